@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Kneepoint VERSION 0.1.0 LANGUAGES CXX)
+
+option(KNEEPOINT_GUI "Build the window and the executable, not only the core" ON)
+option(KNEEPOINT_LINT "Add the `tidy` target, and leave out precompiled headers, which it cannot read" OFF)
+set(KNEEPOINT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+include(CTest)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Sql)
+find_package(Boost 1.74 REQUIRED)
+find_package(tl-expected REQUIRED)
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+if(KNEEPOINT_GUI)
+    add_subdirectory(ui)
+    add_subdirectory(app)
+endif()
+if(BUILD_TESTING)
+    add_subdirectory(tests)
+endif()

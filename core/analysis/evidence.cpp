@@ -1,0 +1,166 @@
+#include "core/analysis/evidence.h"
+
+#include "core/stats/descriptive.h"
+
+#include <algorithm>
+
+namespace kneepoint {
+namespace {
+
+/// Less added latency than this is a busy machine's noise, however quick the server.
+constexpr double least_slowdown_ms = 5;
+/// A second is the generator's fault if a tenth of its VUs started later than this.
+constexpr double most_lateness_ms = 50;
+
+double unanswered(const Second& second) {
+    return static_cast<double>(second.sent - second.planned_here.ok - second.planned_here.failures.total_judged());
+}
+
+/// The lower decile over the seconds, so that neither a warm-up nor a long overload moves it.
+double light_latency_ms(const Series& series, double LatencyFigures::*figure) {
+    for (const int least_count : {20, 5, 1}) {
+        std::vector<double> values;
+        for (const Second& second : series) {
+            if (second.planned_here.ok >= least_count) {
+                values.push_back((*second.planned_here.latency_ms).*figure);
+            }
+        }
+        if (values.size() >= 5 || (least_count == 1 && !values.empty())) {
+            return quantile(values, 0.1);
+        }
+    }
+    return 0;
+}
+
+/// Pools the lightest seconds for as long as that lowers the share's upper bound: up to the knee, if any.
+double light_failure_share(std::vector<Bin> bins) {
+    std::ranges::stable_sort(bins, {}, [](const Bin& bin) { return static_cast<float>(bin.load); });
+    double failed = 0;
+    double judged = 0;
+    double share = 0;
+    double lowest_bound = INFINITY;
+    for (const Bin& bin : bins) {
+        if (bin.tainted || bin.judged == 0) {
+            continue;
+        }
+        failed += bin.failed;
+        judged += bin.judged;
+        if (const double bound = (failed + 3 * std::sqrt(failed) + 5) / judged; bound < lowest_bound) {
+            lowest_bound = bound;
+            share = failed / judged;
+        }
+    }
+    return share;
+}
+
+/// Whether most VUs of second `index` waited longer than `limit_ms`, counting those that still wait.
+bool waited_over(const Run& run, std::size_t index, double limit_ms) {
+    const Second& second = run.series[index];
+    const Second::Side& side = second.planned_here;
+    const bool overdue = (run.info.observed_s - static_cast<double>(index + 1)) * 1000 > limit_ms;
+    const double waiting = static_cast<double>(side.failures.of(Cause::Timeout)) + (overdue ? unanswered(second) : 0);
+    return waiting > static_cast<double>(side.ok) || (side.latency_ms && side.latency_ms->p50 > limit_ms);
+}
+
+/// The generator's limit in each second, if any. Connections that a stuck server holds are its own fault.
+std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline& baseline) {
+    std::vector<std::optional<Drop>> limits(run.series.size());
+    const double stuck_ms = 4 * baseline.mean_ms + 50;
+    bool server_stuck = false;
+    for (std::size_t i = 0; i < limits.size(); ++i) {
+        const Second& second = run.series[i];
+        // The newest seconds of a live run have no outcomes yet, so the last known state stands.
+        if (waited_over(run, i, stuck_ms)) {
+            server_stuck = true;
+        } else if (static_cast<double>(second.planned_here.ok) > unanswered(second)) {
+            server_stuck = false;
+        }
+        const Drop commonest = std::ranges::max(all_drops, {}, [&](Drop reason) { return second.dropped[reason]; });
+        if (second.dropped[commonest] > 0 && !server_stuck) {
+            limits[i] = commonest;
+        } else if (second.dropped[Drop::Late] > 0 || second.lateness_p90_ms > most_lateness_ms) {
+            limits[i] = Drop::Late;
+        }
+    }
+    return limits;
+}
+
+std::optional<GeneratorLimit> summarise(const std::vector<std::optional<Drop>>& limits) {
+    const auto first = std::ranges::find_if(limits, [](const auto& limit) { return limit.has_value(); });
+    if (first == limits.end()) {
+        return std::nullopt;
+    }
+    return GeneratorLimit{
+        std::ranges::max(all_drops, {}, [&](Drop reason) { return std::ranges::count(limits, reason); }),
+        static_cast<double>(first - limits.begin()),
+        static_cast<int>(std::ssize(limits) - std::ranges::count(limits, std::optional<Drop>()))};
+}
+
+/// The planned VUs so far, as a curve over time.
+class PlannedCurve {
+public:
+    explicit PlannedCurve(const Series& series) : sums_(1, 0) {
+        for (const Second& second : series) {
+            for (const std::int64_t count : second.planned_by_slice) {
+                sums_.push_back(sums_.back() + static_cast<double>(count));
+            }
+        }
+    }
+
+    double at(double time_s) const {
+        const double place = std::max(0.0, time_s * slices_per_second);
+        const auto slice = static_cast<std::size_t>(place);
+        return slice + 1 >= sums_.size() ? sums_.back() : std::lerp(sums_[slice], sums_[slice + 1], place - std::floor(place));
+    }
+
+private:
+    std::vector<double> sums_;
+};
+
+} // namespace
+
+std::int64_t denied(const CauseCounts& failures) {
+    return failures.of(http_cause(401)) + failures.of(http_cause(403));
+}
+
+Evidence gather_evidence(const Run& run) {
+    Evidence evidence;
+    Baseline& baseline = evidence.baseline;
+    baseline.median_ms = light_latency_ms(run.series, &LatencyFigures::p50);
+    baseline.mean_ms = light_latency_ms(run.series, &LatencyFigures::mean);
+    if (!run.totals.connect_time.empty()) {
+        const auto steps = static_cast<double>(run.plan.requests.size());
+        baseline.round_trip_ms = std::min(baseline.median_ms, run.totals.connect_time.min_ms() * steps);
+    }
+    const auto limits = generator_limits(run, baseline);
+    evidence.generator_limit = summarise(limits);
+
+    const double slow_ms = baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms);
+    evidence.bins.resize(static_cast<std::size_t>(run.info.duration_s));
+    for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
+        const Second& second = run.series[i];
+        const CauseCounts& failures = second.planned_here.failures;
+        const auto time_s = static_cast<double>(i);
+        Bin& bin = evidence.bins[i];
+        bin.load = run.plan.profile.area_until(time_s + 1) - run.plan.profile.area_until(time_s);
+        bin.failed = static_cast<double>(failures.total_judged() - denied(failures) + second.dropped.total());
+        bin.judged = bin.failed + static_cast<double>(second.planned_here.ok) + unanswered(second);
+        bin.timeouts = static_cast<double>(failures.of(Cause::Timeout));
+        bin.served = static_cast<double>(second.completed_here.ok);
+        bin.tainted = limits[i] || (i > 0 && limits[i - 1]);
+        bin.slow = waited_over(run, i, slow_ms + 3 * second.lateness_p90_ms);
+    }
+
+    const double share = baseline.failure_share = light_failure_share(evidence.bins);
+    const PlannedCurve planned(run.series);
+    for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
+        Bin& bin = evidence.bins[i];
+        const double from_s = static_cast<double>(i) - baseline.median_ms / 1000;
+        const auto turned_away = static_cast<double>(denied(run.series[i].completed_here.failures));
+        bin.expected = std::max(0.0, planned.at(from_s + 1) - planned.at(from_s) - turned_away) * (1 - share);
+        bin.failing = bin.failed > (share + 0.01) * bin.judged + 2.5 * std::sqrt(share * (1 - share) * bin.judged);
+    }
+    return evidence;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/metrics/run.h"
+
+namespace kneepoint {
+
+/// How the server behaves under light load.
+struct Baseline {
+    /// The share of VUs that fail whatever the load.
+    double failure_share = 0;
+    double median_ms = 0;
+    double mean_ms = 0;
+    double round_trip_ms = 0;
+};
+
+/// One whole second of load, as the verdict sees it. Counts are by planned time, except `served`.
+struct Bin {
+    /// The profile's mean level, free of arrival noise.
+    double load = 0;
+    /// VUs whose outcome is known and says something about capacity.
+    double judged = 0;
+    double failed = 0;
+    double timeouts = 0;
+    /// Ok answers, by completion time.
+    double served = 0;
+    /// What a server that kept up would have served.
+    double expected = 0;
+
+    /// The generator was the limit in this second or just before it, so it says nothing about the server.
+    bool tainted = false;
+    /// Most VUs waited well beyond the baseline.
+    bool slow = false;
+    /// More VUs failed than the baseline explains.
+    bool failing = false;
+
+    bool strained() const { return !tainted && (slow || failing); }
+    bool calm() const { return !tainted && !slow && !failing; }
+};
+
+/// Where the generator, and not the server, was the limit.
+struct GeneratorLimit {
+    Drop cause = Drop::Late;
+    double from_s = 0;
+    int seconds = 0;
+};
+
+struct Evidence {
+    Baseline baseline;
+    std::vector<Bin> bins;
+    std::optional<GeneratorLimit> generator_limit;
+};
+
+/// 401 and 403 mean that a login has expired, not that the server is full.
+constexpr bool is_denial(Cause cause) {
+    return cause == http_cause(401) || cause == http_cause(403);
+}
+
+std::int64_t denied(const CauseCounts& failures);
+
+Evidence gather_evidence(const Run& run);
+
+} // namespace kneepoint

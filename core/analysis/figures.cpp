@@ -1,0 +1,35 @@
+#include "core/analysis/figures.h"
+
+#include "core/base/format.h"
+
+#include <QObject>
+
+namespace kneepoint {
+
+std::vector<Figure> headline_figures(const Run& run) {
+    const QString none = "–";
+    const Outcomes& all = run.totals.completed_here;
+    const auto rate = error_rate(all.ok(), all.failures);
+    const QString failed = rate ? format_percent(*rate) : none;
+    if (run.info.state != RunState::Running) {
+        return {{format_count(run.totals.sent), QObject::tr("VUs sent")},
+                {format_count(all.ok()), QObject::tr("ok")},
+                {failed, QObject::tr("failed")},
+                {all.ok() > 0 ? format_latency(all.ok_latency.percentile_ms(0.99)) : none, QObject::tr("p99 latency")}};
+    }
+    const auto seconds = static_cast<std::size_t>(run.info.observed_s);
+    const Second last = seconds > 0 && seconds <= run.series.size() ? run.series[seconds - 1] : Second();
+    const auto& latency = last.completed_here.latency_ms;
+    return {{seconds > 0 ? format_count(last.sent) : none, QObject::tr("VU/s now")},
+            {seconds > 0 ? format_count(last.completed_here.ok) : none, QObject::tr("ok per second")},
+            {failed, QObject::tr("failed so far")},
+            {latency ? format_latency(latency->p99) : none, QObject::tr("p99 now")}};
+}
+
+QString describe_time_left(const Run& run) {
+    const double left_s = run.plan.profile.duration_s() - run.info.observed_s;
+    return left_s > 0 && run.info.duration_s >= run.info.observed_s ? QObject::tr("%1 left").arg(format_duration(std::ceil(left_s)))
+                      : QObject::tr("Waiting for the last answers");
+}
+
+} // namespace kneepoint

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/metrics/run.h"
+
+namespace kneepoint {
+
+/// A headline number, ready to show.
+struct Figure {
+    QString value;
+    QString caption;
+};
+
+/// Of the last whole second while the run is going, and of the whole run afterwards.
+std::vector<Figure> headline_figures(const Run& run);
+
+/// "26 s left", of a run that is going.
+QString describe_time_left(const Run& run);
+
+} // namespace kneepoint

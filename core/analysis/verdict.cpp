@@ -1,0 +1,204 @@
+#include "core/analysis/verdict.h"
+
+#include "core/analysis/episodes.h"
+#include "core/stats/descriptive.h"
+
+#include <algorithm>
+
+namespace kneepoint {
+namespace {
+
+constexpr int least_vus = 20;
+
+/// Drops the lightest bins while they serve clearly less than the rest: the shoulder of a soft knee.
+std::vector<double> top_of_plateau(std::vector<Bin> plateau) {
+    std::ranges::stable_sort(plateau, {}, &Bin::load);
+    const std::vector<double> all = served_in(plateau);
+    std::span<const double> kept = all;
+    while (kept.size() >= 9 && kept.size() > all.size() / 3) {
+        const std::size_t third = kept.size() / 3;
+        const auto light = kept.first(third);
+        const auto heavy = kept.subspan(third);
+        const double error = std::sqrt(variance(kept) * 1.5 / static_cast<double>(third));
+        if (mean(heavy) - mean(light) < 2.5 * error + 0.003 * mean(heavy)) {
+            break;
+        }
+        kept = kept.subspan(third / 2 + 1);
+    }
+    return {kept.begin(), kept.end()};
+}
+
+Estimate estimate_plateau(std::vector<Bin> plateau) {
+    const std::vector<double> served = top_of_plateau(std::move(plateau));
+    const auto n = static_cast<double>(served.size());
+    const double rate = mean(served);
+    // Sampling noise, an allowance for the machine, and the one VU that counting can be off by.
+    const double half_width = std::hypot(t_factor(0.95, n - 1) * std::sqrt(variance(served) / n), 0.005 * rate, 1 / n);
+    return {rate, std::max(0.0, rate - half_width), rate + half_width};
+}
+
+/// With no plateau, the best that the server sustained before it gave way.
+std::optional<Estimate> estimate_collapse(std::span<const Bin> bins, const Episode& episode) {
+    double best = 0;
+    for (std::size_t end = std::max<std::size_t>(1, episode.begin); end <= episode.end; ++end) {
+        const auto window = bins.first(end).last(std::min<std::size_t>(end, 2));
+        best = std::max(best, std::min(mean(served_in(window)), std::ranges::max(window, {}, &Bin::load).load));
+    }
+    if (best <= 0) {
+        return std::nullopt;
+    }
+    const double onset_load = bins[std::min(episode.begin + 1, episode.end - 1)].load;
+    return Estimate{best, 0.85 * best, std::max(1.15 * best, onset_load), true};
+}
+
+std::optional<Estimate> estimate_capacity(std::span<const Bin> bins, const std::vector<Episode>& episodes) {
+    std::vector<Bin> plateau;
+    for (const Episode& episode : episodes) {
+        if (episode.kind == Episode::Kind::Plateau) {
+            plateau.insert(plateau.end(), episode.plateau.begin(), episode.plateau.end());
+        }
+    }
+    if (!plateau.empty()) {
+        return estimate_plateau(std::move(plateau));
+    }
+    const auto collapse = std::ranges::find(episodes, Episode::Kind::Collapse, &Episode::kind);
+    return collapse == episodes.end() ? std::nullopt : estimate_collapse(bins, *collapse);
+}
+
+Symptoms symptoms_of(const Run& run, std::span<const Bin> bins, const Episode& episode) {
+    CauseCounts failures;
+    int slow = 0;
+    for (std::size_t i = episode.begin; i < episode.end; ++i) {
+        if (bins[i].failing) {
+            failures += run.series[i].planned_here.failures;
+        }
+        slow += bins[i].slow && run.series[i].planned_here.ok > 0 ? 1 : 0;
+    }
+    Symptoms symptoms{.queues = slow >= 2, .collapses = episode.kind == Episode::Kind::Collapse};
+    for (const auto& [cause, count] : failures.commonest_first()) {
+        if (cause != Cause::Stopped && !is_denial(cause)) {
+            symptoms.failure = cause;
+            break;
+        }
+    }
+    return symptoms;
+}
+
+/// The episode that the verdict speaks of: the first overload, or else the trouble at the highest load.
+const Episode* main_episode(const std::vector<Episode>& episodes) {
+    for (const Episode::Kind kind : {Episode::Kind::Plateau, Episode::Kind::Collapse}) {
+        if (const auto found = std::ranges::find(episodes, kind, &Episode::kind); found != episodes.end()) {
+            return &*found;
+        }
+    }
+    const auto trouble = std::ranges::find_if(episodes, [](const Episode& episode) {
+        return episode.kind == Episode::Kind::Trouble && (episode.end - episode.begin >= 3 || episode.shortfall > 0);
+    });
+    return trouble == episodes.end() ? nullptr : &*trouble;
+}
+
+/// Capped by the load, so that a burst of answers after a stall does not count.
+std::optional<double> highest_rate_served(std::span<const Bin> bins) {
+    double best = 0;
+    for (const Bin& bin : bins) {
+        best = std::max(best, std::min(bin.served, bin.load));
+    }
+    return best > 0 ? std::optional(best) : std::nullopt;
+}
+
+/// Whether the load tried cannot tell failures that depend on load from those that do not.
+bool fails_from_start(const Run& run, const Evidence& evidence) {
+    if (error_rate(run.totals.planned_here.ok(), run.totals.planned_here.failures).value_or(0) > 0.9 &&
+        (evidence.baseline.failure_share > 0.5 || run.totals.planned_here.ok() < least_vus)) {
+        return true;
+    }
+    if (evidence.bins.empty()) {
+        return false;
+    }
+    double lightest = INFINITY;
+    double heaviest = 0;
+    for (const Bin& bin : evidence.bins) {
+        if (bin.load > 0) {
+            lightest = std::min(lightest, bin.load);
+            heaviest = std::max(heaviest, bin.load);
+        }
+    }
+    return evidence.baseline.failure_share > 0.05 && lightest > 0.5 * heaviest;
+}
+
+bool generator_hid_the_peak(const Evidence& evidence) {
+    double tried = 0;
+    double planned = 0;
+    for (const Bin& bin : evidence.bins) {
+        planned = std::max(planned, bin.load);
+        tried = std::max(tried, bin.tainted ? 0 : bin.load);
+    }
+    const auto tainted = std::ranges::count_if(evidence.bins, &Bin::tainted);
+    return evidence.generator_limit && (tried < 0.95 * planned || 2 * tainted >= std::ssize(evidence.bins));
+}
+
+Verdict::Kind kind_without_knee(const Run& run, const Evidence& evidence) {
+    const bool limited = generator_hid_the_peak(evidence);
+    if (run.totals.planned() < least_vus) {
+        return Verdict::Kind::TooLittleData;
+    }
+    if (fails_from_start(run, evidence) && (!limited || run.totals.planned_here.ok() == 0)) {
+        return Verdict::Kind::FailsFromStart;
+    }
+    if (limited) {
+        return Verdict::Kind::GeneratorLimited;
+    }
+    return evidence.bins.empty() || run.totals.planned_here.ok() == 0 ? Verdict::Kind::TooLittleData : Verdict::Kind::NotReached;
+}
+
+} // namespace
+
+QString key_of(Verdict::Kind kind) {
+    constexpr std::array keys{"reached", "not_reached", "too_little_data", "fails_from_start", "generator_limited"};
+    return keys.at(static_cast<std::size_t>(kind));
+}
+
+Verdict judge(const Run& run) {
+    const Evidence evidence = gather_evidence(run);
+    const std::vector<Episode> episodes = find_episodes(evidence, run.plan.timeout_s);
+    Verdict verdict{.baseline = evidence.baseline, .generator_limit = evidence.generator_limit};
+    for (const Episode& episode : episodes) {
+        if (episode.kind == Episode::Kind::Incident && episode.shortfall > 0) {
+            verdict.incidents_s.push_back(static_cast<double>(episode.begin));
+        }
+    }
+    const Episode* episode = main_episode(episodes);
+    if (episode != nullptr) {
+        verdict.symptoms = symptoms_of(run, evidence.bins, *episode);
+        verdict.trouble_rate = evidence.bins[episode->begin].load;
+    }
+    if (run.totals.planned() >= least_vus) {
+        verdict.breaking_point = estimate_capacity(evidence.bins, episodes);
+    }
+    if (!verdict.breaking_point) {
+        verdict.kind = kind_without_knee(run, evidence);
+        verdict.at_least = highest_rate_served(evidence.bins);
+        if (verdict.kind != Verdict::Kind::NotReached) {
+            verdict.trouble_rate.reset();
+        }
+        if (verdict.kind == Verdict::Kind::FailsFromStart && verdict.at_least) {
+            // The first second includes whatever burst the server allows.
+            const double usual = median(served_in(evidence.bins));
+            verdict.at_least = usual > 0 ? std::optional(usual) : std::nullopt;
+        }
+        return verdict;
+    }
+
+    const double rate = verdict.breaking_point->rate;
+    verdict.kind = Verdict::Kind::Reached;
+    verdict.trouble_rate = std::min(rate, *verdict.trouble_rate);
+    verdict.time_s = verdict.symptoms.collapses
+                         ? static_cast<double>(episode->begin)
+                         : run.plan.profile.first_time_at_least(rate).value_or(static_cast<double>(episode->begin));
+    if (run.plan.expected_rate) {
+        verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
+    }
+    return verdict;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,212 @@
+#include "core/analysis/wording.h"
+
+#include "core/base/format.h"
+
+#include <QObject>
+#include <QStringList>
+
+namespace kneepoint {
+namespace {
+
+/// The end of a sentence that starts with "it".
+QString what_it_does(Cause cause) {
+    switch (cause) {
+    case Cause::Timeout:
+        return QObject::tr("times out");
+    case Cause::Refused:
+        return QObject::tr("refuses connections");
+    case Cause::Reset:
+        return QObject::tr("drops connections");
+    default:
+        break;
+    }
+    if (cause == http_cause(429)) {
+        return QObject::tr("answers 429: this is a rate limit, and the server behind it may take more");
+    }
+    return cause == http_cause(503) ? QObject::tr("rejects with 503") : QObject::tr("fails with %1").arg(label_of(cause));
+}
+
+QString what_it_does(const Symptoms& symptoms) {
+    QStringList stages;
+    if (symptoms.queues) {
+        stages << QObject::tr("queues");
+    }
+    if (symptoms.collapses) {
+        stages << QObject::tr("collapses");
+    }
+    if (symptoms.failure) {
+        stages << what_it_does(*symptoms.failure);
+    }
+    return stages.isEmpty() ? QObject::tr("falls behind") : stages.join(QObject::tr(", then "));
+}
+
+QString cure_for(Cause cause) {
+    switch (cause) {
+    case Cause::Refused:
+        return QObject::tr("Nothing accepts connections there: check that the server runs, and its host and port.");
+    case Cause::Timeout:
+        return QObject::tr("No answer came in time: check the server, or raise the timeout.");
+    case Cause::Tls:
+        return QObject::tr("Check that the server speaks HTTPS, and that its certificate is trusted.");
+    case Cause::Reset:
+    case Cause::Protocol:
+        return QObject::tr("Check the port, and http:// against https://.");
+    default:
+        return is_denial(cause) ? QObject::tr("Check the credentials.") : QObject::tr("Try the request once to see why.");
+    }
+}
+
+QString failures_sentence(const Outcomes& outcomes) {
+    for (const auto& [cause, count] : outcomes.failures.commonest_first()) {
+        if (cause != Cause::Stopped) {
+            const QString share = format_percent(*error_rate(outcomes.ok(), outcomes.failures));
+            return count == outcomes.failures.total_judged() ? QObject::tr("%1 failed (%2).").arg(share, label_of(cause))
+                                                             : QObject::tr("%1 failed (mostly %2).").arg(share, label_of(cause));
+        }
+    }
+    return {};
+}
+
+QString cure_if_none_succeeded(const Outcomes& outcomes) {
+    const bool hopeless = outcomes.ok() == 0 && outcomes.failures.total_judged() > 0;
+    return hopeless ? cure_for(outcomes.failures.commonest_first().front().first) : QString();
+}
+
+QString headroom_sentence(const Verdict& verdict, double expected_rate) {
+    const QString expected = format_number(expected_rate);
+    const auto percent = [](double fraction) { return format_count(std::llround(std::abs(fraction) * 100)) + '%'; };
+    if (verdict.headroom) {
+        return *verdict.headroom >= 0
+                   ? QObject::tr("Your expected %1 VU/s leaves %2 headroom.").arg(expected, percent(*verdict.headroom))
+                   : QObject::tr("That is %1 short of your expected %2 VU/s.").arg(percent(*verdict.headroom), expected);
+    }
+    if (verdict.kind != Verdict::Kind::NotReached || !verdict.at_least) {
+        return {};
+    }
+    if (verdict.trouble_rate && *verdict.trouble_rate < expected_rate) {
+        return QObject::tr("That is below your expected %1 VU/s.").arg(expected);
+    }
+    const double proven = std::min(*verdict.at_least, verdict.trouble_rate.value_or(INFINITY));
+    return proven >= expected_rate
+               ? QObject::tr("Your expected %1 VU/s leaves at least %2 headroom.").arg(expected, percent(proven / expected_rate - 1))
+               : QObject::tr("Your expected %1 VU/s is above what was tried.").arg(expected);
+}
+
+QString incidents_sentence(const std::vector<double>& times_s) {
+    if (times_s.empty()) {
+        return {};
+    }
+    const QString first = format_duration(times_s.front());
+    return times_s.size() == 1 ? QObject::tr("It stumbled at %1 and recovered, so that was not the load.").arg(first)
+                               : QObject::tr("It stumbled %1 times, first at %2, and recovered.").arg(QString::number(times_s.size()), first);
+}
+
+QString word_reached(const Verdict& verdict, QStringList& detail) {
+    const Estimate& point = *verdict.breaking_point;
+    detail << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms));
+    if (*verdict.trouble_rate < 0.97 * point.rate) {
+        detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
+    }
+    return (point.approximate ? QObject::tr("Breaks at about %1 VU/s (%2–%3)") : QObject::tr("Breaks at %1 VU/s (%2–%3)"))
+        .arg(format_number(point.rate), format_number(point.low), format_number(point.high));
+}
+
+QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
+    const Outcomes& outcomes = run.totals.completed_here;
+    const bool live = run.info.state == RunState::Running;
+    if (verdict.trouble_rate) {
+        detail << QObject::tr("From %1 VU/s it %2, but its throughput has shown no clear limit.")
+                      .arg(format_number(*verdict.trouble_rate), what_it_does(verdict.symptoms));
+    } else if (outcomes.failures.total_judged() > 0) {
+        detail << failures_sentence(outcomes);
+        if (2 * denied(outcomes.failures) > outcomes.failures.total_judged()) {
+            detail << QObject::tr("That points to the login, not the load.");
+        } else if (verdict.incidents_s.empty() && outcomes.failures.total_judged() >= 10) {
+            detail << QObject::tr("That did not grow with the load.");
+        }
+    } else if (verdict.incidents_s.empty()) {
+        detail << (live ? QObject::tr("The server keeps up.") : QObject::tr("The server kept up."));
+    }
+    if (!live) {
+        const double tried = run.plan.profile.cut_at(run.info.duration_s).peak();
+        detail << QObject::tr("To find its limit, ramp to %1 VU/s or more.").arg(format_number(2 * tried));
+    }
+    const QString served = format_number(verdict.at_least.value_or(0));
+    return live ? QObject::tr("No breaking point yet: at least %1 VU/s").arg(served)
+                : QObject::tr("Breaking point not reached: at least %1 VU/s").arg(served);
+}
+
+QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringList& detail) {
+    detail << failures_sentence(run.totals.completed_here) << cure_if_none_succeeded(run.totals.completed_here);
+    if (verdict.at_least) {
+        detail << QObject::tr("It served %1 VU/s. To tell overload from a fault, ramp from 0 to %2 VU/s.")
+                      .arg(format_number(*verdict.at_least), format_number(2 * *verdict.at_least));
+    }
+    return QObject::tr("Fails from the start");
+}
+
+QString word_too_little(const Run& run, QStringList& detail) {
+    detail << failures_sentence(run.totals.completed_here) << cure_if_none_succeeded(run.totals.completed_here);
+    if (run.info.state == RunState::Running) {
+        detail << QObject::tr("The verdict appears after the first answers.");
+        return QObject::tr("Measuring…");
+    }
+    detail << QObject::tr("A verdict needs at least 20 VUs, with answers, and one whole second. Run for longer.");
+    return QObject::tr("Too little data for a verdict");
+}
+
+} // namespace
+
+Wording word_verdict(const Run& run, const Verdict& verdict) {
+    QString headline;
+    QStringList detail;
+    switch (verdict.kind) {
+    case Verdict::Kind::Reached:
+        headline = word_reached(verdict, detail);
+        break;
+    case Verdict::Kind::NotReached:
+        headline = word_not_reached(run, verdict, detail);
+        break;
+    case Verdict::Kind::FailsFromStart:
+        headline = word_fails_from_start(run, verdict, detail);
+        break;
+    case Verdict::Kind::TooLittleData:
+        headline = word_too_little(run, detail);
+        break;
+    case Verdict::Kind::GeneratorLimited:
+        headline = QObject::tr("No breaking point: the generator was the limit");
+        if (verdict.at_least) {
+            detail << QObject::tr("The server takes at least %1 VU/s.").arg(format_number(*verdict.at_least));
+        }
+        break;
+    }
+    if (run.plan.expected_rate && (verdict.headroom || run.info.state != RunState::Running)) {
+        detail << headroom_sentence(verdict, *run.plan.expected_rate);
+    }
+    detail << incidents_sentence(verdict.incidents_s);
+    if (verdict.generator_limit) {
+        detail << explain(*verdict.generator_limit);
+    }
+    detail.removeAll(QString());
+    return {headline, detail.join(' ')};
+}
+
+QString explain(const GeneratorLimit& limit) {
+    const QString when = QObject::tr("For %1, first at %2,").arg(format_duration(limit.seconds), format_duration(limit.from_s));
+    switch (limit.cause) {
+    case Drop::Late:
+        return QObject::tr("%1 this machine could not start VUs on time: lower the rate, or give Kneepoint more "
+                           "threads on idle cores.").arg(when);
+    case Drop::ConnectionCap:
+        return QObject::tr("%1 all allowed connections were busy: raise max_connections, and the limit on open "
+                           "files (ulimit -n).").arg(when);
+    case Drop::Ports:
+        return QObject::tr("%1 this machine ran out of local ports: use keep-alive, or widen "
+                           "net.ipv4.ip_local_port_range.").arg(when);
+    case Drop::Descriptors:
+        return QObject::tr("%1 this process ran out of file descriptors: raise the limit (ulimit -n).").arg(when);
+    }
+    return {};
+}
+
+} // namespace kneepoint

@@ -1,0 +1,71 @@
+#include "core/base/files.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QSaveFile>
+
+namespace kneepoint {
+namespace {
+
+tl::unexpected<Error> write_failure(const QString& path, const QString& reason) {
+    return cannot_run(QObject::tr("Cannot write %1: %2. Choose another place.").arg(path, reason));
+}
+
+Result<> open_for_saving(QSaveFile& file) {
+    const QFileInfo info(file.fileName());
+    if (!info.dir().exists()) {
+        return cannot_run(QObject::tr("Cannot write %1: there is no folder %2. Create it, or choose another place.")
+                              .arg(file.fileName(), info.path()));
+    }
+    // Saving renames a new file over the old one, which must not befall a device or a pipe.
+    if (info.exists() && !info.isFile()) {
+        return write_failure(file.fileName(), QObject::tr("it is a folder or a device, not a file"));
+    }
+    if (!file.open(QIODevice::WriteOnly)) {
+        return write_failure(file.fileName(), file.errorString());
+    }
+    return {};
+}
+
+QString resolved(const QString& path) {
+    const QFileInfo info(path);
+    return info.exists() ? info.canonicalFilePath() : info.dir().canonicalPath() + '/' + info.fileName();
+}
+
+} // namespace
+
+Result<> check_readable(const QString& path) {
+    const QFileInfo info(path);
+    if (!info.exists()) {
+        return bad_input(QObject::tr("%1: there is no such file. Check the name and the folder.").arg(path));
+    }
+    if (info.isDir()) {
+        return bad_input(QObject::tr("%1 is a folder. Name a file in it.").arg(path));
+    }
+    if (!info.isReadable()) {
+        return bad_input(QObject::tr("%1: you may not read this file. Check its permissions.").arg(path));
+    }
+    return {};
+}
+
+Result<> check_writable(const QString& path) {
+    QSaveFile file(path);
+    return open_for_saving(file);
+}
+
+Result<> write_file(const QString& path, const QByteArray& content) {
+    QSaveFile file(path);
+    if (auto opened = open_for_saving(file); !opened) {
+        return opened;
+    }
+    if (file.write(content) != content.size() || !file.flush() || !file.commit()) {
+        return write_failure(path, file.errorString());
+    }
+    return {};
+}
+
+bool same_file(const QString& first, const QString& second) {
+    return resolved(first) == resolved(second);
+}
+
+} // namespace kneepoint

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QByteArray>
+
+namespace kneepoint {
+
+/// Fails with a plain message unless `path` is a file that can be read.
+Result<> check_readable(const QString& path);
+
+/// Fails as `write_file` would, and changes nothing. It lets a run be refused before any load is sent.
+Result<> check_writable(const QString& path);
+
+/// Replaces the file whole or not at all.
+Result<> write_file(const QString& path, const QByteArray& content);
+
+/// Whether two paths lead to one file, which need not exist yet.
+bool same_file(const QString& first, const QString& second);
+
+} // namespace kneepoint

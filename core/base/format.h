@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QString>
+#include <cstdint>
+
+namespace kneepoint {
+
+// Numbers for people, in their locale. Files use `plain_number`.
+
+QString format_count(std::int64_t count);
+/// At least three significant digits, and no trailing zeros: 0.25, 12.5, 399, 12,480.
+QString format_number(double value);
+/// A fraction as a percentage. It never rounds a few to 0% or most to 100%.
+QString format_percent(double fraction);
+QString format_latency(double milliseconds);
+/// "45 s", "2 min 30 s", "3 h 5 min".
+QString format_duration(double seconds);
+
+/// The smallest of 1, 2, 5, 10, 20 and so on, at any scale, that is at least `value`.
+double round_step(double value);
+
+/// A decimal point, no grouping and no exponent, with at most `decimals` decimals.
+QString plain_number(double value, int decimals = 6);
+
+} // namespace kneepoint

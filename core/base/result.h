@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QString>
+#include <tl/expected.hpp>
+
+namespace kneepoint {
+
+/// Why something could not be done, in words that tell a person what to change and where.
+struct Error {
+    enum class Kind { BadInput, CannotRun };
+
+    Kind kind = Kind::BadInput;
+    QString message;
+    /// The plan key at fault, such as `requests[0].url`. The window shows the message beside that field.
+    QString field;
+};
+
+template <typename T = void>
+using Result = tl::expected<T, Error>;
+
+inline tl::unexpected<Error> bad_input(QString message, QString field = {}) {
+    return tl::unexpected(Error{Error::Kind::BadInput, std::move(message), std::move(field)});
+}
+
+inline tl::unexpected<Error> cannot_run(QString message, QString field = {}) {
+    return tl::unexpected(Error{Error::Kind::CannotRun, std::move(message), std::move(field)});
+}
+
+template <typename T>
+tl::unexpected<Error> failure_of(const Result<T>& result) {
+    return tl::unexpected(result.error());
+}
+
+} // namespace kneepoint

@@ -1,0 +1,82 @@
+#include "core/formats/csv_report.h"
+
+#include "core/base/format.h"
+
+#include <QStringList>
+
+namespace kneepoint {
+namespace {
+
+using Cell = std::optional<double>;
+
+/// The columns before the models', in order.
+struct Row {
+    Cell planned, sent, ok, failed, dropped, error_rate, in_flight;
+    Cell p50, p90, p99, max;
+};
+
+class Table {
+public:
+    explicit Table(const std::vector<Simulation>& simulations) : simulations_(simulations) {
+        for (const Model* model : models()) {
+            text_ += QByteArray(",model_") + model->name;
+        }
+        text_ += '\n';
+    }
+
+    void add(const Row& row) {
+        text_ += QByteArray::number(static_cast<qulonglong>(second_));
+        for (const Cell& cell : {row.planned, row.sent, row.ok, row.failed, row.dropped, row.error_rate, row.in_flight,
+                                 row.p50, row.p90, row.p99, row.max}) {
+            add(cell);
+        }
+        for (const Model* model : models()) {
+            const auto found = std::ranges::find(simulations_, model, &Simulation::model);
+            add(found != simulations_.end() && second_ < found->seconds.size() ? Cell(found->seconds[second_].ok) : Cell());
+        }
+        text_ += '\n';
+        ++second_;
+    }
+
+    const QByteArray& text() const { return text_; }
+
+private:
+    void add(const Cell& cell) { text_ += ',' + (cell ? plain_number(*cell, 9).toLatin1() : QByteArray()); }
+
+    const std::vector<Simulation>& simulations_;
+    std::size_t second_ = 0;
+    QByteArray text_ = "time_s,planned,sent,ok,failed,dropped,error_rate,in_flight,"
+                       "latency_p50_ms,latency_p90_ms,latency_p99_ms,latency_max_ms";
+};
+
+} // namespace
+
+QByteArray report_csv(const Report& report) {
+    Table table(report.simulations);
+    std::int64_t in_flight = 0;
+    for (const Second& second : report.run.series) {
+        const Second::Side& done = second.completed_here;
+        in_flight += second.sent - done.ok - done.failures.total();
+        Row row{second.planned(), second.sent, done.ok, done.failures.total(), second.dropped.total(),
+                error_rate(done.ok, done.failures), in_flight};
+        if (done.latency_ms) {
+            const auto to_microsecond = [](double ms) { return std::round(ms * 1000) / 1000; };
+            row.p50 = to_microsecond(done.latency_ms->p50);
+            row.p90 = to_microsecond(done.latency_ms->p90);
+            row.p99 = to_microsecond(done.latency_ms->p99);
+            row.max = to_microsecond(done.latency_ms->max);
+        }
+        table.add(row);
+    }
+    return table.text();
+}
+
+QByteArray prediction_csv(const Simulation& chosen, const std::vector<Simulation>& all) {
+    Table table(all);
+    for (const SimulatedSecond& second : chosen.seconds) {
+        table.add({second.planned, second.planned, second.ok, second.failed(), 0, second.error_rate()});
+    }
+    return table.text();
+}
+
+} // namespace kneepoint

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/analysis/report.h"
+
+namespace kneepoint {
+
+/// One row a second, until the last answer, so that each count column adds up to the summary.
+QByteArray report_csv(const Report& report);
+
+/// The same columns for a prediction: `ok` and `failed` are `chosen`'s, and nothing is rounded.
+QByteArray prediction_csv(const Simulation& chosen, const std::vector<Simulation>& all);
+
+} // namespace kneepoint

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/analysis/report.h"
+
+#include <QJsonObject>
+
+namespace kneepoint {
+
+/// What `run --json` and `analyze --json` print.
+QJsonObject summary_json(const Report& report);
+
+QJsonObject breaking_point_json(const Verdict& verdict);
+
+} // namespace kneepoint

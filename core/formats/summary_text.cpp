@@ -1,0 +1,73 @@
+#include "core/formats/summary_text.h"
+
+#include "core/base/format.h"
+
+#include <QObject>
+#include <QRegularExpression>
+
+namespace kneepoint {
+namespace {
+
+QString row(const QString& label, const QString& value) {
+    return "  " + label.leftJustified(11) + value + '\n';
+}
+
+QString latency_text(const Histogram& histogram) {
+    const auto figures = figures_of(histogram);
+    if (!figures) {
+        return QObject::tr("none succeeded");
+    }
+    return QObject::tr("p50 %1, p90 %2, p99 %3, max %4")
+        .arg(format_latency(figures->p50), format_latency(figures->p90), format_latency(figures->p99), format_latency(figures->max));
+}
+
+QString errors_text(const Outcomes& outcomes) {
+    QStringList causes;
+    for (const auto& [cause, count] : outcomes.failures.commonest_first()) {
+        causes << format_count(count) + ' ' + label_of(cause);
+    }
+    const auto rate = error_rate(outcomes.ok(), outcomes.failures);
+    return causes.isEmpty() ? QObject::tr("none") : (rate ? format_percent(*rate) + ": " : QString()) + causes.join(", ");
+}
+
+} // namespace
+
+QString wrapped(const QString& text, int width) {
+    const QRegularExpression line(QString("(\\S.{0,%1}|\\S+)(\\s+|$)").arg(width - 1));
+    return QString(text).replace(line, "\\1\n");
+}
+
+QString summary_text(const Report& report) {
+    const Run& run = report.run;
+    const Interval& totals = run.totals;
+    QString text = report.wording.headline + '\n' + wrapped(report.wording.detail) + '\n';
+    if (run.plan.requests.size() == 1) {
+        text += row(QObject::tr("Request"), label_of(run.plan.requests.front()).simplified());
+    }
+    text += row(QObject::tr("Profile"), describe(run.plan.profile));
+    if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
+        text += row(QObject::tr("State"), ending);
+    }
+    text += row(QObject::tr("VUs"), QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
+                                        .arg(format_count(totals.planned()), format_count(totals.sent),
+                                             format_count(totals.completed_here.ok()),
+                                             format_count(totals.completed_here.failed()), format_count(totals.dropped.total())));
+    text += row(QObject::tr("Errors"), errors_text(totals.completed_here));
+    text += row(QObject::tr("Latency"), latency_text(totals.completed_here.ok_latency));
+    if (totals.resent > 0) {
+        text += row(QObject::tr("Resent"), QObject::tr("%1, after the server closed a reused connection").arg(format_count(totals.resent)));
+    }
+    if (!totals.lateness.empty()) {
+        text += row(QObject::tr("Generator"), QObject::tr("%1; 99% of VUs started within %2 of their time")
+                                                  .arg(report.verdict.generator_limit ? QObject::tr("limited") : QObject::tr("healthy"),
+                                                       format_latency(totals.lateness.percentile_ms(0.99))));
+    }
+    for (std::size_t i = 0; run.plan.requests.size() > 1 && i < run.plan.requests.size(); ++i) {
+        const Outcomes& step = step_outcomes(run, i);
+        text += row(QObject::tr("Step %1").arg(i + 1), label_of(run.plan.requests[i]).simplified());
+        text += row({}, QObject::tr("%1 ok; %2; errors: %3").arg(format_count(step.ok()), latency_text(step.ok_latency), errors_text(step)));
+    }
+    return text;
+}
+
+} // namespace kneepoint

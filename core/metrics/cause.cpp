@@ -1,0 +1,90 @@
+#include "core/metrics/cause.h"
+
+#include <QObject>
+#include <algorithm>
+
+namespace kneepoint {
+namespace {
+
+constexpr std::array cause_keys{"timeout", "refused", "reset", "dns", "tls", "protocol", "check", "stopped"};
+constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors"};
+
+} // namespace
+
+QString key_of(Cause cause) {
+    const auto code = static_cast<std::size_t>(cause);
+    return is_http(cause) ? "http_" + QString::number(code) : cause_keys.at(code);
+}
+
+std::optional<Cause> cause_from_key(const QString& key) {
+    if (const int status = QStringView(key).mid(5).toInt(); key.startsWith("http_") && status >= 100 && status <= 999) {
+        return http_cause(status);
+    }
+    const auto* found = std::ranges::find_if(cause_keys, [&](const char* known) { return key == known; });
+    return found == cause_keys.end() ? std::nullopt : std::optional(static_cast<Cause>(found - cause_keys.begin()));
+}
+
+QString label_of(Cause cause) {
+    switch (cause) {
+    case Cause::Timeout:
+        return QObject::tr("timeout");
+    case Cause::Refused:
+        return QObject::tr("refused");
+    case Cause::Reset:
+        return QObject::tr("reset");
+    case Cause::Dns:
+        return QObject::tr("DNS");
+    case Cause::Tls:
+        return QObject::tr("TLS");
+    case Cause::Protocol:
+        return QObject::tr("not HTTP");
+    case Cause::Check:
+        return QObject::tr("failed check");
+    case Cause::Stopped:
+        return QObject::tr("cut short");
+    }
+    return QObject::tr("HTTP %1").arg(static_cast<int>(cause));
+}
+
+QString key_of(Drop reason) {
+    return drop_keys.at(static_cast<std::size_t>(reason));
+}
+
+void CauseCounts::add(Cause cause, std::int64_t count) {
+    const auto place = std::ranges::lower_bound(entries_, cause, {}, &Entry::first);
+    if (place != entries_.end() && place->first == cause) {
+        place->second += count;
+    } else if (count != 0) {
+        entries_.insert(place, {cause, count});
+    }
+}
+
+CauseCounts& CauseCounts::operator+=(const CauseCounts& other) {
+    for (const auto& [cause, count] : other.entries_) {
+        add(cause, count);
+    }
+    return *this;
+}
+
+std::int64_t CauseCounts::of(Cause cause) const {
+    const auto found = std::ranges::find(entries_, cause, &Entry::first);
+    return found == entries_.end() ? 0 : found->second;
+}
+
+std::int64_t CauseCounts::total() const {
+    return std::accumulate(entries_.begin(), entries_.end(), std::int64_t{0},
+                           [](std::int64_t sum, const Entry& entry) { return sum + entry.second; });
+}
+
+std::vector<CauseCounts::Entry> CauseCounts::commonest_first() const {
+    std::vector<Entry> sorted = entries_;
+    std::ranges::stable_sort(sorted, std::greater(), &Entry::second);
+    return sorted;
+}
+
+DropCounts& DropCounts::operator+=(const DropCounts& other) {
+    std::ranges::transform(counts_, other.counts_, counts_.begin(), std::plus());
+    return *this;
+}
+
+} // namespace kneepoint

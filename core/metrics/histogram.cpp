@@ -1,0 +1,115 @@
+#include "core/metrics/histogram.h"
+
+#include <algorithm>
+#include <boost/histogram/axis/regular.hpp>
+
+namespace kneepoint {
+namespace {
+
+namespace axis = boost::histogram::axis;
+
+// Part of the run file's format: bin i starts at 1.01^i ns. The last ends past 100 days.
+constexpr int bin_count = 3700;
+constexpr std::int64_t most_in_a_bin = 1LL << 48;
+
+const auto& bins() {
+    static const axis::regular<double, axis::transform::log, axis::null_type, axis::option::none_t> log_axis(
+        bin_count, 1, std::pow(1.01, bin_count));
+    return log_axis;
+}
+
+} // namespace
+
+std::int64_t& Histogram::bin(int index) {
+    if (counts_.empty()) {
+        first_bin_ = index;
+    }
+    if (index < first_bin_) {
+        counts_.insert(counts_.begin(), first_bin_ - index, 0);
+        first_bin_ = index;
+    }
+    if (index - first_bin_ >= std::ssize(counts_)) {
+        counts_.resize(index - first_bin_ + 1);
+    }
+    return counts_[index - first_bin_];
+}
+
+void Histogram::record(Nanos duration) {
+    duration = std::max(duration, Nanos::zero());
+    const auto ns = static_cast<double>(duration.count());
+    ++bin(std::clamp(bins().index(ns), 0, bin_count - 1));
+    ++count_;
+    sum_ns_ += ns;
+    min_ = std::min(min_, duration);
+    max_ = std::max(max_, duration);
+}
+
+Histogram& Histogram::operator+=(const Histogram& other) {
+    for (int i = 0; i < std::ssize(other.counts_); ++i) {
+        if (other.counts_[i] != 0) {
+            bin(other.first_bin_ + i) += other.counts_[i];
+        }
+    }
+    count_ += other.count_;
+    sum_ns_ += other.sum_ns_;
+    min_ = std::min(min_, other.min_);
+    max_ = std::max(max_, other.max_);
+    return *this;
+}
+
+double Histogram::percentile_ms(double fraction) const {
+    const auto rank = static_cast<std::int64_t>(std::ceil(fraction * static_cast<double>(count_) * (1 - 1e-14)));
+    if (rank <= 1) {
+        return min_ms();
+    }
+    std::int64_t seen = 0;
+    for (int i = 0; rank < count_ && i < std::ssize(counts_); ++i) {
+        seen += counts_[i];
+        if (seen >= rank) {
+            return std::clamp(bins().value(first_bin_ + i + 0.5) / 1e6, min_ms(), max_ms());
+        }
+    }
+    return max_ms();
+}
+
+QCborArray Histogram::to_cbor() const {
+    if (empty()) {
+        return {};
+    }
+    QCborArray array{static_cast<qint64>(min_.count()), static_cast<qint64>(max_.count()), sum_ns_};
+    int previous = 0;
+    for (int i = 0; i < std::ssize(counts_); ++i) {
+        if (counts_[i] != 0) {
+            array << first_bin_ + i - std::exchange(previous, first_bin_ + i) << static_cast<qint64>(counts_[i]);
+        }
+    }
+    return array;
+}
+
+std::optional<Histogram> Histogram::from_cbor(const QCborArray& array) {
+    Histogram histogram;
+    if (array.isEmpty()) {
+        return histogram;
+    }
+    histogram.min_ = Nanos(array.at(0).toInteger(-1));
+    histogram.max_ = Nanos(array.at(1).toInteger(-1));
+    histogram.sum_ns_ = array.at(2).toDouble(-1);
+    qint64 index = 0;
+    for (qsizetype i = 3; i < array.size(); i += 2) {
+        const qint64 step = array.at(i).toInteger(-1);
+        const qint64 count = array.at(i + 1).toInteger(-1);
+        if (step < (i == 3 ? 0 : 1) || step >= bin_count - index || count < 1 || count > most_in_a_bin) {
+            return std::nullopt;
+        }
+        index += step;
+        histogram.bin(static_cast<int>(index)) = count;
+        histogram.count_ += count;
+    }
+    if (histogram.empty() || histogram.min_ < Nanos::zero() || histogram.max_ < histogram.min_ ||
+        !std::isfinite(histogram.sum_ns_) || histogram.sum_ns_ < 0) {
+        return std::nullopt;
+    }
+    return histogram;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/base/time.h"
+
+#include <QCborArray>
+#include <optional>
+#include <vector>
+
+namespace kneepoint {
+
+/// Durations in bins 1% wide, so a percentile is within 0.5% of the exact one. Count, sum, minimum and
+/// maximum are exact, and histograms add up exactly.
+class Histogram {
+public:
+    void record(Nanos duration);
+    Histogram& operator+=(const Histogram& other);
+    bool operator==(const Histogram&) const = default;
+
+    std::int64_t count() const { return count_; }
+    bool empty() const { return count_ == 0; }
+
+    // These need a histogram that is not empty.
+    double min_ms() const { return to_ms(min_); }
+    double max_ms() const { return to_ms(max_); }
+    double mean_ms() const { return sum_ns_ / 1e6 / static_cast<double>(count_); }
+    /// The smallest value that at least `fraction` of the values do not exceed.
+    double percentile_ms(double fraction) const;
+
+    /// Sparse: only bins in use are written.
+    QCborArray to_cbor() const;
+    static std::optional<Histogram> from_cbor(const QCborArray& array);
+
+private:
+    std::int64_t& bin(int index);
+
+    /// Only the bins from the lowest to the highest in use.
+    std::vector<std::int64_t> counts_;
+    int first_bin_ = 0;
+    std::int64_t count_ = 0;
+    /// A double, since a long run's sum can pass 2^63 ns.
+    double sum_ns_ = 0;
+    Nanos min_ = Nanos::max();
+    Nanos max_ = Nanos::zero();
+};
+
+} // namespace kneepoint

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/metrics/series.h"
+#include "core/plan/plan.h"
+
+#include <QDateTime>
+
+namespace kneepoint {
+
+enum class RunState {
+    Running,
+    Finished,
+    /// Ended early by Stop or Ctrl-C.
+    Stopped,
+    /// Its file was never closed: the program was killed, or is still running.
+    Unfinished
+};
+
+QString key_of(RunState state);
+
+struct RunInfo {
+    QString name;
+    QDateTime started;
+    RunState state = RunState::Running;
+    /// For how long load was applied: the profile's length, unless the run has not got there.
+    double duration_s = 0;
+    /// For how long answers were awaited, which can be longer.
+    double observed_s = 0;
+};
+
+/// A measurement, live or stored.
+struct Run {
+    RunInfo info;
+    /// Holds no secret.
+    Plan plan;
+    /// Covers `duration_s`, and goes on until the last answer.
+    Series series;
+    Interval totals;
+};
+
+/// Builds a Run, with empty seconds where the load was applied but nothing happened.
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals);
+
+/// The whole run's outcomes of one of the plan's requests.
+const Outcomes& step_outcomes(const Run& run, std::size_t step);
+
+/// "Stopped after 12 s". Empty for a run that is going or went to its end.
+QString describe_early_end(const RunInfo& info);
+
+} // namespace kneepoint

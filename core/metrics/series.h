@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/metrics/interval.h"
+
+namespace kneepoint {
+
+struct LatencyFigures {
+    double min = 0;
+    double mean = 0;
+    double p50 = 0;
+    double p90 = 0;
+    double p95 = 0;
+    double p99 = 0;
+    double p999 = 0;
+    double max = 0;
+
+    bool operator==(const LatencyFigures&) const = default;
+};
+
+/// In milliseconds. Nothing for an empty histogram.
+std::optional<LatencyFigures> figures_of(const Histogram& histogram);
+
+/// Failed over ok and failed, leaving out what Stop cut short. Nothing where no VU ended.
+std::optional<double> error_rate(std::int64_t ok, const CauseCounts& failures);
+
+/// The figures of one second, from its merged intervals.
+struct Second {
+    struct Side {
+        std::int64_t ok = 0;
+        CauseCounts failures;
+        /// Of the ok VUs.
+        std::optional<LatencyFigures> latency_ms;
+
+        bool operator==(const Side&) const = default;
+    };
+
+    std::array<std::int64_t, slices_per_second> planned_by_slice{};
+    std::int64_t sent = 0;
+    DropCounts dropped;
+    double lateness_p90_ms = 0;
+    Side planned_here;
+    Side completed_here;
+
+    std::int64_t planned() const { return sent + dropped.total(); }
+    bool operator==(const Second&) const = default;
+};
+
+/// What charts, models and the verdict read, and all that a run keeps in memory as it grows.
+using Series = std::vector<Second>;
+
+/// The figures of second `index`, from those of its slices that `intervals` holds.
+Second condense(const Intervals& intervals, std::int64_t index);
+
+} // namespace kneepoint

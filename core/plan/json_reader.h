@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
+#include <QStringList>
+#include <optional>
+
+namespace kneepoint {
+
+/// Reads one object of a file that people write by hand. Keys match in any letter case, and `null` counts as
+/// absent. The first fault goes into the error that all readers of the file share, so callers check once.
+class JsonReader {
+public:
+    JsonReader(const QJsonValue& value, QString path, std::optional<Error>& first_error);
+
+    QJsonValue value(const char* key);
+    std::optional<QString> text(const char* key);
+    std::optional<double> number(const char* key);
+    std::optional<int> integer(const char* key);
+    std::optional<bool> flag(const char* key);
+    QJsonArray array(const char* key);
+    QJsonObject map(const char* key);
+    JsonReader object(const char* key);
+    /// The index of the word that `key` holds.
+    std::optional<qsizetype> choice(const char* key, const QStringList& words);
+
+    /// Refuses a key that nothing has asked for, and names the nearest one. Call it after the others.
+    void refuse_unknown_keys();
+    void refuse(const QString& key, const QString& message);
+
+private:
+    QString path_of(const QString& key) const;
+    QJsonValue typed(const char* key, QJsonValue::Type type, const QString& cure);
+
+    QJsonObject object_;
+    QString path_;
+    QStringList known_;
+    std::optional<Error>& first_error_;
+};
+
+/// Parses JSON text. A fault is given by line and column.
+Result<QJsonObject> parse_json_object(const QString& text);
+
+} // namespace kneepoint

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+/// The most that a plan may ask for. docs/plans.md lists these.
+namespace kneepoint::limits {
+
+constexpr int points = 100'000;
+constexpr double duration_s = 7 * 24 * 3600;
+constexpr double rate_per_s = 10'000'000;
+constexpr double min_timeout_s = 0.001;
+constexpr double timeout_s = 3600;
+constexpr int requests = 1000;
+constexpr int threads = 256;
+constexpr int connections = 1'000'000;
+constexpr std::int64_t plan_bytes = 64 << 20;
+constexpr int header_bytes = 256 << 10;
+
+} // namespace kneepoint::limits

@@ -1,0 +1,189 @@
+#include "core/plan/plan.h"
+
+#include "core/base/format.h"
+#include "core/plan/limits.h"
+
+#include <QObject>
+#include <QRegularExpression>
+#include <QSet>
+
+namespace kneepoint {
+namespace {
+
+/// RFC 9110, 5.6.2: what methods and header names are made of.
+bool is_token(const QString& text) {
+    static const QRegularExpression token(QRegularExpression::anchoredPattern("[-!#$%&'*+.^_`|~0-9A-Za-z]+"));
+    return token.match(text).hasMatch();
+}
+
+bool has_control_character(const QString& text) {
+    return std::ranges::any_of(text, [](QChar c) { return (c.unicode() < 0x20 && c != '\t') || c.unicode() == 0x7f; });
+}
+
+Result<> check_headers(const std::vector<Header>& headers) {
+    QSet<QString> names;
+    qsizetype size = 0;
+    for (const Header& header : headers) {
+        if (auto checked = check_header(header); !checked) {
+            return checked;
+        }
+        if (names.contains(header.name.toLower())) {
+            return bad_input(QObject::tr("The header %1 is given twice. Join its values in one.").arg(header.name));
+        }
+        names.insert(header.name.toLower());
+        size += header.name.size() + header.value.size();
+    }
+    if (size > limits::header_bytes) {
+        return bad_input(QObject::tr("The headers are larger than %1 KB. Shorten them.").arg(limits::header_bytes >> 10));
+    }
+    return {};
+}
+
+Result<> check_request(const Request& request, std::size_t index) {
+    if (!is_token(request.method)) {
+        return bad_input(QObject::tr("\"%1\" is not an HTTP method. Use one word, such as GET or POST.")
+                             .arg(request.method.simplified()),
+                         request_field(index, "method"));
+    }
+    if (const auto url = parse_url(request.url); !url) {
+        return bad_input(url.error().message, request_field(index, "url"));
+    }
+    if (const auto headers = check_headers(request.headers); !headers) {
+        return bad_input(headers.error().message, request_field(index, "headers"));
+    }
+    if (request.body.contains("${env:")) {
+        return bad_input(QObject::tr("${env:NAME} is filled in only in header values. Write the value in the body."),
+                         request_field(index, "body"));
+    }
+    return {};
+}
+
+Result<> check_range(std::optional<double> value, double least, double most, const char* field) {
+    if (value && !(*value >= least && *value <= most)) {
+        return bad_input(QObject::tr("%1 is out of range. Use a value from %2 to %3.")
+                             .arg(QString::number(*value, 'g', 12), plain_number(least), plain_number(most)),
+                         field);
+    }
+    return {};
+}
+
+} // namespace
+
+QString request_field(std::size_t index, const char* part) {
+    return QString("requests[%1].%2").arg(index).arg(part);
+}
+
+Result<QUrl> parse_url(const QString& text) {
+    constexpr auto any_case = QRegularExpression::CaseInsensitiveOption;
+    static const QRegularExpression scheme("^[a-z][a-z0-9+.-]*://", any_case);
+    static const QRegularExpression mistyped_scheme("^https?(:(?![0-9])|;?/)", any_case);
+    static const QRegularExpression port_alone("^(https?://)?:?[0-9]+(/|$)", any_case);
+    const QString typed = text.trimmed();
+    const auto refuse = [&](const QString& reason) {
+        return bad_input(QObject::tr("\"%1\" %2").arg(typed.simplified().left(100), reason));
+    };
+    if (typed.isEmpty()) {
+        return bad_input(QObject::tr("The URL is empty. Give one, such as http://localhost:8080/."));
+    }
+    if (has_control_character(typed)) {
+        return refuse(QObject::tr("holds a line break or a control character. Remove it."));
+    }
+    if (typed.contains("${")) {
+        return refuse(QObject::tr("holds a ${variable}, which is not filled in in a URL. Write its value."));
+    }
+    const bool has_scheme = scheme.match(typed).hasMatch();
+    if (!has_scheme && mistyped_scheme.match(typed).hasMatch()) {
+        return refuse(QObject::tr("has a mistyped scheme. Start it with http:// or https://."));
+    }
+    const QUrl url(has_scheme ? typed : "http://" + typed);
+    if (url.isValid() && url.scheme() != "http" && url.scheme() != "https") {
+        return refuse(QObject::tr("is not an HTTP URL. Start it with http:// or https://."));
+    }
+    // QUrl would read a bare 8080 as the address 0.0.31.144.
+    if (!url.isValid() || url.host().isEmpty() || url.port() == 0 || port_alone.match(typed).hasMatch()) {
+        return refuse(QObject::tr("has no valid host and port. Write it as in http://localhost:8080/path, with a "
+                                  "port from 1 to 65535."));
+    }
+    if (!url.userInfo().isEmpty()) {
+        return bad_input(QObject::tr("The URL holds a user name or password, which would be stored with every run. "
+                                     "Send it in an Authorization header."));
+    }
+    return url.adjusted(QUrl::RemoveFragment);
+}
+
+Result<Header> parse_header(const QString& line) {
+    const qsizetype colon = line.indexOf(':');
+    if (colon < 0) {
+        return bad_input(QObject::tr("The header that starts \"%1\" has no colon. Write it as Name: value.")
+                             .arg(line.simplified().section(' ', 0, 0).left(40)));
+    }
+    const Header header{line.left(colon).trimmed(), line.mid(colon + 1).trimmed()};
+    return check_header(header).map([&] { return header; });
+}
+
+Result<std::vector<Header>> parse_headers(const QString& text) {
+    std::vector<Header> headers;
+    int number = 0;
+    for (const QString& line : text.split('\n')) {
+        ++number;
+        if (line.trimmed().isEmpty()) {
+            continue;
+        }
+        const auto header = parse_header(line);
+        if (!header) {
+            return bad_input(QObject::tr("Line %1: %2").arg(QString::number(number), header.error().message));
+        }
+        headers.push_back(*header);
+    }
+    return check_headers(headers).map([&] { return headers; });
+}
+
+Result<> check_header(const Header& header) {
+    if (!is_token(header.name)) {
+        return bad_input(QObject::tr("\"%1\" is not a header name. Write headers as Name: value, with only letters, "
+                                     "digits and hyphens in the name.")
+                             .arg(header.name.simplified().left(40)));
+    }
+    if (has_control_character(header.value)) {
+        return bad_input(QObject::tr("The header %1 holds a line break or a control character. Remove it, and give "
+                                     "each header on its own.")
+                             .arg(header.name));
+    }
+    if (header.is("Transfer-Encoding")) {
+        return bad_input(QObject::tr("Remove the header Transfer-Encoding: a body is sent whole, with its length."));
+    }
+    return {};
+}
+
+Result<> check_settings(const Plan& plan) {
+    if (plan.requests.empty() || std::ssize(plan.requests) > limits::requests) {
+        return bad_input(QObject::tr("A plan needs from 1 to %1 requests, each with a url.").arg(limits::requests),
+                         "requests");
+    }
+    for (std::size_t i = 0; i < plan.requests.size(); ++i) {
+        if (auto checked = check_request(plan.requests[i], i); !checked) {
+            return checked;
+        }
+    }
+    for (const Result<>& checked : {check_range(plan.timeout_s, limits::min_timeout_s, limits::timeout_s, "timeout_s"),
+                                    check_range(plan.expected_rate, 0.001, limits::rate_per_s, "expected_rate"),
+                                    check_range(plan.threads, 1, limits::threads, "threads"),
+                                    check_range(plan.max_connections, 1, limits::connections, "max_connections")}) {
+        if (!checked) {
+            return checked;
+        }
+    }
+    return {};
+}
+
+Result<> check_plan(const Plan& plan) {
+    return check_settings(plan).and_then([&] { return check_points(plan.profile.points()); }).and_then([&] {
+        return check_has_load(plan.profile);
+    });
+}
+
+QString label_of(const Request& request) {
+    return request.name.isEmpty() ? request.method + ' ' + request.url.trimmed() : request.name;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,229 @@
+#include "core/plan/plan_file.h"
+
+#include "core/base/files.h"
+#include "core/plan/json_reader.h"
+#include "core/plan/limits.h"
+
+#include <QFile>
+#include <QJsonDocument>
+#include <QRegularExpression>
+#include <QStringDecoder>
+
+namespace kneepoint {
+namespace {
+
+Request read_request(JsonReader reader) {
+    Request request;
+    request.name = reader.text("name").value_or("");
+    request.method = reader.text("method").value_or("GET").trimmed().toUpper();
+    const auto url = reader.text("url");
+    request.url = url.value_or("");
+    request.body = reader.text("body").value_or("");
+    const QJsonObject headers = reader.map("headers");
+    for (auto entry = headers.begin(); entry != headers.end(); ++entry) {
+        if (entry->isObject() || entry->isArray() || entry->isNull()) {
+            reader.refuse("headers." + entry.key(), QObject::tr("This must be text. Put it in double quotes."));
+        }
+        const Header header{entry.key().trimmed(), entry->toVariant().toString().trimmed()};
+        if (const auto checked = check_header(header); !checked) {
+            reader.refuse("headers", checked.error().message);
+        }
+        request.headers.push_back(header);
+    }
+    reader.refuse_unknown_keys();
+    if (!url) {
+        reader.refuse("url", QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
+    }
+    return request;
+}
+
+Result<Profile> read_points(const QJsonValue& value) {
+    if (value.isString()) {
+        return parse_profile(value.toString());
+    }
+    if (!value.isArray()) {
+        return bad_input(QObject::tr(R"(The plan needs a list of points, as in "profile": {"points": [[0, 0], [60, 500]]}.)"));
+    }
+    std::vector<Point> points;
+    for (const auto& item : value.toArray()) {
+        const QJsonArray pair = item.toArray();
+        if (pair.size() != 2 || !pair[0].isDouble() || !pair[1].isDouble()) {
+            return bad_input(QObject::tr("Point %1 is not [seconds, level]. Write two numbers with no quotes, as in "
+                                         "[60, 12.5].")
+                                 .arg(points.size() + 1));
+        }
+        points.push_back({pair[0].toDouble(), pair[1].toDouble()});
+    }
+    return check_points(points).map([&] { return Profile(std::move(points)); });
+}
+
+void read_profile(JsonReader reader, Plan& plan) {
+    reader.choice("unit", {"rate"});
+    plan.arrivals = reader.choice("arrivals", {"even", "poisson"}) == 1 ? Spacing::Poisson : Spacing::Even;
+    plan.seed = reader.integer("seed").value_or(plan.seed);
+    auto profile = read_points(reader.value("points"));
+    reader.refuse_unknown_keys();
+    if (profile) {
+        plan.profile = std::move(*profile);
+    } else {
+        reader.refuse("points", profile.error().message);
+    }
+}
+
+TlsOptions read_tls(JsonReader reader, const QDir& folder) {
+    const QString ca_file = reader.text("ca_file").value_or("");
+    const bool insecure = reader.flag("insecure").value_or(false);
+    reader.refuse_unknown_keys();
+    return {ca_file.isEmpty() ? ca_file : QDir::cleanPath(folder.absoluteFilePath(ca_file)), insecure};
+}
+
+QJsonObject write_request(const Request& request) {
+    QJsonObject object{{"method", request.method}, {"url", request.url}};
+    if (!request.name.isEmpty()) {
+        object["name"] = request.name;
+    }
+    QJsonObject headers;
+    for (const Header& header : request.headers) {
+        headers[header.name] = header.value;
+    }
+    if (!headers.isEmpty()) {
+        object["headers"] = headers;
+    }
+    if (!request.body.isEmpty()) {
+        object["body"] = request.body;
+    }
+    return object;
+}
+
+QJsonObject write_profile(const Plan& plan) {
+    QJsonArray points;
+    for (const Point& point : plan.profile.points()) {
+        points.append(QJsonArray{point.time_s, point.level});
+    }
+    QJsonObject object{
+        {"unit", "rate"}, {"points", points}, {"arrivals", plan.arrivals == Spacing::Poisson ? "poisson" : "even"}};
+    if (plan.seed != Plan().seed) {
+        object["seed"] = plan.seed;
+    }
+    return object;
+}
+
+Result<QString> read_text(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        return bad_input(file.errorString());
+    }
+    const QByteArray bytes = file.read(limits::plan_bytes + 1);
+    if (bytes.size() > limits::plan_bytes) {
+        return bad_input(QObject::tr("This is larger than a plan may be, %1 MB.").arg(limits::plan_bytes >> 20));
+    }
+    QStringDecoder decoder(QStringConverter::encodingForData(bytes, u'{').value_or(QStringConverter::Utf8));
+    const QString text = decoder(bytes);
+    if (decoder.hasError()) {
+        return bad_input(QObject::tr("This is not a Kneepoint plan, or it is not Unicode text. If it is a plan, "
+                                     "save it as UTF-8."));
+    }
+    return text;
+}
+
+} // namespace
+
+Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
+    const auto not_a_plan = bad_input(
+        QObject::tr(R"(This is not a Kneepoint plan. A plan is a JSON object with "requests" and "profile".)"));
+    if (!text.contains(QRegularExpression(R"(^\s*[{/#])"))) {
+        return not_a_plan;
+    }
+    const auto root = parse_json_object(text);
+    if (!root) {
+        return failure_of(root);
+    }
+    std::optional<Error> error;
+    JsonReader reader(*root, {}, error);
+    const QJsonValue version = reader.value("version");
+    if (version.toDouble() > plan_format_version) {
+        return bad_input(QObject::tr("This plan is in format %1, from a newer Kneepoint; this one reads format %2. "
+                                     "Update Kneepoint to open it.")
+                             .arg(version.toDouble())
+                             .arg(plan_format_version));
+    }
+    if (reader.value("requests").isNull() && reader.value("profile").isNull()) {
+        return not_a_plan;
+    }
+    if (!version.isNull() && version.toDouble() != plan_format_version) {
+        reader.refuse("version", QObject::tr("This must be the number %1.").arg(plan_format_version));
+    }
+
+    Plan plan;
+    const QJsonArray requests = reader.array("requests");
+    const JsonReader profile = reader.object("profile");
+    plan.timeout_s = reader.number("timeout_s").value_or(plan.timeout_s);
+    plan.expected_rate = reader.number("expected_rate");
+    plan.threads = reader.integer("threads");
+    plan.max_connections = reader.integer("max_connections");
+    plan.keep_alive = reader.flag("keep_alive").value_or(plan.keep_alive);
+    plan.tls = read_tls(reader.object("tls"), folder);
+    // A misspelt key explains a missing one, so it is named first.
+    reader.refuse_unknown_keys();
+    if (requests.isEmpty() || requests.size() > limits::requests) {
+        reader.refuse("requests", check_settings(plan).error().message);
+    }
+    for (qsizetype i = 0; i < requests.size() && !error; ++i) {
+        plan.requests.push_back(read_request({requests[i], QString("requests[%1]").arg(i), error}));
+    }
+    read_profile(profile, plan);
+    if (error) {
+        return tl::unexpected(*error);
+    }
+    return plan;
+}
+
+QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
+    QJsonArray requests;
+    std::ranges::transform(plan.requests, std::back_inserter(requests), write_request);
+    QJsonObject root{{"version", plan_format_version},
+                     {"requests", requests},
+                     {"profile", write_profile(plan)},
+                     {"timeout_s", plan.timeout_s}};
+    const auto put_if_set = [&](const char* key, const auto& value) {
+        if (value) {
+            root[key] = *value;
+        }
+    };
+    put_if_set("expected_rate", plan.expected_rate);
+    put_if_set("threads", plan.threads);
+    put_if_set("max_connections", plan.max_connections);
+    if (!plan.keep_alive) {
+        root["keep_alive"] = false;
+    }
+    if (plan.tls != TlsOptions()) {
+        QJsonObject tls{{"insecure", plan.tls.insecure}};
+        if (!plan.tls.ca_file.isEmpty()) {
+            tls["ca_file"] = folder.relativeFilePath(plan.tls.ca_file);
+        }
+        root["tls"] = tls;
+    }
+    // One point a line reads and compares better than four. No JSON string holds a raw line break.
+    static const QRegularExpression spread_pair(R"(\[\n\s+([-+.e\d]+),\n\s+([-+.e\d]+)\n\s+\])");
+    return QString::fromUtf8(QJsonDocument(root).toJson()).replace(spread_pair, "[\\1, \\2]").toUtf8();
+}
+
+Result<Plan> load_plan(const QString& path) {
+    return check_readable(path).and_then([&] {
+        return read_text(path)
+            .and_then([&](const QString& text) { return plan_from_json(text, QFileInfo(path).absoluteDir()); })
+            .map_error([&](const Error& error) { return located_in(path, error); });
+    });
+}
+
+Result<> save_plan(const Plan& plan, const QString& path) {
+    return write_file(path, plan_to_json(plan, QFileInfo(path).absoluteDir()));
+}
+
+Error located_in(const QString& path, Error error) {
+    error.message = path + ": " + (error.field.isEmpty() ? QString() : error.field + ": ") + error.message;
+    error.field.clear();
+    return error;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/plan/plan.h"
+
+#include <QDir>
+
+namespace kneepoint {
+
+constexpr int plan_format_version = 1;
+
+/// Paths in the text are relative to `folder`. The result is well formed but may be a draft, with a wrong
+/// URL or no load: `check_plan` says whether it can run.
+Result<Plan> plan_from_json(const QString& text, const QDir& folder);
+QByteArray plan_to_json(const Plan& plan, const QDir& folder);
+
+/// Errors name the file and the key.
+Result<Plan> load_plan(const QString& path);
+Result<> save_plan(const Plan& plan, const QString& path);
+
+/// The error with the file and the key in front of its message.
+Error located_in(const QString& path, Error error);
+
+} // namespace kneepoint

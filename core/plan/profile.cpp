@@ -1,0 +1,212 @@
+#include "core/plan/profile.h"
+
+#include "core/base/format.h"
+#include "core/plan/limits.h"
+
+#include <QObject>
+#include <QRegularExpression>
+#include <algorithm>
+#include <cmath>
+
+namespace kneepoint {
+namespace {
+
+constexpr auto points_field = "profile.points";
+
+double time_at_level(const Point& from, const Point& to, double level) {
+    return std::lerp(from.time_s, to.time_s, (level - from.level) / (to.level - from.level));
+}
+
+std::optional<QString> fault_of(const Point& point, double earlier_time_s) {
+    if (std::isnan(point.time_s) || std::isnan(point.level)) {
+        return QObject::tr("is not a pair of numbers. Give seconds and VU/s.");
+    }
+    if (point.time_s < 0 || point.level < 0) {
+        return QObject::tr("is negative. Times and levels start at 0.");
+    }
+    if (point.time_s < earlier_time_s) {
+        return QObject::tr("goes back in time, from %1 s. Times count from the start: put the points in order.")
+            .arg(plain_number(earlier_time_s));
+    }
+    if (point.time_s > limits::duration_s) {
+        return QObject::tr("is past the longest run, 7 days. Use at most %1 s.").arg(plain_number(limits::duration_s));
+    }
+    if (point.level > limits::rate_per_s) {
+        return QObject::tr("is above the highest rate. Use at most %1 VU/s.").arg(plain_number(limits::rate_per_s));
+    }
+    return std::nullopt;
+}
+
+std::optional<Point> parse_point(const QString& text) {
+    static const QRegularExpression form("^([^:]+?)(s|m|min|h)?:([^:]+)$", QRegularExpression::CaseInsensitiveOption);
+    const auto match = form.match(text);
+    bool has_time = false;
+    bool has_level = false;
+    const double time = match.captured(1).toDouble(&has_time);
+    const double level = match.captured(3).toDouble(&has_level);
+    if (!has_time || !has_level) {
+        return std::nullopt;
+    }
+    const QString unit = match.captured(2).toLower();
+    return Point{time * (unit == "h" ? 3600 : unit.startsWith('m') ? 60 : 1), level};
+}
+
+} // namespace
+
+Profile::Profile(std::vector<Point> points) : points_(std::move(points)) {
+    areas_.reserve(points_.size());
+    long double sum = 0;
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+        if (i > 0) {
+            sum += (points_[i - 1].level + points_[i].level) / 2 * (points_[i].time_s - points_[i - 1].time_s);
+        }
+        areas_.push_back(static_cast<double>(sum));
+    }
+}
+
+double Profile::peak() const {
+    return points_.empty() ? 0 : std::ranges::max(points_, {}, &Point::level).level;
+}
+
+std::size_t Profile::first_after(double time_s) const {
+    return std::ranges::upper_bound(points_, time_s, {}, &Point::time_s) - points_.begin();
+}
+
+double Profile::level_at(double time_s) const {
+    const std::size_t next = first_after(time_s);
+    if (next == 0 || time_s > duration_s()) {
+        return 0;
+    }
+    const Point& from = points_[next - 1];
+    if (next == points_.size()) {
+        return from.level;
+    }
+    const Point& to = points_[next];
+    return std::lerp(from.level, to.level, (time_s - from.time_s) / (to.time_s - from.time_s));
+}
+
+std::optional<double> Profile::first_time_at_least(double level) const {
+    const auto found = std::ranges::find_if(points_, [&](const Point& point) { return point.level >= level; });
+    if (found == points_.end()) {
+        return std::nullopt;
+    }
+    return found == points_.begin() ? found->time_s : time_at_level(*(found - 1), *found, level);
+}
+
+double Profile::area_until(double time_s) const {
+    const std::size_t next = first_after(time_s);
+    if (next == 0) {
+        return 0;
+    }
+    if (next == points_.size()) {
+        return area();
+    }
+    const Point& from = points_[next - 1];
+    return areas_[next - 1] + (from.level + level_at(time_s)) / 2 * (time_s - from.time_s);
+}
+
+double Profile::time_of_area(double wanted) const {
+    // A sum that rounded down must not push a VU across a stretch at zero.
+    const double forgiven = std::min(wanted, area()) * (1 - 1e-14);
+    const std::size_t end = std::ranges::lower_bound(areas_, forgiven) - areas_.begin();
+    if (end == 0) {
+        return points_.empty() ? 0 : points_.front().time_s;
+    }
+    const Point& from = points_[end - 1];
+    const Point& to = points_[end];
+    if (wanted >= areas_[end]) {
+        return to.time_s;
+    }
+    const double rest = wanted - areas_[end - 1];
+    const double slope = (to.level - from.level) / (to.time_s - from.time_s);
+    // This form of the quadratic's root stays exact as the slope nears zero.
+    const double root = std::sqrt(std::max(0.0, from.level * from.level + 2 * slope * rest));
+    return std::min(to.time_s, from.time_s + 2 * rest / (from.level + root));
+}
+
+std::int64_t Profile::total_vus() const {
+    return static_cast<std::int64_t>(area() * (1 + 1e-14) + 1e-7);
+}
+
+Profile Profile::capped_at(double level) const {
+    std::vector<Point> capped;
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+        if (i > 0 && (points_[i - 1].level > level) != (points_[i].level > level)) {
+            capped.push_back({time_at_level(points_[i - 1], points_[i], level), level});
+        }
+        capped.push_back({points_[i].time_s, std::min(points_[i].level, level)});
+    }
+    return Profile(std::move(capped));
+}
+
+Profile Profile::cut_at(double time_s) const {
+    if (time_s >= duration_s()) {
+        return *this;
+    }
+    std::vector<Point> kept(points_.begin(), points_.begin() + static_cast<std::ptrdiff_t>(first_after(time_s)));
+    kept.push_back({time_s, level_at(time_s)});
+    return Profile(std::move(kept));
+}
+
+Profile Profile::scaled(double time_factor, double level_factor) const {
+    const auto tidy = [](double value) { return std::round(value * 1e6) / 1e6; };
+    std::vector<Point> points = points_;
+    for (Point& point : points) {
+        point = {tidy(point.time_s * time_factor), tidy(point.level * level_factor)};
+    }
+    return Profile(std::move(points));
+}
+
+Result<> check_points(const std::vector<Point>& points) {
+    if (points.size() < 2) {
+        return bad_input(QObject::tr("A profile needs at least two points. 0:100,60:100 holds 100 VU/s for a minute."),
+                         points_field);
+    }
+    if (std::ssize(points) > limits::points) {
+        return bad_input(QObject::tr("The profile has %1 points. Use at most %2.")
+                             .arg(format_count(std::ssize(points)), format_count(limits::points)),
+                         points_field);
+    }
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        if (const auto fault = fault_of(points[i], i > 0 ? points[i - 1].time_s : 0)) {
+            return bad_input(QObject::tr("Point %1 (%2:%3) %4")
+                                 .arg(QString::number(i + 1), QString::number(points[i].time_s, 'g', 12),
+                                      QString::number(points[i].level, 'g', 12), *fault),
+                             points_field);
+        }
+    }
+    return {};
+}
+
+Result<> check_has_load(const Profile& profile) {
+    if (profile.total_vus() < 1) {
+        return bad_input(QObject::tr("The profile starts no VU: the area under it is less than 1. Raise a point, or "
+                                     "make it longer."),
+                         points_field);
+    }
+    return {};
+}
+
+Result<Profile> parse_profile(const QString& text) {
+    static const QRegularExpression spaced_colon("\\s*:\\s*", QRegularExpression::UseUnicodePropertiesOption);
+    static const QRegularExpression separator("[\\s,;]+", QRegularExpression::UseUnicodePropertiesOption);
+    std::vector<Point> points;
+    for (const QString& part : QString(text).replace(spaced_colon, ":").split(separator, Qt::SkipEmptyParts)) {
+        const auto point = parse_point(part);
+        if (!point) {
+            return bad_input(QObject::tr("Point %1, \"%2\", is not seconds:level. Write points as in 0:0,60:12.5, "
+                                         "with a decimal point and no thousands separator.")
+                                 .arg(QString::number(points.size() + 1), part.left(40)),
+                             points_field);
+        }
+        points.push_back(*point);
+    }
+    return check_points(points).map([&] { return Profile(std::move(points)); });
+}
+
+QString describe(const Profile& profile) {
+    return QObject::tr("%1 · peak %2 VU/s · %3 VUs")
+        .arg(format_duration(profile.duration_s()), format_number(profile.peak()), format_count(profile.total_vus()));
+}
+
+} // namespace kneepoint

@@ -1,0 +1,62 @@
+#include "core/platform/system.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace kneepoint {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+} // namespace
+
+std::int64_t reserve_sockets(std::int64_t wanted) {
+    // For the run file, the display and each thread's dispatcher and timer.
+    const std::int64_t spare = 48;
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const auto allowed = static_cast<std::int64_t>(std::min<rlim_t>(limit.rlim_cur, wanted + spare));
+
+    // Each time that the kernel doubles a threaded process's descriptor table, the caller stalls for
+    // milliseconds. Growing it now keeps those stalls out of the measurement.
+    const int low = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    close(fcntl(low, F_DUPFD_CLOEXEC, static_cast<int>(allowed - 1)));
+    close(low);
+    return std::max<std::int64_t>(1, allowed - spare);
+}
+
+void reset_on_close(qintptr socket) {
+    const linger at_once{1, 0};
+    setsockopt(static_cast<int>(socket), SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+}
+
+bool just_ran_out_of_ports() {
+    return errno == EADDRNOTAVAIL;
+}
+
+Nanos thread_cpu_time() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec);
+}
+
+bool is_terminal(std::FILE* stream) {
+    return isatty(fileno(stream)) == 1;
+}
+
+const std::atomic<bool>& catch_interrupts() {
+    for (const int number : {SIGINT, SIGTERM}) {
+        std::signal(number, [](int /*signal*/) { interrupted = true; });
+    }
+    return interrupted;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,108 @@
+#include "core/run/execute.h"
+
+#include "core/engine/runner.h"
+#include "core/metrics/collector.h"
+#include "core/plan/secrets.h"
+#include "core/store/run_file.h"
+
+namespace kneepoint {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Carries batches from the workers to the report and the run file.
+class Pipeline {
+public:
+    Pipeline(RunInfo info, Plan stored_plan, std::optional<RunWriter> writer, Runner& runner)
+        : info_(std::move(info)), plan_(std::move(stored_plan)), writer_(std::move(writer)), runner_(runner),
+          collector_(runner.sources()) {}
+
+    RunOutcome run(const StopFlag& stop, const std::function<void(const Progress&)>& on_progress) {
+        for (; !collector_.all_finished(); collect()) {
+            if (stop || store_failure_) {
+                stop_time_ = runner_.stop();
+            }
+            if (slice_of(collector_.reported_until()) > reported_slice_ && Clock::now() >= next_analysis_) {
+                reported_slice_ = slice_of(collector_.reported_until());
+                analyse_so_far();
+                if (on_progress) {
+                    on_progress({report_, collector_.statuses()});
+                }
+            }
+            if (info_.observed_s >= std::floor(stored_until_s_) + 1) {
+                store();
+            }
+        }
+        info_.state = stop_time_ < collector_.reported_until() ? RunState::Stopped : RunState::Finished;
+        analyse_so_far();
+        store();
+        return {report_, store_failure_};
+    }
+
+private:
+    void collect() {
+        for (const Batch& batch : runner_.collect(20ms)) {
+            collector_.add(batch);
+        }
+        info_.observed_s = to_seconds(collector_.reported_until());
+        info_.duration_s = std::min({plan_.profile.duration_s(), info_.observed_s, to_seconds(stop_time_)});
+    }
+
+    void analyse_so_far() {
+        const Clock::time_point began = Clock::now();
+        report_ = analyse(make_run(info_, plan_, collector_.series(), collector_.totals()));
+        // A long run is analysed less often, so that this never takes over a tenth of a core from the load.
+        next_analysis_ = began + 10 * (Clock::now() - began);
+    }
+
+    void store() {
+        const Intervals changed = collector_.take_changed();
+        stored_until_s_ = info_.observed_s;
+        if (!writer_) {
+            return;
+        }
+        if (const auto committed = writer_->commit(changed, info_, report_ ? report_->wording.headline : QString()); !committed) {
+            store_failure_ = committed.error();
+            writer_.reset();
+        }
+    }
+
+    RunInfo info_;
+    Plan plan_;
+    std::optional<RunWriter> writer_;
+    Runner& runner_;
+    Collector collector_;
+    SharedReport report_;
+    std::optional<Error> store_failure_;
+    Nanos stop_time_ = Nanos::max();
+    std::int64_t reported_slice_ = 0;
+    double stored_until_s_ = 0;
+    Clock::time_point next_analysis_;
+};
+
+} // namespace
+
+Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, const StopFlag& stop,
+                               const std::function<void(const Progress&)>& on_progress) {
+    auto script = check_plan(plan).and_then([&] { return prepare_script(plan, options.environment, stop); });
+    if (stop) {
+        return cannot_run(QObject::tr("Stopped before any load was sent."));
+    }
+    if (!script) {
+        return failure_of(script);
+    }
+    const RunInfo info{options.name, QDateTime::currentDateTime()};
+    const Plan stored_plan = without_secrets(plan);
+    std::optional<RunWriter> writer;
+    if (!options.store_path.isEmpty()) {
+        auto created = RunWriter::create(options.store_path, info, stored_plan);
+        if (!created) {
+            return failure_of(created);
+        }
+        writer = std::move(*created);
+    }
+    Runner runner(plan, std::move(*script));
+    return Pipeline(info, stored_plan, std::move(writer), runner).run(stop, on_progress);
+}
+
+} // namespace kneepoint

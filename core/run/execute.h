@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/analysis/report.h"
+#include "core/engine/script.h"
+#include "core/metrics/ledger.h"
+
+namespace kneepoint {
+
+struct RunOptions {
+    QString name;
+    /// Empty for a run that is not stored.
+    QString store_path;
+    /// Where `${env:NAME}` is looked up.
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+};
+
+struct Progress {
+    SharedReport report;
+    std::vector<SourceStatus> sources;
+};
+
+struct RunOutcome {
+    SharedReport report;
+    /// The run file could not be written, so the run was stopped. The report is whole all the same.
+    std::optional<Error> store_failure;
+};
+
+/// Runs a plan to its end, or until `stop` is set: the one path from a plan to its report, for the window and
+/// the command line alike. It blocks, and calls `on_progress` on this thread about four times a second.
+/// An error means that no load was sent.
+Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, const StopFlag& stop,
+                               const std::function<void(const Progress&)>& on_progress = {});
+
+} // namespace kneepoint

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace kneepoint {
+
+// Each needs at least one value.
+
+double mean(std::span<const double> values);
+/// With the divisor n - 1, and 0 for one value.
+double variance(std::span<const double> values);
+/// Type 7: linear between the sorted values, as in NumPy and R.
+double quantile(std::vector<double> values, double fraction);
+double median(std::vector<double> values);
+/// The median absolute deviation, scaled to match the standard deviation of normal data.
+double robust_sd(std::vector<double> values);
+
+/// The factor of a two-sided interval from Student's t.
+double t_factor(double confidence, double degrees_of_freedom);
+
+} // namespace kneepoint

@@ -1,0 +1,24 @@
+#include "core/store/history.h"
+
+#include <QDir>
+#include <QUuid>
+
+namespace kneepoint {
+
+std::vector<RunEntry> list_runs(const QString& folder) {
+    std::vector<RunEntry> entries;
+    for (const QFileInfo& file : QDir(folder).entryInfoList({"*.kneepoint"}, QDir::Files)) {
+        if (auto entry = read_run_entry(file.absoluteFilePath())) {
+            entries.push_back(std::move(*entry));
+        }
+    }
+    std::ranges::sort(entries, [](const RunEntry& a, const RunEntry& b) { return a.info.started > b.info.started; });
+    return entries;
+}
+
+QString new_run_path(const QString& folder) {
+    return QDir(folder).absoluteFilePath(QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss-") +
+                                         QUuid::createUuid().toString(QUuid::Id128).left(6) + ".kneepoint");
+}
+
+} // namespace kneepoint

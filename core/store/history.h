@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/store/run_file.h"
+
+namespace kneepoint {
+
+// The window's history is a folder of run files, with no index to fall out of step.
+
+/// Newest first. Files that cannot be read are left out, and left alone.
+std::vector<RunEntry> list_runs(const QString& folder);
+
+/// A path in `folder` that no run has.
+QString new_run_path(const QString& folder);
+
+} // namespace kneepoint

@@ -1,0 +1,214 @@
+#include "core/store/run_file.h"
+
+#include "core/base/files.h"
+#include "core/metrics/collector.h"
+#include "core/plan/limits.h"
+#include "core/plan/plan_file.h"
+#include "core/store/database.h"
+
+#include <QTemporaryDir>
+
+namespace kneepoint {
+namespace {
+
+/// "KNEE", in the place that SQLite's header has for a file's kind.
+constexpr int application_id = 0x4b4e4545;
+constexpr double longest_run_s = limits::duration_s + limits::timeout_s * limits::requests + 60;
+
+tl::unexpected<Error> write_failure(const QString& path, const QString& reason) {
+    return cannot_run(QObject::tr("Cannot write %1: %2. Check the free space and the permissions there.").arg(path, reason));
+}
+
+tl::unexpected<Error> not_a_run(const QString& path) {
+    return bad_input(QObject::tr("%1 is not a Kneepoint run. Runs are the .kneepoint files that the window keeps, and "
+                                 "that `kneepoint run --out` writes.").arg(path));
+}
+
+tl::unexpected<Error> damaged(const QString& path, const QString& reason) {
+    return bad_input(QObject::tr("%1 is damaged (%2). Restore it from a copy, or run its plan again.").arg(path, reason));
+}
+
+Result<std::unique_ptr<Database>> open_run(const QString& path) {
+    if (const auto readable = check_readable(path); !readable) {
+        return failure_of(readable);
+    }
+    if (!looks_like_run_file(path)) {
+        return not_a_run(path);
+    }
+    auto database = std::make_unique<Database>(path);
+    const int id = database->value_of("PRAGMA application_id").toInt();
+    const int version = database->value_of("PRAGMA user_version").toInt();
+    if (!database->fault().isEmpty()) {
+        return damaged(path, database->fault());
+    }
+    if (id != application_id) {
+        return not_a_run(path);
+    }
+    if (version > run_format_version) {
+        return bad_input(QObject::tr("%1 is in format %2, from a newer Kneepoint; this one reads format %3. Update "
+                                     "Kneepoint to open it.")
+                             .arg(path, QString::number(version), QString::number(run_format_version)));
+    }
+    return database;
+}
+
+Result<RunEntry> read_entry(Database& database, const QString& path) {
+    QSqlQuery row = database.run("SELECT name, started, state, duration_s, observed_s, headline FROM run");
+    if (!database.next(row)) {
+        return damaged(path, database.fault().isEmpty() ? QObject::tr("it describes no run") : database.fault());
+    }
+    RunInfo info{row.value(0).toString(), QDateTime::fromString(row.value(1).toString(), Qt::ISODateWithMs),
+                 RunState::Unfinished, row.value(3).toDouble(), row.value(4).toDouble()};
+    for (const RunState state : {RunState::Finished, RunState::Stopped}) {
+        if (row.value(2).toString() == key_of(state)) {
+            info.state = state;
+        }
+    }
+    if (!(info.duration_s >= 0 && info.duration_s <= info.observed_s && info.observed_s <= longest_run_s)) {
+        return damaged(path, QObject::tr("its length is impossible"));
+    }
+    return RunEntry{path, info, row.value(5).toString()};
+}
+
+/// Sets up a new file beside `path` and moves it into place, so that `path` is always a whole run.
+Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan) {
+    const QTemporaryDir scratch(QFileInfo(path).dir().filePath(".kneepoint-XXXXXX"));
+    if (!scratch.isValid()) {
+        return write_failure(path, scratch.errorString());
+    }
+    QFile fresh(scratch.filePath("run"));
+    {
+        Database database(fresh.fileName());
+        database.run("BEGIN");
+        database.run(QString("PRAGMA application_id = %1").arg(application_id));
+        database.run(QString("PRAGMA user_version = %1").arg(run_format_version));
+        database.run("CREATE TABLE run (name TEXT, started TEXT, state TEXT, duration_s REAL, observed_s REAL, "
+                     "headline TEXT, kneepoint_version TEXT)");
+        database.run("CREATE TABLE plan (json TEXT)");
+        database.run("CREATE TABLE intervals (slice INTEGER PRIMARY KEY, cbor BLOB)");
+        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?)",
+                     {info.name, info.started.toUTC().toString(Qt::ISODateWithMs), key_of(info.state), KNEEPOINT_VERSION});
+        database.run("INSERT INTO plan VALUES (?)", {QString::fromUtf8(plan_to_json(plan, QDir::root()))});
+        database.run("COMMIT");
+        if (!database.fault().isEmpty()) {
+            return write_failure(path, database.fault());
+        }
+    }
+    if (!fresh.open(QIODevice::ReadOnly)) {
+        return write_failure(path, fresh.errorString());
+    }
+    // A journal that a killed run left behind would be played back into the new file.
+    QFile::remove(path + "-journal");
+    return write_file(path, fresh.readAll());
+}
+
+} // namespace
+
+RunWriter::RunWriter(const QString& path) : path_(path), database_(std::make_unique<Database>(path)) {
+    // A write-ahead log would hold the newest results outside the file, and a copy would lack them.
+    database_->run("PRAGMA journal_mode = DELETE");
+}
+
+RunWriter::RunWriter(RunWriter&&) noexcept = default;
+RunWriter& RunWriter::operator=(RunWriter&&) noexcept = default;
+RunWriter::~RunWriter() = default;
+
+Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, const Plan& plan) {
+    if (const auto writable = check_writable(path); !writable) {
+        return failure_of(writable);
+    }
+    if (QFileInfo(path).size() > 0 && !open_run(path)) {
+        return bad_input(QObject::tr("%1 exists and is not a run that this Kneepoint can open, so it is left alone. "
+                                     "Choose another name, or delete it first.").arg(path));
+    }
+    return start_file(path, info, plan).map([&] { return RunWriter(path); });
+}
+
+Result<> RunWriter::commit(const Intervals& changed, const RunInfo& info, const QString& headline) {
+    database_->run("BEGIN IMMEDIATE");
+    for (const auto& [slice, interval] : changed) {
+        database_->run("INSERT OR REPLACE INTO intervals VALUES (?, ?)", {static_cast<qint64>(slice), encode_interval(interval)});
+    }
+    database_->run("UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?",
+                   {key_of(info.state), info.duration_s, info.observed_s, headline});
+    database_->run("COMMIT");
+    if (!database_->fault().isEmpty()) {
+        return write_failure(path_, database_->fault());
+    }
+    return {};
+}
+
+bool looks_like_run_file(const QString& path) {
+    QFile file(path);
+    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) && file.read(15) == "SQLite format 3";
+}
+
+Result<RunEntry> read_run_entry(const QString& path) {
+    return open_run(path).and_then([&](const auto& database) { return read_entry(*database, path); });
+}
+
+Result<Run> load_run(const QString& path) {
+    const auto opened = open_run(path);
+    if (!opened) {
+        return failure_of(opened);
+    }
+    Database& database = **opened;
+    // One transaction, since the run may still be being written.
+    database.run("BEGIN");
+    const auto entry = read_entry(database, path);
+    if (!entry) {
+        return failure_of(entry);
+    }
+    const auto plan = plan_from_json(database.value_of("SELECT json FROM plan").toString(), QDir::root());
+    if (!plan) {
+        return damaged(path, QObject::tr("its plan cannot be read"));
+    }
+
+    Collector collector(1);
+    Batch batch;
+    std::int64_t under_way = 0;
+    QSqlQuery rows = database.run("SELECT slice, cbor FROM intervals ORDER BY slice");
+    while (database.next(rows)) {
+        const qint64 slice = rows.value(0).toLongLong();
+        auto interval = decode_interval(rows.value(1).toByteArray());
+        const std::int64_t unended = interval ? interval->sent - interval->planned_here.ok() - interval->planned_here.failed() : -1;
+        if (unended < 0 || slice < 0 || static_cast<double>(slice) > longest_run_s * slices_per_second) {
+            return damaged(path, QObject::tr("slice %1 cannot be read").arg(slice));
+        }
+        interval->planned_here.failures.add(Cause::Stopped, unended);
+        under_way += unended;
+        if (batch.additions.size() >= 64) {
+            collector.add(batch);
+            collector.take_changed();
+            batch = {.sequence = batch.sequence + 1};
+        }
+        batch.additions.emplace(slice, std::move(*interval));
+        batch.sealed_before = slice;
+    }
+    if (!database.fault().isEmpty()) {
+        return damaged(path, database.fault());
+    }
+    if (under_way > 0) {
+        batch.additions.rbegin()->second.completed_here.failures.add(Cause::Stopped, under_way);
+    }
+    collector.add(batch);
+    return make_run(entry->info, *plan, collector.series(), collector.totals());
+}
+
+Result<> rename_run(const QString& path, const QString& name) {
+    return open_run(path).and_then([&](const auto& database) -> Result<> {
+        database->run("UPDATE run SET name = ?", {name});
+        return database->fault().isEmpty() ? Result<>() : write_failure(path, database->fault());
+    });
+}
+
+Result<> delete_run(const QString& path) {
+    QFile file(path);
+    if (!file.remove()) {
+        return cannot_run(QObject::tr("Cannot delete %1: %2.").arg(path, file.errorString()));
+    }
+    QFile::remove(path + "-journal");
+    return {};
+}
+
+} // namespace kneepoint

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/metrics/run.h"
+
+#include <memory>
+
+namespace kneepoint {
+
+class Database;
+
+constexpr int run_format_version = 1;
+
+/// Writes a run to its SQLite file as it goes. Use it from one thread.
+class RunWriter {
+public:
+    /// Replaces an older run at `path` in one step, and refuses to replace anything else.
+    static Result<RunWriter> create(const QString& path, const RunInfo& info, const Plan& plan);
+
+    RunWriter(RunWriter&&) noexcept;
+    RunWriter& operator=(RunWriter&&) noexcept;
+    ~RunWriter();
+
+    /// One transaction: the file holds all of it or none. `headline` is kept for lists of runs.
+    Result<> commit(const Intervals& changed, const RunInfo& info, const QString& headline);
+
+private:
+    explicit RunWriter(const QString& path);
+
+    QString path_;
+    std::unique_ptr<Database> database_;
+};
+
+/// What a list shows of a stored run. Reading it does not read the run.
+struct RunEntry {
+    QString path;
+    RunInfo info;
+    QString headline;
+};
+
+/// By its first bytes. It may yet be another program's database, or damaged.
+bool looks_like_run_file(const QString& path);
+
+Result<RunEntry> read_run_entry(const QString& path);
+/// In an unfinished run, VUs that were still under way count as `stopped`.
+Result<Run> load_run(const QString& path);
+Result<> rename_run(const QString& path, const QString& name);
+Result<> delete_run(const QString& path);
+
+} // namespace kneepoint

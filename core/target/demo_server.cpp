@@ -1,0 +1,157 @@
+#include "core/target/demo_server.h"
+
+#include "core/http/http1_parser.h"
+#include "core/platform/event_dispatcher.h"
+#include "core/platform/precise_timer.h"
+#include "core/platform/system.h"
+#include "core/target/service_queue.h"
+
+#include <QNetworkProxy>
+#include <QPointer>
+#include <QTcpServer>
+#include <QTcpSocket>
+#include <QEventLoop>
+#include <QTimer>
+#include <QUrl>
+#include <future>
+#include <map>
+
+namespace kneepoint {
+namespace {
+
+constexpr int listen_backlog = 4096;
+constexpr int expected_connections = 20'000;
+
+class Client final : public QTcpSocket {
+public:
+    explicit Client(QObject* parent) : QTcpSocket(parent) { parser.expect_request(); }
+
+    Http1Parser parser;
+    bool waiting_for_answer = false;
+};
+
+class Listener final : public QTcpServer {
+public:
+    explicit Listener(const DemoSettings& settings)
+        : queue_(settings.workers, settings.queue), service_time_(from_seconds(settings.service_ms / 1000)) {
+        setProxy(QNetworkProxy::NoProxy);
+        setListenBacklogSize(listen_backlog);
+        // Qt stops accepting when descriptors run out, and does not resume by itself.
+        connect(this, &QTcpServer::acceptError, this, [this] { QTimer::singleShot(100, this, &QTcpServer::resumeAccepting); });
+    }
+
+private:
+    void incomingConnection(qintptr descriptor) override {
+        auto* client = new Client(this);
+        client->setSocketDescriptor(descriptor);
+        client->setSocketOption(QAbstractSocket::LowDelayOption, 1);
+        connect(client, &QTcpSocket::readyRead, this, [this, client] { read_requests(*client); });
+        connect(client, &QTcpSocket::disconnected, client, &QObject::deleteLater);
+    }
+
+    void read_requests(Client& client) {
+        while (!client.waiting_for_answer && client.state() == QAbstractSocket::ConnectedState) {
+            const QByteArray bytes = client.readAll();
+            switch (client.parser.feed({bytes.data(), static_cast<std::size_t>(bytes.size())})) {
+            case Http1Parser::Progress::NeedsMore:
+                return;
+            case Http1Parser::Progress::Malformed:
+                answer(client, "400 Bad Request", "This is not HTTP.\n", false);
+                return;
+            case Http1Parser::Progress::Complete:
+                admit(client);
+            }
+        }
+    }
+
+    void admit(Client& client) {
+        const auto done = queue_.admit(Clock::now().time_since_epoch(), service_time_);
+        if (!done) {
+            answer(client, "503 Service Unavailable", "The queue is full.\n", client.parser.keeps_alive());
+            return;
+        }
+        client.waiting_for_answer = true;
+        jobs_.emplace(Clock::time_point(*done), &client);
+        timer_.fire_at(jobs_.begin()->first);
+    }
+
+    void finish_jobs() {
+        while (!jobs_.empty() && jobs_.begin()->first <= Clock::now()) {
+            // A client that gave up has cost its worker's time all the same.
+            if (const QPointer<Client> client = jobs_.extract(jobs_.begin()).mapped()) {
+                client->waiting_for_answer = false;
+                answer(*client, "200 OK", "Hello from Kneepoint's demo server.\n", client->parser.keeps_alive());
+                read_requests(*client);
+            }
+        }
+        if (!jobs_.empty()) {
+            timer_.fire_at(jobs_.begin()->first);
+        }
+    }
+
+    static void answer(Client& client, const QByteArray& status, const QByteArray& body, bool keep_alive) {
+        if (client.state() != QAbstractSocket::ConnectedState) {
+            return;
+        }
+        client.write("HTTP/1.1 " + status + "\r\nContent-Type: text/plain\r\nContent-Length: " +
+                     QByteArray::number(body.size()) + "\r\nConnection: " + (keep_alive ? "keep-alive" : "close") + "\r\n\r\n" +
+                     (client.parser.is_head_request() ? QByteArray() : body));
+        client.flush();
+        client.parser.expect_request();
+        if (!keep_alive) {
+            client.disconnectFromHost();
+        }
+    }
+
+    ServiceQueue queue_;
+    Nanos service_time_;
+    std::multimap<Clock::time_point, QPointer<Client>> jobs_;
+    PreciseTimer timer_{[this] { finish_jobs(); }};
+};
+
+} // namespace
+
+Result<std::unique_ptr<DemoServer>> DemoServer::start(const DemoSettings& settings, quint16 port,
+                                                      const QHostAddress& address) {
+    reserve_sockets(expected_connections);
+    std::unique_ptr<DemoServer> server(new DemoServer);
+    const auto listening = std::make_shared<std::promise<Result<quint16>>>();
+    auto outcome = listening->get_future();
+    server->thread_ = start_socket_thread("demo server", [=, &stop = server->stop_] {
+        Listener listener(settings);
+        if (!listener.listen(address, port)) {
+            listening->set_value(cannot_run(QObject::tr("The demo server cannot listen on %1, port %2: %3. Choose another port.")
+                                                .arg(address.toString(), QString::number(port), listener.errorString())));
+            return;
+        }
+        listening->set_value(listener.serverPort());
+        // A running loop, unlike bare event processing, also deletes the clients that have left.
+        QEventLoop loop;
+        QTimer stop_check;
+        QObject::connect(&stop_check, &QTimer::timeout, [&] {
+            if (stop) {
+                loop.quit();
+            }
+        });
+        stop_check.start(20);
+        loop.exec();
+    });
+    return outcome.get().map([&](quint16 bound_port) {
+        server->address_ = address;
+        server->port_ = bound_port;
+        return std::move(server);
+    });
+}
+
+DemoServer::~DemoServer() {
+    stop_ = true;
+}
+
+QString DemoServer::url() const {
+    QUrl url("http://localhost/");
+    url.setHost(address_.toString());
+    url.setPort(port_);
+    return url.toString();
+}
+
+} // namespace kneepoint
