@@ -1,7 +1,7 @@
 # What every target of the project shares: warnings, sanitizers, precompiled headers and lint.
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Werror)
-add_compile_definitions(QT_NO_FOREACH QT_DISABLE_DEPRECATED_BEFORE=0x060400)
+add_compile_definitions(QT_DISABLE_DEPRECATED_BEFORE=0x060400)
 
 if(KNEEPOINT_SANITIZE)
     # GCC's flow analysis gives false warnings on instrumented code, and cannot instrument fences.

@@ -61,7 +61,8 @@ Shortfall worst_shortfall(Bins bins) {
         if (bin.tainted) {
             continue;
         }
-        running = {running.vus + bin.expected - bin.served, running.expected + bin.expected, running.seconds + 1};
+        running = {running.vus + bin.expected - bin.served, running.expected + bin.expected,
+                   running.seconds + 1};
         if (running.vus <= 0) {
             running = {};
         } else if (running.vus > worst.vus) {
@@ -75,8 +76,8 @@ Shortfall worst_shortfall(Bins bins) {
 bool is_beyond_chance(const Shortfall& shortfall, const Baseline& baseline, double served_variance) {
     const double in_flight = shortfall.expected / std::max(1.0, shortfall.seconds) * baseline.mean_ms / 1000;
     const double failures = baseline.failure_share * shortfall.expected;
-    return shortfall.vus > 0.005 * shortfall.expected +
-                               3 * std::sqrt(shortfall.seconds * served_variance + 2 * in_flight + failures + 1);
+    return shortfall.vus > 0.005 * shortfall.expected + 3 * std::sqrt(shortfall.seconds * served_variance +
+                                                                      2 * in_flight + failures + 1);
 }
 
 /// Once waiting passes the timeout, the server works for clients that have left, and ok answers dry up.
@@ -85,7 +86,8 @@ Bins before_timeouts_take_over(Bins bins, double timeout_s) {
     double sum = 0;
     double peak = 0;
     // Bins planned after the last timeout are no evidence against: they may not have had the time.
-    const auto last = std::find_if(bins.rbegin(), bins.rend(), [](const Bin& bin) { return bin.timeouts > 0.25 * bin.judged; });
+    const auto last = std::find_if(bins.rbegin(), bins.rend(),
+                                   [](const Bin& bin) { return bin.timeouts > 0.25 * bin.judged; });
     for (auto i = static_cast<std::size_t>(bins.rend() - last); i-- > 0;) {
         sum += bins[i].timeouts - 0.25 * bins[i].judged;
         if (sum > peak) {
@@ -101,7 +103,8 @@ std::vector<Bin> without_stalls(std::vector<Bin> bins) {
         const std::vector<double> served = served_in(bins);
         const double middle = median(served);
         // A steady server has no spread, so even a brief stall stands out, as does the burst after it.
-        const double spread = 4 * std::max(robust_sd(served), std::min(std::sqrt(middle), 0.01 * middle + 0.5));
+        const double spread =
+            4 * std::max(robust_sd(served), std::min(std::sqrt(middle), 0.01 * middle + 0.5));
         std::erase_if(bins, [&](const Bin& bin) { return std::abs(bin.served - middle) > spread; });
     }
     return bins;
@@ -149,7 +152,8 @@ Trend trend_of(Bins bins) {
         trend.served_change += (bins.last(third)[i].served - bins[i].served) / static_cast<double>(third);
         trend.load_change += (bins.last(third)[i].load - bins[i].load) / static_cast<double>(third);
     }
-    trend.standard_error = std::sqrt(2 * (squares / static_cast<double>(served.size() - 1) + 0.25) / static_cast<double>(third));
+    trend.standard_error =
+        std::sqrt(2 * (squares / static_cast<double>(served.size() - 1) + 0.25) / static_cast<double>(third));
     return trend;
 }
 
@@ -157,21 +161,25 @@ Trend trend_of(Bins bins) {
 bool is_firm(std::vector<Bin> plateau, double level) {
     std::ranges::stable_sort(plateau, {}, &Bin::load);
     const Trend trend = trend_of(plateau);
-    if (trend.served_change > 0.5 * trend.load_change + trend.standard_error && trend.load_change > 0.1 * level) {
+    if (trend.served_change > 0.5 * trend.load_change + trend.standard_error &&
+        trend.load_change > 0.1 * level) {
         return false;
     }
     const bool queued = 2 * std::ranges::count_if(plateau, &Bin::slow) > std::ssize(plateau);
-    const bool steady = std::sqrt(variance(served_in(plateau))) <= 0.25 * std::sqrt(level) + 0.005 * level + 0.5;
+    const bool steady =
+        std::sqrt(variance(served_in(plateau))) <= 0.25 * std::sqrt(level) + 0.005 * level + 0.5;
     return queued || steady || plateau.back().load >= 1.2 * level;
 }
 
 /// Whether throughput broke off, and then rose to all the load that the episode had.
 bool stalled_and_caught_up(Bins bins, double peak_load, double calm_rate) {
-    const auto dip = std::ranges::find_if(bins, [&](const Bin& bin) { return bin.served < 0.6 * std::min(bin.expected, calm_rate); });
+    const auto dip = std::ranges::find_if(
+        bins, [&](const Bin& bin) { return bin.served < 0.6 * std::min(bin.expected, calm_rate); });
     return std::any_of(dip, bins.end(), [&](const Bin& bin) { return bin.served >= 0.97 * peak_load; });
 }
 
-void classify(Episode& episode, const Evidence& evidence, const std::vector<double>& calm_rates, double timeout_s) {
+void classify(Episode& episode, const Evidence& evidence, const std::vector<double>& calm_rates,
+              double timeout_s) {
     const Bins all = evidence.bins;
     const Bins bins = all.subspan(episode.begin, episode.end - episode.begin);
     const double peak_load = std::ranges::max(bins, {}, &Bin::load).load;
@@ -181,7 +189,8 @@ void classify(Episode& episode, const Evidence& evidence, const std::vector<doub
     episode.shortfall = fell_behind ? shortfall.vus : 0;
 
     const Bins with_next = all.subspan(episode.begin, std::min(all.size(), episode.end + 1) - episode.begin);
-    if (calm_rates[episode.end] >= 0.97 * peak_load || stalled_and_caught_up(with_next, peak_load, calm_rate)) {
+    if (calm_rates[episode.end] >= 0.97 * peak_load ||
+        stalled_and_caught_up(with_next, peak_load, calm_rate)) {
         episode.kind = Episode::Kind::Incident;
         return;
     }
@@ -192,7 +201,8 @@ void classify(Episode& episode, const Evidence& evidence, const std::vector<doub
     const std::vector<double> served = served_in(episode.plateau);
     const bool lasting = bins.size() >= 3 && shortfall.vus > 0.1 * shortfall.expected;
     if (served.size() < 2) {
-        if (lasting && std::ranges::any_of(bins, [](const Bin& bin) { return bin.served < 0.5 * bin.expected; })) {
+        if (lasting &&
+            std::ranges::any_of(bins, [](const Bin& bin) { return bin.served < 0.5 * bin.expected; })) {
             episode.kind = Episode::Kind::Collapse;
         }
         return;

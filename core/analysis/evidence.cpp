@@ -13,7 +13,8 @@ constexpr double least_slowdown_ms = 5;
 constexpr double most_lateness_ms = 50;
 
 double unanswered(const Second& second) {
-    return static_cast<double>(second.sent - second.planned_here.ok - second.planned_here.failures.total_judged());
+    return static_cast<double>(second.sent - second.planned_here.ok -
+                               second.planned_here.failures.total_judged());
 }
 
 /// The lower decile over the seconds, so that neither a warm-up nor a long overload moves it.
@@ -58,7 +59,8 @@ bool waited_over(const Run& run, std::size_t index, double limit_ms) {
     const Second& second = run.series[index];
     const Second::Side& side = second.planned_here;
     const bool overdue = (run.info.observed_s - static_cast<double>(index + 1)) * 1000 > limit_ms;
-    const double waiting = static_cast<double>(side.failures.of(Cause::Timeout)) + (overdue ? unanswered(second) : 0);
+    const double waiting =
+        static_cast<double>(side.failures.of(Cause::Timeout)) + (overdue ? unanswered(second) : 0);
     return waiting > static_cast<double>(side.ok) || (side.latency_ms && side.latency_ms->p50 > limit_ms);
 }
 
@@ -75,7 +77,8 @@ std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline
         } else if (static_cast<double>(second.planned_here.ok) > unanswered(second)) {
             server_stuck = false;
         }
-        const Drop commonest = std::ranges::max(all_drops, {}, [&](Drop reason) { return second.dropped[reason]; });
+        const Drop commonest =
+            std::ranges::max(all_drops, {}, [&](Drop reason) { return second.dropped[reason]; });
         if (second.dropped[commonest] > 0 && !server_stuck) {
             limits[i] = commonest;
         } else if (second.dropped[Drop::Late] > 0 || second.lateness_p90_ms > most_lateness_ms) {
@@ -110,7 +113,9 @@ public:
     double at(double time_s) const {
         const double place = std::max(0.0, time_s * slices_per_second);
         const auto slice = static_cast<std::size_t>(place);
-        return slice + 1 >= sums_.size() ? sums_.back() : std::lerp(sums_[slice], sums_[slice + 1], place - std::floor(place));
+        return slice + 1 >= sums_.size()
+                   ? sums_.back()
+                   : std::lerp(sums_[slice], sums_[slice + 1], place - std::floor(place));
     }
 
 private:
@@ -135,7 +140,8 @@ Evidence gather_evidence(const Run& run) {
     const auto limits = generator_limits(run, baseline);
     evidence.generator_limit = summarise(limits);
 
-    const double slow_ms = baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms);
+    const double slow_ms =
+        baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms);
     evidence.bins.resize(static_cast<std::size_t>(run.info.duration_s));
     for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
         const Second& second = run.series[i];
@@ -158,7 +164,8 @@ Evidence gather_evidence(const Run& run) {
         const double from_s = static_cast<double>(i) - baseline.median_ms / 1000;
         const auto turned_away = static_cast<double>(denied(run.series[i].completed_here.failures));
         bin.expected = std::max(0.0, planned.at(from_s + 1) - planned.at(from_s) - turned_away) * (1 - share);
-        bin.failing = bin.failed > (share + 0.01) * bin.judged + 2.5 * std::sqrt(share * (1 - share) * bin.judged);
+        bin.failing =
+            bin.failed > (share + 0.01) * bin.judged + 2.5 * std::sqrt(share * (1 - share) * bin.judged);
     }
     return evidence;
 }

@@ -15,7 +15,8 @@ std::vector<Figure> headline_figures(const Run& run) {
         return {{format_count(run.totals.sent), QObject::tr("VUs sent")},
                 {format_count(all.ok()), QObject::tr("ok")},
                 {failed, QObject::tr("failed")},
-                {all.ok() > 0 ? format_latency(all.ok_latency.percentile_ms(0.99)) : none, QObject::tr("p99 latency")}};
+                {all.ok() > 0 ? format_latency(all.ok_latency.percentile_ms(0.99)) : none,
+                 QObject::tr("p99 latency")}};
     }
     const auto seconds = static_cast<std::size_t>(run.info.observed_s);
     const Second last = seconds > 0 && seconds <= run.series.size() ? run.series[seconds - 1] : Second();
@@ -28,8 +29,9 @@ std::vector<Figure> headline_figures(const Run& run) {
 
 QString describe_time_left(const Run& run) {
     const double left_s = run.plan.profile.duration_s() - run.info.observed_s;
-    return left_s > 0 && run.info.duration_s >= run.info.observed_s ? QObject::tr("%1 left").arg(format_duration(std::ceil(left_s)))
-                      : QObject::tr("Waiting for the last answers");
+    return left_s > 0 && run.info.duration_s >= run.info.observed_s
+               ? QObject::tr("%1 left").arg(format_duration(std::ceil(left_s)))
+               : QObject::tr("Waiting for the last answers");
 }
 
 } // namespace kneepoint

@@ -20,7 +20,8 @@ SharedReport analyse(Run run) {
     if (const auto parameters = fitted_parameters(report.run, report.verdict)) {
         const Profile& profile = report.run.plan.profile;
         const bool live = report.run.info.state == RunState::Running;
-        report.simulations = simulate_all(*parameters, live ? profile : profile.cut_at(report.run.info.duration_s));
+        report.simulations =
+            simulate_all(*parameters, live ? profile : profile.cut_at(report.run.info.duration_s));
     }
     if (report.verdict.breaking_point) {
         report.best_model = find_model("saturation");

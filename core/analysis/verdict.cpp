@@ -33,7 +33,8 @@ Estimate estimate_plateau(std::vector<Bin> plateau) {
     const auto n = static_cast<double>(served.size());
     const double rate = mean(served);
     // Sampling noise, an allowance for the machine, and the one VU that counting can be off by.
-    const double half_width = std::hypot(t_factor(0.95, n - 1) * std::sqrt(variance(served) / n), 0.005 * rate, 1 / n);
+    const double half_width =
+        std::hypot(t_factor(0.95, n - 1) * std::sqrt(variance(served) / n), 0.005 * rate, 1 / n);
     return {rate, std::max(0.0, rate - half_width), rate + half_width};
 }
 
@@ -42,7 +43,8 @@ std::optional<Estimate> estimate_collapse(std::span<const Bin> bins, const Episo
     double best = 0;
     for (std::size_t end = std::max<std::size_t>(1, episode.begin); end <= episode.end; ++end) {
         const auto window = bins.first(end).last(std::min<std::size_t>(end, 2));
-        best = std::max(best, std::min(mean(served_in(window)), std::ranges::max(window, {}, &Bin::load).load));
+        best =
+            std::max(best, std::min(mean(served_in(window)), std::ranges::max(window, {}, &Bin::load).load));
     }
     if (best <= 0) {
         return std::nullopt;
@@ -92,7 +94,8 @@ const Episode* main_episode(const std::vector<Episode>& episodes) {
         }
     }
     const auto trouble = std::ranges::find_if(episodes, [](const Episode& episode) {
-        return episode.kind == Episode::Kind::Trouble && (episode.end - episode.begin >= 3 || episode.shortfall > 0);
+        return episode.kind == Episode::Kind::Trouble &&
+               (episode.end - episode.begin >= 3 || episode.shortfall > 0);
     });
     return trouble == episodes.end() ? nullptr : &*trouble;
 }
@@ -148,13 +151,15 @@ Verdict::Kind kind_without_knee(const Run& run, const Evidence& evidence) {
     if (limited) {
         return Verdict::Kind::GeneratorLimited;
     }
-    return evidence.bins.empty() || run.totals.planned_here.ok() == 0 ? Verdict::Kind::TooLittleData : Verdict::Kind::NotReached;
+    return evidence.bins.empty() || run.totals.planned_here.ok() == 0 ? Verdict::Kind::TooLittleData
+                                                                      : Verdict::Kind::NotReached;
 }
 
 } // namespace
 
 QString key_of(Verdict::Kind kind) {
-    constexpr std::array keys{"reached", "not_reached", "too_little_data", "fails_from_start", "generator_limited"};
+    constexpr std::array keys{"reached", "not_reached", "too_little_data", "fails_from_start",
+                              "generator_limited"};
     return keys.at(static_cast<std::size_t>(kind));
 }
 
@@ -192,9 +197,10 @@ Verdict judge(const Run& run) {
     const double rate = verdict.breaking_point->rate;
     verdict.kind = Verdict::Kind::Reached;
     verdict.trouble_rate = std::min(rate, *verdict.trouble_rate);
-    verdict.time_s = verdict.symptoms.collapses
-                         ? static_cast<double>(episode->begin)
-                         : run.plan.profile.first_time_at_least(rate).value_or(static_cast<double>(episode->begin));
+    verdict.time_s =
+        verdict.symptoms.collapses
+            ? static_cast<double>(episode->begin)
+            : run.plan.profile.first_time_at_least(rate).value_or(static_cast<double>(episode->begin));
     if (run.plan.expected_rate) {
         verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
     }

@@ -23,7 +23,8 @@ QString what_it_does(Cause cause) {
     if (cause == http_cause(429)) {
         return QObject::tr("answers 429: this is a rate limit, and the server behind it may take more");
     }
-    return cause == http_cause(503) ? QObject::tr("rejects with 503") : QObject::tr("fails with %1").arg(label_of(cause));
+    return cause == http_cause(503) ? QObject::tr("rejects with 503")
+                                    : QObject::tr("fails with %1").arg(label_of(cause));
 }
 
 QString what_it_does(const Symptoms& symptoms) {
@@ -43,7 +44,8 @@ QString what_it_does(const Symptoms& symptoms) {
 QString cure_for(Cause cause) {
     switch (cause) {
     case Cause::Refused:
-        return QObject::tr("Nothing accepts connections there: check that the server runs, and its host and port.");
+        return QObject::tr(
+            "Nothing accepts connections there: check that the server runs, and its host and port.");
     case Cause::Timeout:
         return QObject::tr("No answer came in time: check the server, or raise the timeout.");
     case Cause::Tls:
@@ -52,7 +54,8 @@ QString cure_for(Cause cause) {
     case Cause::Protocol:
         return QObject::tr("Check the port, and http:// against https://.");
     default:
-        return is_denial(cause) ? QObject::tr("Check the credentials.") : QObject::tr("Try the request once to see why.");
+        return is_denial(cause) ? QObject::tr("Check the credentials.")
+                                : QObject::tr("Try the request once to see why.");
     }
 }
 
@@ -60,8 +63,9 @@ QString failures_sentence(const Outcomes& outcomes) {
     for (const auto& [cause, count] : outcomes.failures.commonest_first()) {
         if (cause != Cause::Stopped) {
             const QString share = format_percent(*error_rate(outcomes.ok(), outcomes.failures));
-            return count == outcomes.failures.total_judged() ? QObject::tr("%1 failed (%2).").arg(share, label_of(cause))
-                                                             : QObject::tr("%1 failed (mostly %2).").arg(share, label_of(cause));
+            return count == outcomes.failures.total_judged()
+                       ? QObject::tr("%1 failed (%2).").arg(share, label_of(cause))
+                       : QObject::tr("%1 failed (mostly %2).").arg(share, label_of(cause));
         }
     }
     return {};
@@ -74,11 +78,14 @@ QString cure_if_none_succeeded(const Outcomes& outcomes) {
 
 QString headroom_sentence(const Verdict& verdict, double expected_rate) {
     const QString expected = format_number(expected_rate);
-    const auto percent = [](double fraction) { return format_count(std::llround(std::abs(fraction) * 100)) + '%'; };
+    const auto percent = [](double fraction) {
+        return format_count(std::llround(std::abs(fraction) * 100)) + '%';
+    };
     if (verdict.headroom) {
-        return *verdict.headroom >= 0
-                   ? QObject::tr("Your expected %1 VU/s leaves %2 headroom.").arg(expected, percent(*verdict.headroom))
-                   : QObject::tr("That is %1 short of your expected %2 VU/s.").arg(percent(*verdict.headroom), expected);
+        return *verdict.headroom >= 0 ? QObject::tr("Your expected %1 VU/s leaves %2 headroom.")
+                                            .arg(expected, percent(*verdict.headroom))
+                                      : QObject::tr("That is %1 short of your expected %2 VU/s.")
+                                            .arg(percent(*verdict.headroom), expected);
     }
     if (verdict.kind != Verdict::Kind::NotReached || !verdict.at_least) {
         return {};
@@ -88,7 +95,8 @@ QString headroom_sentence(const Verdict& verdict, double expected_rate) {
     }
     const double proven = std::min(*verdict.at_least, verdict.trouble_rate.value_or(INFINITY));
     return proven >= expected_rate
-               ? QObject::tr("Your expected %1 VU/s leaves at least %2 headroom.").arg(expected, percent(proven / expected_rate - 1))
+               ? QObject::tr("Your expected %1 VU/s leaves at least %2 headroom.")
+                     .arg(expected, percent(proven / expected_rate - 1))
                : QObject::tr("Your expected %1 VU/s is above what was tried.").arg(expected);
 }
 
@@ -97,8 +105,10 @@ QString incidents_sentence(const std::vector<double>& times_s) {
         return {};
     }
     const QString first = format_duration(times_s.front());
-    return times_s.size() == 1 ? QObject::tr("It stumbled at %1 and recovered, so that was not the load.").arg(first)
-                               : QObject::tr("It stumbled %1 times, first at %2, and recovered.").arg(QString::number(times_s.size()), first);
+    return times_s.size() == 1
+               ? QObject::tr("It stumbled at %1 and recovered, so that was not the load.").arg(first)
+               : QObject::tr("It stumbled %1 times, first at %2, and recovered.")
+                     .arg(QString::number(times_s.size()), first);
 }
 
 QString word_reached(const Verdict& verdict, QStringList& detail) {
@@ -107,7 +117,8 @@ QString word_reached(const Verdict& verdict, QStringList& detail) {
     if (*verdict.trouble_rate < 0.97 * point.rate) {
         detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
     }
-    return (point.approximate ? QObject::tr("Breaks at about %1 VU/s (%2–%3)") : QObject::tr("Breaks at %1 VU/s (%2–%3)"))
+    return (point.approximate ? QObject::tr("Breaks at about %1 VU/s (%2–%3)")
+                              : QObject::tr("Breaks at %1 VU/s (%2–%3)"))
         .arg(format_number(point.rate), format_number(point.low), format_number(point.high));
 }
 
@@ -132,12 +143,13 @@ QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& de
         detail << QObject::tr("To find its limit, ramp to %1 VU/s or more.").arg(format_number(2 * tried));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
-    return live ? QObject::tr("No breaking point yet: at least %1 VU/s").arg(served)
-                : QObject::tr("Breaking point not reached: at least %1 VU/s").arg(served);
+    return live ? QObject::tr("Takes at least %1 VU/s so far").arg(served)
+                : QObject::tr("Takes at least %1 VU/s: breaking point not reached").arg(served);
 }
 
 QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringList& detail) {
-    detail << failures_sentence(run.totals.completed_here) << cure_if_none_succeeded(run.totals.completed_here);
+    detail << failures_sentence(run.totals.completed_here)
+           << cure_if_none_succeeded(run.totals.completed_here);
     if (verdict.at_least) {
         detail << QObject::tr("It served %1 VU/s. To tell overload from a fault, ramp from 0 to %2 VU/s.")
                       .arg(format_number(*verdict.at_least), format_number(2 * *verdict.at_least));
@@ -146,12 +158,14 @@ QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringLis
 }
 
 QString word_too_little(const Run& run, QStringList& detail) {
-    detail << failures_sentence(run.totals.completed_here) << cure_if_none_succeeded(run.totals.completed_here);
+    detail << failures_sentence(run.totals.completed_here)
+           << cure_if_none_succeeded(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("The verdict appears after the first answers.");
         return QObject::tr("Measuring…");
     }
-    detail << QObject::tr("A verdict needs at least 20 VUs, with answers, and one whole second. Run for longer.");
+    detail << QObject::tr(
+        "A verdict needs at least 20 VUs, with answers, and one whole second. Run for longer.");
     return QObject::tr("Too little data for a verdict");
 }
 
@@ -192,19 +206,26 @@ Wording word_verdict(const Run& run, const Verdict& verdict) {
 }
 
 QString explain(const GeneratorLimit& limit) {
-    const QString when = QObject::tr("For %1, first at %2,").arg(format_duration(limit.seconds), format_duration(limit.from_s));
+    const QString when = QObject::tr("For %1, first at %2,")
+                             .arg(format_duration(limit.seconds), format_duration(limit.from_s));
     switch (limit.cause) {
     case Drop::Late:
-        return QObject::tr("%1 this machine could not start VUs on time: lower the rate, or give Kneepoint more "
-                           "threads on idle cores.").arg(when);
+        return QObject::tr(
+                   "%1 this machine could not start VUs on time: lower the rate, or give Kneepoint more "
+                   "threads on idle cores.")
+            .arg(when);
     case Drop::ConnectionCap:
-        return QObject::tr("%1 all allowed connections were busy: raise max_connections, and the limit on open "
-                           "files (ulimit -n).").arg(when);
+        return QObject::tr(
+                   "%1 all allowed connections were busy: raise max_connections, and the limit on open "
+                   "files (ulimit -n).")
+            .arg(when);
     case Drop::Ports:
         return QObject::tr("%1 this machine ran out of local ports: use keep-alive, or widen "
-                           "net.ipv4.ip_local_port_range.").arg(when);
+                           "net.ipv4.ip_local_port_range.")
+            .arg(when);
     case Drop::Descriptors:
-        return QObject::tr("%1 this process ran out of file descriptors: raise the limit (ulimit -n).").arg(when);
+        return QObject::tr("%1 this process ran out of file descriptors: raise the limit (ulimit -n).")
+            .arg(when);
     }
     return {};
 }

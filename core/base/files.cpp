@@ -14,8 +14,9 @@ tl::unexpected<Error> write_failure(const QString& path, const QString& reason) 
 Result<> open_for_saving(QSaveFile& file) {
     const QFileInfo info(file.fileName());
     if (!info.dir().exists()) {
-        return cannot_run(QObject::tr("Cannot write %1: there is no folder %2. Create it, or choose another place.")
-                              .arg(file.fileName(), info.path()));
+        return cannot_run(
+            QObject::tr("Cannot write %1: there is no folder %2. Create it, or choose another place.")
+                .arg(file.fileName(), info.path()));
     }
     // Saving renames a new file over the old one, which must not befall a device or a pipe.
     if (info.exists() && !info.isFile()) {

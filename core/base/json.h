@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QJsonValue>
+
 #include <optional>
 
 namespace kneepoint {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QString>
+
 #include <tl/expected.hpp>
 
 namespace kneepoint {

@@ -4,7 +4,8 @@
 
 namespace kneepoint {
 
-ConnectionPool::ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap, Connection::Listener& listener)
+ConnectionPool::ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap,
+                               Connection::Listener& listener)
     : endpoints_(endpoints), cap_(cap), listener_(listener), idle_(endpoints.size()) {}
 
 Connection* ConnectionPool::acquire(std::size_t endpoint) {

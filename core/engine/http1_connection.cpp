@@ -11,7 +11,8 @@ namespace {
 
 class Http1Connection final : public Connection {
 public:
-    Http1Connection(const Endpoint& endpoint, Listener& listener) : endpoint_(endpoint), listener_(listener) {}
+    Http1Connection(const Endpoint& endpoint, Listener& listener)
+        : endpoint_(endpoint), listener_(listener) {}
 
     ~Http1Connection() override {
         if (socket_) {
@@ -128,7 +129,8 @@ private:
     }
 
     qint64 unsent_bytes() const {
-        return socket_->bytesToWrite() + (endpoint_.tls ? static_cast<QSslSocket&>(*socket_).encryptedBytesToWrite() : 0);
+        return socket_->bytesToWrite() +
+               (endpoint_.tls ? static_cast<QSslSocket&>(*socket_).encryptedBytesToWrite() : 0);
     }
 
     void on_error(QAbstractSocket::SocketError error) {
@@ -145,7 +147,8 @@ private:
             } else if (error == QAbstractSocket::SocketResourceError) {
                 ending.drop = Drop::Descriptors;
             } else {
-                ending.failure = error == QAbstractSocket::SocketTimeoutError ? Cause::Timeout : Cause::Refused;
+                ending.failure =
+                    error == QAbstractSocket::SocketTimeoutError ? Cause::Timeout : Cause::Refused;
             }
             break;
         case State::Handshaking:

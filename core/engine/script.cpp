@@ -25,8 +25,9 @@ Result<QSslConfiguration> tls_configuration(const TlsOptions& options) {
     if (!options.ca_file.isEmpty()) {
         const QList<QSslCertificate> authorities = QSslCertificate::fromPath(options.ca_file);
         if (authorities.isEmpty()) {
-            return bad_input(QObject::tr("No certificate can be read from %1. Name a PEM file.").arg(options.ca_file),
-                             "tls.ca_file");
+            return bad_input(
+                QObject::tr("No certificate can be read from %1. Name a PEM file.").arg(options.ca_file),
+                "tls.ca_file");
         }
         configuration.setCaCertificates(authorities);
     }
@@ -47,14 +48,16 @@ Result<QHostAddress> resolve(const Endpoint& endpoint, const StopFlag& stop) {
     }
     std::optional<QHostInfo> info;
     QObject receiver;
-    const int lookup = QHostInfo::lookupHost(endpoint.host, &receiver, [&](const QHostInfo& found) { info = found; });
+    const int lookup =
+        QHostInfo::lookupHost(endpoint.host, &receiver, [&](const QHostInfo& found) { info = found; });
     if (!wait_until([&] { return info.has_value(); }, 30s, stop)) {
         QHostInfo::abortHostLookup(lookup);
     }
     const QList<QHostAddress> addresses = info ? info->addresses() : QList<QHostAddress>();
     if (addresses.isEmpty()) {
-        return cannot_run(QObject::tr("The host \"%1\" cannot be found. Check its spelling, and this machine's DNS.")
-                              .arg(endpoint.host));
+        return cannot_run(
+            QObject::tr("The host \"%1\" cannot be found. Check its spelling, and this machine's DNS.")
+                .arg(endpoint.host));
     }
     // `localhost` often gives ::1 first, where a server on IPv4 does not listen.
     if (addresses.size() > 1) {
@@ -92,8 +95,8 @@ Result<Step> build_step(const Request& request, const QUrl& url, bool keep_alive
                 .closes_connection = closes};
 }
 
-Result<std::size_t> find_or_add_endpoint(std::vector<Endpoint>& endpoints, const QUrl& url, const TlsOptions& options,
-                                         const StopFlag& stop) {
+Result<std::size_t> find_or_add_endpoint(std::vector<Endpoint>& endpoints, const QUrl& url,
+                                         const TlsOptions& options, const StopFlag& stop) {
     const bool secure = url.scheme() == "https";
     Endpoint endpoint{url.host(QUrl::FullyEncoded), static_cast<quint16>(url.port(secure ? 443 : 80))};
     const auto known = std::ranges::find_if(endpoints, [&](const Endpoint& other) {
@@ -118,7 +121,8 @@ Result<std::size_t> find_or_add_endpoint(std::vector<Endpoint>& endpoints, const
 
 } // namespace
 
-Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment, const StopFlag& stop) {
+Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment,
+                              const StopFlag& stop) {
     if (const auto checked = check_settings(plan); !checked) {
         return failure_of(checked);
     }

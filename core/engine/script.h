@@ -5,6 +5,7 @@
 #include <QHostAddress>
 #include <QProcessEnvironment>
 #include <QSslConfiguration>
+
 #include <atomic>
 
 namespace kneepoint {
@@ -29,7 +30,8 @@ struct Step {
     bool closes_connection = false;
 };
 
-/// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read it.
+/// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read
+/// it.
 struct Script {
     std::vector<Endpoint> endpoints;
     std::vector<Step> steps;

@@ -35,18 +35,23 @@ QString explain(const Ending& ending, const Endpoint& endpoint, double timeout_s
                            "certificate, name its CA file.")
             .arg(place, ending.detail);
     case Cause::Protocol:
-        return QObject::tr("%1 did not answer in HTTP/1.1. Check the port, and http:// against https://.").arg(place);
+        return QObject::tr("%1 did not answer in HTTP/1.1. Check the port, and http:// against https://.")
+            .arg(place);
     case Cause::Reset:
-        return QObject::tr("%1 closed the connection before its answer was whole. Check http:// against https://.")
+        return QObject::tr(
+                   "%1 closed the connection before its answer was whole. Check http:// against https://.")
             .arg(place);
     default:
-        return QObject::tr("%1 cannot be reached: %2. Check that the server is running there.").arg(place, ending.detail);
+        return QObject::tr("%1 cannot be reached: %2. Check that the server is running there.")
+            .arg(place, ending.detail);
     }
 }
 
 QString printable(const QByteArray& bytes) {
     static const QRegularExpression control("[\\x00-\\x08\\x0b-\\x1f\\x7f-\\x9f]");
-    return QString::fromUtf8(bytes).replace("\r\n", "\n").replace(control, QString(QChar::ReplacementCharacter));
+    return QString::fromUtf8(bytes)
+        .replace("\r\n", "\n")
+        .replace(control, QString(QChar::ReplacementCharacter));
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include <QEventLoop>
 #include <QTimer>
+
 #include <atomic>
 
 namespace kneepoint {

@@ -6,6 +6,7 @@
 #include "core/platform/system.h"
 
 #include <QEventLoop>
+
 #include <list>
 
 namespace kneepoint {
@@ -68,13 +69,16 @@ private:
         if (now > next_report_) {
             report(false);
         }
-        const Nanos next_timeout = active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout;
-        timer_.fire_at(link_.on_clock(std::min({next_due, next_timeout, next_report_, now + worker_heartbeat})));
+        const Nanos next_timeout =
+            active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout;
+        timer_.fire_at(
+            link_.on_clock(std::min({next_due, next_timeout, next_report_, now + worker_heartbeat})));
     }
 
     void drop_due_by(Nanos time) {
         for (Nanos due = arrivals_.next_due(); due <= time; due = arrivals_.next_due()) {
-            ledger_.drop(due, Drop::Late, arrivals_.skip_through(std::min(time, end_of_slice(slice_of(due)))));
+            ledger_.drop(due, Drop::Late,
+                         arrivals_.skip_through(std::min(time, end_of_slice(slice_of(due)))));
         }
     }
 
@@ -115,7 +119,8 @@ private:
         vu.step_began = began;
         // Steps begin almost in order, so the place is found at once from the back.
         auto place = active_.end();
-        while (place != active_.begin() && (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
+        while (place != active_.begin() &&
+               (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
             --place;
         }
         active_.splice(place, active_, vu.place);
@@ -180,7 +185,8 @@ private:
         const Nanos cpu = thread_cpu_time();
         Batch batch = ledger_.take(now, arrivals_.next_due());
         batch.last = last;
-        batch.status = {pool_.size(), to_seconds(cpu - reported_cpu_) / to_seconds(std::max(slice_length, now - reported_at_))};
+        batch.status = {pool_.size(), to_seconds(cpu - reported_cpu_) /
+                                          to_seconds(std::max(slice_length, now - reported_at_))};
         link_.post(std::move(batch));
         reported_at_ = now;
         reported_cpu_ = cpu;

@@ -26,13 +26,15 @@ public:
 
     void add(const Row& row) {
         text_ += QByteArray::number(static_cast<qulonglong>(second_));
-        for (const Cell& cell : {row.planned, row.sent, row.ok, row.failed, row.dropped, row.error_rate, row.in_flight,
-                                 row.p50, row.p90, row.p99, row.max}) {
+        for (const Cell& cell : {row.planned, row.sent, row.ok, row.failed, row.dropped, row.error_rate,
+                                 row.in_flight, row.p50, row.p90, row.p99, row.max}) {
             add(cell);
         }
         for (const Model* model : models()) {
             const auto found = std::ranges::find(simulations_, model, &Simulation::model);
-            add(found != simulations_.end() && second_ < found->seconds.size() ? Cell(found->seconds[second_].ok) : Cell());
+            add(found != simulations_.end() && second_ < found->seconds.size()
+                    ? Cell(found->seconds[second_].ok)
+                    : Cell());
         }
         text_ += '\n';
         ++second_;
@@ -57,8 +59,13 @@ QByteArray report_csv(const Report& report) {
     for (const Second& second : report.run.series) {
         const Second::Side& done = second.completed_here;
         in_flight += second.sent - done.ok - done.failures.total();
-        Row row{second.planned(), second.sent, done.ok, done.failures.total(), second.dropped.total(),
-                error_rate(done.ok, done.failures), in_flight};
+        Row row{second.planned(),
+                second.sent,
+                done.ok,
+                done.failures.total(),
+                second.dropped.total(),
+                error_rate(done.ok, done.failures),
+                in_flight};
         if (done.latency_ms) {
             const auto to_microsecond = [](double ms) { return std::round(ms * 1000) / 1000; };
             row.p50 = to_microsecond(done.latency_ms->p50);

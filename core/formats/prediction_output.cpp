@@ -10,8 +10,12 @@ namespace {
 
 QJsonObject totals_json(const Simulation& simulation) {
     const SimulatedSecond total = simulation.total();
-    return {{"model", simulation.model->name}, {"planned", total.planned}, {"ok", total.ok}, {"failed", total.failed()},
-            {"error_rate", json_or_null(total.error_rate())}, {"latency_ms", QJsonValue()}};
+    return {{"model", simulation.model->name},
+            {"planned", total.planned},
+            {"ok", total.ok},
+            {"failed", total.failed()},
+            {"error_rate", json_or_null(total.error_rate())},
+            {"latency_ms", QJsonValue()}};
 }
 
 } // namespace
@@ -42,8 +46,10 @@ QString prediction_text(const Profile& profile, const std::vector<Simulation>& a
     }
     text += '\n';
     row(QObject::tr("ok in all"), {}, [](const Simulation& each) { return format_number(each.total().ok); });
-    row(QObject::tr("failed"), {}, [](const Simulation& each) { return format_number(each.total().failed()); });
-    row(QObject::tr("error rate"), {}, [](const Simulation& each) { return format_percent(each.total().error_rate().value_or(0)); });
+    row(QObject::tr("failed"), {},
+        [](const Simulation& each) { return format_number(each.total().failed()); });
+    row(QObject::tr("error rate"), {},
+        [](const Simulation& each) { return format_percent(each.total().error_rate().value_or(0)); });
     return text;
 }
 

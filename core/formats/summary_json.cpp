@@ -38,7 +38,10 @@ QJsonValue generator_limit_json(const std::optional<GeneratorLimit>& limit) {
     if (!limit) {
         return {};
     }
-    return QJsonObject{{"cause", key_of(limit->cause)}, {"from_s", limit->from_s}, {"seconds", limit->seconds}, {"advice", explain(*limit)}};
+    return QJsonObject{{"cause", key_of(limit->cause)},
+                       {"from_s", limit->from_s},
+                       {"seconds", limit->seconds},
+                       {"advice", explain(*limit)}};
 }
 
 } // namespace
@@ -71,7 +74,8 @@ QJsonObject summary_json(const Report& report) {
         requests += outcomes.ok() + outcomes.failed();
     }
     const auto per_second = [&](std::int64_t count) {
-        return run.info.duration_s > 0 ? QJsonValue(static_cast<double>(count) / run.info.duration_s) : QJsonValue();
+        return run.info.duration_s > 0 ? QJsonValue(static_cast<double>(count) / run.info.duration_s)
+                                       : QJsonValue();
     };
 
     summary["name"] = run.info.name;

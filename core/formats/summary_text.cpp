@@ -18,7 +18,8 @@ QString latency_text(const Histogram& histogram) {
         return QObject::tr("none succeeded");
     }
     return QObject::tr("p50 %1, p90 %2, p99 %3, max %4")
-        .arg(format_latency(figures->p50), format_latency(figures->p90), format_latency(figures->p99), format_latency(figures->max));
+        .arg(format_latency(figures->p50), format_latency(figures->p90), format_latency(figures->p99),
+             format_latency(figures->max));
 }
 
 QString errors_text(const Outcomes& outcomes) {
@@ -27,7 +28,8 @@ QString errors_text(const Outcomes& outcomes) {
         causes << format_count(count) + ' ' + label_of(cause);
     }
     const auto rate = error_rate(outcomes.ok(), outcomes.failures);
-    return causes.isEmpty() ? QObject::tr("none") : (rate ? format_percent(*rate) + ": " : QString()) + causes.join(", ");
+    return causes.isEmpty() ? QObject::tr("none")
+                            : (rate ? format_percent(*rate) + ": " : QString()) + causes.join(", ");
 }
 
 } // namespace
@@ -48,24 +50,29 @@ QString summary_text(const Report& report) {
     if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
         text += row(QObject::tr("State"), ending);
     }
-    text += row(QObject::tr("VUs"), QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
-                                        .arg(format_count(totals.planned()), format_count(totals.sent),
-                                             format_count(totals.completed_here.ok()),
-                                             format_count(totals.completed_here.failed()), format_count(totals.dropped.total())));
+    text += row(QObject::tr("VUs"),
+                QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
+                    .arg(format_count(totals.planned()), format_count(totals.sent),
+                         format_count(totals.completed_here.ok()),
+                         format_count(totals.completed_here.failed()), format_count(totals.dropped.total())));
     text += row(QObject::tr("Errors"), errors_text(totals.completed_here));
     text += row(QObject::tr("Latency"), latency_text(totals.completed_here.ok_latency));
     if (totals.resent > 0) {
-        text += row(QObject::tr("Resent"), QObject::tr("%1, after the server closed a reused connection").arg(format_count(totals.resent)));
+        text += row(
+            QObject::tr("Resent"),
+            QObject::tr("%1, after the server closed a reused connection").arg(format_count(totals.resent)));
     }
     if (!totals.lateness.empty()) {
-        text += row(QObject::tr("Generator"), QObject::tr("%1; 99% of VUs started within %2 of their time")
-                                                  .arg(report.verdict.generator_limit ? QObject::tr("limited") : QObject::tr("healthy"),
-                                                       format_latency(totals.lateness.percentile_ms(0.99))));
+        text += row(QObject::tr("Generator"),
+                    QObject::tr("%1; 99% of VUs started within %2 of their time")
+                        .arg(report.verdict.generator_limit ? QObject::tr("limited") : QObject::tr("healthy"),
+                             format_latency(totals.lateness.percentile_ms(0.99))));
     }
     for (std::size_t i = 0; run.plan.requests.size() > 1 && i < run.plan.requests.size(); ++i) {
         const Outcomes& step = step_outcomes(run, i);
         text += row(QObject::tr("Step %1").arg(i + 1), label_of(run.plan.requests[i]).simplified());
-        text += row({}, QObject::tr("%1 ok; %2; errors: %3").arg(format_count(step.ok()), latency_text(step.ok_latency), errors_text(step)));
+        text += row({}, QObject::tr("%1 ok; %2; errors: %3")
+                            .arg(format_count(step.ok()), latency_text(step.ok_latency), errors_text(step)));
     }
     return text;
 }

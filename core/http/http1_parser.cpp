@@ -3,6 +3,7 @@
 #include "core/plan/limits.h"
 
 #include <boost/beast/http/basic_parser.hpp>
+
 #include <string>
 #include <variant>
 
@@ -41,8 +42,8 @@ private:
     void on_response_impl(int status, string_view reason, int version, error_code&) override {
         message_.status = status;
         if (message_.copy != nullptr) {
-            *message_.copy = {"HTTP/1." + QByteArray::number(version % 10) + ' ' + QByteArray::number(status) + ' ' +
-                              bytes_of(reason)};
+            *message_.copy = {"HTTP/1." + QByteArray::number(version % 10) + ' ' +
+                              QByteArray::number(status) + ' ' + bytes_of(reason)};
         }
     }
 
@@ -84,7 +85,9 @@ struct Http1Parser::State {
         while (!bytes.empty()) {
             error_code error;
             const std::size_t used = std::visit(
-                [&](auto& parser) { return parser.put(boost::asio::const_buffer(bytes.data(), bytes.size()), error); },
+                [&](auto& parser) {
+                    return parser.put(boost::asio::const_buffer(bytes.data(), bytes.size()), error);
+                },
                 reader);
             bytes.remove_prefix(used);
             if (error == http::error::need_more) {
@@ -95,7 +98,8 @@ struct Http1Parser::State {
                 return Progress::Malformed;
             }
             if (std::visit([](const auto& parser) { return parser.is_done(); }, reader)) {
-                if (std::holds_alternative<Reader<true>>(reader) || message.status >= 200 || message.status == 101) {
+                if (std::holds_alternative<Reader<true>>(reader) || message.status >= 200 ||
+                    message.status == 101) {
                     return Progress::Complete;
                 }
                 if (message.status < 100) {
@@ -144,7 +148,8 @@ Http1Parser::Progress Http1Parser::feed(std::string_view bytes) {
 }
 
 bool Http1Parser::ends_at_close() {
-    return std::visit([](const auto& parser) { return parser.is_header_done() && parser.need_eof(); }, state_->reader);
+    return std::visit([](const auto& parser) { return parser.is_header_done() && parser.need_eof(); },
+                      state_->reader);
 }
 
 bool Http1Parser::has_begun() const {
@@ -164,7 +169,8 @@ bool Http1Parser::is_head_request() const {
 }
 
 bool Http1Parser::keeps_alive() const {
-    return status() != 101 && std::visit([](const auto& parser) { return parser.keep_alive(); }, state_->reader);
+    return status() != 101 &&
+           std::visit([](const auto& parser) { return parser.keep_alive(); }, state_->reader);
 }
 
 } // namespace kneepoint

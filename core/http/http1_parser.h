@@ -2,6 +2,7 @@
 
 #include <QByteArray>
 #include <QList>
+
 #include <memory>
 #include <string_view>
 

@@ -1,6 +1,7 @@
 #include "core/metrics/cause.h"
 
 #include <QObject>
+
 #include <algorithm>
 
 namespace kneepoint {
@@ -17,11 +18,13 @@ QString key_of(Cause cause) {
 }
 
 std::optional<Cause> cause_from_key(const QString& key) {
-    if (const int status = QStringView(key).mid(5).toInt(); key.startsWith("http_") && status >= 100 && status <= 999) {
+    if (const int status = QStringView(key).mid(5).toInt();
+        key.startsWith("http_") && status >= 100 && status <= 999) {
         return http_cause(status);
     }
     const auto* found = std::ranges::find_if(cause_keys, [&](const char* known) { return key == known; });
-    return found == cause_keys.end() ? std::nullopt : std::optional(static_cast<Cause>(found - cause_keys.begin()));
+    return found == cause_keys.end() ? std::nullopt
+                                     : std::optional(static_cast<Cause>(found - cause_keys.begin()));
 }
 
 QString label_of(Cause cause) {

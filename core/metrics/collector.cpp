@@ -9,8 +9,8 @@ void Collector::add(const Batch& batch) {
     if (batch.sequence < source.next_sequence) {
         return;
     }
-    source = {batch.sequence + 1, batch.last ? INT64_MAX : batch.sealed_before, batch.reported_until, batch.last,
-              batch.status};
+    source = {batch.sequence + 1, batch.last ? INT64_MAX : batch.sealed_before, batch.reported_until,
+              batch.last, batch.status};
     for (const auto& [slice, addition] : batch.additions) {
         open_[slice] += addition;
         totals_ += addition;

@@ -1,7 +1,8 @@
 #include "core/metrics/histogram.h"
 
-#include <algorithm>
 #include <boost/histogram/axis/regular.hpp>
+
+#include <algorithm>
 
 namespace kneepoint {
 namespace {
@@ -58,7 +59,8 @@ Histogram& Histogram::operator+=(const Histogram& other) {
 }
 
 double Histogram::percentile_ms(double fraction) const {
-    const auto rank = static_cast<std::int64_t>(std::ceil(fraction * static_cast<double>(count_) * (1 - 1e-14)));
+    const auto rank =
+        static_cast<std::int64_t>(std::ceil(fraction * static_cast<double>(count_) * (1 - 1e-14)));
     if (rank <= 1) {
         return min_ms();
     }
@@ -80,7 +82,8 @@ QCborArray Histogram::to_cbor() const {
     int previous = 0;
     for (int i = 0; i < std::ssize(counts_); ++i) {
         if (counts_[i] != 0) {
-            array << first_bin_ + i - std::exchange(previous, first_bin_ + i) << static_cast<qint64>(counts_[i]);
+            array << first_bin_ + i - std::exchange(previous, first_bin_ + i)
+                  << static_cast<qint64>(counts_[i]);
         }
     }
     return array;

@@ -3,6 +3,7 @@
 #include "core/base/time.h"
 
 #include <QCborArray>
+
 #include <optional>
 #include <vector>
 

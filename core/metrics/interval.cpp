@@ -6,7 +6,17 @@ namespace kneepoint {
 namespace {
 
 // The keys of the CBOR maps. They are part of the run file's format: add new ones at the end.
-enum IntervalKey { Sent, Dropped, Lateness, PlannedHere, CompletedHere, LatencyFromSend, ConnectTime, Resent, Steps };
+enum IntervalKey {
+    Sent,
+    Dropped,
+    Lateness,
+    PlannedHere,
+    CompletedHere,
+    LatencyFromSend,
+    ConnectTime,
+    Resent,
+    Steps
+};
 enum OutcomesKey { Failures, OkLatency, FailedLatency };
 
 constexpr qint64 largest_count = 1LL << 40;

@@ -13,7 +13,8 @@ const std::vector<const Model*>& models() {
 }
 
 const Model* find_model(const QString& name) {
-    const auto found = std::ranges::find_if(models(), [&](const Model* model) { return name.toLower() == model->name; });
+    const auto found =
+        std::ranges::find_if(models(), [&](const Model* model) { return name.toLower() == model->name; });
     return found == models().end() ? nullptr : *found;
 }
 
@@ -28,8 +29,10 @@ SimulatedSecond Simulation::total() const {
 
 Simulation simulate(const Model& model, const ModelParameters& parameters, const Profile& profile) {
     Simulation simulation{&model, profile.duration_s()};
-    std::ranges::transform(area_by_second(profile), model.throughput(parameters, profile), std::back_inserter(simulation.seconds),
-                           [](double planned, double ok) { return SimulatedSecond{planned, std::min(ok, planned)}; });
+    std::ranges::transform(area_by_second(profile), model.throughput(parameters, profile),
+                           std::back_inserter(simulation.seconds), [](double planned, double ok) {
+                               return SimulatedSecond{planned, std::min(ok, planned)};
+                           });
     return simulation;
 }
 
@@ -45,7 +48,8 @@ std::vector<double> area_by_second(const Profile& profile, double delay_s) {
     std::vector<double> areas(static_cast<std::size_t>(std::ceil(profile.duration_s())));
     double before = 0;
     for (std::size_t i = 0; i < areas.size(); ++i) {
-        const double until = profile.area_until(std::min(static_cast<double>(i + 1), profile.duration_s()) - delay_s);
+        const double until =
+            profile.area_until(std::min(static_cast<double>(i + 1), profile.duration_s()) - delay_s);
         areas[i] = std::max(0.0, until - std::exchange(before, until));
     }
     return areas;

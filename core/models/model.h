@@ -17,7 +17,9 @@ struct SimulatedSecond {
     double ok = 0;
 
     double failed() const { return planned - ok; }
-    std::optional<double> error_rate() const { return planned > 0 ? std::optional(failed() / planned) : std::nullopt; }
+    std::optional<double> error_rate() const {
+        return planned > 0 ? std::optional(failed() / planned) : std::nullopt;
+    }
 };
 
 struct Model {

@@ -2,6 +2,7 @@
 
 #include <QJsonDocument>
 #include <QObject>
+
 #include <cmath>
 #include <numeric>
 
@@ -54,13 +55,14 @@ QJsonValue JsonReader::typed(const char* key, QJsonValue::Type type, const QStri
 }
 
 std::optional<QString> JsonReader::text(const char* key) {
-    const QJsonValue found = typed(key, QJsonValue::String, QObject::tr("This must be text. Put it in double quotes."));
+    const QJsonValue found =
+        typed(key, QJsonValue::String, QObject::tr("This must be text. Put it in double quotes."));
     return found.isNull() ? std::nullopt : std::optional(found.toString());
 }
 
 std::optional<double> JsonReader::number(const char* key) {
-    const QJsonValue found =
-        typed(key, QJsonValue::Double, QObject::tr("This must be a number. Write it with no quotes and no unit."));
+    const QJsonValue found = typed(
+        key, QJsonValue::Double, QObject::tr("This must be a number. Write it with no quotes and no unit."));
     return found.isNull() ? std::nullopt : std::optional(found.toDouble());
 }
 
@@ -74,16 +76,19 @@ std::optional<int> JsonReader::integer(const char* key) {
 }
 
 std::optional<bool> JsonReader::flag(const char* key) {
-    const QJsonValue found = typed(key, QJsonValue::Bool, QObject::tr("This must be true or false, with no quotes."));
+    const QJsonValue found =
+        typed(key, QJsonValue::Bool, QObject::tr("This must be true or false, with no quotes."));
     return found.isNull() ? std::nullopt : std::optional(found.toBool());
 }
 
 QJsonArray JsonReader::array(const char* key) {
-    return typed(key, QJsonValue::Array, QObject::tr("This must be a list. Write its items in [ ].")).toArray();
+    return typed(key, QJsonValue::Array, QObject::tr("This must be a list. Write its items in [ ]."))
+        .toArray();
 }
 
 QJsonObject JsonReader::map(const char* key) {
-    return typed(key, QJsonValue::Object, QObject::tr(R"(This must be an object. Write it as {"Name": "value"}.)"))
+    return typed(key, QJsonValue::Object,
+                 QObject::tr(R"(This must be an object. Write it as {"Name": "value"}.)"))
         .toObject();
 }
 
@@ -99,7 +104,8 @@ std::optional<qsizetype> JsonReader::choice(const char* key, const QStringList& 
     if (const qsizetype index = words.indexOf(word->trimmed().toLower()); index >= 0) {
         return index;
     }
-    refuse(key, QObject::tr(R"("%1" is not known here. Use "%2".)").arg(word->left(40), words.join(QObject::tr("\" or \""))));
+    refuse(key, QObject::tr(R"("%1" is not known here. Use "%2".)")
+                    .arg(word->left(40), words.join(QObject::tr("\" or \""))));
     return std::nullopt;
 }
 
@@ -109,7 +115,8 @@ void JsonReader::refuse_unknown_keys() {
             const QString key = whole_key.left(60);
             const QString nearest =
                 std::ranges::min(known_, {}, [&](const QString& known) { return edit_distance(key, known); });
-            refuse(key, QObject::tr(R"(This version of Kneepoint knows no such key. The nearest is "%1".)").arg(nearest));
+            refuse(key, QObject::tr(R"(This version of Kneepoint knows no such key. The nearest is "%1".)")
+                            .arg(nearest));
             return;
         }
     }
@@ -131,11 +138,12 @@ Result<QJsonObject> parse_json_object(const QString& text) {
     const QJsonDocument document = QJsonDocument::fromJson(bytes, &fault);
     if (fault.error != QJsonParseError::NoError) {
         const QString before = QString::fromUtf8(bytes.left(std::max(0, fault.offset - 1)));
-        return bad_input(QObject::tr("Line %1, column %2: this is not valid JSON (%3). Look there for a missing or "
-                                     "extra comma, bracket or straight double quote; JSON has no comments.")
-                             .arg(before.count('\n') + 1)
-                             .arg(before.size() - before.lastIndexOf('\n'))
-                             .arg(fault.errorString()));
+        return bad_input(
+            QObject::tr("Line %1, column %2: this is not valid JSON (%3). Look there for a missing or "
+                        "extra comma, bracket or straight double quote; JSON has no comments.")
+                .arg(before.count('\n') + 1)
+                .arg(before.size() - before.lastIndexOf('\n'))
+                .arg(fault.errorString()));
     }
     return document.object();
 }

@@ -17,7 +17,8 @@ bool is_token(const QString& text) {
 }
 
 bool has_control_character(const QString& text) {
-    return std::ranges::any_of(text, [](QChar c) { return (c.unicode() < 0x20 && c != '\t') || c.unicode() == 0x7f; });
+    return std::ranges::any_of(
+        text, [](QChar c) { return (c.unicode() < 0x20 && c != '\t') || c.unicode() == 0x7f; });
 }
 
 Result<> check_headers(const std::vector<Header>& headers) {
@@ -28,13 +29,15 @@ Result<> check_headers(const std::vector<Header>& headers) {
             return checked;
         }
         if (names.contains(header.name.toLower())) {
-            return bad_input(QObject::tr("The header %1 is given twice. Join its values in one.").arg(header.name));
+            return bad_input(
+                QObject::tr("The header %1 is given twice. Join its values in one.").arg(header.name));
         }
         names.insert(header.name.toLower());
         size += header.name.size() + header.value.size();
     }
     if (size > limits::header_bytes) {
-        return bad_input(QObject::tr("The headers are larger than %1 KB. Shorten them.").arg(limits::header_bytes >> 10));
+        return bad_input(
+            QObject::tr("The headers are larger than %1 KB. Shorten them.").arg(limits::header_bytes >> 10));
     }
     return {};
 }
@@ -52,8 +55,9 @@ Result<> check_request(const Request& request, std::size_t index) {
         return bad_input(headers.error().message, request_field(index, "headers"));
     }
     if (request.body.contains("${env:")) {
-        return bad_input(QObject::tr("${env:NAME} is filled in only in header values. Write the value in the body."),
-                         request_field(index, "body"));
+        return bad_input(
+            QObject::tr("${env:NAME} is filled in only in header values. Write the value in the body."),
+            request_field(index, "body"));
     }
     return {};
 }
@@ -101,12 +105,14 @@ Result<QUrl> parse_url(const QString& text) {
     }
     // QUrl would read a bare 8080 as the address 0.0.31.144.
     if (!url.isValid() || url.host().isEmpty() || url.port() == 0 || port_alone.match(typed).hasMatch()) {
-        return refuse(QObject::tr("has no valid host and port. Write it as in http://localhost:8080/path, with a "
-                                  "port from 1 to 65535."));
+        return refuse(
+            QObject::tr("has no valid host and port. Write it as in http://localhost:8080/path, with a "
+                        "port from 1 to 65535."));
     }
     if (!url.userInfo().isEmpty()) {
-        return bad_input(QObject::tr("The URL holds a user name or password, which would be stored with every run. "
-                                     "Send it in an Authorization header."));
+        return bad_input(
+            QObject::tr("The URL holds a user name or password, which would be stored with every run. "
+                        "Send it in an Authorization header."));
     }
     return url.adjusted(QUrl::RemoveFragment);
 }
@@ -140,35 +146,40 @@ Result<std::vector<Header>> parse_headers(const QString& text) {
 
 Result<> check_header(const Header& header) {
     if (!is_token(header.name)) {
-        return bad_input(QObject::tr("\"%1\" is not a header name. Write headers as Name: value, with only letters, "
-                                     "digits and hyphens in the name.")
-                             .arg(header.name.simplified().left(40)));
+        return bad_input(
+            QObject::tr("\"%1\" is not a header name. Write headers as Name: value, with only letters, "
+                        "digits and hyphens in the name.")
+                .arg(header.name.simplified().left(40)));
     }
     if (has_control_character(header.value)) {
-        return bad_input(QObject::tr("The header %1 holds a line break or a control character. Remove it, and give "
-                                     "each header on its own.")
-                             .arg(header.name));
+        return bad_input(
+            QObject::tr("The header %1 holds a line break or a control character. Remove it, and give "
+                        "each header on its own.")
+                .arg(header.name));
     }
     if (header.is("Transfer-Encoding")) {
-        return bad_input(QObject::tr("Remove the header Transfer-Encoding: a body is sent whole, with its length."));
+        return bad_input(
+            QObject::tr("Remove the header Transfer-Encoding: a body is sent whole, with its length."));
     }
     return {};
 }
 
 Result<> check_settings(const Plan& plan) {
     if (plan.requests.empty() || std::ssize(plan.requests) > limits::requests) {
-        return bad_input(QObject::tr("A plan needs from 1 to %1 requests, each with a url.").arg(limits::requests),
-                         "requests");
+        return bad_input(
+            QObject::tr("A plan needs from 1 to %1 requests, each with a url.").arg(limits::requests),
+            "requests");
     }
     for (std::size_t i = 0; i < plan.requests.size(); ++i) {
         if (auto checked = check_request(plan.requests[i], i); !checked) {
             return checked;
         }
     }
-    for (const Result<>& checked : {check_range(plan.timeout_s, limits::min_timeout_s, limits::timeout_s, "timeout_s"),
-                                    check_range(plan.expected_rate, 0.001, limits::rate_per_s, "expected_rate"),
-                                    check_range(plan.threads, 1, limits::threads, "threads"),
-                                    check_range(plan.max_connections, 1, limits::connections, "max_connections")}) {
+    for (const Result<>& checked :
+         {check_range(plan.timeout_s, limits::min_timeout_s, limits::timeout_s, "timeout_s"),
+          check_range(plan.expected_rate, 0.001, limits::rate_per_s, "expected_rate"),
+          check_range(plan.threads, 1, limits::threads, "threads"),
+          check_range(plan.max_connections, 1, limits::connections, "max_connections")}) {
         if (!checked) {
             return checked;
         }

@@ -10,7 +10,9 @@ struct Header {
     QString name;
     QString value;
 
-    bool is(const char* wanted) const { return name.compare(QLatin1String(wanted), Qt::CaseInsensitive) == 0; }
+    bool is(const char* wanted) const {
+        return name.compare(QLatin1String(wanted), Qt::CaseInsensitive) == 0;
+    }
     bool operator==(const Header&) const = default;
 };
 

@@ -22,7 +22,8 @@ Request read_request(JsonReader reader) {
     const QJsonObject headers = reader.map("headers");
     for (auto entry = headers.begin(); entry != headers.end(); ++entry) {
         if (entry->isObject() || entry->isArray() || entry->isNull()) {
-            reader.refuse("headers." + entry.key(), QObject::tr("This must be text. Put it in double quotes."));
+            reader.refuse("headers." + entry.key(),
+                          QObject::tr("This must be text. Put it in double quotes."));
         }
         const Header header{entry.key().trimmed(), entry->toVariant().toString().trimmed()};
         if (const auto checked = check_header(header); !checked) {
@@ -32,7 +33,8 @@ Request read_request(JsonReader reader) {
     }
     reader.refuse_unknown_keys();
     if (!url) {
-        reader.refuse("url", QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
+        reader.refuse("url",
+                      QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
     }
     return request;
 }
@@ -42,15 +44,17 @@ Result<Profile> read_points(const QJsonValue& value) {
         return parse_profile(value.toString());
     }
     if (!value.isArray()) {
-        return bad_input(QObject::tr(R"(The plan needs a list of points, as in "profile": {"points": [[0, 0], [60, 500]]}.)"));
+        return bad_input(QObject::tr(
+            R"(The plan needs a list of points, as in "profile": {"points": [[0, 0], [60, 500]]}.)"));
     }
     std::vector<Point> points;
     for (const auto& item : value.toArray()) {
         const QJsonArray pair = item.toArray();
         if (pair.size() != 2 || !pair[0].isDouble() || !pair[1].isDouble()) {
-            return bad_input(QObject::tr("Point %1 is not [seconds, level]. Write two numbers with no quotes, as in "
-                                         "[60, 12.5].")
-                                 .arg(points.size() + 1));
+            return bad_input(
+                QObject::tr("Point %1 is not [seconds, level]. Write two numbers with no quotes, as in "
+                            "[60, 12.5].")
+                    .arg(points.size() + 1));
         }
         points.push_back({pair[0].toDouble(), pair[1].toDouble()});
     }
@@ -100,8 +104,9 @@ QJsonObject write_profile(const Plan& plan) {
     for (const Point& point : plan.profile.points()) {
         points.append(QJsonArray{point.time_s, point.level});
     }
-    QJsonObject object{
-        {"unit", "rate"}, {"points", points}, {"arrivals", plan.arrivals == Spacing::Poisson ? "poisson" : "even"}};
+    QJsonObject object{{"unit", "rate"},
+                       {"points", points},
+                       {"arrivals", plan.arrivals == Spacing::Poisson ? "poisson" : "even"}};
     if (plan.seed != Plan().seed) {
         object["seed"] = plan.seed;
     }
@@ -115,13 +120,15 @@ Result<QString> read_text(const QString& path) {
     }
     const QByteArray bytes = file.read(limits::plan_bytes + 1);
     if (bytes.size() > limits::plan_bytes) {
-        return bad_input(QObject::tr("This is larger than a plan may be, %1 MB.").arg(limits::plan_bytes >> 20));
+        return bad_input(
+            QObject::tr("This is larger than a plan may be, %1 MB.").arg(limits::plan_bytes >> 20));
     }
     QStringDecoder decoder(QStringConverter::encodingForData(bytes, u'{').value_or(QStringConverter::Utf8));
     const QString text = decoder(bytes);
     if (decoder.hasError()) {
-        return bad_input(QObject::tr("This is not a Kneepoint plan, or it is not Unicode text. If it is a plan, "
-                                     "save it as UTF-8."));
+        return bad_input(
+            QObject::tr("This is not a Kneepoint plan, or it is not Unicode text. If it is a plan, "
+                        "save it as UTF-8."));
     }
     return text;
 }
@@ -129,8 +136,8 @@ Result<QString> read_text(const QString& path) {
 } // namespace
 
 Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
-    const auto not_a_plan = bad_input(
-        QObject::tr(R"(This is not a Kneepoint plan. A plan is a JSON object with "requests" and "profile".)"));
+    const auto not_a_plan = bad_input(QObject::tr(
+        R"(This is not a Kneepoint plan. A plan is a JSON object with "requests" and "profile".)"));
     if (!text.contains(QRegularExpression(R"(^\s*[{/#])"))) {
         return not_a_plan;
     }
@@ -142,10 +149,11 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
     JsonReader reader(*root, {}, error);
     const QJsonValue version = reader.value("version");
     if (version.toDouble() > plan_format_version) {
-        return bad_input(QObject::tr("This plan is in format %1, from a newer Kneepoint; this one reads format %2. "
-                                     "Update Kneepoint to open it.")
-                             .arg(version.toDouble())
-                             .arg(plan_format_version));
+        return bad_input(
+            QObject::tr("This plan is in format %1, from a newer Kneepoint; this one reads format %2. "
+                        "Update Kneepoint to open it.")
+                .arg(version.toDouble())
+                .arg(plan_format_version));
     }
     if (reader.value("requests").isNull() && reader.value("profile").isNull()) {
         return not_a_plan;
@@ -211,7 +219,8 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
 Result<Plan> load_plan(const QString& path) {
     return check_readable(path).and_then([&] {
         return read_text(path)
-            .and_then([&](const QString& text) { return plan_from_json(text, QFileInfo(path).absoluteDir()); })
+            .and_then(
+                [&](const QString& text) { return plan_from_json(text, QFileInfo(path).absoluteDir()); })
             .map_error([&](const Error& error) { return located_in(path, error); });
     });
 }

@@ -1,8 +1,9 @@
 #include "core/plan/poisson.h"
 
-#include <algorithm>
 #include <boost/random/beta_distribution.hpp>
 #include <boost/random/exponential_distribution.hpp>
+
+#include <algorithm>
 #include <cmath>
 
 namespace kneepoint {

@@ -5,6 +5,7 @@
 
 #include <QObject>
 #include <QRegularExpression>
+
 #include <algorithm>
 #include <cmath>
 
@@ -25,20 +26,24 @@ std::optional<QString> fault_of(const Point& point, double earlier_time_s) {
         return QObject::tr("is negative. Times and levels start at 0.");
     }
     if (point.time_s < earlier_time_s) {
-        return QObject::tr("goes back in time, from %1 s. Times count from the start: put the points in order.")
+        return QObject::tr(
+                   "goes back in time, from %1 s. Times count from the start: put the points in order.")
             .arg(plain_number(earlier_time_s));
     }
     if (point.time_s > limits::duration_s) {
-        return QObject::tr("is past the longest run, 7 days. Use at most %1 s.").arg(plain_number(limits::duration_s));
+        return QObject::tr("is past the longest run, 7 days. Use at most %1 s.")
+            .arg(plain_number(limits::duration_s));
     }
     if (point.level > limits::rate_per_s) {
-        return QObject::tr("is above the highest rate. Use at most %1 VU/s.").arg(plain_number(limits::rate_per_s));
+        return QObject::tr("is above the highest rate. Use at most %1 VU/s.")
+            .arg(plain_number(limits::rate_per_s));
     }
     return std::nullopt;
 }
 
 std::optional<Point> parse_point(const QString& text) {
-    static const QRegularExpression form("^([^:]+?)(s|m|min|h)?:([^:]+)$", QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression form("^([^:]+?)(s|m|min|h)?:([^:]+)$",
+                                         QRegularExpression::CaseInsensitiveOption);
     const auto match = form.match(text);
     bool has_time = false;
     bool has_level = false;
@@ -58,7 +63,8 @@ Profile::Profile(std::vector<Point> points) : points_(std::move(points)) {
     long double sum = 0;
     for (std::size_t i = 0; i < points_.size(); ++i) {
         if (i > 0) {
-            sum += (points_[i - 1].level + points_[i].level) / 2 * (points_[i].time_s - points_[i - 1].time_s);
+            sum +=
+                (points_[i - 1].level + points_[i].level) / 2 * (points_[i].time_s - points_[i - 1].time_s);
         }
         areas_.push_back(static_cast<double>(sum));
     }
@@ -86,7 +92,8 @@ double Profile::level_at(double time_s) const {
 }
 
 std::optional<double> Profile::first_time_at_least(double level) const {
-    const auto found = std::ranges::find_if(points_, [&](const Point& point) { return point.level >= level; });
+    const auto found =
+        std::ranges::find_if(points_, [&](const Point& point) { return point.level >= level; });
     if (found == points_.end()) {
         return std::nullopt;
     }
@@ -143,7 +150,8 @@ Profile Profile::cut_at(double time_s) const {
     if (time_s >= duration_s()) {
         return *this;
     }
-    std::vector<Point> kept(points_.begin(), points_.begin() + static_cast<std::ptrdiff_t>(first_after(time_s)));
+    std::vector<Point> kept(points_.begin(),
+                            points_.begin() + static_cast<std::ptrdiff_t>(first_after(time_s)));
     kept.push_back({time_s, level_at(time_s)});
     return Profile(std::move(kept));
 }
@@ -159,8 +167,9 @@ Profile Profile::scaled(double time_factor, double level_factor) const {
 
 Result<> check_points(const std::vector<Point>& points) {
     if (points.size() < 2) {
-        return bad_input(QObject::tr("A profile needs at least two points. 0:100,60:100 holds 100 VU/s for a minute."),
-                         points_field);
+        return bad_input(
+            QObject::tr("A profile needs at least two points. 0:100,60:100 holds 100 VU/s for a minute."),
+            points_field);
     }
     if (std::ssize(points) > limits::points) {
         return bad_input(QObject::tr("The profile has %1 points. Use at most %2.")
@@ -180,9 +189,10 @@ Result<> check_points(const std::vector<Point>& points) {
 
 Result<> check_has_load(const Profile& profile) {
     if (profile.total_vus() < 1) {
-        return bad_input(QObject::tr("The profile starts no VU: the area under it is less than 1. Raise a point, or "
-                                     "make it longer."),
-                         points_field);
+        return bad_input(
+            QObject::tr("The profile starts no VU: the area under it is less than 1. Raise a point, or "
+                        "make it longer."),
+            points_field);
     }
     return {};
 }
@@ -191,13 +201,15 @@ Result<Profile> parse_profile(const QString& text) {
     static const QRegularExpression spaced_colon("\\s*:\\s*", QRegularExpression::UseUnicodePropertiesOption);
     static const QRegularExpression separator("[\\s,;]+", QRegularExpression::UseUnicodePropertiesOption);
     std::vector<Point> points;
-    for (const QString& part : QString(text).replace(spaced_colon, ":").split(separator, Qt::SkipEmptyParts)) {
+    for (const QString& part :
+         QString(text).replace(spaced_colon, ":").split(separator, Qt::SkipEmptyParts)) {
         const auto point = parse_point(part);
         if (!point) {
-            return bad_input(QObject::tr("Point %1, \"%2\", is not seconds:level. Write points as in 0:0,60:12.5, "
-                                         "with a decimal point and no thousands separator.")
-                                 .arg(QString::number(points.size() + 1), part.left(40)),
-                             points_field);
+            return bad_input(
+                QObject::tr("Point %1, \"%2\", is not seconds:level. Write points as in 0:0,60:12.5, "
+                            "with a decimal point and no thousands separator.")
+                    .arg(QString::number(points.size() + 1), part.left(40)),
+                points_field);
         }
         points.push_back(*point);
     }
@@ -206,7 +218,8 @@ Result<Profile> parse_profile(const QString& text) {
 
 QString describe(const Profile& profile) {
     return QObject::tr("%1 · peak %2 VU/s · %3 VUs")
-        .arg(format_duration(profile.duration_s()), format_number(profile.peak()), format_count(profile.total_vus()));
+        .arg(format_duration(profile.duration_s()), format_number(profile.peak()),
+             format_count(profile.total_vus()));
 }
 
 } // namespace kneepoint

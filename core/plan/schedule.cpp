@@ -26,7 +26,8 @@ std::int64_t Schedule::count_due_by(Nanos time) const {
 }
 
 Nanos Schedule::due_of_number(std::int64_t number) const {
-    return from_seconds(profile_.time_of_area(poisson_ ? poisson_->position(number) : static_cast<double>(number)));
+    return from_seconds(
+        profile_.time_of_area(poisson_ ? poisson_->position(number) : static_cast<double>(number)));
 }
 
 std::int64_t Schedule::share_of(std::int64_t count) const {

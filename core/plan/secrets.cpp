@@ -65,10 +65,12 @@ Result<Header> with_secrets(const Header& header, const QProcessEnvironment& env
     for (const auto& match : reference().globalMatch(header.value)) {
         const QString variable = match.captured(1);
         if (!environment.contains(variable)) {
-            return bad_input(QObject::tr("The header %1 needs the environment variable %2. Set it, and run again.")
-                                 .arg(header.name, variable));
+            return bad_input(
+                QObject::tr("The header %1 needs the environment variable %2. Set it, and run again.")
+                    .arg(header.name, variable));
         }
-        filled.value += header.value.mid(copied, match.capturedStart() - copied) + environment.value(variable).trimmed();
+        filled.value +=
+            header.value.mid(copied, match.capturedStart() - copied) + environment.value(variable).trimmed();
         copied = match.capturedEnd();
     }
     filled.value += header.value.mid(copied);

@@ -1,6 +1,7 @@
 #include "core/plan/shapes.h"
 
 #include <QObject>
+
 #include <cmath>
 #include <numbers>
 

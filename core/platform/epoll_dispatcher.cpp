@@ -5,11 +5,13 @@
 #include <QCoreApplication>
 #include <QSocketNotifier>
 #include <QThread>
+
 #include <array>
 #include <atomic>
 #include <map>
 #include <set>
 #include <span>
+
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -35,7 +37,8 @@ public:
         apply_changes();
         const bool may_wait = flags.testFlag(QEventLoop::WaitForMoreEvents) && !interrupted_;
         std::array<epoll_event, 256> events;
-        const int count = std::max(0, epoll_wait(epoll_, events.data(), events.size(), may_wait ? wait_ms() : 0));
+        const int count =
+            std::max(0, epoll_wait(epoll_, events.data(), events.size(), may_wait ? wait_ms() : 0));
         for (const epoll_event& event : std::span(events).first(count)) {
             deliver(event);
         }
@@ -114,8 +117,8 @@ private:
     };
 
     static int ms_until(Clock::time_point due) {
-        return static_cast<int>(
-            std::max<std::int64_t>(0, std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now()).count()));
+        return static_cast<int>(std::max<std::int64_t>(
+            0, std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now()).count()));
     }
 
     int wait_ms() const { return due_order_.empty() ? -1 : ms_until(due_order_.begin()->first); }
@@ -160,11 +163,11 @@ private:
             return;
         }
         for (std::size_t type = 0; type < interest.size(); ++type) {
-            // Looked up each time, since a handler may close the socket. `applied` is zero for a new socket on
-            // the same descriptor, which this event is not about.
+            // Looked up each time, since a handler may close the socket. `applied` is zero for a new socket
+            // on the same descriptor, which this event is not about.
             const Watch& entry = watches_[event.data.fd];
-            if ((event.events & (interest[type] | EPOLLERR | EPOLLHUP)) != 0 && (entry.applied & interest[type]) != 0 &&
-                entry.notifiers[type] != nullptr) {
+            if ((event.events & (interest[type] | EPOLLERR | EPOLLHUP)) != 0 &&
+                (entry.applied & interest[type]) != 0 && entry.notifiers[type] != nullptr) {
                 QEvent activation(QEvent::SockAct);
                 QCoreApplication::sendEvent(entry.notifiers[type], &activation);
             }

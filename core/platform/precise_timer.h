@@ -3,6 +3,7 @@
 #include "core/base/time.h"
 
 #include <QSocketNotifier>
+
 #include <functional>
 
 namespace kneepoint {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>

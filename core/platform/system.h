@@ -3,6 +3,7 @@
 #include "core/base/time.h"
 
 #include <QtGlobal>
+
 #include <atomic>
 #include <cstdio>
 

@@ -61,7 +61,9 @@ private:
         if (!writer_) {
             return;
         }
-        if (const auto committed = writer_->commit(changed, info_, report_ ? report_->wording.headline : QString()); !committed) {
+        if (const auto committed =
+                writer_->commit(changed, info_, report_ ? report_->wording.headline : QString());
+            !committed) {
             store_failure_ = committed.error();
             writer_.reset();
         }

@@ -1,8 +1,9 @@
 #include "core/stats/descriptive.h"
 
-#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/statistics/univariate_statistics.hpp>
+
+#include <algorithm>
 
 namespace kneepoint {
 
@@ -18,8 +19,9 @@ double quantile(std::vector<double> values, double fraction) {
     const double place = static_cast<double>(values.size() - 1) * fraction;
     const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
     std::ranges::nth_element(values, below);
-    return below + 1 == values.end() ? *below
-                                     : std::lerp(*below, *std::min_element(below + 1, values.end()), place - std::floor(place));
+    return below + 1 == values.end()
+               ? *below
+               : std::lerp(*below, *std::min_element(below + 1, values.end()), place - std::floor(place));
 }
 
 double median(std::vector<double> values) {

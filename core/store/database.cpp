@@ -13,7 +13,8 @@ QString text_of(const QSqlError& error) {
 
 } // namespace
 
-Database::Database(const QString& path) : connection_(QSqlDatabase::addDatabase("QSQLITE", QUuid::createUuid().toString())) {
+Database::Database(const QString& path)
+    : connection_(QSqlDatabase::addDatabase("QSQLITE", QUuid::createUuid().toString())) {
     // Absolute, since SQLite gives names such as ":memory:" and "file:x" a meaning.
     connection_.setDatabaseName(QFileInfo(path).absoluteFilePath());
     if (!connection_.open()) {

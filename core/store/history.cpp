@@ -12,7 +12,8 @@ std::vector<RunEntry> list_runs(const QString& folder) {
             entries.push_back(std::move(*entry));
         }
     }
-    std::ranges::sort(entries, [](const RunEntry& a, const RunEntry& b) { return a.info.started > b.info.started; });
+    std::ranges::sort(entries,
+                      [](const RunEntry& a, const RunEntry& b) { return a.info.started > b.info.started; });
     return entries;
 }
 

@@ -16,16 +16,20 @@ constexpr int application_id = 0x4b4e4545;
 constexpr double longest_run_s = limits::duration_s + limits::timeout_s * limits::requests + 60;
 
 tl::unexpected<Error> write_failure(const QString& path, const QString& reason) {
-    return cannot_run(QObject::tr("Cannot write %1: %2. Check the free space and the permissions there.").arg(path, reason));
+    return cannot_run(QObject::tr("Cannot write %1: %2. Check the free space and the permissions there.")
+                          .arg(path, reason));
 }
 
 tl::unexpected<Error> not_a_run(const QString& path) {
-    return bad_input(QObject::tr("%1 is not a Kneepoint run. Runs are the .kneepoint files that the window keeps, and "
-                                 "that `kneepoint run --out` writes.").arg(path));
+    return bad_input(
+        QObject::tr("%1 is not a Kneepoint run. Runs are the .kneepoint files that the window keeps, and "
+                    "that `kneepoint run --out` writes.")
+            .arg(path));
 }
 
 tl::unexpected<Error> damaged(const QString& path, const QString& reason) {
-    return bad_input(QObject::tr("%1 is damaged (%2). Restore it from a copy, or run its plan again.").arg(path, reason));
+    return bad_input(
+        QObject::tr("%1 is damaged (%2). Restore it from a copy, or run its plan again.").arg(path, reason));
 }
 
 Result<std::unique_ptr<Database>> open_run(const QString& path) {
@@ -45,9 +49,10 @@ Result<std::unique_ptr<Database>> open_run(const QString& path) {
         return not_a_run(path);
     }
     if (version > run_format_version) {
-        return bad_input(QObject::tr("%1 is in format %2, from a newer Kneepoint; this one reads format %3. Update "
-                                     "Kneepoint to open it.")
-                             .arg(path, QString::number(version), QString::number(run_format_version)));
+        return bad_input(
+            QObject::tr("%1 is in format %2, from a newer Kneepoint; this one reads format %3. Update "
+                        "Kneepoint to open it.")
+                .arg(path, QString::number(version), QString::number(run_format_version)));
     }
     return database;
 }
@@ -55,7 +60,8 @@ Result<std::unique_ptr<Database>> open_run(const QString& path) {
 Result<RunEntry> read_entry(Database& database, const QString& path) {
     QSqlQuery row = database.run("SELECT name, started, state, duration_s, observed_s, headline FROM run");
     if (!database.next(row)) {
-        return damaged(path, database.fault().isEmpty() ? QObject::tr("it describes no run") : database.fault());
+        return damaged(path,
+                       database.fault().isEmpty() ? QObject::tr("it describes no run") : database.fault());
     }
     RunInfo info{row.value(0).toString(), QDateTime::fromString(row.value(1).toString(), Qt::ISODateWithMs),
                  RunState::Unfinished, row.value(3).toDouble(), row.value(4).toDouble()};
@@ -82,12 +88,14 @@ Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan) 
         database.run("BEGIN");
         database.run(QString("PRAGMA application_id = %1").arg(application_id));
         database.run(QString("PRAGMA user_version = %1").arg(run_format_version));
-        database.run("CREATE TABLE run (name TEXT, started TEXT, state TEXT, duration_s REAL, observed_s REAL, "
-                     "headline TEXT, kneepoint_version TEXT)");
+        database.run(
+            "CREATE TABLE run (name TEXT, started TEXT, state TEXT, duration_s REAL, observed_s REAL, "
+            "headline TEXT, kneepoint_version TEXT)");
         database.run("CREATE TABLE plan (json TEXT)");
         database.run("CREATE TABLE intervals (slice INTEGER PRIMARY KEY, cbor BLOB)");
         database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?)",
-                     {info.name, info.started.toUTC().toString(Qt::ISODateWithMs), key_of(info.state), KNEEPOINT_VERSION});
+                     {info.name, info.started.toUTC().toString(Qt::ISODateWithMs), key_of(info.state),
+                      KNEEPOINT_VERSION});
         database.run("INSERT INTO plan VALUES (?)", {QString::fromUtf8(plan_to_json(plan, QDir::root()))});
         database.run("COMMIT");
         if (!database.fault().isEmpty()) {
@@ -118,8 +126,10 @@ Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, co
         return failure_of(writable);
     }
     if (QFileInfo(path).size() > 0 && !open_run(path)) {
-        return bad_input(QObject::tr("%1 exists and is not a run that this Kneepoint can open, so it is left alone. "
-                                     "Choose another name, or delete it first.").arg(path));
+        return bad_input(
+            QObject::tr("%1 exists and is not a run that this Kneepoint can open, so it is left alone. "
+                        "Choose another name, or delete it first.")
+                .arg(path));
     }
     return start_file(path, info, plan).map([&] { return RunWriter(path); });
 }
@@ -127,7 +137,8 @@ Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, co
 Result<> RunWriter::commit(const Intervals& changed, const RunInfo& info, const QString& headline) {
     database_->run("BEGIN IMMEDIATE");
     for (const auto& [slice, interval] : changed) {
-        database_->run("INSERT OR REPLACE INTO intervals VALUES (?, ?)", {static_cast<qint64>(slice), encode_interval(interval)});
+        database_->run("INSERT OR REPLACE INTO intervals VALUES (?, ?)",
+                       {static_cast<qint64>(slice), encode_interval(interval)});
     }
     database_->run("UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?",
                    {key_of(info.state), info.duration_s, info.observed_s, headline});
@@ -171,7 +182,8 @@ Result<Run> load_run(const QString& path) {
     while (database.next(rows)) {
         const qint64 slice = rows.value(0).toLongLong();
         auto interval = decode_interval(rows.value(1).toByteArray());
-        const std::int64_t unended = interval ? interval->sent - interval->planned_here.ok() - interval->planned_here.failed() : -1;
+        const std::int64_t unended =
+            interval ? interval->sent - interval->planned_here.ok() - interval->planned_here.failed() : -1;
         if (unended < 0 || slice < 0 || static_cast<double>(slice) > longest_run_s * slices_per_second) {
             return damaged(path, QObject::tr("slice %1 cannot be read").arg(slice));
         }

@@ -6,13 +6,14 @@
 #include "core/platform/system.h"
 #include "core/target/service_queue.h"
 
+#include <QEventLoop>
 #include <QNetworkProxy>
 #include <QPointer>
 #include <QTcpServer>
 #include <QTcpSocket>
-#include <QEventLoop>
 #include <QTimer>
 #include <QUrl>
+
 #include <future>
 #include <map>
 
@@ -37,7 +38,8 @@ public:
         setProxy(QNetworkProxy::NoProxy);
         setListenBacklogSize(listen_backlog);
         // Qt stops accepting when descriptors run out, and does not resume by itself.
-        connect(this, &QTcpServer::acceptError, this, [this] { QTimer::singleShot(100, this, &QTcpServer::resumeAccepting); });
+        connect(this, &QTcpServer::acceptError, this,
+                [this] { QTimer::singleShot(100, this, &QTcpServer::resumeAccepting); });
     }
 
 private:
@@ -80,7 +82,8 @@ private:
             // A client that gave up has cost its worker's time all the same.
             if (const QPointer<Client> client = jobs_.extract(jobs_.begin()).mapped()) {
                 client->waiting_for_answer = false;
-                answer(*client, "200 OK", "Hello from Kneepoint's demo server.\n", client->parser.keeps_alive());
+                answer(*client, "200 OK", "Hello from Kneepoint's demo server.\n",
+                       client->parser.keeps_alive());
                 read_requests(*client);
             }
         }
@@ -93,8 +96,9 @@ private:
         if (client.state() != QAbstractSocket::ConnectedState) {
             return;
         }
-        client.write("HTTP/1.1 " + status + "\r\nContent-Type: text/plain\r\nContent-Length: " +
-                     QByteArray::number(body.size()) + "\r\nConnection: " + (keep_alive ? "keep-alive" : "close") + "\r\n\r\n" +
+        client.write("HTTP/1.1 " + status +
+                     "\r\nContent-Type: text/plain\r\nContent-Length: " + QByteArray::number(body.size()) +
+                     "\r\nConnection: " + (keep_alive ? "keep-alive" : "close") + "\r\n\r\n" +
                      (client.parser.is_head_request() ? QByteArray() : body));
         client.flush();
         client.parser.expect_request();
@@ -120,8 +124,9 @@ Result<std::unique_ptr<DemoServer>> DemoServer::start(const DemoSettings& settin
     server->thread_ = start_socket_thread("demo server", [=, &stop = server->stop_] {
         Listener listener(settings);
         if (!listener.listen(address, port)) {
-            listening->set_value(cannot_run(QObject::tr("The demo server cannot listen on %1, port %2: %3. Choose another port.")
-                                                .arg(address.toString(), QString::number(port), listener.errorString())));
+            listening->set_value(cannot_run(
+                QObject::tr("The demo server cannot listen on %1, port %2: %3. Choose another port.")
+                    .arg(address.toString(), QString::number(port), listener.errorString())));
             return;
         }
         listening->set_value(listener.serverPort());

@@ -3,6 +3,7 @@
 #include "core/base/result.h"
 
 #include <QHostAddress>
+
 #include <atomic>
 #include <thread>
 

@@ -2,9 +2,10 @@
 
 #include "core/base/time.h"
 
+#include <queue>
+
 #include <deque>
 #include <optional>
-#include <queue>
 
 namespace kneepoint {
 

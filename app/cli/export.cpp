@@ -1,0 +1,73 @@
+#include "app/cli/command.h"
+#include "app/cli/console.h"
+#include "core/base/files.h"
+#include "core/formats/csv_report.h"
+#include "core/store/run_file.h"
+#include "ui/charts/scene_charts.h"
+#include "ui/export/picture.h"
+
+#include <QFileInfo>
+
+namespace kneepoint {
+namespace {
+
+class ExportCommand final : public Command {
+public:
+    const char* name() const override { return "export"; }
+    bool draws() const override { return true; }
+
+    void declare(Arguments& arguments) override {
+        arguments.describe("Write a stored run's charts or CSV report; needs no display",
+                           "  kneepoint export today.kneepoint --to charts.pdf\n"
+                           "  kneepoint export today.kneepoint --to latency.svg --chart latency\n"
+                           "  kneepoint export today.kneepoint --to today.csv");
+        arguments.required("FILE", "", file_, "A run, from the window or from `run --out`");
+        arguments.required("--to", "OUT", to_, "A name that ends in .png, .svg, .pdf or .csv");
+        arguments.word("--chart", chart_names() << "all", chart_,
+                       "load, throughput, errors, latency or all (all)");
+    }
+
+    Result<Exit> run() override {
+        const QString suffix = QFileInfo(to_).suffix().toLower();
+        const auto format = picture_format(suffix);
+        if (!format && suffix != "csv") {
+            return bad_input(
+                QObject::tr("--to: %1 does not say what to write. End the name in .png, .svg, .pdf or .csv.")
+                    .arg(to_));
+        }
+        if (!format && chart_.value_or("all") != "all") {
+            return bad_input(
+                QObject::tr("--chart goes with a picture; the CSV report holds all figures. Leave it out."));
+        }
+        return check_outputs(file_, {to_})
+            .and_then([&] { return load_run(file_); })
+            .and_then([&](Run stored) {
+                const SharedReport report = analyse(std::move(stored));
+                return write_file(to_,
+                                  format ? picture_file(sheet_for(report), *format) : report_csv(*report));
+            })
+            .map([] { return Exit::Done; });
+    }
+
+private:
+    Sheet sheet_for(const SharedReport& report) const {
+        const Scene scene = scene_of(report);
+        Sheet sheet{scene.wording, caption_of(scene), charts_of(scene)};
+        if (chart_.value_or("all") != "all") {
+            std::erase_if(sheet.charts, [&](const ChartSpec& chart) { return chart.name != *chart_; });
+        }
+        return sheet;
+    }
+
+    QString file_;
+    QString to_;
+    std::optional<QString> chart_;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_export_command() {
+    return std::make_unique<ExportCommand>();
+}
+
+} // namespace kneepoint

@@ -1,0 +1,38 @@
+#include "app/cli/report_output.h"
+
+#include "app/cli/console.h"
+#include "core/analysis/figures.h"
+#include "core/base/files.h"
+#include "core/base/format.h"
+#include "core/formats/csv_report.h"
+#include "core/formats/summary_json.h"
+#include "core/formats/summary_text.h"
+
+namespace kneepoint {
+
+void ReportOutput::declare(Arguments& arguments) {
+    arguments.text("--csv", "FILE", csv, "Write the report, one row a second");
+    arguments.json(json);
+}
+
+Result<Exit> ReportOutput::write(const Report& report) const {
+    const Result<> written = csv ? write_file(*csv, report_csv(report)) : Result<>();
+    const Result<> printed = json ? print(summary_json(report)) : print(summary_text(report));
+    if (json && report.verdict.generator_limit) {
+        warn(explain(*report.verdict.generator_limit));
+    }
+    if (!written || !printed) {
+        return failure_of(written ? printed : written);
+    }
+    return report.run.totals.completed_here.ok() > 0 ? Exit::Done : Exit::Failed;
+}
+
+QString progress_text(const Report& report) {
+    QStringList parts{describe_time_left(report.run)};
+    for (const Figure& figure : headline_figures(report.run)) {
+        parts << figure.value + ' ' + figure.caption;
+    }
+    return parts.join(" · ") + " · " + report.wording.headline;
+}
+
+} // namespace kneepoint

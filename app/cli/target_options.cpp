@@ -1,0 +1,95 @@
+#include "app/cli/target_options.h"
+
+#include "core/plan/limits.h"
+#include "core/plan/plan_file.h"
+#include "core/store/run_file.h"
+
+#include <QRegularExpression>
+
+namespace kneepoint {
+
+const char* const profile_help =
+    "Points of seconds:VU/s. 0:0,60:500,90:500 ramps for 60 s and holds for 30 s";
+
+void TargetOptions::declare(Arguments& arguments) {
+    arguments.required("TARGET", "", target_, "A URL, a plan file, or a stored run whose plan is used");
+    arguments.text("--method", "METHOD", method_, "GET, or POST where a URL is given a body");
+    arguments.texts("--header", "'NAME: VALUE'", headers_,
+                    "May be repeated. ${env:NAME} in a value is filled in");
+    arguments.text("--body", "TEXT", body_, "The request's body");
+    arguments.number("--timeout", "SECONDS", timeout_s_, limits::min_timeout_s, limits::timeout_s,
+                     "For each request, from its planned time (10)");
+    arguments.integer("--threads", threads_, 1, limits::threads,
+                      "Threads that send (as many as the load calls for)");
+    arguments.integer("--max-connections", max_connections_, 1, limits::connections,
+                      "The cap (peak rate × timeout, at least 10,000)");
+    arguments.text("--ca-file", "FILE", ca_file_, "Trust this PEM authority in place of the system's");
+    arguments.flag("--insecure", insecure_, "Do not verify TLS certificates");
+}
+
+QString TargetOptions::file() const {
+    // A mistyped file name must not be looked up as a host.
+    static const QRegularExpression path(
+        R"(^[./~]|^[^.:]*(/[^:]*)?\.(json|kneepoint)$|^[^/:]*\.(json|kneepoint)$)",
+        QRegularExpression::CaseInsensitiveOption);
+    const QFileInfo info(target_);
+    return (info.exists() && !info.isDir()) || path.match(target_).hasMatch() ? target_ : QString();
+}
+
+QString TargetOptions::name() const {
+    return file().isEmpty() ? target_.trimmed() : QFileInfo(target_).completeBaseName();
+}
+
+Result<> TargetOptions::apply_to(Request& request) const {
+    request.method = method_.value_or(request.method).trimmed().toUpper();
+    request.body = body_.value_or(request.body);
+    std::vector<Header> given;
+    for (const QString& line : headers_) {
+        const auto header = parse_header(line);
+        if (!header) {
+            return bad_input("--header: " + header.error().message);
+        }
+        std::erase_if(request.headers, [&](const Header& old) { return old.is(qPrintable(header->name)); });
+        given.push_back(*header);
+    }
+    request.headers.insert(request.headers.end(), given.begin(), given.end());
+    return {};
+}
+
+Result<Plan> TargetOptions::plan() const {
+    Result<Plan> plan = Plan{.requests = {{.method = body_ ? "POST" : "GET", .url = target_}}};
+    if (looks_like_run_file(file())) {
+        plan = load_run(target_).map([](const Run& run) { return run.plan; });
+    } else if (!file().isEmpty()) {
+        plan = load_plan(target_);
+    }
+    if (!plan) {
+        return plan;
+    }
+    for (Request& request : plan->requests) {
+        if (const auto applied = apply_to(request); !applied) {
+            return failure_of(applied);
+        }
+    }
+    plan->timeout_s = timeout_s_.value_or(plan->timeout_s);
+    plan->threads = threads_ ? threads_ : plan->threads;
+    plan->max_connections = max_connections_ ? max_connections_ : plan->max_connections;
+    plan->tls.insecure = plan->tls.insecure || insecure_;
+    if (ca_file_) {
+        plan->tls.ca_file = QFileInfo(*ca_file_).absoluteFilePath();
+    }
+    if (const auto checked = check_settings(*plan); !checked) {
+        return tl::unexpected(file().isEmpty() ? checked.error() : located_in(target_, checked.error()));
+    }
+    return plan;
+}
+
+Result<Profile> profile_from_flag(const QString& text) {
+    return parse_profile(text)
+        .and_then([](const Profile& profile) { return check_has_load(profile).map([&] { return profile; }); })
+        .map_error([](const Error& error) {
+            return Error{error.kind, "--profile: " + error.message};
+        });
+}
+
+} // namespace kneepoint

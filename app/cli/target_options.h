@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "core/plan/plan.h"
+
+namespace kneepoint {
+
+/// TARGET, a URL or a file with a plan, and the flags that change its requests.
+class TargetOptions {
+public:
+    void declare(Arguments& arguments);
+
+    /// The plan with the flags applied and its settings checked. A URL gives a plan with no profile.
+    Result<Plan> plan() const;
+    /// Empty for a URL.
+    QString file() const;
+    /// What to call a run of it.
+    QString name() const;
+
+private:
+    Result<> apply_to(Request& request) const;
+
+    QString target_;
+    std::optional<QString> method_;
+    QStringList headers_;
+    std::optional<QString> body_;
+    std::optional<double> timeout_s_;
+    std::optional<int> threads_;
+    std::optional<int> max_connections_;
+    std::optional<QString> ca_file_;
+    bool insecure_ = false;
+};
+
+/// Reads the value of `--profile`. An error names the flag.
+Result<Profile> profile_from_flag(const QString& text);
+
+extern const char* const profile_help;
+
+} // namespace kneepoint

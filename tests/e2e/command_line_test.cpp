@@ -1,0 +1,170 @@
+#include "core/store/run_file.h"
+#include "tests/support/checks.h"
+#include "tests/support/program.h"
+#include "tests/support/servers.h"
+
+#include <QXmlStreamReader>
+
+#include <csignal>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+    Nginx nginx;
+    QTemporaryDir folder;
+
+    QString file(const QString& name) { return folder.filePath(name); }
+
+    static bool has_stored(const QString& path, double seconds) {
+        return QTest::qWaitFor(
+            [&] {
+                QTest::qSleep(50);
+                return read_run_entry(path).value_or(RunEntry()).info.duration_s >= seconds;
+            },
+            60'000);
+    }
+
+private slots:
+    void init() { nginx.take_log(); }
+
+    void a_ramp_finds_the_limit_of_nginx() {
+        const Ended ended =
+            test::kneepoint({"run", nginx.url("/limited"), "--profile", "0:0, 20:400", "--json", "--csv",
+                             file("ramp.csv"), "--out", file("ramp.kneepoint"), "--name", "<b> & =1+1"});
+        QCOMPARE(ended.status, 0);
+        const QJsonObject summary = ended.json();
+        QCOMPARE(summary["planned"], 4000);
+        QCOMPARE(summary["sent"].toInt(), nginx.take_log().size());
+        VERIFY_NEAR(summary["breaking_point"]["rate"].toDouble(), 200.0, 6);
+        QCOMPARE(summary["errors"]["http_503"], summary["failed"]);
+        const QByteArray csv = read_file(file("ramp.csv"));
+        QVERIFY(csv.startsWith(
+            "time_s,planned,sent,ok,failed,dropped,error_rate,in_flight,latency_p50_ms,latency_p90_ms,"
+            "latency_p99_ms,latency_max_ms,model_saturation,model_lti"));
+        for (const char* count : {"planned", "sent", "ok", "failed", "dropped"}) {
+            QCOMPARE(sum(csv_column(csv, count)), summary[count].toDouble());
+        }
+        QCOMPARE(csv_column(csv, "planned").at(10), 210);
+        QCOMPARE(test::kneepoint({"analyze", file("ramp.kneepoint"), "--json"}).json()["breaking_point"],
+                 summary["breaking_point"]);
+        QVERIFY(test::kneepoint({"analyze", file("ramp.kneepoint")}).output.startsWith("Breaks at "));
+    }
+
+    void that_run_exports_with_no_display() {
+        for (const char* name : {"a.csv", "a.PNG", "a.svg", "a.pdf"}) {
+            QCOMPARE(test::kneepoint({"export", file("ramp.kneepoint"), "--to", file(name)}).status, 0);
+        }
+        QCOMPARE(read_file(file("a.csv")), read_file(file("ramp.csv")));
+        QVERIFY(read_file(file("a.PNG")).startsWith("\x89PNG") &&
+                read_file(file("a.pdf")).startsWith("%PDF"));
+        QXmlStreamReader svg(read_file(file("a.svg")));
+        svg.readNextStartElement();
+        const QString text = svg.readElementText(QXmlStreamReader::IncludeChildElements);
+        QVERIFY(!svg.hasError());
+        for (const char* words : {"Throughput", "HTTP 503", "breaking point", "<b> & =1+1"}) {
+            VERIFY_CONTAINS(text, words);
+        }
+        test::kneepoint({"export", file("ramp.kneepoint"), "--to", file("a.svg"), "--chart", "Latency"});
+        QVERIFY(read_file(file("a.svg")).contains("p99") && !read_file(file("a.svg")).contains("Throughput"));
+    }
+
+    void doubling_the_load_parts_saturation_from_lti() {
+        const auto flat_from = [&](const QByteArray& column, int second, double level) {
+            const std::vector<double> cells = csv_column(read_file(file("p.csv")), column);
+            return cells.size() == 150 && cells[second - 1] < level &&
+                   std::all_of(cells.begin() + second, cells.end(),
+                               [&](double cell) { return std::abs(cell - level) < 1e-6; });
+        };
+        const Ended ended = test::kneepoint(
+            {"predict", "--capacity", "5", "--profile", "0:0,150:12.5", "--csv", file("p.csv"), "--json"});
+        QCOMPARE(ended.json()["planned"].toDouble(), 937.5);
+        QCOMPARE(ended.json()["ok"].toDouble(), 600.0);
+        QVERIFY(flat_from("model_saturation", 60, 5) && flat_from("model_lti", 60, 5));
+        test::kneepoint({"predict", "--capacity", "5", "--profile", "0:0,150:25", "--lti-delay", "60",
+                         "--csv", file("p.csv")});
+        QVERIFY(flat_from("model_saturation", 30, 5) && flat_from("model_lti", 60, 10));
+    }
+
+    void ctrl_c_keeps_the_results() {
+        Program program(
+            {"run", nginx.url(), "--profile", "0:100,600:100", "--out", file("stopped.kneepoint"), "--json"});
+        QVERIFY(has_stored(file("stopped.kneepoint"), 1));
+        program.signal(SIGINT);
+        const Ended ended = program.wait();
+        QCOMPARE(ended.status, 130);
+        QCOMPARE(ended.json()["state"], "stopped");
+        QCOMPARE(ended.json()["sent"].toInt(), nginx.take_log().size());
+        QVERIFY(accounts_for_every_vu(load_run(file("stopped.kneepoint")).value()));
+    }
+
+    void a_killed_run_opens_from_a_copy_with_all_but_two_seconds() {
+        Program program(
+            {"run", nginx.url(), "--profile", "0:100,600:100", "--out", file("killed.kneepoint")});
+        QVERIFY(has_stored(file("killed.kneepoint"), 3));
+        QTest::qSleep(600);
+        program.signal(SIGKILL);
+        program.wait();
+        QVERIFY(QFile::copy(file("killed.kneepoint"), file("copy.kneepoint")));
+        const QJsonObject summary = test::kneepoint({"analyze", file("copy.kneepoint"), "--json"}).json();
+        QCOMPARE(summary["state"], "unfinished");
+        QVERIFY(summary["sent"].toInt() >= nginx.take_log().size() - 200);
+        QCOMPARE(summary["sent"].toInt(), summary["ok"].toInt() + summary["failed"].toInt());
+    }
+
+    void flags_override_the_plan() {
+        put_file(file("plan.json"),
+                   QString(R"({"requests": [{"url": "%1"}], "profile": {"points": [[0, 1], [99, 1]]}})")
+                       .arg(nginx.url("/p"))
+                       .toUtf8());
+        QCOMPARE(test::kneepoint({"run", file("plan.json"), "--profile", "0:10,0.3:10", "--method", "put",
+                                  "--header", "A: [1,2]", "--header", "B: 2"})
+                     .status,
+                 0);
+        QCOMPARE(nginx.take_log().join().count("PUT /p"), 3);
+        VERIFY_CONTAINS(test::kneepoint({"try", file("plan.json")}).output, "200 OK");
+    }
+
+    void a_run_with_no_success_exits_with_1() {
+        QCOMPARE(
+            test::kneepoint({"run", QString("127.0.0.1:%1").arg(free_port()), "--profile", "0:10,0.3:10"})
+                .status,
+            1);
+    }
+
+    void bad_input_is_refused_before_any_load() {
+        put_file(file("notes.txt"), "precious");
+        const QStringList good{"run", nginx.url(), "--profile", "0:10,1:10"};
+        const std::vector<std::tuple<QStringList, int, QString>> cases{
+            {{"run", nginx.url()}, 2, "--profile"},
+            {{"run", nginx.url(), "--profile", "0:10,5:-1"}, 2, "Point 2"},
+            {{"run", "ftp://127.0.0.1", "--profile", "0:10,1:10"}, 2, "http://"},
+            {{"run", "missing.json"}, 2, "missing.json"},
+            {{"run", file("notes.txt")}, 2, "not a Kneepoint plan"},
+            {good + QStringList{"--header", "A: b\nC: d"}, 2, "line break"},
+            {good + QStringList{"--header", "A: ${env:KNEEPOINT_UNSET}"}, 2, "KNEEPOINT_UNSET"},
+            {good + QStringList{"--timeout", "nan"}, 2, "--timeout"},
+            {good + QStringList{"--csv", file("no/such.csv")}, 3, "such.csv"},
+            {good + QStringList{"--out", file("notes.txt")}, 2, "left alone"},
+            {good + QStringList{"--out", file("same"), "--csv", file("same")}, 2, "twice"},
+            {{"analyze", file("notes.txt")}, 2, "not a Kneepoint run"},
+            {{"export", file("ramp.kneepoint"), "--to", file("a.bmp")}, 2, ".png"},
+            {{"predict", "--profile", "0:1,5:1"}, 2, "--capacity"},
+            {{"target", "--port", QString::number(nginx.port())}, 3, "another port"},
+            {{"rnu"}, 2, "--help"},
+            {{}, 3, "no display"}};
+        for (const auto& [arguments, status, words] : cases) {
+            const Ended ended = test::kneepoint(arguments);
+            VERIFY_CONTAINS(ended.errors, words);
+            QCOMPARE(ended.status, status);
+            QCOMPARE(ended.output, "");
+        }
+        QCOMPARE(nginx.take_log().size(), 0);
+        QCOMPARE(read_file(file("notes.txt")), "precious");
+    }
+};
+
+QTEST_GUILESS_MAIN(CommandLineTest)
+#include "command_line_test.moc"

@@ -1,0 +1,69 @@
+#include "tests/support/checks.h"
+
+#include "core/base/files.h"
+
+#include <QFile>
+
+namespace kneepoint::test {
+
+Profile profile(const QString& points) {
+    return parse_profile(points).value();
+}
+
+Plan plan_for(const QString& url, const QString& points) {
+    return {.requests = {{.url = url}}, .profile = profile(points)};
+}
+
+SharedReport run(const Plan& plan, const RunOptions& options) {
+    const StopFlag never;
+    const auto outcome = execute_run(plan, options, never);
+    if (!outcome) {
+        qFatal("%s", qPrintable(outcome.error().message));
+    }
+    return outcome->report;
+}
+
+bool accounts_for_every_vu(const Run& run) {
+    std::int64_t sent = 0;
+    std::int64_t ended = 0;
+    bool each_second_adds_up = true;
+    for (const Second& second : run.series) {
+        sent += second.sent;
+        ended += second.completed_here.ok + second.completed_here.failures.total();
+        each_second_adds_up = each_second_adds_up &&
+                              second.sent == second.planned_here.ok + second.planned_here.failures.total();
+    }
+    const Interval& totals = run.totals;
+    const Schedule schedule(run.plan.profile, run.plan.arrivals, run.plan.seed);
+    return each_second_adds_up && sent == totals.sent && ended == totals.sent &&
+           totals.sent == totals.completed_here.ok() + totals.completed_here.failed() &&
+           totals.planned() == schedule.count_due_by(from_seconds(run.info.duration_s));
+}
+
+QByteArray read_file(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+void put_file(const QString& path, const QByteArray& content) {
+    if (const auto written = write_file(path, content); !written) {
+        qFatal("%s", qPrintable(written.error().message));
+    }
+}
+
+std::vector<double> csv_column(const QByteArray& csv, const QByteArray& name) {
+    const QByteArrayList lines = csv.trimmed().split('\n');
+    const qsizetype column = lines.first().split(',').indexOf(name);
+    std::vector<double> cells;
+    for (const QByteArray& line : lines.mid(1)) {
+        const QByteArray cell = line.split(',').value(column);
+        cells.push_back(cell.isEmpty() ? NAN : cell.toDouble());
+    }
+    return cells;
+}
+
+double sum(const std::vector<double>& values) {
+    return std::reduce(values.begin(), values.end());
+}
+
+} // namespace kneepoint::test

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/run/execute.h"
+
+#include <QTest>
+
+#define VERIFY_OK(result) QVERIFY2((result).has_value(), (result) ? "" : qPrintable((result).error().message))
+
+#define VERIFY_NEAR(actual, expected, tolerance)                                                             \
+    QVERIFY2(std::abs((actual) - (expected)) <= (tolerance),                                                 \
+             qPrintable(QString("%1 against %2").arg(actual).arg(expected)))
+
+#define VERIFY_CONTAINS(text, part) QVERIFY2(QString(text).contains(part), qPrintable(QString(text)))
+
+namespace kneepoint::test {
+
+/// The message of a failure, and an empty string for a success.
+template <typename T>
+QString fault_of(const Result<T>& result) {
+    return result ? QString() : result.error().message;
+}
+
+Profile profile(const QString& points);
+Plan plan_for(const QString& url, const QString& points);
+
+/// Runs the plan to its end. A plan that cannot run ends the test program.
+SharedReport run(const Plan& plan, const RunOptions& options = {});
+
+/// `planned = sent + dropped`, `sent = ok + failed`, and the seconds add up to the totals.
+bool accounts_for_every_vu(const Run& run);
+
+QByteArray read_file(const QString& path);
+/// A failure ends the test program.
+void put_file(const QString& path, const QByteArray& content);
+
+/// The cells of one column of a CSV report, with NaN for an empty one.
+std::vector<double> csv_column(const QByteArray& csv, const QByteArray& name);
+double sum(const std::vector<double>& values);
+
+} // namespace kneepoint::test

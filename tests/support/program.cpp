@@ -1,0 +1,39 @@
+#include "tests/support/program.h"
+
+#include <QJsonDocument>
+
+#include <csignal>
+
+namespace kneepoint::test {
+
+QJsonObject Ended::json() const {
+    return QJsonDocument::fromJson(output.toUtf8()).object();
+}
+
+Program::Program(const QStringList& arguments) {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
+        environment.remove(name);
+    }
+    process_.setProcessEnvironment(environment);
+    process_.start(KNEEPOINT_PROGRAM, arguments);
+    if (!process_.waitForStarted()) {
+        qFatal("%s is not built.", KNEEPOINT_PROGRAM);
+    }
+}
+
+void Program::signal(int number) const {
+    if (pid() > 0) {
+        kill(static_cast<pid_t>(pid()), number);
+    }
+}
+
+Ended Program::wait() {
+    process_.waitForFinished(300'000);
+    const bool exited =
+        process_.state() == QProcess::NotRunning && process_.exitStatus() == QProcess::NormalExit;
+    return {exited ? process_.exitCode() : -1, process_.readAllStandardOutput(),
+            process_.readAllStandardError()};
+}
+
+} // namespace kneepoint::test

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QString>
+
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace kneepoint::test {
+
+/// One accepted connection. Its calls block.
+class Peer {
+public:
+    explicit Peer(int socket) : socket_(socket) {}
+
+    /// The next request's head, and its body unless `with_body` is false. Empty once the client has gone.
+    QByteArray read_request(bool with_body = true);
+    /// False once the client has gone.
+    bool write(const QByteArray& bytes) const;
+    void wait_for_close();
+
+private:
+    bool read_more();
+
+    int socket_;
+    QByteArray unread_;
+};
+
+/// A server on loopback that does whatever a test scripts, on a thread for each connection.
+class ScriptedServer {
+public:
+    /// The connection closes when `serve` returns.
+    explicit ScriptedServer(std::function<void(Peer&)> serve);
+    /// Gives every request the same bytes.
+    explicit ScriptedServer(const QByteArray& answer, bool then_close = false);
+    ~ScriptedServer();
+    Q_DISABLE_COPY_MOVE(ScriptedServer)
+
+    QString url(const QString& path = "/") const {
+        return QString("http://127.0.0.1:%1%2").arg(port_).arg(path);
+    }
+
+private:
+    int listener_;
+    int port_ = 0;
+    std::jthread acceptor_;
+};
+
+inline const QByteArray ok_answer = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
+
+} // namespace kneepoint::test

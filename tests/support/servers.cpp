@@ -1,0 +1,120 @@
+#include "tests/support/servers.h"
+
+#include "tests/support/checks.h"
+
+#include <QNetworkProxy>
+#include <QStandardPaths>
+#include <QTcpServer>
+#include <QTcpSocket>
+#include <QThread>
+
+#include <csignal>
+
+#include <sys/prctl.h>
+
+namespace kneepoint::test {
+namespace {
+
+QString installed(const QString& name) {
+    const QString path =
+        QStandardPaths::findExecutable(name, qEnvironmentVariable("PATH").split(':') << "/usr/sbin");
+    if (path.isEmpty()) {
+        qFatal("%s is not installed. ./dev test installs it.", qPrintable(name));
+    }
+    return path;
+}
+
+} // namespace
+
+quint16 free_port() {
+    QTcpServer server;
+    server.setProxy(QNetworkProxy::NoProxy);
+    server.listen(QHostAddress::LocalHost);
+    return server.serverPort();
+}
+
+void ServerProcess::start(const QString& program, const QStringList& arguments) {
+    // It must not outlive a test that crashes.
+    process_.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+    process_.setProcessChannelMode(QProcess::MergedChannels);
+    process_.setStandardOutputFile(file("output"));
+    process_.start(program, arguments);
+    for (int attempt = 0; attempt < 1000; ++attempt) {
+        QTcpSocket probe;
+        probe.connectToHost(QHostAddress::LocalHost, port_);
+        if (probe.waitForConnected()) {
+            return;
+        }
+        QThread::msleep(20);
+    }
+    qFatal("%s did not start: %s", qPrintable(program), read_file(file("output")).constData());
+}
+
+void ServerProcess::stop() {
+    process_.kill();
+    process_.waitForFinished();
+}
+
+Nginx::Nginx() {
+    QProcess openssl;
+    openssl.start(installed("openssl"),
+                  {"req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
+                   "-days", "2", "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost",
+                   "-keyout", file("key.pem"), "-out", certificate()});
+    openssl.waitForFinished();
+    const QString configuration = R"(
+        daemon off;
+        master_process off;
+        pid nginx.pid;
+        error_log stderr crit;
+        events { worker_connections 16000; }
+        http {
+            log_format brief '$status $connection $request_method $request_uri';
+            access_log access.log brief;
+            client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
+            uwsgi_temp_path temp; scgi_temp_path temp;
+            keepalive_requests 1000000000;
+            limit_req_zone $server_port zone=port:1m rate=200r/s;
+            server {
+                listen 127.0.0.1:%1 backlog=4096;
+                listen 127.0.0.1:%2 ssl backlog=4096;
+                ssl_certificate %3;
+                ssl_certificate_key %4;
+                location / { return 200 "ok\n"; }
+                location /quiet { access_log off; return 200 "ok\n"; }
+                location /small { client_max_body_size 50000; return 200 "ok\n"; }
+                location /limited { limit_req zone=port burst=5 nodelay; empty_gif; }
+            }
+        })";
+    put_file(file("nginx.conf"),
+               configuration.arg(port()).arg(tls_port_).arg(certificate(), file("key.pem")).toUtf8());
+    start(installed("nginx"), {"-p", file(""), "-e", "stderr", "-c", file("nginx.conf")});
+}
+
+QByteArrayList Nginx::take_log() {
+    // nginx writes a line just after it has answered.
+    QThread::msleep(100);
+    QByteArrayList lines = read_file(file("access.log")).split('\n');
+    lines.removeLast();
+    return lines.mid(std::exchange(lines_taken_, lines.size()));
+}
+
+Haproxy::Haproxy(const QList<quint16>& backend_ports, int at_once) {
+    QString configuration =
+        QString(
+            "global\n maxconn 4000\n nbthread 1\nlisten front\n mode http\n bind 127.0.0.1:%1\n retries 0\n"
+            " timeout queue 1s\n timeout connect 2s\n timeout client 30s\n timeout server 30s\n")
+            .arg(port());
+    for (const quint16 backend : backend_ports) {
+        configuration +=
+            QString(" server s%1 127.0.0.1:%1 maxconn %2 check inter 1s fall 3\n").arg(backend).arg(at_once);
+    }
+    put_file(file("haproxy.cfg"), configuration.toUtf8());
+    start(installed("haproxy"), {"-db", "-f", file("haproxy.cfg")});
+}
+
+DemoProcess::DemoProcess(const QStringList& options) {
+    start(KNEEPOINT_PROGRAM, QStringList{"target", "--port", QString::number(port())} + options);
+}
+
+} // namespace kneepoint::test

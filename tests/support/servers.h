@@ -1,0 +1,65 @@
+#pragma once
+
+#include <QProcess>
+#include <QTemporaryDir>
+
+namespace kneepoint::test {
+
+quint16 free_port();
+
+/// A server program on loopback, with a folder of its own. It ends with this object.
+class ServerProcess {
+public:
+    ServerProcess() = default;
+    ~ServerProcess() { stop(); }
+    Q_DISABLE_COPY_MOVE(ServerProcess)
+
+    QString url(const QString& path = "/") const {
+        return QString("http://127.0.0.1:%1%2").arg(port_).arg(path);
+    }
+    quint16 port() const { return port_; }
+    qint64 pid() const { return process_.processId(); }
+    void stop();
+
+protected:
+    /// Returns once the port accepts connections.
+    void start(const QString& program, const QStringList& arguments);
+    QString file(const QString& name) const { return folder_.filePath(name); }
+
+private:
+    QTemporaryDir folder_;
+    quint16 port_ = free_port();
+    QProcess process_;
+};
+
+/// `/` answers at once; `/limited` serves 200 a second and answers the rest with 503; `/quiet` is not logged.
+class Nginx : public ServerProcess {
+public:
+    Nginx();
+
+    /// Its certificate is for `localhost`.
+    QString tls_url(const QString& host = "localhost") const {
+        return QString("https://%1:%2/").arg(host).arg(tls_port_);
+    }
+    QString certificate() const { return file("cert.pem"); }
+    /// The lines logged since the last call: status, connection, method and target.
+    QByteArrayList take_log();
+
+private:
+    quint16 tls_port_ = free_port();
+    qsizetype lines_taken_ = 0;
+};
+
+/// Lets `at_once` requests through to each backend. The rest wait up to a second, and then get 503.
+class Haproxy : public ServerProcess {
+public:
+    Haproxy(const QList<quint16>& backend_ports, int at_once);
+};
+
+/// `kneepoint target`, in a process that can be frozen or killed.
+class DemoProcess : public ServerProcess {
+public:
+    explicit DemoProcess(const QStringList& options);
+};
+
+} // namespace kneepoint::test

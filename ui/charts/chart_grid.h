@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/charts/chart_spec.h"
+
+#include <QSet>
+#include <QWidget>
+
+class QGridLayout;
+
+namespace kneepoint {
+
+class TimePlot;
+
+/// Charts in cards, two to a row, with one zoom and one cursor. A click on a legend entry hides its curves.
+class ChartGrid : public QWidget {
+    Q_OBJECT
+
+public:
+    ChartGrid();
+
+    void set_charts(std::vector<ChartSpec> charts);
+    /// As they are on screen: zoomed, and with curves hidden.
+    std::vector<ChartSpec> shown_charts() const;
+    void set_range(std::optional<TimeRange> range);
+
+signals:
+    void menu_asked(const QString& chart_name, QPoint screen_position);
+
+private:
+    struct Cell {
+        QWidget* card;
+        QWidget* heading;
+        TimePlot* plot;
+    };
+
+    void add_cell();
+    void refresh();
+    void fit_headings();
+    void resizeEvent(QResizeEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+
+    QGridLayout* grid_;
+    std::vector<Cell> cells_;
+    std::vector<ChartSpec> charts_;
+    std::optional<TimeRange> zoom_;
+    QSet<QString> hidden_labels_;
+};
+
+} // namespace kneepoint

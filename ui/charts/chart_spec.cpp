@@ -1,0 +1,33 @@
+#include "ui/charts/chart_spec.h"
+
+#include <cmath>
+
+namespace kneepoint {
+
+QList<QPointF> cut_to(const QList<QPointF>& points, TimeRange range) {
+    const auto first = std::ranges::lower_bound(points, range.from_s, {}, &QPointF::x);
+    const auto last = std::ranges::upper_bound(points, range.to_s, {}, &QPointF::x);
+    QList<QPointF> kept(first, last);
+    if (const auto edge = value_at(points, range.from_s); edge && first != points.begin()) {
+        kept.prepend({range.from_s, *edge});
+    }
+    if (const auto edge = value_at(points, range.to_s); edge && last != points.end()) {
+        kept.append({range.to_s, *edge});
+    }
+    return kept;
+}
+
+std::optional<double> value_at(const QList<QPointF>& points, double time_s) {
+    const auto next = std::ranges::lower_bound(points, time_s, {}, &QPointF::x);
+    if (next == points.end() || (next == points.begin() && next->x() > time_s)) {
+        return std::nullopt;
+    }
+    double value = next->y();
+    if (next->x() > time_s) {
+        const QPointF before = *std::prev(next);
+        value = before.y() + (value - before.y()) * (time_s - before.x()) / (next->x() - before.x());
+    }
+    return std::isnan(value) ? std::nullopt : std::optional(value);
+}
+
+} // namespace kneepoint

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <QColor>
+#include <QList>
+#include <QPointF>
+#include <QString>
+
+#include <optional>
+#include <vector>
+
+namespace kneepoint {
+
+struct TimeRange {
+    double from_s = 0;
+    double to_s = 1;
+
+    double length_s() const { return to_s - from_s; }
+    bool operator==(const TimeRange&) const = default;
+};
+
+struct Curve {
+    /// Curves with one label share a legend entry, and are hidden together.
+    QString label;
+    QColor colour;
+    /// x is seconds, and never falls. A y that is NaN leaves a gap.
+    QList<QPointF> points;
+    Qt::PenStyle stroke = Qt::SolidLine;
+    double width = 2;
+    bool filled = false;
+    /// A fraction, drawn against a second axis from 0 to 100%.
+    bool is_share = false;
+    /// A word that the legend puts before a run of entries, such as "fitted".
+    QString group;
+    bool hidden = false;
+};
+
+/// A vertical line.
+struct Marker {
+    double time_s = 0;
+    QString label;
+    QColor colour;
+    Qt::PenStyle stroke = Qt::DotLine;
+};
+
+/// All that a chart shows, with no widget: the window and every export draw from it.
+struct ChartSpec {
+    /// As in `export --chart`.
+    QString name;
+    QString title;
+    QString unit;
+    TimeRange time;
+    std::vector<Curve> curves;
+    std::vector<Marker> markers;
+    /// Shown where there is nothing to draw.
+    QString placeholder;
+    /// The top of the value axis. By default it fits the curves.
+    std::optional<double> top;
+};
+
+/// The part of a curve within `range`, cut exactly at its edges.
+QList<QPointF> cut_to(const QList<QPointF>& points, TimeRange range);
+
+/// On the line between its neighbours. Nothing in a gap or outside the curve.
+std::optional<double> value_at(const QList<QPointF>& points, double time_s);
+
+} // namespace kneepoint

@@ -1,0 +1,248 @@
+#include "ui/charts/plot.h"
+
+#include "core/base/format.h"
+#include "ui/theme.h"
+
+#include <qcustomplot.h>
+
+namespace kneepoint {
+namespace {
+
+/// Wide or dashed pens take far longer to draw, which tells on a long run.
+constexpr qsizetype most_points_for_wide_pens = 400;
+constexpr int side_margin = 44;
+
+class TimeTicker final : public QCPAxisTickerTime {
+    double getTickStep(const QCPRange& range) override {
+        const double wanted = range.size() / mTickCount;
+        step_s_ = range.upper <= 300 ? round_step(wanted) : QCPAxisTickerTime::getTickStep(range);
+        return step_s_;
+    }
+
+    QString getTickLabel(double tick, const QLocale& locale, QChar /*format*/, int /*precision*/) override {
+        return std::fmod(step_s_, 60) == 0 ? format_duration(tick)
+                                           : QObject::tr("%1 s").arg(locale.toString(tick, 'g', 8));
+    }
+
+    double step_s_ = 1;
+};
+
+class ValueTicker final : public QCPAxisTicker {
+public:
+    explicit ValueTicker(bool shares) : shares_(shares) {}
+
+private:
+    double getTickStep(const QCPRange& range) override {
+        return shares_ ? 0.5 : round_step(range.size() / mTickCount);
+    }
+
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
+        return shares_ ? format_count(std::llround(tick * 100)) + '%' : format_number(tick);
+    }
+
+    bool shares_;
+};
+
+QPen pen_of(const QColor& colour, double width, Qt::PenStyle stroke) {
+    return {colour, width, stroke, Qt::FlatCap, Qt::RoundJoin};
+}
+
+} // namespace
+
+class Plot::Canvas final : public QCustomPlot {
+public:
+    explicit Canvas(Plot& owner) : QCustomPlot(&owner), owner_(owner) {
+        setAttribute(Qt::WA_TransparentForMouseEvents);
+        setFocusPolicy(Qt::NoFocus);
+        setBackground(colour::card);
+        axisRect()->setAutoMargins(QCP::msNone);
+        axisRect()->setMinimumSize(10, 10);
+        for (QCPAxis* axis : {xAxis, yAxis, yAxis2}) {
+            axis->setBasePen(Qt::NoPen);
+            axis->setTickPen(Qt::NoPen);
+            axis->setSubTicks(false);
+            axis->setTickLabelFont(sized_font(11));
+            axis->setTickLabelColor(colour::muted);
+            axis->setTickLabelPadding(7);
+            axis->grid()->setPen(QPen(colour::grid));
+            axis->grid()->setZeroLinePen(QPen(colour::control_border));
+            axis->grid()->setVisible(axis == yAxis);
+        }
+        xAxis->setTicker(QSharedPointer<TimeTicker>::create());
+        yAxis->setTicker(QSharedPointer<ValueTicker>::create(false));
+        yAxis2->setTicker(QSharedPointer<ValueTicker>::create(true));
+    }
+
+    void load(const ChartSpec& spec) {
+        clearGraphs();
+        clearItems();
+        QCPRange values(0, 0);
+        bool has_shares = false;
+        // The first curve of the legend is drawn last, on top, but models' dashes must show over a line they
+        // fit.
+        for (const bool solid : {true, false}) {
+            for (auto curve = spec.curves.rbegin(); curve != spec.curves.rend(); ++curve) {
+                if (!curve->hidden && (curve->stroke == Qt::SolidLine) == solid) {
+                    add_curve(*curve, spec.time, values);
+                    has_shares = has_shares || curve->is_share;
+                }
+            }
+        }
+        const bool empty =
+            std::ranges::all_of(spec.curves, [](const Curve& curve) { return curve.points.isEmpty(); });
+        xAxis->setRange(spec.time.from_s, spec.time.to_s);
+        yAxis->setRange(values.lower * 1.1, spec.top.value_or(values.upper > 1e-9 ? values.upper * 1.15 : 1));
+        yAxis->setVisible(!empty);
+        yAxis->grid()->setVisible(!empty);
+        yAxis2->setRange(0, 1.02);
+        yAxis2->setVisible(has_shares);
+        for (const Marker& marker : spec.markers) {
+            if (!empty && marker.time_s >= spec.time.from_s && marker.time_s <= spec.time.to_s) {
+                add_marker(marker, spec.time);
+            }
+        }
+        if (empty) {
+            add_text(spec.placeholder, colour::muted, 12)
+                ->position->setCoords(spec.time.from_s + spec.time.length_s() / 2, 0.5);
+        }
+    }
+
+    void fit(QSize size) {
+        const int label_width =
+            QFontMetrics(sized_font(11)).horizontalAdvance(format_number(round_step(yAxis->range().upper)));
+        axisRect()->setMargins({std::max(side_margin, label_width + 12), 8, side_margin, 24});
+        xAxis->ticker()->setTickCount(std::clamp(size.width() / 70, 2, 13));
+        yAxis->ticker()->setTickCount(std::clamp(size.height() / 26, 3, 8));
+        setViewport({{}, size});
+        updateLayout();
+    }
+
+private:
+    void paintEvent(QPaintEvent* event) override {
+        QCustomPlot::paintEvent(event);
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        owner_.paint_overlay(painter);
+    }
+
+    void add_curve(const Curve& curve, TimeRange time, QCPRange& values) {
+        // Qt's SVG writer does not clip, so the data is cut instead.
+        const QList<QPointF> points = cut_to(curve.points, time);
+        QVector<QCPGraphData> line;
+        QVector<QCPGraphData> lone;
+        line.reserve(points.size());
+        const auto is_gap = [&](qsizetype i) {
+            return i < 0 || i >= points.size() || std::isnan(points[i].y());
+        };
+        for (qsizetype i = 0; i < points.size(); ++i) {
+            line.append({points[i].x(), points[i].y()});
+            if (!is_gap(i) && !curve.is_share) {
+                values.expand(points[i].y());
+            }
+            if (!is_gap(i) && is_gap(i - 1) && is_gap(i + 1)) {
+                lone.append(line.last());
+            }
+        }
+        QCPAxis* value_axis = curve.is_share ? yAxis2 : yAxis;
+        QCPGraph* graph = addGraph(xAxis, value_axis);
+        graph->data()->set(line, true);
+        graph->setPen(
+            pen_of(curve.colour, points.size() > most_points_for_wide_pens ? 1 : curve.width, curve.stroke));
+        graph->setBrush(curve.filled ? QBrush(with_alpha(curve.colour, 40)) : QBrush());
+        if (!lone.isEmpty()) {
+            // A value between two gaps makes no line.
+            QCPGraph* dots = addGraph(xAxis, value_axis);
+            dots->data()->set(lone, true);
+            dots->setLineStyle(QCPGraph::lsNone);
+            dots->setScatterStyle({QCPScatterStyle::ssDisc, curve.colour, 4});
+        }
+    }
+
+    void add_marker(const Marker& marker, TimeRange time) {
+        auto* line = new QCPItemLine(this);
+        line->setPen(pen_of(marker.colour, 1.2, marker.stroke));
+        for (QCPItemPosition* end : {line->start, line->end}) {
+            end->setTypeY(QCPItemPosition::ptAxisRectRatio);
+            end->setCoords(marker.time_s, end == line->start ? 0 : 1);
+        }
+        if (!marker.label.isEmpty()) {
+            QCPItemText* text = add_text(marker.label, marker.colour, 11);
+            const bool to_the_left = marker.time_s > time.from_s + 0.25 * time.length_s();
+            text->setPositionAlignment(Qt::AlignTop | (to_the_left ? Qt::AlignRight : Qt::AlignLeft));
+            text->setPadding({4, 0, 4, 0});
+            text->position->setCoords(marker.time_s, 0);
+        }
+    }
+
+    QCPItemText* add_text(const QString& words, const QColor& ink, int pixels) {
+        auto* text = new QCPItemText(this);
+        text->setText(words);
+        text->setColor(ink);
+        text->setFont(sized_font(pixels));
+        text->setClipToAxisRect(false);
+        text->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+        return text;
+    }
+
+    Plot& owner_;
+};
+
+Plot::Plot() : canvas_(new Canvas(*this)) {
+    setMinimumSize(240, 80);
+    setMouseTracking(true);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+}
+
+void Plot::set_spec(ChartSpec spec) {
+    spec_ = std::move(spec);
+    canvas_->load(spec_);
+    canvas_->fit(size());
+    canvas_->replot(QCustomPlot::rpQueuedReplot);
+}
+
+QRect Plot::area() const {
+    return canvas_->axisRect()->rect();
+}
+
+QPointF Plot::pixel_of(QPointF value) const {
+    return {canvas_->xAxis->coordToPixel(value.x()), canvas_->yAxis->coordToPixel(value.y())};
+}
+
+QPointF Plot::value_of(QPointF pixel) const {
+    return {canvas_->xAxis->pixelToCoord(pixel.x()), canvas_->yAxis->pixelToCoord(pixel.y())};
+}
+
+void Plot::update_overlay() {
+    canvas_->update();
+}
+
+void Plot::resizeEvent(QResizeEvent* /*event*/) {
+    canvas_->fit(size());
+    canvas_->resize(size());
+}
+
+PlotSurface::PlotSurface(QPaintDevice& device, bool is_vector)
+    : painter_(std::make_unique<QCPPainter>(&device)) {
+    painter_->setMode(QCPPainter::pmVectorized, is_vector);
+    painter_->setMode(QCPPainter::pmNoCaching);
+    painter_->setMode(QCPPainter::pmNonCosmetic);
+}
+
+PlotSurface::~PlotSurface() = default;
+
+QPainter& PlotSurface::painter() {
+    return *painter_;
+}
+
+void PlotSurface::draw(const ChartSpec& spec, const QRect& place) {
+    Plot plot;
+    plot.canvas_->load(spec);
+    plot.canvas_->fit(place.size());
+    painter_->save();
+    painter_->translate(place.topLeft());
+    plot.canvas_->toPainter(painter_.get(), place.width(), place.height());
+    painter_->restore();
+}
+
+} // namespace kneepoint

@@ -1,0 +1,259 @@
+#include "ui/charts/scene_charts.h"
+
+#include "ui/theme.h"
+
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+constexpr double gap = std::numeric_limits<double>::quiet_NaN();
+
+/// A count in each second as a rate, drawn at the second's middle. A last sliver of a second joins the one
+/// before it: alone, it would draw a cliff or a spike that never happened.
+template <typename CountIn>
+QList<QPointF> rates(double length_s, CountIn count_in) {
+    const auto seconds = static_cast<std::size_t>(length_s > 0 ? std::max(1.0, std::round(length_s)) : 0);
+    QList<QPointF> points;
+    points.reserve(static_cast<qsizetype>(seconds));
+    for (std::size_t i = 0; i < seconds; ++i) {
+        const auto from_s = static_cast<double>(i);
+        const double to_s = i + 1 == seconds ? length_s : from_s + 1;
+        const double count = count_in(i) + (to_s > from_s + 1 ? count_in(i + 1) : 0);
+        points.append({std::min(from_s + 0.5, (from_s + to_s) / 2), count / (to_s - from_s)});
+    }
+    return points;
+}
+
+QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
+    for (qsizetype i = 0; i < part.size(); ++i) {
+        part[i].setY(whole[i].y() > 0 ? part[i].y() / whole[i].y() : gap);
+    }
+    return part;
+}
+
+/// A run's series as curves. While it is going, only whole seconds are drawn.
+class Measured {
+public:
+    explicit Measured(const Run& run) : run_(run) {}
+
+    template <typename CountOf>
+    QList<QPointF> by_plan(CountOf count_of) const {
+        return rates_until(run_.info.duration_s, count_of);
+    }
+
+    template <typename CountOf>
+    QList<QPointF> by_completion(CountOf count_of) const {
+        // Once the load has ended, part of a second shows only the last answers trickling in.
+        const bool drains = run_.info.observed_s > run_.info.duration_s + 0.25;
+        const double end_s = drains && !live() ? std::ceil(run_.info.observed_s) : run_.info.observed_s;
+        return rates_until(end_s, [&](const Second& second) { return count_of(second.completed_here); });
+    }
+
+    QList<QPointF> latency(double LatencyFigures::*figure) const {
+        QList<QPointF> points;
+        for (std::size_t i = 0;
+             i < run_.series.size() && (!live() || static_cast<double>(i + 1) <= run_.info.observed_s); ++i) {
+            const auto& figures = run_.series[i].completed_here.latency_ms;
+            const auto from_s = static_cast<double>(i);
+            points.append({std::min(from_s + 0.5, std::max(from_s, run_.info.observed_s)),
+                           figures ? (*figures).*figure : gap});
+        }
+        return points;
+    }
+
+private:
+    bool live() const { return run_.info.state == RunState::Running; }
+
+    template <typename CountOf>
+    QList<QPointF> rates_until(double end_s, CountOf count_of) const {
+        return rates(live() ? std::floor(end_s) : end_s, [&](std::size_t i) {
+            return i < run_.series.size() ? static_cast<double>(count_of(run_.series[i])) : 0;
+        });
+    }
+
+    const Run& run_;
+};
+
+QColor colour_of(const Model& model) {
+    constexpr std::array colours{colour::amber, colour::purple, colour::rose, colour::indigo,
+                                 colour::teal,  colour::wine,   colour::olive};
+    return colours.at(std::ranges::find(models(), &model) - models().begin());
+}
+
+template <typename CountOf>
+Curve model_curve(const Scene& scene, const Simulation& simulation, CountOf count_of) {
+    return {.label = simulation.model->title,
+            .colour = colour_of(*simulation.model),
+            .points = rates(simulation.duration_s,
+                            [&](std::size_t i) { return std::invoke(count_of, simulation.seconds[i]); }),
+            .stroke = Qt::DashLine,
+            .width = 1.6,
+            .group = scene.basis == Scene::Basis::Fitted ? QObject::tr("fitted") : QObject::tr("assumed")};
+}
+
+ChartSpec load_chart(const Scene& scene) {
+    ChartSpec chart{.title = QObject::tr("Load"), .unit = QObject::tr("VU/s")};
+    chart.curves.push_back(
+        {QObject::tr("planned"), colour::muted, outline_of(scene.profile), Qt::DashLine, 1.2});
+    if (scene.report) {
+        const Measured run(scene.report->run);
+        chart.curves.push_back({QObject::tr("sent"), colour::blue,
+                                run.by_plan([](const Second& second) { return second.sent; })});
+        if (scene.report->run.totals.dropped.total() > 0) {
+            chart.curves.push_back(
+                {QObject::tr("dropped"), colour::vermilion,
+                 run.by_plan([](const Second& second) { return second.dropped.total(); })});
+        }
+    }
+    return chart;
+}
+
+ChartSpec throughput_chart(const Scene& scene) {
+    ChartSpec chart{.title = QObject::tr("Throughput"), .unit = QObject::tr("ok per second")};
+    if (scene.report) {
+        chart.curves.push_back(
+            {QObject::tr("measured"), colour::green,
+             Measured(scene.report->run).by_completion([](const Second::Side& side) { return side.ok; })});
+    }
+    for (const Simulation& simulation : scene.simulations) {
+        chart.curves.push_back(model_curve(scene, simulation, &SimulatedSecond::ok));
+    }
+    return chart;
+}
+
+void add_measured_errors(ChartSpec& chart, const Run& run) {
+    constexpr std::array colours{colour::vermilion, colour::blue, colour::sky, colour::muted};
+    const Measured measured(run);
+    auto causes = run.totals.completed_here.failures.commonest_first();
+    std::erase_if(causes, [](const auto& entry) { return entry.first == Cause::Stopped; });
+    const bool too_many = causes.size() > colours.size();
+    causes.resize(too_many ? colours.size() - 1 : causes.size());
+    // In a fixed order, so that two causes do not swap colours as one overtakes the other.
+    std::ranges::sort(causes, std::greater());
+    const auto add = [&](const QString& label, const auto& count_of) {
+        chart.curves.push_back({.label = label,
+                                .colour = colours.at(chart.curves.size()),
+                                .points = measured.by_completion(count_of),
+                                .filled = true});
+    };
+    for (const auto& entry : causes) {
+        add(label_of(entry.first), [&](const Second::Side& side) { return side.failures.of(entry.first); });
+    }
+    if (too_many || causes.empty()) {
+        add(too_many ? QObject::tr("other") : QObject::tr("errors"), [&](const Second::Side& side) {
+            std::int64_t rest = side.failures.total_judged();
+            for (const auto& entry : causes) {
+                rest -= side.failures.of(entry.first);
+            }
+            return rest;
+        });
+    }
+    const auto failed =
+        measured.by_completion([](const Second::Side& side) { return side.failures.total_judged(); });
+    const auto ended = measured.by_completion(
+        [](const Second::Side& side) { return side.ok + side.failures.total_judged(); });
+    chart.curves.push_back({.label = QObject::tr("error rate"),
+                            .colour = colour::text,
+                            .points = shares(failed, ended),
+                            .width = 1.2,
+                            .is_share = true});
+}
+
+ChartSpec errors_chart(const Scene& scene) {
+    ChartSpec chart{.title = QObject::tr("Errors"), .unit = QObject::tr("per second")};
+    if (scene.report) {
+        add_measured_errors(chart, scene.report->run);
+    }
+    for (const Simulation& simulation : scene.simulations) {
+        Curve curve = model_curve(scene, simulation, &SimulatedSecond::failed);
+        chart.curves.push_back(curve);
+        curve.points = shares(curve.points, model_curve(scene, simulation, &SimulatedSecond::planned).points);
+        curve.is_share = true;
+        curve.stroke = Qt::DotLine;
+        curve.width = 1.2;
+        chart.curves.push_back(curve);
+    }
+    if (!scene.simulations.empty()) {
+        chart.curves.push_back({.label = QObject::tr("as a rate"),
+                                .colour = colour::muted,
+                                .stroke = Qt::DotLine,
+                                .width = 1.2,
+                                .group = chart.curves.back().group});
+    }
+    return chart;
+}
+
+ChartSpec latency_chart(const Scene& scene) {
+    ChartSpec chart{.title = QObject::tr("Latency"),
+                    .unit = QObject::tr("ms, of ok VUs"),
+                    .placeholder = QObject::tr("Latency appears here when you press Run.")};
+    if (scene.report && scene.report->run.totals.completed_here.ok() == 0) {
+        chart.placeholder = QObject::tr("No VU has succeeded.");
+    } else if (scene.report) {
+        const Measured run(scene.report->run);
+        chart.placeholder.clear();
+        chart.curves = {
+            {"p50", colour::blue, run.latency(&LatencyFigures::p50)},
+            {"p90", colour::green, run.latency(&LatencyFigures::p90), Qt::SolidLine, 1.4},
+            {"p99", colour::sky, run.latency(&LatencyFigures::p99), Qt::SolidLine, 1.4},
+            {QObject::tr("max"), colour::faint, run.latency(&LatencyFigures::max), Qt::SolidLine, 1}};
+    }
+    return chart;
+}
+
+std::vector<Marker> markers_of(const Scene& scene) {
+    std::vector<Marker> markers;
+    if (!scene.report) {
+        if (const auto time_s = scene.profile.first_time_at_least(scene.capacity.value_or(INFINITY))) {
+            markers.push_back({*time_s, QObject::tr("capacity"), colour::amber});
+        }
+        return markers;
+    }
+    if (const auto& time_s = scene.report->verdict.time_s) {
+        markers.push_back({*time_s, QObject::tr("breaking point"), colour::vermilion});
+    }
+    if (const RunInfo& info = scene.report->run.info; info.state != RunState::Finished) {
+        markers.push_back({info.state == RunState::Running ? info.observed_s : info.duration_s,
+                           {},
+                           colour::muted,
+                           Qt::SolidLine});
+    }
+    return markers;
+}
+
+} // namespace
+
+QStringList chart_names() {
+    return {"load", "throughput", "errors", "latency"};
+}
+
+std::vector<ChartSpec> charts_of(const Scene& scene) {
+    std::vector charts{load_chart(scene), throughput_chart(scene), errors_chart(scene), latency_chart(scene)};
+    double end_s = scene.profile.duration_s();
+    if (scene.report) {
+        const RunInfo& info = scene.report->run.info;
+        const double observed_s =
+            info.observed_s > info.duration_s + 0.25 ? std::ceil(info.observed_s) : info.observed_s;
+        end_s = info.state == RunState::Running ? std::max(end_s, observed_s) : observed_s;
+    }
+    for (std::size_t i = 0; i < charts.size(); ++i) {
+        charts[i].name = chart_names().at(static_cast<qsizetype>(i));
+        charts[i].time = {0, std::max(1.0, end_s)};
+        charts[i].markers = markers_of(scene);
+    }
+    return charts;
+}
+
+QList<QPointF> outline_of(const Profile& profile) {
+    QList<QPointF> outline;
+    for (const Point& point : profile.points()) {
+        if (outline.isEmpty() && point.time_s > 0) {
+            outline << QPointF(0, 0) << QPointF(point.time_s, 0);
+        }
+        outline.append({point.time_s, point.level});
+    }
+    return outline;
+}
+
+} // namespace kneepoint

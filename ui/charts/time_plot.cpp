@@ -1,0 +1,100 @@
+#include "ui/charts/time_plot.h"
+
+#include "core/base/format.h"
+#include "ui/theme.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+namespace kneepoint {
+
+void TimePlot::set_cursor(std::optional<double> time_s) {
+    cursor_s_ = time_s ? std::optional(std::floor(*time_s) + 0.5) : std::nullopt;
+    update_overlay();
+}
+
+std::vector<TimePlot::Reading> TimePlot::readings() const {
+    std::vector<Reading> all;
+    for (const Curve& curve : spec().curves) {
+        const auto value = cursor_s_ && !curve.hidden ? value_at(curve.points, *cursor_s_) : std::nullopt;
+        if (!value) {
+            continue;
+        }
+        const QString text = curve.is_share ? format_percent(*value) : format_number(*value);
+        if (const auto same = std::ranges::find(all, curve.label, &Reading::label); same != all.end()) {
+            same->value += " (" + text + ')';
+        } else {
+            all.push_back({curve.colour, curve.label, text});
+        }
+    }
+    return all;
+}
+
+void TimePlot::paint_overlay(QPainter& painter) {
+    const std::vector<Reading> lines = readings();
+    if (lines.empty()) {
+        return;
+    }
+    const double x = std::clamp<double>(pixel_of({*cursor_s_, 0}).x(), area().left(), area().right());
+    painter.setPen(colour::faint);
+    painter.drawLine(QLineF(x, area().top(), x, area().bottom()));
+
+    constexpr int line_height = 15;
+    painter.setFont(sized_font(11));
+    const QString second = tr("second %1").arg(format_count(static_cast<std::int64_t>(*cursor_s_)));
+    int text_width = painter.fontMetrics().horizontalAdvance(second);
+    for (const Reading& line : lines) {
+        text_width =
+            std::max(text_width, painter.fontMetrics().horizontalAdvance(line.label + line.value) + 24);
+    }
+    QRectF box(x + 10, 2, text_width + 14, line_height * (std::ssize(lines) + 1) + 8);
+    if (box.right() > width()) {
+        box.moveRight(x - 10);
+    }
+    painter.setPen(colour::border);
+    painter.setBrush(with_alpha(colour::card, 235));
+    painter.drawRoundedRect(box, 5, 5);
+    QRectF place(box.left() + 7, box.top() + 4, text_width, line_height);
+    painter.setPen(colour::muted);
+    painter.drawText(place, second);
+    for (const Reading& line : lines) {
+        place.translate(0, line_height);
+        painter.fillRect(QRectF(place.left(), place.top() + 4, 7, 7), line.colour);
+        painter.setPen(colour::text);
+        painter.drawText(place.adjusted(12, 0, 0, 0), line.label);
+        painter.drawText(place, Qt::AlignRight, line.value);
+    }
+}
+
+void TimePlot::wheelEvent(QWheelEvent* event) {
+    constexpr double shortest_s = 2;
+    const TimeRange now = spec().time;
+    const double factor =
+        std::max(std::pow(0.8, event->angleDelta().y() / 120.0), shortest_s / now.length_s());
+    const double fixed_s = value_of(event->position()).x();
+    emit range_asked(TimeRange{std::lerp(fixed_s, now.from_s, factor), std::lerp(fixed_s, now.to_s, factor)});
+}
+
+void TimePlot::mousePressEvent(QMouseEvent* event) {
+    grabbed_s_ = value_of(event->position()).x();
+}
+
+void TimePlot::mouseMoveEvent(QMouseEvent* event) {
+    const double time_s = value_of(event->position()).x();
+    if (event->buttons().testFlag(Qt::LeftButton)) {
+        emit range_asked(
+            TimeRange{spec().time.from_s + grabbed_s_ - time_s, spec().time.to_s + grabbed_s_ - time_s});
+    } else {
+        emit cursor_moved(area().contains(event->pos()) ? std::optional(time_s) : std::nullopt);
+    }
+}
+
+void TimePlot::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+    emit range_asked(std::nullopt);
+}
+
+void TimePlot::leaveEvent(QEvent* /*event*/) {
+    emit cursor_moved(std::nullopt);
+}
+
+} // namespace kneepoint

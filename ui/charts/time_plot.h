@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/charts/plot.h"
+
+namespace kneepoint {
+
+/// A plot with a cursor and its read-out. It asks for zooming and panning, and leaves them to its grid.
+class TimePlot : public Plot {
+    Q_OBJECT
+
+public:
+    struct Reading {
+        QColor colour;
+        QString label;
+        QString value;
+    };
+
+    void set_cursor(std::optional<double> time_s);
+    /// What each curve holds in the cursor's second.
+    std::vector<Reading> readings() const;
+
+signals:
+    void cursor_moved(std::optional<double> time_s);
+    /// Nothing means the whole run.
+    void range_asked(std::optional<TimeRange> range);
+
+private:
+    void paint_overlay(QPainter& painter) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+
+    /// The middle of a second, where its figures are drawn.
+    std::optional<double> cursor_s_;
+    double grabbed_s_ = 0;
+};
+
+} // namespace kneepoint

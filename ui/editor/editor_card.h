@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QFrame>
+
+class QLabel;
+
+namespace kneepoint {
+
+class NumberBox;
+class PointTable;
+class Profile;
+class ProfileEditor;
+class Workspace;
+
+/// The profile editor with its tools, shapes, table and exact settings.
+class EditorCard : public QFrame {
+    Q_OBJECT
+
+public:
+    explicit EditorCard(Workspace& workspace);
+
+private:
+    QWidget* make_tools();
+    QWidget* make_settings();
+    QWidget* make_table();
+    void set_profile(const Profile& profile, const QString& name);
+    void refresh();
+
+    Workspace& workspace_;
+    ProfileEditor* editor_;
+    PointTable* table_;
+    QLabel* totals_;
+    QLabel* fault_;
+    NumberBox* length_;
+    NumberBox* peak_;
+    NumberBox* expected_;
+    NumberBox* capacity_;
+    std::vector<QWidget*> locked_during_run_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,325 @@
+#include "ui/editor/profile_editor.h"
+
+#include "core/base/format.h"
+#include "ui/charts/scene_charts.h"
+#include "ui/theme.h"
+
+#include <QGuiApplication>
+#include <QMenu>
+#include <QMouseEvent>
+#include <QPainter>
+
+namespace kneepoint {
+namespace {
+
+constexpr double handle_radius = 5;
+constexpr double reach = 9;
+/// More handles than this would hide the curve.
+constexpr std::size_t most_handles = 200;
+
+/// Leaves room to drag outwards, and keeps the old end while it fits, so that the axes seldom jump.
+double axis_end(double old_end, double content, double room) {
+    const bool fits = content <= old_end / (1 + (room - 1) / 3) && content >= old_end * 0.45;
+    return fits ? old_end : content > 0 ? content * room : std::max(old_end, 10.0);
+}
+
+bool snaps(Qt::KeyboardModifiers modifiers) {
+    return !modifiers.testAnyFlags(Qt::ShiftModifier | Qt::AltModifier | Qt::ControlModifier);
+}
+
+} // namespace
+
+ProfileEditor::ProfileEditor() {
+    setFocusPolicy(Qt::StrongFocus);
+    setMinimumHeight(110);
+}
+
+void ProfileEditor::set_view(View view) {
+    view_ = std::move(view);
+    if (view_.locked) {
+        gesture_.reset();
+        selection_.reset();
+    }
+    if (selection_ >= view_.profile.points().size()) {
+        selection_.reset();
+    }
+    fit_axes();
+}
+
+void ProfileEditor::fit_axes() {
+    if (!gesture_ && !capacity_before_drag_) {
+        const double capacity =
+            view_.capacity ? std::min(view_.capacity->level, 2 * view_.profile.peak()) : 0;
+        extent_ = {axis_end(extent_.time_s, view_.profile.duration_s(), 1.12),
+                   axis_end(extent_.level, std::max(view_.profile.peak(), capacity), 1.25)};
+    }
+    set_spec(
+        {.time = {0, extent_.time_s},
+         .curves =
+             {{.colour = colour::blue, .points = outline_of(view_.profile), .width = 2.4, .filled = true}},
+         .markers = view_.markers,
+         .top = extent_.level});
+}
+
+void ProfileEditor::set_tool(Tool tool) {
+    tool_ = tool;
+    update_overlay();
+}
+
+void ProfileEditor::select(std::optional<std::size_t> index) {
+    selection_ = index;
+    update_overlay();
+}
+
+void ProfileEditor::choose(std::size_t index) {
+    select(index);
+    emit selected(index);
+}
+
+EditorScale ProfileEditor::scale() const {
+    return {extent_.time_s / area().width(), extent_.level / area().height()};
+}
+
+Point ProfileEditor::point_at(QPointF pixel) const {
+    const QPointF value = value_of(pixel);
+    return {std::clamp(value.x(), 0.0, extent_.time_s), std::clamp(value.y(), 0.0, extent_.level)};
+}
+
+std::optional<std::size_t> ProfileEditor::handle_at(QPointF pixel) const {
+    std::optional<std::size_t> nearest;
+    double distance = reach;
+    const std::vector<Point>& points = view_.profile.points();
+    for (std::size_t i = 0; tool_ == Tool::Points && i < points.size(); ++i) {
+        if (const double away = QLineF(pixel, pixel_of({points[i].time_s, points[i].level})).length();
+            away <= distance) {
+            distance = away;
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+QRectF ProfileEditor::capacity_grip() const {
+    const double y = pixel_of({0, std::min(view_.capacity->level, extent_.level)}).y();
+    return {area().right() + 6.0, y - 8, 26, 16};
+}
+
+bool ProfileEditor::is_on_capacity(QPointF pixel) const {
+    if (!view_.capacity || !view_.capacity->draggable || handle_at(pixel)) {
+        return false;
+    }
+    const QRectF grip = capacity_grip();
+    return grip.adjusted(-4, -4, 4, 4).contains(pixel) ||
+           (tool_ == Tool::Points && std::abs(pixel.y() - grip.center().y()) <= 3);
+}
+
+void ProfileEditor::mousePressEvent(QMouseEvent* event) {
+    const QPointF pixel = event->position();
+    if (view_.locked || event->button() != Qt::LeftButton) {
+        return;
+    }
+    if (is_on_capacity(pixel)) {
+        capacity_before_drag_ = view_.capacity->level;
+        return;
+    }
+    if (!QRectF(area()).adjusted(-reach, -reach, reach, reach).contains(pixel)) {
+        return;
+    }
+    press_ = pixel;
+    if (tool_ == Tool::Pencil) {
+        selection_.reset();
+        gesture_ = std::make_unique<PencilStroke>(view_.profile, scale());
+        gesture_->move_to(point_at(pixel), false);
+    } else if (const auto index = handle_at(pixel)) {
+        gesture_ = std::make_unique<PointDrag>(view_.profile, *index, scale(), tr("Move point"));
+        choose(*index);
+    } else {
+        const Point point = scale().round(point_at(pixel), snaps(event->modifiers()));
+        const Profile added = with_point(view_.profile, point);
+        // The second click of a double-click may miss the point that the first one snapped into place.
+        if (added == view_.profile || std::ranges::count(view_.profile.points(), point) > 0) {
+            return;
+        }
+        const std::size_t place = place_for(view_.profile, point.time_s);
+        gesture_ = std::make_unique<PointDrag>(added, place, scale(), tr("Add point"));
+        emit previewed(added);
+        choose(place);
+    }
+}
+
+void ProfileEditor::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF pixel = event->position();
+    hover_ = pixel;
+    if (capacity_before_drag_) {
+        const double level = scale().round(point_at(pixel), snaps(event->modifiers())).level;
+        emit capacity_dragged(level > 0 ? level : scale().grid().level);
+    } else if (gesture_) {
+        if (!press_ || QLineF(*press_, pixel).length() >= 3) {
+            press_.reset();
+            gesture_->move_to(point_at(pixel), snaps(event->modifiers()));
+            emit previewed(gesture_->result());
+        }
+    } else if (view_.locked) {
+        unsetCursor();
+    } else {
+        setCursor(is_on_capacity(pixel) ? Qt::SizeVerCursor
+                  : handle_at(pixel)    ? Qt::SizeAllCursor
+                                        : Qt::CrossCursor);
+    }
+    update_overlay();
+}
+
+void ProfileEditor::mouseReleaseEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton) {
+        return;
+    }
+    capacity_before_drag_.reset();
+    if (const auto gesture = std::move(gesture_)) {
+        emit edited(gesture->result(), gesture->name());
+    }
+    fit_axes();
+}
+
+void ProfileEditor::cancel_gesture() {
+    if (const auto level = std::exchange(capacity_before_drag_, std::nullopt)) {
+        emit capacity_dragged(*level);
+    }
+    select(std::nullopt);
+    if (std::exchange(gesture_, nullptr)) {
+        emit previewed(std::nullopt);
+    }
+}
+
+void ProfileEditor::keyPressEvent(QKeyEvent* event) {
+    const std::size_t last = view_.profile.points().size() - 1;
+    const bool fine = !snaps(event->modifiers());
+    const int key = event->key();
+    if (key == Qt::Key_Escape) {
+        cancel_gesture();
+    } else if (view_.locked || gesture_) {
+        event->ignore();
+    } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
+        nudge(key == Qt::Key_Left ? -1 : 1, 0, fine);
+    } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
+        nudge(0, key == Qt::Key_Down ? -1 : 1, fine);
+    } else if (key == Qt::Key_PageDown || key == Qt::Key_PageUp) {
+        choose(!selection_ ? 0 : (*selection_ + (key == Qt::Key_PageDown ? 1 : last)) % (last + 1));
+    } else if ((key == Qt::Key_Delete || key == Qt::Key_Backspace) && selection_) {
+        remove_point(*selection_);
+    } else {
+        Plot::keyPressEvent(event);
+    }
+}
+
+void ProfileEditor::nudge(int time_steps, int level_steps, bool fine) {
+    if (!selection_) {
+        choose(0);
+        return;
+    }
+    const Point step = scale().grid();
+    const double share = fine ? 0.1 : 1;
+    const Point from = view_.profile.points()[*selection_];
+    // A scale so fine that it rounds nothing: the other coordinate must stay exactly as it is.
+    PointDrag drag(view_.profile, *selection_, {1e-6, 1e-6}, tr("Nudge point"));
+    drag.move_to(
+        {from.time_s + time_steps * step.time_s * share, from.level + level_steps * step.level * share},
+        false);
+    emit edited(drag.result(), drag.name());
+}
+
+void ProfileEditor::remove_point(std::size_t index) {
+    selection_.reset();
+    emit edited(without_point(view_.profile, index), tr("Remove point"));
+}
+
+void ProfileEditor::contextMenuEvent(QContextMenuEvent* event) {
+    if (const auto index = handle_at(event->pos()); index && !view_.locked && !gesture_) {
+        QMenu menu;
+        menu.addAction(tr("Remove point"), this, [&] { remove_point(*index); })
+            ->setEnabled(view_.profile.points().size() > 2);
+        menu.exec(event->globalPos());
+    }
+}
+
+void ProfileEditor::leaveEvent(QEvent* /*event*/) {
+    hover_.reset();
+    update_overlay();
+}
+
+void ProfileEditor::paint_overlay(QPainter& painter) {
+    painter.setFont(sized_font(11));
+    const bool capacity_on_top =
+        !view_.expected || !view_.capacity || view_.capacity->level >= view_.expected->level;
+    if (view_.expected && view_.expected->level <= extent_.level) {
+        paint_level(painter, *view_.expected, !capacity_on_top || !view_.capacity);
+    }
+    if (view_.capacity) {
+        paint_level(painter, *view_.capacity, capacity_on_top);
+    }
+    if (view_.locked) {
+        return;
+    }
+    const std::vector<Point>& points = view_.profile.points();
+    const auto hovered = hover_ && !gesture_ ? handle_at(*hover_) : std::nullopt;
+    for (std::size_t i = 0; tool_ == Tool::Points && i < points.size(); ++i) {
+        if (points.size() <= most_handles || i == selection_ || i == hovered) {
+            paint_handle(painter, points[i], colour::blue,
+                         i == selection_ ? colour::blue
+                         : i == hovered  ? colour::sky
+                                         : colour::card);
+        }
+    }
+    if (const auto shown = hovered    ? hovered
+                           : gesture_ ? selection_
+                                      : std::nullopt;
+        shown && *shown < points.size()) {
+        paint_tag(painter, points[*shown]);
+    } else if (hover_ && area().contains(hover_->toPoint()) && !capacity_before_drag_ &&
+               !is_on_capacity(*hover_)) {
+        const Point ghost = scale().round(point_at(*hover_), tool_ == Tool::Points &&
+                                                                 snaps(QGuiApplication::keyboardModifiers()));
+        paint_handle(painter, ghost, with_alpha(colour::blue, 110), with_alpha(colour::card, 160));
+        paint_tag(painter, ghost);
+    }
+}
+
+void ProfileEditor::paint_level(QPainter& painter, const LevelLine& line, bool label_above) const {
+    const double y = pixel_of({0, std::min(line.level, extent_.level)}).y();
+    painter.setPen(QPen(line.colour, line.draggable ? 1.6 : 1.1, Qt::DashLine));
+    painter.drawLine(QLineF(area().left(), y, area().right() + (line.draggable ? 6 : 0), y));
+    const bool above = y > area().bottom() - 16 || (label_above && y > 18);
+    painter.drawText(QPointF(area().left() + 8, above ? y - 5 : y + 13),
+                     line.label + ' ' + format_number(line.level));
+    if (line.draggable) {
+        const QRectF grip = capacity_grip();
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(line.colour);
+        painter.drawRoundedRect(grip, 4, 4);
+        painter.setPen(QPen(colour::card, 1.2));
+        for (const double offset : {-3.0, 0.0, 3.0}) {
+            painter.drawLine(QLineF(grip.left() + 7, y + offset, grip.right() - 7, y + offset));
+        }
+    }
+}
+
+void ProfileEditor::paint_handle(QPainter& painter, Point point, const QColor& rim,
+                                 const QColor& fill) const {
+    painter.setPen(QPen(rim, 2));
+    painter.setBrush(fill);
+    painter.drawEllipse(pixel_of({point.time_s, point.level}), handle_radius, handle_radius);
+}
+
+void ProfileEditor::paint_tag(QPainter& painter, Point point) const {
+    const QString text = tr("%1 s, %2 VU/s").arg(format_number(point.time_s), format_number(point.level));
+    const QPointF anchor = pixel_of({point.time_s, point.level});
+    QRectF box(0, anchor.y() < 34 ? anchor.y() + 12 : anchor.y() - 32,
+               painter.fontMetrics().horizontalAdvance(text) + 14, 20);
+    box.moveLeft(std::max(0.0, std::min(anchor.x() - box.width() / 2, width() - box.width())));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour::text);
+    painter.drawRoundedRect(box, 4, 4);
+    painter.setPen(colour::card);
+    painter.drawText(box, Qt::AlignCenter, text);
+}
+
+} // namespace kneepoint

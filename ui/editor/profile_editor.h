@@ -1,0 +1,82 @@
+#pragma once
+
+#include "ui/charts/plot.h"
+#include "ui/editor/gestures.h"
+
+namespace kneepoint {
+
+/// A horizontal line across the editor.
+struct LevelLine {
+    double level = 0;
+    QString label;
+    QColor colour;
+    bool draggable = false;
+};
+
+/// Shows a profile, and turns mouse and keys into changed ones. Its owner sets the result back.
+class ProfileEditor : public Plot {
+    Q_OBJECT
+
+public:
+    enum class Tool { Points, Pencil };
+
+    struct View {
+        Profile profile;
+        std::optional<LevelLine> capacity;
+        std::optional<LevelLine> expected;
+        std::vector<Marker> markers;
+        bool locked = false;
+    };
+
+    ProfileEditor();
+
+    void set_view(View view);
+    void set_tool(Tool tool);
+    void select(std::optional<std::size_t> index);
+
+signals:
+    /// While a gesture lasts. Nothing where it is cancelled.
+    void previewed(const std::optional<Profile>& profile);
+    /// Once for each gesture.
+    void edited(const Profile& profile, const QString& name);
+    void selected(std::size_t index);
+    void capacity_dragged(double level);
+
+private:
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+    void paint_overlay(QPainter& painter) override;
+
+    void paint_level(QPainter& painter, const LevelLine& line, bool label_above) const;
+    void paint_handle(QPainter& painter, Point point, const QColor& rim, const QColor& fill) const;
+    void paint_tag(QPainter& painter, Point point) const;
+
+    void fit_axes();
+    void cancel_gesture();
+    void choose(std::size_t index);
+    void nudge(int time_steps, int level_steps, bool fine);
+    void remove_point(std::size_t index);
+
+    EditorScale scale() const;
+    Point point_at(QPointF pixel) const;
+    std::optional<std::size_t> handle_at(QPointF pixel) const;
+    QRectF capacity_grip() const;
+    bool is_on_capacity(QPointF pixel) const;
+
+    View view_;
+    Tool tool_ = Tool::Points;
+    /// The far corner of the axes.
+    Point extent_;
+    std::unique_ptr<Gesture> gesture_;
+    /// Where the button went down, until the mouse has moved far enough for a drag.
+    std::optional<QPointF> press_;
+    std::optional<double> capacity_before_drag_;
+    std::optional<std::size_t> selection_;
+    std::optional<QPointF> hover_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,46 @@
+#include "ui/pages/verdict_banner.h"
+
+#include "ui/widgets.h"
+
+namespace kneepoint {
+
+VerdictBanner::VerdictBanner() : headline_(make_paragraph({}, "headline")), detail_(make_paragraph()) {
+    headline_->setObjectName("headline");
+    detail_->setObjectName("detail");
+    QBoxLayout* content = row({{column({headline_, detail_}, 3), 1}}, 12);
+    for (std::size_t i = 0; i < most_figures; ++i) {
+        values_.at(i) = make_label({}, "headline");
+        captions_.at(i) = make_label({}, "caption");
+        for (QLabel* label : {values_.at(i), captions_.at(i)}) {
+            label->setAlignment(Qt::AlignRight);
+            label->setMinimumWidth(88);
+        }
+        content->addLayout(column({Stretch(), values_.at(i), 3, captions_.at(i), Stretch()}, 0));
+    }
+    content->setContentsMargins(14, 8, 16, 8);
+    setLayout(content);
+}
+
+void VerdictBanner::show_scene(const Scene& scene) {
+    const char* role = "card";
+    if (scene.report) {
+        const Verdict& verdict = scene.report->verdict;
+        const bool kept_up = verdict.kind == Verdict::Kind::NotReached && !verdict.trouble_rate &&
+                             !verdict.generator_limit &&
+                             scene.report->run.totals.completed_here.failures.total_judged() == 0;
+        role = kept_up ? "good" : verdict.kind == Verdict::Kind::TooLittleData ? "card" : "warning";
+    }
+    show_words(scene.wording, scene.figures, role);
+}
+
+void VerdictBanner::show_words(const Wording& wording, const std::vector<Figure>& figures, const char* role) {
+    set_role(*this, role);
+    headline_->setText(wording.headline);
+    detail_->setText(wording.detail);
+    for (std::size_t i = 0; i < most_figures; ++i) {
+        show_text(*values_.at(i), i < figures.size() ? figures[i].value : QString());
+        show_text(*captions_.at(i), i < figures.size() ? figures[i].caption : QString());
+    }
+}
+
+} // namespace kneepoint

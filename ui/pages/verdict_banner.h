@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ui/charts/scene.h"
+
+#include <QFrame>
+
+class QLabel;
+
+namespace kneepoint {
+
+/// The verdict as a sentence, with the headline figures beside it.
+class VerdictBanner : public QFrame {
+public:
+    VerdictBanner();
+
+    void show_scene(const Scene& scene);
+    /// `role` is one of the style sheet's looks for a frame.
+    void show_words(const Wording& wording, const std::vector<Figure>& figures, const char* role);
+
+private:
+    static constexpr std::size_t most_figures = 4;
+
+    QLabel* headline_;
+    QLabel* detail_;
+    std::array<QLabel*, most_figures> values_{};
+    std::array<QLabel*, most_figures> captions_{};
+};
+
+} // namespace kneepoint

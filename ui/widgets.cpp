@@ -1,0 +1,154 @@
+#include "ui/widgets.h"
+
+#include <QMessageBox>
+#include <QStyle>
+#include <QTimer>
+
+namespace kneepoint {
+namespace {
+
+QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<LayoutItem> items, int spacing) {
+    auto* layout = new QBoxLayout(direction);
+    layout->setContentsMargins({});
+    layout->setSpacing(spacing);
+    for (const LayoutItem& item : items) {
+        if (const auto* widget = std::get_if<QWidget*>(&item.content)) {
+            layout->addWidget(*widget, item.stretch);
+        } else if (const auto* inner = std::get_if<QLayout*>(&item.content)) {
+            layout->addLayout(*inner, item.stretch);
+        } else if (const auto* gap = std::get_if<int>(&item.content)) {
+            layout->addSpacing(*gap);
+        } else {
+            layout->addStretch(1);
+        }
+    }
+    return layout;
+}
+
+} // namespace
+
+void set_role(QWidget& widget, const char* role) {
+    if (widget.property("role").toString() != role) {
+        widget.setProperty("role", role);
+        widget.style()->unpolish(&widget);
+        widget.style()->polish(&widget);
+        widget.update();
+    }
+}
+
+QLabel* make_label(const QString& text, const char* role) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setProperty("role", role);
+    label->setText(text);
+    return label;
+}
+
+QLabel* make_paragraph(const QString& text, const char* role) {
+    QLabel* label = make_label(text, role);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setMinimumWidth(1);
+    return label;
+}
+
+void show_text(QLabel& label, const QString& text) {
+    label.setText(text);
+    label.setVisible(!text.isEmpty());
+}
+
+QString as_html(const QString& text) {
+    return "<p>" + text.toHtmlEscaped().replace('\n', "<br>") + "</p>";
+}
+
+QPushButton* make_button(const char* name, const QString& text, const QString& tip) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setToolTip(tip);
+    return button;
+}
+
+QFrame* make_card(QLayout* content, QMargins margins) {
+    auto* card = new QFrame;
+    card->setProperty("role", "card");
+    content->setContentsMargins(margins);
+    card->setLayout(content);
+    return card;
+}
+
+QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing) {
+    return box(QBoxLayout::LeftToRight, items, spacing);
+}
+
+QBoxLayout* column(std::initializer_list<LayoutItem> items, int spacing) {
+    return box(QBoxLayout::TopToBottom, items, spacing);
+}
+
+NumberBox::NumberBox(double least, double most, int decimals, const QString& unit) {
+    setDecimals(decimals);
+    setRange(least, most);
+    setSuffix(unit.isEmpty() ? unit : ' ' + unit);
+    setButtonSymbols(NoButtons);
+    setKeyboardTracking(false);
+    setAlignment(Qt::AlignRight);
+    setFocusPolicy(Qt::StrongFocus);
+    setStepType(AdaptiveDecimalStepType);
+}
+
+void NumberBox::allow_none(const QString& text) {
+    setMinimum(0);
+    setSpecialValueText(text);
+}
+
+std::optional<double> NumberBox::optional_value() const {
+    return value() > 0 ? std::optional(value()) : std::nullopt;
+}
+
+void NumberBox::show_value(std::optional<double> number) {
+    const QSignalBlocker quiet(this);
+    if (value() != number.value_or(0)) {
+        setValue(number.value_or(0));
+    }
+}
+
+QSize NumberBox::sizeHint() const {
+    return {fontMetrics().horizontalAdvance("00000" + suffix()) + 16, QDoubleSpinBox::sizeHint().height()};
+}
+
+QString NumberBox::textFromValue(double number) const {
+    QLocale plain = locale();
+    plain.setNumberOptions(QLocale::OmitGroupSeparator);
+    return plain.toString(number, 'f', QLocale::FloatingPointShortest);
+}
+
+void NumberBox::fixup(QString& input) const {
+    if (!specialValueText().isEmpty() && (input.trimmed().isEmpty() || input == suffix())) {
+        input = specialValueText();
+    }
+    QDoubleSpinBox::fixup(input);
+}
+
+void NumberBox::focusInEvent(QFocusEvent* event) {
+    QDoubleSpinBox::focusInEvent(event);
+    // After the click that gave the focus, so that typing replaces the number.
+    QTimer::singleShot(0, this, &QDoubleSpinBox::selectAll);
+}
+
+void tell(QWidget* parent, const QString& title, const QString& message) {
+    auto* dialog = new QMessageBox(QMessageBox::Warning, title, message, QMessageBox::Ok, parent);
+    dialog->setTextFormat(Qt::PlainText);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->open();
+}
+
+bool confirm(QWidget* parent, const QString& question, const QString& detail, const QString& action) {
+    QMessageBox dialog(QMessageBox::Question, "Kneepoint", question + "\n\n" + detail, QMessageBox::Cancel,
+                       parent);
+    dialog.setTextFormat(Qt::PlainText);
+    const QAbstractButton* accept = dialog.addButton(action, QMessageBox::AcceptRole);
+    dialog.setDefaultButton(QMessageBox::Cancel);
+    dialog.exec();
+    return dialog.clickedButton() == accept;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <QBoxLayout>
+#include <QDoubleSpinBox>
+#include <QLabel>
+#include <QPushButton>
+
+#include <optional>
+#include <variant>
+
+namespace kneepoint {
+
+/// Chooses one of the style sheet's looks.
+void set_role(QWidget& widget, const char* role);
+
+/// It never reads its text as HTML.
+QLabel* make_label(const QString& text = {}, const char* role = "");
+/// A label that wraps, and whose text can be selected.
+QLabel* make_paragraph(const QString& text = {}, const char* role = "muted");
+/// Shows `text`, or hides the label where there is none.
+void show_text(QLabel& label, const QString& text);
+/// For tooltips and dialogs that would read plain text as HTML.
+QString as_html(const QString& text);
+
+QPushButton* make_button(const char* name, const QString& text, const QString& tip = {});
+QFrame* make_card(QLayout* content, QMargins margins = {14, 10, 14, 10});
+
+/// Names a widget for tests and for screen readers.
+template <typename Widget>
+Widget* named(Widget* widget, const char* name, const QString& accessible_name) {
+    widget->setObjectName(name);
+    widget->setAccessibleName(accessible_name);
+    return widget;
+}
+
+struct Stretch {};
+
+struct LayoutItem {
+    /// A number is a gap, in pixels.
+    std::variant<QWidget*, QLayout*, Stretch, int> content;
+    int stretch = 0;
+
+    template <typename Content>
+    LayoutItem(Content item, int share = 0) : content(item), stretch(share) {}
+};
+
+QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing = 8);
+QBoxLayout* column(std::initializer_list<LayoutItem> items, int spacing = 8);
+
+/// A number without trailing zeros. It signals only what the user has finished entering.
+class NumberBox : public QDoubleSpinBox {
+public:
+    NumberBox(double least, double most, int decimals, const QString& unit = {});
+
+    /// Lets the box be empty or 0, which then reads as `text`.
+    void allow_none(const QString& text);
+    std::optional<double> optional_value() const;
+    void show_value(std::optional<double> number);
+
+    QSize sizeHint() const override;
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
+private:
+    QString textFromValue(double number) const override;
+    void fixup(QString& input) const override;
+    void focusInEvent(QFocusEvent* event) override;
+};
+
+/// A warning box that shows `message` as plain text.
+void tell(QWidget* parent, const QString& title, const QString& message);
+/// Whether the user chose `action` over Cancel.
+bool confirm(QWidget* parent, const QString& question, const QString& detail, const QString& action);
+
+} // namespace kneepoint

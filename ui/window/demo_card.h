@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/target/demo_server.h"
+
+#include <QFrame>
+
+class QCheckBox;
+class QLabel;
+
+namespace kneepoint {
+
+class NumberBox;
+
+/// Owns the built-in server, and shows its settings. It is on at the first start.
+class DemoCard : public QFrame {
+    Q_OBJECT
+
+public:
+    DemoCard();
+
+    /// Where it listens, or would.
+    QString url() const { return url_; }
+    void switch_on();
+
+signals:
+    void use_asked();
+
+private:
+    DemoSettings settings() const;
+    void restart();
+
+    QCheckBox* on_;
+    NumberBox* workers_;
+    NumberBox* service_;
+    NumberBox* queue_;
+    QLabel* summary_;
+    QString url_;
+    quint16 port_;
+    std::unique_ptr<DemoServer> server_;
+};
+
+} // namespace kneepoint

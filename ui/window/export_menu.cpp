@@ -1,0 +1,82 @@
+#include "ui/window/export_menu.h"
+
+#include "core/base/files.h"
+#include "core/formats/csv_report.h"
+#include "ui/state/workspace.h"
+#include "ui/window/file_dialogs.h"
+
+#include <QClipboard>
+#include <QFileInfo>
+#include <QGuiApplication>
+
+namespace kneepoint {
+
+ExportMenu::ExportMenu(Workspace& workspace, std::function<Sheet()> shown, QWidget* parent)
+    : QMenu(tr("&Export"), parent), workspace_(workspace), shown_(std::move(shown)) {
+    connect(this, &QMenu::aboutToShow, this, &ExportMenu::rebuild);
+}
+
+void ExportMenu::rebuild() {
+    clear();
+    qDeleteAll(findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+    add_picture_actions(*this, {});
+    addSeparator();
+    for (const ChartSpec& chart : shown_().charts) {
+        add_picture_actions(*addMenu(tr("%1 chart").arg(chart.title)), chart.name);
+    }
+    addSeparator();
+    const Scene& scene = workspace_.scene();
+    addAction(scene.report ? tr("Report as &CSV…") : tr("Simulation as &CSV…"), this, [this] {
+        save({}, "csv", [shown = workspace_.scene()] {
+            return shown.report ? report_csv(*shown.report)
+                                : prediction_csv(shown.simulations.front(), shown.simulations);
+        });
+    })->setEnabled(scene.report || !scene.simulations.empty());
+}
+
+void ExportMenu::pop_up_for(const QString& chart_name, QPoint screen_position) {
+    QMenu menu(parentWidget());
+    add_picture_actions(menu, chart_name);
+    menu.exec(screen_position);
+}
+
+void ExportMenu::add_picture_actions(QMenu& menu, const QString& chart_name) {
+    const bool all = chart_name.isEmpty();
+    for (const QString suffix : {"png", "svg", "pdf"}) {
+        menu.addAction((all ? tr("All charts as %1…") : tr("Save as %1…")).arg(suffix.toUpper()), this,
+                       [=, this] {
+                           save(chart_name, suffix, [sheet = sheet_of(chart_name), suffix] {
+                               return picture_file(sheet, *picture_format(suffix));
+                           });
+                       });
+    }
+    menu.addAction(all ? tr("Copy all charts") : tr("Copy to the clipboard"), this, [=, this] {
+        QGuiApplication::clipboard()->setImage(render_image(sheet_of(chart_name)));
+        emit done(tr("Copied to the clipboard."));
+    });
+}
+
+Sheet ExportMenu::sheet_of(const QString& chart_name) const {
+    Sheet sheet = shown_();
+    std::erase_if(sheet.charts,
+                  [&](const ChartSpec& chart) { return !chart_name.isEmpty() && chart.name != chart_name; });
+    return sheet;
+}
+
+void ExportMenu::save(const QString& part, const QString& suffix,
+                      const std::function<QByteArray()>& content) {
+    const SharedReport& report = workspace_.scene().report;
+    const QString name =
+        (report ? report->run.info.name : tr("simulation")) + (part.isEmpty() ? part : '-' + part);
+    const QString path = ask_file_to_save(parentWidget(), tr("Export"), name, suffix);
+    if (path.isEmpty()) {
+        return;
+    }
+    on_disk_thread(
+        this, [path, bytes = content()] { return write_file(path, bytes); },
+        [this, path](const Result<>& written) {
+            written ? emit done(tr("Wrote %1").arg(path)) : emit failed(written.error());
+        });
+}
+
+} // namespace kneepoint

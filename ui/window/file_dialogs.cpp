@@ -1,0 +1,41 @@
+#include "ui/window/file_dialogs.h"
+
+#include <QFileDialog>
+#include <QRegularExpression>
+#include <QSettings>
+
+namespace kneepoint {
+namespace {
+
+QString last_folder() {
+    return QSettings().value("files/folder", QDir::currentPath()).toString();
+}
+
+QString chosen_in(QFileDialog& dialog) {
+    if (dialog.exec() != QDialog::Accepted) {
+        return {};
+    }
+    const QString path = dialog.selectedFiles().value(0);
+    QSettings().setValue("files/folder", QFileInfo(path).absolutePath());
+    return path;
+}
+
+} // namespace
+
+QString ask_file_to_open(QWidget* parent, const QString& title, const QString& filter) {
+    QFileDialog dialog(parent, title, last_folder(), filter);
+    dialog.setFileMode(QFileDialog::ExistingFile);
+    return chosen_in(dialog);
+}
+
+QString ask_file_to_save(QWidget* parent, const QString& title, const QString& name, const QString& suffix) {
+    QFileDialog dialog(parent, title, last_folder(),
+                       QObject::tr("%1 files (*.%2)").arg(suffix.toUpper(), suffix));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(suffix);
+    dialog.selectFile(QString(name).replace(QRegularExpression(R"([/\\:*?"<>|]+)"), "-").left(100) + '.' +
+                      suffix);
+    return chosen_in(dialog);
+}
+
+} // namespace kneepoint

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <QString>
+
+class QWidget;
+
+namespace kneepoint {
+
+// Each gives an empty string where the user cancels, and starts in the folder that was used last.
+
+QString ask_file_to_open(QWidget* parent, const QString& title, const QString& filter);
+/// `suffix` is added to a name that has none, before the question about overwriting.
+QString ask_file_to_save(QWidget* parent, const QString& title, const QString& name, const QString& suffix);
+
+} // namespace kneepoint

@@ -1,0 +1,241 @@
+#include "ui/window/main_window.h"
+
+#include "ui/charts/chart_grid.h"
+#include "ui/pages/requests_page.h"
+#include "ui/pages/test_page.h"
+#include "ui/state/workspace.h"
+#include "ui/widgets.h"
+#include "ui/window/demo_card.h"
+#include "ui/window/export_menu.h"
+#include "ui/window/plan_files.h"
+#include "ui/window/preflight.h"
+#include "ui/window/run_status.h"
+#include "ui/window/runs_panel.h"
+#include "ui/window/top_bar.h"
+
+#include <QApplication>
+#include <QCloseEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QRegularExpression>
+#include <QScreen>
+#include <QTabWidget>
+
+namespace kneepoint {
+namespace {
+
+/// A shortcut does not move the focus, so a number that is being typed would otherwise not count.
+void finish_typing() {
+    if (auto* box = qobject_cast<QAbstractSpinBox*>(QApplication::focusWidget())) {
+        box->interpretText();
+    }
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : workspace_(std::make_unique<Workspace>()), demo_(new DemoCard),
+      files_(new PlanFiles(*workspace_, this)) {
+    connect(workspace_.get(), &Workspace::changed, this, [this] {
+        const Document& document = workspace_->document();
+        // Qt takes [*] for the place of its mark, and [*][*] for the text.
+        setWindowTitle(document.name().simplified().replace("[*]", "[*][*]") + "[*] — Kneepoint");
+        setWindowModified(document.has_unkept_work());
+        demo_->setEnabled(!workspace_->is_busy());
+    });
+    new_plan();
+    lay_out();
+    add_menus();
+    const auto show_done = [this](const QString& message) { statusBar()->showMessage(message, 5000); };
+    connect(workspace_.get(), &Workspace::failed, this, &MainWindow::show_error);
+    connect(files_, &PlanFiles::failed, this, &MainWindow::show_error);
+    connect(export_, &ExportMenu::failed, this, &MainWindow::show_error);
+    connect(files_, &PlanFiles::done, this, show_done);
+    connect(export_, &ExportMenu::done, this, show_done);
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+}
+
+MainWindow::~MainWindow() {
+    // A run ends before the demo server does, and no widget outlives the state that it shows.
+    workspace_->finish();
+    delete takeCentralWidget();
+}
+
+void MainWindow::lay_out() {
+    test_page_ = new TestPage(*workspace_);
+    requests_page_ = new RequestsPage(*workspace_);
+    export_ = new ExportMenu(
+        *workspace_,
+        [this] {
+            return Sheet{workspace_->scene().wording, caption_of(workspace_->scene()),
+                         test_page_->charts().shown_charts()};
+        },
+        this);
+    top_bar_ = new TopBar(*workspace_, *export_);
+    tabs_ = named(new QTabWidget, "pages", tr("Pages"));
+    tabs_->addTab(test_page_, tr("Test"));
+    tabs_->addTab(requests_page_, tr("Requests"));
+    auto* runs = new RunsPanel(*workspace_);
+    auto* side = new QWidget;
+    side->setLayout(column({8, {runs, 1}, demo_}));
+    side->setFixedWidth(214);
+    QBoxLayout* body = row({side, {tabs_, 1}}, 10);
+    body->setContentsMargins(8, 4, 12, 8);
+    setCentralWidget(new QWidget);
+    centralWidget()->setLayout(column({top_bar_, {body, 1}}, 0));
+    setStatusBar(make_status_bar(*workspace_));
+    top_bar_->findChild<QWidget*>("run")->setFocus();
+
+    connect(top_bar_, &TopBar::run_asked, this, &MainWindow::run);
+    connect(top_bar_, &TopBar::try_asked, this, &MainWindow::try_once);
+    connect(&test_page_->charts(), &ChartGrid::menu_asked, export_, &ExportMenu::pop_up_for);
+    connect(runs, &RunsPanel::open_asked, this, [this, runs](const QString& path) {
+        runs->refresh();
+        open(path);
+    });
+    connect(runs, &RunsPanel::rerun_asked, this, [this](const QString& path) {
+        files_->after_keeping_work([this, path] { workspace_->open(path, [this] { run(); }); });
+    });
+    connect(demo_, &DemoCard::use_asked, this, [this] {
+        Document& document = workspace_->document();
+        document.edit(tr("Use the demo server"),
+                      [&](Plan& plan) { plan.requests.at(document.request_index()).url = demo_->url(); });
+    });
+}
+
+void MainWindow::add_menus() {
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    QAction* fresh = file->addAction(tr("&New plan"), QKeySequence::New, this,
+                                     [this] { files_->after_keeping_work([this] { new_plan(); }); });
+    QAction* open = file->addAction(tr("&Open…"), QKeySequence::Open, files_, &PlanFiles::open);
+    file->addAction(tr("&Save plan"), QKeySequence::Save, this, [this] {
+        finish_typing();
+        files_->save();
+    });
+    file->addAction(tr("Save plan &as…"), QKeySequence("Ctrl+Shift+S"), this, [this] {
+        finish_typing();
+        files_->save_as();
+    });
+    file->addSeparator();
+    file->addMenu(export_);
+    file->addSeparator();
+    file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+    QUndoStack& steps = workspace_->document().undo_stack();
+    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    QAction* undo = edit->addAction({}, QKeySequence::Undo, &steps, &QUndoStack::undo);
+    QAction* redo = edit->addAction({}, &steps, &QUndoStack::redo);
+    redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+    edit->addSeparator();
+    edit->addAction(tr("Edit the UR&L"), QKeySequence("Ctrl+L"), top_bar_, &TopBar::focus_url);
+
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    for (int page = 0; page < tabs_->count(); ++page) {
+        view->addAction(tabs_->tabText(page), QKeySequence(QString("Ctrl+%1").arg(page + 1)), this,
+                        [this, page] { tabs_->setCurrentIndex(page); });
+    }
+    view->addSeparator();
+    view->addAction(tr("Reset &zoom"), QKeySequence("Ctrl+0"), this,
+                    [this] { test_page_->charts().set_range(std::nullopt); });
+
+    QMenu* load = menuBar()->addMenu(tr("&Run"));
+    QAction* start = load->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, &MainWindow::run);
+    QAction* stop = load->addAction(tr("&Stop"), QKeySequence("Ctrl+."), workspace_.get(), &Workspace::stop);
+    QAction* once = load->addAction(tr("&Try once"), QKeySequence("Ctrl+T"), this, &MainWindow::try_once);
+
+    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Kneepoint"), this, [this] {
+        QMessageBox::about(
+            this, tr("About Kneepoint"),
+            tr("Kneepoint %1 draws, runs and explains HTTP stress tests.\n\nA virtual user (VU) is one pass "
+               "through the plan's "
+               "requests, and VU/s is how many start each second.\n\nTest only servers that you may test. "
+               "Free software under the GNU GPL, version 3.")
+                .arg(KNEEPOINT_VERSION));
+    });
+
+    const auto refresh = [=, this, &steps] {
+        const bool idle = !workspace_->is_busy();
+        for (QAction* action : {fresh, open, start}) {
+            action->setEnabled(idle);
+        }
+        stop->setEnabled(!idle);
+        once->setEnabled(idle && !workspace_->is_trying());
+        undo->setEnabled(idle && steps.canUndo());
+        redo->setEnabled(idle && steps.canRedo());
+        undo->setText(tr("&Undo %1").arg(steps.undoText()));
+        redo->setText(tr("&Redo %1").arg(steps.redoText()));
+    };
+    connect(workspace_.get(), &Workspace::changed, centralWidget(), refresh);
+    connect(&steps, &QUndoStack::indexChanged, centralWidget(), refresh);
+    refresh();
+}
+
+void MainWindow::new_plan() {
+    workspace_->start_anew({.requests = {{.url = demo_->url()}},
+                            .profile = Profile({{0, 0}, {20, 800}, {25, 800}}),
+                            .expected_rate = 300},
+                           tr("Untitled"));
+}
+
+void MainWindow::open(const QString& path) {
+    files_->after_keeping_work([this, path] { workspace_->open(path); });
+}
+
+bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
+    finish_typing();
+    Document& document = workspace_->document();
+    if (const Result<> checked =
+            document.input_fault ? tl::unexpected(*document.input_fault) : check(document.plan());
+        !checked) {
+        show_error(checked.error());
+        return false;
+    }
+    if (std::ranges::any_of(document.plan().requests,
+                            [&](const Request& request) { return request.url.startsWith(demo_->url()); })) {
+        demo_->switch_on();
+    }
+    return gather_secrets(this, document);
+}
+
+void MainWindow::run() {
+    if (!workspace_->is_busy() && is_ready(check_plan) &&
+        may_load_hosts(this, workspace_->document().plan())) {
+        tabs_->setCurrentWidget(test_page_);
+        test_page_->charts().set_range(std::nullopt);
+        workspace_->start_run();
+    }
+}
+
+void MainWindow::try_once() {
+    if (!workspace_->is_trying() && is_ready(check_settings)) {
+        tabs_->setCurrentWidget(requests_page_);
+        workspace_->try_request();
+    }
+}
+
+void MainWindow::show_error(const Error& error) {
+    if (const auto request = QRegularExpression(R"(^requests\[(\d+)\])").match(error.field);
+        request.hasMatch()) {
+        workspace_->document().choose_request(request.captured(1).toUInt());
+    }
+    if (requests_page_->show_fault(error)) {
+        tabs_->setCurrentWidget(requests_page_);
+    } else if (!top_bar_->show_fault(error)) {
+        tell(this, "Kneepoint", error.message);
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(may_close_);
+    if (may_close_ ||
+        (workspace_->is_busy() && !confirm(this, tr("Stop the run and quit?"),
+                                           tr("Its results so far are kept."), tr("Stop and quit")))) {
+        return;
+    }
+    files_->after_keeping_work([this] {
+        may_close_ = true;
+        QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
+    });
+}
+
+} // namespace kneepoint

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QMainWindow>
+
+#include <memory>
+
+class QTabWidget;
+
+namespace kneepoint {
+
+class DemoCard;
+class ExportMenu;
+class PlanFiles;
+class RequestsPage;
+class TestPage;
+class TopBar;
+class Workspace;
+struct Plan;
+
+/// Lays the parts out and connects them. The state is in Workspace.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    /// A plan or a run. Opening sends nothing.
+    void open(const QString& path);
+    Workspace& workspace() { return *workspace_; }
+
+private:
+    void lay_out();
+    void add_menus();
+    void new_plan();
+    void run();
+    void try_once();
+    /// Whether the plan passes `check` and has its secrets. Otherwise the fault is shown.
+    bool is_ready(Result<> (*check)(const Plan&));
+    void show_error(const Error& error);
+    void closeEvent(QCloseEvent* event) override;
+
+    std::unique_ptr<Workspace> workspace_;
+    DemoCard* demo_;
+    PlanFiles* files_;
+    ExportMenu* export_ = nullptr;
+    TopBar* top_bar_ = nullptr;
+    QTabWidget* tabs_ = nullptr;
+    TestPage* test_page_ = nullptr;
+    RequestsPage* requests_page_ = nullptr;
+    bool may_close_ = false;
+};
+
+} // namespace kneepoint

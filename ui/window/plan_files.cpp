@@ -1,0 +1,78 @@
+#include "ui/window/plan_files.h"
+
+#include "core/plan/plan_file.h"
+#include "ui/state/workspace.h"
+#include "ui/window/file_dialogs.h"
+
+#include <QMessageBox>
+
+namespace kneepoint {
+
+PlanFiles::PlanFiles(Workspace& workspace, QWidget* window)
+    : QObject(window), workspace_(workspace), window_(window) {}
+
+void PlanFiles::open() {
+    after_keeping_work([this] {
+        const QString path =
+            ask_file_to_open(window_, tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
+        if (!path.isEmpty()) {
+            workspace_.open(path);
+        }
+    });
+}
+
+void PlanFiles::save(const std::function<void()>& then) {
+    const QString& path = workspace_.document().path();
+    path.isEmpty() ? save_as(then) : write(path, then);
+}
+
+void PlanFiles::save_as(const std::function<void()>& then) {
+    const QString old_path = workspace_.document().path();
+    const QString path =
+        ask_file_to_save(window_, tr("Save plan"),
+                         old_path.isEmpty() ? tr("plan") : QFileInfo(old_path).completeBaseName(), "json");
+    if (!path.isEmpty()) {
+        write(path, then);
+    }
+}
+
+void PlanFiles::write(const QString& path, const std::function<void()>& then) {
+    Document& document = workspace_.document();
+    if (document.input_fault) {
+        emit failed(*document.input_fault);
+        return;
+    }
+    on_disk_thread(
+        this, [plan = document.plan(), path] { return save_plan(plan, path); },
+        [this, &document, plan = document.plan(), path, then](const Result<>& saved) {
+            if (!saved) {
+                emit failed(saved.error());
+                return;
+            }
+            document.mark_saved(plan, path);
+            emit done(tr("Saved %1").arg(path));
+            if (then) {
+                then();
+            }
+        });
+}
+
+void PlanFiles::after_keeping_work(const std::function<void()>& then) {
+    if (!workspace_.document().has_unkept_work()) {
+        then();
+        return;
+    }
+    QMessageBox question(QMessageBox::Question, "Kneepoint",
+                         tr("Save the changes to \"%1\"?").arg(workspace_.document().name()),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+    question.setTextFormat(Qt::PlainText);
+    question.button(QMessageBox::Discard)->setText(tr("&Discard"));
+    const int choice = question.exec();
+    if (choice == QMessageBox::Save) {
+        save(then);
+    } else if (choice == QMessageBox::Discard) {
+        then();
+    }
+}
+
+} // namespace kneepoint

@@ -1,0 +1,51 @@
+#include "ui/window/preflight.h"
+
+#include "core/base/format.h"
+#include "core/engine/script.h"
+#include "core/plan/secrets.h"
+#include "ui/state/document.h"
+#include "ui/widgets.h"
+
+#include <QInputDialog>
+#include <QSettings>
+
+namespace kneepoint {
+
+bool may_load_hosts(QWidget* parent, const Plan& plan) {
+    QSettings settings;
+    const QStringList allowed = settings.value("safety/allowed_hosts").toStringList();
+    QStringList hosts = remote_hosts(plan);
+    hosts.removeIf([&](const QString& host) { return allowed.contains(host); });
+    if (hosts.isEmpty()) {
+        return true;
+    }
+    const QString detail =
+        QObject::tr(
+            "This sends up to %1 VU/s, and %2 VUs in all, to another machine. It can bring a service down: "
+            "test only what you may test. You are asked once for each host.")
+            .arg(format_number(plan.profile.peak()), format_count(plan.profile.total_vus()));
+    if (!confirm(parent, QObject::tr("Send load to %1?").arg(hosts.join(", ")), detail,
+                 QObject::tr("Send the load"))) {
+        return false;
+    }
+    settings.setValue("safety/allowed_hosts", allowed + hosts);
+    return true;
+}
+
+bool gather_secrets(QWidget* parent, Document& document) {
+    for (const MissingSecret& secret : missing_secrets(document.plan(), document.environment)) {
+        bool given = false;
+        const QString question =
+            QObject::tr("The header %1 needs a value for %2.\nIt is kept in memory, and never stored.")
+                .arg(secret.header, secret.variable);
+        const QString value =
+            QInputDialog::getText(parent, "Kneepoint", as_html(question), QLineEdit::Password, {}, &given);
+        if (!given) {
+            return false;
+        }
+        document.environment.insert(secret.variable, value);
+    }
+    return true;
+}
+
+} // namespace kneepoint

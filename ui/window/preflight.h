@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/plan/plan.h"
+
+class QWidget;
+
+namespace kneepoint {
+
+class Document;
+
+// Questions to ask before anything is sent. Each is false where the user cancels.
+
+/// Shows each host that is not this machine, with the load, and asks once for it.
+bool may_load_hosts(QWidget* parent, const Plan& plan);
+
+/// Asks for each `${env:NAME}` that has no value. They are kept in memory, with the document.
+bool gather_secrets(QWidget* parent, Document& document);
+
+} // namespace kneepoint

@@ -1,0 +1,67 @@
+#include "ui/window/run_status.h"
+
+#include "core/base/format.h"
+#include "ui/state/workspace.h"
+#include "ui/widgets.h"
+
+#include <QProgressBar>
+
+namespace kneepoint {
+namespace {
+
+QString health_of(const Report& report, const std::vector<SourceStatus>& sources) {
+    QStringList parts{report.verdict.generator_limit ? QObject::tr("Generator limited")
+                                                     : QObject::tr("Generator healthy")};
+    if (!sources.empty()) {
+        std::int64_t connections = 0;
+        for (const SourceStatus& source : sources) {
+            connections += source.open_connections;
+        }
+        const QString busy = format_count(
+            std::llround(100 * std::ranges::max(sources, {}, &SourceStatus::cpu_share).cpu_share));
+        parts << (sources.size() == 1
+                      ? QObject::tr("1 thread, %1% busy").arg(busy)
+                      : QObject::tr("%1 threads, up to %2% busy").arg(sources.size()).arg(busy))
+              << (connections == 1 ? QObject::tr("1 connection")
+                                   : QObject::tr("%1 connections").arg(format_count(connections)));
+    } else if (const Histogram& lateness = report.run.totals.lateness; !lateness.empty()) {
+        parts << QObject::tr("99% of VUs started within %1 of their time")
+                     .arg(format_latency(lateness.percentile_ms(0.99)));
+    }
+    return parts.join("  ·  ");
+}
+
+} // namespace
+
+QStatusBar* make_status_bar(Workspace& workspace) {
+    auto* bar = new QStatusBar;
+    auto* progress = named(new QProgressBar, "progress", QObject::tr("Progress"));
+    progress->setRange(0, 1000);
+    progress->setTextVisible(false);
+    progress->setFixedWidth(180);
+    QLabel* state = make_label({}, "caption");
+    state->setObjectName("state");
+    QLabel* health = make_label({}, "caption");
+    bar->setSizeGripEnabled(false);
+    bar->setContentsMargins(10, 1, 10, 1);
+    bar->addWidget(progress);
+    bar->addWidget(state, 1);
+    bar->addPermanentWidget(health);
+    const auto refresh = [=, &workspace] {
+        const SharedReport& report = workspace.scene().report;
+        const bool live = report && workspace.is_busy();
+        progress->setVisible(workspace.is_busy());
+        progress->setValue(live ? static_cast<int>(1000 * report->run.info.duration_s /
+                                                   report->run.plan.profile.duration_s())
+                                : 0);
+        state->setText(live                    ? describe_time_left(report->run)
+                       : workspace.is_trying() ? QObject::tr("Waiting for the answer…")
+                                               : QString());
+        health->setText(report ? health_of(*report, workspace.sources()) : QString());
+    };
+    QObject::connect(&workspace, &Workspace::changed, bar, refresh);
+    refresh();
+    return bar;
+}
+
+} // namespace kneepoint
