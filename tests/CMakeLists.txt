@@ -29,7 +29,7 @@ function(kneepoint_tests folder)
         kneepoint_lint(${target})
         string(REGEX REPLACE "_test.cpp$" "" name ${file})
         add_test(NAME ${name} COMMAND ${target})
-        set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LC_ALL=en_US.UTF-8")
+        set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_DISABLE_STACK_DUMP=1;LC_ALL=en_US.UTF-8")
     endforeach()
 endfunction()
 

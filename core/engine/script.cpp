@@ -126,6 +126,8 @@ Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& envir
     if (const auto checked = check_settings(plan); !checked) {
         return failure_of(checked);
     }
+    // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
+    const QEventLoop gives_this_thread_events;
     Script script{.timeout = from_seconds(plan.timeout_s)};
     for (std::size_t i = 0; i < plan.requests.size(); ++i) {
         const QUrl url = *parse_url(plan.requests[i].url);

@@ -103,7 +103,8 @@ private:
 
     void start_vu(Nanos planned) {
         if (spare_.empty()) {
-            spare_.emplace_back().place = spare_.begin();
+            const auto added = spare_.emplace(spare_.end());
+            added->place = added;
         }
         Vu& vu = spare_.front();
         active_.splice(active_.end(), spare_, vu.place);

@@ -66,7 +66,8 @@ void WindowDriver::export_to(const QStringList& entries, const QString& path) {
         QAction* action = *std::ranges::find_if(
             actions, [&](const QAction* each) { return each->text().remove('&').startsWith(entry); });
         QMenu* inner = action->menu();
-        QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+        menu->setActiveAction(action);
+        QTest::keyClick(menu, Qt::Key_Return);
         menu = inner;
     }
 }

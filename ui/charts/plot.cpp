@@ -77,6 +77,7 @@ public:
     void load(const ChartSpec& spec) {
         clearGraphs();
         clearItems();
+        dashed_curves_ = 0;
         QCPRange values(0, 0);
         bool has_shares = false;
         // The first curve of the legend is drawn last, on top, but models' dashes must show over a line they
@@ -147,8 +148,12 @@ private:
         QCPAxis* value_axis = curve.is_share ? yAxis2 : yAxis;
         QCPGraph* graph = addGraph(xAxis, value_axis);
         graph->data()->set(line, true);
-        graph->setPen(
-            pen_of(curve.colour, points.size() > most_points_for_wide_pens ? 1 : curve.width, curve.stroke));
+        QPen pen = pen_of(curve.colour, points.size() > most_points_for_wide_pens ? 1 : curve.width, curve.stroke);
+        if (curve.stroke == Qt::DashLine) {
+            // Dashes of different lengths, or one model would hide another that agrees with it.
+            pen.setDashPattern({3.0 + dashed_curves_++ % 3, 3});
+        }
+        graph->setPen(pen);
         graph->setBrush(curve.filled ? QBrush(with_alpha(curve.colour, 40)) : QBrush());
         if (!lone.isEmpty()) {
             // A value between two gaps makes no line.
@@ -186,6 +191,7 @@ private:
     }
 
     Plot& owner_;
+    int dashed_curves_ = 0;
 };
 
 Plot::Plot() : canvas_(new Canvas(*this)) {

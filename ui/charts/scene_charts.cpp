@@ -114,7 +114,7 @@ ChartSpec throughput_chart(const Scene& scene) {
     if (scene.report) {
         chart.curves.push_back(
             {QObject::tr("measured"), colour::green,
-             Measured(scene.report->run).by_completion([](const Second::Side& side) { return side.ok; })});
+             Measured(scene.report->run).by_completion([](const Second::Side& side) { return side.ok; }), Qt::SolidLine, 3});
     }
     for (const Simulation& simulation : scene.simulations) {
         chart.curves.push_back(model_curve(scene, simulation, &SimulatedSecond::ok));

@@ -72,7 +72,7 @@ QVariant RunHistory::data(const QModelIndex& index, int role) const {
     case PathRole:
         return entry.path;
     case SummaryRole:
-        return entry.headline;
+        return entry.headline.isEmpty() ? tr("No results") : entry.headline;
     case WhenRole:
         return entry.info.state == RunState::Running ? tr("Running")
                : ending.isEmpty()                    ? started
