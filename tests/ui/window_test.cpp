@@ -59,6 +59,8 @@ private slots:
         QVERIFY(user->wait_until_idle());
         VERIFY_NEAR(user->text_of("headline").section(' ', 2, 2).toDouble(), 200.0, 6);
         VERIFY_CONTAINS(user->text_of("detail"), "headroom");
+        QCOMPARE(user->find<TimePlot>("throughput_chart")->spec().curves.front().points.at(19).y(),
+                 user->workspace().scene().report->run.series.at(19).completed_here.ok);
 
         user->export_to({"All charts as PNG"}, user->file("all"));
         user->export_to({"Errors chart", "Save as SVG"}, user->file("errors.svg"));

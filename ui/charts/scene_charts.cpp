@@ -32,6 +32,14 @@ QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
     return part;
 }
 
+/// Where the charts of a run end. The few answers that trickle in just after the load would only draw a cliff.
+double end_of_answers_s(const RunInfo& info) {
+    if (info.state == RunState::Running) {
+        return std::floor(info.observed_s);
+    }
+    return info.observed_s > info.duration_s + 0.25 ? std::ceil(info.observed_s) : info.duration_s;
+}
+
 /// A run's series as curves. While it is going, only whole seconds are drawn.
 class Measured {
 public:
@@ -44,19 +52,16 @@ public:
 
     template <typename CountOf>
     QList<QPointF> by_completion(CountOf count_of) const {
-        // Once the load has ended, part of a second shows only the last answers trickling in.
-        const bool drains = run_.info.observed_s > run_.info.duration_s + 0.25;
-        const double end_s = drains && !live() ? std::ceil(run_.info.observed_s) : run_.info.observed_s;
-        return rates_until(end_s, [&](const Second& second) { return count_of(second.completed_here); });
+        return rates_until(end_of_answers_s(run_.info), [&](const Second& second) { return count_of(second.completed_here); });
     }
 
     QList<QPointF> latency(double LatencyFigures::*figure) const {
         QList<QPointF> points;
-        for (std::size_t i = 0;
-             i < run_.series.size() && (!live() || static_cast<double>(i + 1) <= run_.info.observed_s); ++i) {
+        const double end_s = end_of_answers_s(run_.info);
+        for (std::size_t i = 0; i < run_.series.size() && static_cast<double>(i) < end_s; ++i) {
             const auto& figures = run_.series[i].completed_here.latency_ms;
             const auto from_s = static_cast<double>(i);
-            points.append({std::min(from_s + 0.5, std::max(from_s, run_.info.observed_s)),
+            points.append({std::min(from_s + 0.5, (from_s + end_s) / 2),
                            figures ? (*figures).*figure : gap});
         }
         return points;
@@ -233,9 +238,7 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
     double end_s = scene.profile.duration_s();
     if (scene.report) {
         const RunInfo& info = scene.report->run.info;
-        const double observed_s =
-            info.observed_s > info.duration_s + 0.25 ? std::ceil(info.observed_s) : info.observed_s;
-        end_s = info.state == RunState::Running ? std::max(end_s, observed_s) : observed_s;
+        end_s = info.state == RunState::Running ? std::max(end_s, info.observed_s) : end_of_answers_s(info);
     }
     for (std::size_t i = 0; i < charts.size(); ++i) {
         charts[i].name = chart_names().at(static_cast<qsizetype>(i));
