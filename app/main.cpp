@@ -5,6 +5,7 @@
 
 #include <QApplication>
 #include <QFileInfo>
+#include <QLoggingCategory>
 
 namespace kneepoint {
 namespace {
@@ -28,6 +29,8 @@ Result<Exit> run_command(Command& command, char** argv) {
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qunsetenv("QT_QPA_PLATFORMTHEME");
+    // Qt would warn of what a desktop lacks, such as XDG_RUNTIME_DIR.
+    QLoggingCategory::setFilterRules("default.warning=false");
     const QApplication application(count, argv);
     apply_theme();
     return command.run();

@@ -1,8 +1,11 @@
 #include "ui/widgets.h"
 
+#include "core/base/format.h"
+
 #include <QMessageBox>
 #include <QStyle>
 #include <QTimer>
+#include <QToolTip>
 
 namespace kneepoint {
 namespace {
@@ -121,11 +124,36 @@ QString NumberBox::textFromValue(double number) const {
     return plain.toString(number, 'f', QLocale::FloatingPointShortest);
 }
 
-void NumberBox::fixup(QString& input) const {
-    if (!specialValueText().isEmpty() && (input.trimmed().isEmpty() || input == suffix())) {
-        input = specialValueText();
+std::optional<double> NumberBox::read(QString input) const {
+    const bool is_time = suffix() == ' ' + tr("s");
+    input = (input.endsWith(suffix()) ? input.chopped(suffix().size()) : input).trimmed();
+    if (!specialValueText().isEmpty() && (input.isEmpty() || input == specialValueText())) {
+        return minimum();
     }
-    QDoubleSpinBox::fixup(input);
+    bool is_number = false;
+    const double plain = locale().toDouble(input, &is_number);
+    // The box's own "s" ends a time such as "1 min 30 s".
+    const QString time = input.isEmpty() || input.back().isLetter() ? input : input + 's';
+    const auto number = is_number ? plain : is_time ? parse_duration(time) : std::nullopt;
+    const bool fits = number && *number >= minimum() && *number <= maximum() &&
+                      (decimals() > 0 || *number == std::floor(*number));
+    return fits ? std::optional(QString::number(*number, 'f', decimals()).toDouble()) : std::nullopt;
+}
+
+double NumberBox::valueFromText(const QString& input) const {
+    return read(input).value_or(value());
+}
+
+QValidator::State NumberBox::validate(QString& input, int& /*position*/) const {
+    return read(input) ? QValidator::Acceptable : QValidator::Intermediate;
+}
+
+void NumberBox::fixup(QString& input) const {
+    const QString cure = decimals() > 0 ? tr("\"%1\" was not taken. Type a number from %2 to %3, as in %4.")
+                                        : tr("\"%1\" was not taken. Type a whole number from %2 to %3.");
+    QToolTip::showText(
+        mapToGlobal(rect().bottomLeft()),
+        as_html(cure.arg(input, format_number(minimum()), format_number(maximum()), format_number(12.5))));
 }
 
 void NumberBox::focusInEvent(QFocusEvent* event) {

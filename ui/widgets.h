@@ -47,7 +47,8 @@ struct LayoutItem {
 QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing = 8);
 QBoxLayout* column(std::initializer_list<LayoutItem> items, int spacing = 8);
 
-/// A number without trailing zeros. It signals only what the user has finished entering.
+/// A number without trailing zeros. It signals only what the user has finished entering. It takes every key
+/// and then refuses the whole, saying why, since dropping the comma of 400,5 would make it 4005.
 class NumberBox : public QDoubleSpinBox {
 public:
     NumberBox(double least, double most, int decimals, const QString& unit = {});
@@ -62,7 +63,10 @@ public:
 
 private:
     QString textFromValue(double number) const override;
+    double valueFromText(const QString& input) const override;
+    QValidator::State validate(QString& input, int& position) const override;
     void fixup(QString& input) const override;
+    std::optional<double> read(QString input) const;
     void focusInEvent(QFocusEvent* event) override;
 };
 

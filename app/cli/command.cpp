@@ -67,8 +67,10 @@ void Arguments::word(const char* name, const QStringList& words, std::optional<Q
 
 void Arguments::number(const char* name, const char* placeholder, std::optional<double>& value, double least,
                        double most, const char* help) {
-    add(parser_, name, placeholder, help,
-        [=, &value](const QString& text) { value = number_within(name, text, least, most, false); });
+    add(parser_, name, placeholder, help, [=, &value](const QString& text) {
+        const auto seconds = QLatin1String(placeholder) == "SECONDS" ? parse_duration(text) : std::nullopt;
+        value = number_within(name, seconds ? plain_number(*seconds) : text, least, most, false);
+    });
 }
 
 void Arguments::integer(const char* name, std::optional<int>& value, int least, int most, const char* help) {
@@ -97,6 +99,10 @@ tl::expected<Invocation, Exit> parse_command_line(int argc, char** argv, const C
         const auto chosen = app->get_subcommands();
         const std::string command = chosen.empty() ? "kneepoint" : "kneepoint " + chosen.front()->get_name();
         const bool extras = error.get_name() == "ExtrasError";
+        if (const CLI::Option* file = app->get_option("FILE"); extras && chosen.empty() && !file->empty()) {
+            return "kneepoint: \"" + file->results().front() +
+                   "\" is not a subcommand. See `kneepoint --help`.\n";
+        }
         return "kneepoint: " + std::string(error.what()) +
                (extras ? "\nA value with spaces needs quotes around it." : "") + "\nSee `" + command +
                " --help`.\n";

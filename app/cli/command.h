@@ -28,6 +28,7 @@ public:
     void texts(const char* name, const char* placeholder, QStringList& values, const char* help);
     /// In any letter case; `value` gets the spelling in `words`.
     void word(const char* name, const QStringList& words, std::optional<QString>& value, const char* help);
+    /// With the placeholder SECONDS, it also takes a time such as 2m.
     void number(const char* name, const char* placeholder, std::optional<double>& value, double least,
                 double most, const char* help);
     void integer(const char* name, std::optional<int>& value, int least, int most, const char* help);

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/platform/system.h"
+#include "core/store/run_file.h"
 
 #include <QJsonDocument>
 #include <QObject>
@@ -37,11 +38,22 @@ void ProgressLine::show(const QString& text) {
     }
 }
 
-Result<> check_outputs(const QString& input, const std::vector<std::optional<QString>>& outputs) {
+Result<> check_outputs(const QString& input, const std::optional<QString>& report_output,
+                       const std::optional<QString>& run_output) {
+    if (report_output && looks_like_run_file(*report_output)) {
+        return bad_input(
+            QObject::tr("%1 is a stored run or another database, so it is left alone. Choose another name.")
+                .arg(*report_output));
+    }
     QStringList taken{input};
-    for (const auto& output : outputs) {
+    for (const auto& output : {report_output, run_output}) {
         if (!output) {
             continue;
+        }
+        if (output->isEmpty() || *output == "-") {
+            return bad_input(
+                QObject::tr("An output needs a file name, not \"%1\". For standard output, use --json.")
+                    .arg(*output));
         }
         if (auto writable = check_writable(*output); !writable) {
             return writable;

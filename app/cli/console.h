@@ -5,7 +5,6 @@
 #include <QJsonObject>
 
 #include <optional>
-#include <vector>
 
 namespace kneepoint {
 
@@ -24,7 +23,9 @@ public:
     static void show(const QString& text);
 };
 
-/// Refuses outputs that cannot be written, or that would overwrite `input` or each other.
-Result<> check_outputs(const QString& input, const std::vector<std::optional<QString>>& outputs);
+/// Refuses outputs that cannot be written, or that would overwrite `input` or each other. Only `run_output`
+/// may replace a stored run.
+Result<> check_outputs(const QString& input, const std::optional<QString>& report_output,
+                       const std::optional<QString>& run_output = {});
 
 } // namespace kneepoint

@@ -39,7 +39,7 @@ public:
             return bad_input(
                 QObject::tr("--chart goes with a picture; the CSV report holds all figures. Leave it out."));
         }
-        return check_outputs(file_, {to_})
+        return check_outputs(file_, to_)
             .and_then([&] { return load_run(file_); })
             .and_then([&](Run stored) {
                 const SharedReport report = analyse(std::move(stored));

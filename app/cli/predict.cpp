@@ -35,7 +35,7 @@ public:
 
     Result<Exit> run() override {
         if (const auto ready =
-                check_outputs(file_.value_or(""), {csv_}).and_then([&] { return read_inputs(); });
+                check_outputs(file_.value_or(""), csv_).and_then([&] { return read_inputs(); });
             !ready) {
             return failure_of(ready);
         }

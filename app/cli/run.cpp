@@ -38,7 +38,7 @@ public:
         if (!plan) {
             return failure_of(plan);
         }
-        if (const auto writable = check_outputs(target_.file(), {out_, output_.csv}); !writable) {
+        if (const auto writable = check_outputs(target_.file(), output_.csv, out_); !writable) {
             return failure_of(writable);
         }
         const StopFlag& interrupted = catch_interrupts();

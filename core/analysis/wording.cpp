@@ -97,7 +97,7 @@ QString headroom_sentence(const Verdict& verdict, double expected_rate) {
     return proven >= expected_rate
                ? QObject::tr("Your expected %1 VU/s leaves at least %2 headroom.")
                      .arg(expected, percent(proven / expected_rate - 1))
-               : QObject::tr("Your expected %1 VU/s is above what was tried.").arg(expected);
+               : QObject::tr("Your expected %1 VU/s is above what it was seen to serve.").arg(expected);
 }
 
 QString incidents_sentence(const std::vector<double>& times_s) {
@@ -140,7 +140,8 @@ QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& de
     }
     if (!live) {
         const double tried = run.plan.profile.cut_at(run.info.duration_s).peak();
-        detail << QObject::tr("To find its limit, ramp to %1 VU/s or more.").arg(format_number(2 * tried));
+        detail << QObject::tr("To find its limit, ramp to %1 VU/s or more.")
+                      .arg(format_number(std::max(2 * tried, run.plan.profile.peak())));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
     return live ? QObject::tr("Takes at least %1 VU/s so far").arg(served)
@@ -163,6 +164,10 @@ QString word_too_little(const Run& run, QStringList& detail) {
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("The verdict appears after the first answers.");
         return QObject::tr("Measuring…");
+    }
+    if (const Outcomes& outcomes = run.totals.completed_here;
+        outcomes.ok() == 0 && outcomes.failures.total_judged() > 0) {
+        return QObject::tr("No VU succeeded");
     }
     detail << QObject::tr(
         "A verdict needs at least 20 VUs, with answers, and one whole second. Run for longer.");

@@ -2,6 +2,7 @@
 
 #include <QLocale>
 #include <QObject>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <cmath>
@@ -46,6 +47,20 @@ QString format_duration(double seconds) {
     const auto minutes = std::llround(seconds / 60);
     return minutes % 60 == 0 ? QObject::tr("%1 h").arg(minutes / 60)
                              : QObject::tr("%1 h %2 min").arg(minutes / 60).arg(minutes % 60);
+}
+
+std::optional<double> parse_duration(const QString& text) {
+    bool is_plain = false;
+    if (const double seconds = text.toDouble(&is_plain); is_plain) {
+        return seconds;
+    }
+    static const QRegularExpression form(
+        QString(R"(^(?=.)(?:%1h)?(?:%1m(?:in)?)?(?:%1s)?(?:%1ms)?$)").arg(R"((\d+\.?\d*|\.\d+))"));
+    const auto parts =
+        form.match(text.toLower().replace(QRegularExpression(R"(\s+(?=[a-z])|(?<=[a-z])\s+|^\s+)"), {}));
+    const auto part = [&](int index) { return parts.captured(index).toDouble(); };
+    return parts.hasMatch() ? std::optional(3600 * part(1) + 60 * part(2) + part(3) + part(4) / 1000)
+                            : std::nullopt;
 }
 
 double round_step(double value) {

@@ -3,6 +3,7 @@
 #include <QString>
 
 #include <cstdint>
+#include <optional>
 
 namespace kneepoint {
 
@@ -16,6 +17,9 @@ QString format_percent(double fraction);
 QString format_latency(double milliseconds);
 /// "45 s", "2 min 30 s", "3 h 5 min".
 QString format_duration(double seconds);
+
+/// Reads seconds from "90", "1.5m", "1 min 30 s", "2h" or "500ms". Always with a decimal point.
+std::optional<double> parse_duration(const QString& text);
 
 /// The smallest of 1, 2, 5, 10, 20 and so on, at any scale, that is at least `value`.
 double round_step(double value);

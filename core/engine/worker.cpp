@@ -175,6 +175,10 @@ private:
     void release(Vu& vu, Nanos now) {
         spare_.splice(spare_.begin(), active_, vu.place);
         arrivals_.vu_ended(now);
+        if (active_.empty() && now >= duration_) {
+            // The run ends with its last answer, which sets the length of its last second.
+            timer_.fire_at(link_.on_clock(now));
+        }
     }
 
     void connected(Nanos handshake) override { ledger_.connected(link_.now(), handshake); }

@@ -42,18 +42,10 @@ std::optional<QString> fault_of(const Point& point, double earlier_time_s) {
 }
 
 std::optional<Point> parse_point(const QString& text) {
-    static const QRegularExpression form("^([^:]+?)(s|m|min|h)?:([^:]+)$",
-                                         QRegularExpression::CaseInsensitiveOption);
-    const auto match = form.match(text);
-    bool has_time = false;
+    const auto time_s = parse_duration(text.section(':', 0, 0));
     bool has_level = false;
-    const double time = match.captured(1).toDouble(&has_time);
-    const double level = match.captured(3).toDouble(&has_level);
-    if (!has_time || !has_level) {
-        return std::nullopt;
-    }
-    const QString unit = match.captured(2).toLower();
-    return Point{time * (unit == "h" ? 3600 : unit.startsWith('m') ? 60 : 1), level};
+    const double level = text.section(':', 1).toDouble(&has_level);
+    return time_s && has_level ? std::optional(Point{*time_s, level}) : std::nullopt;
 }
 
 } // namespace

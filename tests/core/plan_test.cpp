@@ -23,8 +23,8 @@ class PlanTest : public QObject {
 
 private slots:
     void profiles_read_as_people_type_them() {
-        for (const char* text :
-             {"0:0,60:500", " 0:0, 60:500 ", "0:0 60:500", "0 : 0; 60 : 500;", "0s:0,1m:500"}) {
+        for (const char* text : {"0:0,60:500", " 0:0, 60:500 ", "0:0 60:500", "0 : 0; 60 : 500;",
+                                 "0s:0,1m:500", "0ms:0,0.5min30S:500"}) {
             QCOMPARE(profile(text), Profile({{0, 0}, {60, 500}}));
         }
     }

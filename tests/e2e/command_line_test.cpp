@@ -116,9 +116,9 @@ private slots:
 
     void flags_override_the_plan() {
         put_file(file("plan.json"),
-                   QString(R"({"requests": [{"url": "%1"}], "profile": {"points": [[0, 1], [99, 1]]}})")
-                       .arg(nginx.url("/p"))
-                       .toUtf8());
+                 QString(R"({"requests": [{"url": "%1"}], "profile": {"points": [[0, 1], [99, 1]]}})")
+                     .arg(nginx.url("/p"))
+                     .toUtf8());
         QCOMPARE(test::kneepoint({"run", file("plan.json"), "--profile", "0:10,0.3:10", "--method", "put",
                                   "--header", "A: [1,2]", "--header", "B: 2"})
                      .status,
@@ -153,7 +153,10 @@ private slots:
             {{"export", file("ramp.kneepoint"), "--to", file("a.bmp")}, 2, ".png"},
             {{"predict", "--profile", "0:1,5:1"}, 2, "--capacity"},
             {{"target", "--port", QString::number(nginx.port())}, 3, "another port"},
+            {good + QStringList{"--csv", file("ramp.kneepoint")}, 2, "left alone"},
+            {good + QStringList{"--csv", "-"}, 2, "file name"},
             {{"rnu"}, 2, "--help"},
+            {{"analyse", "x"}, 2, "\"analyse\" is not a subcommand"},
             {{}, 3, "no display"}};
         for (const auto& [arguments, status, words] : cases) {
             const Ended ended = test::kneepoint(arguments);

@@ -87,7 +87,7 @@ Nginx::Nginx() {
             }
         })";
     put_file(file("nginx.conf"),
-               configuration.arg(port()).arg(tls_port_).arg(certificate(), file("key.pem")).toUtf8());
+             configuration.arg(port()).arg(tls_port_).arg(certificate(), file("key.pem")).toUtf8());
     start(installed("nginx"), {"-p", file(""), "-e", "stderr", "-c", file("nginx.conf")});
 }
 

@@ -106,6 +106,20 @@ private slots:
         QCOMPARE(drawn(), profile("0:0,60:500"));
     }
 
+    void a_number_is_taken_whole_or_refused() {
+        for (const char* text : {"400,5", "4o0", "-3", "1e99"}) {
+            user->type("peak", text);
+            QCOMPARE(drawn(), first);
+        }
+        for (const auto& [text, seconds] :
+             {std::pair("2m", 120), {"1:30", 120}, {"1 min 30 s", 90}, {"1,200", 1200}}) {
+            user->type("length", text);
+            QCOMPARE(drawn().duration_s(), seconds);
+        }
+        user->type("expected", "0");
+        QVERIFY(!user->plan().expected_rate);
+    }
+
     void the_table_takes_exact_values_and_explains_bad_ones() {
         type_in_table(1, 1, "123.25");
         QCOMPARE(drawn(), profile("0:0,20:123.25,25:800"));

@@ -62,14 +62,14 @@ private slots:
         QCOMPARE(user->find<TimePlot>("throughput_chart")->spec().curves.front().points.at(19).y(),
                  user->workspace().scene().report->run.series.at(19).completed_here.ok);
 
-        user->export_to({"All charts as PNG"}, user->file("all"));
+        user->export_to({"All charts as PNG"}, user->file("all v1.2"));
         user->export_to({"Errors chart", "Save as SVG"}, user->file("errors.svg"));
         user->export_to({"Load chart", "Save as PDF"}, user->file("load.pdf"));
         user->export_to({"Report as CSV"}, user->file("report.csv"));
         user->export_to({"Latency chart", "Copy"});
         QTRY_COMPARE(sum(csv_column(read_file(user->file("report.csv")), "planned")), 4000);
         QCOMPARE(sum(csv_column(read_file(user->file("report.csv")), "sent")), nginx.take_log().size());
-        QVERIFY(QImage(user->file("all.png")).width() > 2000);
+        QVERIFY(QImage(user->file("all v1.2.png")).width() > 2000);
         QVERIFY(QSvgRenderer(user->file("errors.svg")).isValid() &&
                 read_file(user->file("errors.svg")).contains("HTTP 503"));
         QVERIFY(read_file(user->file("load.pdf")).startsWith("%PDF"));
@@ -152,6 +152,7 @@ private slots:
         user->type("method", "post");
         user->click("try_once");
         QVERIFY(user->wait_until_idle());
+        QVERIFY(user->find("try_once")->hasFocus());
         VERIFY_CONTAINS(user->text_of("answer_status"), "200 OK");
         VERIFY_CONTAINS(user->find<QPlainTextEdit>("answer")->toPlainText(), "Server: nginx");
         QVERIFY(nginx.take_log().join().endsWith("POST /once"));

@@ -148,7 +148,8 @@ private:
         QCPAxis* value_axis = curve.is_share ? yAxis2 : yAxis;
         QCPGraph* graph = addGraph(xAxis, value_axis);
         graph->data()->set(line, true);
-        QPen pen = pen_of(curve.colour, points.size() > most_points_for_wide_pens ? 1 : curve.width, curve.stroke);
+        QPen pen =
+            pen_of(curve.colour, points.size() > most_points_for_wide_pens ? 1 : curve.width, curve.stroke);
         if (curve.stroke == Qt::DashLine) {
             // Dashes of different lengths, or one model would hide another that agrees with it.
             pen.setDashPattern({3.0 + dashed_curves_++ % 3, 3});

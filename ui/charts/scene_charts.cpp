@@ -32,12 +32,13 @@ QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
     return part;
 }
 
-/// Where the charts of a run end. The few answers that trickle in just after the load would only draw a cliff.
+/// Where the charts of a run end. The few answers that trickle in just after the load would only draw a
+/// cliff.
 double end_of_answers_s(const RunInfo& info) {
     if (info.state == RunState::Running) {
         return std::floor(info.observed_s);
     }
-    return info.observed_s > info.duration_s + 0.25 ? std::ceil(info.observed_s) : info.duration_s;
+    return info.observed_s > info.duration_s + 0.25 ? info.observed_s : info.duration_s;
 }
 
 /// A run's series as curves. While it is going, only whole seconds are drawn.
@@ -52,7 +53,8 @@ public:
 
     template <typename CountOf>
     QList<QPointF> by_completion(CountOf count_of) const {
-        return rates_until(end_of_answers_s(run_.info), [&](const Second& second) { return count_of(second.completed_here); });
+        return rates_until(end_of_answers_s(run_.info),
+                           [&](const Second& second) { return count_of(second.completed_here); });
     }
 
     QList<QPointF> latency(double LatencyFigures::*figure) const {
@@ -61,8 +63,7 @@ public:
         for (std::size_t i = 0; i < run_.series.size() && static_cast<double>(i) < end_s; ++i) {
             const auto& figures = run_.series[i].completed_here.latency_ms;
             const auto from_s = static_cast<double>(i);
-            points.append({std::min(from_s + 0.5, (from_s + end_s) / 2),
-                           figures ? (*figures).*figure : gap});
+            points.append({std::min(from_s + 0.5, (from_s + end_s) / 2), figures ? (*figures).*figure : gap});
         }
         return points;
     }
@@ -119,7 +120,8 @@ ChartSpec throughput_chart(const Scene& scene) {
     if (scene.report) {
         chart.curves.push_back(
             {QObject::tr("measured"), colour::green,
-             Measured(scene.report->run).by_completion([](const Second::Side& side) { return side.ok; }), Qt::SolidLine, 3});
+             Measured(scene.report->run).by_completion([](const Second::Side& side) { return side.ok; }),
+             Qt::SolidLine, 3});
     }
     for (const Simulation& simulation : scene.simulations) {
         chart.curves.push_back(model_curve(scene, simulation, &SimulatedSecond::ok));

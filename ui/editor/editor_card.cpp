@@ -32,6 +32,7 @@ EditorCard::EditorCard(Workspace& workspace)
                       tr("Assumed capacity"))) {
     set_role(*this, "card");
     totals_->setObjectName("totals");
+    totals_->setMinimumWidth(1);
     fault_->setObjectName("profile_fault");
     locked_during_run_ = {make_tools(), make_settings(), make_table()};
     QBoxLayout* top =

@@ -62,6 +62,7 @@ void PencilStroke::move_to(Point place, bool /*snap*/) {
 
 Profile PencilStroke::result() const {
     std::vector<Point> stroke;
+    stroke.reserve(levels_.size());
     for (const auto& [time_s, level] : levels_) {
         stroke.push_back({time_s, level});
     }

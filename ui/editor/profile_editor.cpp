@@ -248,13 +248,12 @@ void ProfileEditor::leaveEvent(QEvent* /*event*/) {
 
 void ProfileEditor::paint_overlay(QPainter& painter) {
     painter.setFont(sized_font(11));
-    const bool capacity_on_top =
-        !view_.expected || !view_.capacity || view_.capacity->level >= view_.expected->level;
+
     if (view_.expected && view_.expected->level <= extent_.level) {
-        paint_level(painter, *view_.expected, !capacity_on_top || !view_.capacity);
+        paint_level(painter, *view_.expected, Qt::AlignRight);
     }
     if (view_.capacity) {
-        paint_level(painter, *view_.capacity, capacity_on_top);
+        paint_level(painter, *view_.capacity, Qt::AlignLeft);
     }
     if (view_.locked) {
         return;
@@ -283,12 +282,11 @@ void ProfileEditor::paint_overlay(QPainter& painter) {
     }
 }
 
-void ProfileEditor::paint_level(QPainter& painter, const LevelLine& line, bool label_above) const {
+void ProfileEditor::paint_level(QPainter& painter, const LevelLine& line, Qt::Alignment side) const {
     const double y = pixel_of({0, std::min(line.level, extent_.level)}).y();
     painter.setPen(QPen(line.colour, line.draggable ? 1.6 : 1.1, Qt::DashLine));
     painter.drawLine(QLineF(area().left(), y, area().right() + (line.draggable ? 6 : 0), y));
-    const bool above = y > area().bottom() - 16 || (label_above && y > 18);
-    painter.drawText(QPointF(area().left() + 8, above ? y - 5 : y + 13),
+    painter.drawText(QRectF(area().left() + 8, y > 18 ? y - 16 : y + 2, area().width() - 8, 15), side,
                      line.label + ' ' + format_number(line.level));
     if (line.draggable) {
         const QRectF grip = capacity_grip();

@@ -51,7 +51,7 @@ private:
     void leaveEvent(QEvent* event) override;
     void paint_overlay(QPainter& painter) override;
 
-    void paint_level(QPainter& painter, const LevelLine& line, bool label_above) const;
+    void paint_level(QPainter& painter, const LevelLine& line, Qt::Alignment side) const;
     void paint_handle(QPainter& painter, Point point, const QColor& rim, const QColor& fill) const;
     void paint_tag(QPainter& painter, Point point) const;
 

@@ -97,7 +97,7 @@ QWidget* RequestsPage::make_settings_card() {
     threads_->allow_none(tr("automatic"));
     connections_->allow_none(tr("automatic"));
     connections_->setToolTip(tr("By default the peak rate times the timeout, and at least 10,000."));
-    ca_file_->setPlaceholderText(tr("the system's authorities"));
+    ca_file_->setPlaceholderText(tr("the system's"));
     const auto take = [this] {
         const auto whole = [](const NumberBox* box) {
             return box->value() > 0 ? std::optional(static_cast<int>(box->value())) : std::nullopt;

@@ -7,11 +7,21 @@
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
 
+#include <QSplitter>
+
 namespace kneepoint {
 
 TestPage::TestPage(Workspace& workspace) : charts_(new ChartGrid) {
     auto* banner = new VerdictBanner;
-    setLayout(column({{new EditorCard(workspace), 7}, banner, {charts_, 12}}));
+    auto* results = new QWidget;
+    results->setLayout(column({banner, {charts_, 1}}));
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(new EditorCard(workspace));
+    splitter->addWidget(results);
+    splitter->setHandleWidth(8);
+    splitter->setSizes({250, 510});
+    splitter->handle(1)->setToolTip(QObject::tr("Drag to give the editor or the charts more room."));
+    setLayout(column({splitter}));
     const auto refresh = [this, banner, &workspace] {
         banner->show_scene(workspace.scene());
         charts_->set_charts(charts_of(workspace.scene()));

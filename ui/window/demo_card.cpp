@@ -9,7 +9,7 @@
 namespace kneepoint {
 namespace {
 
-/// The same at every start where it is free, so that stored runs can be rerun.
+/// The port is then remembered, so that stored runs can be rerun.
 constexpr quint16 usual_port = 18400;
 
 } // namespace
@@ -21,8 +21,8 @@ DemoCard::DemoCard()
           named(new NumberBox(DemoSettings::least_service_ms, DemoSettings::most_service_ms, 2, tr("ms")),
                 "demo_service", tr("Work a request"))),
       queue_(named(new NumberBox(0, DemoSettings::longest_queue, 0), "demo_queue", tr("Queue"))),
-      summary_(make_paragraph({}, "caption")), url_(QString("http://127.0.0.1:%1/").arg(usual_port)),
-      port_(usual_port) {
+      summary_(make_paragraph({}, "caption")),
+      port_(static_cast<quint16>(QSettings().value("demo/port", usual_port).toUInt())) {
     set_role(*this, "card");
     const DemoSettings usual;
     workers_->show_value(usual.workers);
@@ -79,7 +79,7 @@ void DemoCard::restart() {
     }
     server_ = std::move(*started);
     port_ = server_->port();
-    url_ = server_->url();
+    QSettings().setValue("demo/port", port_);
 }
 
 } // namespace kneepoint

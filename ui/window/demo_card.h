@@ -19,7 +19,7 @@ public:
     DemoCard();
 
     /// Where it listens, or would.
-    QString url() const { return url_; }
+    QString url() const { return QString("http://127.0.0.1:%1/").arg(port_); }
     void switch_on();
 
 signals:
@@ -34,7 +34,6 @@ private:
     NumberBox* service_;
     NumberBox* queue_;
     QLabel* summary_;
-    QString url_;
     quint16 port_;
     std::unique_ptr<DemoServer> server_;
 };

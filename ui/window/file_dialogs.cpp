@@ -1,5 +1,7 @@
 #include "ui/window/file_dialogs.h"
 
+#include "ui/widgets.h"
+
 #include <QFileDialog>
 #include <QRegularExpression>
 #include <QSettings>
@@ -35,7 +37,15 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& n
     dialog.setDefaultSuffix(suffix);
     dialog.selectFile(QString(name).replace(QRegularExpression(R"([/\\:*?"<>|]+)"), "-").left(100) + '.' +
                       suffix);
-    return chosen_in(dialog);
+    const QString path = chosen_in(dialog);
+    // Qt takes the "2" of "report v1.2" for a suffix.
+    const QString whole =
+        path.isEmpty() || path.endsWith('.' + suffix, Qt::CaseInsensitive) ? path : path + '.' + suffix;
+    const bool unasked = whole != path && QFileInfo::exists(whole);
+    return !unasked || confirm(parent, QObject::tr("%1 exists.").arg(whole), QObject::tr("Replace it?"),
+                               QObject::tr("Replace"))
+               ? whole
+               : QString();
 }
 
 } // namespace kneepoint

@@ -24,6 +24,8 @@
 namespace kneepoint {
 namespace {
 
+constexpr int title_bar_height = 36;
+
 /// A shortcut does not move the focus, so a number that is being typed would otherwise not count.
 void finish_typing() {
     if (auto* box = qobject_cast<QAbstractSpinBox*>(QApplication::focusWidget())) {
@@ -52,7 +54,7 @@ MainWindow::MainWindow()
     connect(export_, &ExportMenu::failed, this, &MainWindow::show_error);
     connect(files_, &PlanFiles::done, this, show_done);
     connect(export_, &ExportMenu::done, this, show_done);
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, title_bar_height)));
 }
 
 MainWindow::~MainWindow() {

@@ -40,6 +40,9 @@ void PlanFiles::write(const QString& path, const std::function<void()>& then) {
     Document& document = workspace_.document();
     if (document.input_fault) {
         emit failed(*document.input_fault);
+        emit failed(
+            {Error::Kind::BadInput,
+             tr("The plan was not saved. Mend its headers first. %1").arg(document.input_fault->message)});
         return;
     }
     on_disk_thread(

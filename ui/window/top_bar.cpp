@@ -84,7 +84,7 @@ void TopBar::refresh() {
     }
     method_->setEnabled(!busy);
     url_->setReadOnly(busy);
-    try_->setEnabled(!busy && !workspace_.is_trying());
+    try_->setEnabled(!busy);
     run_->setText(workspace_.is_stopping() ? tr("Stopping…") : busy ? tr("■  Stop") : tr("▶  Run"));
     run_->setToolTip(busy ? tr("End the run and keep its results (Ctrl+.)")
                           : tr("Send the drawn load (Ctrl+R)"));
