@@ -98,7 +98,7 @@ tl::expected<Invocation, Exit> parse_command_line(int argc, char** argv, const C
     parser.failure_message([](const CLI::App* app, const CLI::Error& error) {
         const auto chosen = app->get_subcommands();
         const std::string command = chosen.empty() ? "kneepoint" : "kneepoint " + chosen.front()->get_name();
-        const bool extras = error.get_name() == "ExtrasError";
+        const bool extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
         if (const CLI::Option* file = app->get_option("FILE"); extras && chosen.empty() && !file->empty()) {
             return "kneepoint: \"" + file->results().front() +
                    "\" is not a subcommand. See `kneepoint --help`.\n";

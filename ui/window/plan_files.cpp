@@ -4,6 +4,7 @@
 #include "ui/state/workspace.h"
 #include "ui/window/file_dialogs.h"
 
+#include <QAbstractButton>
 #include <QMessageBox>
 
 namespace kneepoint {
