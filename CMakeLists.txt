@@ -14,6 +14,7 @@ set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Sql)
 find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(tl-expected REQUIRED)
 
 include(cmake/Targets.cmake)

@@ -134,7 +134,10 @@ std::optional<double> NumberBox::read(QString input) const {
     const double plain = locale().toDouble(input, &is_number);
     // The box's own "s" ends a time such as "1 min 30 s".
     const QString time = input.isEmpty() || input.back().isLetter() ? input : input + 's';
-    const auto number = is_number ? plain : is_time ? parse_duration(time) : std::nullopt;
+    const auto number = is_number                                     ? plain
+                        : is_time                                     ? parse_duration(time)
+                        : !input.isEmpty() && input.back().isLetter() ? parse_quantity(input)
+                                                                      : std::nullopt;
     const bool fits = number && *number >= minimum() && *number <= maximum() &&
                       (decimals() > 0 || *number == std::floor(*number));
     return fits ? std::optional(QString::number(*number, 'f', decimals()).toDouble()) : std::nullopt;

@@ -33,11 +33,11 @@ Widget* named(Widget* widget, const char* name, const QString& accessible_name) 
     return widget;
 }
 
-struct Stretch {};
+struct Spacer {};
 
 struct LayoutItem {
     /// A number is a gap, in pixels.
-    std::variant<QWidget*, QLayout*, Stretch, int> content;
+    std::variant<QWidget*, QLayout*, Spacer, int> content;
     int stretch = 0;
 
     template <typename Content>

@@ -79,6 +79,10 @@ void Arguments::integer(const char* name, std::optional<int>& value, int least, 
     });
 }
 
+void Arguments::require(const char* name) {
+    parser_.get_option(name)->required();
+}
+
 void Arguments::flag(const char* name, bool& value, const char* help) {
     parser_.add_flag(name, value, help);
 }

@@ -33,6 +33,7 @@ public:
                 double most, const char* help);
     void integer(const char* name, std::optional<int>& value, int least, int most, const char* help);
     void flag(const char* name, bool& value, const char* help);
+    void require(const char* name);
     void json(bool& value) { flag("--json", value, "Print one JSON object and nothing else"); }
 
 private:
@@ -66,6 +67,8 @@ std::unique_ptr<Command> make_try_command();
 std::unique_ptr<Command> make_analyze_command();
 std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_predict_command();
+std::unique_ptr<Command> make_linearity_command();
+std::unique_ptr<Command> make_search_command();
 std::unique_ptr<Command> make_target_command();
 
 } // namespace kneepoint

@@ -23,8 +23,12 @@ public:
                            "  kneepoint export today.kneepoint --to today.csv");
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`");
         arguments.required("--to", "OUT", to_, "A name that ends in .png, .svg, .pdf or .csv");
-        arguments.word("--chart", chart_names() << "all", chart_,
-                       "load, throughput, errors, latency or all (all)");
+        arguments.word("--chart",
+                       chart_names() << "residuals"
+                                     << "all",
+                       chart_, "load, throughput, errors, latency, residuals or all four (all)");
+        arguments.texts("--model", "NAME", models_,
+                        "Draw this fitted model. May be repeated (the best, saturation and lti)");
     }
 
     Result<Exit> run() override {
@@ -39,6 +43,11 @@ public:
             return bad_input(
                 QObject::tr("--chart goes with a picture; the CSV report holds all figures. Leave it out."));
         }
+        if (const auto unknown = std::ranges::find(models_, nullptr, find_model); unknown != models_.end()) {
+            return bad_input(
+                QObject::tr("--model: there is no model \"%1\". `kneepoint analyze --models` lists them.")
+                    .arg(*unknown));
+        }
         return check_outputs(file_, to_)
             .and_then([&] { return load_run(file_); })
             .and_then([&](Run stored) {
@@ -51,9 +60,16 @@ public:
 
 private:
     Sheet sheet_for(const SharedReport& report) const {
-        const Scene scene = scene_of(report);
+        ModelChoice choice;
+        for (const Model* model : models_.isEmpty() ? std::vector<const Model*>() : models()) {
+            choice.set(model, models_.contains(model->name, Qt::CaseInsensitive));
+        }
+        const Scene scene =
+            models_.isEmpty() && chart_ != "residuals" ? scene_of(report) : fitted_scene(report, choice);
         Sheet sheet{scene.wording, caption_of(scene), charts_of(scene)};
-        if (chart_.value_or("all") != "all") {
+        if (chart_ == "residuals") {
+            sheet.charts = residual_charts(scene);
+        } else if (chart_.value_or("all") != "all") {
             std::erase_if(sheet.charts, [&](const ChartSpec& chart) { return chart.name != *chart_; });
         }
         return sheet;
@@ -62,6 +78,7 @@ private:
     QString file_;
     QString to_;
     std::optional<QString> chart_;
+    QStringList models_;
 };
 
 } // namespace

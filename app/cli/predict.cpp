@@ -1,5 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/target_options.h"
+#include "core/analysis/fitting.h"
 #include "core/base/files.h"
 #include "core/formats/csv_report.h"
 #include "core/formats/prediction_output.h"
@@ -16,76 +17,171 @@ public:
 
     void declare(Arguments& arguments) override {
         arguments.describe(
-            "Simulate a profile with the models; sends nothing",
-            "  kneepoint predict --capacity 5 --profile 0:0,150:12.5\n"
-            "  kneepoint predict --capacity 5 --profile 0:0,150:25 --lti-delay 60 --csv both.csv\n"
-            "  kneepoint predict today.kneepoint --profile 0:100,20:900,40:100");
+            "Predict a profile with the models; sends nothing",
+            "  kneepoint predict ramp.kneepoint --profile 0:100,20:900,40:100\n"
+            "  kneepoint predict ramp.kneepoint --capacity 800        (what if it were this fast?)\n"
+            "  kneepoint predict ramp.kneepoint --against spike.kneepoint\n"
+            "  kneepoint predict --capacity 5 --profile 0:0,150:25 --lti-delay 60 --csv both.csv");
         QStringList names;
         std::ranges::transform(models(), std::back_inserter(names), &Model::name);
         arguments.text("FILE", "", file_, "A run to fit the models to, or a plan to take the profile from");
         arguments.text("--profile", "P", profile_, profile_help);
+        arguments.text("--against", "RUN", against_,
+                       "Predict this run's profile, and score the prediction on it");
+        arguments.word("--model", names, model_,
+                       "saturation, queue, limiter, collapse, pool, lti or impulse (the best)");
         arguments.number("--capacity", "Q", capacity_, 0.001, limits::rate_per_s,
                          "The most VUs that the server completes in a second");
+        arguments.number("--queue", "N", queue_, 0, 1e9, "How many VUs can wait; for a limiter, its burst");
+        arguments.number("--latency-ms", "MS", latency_ms_, 0.001, 1000 * limits::timeout_s,
+                         "The median latency under light load");
+        arguments.number("--timeout", "SECONDS", timeout_s_, limits::min_timeout_s, limits::timeout_s,
+                         "The client's timeout (FILE's, or 10)");
         arguments.number("--lti-delay", "SECONDS", lti_delay_s_, 0, limits::duration_s,
                          "The LTI model's delay (when the load first reaches Q)");
-        arguments.word("--model", names, model_, "The model that gives ok and failed (saturation)");
         arguments.text("--csv", "FILE", csv_, "Write the prediction, one row a second");
         arguments.json(json_);
     }
 
     Result<Exit> run() override {
-        if (const auto ready =
-                check_outputs(file_.value_or(""), csv_).and_then([&] { return read_inputs(); });
-            !ready) {
-            return failure_of(ready);
-        }
-        const std::vector<Simulation> all = simulate_all({*capacity_, lti_delay_s_}, load_);
-        const Simulation& chosen =
-            *std::ranges::find(all, find_model(model_.value_or("saturation")), &Simulation::model);
-        return (csv_ ? write_file(*csv_, prediction_csv(chosen, all)) : Result<>())
-            .and_then([&] {
-                return json_ ? print(prediction_json(chosen, all)) : print(prediction_text(load_, all));
-            })
+        return check_outputs(file_.value_or(""), csv_)
+            .and_then([&] { return read_file(); })
+            .and_then([&] { return choose_load(); })
+            .and_then([&] { return fitted_ ? fit_to_run() : assume(); })
+            .and_then([&](Predictor predictor) { return write(with_flags(std::move(predictor))); })
             .map([] { return Exit::Done; });
     }
 
 private:
-    Result<> read_inputs() {
-        if (file_ && looks_like_run_file(*file_)) {
-            const auto report = load_run(*file_).map(analyse);
-            if (!report) {
-                return failure_of(report);
-            }
-            load_ = (*report)->run.plan.profile;
-            if (const auto& point = (*report)->verdict.breaking_point; point && !capacity_) {
-                capacity_ = point->rate;
-                lti_delay_s_ = lti_delay_s_ ? lti_delay_s_ : load_.first_time_at_least(point->rate);
-            }
-        } else if (file_) {
-            const auto plan = load_plan(*file_);
-            if (!plan) {
-                return failure_of(plan);
-            }
-            load_ = plan->profile;
-        } else if (!profile_) {
-            return bad_input(QObject::tr("Give the load to predict, as in --profile 0:0,60:500."));
+    Result<> read_file() {
+        if (!file_) {
+            return {};
         }
+        if (!looks_like_run_file(*file_) && !file_->endsWith(".kneepoint")) {
+            return load_plan(*file_).map([&](const Plan& plan) { plan_ = plan; });
+        }
+        return load_run(*file_).map(analyse).map([&](const SharedReport& report) {
+            fitted_ = report;
+            plan_ = report->run.plan;
+        });
+    }
+
+    Result<> choose_load() {
+        if (profile_ && against_) {
+            return bad_input(QObject::tr("--against brings its own profile. Leave out --profile."));
+        }
+        if (profile_) {
+            return rate_profile_from_flag(*profile_).map(
+                [&](Profile profile) { plan_.profile = std::move(profile); });
+        }
+        if (against_) {
+            return load_run(*against_).map(analyse).map([&](const SharedReport& report) {
+                measured_ = report;
+                plan_.timeout_s = report->run.plan.timeout_s;
+                plan_.profile = report->run.plan.profile.cut_at(report->run.info.duration_s);
+            });
+        }
+        if (!file_ || plan_.body_bytes) {
+            return bad_input(QObject::tr("Give the VU/s to predict, as in --profile 0:0,60:500."));
+        }
+        return check_has_load(plan_.profile);
+    }
+
+    Result<Predictor> fit_to_run() const {
+        auto predictor =
+            predictor_of(*fitted_).map_error([&](const Error& error) { return located_in(*file_, error); });
+        if (predictor && capacity_ && !fitted_->verdict.breaking_point) {
+            return assume(fitted_->verdict.baseline.latency_ms);
+        }
+        if (predictor && model_ &&
+            std::ranges::count(predictor->fits, find_model(*model_), &Fit::model) == 0) {
+            return bad_input(QObject::tr("%1 never broke, so the %2 model cannot be fitted to it. Leave out "
+                                         "--model, or add --capacity.")
+                                 .arg(*file_, *model_));
+        }
+        return predictor.map([&](const Predictor& fitted) {
+            const auto& light = fitted_->verdict.baseline.latency_ms;
+            const Fit& chosen = model_ && !find_model(*model_)->is_lti
+                                    ? *std::ranges::find(fitted.fits, find_model(*model_), &Fit::model)
+                                    : fitted.fits.front();
+            return altered(fitted, {.capacity = capacity_ ? *capacity_ / chosen.parameters.capacity : 1,
+                                    .latency = latency_ms_ && light ? *latency_ms_ / light->p50 : 1});
+        });
+    }
+
+    Result<Predictor> assume(std::optional<LatencyFigures> light = {}) const {
         if (!capacity_) {
-            return bad_input(QObject::tr("Give --capacity, or a run that reached its breaking point."));
+            return bad_input(QObject::tr("Give --capacity, or a run to fit the models to."));
         }
-        return profile_
-                   ? profile_from_flag(*profile_).map([&](Profile profile) { load_ = std::move(profile); })
-                   : Result<>();
+        if (model_ == "impulse" || model_ == "collapse" || (model_ == "pool" && !latency_ms_)) {
+            return bad_input(
+                model_ == "pool"
+                    ? QObject::tr("A pool's size follows from its latency. Add --latency-ms.")
+                    : QObject::tr(
+                          "The %1 model has to be fitted. Give a run that reached its breaking point.")
+                          .arg(*model_));
+        }
+        Parameters parameters{.capacity = *capacity_, .light_ms = light};
+        if (const auto& ms = latency_ms_) {
+            parameters.light_ms = LatencyFigures{*ms, *ms, *ms, *ms, *ms, *ms, *ms, *ms};
+        }
+        Predictor predictor = assuming(*capacity_);
+        predictor.fits.front().parameters = parameters;
+        if (const Model* model = find_model(model_.value_or(queue_ ? "queue" : "saturation"));
+            !model->free.empty()) {
+            parameters.workers = model_ == "pool" ? *capacity_ * *latency_ms_ / 1000 : parameters.workers;
+            predictor.fits.insert(predictor.fits.begin(), {model, parameters});
+        }
+        return predictor;
+    }
+
+    Predictor with_flags(Predictor predictor) const {
+        for (auto& [model, parameters] : predictor.fits) {
+            for (const auto member : {&Parameters::queue, &Parameters::burst}) {
+                if (queue_ && std::ranges::count(model->free, member) > 0) {
+                    parameters.*member = *queue_;
+                }
+            }
+            if (lti_delay_s_ && model == find_model("lti")) {
+                parameters.lti_delay_s = lti_delay_s_;
+            }
+        }
+        return predictor;
+    }
+
+    Result<> write(const Predictor& predictor) const {
+        Prediction prediction = predict(predictor, plan_.profile, timeout_s_.value_or(plan_.timeout_s));
+        std::vector<Simulation>& all = prediction.simulations;
+        std::ranges::stable_partition(all,
+                                      [&](const Simulation& each) { return model_ == each.model->name; });
+        for (Simulation& each : all) {
+            each.score = measured_ ? score_of(each, measured_->run, measured_->verdict) : std::nullopt;
+        }
+        const QJsonObject object = prediction_json(predictor, plan_.profile, prediction);
+        if (json_ && prediction.unknown_from_s) {
+            warn(object["sentence"].toString());
+        }
+        return (csv_ ? write_file(*csv_, prediction_csv(plan_.profile, prediction)) : Result<>())
+            .and_then([&] {
+                return json_ ? print(object) : print(prediction_text(predictor, plan_.profile, prediction));
+            });
     }
 
     std::optional<QString> file_;
     std::optional<QString> profile_;
-    std::optional<double> capacity_;
-    std::optional<double> lti_delay_s_;
+    std::optional<QString> against_;
     std::optional<QString> model_;
+    std::optional<double> capacity_;
+    std::optional<double> queue_;
+    std::optional<double> latency_ms_;
+    std::optional<double> timeout_s_;
+    std::optional<double> lti_delay_s_;
     std::optional<QString> csv_;
     bool json_ = false;
-    Profile load_;
+
+    Plan plan_;
+    SharedReport fitted_;
+    SharedReport measured_;
 };
 
 } // namespace

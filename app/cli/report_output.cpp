@@ -12,12 +12,15 @@ namespace kneepoint {
 
 void ReportOutput::declare(Arguments& arguments) {
     arguments.text("--csv", "FILE", csv, "Write the report, one row a second");
+    arguments.flag("--models", list_models, "List the fitted models, ranked, after the summary");
     arguments.json(json);
 }
 
 Result<Exit> ReportOutput::write(const Report& report) const {
     const Result<> written = csv ? write_file(*csv, report_csv(report)) : Result<>();
-    const Result<> printed = json ? print(summary_json(report)) : print(summary_text(report));
+    const Result<> printed =
+        json ? print(summary_json(report))
+             : print(summary_text(report) + (list_models ? models_text(report) : QString()));
     if (json && report.verdict.generator_limit) {
         warn(explain(*report.verdict.generator_limit));
     }
@@ -25,6 +28,10 @@ Result<Exit> ReportOutput::write(const Report& report) const {
         return failure_of(written ? printed : written);
     }
     return report.run.totals.completed_here.ok() > 0 ? Exit::Done : Exit::Failed;
+}
+
+void show_probe(const Progress& progress, const QString& /*path*/) {
+    ProgressLine::show(progress.report->run.info.name + " · " + progress_text(*progress.report));
 }
 
 QString progress_text(const Report& report) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "core/analysis/report.h"
+#include "core/run/execute.h"
 
 namespace kneepoint {
 
@@ -12,10 +12,14 @@ struct ReportOutput {
     Result<Exit> write(const Report& report) const;
 
     std::optional<QString> csv;
+    bool list_models = false;
     bool json = false;
 };
 
 /// "12 of 60 s · 240 VU/s · 199 ok/s · 3.1% failed · Breaks at …"
 QString progress_text(const Report& report);
+
+/// Puts an experiment's probe on the progress line.
+void show_probe(const Progress& progress, const QString& path);
 
 } // namespace kneepoint

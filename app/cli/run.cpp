@@ -1,10 +1,14 @@
 #include "app/cli/console.h"
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
+#include "core/base/format.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
 #include "core/platform/system.h"
 #include "core/run/execute.h"
+#include "core/store/run_file.h"
+
+#include <QProcess>
 
 namespace kneepoint {
 namespace {
@@ -19,14 +23,27 @@ public:
             "  kneepoint run localhost:8080 --profile 0:0,30:800\n"
             "  kneepoint run plan.json --out today.kneepoint --csv today.csv\n"
             "  kneepoint run localhost:8080/orders --profile 0:50,60:50 --body '{\"item\": 1}' \\\n"
-            "      --header 'Content-Type: application/json' --json\n\n"
+            "      --header 'Content-Type: application/json' --json\n"
+            "  kneepoint run localhost:8080/upload --unit bytes --rate 20 --profile 0:0,60:5MB\n"
+            "  kneepoint run localhost:8080 --profile 0:200,60:200 --command '20:kill 4242' "
+            "--allow-commands\n\n"
             "Flags override the plan. Ctrl-C ends the run and keeps its results.");
         arguments.text("--profile", "P", profile_, profile_help);
-        arguments.word("--unit", {"rate"}, unit_, "What the profile's levels are: VUs started each second");
+        arguments.word("--unit", {"rate", "bytes"}, unit_,
+                       "What the levels are: VU/s, or the size of the body (rate)");
+        arguments.number("--rate", "R", rate_, 0.001, limits::rate_per_s,
+                         "The steady VU/s, where the body grows");
         arguments.word("--arrivals", {"even", "poisson"}, arrivals_, "How VUs are spaced (even)");
         arguments.number("--expected-rate", "R", expected_rate_, 0.001, limits::rate_per_s,
                          "The VU/s that you expect, for the headroom");
         target_.declare(arguments);
+        arguments.texts("--marker", "TIME:NAME", markers_,
+                        "An event whose dip and recovery are reported. May be repeated");
+        arguments.texts("--command", "'TIME:COMMAND'", commands_,
+                        "An event that runs a local program, with no shell. May be repeated");
+        arguments.flag("--allow-commands", options_.allow_commands, "Let events run their commands");
+        arguments.text("--predict-from", "RUN", predict_from_,
+                       "Freeze this run's prediction first, and score it");
         arguments.text("--out", "RUN.kneepoint", out_,
                        "Store the run, for the window, `analyze` and `export`");
         arguments.text("--name", "TEXT", name_, "The stored run's name");
@@ -34,19 +51,24 @@ public:
     }
 
     Result<Exit> run() override {
-        const auto plan = target_.plan().and_then([&](Plan given) { return with_load(std::move(given)); });
-        if (!plan) {
-            return failure_of(plan);
+        const auto plan = target_.plan(unit_ == "bytes")
+                              .and_then([&](Plan given) { return with_load(std::move(given)); })
+                              .and_then([&](Plan given) { return with_events(std::move(given)); });
+        const auto ready =
+            plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); }).and_then([&] {
+                return check_outputs(target_.file(), output_.csv, out_);
+            });
+        if (!ready) {
+            return failure_of(ready);
         }
-        if (const auto writable = check_outputs(target_.file(), output_.csv, out_); !writable) {
-            return failure_of(writable);
-        }
+        options_.name = name_.value_or(target_.name());
+        options_.store_path = out_.value_or("");
         const StopFlag& interrupted = catch_interrupts();
         const auto outcome = [&] {
             const ProgressLine line;
-            return execute_run(
-                *plan, {name_.value_or(target_.name()), out_.value_or("")}, interrupted,
-                [](const Progress& progress) { ProgressLine::show(progress_text(*progress.report)); });
+            return execute_run(*plan, options_, interrupted, [](const Progress& progress) {
+                ProgressLine::show(progress_text(*progress.report));
+            });
         }();
         if (!outcome) {
             return interrupted ? Result<Exit>(Exit::Interrupted) : failure_of(outcome);
@@ -64,27 +86,74 @@ private:
             plan.arrivals = *arrivals_ == "poisson" ? Spacing::Poisson : Spacing::Even;
         }
         plan.expected_rate = expected_rate_ ? expected_rate_ : plan.expected_rate;
-        if (profile_) {
-            return profile_from_flag(*profile_).map([&](Profile profile) {
-                plan.profile = std::move(profile);
-                return plan;
-            });
-        }
-        if (target_.file().isEmpty()) {
+        if (!profile_ && target_.file().isEmpty()) {
             return bad_input(
                 QObject::tr("A URL needs --profile. --profile 0:0,60:500 ramps to 500 VU/s in a minute."));
         }
-        return check_plan(plan).map([&] { return plan; }).map_error([&](const Error& error) {
-            return located_in(target_.file(), error);
+        const bool in_bytes = unit_ ? *unit_ == "bytes" : plan.body_bytes.has_value();
+        const std::optional<double> rate = rate_ ? rate_ : in_bytes ? steady_rate(plan) : std::nullopt;
+        if (in_bytes != rate.has_value()) {
+            return bad_input(QObject::tr("--unit bytes and --rate go together: the body grows along the "
+                                         "profile, at that steady rate."));
+        }
+        if (!profile_ && in_bytes != plan.body_bytes.has_value()) {
+            return bad_input(QObject::tr(
+                "--unit is not the plan's, so its points would change their meaning. Give --profile too."));
+        }
+        if (!in_bytes && profile_ && profile_->contains('b', Qt::CaseInsensitive)) {
+            return bad_input(QObject::tr("--profile has sizes in it. Add --unit bytes and --rate."));
+        }
+        return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
+            set_drawn_profile(plan, std::move(curve), rate);
+            return plan;
         });
+    }
+
+    Result<Plan> with_events(Plan plan) const {
+        for (const QStringList* texts : {&markers_, &commands_}) {
+            for (const QString& text : *texts) {
+                const auto time_s = parse_duration(text.section(':', 0, 0));
+                const QString rest = text.section(':', 1).trimmed();
+                if (!time_s || (texts == &commands_ && rest.isEmpty())) {
+                    return bad_input(
+                        QObject::tr(
+                            "\"%1\" is not an event. Write --marker 20:restart, or --command '20:kill 4242'.")
+                            .arg(text));
+                }
+                add_event(plan, {*time_s, rest,
+                                 texts == &commands_ ? QProcess::splitCommand(rest) : QStringList()});
+            }
+        }
+        return check_plan(plan).map([&] { return plan; }).map_error([&](const Error& error) {
+            return target_.file().isEmpty() || profile_ ? error : located_in(target_.file(), error);
+        });
+    }
+
+    Result<> freeze_prediction(const Plan& plan) {
+        if (!predict_from_) {
+            return {};
+        }
+        if (plan.body_bytes) {
+            return bad_input(
+                QObject::tr("The models predict rates, not body sizes. Leave out --predict-from."));
+        }
+        return load_run(*predict_from_)
+            .map(analyse)
+            .and_then([](const SharedReport& report) { return predictor_of(*report); })
+            .map([&](const Predictor& predictor) { options_.forecast = predictor; });
     }
 
     TargetOptions target_;
     ReportOutput output_;
+    RunOptions options_;
     std::optional<QString> profile_;
     std::optional<QString> unit_;
+    std::optional<double> rate_;
     std::optional<QString> arrivals_;
     std::optional<double> expected_rate_;
+    QStringList markers_;
+    QStringList commands_;
+    std::optional<QString> predict_from_;
     std::optional<QString> out_;
     std::optional<QString> name_;
 };

@@ -56,8 +56,8 @@ Result<> TargetOptions::apply_to(Request& request) const {
     return {};
 }
 
-Result<Plan> TargetOptions::plan() const {
-    Result<Plan> plan = Plan{.requests = {{.method = body_ ? "POST" : "GET", .url = target_}}};
+Result<Plan> TargetOptions::plan(bool gets_body) const {
+    Result<Plan> plan = Plan{.requests = {{.method = body_ || gets_body ? "POST" : "GET", .url = target_}}};
     if (looks_like_run_file(file())) {
         plan = load_run(target_).map([](const Run& run) { return run.plan; });
     } else if (!file().isEmpty()) {
@@ -85,11 +85,14 @@ Result<Plan> TargetOptions::plan() const {
 }
 
 Result<Profile> profile_from_flag(const QString& text) {
-    return parse_profile(text)
-        .and_then([](const Profile& profile) { return check_has_load(profile).map([&] { return profile; }); })
-        .map_error([](const Error& error) {
-            return Error{error.kind, "--profile: " + error.message};
-        });
+    return parse_profile(text).map_error([](const Error& error) {
+        return Error{error.kind, "--profile: " + error.message};
+    });
+}
+
+Result<Profile> rate_profile_from_flag(const QString& text) {
+    return profile_from_flag(text).and_then(
+        [](const Profile& profile) { return check_has_load(profile).map([&] { return profile; }); });
 }
 
 } // namespace kneepoint

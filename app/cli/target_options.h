@@ -10,8 +10,9 @@ class TargetOptions {
 public:
     void declare(Arguments& arguments);
 
-    /// The plan with the flags applied and its settings checked. A URL gives a plan with no profile.
-    Result<Plan> plan() const;
+    /// The plan with the flags applied and its settings checked. A URL gives a plan with no profile,
+    /// and a POST where it has a body, or `gets_body` later.
+    Result<Plan> plan(bool gets_body = false) const;
     /// Empty for a URL.
     QString file() const;
     /// What to call a run of it.
@@ -33,6 +34,8 @@ private:
 
 /// Reads the value of `--profile`. An error names the flag.
 Result<Profile> profile_from_flag(const QString& text);
+/// The same, for levels in VU/s that must start a VU.
+Result<Profile> rate_profile_from_flag(const QString& text);
 
 extern const char* const profile_help;
 

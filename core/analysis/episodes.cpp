@@ -158,7 +158,7 @@ Trend trend_of(Bins bins) {
 }
 
 /// A server that rejects random bursts loses VUs well below its capacity, with throughput still rising.
-bool is_firm(std::vector<Bin> plateau, double level) {
+bool is_firm(std::vector<Bin> plateau, double level, double onset_load) {
     std::ranges::stable_sort(plateau, {}, &Bin::load);
     const Trend trend = trend_of(plateau);
     if (trend.served_change > 0.5 * trend.load_change + trend.standard_error &&
@@ -168,7 +168,7 @@ bool is_firm(std::vector<Bin> plateau, double level) {
     const bool queued = 2 * std::ranges::count_if(plateau, &Bin::slow) > std::ssize(plateau);
     const bool steady =
         std::sqrt(variance(served_in(plateau))) <= 0.25 * std::sqrt(level) + 0.005 * level + 0.5;
-    return queued || steady || plateau.back().load >= 1.2 * level;
+    return queued || (steady && onset_load >= 0.95 * level) || plateau.back().load >= 1.2 * level;
 }
 
 /// Whether throughput broke off, and then rose to all the load that the episode had.
@@ -214,9 +214,33 @@ void classify(Episode& episode, const Evidence& evidence, const std::vector<doub
     if (level < 0.5 || sinks || level + error < 0.8 * calm_rate) {
         episode.kind = lasting ? Episode::Kind::Collapse : Episode::Kind::Trouble;
     } else if (is_beyond_chance(worst_shortfall(episode.plateau), evidence.baseline, variance(served)) &&
-               is_firm(episode.plateau, level)) {
+               is_firm(episode.plateau, level, bins[std::min<std::size_t>(1, bins.size() - 1)].load)) {
         episode.kind = Episode::Kind::Plateau;
     }
+}
+
+/// A server that serves less than it did before an event was broken by the event, not by the load.
+void blame_events(Episode& episode, Bins bins, const std::vector<Event>& events) {
+    const auto begin_s = static_cast<double>(episode.begin);
+    episode.follows_event = std::ranges::any_of(events, [&](const Event& event) {
+        return begin_s + 1 >= std::floor(event.time_s) && begin_s <= event.time_s + 3;
+    });
+    const bool serves_less =
+        episode.kind == Episode::Kind::Plateau &&
+        mean(served_in(episode.plateau)) < 0.95 * calm_rate_from(bins.first(episode.begin)).front();
+    if (episode.follows_event && (episode.kind != Episode::Kind::Plateau || serves_less)) {
+        episode.kind = Episode::Kind::Incident;
+    }
+}
+
+/// Whether the server had already carried this load for a long while, so that something else gave way.
+bool had_long_coped(Bins bins, const Episode& episode) {
+    const double load =
+        std::ranges::max(bins.subspan(episode.begin, std::min<std::size_t>(3, episode.end - episode.begin)),
+                         {}, &Bin::load)
+            .load;
+    return std::ranges::count_if(bins.first(episode.begin),
+                                 [&](const Bin& bin) { return bin.calm() && bin.load >= 0.995 * load; }) >= 5;
 }
 
 } // namespace
@@ -227,11 +251,15 @@ std::vector<double> served_in(std::span<const Bin> bins) {
     return served;
 }
 
-std::vector<Episode> find_episodes(const Evidence& evidence, double timeout_s) {
+std::vector<Episode> find_episodes(const Evidence& evidence, const Plan& plan) {
     std::vector<Episode> episodes = strained_stretches(evidence.bins);
     const std::vector<double> calm_rates = calm_rate_from(evidence.bins);
     for (Episode& episode : episodes) {
-        classify(episode, evidence, calm_rates, timeout_s);
+        classify(episode, evidence, calm_rates, plan.timeout_s);
+        if (episode.kind == Episode::Kind::Collapse && had_long_coped(evidence.bins, episode)) {
+            episode.kind = Episode::Kind::Trouble;
+        }
+        blame_events(episode, evidence.bins, plan.events);
     }
     return episodes;
 }

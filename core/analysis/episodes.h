@@ -27,9 +27,11 @@ struct Episode {
     std::vector<Bin> plateau;
     /// The VUs by which the server fell behind, at the worst.
     double shortfall = 0;
+    /// It began with one of the plan's events.
+    bool follows_event = false;
 };
 
-std::vector<Episode> find_episodes(const Evidence& evidence, double timeout_s);
+std::vector<Episode> find_episodes(const Evidence& evidence, const Plan& plan);
 
 std::vector<double> served_in(std::span<const Bin> bins);
 

@@ -33,25 +33,34 @@ double light_latency_ms(const Series& series, double LatencyFigures::*figure) {
     return 0;
 }
 
-/// Pools the lightest seconds for as long as that lowers the share's upper bound: up to the knee, if any.
-double light_failure_share(std::vector<Bin> bins) {
-    std::ranges::stable_sort(bins, {}, [](const Bin& bin) { return static_cast<float>(bin.load); });
+struct PooledShare {
+    double share = 0;
+    double upper_bound = INFINITY;
+};
+
+/// Pools seconds in the order given, for as long as that lowers the share's upper bound: up to the knee, if any.
+PooledShare pool_failures(const std::vector<Bin>& bins) {
     double failed = 0;
     double judged = 0;
-    double share = 0;
-    double lowest_bound = INFINITY;
+    PooledShare best;
     for (const Bin& bin : bins) {
         if (bin.tainted || bin.judged == 0) {
             continue;
         }
         failed += bin.failed;
         judged += bin.judged;
-        if (const double bound = (failed + 3 * std::sqrt(failed) + 5) / judged; bound < lowest_bound) {
-            lowest_bound = bound;
-            share = failed / judged;
+        if (const double bound = (failed + 3 * std::sqrt(failed) + 5) / judged; bound < best.upper_bound) {
+            best = {failed / judged, bound};
         }
     }
-    return share;
+    return best;
+}
+
+/// From the lightest seconds, or from the first ones: light load after an overload may still be failing.
+double light_failure_share(std::vector<Bin> bins) {
+    const PooledShare first = pool_failures(bins);
+    std::ranges::stable_sort(bins, {}, [](const Bin& bin) { return static_cast<float>(bin.level); });
+    return std::ranges::min({first, pool_failures(bins)}, {}, &PooledShare::upper_bound).share;
 }
 
 /// Whether most VUs of second `index` waited longer than `limit_ms`, counting those that still wait.
@@ -97,6 +106,27 @@ std::optional<GeneratorLimit> summarise(const std::vector<std::optional<Drop>>& 
         std::ranges::max(all_drops, {}, [&](Drop reason) { return std::ranges::count(limits, reason); }),
         static_cast<double>(first - limits.begin()),
         static_cast<int>(std::ssize(limits) - std::ranges::count(limits, std::optional<Drop>()))};
+}
+
+/// Each figure's median over the calm seconds, or over all where none is calm.
+std::optional<LatencyFigures> calm_latency(const Series& series, const std::vector<Bin>& bins) {
+    std::vector<LatencyFigures> calm;
+    std::vector<LatencyFigures> others;
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+        if (const auto& figures = series[i].planned_here.latency_ms) {
+            (bins[i].calm() ? calm : others).push_back(*figures);
+        }
+    }
+    if (calm.empty() && others.empty()) {
+        return std::nullopt;
+    }
+    LatencyFigures typical;
+    for (const auto& [key, member] : latency_figure_keys) {
+        std::vector<double> values;
+        std::ranges::transform(calm.empty() ? others : calm, std::back_inserter(values), member);
+        typical.*member = quantile(std::move(values), calm.empty() ? 0 : 0.5);
+    }
+    return typical;
 }
 
 /// The planned VUs so far, as a curve over time.
@@ -149,6 +179,8 @@ Evidence gather_evidence(const Run& run) {
         const auto time_s = static_cast<double>(i);
         Bin& bin = evidence.bins[i];
         bin.load = run.plan.profile.area_until(time_s + 1) - run.plan.profile.area_until(time_s);
+        bin.level =
+            drawn_profile(run.plan).area_until(time_s + 1) - drawn_profile(run.plan).area_until(time_s);
         bin.failed = static_cast<double>(failures.total_judged() - denied(failures) + second.dropped.total());
         bin.judged = bin.failed + static_cast<double>(second.planned_here.ok) + unanswered(second);
         bin.timeouts = static_cast<double>(failures.of(Cause::Timeout));
@@ -167,6 +199,7 @@ Evidence gather_evidence(const Run& run) {
         bin.failing =
             bin.failed > (share + 0.01) * bin.judged + 2.5 * std::sqrt(share * (1 - share) * bin.judged);
     }
+    baseline.latency_ms = calm_latency(run.series, evidence.bins);
     return evidence;
 }
 

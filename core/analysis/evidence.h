@@ -11,12 +11,16 @@ struct Baseline {
     double median_ms = 0;
     double mean_ms = 0;
     double round_trip_ms = 0;
+    /// Typical of the calm seconds at the lighter loads. Nothing where no VU succeeded.
+    std::optional<LatencyFigures> latency_ms;
 };
 
 /// One whole second of load, as the verdict sees it. Counts are by planned time, except `served`.
 struct Bin {
     /// The profile's mean level, free of arrival noise.
     double load = 0;
+    /// The mean of the curve that was drawn: the load again, or the body's size.
+    double level = 0;
     /// VUs whose outcome is known and says something about capacity.
     double judged = 0;
     double failed = 0;

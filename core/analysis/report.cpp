@@ -1,32 +1,80 @@
 #include "core/analysis/report.h"
 
-namespace kneepoint {
+#include "core/analysis/fitting.h"
 
-std::optional<ModelParameters> fitted_parameters(const Run& run, const Verdict& verdict) {
-    if (verdict.breaking_point) {
-        const double capacity = verdict.breaking_point->rate;
-        return ModelParameters{capacity, run.plan.profile.first_time_at_least(capacity)};
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+/// A pool's plateau lies below its capacity and a collapse has none, so there the fitted capacity is taken.
+void adopt_capacity(const Run& run, std::vector<Fit>& fits, Verdict& verdict) {
+    const double rate = fits.front().parameters.capacity;
+    const bool collapses = fits.front().model == find_model("collapse");
+    // Set on simulated servers to hold the truth nine times in ten. Chance makes a collapse start early.
+    const double noise = 1 / std::sqrt(rate);
+    // Where the load jumped, the limit may lie anywhere within the jump.
+    
+    const Estimate estimate = collapses ? Estimate{rate, rate * std::max(0.0, 0.96 - noise), std::max(rate * (1.06 + 2 * noise), std::min(verdict.onset_load, 1.3 * rate)), true}
+                  : Estimate{rate, rate * std::max(0.0, 0.95 - noise), rate * (1.05 + noise), true};
+    verdict.symptoms.collapses = collapses;
+    set_breaking_point(verdict, run, estimate);
+    for (auto& [model, parameters] : fits) {
+        if (model->free.empty() && std::isfinite(parameters.capacity)) {
+            parameters.capacity = rate;
+            parameters.lti_delay_s =
+                model->is_lti ? run.plan.profile.first_time_at_least(rate) : std::nullopt;
+        }
     }
-    if (verdict.kind == Verdict::Kind::NotReached && run.info.state != RunState::Running) {
-        return ModelParameters{INFINITY};
-    }
-    return std::nullopt;
 }
 
-SharedReport analyse(Run run) {
-    Report report{.run = std::move(run)};
-    report.verdict = judge(report.run);
-    report.wording = word_verdict(report.run, report.verdict);
-    if (const auto parameters = fitted_parameters(report.run, report.verdict)) {
-        const Profile& profile = report.run.plan.profile;
-        const bool live = report.run.info.state == RunState::Running;
-        report.simulations =
-            simulate_all(*parameters, live ? profile : profile.cut_at(report.run.info.duration_s));
+} // namespace
+
+SharedReport analyse(Run measured) {
+    auto report = std::make_shared<Report>(Report{.run = std::move(measured)});
+    const Run& run = report->run;
+    Verdict& verdict = report->verdict;
+    const Evidence evidence = gather_evidence(run);
+    verdict = judge(run, evidence);
+    std::vector<Fit> fits = fit_models(run, verdict);
+    if (verdict.breaking_point && fits.front().model == find_model("pool") && fits.front().parameters.capacity > run.plan.profile.cut_at(run.info.duration_s).peak()) {
+        // A capacity above all that was sent is an extrapolation: no knee, no number.
+        withdraw_breaking_point(verdict, run, evidence);
+        fits = fit_models(run, verdict);
+    } else if (verdict.breaking_point && fits.front().model->has_no_plateau) {
+        adopt_capacity(run, fits, verdict);
     }
-    if (report.verdict.breaking_point) {
-        report.best_model = find_model("saturation");
+    const Profile applied =
+        run.info.state == RunState::Running ? run.plan.profile : run.plan.profile.cut_at(run.info.duration_s);
+    const auto scored = [&](const Predictor& predictor) {
+        std::vector<Simulation> simulations = predict(predictor, applied, run.plan.timeout_s).simulations;
+        for (Simulation& simulation : simulations) {
+            simulation.score = score_of(simulation, run, verdict);
+        }
+        return simulations;
+    };
+    report->simulations = scored({.fits = std::move(fits)});
+    if (run.forecast) {
+        report->forecast = scored(*run.forecast);
     }
-    return std::make_shared<const Report>(std::move(report));
+    report->events = event_effects(run, evidence);
+    report->wording = word_verdict(run, verdict);
+    return report;
+}
+
+Result<Predictor> predictor_of(const Report& report) {
+    if (report.run.plan.body_bytes) {
+        return bad_input(QObject::tr(
+            "This run grew the body, not the rate, so no model is fitted to it. Run a ramp in VU/s."));
+    }
+    if (report.simulations.empty() || (!report.verdict.breaking_point && report.verdict.kept_up_to <= 0)) {
+        return bad_input(QObject::tr("This run gives the models nothing to fit: \"%1\". Run a ramp from 0 to "
+                                     "past the breaking point.")
+                             .arg(report.wording.headline));
+    }
+    return Predictor{report.run.info.name,
+                     {report.simulations.begin(), report.simulations.end()},
+                     report.verdict.breaking_point ? INFINITY : report.verdict.kept_up_to};
 }
 
 } // namespace kneepoint

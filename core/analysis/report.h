@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/event_effects.h"
 #include "core/analysis/wording.h"
-#include "core/models/model.h"
 
 #include <memory>
 
@@ -12,18 +12,23 @@ struct Report {
     Run run;
     Verdict verdict;
     Wording wording;
-    /// Each model's curves for the run's own profile. Empty where the run gives nothing to fit.
+    /// Each model fitted to the run and scored on it, the best first. Empty where the run gives nothing to
+    /// fit.
     std::vector<Simulation> simulations;
-    /// The model that describes the run best. Null where the server never broke.
-    const Model* best_model = nullptr;
+    /// The prediction that was frozen before the run, scored likewise.
+    std::vector<Simulation> forecast;
+    /// Of the events whose time has come.
+    std::vector<EventEffect> events;
+
+    /// Null where the server never broke.
+    const Model* best_model() const { return verdict.breaking_point ? simulations.front().model : nullptr; }
 };
 
 using SharedReport = std::shared_ptr<const Report>;
 
 SharedReport analyse(Run run);
 
-/// What the models are given from a run. Without a knee the capacity is endless, which holds only for loads
-/// that the run tried.
-std::optional<ModelParameters> fitted_parameters(const Run& run, const Verdict& verdict);
+/// The run's models, for other profiles. An error says why it has none.
+Result<Predictor> predictor_of(const Report& report);
 
 } // namespace kneepoint

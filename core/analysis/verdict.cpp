@@ -1,5 +1,6 @@
 #include "core/analysis/verdict.h"
 
+#include "core/analysis/body_size.h"
 #include "core/analysis/episodes.h"
 #include "core/stats/descriptive.h"
 
@@ -28,13 +29,27 @@ std::vector<double> top_of_plateau(std::vector<Bin> plateau) {
     return {kept.begin(), kept.end()};
 }
 
+/// Long requests slow several seconds in a row, so those seconds are worth fewer independent ones.
+double variance_inflation(const std::vector<double>& served) {
+    const double centre = mean(served);
+    double neighbours = 0;
+    for (std::size_t i = 1; i < served.size(); ++i) {
+        neighbours += (served[i] - centre) * (served[i - 1] - centre);
+    }
+    const auto n = static_cast<double>(served.size());
+    // A short series shows less correlation than it has, by about 2/n.
+    const double correlation = std::clamp(neighbours / ((n - 1) * variance(served) + 1e-9) + 2 / n, 0.0, 0.5);
+    return (1 + correlation) / (1 - correlation);
+}
+
 Estimate estimate_plateau(std::vector<Bin> plateau) {
+    const double inflation = variance_inflation(served_in(plateau));
     const std::vector<double> served = top_of_plateau(std::move(plateau));
     const auto n = static_cast<double>(served.size());
     const double rate = mean(served);
     // Sampling noise, an allowance for the machine, and the one VU that counting can be off by.
     const double half_width =
-        std::hypot(t_factor(0.95, n - 1) * std::sqrt(variance(served) / n), 0.005 * rate, 1 / n);
+        std::hypot(t_factor(0.95, n - 1) * std::sqrt(inflation * variance(served) / n), 0.005 * rate, 1 / n);
     return {rate, std::max(0.0, rate - half_width), rate + half_width};
 }
 
@@ -100,11 +115,13 @@ const Episode* main_episode(const std::vector<Episode>& episodes) {
     return trouble == episodes.end() ? nullptr : &*trouble;
 }
 
-/// Capped by the load, so that a burst of answers after a stall does not count.
+/// Capped by the load, so that a burst of answers after a stall does not count. Under strain it takes five
+/// seconds together, since the luckiest single one is above what the server can keep up.
 std::optional<double> highest_rate_served(std::span<const Bin> bins) {
     double best = 0;
-    for (const Bin& bin : bins) {
-        best = std::max(best, std::min(bin.served, bin.load));
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+        const auto window = bins.first(i + 1).last(bins[i].strained() ? std::min<std::size_t>(i + 1, 5) : 1);
+        best = std::max(best, std::min(mean(served_in(window)), bins[i].load));
     }
     return best > 0 ? std::optional(best) : std::nullopt;
 }
@@ -122,8 +139,8 @@ bool fails_from_start(const Run& run, const Evidence& evidence) {
     double heaviest = 0;
     for (const Bin& bin : evidence.bins) {
         if (bin.load > 0) {
-            lightest = std::min(lightest, bin.load);
-            heaviest = std::max(heaviest, bin.load);
+            lightest = std::min(lightest, bin.level);
+            heaviest = std::max(heaviest, bin.level);
         }
     }
     return evidence.baseline.failure_share > 0.05 && lightest > 0.5 * heaviest;
@@ -133,8 +150,8 @@ bool generator_hid_the_peak(const Evidence& evidence) {
     double tried = 0;
     double planned = 0;
     for (const Bin& bin : evidence.bins) {
-        planned = std::max(planned, bin.load);
-        tried = std::max(tried, bin.tainted ? 0 : bin.load);
+        planned = std::max(planned, bin.level);
+        tried = std::max(tried, bin.tainted ? 0 : bin.level);
     }
     const auto tainted = std::ranges::count_if(evidence.bins, &Bin::tainted);
     return evidence.generator_limit && (tried < 0.95 * planned || 2 * tainted >= std::ssize(evidence.bins));
@@ -155,6 +172,66 @@ Verdict::Kind kind_without_knee(const Run& run, const Evidence& evidence) {
                                                                       : Verdict::Kind::NotReached;
 }
 
+/// From the last moment at which the load was at `rate` or above, to the end of the overload.
+std::optional<Recovery> recovery_from(const Stretch& overload, const Profile& profile, double rate) {
+    constexpr double step_s = 0.05;
+    const auto end_s = static_cast<double>(overload.end);
+    double relief_s = end_s;
+    while (relief_s > static_cast<double>(overload.begin) && profile.level_at(relief_s - step_s / 2) < rate) {
+        relief_s -= step_s;
+    }
+    // A run that ends in overload, or just after it, says nothing about recovery.
+    if (!overload.ended_well && end_s - relief_s < 3) {
+        return std::nullopt;
+    }
+    return Recovery{std::round((end_s - relief_s) * 10) / 10, overload.ended_well};
+}
+
+void note_episodes(const Run& run, std::span<const Bin> bins, const std::vector<Episode>& episodes,
+                   Verdict& verdict) {
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+        verdict.trusted.push_back(!bins[i].tainted && denied(run.series[i].completed_here.failures) == 0);
+        if (bins[i].calm() && bins[i].served > 0) {
+            const auto from_s = static_cast<double>(i);
+            verdict.kept_up_to =
+                std::max({verdict.kept_up_to, bins[i].load,
+                          std::min(run.plan.profile.level_at(from_s + 1 - 1e-9), 2 * bins[i].load)});
+        }
+    }
+    for (const Episode& episode : episodes) {
+        if (episode.kind == Episode::Kind::Plateau || episode.kind == Episode::Kind::Collapse) {
+            const bool well_again = std::ranges::any_of(
+                bins.subspan(episode.end), [](const Bin& bin) { return bin.calm() && bin.judged > 0; });
+            verdict.overloads.push_back({episode.begin, episode.end, well_again});
+        } else if (episode.kind == Episode::Kind::Incident && episode.shortfall > 0) {
+            std::fill_n(verdict.trusted.begin() + static_cast<std::ptrdiff_t>(episode.begin),
+                        episode.end - episode.begin, false);
+            if (!episode.follows_event) {
+                verdict.incidents_s.push_back(static_cast<double>(episode.begin));
+            }
+        }
+    }
+}
+
+void judge_size(const Run& run, const Evidence& evidence, Verdict& verdict) {
+    const SizeFinding finding = find_breaking_size(run, evidence);
+    if (finding.breaking_size && run.totals.planned() >= least_vus) {
+        verdict.kind = Verdict::Kind::Reached;
+        verdict.breaking_size = finding.breaking_size;
+        verdict.time_s = run.plan.body_bytes->first_time_at_least(finding.breaking_size->value)
+                             .value_or(static_cast<double>(finding.broken.begin));
+        verdict.symptoms =
+            symptoms_of(run, evidence.bins, {.begin = finding.broken.begin, .end = finding.broken.end});
+        return;
+    }
+    verdict.kind = kind_without_knee(run, evidence);
+    verdict.at_least = highest_rate_served(evidence.bins);
+    verdict.at_least_bytes = finding.largest_served;
+    if (verdict.kind == Verdict::Kind::NotReached && !finding.largest_served) {
+        verdict.kind = Verdict::Kind::FailsFromStart;
+    }
+}
+
 } // namespace
 
 QString key_of(Verdict::Kind kind) {
@@ -163,48 +240,63 @@ QString key_of(Verdict::Kind kind) {
     return keys.at(static_cast<std::size_t>(kind));
 }
 
-Verdict judge(const Run& run) {
-    const Evidence evidence = gather_evidence(run);
-    const std::vector<Episode> episodes = find_episodes(evidence, run.plan.timeout_s);
+Verdict judge(const Run& run, const Evidence& evidence) {
     Verdict verdict{.baseline = evidence.baseline, .generator_limit = evidence.generator_limit};
-    for (const Episode& episode : episodes) {
-        if (episode.kind == Episode::Kind::Incident && episode.shortfall > 0) {
-            verdict.incidents_s.push_back(static_cast<double>(episode.begin));
-        }
+    if (run.plan.body_bytes) {
+        judge_size(run, evidence, verdict);
+        return verdict;
     }
-    const Episode* episode = main_episode(episodes);
-    if (episode != nullptr) {
+    const std::vector<Episode> episodes = find_episodes(evidence, run.plan);
+    note_episodes(run, evidence.bins, episodes, verdict);
+    if (const Episode* episode = main_episode(episodes)) {
         verdict.symptoms = symptoms_of(run, evidence.bins, *episode);
         verdict.trouble_rate = evidence.bins[episode->begin].load;
     }
-    if (run.totals.planned() >= least_vus) {
-        verdict.breaking_point = estimate_capacity(evidence.bins, episodes);
+    if (const auto estimate = estimate_capacity(evidence.bins, episodes);
+        estimate && run.totals.planned() >= least_vus) {
+        verdict.strained_from = *verdict.trouble_rate;
+        verdict.onset_load = run.plan.profile.cut_at(static_cast<double>(verdict.overloads.front().begin) + 2).peak();
+        set_breaking_point(verdict, run, *estimate);
+            } else {
+        withdraw_breaking_point(verdict, run, evidence);
     }
-    if (!verdict.breaking_point) {
-        verdict.kind = kind_without_knee(run, evidence);
-        verdict.at_least = highest_rate_served(evidence.bins);
-        if (verdict.kind != Verdict::Kind::NotReached) {
-            verdict.trouble_rate.reset();
-        }
-        if (verdict.kind == Verdict::Kind::FailsFromStart && verdict.at_least) {
-            // The first second includes whatever burst the server allows.
-            const double usual = median(served_in(evidence.bins));
-            verdict.at_least = usual > 0 ? std::optional(usual) : std::nullopt;
-        }
-        return verdict;
-    }
+    return verdict;
+}
 
-    const double rate = verdict.breaking_point->rate;
+void withdraw_breaking_point(Verdict& verdict, const Run& run, const Evidence& evidence) {
+    verdict.breaking_point.reset();
+    verdict.time_s = verdict.headroom = std::nullopt;
+    verdict.recovery.reset();
+    verdict.kind = kind_without_knee(run, evidence);
+    verdict.at_least = highest_rate_served(evidence.bins);
+    if (verdict.kind != Verdict::Kind::NotReached) {
+        verdict.trouble_rate.reset();
+    }
+    if (verdict.kind == Verdict::Kind::FailsFromStart && verdict.at_least) {
+        // The first second includes whatever burst the server allows.
+        const double usual = median(served_in(evidence.bins));
+        verdict.at_least = usual > 0 ? std::optional(usual) : std::nullopt;
+    }
+}
+
+void set_breaking_point(Verdict& verdict, const Run& run, const Estimate& estimate) {
+    const auto onset_s = static_cast<double>(verdict.overloads.front().begin);
     verdict.kind = Verdict::Kind::Reached;
-    verdict.trouble_rate = std::min(rate, *verdict.trouble_rate);
+    verdict.breaking_point = estimate;
+    verdict.trouble_rate = std::min(estimate.value, verdict.strained_from);
     verdict.time_s =
-        verdict.symptoms.collapses
-            ? static_cast<double>(episode->begin)
-            : run.plan.profile.first_time_at_least(rate).value_or(static_cast<double>(episode->begin));
+        run.plan.profile.cut_at(run.info.duration_s).first_time_at_least(estimate.value).value_or(onset_s);
     if (run.plan.expected_rate) {
         verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
     }
-    return verdict;
+    verdict.recovery.reset();
+    for (const Stretch& overload : verdict.overloads) {
+        const auto recovery = recovery_from(overload, run.plan.profile, estimate.value);
+        if (recovery &&
+            (!verdict.recovery || !recovery->complete || recovery->seconds > verdict.recovery->seconds)) {
+            verdict.recovery = recovery;
+        }
+    }
 }
 
 } // namespace kneepoint

@@ -4,9 +4,9 @@
 
 namespace kneepoint {
 
-/// A rate in VU/s, with its 95% interval.
+/// A value with its 95% interval.
 struct Estimate {
-    double rate = 0;
+    double value = 0;
     double low = 0;
     double high = 0;
     /// The interval is a judgement and not a statistic, as where throughput had no plateau.
@@ -21,24 +21,54 @@ struct Symptoms {
     std::optional<Cause> failure;
 };
 
+/// Seconds from `begin` up to, not including, `end`.
+struct Stretch {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    /// Whether the server was seen to be well again after it.
+    bool ended_well = false;
+};
+
+/// The time from the load's falling below the breaking point until the server was well again.
+struct Recovery {
+    double seconds = 0;
+    /// If false, it was still unwell after that long, when the load ended.
+    bool complete = true;
+};
+
 struct Verdict {
     enum class Kind { Reached, NotReached, TooLittleData, FailsFromStart, GeneratorLimited };
 
     Kind kind = Kind::TooLittleData;
-    /// Only where reached.
+    /// In VU/s. Only where reached.
     std::optional<Estimate> breaking_point;
+    /// In bytes, and in place of the above, where the body grew.
+    std::optional<Estimate> breaking_size;
     /// When the load first got to the breaking point.
     std::optional<double> time_s;
     /// Where errors rose by 1% or latency doubled, for good. Never above the breaking point.
     std::optional<double> trouble_rate;
-    /// The highest rate served, where not reached.
+    /// The highest rate served, and the largest body, where not reached.
     std::optional<double> at_least;
+    std::optional<double> at_least_bytes;
     /// Over the plan's expected rate, as a fraction.
     std::optional<double> headroom;
+    /// The slowest, where the load fell again.
+    std::optional<Recovery> recovery;
 
     Symptoms symptoms;
-    /// When the server stumbled for reasons other than load.
+    std::vector<Stretch> overloads;
+    /// When the server stumbled for reasons other than load or a planned event.
     std::vector<double> incidents_s;
+    /// For each second, whether it tells of the server under load: not of the generator, an incident or a
+    /// login.
+    std::vector<bool> trusted;
+    /// The highest load under which the server was well.
+    double kept_up_to = 0;
+    /// The load at which the overload began, which may be above the breaking point.
+    double strained_from = 0;
+    /// The highest load up to the end of the overload's second second.
+    double onset_load = 0;
     Baseline baseline;
     std::optional<GeneratorLimit> generator_limit;
 };
@@ -46,6 +76,12 @@ struct Verdict {
 QString key_of(Verdict::Kind kind);
 
 /// Works on any profile, and on a run that is still going.
-Verdict judge(const Run& run);
+Verdict judge(const Run& run, const Evidence& evidence);
+
+/// For a run whose overloads turn out to have been only trouble below the capacity.
+void withdraw_breaking_point(Verdict& verdict, const Run& run, const Evidence& evidence);
+
+/// Sets the breaking point of a run that had overloads, and all that follows from it.
+void set_breaking_point(Verdict& verdict, const Run& run, const Estimate& estimate);
 
 } // namespace kneepoint

@@ -114,15 +114,41 @@ QString incidents_sentence(const std::vector<double>& times_s) {
 QString word_reached(const Verdict& verdict, QStringList& detail) {
     const Estimate& point = *verdict.breaking_point;
     detail << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms));
-    if (*verdict.trouble_rate < 0.97 * point.rate) {
+    if (*verdict.trouble_rate < 0.97 * point.value) {
         detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
+    }
+    if (const auto& recovery = verdict.recovery) {
+        detail << (recovery->complete ? QObject::tr("It recovered within %1 of the load falling below that.")
+                                            .arg(format_duration(std::max(1.0, std::ceil(recovery->seconds))))
+                                      : QObject::tr("It had not recovered %1 after the load fell below that.")
+                                            .arg(format_duration(std::floor(recovery->seconds))));
     }
     return (point.approximate ? QObject::tr("Breaks at about %1 VU/s (%2–%3)")
                               : QObject::tr("Breaks at %1 VU/s (%2–%3)"))
-        .arg(format_number(point.rate), format_number(point.low), format_number(point.high));
+        .arg(format_number(point.value), format_number(point.low), format_number(point.high));
 }
 
-QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
+QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
+    const QString rate = format_number(run.plan.profile.peak());
+    if (const auto& size = verdict.breaking_size) {
+        detail << QObject::tr("That is at %1 VU/s. Past that size it %2.")
+                      .arg(rate, what_it_does(verdict.symptoms));
+        return (size->approximate ? QObject::tr("Breaks at a body of about %1 (%2 to %3)")
+                                  : QObject::tr("Breaks at a body of %1 (%2 to %3)"))
+            .arg(format_bytes(size->value), format_bytes(size->low), format_bytes(size->high));
+    }
+    detail << QObject::tr("That is at %1 VU/s.").arg(rate) << failures_sentence(run.totals.completed_here);
+    if (run.info.state == RunState::Running) {
+        return QObject::tr("Takes bodies of at least %1 so far")
+            .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
+    }
+    detail << QObject::tr("To find its limit, grow the body to %1 or more.")
+                  .arg(format_bytes(2 * run.plan.body_bytes->peak()));
+    return QObject::tr("Takes bodies of at least %1: breaking point not reached")
+        .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
+}
+
+QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_run, QStringList& detail) {
     const Outcomes& outcomes = run.totals.completed_here;
     const bool live = run.info.state == RunState::Running;
     if (verdict.trouble_rate) {
@@ -132,13 +158,14 @@ QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& de
         detail << failures_sentence(outcomes);
         if (2 * denied(outcomes.failures) > outcomes.failures.total_judged()) {
             detail << QObject::tr("That points to the login, not the load.");
-        } else if (verdict.incidents_s.empty() && outcomes.failures.total_judged() >= 10) {
+        } else if (verdict.incidents_s.empty() && run.plan.events.empty() &&
+                   outcomes.failures.total_judged() >= 10) {
             detail << QObject::tr("That did not grow with the load.");
         }
     } else if (verdict.incidents_s.empty()) {
         detail << (live ? QObject::tr("The server keeps up.") : QObject::tr("The server kept up."));
     }
-    if (!live) {
+    if (!live && with_next_run) {
         const double tried = run.plan.profile.cut_at(run.info.duration_s).peak();
         detail << QObject::tr("To find its limit, ramp to %1 VU/s or more.")
                       .arg(format_number(std::max(2 * tried, run.plan.profile.peak())));
@@ -151,7 +178,9 @@ QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& de
 QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringList& detail) {
     detail << failures_sentence(run.totals.completed_here)
            << cure_if_none_succeeded(run.totals.completed_here);
-    if (verdict.at_least) {
+    if (verdict.at_least && run.plan.body_bytes) {
+        detail << QObject::tr("To tell what is too much, start from an empty body at a lower rate.");
+    } else if (verdict.at_least) {
         detail << QObject::tr("It served %1 VU/s. To tell overload from a fault, ramp from 0 to %2 VU/s.")
                       .arg(format_number(*verdict.at_least), format_number(2 * *verdict.at_least));
     }
@@ -176,15 +205,16 @@ QString word_too_little(const Run& run, QStringList& detail) {
 
 } // namespace
 
-Wording word_verdict(const Run& run, const Verdict& verdict) {
+Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run) {
     QString headline;
     QStringList detail;
     switch (verdict.kind) {
     case Verdict::Kind::Reached:
-        headline = word_reached(verdict, detail);
+        headline = run.plan.body_bytes ? word_size(run, verdict, detail) : word_reached(verdict, detail);
         break;
     case Verdict::Kind::NotReached:
-        headline = word_not_reached(run, verdict, detail);
+        headline = run.plan.body_bytes ? word_size(run, verdict, detail)
+                                       : word_not_reached(run, verdict, with_next_run, detail);
         break;
     case Verdict::Kind::FailsFromStart:
         headline = word_fails_from_start(run, verdict, detail);
@@ -199,7 +229,8 @@ Wording word_verdict(const Run& run, const Verdict& verdict) {
         }
         break;
     }
-    if (run.plan.expected_rate && (verdict.headroom || run.info.state != RunState::Running)) {
+    if (run.plan.expected_rate && !run.plan.body_bytes &&
+        (verdict.headroom || run.info.state != RunState::Running)) {
         detail << headroom_sentence(verdict, *run.plan.expected_rate);
     }
     detail << incidents_sentence(verdict.incidents_s);

@@ -10,9 +10,12 @@ struct Wording {
     QString headline;
     /// Whole sentences: how it fails, the headroom, and what to try next.
     QString detail;
+
+    QString whole() const { return (headline + ". " + detail).trimmed(); }
 };
 
-Wording word_verdict(const Run& run, const Verdict& verdict);
+/// Without `with_next_run`, it does not say what to try where the knee was not reached.
+Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run = true);
 
 /// The cause and the cure.
 QString explain(const GeneratorLimit& limit);

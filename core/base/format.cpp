@@ -30,6 +30,14 @@ QString format_percent(double fraction) {
     return format_number(percent < 100 ? std::min(rounded, 99.9) : rounded) + "%";
 }
 
+QString format_bytes(double bytes) {
+    if (bytes < 10'000) {
+        return QObject::tr("%1 bytes").arg(format_count(std::llround(bytes)));
+    }
+    return bytes < 999'500 ? QObject::tr("%1 kB").arg(format_number(bytes / 1e3))
+                           : QObject::tr("%1 MB").arg(format_number(bytes / 1e6));
+}
+
 QString format_latency(double milliseconds) {
     return milliseconds >= 999.5 ? QObject::tr("%1 s").arg(format_number(milliseconds / 1000))
                                  : QObject::tr("%1 ms").arg(format_number(milliseconds));
@@ -61,6 +69,17 @@ std::optional<double> parse_duration(const QString& text) {
     const auto part = [&](int index) { return parts.captured(index).toDouble(); };
     return parts.hasMatch() ? std::optional(3600 * part(1) + 60 * part(2) + part(3) + part(4) / 1000)
                             : std::nullopt;
+}
+
+std::optional<double> parse_quantity(const QString& text) {
+    // A bare "m" could be minutes put in the wrong place, so it needs its B.
+    static const QRegularExpression form(R"(^(.*?)\s*(?:(k|[mg](?=i?b))(i?))?b?$)");
+    const auto parts = form.match(text.toLower());
+    bool is_number = false;
+    const double number = parts.captured(1).toDouble(&is_number);
+    const qsizetype power = parts.captured(2).isEmpty() ? 0 : QString("kmg").indexOf(parts.captured(2)) + 1;
+    return is_number ? std::optional(number * std::pow(parts.captured(3).isEmpty() ? 1000 : 1024, power))
+                     : std::nullopt;
 }
 
 double round_step(double value) {

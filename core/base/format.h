@@ -14,12 +14,17 @@ QString format_count(std::int64_t count);
 QString format_number(double value);
 /// A fraction as a percentage. It never rounds a few to 0% or most to 100%.
 QString format_percent(double fraction);
+/// "512 bytes", "1.05 MB", with a thousand bytes to the kB.
+QString format_bytes(double bytes);
 QString format_latency(double milliseconds);
 /// "45 s", "2 min 30 s", "3 h 5 min".
 QString format_duration(double seconds);
 
 /// Reads seconds from "90", "1.5m", "1 min 30 s", "2h" or "500ms". Always with a decimal point.
 std::optional<double> parse_duration(const QString& text);
+
+/// Reads "500", "1.5k", "2MB" or "64KiB". Always with a decimal point.
+std::optional<double> parse_quantity(const QString& text);
 
 /// The smallest of 1, 2, 5, 10, 20 and so on, at any scale, that is at least `value`.
 double round_step(double value);

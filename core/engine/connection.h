@@ -18,6 +18,9 @@ struct Exchange {
     /// Where to keep the answer, if it is wanted.
     AnswerCopy* copy = nullptr;
 
+    /// The size to which a growing body is padded.
+    std::int64_t body_bytes = 0;
+
     // Set by the connection.
     Connection* connection = nullptr;
     Clock::time_point written_at;

@@ -1,6 +1,7 @@
 #include "core/engine/connection.h"
 #include "core/engine/script.h"
 #include "core/http/http1_parser.h"
+#include "core/http/http1_request.h"
 #include "core/platform/system.h"
 
 #include <QNetworkProxy>
@@ -39,6 +40,8 @@ public:
     }
 
 private:
+    static constexpr qint64 most_unsent_bytes = 64 << 10;
+
     enum class State { New, Connecting, Handshaking, Open, Closed };
 
     void open() {
@@ -52,11 +55,13 @@ private:
         QObject::connect(socket_.get(), &QTcpSocket::errorOccurred,
                          [this](QAbstractSocket::SocketError error) { on_error(error); });
         if (secure == nullptr) {
+            QObject::connect(socket_.get(), &QTcpSocket::bytesWritten, [this] { write_filler(); });
             opened_at_ = Clock::now();
             socket_->connectToHost(endpoint_.address, endpoint_.port);
             return;
         }
         QObject::connect(secure, &QSslSocket::encrypted, [this] { on_open(); });
+        QObject::connect(secure, &QSslSocket::encryptedBytesWritten, [this] { write_filler(); });
         secure->setSslConfiguration(*endpoint_.tls);
         secure->setPeerVerifyName(endpoint_.host);
         opened_at_ = Clock::now();
@@ -88,8 +93,29 @@ private:
 
     void write_request() {
         exchange_->written_at = Clock::now();
-        socket_->write(exchange_->step->request);
+        const Step& step = *exchange_->step;
+        socket_->write(step.request);
+        if (const auto& body = step.growing_body) {
+            const qint64 text_bytes = body->before.size() + body->after.size();
+            filler_left_ = std::max<qint64>(0, exchange_->body_bytes - text_bytes);
+            socket_->write(http1_head_end(text_bytes + *filler_left_) + body->before);
+            write_filler();
+        }
         socket_->flush();
+    }
+
+    /// A piece at a time, as the socket takes it.
+    void write_filler() {
+        if (!filler_left_ || exchange_ == nullptr || unsent_bytes() > most_unsent_bytes) {
+            return;
+        }
+        const GrowingBody& body = *exchange_->step->growing_body;
+        const qint64 size = std::min<qint64>(*filler_left_, body.filler.size());
+        socket_->write(QByteArray::fromRawData(body.filler.data(), size));
+        if (*filler_left_ -= size; *filler_left_ == 0) {
+            filler_left_.reset();
+            socket_->write(body.after);
+        }
     }
 
     void read_answer() {
@@ -118,7 +144,8 @@ private:
 
     void on_answered() {
         const Ending ending{.status = parser_.status()};
-        const bool in_step = !parser_.has_surplus() && socket_->bytesAvailable() == 0 && unsent_bytes() == 0;
+        const bool in_step =
+            !parser_.has_surplus() && socket_->bytesAvailable() == 0 && unsent_bytes() == 0 && !filler_left_;
         if (!in_step || !parser_.keeps_alive() || exchange_->step->closes_connection || peer_gone_) {
             close_and_end(ending);
             return;
@@ -190,6 +217,8 @@ private:
     std::unique_ptr<QTcpSocket> socket_;
     Http1Parser parser_;
     Exchange* exchange_ = nullptr;
+    /// Set until all of a growing body has been handed to the socket.
+    std::optional<qint64> filler_left_;
     Clock::time_point opened_at_;
     State state_ = State::New;
     bool reused_ = false;

@@ -15,6 +15,8 @@ public:
     ~Runner();
     Q_DISABLE_COPY_MOVE(Runner)
 
+    /// From the start of the load.
+    Nanos now() const { return link_.now(); }
     int sources() const { return static_cast<int>(threads_.size()); }
     /// The batches that have come, waiting at most `patience` for one.
     std::vector<Batch> collect(Nanos patience) { return link_.collect(patience); }

@@ -70,10 +70,18 @@ Result<QHostAddress> resolve(const Endpoint& endpoint, const StopFlag& stop) {
     return addresses.first();
 }
 
-Result<Step> build_step(const Request& request, const QUrl& url, bool keep_alive,
+GrowingBody growing(const QString& body) {
+    constexpr qsizetype filler_bytes = 128 << 10;
+    // Spaces after the text leave JSON and XML valid.
+    const char filler = body.isEmpty() || body.contains(filler_mark) ? 'x' : ' ';
+    return {body.section(filler_mark, 0, 0).toUtf8(),
+            body.section(filler_mark, 1).remove(filler_mark).toUtf8(), QByteArray(filler_bytes, filler)};
+}
+
+Result<Step> build_step(const Request& request, const QUrl& url, const Plan& plan,
                         const QProcessEnvironment& environment) {
     std::vector<Header> headers;
-    bool closes = !keep_alive;
+    bool closes = !plan.keep_alive;
     for (const Header& given : request.headers) {
         const auto header = with_secrets(given, environment);
         if (!header) {
@@ -89,7 +97,11 @@ Result<Step> build_step(const Request& request, const QUrl& url, bool keep_alive
         headers.push_back({"Connection", "close"});
     }
     static const QStringList idempotent{"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
-    return Step{.request = http1_request(request.method, url, headers, request.body.toUtf8()),
+    const bool grows = plan.body_bytes && takes_body(request);
+    return Step{.request = grows ? http1_head_start(request.method, url, headers)
+                                 : http1_request(request.method, url, headers,
+                                                 QString(request.body).remove(filler_mark).toUtf8()),
+                .growing_body = grows ? std::optional(growing(request.body)) : std::nullopt,
                 .is_head = request.method == "HEAD",
                 .is_idempotent = idempotent.contains(request.method),
                 .closes_connection = closes};
@@ -128,10 +140,10 @@ Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& envir
     }
     // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
     const QEventLoop gives_this_thread_events;
-    Script script{.timeout = from_seconds(plan.timeout_s)};
+    Script script{.timeout = from_seconds(plan.timeout_s), .body_bytes = plan.body_bytes};
     for (std::size_t i = 0; i < plan.requests.size(); ++i) {
         const QUrl url = *parse_url(plan.requests[i].url);
-        auto step = build_step(plan.requests[i], url, plan.keep_alive, environment);
+        auto step = build_step(plan.requests[i], url, plan, environment);
         if (!step) {
             return bad_input(step.error().message, request_field(i, "headers"));
         }

@@ -20,10 +20,20 @@ struct Endpoint {
     std::optional<QSslConfiguration> tls;
 };
 
+/// A body that is padded to a size. Its text stays whole, so it is never smaller than that.
+struct GrowingBody {
+    QByteArray before;
+    QByteArray after;
+    /// Written as often as needed. Shared by all requests, so a large body takes no memory of its own.
+    QByteArray filler;
+};
+
 struct Step {
     /// An index into `Script::endpoints`.
     std::size_t endpoint = 0;
+    /// All of it, or only the start of its head where the body grows.
     QByteArray request;
+    std::optional<GrowingBody> growing_body;
     bool is_head = false;
     /// Whether it may be sent once more if a reused connection closes under it.
     bool is_idempotent = false;
@@ -36,6 +46,7 @@ struct Script {
     std::vector<Endpoint> endpoints;
     std::vector<Step> steps;
     Nanos timeout{};
+    std::optional<Profile> body_bytes;
 };
 
 /// Blocks while names are resolved. It sends no request.

@@ -110,6 +110,10 @@ private:
         active_.splice(active_.end(), spare_, vu.place);
         vu.planned = planned;
         vu.latency_from_send = {};
+        if (script_.body_bytes) {
+            // Just before its time, since the last VU is due as the curve ends.
+            vu.body_bytes = std::llround(script_.body_bytes->level_at(to_seconds(planned - Nanos(1))));
+        }
         ledger_.start(planned, link_.now());
         begin_step(vu, 0, planned);
     }

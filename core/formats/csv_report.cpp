@@ -9,10 +9,11 @@ namespace {
 
 using Cell = std::optional<double>;
 
-/// The columns before the models', in order.
+/// In the order of the columns. The models' come before `body_bytes`.
 struct Row {
     Cell planned, sent, ok, failed, dropped, error_rate, in_flight;
     Cell p50, p90, p99, max;
+    Cell body_bytes;
 };
 
 class Table {
@@ -21,7 +22,7 @@ public:
         for (const Model* model : models()) {
             text_ += QByteArray(",model_") + model->name;
         }
-        text_ += '\n';
+        text_ += ",body_bytes\n";
     }
 
     void add(const Row& row) {
@@ -31,11 +32,11 @@ public:
             add(cell);
         }
         for (const Model* model : models()) {
-            const auto found = std::ranges::find(simulations_, model, &Simulation::model);
-            add(found != simulations_.end() && second_ < found->seconds.size()
-                    ? Cell(found->seconds[second_].ok)
-                    : Cell());
+            const Simulation* found = find_simulation(simulations_, model);
+            add(found != nullptr && second_ < found->seconds.size() ? Cell(found->seconds[second_].ok)
+                                                                    : Cell());
         }
+        add(row.body_bytes);
         text_ += '\n';
         ++second_;
     }
@@ -55,6 +56,8 @@ private:
 
 QByteArray report_csv(const Report& report) {
     Table table(report.simulations);
+    const auto& sizes = report.run.plan.body_bytes;
+    double time_s = 0;
     std::int64_t in_flight = 0;
     for (const Second& second : report.run.series) {
         const Second::Side& done = second.completed_here;
@@ -73,15 +76,36 @@ QByteArray report_csv(const Report& report) {
             row.p99 = to_microsecond(done.latency_ms->p99);
             row.max = to_microsecond(done.latency_ms->max);
         }
+        if (sizes && second.planned() > 0) {
+            row.body_bytes =
+                std::round(sizes->level_at(std::midpoint(time_s, std::min(time_s + 1, sizes->duration_s()))));
+        }
+        time_s += 1;
         table.add(row);
     }
     return table.text();
 }
 
-QByteArray prediction_csv(const Simulation& chosen, const std::vector<Simulation>& all) {
+QByteArray prediction_csv(const Profile& profile, const Prediction& prediction) {
+    std::vector<Simulation> all = prediction.simulations;
+    for (Simulation& each : all) {
+        // A second that is known only in part has no value.
+        each.seconds.resize(std::min(
+            each.seconds.size(),
+            prediction.unknown_from_s ? static_cast<std::size_t>(*prediction.unknown_from_s) : SIZE_MAX));
+    }
+    const Simulation& chosen = all.front();
     Table table(all);
-    for (const SimulatedSecond& second : chosen.seconds) {
-        table.add({second.planned, second.planned, second.ok, second.failed(), 0, second.error_rate()});
+    double in_flight = 0;
+    for (std::size_t i = 0; i < chosen.seconds.size(); ++i) {
+        const SimulatedSecond& second = chosen.seconds[i];
+        in_flight += second.planned - second.ok - second.failed;
+        table.add({second.planned, second.planned, second.ok, second.failed, 0, second.error_rate(),
+                   in_flight > 1e-6 ? in_flight : 0, chosen.p50_ms(i)});
+    }
+    const std::vector<double> load = area_by_second(profile);
+    for (std::size_t i = chosen.seconds.size(); i < load.size(); ++i) {
+        table.add(Row{.planned = load[i]});
     }
     return table.text();
 }

@@ -1,14 +1,17 @@
 #pragma once
 
-#include "core/models/model.h"
-
-#include <QJsonObject>
+#include "core/analysis/wording.h"
+#include "core/models/predictor.h"
 
 namespace kneepoint {
 
-QJsonObject prediction_json(const Simulation& chosen, const std::vector<Simulation>& all);
+/// A model's name, totals, parameters and, beside a measurement, its score.
+QJsonObject simulation_json(const Simulation& simulation);
 
-/// Each model's totals, and its throughput at a dozen moments.
-QString prediction_text(const Profile& profile, const std::vector<Simulation>& all);
+/// The totals are the chosen model's, and null where part of the profile is unknown.
+QJsonObject prediction_json(const Predictor& predictor, const Profile& profile, const Prediction& prediction);
+
+/// Each model's throughput at a dozen moments, and its totals.
+QString prediction_text(const Predictor& predictor, const Profile& profile, const Prediction& prediction);
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #include "core/formats/summary_json.h"
 
 #include "core/base/json.h"
+#include "core/formats/prediction_output.h"
 
 #include <QJsonArray>
 
@@ -9,13 +10,11 @@ namespace {
 
 QJsonObject latency_json(const Histogram& histogram) {
     const auto figures = figures_of(histogram);
-    const auto figure = [&](double LatencyFigures::*member) {
-        return figures ? QJsonValue(std::round((*figures).*member * 1e6) / 1e6) : QJsonValue();
-    };
-    return {{"min", figure(&LatencyFigures::min)},   {"mean", figure(&LatencyFigures::mean)},
-            {"p50", figure(&LatencyFigures::p50)},   {"p90", figure(&LatencyFigures::p90)},
-            {"p95", figure(&LatencyFigures::p95)},   {"p99", figure(&LatencyFigures::p99)},
-            {"p999", figure(&LatencyFigures::p999)}, {"max", figure(&LatencyFigures::max)}};
+    QJsonObject object;
+    for (const auto& [key, member] : latency_figure_keys) {
+        object[key] = figures ? QJsonValue(std::round((*figures).*member * 1e6) / 1e6) : QJsonValue();
+    }
+    return object;
 }
 
 QJsonObject outcomes_json(const Outcomes& outcomes) {
@@ -44,16 +43,56 @@ QJsonValue generator_limit_json(const std::optional<GeneratorLimit>& limit) {
                        {"advice", explain(*limit)}};
 }
 
+QJsonObject event_json(const EventEffect& effect) {
+    return {{"name", label_of(effect.event)},
+            {"time_s", effect.event.time_s},
+            {"command_fault", effect.fault.isEmpty() ? QJsonValue() : effect.fault},
+            {"dip", json_or_null(effect.dip)},
+            {"recovered", effect.dip ? effect.recovery_s.has_value() : QJsonValue()},
+            {"recovery_s", json_or_null(effect.recovery_s)},
+            {"sentence", describe(effect)}};
+}
+
+QJsonValue failure_mode_json(const Symptoms& symptoms) {
+    if (symptoms.collapses) {
+        return "collapses";
+    }
+    if (symptoms.failure) {
+        return symptoms.failure == Cause::Timeout    ? "times_out"
+               : symptoms.failure == http_cause(429) ? "rate_limit"
+                                                     : "rejects";
+    }
+    return symptoms.queues ? "queues" : QJsonValue();
+}
+
+template <typename Items, typename Convert>
+QJsonArray array_of(const Items& items, Convert convert) {
+    QJsonArray array;
+    std::ranges::transform(items, std::back_inserter(array), convert);
+    return array;
+}
+
 } // namespace
 
 QJsonObject breaking_point_json(const Verdict& verdict) {
     const auto& point = verdict.breaking_point;
+    const auto& size = verdict.breaking_size;
     return {{"verdict", key_of(verdict.kind)},
-            {"reached", point.has_value()},
-            {"rate", point ? point->rate : QJsonValue()},
+            {"reached", point || size},
+            {"rate", point ? point->value : QJsonValue()},
             {"low", point ? point->low : QJsonValue()},
             {"high", point ? point->high : QJsonValue()},
-            {"approximate", point ? point->approximate : QJsonValue()},
+            {"bytes", size ? size->value : QJsonValue()},
+            {"bytes_low", size ? size->low : QJsonValue()},
+            {"bytes_high", size ? size->high : QJsonValue()},
+            {"at_least_bytes", json_or_null(verdict.at_least_bytes)},
+            {"approximate", point  ? point->approximate
+                            : size ? size->approximate
+                                   : QJsonValue()},
+            {"failure_mode", failure_mode_json(verdict.symptoms)},
+            {"recovered", verdict.recovery ? verdict.recovery->complete : QJsonValue()},
+            {"recovery_s",
+             verdict.recovery && verdict.recovery->complete ? verdict.recovery->seconds : QJsonValue()},
             {"time_s", json_or_null(verdict.time_s)},
             {"trouble_rate", json_or_null(verdict.trouble_rate)},
             {"at_least", json_or_null(verdict.at_least)},
@@ -94,8 +133,13 @@ QJsonObject summary_json(const Report& report) {
     summary["generator_limited"] = report.verdict.generator_limit.has_value();
     summary["generator_limit"] = generator_limit_json(report.verdict.generator_limit);
     summary["breaking_point"] = breaking_point_json(report.verdict);
-    summary["sentence"] = report.wording.headline + ". " + report.wording.detail;
-    summary["best_model"] = report.best_model != nullptr ? report.best_model->name : QJsonValue();
+    summary["sentence"] = report.wording.whole();
+    summary["best_model"] = report.best_model() != nullptr ? report.best_model()->name : QJsonValue();
+    summary["models"] = array_of(report.simulations, simulation_json);
+    summary["prediction"] = run.forecast ? QJsonObject{{"source", run.forecast->source},
+                                                       {"models", array_of(report.forecast, simulation_json)}}
+                                         : QJsonValue();
+    summary["events"] = array_of(report.events, event_json);
     summary["thresholds"] = QJsonArray();
     return summary;
 }

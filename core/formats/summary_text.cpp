@@ -1,5 +1,6 @@
 #include "core/formats/summary_text.h"
 
+#include "core/analysis/model_wording.h"
 #include "core/base/format.h"
 
 #include <QObject>
@@ -7,10 +8,6 @@
 
 namespace kneepoint {
 namespace {
-
-QString row(const QString& label, const QString& value) {
-    return "  " + label.leftJustified(11) + value + '\n';
-}
 
 QString latency_text(const Histogram& histogram) {
     const auto figures = figures_of(histogram);
@@ -39,42 +36,78 @@ QString wrapped(const QString& text, int width) {
     return QString(text).replace(line, "\\1\n");
 }
 
+QString verdict_text(const Wording& wording) {
+    return wording.headline + '\n' + wrapped(wording.detail) + '\n';
+}
+
+QString text_row(const QString& label, const QString& value) {
+    constexpr int indent = 14;
+    return ("  " + label).leftJustified(indent) +
+           wrapped(value, 100 - indent).trimmed().replace('\n', '\n' + QString(indent, ' ')) + '\n';
+}
+
 QString summary_text(const Report& report) {
     const Run& run = report.run;
     const Interval& totals = run.totals;
-    QString text = report.wording.headline + '\n' + wrapped(report.wording.detail) + '\n';
+    QString text = verdict_text(report.wording);
     if (run.plan.requests.size() == 1) {
-        text += row(QObject::tr("Request"), label_of(run.plan.requests.front()).simplified());
+        text += text_row(QObject::tr("Request"), label_of(run.plan.requests.front()).simplified());
     }
-    text += row(QObject::tr("Profile"), describe(run.plan.profile));
+    text += text_row(QObject::tr("Profile"), describe_load(run.plan));
     if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
-        text += row(QObject::tr("State"), ending);
+        text += text_row(QObject::tr("State"), ending);
     }
-    text += row(QObject::tr("VUs"),
-                QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
-                    .arg(format_count(totals.planned()), format_count(totals.sent),
-                         format_count(totals.completed_here.ok()),
-                         format_count(totals.completed_here.failed()), format_count(totals.dropped.total())));
-    text += row(QObject::tr("Errors"), errors_text(totals.completed_here));
-    text += row(QObject::tr("Latency"), latency_text(totals.completed_here.ok_latency));
+    text += text_row(QObject::tr("VUs"), QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
+                                             .arg(format_count(totals.planned()), format_count(totals.sent),
+                                                  format_count(totals.completed_here.ok()),
+                                                  format_count(totals.completed_here.failed()),
+                                                  format_count(totals.dropped.total())));
+    text += text_row(QObject::tr("Errors"), errors_text(totals.completed_here));
+    text += text_row(QObject::tr("Latency"), latency_text(totals.completed_here.ok_latency));
     if (totals.resent > 0) {
-        text += row(
+        text += text_row(
             QObject::tr("Resent"),
             QObject::tr("%1, after the server closed a reused connection").arg(format_count(totals.resent)));
     }
     if (!totals.lateness.empty()) {
-        text += row(QObject::tr("Generator"),
-                    QObject::tr("%1; 99% of VUs started within %2 of their time")
-                        .arg(report.verdict.generator_limit ? QObject::tr("limited") : QObject::tr("healthy"),
-                             format_latency(totals.lateness.percentile_ms(0.99))));
+        text += text_row(
+            QObject::tr("Generator"),
+            QObject::tr("%1; 99% of VUs started within %2 of their time")
+                .arg(report.verdict.generator_limit ? QObject::tr("limited") : QObject::tr("healthy"),
+                     format_latency(totals.lateness.percentile_ms(0.99))));
+    }
+    if (const Model* best = report.best_model()) {
+        text += text_row(QObject::tr("Best model"),
+                         QString(best->title) + ". " + best->describe(report.simulations.front().parameters));
+    }
+    if (const QString score = word_forecast(report.forecast); !score.isEmpty()) {
+        text += text_row(QObject::tr("Prediction"), score);
+    }
+    for (const EventEffect& effect : report.events) {
+        text += text_row(QObject::tr("Event"), describe(effect));
     }
     for (std::size_t i = 0; run.plan.requests.size() > 1 && i < run.plan.requests.size(); ++i) {
         const Outcomes& step = step_outcomes(run, i);
-        text += row(QObject::tr("Step %1").arg(i + 1), label_of(run.plan.requests[i]).simplified());
-        text += row({}, QObject::tr("%1 ok; %2; errors: %3")
-                            .arg(format_count(step.ok()), latency_text(step.ok_latency), errors_text(step)));
+        text += text_row(QObject::tr("Step %1").arg(i + 1), label_of(run.plan.requests[i]).simplified());
+        text +=
+            text_row({}, QObject::tr("%1 ok; %2; errors: %3")
+                             .arg(format_count(step.ok()), latency_text(step.ok_latency), errors_text(step)));
     }
     return text;
+}
+
+QString models_text(const Report& report) {
+    QString text;
+    for (const Simulation& each : report.simulations) {
+        const QString error = each.score ? QObject::tr(" Its throughput is off by %1.")
+                                               .arg(format_percent(each.score->throughput_error))
+                                         : QString();
+        text += text_row(each.model->title, each.model->describe(each.parameters) + error);
+    }
+    return text.isEmpty()
+               ? QObject::tr("\nNo model is fitted to this run.\n")
+               : QObject::tr("\nModels, the best first. LTI and impulse are linear, and do not compete.\n") +
+                     text;
 }
 
 } // namespace kneepoint

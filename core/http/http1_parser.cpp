@@ -22,6 +22,7 @@ struct Message {
     int status = 0;
     bool head = false;
     AnswerCopy* copy = nullptr;
+    std::int64_t body_bytes = 0;
 };
 
 template <bool IsRequest>
@@ -58,6 +59,7 @@ private:
             copy->body += bytes_of(body.substr(0, AnswerCopy::body_limit - copy->body.size()));
             copy->body_size += static_cast<qint64>(body.size());
         }
+        message_.body_bytes += static_cast<std::int64_t>(body.size());
         return body.size();
     }
 
@@ -162,6 +164,10 @@ bool Http1Parser::has_surplus() const {
 
 int Http1Parser::status() const {
     return state_->message.status;
+}
+
+std::int64_t Http1Parser::body_bytes() const {
+    return state_->message.body_bytes;
 }
 
 bool Http1Parser::is_head_request() const {

@@ -43,6 +43,7 @@ public:
 
     // Of a complete message.
     int status() const;
+    std::int64_t body_bytes() const;
     bool is_head_request() const;
     bool keeps_alive() const;
 

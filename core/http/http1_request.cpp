@@ -2,8 +2,7 @@
 
 namespace kneepoint {
 
-QByteArray http1_request(const QString& method, const QUrl& url, const std::vector<Header>& headers,
-                         const QByteArray& body) {
+QByteArray http1_head_start(const QString& method, const QUrl& url, const std::vector<Header>& headers) {
     // Resolving against itself removes "." and ".." from the path, as a browser does.
     QByteArray target = url.resolved(url).toEncoded(QUrl::RemoveScheme | QUrl::RemoveAuthority);
     if (!target.startsWith('/')) {
@@ -29,11 +28,19 @@ QByteArray http1_request(const QString& method, const QUrl& url, const std::vect
             append(header.name, header.value);
         }
     }
+    return bytes;
+}
+
+QByteArray http1_head_end(qint64 body_bytes) {
+    return "Content-Length: " + QByteArray::number(body_bytes) + "\r\n\r\n";
+}
+
+QByteArray http1_request(const QString& method, const QUrl& url, const std::vector<Header>& headers,
+                         const QByteArray& body) {
     // RFC 9110, 8.6: methods that give a body a meaning state its length even where it is empty.
-    if (!body.isEmpty() || method == "POST" || method == "PUT" || method == "PATCH") {
-        append("Content-Length", QString::number(body.size()));
-    }
-    return bytes + "\r\n" + body;
+    const bool states_length = !body.isEmpty() || method == "POST" || method == "PUT" || method == "PATCH";
+    return http1_head_start(method, url, headers) + (states_length ? http1_head_end(body.size()) : "\r\n") +
+           body;
 }
 
 } // namespace kneepoint

@@ -9,4 +9,8 @@ namespace kneepoint {
 QByteArray http1_request(const QString& method, const QUrl& url, const std::vector<Header>& headers,
                          const QByteArray& body);
 
+/// The same up to the `Content-Length`, for a body whose length is not yet known.
+QByteArray http1_head_start(const QString& method, const QUrl& url, const std::vector<Header>& headers);
+QByteArray http1_head_end(qint64 body_bytes);
+
 } // namespace kneepoint

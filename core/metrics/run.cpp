@@ -11,9 +11,9 @@ QString key_of(RunState state) {
     return keys.at(static_cast<std::size_t>(state));
 }
 
-Run make_run(RunInfo info, Plan plan, Series series, Interval totals) {
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast) {
     series.resize(std::max(series.size(), static_cast<std::size_t>(std::ceil(info.duration_s))));
-    return {std::move(info), std::move(plan), std::move(series), std::move(totals)};
+    return {std::move(info), std::move(plan), std::move(series), std::move(totals), std::move(forecast)};
 }
 
 const Outcomes& step_outcomes(const Run& run, std::size_t step) {

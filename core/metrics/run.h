@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/metrics/series.h"
+#include "core/models/predictor.h"
 #include "core/plan/plan.h"
 
 #include <QDateTime>
@@ -26,6 +27,8 @@ struct RunInfo {
     double duration_s = 0;
     /// For how long answers were awaited, which can be longer.
     double observed_s = 0;
+    /// For each event whose time has come, what went wrong with its command, or an empty string.
+    QStringList command_faults;
 };
 
 /// A measurement, live or stored.
@@ -36,10 +39,12 @@ struct Run {
     /// Covers `duration_s`, and goes on until the last answer.
     Series series;
     Interval totals;
+    /// The models whose prediction was frozen before this run.
+    std::optional<Predictor> forecast;
 };
 
 /// Builds a Run, with empty seconds where the load was applied but nothing happened.
-Run make_run(RunInfo info, Plan plan, Series series, Interval totals);
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {});
 
 /// The whole run's outcomes of one of the plan's requests.
 const Outcomes& step_outcomes(const Run& run, std::size_t step);

@@ -37,6 +37,7 @@ Second condense(const Intervals& intervals, std::int64_t index) {
     for (int part = 0; part < slices_per_second; ++part) {
         if (const auto found = intervals.find(index * slices_per_second + part); found != intervals.end()) {
             second.planned_by_slice.at(part) = found->second.planned();
+            second.ok_by_slice.at(part) = found->second.completed_here.ok();
             merged += found->second;
         }
     }

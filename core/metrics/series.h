@@ -17,6 +17,17 @@ struct LatencyFigures {
     bool operator==(const LatencyFigures&) const = default;
 };
 
+/// As in JSON.
+constexpr std::array<std::pair<const char*, double LatencyFigures::*>, 8> latency_figure_keys{
+    {{"min", &LatencyFigures::min},
+     {"mean", &LatencyFigures::mean},
+     {"p50", &LatencyFigures::p50},
+     {"p90", &LatencyFigures::p90},
+     {"p95", &LatencyFigures::p95},
+     {"p99", &LatencyFigures::p99},
+     {"p999", &LatencyFigures::p999},
+     {"max", &LatencyFigures::max}}};
+
 /// In milliseconds. Nothing for an empty histogram.
 std::optional<LatencyFigures> figures_of(const Histogram& histogram);
 
@@ -35,6 +46,8 @@ struct Second {
     };
 
     std::array<std::int64_t, slices_per_second> planned_by_slice{};
+    /// By completion time.
+    std::array<std::int64_t, slices_per_second> ok_by_slice{};
     std::int64_t sent = 0;
     DropCounts dropped;
     double lateness_p90_ms = 0;

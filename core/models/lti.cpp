@@ -1,23 +1,42 @@
+#include "core/base/format.h"
 #include "core/models/model.h"
+
+#include <QObject>
 
 namespace kneepoint {
 namespace {
 
 /// y(t) = x(t) - x(t - n0), clamped at zero. It fits a ramp as well as saturation does, and then claims that
 /// twice the load gives twice the capacity, and that a held load gives none.
-std::vector<double> throughput(const ModelParameters& parameters, const Profile& profile) {
-    std::vector<double> served = area_by_second(profile);
+Response respond(const Parameters& parameters, const Profile& profile, double /*timeout_s*/) {
+    std::vector<double> ok = area_by_second(profile);
     const auto delay_s =
         parameters.lti_delay_s ? parameters.lti_delay_s : profile.first_time_at_least(parameters.capacity);
     if (delay_s) {
-        std::ranges::transform(served, area_by_second(profile, *delay_s), served.begin(),
+        std::ranges::transform(ok, area_by_second(profile, *delay_s), ok.begin(),
                                [](double now, double earlier) { return std::max(0.0, now - earlier); });
     }
-    return served;
+    return instant_response(profile, ok);
+}
+
+std::vector<Parameters> starts(const Clues& clues) {
+    return {{.capacity = clues.seen.capacity,
+             .lti_delay_s = clues.profile.first_time_at_least(clues.seen.capacity)}};
+}
+
+QString describe(const Parameters& parameters) {
+    return parameters.lti_delay_s ? QObject::tr("Serves the load now, less the load %1 ago.")
+                                        .arg(format_duration(*parameters.lti_delay_s))
+                                  : QObject::tr("Serves any load.");
 }
 
 } // namespace
 
-extern const Model lti_model{"lti", "LTI", throughput};
+extern const Model lti_model{.name = "lti",
+                             .title = "LTI",
+                             .is_lti = true,
+                             .respond = respond,
+                             .starts = starts,
+                             .describe = describe};
 
 } // namespace kneepoint

@@ -4,11 +4,13 @@
 
 namespace kneepoint {
 
-extern const Model saturation_model;
-extern const Model lti_model;
+extern const Model saturation_model, lti_model, queue_model, limiter_model, collapse_model, pool_model,
+    impulse_model;
 
 const std::vector<const Model*>& models() {
-    static const std::vector<const Model*> all{&saturation_model, &lti_model};
+    // CSV columns follow this order, so a new model goes last.
+    static const std::vector<const Model*> all{&saturation_model, &lti_model,  &queue_model,  &limiter_model,
+                                               &collapse_model,   &pool_model, &impulse_model};
     return all;
 }
 
@@ -16,32 +18,6 @@ const Model* find_model(const QString& name) {
     const auto found =
         std::ranges::find_if(models(), [&](const Model* model) { return name.toLower() == model->name; });
     return found == models().end() ? nullptr : *found;
-}
-
-SimulatedSecond Simulation::total() const {
-    SimulatedSecond sum;
-    for (const SimulatedSecond& second : seconds) {
-        sum.planned += second.planned;
-        sum.ok += second.ok;
-    }
-    return sum;
-}
-
-Simulation simulate(const Model& model, const ModelParameters& parameters, const Profile& profile) {
-    Simulation simulation{&model, profile.duration_s()};
-    std::ranges::transform(area_by_second(profile), model.throughput(parameters, profile),
-                           std::back_inserter(simulation.seconds), [](double planned, double ok) {
-                               return SimulatedSecond{planned, std::min(ok, planned)};
-                           });
-    return simulation;
-}
-
-std::vector<Simulation> simulate_all(const ModelParameters& parameters, const Profile& profile) {
-    std::vector<Simulation> all;
-    for (const Model* model : models()) {
-        all.push_back(simulate(*model, parameters, profile));
-    }
-    return all;
 }
 
 std::vector<double> area_by_second(const Profile& profile, double delay_s) {
@@ -53,6 +29,18 @@ std::vector<double> area_by_second(const Profile& profile, double delay_s) {
         areas[i] = std::max(0.0, until - std::exchange(before, until));
     }
     return areas;
+}
+
+Response instant_response(const Profile& profile, const std::vector<double>& ok) {
+    Response response;
+    std::ranges::transform(area_by_second(profile), ok, std::back_inserter(response.seconds),
+                           [](double planned, double served) {
+                               // Two sums of the same area differ in their last digits, which must not read
+                               // as failures.
+                               const double failed = planned - served > 1e-7 * planned ? planned - served : 0;
+                               return SimulatedSecond{planned, planned - failed, failed};
+                           });
+    return response;
 }
 
 } // namespace kneepoint

@@ -1,15 +1,31 @@
+#include "core/base/format.h"
 #include "core/models/model.h"
+
+#include <QObject>
 
 namespace kneepoint {
 namespace {
 
 /// y = min(x, q): the simplest true picture of a server, and not a linear one.
-std::vector<double> throughput(const ModelParameters& parameters, const Profile& profile) {
-    return area_by_second(profile.capped_at(parameters.capacity));
+Response respond(const Parameters& parameters, const Profile& profile, double /*timeout_s*/) {
+    const double kept = 1 - parameters.failure_share;
+    std::vector<double> ok = area_by_second(profile.capped_at(parameters.capacity / kept));
+    std::ranges::transform(ok, ok.begin(), [&](double served) { return served * kept; });
+    return instant_response(profile, ok);
+}
+
+QString describe(const Parameters& parameters) {
+    return std::isinf(parameters.capacity) ? QObject::tr("Serves all that was tried.")
+                                           : QObject::tr("Serves up to %1 VU/s and fails the rest at once.")
+                                                 .arg(format_number(parameters.capacity));
 }
 
 } // namespace
 
-extern const Model saturation_model{"saturation", "saturation", throughput};
+extern const Model saturation_model{.name = "saturation",
+                                    .title = "saturation",
+                                    .respond = respond,
+                                    .starts = [](const Clues& clues) { return std::vector{clues.seen}; },
+                                    .describe = describe};
 
 } // namespace kneepoint

@@ -71,7 +71,96 @@ Result<> check_range(std::optional<double> value, double least, double most, con
     return {};
 }
 
+Result<> check_events(const Plan& plan) {
+    if (std::ssize(plan.events) > limits::events) {
+        return bad_input(QObject::tr("The plan has %1 events. Use at most %2.")
+                             .arg(plan.events.size())
+                             .arg(limits::events),
+                         "events");
+    }
+    for (const Event& event : plan.events) {
+        if (!(event.time_s >= 0 && event.time_s < plan.profile.duration_s())) {
+            return bad_input(QObject::tr("The event \"%1\" at %2 s is outside the profile, which ends at %3 "
+                                         "s. Move it, or lengthen the profile.")
+                                 .arg(label_of(event), plain_number(event.time_s),
+                                      plain_number(plan.profile.duration_s())),
+                             "events");
+        }
+    }
+    return {};
+}
+
+Result<> check_growth(const Plan& plan) {
+    if (plan.body_bytes && std::ranges::none_of(plan.requests, takes_body)) {
+        return bad_input(QObject::tr("A %1 request has no body to grow. Use POST or PUT.")
+                             .arg(plan.requests.front().method),
+                         request_field(0, "method"));
+    }
+    return {};
+}
+
 } // namespace
+
+const Profile& drawn_profile(const Plan& plan) {
+    return plan.body_bytes ? *plan.body_bytes : plan.profile;
+}
+
+void set_drawn_profile(Plan& plan, Profile curve, std::optional<double> steady_rate) {
+    plan.profile = steady_rate ? Profile({{0, *steady_rate}, {curve.duration_s(), *steady_rate}}) : curve;
+    plan.body_bytes = steady_rate ? std::optional(std::move(curve)) : std::nullopt;
+}
+
+std::optional<double> steady_rate(const Plan& plan) {
+    return plan.body_bytes ? std::optional(plan.profile.peak()) : std::nullopt;
+}
+
+bool takes_body(const Request& request) {
+    return request.method != "GET" && request.method != "HEAD";
+}
+
+void add_event(Plan& plan, Event event) {
+    const auto place = std::ranges::upper_bound(plan.events, event.time_s, {}, &Event::time_s);
+    plan.events.insert(place, std::move(event));
+}
+
+QString label_of(const Event& event) {
+    const QString name = event.name.isEmpty() ? event.command.value(0, QObject::tr("marker")) : event.name;
+    return name.simplified().replace(QRegularExpression("\\p{C}"), "?").left(60);
+}
+
+QString describe_load(const Plan& plan) {
+    if (!plan.body_bytes) {
+        return describe(plan.profile);
+    }
+    return QObject::tr("%1 · up to %2 at %3 VU/s · %4 in all")
+        .arg(format_duration(plan.profile.duration_s()), format_bytes(plan.body_bytes->peak()),
+             format_number(plan.profile.peak()), format_bytes(plan.body_bytes->area() * plan.profile.peak()));
+}
+
+QString command_line(const QStringList& command) {
+    QStringList words;
+    for (QString word : command) {
+        const bool needs_quotes = word.isEmpty() || word.contains(QRegularExpression("\\s"));
+        word.replace('"', R"(""")");
+        words << (needs_quotes ? '"' + word + '"' : word);
+    }
+    return words.join(' ');
+}
+
+QString describe_commands(const std::vector<Event>& events) {
+    QStringList lines;
+    for (const Event& event : events) {
+        if (!event.command.isEmpty()) {
+            // No control character may hide part of a command from the person who is asked to trust it.
+            lines << QObject::tr("  at %1: %2")
+                         .arg(format_duration(event.time_s),
+                              command_line(event.command)
+                                  .replace(QRegularExpression("\\p{C}"),
+                                           QString(QChar::ReplacementCharacter)));
+        }
+    }
+    return lines.join('\n');
+}
 
 QString request_field(std::size_t index, const char* part) {
     return QString("requests[%1].%2").arg(index).arg(part);
@@ -188,9 +277,11 @@ Result<> check_settings(const Plan& plan) {
 }
 
 Result<> check_plan(const Plan& plan) {
-    return check_settings(plan).and_then([&] { return check_points(plan.profile.points()); }).and_then([&] {
-        return check_has_load(plan.profile);
-    });
+    return check_settings(plan)
+        .and_then([&] { return check_points(plan.profile.points()); })
+        .and_then([&] { return check_has_load(plan.profile); })
+        .and_then([&] { return check_growth(plan); })
+        .and_then([&] { return check_events(plan); });
 }
 
 QString label_of(const Request& request) {

@@ -62,16 +62,53 @@ Result<Profile> read_points(const QJsonValue& value) {
 }
 
 void read_profile(JsonReader reader, Plan& plan) {
-    reader.choice("unit", {"rate"});
+    const bool in_bytes = reader.choice("unit", {"rate", "bytes"}) == 1;
+    const auto rate = reader.number("rate");
+    if (in_bytes ? !(rate > 0 && rate <= limits::rate_per_s) : rate.has_value()) {
+        reader.refuse(
+            "rate",
+            QObject::tr(
+                R"(This is the steady VU/s of a growing body. Give it, above 0, with "unit": "bytes" and only then.)"));
+    }
     plan.arrivals = reader.choice("arrivals", {"even", "poisson"}) == 1 ? Spacing::Poisson : Spacing::Even;
     plan.seed = reader.integer("seed").value_or(plan.seed);
     auto profile = read_points(reader.value("points"));
     reader.refuse_unknown_keys();
     if (profile) {
-        plan.profile = std::move(*profile);
+        set_drawn_profile(plan, std::move(*profile), rate);
     } else {
         reader.refuse("points", profile.error().message);
     }
+}
+
+Event read_event(JsonReader reader) {
+    const auto time_s = reader.number("time_s");
+    Event event{time_s.value_or(0), reader.text("name").value_or("")};
+    const QJsonValue command = reader.value("command");
+    bool is_list_of_text = command.isNull() || command.isArray();
+    for (const auto& word : command.toArray()) {
+        is_list_of_text = is_list_of_text && word.isString();
+        event.command << word.toString();
+    }
+    reader.refuse_unknown_keys();
+    if (!is_list_of_text) {
+        reader.refuse(
+            "command",
+            QObject::tr(
+                R"(This must be a program and its arguments, each in quotes, as in ["kill", "1234"].)"));
+    }
+    if (!time_s || *time_s < 0 || *time_s > limits::duration_s) {
+        reader.refuse("time_s", QObject::tr("An event needs its time, in seconds from the start."));
+    }
+    return event;
+}
+
+QJsonObject write_event(const Event& event) {
+    QJsonObject object{{"time_s", event.time_s}, {"name", event.name}};
+    if (!event.command.isEmpty()) {
+        object["command"] = QJsonArray::fromStringList(event.command);
+    }
+    return object;
 }
 
 TlsOptions read_tls(JsonReader reader, const QDir& folder) {
@@ -101,12 +138,16 @@ QJsonObject write_request(const Request& request) {
 
 QJsonObject write_profile(const Plan& plan) {
     QJsonArray points;
-    for (const Point& point : plan.profile.points()) {
+    for (const Point& point : drawn_profile(plan).points()) {
         points.append(QJsonArray{point.time_s, point.level});
     }
     QJsonObject object{{"unit", "rate"},
                        {"points", points},
                        {"arrivals", plan.arrivals == Spacing::Poisson ? "poisson" : "even"}};
+    if (const auto rate = steady_rate(plan)) {
+        object["unit"] = "bytes";
+        object["rate"] = *rate;
+    }
     if (plan.seed != Plan().seed) {
         object["seed"] = plan.seed;
     }
@@ -171,6 +212,7 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
     plan.max_connections = reader.integer("max_connections");
     plan.keep_alive = reader.flag("keep_alive").value_or(plan.keep_alive);
     plan.tls = read_tls(reader.object("tls"), folder);
+    const QJsonArray events = reader.array("events");
     // A misspelt key explains a missing one, so it is named first.
     reader.refuse_unknown_keys();
     if (requests.isEmpty() || requests.size() > limits::requests) {
@@ -180,6 +222,13 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
         plan.requests.push_back(read_request({requests[i], QString("requests[%1]").arg(i), error}));
     }
     read_profile(profile, plan);
+    if (events.size() > limits::events) {
+        reader.refuse("events",
+                      QObject::tr("There are too many events. Use at most %1.").arg(limits::events));
+    }
+    for (qsizetype i = 0; i < events.size() && !error; ++i) {
+        add_event(plan, read_event({events[i], QString("events[%1]").arg(i), error}));
+    }
     if (error) {
         return tl::unexpected(*error);
     }
@@ -201,6 +250,11 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
     put_if_set("expected_rate", plan.expected_rate);
     put_if_set("threads", plan.threads);
     put_if_set("max_connections", plan.max_connections);
+    if (!plan.events.empty()) {
+        QJsonArray events;
+        std::ranges::transform(plan.events, std::back_inserter(events), write_event);
+        root["events"] = events;
+    }
     if (!plan.keep_alive) {
         root["keep_alive"] = false;
     }

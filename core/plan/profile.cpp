@@ -34,18 +34,17 @@ std::optional<QString> fault_of(const Point& point, double earlier_time_s) {
         return QObject::tr("is past the longest run, 7 days. Use at most %1 s.")
             .arg(plain_number(limits::duration_s));
     }
-    if (point.level > limits::rate_per_s) {
-        return QObject::tr("is above the highest rate. Use at most %1 VU/s.")
-            .arg(plain_number(limits::rate_per_s));
+    if (point.level > limits::level) {
+        return QObject::tr("is too high. Use at most %1 VU/s, or a body of %2.")
+            .arg(plain_number(limits::rate_per_s), format_bytes(limits::level));
     }
     return std::nullopt;
 }
 
 std::optional<Point> parse_point(const QString& text) {
     const auto time_s = parse_duration(text.section(':', 0, 0));
-    bool has_level = false;
-    const double level = text.section(':', 1).toDouble(&has_level);
-    return time_s && has_level ? std::optional(Point{*time_s, level}) : std::nullopt;
+    const auto level = parse_quantity(text.section(':', 1));
+    return time_s && level ? std::optional(Point{*time_s, *level}) : std::nullopt;
 }
 
 } // namespace
@@ -148,6 +147,18 @@ Profile Profile::cut_at(double time_s) const {
     return Profile(std::move(kept));
 }
 
+Profile Profile::from(double time_s) const {
+    std::vector<Point> kept;
+    const std::size_t next = first_after(time_s);
+    if (next > 0) {
+        kept.push_back({0, level_at(time_s)});
+    }
+    for (std::size_t i = next; i < points_.size(); ++i) {
+        kept.push_back({points_[i].time_s - time_s, points_[i].level});
+    }
+    return Profile(std::move(kept));
+}
+
 Profile Profile::scaled(double time_factor, double level_factor) const {
     const auto tidy = [](double value) { return std::round(value * 1e6) / 1e6; };
     std::vector<Point> points = points_;
@@ -180,6 +191,11 @@ Result<> check_points(const std::vector<Point>& points) {
 }
 
 Result<> check_has_load(const Profile& profile) {
+    if (profile.peak() > limits::rate_per_s) {
+        return bad_input(QObject::tr("The profile's peak is above the highest rate. Use at most %1 VU/s.")
+                             .arg(plain_number(limits::rate_per_s)),
+                         points_field);
+    }
     if (profile.total_vus() < 1) {
         return bad_input(
             QObject::tr("The profile starts no VU: the area under it is less than 1. Raise a point, or "

@@ -37,6 +37,8 @@ public:
 
     Profile capped_at(double level) const;
     Profile cut_at(double time_s) const;
+    /// The part after `time_s`, moved to start at 0.
+    Profile from(double time_s) const;
     Profile scaled(double time_factor, double level_factor) const;
 
     bool operator==(const Profile& other) const { return points_ == other.points_; }
@@ -52,10 +54,10 @@ private:
 /// Refuses points that are no curve: too few or too many, negative, backwards or endless.
 Result<> check_points(const std::vector<Point>& points);
 
-/// Refuses a curve that would start no VU.
+/// Refuses a curve of rates that would start no VU, or too many at once.
 Result<> check_has_load(const Profile& profile);
 
-/// Reads `0:0,60:500`. Commas, semicolons or spaces part the points, and a time may end in s, m or h.
+/// Reads `0:0,60:500`. Commas, semicolons or spaces part the points, and both halves may have units.
 Result<Profile> parse_profile(const QString& text);
 
 /// "60 s · peak 500 VU/s · 15,000 VUs"

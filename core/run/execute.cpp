@@ -3,6 +3,7 @@
 #include "core/engine/runner.h"
 #include "core/metrics/collector.h"
 #include "core/plan/secrets.h"
+#include "core/run/event_commands.h"
 #include "core/store/run_file.h"
 
 namespace kneepoint {
@@ -13,14 +14,20 @@ using namespace std::chrono_literals;
 /// Carries batches from the workers to the report and the run file.
 class Pipeline {
 public:
-    Pipeline(RunInfo info, Plan stored_plan, std::optional<RunWriter> writer, Runner& runner)
-        : info_(std::move(info)), plan_(std::move(stored_plan)), writer_(std::move(writer)), runner_(runner),
-          collector_(runner.sources()) {}
+    Pipeline(RunInfo info, Plan stored_plan, const RunOptions& options, std::optional<RunWriter> writer,
+             Runner& runner)
+        : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), commands_(plan_.events),
+          writer_(std::move(writer)), runner_(runner), collector_(runner.sources()) {}
 
     RunOutcome run(const StopFlag& stop, const std::function<void(const Progress&)>& on_progress) {
         for (; !collector_.all_finished(); collect()) {
+            const double now_s = to_seconds(runner_.now());
             if (stop || store_failure_) {
                 stop_time_ = runner_.stop();
+            } else if (now_s > plan_.profile.duration_s() + options_.patience_s) {
+                runner_.stop();
+            } else {
+                commands_.start_due_by(now_s);
             }
             if (slice_of(collector_.reported_until()) > reported_slice_ && Clock::now() >= next_analysis_) {
                 reported_slice_ = slice_of(collector_.reported_until());
@@ -34,6 +41,7 @@ public:
             }
         }
         info_.state = stop_time_ < collector_.reported_until() ? RunState::Stopped : RunState::Finished;
+        commands_.finish();
         analyse_so_far();
         store();
         return {report_, store_failure_};
@@ -50,7 +58,9 @@ private:
 
     void analyse_so_far() {
         const Clock::time_point began = Clock::now();
-        report_ = analyse(make_run(info_, plan_, collector_.series(), collector_.totals()));
+        info_.command_faults = commands_.faults();
+        report_ =
+            analyse(make_run(info_, plan_, collector_.series(), collector_.totals(), options_.forecast));
         // A long run is analysed less often, so that this never takes over a tenth of a core from the load.
         next_analysis_ = began + 10 * (Clock::now() - began);
     }
@@ -71,6 +81,8 @@ private:
 
     RunInfo info_;
     Plan plan_;
+    const RunOptions& options_;
+    EventCommands commands_;
     std::optional<RunWriter> writer_;
     Runner& runner_;
     Collector collector_;
@@ -86,7 +98,9 @@ private:
 
 Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, const StopFlag& stop,
                                const std::function<void(const Progress&)>& on_progress) {
-    auto script = check_plan(plan).and_then([&] { return prepare_script(plan, options.environment, stop); });
+    auto script = check_plan(plan)
+                      .and_then([&] { return check_commands(plan.events, options.allow_commands); })
+                      .and_then([&] { return prepare_script(plan, options.environment, stop); });
     if (stop) {
         return cannot_run(QObject::tr("Stopped before any load was sent."));
     }
@@ -97,14 +111,14 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
     const Plan stored_plan = without_secrets(plan);
     std::optional<RunWriter> writer;
     if (!options.store_path.isEmpty()) {
-        auto created = RunWriter::create(options.store_path, info, stored_plan);
+        auto created = RunWriter::create(options.store_path, info, stored_plan, options.forecast);
         if (!created) {
             return failure_of(created);
         }
         writer = std::move(*created);
     }
     Runner runner(plan, std::move(*script));
-    return Pipeline(info, stored_plan, std::move(writer), runner).run(stop, on_progress);
+    return Pipeline(info, stored_plan, options, std::move(writer), runner).run(stop, on_progress);
 }
 
 } // namespace kneepoint

@@ -12,6 +12,12 @@ struct RunOptions {
     QString store_path;
     /// Where `${env:NAME}` is looked up.
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    /// Whether the user has agreed to the commands of the plan's events.
+    bool allow_commands = false;
+    /// The models whose prediction the run is scored against.
+    std::optional<Predictor> forecast;
+    /// How long after the load the run is stopped, if answers are still out.
+    double patience_s = INFINITY;
 };
 
 struct Progress {

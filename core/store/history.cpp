@@ -18,6 +18,7 @@ std::vector<RunEntry> list_runs(const QString& folder) {
 }
 
 QString new_run_path(const QString& folder) {
+    QDir().mkpath(folder);
     return QDir(folder).absoluteFilePath(QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss-") +
                                          QUuid::createUuid().toString(QUuid::Id128).left(6) + ".kneepoint");
 }

@@ -9,7 +9,7 @@ namespace kneepoint {
 /// Newest first. Files that cannot be read are left out, and left alone.
 std::vector<RunEntry> list_runs(const QString& folder);
 
-/// A path in `folder` that no run has.
+/// A path in `folder` that no run has. It makes the folder if need be.
 QString new_run_path(const QString& folder);
 
 } // namespace kneepoint

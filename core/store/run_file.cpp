@@ -6,6 +6,8 @@
 #include "core/plan/plan_file.h"
 #include "core/store/database.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QTemporaryDir>
 
 namespace kneepoint {
@@ -14,6 +16,10 @@ namespace {
 /// "KNEE", in the place that SQLite's header has for a file's kind.
 constexpr int application_id = 0x4b4e4545;
 constexpr double longest_run_s = limits::duration_s + limits::timeout_s * limits::requests + 60;
+
+QVariant text_of(const QJsonDocument& document) {
+    return QString::fromUtf8(document.toJson(QJsonDocument::Compact));
+}
 
 tl::unexpected<Error> write_failure(const QString& path, const QString& reason) {
     return cannot_run(QObject::tr("Cannot write %1: %2. Check the free space and the permissions there.")
@@ -58,13 +64,15 @@ Result<std::unique_ptr<Database>> open_run(const QString& path) {
 }
 
 Result<RunEntry> read_entry(Database& database, const QString& path) {
-    QSqlQuery row = database.run("SELECT name, started, state, duration_s, observed_s, headline FROM run");
+    QSqlQuery row = database.run(
+        "SELECT name, started, state, duration_s, observed_s, headline, command_faults FROM run");
     if (!database.next(row)) {
         return damaged(path,
                        database.fault().isEmpty() ? QObject::tr("it describes no run") : database.fault());
     }
     RunInfo info{row.value(0).toString(), QDateTime::fromString(row.value(1).toString(), Qt::ISODateWithMs),
                  RunState::Unfinished, row.value(3).toDouble(), row.value(4).toDouble()};
+    info.command_faults = QJsonDocument::fromJson(row.value(6).toByteArray()).toVariant().toStringList();
     for (const RunState state : {RunState::Finished, RunState::Stopped}) {
         if (row.value(2).toString() == key_of(state)) {
             info.state = state;
@@ -77,7 +85,8 @@ Result<RunEntry> read_entry(Database& database, const QString& path) {
 }
 
 /// Sets up a new file beside `path` and moves it into place, so that `path` is always a whole run.
-Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan) {
+Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan,
+                    const std::optional<Predictor>& forecast) {
     const QTemporaryDir scratch(QFileInfo(path).dir().filePath(".kneepoint-XXXXXX"));
     if (!scratch.isValid()) {
         return write_failure(path, scratch.errorString());
@@ -90,13 +99,15 @@ Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan) 
         database.run(QString("PRAGMA user_version = %1").arg(run_format_version));
         database.run(
             "CREATE TABLE run (name TEXT, started TEXT, state TEXT, duration_s REAL, observed_s REAL, "
-            "headline TEXT, kneepoint_version TEXT)");
-        database.run("CREATE TABLE plan (json TEXT)");
+            "headline TEXT, kneepoint_version TEXT, command_faults TEXT)");
+        database.run("CREATE TABLE plan (json TEXT, forecast TEXT)");
         database.run("CREATE TABLE intervals (slice INTEGER PRIMARY KEY, cbor BLOB)");
-        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?)",
+        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?, '[]')",
                      {info.name, info.started.toUTC().toString(Qt::ISODateWithMs), key_of(info.state),
                       KNEEPOINT_VERSION});
-        database.run("INSERT INTO plan VALUES (?)", {QString::fromUtf8(plan_to_json(plan, QDir::root()))});
+        database.run("INSERT INTO plan VALUES (?, ?)",
+                     {QString::fromUtf8(plan_to_json(plan, QDir::root())),
+                      forecast ? text_of(QJsonDocument(predictor_json(*forecast))) : QVariant()});
         database.run("COMMIT");
         if (!database.fault().isEmpty()) {
             return write_failure(path, database.fault());
@@ -121,7 +132,8 @@ RunWriter::RunWriter(RunWriter&&) noexcept = default;
 RunWriter& RunWriter::operator=(RunWriter&&) noexcept = default;
 RunWriter::~RunWriter() = default;
 
-Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, const Plan& plan) {
+Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, const Plan& plan,
+                                    const std::optional<Predictor>& forecast) {
     if (const auto writable = check_writable(path); !writable) {
         return failure_of(writable);
     }
@@ -131,7 +143,7 @@ Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, co
                         "Choose another name, or delete it first.")
                 .arg(path));
     }
-    return start_file(path, info, plan).map([&] { return RunWriter(path); });
+    return start_file(path, info, plan, forecast).map([&] { return RunWriter(path); });
 }
 
 Result<> RunWriter::commit(const Intervals& changed, const RunInfo& info, const QString& headline) {
@@ -140,8 +152,10 @@ Result<> RunWriter::commit(const Intervals& changed, const RunInfo& info, const 
         database_->run("INSERT OR REPLACE INTO intervals VALUES (?, ?)",
                        {static_cast<qint64>(slice), encode_interval(interval)});
     }
-    database_->run("UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?",
-                   {key_of(info.state), info.duration_s, info.observed_s, headline});
+    database_->run(
+        "UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, command_faults = ?",
+        {key_of(info.state), info.duration_s, info.observed_s, headline,
+         text_of(QJsonDocument(QJsonArray::fromStringList(info.command_faults)))});
     database_->run("COMMIT");
     if (!database_->fault().isEmpty()) {
         return write_failure(path_, database_->fault());
@@ -175,6 +189,12 @@ Result<Run> load_run(const QString& path) {
         return damaged(path, QObject::tr("its plan cannot be read"));
     }
 
+    const QByteArray forecast_json = database.value_of("SELECT forecast FROM plan").toByteArray();
+    const auto forecast = predictor_from_json(QJsonDocument::fromJson(forecast_json).object());
+    if (!forecast && !forecast_json.isEmpty()) {
+        return damaged(path, QObject::tr("its prediction cannot be read"));
+    }
+
     Collector collector(1);
     Batch batch;
     std::int64_t under_way = 0;
@@ -204,7 +224,7 @@ Result<Run> load_run(const QString& path) {
         batch.additions.rbegin()->second.completed_here.failures.add(Cause::Stopped, under_way);
     }
     collector.add(batch);
-    return make_run(entry->info, *plan, collector.series(), collector.totals());
+    return make_run(entry->info, *plan, collector.series(), collector.totals(), forecast);
 }
 
 Result<> rename_run(const QString& path, const QString& name) {

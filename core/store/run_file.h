@@ -14,7 +14,8 @@ constexpr int run_format_version = 1;
 class RunWriter {
 public:
     /// Replaces an older run at `path` in one step, and refuses to replace anything else.
-    static Result<RunWriter> create(const QString& path, const RunInfo& info, const Plan& plan);
+    static Result<RunWriter> create(const QString& path, const RunInfo& info, const Plan& plan,
+                                    const std::optional<Predictor>& forecast = {});
 
     RunWriter(RunWriter&&) noexcept;
     RunWriter& operator=(RunWriter&&) noexcept;

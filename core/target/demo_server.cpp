@@ -15,7 +15,6 @@
 #include <QUrl>
 
 #include <future>
-#include <map>
 
 namespace kneepoint {
 namespace {
@@ -33,8 +32,7 @@ public:
 
 class Listener final : public QTcpServer {
 public:
-    explicit Listener(const DemoSettings& settings)
-        : queue_(settings.workers, settings.queue), service_time_(from_seconds(settings.service_ms / 1000)) {
+    explicit Listener(const DemoSettings& settings) : queue_(settings) {
         setProxy(QNetworkProxy::NoProxy);
         setListenBacklogSize(listen_backlog);
         // Qt stops accepting when descriptors run out, and does not resume by itself.
@@ -67,28 +65,41 @@ private:
     }
 
     void admit(Client& client) {
-        const auto done = queue_.admit(Clock::now().time_since_epoch(), service_time_);
-        if (!done) {
+        const Clock::time_point now = Clock::now();
+        finish_jobs(now);
+        // A client that gives up costs its worker's time all the same.
+        const auto admission =
+            queue_.admit(now, client.parser.body_bytes(), [this, waiter = QPointer<Client>(&client)] {
+                if (waiter) {
+                    waiter->waiting_for_answer = false;
+                    answer(*waiter, "200 OK", "Hello from Kneepoint's demo server.\n",
+                           waiter->parser.keeps_alive());
+                    if (waiter->parser.has_surplus() || waiter->bytesAvailable() > 0) {
+                        QMetaObject::invokeMethod(
+                            waiter, [this, waiter] { read_requests(*waiter); }, Qt::QueuedConnection);
+                    }
+                }
+            });
+        switch (admission) {
+        case ServiceQueue::Admission::Accepted:
+            client.waiting_for_answer = true;
+            timer_.fire_at(*queue_.next_due());
+            break;
+        case ServiceQueue::Admission::Limited:
+            answer(client, "429 Too Many Requests", "The rate limit is passed.\n",
+                   client.parser.keeps_alive());
+            break;
+        case ServiceQueue::Admission::Full:
             answer(client, "503 Service Unavailable", "The queue is full.\n", client.parser.keeps_alive());
-            return;
         }
-        client.waiting_for_answer = true;
-        jobs_.emplace(Clock::time_point(*done), &client);
-        timer_.fire_at(jobs_.begin()->first);
     }
 
-    void finish_jobs() {
-        while (!jobs_.empty() && jobs_.begin()->first <= Clock::now()) {
-            // A client that gave up has cost its worker's time all the same.
-            if (const QPointer<Client> client = jobs_.extract(jobs_.begin()).mapped()) {
-                client->waiting_for_answer = false;
-                answer(*client, "200 OK", "Hello from Kneepoint's demo server.\n",
-                       client->parser.keeps_alive());
-                read_requests(*client);
-            }
+    void finish_jobs(Clock::time_point now) {
+        for (const auto& done : queue_.finish_due_by(now)) {
+            done();
         }
-        if (!jobs_.empty()) {
-            timer_.fire_at(jobs_.begin()->first);
+        if (const auto due = queue_.next_due()) {
+            timer_.fire_at(*due);
         }
     }
 
@@ -108,9 +119,7 @@ private:
     }
 
     ServiceQueue queue_;
-    Nanos service_time_;
-    std::multimap<Clock::time_point, QPointer<Client>> jobs_;
-    PreciseTimer timer_{[this] { finish_jobs(); }};
+    PreciseTimer timer_{[this] { finish_jobs(Clock::now()); }};
 };
 
 } // namespace

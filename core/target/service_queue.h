@@ -1,42 +1,43 @@
 #pragma once
 
 #include "core/base/time.h"
-
-#include <queue>
+#include "core/target/demo_settings.h"
 
 #include <deque>
-#include <optional>
+#include <functional>
+#include <map>
+#include <random>
 
 namespace kneepoint {
 
-/// Workers behind a bounded first-come queue, as arithmetic on time. A job starts when a worker is due to be
-/// free and not when a timer happens to fire, so timer delays cost no capacity.
+/// The demo server's limiter, workers and queue, as arithmetic on time. A job starts when a worker is due to
+/// be free and not when a timer happens to fire, so timer delays cost no capacity.
 class ServiceQueue {
 public:
-    ServiceQueue(int workers, int places)
-        : places_(places), free_at_(std::greater<>(), std::vector<Nanos>(workers, Nanos::min())) {}
+    enum class Admission { Accepted, Limited, Full };
 
-    /// When a job that arrives now will be done. Nothing if the queue is full. `now` must not go back.
-    std::optional<Nanos> admit(Nanos now, Nanos work) {
-        while (!waiting_until_.empty() && waiting_until_.front() <= now) {
-            waiting_until_.pop_front();
-        }
-        const Nanos start = std::max(now, free_at_.top());
-        if (start > now) {
-            if (std::ssize(waiting_until_) >= places_) {
-                return std::nullopt;
-            }
-            waiting_until_.push_back(start);
-        }
-        free_at_.pop();
-        free_at_.push(start + work);
-        return start + work;
-    }
+    explicit ServiceQueue(const DemoSettings& settings) : settings_(settings), tokens_(settings.burst) {}
+
+    /// An accepted job's `done` is called from `finish_due_by`, which must have been called for `now`.
+    Admission admit(Clock::time_point now, std::int64_t body_bytes, std::function<void()> done);
+    /// Returns the `done` of each job that has ended.
+    std::vector<std::function<void()>> finish_due_by(Clock::time_point now);
+    std::optional<Clock::time_point> next_due() const;
 
 private:
-    int places_;
-    std::priority_queue<Nanos, std::vector<Nanos>, std::greater<>> free_at_;
-    std::deque<Nanos> waiting_until_;
+    struct Job {
+        std::int64_t body_bytes;
+        std::function<void()> done;
+    };
+
+    void start(Clock::time_point now, Job job);
+
+    DemoSettings settings_;
+    double tokens_;
+    Clock::time_point refilled_at_ = Clock::now();
+    std::deque<Job> waiting_;
+    std::multimap<Clock::time_point, std::function<void()>> working_;
+    std::mt19937_64 random_{std::random_device()()};
 };
 
 } // namespace kneepoint

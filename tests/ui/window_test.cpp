@@ -83,7 +83,7 @@ private slots:
         QVERIFY(user->wait_until_idle());
         const Run stored = load_run(user->workspace().run_path()).value();
         QCOMPARE(stored.info.state, RunState::Stopped);
-        VERIFY_NEAR(judge(stored).breaking_point.value().rate, 400.0, 20);
+        VERIFY_NEAR(analyse(stored)->verdict.breaking_point.value().value, 400.0, 20);
     }
 
     void history_survives_a_restart_and_runs_are_renamed_rerun_and_deleted() {

@@ -65,6 +65,12 @@ ChartHeading::ChartHeading(const ChartSpec& spec, int width) : spec_(spec) {
     }
     end_line(entries_.end());
     height_ = top + line_height;
+    if (!spec.note.isEmpty()) {
+        note_ = QFontMetrics(sized_font(12))
+                    .boundingRect({0, height_ + 2, width, 0}, Qt::TextWordWrap, spec.note);
+        note_.setWidth(width);
+        height_ = note_.bottom() + 3;
+    }
 }
 
 void ChartHeading::paint(QPainter& painter) const {
@@ -76,6 +82,8 @@ void ChartHeading::paint(QPainter& painter) const {
     painter.setFont(sized_font(12));
     painter.setPen(colour::muted);
     painter.drawText(QFontMetrics(title_font()).horizontalAdvance(spec_.title) + 8, baseline, spec_.unit);
+    painter.setPen(colour::text);
+    painter.drawText(note_, Qt::TextWordWrap | Qt::TextDontClip, spec_.note);
     for (const auto& [curve, caption, place] : entries_) {
         const int left = place.left() + caption_width(caption);
         painter.setPen(colour::text);

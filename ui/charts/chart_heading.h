@@ -29,6 +29,7 @@ private:
 
     const ChartSpec& spec_;
     std::vector<Entry> entries_;
+    QRect note_;
     int height_ = 0;
 };
 

@@ -55,6 +55,10 @@ struct ChartSpec {
     QString placeholder;
     /// The top of the value axis. By default it fits the curves.
     std::optional<double> top;
+    /// A sentence under the title.
+    QString note;
+    /// The time that one point stands for.
+    double step_s = 1;
 };
 
 /// The part of a curve within `range`, cut exactly at its edges.

@@ -12,6 +12,14 @@ namespace {
 constexpr qsizetype most_points_for_wide_pens = 400;
 constexpr int side_margin = 44;
 
+/// Short enough for one margin, so that the time axes of all charts line up.
+QString axis_number(double value) {
+    const double size = std::abs(value);
+    return size >= 1e6   ? format_number(value / 1e6) + 'M'
+           : size >= 1e4 ? format_number(value / 1e3) + 'k'
+                         : format_number(value);
+}
+
 class TimeTicker final : public QCPAxisTickerTime {
     double getTickStep(const QCPRange& range) override {
         const double wanted = range.size() / mTickCount;
@@ -38,7 +46,7 @@ private:
 
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
                          int /*precision*/) override {
-        return shares_ ? format_count(std::llround(tick * 100)) + '%' : format_number(tick);
+        return shares_ ? format_count(std::llround(tick * 100)) + '%' : axis_number(tick);
     }
 
     bool shares_;
@@ -98,9 +106,10 @@ public:
         yAxis->grid()->setVisible(!empty);
         yAxis2->setRange(0, 1.02);
         yAxis2->setVisible(has_shares);
+        int labels = 0;
         for (const Marker& marker : spec.markers) {
             if (!empty && marker.time_s >= spec.time.from_s && marker.time_s <= spec.time.to_s) {
-                add_marker(marker, spec.time);
+                add_marker(marker, spec.time, marker.label.isEmpty() ? 0 : labels++ % 3);
             }
         }
         if (empty) {
@@ -111,7 +120,8 @@ public:
 
     void fit(QSize size) {
         const int label_width =
-            QFontMetrics(sized_font(11)).horizontalAdvance(format_number(round_step(yAxis->range().upper)));
+            QFontMetrics(sized_font(11))
+                .horizontalAdvance(axis_number(std::min(round_step(yAxis->range().upper), 5000.0)));
         axisRect()->setMargins({std::max(side_margin, label_width + 12), 8, side_margin, 24});
         xAxis->ticker()->setTickCount(std::clamp(size.width() / 70, 2, 13));
         yAxis->ticker()->setTickCount(std::clamp(size.height() / 26, 3, 8));
@@ -165,7 +175,8 @@ private:
         }
     }
 
-    void add_marker(const Marker& marker, TimeRange time) {
+    /// Labels take turns on a few lines, so that neighbours do not overprint.
+    void add_marker(const Marker& marker, TimeRange time, int label_line) {
         auto* line = new QCPItemLine(this);
         line->setPen(pen_of(marker.colour, 1.2, marker.stroke));
         for (QCPItemPosition* end : {line->start, line->end}) {
@@ -176,7 +187,7 @@ private:
             QCPItemText* text = add_text(marker.label, marker.colour, 11);
             const bool to_the_left = marker.time_s > time.from_s + 0.25 * time.length_s();
             text->setPositionAlignment(Qt::AlignTop | (to_the_left ? Qt::AlignRight : Qt::AlignLeft));
-            text->setPadding({4, 0, 4, 0});
+            text->setPadding({4, 13 * label_line, 4, 0});
             text->position->setCoords(marker.time_s, 0);
         }
     }

@@ -1,50 +1,104 @@
 #include "ui/charts/scene.h"
 
+#include "core/analysis/model_wording.h"
 #include "core/base/format.h"
 
-#include <QLocale>
 #include <QObject>
 
 namespace kneepoint {
 
-Scene scene_of(const SharedReport& report) {
-    Scene scene{.profile = report->run.plan.profile,
+bool ModelChoice::shows(const Model* model, const Model* best) const {
+    const auto switched = switched_.find(model);
+    return switched != switched_.end()
+               ? switched->second
+               : model == best || model == find_model("saturation") || model == find_model("lti");
+}
+
+std::vector<Simulation> ModelChoice::pick(const std::vector<Simulation>& ranked) const {
+    std::vector<Simulation> shown;
+    std::ranges::copy_if(ranked, std::back_inserter(shown),
+                         [&](const Simulation& each) { return shows(each.model, ranked.front().model); });
+    return shown;
+}
+
+Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
+    Scene scene{.plan = report->run.plan,
                 .report = report,
                 .basis = Scene::Basis::Fitted,
                 .wording = report->wording,
                 .figures = headline_figures(report->run)};
     if (const auto& point = report->verdict.breaking_point) {
-        scene.simulations = report->simulations;
-        scene.capacity = point->rate;
+        scene.simulations = choice.pick(report->simulations);
+        scene.capacity = point->value;
     }
+    QStringList detail{scene.wording.detail};
     if (const QString ending = describe_early_end(report->run.info); !ending.isEmpty()) {
-        scene.wording.detail.prepend(ending + ". ");
+        detail.prepend(ending + '.');
+    }
+    for (const EventEffect& effect : report->events) {
+        // While the run is going, "not back to normal by the end" would be premature.
+        if (report->run.info.state != RunState::Running || (effect.disturbed && effect.recovery_s) ||
+            !effect.fault.isEmpty()) {
+            detail << describe(effect);
+        }
+    }
+    scene.wording.detail = detail.mid(0, 8).join(' ');
+    return scene;
+}
+
+Scene scene_of(const SharedReport& report, const ModelChoice& choice) {
+    Scene scene = fitted_scene(report, choice);
+    if (!report->forecast.empty()) {
+        scene.simulations = choice.pick(report->forecast);
+        scene.basis = Scene::Basis::Predicted;
+        scene.wording.detail = (scene.wording.detail + ' ' + word_forecast(report->forecast)).trimmed();
     }
     return scene;
 }
 
-Scene simulated_scene(const Profile& profile, double assumed_capacity) {
-    Scene scene{.profile = profile,
-                .simulations = simulate_all({assumed_capacity}, profile),
-                .capacity = assumed_capacity};
-    scene.wording = {
-        QObject::tr("Simulated, for an assumed capacity of %1 VU/s").arg(format_number(assumed_capacity)),
-        QObject::tr("Nothing has been sent. Drag the capacity line to see other servers, or press Run to "
-                    "measure yours.")};
-    for (const Simulation& simulation : scene.simulations) {
-        scene.figures.push_back({format_percent(simulation.total().error_rate().value_or(0)),
-                                 QObject::tr("fail by %1").arg(simulation.model->title)});
+Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& choice) {
+    Scene scene{.plan = plan};
+    if (plan.body_bytes) {
+        scene.wording = {QObject::tr("The body grows along the curve, at a steady %1 VU/s")
+                             .arg(format_number(plan.profile.peak())),
+                         QObject::tr("Press Run to find the size at which the server breaks. The body is "
+                                     "padded where it says %1, or else at its end.")
+                             .arg(filler_mark)};
+        return scene;
+    }
+    // Only what is drawn is simulated, since this happens at every move of the mouse.
+    const Model* best = predictor.fits.front().model;
+    std::erase_if(predictor.fits,
+                  [&](const Fit& fit) { return fit.model != best && !choice.shows(fit.model, best); });
+    const Prediction prediction = predict(predictor, plan.profile, plan.timeout_s);
+    scene.simulations = choice.pick(prediction.simulations);
+    scene.unknown_from_s = prediction.unknown_from_s;
+    scene.capacity = std::isfinite(predictor.capacity()) ? std::optional(predictor.capacity()) : std::nullopt;
+    if (predictor.source.isEmpty()) {
+        scene.wording = {QObject::tr("Simulated, for an assumed capacity of %1 VU/s")
+                             .arg(format_number(predictor.capacity())),
+                         QObject::tr("Nothing has been sent. Drag the capacity line to see other servers, or "
+                                     "press Run to measure yours.")};
+    } else {
+        scene.basis = Scene::Basis::Predicted;
+        scene.wording = word_prediction(predictor, prediction);
+    }
+    for (const Simulation& each : scene.simulations) {
+        if (!prediction.unknown_from_s && scene.capacity) {
+            scene.figures.push_back({format_percent(each.total().error_rate().value_or(0)),
+                                     QObject::tr("fail by %1").arg(each.model->title)});
+        }
     }
     return scene;
 }
 
 QString caption_of(const Scene& scene) {
     if (!scene.report) {
-        return describe(scene.profile);
+        return describe_load(scene.plan);
     }
-    const Run& run = scene.report->run;
-    return QStringList{run.info.name.simplified(),
-                       run.info.started.toLocalTime().toString("yyyy-MM-dd HH:mm"), describe(scene.profile)}
+    const RunInfo& info = scene.report->run.info;
+    return QStringList{info.name.simplified(), info.started.toLocalTime().toString("yyyy-MM-dd HH:mm"),
+                       describe_load(scene.plan)}
         .join(" · ");
 }
 

@@ -3,27 +3,45 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/report.h"
 
+#include <map>
+
 namespace kneepoint {
 
-/// What the Test page and an export show: a profile, its measurement if it has one, and model curves.
+/// What a page and an export show: a plan, its measurement if it has one, and model curves.
 struct Scene {
-    enum class Basis { Assumed, Fitted };
+    enum class Basis { Assumed, Fitted, Predicted, WhatIf };
 
-    Profile profile;
-    /// Null before the profile is run.
+    Plan plan;
+    /// Null before the plan is run.
     SharedReport report;
     std::vector<Simulation> simulations;
     Basis basis = Basis::Assumed;
     /// The capacity that the simulations rest on.
     std::optional<double> capacity;
+    /// Where a prediction ends, because the load passes all that its run tried.
+    std::optional<double> unknown_from_s;
     Wording wording;
     std::vector<Figure> figures;
 };
 
-Scene scene_of(const SharedReport& report);
+/// Which models' curves are drawn: the best, saturation and LTI, but for those that the user has switched.
+class ModelChoice {
+public:
+    bool shows(const Model* model, const Model* best) const;
+    void set(const Model* model, bool shown) { switched_[model] = shown; }
+    /// Of `ranked`, whose first is the best.
+    std::vector<Simulation> pick(const std::vector<Simulation>& ranked) const;
 
-/// The models' curves for a profile that has not been run.
-Scene simulated_scene(const Profile& profile, double assumed_capacity);
+private:
+    std::map<const Model*, bool> switched_;
+};
+
+/// With the prediction that was frozen before the run, if there is one, or else with the fitted models.
+Scene scene_of(const SharedReport& report, const ModelChoice& choice = {});
+Scene fitted_scene(const SharedReport& report, const ModelChoice& choice);
+
+/// For a plan that has not been run.
+Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& choice);
 
 /// One line that says what was run, and when.
 QString caption_of(const Scene& scene);

@@ -1,5 +1,6 @@
 #include "ui/charts/scene_charts.h"
 
+#include "core/base/format.h"
 #include "ui/theme.h"
 
 #include <QObject>
@@ -81,27 +82,49 @@ private:
     const Run& run_;
 };
 
-QColor colour_of(const Model& model) {
-    constexpr std::array colours{colour::amber, colour::purple, colour::rose, colour::indigo,
-                                 colour::teal,  colour::wine,   colour::olive};
-    return colours.at(std::ranges::find(models(), &model) - models().begin());
+double end_of_answers_s(const Simulation& simulation) {
+    return simulation.last_answer_s > simulation.duration_s + 0.25 ? simulation.last_answer_s
+                                                                   : simulation.duration_s;
+}
+
+QString legend_word(Scene::Basis basis) {
+    const std::array words{QObject::tr("assumed"), QObject::tr("fitted"), QObject::tr("predicted"),
+                           QObject::tr("what if")};
+    return words.at(static_cast<std::size_t>(basis));
 }
 
 template <typename CountOf>
 Curve model_curve(const Scene& scene, const Simulation& simulation, CountOf count_of) {
     return {.label = simulation.model->title,
             .colour = colour_of(*simulation.model),
-            .points = rates(simulation.duration_s,
-                            [&](std::size_t i) { return std::invoke(count_of, simulation.seconds[i]); }),
+            .points = rates(end_of_answers_s(simulation),
+                            [&](std::size_t i) {
+                                return i < simulation.seconds.size()
+                                           ? std::invoke(count_of, simulation.seconds[i])
+                                           : 0;
+                            }),
             .stroke = Qt::DashLine,
             .width = 1.6,
-            .group = scene.basis == Scene::Basis::Fitted ? QObject::tr("fitted") : QObject::tr("assumed")};
+            .group = legend_word(scene.basis)};
+}
+
+Curve latency_curve(const Scene& scene, const Simulation& simulation) {
+    Curve curve = model_curve(scene, simulation, &SimulatedSecond::ok);
+    for (qsizetype i = 0; i < curve.points.size(); ++i) {
+        curve.points[i].setY(simulation.p50_ms(i).value_or(gap));
+    }
+    return curve;
 }
 
 ChartSpec load_chart(const Scene& scene) {
+    if (const auto& sizes = scene.plan.body_bytes) {
+        return {.title = QObject::tr("Body"),
+                .unit = QObject::tr("bytes, at %1 VU/s").arg(format_number(scene.plan.profile.peak())),
+                .curves = {{QObject::tr("size"), colour::blue, outline_of(*sizes)}}};
+    }
     ChartSpec chart{.title = QObject::tr("Load"), .unit = QObject::tr("VU/s")};
     chart.curves.push_back(
-        {QObject::tr("planned"), colour::muted, outline_of(scene.profile), Qt::DashLine, 1.2});
+        {QObject::tr("planned"), colour::muted, outline_of(scene.plan.profile), Qt::DashLine, 1.2});
     if (scene.report) {
         const Measured run(scene.report->run);
         chart.curves.push_back({QObject::tr("sent"), colour::blue,
@@ -116,7 +139,9 @@ ChartSpec load_chart(const Scene& scene) {
 }
 
 ChartSpec throughput_chart(const Scene& scene) {
-    ChartSpec chart{.title = QObject::tr("Throughput"), .unit = QObject::tr("ok per second")};
+    ChartSpec chart{.title = QObject::tr("Throughput"),
+                    .unit = QObject::tr("ok per second"),
+                    .placeholder = QObject::tr("Throughput appears here when you press Run.")};
     if (scene.report) {
         chart.curves.push_back(
             {QObject::tr("measured"), colour::green,
@@ -168,14 +193,18 @@ void add_measured_errors(ChartSpec& chart, const Run& run) {
 }
 
 ChartSpec errors_chart(const Scene& scene) {
-    ChartSpec chart{.title = QObject::tr("Errors"), .unit = QObject::tr("per second")};
+    ChartSpec chart{.title = QObject::tr("Errors"),
+                    .unit = QObject::tr("per second"),
+                    .placeholder = QObject::tr("Errors appear here when you press Run.")};
     if (scene.report) {
         add_measured_errors(chart, scene.report->run);
     }
     for (const Simulation& simulation : scene.simulations) {
         Curve curve = model_curve(scene, simulation, &SimulatedSecond::failed);
         chart.curves.push_back(curve);
-        curve.points = shares(curve.points, model_curve(scene, simulation, &SimulatedSecond::planned).points);
+        curve.points = shares(curve.points, model_curve(scene, simulation, [](const SimulatedSecond& second) {
+                                                return second.ok + second.failed;
+                                            }).points);
         curve.is_share = true;
         curve.stroke = Qt::DotLine;
         curve.width = 1.2;
@@ -206,13 +235,22 @@ ChartSpec latency_chart(const Scene& scene) {
             {"p99", colour::sky, run.latency(&LatencyFigures::p99), Qt::SolidLine, 1.4},
             {QObject::tr("max"), colour::faint, run.latency(&LatencyFigures::max), Qt::SolidLine, 1}};
     }
+    for (const Simulation& simulation : scene.simulations) {
+        if (simulation.parameters.light_ms) {
+            chart.curves.push_back(latency_curve(scene, simulation));
+            chart.curves.back().group += " p50";
+        }
+    }
     return chart;
 }
 
 std::vector<Marker> markers_of(const Scene& scene) {
-    std::vector<Marker> markers;
+    std::vector<Marker> markers = event_markers(scene.plan);
+    if (scene.unknown_from_s) {
+        markers.push_back({*scene.unknown_from_s, QObject::tr("not known from here"), colour::muted});
+    }
     if (!scene.report) {
-        if (const auto time_s = scene.profile.first_time_at_least(scene.capacity.value_or(INFINITY))) {
+        if (const auto time_s = scene.plan.profile.first_time_at_least(scene.capacity.value_or(INFINITY))) {
             markers.push_back({*time_s, QObject::tr("capacity"), colour::amber});
         }
         return markers;
@@ -237,17 +275,78 @@ QStringList chart_names() {
 
 std::vector<ChartSpec> charts_of(const Scene& scene) {
     std::vector charts{load_chart(scene), throughput_chart(scene), errors_chart(scene), latency_chart(scene)};
-    double end_s = scene.profile.duration_s();
+    double end_s = scene.plan.profile.duration_s();
     if (scene.report) {
         const RunInfo& info = scene.report->run.info;
         end_s = info.state == RunState::Running ? std::max(end_s, info.observed_s) : end_of_answers_s(info);
     }
+    if (!scene.simulations.empty() && (!scene.report || scene.basis == Scene::Basis::WhatIf)) {
+        end_s = std::max(end_s, end_of_answers_s(scene.simulations.front()));
+    }
     for (std::size_t i = 0; i < charts.size(); ++i) {
+        if (scene.report && scene.report->run.info.state == RunState::Running) {
+            charts[i].placeholder = QObject::tr("Waiting for the first answers…");
+        }
         charts[i].name = chart_names().at(static_cast<qsizetype>(i));
         charts[i].time = {0, std::max(1.0, end_s)};
         charts[i].markers = markers_of(scene);
     }
     return charts;
+}
+
+std::vector<ChartSpec> residual_charts(const Scene& scene) {
+    const Measured run(scene.report->run);
+    const QList<QPointF> served = run.by_completion([](const Second::Side& side) { return side.ok; });
+    const QList<QPointF> p50 = run.latency(&LatencyFigures::p50);
+    const auto residual = [](Curve curve, const QList<QPointF>& measured) {
+        // The last point may stand for another length of time on each side.
+        curve.points.resize(std::max<qsizetype>(0, std::min(curve.points.size(), measured.size()) - 1));
+        for (qsizetype i = 0; i < curve.points.size(); ++i) {
+            curve.points[i].setY(measured[i].y() - curve.points[i].y());
+        }
+        curve.group.clear();
+        return curve;
+    };
+    const TimeRange time{
+        0,
+        std::max({1.0, scene.report->run.info.observed_s,
+                  scene.report->run.info.state == RunState::Running ? scene.plan.profile.duration_s() : 0})};
+    const QString none = QObject::tr("No model is drawn.");
+    ChartSpec throughput{"throughput_residuals",
+                         QObject::tr("Throughput residuals"),
+                         QObject::tr("measured less model"),
+                         time,
+                         {},
+                         markers_of(scene),
+                         none};
+    ChartSpec latency{"latency_residuals",
+                      QObject::tr("Latency residuals"),
+                      QObject::tr("ms of p50"),
+                      time,
+                      {},
+                      markers_of(scene),
+                      none};
+    for (const Simulation& simulation : scene.simulations) {
+        throughput.curves.push_back(residual(model_curve(scene, simulation, &SimulatedSecond::ok), served));
+        if (simulation.parameters.light_ms) {
+            latency.curves.push_back(residual(latency_curve(scene, simulation), p50));
+        }
+    }
+    return {throughput, latency};
+}
+
+QColor colour_of(const Model& model) {
+    constexpr std::array colours{colour::amber, colour::purple, colour::indigo, colour::rose,
+                                 colour::wine,  colour::teal,   colour::olive};
+    return colours.at(std::ranges::find(models(), &model) - models().begin());
+}
+
+std::vector<Marker> event_markers(const Plan& plan) {
+    std::vector<Marker> markers;
+    std::ranges::transform(plan.events, std::back_inserter(markers), [](const Event& event) {
+        return Marker{event.time_s, label_of(event).left(24), colour::text, Qt::DashDotLine};
+    });
+    return markers;
 }
 
 QList<QPointF> outline_of(const Profile& profile) {

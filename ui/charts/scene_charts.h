@@ -10,6 +10,11 @@ QStringList chart_names();
 /// Load, throughput, errors and latency, in the order of `chart_names`.
 std::vector<ChartSpec> charts_of(const Scene& scene);
 
+/// How far each model's throughput and median latency are from the measurement.
+std::vector<ChartSpec> residual_charts(const Scene& scene);
+
+QColor colour_of(const Model& model);
+std::vector<Marker> event_markers(const Plan& plan);
 QList<QPointF> outline_of(const Profile& profile);
 
 } // namespace kneepoint

@@ -9,7 +9,8 @@
 namespace kneepoint {
 
 void TimePlot::set_cursor(std::optional<double> time_s) {
-    cursor_s_ = time_s ? std::optional(std::floor(*time_s) + 0.5) : std::nullopt;
+    cursor_s_ =
+        time_s ? std::optional((std::floor(*time_s / spec().step_s) + 0.5) * spec().step_s) : std::nullopt;
     update_overlay();
 }
 
@@ -41,7 +42,9 @@ void TimePlot::paint_overlay(QPainter& painter) {
 
     constexpr int line_height = 15;
     painter.setFont(sized_font(11));
-    const QString second = tr("second %1").arg(format_count(static_cast<std::int64_t>(*cursor_s_)));
+    const QString second =
+        tr("second %1")
+            .arg(QLocale().toString(*cursor_s_ - spec().step_s / 2, 'f', QLocale::FloatingPointShortest));
     int text_width = painter.fontMetrics().horizontalAdvance(second);
     for (const Reading& line : lines) {
         text_width =

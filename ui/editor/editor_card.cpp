@@ -2,6 +2,8 @@
 
 #include "core/plan/limits.h"
 #include "core/plan/shapes.h"
+#include "ui/charts/scene_charts.h"
+#include "ui/editor/event_dialog.h"
 #include "ui/editor/point_table.h"
 #include "ui/editor/profile_editor.h"
 #include "ui/state/workspace.h"
@@ -9,6 +11,7 @@
 #include "ui/widgets.h"
 
 #include <QButtonGroup>
+#include <QComboBox>
 
 namespace kneepoint {
 namespace {
@@ -26,17 +29,19 @@ EditorCard::EditorCard(Workspace& workspace)
       table_(named(new PointTable, "point_table", tr("Points of the profile"))),
       totals_(make_label({}, "muted")), fault_(make_paragraph({}, "fault")),
       length_(named(new NumberBox(0.001, limits::duration_s, 3, tr("s")), "length", tr("Length"))),
-      peak_(named(new NumberBox(0, limits::rate_per_s, 3, tr("VU/s")), "peak", tr("Peak"))),
+      peak_(named(new NumberBox(0, limits::level, 3, tr("VU/s")), "peak", tr("Peak"))),
       expected_(named(new NumberBox(0, limits::rate_per_s, 3, tr("VU/s")), "expected", tr("Expected load"))),
-      capacity_(named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "capacity",
-                      tr("Assumed capacity"))) {
+      capacity_(
+          named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "capacity", tr("Assumed capacity"))),
+      rate_(named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "steady_rate", tr("Steady rate"))),
+      unit_(named(new QComboBox, "unit", tr("What the curve sets"))) {
     set_role(*this, "card");
     totals_->setObjectName("totals");
     totals_->setMinimumWidth(1);
     fault_->setObjectName("profile_fault");
     locked_during_run_ = {make_tools(), make_settings(), make_table()};
     QBoxLayout* top =
-        row({12, make_label(tr("Load profile"), "title"), 8, locked_during_run_[0], Stretch(), totals_});
+        row({12, make_label(tr("Load profile"), "title"), 8, locked_during_run_[0], Spacer(), totals_});
     setLayout(
         row({{column({top, {editor_, 1}, row({12, locked_during_run_[1]}), row({12, {fault_, 1}})}, 2), 1},
              locked_during_run_[2]},
@@ -47,6 +52,7 @@ EditorCard::EditorCard(Workspace& workspace)
     connect(editor_, &ProfileEditor::edited, this, &EditorCard::set_profile);
     connect(editor_, &ProfileEditor::selected, table_, &PointTable::select);
     connect(editor_, &ProfileEditor::capacity_dragged, &workspace_, &Workspace::assume_capacity);
+    connect(editor_, &ProfileEditor::event_asked, this, &EditorCard::ask_event, Qt::QueuedConnection);
     connect(table_, &PointTable::edited, this, &EditorCard::set_profile);
     connect(table_, &PointTable::selected, editor_, &ProfileEditor::select);
     connect(table_, &PointTable::refused, this,
@@ -74,13 +80,19 @@ QWidget* EditorCard::make_tools() {
     for (const auto& shape : shapes()) {
         QPushButton* stamp = make_button(qPrintable(shape.title.toLower()), shape.title, shape.purpose);
         connect(stamp, &QPushButton::clicked, this, [this, &shape] {
-            const Profile& old = workspace_.document().plan().profile;
+            const Profile& old = drawn_profile(workspace_.document().plan());
             set_profile(shape.outline.scaled(old.duration_s() > 0 ? old.duration_s() : 30,
                                              old.peak() > 0 ? old.peak() : 100),
                         shape.title);
         });
         layout->addWidget(stamp);
     }
+    unit_->addItems({tr("VU/s"), tr("Body size")});
+    unit_->setToolTip(
+        tr("Whether the curve sets the rate, or the size of the request's body at a steady rate."));
+    connect(unit_, &QComboBox::activated, this, [this](int index) { set_unit(index == 1); });
+    layout->addSpacing(12);
+    layout->addWidget(unit_);
     return holding(layout);
 }
 
@@ -92,7 +104,7 @@ QWidget* EditorCard::make_settings() {
     expected_->allow_none(tr("none"));
     capacity_->setToolTip(tr("The capacity that the models assume until a run has measured it."));
     const auto rescale = [this] {
-        const Profile& old = workspace_.document().plan().profile;
+        const Profile& old = drawn_profile(workspace_.document().plan());
         const double stretch =
             sender() == length_ && old.duration_s() > 0 ? length_->value() / old.duration_s() : 1;
         const double lift =
@@ -106,13 +118,23 @@ QWidget* EditorCard::make_settings() {
                                    [&](Plan& plan) { plan.expected_rate = expected_->optional_value(); });
     });
     connect(capacity_, &NumberBox::valueChanged, &workspace_, &Workspace::assume_capacity);
-    QBoxLayout* layout = row({}, 6);
-    for (NumberBox* box : {length_, peak_, expected_, capacity_}) {
-        layout->addWidget(make_label(box->accessibleName(), "caption"));
-        layout->addWidget(box);
-        layout->addSpacing(10);
+    connect(rate_, &NumberBox::valueChanged, this, [this] {
+        workspace_.document().edit(tr("Set steady rate"), [&](Plan& plan) {
+            set_drawn_profile(plan, drawn_profile(plan), rate_->value());
+        });
+    });
+    QBoxLayout* layout = row({}, 16);
+    for (NumberBox* box : {length_, peak_, expected_, capacity_, rate_}) {
+        layout->addWidget(holding(row({make_label(box->accessibleName(), "caption"), box}, 6)));
     }
+    QPushButton* add_event =
+        make_button("add_event", tr("+ Add event"),
+                    tr("Mark a moment, or run a command at it, and see the dip and the recovery."));
+    set_role(*add_event, "link");
+    connect(add_event, &QPushButton::clicked, this,
+            [this] { ask_event(std::nullopt, std::floor(length_->value() / 2)); });
     layout->addStretch();
+    layout->addWidget(add_event);
     return holding(layout);
 }
 
@@ -122,41 +144,80 @@ QWidget* EditorCard::make_table() {
     set_role(*add, "link");
     connect(add, &QPushButton::clicked, table_, &PointTable::add_point);
     table_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    QWidget* side = holding(column({{table_, 1}, row({add, Stretch()})}, 2));
+    QWidget* side = holding(column({{table_, 1}, row({add, Spacer()})}, 2));
     side->setFixedWidth(170);
     return side;
 }
 
 void EditorCard::set_profile(const Profile& profile, const QString& name) {
-    workspace_.document().edit(name, [&](Plan& plan) { plan.profile = profile; });
+    workspace_.document().edit(name,
+                               [&](Plan& plan) { set_drawn_profile(plan, profile, steady_rate(plan)); });
+}
+
+void EditorCard::set_unit(bool in_bytes) {
+    workspace_.document().edit(tr("Change the unit"), [&](Plan& plan) {
+        if (in_bytes == plan.body_bytes.has_value()) {
+            return;
+        }
+        // The shape stays. Its levels would be absurd in the other unit, so they start from a modest peak.
+        const Profile& shape = drawn_profile(plan);
+        const double peak = in_bytes ? 2'000'000 : 100;
+        set_drawn_profile(plan, shape.scaled(1, shape.peak() > 0 ? peak / shape.peak() : 1),
+                          in_bytes ? std::optional(50.0) : std::nullopt);
+        if (in_bytes && std::ranges::none_of(plan.requests, takes_body)) {
+            plan.requests.front().method = "POST";
+        }
+    });
+}
+
+void EditorCard::ask_event(std::optional<std::size_t> index, double time_s) {
+    if (const auto changed = edit_event(this, workspace_.document().plan(), index, time_s)) {
+        workspace_.document().edit(index ? tr("Change event") : tr("Add event"),
+                                   [&](Plan& plan) { plan = *changed; });
+    }
 }
 
 void EditorCard::refresh() {
     const Scene& scene = workspace_.scene();
     const std::optional<double> expected = workspace_.document().plan().expected_rate;
-    ProfileEditor::View view{.profile = scene.profile, .locked = workspace_.is_busy()};
-    if (scene.capacity) {
-        const bool measured = scene.basis == Scene::Basis::Fitted;
+    const bool in_bytes = scene.plan.body_bytes.has_value();
+    const Profile& curve = drawn_profile(scene.plan);
+    const QString unit = in_bytes ? tr("bytes") : tr("VU/s");
+    ProfileEditor::View view{
+        .profile = curve, .unit = unit, .events = event_markers(scene.plan), .locked = workspace_.is_busy()};
+    if (scene.report && scene.report->verdict.breaking_size) {
+        view.capacity = {scene.report->verdict.breaking_size->value, tr("breaking point"), colour::vermilion};
+    } else if (scene.capacity) {
+        const bool measured = scene.basis != Scene::Basis::Assumed;
         view.capacity = {*scene.capacity, measured ? tr("breaking point") : tr("assumed capacity"),
                          measured ? colour::vermilion : colour::amber, !scene.report};
     }
-    if (expected) {
+    if (expected && !in_bytes) {
         view.expected = {*expected, tr("expected load"), colour::muted};
     }
     if (scene.report && view.locked) {
-        view.markers.push_back({scene.report->run.info.duration_s, {}, colour::muted, Qt::SolidLine});
+        view.now_s = scene.report->run.info.duration_s;
     }
     for (QWidget* widget : locked_during_run_) {
         widget->setEnabled(!view.locked);
     }
     editor_->set_view(std::move(view));
-    table_->set_profile(scene.profile);
-    totals_->setText(describe(scene.profile));
-    length_->show_value(scene.profile.duration_s());
-    peak_->show_value(scene.profile.peak());
+    table_->set_profile(curve, unit);
+    totals_->setText(describe_load(scene.plan));
+    unit_->setCurrentIndex(in_bytes ? 1 : 0);
+    length_->show_value(curve.duration_s());
+    if (peak_->suffix() != ' ' + unit) {
+        peak_->setSuffix(' ' + unit);
+    }
+    peak_->setMinimumWidth(in_bytes ? 130 : 0);
+    peak_->show_value(curve.peak());
+    rate_->show_value(steady_rate(scene.plan));
+    rate_->parentWidget()->setVisible(in_bytes);
+    expected_->parentWidget()->setVisible(!in_bytes);
+    capacity_->parentWidget()->setVisible(!in_bytes);
     expected_->show_value(expected);
     capacity_->show_value(workspace_.assumed_capacity());
-    const Result<> has_load = check_has_load(scene.profile);
+    const Result<> has_load = check_has_load(scene.plan.profile);
     show_text(*fault_, has_load ? QString() : has_load.error().message);
 }
 

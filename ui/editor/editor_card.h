@@ -2,6 +2,9 @@
 
 #include <QFrame>
 
+#include <optional>
+
+class QComboBox;
 class QLabel;
 
 namespace kneepoint {
@@ -24,6 +27,8 @@ private:
     QWidget* make_settings();
     QWidget* make_table();
     void set_profile(const Profile& profile, const QString& name);
+    void set_unit(bool in_bytes);
+    void ask_event(std::optional<std::size_t> index, double time_s);
     void refresh();
 
     Workspace& workspace_;
@@ -35,6 +40,8 @@ private:
     NumberBox* peak_;
     NumberBox* expected_;
     NumberBox* capacity_;
+    NumberBox* rate_;
+    QComboBox* unit_;
     std::vector<QWidget*> locked_during_run_;
 };
 

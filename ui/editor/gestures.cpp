@@ -26,7 +26,7 @@ Point EditorScale::round(Point point, bool snap) const {
     const Point step =
         snap ? grid() : Point{round_step(seconds_per_pixel / 2), round_step(level_per_pixel / 2)};
     return {std::clamp(to_multiple(point.time_s, step.time_s), 0.0, limits::duration_s),
-            std::clamp(to_multiple(point.level, step.level), 0.0, limits::rate_per_s)};
+            std::clamp(to_multiple(point.level, step.level), 0.0, limits::level)};
 }
 
 PointDrag::PointDrag(const Profile& profile, std::size_t index, EditorScale scale, QString name)

@@ -13,9 +13,10 @@ public:
 
     const Profile& profile() const { return profile_; }
 
-    void set_profile(const Profile& profile) {
-        if (profile.points().size() != profile_.points().size()) {
+    void set_profile(const Profile& profile, const QString& unit) {
+        if (profile.points().size() != profile_.points().size() || unit != unit_) {
             beginResetModel();
+            unit_ = unit;
             profile_ = profile;
             endResetModel();
         } else if (profile != profile_) {
@@ -33,9 +34,7 @@ public:
     }
 
     QVariant headerData(int section, Qt::Orientation /*orientation*/, int role) const override {
-        return role != Qt::DisplayRole ? QVariant()
-               : section == 0          ? PointTable::tr("Time, s")
-                                       : PointTable::tr("VU/s");
+        return role != Qt::DisplayRole ? QVariant() : section == 0 ? PointTable::tr("Time, s") : unit_;
     }
 
     QVariant data(const QModelIndex& cell, int role) const override {
@@ -70,6 +69,7 @@ public:
 private:
     PointTable& table_;
     Profile profile_;
+    QString unit_;
 };
 
 PointTable::PointTable() : points_(new Points(*this)) {
@@ -91,8 +91,8 @@ PointTable::PointTable() : points_(new Points(*this)) {
     });
 }
 
-void PointTable::set_profile(const Profile& profile) {
-    points_->set_profile(profile);
+void PointTable::set_profile(const Profile& profile, const QString& unit) {
+    points_->set_profile(profile, unit);
 }
 
 void PointTable::select(std::size_t index) {

@@ -13,7 +13,7 @@ class PointTable : public QTableView {
 public:
     PointTable();
 
-    void set_profile(const Profile& profile);
+    void set_profile(const Profile& profile, const QString& unit);
     void select(std::size_t index);
     /// After the current row, or at the end.
     void add_point();

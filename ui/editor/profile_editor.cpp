@@ -50,14 +50,19 @@ void ProfileEditor::fit_axes() {
     if (!gesture_ && !capacity_before_drag_) {
         const double capacity =
             view_.capacity ? std::min(view_.capacity->level, 2 * view_.profile.peak()) : 0;
-        extent_ = {axis_end(extent_.time_s, view_.profile.duration_s(), 1.12),
+        const double last_event_s = view_.events.empty() ? 0 : view_.events.back().time_s;
+        extent_ = {axis_end(extent_.time_s, std::max(view_.profile.duration_s(), last_event_s), 1.12),
                    axis_end(extent_.level, std::max(view_.profile.peak(), capacity), 1.25)};
+    }
+    std::vector<Marker> markers = view_.events;
+    if (view_.now_s) {
+        markers.push_back({*view_.now_s, {}, colour::muted, Qt::SolidLine});
     }
     set_spec(
         {.time = {0, extent_.time_s},
          .curves =
              {{.colour = colour::blue, .points = outline_of(view_.profile), .width = 2.4, .filled = true}},
-         .markers = view_.markers,
+         .markers = std::move(markers),
          .top = extent_.level});
 }
 
@@ -99,6 +104,17 @@ std::optional<std::size_t> ProfileEditor::handle_at(QPointF pixel) const {
     return nearest;
 }
 
+QRectF ProfileEditor::flag_of(const Marker& event) const {
+    return {pixel_of({event.time_s, 0}).x() - 7, area().top() - 7.0, 14, 14};
+}
+
+std::optional<std::size_t> ProfileEditor::event_at(QPointF pixel) const {
+    const auto found = std::ranges::find_if(
+        view_.events, [&](const Marker& event) { return flag_of(event).contains(pixel); });
+    return found == view_.events.end() ? std::nullopt
+                                       : std::optional<std::size_t>(found - view_.events.begin());
+}
+
 QRectF ProfileEditor::capacity_grip() const {
     const double y = pixel_of({0, std::min(view_.capacity->level, extent_.level)}).y();
     return {area().right() + 6.0, y - 8, 26, 16};
@@ -116,6 +132,10 @@ bool ProfileEditor::is_on_capacity(QPointF pixel) const {
 void ProfileEditor::mousePressEvent(QMouseEvent* event) {
     const QPointF pixel = event->position();
     if (view_.locked || event->button() != Qt::LeftButton) {
+        return;
+    }
+    if (const auto index = event_at(pixel)) {
+        emit event_asked(index, 0);
         return;
     }
     if (is_on_capacity(pixel)) {
@@ -162,9 +182,10 @@ void ProfileEditor::mouseMoveEvent(QMouseEvent* event) {
     } else if (view_.locked) {
         unsetCursor();
     } else {
-        setCursor(is_on_capacity(pixel) ? Qt::SizeVerCursor
-                  : handle_at(pixel)    ? Qt::SizeAllCursor
-                                        : Qt::CrossCursor);
+        setCursor(event_at(pixel)         ? Qt::PointingHandCursor
+                  : is_on_capacity(pixel) ? Qt::SizeVerCursor
+                  : handle_at(pixel)      ? Qt::SizeAllCursor
+                                          : Qt::CrossCursor);
     }
     update_overlay();
 }
@@ -233,12 +254,22 @@ void ProfileEditor::remove_point(std::size_t index) {
 }
 
 void ProfileEditor::contextMenuEvent(QContextMenuEvent* event) {
-    if (const auto index = handle_at(event->pos()); index && !view_.locked && !gesture_) {
-        QMenu menu;
-        menu.addAction(tr("Remove point"), this, [&] { remove_point(*index); })
-            ->setEnabled(view_.profile.points().size() > 2);
-        menu.exec(event->globalPos());
+    if (view_.locked || gesture_) {
+        return;
     }
+    QMenu menu;
+    if (const auto index = handle_at(event->pos())) {
+        menu.addAction(tr("Remove point"), this, [this, index] { remove_point(*index); })
+            ->setEnabled(view_.profile.points().size() > 2);
+    }
+    menu.addAction(tr("Add an event here…"), this, [&] {
+        emit event_asked(std::nullopt, scale().round(point_at(event->pos()), true).time_s);
+    });
+    for (std::size_t i = 0; i < view_.events.size(); ++i) {
+        menu.addAction(tr("Change \"%1\"…").arg(QString(view_.events[i].label).replace('&', "&&")), this,
+                       [this, i] { emit event_asked(i, 0); });
+    }
+    menu.exec(event->globalPos());
 }
 
 void ProfileEditor::leaveEvent(QEvent* /*event*/) {
@@ -257,6 +288,12 @@ void ProfileEditor::paint_overlay(QPainter& painter) {
     }
     if (view_.locked) {
         return;
+    }
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour::text);
+    for (const Marker& event : view_.events) {
+        const QRectF flag = flag_of(event).adjusted(2, 2, -2, -2);
+        painter.drawPolygon(QPolygonF({flag.topLeft(), flag.topRight(), {flag.center().x(), flag.bottom()}}));
     }
     const std::vector<Point>& points = view_.profile.points();
     const auto hovered = hover_ && !gesture_ ? handle_at(*hover_) : std::nullopt;
@@ -308,7 +345,8 @@ void ProfileEditor::paint_handle(QPainter& painter, Point point, const QColor& r
 }
 
 void ProfileEditor::paint_tag(QPainter& painter, Point point) const {
-    const QString text = tr("%1 s, %2 VU/s").arg(format_number(point.time_s), format_number(point.level));
+    const QString text =
+        tr("%1 s, %2 %3").arg(format_number(point.time_s), format_number(point.level), view_.unit);
     const QPointF anchor = pixel_of({point.time_s, point.level});
     QRectF box(0, anchor.y() < 34 ? anchor.y() + 12 : anchor.y() - 32,
                painter.fontMetrics().horizontalAdvance(text) + 14, 20);

@@ -22,9 +22,12 @@ public:
 
     struct View {
         Profile profile;
+        QString unit;
         std::optional<LevelLine> capacity;
         std::optional<LevelLine> expected;
-        std::vector<Marker> markers;
+        /// Each has a flag at the top, which can be clicked.
+        std::vector<Marker> events;
+        std::optional<double> now_s;
         bool locked = false;
     };
 
@@ -41,6 +44,8 @@ signals:
     void edited(const Profile& profile, const QString& name);
     void selected(std::size_t index);
     void capacity_dragged(double level);
+    /// To change the event at `index`, or with none to add one at `time_s`.
+    void event_asked(std::optional<std::size_t> index, double time_s);
 
 private:
     void mousePressEvent(QMouseEvent* event) override;
@@ -64,6 +69,8 @@ private:
     EditorScale scale() const;
     Point point_at(QPointF pixel) const;
     std::optional<std::size_t> handle_at(QPointF pixel) const;
+    QRectF flag_of(const Marker& event) const;
+    std::optional<std::size_t> event_at(QPointF pixel) const;
     QRectF capacity_grip() const;
     bool is_on_capacity(QPointF pixel) const;
 

@@ -83,7 +83,7 @@ QWidget* RequestsPage::make_request_card() {
     });
     return make_card(column({chooser_,
                              row({make_label(tr("Headers"), "title"),
-                                  make_label(tr("one a line, as Name: value"), "caption"), Stretch()}),
+                                  make_label(tr("one a line, as Name: value"), "caption"), Spacer()}),
                              {headers_, 2},
                              headers_fault_,
                              make_label(tr("Body"), "title"),
@@ -130,7 +130,7 @@ QWidget* RequestsPage::make_settings_card() {
     return make_card(
         column({make_label(tr("Settings"), "title"),
                 row({{form({timeout_, arrivals_, ca_file_}), 1}, {form({threads_, connections_}), 1}}, 20),
-                row({keep_alive_, verify_, Stretch()}, 20), settings_fault_}));
+                row({keep_alive_, verify_, Spacer()}, 20), settings_fault_}));
 }
 
 QWidget* RequestsPage::make_answer_card() {

@@ -4,9 +4,10 @@
 
 namespace kneepoint {
 
-VerdictBanner::VerdictBanner() : headline_(make_paragraph({}, "headline")), detail_(make_paragraph()) {
-    headline_->setObjectName("headline");
-    detail_->setObjectName("detail");
+VerdictBanner::VerdictBanner(const QString& name)
+    : headline_(make_paragraph({}, "headline")), detail_(make_paragraph()) {
+    headline_->setObjectName(name + "headline");
+    detail_->setObjectName(name + "detail");
     QBoxLayout* content = row({{column({headline_, detail_}, 3), 1}}, 12);
     for (std::size_t i = 0; i < most_figures; ++i) {
         values_.at(i) = make_label({}, "headline");
@@ -15,7 +16,7 @@ VerdictBanner::VerdictBanner() : headline_(make_paragraph({}, "headline")), deta
             label->setAlignment(Qt::AlignRight);
             label->setMinimumWidth(88);
         }
-        content->addLayout(column({Stretch(), values_.at(i), 3, captions_.at(i), Stretch()}, 0));
+        content->addLayout(column({Spacer(), values_.at(i), 3, captions_.at(i), Spacer()}, 0));
     }
     content->setContentsMargins(14, 8, 16, 8);
     setLayout(content);
@@ -25,10 +26,12 @@ void VerdictBanner::show_scene(const Scene& scene) {
     const char* role = "card";
     if (scene.report) {
         const Verdict& verdict = scene.report->verdict;
+        const bool failed = scene.report->run.totals.completed_here.failures.total_judged() > 0;
         const bool kept_up = verdict.kind == Verdict::Kind::NotReached && !verdict.trouble_rate &&
-                             !verdict.generator_limit &&
-                             scene.report->run.totals.completed_here.failures.total_judged() == 0;
-        role = kept_up ? "good" : verdict.kind == Verdict::Kind::TooLittleData ? "card" : "warning";
+                             !verdict.generator_limit && !failed;
+        role = kept_up                                                   ? "good"
+               : verdict.kind == Verdict::Kind::TooLittleData && !failed ? "card"
+                                                                         : "warning";
     }
     show_words(scene.wording, scene.figures, role);
 }

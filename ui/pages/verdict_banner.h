@@ -11,7 +11,8 @@ namespace kneepoint {
 /// The verdict as a sentence, with the headline figures beside it.
 class VerdictBanner : public QFrame {
 public:
-    VerdictBanner();
+    /// `name` goes before the object names of its labels.
+    explicit VerdictBanner(const QString& name = {});
 
     void show_scene(const Scene& scene);
     /// `role` is one of the style sheet's looks for a frame.

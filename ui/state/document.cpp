@@ -40,7 +40,7 @@ void Document::edit(const QString& name, const std::function<void(Plan&)>& chang
 }
 
 void Document::preview(const std::optional<Profile>& profile) {
-    shown_.profile = profile.value_or(plan_.profile);
+    set_drawn_profile(shown_, profile.value_or(drawn_profile(plan_)), steady_rate(plan_));
     emit changed();
 }
 

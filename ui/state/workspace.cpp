@@ -88,38 +88,121 @@ void Workspace::assume_capacity(double capacity) {
     choose({}, nullptr);
 }
 
+void Workspace::show_model(const Model* model, bool shown) {
+    model_choice_.set(model, shown);
+    refresh();
+}
+
 void Workspace::start_run() {
-    const RunOptions options{run_name(document_), {}, document_.environment};
+    const RunOptions options{.name = run_name(document_),
+                             .environment = document_.environment,
+                             .allow_commands = true,
+                             .forecast = scene_.report ? std::nullopt : fitted_predictor()};
     load_.start([this, plan = document_.plan(), options = options,
                  folder = history_.folder()](const StopFlag& stop) mutable {
-        QDir().mkpath(folder);
         const QString path = options.store_path = new_run_path(folder);
+        const auto show = [this, path](const Progress& progress) {
+            sources_ = progress.sources;
+            document_.mark_run();
+            history_.show({path, progress.report->run.info, progress.report->wording.headline});
+            choose(path, progress.report);
+        };
         const auto outcome = execute_run(plan, options, stop, [&](const Progress& progress) {
-            load_.post([this, path, progress] {
-                sources_ = progress.sources;
-                show_live(path, progress.report);
-            });
+            load_.post([show, progress] { show(progress); });
         });
-        return [this, path, outcome, stopped = stop.load()] {
-            sources_.clear();
-            if (outcome) {
-                show_live(path, outcome->report);
-            } else {
-                refresh();
-            }
+        return [this, show, outcome, stopped = stop.load()] {
+            outcome ? show({outcome->report}) : refresh();
             if (outcome ? outcome->store_failure.has_value() : !stopped) {
                 emit failed(outcome ? *outcome->store_failure : outcome.error());
             }
         };
     });
     ++opened_;
-    choose({}, nullptr);
+    // A prediction stays on screen until the first results draw over it.
+    options.forecast ? refresh() : choose({}, nullptr);
 }
 
-void Workspace::show_live(const QString& path, const SharedReport& report) {
-    document_.mark_run();
-    history_.show({path, report->run.info, report->wording.headline});
-    choose(path, report);
+void Workspace::start_experiment(double longest_s,
+                                 const std::function<Result<std::function<void()>>(Prober&)>& work) {
+    experiment_.emplace(longest_s).clock.start();
+    const auto show = [this](const Progress& progress, const QString& path) {
+        load_.post([this, progress, path] {
+            sources_ = progress.sources;
+            experiment_->probe = progress.report;
+            if (!path.isEmpty()) {
+                history_.show({path, progress.report->run.info, progress.report->wording.headline});
+                probe_paths_[progress.report->run.info.name] = path;
+            }
+            refresh();
+        });
+    };
+    const LiveProber::Options options{document_.environment,
+                                      [folder = history_.folder()] { return new_run_path(folder); }, show};
+    load_.start([this, work, options, plan = document_.plan()](const StopFlag& stop) {
+        LiveProber prober(plan, options, stop);
+        return [this, finish = work(prober)] {
+            experiment_.reset();
+            if (finish) {
+                (*finish)();
+            }
+            refresh();
+            emit linearity_changed();
+            if (!finish) {
+                emit failed(finish.error());
+            }
+        };
+    });
+    ++opened_;
+    refresh();
+}
+
+void Workspace::start_search(const SearchOptions& options) {
+    start_experiment(options.longest_s(), [this, options](Prober& prober) {
+        return search_capacity(prober, options).map([this](const Search& found) {
+            return std::function([this, found] { show_search(found); });
+        });
+    });
+}
+
+void Workspace::show_search(const Search& found) {
+    if (!found.ramp) {
+        emit failed({Error::Kind::CannotRun, found.wording.whole()});
+        return;
+    }
+    // Undo brings the drawn profile back.
+    document_.edit(tr("Search"), [&](Plan& plan) {
+        set_drawn_profile(plan, found.ramp->run.plan.profile, std::nullopt);
+        plan.events.clear();
+    });
+    choose(probe_paths_[found.ramp->run.info.name], found.ramp);
+    search_wording_ = found.wording;
+}
+
+void Workspace::start_linearity(const LinearityOptions& options) {
+    linearity_ = {options};
+    start_experiment(options.longest_s(), [this, options](Prober& prober) {
+        const auto show = [this](const Linearity& so_far) {
+            linearity_ = so_far;
+            emit linearity_changed();
+        };
+        return test_linearity(prober, options,
+                              [&](Linearity so_far) {
+                                  so_far.wording = {};
+                                  load_.post([show, so_far] { show(so_far); });
+                              })
+            .map([&](const Linearity& found) { return std::function([show, found] { show(found); }); });
+    });
+    emit linearity_changed();
+}
+
+void Workspace::stop() {
+    load_.stop();
+    emit changed();
+}
+
+void Workspace::finish() {
+    load_.stop();
+    load_.wait();
 }
 
 void Workspace::try_request() {
@@ -137,27 +220,61 @@ void Workspace::try_request() {
 void Workspace::choose(const QString& path, SharedReport report) {
     run_path_ = path;
     report_ = std::move(report);
+    search_wording_.reset();
     refresh();
 }
 
-void Workspace::refresh() {
-    const Profile& profile = document_.plan().profile;
-    if (report_ && report_->run.plan.profile == profile) {
-        scene_ = scene_of(report_);
-        if (is_busy() && !scene_.capacity) {
-            scene_.simulations = simulate_all({assumed_capacity_}, profile);
-            scene_.capacity = assumed_capacity_;
-            scene_.basis = Scene::Basis::Assumed;
-        }
-    } else {
-        if (report_ && report_->verdict.breaking_point) {
-            assumed_capacity_ = std::round(report_->verdict.breaking_point->rate * 1000) / 1000;
-        }
-        scene_ = simulated_scene(profile, assumed_capacity_);
-        if (is_busy()) {
-            scene_.wording = {tr("Starting…"), tr("The verdict appears after the first answers.")};
-        }
+std::optional<Predictor> Workspace::fitted_predictor() const {
+    // A model of one service says nothing about another.
+    const auto address = [](const Request& request) {
+        return std::pair(request.method, parse_url(request.url).value_or(QUrl()));
+    };
+    const Plan& plan = document_.plan();
+    if (!report_ || plan.body_bytes ||
+        !std::ranges::equal(report_->run.plan.requests, plan.requests, {}, address, address)) {
+        return std::nullopt;
     }
+    const auto predictor = predictor_of(*report_);
+    return predictor ? std::optional(*predictor) : std::nullopt;
+}
+
+Scene Workspace::current_scene() const {
+    const Plan& plan = document_.plan();
+    if (experiment_ && experiment_->probe) {
+        Scene scene = scene_of(experiment_->probe, model_choice_);
+        const QString& name = experiment_->probe->run.info.name;
+        scene.wording =
+            scene.capacity
+                ? Wording{scene.wording.headline, name + ". " + scene.wording.detail}
+                : Wording{name + "…",
+                          tr("Kneepoint chooses each probe. Stop ends the test, and reports what it has.")};
+        return scene;
+    }
+    const Plan* ran = report_ ? &report_->run.plan : nullptr;
+    if (ran == nullptr || ran->profile != plan.profile || ran->body_bytes != plan.body_bytes ||
+        ran->events != plan.events) {
+        Scene scene =
+            predicted_scene(plan, fitted_predictor().value_or(assuming(assumed_capacity_)), model_choice_);
+        if (is_busy()) {
+            scene.wording = {tr("Starting…"), tr("The verdict appears after the first answers.")};
+        }
+        return scene;
+    }
+    Scene scene = scene_of(report_, model_choice_);
+    scene.wording = search_wording_.value_or(scene.wording);
+    if (is_busy() && scene.basis == Scene::Basis::Fitted && !scene.capacity && !plan.body_bytes) {
+        scene.simulations = predicted_scene(plan, assuming(assumed_capacity_), model_choice_).simulations;
+        scene.capacity = assumed_capacity_;
+        scene.basis = Scene::Basis::Assumed;
+    }
+    return scene;
+}
+
+void Workspace::refresh() {
+    if (!is_busy()) {
+        sources_.clear();
+    }
+    scene_ = current_scene();
     emit changed();
 }
 

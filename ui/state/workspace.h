@@ -1,11 +1,14 @@
 #pragma once
 
 #include "core/engine/try_once.h"
-#include "core/run/execute.h"
+#include "core/experiments/linearity.h"
+#include "core/experiments/search.h"
 #include "ui/charts/scene.h"
 #include "ui/state/background.h"
 #include "ui/state/document.h"
 #include "ui/state/run_history.h"
+
+#include <QElapsedTimer>
 
 namespace kneepoint {
 
@@ -18,31 +21,42 @@ public:
 
     Document& document() { return document_; }
     RunHistory& history() { return history_; }
+    /// The chosen run while the plan has its load, and else what is predicted for the plan.
     const Scene& scene() const { return scene_; }
 
     void start_anew(Plan plan, const QString& name, const QString& path = {});
     /// A plan or a run. `then` is called once it is shown.
     void open(const QString& path, const std::function<void()>& then = {});
-    /// Empty while no run is chosen.
+    /// Empty and null while no run is chosen.
     const QString& run_path() const { return run_path_; }
+    const SharedReport& chosen_run() const { return report_; }
 
     double assumed_capacity() const { return assumed_capacity_; }
     /// Leaves the chosen run, and simulates.
     void assume_capacity(double capacity);
+    const ModelChoice& model_choice() const { return model_choice_; }
+    void show_model(const Model* model, bool shown);
 
+    /// The user must have agreed to the plan's commands.
     void start_run();
-    void stop() {
-        load_.stop();
-        emit changed();
-    }
+    void start_search(const SearchOptions& options);
+    void start_linearity(const LinearityOptions& options);
+    void stop();
     /// Stops, and waits until the run is stored.
-    void finish() {
-        load_.stop();
-        load_.wait();
-    }
+    void finish();
     bool is_busy() const { return load_.is_busy(); }
     bool is_stopping() const { return load_.is_stopping(); }
     const std::vector<SourceStatus>& sources() const { return sources_; }
+
+    struct Experiment {
+        double longest_s = 0;
+        QElapsedTimer clock;
+        /// The probe that is being sent.
+        SharedReport probe;
+    };
+    /// Only while a search or a linearity test is under way.
+    const std::optional<Experiment>& experiment() const { return experiment_; }
+    const Linearity& linearity() const { return linearity_; }
 
     void try_request();
     const Result<Answer>& answer() const { return answer_; }
@@ -51,21 +65,34 @@ public:
 signals:
     void changed();
     void answered();
+    void linearity_changed();
     void failed(const Error& error);
 
 private:
+    /// `work` runs on the job's thread, and what it returns on this one.
+    void start_experiment(double longest_s,
+                          const std::function<Result<std::function<void()>>(Prober&)>& work);
+    void show_search(const Search& found);
     void choose(const QString& path, SharedReport report);
-    void show_live(const QString& path, const SharedReport& report);
+    std::optional<Predictor> fitted_predictor() const;
+    Scene current_scene() const;
     void refresh();
 
     Document document_;
     RunHistory history_;
     QString run_path_;
     SharedReport report_;
+    /// A search's verdict, pooled over its ramps, while its last ramp is the chosen run.
+    std::optional<Wording> search_wording_;
     double assumed_capacity_ = 1;
+    ModelChoice model_choice_;
     Scene scene_;
     Result<Answer> answer_;
     std::vector<SourceStatus> sources_;
+    std::optional<Experiment> experiment_;
+    /// Where the stored probes are, by name.
+    std::map<QString, QString> probe_paths_;
+    Linearity linearity_;
     /// Counts what was opened, so that a slow file does not replace a later choice.
     int opened_ = 0;
     Job trial_;

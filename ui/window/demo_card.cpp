@@ -4,6 +4,7 @@
 #include "ui/widgets.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QSettings>
 
 namespace kneepoint {
@@ -12,10 +13,13 @@ namespace {
 /// The port is then remembered, so that stored runs can be rerun.
 constexpr quint16 usual_port = 18400;
 
+enum Behaviour { Rejects, RandomWork, TimesOut, RateLimit, Collapses };
+
 } // namespace
 
 DemoCard::DemoCard()
     : on_(named(new QCheckBox(tr("On")), "demo_on", tr("Demo server on"))),
+      behaviour_(named(new QComboBox, "demo_behaviour", tr("How it fails"))),
       workers_(named(new NumberBox(1, DemoSettings::most_workers, 0), "demo_workers", tr("Workers"))),
       service_(
           named(new NumberBox(DemoSettings::least_service_ms, DemoSettings::most_service_ms, 2, tr("ms")),
@@ -28,16 +32,22 @@ DemoCard::DemoCard()
     workers_->show_value(usual.workers);
     service_->show_value(usual.service_ms);
     queue_->show_value(usual.queue);
+    service_->setToolTip(tr("A request's body adds 100 ms for each MB."));
     queue_->setToolTip(tr("Waiting places. A request that finds them all taken gets 503."));
     on_->setChecked(QSettings().value("demo/on", true).toBool());
     QPushButton* use =
         make_button("demo_use", tr("Test this server"), tr("Put its address in the URL field."));
     set_role(*use, "link");
 
-    QBoxLayout* content = column({row({make_label(tr("Demo server"), "title"), Stretch(), on_})}, 5);
+    QBoxLayout* content =
+        column({row({make_label(tr("Demo server"), "title"), Spacer(), on_}), behaviour_}, 5);
+    behaviour_->addItems({tr("Queues, then rejects"), tr("Random service times"), tr("Queues until timeouts"),
+                          tr("Rate limit"), tr("Collapses")});
+    behaviour_->setToolTip(tr("How it fails under too much load."));
+    connect(behaviour_, &QComboBox::currentIndexChanged, this, &DemoCard::restart);
     for (NumberBox* box : {workers_, service_, queue_}) {
         box->setFixedWidth(72);
-        content->addLayout(row({make_label(box->accessibleName(), "muted"), Stretch(), box}, 0));
+        content->addLayout(row({make_label(box->accessibleName(), "muted"), Spacer(), box}, 0));
         connect(box, &NumberBox::valueChanged, this, &DemoCard::restart);
     }
     content->addWidget(summary_);
@@ -60,11 +70,31 @@ void DemoCard::switch_on() {
 }
 
 DemoSettings DemoCard::settings() const {
-    return {static_cast<int>(workers_->value()), service_->value(), static_cast<int>(queue_->value())};
+    DemoSettings chosen{.workers = static_cast<int>(workers_->value()),
+                        .service_ms = service_->value(),
+                        .queue = static_cast<int>(queue_->value()),
+                        .ms_per_mb = 100};
+    switch (static_cast<Behaviour>(behaviour_->currentIndex())) {
+    case Rejects:
+        break;
+    case RandomWork:
+        chosen.service = ServiceTimes::Random;
+        break;
+    case RateLimit:
+        chosen.limit_per_s = 0.75 * chosen.capacity_per_s();
+        break;
+    case Collapses:
+        chosen.slowdown = 1 / chosen.capacity_per_s();
+        [[fallthrough]];
+    case TimesOut:
+        chosen.queue = DemoSettings::longest_queue;
+    }
+    return chosen;
 }
 
 void DemoCard::restart() {
     server_.reset();
+    queue_->setEnabled(settings().queue == queue_->value());
     summary_->setText(tr("Takes %1 requests a second.").arg(format_number(settings().capacity_per_s())));
     if (!on_->isChecked()) {
         return;

@@ -5,6 +5,7 @@
 #include <QFrame>
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
 
 namespace kneepoint {
@@ -30,6 +31,7 @@ private:
     void restart();
 
     QCheckBox* on_;
+    QComboBox* behaviour_;
     NumberBox* workers_;
     NumberBox* service_;
     NumberBox* queue_;

@@ -19,17 +19,20 @@ ExportMenu::ExportMenu(Workspace& workspace, std::function<Sheet()> shown, QWidg
 void ExportMenu::rebuild() {
     clear();
     qDeleteAll(findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-    add_picture_actions(*this, {});
+    if (!shown_().charts.empty()) {
+        add_picture_actions(*this, {});
+    }
     addSeparator();
     for (const ChartSpec& chart : shown_().charts) {
         add_picture_actions(*addMenu(tr("%1 chart").arg(chart.title)), chart.name);
     }
     addSeparator();
     const Scene& scene = workspace_.scene();
-    addAction(scene.report ? tr("Report as &CSV…") : tr("Simulation as &CSV…"), this, [this] {
+    addAction(scene.report ? tr("Report as &CSV…") : tr("Prediction as &CSV…"), this, [this] {
         save({}, "csv", [shown = workspace_.scene()] {
-            return shown.report ? report_csv(*shown.report)
-                                : prediction_csv(shown.simulations.front(), shown.simulations);
+            return shown.report
+                       ? report_csv(*shown.report)
+                       : prediction_csv(shown.plan.profile, {shown.simulations, shown.unknown_from_s});
         });
     })->setEnabled(scene.report || !scene.simulations.empty());
 }

@@ -1,6 +1,8 @@
 #include "ui/window/main_window.h"
 
 #include "ui/charts/chart_grid.h"
+#include "ui/pages/linearity_page.h"
+#include "ui/pages/models_page.h"
 #include "ui/pages/requests_page.h"
 #include "ui/pages/test_page.h"
 #include "ui/state/workspace.h"
@@ -11,6 +13,7 @@
 #include "ui/window/preflight.h"
 #include "ui/window/run_status.h"
 #include "ui/window/runs_panel.h"
+#include "ui/window/search_dialog.h"
 #include "ui/window/top_bar.h"
 
 #include <QApplication>
@@ -66,17 +69,16 @@ MainWindow::~MainWindow() {
 void MainWindow::lay_out() {
     test_page_ = new TestPage(*workspace_);
     requests_page_ = new RequestsPage(*workspace_);
+    models_page_ = new ModelsPage(*workspace_);
+    linearity_page_ = new LinearityPage(*workspace_);
     export_ = new ExportMenu(
-        *workspace_,
-        [this] {
-            return Sheet{workspace_->scene().wording, caption_of(workspace_->scene()),
-                         test_page_->charts().shown_charts()};
-        },
-        this);
+        *workspace_, [this] { return shown_sheet(); }, this);
     top_bar_ = new TopBar(*workspace_, *export_);
     tabs_ = named(new QTabWidget, "pages", tr("Pages"));
     tabs_->addTab(test_page_, tr("Test"));
     tabs_->addTab(requests_page_, tr("Requests"));
+    tabs_->addTab(models_page_, tr("Models"));
+    tabs_->addTab(linearity_page_, tr("Linearity"));
     auto* runs = new RunsPanel(*workspace_);
     auto* side = new QWidget;
     side->setLayout(column({8, {runs, 1}, demo_}));
@@ -90,7 +92,11 @@ void MainWindow::lay_out() {
 
     connect(top_bar_, &TopBar::run_asked, this, &MainWindow::run);
     connect(top_bar_, &TopBar::try_asked, this, &MainWindow::try_once);
-    connect(&test_page_->charts(), &ChartGrid::menu_asked, export_, &ExportMenu::pop_up_for);
+    connect(top_bar_, &TopBar::search_asked, this, &MainWindow::search);
+    connect(linearity_page_, &LinearityPage::test_asked, this, &MainWindow::test_linearity);
+    for (const ChartGrid* charts : findChildren<ChartGrid*>()) {
+        connect(charts, &ChartGrid::menu_asked, export_, &ExportMenu::pop_up_for);
+    }
     connect(runs, &RunsPanel::open_asked, this, [this, runs](const QString& path) {
         runs->refresh();
         open(path);
@@ -137,11 +143,16 @@ void MainWindow::add_menus() {
                         [this, page] { tabs_->setCurrentIndex(page); });
     }
     view->addSeparator();
-    view->addAction(tr("Reset &zoom"), QKeySequence("Ctrl+0"), this,
-                    [this] { test_page_->charts().set_range(std::nullopt); });
+    view->addAction(tr("Reset &zoom"), QKeySequence("Ctrl+0"), this, [this] {
+        for (ChartGrid* charts : findChildren<ChartGrid*>()) {
+            charts->set_range(std::nullopt);
+        }
+    });
 
     QMenu* load = menuBar()->addMenu(tr("&Run"));
     QAction* start = load->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, &MainWindow::run);
+    QAction* find =
+        load->addAction(tr("&Find breaking point…"), QKeySequence("Ctrl+F"), this, &MainWindow::search);
     QAction* stop = load->addAction(tr("&Stop"), QKeySequence("Ctrl+."), workspace_.get(), &Workspace::stop);
     QAction* once = load->addAction(tr("&Try once"), QKeySequence("Ctrl+T"), this, &MainWindow::try_once);
 
@@ -157,7 +168,7 @@ void MainWindow::add_menus() {
 
     const auto refresh = [=, this, &steps] {
         const bool idle = !workspace_->is_busy();
-        for (QAction* action : {fresh, open, start}) {
+        for (QAction* action : {fresh, open, start, find}) {
             action->setEnabled(idle);
         }
         stop->setEnabled(!idle);
@@ -200,12 +211,43 @@ bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
 }
 
 void MainWindow::run() {
+    const Plan& plan = workspace_->document().plan();
     if (!workspace_->is_busy() && is_ready(check_plan) &&
-        may_load_hosts(this, workspace_->document().plan())) {
+        may_load_hosts(this, plan, plan.profile.peak(), plan.profile.area()) &&
+        may_run_commands(this, plan)) {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
         workspace_->start_run();
     }
+}
+
+void MainWindow::search() {
+    const auto options =
+        !workspace_->is_busy() && is_ready(check_settings) ? ask_search_options(this) : std::nullopt;
+    if (options && may_load_hosts(this, workspace_->document().plan(), options->max_rate,
+                                  options->max_rate * options->longest_s())) {
+        tabs_->setCurrentWidget(test_page_);
+        test_page_->charts().set_range(std::nullopt);
+        workspace_->start_search(*options);
+    }
+}
+
+void MainWindow::test_linearity(const LinearityOptions& options) {
+    if (!workspace_->is_busy() && is_ready(check_settings) &&
+        may_load_hosts(this, workspace_->document().plan(), options.rate, options.most_vus())) {
+        workspace_->start_linearity(options);
+    }
+}
+
+Sheet MainWindow::shown_sheet() const {
+    if (tabs_->currentWidget() == models_page_) {
+        return models_page_->sheet();
+    }
+    if (tabs_->currentWidget() == linearity_page_) {
+        return linearity_page_->sheet();
+    }
+    return {workspace_->scene().wording, caption_of(workspace_->scene()),
+            test_page_->charts().shown_charts()};
 }
 
 void MainWindow::try_once() {

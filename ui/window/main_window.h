@@ -12,12 +12,16 @@ namespace kneepoint {
 
 class DemoCard;
 class ExportMenu;
+class LinearityPage;
+class ModelsPage;
 class PlanFiles;
 class RequestsPage;
 class TestPage;
 class TopBar;
 class Workspace;
+struct LinearityOptions;
 struct Plan;
+struct Sheet;
 
 /// Lays the parts out and connects them. The state is in Workspace.
 class MainWindow : public QMainWindow {
@@ -36,7 +40,10 @@ private:
     void add_menus();
     void new_plan();
     void run();
+    void search();
+    void test_linearity(const LinearityOptions& options);
     void try_once();
+    Sheet shown_sheet() const;
     /// Whether the plan passes `check` and has its secrets. Otherwise the fault is shown.
     bool is_ready(Result<> (*check)(const Plan&));
     void show_error(const Error& error);
@@ -50,6 +57,8 @@ private:
     QTabWidget* tabs_ = nullptr;
     TestPage* test_page_ = nullptr;
     RequestsPage* requests_page_ = nullptr;
+    ModelsPage* models_page_ = nullptr;
+    LinearityPage* linearity_page_ = nullptr;
     bool may_close_ = false;
 };
 

@@ -11,7 +11,14 @@
 
 namespace kneepoint {
 
-bool may_load_hosts(QWidget* parent, const Plan& plan) {
+bool may_run_commands(QWidget* parent, const Plan& plan) {
+    const QString commands = describe_commands(plan.events);
+    return commands.isEmpty() ||
+           confirm(parent, QObject::tr("Run these commands on this machine, with your rights?"), commands,
+                   QObject::tr("Run them"));
+}
+
+bool may_load_hosts(QWidget* parent, const Plan& plan, double peak_rate, double most_vus) {
     QSettings settings;
     const QStringList allowed = settings.value("safety/allowed_hosts").toStringList();
     QStringList hosts = remote_hosts(plan);
@@ -19,11 +26,10 @@ bool may_load_hosts(QWidget* parent, const Plan& plan) {
     if (hosts.isEmpty()) {
         return true;
     }
-    const QString detail =
-        QObject::tr(
-            "This sends up to %1 VU/s, and %2 VUs in all, to another machine. It can bring a service down: "
-            "test only what you may test. You are asked once for each host.")
-            .arg(format_number(plan.profile.peak()), format_count(plan.profile.total_vus()));
+    const QString detail = QObject::tr("This sends up to %1 VU/s, and up to %2 VUs in all, to another "
+                                       "machine. It can bring a service down: "
+                                       "test only what you may test. You are asked once for each host.")
+                               .arg(format_number(peak_rate), format_count(std::llround(most_vus)));
     if (!confirm(parent, QObject::tr("Send load to %1?").arg(hosts.join(", ")), detail,
                  QObject::tr("Send the load"))) {
         return false;

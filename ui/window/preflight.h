@@ -11,7 +11,10 @@ class Document;
 // Questions to ask before anything is sent. Each is false where the user cancels.
 
 /// Shows each host that is not this machine, with the load, and asks once for it.
-bool may_load_hosts(QWidget* parent, const Plan& plan);
+bool may_load_hosts(QWidget* parent, const Plan& plan, double peak_rate, double most_vus);
+
+/// Shows the commands of the plan's events, before every run that has any.
+bool may_run_commands(QWidget* parent, const Plan& plan);
 
 /// Asks for each `${env:NAME}` that has no value. They are kept in memory, with the document.
 bool gather_secrets(QWidget* parent, Document& document);

@@ -57,6 +57,14 @@ QStatusBar* make_status_bar(Workspace& workspace) {
         state->setText(live                    ? describe_time_left(report->run)
                        : workspace.is_trying() ? QObject::tr("Waiting for the answer…")
                                                : QString());
+        if (const auto& experiment = workspace.experiment()) {
+            const double elapsed_s = static_cast<double>(experiment->clock.elapsed()) / 1000;
+            progress->setValue(static_cast<int>(1000 * elapsed_s / experiment->longest_s));
+            state->setText(
+                QObject::tr("at most %1 left")
+                    .arg(format_duration(std::max(0.0, std::ceil(experiment->longest_s - elapsed_s)))) +
+                (live ? "  ·  " + report->run.info.name : QString()));
+        }
         health->setText(report ? health_of(*report, workspace.sources()) : QString());
     };
     QObject::connect(&workspace, &Workspace::changed, bar, refresh);

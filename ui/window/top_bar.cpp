@@ -13,7 +13,10 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
       url_(named(new QLineEdit, "url", tr("URL"))),
       try_(make_button("try_once", tr("Try once"),
                        tr("Send the request one time, and show its answer (Ctrl+T)"))),
-      run_(make_button("run", {})), fault_(make_paragraph({}, "fault")) {
+      run_(make_button("run", {})),
+      search_(make_button("search", tr("Find breaking point"),
+                          tr("Let Kneepoint choose the load, under a ceiling that you set (Ctrl+F)"))),
+      fault_(make_paragraph({}, "fault")) {
     setObjectName("top_bar");
     fault_->setObjectName("url_fault");
     method_->addItems({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"});
@@ -25,7 +28,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     run_->setMinimumWidth(124);
     QPushButton* export_button = make_button("export", tr("Export"));
     export_button->setMenu(&export_menu);
-    setLayout(column({row({method_, {url_, 1}, try_, 12, run_, export_button}), fault_}, 6));
+    setLayout(column({row({method_, {url_, 1}, try_, 12, run_, search_, export_button}), fault_}, 6));
     layout()->setContentsMargins(12, 6, 12, 10);
 
     Document& document = workspace_.document();
@@ -41,6 +44,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     });
     connect(url_, &QLineEdit::returnPressed, try_, &QPushButton::click);
     connect(try_, &QPushButton::clicked, this, &TopBar::try_asked);
+    connect(search_, &QPushButton::clicked, this, &TopBar::search_asked);
     connect(run_, &QPushButton::clicked, this,
             [this] { workspace_.is_busy() ? workspace_.stop() : emit run_asked(); });
     connect(&document, &Document::changed, this, [this] {
@@ -85,6 +89,7 @@ void TopBar::refresh() {
     method_->setEnabled(!busy);
     url_->setReadOnly(busy);
     try_->setEnabled(!busy);
+    search_->setEnabled(!busy);
     run_->setText(workspace_.is_stopping() ? tr("Stopping…") : busy ? tr("■  Stop") : tr("▶  Run"));
     run_->setToolTip(busy ? tr("End the run and keep its results (Ctrl+.)")
                           : tr("Send the drawn load (Ctrl+R)"));

@@ -28,6 +28,7 @@ public:
 signals:
     void try_asked();
     void run_asked();
+    void search_asked();
 
 private:
     void refresh();
@@ -37,6 +38,7 @@ private:
     QLineEdit* url_;
     QPushButton* try_;
     QPushButton* run_;
+    QPushButton* search_;
     QLabel* fault_;
 };
 

@@ -1,0 +1,81 @@
+#include "app/cli/console.h"
+#include "app/cli/report_output.h"
+#include "app/cli/target_options.h"
+#include "core/base/files.h"
+#include "core/formats/experiment_output.h"
+#include "core/plan/limits.h"
+#include "core/platform/system.h"
+#include "ui/charts/linearity_charts.h"
+#include "ui/export/picture.h"
+
+#include <QFileInfo>
+
+namespace kneepoint {
+namespace {
+
+class LinearityCommand final : public Command {
+public:
+    const char* name() const override { return "linearity"; }
+    bool draws() const override { return picture_.has_value(); }
+
+    void declare(Arguments& arguments) override {
+        arguments.describe(
+            "Test whether a server is linear up to a rate, with real probes",
+            "  kneepoint linearity localhost:8080 --rate 200\n"
+            "  kneepoint linearity plan.json --rate 600 --seconds 5 --to linearity.pdf\n\n"
+            "It compares two loads apart and together, a load and its double, and a load and its delay.");
+        arguments.number("--rate", "R", rate_, 0.001, limits::rate_per_s,
+                         "The top of the range to test, in VU/s");
+        arguments.require("--rate");
+        arguments.number("--seconds", "SECONDS", seconds_, 1, 3600,
+                         "The length of a probe (10). All takes at most six times that");
+        target_.declare(arguments);
+        arguments.text("--to", "OUT", picture_, "Draw the probes in a .png, .svg or .pdf file");
+        arguments.json(json_);
+    }
+
+    Result<Exit> run() override {
+        const auto format = picture_format(QFileInfo(picture_.value_or("")).suffix().toLower());
+        if (picture_ && !format) {
+            return bad_input(QObject::tr("--to: end the name in .png, .svg or .pdf."));
+        }
+        const StopFlag& interrupted = catch_interrupts();
+        const LinearityOptions options{*rate_, seconds_.value_or(LinearityOptions().seconds)};
+        const auto result = check_outputs(target_.file(), picture_)
+                                .and_then([&] { return target_.plan(); })
+                                .and_then([&](const Plan& plan) {
+                                    const ProgressLine line;
+                                    LiveProber prober(plan, {.on_progress = show_probe}, interrupted);
+                                    return test_linearity(prober, options);
+                                });
+        return result.and_then([&](const Linearity& found) {
+            return (json_ ? print(linearity_json(found)) : print(linearity_text(found)))
+                .and_then([&] {
+                    return format ? write_file(*picture_, picture_file({found.wording, target_.name(),
+                                                                        linearity_charts(found)},
+                                                                       *format))
+                                  : Result<>();
+                })
+                .map([&] {
+                    return interrupted             ? Exit::Interrupted
+                           : found.any_succeeded() ? Exit::Done
+                                                   : Exit::Failed;
+                });
+        });
+    }
+
+private:
+    TargetOptions target_;
+    std::optional<double> rate_;
+    std::optional<double> seconds_;
+    std::optional<QString> picture_;
+    bool json_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_linearity_command() {
+    return std::make_unique<LinearityCommand>();
+}
+
+} // namespace kneepoint

@@ -1,0 +1,71 @@
+#include "app/cli/console.h"
+#include "app/cli/report_output.h"
+#include "app/cli/target_options.h"
+#include "core/formats/experiment_output.h"
+#include "core/plan/limits.h"
+#include "core/platform/system.h"
+
+namespace kneepoint {
+namespace {
+
+class SearchCommand final : public Command {
+public:
+    const char* name() const override { return "search"; }
+
+    void declare(Arguments& arguments) override {
+        arguments.describe(
+            "Find a server's breaking point, with no profile to draw",
+            "  kneepoint search localhost:8080 --max-rate 5000\n"
+            "  kneepoint search plan.json --max-rate 1000 --seconds 5 --out found.kneepoint\n\n"
+            "It raises a steady rate until the server falls behind, then ramps past that until the\n"
+            "interval is within 2% or the time is spent. Ctrl-C ends it and reports what it has.");
+        arguments.number("--max-rate", "N", max_rate_, 0.001, limits::rate_per_s,
+                         "The ceiling in VU/s, which is never passed");
+        arguments.require("--max-rate");
+        arguments.number("--seconds", "SECONDS", seconds_, 1, 3600,
+                         "Sets the pace (10): a ramp takes four times as long");
+        arguments.number("--budget", "SECONDS", budget_s_, 1, limits::duration_s,
+                         "The most that it may take (16 × --seconds)");
+        target_.declare(arguments);
+        arguments.text("--out", "RUN.kneepoint", out_, "Store the last ramp as a run");
+        arguments.json(json_);
+    }
+
+    Result<Exit> run() override {
+        const StopFlag& interrupted = catch_interrupts();
+        const SearchOptions options{*max_rate_, seconds_.value_or(SearchOptions().seconds), budget_s_};
+        const auto result =
+            check_outputs(target_.file(), {}, out_)
+                .and_then([&] { return target_.plan(); })
+                .and_then([&](const Plan& plan) {
+                    const ProgressLine line;
+                    LiveProber prober(
+                        plan, {.store_path = [&] { return out_.value_or(""); }, .on_progress = show_probe},
+                        interrupted);
+                    return search_capacity(prober, options);
+                });
+        return result.and_then([&](const Search& found) {
+            const bool any_succeeded =
+                std::ranges::any_of(found.probes, [](const SearchProbe& probe) { return probe.ok > 0; });
+            return (json_ ? print(search_json(found)) : print(search_text(found))).map([&] {
+                return interrupted ? Exit::Interrupted : any_succeeded ? Exit::Done : Exit::Failed;
+            });
+        });
+    }
+
+private:
+    TargetOptions target_;
+    std::optional<double> max_rate_;
+    std::optional<double> seconds_;
+    std::optional<double> budget_s_;
+    std::optional<QString> out_;
+    bool json_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_search_command() {
+    return std::make_unique<SearchCommand>();
+}
+
+} // namespace kneepoint

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/analysis/verdict.h"
+
+namespace kneepoint {
+
+/// What a run with a growing body shows. Sizes are bytes.
+struct SizeFinding {
+    /// The size at which the server stops keeping up with the steady rate.
+    std::optional<Estimate> breaking_size;
+    /// The largest size that it kept up with.
+    std::optional<double> largest_served;
+    /// The seconds in which it did not keep up.
+    Stretch broken;
+};
+
+SizeFinding find_breaking_size(const Run& run, const Evidence& evidence);
+
+} // namespace kneepoint

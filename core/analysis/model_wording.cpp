@@ -1,0 +1,51 @@
+#include "core/analysis/model_wording.h"
+
+#include "core/base/format.h"
+
+#include <QObject>
+
+namespace kneepoint {
+
+Wording word_prediction(const Predictor& predictor, const Prediction& prediction) {
+    const Simulation& chosen = prediction.chosen();
+    const QString source = predictor.source.simplified();
+    if (prediction.unknown_from_s) {
+        const QString limit = format_number(predictor.valid_up_to);
+        return {QObject::tr("No prediction above %1 VU/s").arg(limit),
+                QObject::tr("The run \"%1\" never broke, so it says nothing about higher loads, and this "
+                            "profile passes %2 VU/s at %3. "
+                            "Run a ramp that reaches the breaking point.")
+                    .arg(source, limit, format_duration(*prediction.unknown_from_s))};
+    }
+    const double failed = chosen.total().error_rate().value_or(0);
+    QString outcome =
+        failed < 1e-6 ? QObject::tr("none fail") : QObject::tr("%1 fail").arg(format_percent(failed));
+    if (const auto latency = chosen.latency_ms()) {
+        outcome = QObject::tr("%1, and p99 latency is %2").arg(outcome, format_latency(latency->p99));
+    }
+    const QString server = chosen.model->describe(chosen.parameters);
+    if (predictor.source.isEmpty()) {
+        return {QObject::tr("Simulated: %1").arg(outcome),
+                QObject::tr("By the %1 model, with assumed values. %2").arg(chosen.model->title, server)};
+    }
+    return {QObject::tr("Predicted: %1").arg(outcome),
+            QObject::tr("By the %1 model, from the run \"%2\". %3").arg(chosen.model->title, source, server)};
+}
+
+QString word_forecast(const std::vector<Simulation>& forecast) {
+    if (forecast.empty() || !forecast.front().score) {
+        return {};
+    }
+    QStringList rivals;
+    for (const Simulation& each : forecast) {
+        if (each.model->is_lti && each.score) {
+            rivals << QObject::tr("%1 by %2")
+                          .arg(each.model->title, format_percent(each.score->throughput_error));
+        }
+    }
+    return QObject::tr("The prediction (%1) missed throughput by %2; %3.")
+        .arg(forecast.front().model->title, format_percent(forecast.front().score->throughput_error),
+             rivals.join(", "));
+}
+
+} // namespace kneepoint

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/experiments/linearity.h"
+
+namespace kneepoint {
+
+// The statistics and the sentences of the linearity experiment. Each fills in its part of `result`.
+
+void describe_impulse(const Trace& burst, const Outcomes& outcomes, Linearity& result);
+
+/// Additivity and scaling. Where a probe did not find the server `at_rest`, neither can be said to hold.
+void judge_sum(const Run& first, const Run& second, const Run& sum, bool at_rest, Linearity& result);
+
+void judge_shift(Linearity& result);
+
+/// `obstacle` says why the experiment ended early, if it did.
+void conclude(const QString& obstacle, Linearity& result);
+
+} // namespace kneepoint

@@ -1,0 +1,159 @@
+#include "core/experiments/linearity.h"
+
+#include "core/base/format.h"
+#include "core/experiments/linear_properties.h"
+
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+/// What cutting a probe's last answers short can take.
+constexpr double overrun_s = 0.55;
+
+double whole_slices(double seconds) {
+    return std::max(1.0, std::round(seconds * slices_per_second)) / slices_per_second;
+}
+
+Trace trace_of(const Run& run) {
+    Trace trace;
+    for (const Second& second : run.series) {
+        trace.sent.insert(trace.sent.end(), second.planned_by_slice.begin(), second.planned_by_slice.end());
+        trace.ok.insert(trace.ok.end(), second.ok_by_slice.begin(), second.ok_by_slice.end());
+    }
+    return trace;
+}
+
+class Experiment {
+public:
+    Experiment(Prober& prober, const LinearityOptions& options,
+               const std::function<void(const Linearity&)>& on_probe)
+        : prober_(prober), on_probe_(on_probe),
+          length_s_(std::floor(options.seconds * slices_per_second) / slices_per_second), rate_(options.rate),
+          deadline_s_(prober.elapsed_s() + options.longest_s() - overrun_s) {
+        result_.options = options;
+        result_.options.seconds = length_s_;
+        result_.inner_from_s = whole_slices(0.2 * length_s_);
+        result_.inner_to_s = length_s_ - result_.inner_from_s;
+        result_.shift_s = whole_slices(0.3 * length_s_);
+    }
+
+    Result<Linearity> run() {
+        const double half = rate_ / 2;
+        const double from = result_.inner_from_s;
+        const double to = result_.inner_to_s;
+        const auto sum_after = [&](double shift) {
+            return Profile({{shift, half},
+                            {shift + from, half},
+                            {shift + from, rate_},
+                            {shift + to, rate_},
+                            {shift + to, half},
+                            {shift + length_s_, half}});
+        };
+        const double slice_s = 1.0 / slices_per_second;
+        // The burst goes first, while the server is surely at rest. A slow rate gets one VU, and no more.
+        const double burst_level = std::max(rate_, 1 / slice_s);
+        if (const auto burst =
+                send(QObject::tr("Linearity: a short burst"),
+                     Profile({{0, burst_level}, {slice_s, burst_level}}), 2 * length_s_ + to)) {
+            describe_impulse(trace_of(burst->run), burst->run.totals.completed_here, result_);
+            quick_ms_ = quick_ms_of(burst->run);
+        }
+        const auto first = send(QObject::tr("Linearity: x₁"), Profile({{0, half}, {length_s_, half}}),
+                                to + length_s_, &result_.x1);
+        const auto second =
+            send(QObject::tr("Linearity: x₂"), Profile({{from, half}, {to, half}}), length_s_, &result_.x2);
+        const auto sum = send(QObject::tr("Linearity: x₁ + x₂"), sum_after(0), 0, &result_.x3);
+        if (sum) {
+            judge_sum(first->run, second->run, sum->run, settled_, result_);
+        }
+        // Time invariance cannot be told in overload, where a small delay changes which VUs fail.
+        const bool worth_shifting =
+            result_.additivity.holds.value_or(false) && result_.scaling.holds.value_or(true);
+        if (worth_shifting && left_s() > length_s_ + result_.shift_s &&
+            send(QObject::tr("Linearity: x₁ + x₂, later"), sum_after(result_.shift_s), 0, &result_.x4)) {
+            judge_shift(result_);
+        }
+        if (error_) {
+            return tl::unexpected(*error_);
+        }
+        conclude(obstacle_, result_);
+        return result_;
+    }
+
+private:
+    double left_s() const { return deadline_s_ - prober_.elapsed_s(); }
+
+    /// Null once the experiment cannot go on. `still_to_send_s` is kept free for the probes that must follow.
+    SharedReport send(const QString& name, const Profile& profile, double still_to_send_s,
+                      Trace* trace = nullptr) {
+        const auto spare_s = [&] { return std::max(0.0, left_s() - profile.duration_s() - still_to_send_s); };
+        if (error_ || !obstacle_.isEmpty()) {
+            return nullptr;
+        }
+        if (unsettled_) {
+            settled_ = prober_.settle(quick_ms_, std::min(1.5 * length_s_, spare_s())) && settled_;
+        }
+        const auto sent = prober_.is_stopped()
+                              ? Result<SharedReport>(nullptr)
+                              : prober_.send({name, profile, std::min(0.3 * length_s_, spare_s())});
+        if (prober_.is_stopped()) {
+            obstacle_ = QObject::tr("The test was stopped before its end.");
+            return nullptr;
+        }
+        if (!sent) {
+            error_ = sent.error();
+            return nullptr;
+        }
+        const Report& report = **sent;
+        const Outcomes& outcomes = report.run.totals.completed_here;
+        unsettled_ = outcomes.failures.of(Cause::Timeout) + outcomes.failures.of(Cause::Stopped) > 0;
+        if (report.verdict.generator_limit) {
+            obstacle_ = explain(*report.verdict.generator_limit);
+        } else if (trace == &result_.x1 && outcomes.ok() == 0) {
+            obstacle_ =
+                QObject::tr(
+                    "No VU succeeded at %1 VU/s. Try the request once to see why, or test a lower rate.")
+                    .arg(format_number(rate_ / 2));
+        }
+        if (trace != nullptr) {
+            *trace = trace_of(report.run);
+        }
+        if (on_probe_) {
+            on_probe_(result_);
+        }
+        return obstacle_.isEmpty() ? *sent : nullptr;
+    }
+
+    Prober& prober_;
+    const std::function<void(const Linearity&)>& on_probe_;
+    double length_s_;
+    double rate_;
+    double deadline_s_;
+    Linearity result_;
+    double quick_ms_ = 0;
+    /// The last probe left work in the server.
+    bool unsettled_ = false;
+    /// Every probe found the server at rest.
+    bool settled_ = true;
+    QString obstacle_;
+    std::optional<Error> error_;
+};
+
+} // namespace
+
+Result<> check(const LinearityOptions& options) {
+    if (options.rate * options.seconds < 8) {
+        return bad_input(QObject::tr("Probes of %1 at up to %2 VU/s hold too few VUs to compare. Raise the "
+                                     "rate, or make them longer.")
+                             .arg(format_duration(options.seconds), format_number(options.rate)));
+    }
+    return {};
+}
+
+Result<Linearity> test_linearity(Prober& prober, const LinearityOptions& options,
+                                 const std::function<void(const Linearity&)>& on_probe) {
+    return check(options).and_then([&] { return Experiment(prober, options, on_probe).run(); });
+}
+
+} // namespace kneepoint

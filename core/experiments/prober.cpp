@@ -1,0 +1,62 @@
+#include "core/experiments/prober.h"
+
+#include "core/engine/try_once.h"
+#include "core/engine/wait.h"
+#include "core/plan/limits.h"
+
+namespace kneepoint {
+
+double quick_ms_of(const Run& light) {
+    const Interval& totals = light.totals;
+    // A single request has to connect first, which may take three round trips with TLS.
+    const double connecting_ms = totals.connect_time.empty() ? 0 : 3 * totals.connect_time.min_ms();
+    const Histogram& latency = totals.completed_here.ok_latency;
+    return 30 + connecting_ms + (latency.empty() ? 0 : 2 * latency.percentile_ms(0.5));
+}
+
+LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
+    : plan_(std::move(plan)), options_(std::move(options)), stop_(stop) {
+    plan_.arrivals = Spacing::Even;
+    plan_.body_bytes.reset();
+    plan_.events.clear();
+}
+
+Result<SharedReport> LiveProber::send(const Probe& probe) {
+    plan_.profile = probe.profile;
+    const RunOptions options{.name = probe.name,
+                             .store_path =
+                                 probe.keep && options_.store_path ? options_.store_path() : QString(),
+                             .environment = options_.environment,
+                             .patience_s = probe.patience_s};
+    const auto tell = [&](const Progress& progress) {
+        if (options_.on_progress) {
+            options_.on_progress(progress, options.store_path);
+        }
+    };
+    return execute_run(plan_, options, stop_, tell)
+        .and_then([&](const RunOutcome& outcome) -> Result<SharedReport> {
+            tell({outcome.report});
+            if (outcome.store_failure) {
+                return tl::unexpected(*outcome.store_failure);
+            }
+            return outcome.report;
+        });
+}
+
+bool LiveProber::settle(double quick_ms, double limit_s) {
+    const double deadline_s = elapsed_s() + limit_s;
+    // No faster than the probe before, so that waiting never passes an experiment's ceiling.
+    const double pause_s = std::max(0.05, 1 / plan_.profile.peak());
+    Plan single = plan_;
+    while (elapsed_s() + pause_s < deadline_s && !stop_) {
+        wait_until([] { return false; }, from_seconds(pause_s), stop_);
+        single.timeout_s = std::clamp(deadline_s - elapsed_s(), limits::min_timeout_s, plan_.timeout_s);
+        if (const auto answer = try_once(single, 0, options_.environment, stop_);
+            answer && answer->status < 400 && answer->time_ms <= quick_ms) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace kneepoint

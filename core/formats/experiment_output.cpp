@@ -1,0 +1,73 @@
+#include "core/formats/experiment_output.h"
+
+#include "core/base/format.h"
+#include "core/base/json.h"
+#include "core/formats/summary_json.h"
+#include "core/formats/summary_text.h"
+
+#include <QJsonArray>
+
+namespace kneepoint {
+namespace {
+
+QJsonObject property_json(const Property& property) {
+    return {{"holds", json_or_null(property.holds)},
+            {"deviation", json_or_null(property.deviation)},
+            {"allowed", json_or_null(property.allowed)},
+            {"sentence", property.sentence}};
+}
+
+} // namespace
+
+QJsonObject linearity_json(const Linearity& result) {
+    QJsonArray shares;
+    std::ranges::copy(result.impulse_response, std::back_inserter(shares));
+    return {{"linear", json_or_null(result.linear)},
+            {"rate", result.options.rate},
+            {"sentence", result.wording.whole()},
+            {"additivity", property_json(result.additivity)},
+            {"scaling", property_json(result.scaling)},
+            {"time_invariance", property_json(result.time_invariance)},
+            {"impulse_response", QJsonObject{{"step_s", to_seconds(slice_length)},
+                                             {"shares", shares},
+                                             {"sentence", result.impulse_sentence}}}};
+}
+
+QString linearity_text(const Linearity& result) {
+    return verdict_text(result.wording) + text_row(QObject::tr("Additivity"), result.additivity.sentence) +
+           text_row(QObject::tr("Scaling"), result.scaling.sentence) +
+           text_row(QObject::tr("Time shift"), result.time_invariance.sentence) +
+           text_row(QObject::tr("Impulse"), result.impulse_sentence);
+}
+
+QJsonObject search_json(const Search& result) {
+    QJsonArray probes;
+    for (const SearchProbe& probe : result.probes) {
+        probes << QJsonObject{{"kind", probe.is_ramp ? "ramp" : "steady"},
+                              {"rate", probe.rate},
+                              {"seconds", probe.seconds},
+                              {"sent", json_count(probe.sent)},
+                              {"ok", json_count(probe.ok)},
+                              {"throughput", json_or_null(probe.throughput)},
+                              {"overloaded", probe.overloaded}};
+    }
+    return {{"capacity", breaking_point_json(result.verdict)},
+            {"sentence", result.wording.whole()},
+            {"probes", probes}};
+}
+
+QString search_text(const Search& result) {
+    QString text = verdict_text(result.wording);
+    for (const SearchProbe& probe : result.probes) {
+        const QString load = (probe.is_ramp ? QObject::tr("to %1 VU/s in %2") : QObject::tr("%1 VU/s for %2"))
+                                 .arg(format_number(probe.rate), format_duration(probe.seconds));
+        const QString outcome =
+            probe.overloaded
+                ? QObject::tr("overloaded, and served %1 a second").arg(format_number(*probe.throughput))
+                : QObject::tr("%1 of %2 ok").arg(format_count(probe.ok), format_count(probe.sent));
+        text += text_row(probe.is_ramp ? QObject::tr("Ramp") : QObject::tr("Probe"), load + ": " + outcome);
+    }
+    return text;
+}
+
+} // namespace kneepoint

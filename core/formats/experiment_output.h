@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/experiments/linearity.h"
+#include "core/experiments/search.h"
+
+#include <QJsonObject>
+
+namespace kneepoint {
+
+QJsonObject linearity_json(const Linearity& result);
+QString linearity_text(const Linearity& result);
+
+QJsonObject search_json(const Search& result);
+QString search_text(const Search& result);
+
+} // namespace kneepoint

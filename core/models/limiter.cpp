@@ -1,0 +1,43 @@
+#include "core/base/format.h"
+#include "core/models/fluid_queue.h"
+
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+/// A token bucket: nothing waits.
+Response respond(const Parameters& parameters, const Profile& profile, double timeout_s) {
+    Parameters bucket = parameters;
+    bucket.queue = bucket.slowdown = 0;
+    return fluid_response(bucket, profile, timeout_s);
+}
+
+std::vector<Parameters> starts(const Clues& clues) {
+    // What the server let through above its limit is what its bucket held.
+    double excess = 0;
+    Parameters start = clues.seen;
+    start.burst = 1 + 0.01 * start.capacity;
+    for (const Second& second : clues.series) {
+        excess =
+            std::max(0.0, excess + static_cast<double>(second.completed_here.ok) - 1.01 * start.capacity);
+        start.burst = std::max(start.burst, excess);
+    }
+    return {start};
+}
+
+QString describe(const Parameters& parameters) {
+    return QObject::tr("Admits %1 VU/s, after a burst of %2; more are rejected at once.")
+        .arg(format_number(parameters.capacity), format_count(std::llround(parameters.burst)));
+}
+
+} // namespace
+
+extern const Model limiter_model{.name = "limiter",
+                                 .title = "limiter",
+                                 .respond = respond,
+                                 .starts = starts,
+                                 .free = {&Parameters::capacity, &Parameters::burst},
+                                 .describe = describe};
+
+} // namespace kneepoint

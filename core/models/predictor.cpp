@@ -1,0 +1,131 @@
+#include "core/models/predictor.h"
+
+#include <QJsonArray>
+
+namespace kneepoint {
+namespace {
+
+constexpr std::array<std::pair<const char*, double Parameters::*>, 6> numbers{
+    {{"capacity", &Parameters::capacity},
+     {"failure_share", &Parameters::failure_share},
+     {"queue", &Parameters::queue},
+     {"burst", &Parameters::burst},
+     {"slowdown", &Parameters::slowdown},
+     {"workers", &Parameters::workers}}};
+
+QJsonValue finite_or_null(double value) {
+    return std::isfinite(value) ? QJsonValue(value) : QJsonValue();
+}
+
+std::optional<Parameters> parameters_from_json(const QJsonObject& object) {
+    Parameters parameters;
+    bool possible = true;
+    const auto read = [&](const QJsonValue& value, double absent) {
+        possible = possible && value.toDouble() >= 0 && value.toDouble() < 1e15;
+        return value.toDouble(absent);
+    };
+    for (const auto& [key, member] : numbers) {
+        parameters.*member = read(object[key], parameters.*member);
+    }
+    if (object["lti_delay_s"].isDouble()) {
+        parameters.lti_delay_s = read(object["lti_delay_s"], 0);
+    }
+    for (const auto& tap : object["taps"].toArray()) {
+        parameters.taps.push_back(read(tap, 0));
+    }
+    if (const QJsonValue light = object["light_latency_ms"]; light.isObject()) {
+        parameters.light_ms.emplace();
+        for (const auto& [key, member] : latency_figure_keys) {
+            (*parameters.light_ms).*member = read(light[key], 0);
+        }
+    }
+    possible = possible && parameters.capacity > 0 && parameters.workers > 0 &&
+               parameters.failure_share < 1 && parameters.taps.size() <= 100;
+    return possible ? std::optional(parameters) : std::nullopt;
+}
+
+} // namespace
+
+Predictor assuming(double capacity) {
+    return {.fits = {{find_model("saturation"), {capacity}}, {find_model("lti"), {capacity}}}};
+}
+
+Predictor altered(Predictor predictor, const WhatIf& change) {
+    for (auto& [model, parameters] : predictor.fits) {
+        parameters.capacity *= change.capacity;
+        parameters.workers *= change.capacity * change.latency;
+        parameters.queue *= change.queue;
+        parameters.burst *= change.queue;
+        // The slowdown belongs to each waiting VU, and is stated for a second's worth of them.
+        parameters.slowdown *= change.capacity;
+        if (parameters.lti_delay_s) {
+            *parameters.lti_delay_s *= change.capacity;
+        }
+        for (const auto& [key, member] : latency_figure_keys) {
+            if (parameters.light_ms) {
+                (*parameters.light_ms).*member *= change.latency;
+            }
+        }
+    }
+    return predictor;
+}
+
+Prediction predict(const Predictor& predictor, const Profile& profile, double timeout_s) {
+    Prediction prediction{.unknown_from_s = profile.first_time_at_least(predictor.valid_up_to * (1 + 1e-9))};
+    const Profile known = profile.cut_at(prediction.unknown_from_s.value_or(INFINITY));
+    for (const Fit& fit : predictor.fits) {
+        prediction.simulations.push_back(simulate(fit, known, timeout_s));
+    }
+    return prediction;
+}
+
+QJsonObject parameters_json(const Fit& fit) {
+    const Parameters& parameters = fit.parameters;
+    QJsonObject object;
+    for (const auto& [key, member] : numbers) {
+        if (std::ranges::count(fit.model->free, member) > 0 || parameters.*member != Parameters().*member) {
+            object[key] = finite_or_null(parameters.*member);
+        }
+    }
+    if (parameters.lti_delay_s) {
+        object["lti_delay_s"] = *parameters.lti_delay_s;
+    }
+    if (!parameters.taps.empty()) {
+        QJsonArray taps;
+        std::ranges::copy(parameters.taps, std::back_inserter(taps));
+        object["taps"] = taps;
+    }
+    if (parameters.light_ms) {
+        QJsonObject light;
+        for (const auto& [key, member] : latency_figure_keys) {
+            light[key] = (*parameters.light_ms).*member;
+        }
+        object["light_latency_ms"] = light;
+    }
+    return object;
+}
+
+QJsonObject predictor_json(const Predictor& predictor) {
+    QJsonArray fits;
+    for (const Fit& fit : predictor.fits) {
+        fits << QJsonObject{{"model", fit.model->name}, {"parameters", parameters_json(fit)}};
+    }
+    return {
+        {"source", predictor.source}, {"fits", fits}, {"valid_up_to", finite_or_null(predictor.valid_up_to)}};
+}
+
+std::optional<Predictor> predictor_from_json(const QJsonObject& object) {
+    Predictor predictor{.source = object["source"].toString(),
+                        .valid_up_to = object["valid_up_to"].toDouble(INFINITY)};
+    for (const QJsonValue entry : object["fits"].toArray()) {
+        const Model* model = find_model(entry["model"].toString());
+        const auto parameters = parameters_from_json(entry["parameters"].toObject());
+        if (model == nullptr || !parameters) {
+            return std::nullopt;
+        }
+        predictor.fits.push_back({model, *parameters});
+    }
+    return predictor.fits.empty() ? std::nullopt : std::optional(predictor);
+}
+
+} // namespace kneepoint

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/plan/plan.h"
+
+#include <QProcess>
+
+#include <memory>
+
+namespace kneepoint {
+
+/// Refuses commands that are not allowed, or whose program cannot be found.
+Result<> check_commands(const std::vector<Event>& events, bool allowed);
+
+/// Starts each event's command at its time, with no shell. Use it from one thread.
+class EventCommands {
+public:
+    explicit EventCommands(std::vector<Event> events) : events_(std::move(events)) {}
+
+    void start_due_by(double time_s);
+    /// Ends those that are still running, so that nothing outlives the run.
+    void finish();
+    /// For each event whose time has come, what went wrong, or an empty string.
+    QStringList faults();
+
+private:
+    std::vector<Event> events_;
+    /// Null for a marker.
+    std::vector<std::unique_ptr<QProcess>> started_;
+    std::vector<const QProcess*> cut_short_;
+};
+
+} // namespace kneepoint

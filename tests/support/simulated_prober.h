@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/experiments/prober.h"
+#include "tests/support/simulated_server.h"
+
+namespace kneepoint::test {
+
+/// Each probe finds a fresh simulated server, and takes simulated time.
+class SimulatedProber final : public Prober {
+public:
+    SimulatedProber(SimulatedServer server, int seed) : server_(std::move(server)), seed_(seed * 1000ULL) {}
+
+    Result<SharedReport> send(const Probe& probe) override {
+        Run run = server_.run({.requests = {{}}, .profile = probe.profile}, ++seed_);
+        elapsed_s_ += std::min(run.info.observed_s, run.info.duration_s + probe.patience_s);
+        return analyse(std::move(run));
+    }
+
+    bool settle(double /*quick_ms*/, double /*limit_s*/) override { return true; }
+    double elapsed_s() const override { return elapsed_s_; }
+    bool is_stopped() const override { return false; }
+
+private:
+    SimulatedServer server_;
+    std::uint64_t seed_;
+    double elapsed_s_ = 0;
+};
+
+} // namespace kneepoint::test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/experiments/search.h"
+
+class QWidget;
+
+namespace kneepoint {
+
+/// Asks for the ceiling and the pace. Nothing on Cancel.
+std::optional<SearchOptions> ask_search_options(QWidget* parent);
+
+} // namespace kneepoint
