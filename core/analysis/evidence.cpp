@@ -38,7 +38,8 @@ struct PooledShare {
     double upper_bound = INFINITY;
 };
 
-/// Pools seconds in the order given, for as long as that lowers the share's upper bound: up to the knee, if any.
+/// Pools seconds in the order given, for as long as that lowers the share's upper bound: up to the knee, if
+/// any.
 PooledShare pool_failures(const std::vector<Bin>& bins) {
     double failed = 0;
     double judged = 0;

@@ -52,7 +52,8 @@ public:
         const std::size_t onset = verdict.overloads.front().begin;
         end_ = std::min(seconds, std::max(longest, onset + longest * 3 / 4));
         begin_ = end_ - std::min(end_, longest);
-        profile_ = load_as_sent(run).cut_at(std::min(run.info.duration_s, static_cast<double>(end_)))
+        profile_ = load_as_sent(run)
+                       .cut_at(std::min(run.info.duration_s, static_cast<double>(end_)))
                        .from(static_cast<double>(begin_));
         noise_ = std::sqrt(std::max(1.0, profile_.peak()));
     }
@@ -85,10 +86,11 @@ public:
     double rank_score(const Fit& fit) const {
         const std::vector<double> all = residuals(fit);
         const double cost = std::inner_product(all.begin(), all.end(), all.begin(), 0.0);
-        const auto parameters = std::ranges::count_if(
-            fit.model->free, [&](auto member) { return std::isfinite(fit.parameters.*member); });
+        const auto parameters = std::ranges::count_if(fit.model->free, [&](auto member) {
+            return member != &Parameters::capacity && std::isfinite(fit.parameters.*member);
+        });
         return std::log(cost + 0.02 * static_cast<double>(all.size()) + 1e-9) +
-               0.05 * static_cast<double>(std::max<std::ptrdiff_t>(1, parameters)) ;
+               0.05 * static_cast<double>(parameters);
     }
 
 private:
@@ -167,7 +169,10 @@ bool served_more_before(const Run& run, const Verdict& verdict) {
 } // namespace
 
 std::vector<Fit> fit_models(const Run& run, const Verdict& verdict) {
-    Clues clues{.seen = {.failure_share = verdict.baseline.failure_share, .light_ms = verdict.baseline.latency_ms}, .profile = run.plan.profile, .series = run.series};
+    Clues clues{
+        .seen = {.failure_share = verdict.baseline.failure_share, .light_ms = verdict.baseline.latency_ms},
+        .profile = run.plan.profile,
+        .series = run.series};
     if (!verdict.breaking_point) {
         const bool served = verdict.kind == Verdict::Kind::NotReached ||
                             (verdict.kind == Verdict::Kind::GeneratorLimited && verdict.kept_up_to > 0);
@@ -177,7 +182,8 @@ std::vector<Fit> fit_models(const Run& run, const Verdict& verdict) {
     }
     clues.seen.capacity = verdict.breaking_point->value;
     look_at_full_queue(run, verdict, clues);
-    clues.loses_early = !verdict.symptoms.queues && verdict.symptoms.failure != http_cause(429) && verdict.onset_load < 0.95 * clues.seen.capacity;
+    clues.loses_early = !verdict.symptoms.queues && verdict.symptoms.failure != http_cause(429) &&
+                        verdict.onset_load < 0.95 * clues.seen.capacity;
     clues.sinks = verdict.symptoms.collapses || served_more_before(run, verdict);
     const Sample sample(run, verdict);
     std::vector<std::pair<double, Fit>> ranked;
@@ -185,7 +191,8 @@ std::vector<Fit> fit_models(const Run& run, const Verdict& verdict) {
         std::vector<std::pair<double, Fit>> tries;
         for (const Parameters& start : model->starts(clues)) {
             const Fit fit = refine({model, start}, sample);
-            tries.emplace_back(model->is_lti ? INFINITY : sample.rank_score(fit) + model->handicap(clues), fit);
+            tries.emplace_back(model->is_lti ? INFINITY : sample.rank_score(fit) + model->handicap(clues),
+                               fit);
         }
         ranked.push_back(std::ranges::min(tries, {}, &std::pair<double, Fit>::first));
     }

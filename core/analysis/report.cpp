@@ -14,9 +14,12 @@ void adopt_capacity(const Run& run, std::vector<Fit>& fits, Verdict& verdict) {
     // Set on simulated servers to hold the truth nine times in ten. Chance makes a collapse start early.
     const double noise = 1 / std::sqrt(rate);
     // Where the load jumped, the limit may lie anywhere within the jump.
-    
-    const Estimate estimate = collapses ? Estimate{rate, rate * std::max(0.0, 0.96 - noise), std::max(rate * (1.06 + 2 * noise), std::min(verdict.onset_load, 1.3 * rate)), true}
-                  : Estimate{rate, rate * std::max(0.0, 0.95 - noise), rate * (1.05 + noise), true};
+
+    const Estimate estimate =
+        collapses
+            ? Estimate{rate, rate * std::max(0.0, 0.96 - noise),
+                       std::max(rate * (1.06 + 2 * noise), std::min(verdict.onset_load, 1.3 * rate)), true}
+            : Estimate{rate, rate * std::max(0.0, 0.95 - noise), rate * (1.05 + noise), true};
     verdict.symptoms.collapses = collapses;
     set_breaking_point(verdict, run, estimate);
     for (auto& [model, parameters] : fits) {
@@ -37,7 +40,8 @@ SharedReport analyse(Run measured) {
     const Evidence evidence = gather_evidence(run);
     verdict = judge(run, evidence);
     std::vector<Fit> fits = fit_models(run, verdict);
-    if (verdict.breaking_point && fits.front().model == find_model("pool") && fits.front().parameters.capacity > run.plan.profile.cut_at(run.info.duration_s).peak()) {
+    if (verdict.breaking_point && fits.front().model == find_model("pool") &&
+        fits.front().parameters.capacity > run.plan.profile.cut_at(run.info.duration_s).peak()) {
         // A capacity above all that was sent is an extrapolation: no knee, no number.
         withdraw_breaking_point(verdict, run, evidence);
         fits = fit_models(run, verdict);

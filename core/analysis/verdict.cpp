@@ -255,9 +255,10 @@ Verdict judge(const Run& run, const Evidence& evidence) {
     if (const auto estimate = estimate_capacity(evidence.bins, episodes);
         estimate && run.totals.planned() >= least_vus) {
         verdict.strained_from = *verdict.trouble_rate;
-        verdict.onset_load = run.plan.profile.cut_at(static_cast<double>(verdict.overloads.front().begin) + 2).peak();
+        verdict.onset_load =
+            run.plan.profile.cut_at(static_cast<double>(verdict.overloads.front().begin) + 2).peak();
         set_breaking_point(verdict, run, *estimate);
-            } else {
+    } else {
         withdraw_breaking_point(verdict, run, evidence);
     }
     return verdict;

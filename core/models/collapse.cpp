@@ -27,7 +27,9 @@ std::vector<Parameters> starts(const Clues& clues) {
     for (const double factor : clues.sinks ? std::vector{0.95, 1.1, 1.25} : std::vector{1.0}) {
         const double capacity = factor * best;
         const bool has_floor = clues.served_when_full > 0 && clues.served_when_full < 0.95 * capacity;
-        guesses.emplace_back(capacity, has_floor ? (capacity / clues.served_when_full - 1) * capacity / clues.most_waiting : factor * factor);
+        guesses.emplace_back(capacity, has_floor ? (capacity / clues.served_when_full - 1) * capacity /
+                                                       clues.most_waiting
+                                                 : factor * factor);
     }
     for (const auto& [capacity, slowdown] : guesses) {
         Parameters& start = all.emplace_back(clues.seen);

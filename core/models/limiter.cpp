@@ -37,7 +37,7 @@ extern const Model limiter_model{.name = "limiter",
                                  .title = "limiter",
                                  .respond = respond,
                                  .starts = starts,
-                                 .free = {&Parameters::capacity, &Parameters::burst},
+                                 .free = {&Parameters::burst},
                                  .describe = describe};
 
 } // namespace kneepoint

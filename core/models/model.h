@@ -81,7 +81,8 @@ struct Model {
     Response (*respond)(const Parameters& parameters, const Profile& profile, double timeout_s);
     /// Where to start fitting. The best result is kept.
     std::vector<Parameters> (*starts)(const Clues& clues);
-    /// What the fit may change, unless it starts at infinity.
+    /// What the fit may change, unless it starts at infinity. Where the capacity is not here, it is the
+    /// plateau.
     std::vector<double Parameters::*> free;
     /// The parameters in plain words.
     QString (*describe)(const Parameters& parameters);

@@ -35,7 +35,7 @@ extern const Model queue_model{.name = "queue",
                                .title = "queue",
                                .respond = respond,
                                .starts = starts,
-                               .free = {&Parameters::capacity, &Parameters::queue},
+                               .free = {&Parameters::queue},
                                .describe = describe};
 
 } // namespace kneepoint

@@ -8,5 +8,8 @@ void report(const QString& measure, const QString& value);
 
 void engine();
 void window();
+void models();
+void accuracy();
+void servers();
 
 } // namespace kneepoint::bench

@@ -10,7 +10,11 @@ void kneepoint::bench::report(const QString& measure, const QString& value) {
 int main(int argc, char** argv) {
     using namespace kneepoint::bench;
     const QApplication application(argc, argv);
-    const std::vector<std::pair<QString, void (*)()>> all{{"engine", engine}, {"window", window}};
+    const std::vector<std::pair<QString, void (*)()>> all{{"engine", engine},
+                                                          {"window", window},
+                                                          {"models", models},
+                                                          {"accuracy", accuracy},
+                                                          {"servers", servers}};
     const QStringList wanted = QApplication::arguments().mid(1);
     int done = 0;
     for (const auto& [name, measure] : all) {

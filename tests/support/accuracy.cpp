@@ -7,8 +7,22 @@
 
 namespace kneepoint::test {
 
+namespace {
+
+std::array<Profile, 2> unseen_loads(double capacity) {
+    return {shape_of(LoadShape::Trapezoid, 1.5 * capacity), shape_of(LoadShape::Spike, 2.5 * capacity)};
+}
+
+/// Every second counts, and the scale is the true capacity.
+double error_of(const Simulation& simulation, const Run& measured, double capacity) {
+    return score_of(simulation, measured, {.breaking_point = Estimate{capacity}})->throughput_error;
+}
+
+} // namespace
+
 QString name_of(ServerKind kind) {
-    return std::array{"constant", "limiter", "random", "heavy tail", "collapse", "pool", "distant"}.at(static_cast<std::size_t>(kind));
+    return std::array{"constant", "limiter", "random", "heavy tail", "collapse", "pool", "distant"}.at(
+        static_cast<std::size_t>(kind));
 }
 
 QString name_of(LoadShape shape) {
@@ -19,7 +33,8 @@ SimulatedServer server_of(ServerKind kind, double capacity, int seed) {
     using Service = SimulatedServer::Service;
     constexpr int workers = 8;
     const double service_s = workers / capacity;
-    SimulatedServer server{.backends = {{workers, service_s}}, .queue = std::array{0.5 * capacity, 2 * capacity, HUGE_VAL}.at(seed % 3)};
+    SimulatedServer server{.backends = {{workers, service_s}},
+                           .queue = std::array{0.5 * capacity, 2 * capacity, HUGE_VAL}.at(seed % 3)};
     switch (kind) {
     case ServerKind::Constant:
         break;
@@ -53,28 +68,52 @@ SimulatedServer server_of(ServerKind kind, double capacity, int seed) {
 Profile shape_of(LoadShape shape, double peak) {
     const std::array<Profile, 4> outlines{
         Profile({{0, 0}, {60, 1}}),
-        Profile({{0, 0.15}, {10, 0.15}, {10, 0.3}, {20, 0.3}, {20, 0.4}, {30, 0.4}, {30, 0.65}, {40, 0.65}, {40, 0.8}, {50, 0.8}, {50, 1}, {60, 1}}),
+        Profile({{0, 0.15},
+                 {10, 0.15},
+                 {10, 0.3},
+                 {20, 0.3},
+                 {20, 0.4},
+                 {30, 0.4},
+                 {30, 0.65},
+                 {40, 0.65},
+                 {40, 0.8},
+                 {50, 0.8},
+                 {50, 1},
+                 {60, 1}}),
         Profile({{0, 0}, {24, 1}, {30, 1}, {54, 0}, {60, 0}}),
         Profile({{0, 0.2}, {20, 0.2}, {22, 1}, {30, 1}, {32, 0.2}, {60, 0.2}})};
     return outlines.at(static_cast<std::size_t>(shape)).scaled(1, peak);
 }
 
 SharedReport simulated_run(const SimulatedServer& server, const Profile& load, int seed) {
-    return analyse(server.run({.requests = {{}}, .profile = load, .arrivals = seed % 2 == 0 ? Spacing::Even : Spacing::Poisson}, seed));
+    return analyse(server.run(
+        {.requests = {{}}, .profile = load, .arrivals = seed % 2 == 0 ? Spacing::Even : Spacing::Poisson},
+        seed));
 }
 
 CapacityAccuracy capacity_accuracy(ServerKind kind, double capacity, LoadShape shape, int seeds) {
     std::vector<double> errors;
     double held = 0;
     for (int seed = 0; seed < seeds; ++seed) {
-        const auto point = simulated_run(server_of(kind, capacity, seed), shape_of(shape, 2 * capacity), seed)->verdict.breaking_point;
+        const auto point = simulated_run(server_of(kind, capacity, seed), shape_of(shape, 2 * capacity), seed)
+                               ->verdict.breaking_point;
         errors.push_back(point ? std::abs(point->value / capacity - 1) : 1);
         held += point && point->low <= capacity && capacity <= point->high ? 1 : 0;
     }
     return {quantile(errors, 0.9), held / seeds};
 }
 
-double share_reached(const std::vector<ServerKind>& kinds, double capacity, double peak_share, const std::function<void(SimulatedServer&, int)>& change, int seeds) {
+void add_errors(SimulatedServer& server, int /*seed*/) {
+    server.error_share = 0.01;
+}
+
+void add_stall(SimulatedServer& server, int seed) {
+    server.stall_at_s = 3 + 1.4 * seed;
+    server.stall_for_s = 1 + seed / 3 % 3;
+}
+
+double share_reached(const std::vector<ServerKind>& kinds, double capacity, double peak_share,
+                     const std::function<void(SimulatedServer&, int)>& change, int seeds) {
     std::vector<double> reached;
     for (const ServerKind kind : kinds) {
         for (int seed = 0; seed < seeds; ++seed) {
@@ -82,7 +121,10 @@ double share_reached(const std::vector<ServerKind>& kinds, double capacity, doub
             if (change) {
                 change(server, seed);
             }
-            reached.push_back(simulated_run(server, shape_of(LoadShape::Ramp, peak_share * capacity), seed)->verdict.breaking_point ? 1 : 0);
+            reached.push_back(simulated_run(server, shape_of(LoadShape::Ramp, peak_share * capacity), seed)
+                                      ->verdict.breaking_point
+                                  ? 1
+                                  : 0);
         }
     }
     return mean(reached);
@@ -92,13 +134,14 @@ std::map<const Model*, double> prediction_errors(ServerKind kind, double capacit
     std::map<const Model*, std::vector<double>> errors;
     for (int seed = 0; seed < seeds_a_case; ++seed) {
         const SimulatedServer server = server_of(kind, capacity, seed);
-        const Predictor predictor = predictor_of(*simulated_run(server, shape_of(LoadShape::Ramp, 2 * capacity), seed)).value();
-        for (const Profile& unseen : {shape_of(LoadShape::Trapezoid, 1.5 * capacity), shape_of(LoadShape::Spike, 2.5 * capacity)}) {
+        const Predictor predictor =
+            predictor_of(*simulated_run(server, shape_of(LoadShape::Ramp, 2 * capacity), seed)).value();
+        for (const Profile& unseen : unseen_loads(capacity)) {
             const SharedReport measured = simulated_run(server, unseen, seed + 1000);
-            // Every second counts, and the scale is the true capacity.
-            const Verdict truth{.breaking_point = Estimate{capacity}};
-            for (const Simulation& each : predict(predictor, unseen, measured->run.plan.timeout_s).simulations) {
-                errors[each.model].push_back(score_of(each, measured->run, truth)->throughput_error);
+
+            for (const Simulation& each :
+                 predict(predictor, unseen, measured->run.plan.timeout_s).simulations) {
+                errors[each.model].push_back(error_of(each, measured->run, capacity));
             }
             errors[nullptr].push_back(errors[predictor.fits.front().model].back());
         }
@@ -110,12 +153,30 @@ std::map<const Model*, double> prediction_errors(ServerKind kind, double capacit
     return p90;
 }
 
-double share_misjudged(const std::vector<ServerKind>& kinds, double capacity, double rate_share, bool expected) {
+double rerun_error(ServerKind kind, double capacity) {
+    std::vector<double> errors;
+    for (int seed = 0; seed < seeds_a_case; ++seed) {
+        const SimulatedServer server = server_of(kind, capacity, seed);
+        for (const Profile& unseen : unseen_loads(capacity)) {
+            Simulation rerun{.duration_s = unseen.duration_s()};
+            const SharedReport first = simulated_run(server, unseen, seed + 2000);
+            for (const Second& second : first->run.series) {
+                rerun.seconds.push_back({.ok = static_cast<double>(second.completed_here.ok)});
+            }
+            errors.push_back(error_of(rerun, simulated_run(server, unseen, seed + 1000)->run, capacity));
+        }
+    }
+    return quantile(errors, 0.9);
+}
+
+double share_misjudged(const std::vector<ServerKind>& kinds, double capacity, double rate_share,
+                       bool expected) {
     std::vector<double> wrong;
     for (const ServerKind kind : kinds) {
         for (int seed = 0; seed < seeds_a_case; ++seed) {
             SimulatedProber prober(server_of(kind, capacity, seed), seed);
-            wrong.push_back(test_linearity(prober, {rate_share * capacity}).value().linear == expected ? 0 : 1);
+            wrong.push_back(test_linearity(prober, {rate_share * capacity}).value().linear == expected ? 0
+                                                                                                       : 1);
         }
     }
     return mean(wrong);

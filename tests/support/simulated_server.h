@@ -14,7 +14,7 @@ struct SimulatedServer {
     };
 
     /// A request goes to the first worker that is free, whichever backend it is on.
-    std::vector<Backend> backends{{}};
+    std::vector<Backend> backends = std::vector<Backend>(1);
     Service service = Service::Constant;
     /// Waiting places. Past them the answer is 503.
     double queue = INFINITY;

@@ -101,10 +101,14 @@ public:
         const bool empty =
             std::ranges::all_of(spec.curves, [](const Curve& curve) { return curve.points.isEmpty(); });
         xAxis->setRange(spec.time.from_s, spec.time.to_s);
-        yAxis->setRange(values.lower * 1.1, spec.top.value_or(values.upper > 1e-9 ? values.upper * 1.15 : 1));
+        const double top = spec.top.value_or(values.upper > 1e-9 ? values.upper * 1.15
+                                                                 : std::max(1.0, -0.15 * values.lower));
+        // A little below zero, or half of a line at zero would be cut off.
+        const double margin = spec.top ? 0 : 0.015;
+        yAxis->setRange(std::min(values.lower * 1.1, -margin * top), top);
         yAxis->setVisible(!empty);
         yAxis->grid()->setVisible(!empty);
-        yAxis2->setRange(0, 1.02);
+        yAxis2->setRange(-margin * 1.02, 1.02);
         yAxis2->setVisible(has_shares);
         int labels = 0;
         for (const Marker& marker : spec.markers) {

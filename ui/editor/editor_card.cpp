@@ -214,7 +214,7 @@ void EditorCard::refresh() {
     rate_->show_value(steady_rate(scene.plan));
     rate_->parentWidget()->setVisible(in_bytes);
     expected_->parentWidget()->setVisible(!in_bytes);
-    capacity_->parentWidget()->setVisible(!in_bytes);
+    capacity_->parentWidget()->setVisible(!in_bytes && scene.basis == Scene::Basis::Assumed);
     expected_->show_value(expected);
     capacity_->show_value(workspace_.assumed_capacity());
     const Result<> has_load = check_has_load(scene.plan.profile);

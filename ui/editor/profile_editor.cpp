@@ -323,7 +323,13 @@ void ProfileEditor::paint_level(QPainter& painter, const LevelLine& line, Qt::Al
     const double y = pixel_of({0, std::min(line.level, extent_.level)}).y();
     painter.setPen(QPen(line.colour, line.draggable ? 1.6 : 1.1, Qt::DashLine));
     painter.drawLine(QLineF(area().left(), y, area().right() + (line.draggable ? 6 : 0), y));
-    painter.drawText(QRectF(area().left() + 8, y > 18 ? y - 16 : y + 2, area().width() - 8, 15), side,
+    // On the side away from the other line.
+    const auto is_higher = [&](const std::optional<LevelLine>& other) {
+        return other && other->level > line.level;
+    };
+    const bool above =
+        y > area().bottom() - 14 || (y > 18 && !is_higher(view_.capacity) && !is_higher(view_.expected));
+    painter.drawText(QRectF(area().left() + 8, above ? y - 16 : y + 2, area().width() - 8, 15), side,
                      line.label + ' ' + format_number(line.level));
     if (line.draggable) {
         const QRectF grip = capacity_grip();

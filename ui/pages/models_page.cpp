@@ -33,10 +33,11 @@ ModelsPage::ModelsPage(Workspace& workspace)
       ranking_(named(new QTableWidget(0, ColumnCount), "ranking", tr("Models, the best first"))),
       charts_(new ChartGrid) {
     content_->setLayout(column({row({{make_ranking(), 1}, make_sliders()}), {charts_, 1}}));
+    content_->layout()->setContentsMargins(0, 0, 4, 0);
     auto* scroll = new QScrollArea;
     scroll->setWidgetResizable(true);
     scroll->setWidget(content_);
-    charts_->setMinimumHeight(450);
+    charts_->setMinimumHeight(600);
     setLayout(column({banner_, {scroll, 1}}));
     connect(&workspace_, &Workspace::changed, this, &ModelsPage::refresh);
 }
@@ -62,7 +63,10 @@ QWidget* ModelsPage::make_ranking() {
     ranking_->setTabKeyNavigation(false);
     ranking_->setSelectionMode(QAbstractItemView::NoSelection);
     ranking_->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    ranking_->setFixedHeight(row_height * static_cast<int>(models().size()) + 28);
+    ranking_->setFixedHeight(row_height * static_cast<int>(models().size()) + 32);
+    ranking_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    ranking_->horizontalHeader()->setSectionResizeMode(Name, QHeaderView::Fixed);
+    ranking_->setColumnWidth(Name, 135);
     connect(ranking_, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
         workspace_.show_model(find_model(item->data(Qt::UserRole).toString()),
                               item->checkState() == Qt::Checked);

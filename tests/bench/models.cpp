@@ -1,0 +1,89 @@
+#include "core/base/format.h"
+#include "core/stats/descriptive.h"
+#include "core/store/run_file.h"
+#include "tests/bench/benchmarks.h"
+#include "tests/support/accuracy.h"
+#include "tests/support/checks.h"
+#include "tests/ui/window_driver.h"
+
+namespace kneepoint::bench {
+
+using namespace test;
+
+namespace {
+
+QString percent(double fraction) {
+    return QString::number(100 * fraction, 'f', 1) + '%';
+}
+
+double milliseconds_for(const std::function<void()>& work) {
+    const Clock::time_point began = Clock::now();
+    work();
+    return to_ms(Clock::now() - began);
+}
+
+} // namespace
+
+void models() {
+    for (const ServerKind kind : {ServerKind::Random, ServerKind::Collapse}) {
+        const Run hour = server_of(kind, 500, 1).run(plan_for("localhost", "0:0,3600:1000"), 1);
+        report("Judging and fitting one hour: " + name_of(kind),
+               format_latency(milliseconds_for([&] { analyse(hour); })));
+    }
+
+    WindowDriver user;
+    user.workspace().start_anew(plan_for(user.plan().requests.front().url, "0:0,8:800"), "Benchmark");
+    user.click("run");
+    user.wait_until_idle();
+    user.type("length", "60");
+    user.click("trapezoid");
+    user.mouse_down({18, 800});
+    std::vector<double> frames_ms;
+    for (int step = 0; step < 200; ++step) {
+        const QPoint place = user.pixel_of({10 + step % 50 * 0.5, 300.0 + step * 3});
+        frames_ms.push_back(milliseconds_for([&] {
+            QTest::mouseMove(user.window().windowHandle(), place);
+            // The plots draw on one turn of the loop, and reach the screen on the next.
+            QCoreApplication::processEvents();
+            QCoreApplication::processEvents();
+        }));
+    }
+    user.mouse_up();
+    report("From a mouse move to a redrawn prediction",
+           format_latency(median(frames_ms)) + ", p90 " + format_latency(quantile(frames_ms, 0.9)));
+}
+
+void accuracy() {
+    constexpr int seeds = 120;
+    for (const ServerKind kind : server_kinds) {
+        for (const double capacity : {100, 1000}) {
+            QStringList cells;
+            for (const LoadShape shape :
+                 {LoadShape::Ramp, LoadShape::Steps, LoadShape::Trapezoid, LoadShape::Spike}) {
+                const CapacityAccuracy found = capacity_accuracy(kind, capacity, shape, seeds);
+                cells << QString("%1 %2 (%3)")
+                             .arg(name_of(shape), percent(found.p90_error))
+                             .arg(std::round(100 * found.coverage));
+            }
+            const auto errors = prediction_errors(kind, capacity);
+            report(QString("%1, q = %2: p90 error (coverage)").arg(name_of(kind)).arg(capacity),
+                   cells.join(", "));
+            report("  p90 prediction error",
+                   QString("chosen %1, saturation %2, impulse %3, lti %4; a rerun %5")
+                       .arg(percent(errors.at(nullptr)), percent(errors.at(find_model("saturation"))),
+                            percent(errors.at(find_model("impulse"))), percent(errors.at(find_model("lti"))),
+                            percent(rerun_error(kind, capacity))));
+            report("  reached at 0.7 q: clean, errors, a stall; 1.25 q",
+                   QStringList{percent(share_reached({kind}, capacity, 0.7)),
+                               percent(share_reached({kind}, capacity, 0.7, add_errors)),
+                               percent(share_reached({kind}, capacity, 0.7, add_stall)),
+                               percent(share_reached({kind}, capacity, 1.25))}
+                       .join(", "));
+            report("  linearity misjudged at 0.5 q, 1.5 q",
+                   percent(share_misjudged({kind}, capacity, 0.5, true)) + ", " +
+                       percent(share_misjudged({kind}, capacity, 1.5, false)));
+        }
+    }
+}
+
+} // namespace kneepoint::bench
