@@ -127,6 +127,7 @@ void look_at_full_queue(const Run& run, const Verdict& verdict, Clues& clues) {
     for (const Second& second : run.series) {
         const Second::Side& done = second.completed_here;
         in_flight += static_cast<double>(second.sent - done.ok - done.failures.total());
+        clues.most_in_flight = std::max(clues.most_in_flight, in_flight);
         const auto rejected = static_cast<double>(done.failures.total_judged() -
                                                   done.failures.of(Cause::Timeout) - denied(done.failures));
         const double usual = verdict.baseline.failure_share * static_cast<double>(second.sent);
@@ -191,8 +192,9 @@ std::vector<Fit> fit_models(const Run& run, const Verdict& verdict) {
         std::vector<std::pair<double, Fit>> tries;
         for (const Parameters& start : model->starts(clues)) {
             const Fit fit = refine({model, start}, sample);
-            tries.emplace_back(model->is_lti ? INFINITY : sample.rank_score(fit) + model->handicap(clues),
-                               fit);
+            tries.emplace_back(
+                model->is_lti ? INFINITY : sample.rank_score(fit) + model->handicap(clues, fit.parameters),
+                fit);
         }
         ranked.push_back(std::ranges::min(tries, {}, &std::pair<double, Fit>::first));
     }

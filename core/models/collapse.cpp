@@ -40,6 +40,13 @@ std::vector<Parameters> starts(const Clues& clues) {
     return all;
 }
 
+/// A slight slowdown can fit any hiccup, and is no collapse.
+double handicap(const Clues& clues, const Parameters& fitted) {
+    const double backlog = std::min(fitted.queue, clues.most_in_flight);
+    const bool slows_clearly = fitted.slowdown * backlog / fitted.capacity > 0.2;
+    return !slows_clearly ? 10 : clues.sinks ? -0.1 : 0.4;
+}
+
 QString describe(const Parameters& parameters) {
     const double halving_backlog = parameters.capacity / parameters.slowdown;
     const QString rate = format_number(parameters.capacity);
@@ -54,7 +61,7 @@ QString describe(const Parameters& parameters) {
 
 extern const Model collapse_model{.name = "collapse",
                                   .title = "collapse",
-                                  .handicap = [](const Clues& clues) { return clues.sinks ? -0.1 : 0.4; },
+                                  .handicap = handicap,
                                   .has_no_plateau = true,
                                   .respond = respond,
                                   .starts = starts,

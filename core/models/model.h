@@ -56,6 +56,8 @@ struct Clues {
     Parameters seen;
     /// The most VUs that waited at once, or infinity where none was turned away.
     double most_waiting = INFINITY;
+    /// The most VUs that were under way at once.
+    double most_in_flight = 0;
     /// Ok VUs a second while others were turned away, or 0.
     double served_when_full = 0;
     /// VUs failed well below the plateau, with no queue to be seen.
@@ -74,7 +76,9 @@ struct Model {
     /// Linear and time-invariant. Such a model fits a ramp by construction, so it is never chosen.
     bool is_lti = false;
     /// Added to its rank score. A model that can imitate the others needs its own sign to be seen.
-    double (*handicap)(const Clues& clues) = [](const Clues&) { return 0.0; };
+    double (*handicap)(const Clues& clues, const Parameters& fitted) = [](const Clues&, const Parameters&) {
+        return 0.0;
+    };
     /// Its server does not level off at its capacity, so the model's figure beats the plateau's.
     bool has_no_plateau = false;
 

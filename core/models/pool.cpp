@@ -63,13 +63,14 @@ QString describe(const Parameters& parameters) {
 
 } // namespace
 
-extern const Model pool_model{.name = "pool",
-                              .title = "pool",
-                              .handicap = [](const Clues& clues) { return clues.loses_early ? -0.2 : 0.1; },
-                              .has_no_plateau = true,
-                              .respond = respond,
-                              .starts = starts,
-                              .free = {&Parameters::capacity, &Parameters::workers},
-                              .describe = describe};
+extern const Model pool_model{
+    .name = "pool",
+    .title = "pool",
+    .handicap = [](const Clues& clues, const Parameters&) { return clues.loses_early ? -0.2 : 0.1; },
+    .has_no_plateau = true,
+    .respond = respond,
+    .starts = starts,
+    .free = {&Parameters::capacity, &Parameters::workers},
+    .describe = describe};
 
 } // namespace kneepoint

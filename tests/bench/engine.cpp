@@ -56,9 +56,9 @@ void engine() {
     std::map<QString, std::vector<double>> found;
     for (int round = 0; round < rounds; ++round) {
         double cpu_us = cpu_of_children_us();
-        const QJsonObject summary = test::kneepoint({"run", nginx->url("/quiet"), "--profile",
-                                                     "0:50000,10:50000", "--threads", "1", "--json"})
-                                        .json();
+        const QJsonValue summary = test::kneepoint({"run", nginx->url("/quiet"), "--profile",
+                                                    "0:50000,10:50000", "--threads", "1", "--json"})
+                                       .json();
         found["cpu"].push_back((cpu_of_children_us() - cpu_us) / summary["sent"].toDouble());
         found["ok"].push_back(summary["ok"].toDouble() / summary["duration_s"].toDouble());
         found["lost"].push_back(summary["dropped"].toDouble() + summary["failed"].toDouble());

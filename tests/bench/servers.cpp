@@ -38,7 +38,7 @@ void measure(const QString& name, const QString& url) {
     json_of({"run", url, "--profile", "0:300,20:300", "--csv", csv});
     const double steady = mean_of(csv, "ok", 5, 20);
     report(name + ": ok/s under a steady 300 VU/s", QString::number(steady, 'f', 1));
-    const QJsonObject fitted = json_of({"run", url, "--profile", "0:0,30:400", "--out", ramp});
+    const QJsonValue fitted = json_of({"run", url, "--profile", "0:0,30:400", "--out", ramp});
     report("  breaking point on a ramp; best model",
            interval_of(fitted["breaking_point"]) + "; " + fitted["best_model"].toString());
     report("  search",
@@ -48,7 +48,7 @@ void measure(const QString& name, const QString& url) {
     const double predicted_failed =
         json_of({"predict", ramp, "--profile", trapezoid, "--csv", csv})["failed"].toDouble();
     const double predicted_p50 = mean_of(csv, "latency_p50_ms", 12, 20);
-    const QJsonObject measured = json_of({"run", url, "--profile", trapezoid, "--csv", csv});
+    const QJsonValue measured = json_of({"run", url, "--profile", trapezoid, "--csv", csv});
     report("  trapezoid: failed, predicted and measured", QString("%1 and %2, of %3")
                                                               .arg(std::round(predicted_failed))
                                                               .arg(measured["failed"].toInt())

@@ -38,6 +38,22 @@ private slots:
         }
     }
 
+    void a_hiccup_on_a_short_ramp_is_no_collapse() {
+        QStringList wrong;
+        for (int seed = 0; seed < 150; ++seed) {
+            const SimulatedServer server{.backends = {{8, 0.02}},
+                                         .queue = 200,
+                                         .stall_at_s = 2.5 + seed / 20.0,
+                                         .stall_for_s = 0.03 * (1 + seed % 7)};
+            const SharedReport report = report_of(server, "0:0,10:880");
+            if (report->verdict.symptoms.collapses || report->best_model() == find_model("pool")) {
+                wrong << QString("%1: %2").arg(seed).arg(
+                    report->best_model()->describe(report->simulations.front().parameters));
+            }
+        }
+        QVERIFY2(wrong.isEmpty(), qPrintable(wrong.join('\n')));
+    }
+
     void the_fit_finds_the_queue_and_the_burst() {
         VERIFY_NEAR(report_of(with_queue(150), "0:0,60:200")->simulations.front().parameters.queue, 150.0, 5);
         VERIFY_NEAR(report_of({.backends = {{64, 0.005}}, .limit_per_s = 100, .burst = 200}, "0:0,60:200")

@@ -35,7 +35,7 @@ private slots:
             test::kneepoint({"run", nginx.url("/limited"), "--profile", "0:0, 20:400", "--json", "--csv",
                              file("ramp.csv"), "--out", file("ramp.kneepoint"), "--name", "<b> & =1+1"});
         QCOMPARE(ended.status, 0);
-        const QJsonObject summary = ended.json();
+        const QJsonValue summary = ended.json();
         QCOMPARE(summary["planned"], 4000);
         QCOMPARE(summary["sent"].toInt(), nginx.take_log().size());
         VERIFY_NEAR(summary["breaking_point"]["rate"].toDouble(), 200.0, 6);
@@ -108,7 +108,7 @@ private slots:
         program.signal(SIGKILL);
         program.wait();
         QVERIFY(QFile::copy(file("killed.kneepoint"), file("copy.kneepoint")));
-        const QJsonObject summary = test::kneepoint({"analyze", file("copy.kneepoint"), "--json"}).json();
+        const QJsonValue summary = test::kneepoint({"analyze", file("copy.kneepoint"), "--json"}).json();
         QCOMPARE(summary["state"], "unfinished");
         QVERIFY(summary["sent"].toInt() >= nginx.take_log().size() - 200);
         QCOMPARE(summary["sent"].toInt(), summary["ok"].toInt() + summary["failed"].toInt());

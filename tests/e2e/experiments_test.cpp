@@ -15,7 +15,7 @@ class ExperimentsTest : public QObject {
     QTemporaryDir folder;
 
     QString file(const QString& name) { return folder.filePath(name); }
-    static QJsonObject json_of(const QStringList& arguments) {
+    static QJsonValue json_of(const QStringList& arguments) {
         return test::kneepoint(arguments + QStringList{"--json"}).json();
     }
 
@@ -28,13 +28,13 @@ private slots:
     void a_ramp_on_haproxy_predicts_a_trapezoid() {
         const DemoProcess backend({"--workers", "100", "--service-ms", "40"});
         const Haproxy haproxy({backend.port()}, 4);
-        const QJsonObject ramp =
+        const QJsonValue ramp =
             json_of({"run", haproxy.url(), "--profile", "0:0,16:220", "--out", file("ramp.kneepoint")});
         QCOMPARE(ramp["best_model"], "queue");
         const QString trapezoid = "0:0,3:180,10:180,13:0,15:0";
-        const QJsonObject predicted = json_of(
+        const QJsonValue predicted = json_of(
             {"predict", file("ramp.kneepoint"), "--profile", trapezoid, "--csv", file("predicted.csv")});
-        const QJsonObject measured =
+        const QJsonValue measured =
             json_of({"run", haproxy.url(), "--profile", trapezoid, "--csv", file("measured.csv"),
                      "--predict-from", file("ramp.kneepoint"), "--out", file("second.kneepoint")});
         const double steady = mean_of("measured.csv", "ok", 4, 6);
@@ -54,7 +54,7 @@ private slots:
 
     void a_run_that_never_broke_says_what_it_cannot_predict() {
         json_of({"run", nginx.url(), "--profile", "0:50,3:50", "--out", file("calm.kneepoint")});
-        const QJsonObject predicted = json_of(
+        const QJsonValue predicted = json_of(
             {"predict", file("calm.kneepoint"), "--profile", "0:0,10:100", "--csv", file("calm.csv")});
         QVERIFY(predicted["ok"].isNull() && predicted["failed"].isNull());
         VERIFY_CONTAINS(predicted["sentence"].toString(), "never broke");
@@ -62,19 +62,19 @@ private slots:
     }
 
     void search_finds_the_limit_of_nginx() {
-        const QJsonObject found = json_of({"search", nginx.url("/limited"), "--max-rate", "350", "--seconds",
-                                           "2", "--out", file("found.kneepoint")});
+        const QJsonValue found = json_of({"search", nginx.url("/limited"), "--max-rate", "350", "--seconds",
+                                          "2", "--out", file("found.kneepoint")});
         VERIFY_NEAR(found["capacity"]["rate"].toDouble(), 200.0, 6);
         QVERIFY(json_of({"analyze", file("found.kneepoint")})["breaking_point"]["reached"].toBool());
     }
 
     void linearity_says_yes_below_the_limit_and_no_above_it() {
-        const QJsonObject below =
+        const QJsonValue below =
             json_of({"linearity", nginx.url("/limited"), "--rate", "100", "--seconds", "3"});
         QCOMPARE(below["linear"], true);
         QCOMPARE(below["time_invariance"]["holds"], true);
-        const QJsonObject above = json_of({"linearity", nginx.url("/limited"), "--rate", "300", "--seconds",
-                                           "3", "--to", file("linearity.svg")});
+        const QJsonValue above = json_of({"linearity", nginx.url("/limited"), "--rate", "300", "--seconds",
+                                          "3", "--to", file("linearity.svg")});
         QCOMPARE(above["linear"], false);
         QCOMPARE(above["scaling"]["holds"], false);
         QVERIFY(above["time_invariance"]["holds"].isNull());
@@ -107,8 +107,8 @@ private slots:
         const DemoProcess first({});
         const DemoProcess second({});
         const Haproxy haproxy({first.port(), second.port()}, 4);
-        const QJsonObject summary = json_of({"run", haproxy.url(), "--profile", "0:100,12:100", "--command",
-                                             QString("4:kill -9 %1").arg(second.pid()), "--allow-commands"});
+        const QJsonValue summary = json_of({"run", haproxy.url(), "--profile", "0:100,12:100", "--command",
+                                            QString("4:kill -9 %1").arg(second.pid()), "--allow-commands"});
         const QJsonValue event = summary["events"][0];
         // Half the requests go to the dead one, until three health checks a second apart have failed.
         VERIFY_NEAR(event["dip"].toDouble(), 0.55, 0.2);

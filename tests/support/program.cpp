@@ -6,8 +6,9 @@
 
 namespace kneepoint::test {
 
-QJsonObject Ended::json() const {
-    return QJsonDocument::fromJson(output.toUtf8()).object();
+QJsonValue Ended::json() const {
+    const QJsonDocument document = QJsonDocument::fromJson(output.toUtf8());
+    return document.isObject() ? QJsonValue(document.object()) : QJsonValue::Undefined;
 }
 
 Program::Program(const QStringList& arguments) {

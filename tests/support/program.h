@@ -10,8 +10,8 @@ struct Ended {
     QString output;
     QString errors;
 
-    /// Empty unless the output is one JSON object and nothing else.
-    QJsonObject json() const;
+    /// Undefined unless the output is one JSON object and nothing else.
+    QJsonValue json() const;
 };
 
 /// The built `kneepoint`, started with no display.
