@@ -4,7 +4,8 @@ find_package(rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
 add_library(kneepoint_test_support STATIC ${sources})
 target_link_libraries(kneepoint_test_support PUBLIC kneepoint_core Qt6::Test)
-target_compile_definitions(kneepoint_test_support PRIVATE KNEEPOINT_PROGRAM="${PROJECT_BINARY_DIR}/kneepoint")
+target_compile_definitions(kneepoint_test_support PRIVATE KNEEPOINT_PROGRAM="${PROJECT_BINARY_DIR}/kneepoint"
+    KNEEPOINT_SOURCE="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(kneepoint_test_support PRIVATE <QTest> <QJsonObject> <QProcess> <QSslConfiguration> <tl/expected.hpp>)
 kneepoint_lint(kneepoint_test_support)
 

@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 
 #include <QMessageBox>
+#include <QScrollArea>
 #include <QStyle>
 #include <QTimer>
 #include <QToolTip>
@@ -77,6 +78,13 @@ QFrame* make_card(QLayout* content, QMargins margins) {
     content->setContentsMargins(margins);
     card->setLayout(content);
     return card;
+}
+
+QWidget* make_scroller(QWidget* content) {
+    auto* scroller = new QScrollArea;
+    scroller->setWidgetResizable(true);
+    scroller->setWidget(content);
+    return scroller;
 }
 
 QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing) {

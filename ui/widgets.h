@@ -25,6 +25,9 @@ QString as_html(const QString& text);
 QPushButton* make_button(const char* name, const QString& text, const QString& tip = {});
 QFrame* make_card(QLayout* content, QMargins margins = {14, 10, 14, 10});
 
+/// `content` fills it, and scrolls where it does not fit.
+QWidget* make_scroller(QWidget* content);
+
 /// Names a widget for tests and for screen readers.
 template <typename Widget>
 Widget* named(Widget* widget, const char* name, const QString& accessible_name) {

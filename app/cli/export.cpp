@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/formats/csv_report.h"
 #include "core/store/run_file.h"
+#include "ui/charts/detail_charts.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/export/picture.h"
 
@@ -24,9 +25,17 @@ public:
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`");
         arguments.required("--to", "OUT", to_, "A name that ends in .png, .svg, .pdf or .csv");
         arguments.word("--chart",
-                       chart_names() << "residuals"
+                       chart_names() << "scalability"
+                                     << "residuals"
+                                     << "details"
+                                     << "phases"
+                                     << "lateness"
+                                     << "cpu"
+                                     << "connections"
                                      << "all",
-                       chart_, "load, throughput, errors, latency, residuals or all four (all)");
+                       chart_,
+                       "load, throughput, errors, latency, scalability, or all of those (all); "
+                       "residuals;\nphases, lateness, cpu, connections, or details for those four");
         arguments.texts("--model", "NAME", models_,
                         "Draw this fitted model. May be repeated (the best, saturation and lti)");
     }
@@ -51,6 +60,10 @@ public:
         return check_outputs(file_, to_)
             .and_then([&] { return load_run(file_); })
             .and_then([&](Run stored) {
+                if (chart_ == "scalability" && !stored.plan.closed) {
+                    return Result<>(bad_input(QObject::tr(
+                        "--chart scalability needs a run of concurrent users, as from --unit users.")));
+                }
                 const SharedReport report = analyse(std::move(stored));
                 return write_file(to_,
                                   format ? picture_file(sheet_for(report), *format) : report_csv(*report));
@@ -69,7 +82,11 @@ private:
         Sheet sheet{scene.wording, caption_of(scene), charts_of(scene)};
         if (chart_ == "residuals") {
             sheet.charts = residual_charts(scene);
+        } else if (chart_ == "details") {
+            sheet.wording = detail_wording(scene);
+            sheet.charts = detail_charts(scene);
         } else if (chart_.value_or("all") != "all") {
+            std::ranges::move(detail_charts(scene), std::back_inserter(sheet.charts));
             std::erase_if(sheet.charts, [&](const ChartSpec& chart) { return chart.name != *chart_; });
         }
         return sheet;

@@ -75,13 +75,17 @@ private:
                 [&](Profile profile) { plan_.profile = std::move(profile); });
         }
         if (against_) {
-            return load_run(*against_).map(analyse).map([&](const SharedReport& report) {
+            return load_run(*against_).map(analyse).and_then([&](const SharedReport& report) -> Result<> {
+                if (unit_of(report->run.plan) != Unit::Rate) {
+                    return tl::unexpected(located_in(*against_, predictor_of(*report).error()));
+                }
                 measured_ = report;
                 plan_.timeout_s = report->run.plan.timeout_s;
                 plan_.profile = report->run.plan.profile.cut_at(report->run.info.duration_s);
+                return {};
             });
         }
-        if (!file_ || plan_.body_bytes) {
+        if (!file_ || unit_of(plan_) != Unit::Rate) {
             return bad_input(QObject::tr("Give the VU/s to predict, as in --profile 0:0,60:500."));
         }
         return check_has_load(plan_.profile);
@@ -136,7 +140,7 @@ private:
     }
 
     Predictor with_flags(Predictor predictor) const {
-        for (auto& [model, parameters] : predictor.fits) {
+        for (auto& [model, parameters, ruled_out] : predictor.fits) {
             for (const auto member : {&Parameters::queue, &Parameters::burst}) {
                 if (queue_ && std::ranges::count(model->free, member) > 0) {
                     parameters.*member = *queue_;

@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/generator_health.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
 #include "core/formats/csv_report.h"
@@ -30,8 +31,8 @@ Result<Exit> ReportOutput::write(const Report& report) const {
     return report.run.totals.completed_here.ok() > 0 ? Exit::Done : Exit::Failed;
 }
 
-void show_probe(const Progress& progress, const QString& /*path*/) {
-    ProgressLine::show(progress.report->run.info.name + " · " + progress_text(*progress.report));
+void show_probe(const SharedReport& report, const QString& /*path*/) {
+    ProgressLine::show(report->run.info.name + " · " + progress_text(*report));
 }
 
 QString progress_text(const Report& report) {
@@ -39,7 +40,7 @@ QString progress_text(const Report& report) {
     for (const Figure& figure : headline_figures(report.run)) {
         parts << figure.value + ' ' + figure.caption;
     }
-    return parts.join(" · ") + " · " + report.wording.headline;
+    return (parts << report.wording.headline << describe_health(report.run)).join(" · ");
 }
 
 } // namespace kneepoint

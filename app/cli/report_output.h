@@ -20,6 +20,6 @@ struct ReportOutput {
 QString progress_text(const Report& report);
 
 /// Puts an experiment's probe on the progress line.
-void show_probe(const Progress& progress, const QString& path);
+void show_probe(const SharedReport& report, const QString& path);
 
 } // namespace kneepoint

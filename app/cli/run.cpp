@@ -1,4 +1,5 @@
 #include "app/cli/console.h"
+#include "app/cli/level_input.h"
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
 #include "core/base/format.h"
@@ -24,13 +25,16 @@ public:
             "  kneepoint run plan.json --out today.kneepoint --csv today.csv\n"
             "  kneepoint run localhost:8080/orders --profile 0:50,60:50 --body '{\"item\": 1}' \\\n"
             "      --header 'Content-Type: application/json' --json\n"
+            "  kneepoint run localhost:8080 --unit users --profile 0:1,60:200 --think 0.5-1.5\n"
             "  kneepoint run localhost:8080/upload --unit bytes --rate 20 --profile 0:0,60:5MB\n"
             "  kneepoint run localhost:8080 --profile 0:200,60:200 --command '20:kill 4242' "
             "--allow-commands\n\n"
             "Flags override the plan. Ctrl-C ends the run and keeps its results.");
         arguments.text("--profile", "P", profile_, profile_help);
-        arguments.word("--unit", {"rate", "bytes"}, unit_,
-                       "What the levels are: VU/s, or the size of the body (rate)");
+        arguments.word("--unit", unit_keys(), unit_,
+                       "What the levels are: VU/s, concurrent users, or the size of the body (rate)");
+        arguments.flag("--steer", steer_,
+                       "Read levels from standard input during the run, one a line; \"plan\" goes back");
         arguments.number("--rate", "R", rate_, 0.001, limits::rate_per_s,
                          "The steady VU/s, where the body grows");
         arguments.word("--arrivals", {"even", "poisson"}, arrivals_, "How VUs are spaced (even)");
@@ -66,8 +70,10 @@ public:
         const StopFlag& interrupted = catch_interrupts();
         const auto outcome = [&] {
             const ProgressLine line;
-            return execute_run(*plan, options_, interrupted, [](const Progress& progress) {
-                ProgressLine::show(progress_text(*progress.report));
+            std::optional<LevelInput> input;
+            options_.hand_level = steer_ ? input.emplace(*plan).level() : nullptr;
+            return execute_run(*plan, options_, interrupted, [](const SharedReport& report) {
+                ProgressLine::show(progress_text(*report));
             });
         }();
         if (!outcome) {
@@ -90,13 +96,22 @@ private:
             return bad_input(
                 QObject::tr("A URL needs --profile. --profile 0:0,60:500 ramps to 500 VU/s in a minute."));
         }
-        const bool in_bytes = unit_ ? *unit_ == "bytes" : plan.body_bytes.has_value();
+        const Unit unit = unit_ ? static_cast<Unit>(unit_keys().indexOf(*unit_)) : unit_of(plan);
+        const bool in_bytes = unit == Unit::Bytes;
+        if (in_bytes && steer_) {
+            return bad_input(
+                QObject::tr("--steer sets VU/s or users, not the size of a body. Leave it out."));
+        }
+        if (unit == Unit::Users && arrivals_) {
+            return bad_input(QObject::tr(
+                "--arrivals spaces a rate. Concurrent users are spaced by --think, as in --think 1-3."));
+        }
         const std::optional<double> rate = rate_ ? rate_ : in_bytes ? steady_rate(plan) : std::nullopt;
         if (in_bytes != rate.has_value()) {
             return bad_input(QObject::tr("--unit bytes and --rate go together: the body grows along the "
                                          "profile, at that steady rate."));
         }
-        if (!profile_ && in_bytes != plan.body_bytes.has_value()) {
+        if (!profile_ && unit != unit_of(plan)) {
             return bad_input(QObject::tr(
                 "--unit is not the plan's, so its points would change their meaning. Give --profile too."));
         }
@@ -105,6 +120,7 @@ private:
         }
         return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
             set_drawn_profile(plan, std::move(curve), rate);
+            plan.closed = unit == Unit::Users;
             return plan;
         });
     }
@@ -133,9 +149,9 @@ private:
         if (!predict_from_) {
             return {};
         }
-        if (plan.body_bytes) {
+        if (unit_of(plan) != Unit::Rate) {
             return bad_input(
-                QObject::tr("The models predict rates, not body sizes. Leave out --predict-from."));
+                QObject::tr("The models predict rates, not users or body sizes. Leave out --predict-from."));
         }
         return load_run(*predict_from_)
             .map(analyse)
@@ -156,6 +172,7 @@ private:
     std::optional<QString> predict_from_;
     std::optional<QString> out_;
     std::optional<QString> name_;
+    bool steer_ = false;
 };
 
 } // namespace

@@ -23,6 +23,18 @@ void TargetOptions::declare(Arguments& arguments) {
                       "Threads that send (as many as the load calls for)");
     arguments.integer("--max-connections", max_connections_, 1, limits::connections,
                       "The cap (peak rate × timeout, at least 10,000)");
+    arguments.text("--think", "SECONDS", think_, "The pause after each answer, as in 0.5 or 1-3");
+    arguments.word("--http", {"1.1", "2"}, http_,
+                   "HTTP/2 is agreed by ALPN over TLS, and assumed without (1.1)");
+    arguments.word("--connections", {"shared", "per_vu"}, connections_,
+                   "per_vu opens one for each VU, as a new visitor would (shared)");
+    arguments.flag("--no-keep-alive", no_keep_alive_, "Open a connection for each request");
+    arguments.texts("--resolve", "HOST=ADDRESS", resolve_,
+                    "Use this address, or these with commas, in place of DNS. May be repeated");
+    arguments.text("--cert-file", "FILE", cert_file_, "A PEM client certificate");
+    arguments.text("--key-file", "FILE", key_file_, "Its key, unless that is in the same file");
+    arguments.flag("--no-session-reuse", no_session_reuse_,
+                   "Make a full TLS handshake on each new connection");
     arguments.text("--ca-file", "FILE", ca_file_, "Trust this PEM authority in place of the system's");
     arguments.flag("--insecure", insecure_, "Do not verify TLS certificates");
 }
@@ -53,7 +65,29 @@ Result<> TargetOptions::apply_to(Request& request) const {
         given.push_back(*header);
     }
     request.headers.insert(request.headers.end(), given.begin(), given.end());
-    return {};
+    return !think_ ? Result<>()
+                   : parse_think(*think_).map([&](const Think& think) { request.think = think; });
+}
+
+Result<> TargetOptions::apply_connections(Plan& plan) const {
+    plan.max_connections = max_connections_ ? max_connections_ : plan.max_connections;
+    if (http_) {
+        plan.http = *http_ == "2" ? HttpVersion::Http2 : HttpVersion::Http1;
+    }
+    plan.connection_per_vu = connections_ ? *connections_ == "per_vu" : plan.connection_per_vu;
+    plan.keep_alive = plan.keep_alive && !no_keep_alive_;
+    plan.tls.insecure = plan.tls.insecure || insecure_;
+    plan.tls.session_reuse = plan.tls.session_reuse && !no_session_reuse_;
+    for (const auto& [given, path] : {std::pair(&ca_file_, &plan.tls.ca_file),
+                                      {&cert_file_, &plan.tls.cert_file},
+                                      {&key_file_, &plan.tls.key_file}}) {
+        *path = *given ? QFileInfo(**given).absoluteFilePath() : *path;
+    }
+    Result<> added;
+    for (const QString& entry : resolve_) {
+        added = added ? add_resolve(plan, entry) : added;
+    }
+    return added;
 }
 
 Result<Plan> TargetOptions::plan(bool gets_body) const {
@@ -73,10 +107,8 @@ Result<Plan> TargetOptions::plan(bool gets_body) const {
     }
     plan->timeout_s = timeout_s_.value_or(plan->timeout_s);
     plan->threads = threads_ ? threads_ : plan->threads;
-    plan->max_connections = max_connections_ ? max_connections_ : plan->max_connections;
-    plan->tls.insecure = plan->tls.insecure || insecure_;
-    if (ca_file_) {
-        plan->tls.ca_file = QFileInfo(*ca_file_).absoluteFilePath();
+    if (const auto applied = apply_connections(*plan); !applied) {
+        return failure_of(applied);
     }
     if (const auto checked = check_settings(*plan); !checked) {
         return tl::unexpected(file().isEmpty() ? checked.error() : located_in(target_, checked.error()));

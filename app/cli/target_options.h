@@ -20,6 +20,7 @@ public:
 
 private:
     Result<> apply_to(Request& request) const;
+    Result<> apply_connections(Plan& plan) const;
 
     QString target_;
     std::optional<QString> method_;
@@ -28,7 +29,15 @@ private:
     std::optional<double> timeout_s_;
     std::optional<int> threads_;
     std::optional<int> max_connections_;
+    std::optional<QString> think_;
+    std::optional<QString> http_;
+    std::optional<QString> connections_;
+    bool no_keep_alive_ = false;
+    QStringList resolve_;
     std::optional<QString> ca_file_;
+    std::optional<QString> cert_file_;
+    std::optional<QString> key_file_;
+    bool no_session_reuse_ = false;
     bool insecure_ = false;
 };
 

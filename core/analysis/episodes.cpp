@@ -1,5 +1,6 @@
 #include "core/analysis/episodes.h"
 
+#include "core/analysis/plateau.h"
 #include "core/stats/descriptive.h"
 
 #include <algorithm>
@@ -100,12 +101,9 @@ Bins before_timeouts_take_over(Bins bins, double timeout_s) {
 
 std::vector<Bin> without_stalls(std::vector<Bin> bins) {
     if (!bins.empty()) {
-        const std::vector<double> served = served_in(bins);
-        const double middle = median(served);
-        // A steady server has no spread, so even a brief stall stands out, as does the burst after it.
-        const double spread =
-            4 * std::max(robust_sd(served), std::min(std::sqrt(middle), 0.01 * middle + 0.5));
-        std::erase_if(bins, [&](const Bin& bin) { return std::abs(bin.served - middle) > spread; });
+        std::erase_if(bins, [is_outlier = OutlierTest(served_in(bins))](const Bin& bin) {
+            return is_outlier(bin.served);
+        });
     }
     return bins;
 }

@@ -14,6 +14,9 @@ struct Before {
     double served_share = 1;
     double failed_share = 0;
     bool slow = false;
+    /// Where the load is too much anyway: the most ok VUs that can be asked of a second. Nothing else then
+    /// counts.
+    std::optional<double> most_served;
 };
 
 std::optional<Before> before(std::span<const Bin> bins, std::size_t end) {
@@ -36,7 +39,7 @@ std::optional<Before> before(std::span<const Bin> bins, std::size_t end) {
 
 /// The share of its usual throughput that a second lacks, or zero where that is within chance.
 double shortfall(const Bin& bin, const Before& usual, const Baseline& baseline) {
-    const double due = bin.expected * usual.served_share;
+    const double due = std::min(bin.expected * usual.served_share, usual.most_served.value_or(INFINITY));
     const double chance =
         0.03 * due + 3 * std::sqrt(2 * due * baseline.mean_ms / 1000 + usual.failed_share * due + 0.3);
     return !bin.tainted && due - bin.served > chance ? 1 - bin.served / due : 0;
@@ -45,7 +48,8 @@ double shortfall(const Bin& bin, const Before& usual, const Baseline& baseline) 
 bool is_normal(const Bin& bin, const Before& usual, const Baseline& baseline) {
     const bool failing = bin.failed > (usual.failed_share + 0.01) * bin.judged +
                                           3 * std::sqrt(usual.failed_share * bin.judged);
-    return bin.tainted || (!failing && (usual.slow || !bin.slow) && shortfall(bin, usual, baseline) == 0);
+    return bin.tainted || ((usual.most_served || (!failing && (usual.slow || !bin.slow))) &&
+                           shortfall(bin, usual, baseline) == 0);
 }
 
 /// The first second from `from` on that starts three normal ones, or normal ones up to the end.
@@ -60,7 +64,8 @@ std::optional<std::size_t> back_to_normal(const Evidence& evidence, const Before
 
 } // namespace
 
-std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence) {
+std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence,
+                                       const std::vector<Stretch>& overloads) {
     const std::vector<Event>& events = run.plan.events;
     const std::vector<Bin>& bins = evidence.bins;
     const auto second_of = [&](double time_s) {
@@ -72,7 +77,7 @@ std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence)
         EventEffect& effect = effects.emplace_back(
             EventEffect{events[i], run.info.command_faults.value(static_cast<qsizetype>(i))});
         const std::size_t begin = second_of(events[i].time_s);
-        const auto just_before = before(bins, begin);
+        auto just_before = before(bins, begin);
         normal = normal ? normal : just_before;
         if (!normal || begin == bins.size()) {
             continue;
@@ -81,13 +86,26 @@ std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence)
             std::max(begin + 1, i + 1 < events.size() ? second_of(events[i + 1].time_s) : bins.size());
         // Trouble that starts long after an event is not its doing.
         const std::size_t latest_onset = std::min(end, begin + 15);
-        std::size_t onset = begin;
-        while (onset < latest_onset && is_normal(bins[onset], *normal, evidence.baseline)) {
-            ++onset;
+        Before usual = *normal;
+        const auto first_trouble = [&] {
+            std::size_t second = begin;
+            while (second < latest_onset && is_normal(bins[second], usual, evidence.baseline)) {
+                ++second;
+            }
+            return second;
+        };
+        std::size_t onset = first_trouble();
+        effect.in_overload =
+            just_before && std::ranges::any_of(overloads, [&](const Stretch& overload) {
+                return onset < latest_onset && onset + 2 >= overload.begin && onset < overload.end;
+            });
+        if (effect.in_overload) {
+            usual.most_served = just_before->most_served = bins[begin - 1].served;
+            onset = first_trouble();
         }
         effect.dip = 0;
         effect.disturbed = onset < latest_onset;
-        const auto recovered = effect.disturbed ? back_to_normal(evidence, *normal, onset) : begin;
+        const auto recovered = effect.disturbed ? back_to_normal(evidence, usual, onset) : begin;
         if (recovered) {
             effect.recovery_s = std::max(0.0, static_cast<double>(*recovered) - events[i].time_s);
         }
@@ -101,13 +119,15 @@ std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence)
 
 QString describe(const EventEffect& effect) {
     const QString what =
-        QObject::tr("%1 at %2").arg(label_of(effect.event), format_duration(effect.event.time_s));
+        QObject::tr("\"%1\" at %2").arg(label_of(effect.event), format_duration(effect.event.time_s));
     const QString start = effect.fault.isEmpty() ? what : QObject::tr("%1 (%2)").arg(what, effect.fault);
     if (!effect.dip) {
         return QObject::tr("%1: too little load around it to judge.").arg(start);
     }
     if (!effect.disturbed) {
-        return QObject::tr("%1: no effect.").arg(start);
+        return (effect.in_overload ? QObject::tr("%1: no effect that can be told from the overload.")
+                                   : QObject::tr("%1: no effect."))
+            .arg(start);
     }
     const QString dip = *effect.dip > 0
                             ? QObject::tr("throughput dipped %1%").arg(std::llround(100 * *effect.dip))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/evidence.h"
+#include "core/analysis/verdict.h"
 
 namespace kneepoint {
 
@@ -14,13 +14,16 @@ struct EventEffect {
     std::optional<double> dip;
     /// Whether throughput, errors or latency were worse than before the first event.
     bool disturbed = false;
+    /// The server was overloaded anyway, so only a fall in throughput is put down to the event.
+    bool in_overload = false;
     /// From the event until they were all back to normal. Nothing if they never were.
     std::optional<double> recovery_s;
 };
 
-std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence);
+std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence,
+                                       const std::vector<Stretch>& overloads);
 
-/// "kill one at 10 s: throughput dipped 48%, and all was back to normal 4 s after it."
+/// "After "kill one" at 10 s, throughput dipped 48%; back to normal within 4 s."
 QString describe(const EventEffect& effect);
 
 } // namespace kneepoint

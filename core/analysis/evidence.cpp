@@ -12,6 +12,18 @@ constexpr double least_slowdown_ms = 5;
 /// A second is the generator's fault if a tenth of its VUs started later than this.
 constexpr double most_lateness_ms = 50;
 
+/// Users wait for their answers, so a thread that is busier than this holds them back.
+constexpr double most_busy = 0.9;
+
+/// The pauses within a VU, which delay its end but are no part of its latency.
+double inner_think_ms(const Plan& plan, double Think::*bound) {
+    double total_s = 0;
+    for (std::size_t i = 0; i + 1 < plan.requests.size(); ++i) {
+        total_s += plan.requests[i].think.*bound;
+    }
+    return 1000 * total_s;
+}
+
 double unanswered(const Second& second) {
     return static_cast<double>(second.sent - second.planned_here.ok -
                                second.planned_here.failures.total_judged());
@@ -68,7 +80,8 @@ double light_failure_share(std::vector<Bin> bins) {
 bool waited_over(const Run& run, std::size_t index, double limit_ms) {
     const Second& second = run.series[index];
     const Second::Side& side = second.planned_here;
-    const bool overdue = (run.info.observed_s - static_cast<double>(index + 1)) * 1000 > limit_ms;
+    const bool overdue = (run.info.observed_s - static_cast<double>(index + 1)) * 1000 >
+                         limit_ms + inner_think_ms(run.plan, &Think::most_s);
     const double waiting =
         static_cast<double>(side.failures.of(Cause::Timeout)) + (overdue ? unanswered(second) : 0);
     return waiting > static_cast<double>(side.ok) || (side.latency_ms && side.latency_ms->p50 > limit_ms);
@@ -91,7 +104,8 @@ std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline
             std::ranges::max(all_drops, {}, [&](Drop reason) { return second.dropped[reason]; });
         if (second.dropped[commonest] > 0 && !server_stuck) {
             limits[i] = commonest;
-        } else if (second.dropped[Drop::Late] > 0 || second.lateness_p90_ms > most_lateness_ms) {
+        } else if (second.dropped[Drop::Late] > 0 || second.health.lateness_p90_ms > most_lateness_ms ||
+                   (run.plan.closed && second.health.busiest > most_busy)) {
             limits[i] = Drop::Late;
         }
     }
@@ -179,7 +193,9 @@ Evidence gather_evidence(const Run& run) {
         const CauseCounts& failures = second.planned_here.failures;
         const auto time_s = static_cast<double>(i);
         Bin& bin = evidence.bins[i];
-        bin.load = run.plan.profile.area_until(time_s + 1) - run.plan.profile.area_until(time_s);
+        bin.load = run.plan.closed
+                       ? static_cast<double>(second.planned())
+                       : run.plan.profile.area_until(time_s + 1) - run.plan.profile.area_until(time_s);
         bin.level =
             drawn_profile(run.plan).area_until(time_s + 1) - drawn_profile(run.plan).area_until(time_s);
         bin.failed = static_cast<double>(failures.total_judged() - denied(failures) + second.dropped.total());
@@ -187,16 +203,23 @@ Evidence gather_evidence(const Run& run) {
         bin.timeouts = static_cast<double>(failures.of(Cause::Timeout));
         bin.served = static_cast<double>(second.completed_here.ok);
         bin.tainted = limits[i] || (i > 0 && limits[i - 1]);
-        bin.slow = waited_over(run, i, slow_ms + 3 * second.lateness_p90_ms);
+        bin.slow = waited_over(run, i, slow_ms + 3 * second.health.lateness_p90_ms);
     }
 
     const double share = baseline.failure_share = light_failure_share(evidence.bins);
     const PlannedCurve planned(run.series);
+    const double think_ms =
+        std::midpoint(inner_think_ms(run.plan, &Think::least_s), inner_think_ms(run.plan, &Think::most_s));
+    // What users send follows what is answered, so they are expected to go on at their light-load pace.
+    const double cycle_s = std::max(1e-6, baseline.mean_ms / 1000 + mean_think_s(run.plan));
     for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
         Bin& bin = evidence.bins[i];
-        const double from_s = static_cast<double>(i) - baseline.median_ms / 1000;
+        const double from_s = static_cast<double>(i) - (baseline.median_ms + think_ms) / 1000;
         const auto turned_away = static_cast<double>(denied(run.series[i].completed_here.failures));
-        bin.expected = std::max(0.0, planned.at(from_s + 1) - planned.at(from_s) - turned_away) * (1 - share);
+        bin.expected = std::max(0.0, (run.plan.closed ? bin.level / cycle_s
+                                                      : planned.at(from_s + 1) - planned.at(from_s)) -
+                                         turned_away) *
+                       (1 - share);
         bin.failing =
             bin.failed > (share + 0.01) * bin.judged + 2.5 * std::sqrt(share * (1 - share) * bin.judged);
     }

@@ -17,9 +17,9 @@ struct Baseline {
 
 /// One whole second of load, as the verdict sees it. Counts are by planned time, except `served`.
 struct Bin {
-    /// The profile's mean level, free of arrival noise.
+    /// VU/s: the profile's mean level, free of arrival noise, or what concurrent users sent.
     double load = 0;
-    /// The mean of the curve that was drawn: the load again, or the body's size.
+    /// The mean of the curve that was drawn: the load again, the users, or the body's size.
     double level = 0;
     /// VUs whose outcome is known and says something about capacity.
     double judged = 0;

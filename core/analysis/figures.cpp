@@ -21,7 +21,10 @@ std::vector<Figure> headline_figures(const Run& run) {
     const auto seconds = static_cast<std::size_t>(run.info.observed_s);
     const Second last = seconds > 0 && seconds <= run.series.size() ? run.series[seconds - 1] : Second();
     const auto& latency = last.completed_here.latency_ms;
-    return {{seconds > 0 ? format_count(last.sent) : none, QObject::tr("VU/s now")},
+    return {run.plan.closed
+                ? Figure{format_count(std::llround(run.plan.profile.level_at(run.info.duration_s))),
+                         QObject::tr("users now")}
+                : Figure{seconds > 0 ? format_count(last.sent) : none, QObject::tr("VU/s now")},
             {seconds > 0 ? format_count(last.completed_here.ok) : none, QObject::tr("ok per second")},
             {failed, QObject::tr("failed so far")},
             {latency ? format_latency(latency->p99) : none, QObject::tr("p99 now")}};

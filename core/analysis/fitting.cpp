@@ -191,10 +191,15 @@ std::vector<Fit> fit_models(const Run& run, const Verdict& verdict) {
     for (const Model* model : models()) {
         std::vector<std::pair<double, Fit>> tries;
         for (const Parameters& start : model->starts(clues)) {
-            const Fit fit = refine({model, start}, sample);
+            Fit fit = refine({model, start}, sample);
+            // Without a light load to go by, a model with no plateau can put the capacity anywhere.
+            const double handicap = model->has_no_plateau && verdict.never_light
+                                        ? INFINITY
+                                        : model->handicap(clues, fit.parameters);
+            fit.ruled_out = std::isinf(handicap);
+            constexpr double last_place = 1e6;
             tries.emplace_back(
-                model->is_lti ? INFINITY : sample.rank_score(fit) + model->handicap(clues, fit.parameters),
-                fit);
+                model->is_lti ? INFINITY : sample.rank_score(fit) + std::min(handicap, last_place), fit);
         }
         ranked.push_back(std::ranges::min(tries, {}, &std::pair<double, Fit>::first));
     }

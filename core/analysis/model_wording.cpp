@@ -24,6 +24,11 @@ Wording word_prediction(const Predictor& predictor, const Prediction& prediction
         outcome = QObject::tr("%1, and p99 latency is %2").arg(outcome, format_latency(latency->p99));
     }
     const QString server = chosen.model->describe(chosen.parameters);
+    if (predictor.is_altered) {
+        return {QObject::tr("What if: %1").arg(outcome),
+                QObject::tr("By the %1 model, for a server changed from that of the run \"%2\". %3")
+                    .arg(chosen.model->title, source, server)};
+    }
     if (predictor.source.isEmpty()) {
         return {QObject::tr("Simulated: %1").arg(outcome),
                 QObject::tr("By the %1 model, with assumed values. %2").arg(chosen.model->title, server)};

@@ -22,7 +22,7 @@ void adopt_capacity(const Run& run, std::vector<Fit>& fits, Verdict& verdict) {
             : Estimate{rate, rate * std::max(0.0, 0.95 - noise), rate * (1.05 + noise), true};
     verdict.symptoms.collapses = collapses;
     set_breaking_point(verdict, run, estimate);
-    for (auto& [model, parameters] : fits) {
+    for (auto& [model, parameters, ruled_out] : fits) {
         if (model->free.empty() && std::isfinite(parameters.capacity)) {
             parameters.capacity = rate;
             parameters.lti_delay_s =
@@ -39,14 +39,18 @@ SharedReport analyse(Run measured) {
     Verdict& verdict = report->verdict;
     const Evidence evidence = gather_evidence(run);
     verdict = judge(run, evidence);
-    std::vector<Fit> fits = fit_models(run, verdict);
-    if (verdict.breaking_point && fits.front().model == find_model("pool") &&
+    std::vector<Fit> fits = run.plan.closed ? std::vector<Fit>() : fit_models(run, verdict);
+    const Model* best = verdict.breaking_point && !fits.empty() ? fits.front().model : nullptr;
+    if (best == find_model("pool") &&
         fits.front().parameters.capacity > run.plan.profile.cut_at(run.info.duration_s).peak()) {
         // A capacity above all that was sent is an extrapolation: no knee, no number.
         withdraw_breaking_point(verdict, run, evidence);
         fits = fit_models(run, verdict);
-    } else if (verdict.breaking_point && fits.front().model->has_no_plateau) {
+    } else if (best != nullptr && best->has_no_plateau) {
         adopt_capacity(run, fits, verdict);
+    } else if (best == find_model("queue") && verdict.symptoms.failure == Cause::Timeout) {
+        // Ok answers dry up once the wait passes the timeout, though the server works as fast as ever.
+        verdict.symptoms = {.queues = true, .failure = Cause::Timeout};
     }
     const Profile applied =
         run.info.state == RunState::Running ? run.plan.profile : run.plan.profile.cut_at(run.info.duration_s);
@@ -61,19 +65,21 @@ SharedReport analyse(Run measured) {
     if (run.forecast) {
         report->forecast = scored(*run.forecast);
     }
-    report->events = event_effects(run, evidence);
+    report->events = event_effects(run, evidence, verdict.overloads);
     report->wording = word_verdict(run, verdict);
     return report;
 }
 
 Result<Predictor> predictor_of(const Report& report) {
-    if (report.run.plan.body_bytes) {
-        return bad_input(QObject::tr(
-            "This run grew the body, not the rate, so no model is fitted to it. Run a ramp in VU/s."));
+    if (const Unit unit = unit_of(report.run.plan); unit != Unit::Rate) {
+        return bad_input(
+            QObject::tr("This run's profile is in %1, and the models predict rates. Run a ramp in VU/s.")
+                .arg(label_of(unit)));
     }
-    if (report.simulations.empty() || (!report.verdict.breaking_point && report.verdict.kept_up_to <= 0)) {
-        return bad_input(QObject::tr("This run gives the models nothing to fit: \"%1\". Run a ramp from 0 to "
-                                     "past the breaking point.")
+    if (report.simulations.empty() || report.verdict.never_light ||
+        (!report.verdict.breaking_point && report.verdict.kept_up_to <= 0)) {
+        return bad_input(QObject::tr("This run gives the models too little to predict from: \"%1\". Run a "
+                                     "ramp from 0 to past the breaking point.")
                              .arg(report.wording.headline));
     }
     return Predictor{report.run.info.name,

@@ -20,8 +20,10 @@ struct Report {
     /// Of the events whose time has come.
     std::vector<EventEffect> events;
 
-    /// Null where the server never broke.
-    const Model* best_model() const { return verdict.breaking_point ? simulations.front().model : nullptr; }
+    /// Null where the server never broke, or no model is fitted.
+    const Model* best_model() const {
+        return verdict.breaking_point && !simulations.empty() ? simulations.front().model : nullptr;
+    }
 };
 
 using SharedReport = std::shared_ptr<const Report>;

@@ -2,6 +2,7 @@
 
 #include "core/analysis/body_size.h"
 #include "core/analysis/episodes.h"
+#include "core/analysis/plateau.h"
 #include "core/stats/descriptive.h"
 
 #include <algorithm>
@@ -29,30 +30,6 @@ std::vector<double> top_of_plateau(std::vector<Bin> plateau) {
     return {kept.begin(), kept.end()};
 }
 
-/// Long requests slow several seconds in a row, so those seconds are worth fewer independent ones.
-double variance_inflation(const std::vector<double>& served) {
-    const double centre = mean(served);
-    double neighbours = 0;
-    for (std::size_t i = 1; i < served.size(); ++i) {
-        neighbours += (served[i] - centre) * (served[i - 1] - centre);
-    }
-    const auto n = static_cast<double>(served.size());
-    // A short series shows less correlation than it has, by about 2/n.
-    const double correlation = std::clamp(neighbours / ((n - 1) * variance(served) + 1e-9) + 2 / n, 0.0, 0.5);
-    return (1 + correlation) / (1 - correlation);
-}
-
-Estimate estimate_plateau(std::vector<Bin> plateau) {
-    const double inflation = variance_inflation(served_in(plateau));
-    const std::vector<double> served = top_of_plateau(std::move(plateau));
-    const auto n = static_cast<double>(served.size());
-    const double rate = mean(served);
-    // Sampling noise, an allowance for the machine, and the one VU that counting can be off by.
-    const double half_width =
-        std::hypot(t_factor(0.95, n - 1) * std::sqrt(inflation * variance(served) / n), 0.005 * rate, 1 / n);
-    return {rate, std::max(0.0, rate - half_width), rate + half_width};
-}
-
 /// With no plateau, the best that the server sustained before it gave way.
 std::optional<Estimate> estimate_collapse(std::span<const Bin> bins, const Episode& episode) {
     double best = 0;
@@ -76,7 +53,7 @@ std::optional<Estimate> estimate_capacity(std::span<const Bin> bins, const std::
         }
     }
     if (!plateau.empty()) {
-        return estimate_plateau(std::move(plateau));
+        return plateau_estimate(top_of_plateau(plateau), served_in(plateau));
     }
     const auto collapse = std::ranges::find(episodes, Episode::Kind::Collapse, &Episode::kind);
     return collapse == episodes.end() ? std::nullopt : estimate_collapse(bins, *collapse);
@@ -213,11 +190,27 @@ void note_episodes(const Run& run, std::span<const Bin> bins, const std::vector<
     }
 }
 
+/// A first second can look calm only because the queue has not yet filled.
+bool was_never_light(std::span<const Bin> bins, double capacity) {
+    return std::ranges::none_of(
+        bins, [&](const Bin& bin) { return bin.calm() && bin.served > 0 && bin.load < capacity; });
+}
+
+std::optional<double> down_from_s(std::span<const Bin> bins) {
+    const auto last_served =
+        std::find_if(bins.rbegin(), bins.rend(), [](const Bin& bin) { return bin.served > 0; }).base();
+    const auto failing =
+        std::count_if(last_served, bins.end(), [](const Bin& bin) { return bin.failing && !bin.tainted; });
+    return last_served != bins.begin() && failing >= 2 ? std::optional<double>(last_served - bins.begin())
+                                                       : std::nullopt;
+}
+
 void judge_size(const Run& run, const Evidence& evidence, Verdict& verdict) {
     const SizeFinding finding = find_breaking_size(run, evidence);
     if (finding.breaking_size && run.totals.planned() >= least_vus) {
         verdict.kind = Verdict::Kind::Reached;
         verdict.breaking_size = finding.breaking_size;
+        verdict.overloads = {finding.broken};
         verdict.time_s = run.plan.body_bytes->first_time_at_least(finding.breaking_size->value)
                              .value_or(static_cast<double>(finding.broken.begin));
         verdict.symptoms =
@@ -232,6 +225,37 @@ void judge_size(const Run& run, const Evidence& evidence, Verdict& verdict) {
     }
 }
 
+void judge_users(const Run& run, const Evidence& evidence, Verdict& verdict) {
+    const Scalability& found = verdict.scalability.emplace(find_scalability(run, evidence));
+    if (!found.knee || run.totals.planned() < least_vus) {
+        verdict.scalability->knee.reset();
+        verdict.kind = kind_without_knee(run, evidence);
+        // Users who think in step make single seconds stand out, so this goes by the means.
+        const double best =
+            found.points.empty()
+                ? static_cast<double>(run.totals.completed_here.ok()) / std::max(1e-3, run.info.observed_s)
+                : std::ranges::max(found.points, {}, &ScalePoint::throughput).throughput;
+        verdict.at_least = best > 0 ? std::optional(best) : std::nullopt;
+        if (verdict.kind == Verdict::Kind::GeneratorLimited) {
+            verdict.at_least = std::max(verdict.at_least, highest_rate_served(evidence.bins));
+        }
+        return;
+    }
+    verdict.kind = Verdict::Kind::Reached;
+    verdict.breaking_point = found.knee->peak;
+    verdict.trouble_rate = found.knee->peak.value;
+    verdict.time_s = run.plan.profile.first_time_at_least(found.knee->users);
+    if (run.plan.expected_rate) {
+        verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
+    }
+    const std::size_t onset =
+        std::min(evidence.bins.size(), static_cast<std::size_t>(verdict.time_s.value_or(0)));
+    verdict.overloads = {{onset, evidence.bins.size()}};
+    verdict.symptoms = symptoms_of(run, evidence.bins, {.begin = onset, .end = evidence.bins.size()});
+    verdict.symptoms.collapses = found.knee->falls;
+    verdict.symptoms.queues = verdict.symptoms.queues || !verdict.symptoms.failure;
+}
+
 } // namespace
 
 QString key_of(Verdict::Kind kind) {
@@ -242,8 +266,9 @@ QString key_of(Verdict::Kind kind) {
 
 Verdict judge(const Run& run, const Evidence& evidence) {
     Verdict verdict{.baseline = evidence.baseline, .generator_limit = evidence.generator_limit};
-    if (run.plan.body_bytes) {
-        judge_size(run, evidence, verdict);
+    verdict.down_from_s = down_from_s(evidence.bins);
+    if (run.plan.body_bytes || run.plan.closed) {
+        (run.plan.closed ? judge_users : judge_size)(run, evidence, verdict);
         return verdict;
     }
     const std::vector<Episode> episodes = find_episodes(evidence, run.plan);
@@ -252,8 +277,10 @@ Verdict judge(const Run& run, const Evidence& evidence) {
         verdict.symptoms = symptoms_of(run, evidence.bins, *episode);
         verdict.trouble_rate = evidence.bins[episode->begin].load;
     }
-    if (const auto estimate = estimate_capacity(evidence.bins, episodes);
-        estimate && run.totals.planned() >= least_vus) {
+    const auto estimate = estimate_capacity(evidence.bins, episodes);
+    verdict.never_light = estimate && was_never_light(evidence.bins, estimate->value);
+    // With neither a plateau nor a calm second, nothing shows what it can take.
+    if (estimate && run.totals.planned() >= least_vus && !(estimate->approximate && verdict.never_light)) {
         verdict.strained_from = *verdict.trouble_rate;
         verdict.onset_load =
             run.plan.profile.cut_at(static_cast<double>(verdict.overloads.front().begin) + 2).peak();
@@ -269,6 +296,9 @@ void withdraw_breaking_point(Verdict& verdict, const Run& run, const Evidence& e
     verdict.time_s = verdict.headroom = std::nullopt;
     verdict.recovery.reset();
     verdict.kind = kind_without_knee(run, evidence);
+    if (verdict.kind == Verdict::Kind::NotReached && verdict.never_light) {
+        verdict.kind = Verdict::Kind::FailsFromStart;
+    }
     verdict.at_least = highest_rate_served(evidence.bins);
     if (verdict.kind != Verdict::Kind::NotReached) {
         verdict.trouble_rate.reset();

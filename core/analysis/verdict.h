@@ -1,17 +1,8 @@
 #pragma once
 
-#include "core/analysis/evidence.h"
+#include "core/analysis/scalability.h"
 
 namespace kneepoint {
-
-/// A value with its 95% interval.
-struct Estimate {
-    double value = 0;
-    double low = 0;
-    double high = 0;
-    /// The interval is a judgement and not a statistic, as where throughput had no plateau.
-    bool approximate = false;
-};
 
 /// What the server does under too much load.
 struct Symptoms {
@@ -69,8 +60,14 @@ struct Verdict {
     double strained_from = 0;
     /// The highest load up to the end of the overload's second second.
     double onset_load = 0;
+    /// The server was never seen well under a load below its breaking point, so its baseline is unknown.
+    bool never_light = false;
+    /// From here to the end, nothing succeeded, at a load that it had carried.
+    std::optional<double> down_from_s;
     Baseline baseline;
     std::optional<GeneratorLimit> generator_limit;
+    /// Only for concurrent users, whose breaking point is their peak throughput.
+    std::optional<Scalability> scalability;
 };
 
 QString key_of(Verdict::Kind kind);

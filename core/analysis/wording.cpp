@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 
+#include <QLocale>
 #include <QObject>
 #include <QStringList>
 
@@ -114,7 +115,11 @@ QString incidents_sentence(const std::vector<double>& times_s) {
 QString word_reached(const Verdict& verdict, QStringList& detail) {
     const Estimate& point = *verdict.breaking_point;
     detail << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms));
-    if (*verdict.trouble_rate < 0.97 * point.value) {
+    if (verdict.never_light) {
+        detail << QObject::tr(
+                      "It was overloaded throughout: to see where trouble starts, ramp from 0 to %1 VU/s.")
+                      .arg(format_number(2 * point.value));
+    } else if (*verdict.trouble_rate < 0.97 * point.value) {
         detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
     }
     if (const auto& recovery = verdict.recovery) {
@@ -133,6 +138,10 @@ QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
     if (const auto& size = verdict.breaking_size) {
         detail << QObject::tr("That is at %1 VU/s. Past that size it %2.")
                       .arg(rate, what_it_does(verdict.symptoms));
+        if (size->high > 1.5 * size->low) {
+            detail << QObject::tr("The body grew too fast to say more: grow it from 0 to %1 over a minute.")
+                          .arg(format_bytes(size->high));
+        }
         return (size->approximate ? QObject::tr("Breaks at a body of about %1 (%2 to %3)")
                                   : QObject::tr("Breaks at a body of %1 (%2 to %3)"))
             .arg(format_bytes(size->value), format_bytes(size->low), format_bytes(size->high));
@@ -146,6 +155,41 @@ QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
                   .arg(format_bytes(2 * run.plan.body_bytes->peak()));
     return QObject::tr("Takes bodies of at least %1: breaking point not reached")
         .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
+}
+
+QString users_text(double users) {
+    return std::llround(users) == 1 ? QObject::tr("1 user")
+                                    : QObject::tr("%1 users").arg(format_count(std::llround(users)));
+}
+
+QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) {
+    const Scalability& found = *verdict.scalability;
+    if (const auto& knee = found.knee) {
+        if (knee->falls) {
+            detail << QObject::tr("With %1 it falls to %2 VU/s.")
+                          .arg(users_text(found.points.back().users),
+                               format_number(found.points.back().throughput));
+        }
+        detail << (verdict.symptoms.failure
+                       ? QObject::tr("With more users it %1.")
+                             .arg(what_it_does({verdict.symptoms.queues, false, verdict.symptoms.failure}))
+                       : QObject::tr("More users only wait longer."));
+        return (knee->at_or_below ? QObject::tr("Peaks at %1 VU/s (%2–%3) with %4 or fewer")
+                                  : QObject::tr("Peaks at %1 VU/s (%2–%3) with %4"))
+            .arg(format_number(knee->peak.value), format_number(knee->peak.low),
+                 format_number(knee->peak.high), users_text(knee->users));
+    }
+    const QString served = format_number(verdict.at_least.value_or(0));
+    const double most_users = run.plan.profile.cut_at(run.info.duration_s).peak();
+    detail << failures_sentence(run.totals.completed_here);
+    if (run.info.state == RunState::Running) {
+        detail << QObject::tr("That is with up to %1.").arg(users_text(most_users));
+        return QObject::tr("Serves %1 VU/s so far").arg(served);
+    }
+    detail << QObject::tr(
+                  "That is with up to %1. To find where throughput stops growing, ramp from 1 to %2 or more.")
+                  .arg(users_text(most_users), users_text(2 * most_users));
+    return QObject::tr("Serves %1 VU/s: no peak shown").arg(served);
 }
 
 QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_run, QStringList& detail) {
@@ -175,14 +219,25 @@ QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_
                 : QObject::tr("Takes at least %1 VU/s: breaking point not reached").arg(served);
 }
 
+QString word_down(const Run& run, const Verdict& verdict, QStringList& detail) {
+    detail << failures_sentence(run.totals.completed_here)
+           << QObject::tr("Until then it served up to %1 VU/s, with no sign of a breaking point.")
+                  .arg(format_number(verdict.at_least.value_or(0)));
+    return QObject::tr("Nothing succeeded after %1").arg(format_duration(*verdict.down_from_s));
+}
+
 QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringList& detail) {
     detail << failures_sentence(run.totals.completed_here)
            << cure_if_none_succeeded(run.totals.completed_here);
-    if (verdict.at_least && run.plan.body_bytes) {
+    if (verdict.at_least && run.plan.closed) {
+        detail << QObject::tr("To tell overload from a fault, ramp from 1 user.");
+    } else if (verdict.at_least && run.plan.body_bytes) {
         detail << QObject::tr("To tell what is too much, start from an empty body at a lower rate.");
     } else if (verdict.at_least) {
         detail << QObject::tr("It served %1 VU/s. To tell overload from a fault, ramp from 0 to %2 VU/s.")
                       .arg(format_number(*verdict.at_least), format_number(2 * *verdict.at_least));
+    } else if (run.totals.completed_here.ok() > 0) {
+        detail << QObject::tr("To tell overload from a fault, start from a light load.");
     }
     return QObject::tr("Fails from the start");
 }
@@ -210,11 +265,13 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     QStringList detail;
     switch (verdict.kind) {
     case Verdict::Kind::Reached:
-        headline = run.plan.body_bytes ? word_size(run, verdict, detail) : word_reached(verdict, detail);
-        break;
     case Verdict::Kind::NotReached:
-        headline = run.plan.body_bytes ? word_size(run, verdict, detail)
-                                       : word_not_reached(run, verdict, with_next_run, detail);
+        headline = verdict.kind == Verdict::Kind::NotReached && verdict.down_from_s
+                       ? word_down(run, verdict, detail)
+                   : run.plan.closed        ? word_users(run, verdict, detail)
+                   : run.plan.body_bytes    ? word_size(run, verdict, detail)
+                   : verdict.breaking_point ? word_reached(verdict, detail)
+                                            : word_not_reached(run, verdict, with_next_run, detail);
         break;
     case Verdict::Kind::FailsFromStart:
         headline = word_fails_from_start(run, verdict, detail);
@@ -241,14 +298,23 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     return {headline, detail.join(' ')};
 }
 
+QString describe(const Usl& law, double most_users) {
+    const QString coefficients = QObject::tr("USL: one user gets %1 VU/s; contention α %2, coherency β %3.")
+                                     .arg(format_number(law.gamma), QLocale().toString(law.alpha, 'g', 3),
+                                          QLocale().toString(law.beta, 'g', 3));
+    const auto peak = law.peak_users();
+    return peak && *peak <= 2 * most_users
+               ? QObject::tr("%1 Its curve peaks at %2.").arg(coefficients, users_text(*peak))
+               : coefficients;
+}
+
 QString explain(const GeneratorLimit& limit) {
     const QString when = QObject::tr("For %1, first at %2,")
                              .arg(format_duration(limit.seconds), format_duration(limit.from_s));
     switch (limit.cause) {
     case Drop::Late:
-        return QObject::tr(
-                   "%1 this machine could not start VUs on time: lower the rate, or give Kneepoint more "
-                   "threads on idle cores.")
+        return QObject::tr("%1 this machine could not keep up: lower the load, or give Kneepoint more "
+                           "threads on idle cores.")
             .arg(when);
     case Drop::ConnectionCap:
         return QObject::tr(

@@ -17,6 +17,9 @@ struct Wording {
 /// Without `with_next_run`, it does not say what to try where the knee was not reached.
 Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run = true);
 
+/// The fit's coefficients, and its peak if that is not far beyond `most_users`.
+QString describe(const Usl& law, double most_users);
+
 /// The cause and the cure.
 QString explain(const GeneratorLimit& limit);
 

@@ -1,46 +1,37 @@
 #pragma once
 
-#include "core/plan/schedule.h"
+#include "core/plan/plan.h"
+
+#include <memory>
 
 namespace kneepoint {
 
-/// Tells a worker when to start VUs. Times count from the start of the run.
+/// Tells a worker when users arrive, and whether one that has finished a VU starts another. Times count from
+/// the start of the run.
 class Arrivals {
 public:
     virtual ~Arrivals() = default;
 
     /// `Nanos::max()` while none is to come.
-    virtual Nanos next_due() const = 0;
-    virtual void take_next() = 0;
-    /// Passes over all that are due by `time`, and returns their number.
+    Nanos next_due() const { return next_due_; }
+    /// The number, within this share, of the user who is due.
+    virtual std::int64_t take_next() = 0;
+    /// Passes over those that are due by `time` and cannot wait, and returns their count.
     virtual std::int64_t skip_through(Nanos time) = 0;
-    virtual void vu_ended(Nanos time) = 0;
+    /// Whether users come back for more VUs at all.
+    virtual bool is_closed() const = 0;
+    /// Whether this user starts another VU at `time`. If not, the user has left.
+    virtual bool stays(std::int64_t user, Nanos time) = 0;
+    /// Follows another profile, which differs only after `from`.
+    virtual void change(const Profile& profile, Nanos from) = 0;
+
+protected:
+    Nanos next_due_{};
 };
 
 /// The open model: the schedule alone decides, so a slow server does not slow the arrivals.
-class OpenArrivals final : public Arrivals {
-public:
-    explicit OpenArrivals(Schedule schedule) : schedule_(std::move(schedule)) { move_to(0); }
-
-    Nanos next_due() const override { return next_due_; }
-    void take_next() override { move_to(next_ + 1); }
-    void vu_ended(Nanos /*time*/) override {}
-
-    std::int64_t skip_through(Nanos time) override {
-        const std::int64_t skipped = std::max<std::int64_t>(1, schedule_.count_due_by(time) - next_);
-        move_to(next_ + skipped);
-        return skipped;
-    }
-
-private:
-    void move_to(std::int64_t index) {
-        next_ = index;
-        next_due_ = index < schedule_.size() ? schedule_.due(index) : Nanos::max();
-    }
-
-    Schedule schedule_;
-    std::int64_t next_ = 0;
-    Nanos next_due_{};
-};
+std::unique_ptr<Arrivals> make_open_arrivals(const Profile& profile, Spacing spacing, int seed, Share share);
+/// The closed model: user k is present while the level, rounded, is at least k.
+std::unique_ptr<Arrivals> make_closed_arrivals(const Profile& profile, Share share);
 
 } // namespace kneepoint

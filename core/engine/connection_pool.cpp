@@ -1,44 +1,102 @@
 #include "core/engine/connection_pool.h"
 
-#include "core/engine/script.h"
+#include "core/engine/endpoint.h"
 
 namespace kneepoint {
 
 ConnectionPool::ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap,
                                Connection::Listener& listener)
-    : endpoints_(endpoints), cap_(cap), listener_(listener), idle_(endpoints.size()) {}
-
-Connection* ConnectionPool::acquire(std::size_t endpoint) {
-    if (!has_idle(endpoint)) {
-        return open(endpoint);
-    }
-    Connection* connection = idle_[endpoint].back();
-    idle_[endpoint].pop_back();
-    return connection;
-}
-
-Connection* ConnectionPool::open(std::size_t endpoint) {
-    if (is_full()) {
-        const auto spare = std::ranges::find_if(idle_, [](const auto& idle) { return !idle.empty(); });
-        if (spare == idle_.end()) {
-            return nullptr;
+    : cap_(cap), listener_(listener) {
+    for (const Endpoint& endpoint : endpoints) {
+        Lanes& lanes = lanes_.emplace_back();
+        for (const QHostAddress& address : endpoint.addresses) {
+            lanes.all.push_back({{&endpoint, address}});
         }
-        retire(*spare->front());
     }
-    auto created = make_http1_connection(endpoints_[endpoint], listener_);
-    Connection* connection = created.get();
-    open_.emplace(connection, Entry{std::move(created), endpoint});
+}
+
+bool ConnectionPool::would_connect(std::size_t endpoint) const {
+    const Lanes& lanes = lanes_[endpoint];
+    return lanes.all[lanes.next].shelf.empty() && size() < cap_;
+}
+
+ConnectionPool::Lane& ConnectionPool::next_lane(std::size_t endpoint) {
+    Lanes& lanes = lanes_[endpoint];
+    Lane& lane = lanes.all[lanes.next];
+    lanes.next = lanes.next + 1 == lanes.all.size() ? 0 : lanes.next + 1;
+    return lane;
+}
+
+Connection* ConnectionPool::acquire(std::size_t endpoint, Connection::Shelf* own) {
+    if (own != nullptr) {
+        const Endpoint* wanted = lanes_[endpoint].all.front().route.endpoint;
+        const auto kept =
+            std::ranges::find(*own, wanted, [](const Connection* each) { return each->route.endpoint; });
+        if (kept == own->end()) {
+            return open(next_lane(endpoint), own);
+        }
+        Connection* connection = *kept;
+        set_room(*connection, false);
+        return connection;
+    }
+    Lane& lane = next_lane(endpoint);
+    if (lane.shelf.empty()) {
+        return open(lane, nullptr);
+    }
+    Connection* connection = lane.shelf.back();
+    set_room(*connection, false);
     return connection;
 }
 
-void ConnectionPool::make_idle(Connection& connection) {
-    idle_[open_.at(&connection).endpoint].push_back(&connection);
+Connection* ConnectionPool::acquire_fresh(std::size_t endpoint, Connection::Shelf* own) {
+    // All the streams of a lost HTTP/2 connection share its successor.
+    const bool multiplexed = lanes_[endpoint].all.front().route.endpoint->version == HttpVersion::Http2;
+    return multiplexed ? acquire(endpoint, own) : open(next_lane(endpoint), own);
+}
+
+Connection* ConnectionPool::open(Lane& lane, Connection::Shelf* own) {
+    if (size() >= cap_ && !make_way()) {
+        return nullptr;
+    }
+    auto created =
+        (lane.route.endpoint->version == HttpVersion::Http2 ? make_http2_connection
+                                                            : make_http1_connection)(lane.route, listener_);
+    Connection* connection = created.get();
+    connection->shelf = own != nullptr ? own : &lane.shelf;
+    open_.emplace(connection, std::move(created));
+    peak_ = std::max(peak_, size());
+    return connection;
+}
+
+bool ConnectionPool::make_way() {
+    for (Lanes& lanes : lanes_) {
+        for (Lane& lane : lanes.all) {
+            if (!lane.shelf.empty() && lane.shelf.front()->is_idle()) {
+                retire(*lane.shelf.front());
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void ConnectionPool::set_room(Connection& connection, bool has_room) {
+    if (connection.shelf == nullptr || std::exchange(connection.on_shelf, has_room) == has_room) {
+        return;
+    }
+    Connection::Shelf& shelf = *connection.shelf;
+    if (has_room) {
+        shelf.push_back(&connection);
+    } else {
+        shelf.erase(std::find(shelf.rbegin(), shelf.rend(), &connection).base() - 1);
+    }
 }
 
 void ConnectionPool::retire(Connection& connection) {
     if (auto entry = open_.extract(&connection)) {
-        std::erase(idle_[entry.mapped().endpoint], &connection);
-        retired_.push_back(std::move(entry.mapped().connection));
+        set_room(connection, false);
+        connection.shelf = nullptr;
+        retired_.push_back(std::move(entry.mapped()));
     }
 }
 

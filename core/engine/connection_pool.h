@@ -2,42 +2,55 @@
 
 #include "core/engine/connection.h"
 
+#include <deque>
 #include <unordered_map>
 
 namespace kneepoint {
 
-/// One worker's connections.
+/// One worker's connections. Requests to an endpoint take its addresses in turn.
 class ConnectionPool {
 public:
     ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap, Connection::Listener& listener);
 
-    bool has_idle(std::size_t endpoint) const { return !idle_[endpoint].empty(); }
-    bool is_full() const { return size() >= cap_; }
+    /// Whether the next request to this endpoint would need a handshake.
+    bool would_connect(std::size_t endpoint) const;
     std::int64_t size() const { return std::ssize(open_); }
+    /// The most that were open since the last call.
+    std::int64_t take_peak() { return std::exchange(peak_, size()); }
 
-    /// The connection used last, so that those left over from a peak go quiet; or else a new one.
-    Connection* acquire(std::size_t endpoint);
-    /// Null at the cap, unless an idle connection can make way.
-    Connection* open(std::size_t endpoint);
+    /// The connection used last, so that those left over from a peak go quiet; or else a new one. Null at the
+    /// cap, unless an idle connection can make way. With `own`, it is one of that VU's own.
+    Connection* acquire(std::size_t endpoint, Connection::Shelf* own);
+    /// The same, but not one that may have gone stale.
+    Connection* acquire_fresh(std::size_t endpoint, Connection::Shelf* own);
 
-    void make_idle(Connection& connection);
+    static void set_room(Connection& connection, bool has_room);
     void retire(Connection& connection);
     /// Destroys retired connections. It must not be called from within one of them.
     void sweep() { retired_.clear(); }
 
 private:
-    struct Entry {
-        std::unique_ptr<Connection> connection;
-        std::size_t endpoint;
+    struct Lane {
+        Route route;
+        Connection::Shelf shelf;
     };
 
-    const std::vector<Endpoint>& endpoints_;
+    struct Lanes {
+        std::deque<Lane> all;
+        std::size_t next = 0;
+    };
+
+    Lane& next_lane(std::size_t endpoint);
+    Connection* open(Lane& lane, Connection::Shelf* own);
+    bool make_way();
+
     std::int64_t cap_;
     Connection::Listener& listener_;
-    std::unordered_map<Connection*, Entry> open_;
     /// By endpoint.
-    std::vector<std::vector<Connection*>> idle_;
+    std::deque<Lanes> lanes_;
+    std::unordered_map<Connection*, std::unique_ptr<Connection>> open_;
     std::vector<std::unique_ptr<Connection>> retired_;
+    std::int64_t peak_ = 0;
 };
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/metrics/ledger.h"
+#include "core/plan/profile.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -8,7 +9,13 @@
 
 namespace kneepoint {
 
-/// All that workers share with the thread that runs them: the clock, the order to stop and a mailbox.
+/// The whole profile as it is from now on. It differs from the one before only after `from`.
+struct ProfileChange {
+    Profile profile;
+    Nanos from;
+};
+
+/// All that workers share with the thread that runs them: the clock, their orders and a mailbox.
 /// Nothing here is locked for each request.
 class RunLink {
 public:
@@ -21,6 +28,22 @@ public:
     /// `Nanos::max()` unless the run is being stopped.
     Nanos stop_time() const { return stop_time_; }
     void stop_at(Nanos time) { stop_time_ = std::min(time, stop_time()); }
+
+    void change(ProfileChange change) {
+        const std::scoped_lock lock(mutex_);
+        change_from_.push_back(change.from);
+        latest_profile_ = std::move(change.profile);
+        change_count_ = change_from_.size();
+    }
+
+    /// All changes after the first `seen`, as one. It counts them as seen.
+    std::optional<ProfileChange> take_change(std::size_t& seen) {
+        if (change_count_ == seen) {
+            return std::nullopt;
+        }
+        const std::scoped_lock lock(mutex_);
+        return ProfileChange{latest_profile_, change_from_[std::exchange(seen, change_from_.size())]};
+    }
 
     void post(Batch batch) {
         {
@@ -39,7 +62,10 @@ public:
 private:
     Clock::time_point start_;
     std::atomic<Nanos> stop_time_ = Nanos::max();
+    std::atomic<std::size_t> change_count_ = 0;
     std::mutex mutex_;
+    std::vector<Nanos> change_from_;
+    Profile latest_profile_;
     std::condition_variable posted_;
     std::vector<Batch> batches_;
 };

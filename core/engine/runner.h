@@ -2,6 +2,7 @@
 
 #include "core/engine/run_link.h"
 #include "core/engine/script.h"
+#include "core/metrics/run.h"
 
 #include <thread>
 
@@ -17,16 +18,19 @@ public:
 
     /// From the start of the load.
     Nanos now() const { return link_.now(); }
-    int sources() const { return static_cast<int>(threads_.size()); }
+    const Resources& resources() const { return resources_; }
     /// The batches that have come, waiting at most `patience` for one.
     std::vector<Batch> collect(Nanos patience) { return link_.collect(patience); }
 
-    /// Ends the load on all workers at one moment, a few milliseconds from now, and returns that moment.
+    /// A moment a few milliseconds from now, by which all workers will have seen an order given at once.
+    Nanos soon() const;
+    /// Ends the load on all workers at one moment, and returns that moment.
     Nanos stop();
+    void change_profile(ProfileChange change) { link_.change(std::move(change)); }
 
 private:
     Script script_;
-    std::int64_t max_connections_;
+    Resources resources_;
     RunLink link_;
     std::vector<std::jthread> threads_;
 };

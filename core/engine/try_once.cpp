@@ -1,7 +1,7 @@
 #include "core/engine/try_once.h"
 
 #include "core/base/format.h"
-#include "core/engine/connection.h"
+#include "core/engine/connection_pool.h"
 #include "core/engine/wait.h"
 
 #include <QRegularExpression>
@@ -12,7 +12,8 @@ namespace {
 class Witness final : public Connection::Listener {
 public:
     void connected(Nanos /*handshake*/) override {}
-    void has_room(Connection& /*connection*/) override {}
+    void secured(Nanos /*handshake*/) override {}
+    void set_room(Connection& /*connection*/, bool /*has_room*/) override {}
     void closed(Connection& /*connection*/) override {}
 
     void exchange_ended(Exchange& /*exchange*/, const Ending& result) override {
@@ -35,7 +36,11 @@ QString explain(const Ending& ending, const Endpoint& endpoint, double timeout_s
                            "certificate, name its CA file.")
             .arg(place, ending.detail);
     case Cause::Protocol:
-        return QObject::tr("%1 did not answer in HTTP/1.1. Check the port, and http:// against https://.")
+        return (endpoint.version == HttpVersion::Http2
+                    ? QObject::tr(
+                          "%1 did not answer in HTTP/2. Try HTTP/1.1, and check http:// against https://.")
+                    : QObject::tr(
+                          "%1 did not answer in HTTP/1.1. Check the port, and http:// against https://."))
             .arg(place);
     case Cause::Reset:
         return QObject::tr(
@@ -66,10 +71,10 @@ Result<Answer> try_once(const Plan& plan, std::size_t request, const QProcessEnv
     const Endpoint& endpoint = script->endpoints[step.endpoint];
     Answer answer;
     Witness witness;
-    Exchange exchange{.step = &step, .copy = &answer.content};
-    const auto connection = make_http1_connection(endpoint, witness);
+    Exchange exchange{.message = &step.message, .copy = &answer.content};
+    ConnectionPool pool(script->endpoints, 1, witness);
     const Clock::time_point began = Clock::now();
-    connection->send(exchange);
+    pool.acquire(step.endpoint, nullptr)->send(exchange);
     wait_until([&] { return witness.ending.has_value(); }, script->timeout, stop);
 
     const Ending ending = witness.ending.value_or(Ending{.failure = Cause::Timeout});

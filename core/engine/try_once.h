@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/script.h"
-#include "core/http/http1_parser.h"
+#include "core/http/answer_copy.h"
 
 namespace kneepoint {
 

@@ -1,13 +1,11 @@
 #include "core/engine/worker.h"
 
-#include "core/engine/connection_pool.h"
 #include "core/engine/script.h"
+#include "core/engine/vu_driver.h"
 #include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
 
 #include <QEventLoop>
-
-#include <list>
 
 namespace kneepoint {
 namespace {
@@ -25,198 +23,159 @@ constexpr int turn_budget = 64;
 constexpr int cost_of_connecting = 16;
 constexpr int cost_of_handshake = turn_budget;
 
-/// One pass through the script's steps.
-struct Vu : Exchange {
-    Nanos planned{};
-    std::size_t step_index = 0;
-    /// The planned time for the first step, so that our own delay counts; then the end of the step before.
-    Nanos step_began{};
-    Nanos latency_from_send{};
-    std::list<Vu>::iterator place;
-};
-
-class Worker final : Connection::Listener {
+/// Decides when each VU starts, and reports.
+class Worker final : VuDriver::Owner {
 public:
     Worker(const Script& script, Arrivals& arrivals, const WorkerSetup& setup, RunLink& link)
-        : script_(script), arrivals_(arrivals), duration_(setup.duration), link_(link), ledger_(setup.source),
-          pool_(script.endpoints, setup.max_connections, *this) {}
+        : script_(script), arrivals_(arrivals), load_end_(setup.duration), link_(link), ledger_(setup.source),
+          driver_(script, setup.max_connections, link, ledger_, *this) {}
 
     void run() {
-        timer_.fire_at(link_.on_clock(Nanos::zero()));
+        wake_by(Nanos::zero());
         loop_.exec();
     }
 
 private:
     void turn() {
+        // Until the turn's end, nothing need ask for the timer.
+        timer_due_ = Nanos::min();
+        if (const auto change = link_.take_change(changes_seen_)) {
+            arrivals_.change(change->profile, change->from);
+        }
         const Nanos now = link_.now();
         const Nanos stop_time = link_.stop_time();
-        const Nanos load_end = std::min(duration_, stop_time);
-        fail_steps_begun_by(now - script_.timeout, Cause::Timeout);
-        pool_.sweep();
-        if (now - stop_grace >= stop_time) {
-            drop_due_by(load_end);
-            fail_steps_begun_by(Nanos::max(), Cause::Stopped);
+        load_end_ = std::min(load_end_, stop_time);
+        starting_ = true;
+        driver_.attend(now);
+        const bool out_of_grace = now - stop_grace >= stop_time;
+        drop_due_by(out_of_grace ? load_end_
+                                 : std::min(load_end_, now - std::min(most_lateness, script_.timeout / 2)));
+        if (out_of_grace) {
+            driver_.stop_all(now);
         }
-        drop_due_by(std::min(load_end, now - std::min(most_lateness, script_.timeout / 2)));
-        start_due_by(std::min(load_end, now));
+        // Users who could not start before the end have no VU to account for.
+        const bool is_over = arrivals_.is_closed() && now >= load_end_;
+        if (!is_over) {
+            start_due_by(std::min(load_end_, now));
+        }
+        starting_ = false;
 
-        const Nanos next_due = arrivals_.next_due() <= load_end ? arrivals_.next_due() : Nanos::max();
-        if (now >= load_end && next_due == Nanos::max() && active_.empty()) {
-            report(true);
+        const Nanos next_start = !is_over && next_due() <= load_end_ ? next_due() : Nanos::max();
+        if (now >= load_end_ && next_start == Nanos::max() && driver_.is_idle()) {
+            report(next_start, true);
             loop_.quit();
             return;
         }
         if (now > next_report_) {
-            report(false);
+            report(next_start, false);
         }
-        const Nanos next_timeout =
-            active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout;
-        timer_.fire_at(
-            link_.on_clock(std::min({next_due, next_timeout, next_report_, now + worker_heartbeat})));
+        timer_due_ = Nanos::max();
+        wake_by(std::min({next_start, driver_.next_attention(), next_report_, now + worker_heartbeat}));
+    }
+
+    Nanos next_due() const {
+        return std::min(arrivals_.next_due(), returning_.empty() ? Nanos::max() : returning_.top().first);
     }
 
     void drop_due_by(Nanos time) {
-        for (Nanos due = arrivals_.next_due(); due <= time; due = arrivals_.next_due()) {
+        for (Nanos due = arrivals_.next_due(); due <= time && !arrivals_.is_closed();
+             due = arrivals_.next_due()) {
             ledger_.drop(due, Drop::Late,
                          arrivals_.skip_through(std::min(time, end_of_slice(slice_of(due)))));
         }
     }
 
     void start_due_by(Nanos time) {
-        const std::size_t endpoint = script_.steps.front().endpoint;
-        const int opening_cost = script_.endpoints[endpoint].tls ? cost_of_handshake : cost_of_connecting;
-        for (int budget = turn_budget; budget > 0 && arrivals_.next_due() <= time;) {
-            budget -= pool_.has_idle(endpoint) || pool_.is_full() ? 1 : opening_cost;
-            const Nanos planned = arrivals_.next_due();
-            arrivals_.take_next();
-            start_vu(planned);
+        const int opening_cost =
+            script_.endpoints[script_.steps.front().endpoint].tls ? cost_of_handshake : cost_of_connecting;
+        for (int budget = turn_budget; budget > 0 && next_due() <= time;) {
+            budget -= driver_.would_connect() ? opening_cost : 1;
+            const Nanos planned = next_due();
+            if (planned == arrivals_.next_due()) {
+                start(arrivals_.take_next(), planned);
+                continue;
+            }
+            const std::int64_t user = returning_.top().second;
+            returning_.pop();
+            if (arrivals_.stays(user, planned)) {
+                start(user, planned);
+            }
         }
     }
 
-    void fail_steps_begun_by(Nanos time, Cause cause) {
-        while (!active_.empty() && active_.front().step_began <= time) {
-            Vu& vu = active_.front();
-            vu.connection->cancel(vu);
-            end_step(vu, cause);
-        }
-    }
-
-    void start_vu(Nanos planned) {
-        if (spare_.empty()) {
-            const auto added = spare_.emplace(spare_.end());
-            added->place = added;
-        }
-        Vu& vu = spare_.front();
-        active_.splice(active_.end(), spare_, vu.place);
-        vu.planned = planned;
-        vu.latency_from_send = {};
-        if (script_.body_bytes) {
-            // Just before its time, since the last VU is due as the curve ends.
-            vu.body_bytes = std::llround(script_.body_bytes->level_at(to_seconds(planned - Nanos(1))));
-        }
-        ledger_.start(planned, link_.now());
-        begin_step(vu, 0, planned);
-    }
-
-    void begin_step(Vu& vu, std::size_t index, Nanos began) {
-        vu.step_index = index;
-        vu.step = &script_.steps[index];
-        vu.step_began = began;
-        // Steps begin almost in order, so the place is found at once from the back.
-        auto place = active_.end();
-        while (place != active_.begin() &&
-               (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
-            --place;
-        }
-        active_.splice(place, active_, vu.place);
-        send(vu, pool_.acquire(vu.step->endpoint));
-    }
-
-    void send(Vu& vu, Connection* connection) {
-        if (connection != nullptr) {
-            connection->send(vu);
-        } else {
-            withdraw(vu, Drop::ConnectionCap);
-        }
-    }
-
-    void exchange_ended(Exchange& exchange, const Ending& ending) override {
-        auto& vu = static_cast<Vu&>(exchange);
-        if (ending.drop) {
-            withdraw(vu, *ending.drop);
-        } else if (ending.connection_was_stale && vu.step->is_idempotent) {
-            // A new connection cannot be stale, so this happens once at most.
-            ledger_.resent(link_.now());
-            send(vu, pool_.open(vu.step->endpoint));
-        } else if (ending.status >= 400) {
-            end_step(vu, http_cause(ending.status));
-        } else {
-            end_step(vu, ending.failure);
-        }
-    }
-
-    void end_step(Vu& vu, std::optional<Cause> failure) {
+    void start(std::int64_t user, Nanos due) {
         const Nanos now = link_.now();
-        if (!failure) {
-            vu.latency_from_send += link_.on_clock(now) - vu.written_at;
+        // A user's wait for this machine is no part of the server's latency, and must not time out.
+        const Nanos planned = arrivals_.is_closed() ? now : due;
+        ledger_.note_lateness(planned, now - due);
+        driver_.start(user, planned);
+    }
+
+    void vu_ended(std::int64_t user, Nanos now, Nanos think) override {
+        last_ended_at_ = now;
+        if (now >= load_end_ && driver_.is_idle()) {
+            // The run ends with its last answer, which sets the length of its last second.
+            wake_by(now);
         }
-        if (script_.steps.size() > 1) {
-            ledger_.end_step(vu.step_index, now, failure, now - vu.step_began);
-        }
-        if (!failure && vu.step_index + 1 < script_.steps.size()) {
-            begin_step(vu, vu.step_index + 1, now);
+        if (now >= load_end_ || !arrivals_.is_closed()) {
             return;
         }
-        ledger_.end(vu.planned, now, failure, vu.latency_from_send);
-        release(vu, now);
-    }
-
-    void withdraw(Vu& vu, Drop reason) {
-        ledger_.withdraw(vu.planned, reason);
-        release(vu, link_.now());
-    }
-
-    void release(Vu& vu, Nanos now) {
-        spare_.splice(spare_.begin(), active_, vu.place);
-        arrivals_.vu_ended(now);
-        if (active_.empty() && now >= duration_) {
-            // The run ends with its last answer, which sets the length of its last second.
-            timer_.fire_at(link_.on_clock(now));
+        if (think > Nanos::zero() || starting_ || next_due() <= now) {
+            // Those who have waited longer go first, and a failure from inside `start` does not recurse.
+            returning_.emplace(now + think, user);
+            wake_by(now + think);
+        } else if (arrivals_.stays(user, now)) {
+            starting_ = true;
+            ledger_.note_lateness(now, {});
+            driver_.start(user, now);
+            starting_ = false;
         }
     }
 
-    void connected(Nanos handshake) override { ledger_.connected(link_.now(), handshake); }
-    void has_room(Connection& connection) override { pool_.make_idle(connection); }
-    void closed(Connection& connection) override { pool_.retire(connection); }
+    void wake_by(Nanos time) override {
+        if (time < timer_due_) {
+            timer_due_ = time;
+            timer_.fire_at(link_.on_clock(time));
+        }
+    }
 
-    void report(bool last) {
+    void report(Nanos next_start, bool last) {
         const Nanos now = link_.now();
-        const Nanos cpu = thread_cpu_time();
-        Batch batch = ledger_.take(now, arrivals_.next_due());
+        const ThreadTime used = thread_clock_.read();
+        // The moment that it takes to finish must not add an empty second to the run.
+        const Nanos until = last ? std::min(now, std::max(load_end_, last_ended_at_)) : now;
+        ledger_.note_health(reported_at_, until,
+                            {used.running - reported_use_.running,
+                             used.running + used.waiting - reported_use_.running - reported_use_.waiting},
+                            driver_.pool().take_peak(), last);
+        Batch batch = ledger_.take(now, next_start);
         batch.last = last;
-        batch.status = {pool_.size(), to_seconds(cpu - reported_cpu_) /
-                                          to_seconds(std::max(slice_length, now - reported_at_))};
         link_.post(std::move(batch));
         reported_at_ = now;
-        reported_cpu_ = cpu;
+        reported_use_ = used;
         next_report_ = end_of_slice(slice_of(now));
     }
 
     const Script& script_;
     Arrivals& arrivals_;
-    Nanos duration_;
+    Nanos load_end_;
     RunLink& link_;
     Ledger ledger_;
-    /// In the order in which their steps began, which is the order in which they time out.
-    std::list<Vu> active_;
-    /// Ended VUs, kept so that starting one allocates nothing.
-    std::list<Vu> spare_;
     QEventLoop loop_;
-    ConnectionPool pool_;
+    VuDriver driver_;
+    /// Users between two VUs, by when they are due.
+    std::priority_queue<std::pair<Nanos, std::int64_t>, std::vector<std::pair<Nanos, std::int64_t>>,
+                        std::greater<>>
+        returning_;
+    bool starting_ = false;
+    std::size_t changes_seen_ = 0;
     PreciseTimer timer_{[this] { turn(); }};
+    Nanos timer_due_ = Nanos::max();
     Nanos next_report_ = slice_length;
     Nanos reported_at_{};
-    Nanos reported_cpu_ = thread_cpu_time();
+    Nanos last_ended_at_{};
+    ThreadClock thread_clock_;
+    ThreadTime reported_use_ = thread_clock_.read();
 };
 
 } // namespace

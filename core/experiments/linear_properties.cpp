@@ -47,7 +47,7 @@ Property weigh(double deviation, double sigma, double count) {
 }
 
 QString too_weak() {
-    return QObject::tr("Chance is too large beside so few VUs to tell. Use longer probes.");
+    return QObject::tr("Too few VUs succeeded to tell. Use longer probes, or a lower rate if many failed.");
 }
 
 QString whole(double count) {
@@ -71,11 +71,12 @@ void judge_additivity(double noise, Linearity& result) {
     if (!property.holds) {
         property.sentence = too_weak();
     } else {
-        property.sentence = (*property.holds ? QObject::tr("Holds: two loads together got what they got "
-                                                           "apart, to within %1 VUs. Chance explains %2.")
-                                             : QObject::tr("Fails: two loads together were up to %1 VUs off "
-                                                           "what they got apart. Chance explains %2."))
-                                .arg(whole(*property.deviation), whole(*property.allowed));
+        property.sentence =
+            (*property.holds ? QObject::tr("Holds: two loads together got what they got "
+                                           "apart, to within %1 VUs. Up to %2 could be chance.")
+                             : QObject::tr("Fails: two loads together were up to %1 VUs off "
+                                           "what they got apart. Only %2 could be chance."))
+                .arg(whole(*property.deviation), whole(*property.allowed));
     }
 }
 
@@ -158,9 +159,10 @@ void judge_shift(Linearity& result) {
     } else {
         property.sentence =
             (*property.holds
-                 ? QObject::tr("Holds: the same load %1 later got the same answers, to within %2 VUs. Chance "
-                               "explains %3.")
-                 : QObject::tr("Fails: the same load %1 later was up to %2 VUs off. Chance explains %3."))
+                 ? QObject::tr("Holds: the same load %1 later got the same answers, to within %2 VUs. Up to "
+                               "%3 could be chance.")
+                 : QObject::tr(
+                       "Fails: the same load %1 later was up to %2 VUs off. Only %3 could be chance."))
                 .arg(format_duration(result.shift_s), whole(*property.deviation), whole(*property.allowed));
     }
 }
@@ -171,11 +173,10 @@ void conclude(const QString& obstacle, Linearity& result) {
         result.linear = false;
         result.time_invariance.sentence =
             QObject::tr("Not tested: it cannot be told on a server that is overloaded.");
-        result.wording = {
-            QObject::tr("Not linear up to %1 VU/s").arg(rate),
-            QObject::tr(
-                "More load does not get as much more done, so a light test cannot be scaled up to this rate. "
-                "Search for the breaking point to see where that starts.")};
+        result.wording = {QObject::tr("Not linear up to %1 VU/s").arg(rate),
+                          QObject::tr("Throughput does not keep up with the load, so a light test cannot be "
+                                      "scaled up to this rate. "
+                                      "Search for the breaking point to see where that starts.")};
     } else if (result.additivity.holds) {
         result.linear = true;
         const QString note = result.time_invariance.holds.value_or(true)

@@ -18,6 +18,7 @@ LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
     : plan_(std::move(plan)), options_(std::move(options)), stop_(stop) {
     plan_.arrivals = Spacing::Even;
     plan_.body_bytes.reset();
+    plan_.closed = false;
     plan_.events.clear();
 }
 
@@ -28,14 +29,14 @@ Result<SharedReport> LiveProber::send(const Probe& probe) {
                                  probe.keep && options_.store_path ? options_.store_path() : QString(),
                              .environment = options_.environment,
                              .patience_s = probe.patience_s};
-    const auto tell = [&](const Progress& progress) {
+    const auto tell = [&](const SharedReport& progress) {
         if (options_.on_progress) {
             options_.on_progress(progress, options.store_path);
         }
     };
     return execute_run(plan_, options, stop_, tell)
         .and_then([&](const RunOutcome& outcome) -> Result<SharedReport> {
-            tell({outcome.report});
+            tell(outcome.report);
             if (outcome.store_failure) {
                 return tl::unexpected(*outcome.store_failure);
             }

@@ -37,7 +37,7 @@ public:
         /// Gives the path for a probe that is to be kept. Without it, none is stored.
         std::function<QString()> store_path;
         /// With the probe's path, if it is stored. The last call for a probe has its final report.
-        std::function<void(const Progress&, const QString& path)> on_progress;
+        std::function<void(const SharedReport&, const QString& path)> on_progress;
     };
 
     LiveProber(Plan plan, Options options, const StopFlag& stop);

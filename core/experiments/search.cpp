@@ -149,6 +149,7 @@ private:
         // it.
         double peak = rough ? std::max(2.2 * *rough, 2 / options_.seconds) : tried_;
         for (int number = 1; left_s() >= ramp_s_ && peak > 0; ++number) {
+            peak = peak > 10 ? std::round(peak) : std::round(peak * 100) / 100;
             const double top = std::min(peak, options_.max_rate);
             // Under a close ceiling, the load is held there to get as long in overload.
             const bool holds = !rough || top < peak;
@@ -236,10 +237,9 @@ private:
 
 Result<> check(const SearchOptions& options) {
     if (const double least_s = 7 * options.seconds + 1; options.longest_s() < least_s) {
-        return bad_input(
-            QObject::tr(
-                "A budget of %1 is too short: this search needs %2. Allow more, or shorten the probes.")
-                .arg(format_duration(options.longest_s()), format_duration(least_s)));
+        return bad_input(QObject::tr("A budget of %1 is too short: this search needs %2. Allow more, or "
+                                     "shorten the probes with --seconds.")
+                             .arg(format_duration(options.longest_s()), format_duration(least_s)));
     }
     if (options.max_rate * std::max(0.4 * options.seconds, 1.0) < 2) {
         return bad_input(

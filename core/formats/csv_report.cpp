@@ -13,7 +13,9 @@ using Cell = std::optional<double>;
 struct Row {
     Cell planned, sent, ok, failed, dropped, error_rate, in_flight;
     Cell p50, p90, p99, max;
-    Cell body_bytes;
+    Cell body_bytes, users;
+    std::array<Cell, phase_keys.size()> phases;
+    Cell lateness_p99, cpu, connections, new_connections;
 };
 
 class Table {
@@ -22,7 +24,11 @@ public:
         for (const Model* model : models()) {
             text_ += QByteArray(",model_") + model->name;
         }
-        text_ += ",body_bytes\n";
+        text_ += ",body_bytes,users";
+        for (const auto& [key, member] : phase_keys) {
+            text_ += QByteArray(",") + key + "_ms";
+        }
+        text_ += ",lateness_p99_ms,cpu,connections,new_connections\n";
     }
 
     void add(const Row& row) {
@@ -37,6 +43,13 @@ public:
                                                                     : Cell());
         }
         add(row.body_bytes);
+        add(row.users);
+        for (const Cell& cell : row.phases) {
+            add(cell);
+        }
+        for (const Cell& cell : {row.lateness_p99, row.cpu, row.connections, row.new_connections}) {
+            add(cell);
+        }
         text_ += '\n';
         ++second_;
     }
@@ -51,6 +64,10 @@ private:
     QByteArray text_ = "time_s,planned,sent,ok,failed,dropped,error_rate,in_flight,"
                        "latency_p50_ms,latency_p90_ms,latency_p99_ms,latency_max_ms";
 };
+
+double to_microsecond(double ms) {
+    return std::round(ms * 1000) / 1000;
+}
 
 } // namespace
 
@@ -70,7 +87,9 @@ QByteArray report_csv(const Report& report) {
                 error_rate(done.ok, done.failures),
                 in_flight};
         if (done.latency_ms) {
-            const auto to_microsecond = [](double ms) { return std::round(ms * 1000) / 1000; };
+            for (std::size_t i = 0; i < phase_keys.size(); ++i) {
+                row.phases.at(i) = to_microsecond(second.phases_ms.*phase_keys.at(i).second);
+            }
             row.p50 = to_microsecond(done.latency_ms->p50);
             row.p90 = to_microsecond(done.latency_ms->p90);
             row.p99 = to_microsecond(done.latency_ms->p99);
@@ -79,6 +98,16 @@ QByteArray report_csv(const Report& report) {
         if (sizes && second.planned() > 0) {
             row.body_bytes =
                 std::round(sizes->level_at(std::midpoint(time_s, std::min(time_s + 1, sizes->duration_s()))));
+        }
+        if (const double end_s = std::min(time_s + 1, report.run.info.duration_s);
+            report.run.plan.closed && end_s > time_s) {
+            row.users = std::round(report.run.plan.profile.level_at(std::midpoint(time_s, end_s)));
+        }
+        if (const Health& health = second.health; !health.cpu_percent.empty()) {
+            row.lateness_p99 = second.sent > 0 ? Cell(to_microsecond(health.lateness_p99_ms)) : Cell();
+            row.cpu = std::ranges::max(health.cpu_percent) / 100.0;
+            row.connections = health.connections;
+            row.new_connections = health.new_connections;
         }
         time_s += 1;
         table.add(row);

@@ -1,5 +1,6 @@
 #include "core/formats/summary_json.h"
 
+#include "core/analysis/generator_health.h"
 #include "core/base/json.h"
 #include "core/formats/prediction_output.h"
 
@@ -72,6 +73,51 @@ QJsonArray array_of(const Items& items, Convert convert) {
     return array;
 }
 
+QJsonObject generator_json(const Run& run) {
+    const GeneratorUse use = generator_use(run);
+    QJsonObject object{{"cpu", array_of(use.cpu, std::identity())},
+                       {"peak_cpu", use.peak_cpu},
+                       {"peak_connections", json_count(use.peak_connections)},
+                       {"new_connections", json_count(use.new_connections)},
+                       {"peak_descriptors", json_count(use.peak_descriptors)}};
+    for (const auto& [key, member] : resource_keys) {
+        object[key] = json_count(run.info.resources.*member);
+    }
+    return object;
+}
+
+QJsonObject phases_json(const Interval& totals) {
+    const Phases mean = totals.phases.divided_by(totals.completed_here.ok());
+    QJsonObject object;
+    for (const auto& [key, member] : phase_keys) {
+        object[key] = totals.latency_from_send.empty() ? QJsonValue() : mean.*member;
+    }
+    return object;
+}
+
+QJsonObject usl_json(const Usl& law) {
+    const auto peak = law.peak_users();
+    return {{"alpha", law.alpha},
+            {"beta", law.beta},
+            {"gamma", law.gamma},
+            {"peak_users", json_or_null(peak)},
+            {"peak_rate", peak ? law.at(*peak) : QJsonValue()}};
+}
+
+QJsonValue scalability_json(const std::optional<Scalability>& found) {
+    if (!found) {
+        return {};
+    }
+    const auto& law = found->usl;
+
+    return QJsonObject{
+        {"points", array_of(found->points,
+                            [](const ScalePoint& point) {
+                                return QJsonObject{{"users", point.users}, {"throughput", point.throughput}};
+                            })},
+        {"usl", law ? usl_json(*law) : QJsonValue()}};
+}
+
 } // namespace
 
 QJsonObject breaking_point_json(const Verdict& verdict) {
@@ -82,6 +128,8 @@ QJsonObject breaking_point_json(const Verdict& verdict) {
             {"rate", point ? point->value : QJsonValue()},
             {"low", point ? point->low : QJsonValue()},
             {"high", point ? point->high : QJsonValue()},
+            {"users", verdict.scalability && verdict.scalability->knee ? verdict.scalability->knee->users
+                                                                       : QJsonValue()},
             {"bytes", size ? size->value : QJsonValue()},
             {"bytes_low", size ? size->low : QJsonValue()},
             {"bytes_high", size ? size->high : QJsonValue()},
@@ -94,6 +142,7 @@ QJsonObject breaking_point_json(const Verdict& verdict) {
             {"recovery_s",
              verdict.recovery && verdict.recovery->complete ? verdict.recovery->seconds : QJsonValue()},
             {"time_s", json_or_null(verdict.time_s)},
+            {"down_from_s", json_or_null(verdict.down_from_s)},
             {"trouble_rate", json_or_null(verdict.trouble_rate)},
             {"at_least", json_or_null(verdict.at_least)},
             {"headroom", json_or_null(verdict.headroom)}};
@@ -129,6 +178,13 @@ QJsonObject summary_json(const Report& report) {
     summary["requests_per_s"] = per_second(requests);
     summary["latency_from_send_ms"] = latency_json(run.totals.latency_from_send);
     summary["lateness_ms"] = latency_json(run.totals.lateness);
+    summary["phases_ms"] = phases_json(run.totals);
+    summary["connect_ms"] = latency_json(run.totals.connect_time);
+    summary["tls_ms"] = latency_json(run.totals.tls_time);
+    summary["generator"] = generator_json(run);
+    summary["unit"] = unit_keys().at(static_cast<int>(unit_of(run.plan)));
+    summary["steered"] = run.info.steered;
+    summary["scalability"] = scalability_json(report.verdict.scalability);
     summary["steps"] = steps;
     summary["generator_limited"] = report.verdict.generator_limit.has_value();
     summary["generator_limit"] = generator_limit_json(report.verdict.generator_limit);

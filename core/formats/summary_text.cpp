@@ -1,5 +1,6 @@
 #include "core/formats/summary_text.h"
 
+#include "core/analysis/generator_health.h"
 #include "core/analysis/model_wording.h"
 #include "core/base/format.h"
 
@@ -53,7 +54,9 @@ QString summary_text(const Report& report) {
     if (run.plan.requests.size() == 1) {
         text += text_row(QObject::tr("Request"), label_of(run.plan.requests.front()).simplified());
     }
-    text += text_row(QObject::tr("Profile"), describe_load(run.plan));
+    text += text_row(QObject::tr("Profile"),
+                     describe_load(run.plan) +
+                         (run.info.steered ? QObject::tr(" · changed by hand") : QString()));
     if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
         text += text_row(QObject::tr("State"), ending);
     }
@@ -64,17 +67,23 @@ QString summary_text(const Report& report) {
                                                   format_count(totals.dropped.total())));
     text += text_row(QObject::tr("Errors"), errors_text(totals.completed_here));
     text += text_row(QObject::tr("Latency"), latency_text(totals.completed_here.ok_latency));
-    if (totals.resent > 0) {
-        text += text_row(
-            QObject::tr("Resent"),
-            QObject::tr("%1, after the server closed a reused connection").arg(format_count(totals.resent)));
+    if (const QString phases = describe_phases(totals); !phases.isEmpty()) {
+        text += text_row(QObject::tr("Mean VU"), phases);
     }
-    if (!totals.lateness.empty()) {
-        text += text_row(
-            QObject::tr("Generator"),
-            QObject::tr("%1; 99% of VUs started within %2 of their time")
-                .arg(report.verdict.generator_limit ? QObject::tr("limited") : QObject::tr("healthy"),
-                     format_latency(totals.lateness.percentile_ms(0.99))));
+    if (totals.resent > 0) {
+        text += text_row(QObject::tr("Resent"),
+                         QObject::tr("%1, after the server closed a connection or refused a stream")
+                             .arg(format_count(totals.resent)));
+    }
+    if (const QStringList health = describe_health(run); !health.isEmpty()) {
+        text +=
+            text_row(QObject::tr("Generator"), (report.verdict.generator_limit ? QObject::tr("limited; %1")
+                                                                               : QObject::tr("healthy; %1"))
+                                                   .arg(health.mid(0, 2).join("; ")));
+        text += text_row({}, health.mid(2).join("; "));
+    }
+    if (const auto& found = report.verdict.scalability; found && found->usl) {
+        text += text_row(QObject::tr("Model"), describe(*found->usl, run.plan.profile.peak()));
     }
     if (const Model* best = report.best_model()) {
         text += text_row(QObject::tr("Best model"),
@@ -102,7 +111,10 @@ QString models_text(const Report& report) {
         const QString error = each.score ? QObject::tr(" Its throughput is off by %1.")
                                                .arg(format_percent(each.score->throughput_error))
                                          : QString();
-        text += text_row(each.model->title, each.model->describe(each.parameters) + error);
+        text += text_row(
+            each.model->title,
+            each.model->describe(each.parameters) + error +
+                (each.ruled_out ? QObject::tr(" The run shows no sign of this kind of server.") : QString()));
     }
     return text.isEmpty()
                ? QObject::tr("\nNo model is fitted to this run.\n")

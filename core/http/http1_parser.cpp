@@ -14,8 +14,8 @@ namespace http = boost::beast::http;
 using boost::beast::error_code;
 using boost::beast::string_view;
 
-QByteArray bytes_of(string_view text) {
-    return {text.data(), static_cast<qsizetype>(text.size())};
+std::string_view view_of(string_view text) {
+    return {text.data(), text.size()};
 }
 
 struct Message {
@@ -43,21 +43,21 @@ private:
     void on_response_impl(int status, string_view reason, int version, error_code&) override {
         message_.status = status;
         if (message_.copy != nullptr) {
-            *message_.copy = {"HTTP/1." + QByteArray::number(version % 10) + ' ' +
-                              QByteArray::number(status) + ' ' + bytes_of(reason)};
+            message_.copy->begin("HTTP/1." + QByteArray::number(version % 10) + ' ' +
+                                 QByteArray::number(status) + ' ' +
+                                 QByteArray(reason.data(), std::ssize(reason)));
         }
     }
 
     void on_field_impl(http::field, string_view name, string_view value, error_code&) override {
         if (message_.copy != nullptr) {
-            message_.copy->headers.emplace_back(bytes_of(name), bytes_of(value));
+            message_.copy->add_header(view_of(name), view_of(value));
         }
     }
 
     std::size_t on_body_impl(string_view body, error_code&) override {
         if (AnswerCopy* copy = message_.copy) {
-            copy->body += bytes_of(body.substr(0, AnswerCopy::body_limit - copy->body.size()));
-            copy->body_size += static_cast<qint64>(body.size());
+            copy->add_body(view_of(body));
         }
         message_.body_bytes += static_cast<std::int64_t>(body.size());
         return body.size();

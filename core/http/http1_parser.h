@@ -1,23 +1,11 @@
 #pragma once
 
-#include <QByteArray>
-#include <QList>
+#include "core/http/answer_copy.h"
 
 #include <memory>
 #include <string_view>
 
 namespace kneepoint {
-
-/// The parts of an answer that are otherwise counted and discarded.
-struct AnswerCopy {
-    static constexpr qsizetype body_limit = 256 << 10;
-
-    QByteArray status_line;
-    QList<std::pair<QByteArray, QByteArray>> headers;
-    /// The first `body_limit` bytes.
-    QByteArray body;
-    qint64 body_size = 0;
-};
 
 /// Reads HTTP/1.x messages, one after another, from bytes that arrive in any pieces.
 class Http1Parser {

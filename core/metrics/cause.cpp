@@ -17,16 +17,6 @@ QString key_of(Cause cause) {
     return is_http(cause) ? "http_" + QString::number(code) : cause_keys.at(code);
 }
 
-std::optional<Cause> cause_from_key(const QString& key) {
-    if (const int status = QStringView(key).mid(5).toInt();
-        key.startsWith("http_") && status >= 100 && status <= 999) {
-        return http_cause(status);
-    }
-    const auto* found = std::ranges::find_if(cause_keys, [&](const char* known) { return key == known; });
-    return found == cause_keys.end() ? std::nullopt
-                                     : std::optional(static_cast<Cause>(found - cause_keys.begin()));
-}
-
 QString label_of(Cause cause) {
     switch (cause) {
     case Cause::Timeout:
@@ -86,7 +76,7 @@ std::vector<CauseCounts::Entry> CauseCounts::commonest_first() const {
 }
 
 DropCounts& DropCounts::operator+=(const DropCounts& other) {
-    std::ranges::transform(counts_, other.counts_, counts_.begin(), std::plus());
+    std::ranges::transform(by_reason, other.by_reason, by_reason.begin(), std::plus());
     return *this;
 }
 

@@ -10,7 +10,7 @@
 
 namespace kneepoint {
 
-/// Why a VU failed. Values from 100 up are HTTP statuses.
+/// Why a VU failed. Values from 100 up are HTTP statuses. The numbers are part of the run file's format.
 enum class Cause : std::uint16_t { Timeout, Refused, Reset, Dns, Tls, Protocol, Check, Stopped };
 
 constexpr Cause http_cause(int status) {
@@ -23,7 +23,7 @@ constexpr bool is_http(Cause cause) {
 
 /// As in JSON: `http_503`, `timeout`.
 QString key_of(Cause cause);
-std::optional<Cause> cause_from_key(const QString& key);
+
 /// For people: "HTTP 503", "timeout".
 QString label_of(Cause cause);
 
@@ -53,16 +53,14 @@ constexpr std::array all_drops{Drop::Late, Drop::ConnectionCap, Drop::Ports, Dro
 
 QString key_of(Drop reason);
 
-class DropCounts {
-public:
-    std::int64_t& operator[](Drop reason) { return counts_[static_cast<std::size_t>(reason)]; }
-    std::int64_t operator[](Drop reason) const { return counts_[static_cast<std::size_t>(reason)]; }
+struct DropCounts {
+    std::array<std::int64_t, all_drops.size()> by_reason{};
+
+    std::int64_t& operator[](Drop reason) { return by_reason[static_cast<std::size_t>(reason)]; }
+    std::int64_t operator[](Drop reason) const { return by_reason[static_cast<std::size_t>(reason)]; }
     DropCounts& operator+=(const DropCounts& other);
     bool operator==(const DropCounts&) const = default;
-    std::int64_t total() const { return std::reduce(counts_.begin(), counts_.end()); }
-
-private:
-    std::array<std::int64_t, all_drops.size()> counts_{};
+    std::int64_t total() const { return std::reduce(by_reason.begin(), by_reason.end()); }
 };
 
 } // namespace kneepoint

@@ -10,7 +10,7 @@ void Collector::add(const Batch& batch) {
         return;
     }
     source = {batch.sequence + 1, batch.last ? INT64_MAX : batch.sealed_before, batch.reported_until,
-              batch.last, batch.status};
+              batch.last};
     for (const auto& [slice, addition] : batch.additions) {
         open_[slice] += addition;
         totals_ += addition;
@@ -53,12 +53,6 @@ Nanos Collector::reported_until() const {
 
 bool Collector::all_finished() const {
     return std::ranges::all_of(sources_, &Source::finished);
-}
-
-std::vector<SourceStatus> Collector::statuses() const {
-    std::vector<SourceStatus> all;
-    std::ranges::transform(sources_, std::back_inserter(all), &Source::status);
-    return all;
 }
 
 } // namespace kneepoint

@@ -24,7 +24,6 @@ public:
     /// The time up to which every source has reported.
     Nanos reported_until() const;
     bool all_finished() const;
-    std::vector<SourceStatus> statuses() const;
 
 private:
     struct Source {
@@ -32,7 +31,6 @@ private:
         std::int64_t sealed_before = 0;
         Nanos reported_until{};
         bool finished = false;
-        SourceStatus status;
     };
 
     std::vector<Source> sources_;

@@ -35,14 +35,18 @@ std::int64_t& Histogram::bin(int index) {
     return counts_[index - first_bin_];
 }
 
-void Histogram::record(Nanos duration) {
-    duration = std::max(duration, Nanos::zero());
-    const auto ns = static_cast<double>(duration.count());
-    ++bin(std::clamp(bins().index(ns), 0, bin_count - 1));
+Histogram::Binned::Binned(Nanos value)
+    : duration(std::max(value, Nanos::zero())),
+      bin(value <= Nanos::zero()
+              ? 0
+              : std::min(bins().index(static_cast<double>(value.count())), bin_count - 1)) {}
+
+void Histogram::record(Binned value) {
+    ++bin(value.bin);
     ++count_;
-    sum_ns_ += ns;
-    min_ = std::min(min_, duration);
-    max_ = std::max(max_, duration);
+    sum_ns_ += static_cast<double>(value.duration.count());
+    min_ = std::min(min_, value.duration);
+    max_ = std::max(max_, value.duration);
 }
 
 Histogram& Histogram::operator+=(const Histogram& other) {

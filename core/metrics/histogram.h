@@ -13,7 +13,15 @@ namespace kneepoint {
 /// maximum are exact, and histograms add up exactly.
 class Histogram {
 public:
-    void record(Nanos duration);
+    /// A duration with its bin, so that one logarithm serves several histograms.
+    struct Binned {
+        Binned(Nanos value);
+
+        Nanos duration;
+        int bin;
+    };
+
+    void record(Binned value);
     Histogram& operator+=(const Histogram& other);
     bool operator==(const Histogram&) const = default;
 

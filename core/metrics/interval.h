@@ -26,11 +26,42 @@ struct Outcomes {
     Histogram failed_latency;
 
     /// No cause means ok.
-    void record(std::optional<Cause> failure, Nanos latency);
+    void record(std::optional<Cause> failure, Histogram::Binned latency);
     std::int64_t ok() const { return ok_latency.count(); }
     std::int64_t failed() const { return failures.total(); }
     Outcomes& operator+=(const Outcomes& other);
     bool operator==(const Outcomes&) const = default;
+};
+
+/// Where the latency of ok VUs went, in milliseconds. The five add up to it.
+struct Phases {
+    /// On this machine: from the planned time until the request or its connection was begun.
+    double queued = 0;
+    double connect = 0;
+    double tls = 0;
+    /// From writing the request to the first byte of the answer.
+    double wait = 0;
+    double receive = 0;
+
+    Phases& operator+=(const Phases& other);
+    Phases divided_by(std::int64_t count) const;
+    bool operator==(const Phases&) const = default;
+};
+
+/// As in JSON.
+constexpr std::array<std::pair<const char*, double Phases::*>, 5> phase_keys{{{"queued", &Phases::queued},
+                                                                              {"connect", &Phases::connect},
+                                                                              {"tls", &Phases::tls},
+                                                                              {"wait", &Phases::wait},
+                                                                              {"receive", &Phases::receive}}};
+
+struct WorkerTime {
+    Nanos cpu{};
+    /// On a core, or waiting for one.
+    Nanos busy{};
+
+    WorkerTime& operator+=(const WorkerTime& other);
+    bool operator==(const WorkerTime&) const = default;
 };
 
 /// What happened in one slice of time. Intervals add up exactly, across time, threads and late answers.
@@ -38,7 +69,7 @@ struct Interval {
     // By planned time: what this slice's load suffered.
     std::int64_t sent = 0;
     DropCounts dropped;
-    /// From the planned time to when the generator took the VU up.
+    /// From when a VU was due, or its think time over, until the generator took it up.
     Histogram lateness;
     Outcomes planned_here;
 
@@ -46,10 +77,17 @@ struct Interval {
     Outcomes completed_here;
     /// Of ok VUs, from the moment that each request was written.
     Histogram latency_from_send;
+    /// Summed over the ok VUs.
+    Phases phases;
     /// TCP handshakes, whose quickest is the network's round trip.
     Histogram connect_time;
+    Histogram tls_time;
     /// Requests sent once more, because a reused connection closed under them.
     std::int64_t resent = 0;
+    /// The most that each source had open. It adds up across sources, but not across time.
+    std::int64_t connections = 0;
+    /// By source.
+    std::map<int, WorkerTime> workers;
     /// Each step's own outcomes. Empty where a VU has one step, since they are then the VU's.
     std::vector<Outcomes> steps;
 
@@ -59,8 +97,5 @@ struct Interval {
 };
 
 using Intervals = std::map<std::int64_t, Interval>;
-
-QByteArray encode_interval(const Interval& interval);
-std::optional<Interval> decode_interval(const QByteArray& bytes);
 
 } // namespace kneepoint

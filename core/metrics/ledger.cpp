@@ -2,27 +2,41 @@
 
 namespace kneepoint {
 
-void Ledger::start(Nanos planned, Nanos now) {
-    Interval& interval = at(planned);
-    ++interval.sent;
-    interval.lateness.record(now - planned);
-    ++unended_[slice_of(planned)];
+Ledger::Slot& Ledger::slot_at(Nanos time) {
+    const std::int64_t slice = slice_of(time);
+    Slot& slot = slots_[slice % slots_.size()];
+    if (slot.slice != slice) {
+        slot = {slice, &additions_[slice], &unended_[slice]};
+    }
+    return slot;
 }
 
-void Ledger::end(Nanos planned, Nanos now, std::optional<Cause> failure, Nanos latency_from_send) {
-    at(planned).planned_here.record(failure, now - planned);
+void Ledger::start(Nanos planned) {
+    const Slot& slot = slot_at(planned);
+    ++slot.interval->sent;
+    ++*slot.unended;
+}
+
+void Ledger::end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times) {
+    const Histogram::Binned latency(now - planned - times.think);
+    const Slot& slot = slot_at(planned);
+    slot.interval->planned_here.record(failure, latency);
+    --*slot.unended;
     Interval& current = at(now);
-    current.completed_here.record(failure, now - planned);
+    current.completed_here.record(failure, latency);
     if (!failure) {
-        current.latency_from_send.record(latency_from_send);
+        current.latency_from_send.record(times.wait + times.receive);
+        const Nanos queued = latency.duration - times.connect - times.tls - times.wait - times.receive;
+        current.phases +=
+            {to_ms(queued), to_ms(times.connect), to_ms(times.tls), to_ms(times.wait), to_ms(times.receive)};
     }
-    forget(planned);
 }
 
 void Ledger::withdraw(Nanos planned, Drop reason) {
-    --at(planned).sent;
+    const Slot& slot = slot_at(planned);
+    --slot.interval->sent;
+    --*slot.unended;
     drop(planned, reason, 1);
-    forget(planned);
 }
 
 void Ledger::drop(Nanos planned, Drop reason, std::int64_t count) {
@@ -35,11 +49,21 @@ void Ledger::end_step(std::size_t step, Nanos now, std::optional<Cause> failure,
     steps[step].record(failure, latency);
 }
 
-void Ledger::forget(Nanos planned) {
-    --unended_[slice_of(planned)];
+void Ledger::note_health(Nanos from, Nanos to, WorkerTime used, std::int64_t connections, bool last) {
+    for (Nanos begin = from; begin < to;) {
+        const Nanos slice_end = end_of_slice(slice_of(begin + Nanos(1)));
+        const Nanos end = std::min(to, slice_end);
+        const double share = to_seconds(end - begin) / to_seconds(to - from);
+        Interval& interval = at(end);
+        interval.workers[source_] +=
+            {from_seconds(to_seconds(used.cpu) * share), from_seconds(to_seconds(used.busy) * share)};
+        interval.connections += end == slice_end || last ? connections : 0;
+        begin = end;
+    }
 }
 
 Batch Ledger::take(Nanos now, Nanos next_planned) {
+    slots_ = {};
     std::erase_if(unended_, [](const auto& entry) { return entry.second == 0; });
     std::int64_t sealed_before = slice_of(std::min(now, next_planned));
     if (!unended_.empty()) {

@@ -4,13 +4,6 @@
 
 namespace kneepoint {
 
-/// The state of one source of load at the end of a batch.
-struct SourceStatus {
-    std::int64_t open_connections = 0;
-    /// The share of one core that its thread has lately used.
-    double cpu_share = 0;
-};
-
 /// What one source adds to the intervals since its last batch.
 struct Batch {
     int source = 0;
@@ -22,7 +15,17 @@ struct Batch {
     /// The source will add nothing more to slices before this one.
     std::int64_t sealed_before = 0;
     bool last = false;
-    SourceStatus status;
+};
+
+/// Where one VU's time went, over all its steps.
+struct VuTimes {
+    Nanos connect{};
+    Nanos tls{};
+    /// From writing a request to the first byte of its answer.
+    Nanos wait{};
+    Nanos receive{};
+    /// No part of its latency.
+    Nanos think{};
 };
 
 /// One source's bookkeeping. It holds the counting rules: `planned = sent + dropped`, `sent = ok + failed`
@@ -30,30 +33,46 @@ struct Batch {
 class Ledger {
 public:
     explicit Ledger(int source) : source_(source) {}
+    Q_DISABLE_COPY_MOVE(Ledger)
 
-    void start(Nanos planned, Nanos now);
-    /// `latency_from_send` counts only where there is no failure.
-    void end(Nanos planned, Nanos now, std::optional<Cause> failure, Nanos latency_from_send);
+    int source() const { return source_; }
+
+    void start(Nanos planned);
+    void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times);
     /// A started VU turns out to be one that the generator cannot send.
     void withdraw(Nanos planned, Drop reason);
     void drop(Nanos planned, Drop reason, std::int64_t count);
 
     void end_step(std::size_t step, Nanos now, std::optional<Cause> failure, Nanos latency);
     void connected(Nanos now, Nanos handshake) { at(now).connect_time.record(handshake); }
+    void secured(Nanos now, Nanos handshake) { at(now).tls_time.record(handshake); }
     void resent(Nanos now) { ++at(now).resent; }
+    /// Booked under `slot`.
+    void note_lateness(Nanos slot, Nanos lateness) { at(slot).lateness.record(lateness); }
+    /// Spreads the thread's time over the slices from `from` to `to`. Those that end by then get the
+    /// connections, and with `last` so does the one that does not.
+    void note_health(Nanos from, Nanos to, WorkerTime used, std::int64_t connections, bool last);
 
     /// Hands over what was booked since the last call. No VU planned before `next_planned` is yet to start.
     Batch take(Nanos now, Nanos next_planned);
 
 private:
-    Interval& at(Nanos time) { return additions_[slice_of(time)]; }
-    void forget(Nanos planned);
+    struct Slot {
+        std::int64_t slice = -1;
+        Interval* interval = nullptr;
+        std::int64_t* unended = nullptr;
+    };
+
+    Slot& slot_at(Nanos time);
+    Interval& at(Nanos time) { return *slot_at(time).interval; }
 
     int source_;
     std::int64_t sequence_ = 0;
     Intervals additions_;
     /// VUs under way, by planned slice.
     std::map<std::int64_t, std::int64_t> unended_;
+    /// Recent slices' places in both maps, by the slice's last bits.
+    std::array<Slot, 8> slots_;
 };
 
 } // namespace kneepoint

@@ -19,6 +19,17 @@ enum class RunState {
 
 QString key_of(RunState state);
 
+/// What the generator had to work with.
+struct Resources {
+    std::int64_t threads = 0;
+    std::int64_t max_connections = 0;
+    /// The process's limit, and how many it uses for other things than connections.
+    std::int64_t descriptors = 0;
+    std::int64_t other_descriptors = 0;
+    /// Local ports: the system's range, once for each address of the targets.
+    std::int64_t ports = 0;
+};
+
 struct RunInfo {
     QString name;
     QDateTime started;
@@ -29,7 +40,18 @@ struct RunInfo {
     double observed_s = 0;
     /// For each event whose time has come, what went wrong with its command, or an empty string.
     QStringList command_faults;
+    Resources resources;
+    /// The level was changed by hand, and the plan's profile is as it was really applied.
+    bool steered = false;
 };
+
+/// As in JSON and the run file.
+constexpr std::array<std::pair<const char*, std::int64_t Resources::*>, 5> resource_keys{
+    {{"threads", &Resources::threads},
+     {"max_connections", &Resources::max_connections},
+     {"descriptor_limit", &Resources::descriptors},
+     {"other_descriptors", &Resources::other_descriptors},
+     {"port_limit", &Resources::ports}}};
 
 /// A measurement, live or stored.
 struct Run {

@@ -7,6 +7,21 @@ Second::Side side_of(const Outcomes& outcomes) {
     return {outcomes.ok(), outcomes.failures, figures_of(outcomes.ok_latency)};
 }
 
+void note_health(const Interval& merged, Health& health) {
+    if (const auto lateness = figures_of(merged.lateness)) {
+        health.lateness_p50_ms = static_cast<float>(lateness->p50);
+        health.lateness_p90_ms = static_cast<float>(lateness->p90);
+        health.lateness_p99_ms = static_cast<float>(lateness->p99);
+    }
+    health.new_connections = static_cast<std::int32_t>(merged.connect_time.count());
+    for (const auto& [source, time] : merged.workers) {
+        health.busiest = std::max(health.busiest, static_cast<float>(to_seconds(time.busy)));
+        health.cpu_percent.resize(source + 1);
+        health.cpu_percent.back() =
+            static_cast<std::uint8_t>(std::min(100.0, std::round(100 * to_seconds(time.cpu))));
+    }
+}
+
 } // namespace
 
 std::optional<LatencyFigures> figures_of(const Histogram& histogram) {
@@ -38,12 +53,15 @@ Second condense(const Intervals& intervals, std::int64_t index) {
         if (const auto found = intervals.find(index * slices_per_second + part); found != intervals.end()) {
             second.planned_by_slice.at(part) = found->second.planned();
             second.ok_by_slice.at(part) = found->second.completed_here.ok();
+            second.health.connections =
+                std::max(second.health.connections, static_cast<std::int32_t>(found->second.connections));
             merged += found->second;
         }
     }
     second.sent = merged.sent;
     second.dropped = merged.dropped;
-    second.lateness_p90_ms = merged.lateness.empty() ? 0 : merged.lateness.percentile_ms(0.9);
+    second.phases_ms = merged.phases.divided_by(merged.completed_here.ok());
+    note_health(merged, second.health);
     second.planned_here = side_of(merged.planned_here);
     second.completed_here = side_of(merged.completed_here);
     return second;

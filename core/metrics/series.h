@@ -34,6 +34,22 @@ std::optional<LatencyFigures> figures_of(const Histogram& histogram);
 /// Failed over ok and failed, leaving out what Stop cut short. Nothing where no VU ended.
 std::optional<double> error_rate(std::int64_t ok, const CauseCounts& failures);
 
+/// How the generator did in one second.
+struct Health {
+    float lateness_p50_ms = 0;
+    float lateness_p90_ms = 0;
+    float lateness_p99_ms = 0;
+    /// The largest share of the second that a worker spent on a core or waiting for one.
+    float busiest = 0;
+    /// The most that were open.
+    std::int32_t connections = 0;
+    std::int32_t new_connections = 0;
+    /// By worker.
+    std::vector<std::uint8_t> cpu_percent;
+
+    bool operator==(const Health&) const = default;
+};
+
 /// The figures of one second, from its merged intervals.
 struct Second {
     struct Side {
@@ -50,9 +66,12 @@ struct Second {
     std::array<std::int64_t, slices_per_second> ok_by_slice{};
     std::int64_t sent = 0;
     DropCounts dropped;
-    double lateness_p90_ms = 0;
+
     Side planned_here;
     Side completed_here;
+    /// The mean of the VUs that ended ok in this second.
+    Phases phases_ms;
+    Health health;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     bool operator==(const Second&) const = default;

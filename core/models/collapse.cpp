@@ -44,13 +44,13 @@ std::vector<Parameters> starts(const Clues& clues) {
 double handicap(const Clues& clues, const Parameters& fitted) {
     const double backlog = std::min(fitted.queue, clues.most_in_flight);
     const bool slows_clearly = fitted.slowdown * backlog / fitted.capacity > 0.2;
-    return !slows_clearly ? 10 : clues.sinks ? -0.1 : 0.4;
+    return !slows_clearly ? INFINITY : clues.sinks ? -0.1 : 0.4;
 }
 
 QString describe(const Parameters& parameters) {
     const double halving_backlog = parameters.capacity / parameters.slowdown;
     const QString rate = format_number(parameters.capacity);
-    if (halving_backlog > 50 * std::min(parameters.queue, 20 * parameters.capacity)) {
+    if (parameters.queue < 1 || halving_backlog > 50 * std::min(parameters.queue, 20 * parameters.capacity)) {
         return QObject::tr("Serves %1 VU/s, and hardly slows as its backlog grows.").arg(rate);
     }
     return QObject::tr("Serves %1 VU/s at best, and half that with %2 waiting.")

@@ -75,7 +75,8 @@ struct Model {
     const char* title;
     /// Linear and time-invariant. Such a model fits a ramp by construction, so it is never chosen.
     bool is_lti = false;
-    /// Added to its rank score. A model that can imitate the others needs its own sign to be seen.
+    /// Added to its rank score. A model that can imitate the others needs its own sign to be seen. Infinity
+    /// rules it out.
     double (*handicap)(const Clues& clues, const Parameters& fitted) = [](const Clues&, const Parameters&) {
         return 0.0;
     };

@@ -57,6 +57,11 @@ std::vector<Parameters> starts(const Clues& clues) {
 }
 
 QString describe(const Parameters& parameters) {
+    if (const double busy = parameters.capacity * parameters.light_ms.value_or(LatencyFigures()).mean / 1000;
+        parameters.workers > 10 * busy + 10) {
+        return QObject::tr("Serves %1 VU/s, and loses too little below that to be a pool.")
+            .arg(format_number(parameters.capacity));
+    }
     return QObject::tr("Acts as %1 workers with no queue, which could serve %2 VU/s.")
         .arg(format_number(std::min(parameters.workers, 1e5)), format_number(parameters.capacity));
 }

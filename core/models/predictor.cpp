@@ -51,7 +51,8 @@ Predictor assuming(double capacity) {
 }
 
 Predictor altered(Predictor predictor, const WhatIf& change) {
-    for (auto& [model, parameters] : predictor.fits) {
+    predictor.is_altered = change != WhatIf();
+    for (auto& [model, parameters, ruled_out] : predictor.fits) {
         parameters.capacity *= change.capacity;
         parameters.workers *= change.capacity * change.latency;
         parameters.queue *= change.queue;
@@ -74,7 +75,13 @@ Prediction predict(const Predictor& predictor, const Profile& profile, double ti
     Prediction prediction{.unknown_from_s = profile.first_time_at_least(predictor.valid_up_to * (1 + 1e-9))};
     const Profile known = profile.cut_at(prediction.unknown_from_s.value_or(INFINITY));
     for (const Fit& fit : predictor.fits) {
-        prediction.simulations.push_back(simulate(fit, known, timeout_s));
+        Fit in_time = fit;
+        // The models with no queue know no timeout, but nothing succeeds that is slower than it under light
+        // load.
+        if (fit.parameters.light_ms && fit.parameters.light_ms->p50 > 1000 * timeout_s) {
+            in_time.parameters.failure_share = 1;
+        }
+        prediction.simulations.push_back(simulate(in_time, known, timeout_s));
     }
     return prediction;
 }

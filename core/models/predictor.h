@@ -15,6 +15,9 @@ struct Predictor {
     /// A run that never broke says nothing about loads above those that it tried.
     double valid_up_to = INFINITY;
 
+    /// Its server has been changed, to ask "what if".
+    bool is_altered = false;
+
     double capacity() const { return fits.front().parameters.capacity; }
     bool operator==(const Predictor&) const = default;
 };

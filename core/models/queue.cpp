@@ -24,6 +24,9 @@ QString describe(const Parameters& parameters) {
         return QObject::tr("Serves %1 VU/s. The rest wait, in a queue that was never seen to fill.")
             .arg(rate);
     }
+    if (parameters.queue < 1) {
+        return QObject::tr("Serves %1 VU/s, with no queue; more are rejected.").arg(rate);
+    }
     return QObject::tr("Serves %1 VU/s. Up to %2 wait, for up to %3; more are rejected.")
         .arg(rate, format_count(std::llround(parameters.queue)),
              format_latency(std::round(1000 * parameters.queue / parameters.capacity)));

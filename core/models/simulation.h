@@ -8,8 +8,10 @@ namespace kneepoint {
 struct Fit {
     const Model* model = nullptr;
     Parameters parameters;
+    /// The run lacks this model's own sign, so it is not chosen however well it fits.
+    bool ruled_out = false;
 
-    bool operator==(const Fit&) const = default;
+    bool operator==(const Fit& other) const { return model == other.model && parameters == other.parameters; }
 };
 
 /// How far a simulation is from a measurement.

@@ -10,6 +10,8 @@ constexpr double duration_s = 7 * 24 * 3600;
 constexpr double rate_per_s = 10'000'000;
 /// Of any point. A body can grow to this many bytes.
 constexpr double level = 1'000'000'000;
+constexpr int users = 1'000'000;
+constexpr double think_s = 3600;
 constexpr int events = 100;
 constexpr double min_timeout_s = 0.001;
 constexpr double timeout_s = 3600;

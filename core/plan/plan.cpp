@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/plan/limits.h"
 
+#include <QHostAddress>
 #include <QObject>
 #include <QRegularExpression>
 #include <QSet>
@@ -54,6 +55,12 @@ Result<> check_request(const Request& request, std::size_t index) {
     if (const auto headers = check_headers(request.headers); !headers) {
         return bad_input(headers.error().message, request_field(index, "headers"));
     }
+    if (const Think& think = request.think;
+        !(think.least_s >= 0 && think.least_s <= think.most_s && think.most_s <= limits::think_s)) {
+        return bad_input(QObject::tr("Think time goes from 0 to %1 s, with the lower end of a range first.")
+                             .arg(limits::think_s),
+                         request_field(index, "think_s"));
+    }
     if (request.body.contains("${env:")) {
         return bad_input(
             QObject::tr("${env:NAME} is filled in only in header values. Write the value in the body."),
@@ -90,6 +97,24 @@ Result<> check_events(const Plan& plan) {
     return {};
 }
 
+Result<> check_connections(const Plan& plan) {
+    for (const auto& [host, addresses] : plan.resolve) {
+        if (addresses.isEmpty() || std::ranges::any_of(addresses, [](const QString& text) {
+                return QHostAddress(text).isNull() || !text.contains(QRegularExpression(R"(:|\..*\..*\.)"));
+            })) {
+            return bad_input(
+                QObject::tr("\"%1\" must resolve to IP addresses, such as 127.0.0.1 or ::1, with no port.")
+                    .arg(host.left(100)),
+                "resolve");
+        }
+    }
+    if (plan.tls.cert_file.isEmpty() && !plan.tls.key_file.isEmpty()) {
+        return bad_input(QObject::tr("A client key needs its certificate. Name that file too."),
+                         "tls.cert_file");
+    }
+    return {};
+}
+
 Result<> check_growth(const Plan& plan) {
     if (plan.body_bytes && std::ranges::none_of(plan.requests, takes_body)) {
         return bad_input(QObject::tr("A %1 request has no body to grow. Use POST or PUT.")
@@ -100,6 +125,69 @@ Result<> check_growth(const Plan& plan) {
 }
 
 } // namespace
+
+Unit unit_of(const Plan& plan) {
+    return plan.body_bytes ? Unit::Bytes : plan.closed ? Unit::Users : Unit::Rate;
+}
+
+const QStringList& unit_keys() {
+    static const QStringList keys{"rate", "users", "bytes"};
+    return keys;
+}
+
+QString label_of(Unit unit) {
+    return std::array{QObject::tr("VU/s"), QObject::tr("users"), QObject::tr("bytes")}.at(
+        static_cast<std::size_t>(unit));
+}
+
+double highest_level(Unit unit) {
+    return unit == Unit::Bytes ? limits::level : unit == Unit::Users ? limits::users : limits::rate_per_s;
+}
+
+bool same_load(const Plan& first, const Plan& second) {
+    return first.profile == second.profile && first.closed == second.closed &&
+           first.body_bytes == second.body_bytes && first.events == second.events;
+}
+
+double mean_think_s(const Plan& plan) {
+    double total = 0;
+    for (const Request& request : plan.requests) {
+        total += std::midpoint(request.think.least_s, request.think.most_s);
+    }
+    return total;
+}
+
+Result<Think> parse_think(const QString& text) {
+    const QStringList ends = text.trimmed().split(QRegularExpression(R"(\s*(-|–|\.\.|to)\s*)"));
+    const auto least = ends.size() == 1 && ends.first().isEmpty() ? 0 : parse_duration(ends.first());
+    const auto most = ends.size() == 1 ? least : parse_duration(ends.last());
+    if (!least || !most || ends.size() > 2) {
+        return bad_input(
+            QObject::tr("\"%1\" is not a think time. Write seconds, as in 0.5, or a range, as in 1-3.")
+                .arg(text.left(40)));
+    }
+    return Think{*least, *most};
+}
+
+QString text_of(const Think& think) {
+    return think.least_s == think.most_s ? plain_number(think.most_s)
+                                         : plain_number(think.least_s) + '-' + plain_number(think.most_s);
+}
+
+Result<> add_resolve(Plan& plan, const QString& text) {
+    const QString host = text.section('=', 0, 0).trimmed().toLower();
+    if (!text.contains('=') || host.isEmpty()) {
+        return bad_input(QObject::tr("\"%1\" is not HOST=ADDRESS. Write it as in shop.test=127.0.0.1.")
+                             .arg(text.left(100)),
+                         "resolve");
+    }
+    plan.resolve[host] = text.section('=', 1).split(QRegularExpression(R"([\s,\[\]]+)"), Qt::SkipEmptyParts);
+    return {};
+}
+
+Result<> check_load(const Plan& plan) {
+    return plan.closed ? check_has_users(plan.profile) : check_has_load(plan.profile);
+}
 
 const Profile& drawn_profile(const Plan& plan) {
     return plan.body_bytes ? *plan.body_bytes : plan.profile;
@@ -129,6 +217,11 @@ QString label_of(const Event& event) {
 }
 
 QString describe_load(const Plan& plan) {
+    if (plan.closed) {
+        const std::int64_t users = std::llround(plan.profile.peak());
+        return (users == 1 ? QObject::tr("%1 · %2 user") : QObject::tr("%1 · up to %2 users"))
+            .arg(format_duration(plan.profile.duration_s()), format_count(users));
+    }
     if (!plan.body_bytes) {
         return describe(plan.profile);
     }
@@ -268,7 +361,8 @@ Result<> check_settings(const Plan& plan) {
          {check_range(plan.timeout_s, limits::min_timeout_s, limits::timeout_s, "timeout_s"),
           check_range(plan.expected_rate, 0.001, limits::rate_per_s, "expected_rate"),
           check_range(plan.threads, 1, limits::threads, "threads"),
-          check_range(plan.max_connections, 1, limits::connections, "max_connections")}) {
+          check_range(plan.max_connections, 1, limits::connections, "max_connections"),
+          check_connections(plan)}) {
         if (!checked) {
             return checked;
         }
@@ -279,7 +373,7 @@ Result<> check_settings(const Plan& plan) {
 Result<> check_plan(const Plan& plan) {
     return check_settings(plan)
         .and_then([&] { return check_points(plan.profile.points()); })
-        .and_then([&] { return check_has_load(plan.profile); })
+        .and_then([&] { return check_load(plan); })
         .and_then([&] { return check_growth(plan); })
         .and_then([&] { return check_events(plan); });
 }

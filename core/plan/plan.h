@@ -5,6 +5,8 @@
 #include <QStringList>
 #include <QUrl>
 
+#include <map>
+
 namespace kneepoint {
 
 struct Header {
@@ -17,6 +19,14 @@ struct Header {
     bool operator==(const Header&) const = default;
 };
 
+/// A pause, drawn evenly from this range.
+struct Think {
+    double least_s = 0;
+    double most_s = 0;
+
+    bool operator==(const Think&) const = default;
+};
+
 /// As the user typed it: `parse_url` makes sense of the URL when it is needed.
 struct Request {
     QString name;
@@ -24,14 +34,23 @@ struct Request {
     QString url;
     std::vector<Header> headers;
     QString body;
+    /// After the answer. The last request's parts one VU of a concurrent user from the next.
+    Think think;
 
     bool operator==(const Request&) const = default;
 };
 
+enum class HttpVersion { Http1, Http2 };
+
+/// Paths are absolute in memory, and relative to the plan in its file.
 struct TlsOptions {
-    /// Trusted in place of the system's authorities. Absolute in memory, relative to the plan in its file.
+    /// Trusted in place of the system's authorities.
     QString ca_file;
     bool insecure = false;
+    QString cert_file;
+    /// By default, the key is in `cert_file`.
+    QString key_file;
+    bool session_reuse = true;
 
     bool operator==(const TlsOptions&) const = default;
 };
@@ -49,7 +68,7 @@ struct Event {
 struct Plan {
     /// A VU sends these in order.
     std::vector<Request> requests;
-    /// In VU/s. Steady where the body grows.
+    /// In VU/s, or in concurrent users where `closed`. Steady where the body grows.
     Profile profile;
     Spacing arrivals = Spacing::Even;
     int seed = 1;
@@ -63,9 +82,36 @@ struct Plan {
     std::optional<Profile> body_bytes;
     /// In order of time.
     std::vector<Event> events;
+    /// The closed model: each user starts a VU when its last one has ended.
+    bool closed = false;
+    bool connection_per_vu = false;
+    HttpVersion http = HttpVersion::Http1;
+    /// Addresses to use for a host name, in place of DNS. Names are in lower case.
+    std::map<QString, QStringList> resolve;
 
     bool operator==(const Plan&) const = default;
 };
+
+/// What the levels of the drawn curve are.
+enum class Unit { Rate, Users, Bytes };
+
+Unit unit_of(const Plan& plan);
+/// As in plan files and flags, in the order of `Unit`.
+const QStringList& unit_keys();
+/// "VU/s", "users" or "bytes".
+QString label_of(Unit unit);
+double highest_level(Unit unit);
+/// Whether both plans send the same over time.
+bool same_load(const Plan& first, const Plan& second);
+/// Summed over the requests.
+double mean_think_s(const Plan& plan);
+/// Reads "2" or "1-3", in seconds or with units. Empty text is no pause.
+Result<Think> parse_think(const QString& text);
+QString text_of(const Think& think);
+/// Reads `host=address,address` into the plan.
+Result<> add_resolve(Plan& plan, const QString& text);
+/// Whether the profile, in its unit, starts a VU and stays within the limits.
+Result<> check_load(const Plan& plan);
 
 /// Where in a body the filler goes. Without it, the body is padded at its end.
 constexpr QLatin1String filler_mark("${filler}");

@@ -12,6 +12,15 @@
 namespace kneepoint {
 namespace {
 
+Think read_think(JsonReader& reader) {
+    const QJsonValue value = reader.value("think_s");
+    const QJsonArray range = value.isArray() ? value.toArray() : QJsonArray{value, value};
+    if (!value.isNull() && (range.size() != 2 || !range[0].isDouble() || !range[1].isDouble())) {
+        reader.refuse("think_s", QObject::tr("This must be seconds, as in 0.5, or a range, as in [1, 3]."));
+    }
+    return {range.at(0).toDouble(), range.at(1).toDouble()};
+}
+
 Request read_request(JsonReader reader) {
     Request request;
     request.name = reader.text("name").value_or("");
@@ -19,6 +28,7 @@ Request read_request(JsonReader reader) {
     const auto url = reader.text("url");
     request.url = url.value_or("");
     request.body = reader.text("body").value_or("");
+    request.think = read_think(reader);
     const QJsonObject headers = reader.map("headers");
     for (auto entry = headers.begin(); entry != headers.end(); ++entry) {
         if (entry->isObject() || entry->isArray() || entry->isNull()) {
@@ -62,7 +72,9 @@ Result<Profile> read_points(const QJsonValue& value) {
 }
 
 void read_profile(JsonReader reader, Plan& plan) {
-    const bool in_bytes = reader.choice("unit", {"rate", "bytes"}) == 1;
+    const auto unit = static_cast<Unit>(reader.choice("unit", unit_keys()).value_or(0));
+    const bool in_bytes = unit == Unit::Bytes;
+    plan.closed = unit == Unit::Users;
     const auto rate = reader.number("rate");
     if (in_bytes ? !(rate > 0 && rate <= limits::rate_per_s) : rate.has_value()) {
         reader.refuse(
@@ -111,11 +123,70 @@ QJsonObject write_event(const Event& event) {
     return object;
 }
 
+constexpr std::array<std::pair<const char*, QString TlsOptions::*>, 3> tls_files{
+    {{"ca_file", &TlsOptions::ca_file},
+     {"cert_file", &TlsOptions::cert_file},
+     {"key_file", &TlsOptions::key_file}}};
+
 TlsOptions read_tls(JsonReader reader, const QDir& folder) {
-    const QString ca_file = reader.text("ca_file").value_or("");
-    const bool insecure = reader.flag("insecure").value_or(false);
+    TlsOptions tls;
+    for (const auto& [key, member] : tls_files) {
+        const QString path = reader.text(key).value_or("");
+        tls.*member = path.isEmpty() ? path : QDir::cleanPath(folder.absoluteFilePath(path));
+    }
+    tls.insecure = reader.flag("insecure").value_or(tls.insecure);
+    tls.session_reuse = reader.flag("session_reuse").value_or(tls.session_reuse);
     reader.refuse_unknown_keys();
-    return {ca_file.isEmpty() ? ca_file : QDir::cleanPath(folder.absoluteFilePath(ca_file)), insecure};
+    return tls;
+}
+
+void read_connections(JsonReader& reader, Plan& plan) {
+    plan.keep_alive = reader.flag("keep_alive").value_or(plan.keep_alive);
+    plan.connection_per_vu = reader.choice("connections", {"shared", "per_vu"}) == 1;
+    // People write it with and without quotes.
+    const QString version = reader.value("http").toVariant().toString().trimmed();
+    if (!QStringList{"", "1.1", "2", "2.0"}.contains(version)) {
+        reader.refuse("http", QObject::tr(R"(Use "1.1" or "2".)"));
+    }
+    plan.http = version.startsWith('2') ? HttpVersion::Http2 : HttpVersion::Http1;
+    const QJsonObject hosts = reader.map("resolve");
+    for (auto entry = hosts.begin(); entry != hosts.end(); ++entry) {
+        if (const auto added =
+                add_resolve(plan, entry.key() + '=' + entry->toVariant().toStringList().join(','));
+            !added) {
+            reader.refuse("resolve", added.error().message);
+        }
+    }
+}
+
+void write_connections(const Plan& plan, const QDir& folder, QJsonObject& root) {
+    if (!plan.keep_alive) {
+        root["keep_alive"] = false;
+    }
+    if (plan.connection_per_vu) {
+        root["connections"] = "per_vu";
+    }
+    if (plan.http == HttpVersion::Http2) {
+        root["http"] = "2";
+    }
+    QJsonObject hosts;
+    for (const auto& [host, addresses] : plan.resolve) {
+        hosts[host] =
+            addresses.size() == 1 ? QJsonValue(addresses.first()) : QJsonArray::fromStringList(addresses);
+    }
+    if (!hosts.isEmpty()) {
+        root["resolve"] = hosts;
+    }
+    if (plan.tls == TlsOptions()) {
+        return;
+    }
+    QJsonObject tls{{"insecure", plan.tls.insecure}, {"session_reuse", plan.tls.session_reuse}};
+    for (const auto& [key, member] : tls_files) {
+        if (!(plan.tls.*member).isEmpty()) {
+            tls[key] = folder.relativeFilePath(plan.tls.*member);
+        }
+    }
+    root["tls"] = tls;
 }
 
 QJsonObject write_request(const Request& request) {
@@ -133,6 +204,10 @@ QJsonObject write_request(const Request& request) {
     if (!request.body.isEmpty()) {
         object["body"] = request.body;
     }
+    if (const Think& think = request.think; think != Think()) {
+        object["think_s"] = think.least_s == think.most_s ? QJsonValue(think.most_s)
+                                                          : QJsonArray{think.least_s, think.most_s};
+    }
     return object;
 }
 
@@ -141,11 +216,11 @@ QJsonObject write_profile(const Plan& plan) {
     for (const Point& point : drawn_profile(plan).points()) {
         points.append(QJsonArray{point.time_s, point.level});
     }
-    QJsonObject object{{"unit", "rate"},
+    QJsonObject object{{"unit", unit_keys().at(static_cast<int>(unit_of(plan)))},
                        {"points", points},
                        {"arrivals", plan.arrivals == Spacing::Poisson ? "poisson" : "even"}};
     if (const auto rate = steady_rate(plan)) {
-        object["unit"] = "bytes";
+
         object["rate"] = *rate;
     }
     if (plan.seed != Plan().seed) {
@@ -210,7 +285,7 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
     plan.expected_rate = reader.number("expected_rate");
     plan.threads = reader.integer("threads");
     plan.max_connections = reader.integer("max_connections");
-    plan.keep_alive = reader.flag("keep_alive").value_or(plan.keep_alive);
+    read_connections(reader, plan);
     plan.tls = read_tls(reader.object("tls"), folder);
     const QJsonArray events = reader.array("events");
     // A misspelt key explains a missing one, so it is named first.
@@ -255,16 +330,7 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
         std::ranges::transform(plan.events, std::back_inserter(events), write_event);
         root["events"] = events;
     }
-    if (!plan.keep_alive) {
-        root["keep_alive"] = false;
-    }
-    if (plan.tls != TlsOptions()) {
-        QJsonObject tls{{"insecure", plan.tls.insecure}};
-        if (!plan.tls.ca_file.isEmpty()) {
-            tls["ca_file"] = folder.relativeFilePath(plan.tls.ca_file);
-        }
-        root["tls"] = tls;
-    }
+    write_connections(plan, folder, root);
     // One point a line reads and compares better than four. No JSON string holds a raw line break.
     static const QRegularExpression spread_pair(R"(\[\n\s+([-+.e\d]+),\n\s+([-+.e\d]+)\n\s+\])");
     return QString::fromUtf8(QJsonDocument(root).toJson()).replace(spread_pair, "[\\1, \\2]").toUtf8();

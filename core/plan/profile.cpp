@@ -82,9 +82,13 @@ double Profile::level_at(double time_s) const {
     return std::lerp(from.level, to.level, (time_s - from.time_s) / (to.time_s - from.time_s));
 }
 
-std::optional<double> Profile::first_time_at_least(double level) const {
+std::optional<double> Profile::first_time_at_least(double level, double from_s) const {
+    if (from_s > 0 && level_at(from_s) >= level) {
+        return from_s;
+    }
+    const auto start = points_.begin() + (from_s > 0 ? static_cast<std::ptrdiff_t>(first_after(from_s)) : 0);
     const auto found =
-        std::ranges::find_if(points_, [&](const Point& point) { return point.level >= level; });
+        std::find_if(start, points_.end(), [&](const Point& point) { return point.level >= level; });
     if (found == points_.end()) {
         return std::nullopt;
     }
@@ -159,6 +163,21 @@ Profile Profile::from(double time_s) const {
     return Profile(std::move(kept));
 }
 
+Profile Profile::followed_by(const Profile& rest, double time_s) const {
+    std::vector<Point> points = cut_at(time_s).points();
+    if (const Point join{time_s, rest.level_at(time_s)}; points.back() != join) {
+        points.push_back(join);
+    }
+    if (const std::size_t next = rest.first_after(time_s); next < rest.points_.size()) {
+        if (next == 0) {
+            points.push_back({rest.points_.front().time_s, 0});
+        }
+        points.insert(points.end(), rest.points_.begin() + static_cast<std::ptrdiff_t>(next),
+                      rest.points_.end());
+    }
+    return Profile(std::move(points));
+}
+
 Profile Profile::scaled(double time_factor, double level_factor) const {
     const auto tidy = [](double value) { return std::round(value * 1e6) / 1e6; };
     std::vector<Point> points = points_;
@@ -201,6 +220,19 @@ Result<> check_has_load(const Profile& profile) {
             QObject::tr("The profile starts no VU: the area under it is less than 1. Raise a point, or "
                         "make it longer."),
             points_field);
+    }
+    return {};
+}
+
+Result<> check_has_users(const Profile& profile) {
+    if (profile.peak() > limits::users) {
+        return bad_input(
+            QObject::tr("The profile has too many users. Use at most %1.").arg(format_count(limits::users)),
+            points_field);
+    }
+    if (profile.area() <= profile.capped_at(0.4999).area()) {
+        return bad_input(QObject::tr("The profile never has a user. Raise a point to 1 or more."),
+                         points_field);
     }
     return {};
 }

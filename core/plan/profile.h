@@ -26,7 +26,7 @@ public:
     double peak() const;
     /// At a step, the level after it.
     double level_at(double time_s) const;
-    std::optional<double> first_time_at_least(double level) const;
+    std::optional<double> first_time_at_least(double level, double from_s = 0) const;
 
     double area() const { return areas_.empty() ? 0 : areas_.back(); }
     double area_until(double time_s) const;
@@ -39,6 +39,8 @@ public:
     Profile cut_at(double time_s) const;
     /// The part after `time_s`, moved to start at 0.
     Profile from(double time_s) const;
+    /// This profile up to `time_s`, and `rest` from there on.
+    Profile followed_by(const Profile& rest, double time_s) const;
     Profile scaled(double time_factor, double level_factor) const;
 
     bool operator==(const Profile& other) const { return points_ == other.points_; }
@@ -56,6 +58,9 @@ Result<> check_points(const std::vector<Point>& points);
 
 /// Refuses a curve of rates that would start no VU, or too many at once.
 Result<> check_has_load(const Profile& profile);
+
+/// The same for a curve of concurrent users.
+Result<> check_has_users(const Profile& profile);
 
 /// Reads `0:0,60:500`. Commas, semicolons or spaces part the points, and both halves may have units.
 Result<Profile> parse_profile(const QString& text);

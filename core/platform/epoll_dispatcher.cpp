@@ -33,9 +33,11 @@ public:
 
     bool processEvents(QEventLoop::ProcessEventsFlags flags) override {
         interrupted_ = false;
-        QCoreApplication::sendPostedEvents();
+        if (woken_.exchange(false)) {
+            QCoreApplication::sendPostedEvents();
+        }
         apply_changes();
-        const bool may_wait = flags.testFlag(QEventLoop::WaitForMoreEvents) && !interrupted_;
+        const bool may_wait = flags.testFlag(QEventLoop::WaitForMoreEvents) && !interrupted_ && !woken_;
         std::array<epoll_event, 256> events;
         const int count =
             std::max(0, epoll_wait(epoll_, events.data(), events.size(), may_wait ? wait_ms() : 0));
@@ -83,7 +85,13 @@ public:
         return found == timers_.end() ? -1 : ms_until(found->second.due);
     }
 
-    void wakeUp() override { eventfd_write(wake_, 1); }
+    void wakeUp() override {
+        woken_ = true;
+        // A TLS socket posts itself an event for every write, and its own thread needs no waking.
+        if (std::this_thread::get_id() != home_) {
+            eventfd_write(wake_, 1);
+        }
+    }
 
     void interrupt() override {
         interrupted_ = true;
@@ -195,6 +203,9 @@ private:
     int epoll_;
     int wake_;
     std::atomic<bool> interrupted_ = false;
+    /// Events have been posted.
+    std::atomic<bool> woken_ = true;
+    std::thread::id home_ = std::this_thread::get_id();
     /// By descriptor.
     std::vector<Watch> watches_;
     std::vector<int> changed_;

@@ -1,10 +1,13 @@
 #include "core/platform/system.h"
 
+#include <QDir>
+
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -23,8 +26,7 @@ std::int64_t reserve_sockets(std::int64_t wanted) {
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
-    getrlimit(RLIMIT_NOFILE, &limit);
-    const auto allowed = static_cast<std::int64_t>(std::min<rlim_t>(limit.rlim_cur, wanted + spare));
+    const std::int64_t allowed = std::min(descriptor_limit(), wanted + spare);
 
     // Each time that the kernel doubles a threaded process's descriptor table, the caller stalls for
     // milliseconds. Growing it now keeps those stalls out of the measurement.
@@ -43,10 +45,41 @@ bool just_ran_out_of_ports() {
     return errno == EADDRNOTAVAIL;
 }
 
-Nanos thread_cpu_time() {
+std::int64_t descriptor_limit() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return static_cast<std::int64_t>(std::min<rlim_t>(limit.rlim_cur, INT32_MAX));
+}
+
+std::int64_t open_descriptors() {
+    return QDir("/proc/self/fd")
+        .entryList(QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot, QDir::NoSort)
+        .size();
+}
+
+std::int64_t local_ports() {
+    QFile file("/proc/sys/net/ipv4/ip_local_port_range");
+    const QByteArrayList range =
+        file.open(QIODevice::ReadOnly) ? file.readAll().simplified().split(' ') : QByteArrayList();
+    return range.size() == 2 ? range[1].toInt() - range[0].toInt() + 1 : 0;
+}
+
+ThreadClock::ThreadClock() : statistics_("/proc/thread-self/schedstat") {
+    statistics_.open(QIODevice::ReadOnly | QIODevice::Unbuffered);
+}
+
+ThreadTime ThreadClock::read() {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec);
+    QByteArray line(64, ' ');
+    const bool known = pread(statistics_.handle(), line.data(), line.size(), 0) > 0;
+    return {std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec),
+            Nanos(known ? line.split(' ').value(1).toLongLong() : 0)};
+}
+
+bool wait_for_input(Nanos patience) {
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    return poll(&input, 1, static_cast<int>(to_ms(patience))) > 0;
 }
 
 bool is_terminal(std::FILE* stream) {

@@ -2,7 +2,7 @@
 
 #include "core/base/time.h"
 
-#include <QtGlobal>
+#include <QFile>
 
 #include <atomic>
 #include <cstdio>
@@ -18,7 +18,29 @@ void reset_on_close(qintptr socket);
 /// Whether the `connect` that has just failed on this thread found no free local port.
 bool just_ran_out_of_ports();
 
-Nanos thread_cpu_time();
+std::int64_t descriptor_limit();
+std::int64_t open_descriptors();
+/// How many local ports can serve one address and port of a peer.
+std::int64_t local_ports();
+
+struct ThreadTime {
+    Nanos running{};
+    /// For a core, which another thread had.
+    Nanos waiting{};
+};
+
+/// Of the thread that makes it. It takes its descriptor at once, while there still is one.
+class ThreadClock {
+public:
+    ThreadClock();
+    ThreadTime read();
+
+private:
+    QFile statistics_;
+};
+
+/// Whether standard input has something to read within `patience`, or has ended.
+bool wait_for_input(Nanos patience);
 
 bool is_terminal(std::FILE* stream);
 

@@ -2,6 +2,7 @@
 
 #include "core/engine/runner.h"
 #include "core/metrics/collector.h"
+#include "core/plan/limits.h"
 #include "core/plan/secrets.h"
 #include "core/run/event_commands.h"
 #include "core/store/run_file.h"
@@ -17,9 +18,12 @@ public:
     Pipeline(RunInfo info, Plan stored_plan, const RunOptions& options, std::optional<RunWriter> writer,
              Runner& runner)
         : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), commands_(plan_.events),
-          writer_(std::move(writer)), runner_(runner), collector_(runner.sources()) {}
+          writer_(std::move(writer)), runner_(runner),
+          collector_(static_cast<int>(runner.resources().threads)), drawn_(plan_.profile) {
+        info_.resources = runner.resources();
+    }
 
-    RunOutcome run(const StopFlag& stop, const std::function<void(const Progress&)>& on_progress) {
+    RunOutcome run(const StopFlag& stop, const OnProgress& on_progress) {
         for (; !collector_.all_finished(); collect()) {
             const double now_s = to_seconds(runner_.now());
             if (stop || store_failure_) {
@@ -28,12 +32,13 @@ public:
                 runner_.stop();
             } else {
                 commands_.start_due_by(now_s);
+                follow_hand();
             }
             if (slice_of(collector_.reported_until()) > reported_slice_ && Clock::now() >= next_analysis_) {
                 reported_slice_ = slice_of(collector_.reported_until());
                 analyse_so_far();
                 if (on_progress) {
-                    on_progress({report_, collector_.statuses()});
+                    on_progress(report_);
                 }
             }
             if (info_.observed_s >= std::floor(stored_until_s_) + 1) {
@@ -56,6 +61,27 @@ private:
         info_.duration_s = std::min({plan_.profile.duration_s(), info_.observed_s, to_seconds(stop_time_)});
     }
 
+    void follow_hand() {
+        const std::optional<double> level = options_.hand_level ? options_.hand_level->get() : std::nullopt;
+        const double from_s = std::ceil(to_ms(runner_.soon())) / 1000;
+        const double end_s = drawn_.duration_s();
+        if (level == held_level_ || from_s >= end_s) {
+            return;
+        }
+        held_level_ = level;
+        const Profile changed =
+            plan_.profile.followed_by(level ? Profile({{0, *level}, {end_s, *level}}) : drawn_, from_s);
+        // The stored plan must stay one that can be read.
+        if (std::ssize(changed.points()) <= limits::points) {
+            plan_.profile = changed;
+            info_.steered = true;
+            runner_.change_profile({changed, from_seconds(from_s)});
+            if (writer_) {
+                writer_->change_plan(plan_);
+            }
+        }
+    }
+
     void analyse_so_far() {
         const Clock::time_point began = Clock::now();
         info_.command_faults = commands_.faults();
@@ -66,13 +92,13 @@ private:
     }
 
     void store() {
-        const Intervals changed = collector_.take_changed();
         stored_until_s_ = info_.observed_s;
         if (!writer_) {
+            collector_.take_changed();
             return;
         }
         if (const auto committed =
-                writer_->commit(changed, info_, report_ ? report_->wording.headline : QString());
+                writer_->commit(collector_, info_, report_ ? report_->wording.headline : QString());
             !committed) {
             store_failure_ = committed.error();
             writer_.reset();
@@ -86,6 +112,8 @@ private:
     std::optional<RunWriter> writer_;
     Runner& runner_;
     Collector collector_;
+    Profile drawn_;
+    std::optional<double> held_level_;
     SharedReport report_;
     std::optional<Error> store_failure_;
     Nanos stop_time_ = Nanos::max();
@@ -97,7 +125,7 @@ private:
 } // namespace
 
 Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, const StopFlag& stop,
-                               const std::function<void(const Progress&)>& on_progress) {
+                               const OnProgress& on_progress) {
     auto script = check_plan(plan)
                       .and_then([&] { return check_commands(plan.events, options.allow_commands); })
                       .and_then([&] { return prepare_script(plan, options.environment, stop); });

@@ -2,9 +2,22 @@
 
 #include "core/analysis/report.h"
 #include "core/engine/script.h"
-#include "core/metrics/ledger.h"
 
 namespace kneepoint {
+
+/// A level that a person sets from another thread while the run is going.
+class HandLevel {
+public:
+    /// Nothing follows the plan's profile again.
+    void set(std::optional<double> level) { level_ = level.value_or(-1); }
+    std::optional<double> get() const {
+        const double level = level_;
+        return level < 0 ? std::nullopt : std::optional(level);
+    }
+
+private:
+    std::atomic<double> level_ = -1;
+};
 
 struct RunOptions {
     QString name;
@@ -18,12 +31,11 @@ struct RunOptions {
     std::optional<Predictor> forecast;
     /// How long after the load the run is stopped, if answers are still out.
     double patience_s = INFINITY;
+    /// Not for a growing body.
+    std::shared_ptr<const HandLevel> hand_level;
 };
 
-struct Progress {
-    SharedReport report;
-    std::vector<SourceStatus> sources;
-};
+using OnProgress = std::function<void(const SharedReport&)>;
 
 struct RunOutcome {
     SharedReport report;
@@ -35,6 +47,6 @@ struct RunOutcome {
 /// the command line alike. It blocks, and calls `on_progress` on this thread about four times a second.
 /// An error means that no load was sent.
 Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, const StopFlag& stop,
-                               const std::function<void(const Progress&)>& on_progress = {});
+                               const OnProgress& on_progress = {});
 
 } // namespace kneepoint

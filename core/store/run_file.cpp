@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/metrics/collector.h"
+#include "core/metrics/encoding.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
 #include "core/store/database.h"
@@ -19,6 +20,27 @@ constexpr double longest_run_s = limits::duration_s + limits::timeout_s * limits
 
 QVariant text_of(const QJsonDocument& document) {
     return QString::fromUtf8(document.toJson(QJsonDocument::Compact));
+}
+
+QVariant text_of(const Plan& plan) {
+    return QString::fromUtf8(plan_to_json(plan, QDir::root()));
+}
+
+QVariant details_of(const RunInfo& info) {
+    QJsonObject details{{"command_faults", QJsonArray::fromStringList(info.command_faults)},
+                        {"steered", info.steered}};
+    for (const auto& [key, member] : resource_keys) {
+        details[key] = static_cast<qint64>(info.resources.*member);
+    }
+    return text_of(QJsonDocument(details));
+}
+
+void read_details(const QJsonDocument& details, RunInfo& info) {
+    info.command_faults = details["command_faults"].toVariant().toStringList();
+    info.steered = details["steered"].toBool();
+    for (const auto& [key, member] : resource_keys) {
+        info.resources.*member = details[key].toInt();
+    }
 }
 
 tl::unexpected<Error> write_failure(const QString& path, const QString& reason) {
@@ -64,15 +86,15 @@ Result<std::unique_ptr<Database>> open_run(const QString& path) {
 }
 
 Result<RunEntry> read_entry(Database& database, const QString& path) {
-    QSqlQuery row = database.run(
-        "SELECT name, started, state, duration_s, observed_s, headline, command_faults FROM run");
+    QSqlQuery row =
+        database.run("SELECT name, started, state, duration_s, observed_s, headline, details FROM run");
     if (!database.next(row)) {
         return damaged(path,
                        database.fault().isEmpty() ? QObject::tr("it describes no run") : database.fault());
     }
     RunInfo info{row.value(0).toString(), QDateTime::fromString(row.value(1).toString(), Qt::ISODateWithMs),
                  RunState::Unfinished, row.value(3).toDouble(), row.value(4).toDouble()};
-    info.command_faults = QJsonDocument::fromJson(row.value(6).toByteArray()).toVariant().toStringList();
+    read_details(QJsonDocument::fromJson(row.value(6).toByteArray()), info);
     for (const RunState state : {RunState::Finished, RunState::Stopped}) {
         if (row.value(2).toString() == key_of(state)) {
             info.state = state;
@@ -82,6 +104,51 @@ Result<RunEntry> read_entry(Database& database, const QString& path) {
         return damaged(path, QObject::tr("its length is impossible"));
     }
     return RunEntry{path, info, row.value(5).toString()};
+}
+
+Result<Series> read_series(Database& database, const QString& path) {
+    Series series;
+    series.reserve(static_cast<std::size_t>(
+        std::clamp(database.value_of("SELECT count(*) FROM seconds").toDouble(), 0.0, longest_run_s)));
+    QSqlQuery rows = database.run("SELECT second, cbor FROM seconds ORDER BY second");
+    while (database.next(rows)) {
+        const qint64 index = rows.value(0).toLongLong();
+        auto second = decode_second(rows.value(1).toByteArray());
+        if (!second || index < std::ssize(series) || static_cast<double>(index) > longest_run_s ||
+            (second->planned_here.ok > 0) != second->planned_here.latency_ms.has_value() ||
+            (second->completed_here.ok > 0) != second->completed_here.latency_ms.has_value()) {
+            return damaged(path, QObject::tr("second %1 cannot be read").arg(index));
+        }
+        series.resize(index);
+        series.push_back(std::move(*second));
+    }
+    if (!database.fault().isEmpty()) {
+        return damaged(path, database.fault());
+    }
+    return series;
+}
+
+/// Counts the VUs that were still under way as `stopped`. False where the counts cannot be right.
+bool close_accounts(Series& series, Interval& totals) {
+    std::int64_t sent = 0;
+    std::int64_t under_way = 0;
+    for (Second& second : series) {
+        const std::int64_t unended =
+            second.sent - second.planned_here.ok - second.planned_here.failures.total();
+        if (unended < 0 || second.sent > totals.sent - sent) {
+            return false;
+        }
+        second.planned_here.failures.add(Cause::Stopped, unended);
+        sent += second.sent;
+        under_way += unended;
+    }
+    if (under_way > 0) {
+        for (CauseCounts* failures : {&series.back().completed_here.failures, &totals.completed_here.failures,
+                                      &totals.planned_here.failures}) {
+            failures->add(Cause::Stopped, under_way);
+        }
+    }
+    return sent == totals.sent && sent == totals.completed_here.ok() + totals.completed_here.failed();
 }
 
 /// Sets up a new file beside `path` and moves it into place, so that `path` is always a whole run.
@@ -99,15 +166,16 @@ Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan,
         database.run(QString("PRAGMA user_version = %1").arg(run_format_version));
         database.run(
             "CREATE TABLE run (name TEXT, started TEXT, state TEXT, duration_s REAL, observed_s REAL, "
-            "headline TEXT, kneepoint_version TEXT, command_faults TEXT)");
+            "headline TEXT, kneepoint_version TEXT, details TEXT, totals BLOB)");
+        database.run("CREATE TABLE seconds (second INTEGER PRIMARY KEY, cbor BLOB)");
         database.run("CREATE TABLE plan (json TEXT, forecast TEXT)");
         database.run("CREATE TABLE intervals (slice INTEGER PRIMARY KEY, cbor BLOB)");
-        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?, '[]')",
+        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?, '{}', ?)",
                      {info.name, info.started.toUTC().toString(Qt::ISODateWithMs), key_of(info.state),
-                      KNEEPOINT_VERSION});
-        database.run("INSERT INTO plan VALUES (?, ?)",
-                     {QString::fromUtf8(plan_to_json(plan, QDir::root())),
-                      forecast ? text_of(QJsonDocument(predictor_json(*forecast))) : QVariant()});
+                      KNEEPOINT_VERSION, encode_interval({})});
+        database.run(
+            "INSERT INTO plan VALUES (?, ?)",
+            {text_of(plan), forecast ? text_of(QJsonDocument(predictor_json(*forecast))) : QVariant()});
         database.run("COMMIT");
         if (!database.fault().isEmpty()) {
             return write_failure(path, database.fault());
@@ -146,16 +214,25 @@ Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, co
     return start_file(path, info, plan, forecast).map([&] { return RunWriter(path); });
 }
 
-Result<> RunWriter::commit(const Intervals& changed, const RunInfo& info, const QString& headline) {
+Result<> RunWriter::commit(Collector& collector, const RunInfo& info, const QString& headline) {
     database_->run("BEGIN IMMEDIATE");
-    for (const auto& [slice, interval] : changed) {
+    qint64 written_second = -1;
+    for (const auto& [slice, interval] : collector.take_changed()) {
         database_->run("INSERT OR REPLACE INTO intervals VALUES (?, ?)",
                        {static_cast<qint64>(slice), encode_interval(interval)});
+        if (const qint64 second = slice / slices_per_second;
+            std::exchange(written_second, second) != second) {
+            database_->run("INSERT OR REPLACE INTO seconds VALUES (?, ?)",
+                           {second, encode_second(collector.series()[second])});
+        }
+    }
+    if (const auto plan = std::exchange(changed_plan_, std::nullopt)) {
+        database_->run("UPDATE plan SET json = ?", {text_of(*plan)});
     }
     database_->run(
-        "UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, command_faults = ?",
-        {key_of(info.state), info.duration_s, info.observed_s, headline,
-         text_of(QJsonDocument(QJsonArray::fromStringList(info.command_faults)))});
+        "UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, details = ?, totals = ?",
+        {key_of(info.state), info.duration_s, info.observed_s, headline, details_of(info),
+         encode_interval(collector.totals())});
     database_->run("COMMIT");
     if (!database_->fault().isEmpty()) {
         return write_failure(path_, database_->fault());
@@ -195,36 +272,15 @@ Result<Run> load_run(const QString& path) {
         return damaged(path, QObject::tr("its prediction cannot be read"));
     }
 
-    Collector collector(1);
-    Batch batch;
-    std::int64_t under_way = 0;
-    QSqlQuery rows = database.run("SELECT slice, cbor FROM intervals ORDER BY slice");
-    while (database.next(rows)) {
-        const qint64 slice = rows.value(0).toLongLong();
-        auto interval = decode_interval(rows.value(1).toByteArray());
-        const std::int64_t unended =
-            interval ? interval->sent - interval->planned_here.ok() - interval->planned_here.failed() : -1;
-        if (unended < 0 || slice < 0 || static_cast<double>(slice) > longest_run_s * slices_per_second) {
-            return damaged(path, QObject::tr("slice %1 cannot be read").arg(slice));
-        }
-        interval->planned_here.failures.add(Cause::Stopped, unended);
-        under_way += unended;
-        if (batch.additions.size() >= 64) {
-            collector.add(batch);
-            collector.take_changed();
-            batch = {.sequence = batch.sequence + 1};
-        }
-        batch.additions.emplace(slice, std::move(*interval));
-        batch.sealed_before = slice;
+    auto totals = decode_interval(database.value_of("SELECT totals FROM run").toByteArray());
+    auto series = read_series(database, path);
+    if (!series) {
+        return failure_of(series);
     }
-    if (!database.fault().isEmpty()) {
-        return damaged(path, database.fault());
+    if (!totals || !close_accounts(*series, *totals)) {
+        return damaged(path, QObject::tr("its totals do not add up"));
     }
-    if (under_way > 0) {
-        batch.additions.rbegin()->second.completed_here.failures.add(Cause::Stopped, under_way);
-    }
-    collector.add(batch);
-    return make_run(entry->info, *plan, collector.series(), collector.totals(), forecast);
+    return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast);
 }
 
 Result<> rename_run(const QString& path, const QString& name) {

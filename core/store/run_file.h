@@ -6,6 +6,7 @@
 
 namespace kneepoint {
 
+class Collector;
 class Database;
 
 constexpr int run_format_version = 1;
@@ -21,14 +22,18 @@ public:
     RunWriter& operator=(RunWriter&&) noexcept;
     ~RunWriter();
 
-    /// One transaction: the file holds all of it or none. `headline` is kept for lists of runs.
-    Result<> commit(const Intervals& changed, const RunInfo& info, const QString& headline);
+    /// Takes what has changed, in one transaction: the file holds all of it or none. `headline` is kept for
+    /// lists of runs.
+    Result<> commit(Collector& collector, const RunInfo& info, const QString& headline);
+    /// For the next commit.
+    void change_plan(const Plan& plan) { changed_plan_ = plan; }
 
 private:
     explicit RunWriter(const QString& path);
 
     QString path_;
     std::unique_ptr<Database> database_;
+    std::optional<Plan> changed_plan_;
 };
 
 /// What a list shows of a stored run. Reading it does not read the run.

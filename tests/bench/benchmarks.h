@@ -6,7 +6,12 @@ namespace kneepoint::bench {
 
 void report(const QString& measure, const QString& value);
 
-void engine();
+void cpu();
+void pacing();
+void memory();
+void long_run();
+/// In a process of its own, so that its memory can be measured.
+void feed_one_day(const QString& path);
 void window();
 void models();
 void accuracy();

@@ -1,88 +1,205 @@
 #include "core/base/format.h"
 #include "core/stats/descriptive.h"
 #include "tests/bench/benchmarks.h"
-#include "tests/bench/cores.h"
-#include "tests/support/program.h"
+#include "tests/bench/measure.h"
+#include "tests/support/checks.h"
 #include "tests/support/servers.h"
 
-#include <QRegularExpression>
-#include <QTest>
+#include <QStandardPaths>
 
 #include <csignal>
 
-#include <sys/resource.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
 
 namespace kneepoint::bench {
 namespace {
 
-constexpr int rounds = 3;
+constexpr int rounds = 5;
 
-double cpu_of_children_us() {
-    rusage usage{};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return 1e6 * (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) + usage.ru_utime.tv_usec +
-           usage.ru_stime.tv_usec;
+struct Tally {
+    Measured run;
+    double requests;
+};
+
+using Tool = std::function<Tally()>;
+
+Tool our_users(const QString& url, int users, int seconds, const QStringList& options = {}) {
+    return [=] {
+        const Measured run =
+            measure_kneepoint(QStringList{"run", url, "--unit", "users", "--threads", "1", "--profile",
+                                          QString("0:%1,%2:%1").arg(users).arg(seconds)} +
+                              options);
+        return Tally{run, run.ended.json()["ok"].toDouble()};
+    };
 }
 
-QString spread(const std::vector<double>& values, const QString& unit = {}) {
-    const auto [least, most] = std::ranges::minmax(values);
-    return QString("%1%2 (%3 to %4)")
-        .arg(format_number(median(values)), unit, format_number(least), format_number(most));
+Tool wrk(const QString& url, int users, int seconds) {
+    return [=] {
+        const Measured run = measure({"sh", "-c",
+                                      QString("ulimit -n hard; exec wrk -t1 -c%1 -d%2s --timeout 10s %3")
+                                          .arg(users)
+                                          .arg(seconds)
+                                          .arg(url)});
+        return Tally{run, run.figure(R"((\d+) requests in)")};
+    };
 }
 
-double longest_stop_s(const QString& url) {
-    double longest = 0;
+Tool h2load(const QString& url, int streams, int seconds) {
+    return [=] {
+        const Measured run = measure(
+            {"h2load", "-t1", "-c1", QString("-m%1").arg(streams), QString("-D%1").arg(seconds), url});
+        return Tally{run, run.figure(R"((\d+) succeeded)")};
+    };
+}
+
+Tool k6(const QString& url, int users, int seconds) {
+    return [=] {
+        const QTemporaryDir folder;
+        test::put_file(folder.filePath("test.js"),
+                       "import http from 'k6/http'; export default () => { http.get('" + url.toUtf8() +
+                           "'); };");
+        const Measured run =
+            measure({"k6", "run", "--no-usage-report", "-q", "--no-color", "-u", QString::number(users), "-d",
+                     QString("%1s").arg(seconds), folder.filePath("test.js")});
+        return Tally{run, run.figure(R"(http_reqs[.:\s]+(\d+))")};
+    };
+}
+
+/// The first tool is ours. They take turns, so that a drifting machine treats them alike.
+void compare(const QString& title, const std::vector<std::pair<QString, Tool>>& tools) {
+    Rounds found;
     for (int round = 0; round < rounds; ++round) {
-        test::Program program({"run", url, "--profile", "0:500,60:500"});
-        QTest::qSleep(1500);
-        QElapsedTimer timer;
-        timer.start();
-        program.signal(SIGINT);
-        program.wait();
-        longest = std::max(longest, timer.elapsed() / 1000.0);
+        for (const auto& [name, tool] : tools) {
+            const Tally tally = tool();
+            found.add(name, tally.run.cpu_us / tally.requests);
+            found.add(name + " rate", tally.requests / tally.run.seconds);
+        }
     }
-    return longest;
+    report(title, {});
+    for (const auto& [name, tool] : tools) {
+        const QString& ours = tools.front().first;
+        report("  " + name, found.spread(name, " µs") + ", " +
+                                format_number(found.median_of(name + " rate")) + " a second" +
+                                (name == ours ? QString() : "; ours is " + found.ratio(ours, name)));
+    }
+}
+
+/// How late a bare timerfd wakes, at 1,000 a second.
+std::vector<double> timer_lateness_ms(int count) {
+    const int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    const Clock::time_point start = Clock::now();
+    std::vector<double> late;
+    for (int i = 1; i <= count; ++i) {
+        const Clock::time_point due = start + std::chrono::milliseconds(i);
+        const std::int64_t ns = due.time_since_epoch().count();
+        const itimerspec time{{}, {ns / 1'000'000'000, ns % 1'000'000'000}};
+        std::uint64_t ticks = 0;
+        if (timerfd_settime(timer, TFD_TIMER_ABSTIME, &time, nullptr) == 0 &&
+            read(timer, &ticks, sizeof ticks) > 0) {
+            late.push_back(to_ms(Clock::now() - due));
+        }
+    }
+    close(timer);
+    return late;
+}
+
+QJsonValue at_rate(const QString& url, double rate, int seconds) {
+    return measure_kneepoint({"run", url, "--threads", "1", "--profile",
+                              QString("0:%1,%2:%1").arg(std::llround(rate)).arg(seconds)})
+        .ended.json();
 }
 
 } // namespace
 
-void engine() {
-    std::optional<test::Nginx> nginx;
-    {
-        const OnCore server_core(0);
-        nginx.emplace();
-    }
+void cpu() {
+    const auto nginx = on_server_core<test::Nginx>();
     const OnCore client_core(1);
-    std::map<QString, std::vector<double>> found;
-    for (int round = 0; round < rounds; ++round) {
-        double cpu_us = cpu_of_children_us();
-        const QJsonValue summary = test::kneepoint({"run", nginx->url("/quiet"), "--profile",
-                                                    "0:50000,10:50000", "--threads", "1", "--json"})
-                                       .json();
-        found["cpu"].push_back((cpu_of_children_us() - cpu_us) / summary["sent"].toDouble());
-        found["ok"].push_back(summary["ok"].toDouble() / summary["duration_s"].toDouble());
-        found["lost"].push_back(summary["dropped"].toDouble() + summary["failed"].toDouble());
-        found["lateness"].push_back(summary["lateness_ms"]["p99"].toDouble());
-
-        cpu_us = cpu_of_children_us();
-        QProcess wrk;
-        wrk.start("wrk", {"-t1", "-c64", "-d10s", nginx->url("/quiet")});
-        wrk.waitForFinished();
-        const QString output = wrk.readAll();
-        const auto figure = [&](const char* pattern) {
-            return QRegularExpression(pattern).match(output).captured(1).toDouble();
-        };
-        found["wrk"].push_back(figure(R"(Requests/sec:\s*([\d.]+))"));
-        found["wrk cpu"].push_back((cpu_of_children_us() - cpu_us) / figure(R"((\d+) requests in)"));
+    const QString url = nginx->url("/quiet");
+    std::vector<std::pair<QString, Tool>> plain{{"Kneepoint", our_users(url, 64, 4)},
+                                                {"wrk", wrk(url, 64, 4)}};
+    if (!QStandardPaths::findExecutable("k6").isEmpty()) {
+        plain.emplace_back("k6", k6(url, 64, 4));
     }
-    report("Kneepoint, one thread asked for 50,000 VU/s", spread(found["ok"], " ok/s"));
-    report("  dropped or failed, of 500,000", spread(found["lost"]));
-    report("  lateness, p99", spread(found["lateness"], " ms"));
-    report("  CPU a request", spread(found["cpu"], " µs"));
-    report("wrk, one thread and 64 connections, flat out", spread(found["wrk"], " requests/s"));
-    report("  CPU a request", spread(found["wrk cpu"], " µs"));
+    compare("CPU a request, 64 users", plain);
+    compare("CPU a request, 10,000 users",
+            {{"Kneepoint", our_users(url, 10'000, 6)}, {"wrk", wrk(url, 10'000, 6)}});
+    const QString tls_url = nginx->tls_url("127.0.0.1") + "quiet";
+    compare("CPU a request, 64 users over TLS",
+            {{"Kneepoint", our_users(tls_url, 64, 4, {"--insecure"})}, {"wrk", wrk(tls_url, 64, 4)}});
+    const QString http2_url = nginx->http2_url("/quiet");
+    compare(
+        "CPU a request, 64 streams of HTTP/2",
+        {{"Kneepoint", our_users(http2_url, 64, 4, {"--http", "2"})}, {"h2load", h2load(http2_url, 64, 4)}});
+}
+
+void pacing() {
+    const auto nginx = on_server_core<test::Nginx>();
+    const OnCore client_core(1);
+    const QString url = nginx->url("/quiet");
+    Rounds found;
+    for (int round = 0; round < rounds; ++round) {
+        const Tally flat_out = wrk(url, 64, 4)();
+        const double closed_rate = flat_out.run.figure(R"(Requests/sec:\s*([\d.]+))");
+        found.add("wrk", closed_rate);
+        double rate = 1.1 * closed_rate;
+        for (;; rate -= 0.1 * closed_rate) {
+            // A backlog of under half a second drops nothing, so the run must also end on time.
+            const QJsonValue summary = at_rate(url, rate, 5);
+            if (rate < 0.15 * closed_rate ||
+                (summary["ok"] == summary["planned"] && !summary["generator_limited"].toBool() &&
+                 summary["latency_ms"]["p90"].toDouble() < 50)) {
+                break;
+            }
+        }
+        found.add("open", rate);
+        const std::vector<double> bare = timer_lateness_ms(4000);
+        const QJsonValue late = at_rate(url, 1000, 4)["lateness_ms"];
+        for (const int percent : {50, 99}) {
+            found.add(QString("bare p%1").arg(percent), 1000 * quantile(bare, percent / 100.0));
+            found.add(QString("p%1").arg(percent), 1000 * late[QString("p%1").arg(percent)].toDouble());
+        }
+    }
+    report("wrk, 64 connections, flat out", found.spread("wrk", " a second"));
+    report("Highest open rate held, in steps of a tenth",
+           found.spread("open", " VU/s") + "; " + found.ratio("open", "wrk"));
+    for (const QString figure : {"p50", "p99"}) {
+        report("Lateness at 1,000 VU/s, " + figure, found.spread(figure, " µs") + "; a bare timerfd " +
+                                                        found.spread("bare " + figure, " µs") + "; " +
+                                                        found.ratio(figure, "bare " + figure));
+    }
+
+    const Measured absurd = measure_kneepoint({"run", url, "--profile", "0:5000000,10:5000000"});
+    report("5 million VU/s for 10 s", QString("%1 s, %2 MB, %3")
+                                          .arg(format_number(absurd.seconds), format_number(absurd.peak_mb),
+                                               absurd.ended.json()["breaking_point"]["verdict"].toString()));
     const test::DemoProcess hung({"--service-ms", "60000", "--queue", "100000"});
-    report("Ctrl-C to exit against a hung server, longest", format_duration(longest_stop_s(hung.url())));
+    test::Program program({"run", hung.url(), "--profile", "0:500,60:500"});
+    QTest::qSleep(1500);
+    const Clock::time_point began = Clock::now();
+    program.signal(SIGINT);
+    program.wait();
+    report("Ctrl-C to exit, against a hung server", format_duration(to_seconds(Clock::now() - began)));
+}
+
+void memory() {
+    const auto nginx = on_server_core<test::Nginx>();
+    const OnCore client_core(1);
+    for (const auto& [title, url, many, seconds] :
+         {std::tuple("plain", nginx->url("/quiet"), 10'064, 3),
+          {"TLS", nginx->tls_url("127.0.0.1") + "quiet", 2064, 12}}) {
+        const Measured few = our_users(url, 64, 3, {"--insecure"})().run;
+        const Measured more = our_users(url, many, seconds, {"--insecure"})().run;
+        const double further = more.ended.json()["generator"]["peak_connections"].toDouble() - 64;
+        report(QString("Peak memory, 64 %1 connections").arg(title), format_number(few.peak_mb) + " MB");
+        report(QString("  each of %1 more").arg(format_number(further)),
+               format_number(1000 * (more.peak_mb - few.peak_mb) / further) + " kB");
+    }
+    const Tally brief = our_users(nginx->url("/quiet"), 64, 3)();
+    const Tally tenfold = our_users(nginx->url("/quiet"), 64, 33)();
+    report(QString("%1 times the requests").arg(format_number(tenfold.requests / brief.requests)),
+           QString("%1 MB against %2")
+               .arg(format_number(tenfold.run.peak_mb), format_number(brief.run.peak_mb)));
 }
 
 } // namespace kneepoint::bench

@@ -9,12 +9,15 @@ void kneepoint::bench::report(const QString& measure, const QString& value) {
 
 int main(int argc, char** argv) {
     using namespace kneepoint::bench;
+    if (argc == 3 && QByteArray(argv[1]) == "--feed") {
+        const QCoreApplication application(argc, argv);
+        feed_one_day(argv[2]);
+        return 0;
+    }
     const QApplication application(argc, argv);
-    const std::vector<std::pair<QString, void (*)()>> all{{"engine", engine},
-                                                          {"window", window},
-                                                          {"models", models},
-                                                          {"accuracy", accuracy},
-                                                          {"servers", servers}};
+    const std::vector<std::pair<QString, void (*)()>> all{
+        {"cpu", cpu},       {"pacing", pacing}, {"memory", memory},     {"long_run", long_run},
+        {"window", window}, {"models", models}, {"accuracy", accuracy}, {"servers", servers}};
     const QStringList wanted = QApplication::arguments().mid(1);
     int done = 0;
     for (const auto& [name, measure] : all) {

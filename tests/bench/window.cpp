@@ -1,6 +1,7 @@
 #include "core/base/format.h"
 #include "core/stats/descriptive.h"
 #include "tests/bench/benchmarks.h"
+#include "tests/bench/measure.h"
 #include "tests/support/checks.h"
 #include "tests/support/servers.h"
 #include "tests/ui/window_driver.h"
@@ -12,34 +13,39 @@ namespace kneepoint::bench {
 void window() {
     const test::Nginx nginx;
     test::WindowDriver user;
-    Plan plan = test::plan_for(nginx.url("/quiet"), "0:50000,15:50000");
+    Plan plan = test::plan_for(nginx.url("/quiet"), "0:64,8:64");
+    plan.closed = true;
     plan.threads = 1;
-    user.workspace().start_anew(plan, "Benchmark");
-    user.click("run");
-
-    // The gaps between the ticks of a 1 ms timer are how long a click would have had to wait.
+    Rounds found;
     std::vector<double> gaps_ms;
-    Clock::time_point last = Clock::now();
-    QEventLoop loop;
-    QTimer tick;
-    tick.setTimerType(Qt::PreciseTimer);
-    tick.callOnTimeout([&] {
-        const Clock::time_point now = Clock::now();
-        gaps_ms.push_back(to_ms(now - std::exchange(last, now)));
-        if (!user.workspace().is_busy()) {
-            loop.quit();
-        }
-    });
-    tick.start(1);
-    loop.exec();
-
-    const Run& run = user.workspace().scene().report->run;
-    report("The window, asked for 50,000 VU/s",
-           format_number(run.totals.completed_here.ok() / run.info.duration_s) + " ok/s");
-    report("  dropped or failed, of 750,000",
-           format_count(run.totals.planned() - run.totals.completed_here.ok()));
-    report("  wait for input, p99", format_latency(quantile(gaps_ms, 0.99)));
-    report("  wait for input, longest", format_latency(quantile(gaps_ms, 1)));
+    for (int round = 0; round < 5; ++round) {
+        found.add("terminal", measure_kneepoint({"run", nginx.url("/quiet"), "--unit", "users", "--threads",
+                                                 "1", "--profile", "0:64,8:64"})
+                                  .ended.json()["vus_per_s"]
+                                  .toDouble());
+        user.workspace().start_anew(plan, "Benchmark");
+        user.click("run");
+        // The gaps between the ticks of a 1 ms timer are how long a click would have had to wait.
+        Clock::time_point last = Clock::now();
+        QEventLoop loop;
+        QTimer tick;
+        tick.setTimerType(Qt::PreciseTimer);
+        tick.callOnTimeout([&] {
+            const Clock::time_point now = Clock::now();
+            gaps_ms.push_back(to_ms(now - std::exchange(last, now)));
+            if (!user.workspace().is_busy()) {
+                loop.quit();
+            }
+        });
+        tick.start(1);
+        loop.exec();
+        const Run& run = user.workspace().scene().report->run;
+        found.add("window", run.totals.completed_here.ok() / run.info.duration_s);
+    }
+    report("64 users flat out, on the command line", found.spread("terminal", " VU/s"));
+    report("  in the window", found.spread("window", " VU/s") + "; " + found.ratio("window", "terminal"));
+    report("  wait for input, p99 and longest",
+           format_latency(quantile(gaps_ms, 0.99)) + ", " + format_latency(quantile(gaps_ms, 1)));
 }
 
 } // namespace kneepoint::bench

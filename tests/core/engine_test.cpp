@@ -99,7 +99,7 @@ private slots:
         plan.timeout_s = 600;
         StopFlag stop;
         const auto outcome = execute_run(
-            plan, {}, stop, [&](const Progress& progress) { stop = progress.report->run.totals.sent >= 10; });
+            plan, {}, stop, [&](const SharedReport& report) { stop = report->run.totals.sent >= 10; });
         const Run& stopped = outcome.value().report->run;
         QCOMPARE(stopped.info.state, RunState::Stopped);
         QCOMPARE(stopped.totals.completed_here.failures.of(Cause::Stopped), stopped.totals.sent);

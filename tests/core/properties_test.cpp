@@ -1,7 +1,10 @@
 #include "core/metrics/collector.h"
+#include "core/metrics/encoding.h"
 #include "core/stats/descriptive.h"
 #include "core/target/demo_server.h"
 #include "tests/support/checks.h"
+#include "tests/support/scripted_server.h"
+#include "tests/support/servers.h"
 
 #include <rapidcheck.h>
 
@@ -107,7 +110,7 @@ private slots:
 
     void a_batch_that_comes_twice_counts_once() {
         Ledger ledger(0);
-        ledger.start(from_seconds(0.9), from_seconds(0.9));
+        ledger.start(from_seconds(0.9));
         ledger.end(from_seconds(0.9), from_seconds(2.1), {}, {});
         const Batch batch = ledger.take(from_seconds(3), Nanos::max());
         Collector collector(1);
@@ -119,9 +122,36 @@ private slots:
         QCOMPARE(decode_interval(encode_interval(collector.totals())), collector.totals());
     }
 
-    void every_vu_is_accounted_for_whenever_stop_comes() {
+    void every_vu_is_accounted_for_whatever_the_server_does_and_whenever_stop_comes() {
+        std::atomic<unsigned> turn = 0;
+        const ScriptedServer faulty([&](Peer& peer) {
+            while (!peer.read_request().isEmpty()) {
+                switch (turn++ * 2654435761U >> 28) {
+                case 0:
+                    return;
+                case 1:
+                    peer.write("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nshort");
+                    return;
+                case 2:
+                    peer.write("nonsense\r\n\r\n");
+                    break;
+                case 3:
+                    peer.wait_for_close();
+                    return;
+                case 4:
+                    peer.write("HTTP/1.1 500 No\r\nContent-Length: 0\r\n\r\n");
+                    break;
+                case 5:
+                    peer.write(ok_answer);
+                    return;
+                default:
+                    peer.write(ok_answer);
+                }
+            }
+        });
+        const Nginx nginx;
         const auto server = DemoServer::start({.workers = 4, .service_ms = 30, .queue = 20}, 0).value();
-        rc::detail::TestParams few{.seed = 1, .maxSuccess = 10, .disableShrinking = true};
+        rc::detail::TestParams few{.seed = 1, .maxSuccess = 36, .disableShrinking = true};
         const auto property = [&] {
             const auto any = [](int from, int to) {
                 return *rc::gen::resize(100, rc::gen::inRange(from, to));
@@ -133,6 +163,21 @@ private slots:
                       .timeout_s = any(50, 900) / 1000.0,
                       .threads = any(1, 4),
                       .max_connections = any(5, 60)};
+            const std::array urls{server->url(),
+                                  faulty.url(),
+                                  faulty.url(),
+                                  nginx.strict_http2_url("/slow"),
+                                  nginx.strict_http2_url(),
+                                  QString("127.0.0.1:%1").arg(free_port())};
+            const int target = any(0, urls.size());
+            for (Request& request : plan.requests) {
+                request = {.url = urls.at(target), .think = {0, any(0, 3) / 10.0}};
+            }
+            plan.http =
+                target == 3 || target == 4 || any(0, 6) == 0 ? HttpVersion::Http2 : HttpVersion::Http1;
+            plan.closed = any(0, 3) == 0;
+            plan.connection_per_vu = any(0, 4) == 0;
+            plan.keep_alive = any(0, 5) > 0;
             StopFlag stop;
             const std::jthread stopper([&stop, wait_ms = any(100, 1000)] {
                 std::this_thread::sleep_for(std::chrono::milliseconds(wait_ms));

@@ -68,8 +68,8 @@ private slots:
         put_file(folder.filePath("cut"), read_file(stored).left(5000));
         VERIFY_CONTAINS(fault_of(load_run(folder.filePath("cut"))), "damaged");
         const QString garbled = copy_as("garbled");
-        Database(garbled).run("UPDATE intervals SET cbor = x'ff00' WHERE slice = 3");
-        VERIFY_CONTAINS(fault_of(load_run(garbled)), "slice 3");
+        Database(garbled).run("UPDATE seconds SET cbor = x'ff00' WHERE second = 1");
+        VERIFY_CONTAINS(fault_of(load_run(garbled)), "second 1");
     }
 };
 

@@ -54,6 +54,41 @@ private slots:
         QVERIFY2(wrong.isEmpty(), qPrintable(wrong.join('\n')));
     }
 
+    void an_overload_from_the_first_second_gives_the_plateau_or_no_number() {
+        for (int seed = 0; seed < 60; ++seed) {
+            const SimulatedServer server{.backends = {{2, 0.02}},
+                                         .service = static_cast<SimulatedServer::Service>(seed % 3),
+                                         .queue = 25.0 * (1 + seed % 7)};
+            Plan plan = plan_for("localhost", seed % 4 < 2 ? "0:150,8:150" : "0:200,20:200");
+            plan.timeout_s = seed % 5 == 0 ? 0.2 : 10;
+            const SharedReport report = analyse(server.run(plan, seed));
+            const auto& point = report->verdict.breaking_point;
+            const QByteArray words = QByteArray::number(seed) + report->wording.whole().toUtf8();
+            QVERIFY2(point ? std::abs(point->value - 100) <=
+                                     std::max(3.0, 1.5 * (point->high - point->value)) &&
+                                 point->high < 160
+                           : report->verdict.kind == Verdict::Kind::FailsFromStart,
+                     words);
+            QVERIFY2(!words.contains("collapses") && !predictor_of(*report), words);
+        }
+    }
+
+    void a_short_timeout_is_no_collapse() {
+        Plan plan = plan_for("localhost", "0:0,20:200");
+        plan.timeout_s = 0.3;
+        VERIFY_CONTAINS(
+            analyse(SimulatedServer{.backends = {{2, 0.02}}, .queue = 50}.run(plan, 0))->wording.detail,
+            "queues, then times out");
+    }
+
+    void an_event_is_not_blamed_for_the_overload() {
+        for (const double time_s : {3, 6, 9}) {
+            Plan plan = plan_for("localhost", "0:0,12:200");
+            plan.events = {{time_s, "note"}};
+            VERIFY_CONTAINS(describe(analyse(with_queue(50).run(plan, 0))->events.at(0)), "no effect");
+        }
+    }
+
     void the_fit_finds_the_queue_and_the_burst() {
         VERIFY_NEAR(report_of(with_queue(150), "0:0,60:200")->simulations.front().parameters.queue, 150.0, 5);
         VERIFY_NEAR(report_of({.backends = {{64, 0.005}}, .limit_per_s = 100, .burst = 200}, "0:0,60:200")
@@ -173,12 +208,13 @@ private slots:
         Plan plan = plan_for("localhost", "0:50,40:50");
         plan.events = {{5, "harmless"}, {20, "freeze"}};
         const SharedReport report = analyse(SimulatedServer{.stall_at_s = 20, .stall_for_s = 3}.run(plan, 0));
-        QCOMPARE(describe(report->events.at(0)), "harmless at 5 s: no effect.");
+        QCOMPARE(describe(report->events.at(0)), "\"harmless\" at 5 s: no effect.");
         QCOMPARE(report->events.at(1).dip, 1.0);
         // 3 s frozen, and 150 waiting VUs drain at 50 a second.
         VERIFY_NEAR(report->events.at(1).recovery_s.value(), 6.0, 1);
         const SharedReport dead = analyse(SimulatedServer{.stall_at_s = 20, .stall_for_s = 300}.run(plan, 0));
         QVERIFY(!dead->events.at(1).recovery_s && !dead->verdict.breaking_point);
+        QCOMPARE(dead->wording.headline, "Nothing succeeded after 21 s");
     }
 
     void a_search_that_meets_its_ceiling_says_so() {

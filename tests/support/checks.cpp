@@ -37,7 +37,11 @@ bool accounts_for_every_vu(const Run& run) {
     const Schedule schedule(run.plan.profile, run.plan.arrivals, run.plan.seed);
     return each_second_adds_up && sent == totals.sent && ended == totals.sent &&
            totals.sent == totals.completed_here.ok() + totals.completed_here.failed() &&
-           totals.planned() == schedule.count_due_by(from_seconds(run.info.duration_s));
+           (run.plan.closed || totals.planned() == schedule.count_due_by(from_seconds(run.info.duration_s)));
+}
+
+QString shared_file(const QString& name) {
+    return KNEEPOINT_SOURCE "/../shared/" + name;
 }
 
 QByteArray read_file(const QString& path) {

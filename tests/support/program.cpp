@@ -11,13 +11,18 @@ QJsonValue Ended::json() const {
     return document.isObject() ? QJsonValue(document.object()) : QJsonValue::Undefined;
 }
 
-Program::Program(const QStringList& arguments) {
+QStringList program_path() {
+    return {KNEEPOINT_PROGRAM};
+}
+
+Program::Program(const QStringList& arguments, const QStringList& wrapper) {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
         environment.remove(name);
     }
     process_.setProcessEnvironment(environment);
-    process_.start(KNEEPOINT_PROGRAM, arguments);
+    const QStringList command = wrapper + program_path() + arguments;
+    process_.start(command.first(), command.mid(1));
     if (!process_.waitForStarted()) {
         qFatal("%s is not built.", KNEEPOINT_PROGRAM);
     }

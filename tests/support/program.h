@@ -3,6 +3,8 @@
 #include <QJsonObject>
 #include <QProcess>
 
+#include <csignal>
+
 namespace kneepoint::test {
 
 struct Ended {
@@ -14,10 +16,15 @@ struct Ended {
     QJsonValue json() const;
 };
 
+QStringList program_path();
+
 /// The built `kneepoint`, started with no display.
 class Program {
 public:
-    explicit Program(const QStringList& arguments);
+    /// `wrapper` is a command that gets the program and its arguments.
+    explicit Program(const QStringList& arguments, const QStringList& wrapper = {});
+
+    bool is_running() { return !process_.waitForFinished(0) && process_.state() != QProcess::NotRunning; }
 
     qint64 pid() const { return process_.processId(); }
     void signal(int number) const;

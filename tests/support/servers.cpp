@@ -1,5 +1,6 @@
 #include "tests/support/servers.h"
 
+#include "core/platform/system.h"
 #include "tests/support/checks.h"
 
 #include <QNetworkProxy>
@@ -31,6 +32,10 @@ quint16 free_port() {
     server.setProxy(QNetworkProxy::NoProxy);
     server.listen(QHostAddress::LocalHost);
     return server.serverPort();
+}
+
+bool has_ipv6_loopback() {
+    return QTcpServer().listen(QHostAddress::LocalHostIPv6);
 }
 
 void ServerProcess::start(const QString& program, const QStringList& arguments) {
@@ -69,34 +74,61 @@ Nginx::Nginx() {
         error_log stderr crit;
         events { worker_connections 16000; }
         http {
-            log_format brief '$status $connection $request_method $request_uri';
+            log_format brief '$status $connection $request_method $request_uri $server_protocol $ssl_session_reused $server_addr';
             access_log access.log brief;
             client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
             uwsgi_temp_path temp; scgi_temp_path temp;
             keepalive_requests 1000000000;
             limit_req_zone $server_port zone=port:1m rate=200r/s;
+            limit_req_zone $server_port zone=slow:1m rate=200r/s;
             server {
-                listen 127.0.0.1:%1 backlog=4096;
-                listen 127.0.0.1:%2 ssl backlog=4096;
+                listen 127.0.0.1:%1 backlog=16000;
+                listen 127.0.0.2:%1;
+                %7
+                listen 127.0.0.1:%2 ssl http2 backlog=4096;
+                listen 127.0.0.1:%5 http2;
                 ssl_certificate %3;
                 ssl_certificate_key %4;
+                ssl_protocols TLSv1.2 TLSv1.3;
+                ssl_client_certificate %3;
+                ssl_verify_client optional;
                 location / { return 200 "ok\n"; }
                 location /quiet { access_log off; return 200 "ok\n"; }
+                location /host { return 200 $http_host; }
+                location /members { if ($ssl_client_verify != SUCCESS) { return 403; } return 200 "ok\n"; }
                 location /small { client_max_body_size 50000; return 200 "ok\n"; }
                 location /limited { limit_req zone=port burst=5 nodelay; empty_gif; }
+                location ~ ^/to/(\d+) { proxy_pass http://127.0.0.1:$1/; client_body_buffer_size 2m; }
+            }
+            server {
+                listen 127.0.0.1:%6 http2;
+                http2_max_concurrent_streams 4;
+                keepalive_requests 25;
+                location / { return 200 "ok\n"; }
+                location /slow { limit_req zone=slow burst=1000; proxy_pass http://127.0.0.1:%1/quiet; }
             }
         })";
     put_file(file("nginx.conf"),
-             configuration.arg(port()).arg(tls_port_).arg(certificate(), file("key.pem")).toUtf8());
+             configuration.arg(port())
+                 .arg(tls_port_)
+                 .arg(certificate(), key())
+                 .arg(http2_port_)
+                 .arg(strict_port_)
+                 .arg(has_ipv6_loopback() ? QString("listen [::1]:%1;").arg(port()) : QString())
+                 .toUtf8());
+    // It inherits the limit on open files.
+    reserve_sockets(16'000);
     start(installed("nginx"), {"-p", file(""), "-e", "stderr", "-c", file("nginx.conf")});
 }
 
 QByteArrayList Nginx::take_log() {
     // nginx writes a line just after it has answered.
     QThread::msleep(100);
-    QByteArrayList lines = read_file(file("access.log")).split('\n');
-    lines.removeLast();
-    return lines.mid(std::exchange(lines_taken_, lines.size()));
+    QFile log(file("access.log"));
+    QByteArrayList lines =
+        (log.open(QIODevice::ReadOnly) && log.seek(bytes_taken_) ? log.readAll() : QByteArray()).split('\n');
+    bytes_taken_ = log.pos() - lines.takeLast().size();
+    return lines;
 }
 
 Haproxy::Haproxy(const QList<quint16>& backend_ports, int at_once) {

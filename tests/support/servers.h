@@ -6,6 +6,7 @@
 namespace kneepoint::test {
 
 quint16 free_port();
+bool has_ipv6_loopback();
 
 /// A server program on loopback, with a folder of its own. It ends with this object.
 class ServerProcess {
@@ -42,12 +43,24 @@ public:
         return QString("https://%1:%2/").arg(host).arg(tls_port_);
     }
     QString certificate() const { return file("cert.pem"); }
-    /// The lines logged since the last call: status, connection, method and target.
+    QString key() const { return file("key.pem"); }
+    QString http2_url(const QString& path = "/") const {
+        return QString("http://127.0.0.1:%1%2").arg(http2_port_).arg(path);
+    }
+    /// It allows 4 streams, and 25 requests on a connection.
+    QString strict_http2_url(const QString& path = "/") const {
+        return QString("http://127.0.0.1:%1%2").arg(strict_port_).arg(path);
+    }
+
+    enum Field { Status, Connection, Method, Target, Protocol, Resumed, Address };
+    /// The lines logged since the last call, with spaces between their fields.
     QByteArrayList take_log();
 
 private:
     quint16 tls_port_ = free_port();
-    qsizetype lines_taken_ = 0;
+    quint16 http2_port_ = free_port();
+    quint16 strict_port_ = free_port();
+    qint64 bytes_taken_ = 0;
 };
 
 /// Lets `at_once` requests through to each backend. The rest wait up to a second, and then get 503.

@@ -1,5 +1,6 @@
 #include "tests/support/simulated_server.h"
 
+#include "core/engine/arrivals.h"
 #include "core/metrics/collector.h"
 
 #include <queue>
@@ -24,7 +25,7 @@ public:
     void arrive(Nanos planned) {
         const double now_s = to_seconds(planned);
         advance(now_s + 1e-9);
-        ledger_.start(planned, planned);
+        ledger_.start(planned);
         const bool limited = std::isfinite(server_.limit_per_s);
         if (limited) {
             tokens_ = std::min(server_.burst,
@@ -41,6 +42,39 @@ public:
         } else {
             answer(planned, now_s, http_cause(503));
         }
+    }
+
+    /// Each user sends its next request once it has the last answer, and has thought.
+    void serve_users(const Plan& plan) {
+        const auto arrivals = make_closed_arrivals(plan.profile, {});
+        const Think think = plan.requests.front().think;
+        std::map<Nanos, std::int64_t> sent_by;
+        std::multimap<Nanos, std::int64_t> returning;
+        on_answer_ = [&](Nanos planned, Nanos at) {
+            returning.emplace(at + from_seconds(std::lerp(think.least_s, think.most_s, uniform())),
+                              sent_by.extract(planned).mapped());
+        };
+        for (Nanos last{-1};;) {
+            const Nanos due =
+                std::min(arrivals->next_due(), returning.empty() ? Nanos::max() : returning.begin()->first);
+            if (!busy_.empty() && busy_.top().first <= to_seconds(due)) {
+                advance(busy_.top().first);
+                continue;
+            }
+            if (due >= from_seconds(plan.profile.duration_s())) {
+                break;
+            }
+            const bool is_new = due == arrivals->next_due();
+            const std::int64_t user =
+                is_new ? arrivals->take_next() : returning.extract(returning.begin()).mapped();
+            if (is_new || arrivals->stays(user, due)) {
+                // A request is known by its time, so no two share one.
+                last = std::max(due, last + Nanos(1));
+                sent_by[last] = user;
+                arrive(last);
+            }
+        }
+        on_answer_ = {};
     }
 
     Batch finish() {
@@ -83,8 +117,12 @@ private:
         const double latency_s =
             at_s - to_seconds(planned) + server_.network_s + server_.network_jitter_s * (2 * uniform() - 1);
         const Nanos latency = from_seconds(std::min(latency_s, timeout_s_));
-        ledger_.end(planned, planned + latency, latency_s > timeout_s_ ? Cause::Timeout : failure, latency);
+        ledger_.end(planned, planned + latency, latency_s > timeout_s_ ? Cause::Timeout : failure,
+                    {.wait = latency});
         last_answer_ = std::max(last_answer_, planned + latency);
+        if (on_answer_) {
+            on_answer_(planned, planned + latency);
+        }
     }
 
     double draw_work() {
@@ -113,6 +151,7 @@ private:
     double tokens_;
     double refilled_s_ = 0;
     Nanos last_answer_{};
+    std::function<void(Nanos planned, Nanos at)> on_answer_;
 };
 
 } // namespace
@@ -128,7 +167,10 @@ double SimulatedServer::capacity() const {
 Run SimulatedServer::run(const Plan& plan, std::uint64_t seed) const {
     Simulator simulator(*this, plan.timeout_s, seed);
     const Schedule schedule(plan.profile, plan.arrivals, seed);
-    for (std::int64_t i = 0; i < schedule.size(); ++i) {
+    if (plan.closed) {
+        simulator.serve_users(plan);
+    }
+    for (std::int64_t i = 0; !plan.closed && i < schedule.size(); ++i) {
         simulator.arrive(schedule.due(i));
     }
     Collector collector(1);

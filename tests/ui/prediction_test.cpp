@@ -50,7 +50,7 @@ private slots:
     }
 
     void the_models_page_ranks_switches_and_asks_what_if() {
-        user->press(Qt::CTRL | Qt::Key_3);
+        user->press(Qt::CTRL | Qt::Key_5);
         auto* ranking = user->find<QTableWidget>("ranking");
         QCOMPARE(ranking->rowCount(), 7);
         QCOMPARE(ranking->item(0, 0)->text(), "queue");
@@ -86,7 +86,7 @@ private slots:
     }
 
     void the_linearity_page_shows_each_property_with_its_sentence() {
-        user->press(Qt::CTRL | Qt::Key_4);
+        user->press(Qt::CTRL | Qt::Key_6);
         user->type("linearity_seconds", "2");
         user->click("test_linearity");
         QVERIFY(user->wait_until_idle());
@@ -112,11 +112,11 @@ private slots:
         user->click("run");
         QVERIFY(user->wait_until_idle());
         QVERIFY(QFile::exists(user->file("it ran")));
-        VERIFY_CONTAINS(user->text_of("detail"), "touch at 1 s");
+        VERIFY_CONTAINS(user->text_of("detail"), "\"touch\" at 1 s");
     }
 
     void the_curve_can_set_the_body_size() {
-        QTest::keyClick(user->find("unit"), Qt::Key_Down);
+        QTest::keyClick(user->find("unit"), Qt::Key_End);
         user->type("peak", "3MB");
         user->type("steady_rate", "20");
         QCOMPARE(user->plan().body_bytes.value().peak(), 3e6);

@@ -155,7 +155,7 @@ private slots:
         QVERIFY(user->find("try_once")->hasFocus());
         VERIFY_CONTAINS(user->text_of("answer_status"), "200 OK");
         VERIFY_CONTAINS(user->find<QPlainTextEdit>("answer")->toPlainText(), "Server: nginx");
-        QVERIFY(nginx.take_log().join().endsWith("POST /once"));
+        QVERIFY(nginx.take_log().join().contains("POST /once "));
     }
 
     void faults_show_beside_their_fields_and_nothing_runs() {

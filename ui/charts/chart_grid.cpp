@@ -70,23 +70,44 @@ void ChartGrid::add_cell() {
     connect(card, &QWidget::customContextMenuRequested, this, [this, card, plot](QPoint position) {
         emit menu_asked(plot->spec().name, card->mapToGlobal(position));
     });
-    connect(plot, &TimePlot::range_asked, this, &ChartGrid::set_range);
-    connect(plot, &TimePlot::cursor_moved, this, [this](std::optional<double> time_s) {
-        for (const Cell& cell : cells_) {
-            cell.plot->set_cursor(time_s);
+    connect(plot, &TimePlot::range_asked, this, [this, plot](std::optional<TimeRange> range) {
+        if (plot->spec().is_over_time()) {
+            set_range(range);
         }
     });
-    const auto index = static_cast<int>(cells_.size());
-    grid_->addWidget(card, index / columns, index % columns);
-    grid_->setRowStretch(index / columns, 1);
-    grid_->setColumnStretch(index % columns, 1);
+    connect(plot, &TimePlot::cursor_moved, this, [this, plot](std::optional<double> time_s) {
+        for (const Cell& cell : cells_) {
+            cell.plot->set_cursor(plot->spec().is_over_time() ? time_s : std::nullopt);
+        }
+    });
+    card->setParent(this);
     cells_.push_back({card, heading, plot});
+}
+
+void ChartGrid::arrange() {
+    arranged_ = charts_.size();
+    const auto count = static_cast<int>(arranged_);
+    for (int index = 0; index < std::ssize(cells_); ++index) {
+        grid_->removeWidget(cells_[index].card);
+        grid_->setRowStretch(index / columns, index / columns * columns < (count == 5 ? 4 : count) ? 1 : 0);
+        if (count == 5 && index == 4) {
+            grid_->addWidget(cells_[index].card, 0, columns, 2, 1);
+        } else if (index < count) {
+            grid_->addWidget(cells_[index].card, index / columns, index % columns);
+        }
+    }
+    for (int column = 0; column <= columns; ++column) {
+        grid_->setColumnStretch(column, column < (count == 5 ? 3 : std::min(count, columns)) ? 1 : 0);
+    }
 }
 
 void ChartGrid::set_charts(std::vector<ChartSpec> charts) {
     charts_ = std::move(charts);
     while (cells_.size() < charts_.size()) {
         add_cell();
+    }
+    if (arranged_ != charts_.size()) {
+        arrange();
     }
     set_range(zoom_);
 }
@@ -104,7 +125,7 @@ void ChartGrid::set_range(std::optional<TimeRange> range) {
 std::vector<ChartSpec> ChartGrid::shown_charts() const {
     std::vector<ChartSpec> shown = charts_;
     for (ChartSpec& chart : shown) {
-        chart.time = zoom_.value_or(chart.time);
+        chart.time = chart.is_over_time() ? zoom_.value_or(chart.time) : chart.time;
         for (Curve& curve : chart.curves) {
             curve.hidden = hidden_labels_.contains(curve.label);
         }
@@ -130,7 +151,9 @@ void ChartGrid::refresh() {
 
 /// Charts in one row get headings of one height, so that their axes line up.
 void ChartGrid::fit_headings() {
-    const int heading_width = (width() - spacing) / columns - 2 * padding - 3;
+    const int heading_width =
+        (width() + spacing) / (arranged_ == 5 ? 3 : std::clamp(static_cast<int>(arranged_), 1, columns)) -
+        spacing - 2 * padding - 3;
     for (std::size_t first = 0; first < cells_.size(); first += columns) {
         const auto line =
             std::span(cells_).subspan(first, std::min<std::size_t>(columns, cells_.size() - first));

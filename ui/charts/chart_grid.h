@@ -11,7 +11,8 @@ namespace kneepoint {
 
 class TimePlot;
 
-/// Charts in cards, two to a row, with one zoom and one cursor. A click on a legend entry hides its curves.
+/// Charts in cards, two to a row or a fifth beside four, with one zoom and one cursor. A click on a legend
+/// entry hides its curves.
 class ChartGrid : public QWidget {
     Q_OBJECT
 
@@ -35,12 +36,14 @@ private:
 
     void add_cell();
     void refresh();
+    void arrange();
     void fit_headings();
     void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* event) override;
 
     QGridLayout* grid_;
     std::vector<Cell> cells_;
+    std::size_t arranged_ = 0;
     std::vector<ChartSpec> charts_;
     std::optional<TimeRange> zoom_;
     QSet<QString> hidden_labels_;

@@ -91,6 +91,10 @@ void ChartHeading::paint(QPainter& painter) const {
         painter.setPen(QPen(curve->hidden ? colour::border : curve->colour, std::min(2.0, curve->width),
                             curve->stroke, Qt::FlatCap));
         painter.drawLine(left, place.top() + 11, left + swatch_width - 5, place.top() + 11);
+        if (curve->stroke == Qt::NoPen) {
+            painter.setBrush(curve->hidden ? colour::border : curve->colour);
+            painter.drawEllipse(QPoint(left + swatch_width - 10, place.top() + 11), 3, 3);
+        }
         painter.setPen(curve->hidden ? colour::control_border : colour::muted);
         painter.drawText(left + swatch_width, place.top() + baseline, curve->label);
     }

@@ -17,6 +17,28 @@ QList<QPointF> cut_to(const QList<QPointF>& points, TimeRange range) {
     return kept;
 }
 
+QList<QPointF> thinned(const QList<QPointF>& points, TimeRange range, int columns) {
+    const auto first = std::ranges::lower_bound(points, range.from_s, {}, &QPointF::x);
+    const auto last = std::ranges::upper_bound(points, range.to_s, {}, &QPointF::x);
+    const qsizetype stride = (last - first) / columns;
+    if (stride <= 2) {
+        return cut_to(points, range);
+    }
+    QList<QPointF> kept;
+    kept.reserve(3 * qsizetype{columns});
+    for (auto begin = first; begin != last;) {
+        const auto end = begin + std::min(stride, last - begin);
+        QPointF low = *begin;
+        QPointF high = *begin;
+        for (; begin != end; ++begin) {
+            low = begin->y() < low.y() || std::isnan(low.y()) ? *begin : low;
+            high = begin->y() > high.y() || std::isnan(high.y()) ? *begin : high;
+        }
+        kept << (low.x() < high.x() ? low : high) << (low.x() < high.x() ? high : low);
+    }
+    return kept;
+}
+
 std::optional<double> value_at(const QList<QPointF>& points, double time_s) {
     const auto next = std::ranges::lower_bound(points, time_s, {}, &QPointF::x);
     if (next == points.end() || (next == points.begin() && next->x() > time_s)) {

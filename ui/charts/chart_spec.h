@@ -24,6 +24,7 @@ struct Curve {
     QColor colour;
     /// x is seconds, and never falls. A y that is NaN leaves a gap.
     QList<QPointF> points;
+    /// With no pen, the points are drawn as dots.
     Qt::PenStyle stroke = Qt::SolidLine;
     double width = 2;
     bool filled = false;
@@ -59,10 +60,17 @@ struct ChartSpec {
     QString note;
     /// The time that one point stands for.
     double step_s = 1;
+    /// Set where x is not time. `time` is then the range of x, and the chart shares no zoom and no cursor.
+    QString x_unit;
+
+    bool is_over_time() const { return x_unit.isEmpty(); }
 };
 
 /// The part of a curve within `range`, cut exactly at its edges.
 QList<QPointF> cut_to(const QList<QPointF>& points, TimeRange range);
+
+/// The same, thinned to the lowest and the highest point of each of about `columns` stretches. Gaps stay.
+QList<QPointF> thinned(const QList<QPointF>& points, TimeRange range, int columns);
 
 /// On the line between its neighbours. Nothing in a gap or outside the curve.
 std::optional<double> value_at(const QList<QPointF>& points, double time_s);

@@ -11,6 +11,7 @@ namespace {
 /// Wide or dashed pens take far longer to draw, which tells on a long run.
 constexpr qsizetype most_points_for_wide_pens = 400;
 constexpr int side_margin = 44;
+constexpr int most_columns = 600;
 
 /// Short enough for one margin, so that the time axes of all charts line up.
 QString axis_number(double value) {
@@ -33,6 +34,20 @@ class TimeTicker final : public QCPAxisTickerTime {
     }
 
     double step_s_ = 1;
+};
+
+class UnitTicker final : public QCPAxisTicker {
+public:
+    explicit UnitTicker(QString unit) : unit_(std::move(unit)) {}
+
+private:
+    double getTickStep(const QCPRange& range) override { return round_step(1.5 * range.size() / mTickCount); }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
+        return axis_number(tick) + (tick == 0 ? QString() : ' ' + unit_);
+    }
+
+    QString unit_;
 };
 
 class ValueTicker final : public QCPAxisTicker {
@@ -77,7 +92,7 @@ public:
             axis->grid()->setZeroLinePen(QPen(colour::control_border));
             axis->grid()->setVisible(axis == yAxis);
         }
-        xAxis->setTicker(QSharedPointer<TimeTicker>::create());
+
         yAxis->setTicker(QSharedPointer<ValueTicker>::create(false));
         yAxis2->setTicker(QSharedPointer<ValueTicker>::create(true));
     }
@@ -85,6 +100,8 @@ public:
     void load(const ChartSpec& spec) {
         clearGraphs();
         clearItems();
+        xAxis->setTicker(spec.is_over_time() ? QSharedPointer<QCPAxisTicker>(new TimeTicker)
+                                             : QSharedPointer<QCPAxisTicker>(new UnitTicker(spec.x_unit)));
         dashed_curves_ = 0;
         QCPRange values(0, 0);
         bool has_shares = false;
@@ -143,7 +160,7 @@ private:
 
     void add_curve(const Curve& curve, TimeRange time, QCPRange& values) {
         // Qt's SVG writer does not clip, so the data is cut instead.
-        const QList<QPointF> points = cut_to(curve.points, time);
+        const QList<QPointF> points = thinned(curve.points, time, most_columns);
         QVector<QCPGraphData> line;
         QVector<QCPGraphData> lone;
         line.reserve(points.size());
@@ -155,7 +172,7 @@ private:
             if (!is_gap(i) && !curve.is_share) {
                 values.expand(points[i].y());
             }
-            if (!is_gap(i) && is_gap(i - 1) && is_gap(i + 1)) {
+            if (!is_gap(i) && (curve.stroke == Qt::NoPen || (is_gap(i - 1) && is_gap(i + 1)))) {
                 lone.append(line.last());
             }
         }
@@ -175,7 +192,8 @@ private:
             QCPGraph* dots = addGraph(xAxis, value_axis);
             dots->data()->set(lone, true);
             dots->setLineStyle(QCPGraph::lsNone);
-            dots->setScatterStyle({QCPScatterStyle::ssDisc, curve.colour, 4});
+            dots->setScatterStyle(
+                {QCPScatterStyle::ssDisc, curve.colour, curve.stroke == Qt::NoPen ? 6.0 : 4.0});
         }
     }
 
@@ -211,7 +229,7 @@ private:
 };
 
 Plot::Plot() : canvas_(new Canvas(*this)) {
-    setMinimumSize(240, 80);
+    setMinimumSize(200, 90);
     setMouseTracking(true);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }

@@ -27,7 +27,7 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
                 .basis = Scene::Basis::Fitted,
                 .wording = report->wording,
                 .figures = headline_figures(report->run)};
-    if (const auto& point = report->verdict.breaking_point) {
+    if (const auto& point = report->verdict.breaking_point; report->best_model() != nullptr) {
         scene.simulations = choice.pick(report->simulations);
         scene.capacity = point->value;
     }
@@ -64,6 +64,13 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
                          QObject::tr("Press Run to find the size at which the server breaks. The body is "
                                      "padded where it says %1, or else at its end.")
                              .arg(filler_mark)};
+        return scene;
+    }
+    if (plan.closed) {
+        scene.wording = {QObject::tr("The curve sets the number of concurrent users"),
+                         QObject::tr("Each starts a VU when its last has ended, after the think time on the "
+                                     "Requests page. Press Run to find the peak throughput. A slow server "
+                                     "slows its users, so this hides waiting that a rate would show.")};
         return scene;
     }
     // Only what is drawn is simulated, since this happens at every move of the mouse.

@@ -1,6 +1,7 @@
 #include "ui/charts/scene_charts.h"
 
 #include "core/base/format.h"
+#include "ui/charts/detail_charts.h"
 #include "ui/theme.h"
 
 #include <QObject>
@@ -122,9 +123,13 @@ ChartSpec load_chart(const Scene& scene) {
                 .unit = QObject::tr("bytes, at %1 VU/s").arg(format_number(scene.plan.profile.peak())),
                 .curves = {{QObject::tr("size"), colour::blue, outline_of(*sizes)}}};
     }
-    ChartSpec chart{.title = QObject::tr("Load"), .unit = QObject::tr("VU/s")};
-    chart.curves.push_back(
-        {QObject::tr("planned"), colour::muted, outline_of(scene.plan.profile), Qt::DashLine, 1.2});
+    ChartSpec chart{.title = QObject::tr("Load"),
+                    .unit = QObject::tr("VU/s"),
+                    .placeholder = QObject::tr("What the users send appears here.")};
+    if (!scene.plan.closed) {
+        chart.curves.push_back(
+            {QObject::tr("planned"), colour::muted, outline_of(scene.plan.profile), Qt::DashLine, 1.2});
+    }
     if (scene.report) {
         const Measured run(scene.report->run);
         chart.curves.push_back({QObject::tr("sent"), colour::blue,
@@ -244,19 +249,22 @@ ChartSpec latency_chart(const Scene& scene) {
     return chart;
 }
 
+} // namespace
+
 std::vector<Marker> markers_of(const Scene& scene) {
     std::vector<Marker> markers = event_markers(scene.plan);
     if (scene.unknown_from_s) {
         markers.push_back({*scene.unknown_from_s, QObject::tr("not known from here"), colour::muted});
     }
-    if (!scene.report) {
+    if (!scene.report || scene.basis == Scene::Basis::WhatIf) {
         if (const auto time_s = scene.plan.profile.first_time_at_least(scene.capacity.value_or(INFINITY))) {
             markers.push_back({*time_s, QObject::tr("capacity"), colour::amber});
         }
         return markers;
     }
     if (const auto& time_s = scene.report->verdict.time_s) {
-        markers.push_back({*time_s, QObject::tr("breaking point"), colour::vermilion});
+        markers.push_back({*time_s, scene.plan.closed ? QObject::tr("peak") : QObject::tr("breaking point"),
+                           colour::vermilion});
     }
     if (const RunInfo& info = scene.report->run.info; info.state != RunState::Finished) {
         markers.push_back({info.state == RunState::Running ? info.observed_s : info.duration_s,
@@ -267,14 +275,11 @@ std::vector<Marker> markers_of(const Scene& scene) {
     return markers;
 }
 
-} // namespace
-
 QStringList chart_names() {
     return {"load", "throughput", "errors", "latency"};
 }
 
-std::vector<ChartSpec> charts_of(const Scene& scene) {
-    std::vector charts{load_chart(scene), throughput_chart(scene), errors_chart(scene), latency_chart(scene)};
+TimeRange time_range_of(const Scene& scene) {
     double end_s = scene.plan.profile.duration_s();
     if (scene.report) {
         const RunInfo& info = scene.report->run.info;
@@ -283,13 +288,21 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
     if (!scene.simulations.empty() && (!scene.report || scene.basis == Scene::Basis::WhatIf)) {
         end_s = std::max(end_s, end_of_answers_s(scene.simulations.front()));
     }
+    return {0, std::max(1.0, end_s)};
+}
+
+std::vector<ChartSpec> charts_of(const Scene& scene) {
+    std::vector charts{load_chart(scene), throughput_chart(scene), errors_chart(scene), latency_chart(scene)};
     for (std::size_t i = 0; i < charts.size(); ++i) {
         if (scene.report && scene.report->run.info.state == RunState::Running) {
             charts[i].placeholder = QObject::tr("Waiting for the first answers…");
         }
         charts[i].name = chart_names().at(static_cast<qsizetype>(i));
-        charts[i].time = {0, std::max(1.0, end_s)};
+        charts[i].time = time_range_of(scene);
         charts[i].markers = markers_of(scene);
+    }
+    if (scene.plan.closed) {
+        charts.push_back(scalability_chart(scene));
     }
     return charts;
 }

@@ -9,8 +9,9 @@
 namespace kneepoint {
 
 void TimePlot::set_cursor(std::optional<double> time_s) {
-    cursor_s_ =
-        time_s ? std::optional((std::floor(*time_s / spec().step_s) + 0.5) * spec().step_s) : std::nullopt;
+    cursor_s_ = time_s && spec().is_over_time()
+                    ? std::optional((std::floor(*time_s / spec().step_s) + 0.5) * spec().step_s)
+                    : std::nullopt;
     update_overlay();
 }
 

@@ -4,6 +4,7 @@
 #include "core/plan/shapes.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/editor/event_dialog.h"
+#include "ui/editor/level_bar.h"
 #include "ui/editor/point_table.h"
 #include "ui/editor/profile_editor.h"
 #include "ui/state/workspace.h"
@@ -34,7 +35,7 @@ EditorCard::EditorCard(Workspace& workspace)
       capacity_(
           named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "capacity", tr("Assumed capacity"))),
       rate_(named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "steady_rate", tr("Steady rate"))),
-      unit_(named(new QComboBox, "unit", tr("What the curve sets"))) {
+      unit_(named(new QComboBox, "unit", tr("What the curve sets"))), level_bar_(new LevelBar(workspace)) {
     set_role(*this, "card");
     totals_->setObjectName("totals");
     totals_->setMinimumWidth(1);
@@ -42,10 +43,12 @@ EditorCard::EditorCard(Workspace& workspace)
     locked_during_run_ = {make_tools(), make_settings(), make_table()};
     QBoxLayout* top =
         row({12, make_label(tr("Load profile"), "title"), 8, locked_during_run_[0], Spacer(), totals_});
-    setLayout(
-        row({{column({top, {editor_, 1}, row({12, locked_during_run_[1]}), row({12, {fault_, 1}})}, 2), 1},
-             locked_during_run_[2]},
-            12));
+    setLayout(row(
+        {{column({top, {editor_, 1}, row({12, locked_during_run_[1], level_bar_}, 0), row({12, {fault_, 1}})},
+                 2),
+          1},
+         locked_during_run_[2]},
+        12));
     layout()->setContentsMargins(2, 8, 10, 6);
 
     connect(editor_, &ProfileEditor::previewed, &workspace_.document(), &Document::preview);
@@ -53,6 +56,7 @@ EditorCard::EditorCard(Workspace& workspace)
     connect(editor_, &ProfileEditor::selected, table_, &PointTable::select);
     connect(editor_, &ProfileEditor::capacity_dragged, &workspace_, &Workspace::assume_capacity);
     connect(editor_, &ProfileEditor::event_asked, this, &EditorCard::ask_event, Qt::QueuedConnection);
+    connect(editor_, &ProfileEditor::level_asked, &workspace_, &Workspace::set_hand_level);
     connect(table_, &PointTable::edited, this, &EditorCard::set_profile);
     connect(table_, &PointTable::selected, editor_, &ProfileEditor::select);
     connect(table_, &PointTable::refused, this,
@@ -87,10 +91,10 @@ QWidget* EditorCard::make_tools() {
         });
         layout->addWidget(stamp);
     }
-    unit_->addItems({tr("VU/s"), tr("Body size")});
-    unit_->setToolTip(
-        tr("Whether the curve sets the rate, or the size of the request's body at a steady rate."));
-    connect(unit_, &QComboBox::activated, this, [this](int index) { set_unit(index == 1); });
+    unit_->addItems({tr("VU/s"), tr("Users"), tr("Body size")});
+    unit_->setToolTip(tr("What the curve sets: the rate, the concurrent users, or the size of the request's "
+                         "body at a steady rate."));
+    connect(unit_, &QComboBox::activated, this, [this](int index) { set_unit(static_cast<Unit>(index)); });
     layout->addSpacing(12);
     layout->addWidget(unit_);
     return holding(layout);
@@ -154,14 +158,16 @@ void EditorCard::set_profile(const Profile& profile, const QString& name) {
                                [&](Plan& plan) { set_drawn_profile(plan, profile, steady_rate(plan)); });
 }
 
-void EditorCard::set_unit(bool in_bytes) {
+void EditorCard::set_unit(Unit unit) {
     workspace_.document().edit(tr("Change the unit"), [&](Plan& plan) {
-        if (in_bytes == plan.body_bytes.has_value()) {
+        if (unit == unit_of(plan)) {
             return;
         }
+        const bool in_bytes = unit == Unit::Bytes;
+        plan.closed = unit == Unit::Users;
         // The shape stays. Its levels would be absurd in the other unit, so they start from a modest peak.
         const Profile& shape = drawn_profile(plan);
-        const double peak = in_bytes ? 2'000'000 : 100;
+        const double peak = in_bytes ? 2'000'000 : plan.closed ? 30 : 100;
         set_drawn_profile(plan, shape.scaled(1, shape.peak() > 0 ? peak / shape.peak() : 1),
                           in_bytes ? std::optional(50.0) : std::nullopt);
         if (in_bytes && std::ranges::none_of(plan.requests, takes_body)) {
@@ -182,17 +188,23 @@ void EditorCard::refresh() {
     const std::optional<double> expected = workspace_.document().plan().expected_rate;
     const bool in_bytes = scene.plan.body_bytes.has_value();
     const Profile& curve = drawn_profile(scene.plan);
-    const QString unit = in_bytes ? tr("bytes") : tr("VU/s");
-    ProfileEditor::View view{
-        .profile = curve, .unit = unit, .events = event_markers(scene.plan), .locked = workspace_.is_busy()};
+    const QString unit = label_of(unit_of(scene.plan));
+    ProfileEditor::View view{.profile = curve,
+                             .unit = unit,
+                             .events = event_markers(scene.plan),
+                             .locked = workspace_.is_busy(),
+                             .steerable = workspace_.can_steer()};
     if (scene.report && scene.report->verdict.breaking_size) {
         view.capacity = {scene.report->verdict.breaking_size->value, tr("breaking point"), colour::vermilion};
+    } else if (scene.plan.closed && scene.report && scene.report->verdict.breaking_point) {
+        view.capacity = {scene.report->verdict.scalability->knee->users, tr("stops growing at"),
+                         colour::vermilion};
     } else if (scene.capacity) {
         const bool measured = scene.basis != Scene::Basis::Assumed;
         view.capacity = {*scene.capacity, measured ? tr("breaking point") : tr("assumed capacity"),
                          measured ? colour::vermilion : colour::amber, !scene.report};
     }
-    if (expected && !in_bytes) {
+    if (expected && unit_of(scene.plan) == Unit::Rate) {
         view.expected = {*expected, tr("expected load"), colour::muted};
     }
     if (scene.report && view.locked) {
@@ -201,10 +213,13 @@ void EditorCard::refresh() {
     for (QWidget* widget : locked_during_run_) {
         widget->setEnabled(!view.locked);
     }
+    locked_during_run_[1]->setVisible(!view.steerable);
+    level_bar_->setVisible(view.steerable);
     editor_->set_view(std::move(view));
     table_->set_profile(curve, unit);
-    totals_->setText(describe_load(scene.plan));
-    unit_->setCurrentIndex(in_bytes ? 1 : 0);
+    // The length and the peak have their own fields.
+    totals_->setText(describe_load(scene.plan).section(" · ", -1));
+    unit_->setCurrentIndex(static_cast<int>(unit_of(scene.plan)));
     length_->show_value(curve.duration_s());
     if (peak_->suffix() != ' ' + unit) {
         peak_->setSuffix(' ' + unit);
@@ -214,10 +229,11 @@ void EditorCard::refresh() {
     rate_->show_value(steady_rate(scene.plan));
     rate_->parentWidget()->setVisible(in_bytes);
     expected_->parentWidget()->setVisible(!in_bytes);
-    capacity_->parentWidget()->setVisible(!in_bytes && scene.basis == Scene::Basis::Assumed);
+    capacity_->parentWidget()->setVisible(unit_of(scene.plan) == Unit::Rate &&
+                                          scene.basis == Scene::Basis::Assumed);
     expected_->show_value(expected);
     capacity_->show_value(workspace_.assumed_capacity());
-    const Result<> has_load = check_has_load(scene.plan.profile);
+    const Result<> has_load = check_load(scene.plan);
     show_text(*fault_, has_load ? QString() : has_load.error().message);
 }
 

@@ -14,6 +14,7 @@ class PointTable;
 class Profile;
 class ProfileEditor;
 class Workspace;
+enum class Unit;
 
 /// The profile editor with its tools, shapes, table and exact settings.
 class EditorCard : public QFrame {
@@ -27,7 +28,7 @@ private:
     QWidget* make_settings();
     QWidget* make_table();
     void set_profile(const Profile& profile, const QString& name);
-    void set_unit(bool in_bytes);
+    void set_unit(Unit unit);
     void ask_event(std::optional<std::size_t> index, double time_s);
     void refresh();
 
@@ -42,6 +43,7 @@ private:
     NumberBox* capacity_;
     NumberBox* rate_;
     QComboBox* unit_;
+    QWidget* level_bar_;
     std::vector<QWidget*> locked_during_run_;
 };
 

@@ -131,6 +131,9 @@ bool ProfileEditor::is_on_capacity(QPointF pixel) const {
 
 void ProfileEditor::mousePressEvent(QMouseEvent* event) {
     const QPointF pixel = event->position();
+    if (view_.steerable && event->button() == Qt::LeftButton && area().contains(event->pos())) {
+        emit level_asked(scale().round(point_at(pixel), snaps(event->modifiers())).level);
+    }
     if (view_.locked || event->button() != Qt::LeftButton) {
         return;
     }
@@ -180,7 +183,7 @@ void ProfileEditor::mouseMoveEvent(QMouseEvent* event) {
             emit previewed(gesture_->result());
         }
     } else if (view_.locked) {
-        unsetCursor();
+        setCursor(view_.steerable ? Qt::PointingHandCursor : Qt::ArrowCursor);
     } else {
         setCursor(event_at(pixel)         ? Qt::PointingHandCursor
                   : is_on_capacity(pixel) ? Qt::SizeVerCursor
@@ -285,6 +288,11 @@ void ProfileEditor::paint_overlay(QPainter& painter) {
     }
     if (view_.capacity) {
         paint_level(painter, *view_.capacity, Qt::AlignLeft);
+    }
+    if (view_.steerable && hover_ && area().contains(hover_->toPoint())) {
+        const double level =
+            scale().round(point_at(*hover_), snaps(QGuiApplication::keyboardModifiers())).level;
+        paint_level(painter, {level, tr("click to hold"), colour::blue}, Qt::AlignHCenter);
     }
     if (view_.locked) {
         return;

@@ -29,6 +29,8 @@ public:
         std::vector<Marker> events;
         std::optional<double> now_s;
         bool locked = false;
+        /// While it is locked, a click asks for that level.
+        bool steerable = false;
     };
 
     ProfileEditor();
@@ -44,6 +46,7 @@ signals:
     void edited(const Profile& profile, const QString& name);
     void selected(std::size_t index);
     void capacity_dragged(double level);
+    void level_asked(double level);
     /// To change the event at `index`, or with none to add one at `time_s`.
     void event_asked(std::optional<std::size_t> index, double time_s);
 

@@ -42,7 +42,8 @@ LinearityPage::LinearityPage(Workspace& workspace)
 Wording LinearityPage::wording() const {
     const Linearity& result = workspace_.linearity();
     if (!result.wording.headline.isEmpty()) {
-        return result.wording;
+        return {result.wording.headline,
+                tr("%1 Measured on %2").arg(result.wording.detail, workspace_.linearity_target())};
     }
     if (workspace_.experiment()) {
         return {tr("Testing up to %1 VU/s…").arg(format_number(result.options.rate)),

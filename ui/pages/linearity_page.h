@@ -1,9 +1,7 @@
 #pragma once
 
 #include "core/experiments/linearity.h"
-#include "ui/export/picture.h"
-
-#include <QWidget>
+#include "ui/pages/chart_page.h"
 
 namespace kneepoint {
 
@@ -13,14 +11,13 @@ class VerdictBanner;
 class Workspace;
 
 /// Asks for the linearity experiment, and shows its probes.
-class LinearityPage : public QWidget {
+class LinearityPage : public ChartPage {
     Q_OBJECT
 
 public:
     explicit LinearityPage(Workspace& workspace);
 
-    ChartGrid& charts() { return *charts_; }
-    Sheet sheet() const;
+    Sheet sheet() const override;
 
 signals:
     void test_asked(const LinearityOptions& options);

@@ -10,7 +10,6 @@
 #include "ui/widgets.h"
 
 #include <QHeaderView>
-#include <QScrollArea>
 #include <QSlider>
 #include <QTableWidget>
 
@@ -34,24 +33,21 @@ ModelsPage::ModelsPage(Workspace& workspace)
       charts_(new ChartGrid) {
     content_->setLayout(column({row({{make_ranking(), 1}, make_sliders()}), {charts_, 1}}));
     content_->layout()->setContentsMargins(0, 0, 4, 0);
-    auto* scroll = new QScrollArea;
-    scroll->setWidgetResizable(true);
-    scroll->setWidget(content_);
-    charts_->setMinimumHeight(600);
-    setLayout(column({banner_, {scroll, 1}}));
+
+    setLayout(column({banner_, {make_scroller(content_), 1}}));
     connect(&workspace_, &Workspace::changed, this, &ModelsPage::refresh);
 }
 
 QWidget* ModelsPage::make_ranking() {
-    ranking_->setHorizontalHeaderLabels({tr("Model"), tr("Rank"), tr("What it says of this server"),
-                                         tr("Throughput off by"), tr("Latency off by")});
+    ranking_->setHorizontalHeaderLabels(
+        {tr("Model"), tr("Rank"), tr("What it says of this server"), tr("Ok/s off"), tr("p50 off")});
     ranking_->horizontalHeaderItem(ThroughputError)
         ->setToolTip(tr("The root mean square of its residuals, as a share of the breaking point."));
     ranking_->horizontalHeaderItem(LatencyError)
         ->setToolTip(tr("The mean relative error of each second's p50."));
     ranking_->horizontalHeaderItem(Rank)->setToolTip(
         tr("By fit, with a charge for each parameter. Linear models fit a ramp by construction, and do not "
-           "compete."));
+           "compete; nor does one of whose kind the run shows no sign."));
     ranking_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     ranking_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     ranking_->horizontalHeader()->setSectionResizeMode(Description, QHeaderView::Stretch);
@@ -108,7 +104,10 @@ void ModelsPage::fill_ranking(const Report& report) {
     for (const Simulation& each : report.simulations) {
         const QString none = "–";
         const QStringList cells{
-            each.model->title, each.model->is_lti ? tr("linear") : QString::number(line + 1),
+            each.model->title,
+            each.model->is_lti ? tr("linear")
+            : each.ruled_out   ? tr("no sign")
+                               : QString::number(line + 1),
             each.model->describe(each.parameters),
             each.score ? format_percent(each.score->throughput_error) : none,
             each.score && each.score->latency_error ? format_percent(*each.score->latency_error) : none};
@@ -136,7 +135,7 @@ Scene ModelsPage::scene_to_show() const {
     scene.figures.clear();
     const WhatIf change{factors_[0].value(), factors_[1].value(), factors_[2].value()};
     const double load = factors_[3].value();
-    if (change == WhatIf() && load == 1) {
+    if ((change == WhatIf() && load == 1) || !predictor_of(*report)) {
         return scene;
     }
     scene.plan.profile = scene.plan.profile.cut_at(best.duration_s).scaled(1, load);
@@ -144,6 +143,7 @@ Scene ModelsPage::scene_to_show() const {
     const Prediction prediction = predict(predictor, scene.plan.profile, scene.plan.timeout_s);
     scene.simulations = workspace_.model_choice().pick(prediction.simulations);
     scene.basis = Scene::Basis::WhatIf;
+    scene.capacity = predictor.capacity();
     scene.wording = word_prediction(predictor, prediction);
     scene.figures = headline_figures(report->run);
     scene.figures = {{scene.figures[2].value, tr("failed as run")},
@@ -158,6 +158,8 @@ void ModelsPage::refresh() {
     const SharedReport& report = workspace_.chosen_run();
     const bool fitted = report && report->best_model() != nullptr;
     content_->setVisible(fitted);
+    charts_->setMinimumHeight(fitted ? 600 : 0);
+    factors_.front().slider->parentWidget()->setEnabled(fitted && predictor_of(*report));
     const bool another_run = std::exchange(shown_path_, workspace_.run_path()) != workspace_.run_path();
     for (const Factor& factor : factors_) {
         const QSignalBlocker quiet(factor.slider);
@@ -166,10 +168,12 @@ void ModelsPage::refresh() {
     }
     if (!fitted) {
         wording_ = {tr("No models to show yet"),
-                    report ? tr("Models are fitted to a run that reaches its breaking point in VU/s, and "
-                                "this one has not. Run a ramp that does.")
-                           : tr("Choose a run that reached its breaking point, or press Run. Seven models "
-                                "are then fitted to it, ranked and drawn here.")};
+                    report && report->run.plan.closed ? tr("These models predict rates. The USL fit of this "
+                                                           "run's concurrent users is on the Test page.")
+                    : report ? tr("Models are fitted to a run that reaches its breaking point in VU/s, and "
+                                  "this one has not. Run a ramp that does.")
+                             : tr("Choose a run that reached its breaking point, or press Run. Seven models "
+                                  "are then fitted to it, ranked and drawn here.")};
         banner_->show_words(wording_, {}, "card");
         charts_->set_charts({});
         return;

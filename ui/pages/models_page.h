@@ -1,8 +1,6 @@
 #pragma once
 
-#include "ui/export/picture.h"
-
-#include <QWidget>
+#include "ui/pages/chart_page.h"
 
 class QLabel;
 class QSlider;
@@ -17,14 +15,13 @@ struct Report;
 struct Scene;
 
 /// The chosen run's models: ranked, explained, drawn with their residuals, and changed by "what if".
-class ModelsPage : public QWidget {
+class ModelsPage : public ChartPage {
     Q_OBJECT
 
 public:
     explicit ModelsPage(Workspace& workspace);
 
-    ChartGrid& charts() { return *charts_; }
-    Sheet sheet() const;
+    Sheet sheet() const override;
 
 private:
     struct Factor {

@@ -11,7 +11,7 @@
 
 namespace kneepoint {
 
-TestPage::TestPage(Workspace& workspace) : charts_(new ChartGrid) {
+TestPage::TestPage(Workspace& workspace) : workspace_(workspace), charts_(new ChartGrid) {
     auto* banner = new VerdictBanner;
     auto* results = new QWidget;
     results->setLayout(column({banner, {charts_, 1}}));
@@ -21,7 +21,7 @@ TestPage::TestPage(Workspace& workspace) : charts_(new ChartGrid) {
     splitter->setHandleWidth(8);
     splitter->setSizes({250, 510});
     splitter->handle(1)->setToolTip(QObject::tr("Drag to give the editor or the charts more room."));
-    setLayout(column({splitter}));
+    setLayout(column({make_scroller(splitter)}));
     const auto refresh = [this, banner, &workspace] {
         banner->show_scene(workspace.scene());
         charts_->set_charts(charts_of(workspace.scene()));
@@ -29,6 +29,10 @@ TestPage::TestPage(Workspace& workspace) : charts_(new ChartGrid) {
     connect(&workspace, &Workspace::changed, this, refresh);
     connect(&workspace.document(), &Document::replaced, this, [this] { charts_->set_range(std::nullopt); });
     refresh();
+}
+
+Sheet TestPage::sheet() const {
+    return {workspace_.scene().wording, caption_of(workspace_.scene()), charts_->shown_charts()};
 }
 
 } // namespace kneepoint

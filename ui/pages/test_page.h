@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/pages/chart_page.h"
 
 namespace kneepoint {
 
@@ -8,13 +8,16 @@ class ChartGrid;
 class Workspace;
 
 /// The editor, the verdict and the four charts.
-class TestPage : public QWidget {
+class TestPage : public ChartPage {
 public:
     explicit TestPage(Workspace& workspace);
 
     ChartGrid& charts() { return *charts_; }
 
+    Sheet sheet() const override;
+
 private:
+    Workspace& workspace_;
     ChartGrid* charts_;
 };
 

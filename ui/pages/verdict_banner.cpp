@@ -44,6 +44,14 @@ void VerdictBanner::show_words(const Wording& wording, const std::vector<Figure>
         show_text(*values_.at(i), i < figures.size() ? figures[i].value : QString());
         show_text(*captions_.at(i), i < figures.size() ? figures[i].caption : QString());
     }
+    resizeEvent(nullptr);
+}
+
+/// A splitter does not ask how tall wrapped text is, and would take the room from the charts.
+void VerdictBanner::resizeEvent(QResizeEvent* /*event*/) {
+    if (isVisible()) {
+        setFixedHeight(layout()->totalHeightForWidth(width()) + 2);
+    }
 }
 
 } // namespace kneepoint

@@ -19,6 +19,8 @@ public:
     void show_words(const Wording& wording, const std::vector<Figure>& figures, const char* role);
 
 private:
+    void resizeEvent(QResizeEvent* event) override;
+
     static constexpr std::size_t most_figures = 4;
 
     QLabel* headline_;

@@ -50,11 +50,12 @@ void Document::replace(Plan plan, const QString& name, const QString& path) {
     path_ = path;
     saved_ = plan;
     last_run_.reset();
-    input_fault.reset();
+
     environment = QProcessEnvironment::systemEnvironment();
     request_index_ = 0;
     apply(std::move(plan));
     emit replaced();
+    emit turned();
 }
 
 void Document::mark_saved(const Plan& plan, const QString& path) {
@@ -68,7 +69,12 @@ void Document::choose_request(std::size_t index) {
     if (index < plan_.requests.size() && index != request_index_) {
         request_index_ = index;
         emit changed();
+        emit turned();
     }
+}
+
+Result<> Document::check_input() const {
+    return input_faults.empty() ? Result<>() : tl::unexpected(input_faults.begin()->second);
 }
 
 void Document::apply(Plan plan) {

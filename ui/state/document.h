@@ -37,9 +37,11 @@ public:
     const Request& request() const { return shown_.requests.at(request_index_); }
     void choose_request(std::size_t index);
 
-    /// Text on screen that the plan cannot hold, such as a header with no colon. It blocks running and
-    /// saving.
-    std::optional<Error> input_fault;
+    /// Text on screen that the plan cannot hold, such as a header with no colon, by its field. It blocks
+    /// running and saving.
+    std::map<QString, Error> input_faults;
+    /// The first of them, as a failure.
+    Result<> check_input() const;
     /// The process's own, and the secrets typed in for this plan. They go with it, never to another plan's
     /// host.
     QProcessEnvironment environment;
@@ -47,6 +49,8 @@ public:
 signals:
     void changed();
     void replaced();
+    /// Another plan or another request is shown, so whatever was half typed is void.
+    void turned();
 
 private:
     class Edit;

@@ -94,24 +94,33 @@ void Workspace::show_model(const Model* model, bool shown) {
 }
 
 void Workspace::start_run() {
+    hand_level_ = document_.plan().body_bytes ? nullptr : std::make_shared<HandLevel>();
     const RunOptions options{.name = run_name(document_),
                              .environment = document_.environment,
                              .allow_commands = true,
-                             .forecast = scene_.report ? std::nullopt : fitted_predictor()};
+                             .forecast = scene_.report ? std::nullopt : fitted_predictor(),
+                             .hand_level = hand_level_};
     load_.start([this, plan = document_.plan(), options = options,
                  folder = history_.folder()](const StopFlag& stop) mutable {
         const QString path = options.store_path = new_run_path(folder);
-        const auto show = [this, path](const Progress& progress) {
-            sources_ = progress.sources;
+        const auto show = [this, path](const SharedReport& report) {
+            history_.show({path, report->run.info, report->wording.headline});
+            if (report->run.info.steered) {
+                // Undo brings the drawn profile back.
+                report_ = report;
+                document_.edit(
+                    tr("Change the level by hand"),
+                    [&](Plan& edited) { edited.profile = report->run.plan.profile; }, true);
+            }
             document_.mark_run();
-            history_.show({path, progress.report->run.info, progress.report->wording.headline});
-            choose(path, progress.report);
+            choose(path, report);
         };
-        const auto outcome = execute_run(plan, options, stop, [&](const Progress& progress) {
-            load_.post([show, progress] { show(progress); });
+        const auto outcome = execute_run(plan, options, stop, [&](const SharedReport& report) {
+            load_.post([show, report] { show(report); });
         });
         return [this, show, outcome, stopped = stop.load()] {
-            outcome ? show({outcome->report}) : refresh();
+            hand_level_.reset();
+            outcome ? show(outcome->report) : refresh();
             if (outcome ? outcome->store_failure.has_value() : !stopped) {
                 emit failed(outcome ? *outcome->store_failure : outcome.error());
             }
@@ -122,16 +131,25 @@ void Workspace::start_run() {
     options.forecast ? refresh() : choose({}, nullptr);
 }
 
+void Workspace::set_hand_level(std::optional<double> level) {
+    if (can_steer()) {
+        const Unit unit = unit_of(document_.plan());
+        hand_level_->set(level ? std::optional(std::min(unit == Unit::Users ? std::round(*level) : *level,
+                                                        highest_level(unit)))
+                               : level);
+        emit changed();
+    }
+}
+
 void Workspace::start_experiment(double longest_s,
                                  const std::function<Result<std::function<void()>>(Prober&)>& work) {
     experiment_.emplace(longest_s).clock.start();
-    const auto show = [this](const Progress& progress, const QString& path) {
-        load_.post([this, progress, path] {
-            sources_ = progress.sources;
-            experiment_->probe = progress.report;
+    const auto show = [this](const SharedReport& report, const QString& path) {
+        load_.post([this, report, path] {
+            experiment_->probe = report;
             if (!path.isEmpty()) {
-                history_.show({path, progress.report->run.info, progress.report->wording.headline});
-                probe_paths_[progress.report->run.info.name] = path;
+                history_.show({path, report->run.info, report->wording.headline});
+                probe_paths_[report->run.info.name] = path;
             }
             refresh();
         });
@@ -166,13 +184,18 @@ void Workspace::start_search(const SearchOptions& options) {
 
 void Workspace::show_search(const Search& found) {
     if (!found.ramp) {
-        emit failed({Error::Kind::CannotRun, found.wording.whole()});
+        if (found.verdict.kind == Verdict::Kind::FailsFromStart) {
+            emit failed({Error::Kind::CannotRun, found.wording.whole()});
+        } else {
+            emit noted(found.wording.whole());
+        }
         return;
     }
     // Undo brings the drawn profile back.
     document_.edit(tr("Search"), [&](Plan& plan) {
         set_drawn_profile(plan, found.ramp->run.plan.profile, std::nullopt);
         plan.events.clear();
+        plan.closed = false;
     });
     choose(probe_paths_[found.ramp->run.info.name], found.ramp);
     search_wording_ = found.wording;
@@ -180,6 +203,7 @@ void Workspace::show_search(const Search& found) {
 
 void Workspace::start_linearity(const LinearityOptions& options) {
     linearity_ = {options};
+    linearity_target_ = label_of(document_.plan().requests.front());
     start_experiment(options.longest_s(), [this, options](Prober& prober) {
         const auto show = [this](const Linearity& so_far) {
             linearity_ = so_far;
@@ -230,7 +254,7 @@ std::optional<Predictor> Workspace::fitted_predictor() const {
         return std::pair(request.method, parse_url(request.url).value_or(QUrl()));
     };
     const Plan& plan = document_.plan();
-    if (!report_ || plan.body_bytes ||
+    if (!report_ || unit_of(plan) != Unit::Rate ||
         !std::ranges::equal(report_->run.plan.requests, plan.requests, {}, address, address)) {
         return std::nullopt;
     }
@@ -250,9 +274,7 @@ Scene Workspace::current_scene() const {
                           tr("Kneepoint chooses each probe. Stop ends the test, and reports what it has.")};
         return scene;
     }
-    const Plan* ran = report_ ? &report_->run.plan : nullptr;
-    if (ran == nullptr || ran->profile != plan.profile || ran->body_bytes != plan.body_bytes ||
-        ran->events != plan.events) {
+    if (!report_ || !same_load(report_->run.plan, plan)) {
         Scene scene =
             predicted_scene(plan, fitted_predictor().value_or(assuming(assumed_capacity_)), model_choice_);
         if (is_busy()) {
@@ -262,7 +284,7 @@ Scene Workspace::current_scene() const {
     }
     Scene scene = scene_of(report_, model_choice_);
     scene.wording = search_wording_.value_or(scene.wording);
-    if (is_busy() && scene.basis == Scene::Basis::Fitted && !scene.capacity && !plan.body_bytes) {
+    if (is_busy() && scene.basis == Scene::Basis::Fitted && !scene.capacity && unit_of(plan) == Unit::Rate) {
         scene.simulations = predicted_scene(plan, assuming(assumed_capacity_), model_choice_).simulations;
         scene.capacity = assumed_capacity_;
         scene.basis = Scene::Basis::Assumed;
@@ -271,9 +293,7 @@ Scene Workspace::current_scene() const {
 }
 
 void Workspace::refresh() {
-    if (!is_busy()) {
-        sources_.clear();
-    }
+
     scene_ = current_scene();
     emit changed();
 }

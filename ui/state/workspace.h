@@ -46,7 +46,11 @@ public:
     void finish();
     bool is_busy() const { return load_.is_busy(); }
     bool is_stopping() const { return load_.is_stopping(); }
-    const std::vector<SourceStatus>& sources() const { return sources_; }
+    /// Whether a run is going whose level can be changed by hand.
+    bool can_steer() const { return hand_level_ && scene_.report && !is_stopping(); }
+    std::optional<double> hand_level() const { return hand_level_ ? hand_level_->get() : std::nullopt; }
+    /// Nothing follows the drawn profile again.
+    void set_hand_level(std::optional<double> level);
 
     struct Experiment {
         double longest_s = 0;
@@ -58,6 +62,8 @@ public:
     const std::optional<Experiment>& experiment() const { return experiment_; }
     const Linearity& linearity() const { return linearity_; }
 
+    const QString& linearity_target() const { return linearity_target_; }
+
     void try_request();
     const Result<Answer>& answer() const { return answer_; }
     bool is_trying() const { return trial_.is_busy(); }
@@ -67,6 +73,7 @@ signals:
     void answered();
     void linearity_changed();
     void failed(const Error& error);
+    void noted(const QString& message);
 
 private:
     /// `work` runs on the job's thread, and what it returns on this one.
@@ -88,11 +95,12 @@ private:
     ModelChoice model_choice_;
     Scene scene_;
     Result<Answer> answer_;
-    std::vector<SourceStatus> sources_;
+    std::shared_ptr<HandLevel> hand_level_;
     std::optional<Experiment> experiment_;
     /// Where the stored probes are, by name.
     std::map<QString, QString> probe_paths_;
     Linearity linearity_;
+    QString linearity_target_;
     /// Counts what was opened, so that a slow file does not replace a later choice.
     int opened_ = 0;
     Job trial_;

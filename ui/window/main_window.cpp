@@ -1,9 +1,11 @@
 #include "ui/window/main_window.h"
 
 #include "ui/charts/chart_grid.h"
+#include "ui/pages/details_page.h"
 #include "ui/pages/linearity_page.h"
 #include "ui/pages/models_page.h"
 #include "ui/pages/requests_page.h"
+#include "ui/pages/settings_page.h"
 #include "ui/pages/test_page.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
@@ -55,6 +57,7 @@ MainWindow::MainWindow()
     connect(workspace_.get(), &Workspace::failed, this, &MainWindow::show_error);
     connect(files_, &PlanFiles::failed, this, &MainWindow::show_error);
     connect(export_, &ExportMenu::failed, this, &MainWindow::show_error);
+    connect(workspace_.get(), &Workspace::noted, this, show_done);
     connect(files_, &PlanFiles::done, this, show_done);
     connect(export_, &ExportMenu::done, this, show_done);
     resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, title_bar_height)));
@@ -69,16 +72,18 @@ MainWindow::~MainWindow() {
 void MainWindow::lay_out() {
     test_page_ = new TestPage(*workspace_);
     requests_page_ = new RequestsPage(*workspace_);
-    models_page_ = new ModelsPage(*workspace_);
-    linearity_page_ = new LinearityPage(*workspace_);
+    settings_page_ = new SettingsPage(*workspace_);
+    auto* linearity_page = new LinearityPage(*workspace_);
     export_ = new ExportMenu(
         *workspace_, [this] { return shown_sheet(); }, this);
     top_bar_ = new TopBar(*workspace_, *export_);
     tabs_ = named(new QTabWidget, "pages", tr("Pages"));
     tabs_->addTab(test_page_, tr("Test"));
     tabs_->addTab(requests_page_, tr("Requests"));
-    tabs_->addTab(models_page_, tr("Models"));
-    tabs_->addTab(linearity_page_, tr("Linearity"));
+    tabs_->addTab(settings_page_, tr("Settings"));
+    tabs_->addTab(new DetailsPage(*workspace_), tr("Details"));
+    tabs_->addTab(new ModelsPage(*workspace_), tr("Models"));
+    tabs_->addTab(linearity_page, tr("Linearity"));
     auto* runs = new RunsPanel(*workspace_);
     auto* side = new QWidget;
     side->setLayout(column({8, {runs, 1}, demo_}));
@@ -93,7 +98,7 @@ void MainWindow::lay_out() {
     connect(top_bar_, &TopBar::run_asked, this, &MainWindow::run);
     connect(top_bar_, &TopBar::try_asked, this, &MainWindow::try_once);
     connect(top_bar_, &TopBar::search_asked, this, &MainWindow::search);
-    connect(linearity_page_, &LinearityPage::test_asked, this, &MainWindow::test_linearity);
+    connect(linearity_page, &LinearityPage::test_asked, this, &MainWindow::test_linearity);
     for (const ChartGrid* charts : findChildren<ChartGrid*>()) {
         connect(charts, &ChartGrid::menu_asked, export_, &ExportMenu::pop_up_for);
     }
@@ -197,8 +202,7 @@ void MainWindow::open(const QString& path) {
 bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
     finish_typing();
     Document& document = workspace_->document();
-    if (const Result<> checked =
-            document.input_fault ? tl::unexpected(*document.input_fault) : check(document.plan());
+    if (const Result<> checked = document.check_input().and_then([&] { return check(document.plan()); });
         !checked) {
         show_error(checked.error());
         return false;
@@ -212,8 +216,7 @@ bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
 
 void MainWindow::run() {
     const Plan& plan = workspace_->document().plan();
-    if (!workspace_->is_busy() && is_ready(check_plan) &&
-        may_load_hosts(this, plan, plan.profile.peak(), plan.profile.area()) &&
+    if (!workspace_->is_busy() && is_ready(check_plan) && may_load_hosts(this, plan, describe_load(plan)) &&
         may_run_commands(this, plan)) {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
@@ -224,8 +227,9 @@ void MainWindow::run() {
 void MainWindow::search() {
     const auto options =
         !workspace_->is_busy() && is_ready(check_settings) ? ask_search_options(this) : std::nullopt;
-    if (options && may_load_hosts(this, workspace_->document().plan(), options->max_rate,
-                                  options->max_rate * options->longest_s())) {
+    if (options &&
+        may_load_hosts(this, workspace_->document().plan(),
+                       load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
         workspace_->start_search(*options);
@@ -234,20 +238,15 @@ void MainWindow::search() {
 
 void MainWindow::test_linearity(const LinearityOptions& options) {
     if (!workspace_->is_busy() && is_ready(check_settings) &&
-        may_load_hosts(this, workspace_->document().plan(), options.rate, options.most_vus())) {
+        may_load_hosts(this, workspace_->document().plan(),
+                       load_of_up_to(options.rate, options.most_vus()))) {
         workspace_->start_linearity(options);
     }
 }
 
 Sheet MainWindow::shown_sheet() const {
-    if (tabs_->currentWidget() == models_page_) {
-        return models_page_->sheet();
-    }
-    if (tabs_->currentWidget() == linearity_page_) {
-        return linearity_page_->sheet();
-    }
-    return {workspace_->scene().wording, caption_of(workspace_->scene()),
-            test_page_->charts().shown_charts()};
+    const auto* page = dynamic_cast<const ChartPage*>(tabs_->currentWidget());
+    return (page != nullptr ? page : test_page_)->sheet();
 }
 
 void MainWindow::try_once() {
@@ -264,6 +263,8 @@ void MainWindow::show_error(const Error& error) {
     }
     if (requests_page_->show_fault(error)) {
         tabs_->setCurrentWidget(requests_page_);
+    } else if (settings_page_->show_fault(error)) {
+        tabs_->setCurrentWidget(settings_page_);
     } else if (!top_bar_->show_fault(error)) {
         tell(this, "Kneepoint", error.message);
     }

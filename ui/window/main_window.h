@@ -12,10 +12,10 @@ namespace kneepoint {
 
 class DemoCard;
 class ExportMenu;
-class LinearityPage;
-class ModelsPage;
+
 class PlanFiles;
 class RequestsPage;
+class SettingsPage;
 class TestPage;
 class TopBar;
 class Workspace;
@@ -57,8 +57,7 @@ private:
     QTabWidget* tabs_ = nullptr;
     TestPage* test_page_ = nullptr;
     RequestsPage* requests_page_ = nullptr;
-    ModelsPage* models_page_ = nullptr;
-    LinearityPage* linearity_page_ = nullptr;
+    SettingsPage* settings_page_ = nullptr;
     bool may_close_ = false;
 };
 

@@ -39,11 +39,9 @@ void PlanFiles::save_as(const std::function<void()>& then) {
 
 void PlanFiles::write(const QString& path, const std::function<void()>& then) {
     Document& document = workspace_.document();
-    if (document.input_fault) {
-        emit failed(*document.input_fault);
-        emit failed(
-            {Error::Kind::BadInput,
-             tr("The plan was not saved. Mend its headers first. %1").arg(document.input_fault->message)});
+    if (const Result<> typed = document.check_input(); !typed) {
+        emit failed(typed.error());
+        emit failed({Error::Kind::BadInput, tr("The plan was not saved. %1").arg(typed.error().message)});
         return;
     }
     on_disk_thread(

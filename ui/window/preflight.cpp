@@ -18,7 +18,12 @@ bool may_run_commands(QWidget* parent, const Plan& plan) {
                    QObject::tr("Run them"));
 }
 
-bool may_load_hosts(QWidget* parent, const Plan& plan, double peak_rate, double most_vus) {
+QString load_of_up_to(double peak_rate, double most_vus) {
+    return QObject::tr("up to %1 VU/s · up to %2 VUs")
+        .arg(format_number(peak_rate), format_count(std::llround(most_vus)));
+}
+
+bool may_load_hosts(QWidget* parent, const Plan& plan, const QString& load) {
     QSettings settings;
     const QStringList allowed = settings.value("safety/allowed_hosts").toStringList();
     QStringList hosts = remote_hosts(plan);
@@ -26,10 +31,9 @@ bool may_load_hosts(QWidget* parent, const Plan& plan, double peak_rate, double 
     if (hosts.isEmpty()) {
         return true;
     }
-    const QString detail = QObject::tr("This sends up to %1 VU/s, and up to %2 VUs in all, to another "
-                                       "machine. It can bring a service down: "
+    const QString detail = QObject::tr("%1\n\nThis goes to another machine, and can bring a service down: "
                                        "test only what you may test. You are asked once for each host.")
-                               .arg(format_number(peak_rate), format_count(std::llround(most_vus)));
+                               .arg(load);
     if (!confirm(parent, QObject::tr("Send load to %1?").arg(hosts.join(", ")), detail,
                  QObject::tr("Send the load"))) {
         return false;

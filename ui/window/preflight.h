@@ -11,7 +11,9 @@ class Document;
 // Questions to ask before anything is sent. Each is false where the user cancels.
 
 /// Shows each host that is not this machine, with the load, and asks once for it.
-bool may_load_hosts(QWidget* parent, const Plan& plan, double peak_rate, double most_vus);
+bool may_load_hosts(QWidget* parent, const Plan& plan, const QString& load);
+/// The `load` of an experiment.
+QString load_of_up_to(double peak_rate, double most_vus);
 
 /// Shows the commands of the plan's events, before every run that has any.
 bool may_run_commands(QWidget* parent, const Plan& plan);

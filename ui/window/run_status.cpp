@@ -1,5 +1,6 @@
 #include "ui/window/run_status.h"
 
+#include "core/analysis/generator_health.h"
 #include "core/base/format.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
@@ -7,32 +8,6 @@
 #include <QProgressBar>
 
 namespace kneepoint {
-namespace {
-
-QString health_of(const Report& report, const std::vector<SourceStatus>& sources) {
-    QStringList parts{report.verdict.generator_limit ? QObject::tr("Generator limited")
-                                                     : QObject::tr("Generator healthy")};
-    if (!sources.empty()) {
-        std::int64_t connections = 0;
-        for (const SourceStatus& source : sources) {
-            connections += source.open_connections;
-        }
-        const QString busy = format_count(
-            std::llround(100 * std::ranges::max(sources, {}, &SourceStatus::cpu_share).cpu_share));
-        parts << (sources.size() == 1
-                      ? QObject::tr("1 thread, %1% busy").arg(busy)
-                      : QObject::tr("%1 threads, up to %2% busy").arg(sources.size()).arg(busy))
-              << (connections == 1 ? QObject::tr("1 connection")
-                                   : QObject::tr("%1 connections").arg(format_count(connections)));
-    } else if (const Histogram& lateness = report.run.totals.lateness; !lateness.empty()) {
-        parts << QObject::tr("99% of VUs started within %1 of their time")
-                     .arg(format_latency(lateness.percentile_ms(0.99)));
-    }
-    return parts.join("  ·  ");
-}
-
-} // namespace
-
 QStatusBar* make_status_bar(Workspace& workspace) {
     auto* bar = new QStatusBar;
     auto* progress = named(new QProgressBar, "progress", QObject::tr("Progress"));
@@ -65,7 +40,14 @@ QStatusBar* make_status_bar(Workspace& workspace) {
                     .arg(format_duration(std::max(0.0, std::ceil(experiment->longest_s - elapsed_s)))) +
                 (live ? "  ·  " + report->run.info.name : QString()));
         }
-        health->setText(report ? health_of(*report, workspace.sources()) : QString());
+        const QStringList figures = report ? describe_health(report->run) : QStringList();
+        health->setText(figures.isEmpty() ? QString()
+                                          : (QStringList{report->verdict.generator_limit
+                                                             ? QObject::tr("Generator limited")
+                                                             : QObject::tr("Generator healthy")} +
+                                             figures.mid(0, 3))
+                                                .join("  ·  "));
+        health->setToolTip(figures.value(3));
     };
     QObject::connect(&workspace, &Workspace::changed, bar, refresh);
     refresh();

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/run/execute.h"
+
+#include <thread>
+
+namespace kneepoint {
+
+/// Reads levels from standard input, one a line, for as long as it lives.
+class LevelInput {
+public:
+    explicit LevelInput(const Plan& plan);
+
+    std::shared_ptr<const HandLevel> level() const { return level_; }
+
+private:
+    std::shared_ptr<HandLevel> level_ = std::make_shared<HandLevel>();
+    std::jthread reader_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,92 @@
+#include "core/analysis/generator_health.h"
+
+#include "core/base/format.h"
+
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+QString describe_cpu(const std::vector<double>& shares) {
+    constexpr std::size_t most_listed = 8;
+    const auto percent = [](double share) { return format_count(std::llround(100 * share)) + '%'; };
+    if (shares.size() > most_listed) {
+        const auto [least, most] = std::ranges::minmax(shares);
+        return QObject::tr("%1 threads at %2 to %3 CPU")
+            .arg(format_count(std::ssize(shares)), percent(least), percent(most));
+    }
+    QStringList each;
+    std::ranges::transform(shares, std::back_inserter(each), percent);
+    return shares.size() == 1
+               ? QObject::tr("1 thread at %1 CPU").arg(each.first())
+               : QObject::tr("%1 threads at %2 CPU").arg(format_count(each.size()), each.join(", "));
+}
+
+QString describe_room(const Resources& resources, std::int64_t connections) {
+    return QObject::tr("%1 of %2 descriptors, %3 of %4 ports")
+        .arg(format_count(connections + resources.other_descriptors), format_count(resources.descriptors),
+             format_count(connections), format_count(resources.ports));
+}
+
+} // namespace
+
+GeneratorUse generator_use(const Run& run) {
+    GeneratorUse use{.new_connections = run.totals.connect_time.count()};
+    for (const auto& [source, time] : run.totals.workers) {
+        use.cpu.push_back(std::min(1.0, to_seconds(time.cpu) / std::max(run.info.observed_s, 1e-3)));
+    }
+    for (const Second& second : run.series) {
+        use.peak_connections = std::max<std::int64_t>(use.peak_connections, second.health.connections);
+        for (const std::uint8_t percent : second.health.cpu_percent) {
+            use.peak_cpu = std::max(use.peak_cpu, percent / 100.0);
+        }
+    }
+    use.peak_descriptors = use.peak_connections + run.info.resources.other_descriptors;
+    return use;
+}
+
+QStringList describe_health(const Run& run) {
+    if (run.totals.lateness.empty()) {
+        return {};
+    }
+    const QString late = QObject::tr("99% of VUs started within %1");
+    if (run.info.state != RunState::Running) {
+        const GeneratorUse use = generator_use(run);
+        return {late.arg(format_latency(run.totals.lateness.percentile_ms(0.99))), describe_cpu(use.cpu),
+                QObject::tr("connections: %1 opened, %2 at once")
+                    .arg(format_count(use.new_connections), format_count(use.peak_connections)),
+                describe_room(run.info.resources, use.peak_connections)};
+    }
+    const auto seconds = static_cast<std::size_t>(run.info.observed_s);
+    if (seconds == 0 || seconds > run.series.size()) {
+        return {};
+    }
+    const Health& health = run.series[seconds - 1].health;
+    std::vector<double> shares;
+    std::ranges::transform(health.cpu_percent, std::back_inserter(shares),
+                           [](int percent) { return percent / 100.0; });
+    return {late.arg(format_latency(health.lateness_p99_ms)), describe_cpu(shares),
+            QObject::tr("connections: %1 open, %2 new")
+                .arg(format_count(health.connections), format_count(health.new_connections)),
+            describe_room(run.info.resources, health.connections)};
+}
+
+QString label_of(double Phases::*phase) {
+    const std::array labels{QObject::tr("queued here"), QObject::tr("connect"), QObject::tr("TLS"),
+                            QObject::tr("wait"), QObject::tr("receive")};
+    return labels.at(std::ranges::find(phase_keys, phase, &std::pair<const char*, double Phases::*>::second) -
+                     phase_keys.begin());
+}
+
+QString describe_phases(const Interval& totals) {
+    const Phases mean = totals.phases.divided_by(totals.completed_here.ok());
+    QStringList parts;
+    for (const auto& [key, member] : phase_keys) {
+        if (mean.*member > 0) {
+            parts << label_of(member) + ' ' + format_latency(std::round(mean.*member * 1000) / 1000);
+        }
+    }
+    return parts.join(", ");
+}
+
+} // namespace kneepoint

@@ -1,0 +1,63 @@
+#include "tests/support/checks.h"
+#include "tests/ui/window_driver.h"
+#include "ui/charts/time_plot.h"
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class UsersPageTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void a_ramp_of_users_shows_its_peak_and_where_the_time_went() {
+        WindowDriver user;
+        QTest::keyClick(user.find("unit"), Qt::Key_Down);
+        user.click("ramp");
+        user.type("length", "10");
+        user.click("run");
+        QVERIFY(user.wait_until_idle());
+        VERIFY_CONTAINS(user.text_of("headline"), "Peaks at");
+        QCOMPARE(user.find<TimePlot>("scalability_chart")->spec().curves.at(1).label, "USL");
+
+        user.press(Qt::CTRL | Qt::Key_4);
+        const std::vector<Curve> phases = user.find<TimePlot>("phases_chart")->spec().curves;
+        QVERIFY(std::ranges::find(phases, "wait", &Curve::label)->points.last().y() > 50);
+        VERIFY_CONTAINS(user.text_of("details_detail"), "ports");
+    }
+
+    void the_level_can_be_changed_during_a_run_and_undone_after_it() {
+        WindowDriver user;
+        const Plan drawn = plan_for(user.plan().requests.front().url, "0:100,5:100");
+        user.workspace().start_anew(drawn, "Steady");
+        user.click("run");
+        QTRY_VERIFY(user.find("level_now")->isVisible());
+        user.type("level_now", "250");
+        QTRY_COMPARE(user.plan().profile.level_at(4.9), 250);
+        user.mouse_down({2, 50});
+        user.mouse_up();
+        QVERIFY(user.wait_until_idle());
+        QCOMPARE(user.workspace().scene().report->run.series.at(4).sent, 50);
+        user.press(Qt::CTRL | Qt::Key_Z);
+        QCOMPARE(user.plan(), drawn);
+    }
+
+    void the_settings_reach_the_plan_and_bad_text_blocks_the_run() {
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_3);
+        QTest::keyClick(user.find("http"), Qt::Key_Down);
+        QTest::keyClick(user.find("connections"), Qt::Key_Down);
+        user.type("resolve", "a.test=::1; b.test=127.0.0.2");
+        QVERIFY(user.plan().http == HttpVersion::Http2 && user.plan().connection_per_vu &&
+                user.plan().resolve.size() == 2);
+        user.press(Qt::CTRL | Qt::Key_2);
+        user.type("think_s", "soon");
+        user.press(Qt::CTRL | Qt::Key_1);
+        user.click("run");
+        QVERIFY(!user.workspace().is_busy() && user.find("think_s_fault")->isVisible());
+        user.type("think_s", "1-3");
+        QCOMPARE(user.plan().requests.front().think, (Think{1, 3}));
+    }
+};
+
+QTEST_MAIN(UsersPageTest)
+#include "users_page_test.moc"

@@ -1,0 +1,168 @@
+#include "ui/pages/plan_form.h"
+
+#include "ui/widgets.h"
+#include "ui/window/file_dialogs.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileInfo>
+#include <QFontDatabase>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QRegularExpression>
+
+namespace kneepoint {
+
+QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name, const QString& placeholder) {
+    auto* box = named(new QPlainTextEdit, name, accessible_name);
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPixelSize(13);
+    box->setFont(font);
+    box->setPlaceholderText(placeholder);
+    box->setTabChangesFocus(true);
+    return box;
+}
+
+PlanForm::PlanForm(Document& document) : document_(document), layout_(new QFormLayout(this)) {
+    layout_->setContentsMargins({});
+    layout_->setVerticalSpacing(5);
+}
+
+void PlanForm::keep_showing(const std::function<void()>& show) {
+    connect(&document_, &Document::changed, this, show);
+    show();
+}
+
+QLabel* PlanForm::add_fault_label(const Field& field) {
+    QLabel* label = faults_[field.key] = make_paragraph({}, "fault");
+    label->setObjectName(QString(field.key) + "_fault");
+    layout_->addRow(label);
+    keep_showing([this, label, key = QString(field.key)] {
+        const auto fault = document_.input_faults.find(key);
+        show_text(*label, fault == document_.input_faults.end() ? QString() : fault->second.message);
+    });
+    return label;
+}
+
+std::function<void(const QString&)> PlanForm::bind_text(const Field& field, const Get<QString>& get,
+                                                        const Parse& parse,
+                                                        const std::function<void(const QString&)>& fill) {
+    // What the plan gave when the field last agreed with it, so that typing is not overwritten.
+    const auto agreed = std::make_shared<std::optional<QString>>();
+    const auto show = [=, this, key = QString(field.key)] {
+        if (const QString text = get(document_.plan()); text != *agreed) {
+            *agreed = text;
+            document_.input_faults.erase(key);
+            fill(text);
+        }
+    };
+    keep_showing(show);
+    QLabel* fault = add_fault_label(field);
+    connect(&document_, &Document::turned, this, [=] {
+        agreed->reset();
+        show();
+        fault->hide();
+    });
+    return [=, this](const QString& text) {
+        Plan plan = document_.plan();
+        document_.input_faults.erase(field.key);
+        if (const Result<> parsed = parse(plan, text); !parsed) {
+            document_.input_faults[field.key] = {Error::Kind::BadInput, parsed.error().message, field.key};
+            show_text(*fault, parsed.error().message);
+            return;
+        }
+        *agreed = get(plan);
+        document_.edit(
+            field.label, [&](Plan& edited) { edited = std::move(plan); }, true);
+    };
+}
+
+void PlanForm::add_line(const Field& field, const Get<QString>& get, const Parse& parse) {
+    auto* line = named(new QLineEdit, field.key, field.label);
+    line->setPlaceholderText(field.hint);
+    layout_->addRow(field.label, line);
+    connect(line, &QLineEdit::textEdited, this,
+            bind_text(field, get, parse, [line](const QString& text) { line->setText(text); }));
+}
+
+void PlanForm::add_text(const Field& field, const Get<QString>& get, const Parse& parse) {
+    QPlainTextEdit* box = make_text_box(field.key, field.label, field.hint);
+    box->setMinimumHeight(54);
+    layout_->addRow(make_label(field.label, "title"));
+    layout_->addRow(box);
+    const auto take = bind_text(field, get, parse, [box](const QString& text) {
+        const QSignalBlocker quiet(box);
+        box->setPlainText(text);
+    });
+    // `toPlainText` would turn no-break spaces into spaces.
+    connect(box, &QPlainTextEdit::textChanged, this, [box, take] {
+        take(box->document()
+                 ->toRawText()
+                 .replace(QChar::ParagraphSeparator, '\n')
+                 .replace(QChar::LineSeparator, '\n'));
+    });
+}
+
+void PlanForm::add_file(const Field& field, const Get<QString>& get, const Set<QString>& set) {
+    auto* line = named(new QLineEdit, field.key, field.label);
+    line->setPlaceholderText(field.hint);
+    QPushButton* browse = make_button("", tr("Choose…"));
+    browse->setAccessibleName(tr("Choose: %1").arg(field.label));
+    set_role(*browse, "link");
+    layout_->addRow(field.label, row({{line, 1}, browse}, 2));
+    const auto parse = [set](Plan& plan, const QString& text) {
+        set(plan, text.trimmed().isEmpty() ? QString() : QFileInfo(text.trimmed()).absoluteFilePath());
+        return Result<>();
+    };
+    const auto take = bind_text(field, get, parse, [line](const QString& text) { line->setText(text); });
+    connect(line, &QLineEdit::textEdited, this, take);
+    connect(browse, &QPushButton::clicked, this, [=, this] {
+        if (const QString path = ask_file_to_open(this, field.label, {}); !path.isEmpty()) {
+            line->setText(path);
+            take(path);
+        }
+    });
+}
+
+void PlanForm::add_number(const Field& field, NumberBox* box, const Get<std::optional<double>>& get,
+                          const Set<std::optional<double>>& set) {
+    named(box, field.key, field.label)->setToolTip(field.hint);
+    box->setAlignment(Qt::AlignLeft);
+    layout_->addRow(field.label, box);
+    add_fault_label(field);
+    keep_showing([=, this] { box->show_value(get(document_.plan())); });
+    connect(box, &NumberBox::valueChanged, this, [=, this] {
+        document_.edit(field.label, [&](Plan& plan) { set(plan, box->optional_value()); });
+    });
+}
+
+void PlanForm::add_choice(const Field& field, const QStringList& options, const Get<int>& get,
+                          const Set<int>& set) {
+    auto* box = named(new QComboBox, field.key, field.label);
+    box->addItems(options);
+    box->setToolTip(field.hint);
+    layout_->addRow(field.label, box);
+    keep_showing([=, this] { box->setCurrentIndex(get(document_.plan())); });
+    connect(box, &QComboBox::activated, this,
+            [=, this](int index) { document_.edit(field.label, [&](Plan& plan) { set(plan, index); }); });
+}
+
+void PlanForm::add_flag(const Field& field, const Get<bool>& get, const Set<bool>& set) {
+    auto* box = named(new QCheckBox(field.label), field.key, field.label);
+    box->setToolTip(field.hint);
+    layout_->addRow(box);
+    keep_showing([=, this] { box->setChecked(get(document_.plan())); });
+    connect(box, &QCheckBox::clicked, this,
+            [=, this](bool on) { document_.edit(field.label, [&](Plan& plan) { set(plan, on); }); });
+}
+
+bool PlanForm::show_fault(const Error& error) {
+    const auto found = faults_.find(QString(error.field).remove(QRegularExpression(R"(^\w+\[\d+\]\.)")));
+    if (found != faults_.end()) {
+        show_text(*found->second, error.message);
+    }
+    return found != faults_.end();
+}
+
+} // namespace kneepoint

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "ui/state/document.h"
+
+#include <QWidget>
+
+class QFormLayout;
+class QLabel;
+class QPlainTextEdit;
+
+namespace kneepoint {
+
+class NumberBox;
+
+/// Fields that each show one part of the plan, and edit it as the user types. A fault shows under its field.
+class PlanForm : public QWidget {
+public:
+    struct Field {
+        /// The plan key, by which an error finds the field. It is the widget's object name too.
+        const char* key;
+        QString label;
+        /// A placeholder, or a tooltip where the widget has none.
+        QString hint;
+    };
+
+    template <typename Value>
+    using Get = std::function<Value(const Plan&)>;
+    template <typename Value>
+    using Set = std::function<void(Plan&, Value)>;
+    /// Text that it refuses blocks running and saving, until it is mended.
+    using Parse = std::function<Result<>(Plan&, const QString&)>;
+
+    explicit PlanForm(Document& document);
+
+    void add_line(const Field& field, const Get<QString>& get, const Parse& parse);
+    /// Under its label, and as tall as there is room for.
+    void add_text(const Field& field, const Get<QString>& get, const Parse& parse);
+    void add_file(const Field& field, const Get<QString>& get, const Set<QString>& set);
+    void add_number(const Field& field, NumberBox* box, const Get<std::optional<double>>& get,
+                    const Set<std::optional<double>>& set);
+    void add_choice(const Field& field, const QStringList& options, const Get<int>& get, const Set<int>& set);
+    void add_flag(const Field& field, const Get<bool>& get, const Set<bool>& set);
+
+    /// False if the error's field is not here.
+    bool show_fault(const Error& error);
+
+private:
+    QLabel* add_fault_label(const Field& field);
+    /// Returns what to call with the text after each keystroke.
+    std::function<void(const QString&)> bind_text(const Field& field, const Get<QString>& get,
+                                                  const Parse& parse,
+                                                  const std::function<void(const QString&)>& fill);
+    void keep_showing(const std::function<void()>& show);
+
+    Document& document_;
+    QFormLayout* layout_;
+    std::map<QString, QLabel*> faults_;
+};
+
+/// In a fixed font, and left with Tab.
+QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name,
+                              const QString& placeholder = {});
+
+} // namespace kneepoint
