@@ -1,12 +1,14 @@
 # What every target of the project shares: warnings, sanitizers, precompiled headers and lint.
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Werror)
+# GCC 12 warns falsely of nearly every std::optional that is copied while empty.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_compile_definitions(QT_DISABLE_DEPRECATED_BEFORE=0x060400)
 
 if(KNEEPOINT_SANITIZE)
-    # GCC's flow analysis gives false warnings on instrumented code, and cannot instrument fences.
+    # GCC cannot instrument fences, and says so.
     add_compile_options(-fsanitize=${KNEEPOINT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
-                        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+                        $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
     add_link_options(-fsanitize=${KNEEPOINT_SANITIZE})
 endif()
 

@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport Concurrent)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport Concurrent Charts)
 find_package(QCustomPlotQt6 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
@@ -8,8 +8,8 @@ file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.
 qt_add_resources(kneepoint_ui resources BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${resources})
 target_link_libraries(kneepoint_ui
     PUBLIC kneepoint_core Qt6::Widgets Qt6::Concurrent
-    PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+    PRIVATE Qt6::Charts Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 target_precompile_headers(kneepoint_ui PRIVATE
     <QApplication> <QBoxLayout> <QDateTime> <QFutureWatcher> <QLabel> <QMouseEvent> <QPainter> <QPushButton>
-    <QProcessEnvironment> <QSslConfiguration> <tl/expected.hpp>)
+    <QProcessEnvironment> <tl/expected.hpp>)
 kneepoint_lint(kneepoint_ui)

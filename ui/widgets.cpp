@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 
+#include <QDialogButtonBox>
 #include <QMessageBox>
 #include <QScrollArea>
 #include <QStyle>
@@ -78,6 +79,16 @@ QFrame* make_card(QLayout* content, QMargins margins) {
     content->setContentsMargins(margins);
     card->setLayout(content);
     return card;
+}
+
+QWidget* make_dialog_buttons(QDialog& dialog, const QString& action) {
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QPushButton* accept = buttons->addButton(action, QDialogButtonBox::AcceptRole);
+    set_role(*accept, "primary");
+    accept->setDefault(true);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    return buttons;
 }
 
 QWidget* make_scroller(QWidget* content) {

@@ -25,6 +25,9 @@ QString as_html(const QString& text);
 QPushButton* make_button(const char* name, const QString& text, const QString& tip = {});
 QFrame* make_card(QLayout* content, QMargins margins = {14, 10, 14, 10});
 
+/// Cancel, and `action` as the default, which accepts the dialog.
+QWidget* make_dialog_buttons(QDialog& dialog, const QString& action);
+
 /// `content` fills it, and scrolls where it does not fit.
 QWidget* make_scroller(QWidget* content);
 

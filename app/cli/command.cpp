@@ -53,6 +53,21 @@ void Arguments::texts(const char* name, const char* placeholder, QStringList& va
     })->trigger_on_parse();
 }
 
+void Arguments::list(const char* name, const char* placeholder, QStringList& values, const char* help) {
+    parser_
+        .add_option_function<std::vector<std::string>>(
+            name,
+            [&values](const std::vector<std::string>& texts) {
+                std::ranges::transform(texts, std::back_inserter(values), QString::fromStdString);
+            },
+            help)
+        ->type_name(placeholder);
+}
+
+void Arguments::hide() {
+    parser_.group("");
+}
+
 void Arguments::word(const char* name, const QStringList& words, std::optional<QString>& value,
                      const char* help) {
     add(parser_, name, words.size() <= 3 ? words.join('|') : "NAME", help,
@@ -95,8 +110,9 @@ tl::expected<Invocation, Exit> parse_command_line(int argc, char** argv, const C
     parser.set_version_flag("--version", "Kneepoint " KNEEPOINT_VERSION);
     parser.footer(
         "`kneepoint SUBCOMMAND --help` gives its options and examples.\n\n"
-        "Exit status: 0 done; 1 no request succeeded; 2 bad usage or input; 3 could not run or write;\n"
-        "130 interrupted, with the results so far written.");
+        "Exit status: 0 done; 1 a threshold failed, or no request succeeded; 2 bad usage or input;\n"
+        "3 could not run or write; 4 a threshold cannot be judged; 130 interrupted, with the results so far "
+        "written.");
     parser.require_subcommand(0, 1);
     parser.get_formatter()->column_width(32);
     parser.failure_message([](const CLI::App* app, const CLI::Error& error) {

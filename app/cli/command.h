@@ -13,7 +13,7 @@ class App;
 
 namespace kneepoint {
 
-enum class Exit { Done = 0, Failed = 1, BadInput = 2, CannotRun = 3, Interrupted = 130 };
+enum class Exit { Done = 0, Failed = 1, BadInput = 2, CannotRun = 3, CannotJudge = 4, Interrupted = 130 };
 
 /// Declares a subcommand's arguments, and keeps CLI11's large header in one file.
 class Arguments {
@@ -26,6 +26,12 @@ public:
     void text(const char* name, const char* placeholder, std::optional<QString>& value, const char* help);
     /// May be given several times.
     void texts(const char* name, const char* placeholder, QStringList& values, const char* help);
+    /// All arguments that have no flag.
+    void positionals(const char* name, QStringList& values, const char* help) {
+        list(name, "", values, help);
+    }
+    /// Takes several values after one flag.
+    void list(const char* name, const char* placeholder, QStringList& values, const char* help);
     /// In any letter case; `value` gets the spelling in `words`.
     void word(const char* name, const QStringList& words, std::optional<QString>& value, const char* help);
     /// With the placeholder SECONDS, it also takes a time such as 2m.
@@ -34,6 +40,8 @@ public:
     void integer(const char* name, std::optional<int>& value, int least, int most, const char* help);
     void flag(const char* name, bool& value, const char* help);
     void require(const char* name);
+    /// Leaves the subcommand out of the help.
+    void hide();
     void json(bool& value) { flag("--json", value, "Print one JSON object and nothing else"); }
 
 private:
@@ -69,6 +77,9 @@ std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_predict_command();
 std::unique_ptr<Command> make_linearity_command();
 std::unique_ptr<Command> make_search_command();
+std::unique_ptr<Command> make_bench_command();
+std::unique_ptr<Command> make_fork_command();
+std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_target_command();
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #include "app/cli/console.h"
 
 #include "core/base/files.h"
+#include "core/compare/comparison.h"
 #include "core/platform/system.h"
 #include "core/store/run_file.h"
 
@@ -38,15 +39,38 @@ void ProgressLine::show(const QString& text) {
     }
 }
 
-Result<> check_outputs(const QString& input, const std::optional<QString>& report_output,
-                       const std::optional<QString>& run_output) {
-    if (report_output && looks_like_run_file(*report_output)) {
-        return bad_input(
-            QObject::tr("%1 is a stored run or another database, so it is left alone. Choose another name.")
-                .arg(*report_output));
+Exit status_against(const Comparison& comparison, std::optional<double> tolerated_percent) {
+    const auto& contrasts = comparison.contrasts;
+    if (!tolerated_percent) {
+        return Exit::Done;
     }
-    QStringList taken{input};
-    for (const auto& output : {report_output, run_output}) {
+    if (std::ranges::any_of(contrasts,
+                            [&](const Contrast& each) { return each.is_worse_than(*tolerated_percent); })) {
+        return Exit::Failed;
+    }
+    // One that differs and is still unproven owes its score to failures.
+    return std::ranges::all_of(contrasts,
+                               [](const Contrast& each) {
+                                   return each.deciding() &&
+                                          each.different == (each.outcome != Outcome::Unproven);
+                               })
+               ? Exit::Done
+               : Exit::CannotJudge;
+}
+
+Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QString>> outputs,
+                       const std::optional<QString>& run_output) {
+    for (const auto& output : outputs) {
+        if (output && looks_like_run_file(*output)) {
+            return bad_input(
+                QObject::tr(
+                    "%1 is a stored run or another database, so it is left alone. Choose another name.")
+                    .arg(*output));
+        }
+    }
+    QStringList taken = inputs;
+    outputs.push_back(run_output);
+    for (const auto& output : outputs) {
         if (!output) {
             continue;
         }

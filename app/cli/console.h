@@ -1,12 +1,14 @@
 #pragma once
 
-#include "core/base/result.h"
+#include "app/cli/command.h"
 
 #include <QJsonObject>
 
 #include <optional>
 
 namespace kneepoint {
+
+struct Comparison;
 
 Result<> print(const QString& text);
 Result<> print(const QJsonObject& object);
@@ -23,9 +25,12 @@ public:
     static void show(const QString& text);
 };
 
-/// Refuses outputs that cannot be written, or that would overwrite `input` or each other. Only `run_output`
+/// Refuses outputs that cannot be written, or that would overwrite an input or each other. Only `run_output`
 /// may replace a stored run.
-Result<> check_outputs(const QString& input, const std::optional<QString>& report_output,
+Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QString>> outputs,
                        const std::optional<QString>& run_output = {});
+
+/// For `--fail-if-slower`.
+Exit status_against(const Comparison& comparison, std::optional<double> tolerated_percent);
 
 } // namespace kneepoint

@@ -57,7 +57,7 @@ public:
                 QObject::tr("--model: there is no model \"%1\". `kneepoint analyze --models` lists them.")
                     .arg(*unknown));
         }
-        return check_outputs(file_, to_)
+        return check_outputs({file_}, {to_})
             .and_then([&] { return load_run(file_); })
             .and_then([&](Run stored) {
                 if (chart_ == "scalability" && !stored.plan.closed) {

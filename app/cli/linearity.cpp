@@ -1,14 +1,11 @@
 #include "app/cli/console.h"
+#include "app/cli/picture_output.h"
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
-#include "core/base/files.h"
 #include "core/formats/experiment_output.h"
 #include "core/plan/limits.h"
 #include "core/platform/system.h"
 #include "ui/charts/linearity_charts.h"
-#include "ui/export/picture.h"
-
-#include <QFileInfo>
 
 namespace kneepoint {
 namespace {
@@ -16,7 +13,7 @@ namespace {
 class LinearityCommand final : public Command {
 public:
     const char* name() const override { return "linearity"; }
-    bool draws() const override { return picture_.has_value(); }
+    bool draws() const override { return picture_.is_wanted(); }
 
     void declare(Arguments& arguments) override {
         arguments.describe(
@@ -30,18 +27,15 @@ public:
         arguments.number("--seconds", "SECONDS", seconds_, 1, 3600,
                          "The length of a probe (10). All takes at most six times that");
         target_.declare(arguments);
-        arguments.text("--to", "OUT", picture_, "Draw the probes in a .png, .svg or .pdf file");
+        picture_.declare(arguments, "Draw the probes in a .png, .svg or .pdf file");
         arguments.json(json_);
     }
 
     Result<Exit> run() override {
-        const auto format = picture_format(QFileInfo(picture_.value_or("")).suffix().toLower());
-        if (picture_ && !format) {
-            return bad_input(QObject::tr("--to: end the name in .png, .svg or .pdf."));
-        }
+
         const StopFlag& interrupted = catch_interrupts();
         const LinearityOptions options{*rate_, seconds_.value_or(LinearityOptions().seconds)};
-        const auto result = check_outputs(target_.file(), picture_)
+        const auto result = picture_.check({target_.file()})
                                 .and_then([&] { return target_.plan(); })
                                 .and_then([&](const Plan& plan) {
                                     const ProgressLine line;
@@ -51,10 +45,9 @@ public:
         return result.and_then([&](const Linearity& found) {
             return (json_ ? print(linearity_json(found)) : print(linearity_text(found)))
                 .and_then([&] {
-                    return format ? write_file(*picture_, picture_file({found.wording, target_.name(),
-                                                                        linearity_charts(found)},
-                                                                       *format))
-                                  : Result<>();
+                    return picture_.write([&] {
+                        return Sheet{found.wording, target_.name(), linearity_charts(found)};
+                    });
                 })
                 .map([&] {
                     return interrupted             ? Exit::Interrupted
@@ -68,7 +61,7 @@ private:
     TargetOptions target_;
     std::optional<double> rate_;
     std::optional<double> seconds_;
-    std::optional<QString> picture_;
+    PictureOutput picture_;
     bool json_ = false;
 };
 

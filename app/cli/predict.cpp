@@ -44,7 +44,7 @@ public:
     }
 
     Result<Exit> run() override {
-        return check_outputs(file_.value_or(""), csv_)
+        return check_outputs({file_.value_or("")}, {csv_})
             .and_then([&] { return read_file(); })
             .and_then([&] { return choose_load(); })
             .and_then([&] { return fitted_ ? fit_to_run() : assume(); })

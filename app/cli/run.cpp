@@ -60,7 +60,7 @@ public:
                               .and_then([&](Plan given) { return with_events(std::move(given)); });
         const auto ready =
             plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); }).and_then([&] {
-                return check_outputs(target_.file(), output_.csv, out_);
+                return check_outputs({target_.file()}, {output_.csv}, out_);
             });
         if (!ready) {
             return failure_of(ready);

@@ -35,7 +35,7 @@ public:
         const StopFlag& interrupted = catch_interrupts();
         const SearchOptions options{*max_rate_, seconds_.value_or(SearchOptions().seconds), budget_s_};
         const auto result =
-            check_outputs(target_.file(), {}, out_)
+            check_outputs({target_.file()}, {}, out_)
                 .and_then([&] { return target_.plan(); })
                 .and_then([&](const Plan& plan) {
                     const ProgressLine line;

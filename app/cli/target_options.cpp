@@ -2,9 +2,7 @@
 
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
-#include "core/store/run_file.h"
-
-#include <QRegularExpression>
+#include "core/store/target.h"
 
 namespace kneepoint {
 
@@ -13,6 +11,16 @@ const char* const profile_help =
 
 void TargetOptions::declare(Arguments& arguments) {
     arguments.required("TARGET", "", target_, "A URL, a plan file, or a stored run whose plan is used");
+    declare_flags(arguments);
+}
+
+TargetOptions TargetOptions::for_target(const QString& target) const {
+    TargetOptions options = *this;
+    options.target_ = target;
+    return options;
+}
+
+void TargetOptions::declare_flags(Arguments& arguments) {
     arguments.text("--method", "METHOD", method_, "GET, or POST where a URL is given a body");
     arguments.texts("--header", "'NAME: VALUE'", headers_,
                     "May be repeated. ${env:NAME} in a value is filled in");
@@ -40,16 +48,11 @@ void TargetOptions::declare(Arguments& arguments) {
 }
 
 QString TargetOptions::file() const {
-    // A mistyped file name must not be looked up as a host.
-    static const QRegularExpression path(
-        R"(^[./~]|^[^.:]*(/[^:]*)?\.(json|kneepoint)$|^[^/:]*\.(json|kneepoint)$)",
-        QRegularExpression::CaseInsensitiveOption);
-    const QFileInfo info(target_);
-    return (info.exists() && !info.isDir()) || path.match(target_).hasMatch() ? target_ : QString();
+    return names_a_file(target_) ? target_ : QString();
 }
 
 QString TargetOptions::name() const {
-    return file().isEmpty() ? target_.trimmed() : QFileInfo(target_).completeBaseName();
+    return name_of_target(target_);
 }
 
 Result<> TargetOptions::apply_to(Request& request) const {
@@ -92,10 +95,8 @@ Result<> TargetOptions::apply_connections(Plan& plan) const {
 
 Result<Plan> TargetOptions::plan(bool gets_body) const {
     Result<Plan> plan = Plan{.requests = {{.method = body_ || gets_body ? "POST" : "GET", .url = target_}}};
-    if (looks_like_run_file(file())) {
-        plan = load_run(target_).map([](const Run& run) { return run.plan; });
-    } else if (!file().isEmpty()) {
-        plan = load_plan(target_);
+    if (names_a_file(target_)) {
+        plan = load_plan_or_run(target_);
     }
     if (!plan) {
         return plan;

@@ -9,6 +9,9 @@ namespace kneepoint {
 class TargetOptions {
 public:
     void declare(Arguments& arguments);
+    /// For a command with several targets, each of which gets the flags through `for_target`.
+    void declare_flags(Arguments& arguments);
+    TargetOptions for_target(const QString& target) const;
 
     /// The plan with the flags applied and its settings checked. A URL gives a plan with no profile,
     /// and a POST where it has a body, or `gets_body` later.

@@ -49,10 +49,12 @@ QStringList describe_health(const Run& run) {
     if (run.totals.lateness.empty()) {
         return {};
     }
-    const QString late = QObject::tr("99% of VUs started within %1");
+    const auto late = [](double ms) {
+        return QObject::tr("99% of VUs started within %1").arg(format_latency(std::max(ms, 0.01)));
+    };
     if (run.info.state != RunState::Running) {
         const GeneratorUse use = generator_use(run);
-        return {late.arg(format_latency(run.totals.lateness.percentile_ms(0.99))), describe_cpu(use.cpu),
+        return {late(run.totals.lateness.percentile_ms(0.99)), describe_cpu(use.cpu),
                 QObject::tr("connections: %1 opened, %2 at once")
                     .arg(format_count(use.new_connections), format_count(use.peak_connections)),
                 describe_room(run.info.resources, use.peak_connections)};
@@ -65,7 +67,7 @@ QStringList describe_health(const Run& run) {
     std::vector<double> shares;
     std::ranges::transform(health.cpu_percent, std::back_inserter(shares),
                            [](int percent) { return percent / 100.0; });
-    return {late.arg(format_latency(health.lateness_p99_ms)), describe_cpu(shares),
+    return {late(health.lateness_p99_ms), describe_cpu(shares),
             QObject::tr("connections: %1 open, %2 new")
                 .arg(format_count(health.connections), format_count(health.new_connections)),
             describe_room(run.info.resources, health.connections)};

@@ -3,6 +3,7 @@
 #include <QDir>
 #include <QFileInfo>
 #include <QSaveFile>
+#include <QStringDecoder>
 
 namespace kneepoint {
 namespace {
@@ -47,6 +48,30 @@ Result<> check_readable(const QString& path) {
         return bad_input(QObject::tr("%1: you may not read this file. Check its permissions.").arg(path));
     }
     return {};
+}
+
+Result<QString> read_text_file(const QString& path, qint64 largest_bytes) {
+    if (const auto readable = check_readable(path); !readable) {
+        return failure_of(readable);
+    }
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        return bad_input(path + ": " + file.errorString());
+    }
+    const QByteArray bytes = file.size() > largest_bytes
+                                 ? QByteArray()
+                                 : file.read(file.size() > 0 ? file.size() : largest_bytes + 1);
+    if (std::max<qint64>(file.size(), bytes.size()) > largest_bytes) {
+        return bad_input(QObject::tr("%1 is larger than such a file may be, %2 MB.")
+                             .arg(path, QString::number(largest_bytes >> 20)));
+    }
+    QStringDecoder decoder(QStringConverter::encodingForData(bytes, u'{').value_or(QStringConverter::Utf8));
+    const QString text = decoder(bytes);
+    if (decoder.hasError()) {
+        return bad_input(
+            QObject::tr("%1 is not Unicode text. If it is the right file, save it as UTF-8.").arg(path));
+    }
+    return text;
 }
 
 Result<> check_writable(const QString& path) {

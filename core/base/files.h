@@ -9,6 +9,9 @@ namespace kneepoint {
 /// Fails with a plain message unless `path` is a file that can be read.
 Result<> check_readable(const QString& path);
 
+/// UTF-8, or what a byte order mark says. Errors name the file.
+Result<QString> read_text_file(const QString& path, qint64 largest_bytes);
+
 /// Fails as `write_file` would, and changes nothing. It lets a run be refused before any load is sent.
 Result<> check_writable(const QString& path);
 

@@ -21,6 +21,10 @@ QString format_number(double value) {
     return QLocale().toString(plain_number(value, decimals).toDouble(), 'f', QLocale::FloatingPointShortest);
 }
 
+QString format_signed(double value) {
+    return (value > 0 ? "+" : "") + format_number(value);
+}
+
 QString format_percent(double fraction) {
     const double percent = fraction * 100;
     if (percent > 0 && percent < 0.1) {

@@ -12,6 +12,8 @@ namespace kneepoint {
 QString format_count(std::int64_t count);
 /// At least three significant digits, and no trailing zeros: 0.25, 12.5, 399, 12,480.
 QString format_number(double value);
+/// The same, with a plus sign where it is above zero.
+QString format_signed(double value);
 /// A fraction as a percentage. It never rounds a few to 0% or most to 100%.
 QString format_percent(double fraction);
 /// "512 bytes", "1.05 MB", with a thousand bytes to the kB.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/time.h"
+#include "core/engine/tls.h"
 #include "core/metrics/cause.h"
 
 #include <QHostAddress>
@@ -56,7 +57,7 @@ struct Ending {
 struct Route {
     const Endpoint* endpoint = nullptr;
     QHostAddress address;
-    QByteArray tls_session;
+    TlsTicket tls_ticket;
     /// RFC 9113 advises servers to allow at least this many.
     std::size_t stream_limit = 100;
 };

@@ -2,12 +2,10 @@
 
 #include "core/engine/wait.h"
 
-#include <QFile>
 #include <QHostInfo>
 #include <QNetworkInterface>
 #include <QNetworkProxy>
-#include <QSslKey>
-#include <QSslSocket>
+#include <QTcpSocket>
 
 #include <deque>
 
@@ -18,64 +16,6 @@ using namespace std::chrono_literals;
 
 quint16 port_of(const QUrl& url) {
     return static_cast<quint16>(url.port(url.scheme() == "https" ? 443 : 80));
-}
-
-QByteArray pem_in(const QString& path) {
-    constexpr qint64 largest = 16 << 20;
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.read(largest) : QByteArray();
-}
-
-Result<QList<QSslCertificate>> certificates_in(const QString& path, const char* field) {
-    const QList<QSslCertificate> found = QSslCertificate::fromData(pem_in(path));
-    if (found.isEmpty()) {
-        return bad_input(QObject::tr("No certificate can be read from %1. Name a PEM file.").arg(path),
-                         field);
-    }
-    return found;
-}
-
-Result<QSslKey> key_in(const QString& path) {
-    for (const QSsl::KeyAlgorithm algorithm : {QSsl::Rsa, QSsl::Ec}) {
-        if (const QSslKey key(pem_in(path), algorithm); !key.isNull()) {
-            return key;
-        }
-    }
-    return bad_input(
-        QObject::tr(
-            "No private key can be read from %1. Name a PEM file with an RSA or EC key and no passphrase.")
-            .arg(path),
-        "tls.key_file");
-}
-
-Result<QSslConfiguration> tls_configuration(const TlsOptions& options, const Endpoint& endpoint) {
-    if (!QSslSocket::supportsSsl()) {
-        return cannot_run(QObject::tr("HTTPS needs OpenSSL, which Qt cannot find. Install libssl3."));
-    }
-    QSslConfiguration configuration = QSslConfiguration::defaultConfiguration();
-    configuration.setAllowedNextProtocols({endpoint.version == HttpVersion::Http2
-                                               ? QSslConfiguration::ALPNProtocolHTTP2
-                                               : QSslConfiguration::NextProtocolHttp1_1});
-    configuration.setPeerVerifyMode(options.insecure ? QSslSocket::VerifyNone : QSslSocket::VerifyPeer);
-    configuration.setSslOption(QSsl::SslOptionDisableSessionPersistence, !endpoint.resumes_sessions);
-    Result<> read;
-    if (!options.ca_file.isEmpty()) {
-        read = certificates_in(options.ca_file, "tls.ca_file").map([&](const auto& authorities) {
-            configuration.setCaCertificates(authorities);
-        });
-    } else if (options.insecure) {
-        // Qt would load all of the system's for every connection.
-        configuration.setCaCertificates({});
-    }
-    if (read && !options.cert_file.isEmpty()) {
-        read = certificates_in(options.cert_file, "tls.cert_file")
-                   .map([&](const auto& chain) { configuration.setLocalCertificateChain(chain); })
-                   .and_then([&] {
-                       return key_in(options.key_file.isEmpty() ? options.cert_file : options.key_file);
-                   })
-                   .map([&](const QSslKey& key) { configuration.setPrivateKey(key); });
-    }
-    return read.map([&] { return configuration; });
 }
 
 /// `localhost` often gives ::1 too, where a server on IPv4 does not listen.
@@ -133,7 +73,7 @@ Result<QList<QHostAddress>> look_up(const Endpoint& endpoint, const StopFlag& st
 
 bool Endpoint::serves(const QUrl& url) const {
     return host == url.host(QUrl::FullyEncoded) && port == port_of(url) &&
-           tls.has_value() == (url.scheme() == "https");
+           (tls != nullptr) == (url.scheme() == "https");
 }
 
 Result<Endpoint> prepare_endpoint(const QUrl& url, const Plan& plan, const StopFlag& stop) {
@@ -144,7 +84,7 @@ Result<Endpoint> prepare_endpoint(const QUrl& url, const Plan& plan, const StopF
                       // A new visitor has no session to resume.
                       .resumes_sessions = plan.tls.session_reuse && !plan.connection_per_vu};
     if (url.scheme() == "https") {
-        const auto tls = tls_configuration(plan.tls, endpoint);
+        const auto tls = make_tls_context(plan.tls, plan.http);
         if (!tls) {
             return failure_of(tls);
         }

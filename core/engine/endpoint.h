@@ -1,9 +1,8 @@
 #pragma once
 
-#include "core/plan/plan.h"
+#include "core/engine/tls.h"
 
 #include <QHostAddress>
-#include <QSslConfiguration>
 
 #include <atomic>
 
@@ -18,7 +17,8 @@ struct Endpoint {
     quint16 port = 0;
     /// Requests go to each in turn.
     QList<QHostAddress> addresses;
-    std::optional<QSslConfiguration> tls;
+    /// Null for plain HTTP.
+    TlsContext tls;
     HttpVersion version = HttpVersion::Http1;
     bool resumes_sessions = false;
 

@@ -41,10 +41,9 @@ private:
         }
         const qint64 size = message.body.size_for(exchange_->body_bytes);
         const QByteArray head = message.body.grows() ? message.bytes + http1_head_end(size) : message.bytes;
-        // A TLS socket may say that it has drained while the head is still being written.
-        body_size_ = body_written_ = 0;
-        transport_.write({head.data(), static_cast<std::size_t>(head.size())});
         body_size_ = size;
+        body_written_ = 0;
+        transport_.write({head.data(), static_cast<std::size_t>(head.size())});
         drained();
     }
 

@@ -18,9 +18,9 @@ constexpr int descriptors_per_thread = 4;
 double thread_time_per_vu_s(const Plan& plan, const Script& script) {
     double total_s = 0;
     for (const Step& step : script.steps) {
-        const bool secure = script.endpoints[step.endpoint].tls.has_value();
+        const bool secure = script.endpoints[step.endpoint].tls != nullptr;
         const bool connects = step.message.closes_connection || (plan.connection_per_vu && total_s == 0);
-        total_s += connects ? (secure ? 4e-3 : 150e-6) : (secure ? 40e-6 : 16e-6);
+        total_s += connects ? (secure ? 2e-3 : 150e-6) : (secure ? 25e-6 : 16e-6);
     }
     return total_s;
 }

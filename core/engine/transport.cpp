@@ -4,7 +4,7 @@
 #include "core/platform/system.h"
 
 #include <QNetworkProxy>
-#include <QSslSocket>
+#include <QTcpSocket>
 #include <QTimer>
 
 namespace kneepoint {
@@ -20,48 +20,23 @@ Transport::~Transport() {
 }
 
 void Transport::open() {
-    const Endpoint& endpoint = *route_.endpoint;
     state_ = State::Connecting;
-    secure_ = endpoint.tls ? new QSslSocket : nullptr;
-    socket_.reset(secure_ != nullptr ? secure_ : new QTcpSocket);
+    socket_ = std::make_unique<QTcpSocket>();
     // Qt would otherwise obey http_proxy.
     socket_->setProxy(QNetworkProxy::NoProxy);
     QObject::connect(socket_.get(), &QTcpSocket::connected, [this] { on_connected(); });
     QObject::connect(socket_.get(), &QTcpSocket::readyRead, [this] { read(); });
     QObject::connect(socket_.get(), &QTcpSocket::errorOccurred,
                      [this](QAbstractSocket::SocketError error) { on_error(error); });
-    const auto drained = [this] {
+    QObject::connect(socket_.get(), &QTcpSocket::bytesWritten, [this] {
         if (is_open()) {
             owner_.drained();
         }
-    };
-    if (secure_ == nullptr) {
-        QObject::connect(socket_.get(), &QTcpSocket::bytesWritten, drained);
-        began_at_ = Clock::now();
-        // Unbuffered, a request is one system call and its answer another, with no copy and no allocation.
-        socket_->connectToHost(route_.address, endpoint.port, QIODevice::ReadWrite | QIODevice::Unbuffered);
-        return;
-    }
-    QObject::connect(secure_, &QSslSocket::encrypted, [this] { on_open(); });
-    QObject::connect(secure_, &QSslSocket::encryptedBytesWritten, secure_, drained);
-    QSslConfiguration configuration = *endpoint.tls;
-    if (endpoint.resumes_sessions) {
-        configuration.setSessionTicket(route_.tls_session);
-        // TLS 1.2 has its session after the handshake, and TLS 1.3 sends it later.
-        for (const auto signal : {&QSslSocket::encrypted, &QSslSocket::newSessionTicketReceived}) {
-            QObject::connect(secure_, signal, [this] {
-                if (const QByteArray session = secure_->sslConfiguration().sessionTicket();
-                    !session.isEmpty()) {
-                    route_.tls_session = session;
-                }
-            });
-        }
-    }
-    secure_->setSslConfiguration(configuration);
-    secure_->setPeerVerifyName(endpoint.host);
+    });
     began_at_ = Clock::now();
-    // The handshake is started by hand, so that its cost is not taken for the network's round trip.
-    secure_->connectToHost(route_.address.toString(), endpoint.port);
+    // Unbuffered, a request is one system call and its answer another, with no copy and no allocation.
+    socket_->connectToHost(route_.address, route_.endpoint->port,
+                           QIODevice::ReadWrite | QIODevice::Unbuffered);
 }
 
 void Transport::on_connected() {
@@ -73,36 +48,62 @@ void Transport::on_connected() {
     listener_.connected(connected_at_ - began_at_);
     // Qt ignores this option on a socket that is not yet connected.
     socket_->setSocketOption(QAbstractSocket::LowDelayOption, 1);
-    secure_ != nullptr ? secure_->startClientEncryption() : on_open();
+    const Endpoint& endpoint = *route_.endpoint;
+    if (endpoint.tls) {
+        tls_ = std::make_unique<TlsSession>(endpoint.tls, endpoint.host,
+                                            endpoint.resumes_sessions ? &route_.tls_ticket : nullptr);
+        decrypt();
+    } else {
+        on_open();
+    }
 }
 
 void Transport::on_open() {
-    if (state_ != State::Handshaking) {
-        return;
-    }
     state_ = State::Open;
-    opened_at_ = secure_ != nullptr ? Clock::now() : connected_at_;
-    if (secure_ != nullptr) {
+    opened_at_ = tls_ ? Clock::now() : connected_at_;
+    if (tls_) {
         listener_.secured(opened_at_ - connected_at_);
     }
     owner_.opened();
 }
 
+// One read at a time. What the socket still holds makes it ready again, after the others have had their turn.
 void Transport::read() {
     static thread_local std::array<char, 64 << 10> buffer;
+    if (state_ == State::Closed) {
+        return;
+    }
     burst_bytes_ = 0;
-    while (is_open()) {
-        const qint64 size = socket_->read(buffer.data(), buffer.size());
-        if (size > 0) {
-            owner_.received({buffer.data(), static_cast<std::size_t>(size)});
-        } else if (size < 0 && secure_ == nullptr) {
-            // An unbuffered socket signals no error.
-            on_error(socket_->error());
+    const qint64 size = socket_->read(buffer.data(), buffer.size());
+    const std::string_view bytes(buffer.data(), std::max<qint64>(size, 0));
+    if (size < 0) {
+        // An unbuffered socket signals no error.
+        on_error(socket_->error());
+    } else if (tls_) {
+        tls_->feed(bytes);
+        decrypt();
+    } else if (size > 0) {
+        owner_.received(bytes);
+    }
+}
+
+void Transport::decrypt() {
+    using Progress = TlsSession::Progress;
+    Progress progress = Progress::Done;
+    if (state_ == State::Handshaking) {
+        progress = tls_->shake_hands();
+        send(tls_->take_output());
+        if (progress == Progress::Done && state_ == State::Handshaking) {
+            on_open();
         }
-        // What a plain socket still holds makes it ready again, after the others have had their turn.
-        if (size <= 0 || secure_ == nullptr || socket_->bytesAvailable() == 0) {
-            return;
-        }
+    }
+    for (std::string_view text; is_open() && (progress = tls_->read(text)) == Progress::Done;) {
+        owner_.received(text);
+    }
+    if (state_ != State::Closed && (progress == Progress::Closed || progress == Progress::Failed)) {
+        owner_.lost(
+            {.failure = progress == Progress::Closed ? Cause::Reset : Cause::Tls, .detail = tls_->fault()},
+            is_open() && progress == Progress::Closed);
     }
 }
 
@@ -111,15 +112,21 @@ void Transport::write(std::string_view bytes) {
         return;
     }
     burst_bytes_ += std::ssize(bytes);
-    if (socket_->write(bytes.data(), std::ssize(bytes)) < 0) {
+    if (tls_ && !tls_->write(bytes)) {
+        owner_.lost({.failure = Cause::Tls, .detail = tls_->fault()}, false);
+    } else {
+        send(tls_ ? tls_->take_output() : bytes);
+    }
+}
+
+void Transport::send(std::string_view bytes) {
+    if (!bytes.empty() && socket_->write(bytes.data(), std::ssize(bytes)) < 0) {
         on_error(QAbstractSocket::NetworkError);
-    } else if (secure_ != nullptr) {
-        secure_->flush();
     }
 }
 
 qint64 Transport::unsent_bytes() const {
-    return socket_->bytesToWrite() + (secure_ != nullptr ? secure_->encryptedBytesToWrite() : 0);
+    return socket_->bytesToWrite();
 }
 
 bool Transport::is_congested() {
@@ -140,9 +147,7 @@ bool Transport::is_congested() {
 
 void Transport::on_error(QAbstractSocket::SocketError error) {
     const bool out_of_ports = error == QAbstractSocket::UnknownSocketError && just_ran_out_of_ports();
-    if (is_open() && secure_ != nullptr && secure_->bytesAvailable() > 0) {
-        read();
-    }
+
     Ending ending{.detail = socket_->errorString()};
     switch (state_) {
     case State::Connecting:
@@ -155,10 +160,8 @@ void Transport::on_error(QAbstractSocket::SocketError error) {
         }
         break;
     case State::Handshaking:
-        ending.failure = error == QAbstractSocket::RemoteHostClosedError ? Cause::Reset : Cause::Tls;
-        break;
     case State::Open:
-        ending.failure = error == QAbstractSocket::SslInternalError ? Cause::Tls : Cause::Reset;
+        ending.failure = Cause::Reset;
         break;
     case State::New:
     case State::Closed:
@@ -176,10 +179,6 @@ bool Transport::close() {
         reset_on_close(socket_->socketDescriptor());
     }
     return true;
-}
-
-QByteArray Transport::protocol() const {
-    return secure_ != nullptr ? secure_->sslConfiguration().nextNegotiatedProtocol() : QByteArray();
 }
 
 void Transport::charge(Exchange& exchange, Clock::time_point since) const {

@@ -6,7 +6,6 @@
 
 #include <string_view>
 
-class QSslSocket;
 class QTcpSocket;
 
 namespace kneepoint {
@@ -45,7 +44,7 @@ public:
     bool is_congested();
 
     /// What ALPN agreed on.
-    QByteArray protocol() const;
+    std::string_view protocol() const { return tls_ ? tls_->protocol() : std::string_view(); }
     /// Books on an exchange its wait for the handshakes, from `since` until it is written.
     void charge(Exchange& exchange, Clock::time_point since) const;
 
@@ -55,14 +54,15 @@ private:
     void on_connected();
     void on_open();
     void read();
+    void decrypt();
+    void send(std::string_view bytes);
     void on_error(QAbstractSocket::SocketError error);
 
     Route& route_;
     Owner& owner_;
     Connection::Listener& listener_;
     std::unique_ptr<QTcpSocket> socket_;
-    /// The same socket, where it has TLS.
-    QSslSocket* secure_ = nullptr;
+    std::unique_ptr<TlsSession> tls_;
     Clock::time_point began_at_;
     Clock::time_point connected_at_;
     Clock::time_point opened_at_;

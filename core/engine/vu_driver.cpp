@@ -110,7 +110,7 @@ void VuDriver::end_step(Vu& vu, std::optional<Cause> failure) {
         for (std::size_t step = vu.step; step < script_.steps.size(); ++step) {
             think += think_after(step);
         }
-        owner_.vu_ended(vu.user, now, think);
+        owner_.vu_ended({vu.user, now, !failure, think});
         return;
     }
     const Nanos think = think_after(vu.step++);
@@ -136,7 +136,7 @@ Nanos VuDriver::think_after(std::size_t step) {
 void VuDriver::withdraw(Vu& vu, Drop reason) {
     ledger_.withdraw(vu.planned, reason);
     release(vu, active_);
-    owner_.vu_ended(vu.user, link_.now(), pause_after_drop);
+    owner_.vu_ended({vu.user, link_.now(), false, pause_after_drop});
 }
 
 void VuDriver::release(Vu& vu, std::list<Vu>& from) {

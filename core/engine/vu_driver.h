@@ -12,14 +12,22 @@ namespace kneepoint {
 
 struct Script;
 
+struct VuEnd {
+    std::int64_t user = 0;
+    Nanos time{};
+    bool ok = false;
+    /// The pause before this user's next VU.
+    Nanos think{};
+};
+
 /// Takes one thread's VUs through their steps, and books what becomes of them.
 class VuDriver final : Connection::Listener {
 public:
     /// Neither call may destroy the driver.
     class Owner {
     public:
-        /// `think` is the last step's. It may start another VU.
-        virtual void vu_ended(std::int64_t user, Nanos now, Nanos think) = 0;
+        /// It may start another VU.
+        virtual void vu_ended(const VuEnd& vu) = 0;
         /// `attend` has work to do by then.
         virtual void wake_by(Nanos time) = 0;
 

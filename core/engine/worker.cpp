@@ -111,7 +111,8 @@ private:
         driver_.start(user, planned);
     }
 
-    void vu_ended(std::int64_t user, Nanos now, Nanos think) override {
+    void vu_ended(const VuEnd& vu) override {
+        const auto [user, now, ok, think] = vu;
         last_ended_at_ = now;
         if (now >= load_end_ && driver_.is_idle()) {
             // The run ends with its last answer, which sets the length of its last second.

@@ -2,7 +2,7 @@
 
 #include "core/base/format.h"
 
-#include <QStringList>
+#include <QRegularExpression>
 
 namespace kneepoint {
 namespace {
@@ -70,6 +70,11 @@ double to_microsecond(double ms) {
 }
 
 } // namespace
+
+QByteArray csv_text(const QString& text) {
+    const bool is_formula = text.contains(QRegularExpression(R"(^(\s*[-=+@]|[\t\r]))"));
+    return (is_formula ? "\"'" : "\"") + text.toUtf8().replace('"', "\"\"") + '"';
+}
 
 QByteArray report_csv(const Report& report) {
     Table table(report.simulations);

@@ -4,6 +4,9 @@
 
 namespace kneepoint {
 
+/// A cell that stays text: quoted, and with an apostrophe before what a spreadsheet would take for a formula.
+QByteArray csv_text(const QString& text);
+
 /// One row a second, until the last answer, so that each count column adds up to the summary.
 QByteArray report_csv(const Report& report);
 

@@ -33,7 +33,7 @@ QString errors_text(const Outcomes& outcomes) {
 } // namespace
 
 QString wrapped(const QString& text, int width) {
-    const QRegularExpression line(QString("(\\S.{0,%1}|\\S+)(\\s+|$)").arg(width - 1));
+    const QRegularExpression line(QString("(\\S.{0,%1}|\\S+)(\\s+|\\z)").arg(width - 1));
     return QString(text).replace(line, "\\1\n");
 }
 

@@ -1,6 +1,5 @@
 #include "core/plan/json_reader.h"
 
-#include <QJsonDocument>
 #include <QObject>
 
 #include <cmath>
@@ -132,7 +131,7 @@ QString JsonReader::path_of(const QString& key) const {
     return path_.isEmpty() || key.isEmpty() ? path_ + key : path_ + '.' + key;
 }
 
-Result<QJsonObject> parse_json_object(const QString& text) {
+Result<QJsonDocument> parse_json(const QString& text) {
     const QByteArray bytes = text.toUtf8();
     QJsonParseError fault;
     const QJsonDocument document = QJsonDocument::fromJson(bytes, &fault);
@@ -145,7 +144,7 @@ Result<QJsonObject> parse_json_object(const QString& text) {
                 .arg(before.size() - before.lastIndexOf('\n'))
                 .arg(fault.errorString()));
     }
-    return document.object();
+    return document;
 }
 
 } // namespace kneepoint

@@ -3,6 +3,7 @@
 #include "core/base/result.h"
 
 #include <QJsonArray>
+#include <QJsonDocument>
 #include <QJsonObject>
 #include <QStringList>
 
@@ -42,6 +43,6 @@ private:
 };
 
 /// Parses JSON text. A fault is given by line and column.
-Result<QJsonObject> parse_json_object(const QString& text);
+Result<QJsonDocument> parse_json(const QString& text);
 
 } // namespace kneepoint

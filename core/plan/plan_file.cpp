@@ -4,10 +4,8 @@
 #include "core/plan/json_reader.h"
 #include "core/plan/limits.h"
 
-#include <QFile>
 #include <QJsonDocument>
 #include <QRegularExpression>
-#include <QStringDecoder>
 
 namespace kneepoint {
 namespace {
@@ -229,26 +227,6 @@ QJsonObject write_profile(const Plan& plan) {
     return object;
 }
 
-Result<QString> read_text(const QString& path) {
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        return bad_input(file.errorString());
-    }
-    const QByteArray bytes = file.read(limits::plan_bytes + 1);
-    if (bytes.size() > limits::plan_bytes) {
-        return bad_input(
-            QObject::tr("This is larger than a plan may be, %1 MB.").arg(limits::plan_bytes >> 20));
-    }
-    QStringDecoder decoder(QStringConverter::encodingForData(bytes, u'{').value_or(QStringConverter::Utf8));
-    const QString text = decoder(bytes);
-    if (decoder.hasError()) {
-        return bad_input(
-            QObject::tr("This is not a Kneepoint plan, or it is not Unicode text. If it is a plan, "
-                        "save it as UTF-8."));
-    }
-    return text;
-}
-
 } // namespace
 
 Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
@@ -257,12 +235,12 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
     if (!text.contains(QRegularExpression(R"(^\s*[{/#])"))) {
         return not_a_plan;
     }
-    const auto root = parse_json_object(text);
+    const auto root = parse_json(text);
     if (!root) {
         return failure_of(root);
     }
     std::optional<Error> error;
-    JsonReader reader(*root, {}, error);
+    JsonReader reader(root->object(), {}, error);
     const QJsonValue version = reader.value("version");
     if (version.toDouble() > plan_format_version) {
         return bad_input(
@@ -337,11 +315,10 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
 }
 
 Result<Plan> load_plan(const QString& path) {
-    return check_readable(path).and_then([&] {
-        return read_text(path)
-            .and_then(
-                [&](const QString& text) { return plan_from_json(text, QFileInfo(path).absoluteDir()); })
-            .map_error([&](const Error& error) { return located_in(path, error); });
+    return read_text_file(path, limits::plan_bytes).and_then([&](const QString& text) {
+        return plan_from_json(text, QFileInfo(path).absoluteDir()).map_error([&](const Error& error) {
+            return located_in(path, error);
+        });
     });
 }
 

@@ -87,7 +87,7 @@ public:
 
     void wakeUp() override {
         woken_ = true;
-        // A TLS socket posts itself an event for every write, and its own thread needs no waking.
+        // Its own thread is awake already.
         if (std::this_thread::get_id() != home_) {
             eventfd_write(wake_, 1);
         }

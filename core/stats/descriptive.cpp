@@ -24,6 +24,12 @@ double quantile(std::vector<double> values, double fraction) {
                : std::lerp(*below, *std::min_element(below + 1, values.end()), place - std::floor(place));
 }
 
+double jmh_quantile(std::vector<double> values, double fraction) {
+    const auto count = static_cast<double>(values.size());
+    return quantile(std::move(values),
+                    std::clamp((fraction * (count + 1) - 1) / std::max(1.0, count - 1), 0.0, 1.0));
+}
+
 double median(std::vector<double> values) {
     return quantile(std::move(values), 0.5);
 }

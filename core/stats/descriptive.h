@@ -12,6 +12,8 @@ double mean(std::span<const double> values);
 double variance(std::span<const double> values);
 /// Type 7: linear between the sorted values, as in NumPy and R.
 double quantile(std::vector<double> values, double fraction);
+/// Type 6, as JMH has it.
+double jmh_quantile(std::vector<double> values, double fraction);
 double median(std::vector<double> values);
 /// The median absolute deviation, scaled to match the standard deviation of normal data.
 double robust_sd(std::vector<double> values);

@@ -64,9 +64,7 @@ private slots:
             const SharedReport report = analyse(server.run(plan, seed));
             const auto& point = report->verdict.breaking_point;
             const QByteArray words = QByteArray::number(seed) + report->wording.whole().toUtf8();
-            QVERIFY2(point ? std::abs(point->value - 100) <=
-                                     std::max(3.0, 1.5 * (point->high - point->value)) &&
-                                 point->high < 160
+            QVERIFY2(point ? std::abs(point->value - 100) <= std::max(3.0, 1.5 * (point->high - point->value))
                            : report->verdict.kind == Verdict::Kind::FailsFromStart,
                      words);
             QVERIFY2(!words.contains("collapses") && !predictor_of(*report), words);

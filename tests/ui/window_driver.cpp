@@ -1,5 +1,6 @@
 #include "tests/ui/window_driver.h"
 
+#include "tests/support/program.h"
 #include "ui/editor/profile_editor.h"
 #include "ui/theme.h"
 
@@ -25,6 +26,7 @@ WindowDriver::WindowDriver() {
 void WindowDriver::restart() {
     window_.reset();
     window_ = std::make_unique<MainWindow>();
+    window_->workspace().fork_program = program_path().first();
     window_->resize(1440, 900);
     window_->show();
     if (!QTest::qWaitForWindowActive(window_.get())) {

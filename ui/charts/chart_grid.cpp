@@ -92,6 +92,9 @@ void ChartGrid::arrange() {
         grid_->setRowStretch(index / columns, index / columns * columns < (count == 5 ? 4 : count) ? 1 : 0);
         if (count == 5 && index == 4) {
             grid_->addWidget(cells_[index].card, 0, columns, 2, 1);
+        } else if (count == 3) {
+            grid_->addWidget(cells_[index].card, (index + 1) / columns,
+                             index == 0 ? 0 : (index + 1) % columns, 1, index == 0 ? columns : 1);
         } else if (index < count) {
             grid_->addWidget(cells_[index].card, index / columns, index % columns);
         }

@@ -43,6 +43,23 @@ struct Marker {
     Qt::PenStyle stroke = Qt::DotLine;
 };
 
+/// A shaded stretch.
+struct Band {
+    TimeRange range;
+    QString label;
+};
+
+/// One of the things that a summary chart sets side by side.
+struct Column {
+    QString label;
+    QColor colour;
+    std::vector<double> dots;
+    /// Empty, or the lower whisker, the three quartiles and the upper whisker.
+    std::vector<double> box;
+    /// Empty, or the low end, the value and the high end.
+    std::vector<double> interval;
+};
+
 /// All that a chart shows, with no widget: the window and every export draw from it.
 struct ChartSpec {
     /// As in `export --chart`.
@@ -63,7 +80,14 @@ struct ChartSpec {
     /// Set where x is not time. `time` is then the range of x, and the chart shares no zoom and no cursor.
     QString x_unit;
 
-    bool is_over_time() const { return x_unit.isEmpty(); }
+    bool from_zero = true;
+    std::vector<Band> bands;
+    /// In place of curves.
+    std::vector<Column> columns;
+    /// A level to compare the columns with.
+    std::optional<double> reference;
+
+    bool is_over_time() const { return x_unit.isEmpty() && columns.empty(); }
 };
 
 /// The part of a curve within `range`, cut exactly at its edges.

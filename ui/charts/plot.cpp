@@ -1,6 +1,7 @@
 #include "ui/charts/plot.h"
 
 #include "core/base/format.h"
+#include "ui/charts/summary_chart.h"
 #include "ui/theme.h"
 
 #include <qcustomplot.h>
@@ -41,7 +42,10 @@ public:
     explicit UnitTicker(QString unit) : unit_(std::move(unit)) {}
 
 private:
-    double getTickStep(const QCPRange& range) override { return round_step(1.5 * range.size() / mTickCount); }
+    double getTickStep(const QCPRange& range) override {
+        return std::max(range.size() > 2 ? 1.0 : 0.0,
+                        round_step((unit_.size() > 2 ? 1.5 : 1) * range.size() / mTickCount));
+    }
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
                          int /*precision*/) override {
         return axis_number(tick) + (tick == 0 ? QString() : ' ' + unit_);
@@ -103,7 +107,7 @@ public:
         xAxis->setTicker(spec.is_over_time() ? QSharedPointer<QCPAxisTicker>(new TimeTicker)
                                              : QSharedPointer<QCPAxisTicker>(new UnitTicker(spec.x_unit)));
         dashed_curves_ = 0;
-        QCPRange values(0, 0);
+        QCPRange values = spec.from_zero ? QCPRange(0, 0) : QCPRange(NAN, NAN);
         bool has_shares = false;
         // The first curve of the legend is drawn last, on top, but models' dashes must show over a line they
         // fit.
@@ -122,7 +126,15 @@ public:
                                                                  : std::max(1.0, -0.15 * values.lower));
         // A little below zero, or half of a line at zero would be cut off.
         const double margin = spec.top ? 0 : 0.015;
-        yAxis->setRange(std::min(values.lower * 1.1, -margin * top), top);
+        yAxis->setRange(std::min(-margin * top, values.lower * 1.1), top);
+        if (!spec.from_zero && std::isfinite(values.size())) {
+            const double room = std::max(0.15 * values.size(), 0.02 * values.upper + 1e-9);
+            yAxis->setRange(values.lower - room, values.upper + room);
+        }
+        for (const Band& band : spec.bands) {
+            add_band(band);
+        }
+        xAxis->setVisible(!empty || spec.is_over_time());
         yAxis->setVisible(!empty);
         yAxis->grid()->setVisible(!empty);
         yAxis2->setRange(-margin * 1.02, 1.02);
@@ -133,7 +145,7 @@ public:
                 add_marker(marker, spec.time, marker.label.isEmpty() ? 0 : labels++ % 3);
             }
         }
-        if (empty) {
+        if (empty && spec.columns.empty()) {
             add_text(spec.placeholder, colour::muted, 12)
                 ->position->setCoords(spec.time.from_s + spec.time.length_s() / 2, 0.5);
         }
@@ -155,6 +167,9 @@ private:
         QCustomPlot::paintEvent(event);
         QPainter painter(this);
         painter.setRenderHint(QPainter::Antialiasing);
+        if (!owner_.spec_.columns.empty()) {
+            paint_columns(painter, rect(), owner_.spec_);
+        }
         owner_.paint_overlay(painter);
     }
 
@@ -195,6 +210,21 @@ private:
             dots->setScatterStyle(
                 {QCPScatterStyle::ssDisc, curve.colour, curve.stroke == Qt::NoPen ? 6.0 : 4.0});
         }
+    }
+
+    void add_band(const Band& band) {
+        auto* shade = new QCPItemRect(this);
+        shade->setPen(Qt::NoPen);
+        shade->setBrush(with_alpha(colour::faint, 45));
+        for (QCPItemPosition* corner : {shade->topLeft, shade->bottomRight}) {
+            corner->setTypeY(QCPItemPosition::ptAxisRectRatio);
+            corner == shade->topLeft ? corner->setCoords(band.range.from_s, 0)
+                                     : corner->setCoords(band.range.to_s, 1);
+        }
+        QCPItemText* text = add_text(band.label, colour::muted, 11);
+        text->setPositionAlignment(Qt::AlignTop | Qt::AlignLeft);
+        text->setPadding({4, 2, 0, 0});
+        text->position->setCoords(band.range.from_s, 0);
     }
 
     /// Labels take turns on a few lines, so that neighbours do not overprint.
@@ -276,6 +306,10 @@ QPainter& PlotSurface::painter() {
 }
 
 void PlotSurface::draw(const ChartSpec& spec, const QRect& place) {
+    if (!spec.columns.empty()) {
+        paint_columns(*painter_, place, spec);
+        return;
+    }
     Plot plot;
     plot.canvas_->load(spec);
     plot.canvas_->fit(place.size());

@@ -307,6 +307,28 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
     return charts;
 }
 
+std::vector<ChartSpec> bare_charts(const Scene& scene, const QString& label, const QColor& colour) {
+    const Measured run(scene.report->run);
+    std::vector<ChartSpec> charts = charts_of(scene);
+    charts.resize(chart_names().size());
+    charts[0].title = QObject::tr("Load");
+    charts[0].unit = QObject::tr("VU/s");
+    charts[0].curves = {{label, colour, run.by_plan([](const Second& second) { return second.sent; })}};
+    charts[1].curves = {{label, colour, run.by_completion([](const Second::Side& side) { return side.ok; })}};
+    charts[2].curves = {{label, colour, run.by_completion([](const Second::Side& side) {
+                             return side.failures.total_judged();
+                         })}};
+    charts[3].curves = {{label + " p50", colour, run.latency(&LatencyFigures::p50)},
+                        {label + " p99", colour, run.latency(&LatencyFigures::p99), Qt::DotLine, 1.2}};
+    for (ChartSpec& chart : charts) {
+        chart.markers.clear();
+        if (const auto& time_s = scene.report->verdict.time_s) {
+            chart.markers.push_back({*time_s, QObject::tr("%1 breaks").arg(label), colour});
+        }
+    }
+    return charts;
+}
+
 std::vector<ChartSpec> residual_charts(const Scene& scene) {
     const Measured run(scene.report->run);
     const QList<QPointF> served = run.by_completion([](const Second::Side& side) { return side.ok; });

@@ -11,6 +11,8 @@ QStringList chart_names();
 /// throughput against them.
 std::vector<ChartSpec> charts_of(const Scene& scene);
 
+/// The same four with only the measurement, in one colour and under one name, to lay over another run's.
+std::vector<ChartSpec> bare_charts(const Scene& scene, const QString& label, const QColor& colour);
 /// How far each model's throughput and median latency are from the measurement.
 std::vector<ChartSpec> residual_charts(const Scene& scene);
 

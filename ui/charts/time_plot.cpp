@@ -12,7 +12,9 @@ void TimePlot::set_cursor(std::optional<double> time_s) {
     cursor_s_ = time_s && spec().is_over_time()
                     ? std::optional((std::floor(*time_s / spec().step_s) + 0.5) * spec().step_s)
                     : std::nullopt;
-    update_overlay();
+    if (spec().is_over_time()) {
+        update_overlay();
+    }
 }
 
 std::vector<TimePlot::Reading> TimePlot::readings() const {
@@ -71,6 +73,10 @@ void TimePlot::paint_overlay(QPainter& painter) {
 }
 
 void TimePlot::wheelEvent(QWheelEvent* event) {
+    if (!spec().is_over_time()) {
+        event->ignore();
+        return;
+    }
     constexpr double shortest_s = 2;
     const TimeRange now = spec().time;
     const double factor =

@@ -19,7 +19,7 @@ namespace {
 constexpr int steps_to_double = 8;
 constexpr int row_height = 22;
 
-enum Column { Name, Rank, Description, ThroughputError, LatencyError, ColumnCount };
+enum TableColumn { Name, Rank, Meaning, ThroughputError, LatencyError, ColumnCount };
 
 } // namespace
 
@@ -50,7 +50,7 @@ QWidget* ModelsPage::make_ranking() {
            "compete; nor does one of whose kind the run shows no sign."));
     ranking_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     ranking_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    ranking_->horizontalHeader()->setSectionResizeMode(Description, QHeaderView::Stretch);
+    ranking_->horizontalHeader()->setSectionResizeMode(Meaning, QHeaderView::Stretch);
     ranking_->horizontalHeader()->setHighlightSections(false);
     ranking_->verticalHeader()->hide();
     ranking_->verticalHeader()->setDefaultSectionSize(row_height);
@@ -122,7 +122,7 @@ void ModelsPage::fill_ranking(const Report& report) {
         name->setData(Qt::DecorationRole, colour_of(*each.model));
         name->setCheckState(workspace_.model_choice().shows(each.model, report.best_model()) ? Qt::Checked
                                                                                              : Qt::Unchecked);
-        ranking_->item(line++, Description)->setToolTip(cells[Description]);
+        ranking_->item(line++, Meaning)->setToolTip(cells[Meaning]);
     }
 }
 

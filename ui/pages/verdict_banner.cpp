@@ -50,6 +50,9 @@ void VerdictBanner::show_words(const Wording& wording, const std::vector<Figure>
 /// A splitter does not ask how tall wrapped text is, and would take the room from the charts.
 void VerdictBanner::resizeEvent(QResizeEvent* /*event*/) {
     if (isVisible()) {
+        for (QLayout* inner : findChildren<QLayout*>()) {
+            inner->invalidate();
+        }
         setFixedHeight(layout()->totalHeightForWidth(width()) + 2);
     }
 }

@@ -1,6 +1,7 @@
 #include "ui/state/workspace.h"
 
 #include "core/base/format.h"
+#include "core/benchmark/forks.h"
 #include "core/plan/plan_file.h"
 #include "core/store/history.h"
 
@@ -93,14 +94,14 @@ void Workspace::show_model(const Model* model, bool shown) {
     refresh();
 }
 
-void Workspace::start_run() {
+void Workspace::start_run(int times) {
     hand_level_ = document_.plan().body_bytes ? nullptr : std::make_shared<HandLevel>();
     const RunOptions options{.name = run_name(document_),
                              .environment = document_.environment,
                              .allow_commands = true,
                              .forecast = scene_.report ? std::nullopt : fitted_predictor(),
                              .hand_level = hand_level_};
-    load_.start([this, plan = document_.plan(), options = options,
+    load_.start([this, times, plan = document_.plan(), options = options,
                  folder = history_.folder()](const StopFlag& stop) mutable {
         const QString path = options.store_path = new_run_path(folder);
         const auto show = [this, path](const SharedReport& report) {
@@ -118,17 +119,52 @@ void Workspace::start_run() {
         const auto outcome = execute_run(plan, options, stop, [&](const SharedReport& report) {
             load_.post([show, report] { show(report); });
         });
-        return [this, show, outcome, stopped = stop.load()] {
+        return [this, times, show, outcome, stopped = stop.load()] {
             hand_level_.reset();
             outcome ? show(outcome->report) : refresh();
             if (outcome ? outcome->store_failure.has_value() : !stopped) {
                 emit failed(outcome ? *outcome->store_failure : outcome.error());
+            } else if (times > 1 && !stopped) {
+                start_run(times - 1);
             }
         };
     });
     ++opened_;
     // A prediction stays on screen until the first results draw over it.
     options.forecast ? refresh() : choose({}, nullptr);
+}
+
+void Workspace::start_benchmark(const std::vector<Variant>& variants, const BenchOptions& options) {
+    benchmark_ = {options, variants};
+    experiment_.emplace(std::max(1.0, benchmark_.seconds_left())).clock.start();
+    load_.start([this, variants, options,
+                 setup = ForkSetup{fork_program, document_.environment}](const StopFlag& stop) {
+        const auto show = [this](const Benchmark& so_far) {
+            benchmark_ = so_far;
+            if (experiment_) {
+                experiment_->longest_s =
+                    static_cast<double>(experiment_->clock.elapsed() + 1) / 1000 + so_far.seconds_left();
+            }
+            emit benchmark_changed();
+            refresh();
+        };
+        QDeadlineTimer next_showing(0);
+        const auto done = run_benchmark(variants, options, setup, stop, [&](const Benchmark& so_far) {
+            if (next_showing.hasExpired()) {
+                next_showing.setRemainingTime(200);
+                load_.post([show, so_far] { show(so_far); });
+            }
+        });
+        return [this, show, done] {
+            experiment_.reset();
+            show(done.value_or(Benchmark()));
+            if (!done) {
+                emit failed(done.error());
+            }
+        };
+    });
+    emit benchmark_changed();
+    refresh();
 }
 
 void Workspace::set_hand_level(std::optional<double> level) {
@@ -277,7 +313,7 @@ Scene Workspace::current_scene() const {
     if (!report_ || !same_load(report_->run.plan, plan)) {
         Scene scene =
             predicted_scene(plan, fitted_predictor().value_or(assuming(assumed_capacity_)), model_choice_);
-        if (is_busy()) {
+        if (is_busy() && !experiment_) {
             scene.wording = {tr("Starting…"), tr("The verdict appears after the first answers.")};
         }
         return scene;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/benchmark/benchmark.h"
 #include "core/engine/try_once.h"
 #include "core/experiments/linearity.h"
 #include "core/experiments/search.h"
@@ -8,6 +9,7 @@
 #include "ui/state/document.h"
 #include "ui/state/run_history.h"
 
+#include <QCoreApplication>
 #include <QElapsedTimer>
 
 namespace kneepoint {
@@ -38,7 +40,12 @@ public:
     void show_model(const Model* model, bool shown);
 
     /// The user must have agreed to the plan's commands.
-    void start_run();
+    /// More than one of `times` follow each other, unless one is stopped or fails.
+    void start_run(int times = 1);
+    void start_benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
+    const Benchmark& benchmark() const { return benchmark_; }
+    /// The executable that forks are started from.
+    QString fork_program = QCoreApplication::applicationFilePath();
     void start_search(const SearchOptions& options);
     void start_linearity(const LinearityOptions& options);
     void stop();
@@ -58,7 +65,7 @@ public:
         /// The probe that is being sent.
         SharedReport probe;
     };
-    /// Only while a search or a linearity test is under way.
+    /// Only while a search, a linearity test or a benchmark is under way.
     const std::optional<Experiment>& experiment() const { return experiment_; }
     const Linearity& linearity() const { return linearity_; }
 
@@ -72,6 +79,7 @@ signals:
     void changed();
     void answered();
     void linearity_changed();
+    void benchmark_changed();
     void failed(const Error& error);
     void noted(const QString& message);
 
@@ -99,6 +107,7 @@ private:
     std::optional<Experiment> experiment_;
     /// Where the stored probes are, by name.
     std::map<QString, QString> probe_paths_;
+    Benchmark benchmark_;
     Linearity linearity_;
     QString linearity_target_;
     /// Counts what was opened, so that a slow file does not replace a later choice.

@@ -30,6 +30,12 @@ QString ask_file_to_open(QWidget* parent, const QString& title, const QString& f
     return chosen_in(dialog);
 }
 
+QStringList ask_files_to_open(QWidget* parent, const QString& title) {
+    QFileDialog dialog(parent, title, last_folder());
+    dialog.setFileMode(QFileDialog::ExistingFiles);
+    return chosen_in(dialog).isEmpty() ? QStringList() : dialog.selectedFiles();
+}
+
 QString ask_file_to_save(QWidget* parent, const QString& title, const QString& name, const QString& suffix) {
     QFileDialog dialog(parent, title, last_folder(),
                        QObject::tr("%1 files (*.%2)").arg(suffix.toUpper(), suffix));

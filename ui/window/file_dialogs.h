@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 class QWidget;
 
@@ -9,6 +9,7 @@ namespace kneepoint {
 // Each gives an empty string where the user cancels, and starts in the folder that was used last.
 
 QString ask_file_to_open(QWidget* parent, const QString& title, const QString& filter);
+QStringList ask_files_to_open(QWidget* parent, const QString& title);
 /// `suffix` is added to a name that has none, before the question about overwriting.
 QString ask_file_to_save(QWidget* parent, const QString& title, const QString& name, const QString& suffix);
 

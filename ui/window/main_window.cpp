@@ -1,6 +1,9 @@
 #include "ui/window/main_window.h"
 
 #include "ui/charts/chart_grid.h"
+#include "ui/compare/bench_panel.h"
+#include "ui/compare/compare_page.h"
+#include "ui/compare/runs_panel.h"
 #include "ui/pages/details_page.h"
 #include "ui/pages/linearity_page.h"
 #include "ui/pages/models_page.h"
@@ -84,6 +87,14 @@ void MainWindow::lay_out() {
     tabs_->addTab(new DetailsPage(*workspace_), tr("Details"));
     tabs_->addTab(new ModelsPage(*workspace_), tr("Models"));
     tabs_->addTab(linearity_page, tr("Linearity"));
+    auto* compare_page = new ComparePage(*workspace_);
+    tabs_->addTab(compare_page, tr("Compare"));
+    connect(&compare_page->bench(), &BenchPanel::start_asked, this, &MainWindow::benchmark);
+    const auto rerun = [this](const QString& path, int times) {
+        files_->after_keeping_work([=, this] { workspace_->open(path, [=, this] { run_times(times); }); });
+    };
+    connect(&compare_page->runs(), &CompareRunsPanel::repeat_asked, this, rerun);
+
     auto* runs = new RunsPanel(*workspace_);
     auto* side = new QWidget;
     side->setLayout(column({8, {runs, 1}, demo_}));
@@ -99,16 +110,14 @@ void MainWindow::lay_out() {
     connect(top_bar_, &TopBar::try_asked, this, &MainWindow::try_once);
     connect(top_bar_, &TopBar::search_asked, this, &MainWindow::search);
     connect(linearity_page, &LinearityPage::test_asked, this, &MainWindow::test_linearity);
-    for (const ChartGrid* charts : findChildren<ChartGrid*>()) {
+    for (const ChartGrid* charts : tabs_->findChildren<ChartGrid*>()) {
         connect(charts, &ChartGrid::menu_asked, export_, &ExportMenu::pop_up_for);
     }
     connect(runs, &RunsPanel::open_asked, this, [this, runs](const QString& path) {
         runs->refresh();
         open(path);
     });
-    connect(runs, &RunsPanel::rerun_asked, this, [this](const QString& path) {
-        files_->after_keeping_work([this, path] { workspace_->open(path, [this] { run(); }); });
-    });
+    connect(runs, &RunsPanel::rerun_asked, this, [rerun](const QString& path) { rerun(path, 1); });
     connect(demo_, &DemoCard::use_asked, this, [this] {
         Document& document = workspace_->document();
         document.edit(tr("Use the demo server"),
@@ -211,16 +220,32 @@ bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
                             [&](const Request& request) { return request.url.startsWith(demo_->url()); })) {
         demo_->switch_on();
     }
-    return gather_secrets(this, document);
+    return gather_secrets(this, document.plan(), document.environment);
 }
 
-void MainWindow::run() {
+void MainWindow::benchmark(const std::vector<Variant>& variants, const BenchOptions& options) {
+    const QString load = tr("%1 concurrent users, as fast as the server answers").arg(options.users);
+    for (const Variant& variant : variants) {
+        if (const auto checked = check_settings(variant.plan); !checked) {
+            show_error(checked.error());
+            return;
+        }
+        if (workspace_->is_busy() ||
+            !gather_secrets(this, variant.plan, workspace_->document().environment) ||
+            !may_load_hosts(this, variant.plan, load)) {
+            return;
+        }
+    }
+    workspace_->start_benchmark(variants, options);
+}
+
+void MainWindow::run_times(int times) {
     const Plan& plan = workspace_->document().plan();
     if (!workspace_->is_busy() && is_ready(check_plan) && may_load_hosts(this, plan, describe_load(plan)) &&
         may_run_commands(this, plan)) {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
-        workspace_->start_run();
+        workspace_->start_run(times);
     }
 }
 

@@ -19,6 +19,8 @@ class SettingsPage;
 class TestPage;
 class TopBar;
 class Workspace;
+struct BenchOptions;
+struct Variant;
 struct LinearityOptions;
 struct Plan;
 struct Sheet;
@@ -39,7 +41,9 @@ private:
     void lay_out();
     void add_menus();
     void new_plan();
-    void run();
+    void run() { run_times(1); }
+    void run_times(int times);
+    void benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
     void search();
     void test_linearity(const LinearityOptions& options);
     void try_once();

@@ -3,7 +3,6 @@
 #include "core/base/format.h"
 #include "core/engine/script.h"
 #include "core/plan/secrets.h"
-#include "ui/state/document.h"
 #include "ui/widgets.h"
 
 #include <QInputDialog>
@@ -42,8 +41,8 @@ bool may_load_hosts(QWidget* parent, const Plan& plan, const QString& load) {
     return true;
 }
 
-bool gather_secrets(QWidget* parent, Document& document) {
-    for (const MissingSecret& secret : missing_secrets(document.plan(), document.environment)) {
+bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment) {
+    for (const MissingSecret& secret : missing_secrets(plan, environment)) {
         bool given = false;
         const QString question =
             QObject::tr("The header %1 needs a value for %2.\nIt is kept in memory, and never stored.")
@@ -53,7 +52,7 @@ bool gather_secrets(QWidget* parent, Document& document) {
         if (!given) {
             return false;
         }
-        document.environment.insert(secret.variable, value);
+        environment.insert(secret.variable, value);
     }
     return true;
 }

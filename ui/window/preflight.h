@@ -2,11 +2,10 @@
 
 #include "core/plan/plan.h"
 
+class QProcessEnvironment;
 class QWidget;
 
 namespace kneepoint {
-
-class Document;
 
 // Questions to ask before anything is sent. Each is false where the user cancels.
 
@@ -18,7 +17,7 @@ QString load_of_up_to(double peak_rate, double most_vus);
 /// Shows the commands of the plan's events, before every run that has any.
 bool may_run_commands(QWidget* parent, const Plan& plan);
 
-/// Asks for each `${env:NAME}` that has no value. They are kept in memory, with the document.
-bool gather_secrets(QWidget* parent, Document& document);
+/// Asks for each `${env:NAME}` that has no value. They are kept only in `environment`.
+bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment);
 
 } // namespace kneepoint

@@ -23,7 +23,9 @@ QStatusBar* make_status_bar(Workspace& workspace) {
     bar->addWidget(state, 1);
     bar->addPermanentWidget(health);
     const auto refresh = [=, &workspace] {
-        const SharedReport& report = workspace.scene().report;
+        // A benchmark has no probe, and the chosen run is not what is being sent.
+        const SharedReport& report =
+            workspace.experiment() ? workspace.experiment()->probe : workspace.scene().report;
         const bool live = report && workspace.is_busy();
         progress->setVisible(workspace.is_busy());
         progress->setValue(live ? static_cast<int>(1000 * report->run.info.duration_s /

@@ -4,7 +4,6 @@
 #include "ui/widgets.h"
 
 #include <QDialog>
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QSettings>
 
@@ -22,19 +21,14 @@ std::optional<SearchOptions> ask_search_options(QWidget* parent) {
     auto* budget = named(new NumberBox(seconds_in_budget, 3600 * seconds_in_budget, 0, QObject::tr("s")),
                          "search_budget", QObject::tr("Take at most"));
     budget->show_value(settings.value("search/budget_s", SearchOptions().longest_s()).toDouble());
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    QPushButton* start = buttons->addButton(QObject::tr("Search"), QDialogButtonBox::AcceptRole);
-    set_role(*start, "primary");
-    start->setDefault(true);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+
     auto* form = new QFormLayout(&dialog);
     form->addRow(make_paragraph(QObject::tr("Kneepoint raises the load until the server falls behind, then "
                                             "ramps past that to measure it. There is no profile to draw.")));
     for (NumberBox* box : {ceiling, budget}) {
         form->addRow(box->accessibleName(), box);
     }
-    form->addRow(buttons);
+    form->addRow(make_dialog_buttons(dialog, QObject::tr("Search")));
     if (dialog.exec() != QDialog::Accepted) {
         return std::nullopt;
     }

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/compare/comparison.h"
+#include "core/formats/number_table.h"
+
+namespace kneepoint {
+
+/// A file, or text that was pasted.
+struct Source {
+    /// The path, or what to call the text.
+    QString name;
+    std::optional<QString> text;
+};
+
+struct SourceOptions {
+    NumberOptions numbers;
+    /// Of JMH results, only the benchmarks whose names hold this.
+    QString only;
+};
+
+constexpr qint64 largest_source_bytes = 256 << 20;
+
+Result<std::vector<Dataset>> read_source(const Source& source, const SourceOptions& options);
+/// Errors name the file and the line.
+Result<Comparison> compare_sources(const std::vector<Source>& sources, const SourceOptions& reading,
+                                   const CompareOptions& options);
+
+} // namespace kneepoint

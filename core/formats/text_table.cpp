@@ -1,0 +1,29 @@
+#include "core/formats/text_table.h"
+
+#include <QRegularExpression>
+
+namespace kneepoint {
+
+QString aligned(const TextTable& table) {
+    const QList<QStringList> lines = QList<QStringList>{table.header} + table.rows;
+    QList<qsizetype> widths(table.header.size());
+    for (const QStringList& line : lines) {
+        for (qsizetype i = 0; i < line.size(); ++i) {
+            widths[i] = std::max(widths[i], line[i].size());
+        }
+    }
+    QString text;
+    for (const QStringList& line : lines) {
+        QStringList cells;
+        for (qsizetype i = 0; i < line.size(); ++i) {
+            cells << (i < table.text_columns ? line[i].leftJustified(widths[i])
+                                             : line[i].rightJustified(widths[i]));
+        }
+        text +=
+            cells.join("  ").replace(QRegularExpression("\\p{C}"), "?").remove(QRegularExpression(" +$")) +
+            '\n';
+    }
+    return text;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,83 @@
+#include "tests/support/checks.h"
+#include "tests/support/servers.h"
+#include "tests/ui/window_driver.h"
+#include "ui/charts/time_plot.h"
+
+#include <QListView>
+#include <QPlainTextEdit>
+#include <QTableWidget>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class ComparePageTest : public QObject {
+    Q_OBJECT
+
+    static void choose(WindowDriver& user, const char* side, int row) {
+        auto* list = user.find<QListView>(side);
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
+                          list->visualRect(list->model()->index(row, 0)).center());
+    }
+
+private slots:
+    void two_urls_are_benchmarked_live_and_end_in_a_verdict() {
+        const DemoProcess slow({"--service-ms", "40"});
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_7);
+        user.find<QPlainTextEdit>("variants")
+            ->setPlainText(slow.url() + '\n' + user.plan().requests.front().url);
+        user.type("bench_seconds", "0.2");
+        user.click("start_bench");
+        QTRY_VERIFY(user.text_of("bench_headline").startsWith("Iteration"));
+        VERIFY_CONTAINS(user.text_of("state"), "left");
+        QTRY_VERIFY_WITH_TIMEOUT(user.text_of("bench_headline").contains("is better than"), 60'000);
+        QCOMPARE(user.find<TimePlot>("iterations_thrpt_chart")->spec().bands.size(), 1);
+        QCOMPARE(user.find<QTableWidget>("bench_table_0")->item(1, 2)->text(), "10");
+        user.export_to({"All charts as PDF"}, user.file("bench.pdf"));
+        QTRY_VERIFY(read_file(user.file("bench.pdf")).startsWith("%PDF"));
+    }
+
+    void pasted_numbers_are_compared_and_a_word_is_named() {
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_7);
+        user.click("compare_numbers");
+        const auto paste = [&](const char* text) {
+            on_dialog([text](QWidget& dialog) {
+                QTest::keyClicks(dialog.findChild<QWidget*>("pasted_text"), text);
+                QTest::keyClick(&dialog, Qt::Key_Return);
+            });
+            user.click("paste_numbers");
+        };
+        paste("10,5 11 10,8 10,1");
+        paste("12 12,4 11,9 12,2");
+        QTRY_VERIFY(user.text_of("numbers_headline").startsWith("Pasted 2 is worse than Pasted 1"));
+        user.click("make_baseline");
+        QTRY_VERIFY(user.text_of("numbers_headline").startsWith("Pasted 1 is better than Pasted 2"));
+        paste("none");
+        QTRY_VERIFY(user.text_of("numbers_detail").contains("Pasted 3 holds no numbers"));
+    }
+
+    void two_runs_overlay_and_the_repeated_test_is_offered() {
+        WindowDriver user;
+        user.type("length", "8");
+        for (const char* workers : {"8", "4"}) {
+            user.type("demo_workers", workers);
+            user.click("run");
+            QVERIFY(user.wait_until_idle());
+        }
+        user.press(Qt::CTRL | Qt::Key_7);
+        user.click("compare_runs");
+        choose(user, "baseline_runs", 1);
+        choose(user, "candidate_runs", 0);
+        QTRY_VERIFY(user.text_of("runs_headline").startsWith("B breaks sooner than A"));
+        user.click("repeat_b");
+        QTRY_VERIFY_WITH_TIMEOUT(user.workspace().history().rowCount() == 4, 60'000);
+        user.click("run");
+        QVERIFY(user.wait_until_idle());
+        QTest::qWait(500);
+        QVERIFY(!user.workspace().is_busy());
+    }
+};
+
+QTEST_MAIN(ComparePageTest)
+#include "compare_page_test.moc"

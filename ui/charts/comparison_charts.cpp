@@ -1,0 +1,169 @@
+#include "ui/charts/comparison_charts.h"
+
+#include "core/base/format.h"
+#include "core/formats/comparison_output.h"
+#include "ui/charts/scene_charts.h"
+#include "ui/theme.h"
+
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+constexpr std::size_t most_columns = 26;
+
+QColor colour_at(std::size_t index) {
+    const std::array colours{colour::blue, colour::amber, colour::purple, colour::green,
+                             colour::sky,  colour::wine,  colour::olive};
+    return colours.at(index % colours.size());
+}
+
+Column spread_of(const Dataset& dataset, const std::optional<Description>& description) {
+    constexpr std::size_t most_dots = 200;
+    const auto [count, mean, sd] = dataset.moments;
+    if (!description) {
+        return count > 0 ? Column{.interval = {mean - sd, mean, mean + sd}} : Column();
+    }
+    std::vector<double> sorted = known_values(dataset);
+    std::ranges::sort(sorted);
+    const double reach = 1.5 * (description->q3 - description->q1);
+    Column column{.box = {*std::ranges::lower_bound(sorted, description->q1 - reach), description->q1,
+                          description->median, description->q3,
+                          *std::prev(std::ranges::upper_bound(sorted, description->q3 + reach))}};
+    // Of many values, evenly spaced ranks, with both ends.
+    const std::size_t dots = std::min(most_dots, sorted.size());
+    for (std::size_t i = 0; i < dots; ++i) {
+        column.dots.push_back(sorted[i * (sorted.size() - 1) / std::max<std::size_t>(1, dots - 1)]);
+    }
+    return column;
+}
+
+ChartSpec spread_chart(const Comparison& comparison) {
+    const Dataset& first = comparison.datasets.front();
+    ChartSpec chart{.name = "spread", .title = QObject::tr("Values"), .unit = first.unit};
+    for (std::size_t i = 0; i < comparison.datasets.size() && chart.columns.size() < most_columns; ++i) {
+        if (const Dataset& dataset = comparison.datasets[i];
+            dataset.unit == first.unit &&
+            (dataset.mode == first.mode || dataset.mode.isEmpty() || first.mode.isEmpty())) {
+            chart.columns.push_back(spread_of(dataset, comparison.descriptions[i]));
+            chart.columns.back().label = letter_of(i) + ": " + dataset.name;
+            chart.columns.back().colour = colour_at(i);
+        }
+    }
+    chart.note =
+        chart.columns.size() < comparison.datasets.size()
+            ? QObject::tr("The first %1 datasets of this kind. The table has all.").arg(chart.columns.size())
+        : comparison.descriptions.front()
+            ? QObject::tr("Boxes span the quartiles, with the median.")
+            : QObject::tr("Only means are known, shown with one sd on each side.");
+    return chart;
+}
+
+ChartSpec intervals_chart(const Comparison& comparison) {
+    ChartSpec chart{.name = "intervals",
+                    .title = QObject::tr("Difference"),
+                    .unit = QObject::tr("% of the baseline"),
+                    .placeholder = QObject::tr("The differences appear here at the end."),
+                    .note = QObject::tr("With its %1% interval. Green is better, and orange worse.")
+                                .arg(format_number(100 * comparison.options.confidence)),
+                    .reference = 0};
+    for (const Contrast& each : comparison.contrasts) {
+        if (const auto& test = each.deciding();
+            test && test->percent && chart.columns.size() < most_columns) {
+            chart.columns.push_back(
+                {.label = letter_of(each.candidate) +
+                          (comparison.contrasts.size() > 8 ? QString() : " − " + letter_of(each.baseline)),
+                 .colour = each.outcome == Outcome::Better  ? colour::green
+                           : each.outcome == Outcome::Worse ? colour::vermilion
+                                                            : colour::muted,
+                 .interval = {*test->percent - *test->percent_half_width, *test->percent,
+                              *test->percent + *test->percent_half_width}});
+        }
+    }
+    return chart;
+}
+
+ChartSpec iterations_chart(const Benchmark& benchmark, const BenchResult& like) {
+    const int warmup = benchmark.options.warmup_for(like.mode);
+    const int rounds = warmup + benchmark.options.iterations;
+    const int forks = std::max(1, benchmark.options.forks);
+    ChartSpec chart{.name = "iterations_" + like.scores.mode,
+                    .title = QObject::tr("Iterations, %1").arg(like.scores.mode),
+                    .unit = like.scores.unit,
+                    .time = {0.5, forks * rounds + 0.5},
+                    .placeholder = QObject::tr("Waiting for the first iteration…"),
+                    .x_unit = " ",
+                    .from_zero = false};
+    for (std::size_t variant = 0; variant < benchmark.variants.size(); ++variant) {
+        Curve line{benchmark.variants[variant].name.right(28), colour_at(variant), {}, Qt::SolidLine, 1.4};
+        for (const Iteration& each : benchmark.iterations) {
+            if (each.mode == like.mode && each.variant == variant) {
+                line.points.append(
+                    {static_cast<double>(each.fork * rounds + each.round + 1), each.score() * like.scale});
+            }
+        }
+        chart.curves.push_back(line);
+        line.stroke = Qt::NoPen;
+        chart.curves.push_back(line);
+    }
+    for (int fork = 0; fork < forks && warmup > 0; ++fork) {
+        chart.bands.push_back({{fork * rounds + 0.5, fork * rounds + warmup + 0.5},
+                               fork == 0 ? QObject::tr("warm-up") : QString()});
+    }
+    return chart;
+}
+
+} // namespace
+
+Sheet comparison_sheet(const Comparison& comparison) {
+    return {word_comparison(comparison),
+            QObject::tr("Comparison of %1 datasets").arg(comparison.datasets.size()),
+            {spread_chart(comparison), intervals_chart(comparison)}};
+}
+
+Sheet benchmark_sheet(const Benchmark& benchmark) {
+    const std::vector<BenchResult> results = results_of(benchmark);
+    const Comparison comparison = comparison_of(benchmark, results);
+    const BenchOptions& options = benchmark.options;
+    Sheet sheet{word_benchmark(benchmark, comparison),
+                QObject::tr("Iterations: %1 of %2 · forks: %3 · users: %4 · batch: %5")
+                    .arg(format_count(options.iterations), format_duration(options.seconds),
+                         format_count(options.forks), format_count(options.users),
+                         format_count(options.batch))};
+    for (const BenchResult& result : results) {
+        if (result.variant == 0) {
+            sheet.charts.push_back(iterations_chart(benchmark, result));
+        }
+    }
+    if (!comparison.contrasts.empty()) {
+        sheet.charts.push_back(spread_chart(comparison));
+        sheet.charts.push_back(intervals_chart(comparison));
+    }
+    return sheet;
+}
+
+Sheet run_pair_sheet(const RunPair& pair) {
+    Sheet sheet{pair.wording};
+    QStringList captions;
+    for (const SharedReport& report : {pair.baseline, pair.candidate}) {
+        const auto index = static_cast<std::size_t>(captions.size());
+        const QString letter = letter_of(index);
+        const Scene scene{.plan = report->run.plan, .report = report};
+        captions << letter + ": " + caption_of(scene).section(" · ", 0, 1);
+        std::vector<ChartSpec> charts = bare_charts(scene, letter, colour_at(index));
+        if (index == 0) {
+            sheet.charts = std::move(charts);
+            continue;
+        }
+        for (std::size_t i = 0; i < charts.size(); ++i) {
+            ChartSpec& both = sheet.charts[i];
+            both.time.to_s = std::max(both.time.to_s, charts[i].time.to_s);
+            std::ranges::move(charts[i].curves, std::back_inserter(both.curves));
+            std::ranges::move(charts[i].markers, std::back_inserter(both.markers));
+        }
+    }
+    sheet.caption = captions.join("    ");
+    return sheet;
+}
+
+} // namespace kneepoint

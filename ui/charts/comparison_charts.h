@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/benchmark/benchmark.h"
+#include "core/compare/runs.h"
+#include "ui/export/picture.h"
+
+namespace kneepoint {
+
+/// Dots and boxes, and each difference with its interval.
+Sheet comparison_sheet(const Comparison& comparison);
+/// Each mode's iteration scores, with the warm-up shaded; then the comparison.
+Sheet benchmark_sheet(const Benchmark& benchmark);
+/// Both runs on the four charts.
+Sheet run_pair_sheet(const RunPair& pair);
+
+} // namespace kneepoint

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ui/charts/chart_spec.h"
+
+class QPainter;
+
+namespace kneepoint {
+
+/// Paints a spec's columns with Qt Charts, which no other file uses.
+void paint_columns(QPainter& painter, const QRect& place, const ChartSpec& spec);
+
+} // namespace kneepoint

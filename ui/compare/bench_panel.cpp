@@ -1,0 +1,175 @@
+#include "ui/compare/bench_panel.h"
+
+#include "core/base/files.h"
+#include "core/formats/benchmark_output.h"
+#include "core/formats/comparison_output.h"
+#include "core/store/target.h"
+#include "ui/charts/comparison_charts.h"
+#include "ui/pages/plan_form.h"
+#include "ui/state/workspace.h"
+#include "ui/widgets.h"
+#include "ui/window/file_dialogs.h"
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QRandomGenerator>
+
+namespace kneepoint {
+namespace {
+
+/// A URL is sent as the open plan's request is.
+Result<std::vector<Variant>> variants_of(const QStringList& targets, Plan open_plan, const Request& request) {
+    open_plan.requests = {request};
+    std::vector<Variant> variants;
+    for (const QString& target : targets) {
+        open_plan.requests.front().url = target;
+        const auto plan = names_a_file(target) ? load_plan_or_run(target) : open_plan;
+        if (const auto checked = plan.and_then(check_settings); !checked) {
+            return bad_input(checked.error().message);
+        }
+        variants.push_back({name_of_target(target), *plan});
+    }
+    return variants;
+}
+
+} // namespace
+
+BenchPanel::BenchPanel(Workspace& workspace)
+    : ComparePanel("bench_"), workspace_(workspace),
+      variants_(make_text_box("variants", tr("Variants"), tr("the open plan alone"))),
+      mode_(named(new QComboBox, "bench_mode", tr("Mode"))),
+      warmup_(
+          named(new NumberBox(0, BenchOptions::most_iterations, 0), "bench_warmup", tr("Warm-up rounds"))),
+      iterations_(
+          named(new NumberBox(1, BenchOptions::most_iterations, 0), "bench_iterations", tr("Iterations"))),
+      seconds_(named(new NumberBox(0.001, 3600, 3, tr("s")), "bench_seconds", tr("Each takes"))),
+      batch_(named(new NumberBox(1, 1e6, 0), "bench_batch", tr("VUs in a batch"))),
+      forks_(named(new NumberBox(0, BenchOptions::most_forks, 0), "bench_forks", tr("Forks"))),
+      users_(named(new NumberBox(1, BenchOptions::most_users, 0), "bench_users", tr("Users"))),
+      confidence_(make_confidence_box("bench_confidence")) {
+    const BenchOptions usual;
+    mode_->addItems({tr("Throughput"), tr("Average time"), tr("Sample time"), tr("Single shot"), tr("All")});
+    connect(mode_, &QComboBox::activated, this, [this, usual](int index) {
+        warmup_->show_value(usual.warmup_for(static_cast<BenchMode>(index)));
+    });
+    variants_->setLineWrapMode(QPlainTextEdit::NoWrap);
+    variants_->setMinimumHeight(64);
+    forks_->setToolTip(
+        tr("Fresh processes with fresh connections, one after another. With 0, it is measured in this one."));
+    auto* form = new QFormLayout;
+    form->setVerticalSpacing(4);
+    form->addRow(mode_->accessibleName(), mode_);
+    for (const auto& [box, value] :
+         {std::pair<NumberBox*, double>(warmup_, usual.warmup_for(BenchMode::Throughput)),
+          {iterations_, usual.iterations},
+          {seconds_, usual.seconds},
+          {batch_, usual.batch},
+          {forks_, usual.forks},
+          {users_, usual.users}}) {
+        box->show_value(value);
+        form->addRow(box->accessibleName(), box);
+    }
+    form->addRow(confidence_->accessibleName(), confidence_);
+    QPushButton* start = make_button("start_bench", {});
+    QPushButton* save = make_button("save_bench", tr("Save results…"), tr("As JMH's text, CSV or JSON"));
+    lay_out(column(
+        {make_label(tr("Variants"), "title"),
+         make_paragraph(
+             tr("One URL or plan file a line, the baseline first. A URL is sent as the open request is."),
+             "caption"),
+         {variants_, 1},
+         form,
+         row({{start, 1}, save})},
+        6));
+
+    connect(start, &QPushButton::clicked, this,
+            [this] { workspace_.is_busy() ? workspace_.stop() : this->start(); });
+    connect(save, &QPushButton::clicked, this, &BenchPanel::save);
+    connect(&workspace_, &Workspace::benchmark_changed, this, &BenchPanel::show_benchmark);
+    const auto refresh = [=, this] {
+        start->setText(workspace_.is_busy() ? tr("Stop") : tr("Benchmark"));
+        set_role(*start, workspace_.is_busy() ? "stop" : "primary");
+        save->setEnabled(!workspace_.is_busy() && !workspace_.benchmark().iterations.empty());
+    };
+    connect(&workspace_, &Workspace::changed, this, refresh);
+    refresh();
+    show_benchmark();
+}
+
+void BenchPanel::set_variants(const QStringList& targets) {
+    variants_->setPlainText(targets.join('\n'));
+}
+
+BenchOptions BenchPanel::options() {
+    const auto whole = [](const NumberBox* box) { return static_cast<int>(box->value()); };
+    return {modes_named(mode_keys().value(mode_->currentIndex(), "all")),
+            whole(warmup_),
+            whole(iterations_),
+            seconds_->value(),
+            whole(batch_),
+            whole(forks_),
+            whole(users_),
+            QRandomGenerator::global()->bounded(INT32_MAX),
+            confidence_in(*confidence_)};
+}
+
+void BenchPanel::start() {
+    const QStringList targets =
+        variants_->toPlainText().trimmed().split(QRegularExpression(R"(\s*\n\s*)"), Qt::SkipEmptyParts);
+    const Document& document = workspace_.document();
+    if (targets.isEmpty()) {
+        emit start_asked({{label_of(document.plan().requests.front()), document.plan()}}, options());
+        return;
+    }
+    on_disk_thread(
+        this,
+        [targets, plan = document.plan(), request = document.request()] {
+            return variants_of(targets, plan, request);
+        },
+        [this](const Result<std::vector<Variant>>& variants) {
+            variants ? emit start_asked(*variants, options()) : show_now(findings_of(variants.error()));
+        });
+}
+
+void BenchPanel::save() {
+    QMenu menu(this);
+    for (const auto& entry : {std::pair(QString("txt"), tr("As text…")),
+                              {"csv", tr("As CSV…")},
+                              {"json", tr("As JMH's JSON, with every iteration…")}}) {
+        menu.addAction(entry.second, this, [this, suffix = entry.first] {
+            if (const QString path = ask_file_to_save(this, tr("Save results"), tr("benchmark"), suffix);
+                !path.isEmpty()) {
+                on_disk_thread(
+                    this,
+                    [=, benchmark = workspace_.benchmark()] {
+                        return write_file(path, *benchmark_file(benchmark, suffix));
+                    },
+                    [this, path](const Result<>& written) {
+                        written ? emit workspace_.noted(tr("Wrote %1").arg(path))
+                                : emit workspace_.failed(written.error());
+                    });
+            }
+        });
+    }
+    menu.exec(findChild<QWidget*>("save_bench")->mapToGlobal(QPoint(0, 28)));
+}
+
+void BenchPanel::show_benchmark() {
+    if (workspace_.benchmark().variants.empty()) {
+        show_now({{{tr("Is B really faster than A?"),
+                    tr("Name two variants, and press Benchmark. They take turns in random order, so that a "
+                       "drifting machine treats them alike, and the end is a significance test.")}}});
+        return;
+    }
+    work_out([benchmark = workspace_.benchmark()] {
+        const std::vector<BenchResult> results = results_of(benchmark);
+        const Comparison comparison = comparison_of(benchmark, results);
+        return Findings{benchmark_sheet(benchmark),
+                        {results_table(results), tests_table(comparison)},
+                        role_of(comparison)};
+    });
+}
+
+} // namespace kneepoint

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/benchmark/benchmark.h"
+#include "ui/compare/panel.h"
+
+class QComboBox;
+class QPlainTextEdit;
+
+namespace kneepoint {
+
+class NumberBox;
+class Workspace;
+
+class BenchPanel : public ComparePanel {
+    Q_OBJECT
+
+public:
+    explicit BenchPanel(Workspace& workspace);
+
+    /// URLs, plans or runs.
+    void set_variants(const QStringList& targets);
+
+signals:
+    void start_asked(const std::vector<Variant>& variants, const BenchOptions& options);
+
+private:
+    BenchOptions options();
+    void start();
+    void save();
+    void show_benchmark();
+
+    Workspace& workspace_;
+    QPlainTextEdit* variants_;
+    QComboBox* mode_;
+    NumberBox* warmup_;
+    NumberBox* iterations_;
+    NumberBox* seconds_;
+    NumberBox* batch_;
+    NumberBox* forks_;
+    NumberBox* users_;
+    QComboBox* confidence_;
+};
+
+} // namespace kneepoint

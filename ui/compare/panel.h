@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ui/compare/result_view.h"
+#include "ui/state/background.h"
+
+class QLayout;
+
+namespace kneepoint {
+
+/// One way to compare: its inputs on the left, and its findings beside them.
+class ComparePanel : public QWidget {
+public:
+    Sheet sheet() const { return results_->sheet(); }
+
+protected:
+    explicit ComparePanel(const QString& name) : results_(new ResultView(name)) {}
+
+    void lay_out(QLayout* inputs);
+    /// Shows what `work` finds, unless something else has been asked for meanwhile.
+    void work_out(const std::function<Findings()>& work);
+    void show_now(const Findings& findings);
+
+private:
+    ResultView* results_;
+    /// Shared with the work, so that what is out of date is not even begun.
+    std::shared_ptr<std::atomic<int>> turn_ = std::make_shared<std::atomic<int>>(0);
+};
+
+} // namespace kneepoint

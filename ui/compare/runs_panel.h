@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/compare/panel.h"
+
+class QComboBox;
+class QListView;
+
+namespace kneepoint {
+
+class Workspace;
+
+/// Compares runs of the history: one against one, or group against group.
+class CompareRunsPanel : public ComparePanel {
+    Q_OBJECT
+
+public:
+    explicit CompareRunsPanel(Workspace& workspace);
+
+signals:
+    void benchmark_asked(const QStringList& run_paths);
+    void repeat_asked(const QString& run_path, int times);
+
+private:
+    QStringList chosen(int side) const;
+    void refresh();
+
+    std::array<QListView*, 2> lists_{};
+    QComboBox* metric_;
+    QComboBox* confidence_;
+    QWidget* offers_;
+};
+
+} // namespace kneepoint
