@@ -30,6 +30,7 @@ function(kneepoint_lint target)
         set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}.tidy)
         add_custom_command(OUTPUT ${stamp}
             COMMAND ${CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --extra-arg=-fno-caret-diagnostics
+                    --extra-arg=-Wno-unknown-warning-option
                     --extra-arg=-Wp,-dependency-file,${stamp}.d,-MT,${stamp} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
             COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
             DEPENDS ${source} ${PROJECT_SOURCE_DIR}/.clang-tidy

@@ -92,9 +92,9 @@ private:
         }
         const RunPair pair = compare_two_runs(*first, *second);
         const QString next = QObject::tr("\nThe repeated test: kneepoint compare --baseline RUN... "
-                                         "--candidate RUN... --metric capacity\n"
+                                         "--candidate RUN... --metric %3\n"
                                          "Where both servers are up at once: kneepoint bench %1 %2\n")
-                                 .arg(files_[0], files_[1]);
+                                 .arg(files_[0], files_[1], pair.change ? "capacity" : "p95_ms");
         return (json_ ? print(run_pair_json(pair))
                       : print(verdict_text(pair.wording) + aligned(run_pair_table(pair)) + next))
             .and_then([&] { return picture_.write([&] { return run_pair_sheet(pair); }); })

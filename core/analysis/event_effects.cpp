@@ -34,7 +34,7 @@ std::optional<Before> before(std::span<const Bin> bins, std::size_t end) {
         return std::nullopt;
     }
     return Before{std::min(1.0, sum.served / sum.expected), sum.failed / sum.judged,
-                  2 * slow > std::ssize(recent)};
+                  slow > std::ssize(recent) / 2};
 }
 
 /// The share of its usual throughput that a second lacks, or zero where that is within chance.

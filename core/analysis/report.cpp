@@ -31,12 +31,9 @@ void adopt_capacity(const Run& run, std::vector<Fit>& fits, Verdict& verdict) {
     }
 }
 
-} // namespace
-
-SharedReport analyse(Run measured) {
-    auto report = std::make_shared<Report>(Report{.run = std::move(measured)});
-    const Run& run = report->run;
-    Verdict& verdict = report->verdict;
+void draw_conclusions(Report& report) {
+    const Run& run = report.run;
+    Verdict& verdict = report.verdict;
     const Evidence evidence = gather_evidence(run);
     verdict = judge(run, evidence);
     std::vector<Fit> fits = run.plan.closed ? std::vector<Fit>() : fit_models(run, verdict);
@@ -61,12 +58,19 @@ SharedReport analyse(Run measured) {
         }
         return simulations;
     };
-    report->simulations = scored({.fits = std::move(fits)});
+    report.simulations = scored({.fits = std::move(fits)});
     if (run.forecast) {
-        report->forecast = scored(*run.forecast);
+        report.forecast = scored(*run.forecast);
     }
-    report->events = event_effects(run, evidence, verdict.overloads);
-    report->wording = word_verdict(run, verdict);
+    report.events = event_effects(run, evidence, verdict.overloads);
+    report.wording = word_verdict(run, verdict);
+}
+
+} // namespace
+
+SharedReport analyse(Run run) {
+    auto report = std::make_shared<Report>(Report{.run = std::move(run)});
+    draw_conclusions(*report);
     return report;
 }
 

@@ -25,6 +25,8 @@ std::vector<double> all_of(Samples samples, double ScalePoint::*member) {
 std::vector<ScalePoint> samples_of(const Run& run, const Evidence& evidence) {
     std::vector<ScalePoint> samples;
     const Profile& profile = run.plan.profile;
+    const double think_s = mean_think_s(run.plan);
+    const double most_users = profile.peak();
     double latency_s = 0;
     for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
         const Second::Side& done = run.series[i].completed_here;
@@ -37,7 +39,12 @@ std::vector<ScalePoint> samples_of(const Run& run, const Evidence& evidence) {
         const bool smooth = most - least <= 0.35 * most + 1;
         if (!evidence.bins[i].tainted && smooth && users >= 1 - 1e-9 && denied(done.failures) == 0 &&
             (done.ok > 0 || !samples.empty())) {
-            samples.push_back({std::round(users * 100) / 100, evidence.bins[i].served});
+            // Newcomers send before they think, so a rising ramp sends as it would half a pause later.
+            const double now = profile.level_at(from_s + 1 - 1e-9);
+            const double lead = std::min((now - profile.level_at(std::max(0.0, from_s))) * think_s,
+                                         now - profile.level_at(std::max(0.0, from_s + 1 - think_s)));
+            samples.push_back({std::round(std::min(users + std::max(0.0, lead) / 2, most_users) * 100) / 100,
+                               evidence.bins[i].served});
         }
     }
     std::ranges::stable_sort(samples, {}, &ScalePoint::users);
@@ -157,6 +164,19 @@ std::optional<Scalability::Knee> find_knee(const std::vector<Group>& groups) {
                              groups.back().throughput + 3 * groups.back().error < 0.85 * rate};
 }
 
+bool fits(const Usl& law, Samples points, const Run& run) {
+    const double best = std::ranges::max(points, {}, &ScalePoint::throughput).throughput;
+    const double shortest_cycle_s =
+        mean_think_s(run.plan) + run.totals.completed_here.ok_latency.min_ms() / 1000;
+    double squares = 0;
+    for (const auto& [users, throughput] : points) {
+        squares += std::pow(law.at(users) - throughput, 2);
+    }
+    const double top = law.at(std::min(law.peak_users().value_or(INFINITY), points.back().users));
+    return law.gamma * shortest_cycle_s <= 1.1 && top <= 1.1 * best &&
+           std::sqrt(squares / static_cast<double>(points.size())) <= 0.1 * best;
+}
+
 } // namespace
 
 Scalability find_scalability(const Run& run, const Evidence& evidence) {
@@ -165,6 +185,7 @@ Scalability find_scalability(const Run& run, const Evidence& evidence) {
     if (!groups.empty()) {
         found.knee = find_knee(groups);
         found.usl = groups.back().users >= 2 * groups.front().users ? fit_usl(found.points) : std::nullopt;
+        found.usl_fits = found.usl && fits(*found.usl, found.points, run);
     }
     return found;
 }

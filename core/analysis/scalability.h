@@ -22,6 +22,8 @@ struct Scalability {
     /// By rising users. Each is the mean of seconds with about as many.
     std::vector<ScalePoint> points;
     std::optional<Usl> usl;
+    /// Its curve stays near the points, and gives one user no more than one user could send.
+    bool usl_fits = false;
     std::optional<Knee> knee;
 };
 

@@ -190,6 +190,18 @@ void note_episodes(const Run& run, std::span<const Bin> bins, const std::vector<
     }
 }
 
+/// The load that strained the server in this second. Where it jumped, the mean was never applied.
+double straining_load(const Profile& profile, std::size_t second, double mean_load) {
+    const auto from_s = static_cast<double>(second);
+    double highest = mean_load;
+    for (const Point& point : profile.points()) {
+        if (point.time_s > from_s && point.time_s < from_s + 1) {
+            highest = std::max(highest, point.level);
+        }
+    }
+    return highest > 1.05 * mean_load ? highest : mean_load;
+}
+
 /// A first second can look calm only because the queue has not yet filled.
 bool was_never_light(std::span<const Bin> bins, double capacity) {
     return std::ranges::none_of(
@@ -275,7 +287,8 @@ Verdict judge(const Run& run, const Evidence& evidence) {
     note_episodes(run, evidence.bins, episodes, verdict);
     if (const Episode* episode = main_episode(episodes)) {
         verdict.symptoms = symptoms_of(run, evidence.bins, *episode);
-        verdict.trouble_rate = evidence.bins[episode->begin].load;
+        verdict.trouble_rate =
+            straining_load(run.plan.profile, episode->begin, evidence.bins[episode->begin].load);
     }
     const auto estimate = estimate_capacity(evidence.bins, episodes);
     verdict.never_light = estimate && was_never_light(evidence.bins, estimate->value);

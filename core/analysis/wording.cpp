@@ -42,7 +42,11 @@ QString what_it_does(const Symptoms& symptoms) {
     return stages.isEmpty() ? QObject::tr("falls behind") : stages.join(QObject::tr(", then "));
 }
 
-QString cure_for(Cause cause) {
+QString cure_for(Cause cause, const Plan& plan) {
+    if (plan.http == HttpVersion::Http2 &&
+        (cause == Cause::Tls || cause == Cause::Protocol || cause == Cause::Reset)) {
+        return QObject::tr("The server may not offer HTTP/2. Try the request once to see why.");
+    }
     switch (cause) {
     case Cause::Refused:
         return QObject::tr(
@@ -50,7 +54,7 @@ QString cure_for(Cause cause) {
     case Cause::Timeout:
         return QObject::tr("No answer came in time: check the server, or raise the timeout.");
     case Cause::Tls:
-        return QObject::tr("Check that the server speaks HTTPS, and that its certificate is trusted.");
+        return QObject::tr("No TLS connection was made. Try the request once to see why.");
     case Cause::Reset:
     case Cause::Protocol:
         return QObject::tr("Check the port, and http:// against https://.");
@@ -72,9 +76,34 @@ QString failures_sentence(const Outcomes& outcomes) {
     return {};
 }
 
-QString cure_if_none_succeeded(const Outcomes& outcomes) {
-    const bool hopeless = outcomes.ok() == 0 && outcomes.failures.total_judged() > 0;
-    return hopeless ? cure_for(outcomes.failures.commonest_first().front().first) : QString();
+QString likely_cure(const Run& run) {
+    const Outcomes& outcomes = run.totals.completed_here;
+    if (outcomes.ok() == 0 && outcomes.failures.total_judged() > 0) {
+        return cure_for(outcomes.failures.commonest_first().front().first, run.plan);
+    }
+    const bool is_spread =
+        std::ranges::any_of(run.plan.resolve, [](const auto& entry) { return entry.second.size() > 1; });
+    return is_spread && outcomes.failures.of(Cause::Refused) > 0
+               ? QObject::tr("Check that the server listens on each address given in resolve.")
+               : QString();
+}
+
+QString waves_sentence(const Plan& plan) {
+    const auto is_fixed = [](const Request& request) {
+        return request.think.least_s == request.think.most_s;
+    };
+    const double think_s = mean_think_s(plan);
+    bool start_together = plan.profile.level_at(0) >= 10;
+    const std::vector<Point>& points = plan.profile.points();
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        start_together |= points[i].level - points[i - 1].level >= 10 &&
+                          points[i].time_s - points[i - 1].time_s < think_s / 2;
+    }
+    return plan.closed && start_together && think_s >= 0.1 && std::ranges::all_of(plan.requests, is_fixed)
+               ? QObject::tr(
+                     "Users who start together and pause alike send in waves, which a server feels as "
+                     "bursts: ramp them up, or make the think time a range.")
+               : QString();
 }
 
 QString headroom_sentence(const Verdict& verdict, double expected_rate) {
@@ -123,9 +152,9 @@ QString word_reached(const Verdict& verdict, QStringList& detail) {
         detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
     }
     if (const auto& recovery = verdict.recovery) {
-        detail << (recovery->complete ? QObject::tr("It recovered within %1 of the load falling below that.")
+        detail << (recovery->complete ? QObject::tr("It recovered within %1 of the overload's end.")
                                             .arg(format_duration(std::max(1.0, std::ceil(recovery->seconds))))
-                                      : QObject::tr("It had not recovered %1 after the load fell below that.")
+                                      : QObject::tr("It had not recovered %1 after the overload's end.")
                                             .arg(format_duration(std::floor(recovery->seconds))));
     }
     return (point.approximate ? QObject::tr("Breaks at about %1 VU/s (%2–%3)")
@@ -173,7 +202,8 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
         detail << (verdict.symptoms.failure
                        ? QObject::tr("With more users it %1.")
                              .arg(what_it_does({verdict.symptoms.queues, false, verdict.symptoms.failure}))
-                       : QObject::tr("More users only wait longer."));
+                   : knee->falls ? QString()
+                                 : QObject::tr("More users only wait longer."));
         return (knee->at_or_below ? QObject::tr("Peaks at %1 VU/s (%2–%3) with %4 or fewer")
                                   : QObject::tr("Peaks at %1 VU/s (%2–%3) with %4"))
             .arg(format_number(knee->peak.value), format_number(knee->peak.low),
@@ -227,8 +257,7 @@ QString word_down(const Run& run, const Verdict& verdict, QStringList& detail) {
 }
 
 QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringList& detail) {
-    detail << failures_sentence(run.totals.completed_here)
-           << cure_if_none_succeeded(run.totals.completed_here);
+    detail << failures_sentence(run.totals.completed_here) << likely_cure(run);
     if (verdict.at_least && run.plan.closed) {
         detail << QObject::tr("To tell overload from a fault, ramp from 1 user.");
     } else if (verdict.at_least && run.plan.body_bytes) {
@@ -243,8 +272,7 @@ QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringLis
 }
 
 QString word_too_little(const Run& run, QStringList& detail) {
-    detail << failures_sentence(run.totals.completed_here)
-           << cure_if_none_succeeded(run.totals.completed_here);
+    detail << failures_sentence(run.totals.completed_here) << likely_cure(run);
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("The verdict appears after the first answers.");
         return QObject::tr("Measuring…");
@@ -290,7 +318,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
         (verdict.headroom || run.info.state != RunState::Running)) {
         detail << headroom_sentence(verdict, *run.plan.expected_rate);
     }
-    detail << incidents_sentence(verdict.incidents_s);
+    detail << incidents_sentence(verdict.incidents_s) << waves_sentence(run.plan);
     if (verdict.generator_limit) {
         detail << explain(*verdict.generator_limit);
     }
@@ -298,14 +326,20 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     return {headline, detail.join(' ')};
 }
 
-QString describe(const Usl& law, double most_users) {
-    const QString coefficients = QObject::tr("USL: one user gets %1 VU/s; contention α %2, coherency β %3.")
-                                     .arg(format_number(law.gamma), QLocale().toString(law.alpha, 'g', 3),
-                                          QLocale().toString(law.beta, 'g', 3));
+QString describe_usl(const Scalability& found) {
+    const Usl& law = *found.usl;
+    const QString coefficients =
+        QObject::tr("contention α %1, coherency β %2")
+            .arg(QLocale().toString(law.alpha, 'g', 3), QLocale().toString(law.beta, 'g', 3));
+    if (!found.usl_fits) {
+        return QObject::tr("USL fits this server poorly (%1): go by the measured points.").arg(coefficients);
+    }
+    const QString fit =
+        QObject::tr("USL: one user gets %1 VU/s; %2.").arg(format_number(law.gamma), coefficients);
     const auto peak = law.peak_users();
-    return peak && *peak <= 2 * most_users
-               ? QObject::tr("%1 Its curve peaks at %2.").arg(coefficients, users_text(*peak))
-               : coefficients;
+    return peak && *peak <= 2 * found.points.back().users
+               ? QObject::tr("%1 Its smooth curve peaks at %2.").arg(fit, users_text(*peak))
+               : fit;
 }
 
 QString explain(const GeneratorLimit& limit) {

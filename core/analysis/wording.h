@@ -18,7 +18,7 @@ struct Wording {
 Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run = true);
 
 /// The fit's coefficients, and its peak if that is not far beyond `most_users`.
-QString describe(const Usl& law, double most_users);
+QString describe_usl(const Scalability& found);
 
 /// The cause and the cure.
 QString explain(const GeneratorLimit& limit);

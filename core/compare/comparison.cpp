@@ -113,8 +113,8 @@ void decide(const Dataset& a, const Dataset& b, double confidence, Contrast& con
         contrast.sentence =
             (std::min(a.moments.count, b.moments.count) < least_values
                  ? QObject::tr("%1 cannot be compared with %2: that takes three scores of each.")
-                 : QObject::tr("%1 cannot be compared with %2: there is no scatter to judge by, so the timer "
-                               "may be too coarse."))
+                 : QObject::tr("%1 cannot be compared with %2: the values do not vary, so there is no "
+                               "scatter to judge by."))
                 .arg(b.name, a.name);
         return;
     }
@@ -177,6 +177,20 @@ void add_notes(Comparison& comparison) {
                             [](const Contrast& each) { return each.method != Contrast::Method::Paired; })) {
         comparison.notes << QObject::tr(
             "These were measured apart, so a drift of the machine cannot be ruled out.");
+    }
+    if (contrasts.size() > 4) {
+        const bool one_baseline = std::ranges::count(contrasts, contrasts.front().baseline,
+                                                     &Contrast::baseline) == std::ssize(contrasts);
+        comparison.notes << (one_baseline ? QObject::tr("Each is compared with %1.")
+                                                .arg(comparison.datasets[contrasts.front().baseline].name)
+                                          : QObject::tr("Each is compared with the first of its kind."));
+    }
+    for (std::size_t i = 0; i < comparison.datasets.size() && !contrasts.empty(); ++i) {
+        if (std::ranges::none_of(
+                contrasts, [&](const Contrast& each) { return each.baseline == i || each.candidate == i; })) {
+            comparison.notes
+                << QObject::tr("%1 has nothing to be compared with.").arg(comparison.datasets[i].name);
+        }
     }
     if (contrasts.size() > 1) {
         comparison.notes

@@ -11,6 +11,7 @@ namespace {
 
 std::vector<Metric> make_metrics() {
     std::vector<Metric> all;
+    all.reserve(latency_figure_keys.size());
     for (const auto& [key, member] : latency_figure_keys) {
         all.push_back({QString(key) + "_ms", "ms", [member = member](const Report& report) {
                            const auto figures = figures_of(report.run.totals.completed_here.ok_latency);

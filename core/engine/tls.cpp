@@ -32,8 +32,16 @@ Result<> load_files(SSL_CTX* context, const TlsOptions& options) {
         return bad_input(no_certificate.arg(options.cert_file), "tls.cert_file");
     }
     const QString key_file = options.key_file.isEmpty() ? options.cert_file : options.key_file;
-    if (SSL_CTX_use_PrivateKey_file(context, QFile::encodeName(key_file), SSL_FILETYPE_PEM) != 1 ||
-        SSL_CTX_check_private_key(context) != 1) {
+    const bool loaded =
+        SSL_CTX_use_PrivateKey_file(context, QFile::encodeName(key_file), SSL_FILETYPE_PEM) == 1;
+    // A key of another type loads, and one of the same type is refused as it loads.
+    if (loaded ? SSL_CTX_check_private_key(context) != 1
+               : ERR_GET_LIB(ERR_peek_last_error()) == ERR_LIB_X509) {
+        return bad_input(QObject::tr("The key in %1 does not match the client certificate. Name its own key.")
+                             .arg(key_file),
+                         "tls.key_file");
+    }
+    if (!loaded) {
         return bad_input(QObject::tr("No private key for the client certificate can be read from %1. Name "
                                      "its PEM file, with no passphrase.")
                              .arg(key_file),

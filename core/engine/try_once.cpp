@@ -32,6 +32,14 @@ QString explain(const Ending& ending, const Endpoint& endpoint, double timeout_s
         return QObject::tr("%1 gave no whole answer within %2. Check the server, or raise the timeout.")
             .arg(place, format_duration(timeout_s));
     case Cause::Tls:
+        if (ending.detail.contains("mismatch")) {
+            return QObject::tr("%1 has a certificate for another name. Put that name in the URL, and resolve "
+                               "it to this address.")
+                .arg(place);
+        }
+        if (ending.detail.contains("application protocol") && endpoint.version == HttpVersion::Http2) {
+            return QObject::tr("%1 does not offer HTTP/2. Use HTTP/1.1.").arg(place);
+        }
         return QObject::tr("%1 gave no trusted TLS connection: %2. Check that it speaks HTTPS; for a private "
                            "certificate, name its CA file.")
             .arg(place, ending.detail);

@@ -36,6 +36,11 @@ QList<QStringList> rows_of(const std::vector<BenchResult>& results, QString (*wr
                             result.score() ? write(*result.score()) : "NaN",
                             result.error() ? write(*result.error()) : QString(),
                             scores.unit};
+        // As one of JMH's secondary results, so that a saved table cannot flatter a variant that failed.
+        if (scores.failed_share > 0) {
+            rows << QStringList{scores.name + ":failed",          scores.mode, {},
+                                write(100 * scores.failed_share), {},          "%"};
+        }
         for (const QString fraction : sample_percentiles) {
             if (result.mode == BenchMode::SampleTime && !result.operations.empty()) {
                 rows << QStringList{scores.name + ":p" + fraction,

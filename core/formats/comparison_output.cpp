@@ -144,9 +144,9 @@ TextTable datasets_table(const Comparison& comparison) {
             QStringList{letter_of(i), dataset.name, dataset.unit, format_number(dataset.moments.count)});
         for (const auto member : {&Description::min, &Description::q1, &Description::median, &Description::q3,
                                   &Description::max}) {
-            cells << (comparison.descriptions[i]
-                          ? figure((*comparison.descriptions[i]).*member, dataset.moments.sd / 10)
-                          : none);
+            const auto& description = comparison.descriptions[i];
+            const double value = description ? (*description).*member : 0;
+            cells << (description ? figure(value, std::min(dataset.moments.sd, std::abs(value)) / 10) : none);
         }
         cells << figure(dataset.moments.mean, dataset.moments.sd / 10) << format_number(dataset.moments.sd);
     }
@@ -293,7 +293,9 @@ QString comparison_text(const Comparison& comparison) {
         std::ranges::count(datasets, datasets.front().unit, &Dataset::unit) == std::ssize(datasets);
     return verdict_text(wording) +
            (one_scale && datasets.size() <= 26 ? dot_plot(comparison) + '\n' : QString()) +
-           aligned(datasets_table(comparison)) + '\n' + aligned(spread_table(comparison)) + '\n' +
+           aligned(datasets_table(comparison)) + '\n' + aligned(spread_table(comparison)) +
+           QObject::tr("Outlier variance follows from n and sd ÷ mean alone, so it can be high with no "
+                       "outlier.\n\n") +
            aligned(tests_table(comparison));
 }
 

@@ -1,5 +1,6 @@
 #include "core/formats/jmh_reader.h"
 
+#include "core/base/format.h"
 #include "core/formats/csv_reader.h"
 #include "core/plan/json_reader.h"
 #include "core/stats/descriptive.h"
@@ -16,7 +17,8 @@ namespace {
 using Datasets = std::vector<Dataset>;
 
 const QRegularExpression& header_line() {
-    static const QRegularExpression pattern(R"((?im)^\W*benchmark\b.*\bmode\b.*\bscore\b.*$)");
+    static const QRegularExpression pattern(
+        R"((?im)^(?=(.*[,;\t])?\W*benchmark\b)(?=.*\bmode\b)(?=.*\bscore\b).{20,2000}$)");
     return pattern;
 }
 
@@ -101,6 +103,11 @@ struct Line {
 };
 
 Result<> add_line(const Line& line, const QString& place, Datasets& datasets) {
+    if (line.benchmark.endsWith(":failed") && line.unit == "%" && !datasets.empty()) {
+        datasets.back().failed_share =
+            std::clamp(QString(line.score).replace(',', '.').toDouble() / 100, 0.0, 1.0);
+        return {};
+    }
     // Percentiles and profilers' figures follow their benchmark, after a colon.
     if (line.benchmark.contains(QRegularExpression(R"(:(p\d\.\d+$|[^/\d]*·|gc\.))")) ||
         line.benchmark.contains(QRegularExpression(R"(^[\w$]+(\.[\w$]+)+:[A-Za-z])"))) {
@@ -128,8 +135,8 @@ Result<> add_line(const Line& line, const QString& place, Datasets& datasets) {
         moments_from(line.count.isEmpty() ? 1 : number(line.count), number(line.score), number(line.error));
     if (dataset.mode == "sample") {
         dataset.warnings << QObject::tr(
-            "In sample mode JMH's error treats single calls as independent, so these intervals may be far "
-            "too narrow. Its JSON has the iterations.");
+            "In sample mode Cnt counts calls, not iterations, so these intervals may be far off. Compare the "
+            "JSON, which has the iterations.");
     }
     return {};
 }
@@ -143,7 +150,7 @@ Result<Datasets> read_csv(const QString& text, qsizetype header_at, const QStrin
     CsvReader reader(separator_of(bytes), [&](const CsvReader::Row& row) {
         QStringList cells;
         std::ranges::transform(row.fields, std::back_inserter(cells),
-                               [](std::string_view field) { return text_of(field); });
+                               [](std::string_view field) { return text_of(field).trimmed(); });
         if (header.isEmpty() || cells == header) {
             header = cells;
             return;
@@ -160,7 +167,10 @@ Result<Datasets> read_csv(const QString& text, qsizetype header_at, const QStrin
                 line.parameters << header[i].mid(6).trimmed() + '=' + cells[i];
             }
         }
-        read = read ? add_line(line, place, datasets) : read;
+        // A row with neither is a total or a note.
+        if (read && !(line.mode.isEmpty() && line.unit.isEmpty())) {
+            read = add_line(line, place, datasets);
+        }
     });
     reader.feed({bytes.data(), static_cast<std::size_t>(bytes.size())});
     reader.finish();
@@ -211,6 +221,18 @@ Result<Datasets> read_table(const QString& text, const QString& place) {
     return datasets;
 }
 
+void name_modes_and_failures(Datasets& datasets) {
+    const bool one_mode =
+        std::ranges::count(datasets, datasets.front().mode, &Dataset::mode) == std::ssize(datasets);
+    for (Dataset& dataset : datasets) {
+        dataset.name += one_mode ? QString() : " (" + dataset.mode + ')';
+        if (dataset.failed_share > 0) {
+            dataset.warnings << QObject::tr("%1 of the VUs of %2 failed.")
+                                    .arg(format_percent(dataset.failed_share), dataset.name);
+        }
+    }
+}
+
 } // namespace
 
 bool looks_like_jmh(const QString& text) {
@@ -225,6 +247,9 @@ Result<Datasets> read_jmh(const QString& text, const QString& place) {
                         : read_table(text, place);
     if (datasets && datasets->empty()) {
         return bad_input(QObject::tr("%1 holds no JMH results.").arg(place));
+    }
+    if (datasets) {
+        name_modes_and_failures(*datasets);
     }
     return datasets;
 }

@@ -56,6 +56,28 @@ bool has_number(const std::vector<std::string>& fields) {
     return std::ranges::any_of(fields, [](const std::string& field) { return cell_of(field).has_value(); });
 }
 
+bool is_row_of_units(const std::vector<std::string>& fields) {
+    return std::ranges::all_of(fields, [](const std::string& field) {
+        const QString unit = text_of(field).remove(QRegularExpression(R"([-()\[\]])"));
+        return cell_of('1' + unit.toStdString()).has_value() &&
+               !unit.contains(QRegularExpression(R"(^[bB]$|\d)"));
+    });
+}
+
+bool is_total(std::string_view label) {
+    static const QRegularExpression word(R"(^(grand )?(totals?|sum|average|mean):?$)",
+                                         QRegularExpression::CaseInsensitiveOption);
+    return !label.empty() && label.front() > '9' && word.match(text_of(label)).hasMatch();
+}
+
+/// Whether the whole parts go 1, 2, 3, or 0, 1, 2.
+bool counts_rows(const std::vector<double>& values) {
+    return values.size() >= 3 && values.front() >= 0 && values.front() < 2 &&
+           std::ranges::adjacent_find(values, [](double one, double next) {
+               return std::floor(next) != std::floor(one) + 1;
+           }) == values.end();
+}
+
 /// The decimal mark that these digits prove, if any.
 std::optional<char> mark_shown_by(std::string_view digits) {
     const std::size_t last = digits.find_last_of(".,");
@@ -176,7 +198,10 @@ private:
                 first_line_ = row.line;
                 first_row_ = std::move(fields);
             } else if (first_line_ == 0) {
-                header_ = std::move(fields);
+                if (header_.size() < 2 || !is_row_of_units(fields)) {
+                    header_ = std::move(fields);
+                    header_line_ = row.line;
+                }
                 ++rows_above;
             }
         });
@@ -209,9 +234,11 @@ private:
         }
         if (options_.columns.isEmpty()) {
             if (numeric.size() > 1 && !is_ministat_) {
-                return refuse(first_line_,
-                              QObject::tr("several columns hold numbers: %1. Choose one, as with --column.")
-                                  .arg(titles.mid(0, 20).join(", ")));
+                return refuse(
+                    first_line_,
+                    QObject::tr(
+                        "several columns hold numbers: %1. Choose one or more, as with a --column for each.")
+                        .arg(titles.mid(0, 20).join(", ")));
             }
             return std::vector{numeric.front()};
         }
@@ -232,20 +259,27 @@ private:
         return chosen;
     }
 
-    /// Calls `take` with each of the column's cells, until it or a cell fails.
-    Result<> each_cell(std::size_t column,
-                       const std::function<Result<>(const Cell&, qint64 line)>& take) const {
+    /// Calls `take` with each of the column's cells, until it or a cell fails. A row with numbers elsewhere,
+    /// or a total, goes to `pass_over`.
+    Result<> each_cell(
+        std::size_t column, const std::function<Result<>(const Cell&, qint64 line)>& take,
+        const std::function<void(qint64 line, bool is_total)>& pass_over = [](qint64, bool) {}) const {
         Result<> result;
         each_row({bytes_.data(), static_cast<std::size_t>(bytes_.size())}, [&](const Row& row) {
-            if (!result || row.line < first_line_ || column >= row.fields.size() ||
-                row.fields[column].empty() || std::ranges::equal(row.fields, header_)) {
+            if (!result || row.line < first_line_ || std::ranges::equal(row.fields, header_)) {
                 return;
             }
-            if (std::any_of(row.fields.begin() +
-                                std::min(std::ssize(row.fields),
-                                         std::max(std::ssize(first_row_), std::ssize(header_))),
-                            row.fields.end(), [](std::string_view field) { return !field.empty(); }) &&
-                !is_ministat_) {
+            if (column >= row.fields.size() || row.fields[column].empty()) {
+                if (has_number({row.fields.begin(), row.fields.end()})) {
+                    pass_over(row.line, false);
+                }
+            } else if (column > 0 && is_total(row.fields.front()) && !is_total(first_row_.front())) {
+                pass_over(row.line, true);
+            } else if (std::any_of(row.fields.begin() +
+                                       std::min(std::ssize(row.fields),
+                                                std::max(std::ssize(first_row_), std::ssize(header_))),
+                                   row.fields.end(), [](std::string_view field) { return !field.empty(); }) &&
+                       !is_ministat_) {
                 result = refuse(
                     row.line,
                     QObject::tr(
@@ -290,38 +324,87 @@ private:
 
     Result<Dataset> read_column(std::size_t column, const QString& name) const {
         std::vector<double> values;
-        std::string unit;
+        std::optional<std::string> unit;
+        QStringList warnings;
+        qint64 gaps = 0;
+        const auto pass_over = [&](qint64 line, bool is_total) {
+            if (!is_total) {
+                // It keeps its place, so that a paired test pairs the right rows.
+                values.push_back(NAN);
+                ++gaps;
+            } else if (warnings.isEmpty()) {
+                warnings << QObject::tr("%1, line %2 was taken for a total, and left out.")
+                                .arg(place_, QString::number(line));
+            }
+        };
         qint64 last_line = first_line_;
         const Result<> read = decimal_mark(column).and_then([&](char mark) {
-            return each_cell(column, [&](const Cell& cell, qint64 line) -> Result<> {
-                const auto value = value_of(cell.digits, mark);
-                if (!value) {
-                    return refuse(line, QObject::tr("\"%1\" is not a number. Mend or remove that line.")
-                                            .arg(text_of(cell.digits).left(40)));
-                }
-                if (values.empty()) {
-                    unit = cell.unit;
-                } else if (cell.unit != unit) {
-                    return refuse(
-                        line,
-                        QObject::tr(
-                            "the units are mixed: \"%1\" here, and \"%2\" above. Give all values in one.")
-                            .arg(text_of(cell.unit), text_of(unit)));
-                }
-                values.push_back(*value);
-                last_line = line;
-                return {};
-            });
+            return each_cell(
+                column,
+                [&](const Cell& cell, qint64 line) -> Result<> {
+                    const auto value = value_of(cell.digits, mark);
+                    if (!value) {
+                        return refuse(line, QObject::tr("\"%1\" is not a number. Mend or remove that line.")
+                                                .arg(text_of(cell.digits).left(40)));
+                    }
+                    if (!unit) {
+                        unit = cell.unit;
+                    } else if (cell.unit != *unit) {
+                        const auto shown = [](std::string_view each) {
+                            return each.empty() ? QObject::tr("none") : '"' + text_of(each) + '"';
+                        };
+                        return refuse(
+                            line,
+                            QObject::tr("the units are mixed: %1 here, and %2 above. Give all values in one.")
+                                .arg(shown(cell.unit), shown(*unit)));
+                    }
+                    values.push_back(*value);
+                    last_line = line;
+                    return {};
+                },
+                pass_over);
         });
-        return read.map([&] {
-            static const QRegularExpression unit_in_title(R"([_ (\[](ns|us|µs|ms|s|rps|\w+/s)[)\]]?$)");
-            Dataset dataset =
-                dataset_of(name, std::move(values),
-                           unit.empty() ? unit_in_title.match(title_of(column)).captured(1) : text_of(unit));
-            dataset.place = QObject::tr("%1, lines %2 to %3")
-                                .arg(place_, QString::number(first_line_), QString::number(last_line));
-            return dataset;
-        });
+        if (!read) {
+            return failure_of(read);
+        }
+        if (is_ministat_ && first_row_.size() > 1 && options_.columns.isEmpty() && counts_rows(values)) {
+            return refuse(
+                first_line_,
+                QObject::tr(
+                    "the first column seems to count the rows. Choose a column, as with --column 2."));
+        }
+        if (gaps > 0) {
+            warnings << QObject::tr("Rows with no value for %1 were left out: %2.")
+                            .arg(name, QString::number(gaps));
+        }
+        warnings << doubts_about(values);
+        static const QRegularExpression unit_in_title(R"([_ (\[](ns|us|µs|ms|s|rps|\w+/s)[)\]]?$)");
+        Dataset dataset = dataset_of(
+            name, std::move(values),
+            unit.value_or("").empty() ? unit_in_title.match(title_of(column)).captured(1) : text_of(*unit));
+        dataset.place = QObject::tr("%1, lines %2 to %3")
+                            .arg(place_, QString::number(first_line_), QString::number(last_line));
+        dataset.warnings = warnings;
+        return dataset;
+    }
+
+    /// Where the likelier of two readings was taken.
+    QStringList doubts_about(const std::vector<double>& values) const {
+        QStringList doubts;
+        if (header_.size() == 1 &&
+            text_of(header_.front()).contains(QRegularExpression(R"(^\S{0,2}\d\S{0,10}$)")) &&
+            text_of(header_.front()).count(QRegularExpression(R"([^\d.,])")) == 1 &&
+            !header_.front().starts_with('p')) {
+            doubts << QObject::tr("%1, line %2 is not a number, and was taken for a title.")
+                          .arg(place_, QString::number(header_line_));
+        }
+        if (separator_ == one_column && !options_.decimal_mark &&
+            first_row_.front().find(',') != std::string::npos && counts_rows(values)) {
+            doubts << QObject::tr(
+                          "The commas of %1 were read as decimal marks. If they part columns, choose one.")
+                          .arg(place_);
+        }
+        return doubts;
     }
 
     QString place_;
@@ -333,6 +416,7 @@ private:
     bool grouped_by_spaces_ = false;
     std::vector<std::string> header_;
     std::vector<std::string> first_row_;
+    qint64 header_line_ = 0;
     qint64 first_line_ = 0;
 };
 

@@ -95,11 +95,12 @@ QJsonObject phases_json(const Interval& totals) {
     return object;
 }
 
-QJsonObject usl_json(const Usl& law) {
+QJsonObject usl_json(const Usl& law, bool fits) {
     const auto peak = law.peak_users();
     return {{"alpha", law.alpha},
             {"beta", law.beta},
             {"gamma", law.gamma},
+            {"fits", fits},
             {"peak_users", json_or_null(peak)},
             {"peak_rate", peak ? law.at(*peak) : QJsonValue()}};
 }
@@ -115,7 +116,7 @@ QJsonValue scalability_json(const std::optional<Scalability>& found) {
                             [](const ScalePoint& point) {
                                 return QJsonObject{{"users", point.users}, {"throughput", point.throughput}};
                             })},
-        {"usl", law ? usl_json(*law) : QJsonValue()}};
+        {"usl", law ? usl_json(*law, found->usl_fits) : QJsonValue()}};
 }
 
 } // namespace

@@ -83,7 +83,7 @@ QString summary_text(const Report& report) {
         text += text_row({}, health.mid(2).join("; "));
     }
     if (const auto& found = report.verdict.scalability; found && found->usl) {
-        text += text_row(QObject::tr("Model"), describe(*found->usl, run.plan.profile.peak()));
+        text += text_row(QObject::tr("Model"), describe_usl(*found));
     }
     if (const Model* best = report.best_model()) {
         text += text_row(QObject::tr("Best model"),

@@ -65,7 +65,7 @@ private:
             }
             stream_.endArray();
         } else {
-            std::apply([this](const auto&... each) { put_all(each...); }, members(value));
+            std::apply([this](const auto&... each) { this->put_all(each...); }, members(value));
         }
     }
 
@@ -132,7 +132,7 @@ private:
                 stream_.next();
             }
         } else {
-            std::apply([this](auto&... each) { get_all(each...); }, members(value));
+            std::apply([this](auto&... each) { this->get_all(each...); }, members(value));
         }
     }
 
@@ -142,7 +142,7 @@ private:
 
     template <typename Item, std::size_t Size>
     void get(std::array<Item, Size>& items) {
-        std::apply([this](auto&... each) { get_all(each...); }, items);
+        std::apply([this](auto&... each) { this->get_all(each...); }, items);
     }
 
     template <typename Item>

@@ -97,6 +97,18 @@ Result<> check_events(const Plan& plan) {
     return {};
 }
 
+/// A mistyped host would send the load to the real one.
+Result<> check_resolve_is_used(const Plan& plan) {
+    if (plan.resolve.empty() || std::ranges::any_of(plan.requests, [&](const Request& request) {
+            return plan.resolve.contains(parse_url(request.url).value_or(QUrl()).host());
+        })) {
+        return {};
+    }
+    return bad_input(QObject::tr("No request goes to \"%1\". Spell the host as in the URL, with no port.")
+                         .arg(plan.resolve.begin()->first.left(100)),
+                     "resolve");
+}
+
 Result<> check_connections(const Plan& plan) {
     for (const auto& [host, addresses] : plan.resolve) {
         if (addresses.isEmpty() || std::ranges::any_of(addresses, [](const QString& text) {
@@ -373,6 +385,7 @@ Result<> check_settings(const Plan& plan) {
 Result<> check_plan(const Plan& plan) {
     return check_settings(plan)
         .and_then([&] { return check_points(plan.profile.points()); })
+        .and_then([&] { return check_resolve_is_used(plan); })
         .and_then([&] { return check_load(plan); })
         .and_then([&] { return check_growth(plan); })
         .and_then([&] { return check_events(plan); });

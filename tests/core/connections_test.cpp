@@ -129,6 +129,9 @@ private slots:
         QCOMPARE(run(plan)->run.totals.completed_here.failures.of(http_cause(403)), 3);
         plan.tls.cert_file = nginx.certificate();
         VERIFY_CONTAINS(fault_of(execute_run(plan, {}, StopFlag())), "No private key");
+        const Nginx other;
+        plan.tls.key_file = other.key();
+        VERIFY_CONTAINS(fault_of(execute_run(plan, {}, StopFlag())), "does not match");
         plan.tls.key_file = nginx.key();
         QCOMPARE(run(plan)->run.totals.completed_here.ok(), 3);
     }

@@ -1,5 +1,6 @@
 #include "core/benchmark/benchmark.h"
 #include "core/compare/sources.h"
+#include "core/formats/benchmark_output.h"
 #include "core/stats/descriptive.h"
 #include "tests/support/checks.h"
 
@@ -192,6 +193,51 @@ private slots:
         const auto columns = read("Old,New\n1,5\n2,6\n3,7", {{"old", "2"}}).value();
         QCOMPARE(columns.at(1).name, "New");
         QCOMPARE(columns.at(1).values, std::vector({5.0, 6.0, 7.0}));
+    }
+
+    void rows_that_are_no_measurements_are_left_out_and_named() {
+        const auto paired = [](const char* text) {
+            return compare_sources({{"in", text}}, {{{"old", "new"}}}, {.paired = true}).value();
+        };
+        const Comparison gaps = paired("run,old,new\n1,10,12\n2,,22\n3,30,32.1\n4,40,\n5,50,52");
+        VERIFY_NEAR(gaps.contrasts.at(0).paired.value().difference, 6.1 / 3, 1e-9);
+        VERIFY_CONTAINS(word_comparison(gaps).detail, "no value for old");
+        const Comparison total = paired("run,old,new\n-,ms,ms\n1,10,12\n2,11,13.5\n3,12,14\nTotal,33,39.5");
+        QCOMPARE(total.datasets.at(0).moments.count, 3);
+        VERIFY_CONTAINS(word_comparison(total).detail, "line 6 was taken for a total");
+        VERIFY_CONTAINS(read("1O.5\n11.2\n10.7\n10.9").value().at(0).warnings.join(' '), "line 1");
+        VERIFY_CONTAINS(read("1,10\n2,11\n3,12").value().at(0).warnings.join(' '), "decimal marks");
+        for (const char* numbered : {"1 10.5\n2 11.2\n3 10.7", "1. 10.5\n2. 11.2\n3. 10.7"}) {
+            VERIFY_CONTAINS(fault_of(read(numbered)), "count the rows");
+        }
+    }
+
+    void saved_results_keep_their_failures_and_modes() {
+        Benchmark benchmark{.options = {.modes = modes_named("all"), .warmup = 0, .iterations = 5},
+                            .variants = {{"sound"}, {"quick"}}};
+        for (const Turn& turn : turns_of(benchmark.options, 2, 0)) {
+            Iteration iteration{.mode = turn.mode, .round = turn.round, .variant = turn.variant};
+            iteration.user_time_s = (turn.variant == 0 ? 10 : 2) + 0.01 * turn.round * (turn.variant + 1);
+            iteration.throughput = 1 / iteration.user_time_s;
+            iteration.operations.record(from_seconds(iteration.user_time_s));
+            iteration.ok_vus = 1;
+            iteration.failures.add(http_cause(429), turn.variant * 9);
+            benchmark.iterations.push_back(iteration);
+        }
+        for (const char* suffix : {"txt", "csv", "json"}) {
+            const Comparison found =
+                compare_sources({{"saved", benchmark_file(benchmark, suffix).value()}}, {}, {}).value();
+            QCOMPARE(std::ranges::count(found.contrasts, Outcome::Unproven, &Contrast::outcome), 4);
+            VERIFY_CONTAINS(word_comparison(found).detail, "90% of the VUs of quick (avgt) failed");
+        }
+    }
+
+    void a_jmh_table_reads_the_same_after_a_spreadsheet() {
+        const auto datasets = read("\" Mode \",Score,Benchmark,Samples,Score Error (99.9%),Unit\n"
+                                   "\" avgt \",2.5,A.x,10,0.1,ms/op\n,2.5,Total,,,")
+                                  .value();
+        QCOMPARE(datasets.size(), 1);
+        QCOMPARE(datasets[0].mode + datasets[0].name, "avgtA.x");
     }
 
     void what_cannot_be_read_is_named_with_its_line() {

@@ -122,7 +122,21 @@ private slots:
         const SharedReport report = simulated({.backends = {{8, 0.02}}, .slowdown = 0.02}, "0:1,60:60");
         VERIFY_NEAR(report->verdict.breaking_point.value().value, 390.0, 15);
         VERIFY_CONTAINS(report->wording.detail, "it falls to");
+        QVERIFY(!report->wording.detail.contains("only wait"));
         QVERIFY(report->verdict.scalability->usl.value().beta > 0);
+    }
+
+    void a_fast_ramp_with_long_pauses_gives_the_steady_users_and_no_impossible_usl() {
+        const SharedReport report = simulated({.backends = {{8, 0.02}}}, "0:1,20:1000", {1, 1});
+        const Scalability& found = report->verdict.scalability.value();
+        VERIFY_NEAR(found.knee.value().users, 408.0, 15);
+        QVERIFY(found.usl.value().gamma > 1.1 && !found.usl_fits);
+    }
+
+    void users_in_step_are_pointed_out() {
+        VERIFY_CONTAINS(simulated({}, "0:100,10:100", {2, 2})->wording.detail, "waves");
+        QVERIFY(!simulated({}, "0:100,10:100", {1, 3})->wording.detail.contains("waves"));
+        QVERIFY(!simulated({}, "0:1,10:100", {2, 2})->wording.detail.contains("waves"));
     }
 
     void the_usl_fit_gives_its_coefficients_back() {
@@ -184,6 +198,9 @@ private slots:
         VERIFY_CONTAINS(fault_of(check_plan(users("localhost", "0:0,5:2000000"))), "at most");
         VERIFY_CONTAINS(fault_of(check_plan(users("localhost", "0:0.3,50:0.3"))), "never has a user");
         VERIFY_CONTAINS(fault_of(check_plan(users("localhost", "0:1,5:1", {3, 1}))), "lower end");
+        Plan mistyped = users("localhost", "0:1,5:1");
+        mistyped.resolve["locahost"] = QStringList("::1");
+        VERIFY_CONTAINS(fault_of(check_plan(mistyped)), "No request goes to");
         QCOMPARE(parse_think("500ms - 2 s").value(), (Think{0.5, 2}));
         VERIFY_CONTAINS(fault_of(parse_think("-1")), "not a think time");
     }

@@ -38,6 +38,14 @@ private slots:
         }
     }
 
+    void a_step_within_a_second_gives_no_lower_rate_of_trouble() {
+        for (const double at_s : {3.1, 3.5, 3.8, 3.95}) {
+            const QString points = QString("0:10,%1:10,%1:200,10:200,10:50,15:50").arg(at_s);
+            VERIFY_NEAR(report_of(with_queue(20), qPrintable(points))->verdict.trouble_rate.value(), 100.0,
+                        2);
+        }
+    }
+
     void a_hiccup_on_a_short_ramp_is_no_collapse() {
         QStringList wrong;
         for (int seed = 0; seed < 150; ++seed) {

@@ -46,7 +46,8 @@ ChartSpec spread_chart(const Comparison& comparison) {
             dataset.unit == first.unit &&
             (dataset.mode == first.mode || dataset.mode.isEmpty() || first.mode.isEmpty())) {
             chart.columns.push_back(spread_of(dataset, comparison.descriptions[i]));
-            chart.columns.back().label = letter_of(i) + ": " + dataset.name;
+            chart.columns.back().label =
+                letter_of(i) + (comparison.datasets.size() > 4 ? QString() : ": " + dataset.name);
             chart.columns.back().colour = colour_at(i);
         }
     }

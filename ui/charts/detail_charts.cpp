@@ -105,7 +105,8 @@ ChartSpec scalability_chart(const Scene& scene) {
                     .title = QObject::tr("Throughput against users"),
                     .unit = QObject::tr("ok per second"),
                     .time = {0, 1.05 * most_users},
-                    .placeholder = QObject::tr("Ramp the users, and press Run."),
+                    .placeholder = scene.report ? QObject::tr("Points appear after the first whole seconds.")
+                                                : QObject::tr("Ramp the users, and press Run."),
                     .x_unit = QObject::tr("users")};
     if (!scene.report || !scene.report->verdict.scalability) {
         return chart;
@@ -121,7 +122,7 @@ ChartSpec scalability_chart(const Scene& scene) {
             const double users = std::lerp(1.0, most_users, step / 200.0);
             law.points.append({users, found.usl->at(users)});
         }
-        chart.note = describe(*found.usl, most_users);
+        chart.note = describe_usl(found);
     }
     if (found.knee) {
         chart.markers.push_back({found.knee->users, QObject::tr("stops growing"), colour::vermilion});

@@ -8,9 +8,12 @@
 #include <QCategoryAxis>
 #include <QChart>
 #include <QCoreApplication>
+#include <QFontMetrics>
 #include <QGraphicsLayout>
 #include <QGraphicsScene>
 #include <QLineSeries>
+#include <QLocale>
+#include <QPainter>
 #include <QScatterSeries>
 
 namespace kneepoint {

@@ -3,6 +3,7 @@
 #include "ui/charts/chart_spec.h"
 
 class QPainter;
+class QRect;
 
 namespace kneepoint {
 

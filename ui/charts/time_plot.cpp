@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "ui/theme.h"
 
+#include <QLocale>
 #include <QMouseEvent>
 #include <QPainter>
 

@@ -55,7 +55,7 @@ BenchPanel::BenchPanel(Workspace& workspace)
         warmup_->show_value(usual.warmup_for(static_cast<BenchMode>(index)));
     });
     variants_->setLineWrapMode(QPlainTextEdit::NoWrap);
-    variants_->setMinimumHeight(64);
+    variants_->setFixedHeight(76);
     forks_->setToolTip(
         tr("Fresh processes with fresh connections, one after another. With 0, it is measured in this one."));
     auto* form = new QFormLayout;
@@ -79,9 +79,7 @@ BenchPanel::BenchPanel(Workspace& workspace)
          make_paragraph(
              tr("One URL or plan file a line, the baseline first. A URL is sent as the open request is."),
              "caption"),
-         {variants_, 1},
-         form,
-         row({{start, 1}, save})},
+         variants_, row({{start, 1}, save}), form, Spacer()},
         6));
 
     connect(start, &QPushButton::clicked, this,

@@ -13,6 +13,8 @@ LevelBar::LevelBar(Workspace& workspace) {
     QPushButton* more = make_button("level_up", "+", tr("A tenth more"));
     QPushButton* back = make_button("follow_drawing", tr("Follow the drawing again"));
     set_role(*back, "link");
+    // A click disables it, which would pass the focus on to the URL.
+    back->setFocusPolicy(Qt::TabFocus);
     setLayout(
         row({make_label(level->accessibleName(), "caption"), less, level, more, 8,
              make_label(tr("Type a level, or click one in the chart. It is held to the end."), "caption"),
