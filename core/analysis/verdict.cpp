@@ -285,13 +285,18 @@ Verdict judge(const Run& run, const Evidence& evidence) {
     }
     const std::vector<Episode> episodes = find_episodes(evidence, run.plan);
     note_episodes(run, evidence.bins, episodes, verdict);
-    if (const Episode* episode = main_episode(episodes)) {
+    const Episode* episode = main_episode(episodes);
+    if (episode != nullptr) {
         verdict.symptoms = symptoms_of(run, evidence.bins, *episode);
         verdict.trouble_rate =
             straining_load(run.plan.profile, episode->begin, evidence.bins[episode->begin].load);
     }
     const auto estimate = estimate_capacity(evidence.bins, episodes);
-    verdict.never_light = estimate && was_never_light(evidence.bins, estimate->value);
+    const bool behind_at_once =
+        episode != nullptr && episode->begin < 4 && episode->shortfall > 0 && !verdict.down_from_s;
+    verdict.never_light =
+        (estimate || behind_at_once) &&
+        was_never_light(evidence.bins, estimate ? estimate->value : 0.95 * *verdict.trouble_rate);
     // With neither a plateau nor a calm second, nothing shows what it can take.
     if (estimate && run.totals.planned() >= least_vus && !(estimate->approximate && verdict.never_light)) {
         verdict.strained_from = *verdict.trouble_rate;

@@ -92,7 +92,7 @@ private slots:
         Nginx nginx;
         Program program(
             {"bench", nginx.url(), quick.url(), "--seconds", "0.1", "--iterations", "1000", "--json"});
-        QTRY_VERIFY_WITH_TIMEOUT(!nginx.take_log().isEmpty(), 30'000);
+        QVERIFY(QTest::qWaitFor([&] { return !nginx.take_log().isEmpty(); }, 30'000));
         program.signal(SIGINT);
         const Ended ended = program.wait();
         QCOMPARE(ended.status, 130);

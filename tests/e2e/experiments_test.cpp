@@ -96,7 +96,7 @@ private slots:
     void ctrl_c_ends_a_search_with_what_it_has() {
         nginx.take_log();
         Program program({"search", nginx.url(), "--max-rate", "100", "--seconds", "60", "--json"});
-        QTRY_VERIFY_WITH_TIMEOUT(!nginx.take_log().isEmpty(), 30'000);
+        QVERIFY(QTest::qWaitFor([&] { return !nginx.take_log().isEmpty(); }, 30'000));
         program.signal(SIGINT);
         const Ended ended = program.wait();
         QCOMPARE(ended.status, 130);
