@@ -237,8 +237,9 @@ bool had_long_coped(Bins bins, const Episode& episode) {
         std::ranges::max(bins.subspan(episode.begin, std::min<std::size_t>(3, episode.end - episode.begin)),
                          {}, &Bin::load)
             .load;
-    return std::ranges::count_if(bins.first(episode.begin),
-                                 [&](const Bin& bin) { return bin.calm() && bin.load >= 0.995 * load; }) >= 5;
+    return std::ranges::count_if(bins.first(episode.begin), [&](const Bin& bin) {
+               return bin.calm() && bin.load >= (1 - 1e-9) * load;
+           }) >= 5;
 }
 
 } // namespace

@@ -38,6 +38,11 @@ private slots:
         }
     }
 
+    void a_collapse_on_a_slow_ramp_has_a_breaking_point() {
+        const SharedReport report = report_of({.slowdown = 0.01}, "0:80,1500:120");
+        VERIFY_NEAR(report->verdict.breaking_point.value().value, 100.0, 5);
+    }
+
     void a_step_within_a_second_gives_no_lower_rate_of_trouble() {
         for (const double at_s : {3.1, 3.5, 3.8, 3.95}) {
             const QString points = QString("0:10,%1:10,%1:200,10:200,10:50,15:50").arg(at_s);
