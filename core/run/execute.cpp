@@ -85,6 +85,8 @@ private:
     void analyse_so_far() {
         const Clock::time_point began = Clock::now();
         info_.command_faults = commands_.faults();
+        // A day's report is some 80 MB, so the old one goes first.
+        report_.reset();
         report_ =
             analyse(make_run(info_, plan_, collector_.series(), collector_.totals(), options_.forecast));
         // A long run is analysed less often, so that this never takes over a tenth of a core from the load.

@@ -41,6 +41,8 @@ void feed_one_day(const QString& path) {
         info.duration_s = info.observed_s = second;
         info.state = second == plan.profile.duration_s() ? RunState::Finished : RunState::Running;
         if (second % 7200 == 0) {
+            // As a run on the command line does.
+            shown.reset();
             shown = analyse(make_run(info, plan, collector.series(), collector.totals()));
         }
         if (second % 20 == 0 && !writer.commit(collector, info, {})) {
