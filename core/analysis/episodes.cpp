@@ -176,6 +176,15 @@ bool stalled_and_caught_up(Bins bins, double peak_load, double calm_rate) {
     return std::any_of(dip, bins.end(), [&](const Bin& bin) { return bin.served >= 0.97 * peak_load; });
 }
 
+/// Whether a server with a queue now serves clearly less than it long did at ease. A limiter's burst has no
+/// queue.
+bool serves_less_than_at_ease(Bins before, Bins plateau, double rate) {
+    return 2 * std::ranges::count_if(plateau, &Bin::slow) > std::ssize(plateau) &&
+           std::ranges::count_if(before, [&](const Bin& bin) {
+               return bin.calm() && std::min(bin.load, bin.served) > 1.03 * rate;
+           }) >= 6;
+}
+
 void classify(Episode& episode, const Evidence& evidence, const std::vector<double>& calm_rates,
               double timeout_s) {
     const Bins all = evidence.bins;
@@ -209,7 +218,8 @@ void classify(Episode& episode, const Evidence& evidence, const std::vector<doub
     const double error = std::sqrt(variance(served) / static_cast<double>(served.size()));
     const Trend trend = trend_of(episode.plateau);
     const bool sinks = served.size() >= 6 && -trend.served_change > 0.15 * level + 3 * trend.standard_error;
-    if (level < 0.5 || sinks || level + error < 0.8 * calm_rate) {
+    if (level < 0.5 || sinks || level + error < 0.8 * calm_rate ||
+        serves_less_than_at_ease(all.first(episode.begin), episode.plateau, level + error)) {
         episode.kind = lasting ? Episode::Kind::Collapse : Episode::Kind::Trouble;
     } else if (is_beyond_chance(worst_shortfall(episode.plateau), evidence.baseline, variance(served)) &&
                is_firm(episode.plateau, level, bins[std::min<std::size_t>(1, bins.size() - 1)].load)) {

@@ -14,12 +14,11 @@ void adopt_capacity(const Run& run, std::vector<Fit>& fits, Verdict& verdict) {
     // Set on simulated servers to hold the truth nine times in ten. Chance makes a collapse start early.
     const double noise = 1 / std::sqrt(rate);
     // Where the load jumped, the limit may lie anywhere within the jump.
-
+    const bool jumped = verdict.onset_load > 1.3 * rate;
     const Estimate estimate =
-        collapses
-            ? Estimate{rate, rate * std::max(0.0, 0.96 - noise),
-                       std::max(rate * (1.06 + 2 * noise), std::min(verdict.onset_load, 1.3 * rate)), true}
-            : Estimate{rate, rate * std::max(0.0, 0.95 - noise), rate * (1.05 + noise), true};
+        collapses ? Estimate{rate, rate * std::max(0.0, (jumped ? 0.85 : 0.96) - noise),
+                             std::max(rate * (1.06 + 2 * noise), verdict.onset_load), true}
+                  : Estimate{rate, rate * std::max(0.0, 0.95 - noise), rate * (1.05 + noise), true};
     verdict.symptoms.collapses = collapses;
     set_breaking_point(verdict, run, estimate);
     for (auto& [model, parameters, ruled_out] : fits) {

@@ -43,6 +43,15 @@ private slots:
         VERIFY_NEAR(report->verdict.breaking_point.value().value, 100.0, 5);
     }
 
+    void a_spike_gives_no_breaking_point_below_what_was_served_at_ease() {
+        for (int seed = 0; seed < 30; ++seed) {
+            const SharedReport report = simulated_run(server_of(ServerKind::Collapse, 100, seed),
+                                                      shape_of(LoadShape::Spike, 200), seed);
+            QVERIFY2(report->verdict.breaking_point.value().high > 40 && !report->verdict.never_light,
+                     qPrintable(report->wording.whole()));
+        }
+    }
+
     void a_step_within_a_second_gives_no_lower_rate_of_trouble() {
         for (const double at_s : {3.1, 3.5, 3.8, 3.95}) {
             const QString points = QString("0:10,%1:10,%1:200,10:200,10:50,15:50").arg(at_s);
