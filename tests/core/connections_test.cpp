@@ -1,5 +1,6 @@
 #include "core/engine/try_once.h"
 #include "core/plan/plan_file.h"
+#include "core/target/demo_server.h"
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
@@ -75,8 +76,8 @@ private slots:
     }
 
     void http2_sends_bodies_past_the_flow_control_window() {
-        const DemoProcess backend({"--service-ms", "1"});
-        Plan plan = over_http2(nginx.http2_url(QString("/to/%1").arg(backend.port())), "0:20,0.5:20");
+        const auto backend = DemoServer::start({.service_ms = 1}, 0).value();
+        Plan plan = over_http2(nginx.http2_url(QString("/to/%1").arg(backend->port())), "0:20,0.5:20");
         plan.requests[0] = {.method = "POST",
                             .url = plan.requests[0].url,
                             .headers = {{"Connection", "keep-alive"}, {"Keep-Alive", "5"}},

@@ -13,6 +13,24 @@
 
 #include <sys/prctl.h>
 
+#ifdef __SANITIZE_THREAD__
+#include <cstdarg>
+
+#include <sched.h>
+
+extern "C" int __clone(int (*start)(void*), void* stack, int flags, void* argument, ...);
+
+// QProcess clones with shared memory. ThreadSanitizer then takes the parent for a forked child and no longer
+// sees its locks, so this stands in front of its interceptor.
+extern "C" int clone(int (*start)(void*), void* stack, int flags, void* argument, ...) noexcept {
+    va_list rest;
+    va_start(rest, argument);
+    int* process_descriptor = va_arg(rest, int*);
+    va_end(rest);
+    return __clone(start, stack, flags & ~CLONE_VM, argument, process_descriptor);
+}
+#endif
+
 namespace kneepoint::test {
 namespace {
 
