@@ -44,7 +44,7 @@ private slots:
     }
 
     void a_large_body_goes_through_tls() {
-        Plan plan = growing(nginx.tls_url(), "0:900kB,0.5:900kB", 10);
+        Plan plan = growing(nginx.tls_url("127.0.0.1"), "0:900kB,0.5:900kB", 10);
         plan.tls.insecure = true;
         QCOMPARE(run(plan)->run.totals.completed_here.ok(), 5);
     }
