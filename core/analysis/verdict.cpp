@@ -217,6 +217,10 @@ std::optional<double> down_from_s(std::span<const Bin> bins) {
                                                        : std::nullopt;
 }
 
+std::optional<double> headroom_at(double trouble_rate, const Plan& plan) {
+    return plan.expected_rate ? std::optional(trouble_rate / *plan.expected_rate - 1) : std::nullopt;
+}
+
 void judge_size(const Run& run, const Evidence& evidence, Verdict& verdict) {
     const SizeFinding finding = find_breaking_size(run, evidence);
     if (finding.breaking_size && run.totals.planned() >= least_vus) {
@@ -257,9 +261,7 @@ void judge_users(const Run& run, const Evidence& evidence, Verdict& verdict) {
     verdict.breaking_point = found.knee->peak;
     verdict.trouble_rate = found.knee->peak.value;
     verdict.time_s = run.plan.profile.first_time_at_least(found.knee->users);
-    if (run.plan.expected_rate) {
-        verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
-    }
+    verdict.headroom = headroom_at(*verdict.trouble_rate, run.plan);
     const std::size_t onset =
         std::min(evidence.bins.size(), static_cast<std::size_t>(verdict.time_s.value_or(0)));
     verdict.overloads = {{onset, evidence.bins.size()}};
@@ -335,9 +337,7 @@ void set_breaking_point(Verdict& verdict, const Run& run, const Estimate& estima
     verdict.trouble_rate = std::min(estimate.value, verdict.strained_from);
     verdict.time_s =
         run.plan.profile.cut_at(run.info.duration_s).first_time_at_least(estimate.value).value_or(onset_s);
-    if (run.plan.expected_rate) {
-        verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
-    }
+    verdict.headroom = headroom_at(*verdict.trouble_rate, run.plan);
     verdict.recovery.reset();
     for (const Stretch& overload : verdict.overloads) {
         const auto recovery = recovery_from(overload, run.plan.profile, estimate.value);
