@@ -17,7 +17,7 @@ public:
     }
 
     Result<Exit> run() override {
-        return check_outputs({file_}, {output_.csv})
+        return check_outputs({file_}, output_.files())
             .and_then([&] { return load_run(file_); })
             .and_then([&](Run stored) { return output_.write(*analyse(std::move(stored))); });
     }

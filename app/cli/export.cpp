@@ -5,7 +5,9 @@
 #include "core/store/run_file.h"
 #include "ui/charts/detail_charts.h"
 #include "ui/charts/scene_charts.h"
+#include "ui/charts/step_charts.h"
 #include "ui/export/picture.h"
+#include "ui/export/report_document.h"
 
 #include <QFileInfo>
 
@@ -18,16 +20,18 @@ public:
     bool draws() const override { return true; }
 
     void declare(Arguments& arguments) override {
-        arguments.describe("Write a stored run's charts or CSV report; needs no display",
-                           "  kneepoint export today.kneepoint --to charts.pdf\n"
+        arguments.describe("Write a run's report, charts or CSV; needs no display",
+"  kneepoint export today.kneepoint --to report.html\n"
+"  kneepoint export today.kneepoint --to report.pdf\n"
+"  kneepoint export today.kneepoint --to charts.pdf --chart all\n"
                            "  kneepoint export today.kneepoint --to latency.svg --chart latency\n"
                            "  kneepoint export today.kneepoint --to today.csv");
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`");
-        arguments.required("--to", "OUT", to_, "A name that ends in .png, .svg, .pdf or .csv");
+        arguments.required("--to", "OUT", to_, "A name that ends in .html, .pdf, .png, .svg or .csv");
         arguments.word("--chart",
                        chart_names() << "scalability"
                                      << "residuals"
-                                     << "details"
+                                     << "steps" << "details"
                                      << "phases"
                                      << "lateness"
                                      << "cpu"
@@ -35,7 +39,7 @@ public:
                                      << "all",
                        chart_,
                        "load, throughput, errors, latency, scalability, or all of those (all); "
-                       "residuals;\nphases, lateness, cpu, connections, or details for those four");
+                       "residuals; steps;\nphases, lateness, cpu, connections, or details for those four");
         arguments.texts("--model", "NAME", models_,
                         "Draw this fitted model. May be repeated (the best, saturation and lti)");
     }
@@ -43,14 +47,14 @@ public:
     Result<Exit> run() override {
         const QString suffix = QFileInfo(to_).suffix().toLower();
         const auto format = picture_format(suffix);
-        if (!format && suffix != "csv") {
+        if (!format && suffix != "csv" && suffix != "html") {
             return bad_input(
-                QObject::tr("--to: %1 does not say what to write. End the name in .png, .svg, .pdf or .csv.")
+                QObject::tr("--to: %1 does not say what to write. End the name in .html, .pdf, .png, .svg or .csv.")
                     .arg(to_));
         }
         if (!format && chart_.value_or("all") != "all") {
             return bad_input(
-                QObject::tr("--chart goes with a picture; the CSV report holds all figures. Leave it out."));
+                QObject::tr("--chart goes with a picture; a report holds them all. Leave it out."));
         }
         if (const auto unknown = std::ranges::find(models_, nullptr, find_model); unknown != models_.end()) {
             return bad_input(
@@ -66,7 +70,7 @@ public:
                 }
                 const SharedReport report = analyse(std::move(stored));
                 return write_file(to_,
-                                  format ? picture_file(sheet_for(report), *format) : report_csv(*report));
+                                  suffix == "html" ? report_html(report) : suffix == "pdf" && !chart_ && models_.isEmpty() ? report_pdf(report) : format ? picture_file(sheet_for(report), *format) : report_csv(*report));
             })
             .map([] { return Exit::Done; });
     }
@@ -82,7 +86,7 @@ private:
         Sheet sheet{scene.wording, caption_of(scene), charts_of(scene)};
         if (chart_ == "residuals") {
             sheet.charts = residual_charts(scene);
-        } else if (chart_ == "details") {
+        } else if (chart_ == "steps") { sheet.charts = step_charts(scene); } else if (chart_ == "details") {
             sheet.wording = detail_wording(scene);
             sheet.charts = detail_charts(scene);
         } else if (chart_.value_or("all") != "all") {

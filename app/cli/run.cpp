@@ -60,7 +60,7 @@ public:
                               .and_then([&](Plan given) { return with_events(std::move(given)); });
         const auto ready =
             plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); }).and_then([&] {
-                return check_outputs({target_.file()}, {output_.csv}, out_);
+                return check_outputs({target_.file()}, output_.files(), out_);
             });
         if (!ready) {
             return failure_of(ready);
@@ -77,7 +77,7 @@ public:
             });
         }();
         if (!outcome) {
-            return interrupted ? Result<Exit>(Exit::Interrupted) : failure_of(outcome);
+            return interrupted ? Result<Exit>(Exit::Interrupted) : tl::unexpected(target_.located(outcome.error()));
         }
         const Result<Exit> written = output_.write(*outcome->report);
         if (outcome->store_failure) {
@@ -118,7 +118,11 @@ private:
         if (!in_bytes && profile_ && profile_->contains('b', Qt::CaseInsensitive)) {
             return bad_input(QObject::tr("--profile has sizes in it. Add --unit bytes and --rate."));
         }
-        return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
+        if (has_own_profiles(plan) && !profile_) {
+return steer_ ? bad_input(QObject::tr("--steer needs scenarios that share one profile. Give --profile.")) : Result<Plan>(plan);
+}
+share_by_weight(plan);
+return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
             set_drawn_profile(plan, std::move(curve), rate);
             plan.closed = unit == Unit::Users;
             return plan;

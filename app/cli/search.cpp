@@ -18,7 +18,7 @@ public:
             "  kneepoint search localhost:8080 --max-rate 5000\n"
             "  kneepoint search plan.json --max-rate 1000 --seconds 5 --out found.kneepoint\n\n"
             "It raises a steady rate until the server falls behind, then ramps past that until the\n"
-            "interval is within 2% or the time is spent. Ctrl-C ends it and reports what it has.");
+            "interval is within 2% or the time is spent. With thresholds, it also finds the highest\n" "rate that meets them. Ctrl-C ends it and reports what it has.");
         arguments.number("--max-rate", "N", max_rate_, 0.001, limits::rate_per_s,
                          "The ceiling in VU/s, which is never passed");
         arguments.require("--max-rate");
@@ -33,12 +33,13 @@ public:
 
     Result<Exit> run() override {
         const StopFlag& interrupted = catch_interrupts();
-        const SearchOptions options{*max_rate_, seconds_.value_or(SearchOptions().seconds), budget_s_};
+        SearchOptions options{*max_rate_, seconds_.value_or(SearchOptions().seconds), budget_s_};
         const auto result =
             check_outputs({target_.file()}, {}, out_)
                 .and_then([&] { return target_.plan(); })
                 .and_then([&](const Plan& plan) {
-                    const ProgressLine line;
+                    options.thresholds = plan.thresholds;
+const ProgressLine line;
                     LiveProber prober(
                         plan, {.store_path = [&] { return out_.value_or(""); }, .on_progress = show_probe},
                         interrupted);
@@ -48,7 +49,7 @@ public:
             const bool any_succeeded =
                 std::ranges::any_of(found.probes, [](const SearchProbe& probe) { return probe.ok > 0; });
             return (json_ ? print(search_json(found)) : print(search_text(found))).map([&] {
-                return interrupted ? Exit::Interrupted : any_succeeded ? Exit::Done : Exit::Failed;
+                return interrupted ? Exit::Interrupted : any_succeeded ? status_of(meets_thresholds(found)) : Exit::Failed;
             });
         });
     }

@@ -18,17 +18,25 @@ public:
     Result<Plan> plan(bool gets_body = false) const;
     /// Empty for a URL.
     QString file() const;
-    /// What to call a run of it.
+    /// With the file and the key in front, where it is about a key of the plan's file.
+Error located(const Error& error) const;
+
+/// What to call a run of it.
     QString name() const;
 
 private:
     Result<> apply_to(Request& request) const;
     Result<> apply_connections(Plan& plan) const;
+Result<> apply_values(Plan& plan) const;
 
     QString target_;
     std::optional<QString> method_;
     QStringList headers_;
     std::optional<QString> body_;
+QStringList variables_;
+QStringList thresholds_;
+std::optional<QString> proxy_;
+bool follow_redirects_ = false;
     std::optional<double> timeout_s_;
     std::optional<int> threads_;
     std::optional<int> max_connections_;
@@ -43,6 +51,9 @@ private:
     bool no_session_reuse_ = false;
     bool insecure_ = false;
 };
+
+/// Reads the values of `--var`.
+Result<NamedTexts> variables_from_flags(const QStringList& texts);
 
 /// Reads the value of `--profile`. An error names the flag.
 Result<Profile> profile_from_flag(const QString& text);

@@ -1,6 +1,9 @@
 #include "app/cli/console.h"
 #include "app/cli/target_options.h"
 #include "core/engine/try_once.h"
+#include "core/plan/scenarios.h"
+
+#include <numeric>
 
 namespace kneepoint {
 namespace {
@@ -10,7 +13,7 @@ public:
     const char* name() const override { return "try"; }
 
     void declare(Arguments& arguments) override {
-        arguments.describe("Send each request once, as a run would, and show its answer",
+        arguments.describe("Walk the set-up and each scenario once, and show each request, answer and extracted value",
                            "  kneepoint try localhost:8080\n  kneepoint try plan.json");
         target_.declare(arguments);
     }
@@ -20,19 +23,16 @@ public:
         if (!plan) {
             return failure_of(plan);
         }
-        const StopFlag never;
-        for (std::size_t i = 0; i < plan->requests.size(); ++i) {
-            const auto answer = try_once(*plan, i, QProcessEnvironment::systemEnvironment(), never);
-            const auto printed = answer.and_then(
-                [](const Answer& got) { return print(describe(got) + '\n' + text_of(got) + '\n'); });
-            if (!printed) {
-                return failure_of(printed);
-            }
-            if (answer->status >= 400) {
-                return Exit::Failed;
-            }
-        }
-        return Exit::Done;
+        std::vector<std::size_t> scenarios(steps_by_scenario(*plan).size());
+std::iota(scenarios.begin(), scenarios.end(), 0);
+return try_once(*plan, scenarios, QProcessEnvironment::systemEnvironment(), StopFlag()).map_error([&](const Error& error) { return target_.located(error); }).and_then([](const std::vector<Answer>& answers) -> Result<Exit> {
+const Answer& last = answers.back();
+const std::vector answered(answers.begin(), answers.end() - (last.status == 0 ? 1 : 0));
+return print(text_of(answered)).and_then([&]() -> Result<Exit> {
+if (last.status == 0) { return cannot_run(last.fault); }
+return last.fault.isEmpty() ? Exit::Done : Exit::Failed;
+});
+});
     }
 
 private:

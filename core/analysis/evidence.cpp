@@ -17,11 +17,7 @@ constexpr double most_busy = 0.9;
 
 /// The pauses within a VU, which delay its end but are no part of its latency.
 double inner_think_ms(const Plan& plan, double Think::*bound) {
-    double total_s = 0;
-    for (std::size_t i = 0; i + 1 < plan.requests.size(); ++i) {
-        total_s += plan.requests[i].think.*bound;
-    }
-    return 1000 * total_s;
+    return 1000 * sum_over_vu(plan, [&](const Request& request, bool is_last) { return is_last ? 0 : request.think.*bound; });
 }
 
 double unanswered(const Second& second) {
@@ -77,11 +73,11 @@ double light_failure_share(std::vector<Bin> bins) {
 }
 
 /// Whether most VUs of second `index` waited longer than `limit_ms`, counting those that still wait.
-bool waited_over(const Run& run, std::size_t index, double limit_ms) {
+bool waited_over(const Run& run, std::size_t index, double limit_ms, double longest_think_ms) {
     const Second& second = run.series[index];
     const Second::Side& side = second.planned_here;
     const bool overdue = (run.info.observed_s - static_cast<double>(index + 1)) * 1000 >
-                         limit_ms + inner_think_ms(run.plan, &Think::most_s);
+                         limit_ms + longest_think_ms;
     const double waiting =
         static_cast<double>(side.failures.of(Cause::Timeout)) + (overdue ? unanswered(second) : 0);
     return waiting > static_cast<double>(side.ok) || (side.latency_ms && side.latency_ms->p50 > limit_ms);
@@ -91,11 +87,12 @@ bool waited_over(const Run& run, std::size_t index, double limit_ms) {
 std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline& baseline) {
     std::vector<std::optional<Drop>> limits(run.series.size());
     const double stuck_ms = 4 * baseline.mean_ms + 50;
-    bool server_stuck = false;
-    for (std::size_t i = 0; i < limits.size(); ++i) {
+    const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
+bool server_stuck = false;
+for (auto i = static_cast<std::size_t>(run.plan.warmup_s); i < limits.size(); ++i) {
         const Second& second = run.series[i];
         // The newest seconds of a live run have no outcomes yet, so the last known state stands.
-        if (waited_over(run, i, stuck_ms)) {
+        if (waited_over(run, i, stuck_ms, longest_think_ms)) {
             server_stuck = true;
         } else if (static_cast<double>(second.planned_here.ok) > unanswered(second)) {
             server_stuck = false;
@@ -179,11 +176,13 @@ Evidence gather_evidence(const Run& run) {
     baseline.median_ms = light_latency_ms(run.series, &LatencyFigures::p50);
     baseline.mean_ms = light_latency_ms(run.series, &LatencyFigures::mean);
     if (!run.totals.connect_time.empty()) {
-        const auto steps = static_cast<double>(run.plan.requests.size());
+        const double steps = steps_per_vu(run.plan);
         baseline.round_trip_ms = std::min(baseline.median_ms, run.totals.connect_time.min_ms() * steps);
     }
     const auto limits = generator_limits(run, baseline);
     evidence.generator_limit = summarise(limits);
+for (std::size_t i = 0; i < limits.size(); ++i) { if (limits[i]) { evidence.limited_seconds.push_back(static_cast<double>(i)); } }
+const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
 
     const double slow_ms =
         baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms);
@@ -202,14 +201,14 @@ Evidence gather_evidence(const Run& run) {
         bin.judged = bin.failed + static_cast<double>(second.planned_here.ok) + unanswered(second);
         bin.timeouts = static_cast<double>(failures.of(Cause::Timeout));
         bin.served = static_cast<double>(second.completed_here.ok);
-        bin.tainted = limits[i] || (i > 0 && limits[i - 1]);
-        bin.slow = waited_over(run, i, slow_ms + 3 * second.health.lateness_p90_ms);
+        bin.tainted = time_s < run.plan.warmup_s || limits[i] || (i > 0 && limits[i - 1]);
+        bin.slow = waited_over(run, i, slow_ms + 3 * second.health.lateness_p90_ms, longest_think_ms);
     }
 
     const double share = baseline.failure_share = light_failure_share(evidence.bins);
     const PlannedCurve planned(run.series);
     const double think_ms =
-        std::midpoint(inner_think_ms(run.plan, &Think::least_s), inner_think_ms(run.plan, &Think::most_s));
+        std::midpoint(inner_think_ms(run.plan, &Think::least_s), longest_think_ms);
     // What users send follows what is answered, so they are expected to go on at their light-load pace.
     const double cycle_s = std::max(1e-6, baseline.mean_ms / 1000 + mean_think_s(run.plan));
     for (std::size_t i = 0; i < evidence.bins.size(); ++i) {

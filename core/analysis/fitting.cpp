@@ -30,15 +30,7 @@ double failed_in(const Second& second) {
 
 /// The load as it fell, second by second. With random arrivals, chance decides when a queue starts to grow.
 Profile load_as_sent(const Run& run) {
-    if (run.plan.arrivals == Spacing::Even) {
-        return run.plan.profile;
-    }
-    std::vector<Point> points;
-    for (double time_s = 0; const Second& second : run.series) {
-        points.push_back({time_s, static_cast<double>(second.planned())});
-        points.push_back({++time_s, static_cast<double>(second.planned())});
-    }
-    return Profile(std::move(points));
+    return run.plan.arrivals == Spacing::Even ? run.plan.profile : measured_load(run.series, false);
 }
 
 /// The stretch of a run that models are fitted to, and the distance of a model from it.

@@ -62,7 +62,8 @@ void draw_conclusions(Report& report) {
         report.forecast = scored(*run.forecast);
     }
     report.events = event_effects(run, evidence, verdict.overloads);
-    report.wording = word_verdict(run, verdict);
+    report.thresholds = judge_thresholds(run, evidence, verdict);
+report.wording = word_verdict(run, verdict);
 }
 
 } // namespace

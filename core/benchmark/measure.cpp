@@ -1,6 +1,7 @@
 #include "core/benchmark/measure.h"
 
-#include "core/engine/vu_driver.h"
+#include "core/engine/walk.h"
+#include "core/plan/scenarios.h"
 #include "core/platform/event_dispatcher.h"
 #include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
@@ -14,7 +15,7 @@ namespace {
 class Sender final : VuDriver::Owner {
 public:
     Sender(const Script& script, const BenchOptions& options, const StopFlag& stop)
-        : options_(options), stop_(stop),
+        : script_(script), options_(options), stop_(stop),
           driver_(script, std::int64_t{options.users} * std::ssize(script.steps) * 16, link_, ledger_,
                   *this) {}
 
@@ -78,10 +79,13 @@ private:
             user.operation_began = now;
             user.all_ok = true;
         }
-        driver_.start(number, now);
+        const std::size_t flow = script_.flow_for(started_);
+driver_.start({number * std::ssize(script_.flows) + static_cast<std::int64_t>(flow), now, started_++, flow, true});
     }
 
-    void vu_ended(const VuEnd& vu) override {
+    void vu_ended(const VuEnd& ended) override {
+// A user has a session for each scenario.
+const VuEnd vu{ended.user / std::ssize(script_.flows), ended.time, ended.ok};
         User& user = users_[vu.user];
         user.all_ok = user.all_ok && vu.ok;
         if (++user.vus_done == options_.batch) {
@@ -116,7 +120,8 @@ private:
         }
     }
 
-    const BenchOptions& options_;
+    const Script& script_;
+const BenchOptions& options_;
     const StopFlag& stop_;
     RunLink link_{Clock::now()};
     Ledger ledger_{0};
@@ -129,6 +134,7 @@ private:
     std::vector<User> users_;
     std::deque<std::int64_t> waiting_;
     int working_ = 0;
+std::int64_t started_ = 0;
     bool starting_ = false;
     Nanos began_{};
     Nanos end_{};
@@ -140,18 +146,19 @@ private:
 Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnvironment& environment,
                       const StopFlag& stop, const OnIteration& on_iteration) {
     std::deque<Script> scripts;
+std::deque<LoginRefresher> refreshers;
     for (Variant variant : benchmark.variants) {
-        variant.plan.body_bytes.reset();
+        variant.plan.body_bytes.reset(); share_by_weight(variant.plan);
         for (Request& request : variant.plan.requests) {
             request.think = {};
         }
-        auto script = prepare_script(variant.plan, environment, stop);
+        auto script = prepare_script(variant.plan, environment, stop).and_then([&](Script made) { return log_in(made, variant.plan, stop).map([&] { return std::move(made); }); });
         if (!script) {
             return stop ? Result<>()
                         : tl::unexpected(
                               Error{script.error().kind, variant.name + ": " + script.error().message});
         }
-        scripts.push_back(std::move(*script));
+        refreshers.emplace_back(scripts.emplace_back(std::move(*script)), variant.plan);
     }
     reserve_sockets(benchmark.options.users * std::ssize(scripts) + 1000);
     start_socket_thread("benchmark", [&] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/connection.h"
+#include "core/engine/endpoint.h"
 
 #include <deque>
 #include <unordered_map>
@@ -12,7 +13,11 @@ class ConnectionPool {
 public:
     ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap, Connection::Listener& listener);
 
-    /// Whether the next request to this endpoint would need a handshake.
+    const Endpoint& endpoint(std::size_t index) const { return *lanes_[index].all.front().route.endpoint; }
+/// The endpoint for a redirect. Nothing once they have led to very many.
+std::optional<std::size_t> find_or_add(const QUrl& url, const EndpointMaker& maker);
+
+/// Whether the next request to this endpoint would need a handshake.
     bool would_connect(std::size_t endpoint) const;
     std::int64_t size() const { return std::ssize(open_); }
     /// The most that were open since the last call.
@@ -40,13 +45,15 @@ private:
         std::size_t next = 0;
     };
 
-    Lane& next_lane(std::size_t endpoint);
+    void add_lanes(const Endpoint& endpoint);
+Lane& next_lane(std::size_t endpoint);
     Connection* open(Lane& lane, Connection::Shelf* own);
     bool make_way();
 
     std::int64_t cap_;
     Connection::Listener& listener_;
-    /// By endpoint.
+    std::deque<Endpoint> added_;
+/// By endpoint.
     std::deque<Lanes> lanes_;
     std::unordered_map<Connection*, std::unique_ptr<Connection>> open_;
     std::vector<std::unique_ptr<Connection>> retired_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/engine/tls.h"
+#include "core/http/message.h"
+#include "core/plan/text_template.h"
 
 #include <QHostAddress>
 
@@ -15,20 +17,42 @@ using StopFlag = std::atomic<bool>;
 struct Endpoint {
     QString host;
     quint16 port = 0;
-    /// Requests go to each in turn.
+    /// Requests go to each in turn. A null one has its name looked up as it connects.
     QList<QHostAddress> addresses;
     /// Null for plain HTTP.
     TlsContext tls;
     HttpVersion version = HttpVersion::Http1;
     bool resumes_sessions = false;
+    /// Empty for none. The addresses are then the proxy's.
+    QUrl proxy;
 
     bool serves(const QUrl& url) const;
+    QString next_host() const { return proxy.isEmpty() ? host : proxy.host(QUrl::FullyEncoded); }
+    quint16 next_port() const { return proxy.isEmpty() ? port : static_cast<quint16>(proxy.port(80)); }
+    /// Empty unless the proxy must be asked for a tunnel.
+    QByteArray tunnel_request() const;
+    Message message_for(MessageParts parts) const;
 };
 
-/// Reads the TLS files, and blocks while the name is resolved. It sends no request.
-Result<Endpoint> prepare_endpoint(const QUrl& url, const Plan& plan, const StopFlag& stop);
+class EndpointMaker {
+public:
+    static Result<EndpointMaker> of(const Plan& plan, const Scope& scope);
+
+    /// Reads the TLS files, and blocks while the name is resolved. It sends no request.
+    Result<Endpoint> prepare(const QUrl& url, const StopFlag& stop);
+
+    /// For origins that the plan does not name. They get HTTP/1.1, and no client certificate.
+    Result<EndpointMaker> for_other_origins() const;
+    /// At once. Only for the maker above.
+    Endpoint make(const QUrl& url) const;
+
+private:
+    Endpoint pattern_;
+    TlsOptions tls_;
+    std::map<QString, QStringList> resolve_;
+};
 
 /// The hosts of the plan that are not this machine, judged without a lookup.
-QStringList remote_hosts(const Plan& plan);
+QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environment);
 
 } // namespace kneepoint

@@ -11,7 +11,8 @@ namespace kneepoint {
 /// Sends a plan's load from worker threads, which start at once.
 class Runner {
 public:
-    Runner(const Plan& plan, Script script);
+    /// `script` must outlive it.
+Runner(const Plan& plan, const Script& script);
     /// Stops the workers, and waits for them.
     ~Runner();
     Q_DISABLE_COPY_MOVE(Runner)
@@ -29,7 +30,7 @@ public:
     void change_profile(ProfileChange change) { link_.change(std::move(change)); }
 
 private:
-    Script script_;
+    
     Resources resources_;
     RunLink link_;
     std::vector<std::jthread> threads_;

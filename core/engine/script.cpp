@@ -1,5 +1,6 @@
 #include "core/engine/script.h"
 
+#include "core/plan/scenarios.h"
 #include "core/plan/secrets.h"
 
 #include <QEventLoop>
@@ -7,60 +8,128 @@
 namespace kneepoint {
 namespace {
 
-Result<Message> build_message(const Request& request, const QUrl& url, const Plan& plan,
-                              const QProcessEnvironment& environment) {
-    MessageParts parts{.method = request.method,
-                       .url = url,
-                       .body = plan.body_bytes && takes_body(request)
-                                   ? Body::growing(request.body)
-                                   : Body{QString(request.body).remove(filler_mark).toUtf8()},
-                       .version = plan.http,
-                       .keep_alive = plan.keep_alive};
-    for (const Header& given : request.headers) {
-        const auto header = with_secrets(given, environment);
-        if (!header) {
-            return failure_of(header);
+/// Each turn goes to the scenario that is furthest behind its share, so that every stretch of VUs has the mix.
+std::vector<std::uint16_t> rota_for(const std::vector<double>& shares) {
+    constexpr int longest = 20'000;
+    std::vector<double> owed(shares.size());
+    std::vector<std::uint16_t> rota;
+    do {
+        std::ranges::transform(owed, shares, owed.begin(), std::plus());
+        const auto next = std::ranges::max_element(owed);
+        *next -= 1;
+        rota.push_back(static_cast<std::uint16_t>(next - owed.begin()));
+    } while (std::ranges::max(owed) > 1e-9 && rota.size() < longest);
+    return rota;
+}
+
+class Compiler {
+public:
+    Compiler(const Plan& plan, EndpointMaker endpoints, const StopFlag& stop, Script& script) : plan_(plan), endpoints_(std::move(endpoints)), stop_(stop), script_(script) {}
+
+    /// `scope` gains what the steps extract.
+    Result<Flow> compile_flow(Steps steps, Scope& scope) {
+        Flow flow{steps.first, steps.first + steps.count};
+        for (std::size_t i = flow.first; i < flow.end; ++i) {
+            auto step = compile_step(request_at(plan_, i), scope);
+            if (!step) {
+                const Error& error = step.error();
+                return tl::unexpected(Error{error.kind, error.message, error.field.contains('.') ? error.field : request_field(plan_, i, error.field.isEmpty() ? "url" : qPrintable(error.field))});
+            }
+            flow.has_once = flow.has_once || step->once;
+            // Cookies matter only where another request follows.
+            if (i + 1 < flow.end || i >= plan_.requests.size() || step->follows_redirects || flow.has_once || has_own_profiles(plan_)) {
+                step->keep = std::max(step->keep, AnswerCopy::Keep::Headers);
+            }
+            script_.steps[i] = std::move(*step);
         }
-        parts.headers.push_back(*header);
+        return flow;
     }
-    return make_message(parts);
+
+private:
+    Result<Step> compile_step(const Request& request, Scope& scope) {
+        const auto text = RequestTemplate::compile(request, plan_, scope);
+        const auto judge = text.and_then([&](const auto&) { return AnswerJudge::compile(request, scope, script_.value_count); });
+        return judge.and_then([&](const auto&) { return endpoint_for(text->url()); }).map([&](std::size_t endpoint) {
+            Step step{endpoint, *text, {}, *judge, judge->needs(), request.think, request.follow_redirects.value_or(plan_.follow_redirects), request.once};
+            if (text->is_fixed()) {
+                std::mt19937_64 unused;
+                step.message = script_.endpoints[endpoint].message_for(*text->fill({{}, 0, unused}));
+            }
+            return step;
+        });
+    }
+
+    Result<std::size_t> endpoint_for(const QUrl& url) {
+        std::vector<Endpoint>& known = script_.endpoints;
+        const std::size_t index = std::ranges::find_if(known, [&](const Endpoint& each) { return each.serves(url); }) - known.begin();
+        return index < known.size() ? index : endpoints_.prepare(url, stop_).map([&](const Endpoint& endpoint) {
+            known.push_back(endpoint);
+            return index;
+        });
+    }
+
+    const Plan& plan_;
+    EndpointMaker endpoints_;
+    const StopFlag& stop_;
+    Script& script_;
+};
+
+Result<> compile_flows(const Plan& plan, Scope scope, const StopFlag& stop, Script& script) {
+    const auto endpoints = EndpointMaker::of(plan, scope);
+    if (!endpoints) {
+        return failure_of(endpoints);
+    }
+    Compiler compiler(plan, *endpoints, stop, script);
+    script.steps.resize(request_count(plan));
+    const auto setup = compiler.compile_flow({plan.requests.size(), plan.setup.requests.size()}, scope);
+    if (!setup) {
+        return failure_of(setup);
+    }
+    for (const Steps& steps : steps_by_scenario(plan)) {
+        Scope own = scope;
+        auto flow = compiler.compile_flow(steps, own);
+        if (!flow) {
+            return failure_of(flow);
+        }
+        if (has_own_profiles(plan) && !plan.scenarios[script.flows.size()].closed) {
+            flow->loops = plan.scenarios[script.flows.size()].loops.value_or(1);
+        }
+        script.flows.push_back(*flow);
+    }
+    script.scenarios = script.flows.size();
+    if (!plan.setup.requests.empty()) {
+        script.flows.push_back(*setup);
+    }
+    return std::ranges::none_of(script.steps, &Step::follows_redirects) ? Result<>() : endpoints->for_other_origins().map([&](const EndpointMaker& maker) { script.other_origins = maker; });
+}
+
+QStringList secrets_of(const Plan& plan, QProcessEnvironment environment) {
+    QStringList secrets;
+    for (const QString& name : environment_names(without_secrets(plan, &environment))) {
+        // A server may echo a token without the word in front of it, or one cookie of several.
+        secrets << environment.value(name).trimmed() << environment.value(name).split(QRegularExpression(R"(^\w+ +|(^|;)\s*[\w.-]+=(?=[^=]))"), Qt::SkipEmptyParts);
+    }
+    return secrets;
 }
 
 } // namespace
 
-Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment,
-                              const StopFlag& stop) {
-    if (const auto checked = check_settings(plan); !checked) {
-        return failure_of(checked);
+Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment, const StopFlag& stop) {
+    auto scope = check_settings(plan).and_then([&] { return scope_of(plan.variables, environment); });
+    auto data = scope.and_then([&](const Scope&) { return read_data_table(plan.data); });
+    if (!data) {
+        return failure_of(data);
     }
     // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
     const QEventLoop gives_this_thread_events;
-    Script script{.timeout = from_seconds(plan.timeout_s),
-                  .body_bytes = plan.body_bytes,
-                  .connection_per_vu = plan.connection_per_vu,
-                  .seed = plan.seed};
-    for (std::size_t i = 0; i < plan.requests.size(); ++i) {
-        const QUrl url = *parse_url(plan.requests[i].url);
-        auto message = build_message(plan.requests[i], url, plan, environment);
-        if (!message) {
-            return bad_input(message.error().message, request_field(i, "headers"));
-        }
-        const std::size_t index =
-            std::ranges::find_if(script.endpoints, [&](const Endpoint& known) { return known.serves(url); }) -
-            script.endpoints.begin();
-        if (index == script.endpoints.size()) {
-            auto endpoint = prepare_endpoint(url, plan, stop);
-            if (!endpoint) {
-                if (endpoint.error().field.isEmpty()) {
-                    endpoint.error().field = request_field(i, "url");
-                }
-                return failure_of(endpoint);
-            }
-            script.endpoints.push_back(std::move(*endpoint));
-        }
-        script.steps.push_back({index, std::move(*message), plan.requests[i].think});
+    Script script{.rota = rota_for(shares_of(plan)), .data = std::move(*data), .logs_in_each_row = plan.setup.per_data_row, .secrets = secrets_of(plan, environment),
+                  .timeout = from_seconds(plan.timeout_s), .body_bytes = plan.body_bytes, .connection_per_vu = plan.connection_per_vu, .counts_steps = counts_steps(plan)};
+    for (const QString& column : script.data.columns) {
+        // Spreadsheets capitalise headers, so ${user} finds the column User too.
+        scope->varying[column] = script.value_count;
+        scope->varying.emplace(column.toLower(), script.value_count++);
     }
-    return script;
+    return compile_flows(plan, *scope, stop, script).map([&] { return std::move(script); });
 }
 
 } // namespace kneepoint

@@ -1,31 +1,64 @@
 #pragma once
 
+#include "core/engine/answer_judge.h"
 #include "core/engine/endpoint.h"
-#include "core/http/message.h"
-
-#include <QProcessEnvironment>
+#include "core/engine/request_template.h"
+#include "core/formats/data_table.h"
 
 namespace kneepoint {
 
 struct Step {
     /// An index into `Script::endpoints`.
     std::size_t endpoint = 0;
-    Message message;
+    RequestTemplate request;
+    /// Built once, where it has no gap. A VU with cookies builds its own all the same.
+    std::optional<Message> message;
+    AnswerJudge judge;
+    AnswerCopy::Keep keep = AnswerCopy::Keep::Nothing;
     Think think;
+    bool follows_redirects = false;
+    bool once = false;
 };
 
-/// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read
-/// it.
+/// The steps of one scenario, or of the set-up.
+struct Flow {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    /// How often one VU goes through them.
+    int loops = 1;
+    /// Its users keep their values and cookies from VU to VU.
+    bool has_once = false;
+};
+
+/// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read it.
 struct Script {
     std::vector<Endpoint> endpoints;
+    /// For the origins that redirects lead to.
+    std::optional<EndpointMaker> other_origins;
+    /// The set-up's come last.
     std::vector<Step> steps;
+    /// The set-up's comes last, if there is one.
+    std::vector<Flow> flows;
+    std::size_t scenarios = 1;
+    /// Which scenario each VU in turn takes, where they share a profile.
+    std::vector<std::uint16_t> rota;
+    DataTable data;
+    std::size_t value_count = 0;
+    std::shared_ptr<Logins> logins = std::make_shared<Logins>();
+    bool logs_in_each_row = false;
+    /// What no example of a failure may show.
+    QStringList secrets;
     Nanos timeout{};
     std::optional<Profile> body_bytes;
     bool connection_per_vu = false;
-    int seed = 1;
+    bool counts_steps = false;
+
+    bool has_setup() const { return flows.size() > scenarios; }
+    std::size_t flow_for(std::int64_t number) const { return rota[number % rota.size()]; }
+    
 };
 
-/// Blocks while names are resolved. It sends no request.
+/// Reads the plan's files, and blocks while names are resolved. It sends no request.
 Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment, const StopFlag& stop);
 
 } // namespace kneepoint

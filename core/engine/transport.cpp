@@ -1,6 +1,7 @@
 #include "core/engine/transport.h"
 
 #include "core/engine/endpoint.h"
+#include "core/http/http1_parser.h"
 #include "core/platform/system.h"
 
 #include <QNetworkProxy>
@@ -35,7 +36,7 @@ void Transport::open() {
     });
     began_at_ = Clock::now();
     // Unbuffered, a request is one system call and its answer another, with no copy and no allocation.
-    socket_->connectToHost(route_.address, route_.endpoint->port,
+    socket_->connectToHost(route_.address.isNull() ? route_.endpoint->next_host() : route_.address.toString(), route_.endpoint->next_port(),
                            QIODevice::ReadWrite | QIODevice::Unbuffered);
 }
 
@@ -43,12 +44,34 @@ void Transport::on_connected() {
     if (state_ != State::Connecting) {
         return;
     }
-    state_ = State::Handshaking;
     connected_at_ = Clock::now();
     listener_.connected(connected_at_ - began_at_);
     // Qt ignores this option on a socket that is not yet connected.
     socket_->setSocketOption(QAbstractSocket::LowDelayOption, 1);
-    const Endpoint& endpoint = *route_.endpoint;
+    const QByteArray request = route_.endpoint->tunnel_request();
+if (request.isEmpty()) { on_reached(); return; }
+state_ = State::Tunnelling;
+tunnel_answer_ = std::make_unique<Http1Parser>();
+// Like the answer to HEAD, it has no body.
+tunnel_answer_->expect_answer(true, nullptr);
+send({request.data(), static_cast<std::size_t>(request.size())});
+}
+
+void Transport::read_tunnel_answer(std::string_view bytes) {
+const Http1Parser::Progress progress = tunnel_answer_->feed(bytes);
+const int status = tunnel_answer_->status();
+if (progress == Http1Parser::Progress::Complete && status / 100 == 2) {
+tunnel_answer_.reset();
+connected_at_ = Clock::now();
+on_reached();
+} else if (progress != Http1Parser::Progress::NeedsMore) {
+owner_.lost({.failure = status >= 400 ? http_cause(status) : Cause::Protocol, .detail = QObject::tr("The proxy refused the tunnel.")}, false);
+}
+}
+
+void Transport::on_reached() {
+state_ = State::Handshaking;
+const Endpoint& endpoint = *route_.endpoint;
     if (endpoint.tls) {
         tls_ = std::make_unique<TlsSession>(endpoint.tls, endpoint.host,
                                             endpoint.resumes_sessions ? &route_.tls_ticket : nullptr);
@@ -79,7 +102,8 @@ void Transport::read() {
     if (size < 0) {
         // An unbuffered socket signals no error.
         on_error(socket_->error());
-    } else if (tls_) {
+    } else if (state_ == State::Tunnelling) { read_tunnel_answer(bytes);
+} else if (tls_) {
         tls_->feed(bytes);
         decrypt();
     } else if (size > 0) {
@@ -156,10 +180,10 @@ void Transport::on_error(QAbstractSocket::SocketError error) {
         } else if (error == QAbstractSocket::SocketResourceError) {
             ending.drop = Drop::Descriptors;
         } else {
-            ending.failure = error == QAbstractSocket::SocketTimeoutError ? Cause::Timeout : Cause::Refused;
+            ending.failure = error == QAbstractSocket::SocketTimeoutError ? Cause::Timeout : error == QAbstractSocket::HostNotFoundError ? Cause::Dns : Cause::Refused;
         }
         break;
-    case State::Handshaking:
+    case State::Tunnelling: case State::Handshaking:
     case State::Open:
         ending.failure = Cause::Reset;
         break;

@@ -10,6 +10,8 @@ class QTcpSocket;
 
 namespace kneepoint {
 
+class Http1Parser;
+
 /// The bytes of one connection: TCP, and TLS where the endpoint has it.
 class Transport {
 public:
@@ -49,10 +51,12 @@ public:
     void charge(Exchange& exchange, Clock::time_point since) const;
 
 private:
-    enum class State { New, Connecting, Handshaking, Open, Closed };
+    enum class State { New, Connecting, Tunnelling, Handshaking, Open, Closed };
 
     void on_connected();
-    void on_open();
+    void read_tunnel_answer(std::string_view bytes);
+void on_reached();
+void on_open();
     void read();
     void decrypt();
     void send(std::string_view bytes);
@@ -63,6 +67,7 @@ private:
     Connection::Listener& listener_;
     std::unique_ptr<QTcpSocket> socket_;
     std::unique_ptr<TlsSession> tls_;
+std::unique_ptr<Http1Parser> tunnel_answer_;
     Clock::time_point began_at_;
     Clock::time_point connected_at_;
     Clock::time_point opened_at_;

@@ -1,24 +1,32 @@
 #pragma once
 
 #include "core/engine/script.h"
-#include "core/http/answer_copy.h"
 
 namespace kneepoint {
 
+/// One exchange of a trial.
 struct Answer {
+    /// Counted as `request_at` does.
+    std::size_t step = 0;
+    QString label;
+    /// As it was sent, without the environment's values and the plan's credentials.
+    QString request;
+    /// 0 where no answer came.
     int status = 0;
-    /// From the start of connecting to the last byte.
+    /// From the start of the step to the last byte.
     double time_ms = 0;
     AnswerCopy content;
+    NamedTexts extracted;
+    /// Why the step failed. Empty where it did not.
+    QString fault;
 };
 
-/// Sends one of the plan's requests once, just as a run would, and blocks until it is answered.
-Result<Answer> try_once(const Plan& plan, std::size_t request, const QProcessEnvironment& environment,
-                        const StopFlag& stop);
+/// Sends the set-up and then each of `scenarios` once, just as a run would but with no pauses, up to the first failure.
+Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios, const QProcessEnvironment& environment, const StopFlag& stop);
 
-/// "HTTP/1.1 200 OK · 21.3 ms · 3 bytes"
+/// "HTTP/1.1 200 OK · 21.3 ms · 3 bytes", or why there is no answer.
 QString describe(const Answer& answer);
-/// The headers, an empty line and the body, with no control characters from the server.
-QString text_of(const Answer& answer);
+/// Each request, its answer and what was taken from it.
+QString text_of(const std::vector<Answer>& answers);
 
 } // namespace kneepoint

@@ -1,64 +1,120 @@
 #include "core/engine/vu_driver.h"
 
-#include "core/engine/script.h"
+#include "core/engine/redirect.h"
+#include "core/engine/transcript.h"
+
+#include <span>
 
 namespace kneepoint {
 namespace {
 
 /// A user whom this machine has no connection for tries again after this long.
 constexpr Nanos pause_after_drop = std::chrono::milliseconds(100);
+constexpr int most_redirects = 10;
 
 } // namespace
 
-VuDriver::VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger,
-                   Owner& owner)
-    : script_(script), link_(link), ledger_(ledger), owner_(owner),
-      pool_(script.endpoints, max_connections, *this),
-      random_((static_cast<std::uint64_t>(script.seed) << 32) + ledger.source()) {}
+VuDriver::VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger, Owner& owner)
+    : script_(script), link_(link), ledger_(ledger), owner_(owner), pool_(script.endpoints, max_connections, *this),
+      // Not the plan's seed: ${random} often makes names, which a second run must not repeat.
+      random_(std::random_device()()), known_failures_(script.steps.size()) {}
 
-bool VuDriver::would_connect() const {
-    return pool_.would_connect(script_.steps.front().endpoint);
-}
-
-void VuDriver::start(std::int64_t user, Nanos planned) {
+void VuDriver::start(const VuStart& start) {
     if (spare_.empty()) {
         const auto added = spare_.emplace(spare_.end());
         added->place = added;
+        added->copy = &added->answer;
     }
     Vu& vu = spare_.front();
-    vu.user = user;
-    vu.planned = planned;
-    vu.step = 0;
+    static_cast<VuStart&>(vu) = start;
+    vu.loops_left = observer_ ? 1 : script_.flows[vu.flow].loops;
     vu.times = {};
     if (script_.body_bytes) {
         // Just before its time, since the last VU is due as the curve ends.
-        vu.body_bytes = std::llround(script_.body_bytes->level_at(to_seconds(planned - Nanos(1))));
+        vu.body_bytes = std::llround(script_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))));
     }
-    ledger_.start(planned);
-    begin_step(vu, spare_, planned);
+    open_session(vu);
+    move_to_next_step(vu, script_.flows[vu.flow].first);
+    ledger_.start(vu.planned);
+    begin_step(vu, spare_, vu.planned);
+}
+
+void VuDriver::open_session(Vu& vu) {
+    auto kept = vu.may_return && script_.flows[vu.flow].has_once ? kept_sessions_.extract(vu.user) : decltype(kept_sessions_)::node_type();
+    vu.is_returning = !kept.empty();
+    if (vu.is_returning) {
+        vu.session = std::move(kept.mapped());
+        return;
+    }
+    const DataTable& data = script_.data;
+    const std::size_t row = data.cells.empty() ? 0 : vu.number % data.rows();
+    if (script_.has_setup() && vu.flow < script_.scenarios) {
+        script_.logins->update(logins_, logins_version_);
+        vu.session = (*logins_)[row % logins_->size()];
+    } else {
+        vu.session.values.assign(script_.value_count, {});
+        vu.session.cookies.clear();
+    }
+    std::copy_n(data.cells.begin() + static_cast<std::ptrdiff_t>(row) * data.columns.size(), data.columns.size(), vu.session.values.begin());
+}
+
+bool VuDriver::move_to_next_step(Vu& vu, std::size_t from) const {
+    const Flow& flow = script_.flows[vu.flow];
+    for (vu.step = from;; ++vu.step) {
+        if (vu.step == flow.end) {
+            vu.is_returning = true;
+            if (--vu.loops_left == 0) {
+                return false;
+            }
+            vu.step = flow.first;
+        }
+        if (!vu.is_returning || !script_.steps[vu.step].once) {
+            return true;
+        }
+    }
 }
 
 void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
-    vu.message = &script_.steps[vu.step].message;
+    const Step& step = script_.steps[vu.step];
     vu.step_began = began;
-    vu.retries = 0;
+    vu.endpoint = step.endpoint;
+    vu.redirects = 0;
+    vu.answer.keep = observer_ ? AnswerCopy::Keep::All : step.keep;
+    vu.answer.known_failures = &known_failures_[vu.step];
+    vu.own.reset();
     // Steps begin almost in order, so the place is found at once from the back.
     auto place = active_.end();
-    while (place != active_.begin() &&
-           (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
+    while (place != active_.begin() && (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
         --place;
     }
     active_.splice(place, from, vu.place);
     if (vu.place == active_.begin()) {
         owner_.wake_by(began + script_.timeout);
     }
+    if (step.message && vu.session.cookies.isEmpty() && !observer_) {
+        vu.message = &*step.message;
+        vu.retries = 0;
+        send(vu, false);
+    } else if (auto parts = step.request.fill(filling_for(vu))) {
+        send_own(vu, std::move(*parts));
+    } else {
+        end_step(vu, {}, {Cause::Check, QObject::tr("A value of \".\" or \"..\" would change the URL's path, so the request was not sent.")});
+    }
+}
+
+void VuDriver::send_own(Vu& vu, MessageParts parts) {
+    parts.cookies = vu.session.cookies_for(parts.url);
+    Message message = pool_.endpoint(vu.endpoint).message_for(parts);
+    vu.own = std::make_unique<Vu::OwnRequest>(Vu::OwnRequest{std::move(parts), std::move(message)});
+    vu.message = &vu.own->message;
+    vu.retries = 0;
     send(vu, false);
 }
 
 void VuDriver::send(Vu& vu, bool fresh) {
-    const std::size_t endpoint = script_.steps[vu.step].endpoint;
+    vu.answer.clear();
     Connection::Shelf* own = script_.connection_per_vu ? &vu.own_connections : nullptr;
-    if (Connection* connection = fresh ? pool_.acquire_fresh(endpoint, own) : pool_.acquire(endpoint, own)) {
+    if (Connection* connection = fresh ? pool_.acquire_fresh(vu.endpoint, own) : pool_.acquire(vu.endpoint, own)) {
         connection->send(vu);
     } else {
         withdraw(vu, Drop::ConnectionCap);
@@ -68,9 +124,7 @@ void VuDriver::send(Vu& vu, bool fresh) {
 bool VuDriver::retries(Vu& vu, const Ending& ending) {
     // A server that renews its connections can refuse one request on several in a row.
     constexpr int most_refusals = 4;
-    const int allowed = ending.retry == Ending::Retry::IfIdempotent ? int{vu.message->is_idempotent}
-                        : ending.retry == Ending::Retry::No         ? 0
-                                                                    : most_refusals;
+    const int allowed = ending.retry == Ending::Retry::IfIdempotent ? int{vu.message->is_idempotent} : ending.retry == Ending::Retry::No ? 0 : most_refusals;
     if (vu.retries >= allowed) {
         return false;
     }
@@ -86,34 +140,56 @@ void VuDriver::exchange_ended(Exchange& exchange, const Ending& ending) {
     auto& vu = static_cast<Vu&>(exchange);
     if (ending.drop) {
         withdraw(vu, *ending.drop);
+    } else if (ending.status > 0) {
+        take_answer(vu, ending);
     } else if (!retries(vu, ending)) {
-        end_step(vu, ending.status >= 400 ? http_cause(ending.status) : ending.failure);
+        end_step(vu, ending, {ending.failure, ending.detail});
     }
 }
 
-void VuDriver::end_step(Vu& vu, std::optional<Cause> failure) {
-    const Nanos now = link_.now();
-    if (!failure) {
-        vu.times.connect += vu.connecting;
-        vu.times.tls += vu.securing;
-        vu.times.wait += vu.first_byte_at - vu.written_at;
-        vu.times.receive += link_.on_clock(now) - vu.first_byte_at;
+void VuDriver::take_answer(Vu& vu, const Ending& ending) {
+    const Step& step = script_.steps[vu.step];
+    vu.times.connect += vu.connecting;
+    vu.times.tls += vu.securing;
+    vu.times.wait += vu.first_byte_at - vu.written_at;
+    vu.times.receive += Clock::now() - vu.first_byte_at;
+    if (!vu.answer.headers.isEmpty()) {
+        vu.session.take_cookies(vu.answer, vu.own ? vu.own->parts.url : step.request.url());
     }
-    if (script_.steps.size() > 1) {
-        ledger_.end_step(vu.step, now, failure, now - vu.step_began);
-    }
-    if (failure || vu.step + 1 == script_.steps.size()) {
-        ledger_.end(vu.planned, now, failure, vu.times);
-        release(vu, active_);
-        // A user who meets a failure still takes the pauses, or errors would multiply the load.
-        Nanos think{};
-        for (std::size_t step = vu.step; step < script_.steps.size(); ++step) {
-            think += think_after(step);
-        }
-        owner_.vu_ended({vu.user, now, !failure, think});
+    auto next = step.follows_redirects && ending.status / 100 == 3 ? redirected(vu.own ? vu.own->parts : *step.request.fill(filling_for(vu)), ending.status, vu.answer) : std::nullopt;
+    if (!next) {
+        end_step(vu, ending, step.judge.judge(ending.status, vu.answer, vu.session, filling_for(vu)));
         return;
     }
-    const Nanos think = think_after(vu.step++);
+    const auto endpoint = pool_.find_or_add(next->url, *script_.other_origins);
+    if (++vu.redirects > most_redirects || !endpoint) {
+        end_step(vu, ending, {Cause::Check, QObject::tr("There are too many redirects, or they lead to too many hosts.")});
+        return;
+    }
+    if (observer_) {
+        observer_(vu, ending, {}, false);
+    }
+    vu.endpoint = *endpoint;
+    send_own(vu, std::move(*next));
+}
+
+void VuDriver::end_step(Vu& vu, const Ending& ending, const Judgement& judgement) {
+    const Nanos now = link_.now();
+    const std::size_t step = vu.step;
+    if (observer_) {
+        observer_(vu, ending, judgement, true);
+    }
+    if (script_.counts_steps) {
+        ledger_.end_step(step, now, judgement.failure, now - vu.step_began);
+    }
+    if (judgement.failure && judgement.failure != Cause::Stopped) {
+        keep_example(vu, *judgement.failure, judgement.reason);
+    }
+    if (judgement.failure || !move_to_next_step(vu, step + 1)) {
+        end_vu(vu, now, judgement.failure, step);
+        return;
+    }
+    const Nanos think = think_after(step);
     if (think == Nanos::zero()) {
         begin_step(vu, active_, now);
         return;
@@ -125,9 +201,33 @@ void VuDriver::end_step(Vu& vu, std::optional<Cause> failure) {
     owner_.wake_by(vu.step_began);
 }
 
+void VuDriver::end_vu(Vu& vu, Nanos now, std::optional<Cause> failure, std::size_t last_step) {
+    const Flow& flow = script_.flows[vu.flow];
+    ledger_.end(vu.planned, now, failure, vu.times, script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
+    // A user who meets a failure still takes the pauses, or errors would multiply the load.
+    Nanos think{};
+    for (std::size_t step = last_step; step < flow.end; ++step) {
+        think += step == last_step || !script_.steps[step].once ? think_after(step) : Nanos();
+        }
+// One that has not got past its `once` steps starts over.
+vu.is_returning = vu.is_returning || std::ranges::none_of(std::span(script_.steps).subspan(last_step, flow.end - last_step), &Step::once);
+    if (vu.may_return && flow.has_once && vu.is_returning) {
+        kept_sessions_[vu.user] = std::move(vu.session);
+    }
+    release(vu, active_);
+    owner_.vu_ended({vu.user, now, !failure, think});
+}
+
+void VuDriver::keep_example(const Vu& vu, Cause cause, const QString& reason) {
+    if (std::bitset<1000>& known = known_failures_[vu.step]; !known.test(static_cast<std::size_t>(cause))) {
+        known.set(static_cast<std::size_t>(cause), ++example_counts_[{vu.step, cause}] == Example::most_of_a_kind);
+        ledger_.add_example(example_of(vu, script_, cause, reason));
+    }
+}
+
 Nanos VuDriver::think_after(std::size_t step) {
     const Think& think = script_.steps[step].think;
-    if (think.most_s == 0) {
+    if (think.most_s == 0 || observer_) {
         return {};
     }
     return from_seconds(std::lerp(think.least_s, think.most_s, std::uniform_real_distribution()(random_)));
@@ -143,6 +243,7 @@ void VuDriver::release(Vu& vu, std::list<Vu>& from) {
     while (!vu.own_connections.empty()) {
         closed(*vu.own_connections.back());
     }
+    vu.answer.clear();
     spare_.splice(spare_.begin(), from, vu.place);
 }
 
@@ -156,7 +257,7 @@ void VuDriver::fail_steps_begun_by(Nanos time, Cause cause) {
     while (!active_.empty() && active_.front().step_began <= time) {
         Vu& vu = active_.front();
         vu.connection->cancel(vu);
-        end_step(vu, cause);
+        end_step(vu, {.failure = cause}, {cause});
     }
 }
 
@@ -173,8 +274,7 @@ void VuDriver::attend(Nanos now) {
 }
 
 Nanos VuDriver::next_attention() const {
-    return std::min(active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout,
-                    wakings_.empty() ? Nanos::max() : wakings_.top().first);
+    return std::min(active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout, wakings_.empty() ? Nanos::max() : wakings_.top().first);
 }
 
 void VuDriver::stop_all(Nanos now) {
@@ -183,7 +283,7 @@ void VuDriver::stop_all(Nanos now) {
     while (!thinking_.empty()) {
         Vu& vu = thinking_.front();
         vu.times.think -= std::max(Nanos::zero(), vu.step_began - now);
-        ledger_.end(vu.planned, now, Cause::Stopped, vu.times);
+        ledger_.end(vu.planned, now, Cause::Stopped, vu.times, script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
         release(vu, thinking_);
     }
 }

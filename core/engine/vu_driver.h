@@ -2,28 +2,17 @@
 
 #include "core/engine/connection_pool.h"
 #include "core/engine/run_link.h"
+#include "core/engine/script.h"
+#include "core/engine/vu.h"
 
 #include <queue>
 
-#include <list>
-#include <random>
-
 namespace kneepoint {
-
-struct Script;
-
-struct VuEnd {
-    std::int64_t user = 0;
-    Nanos time{};
-    bool ok = false;
-    /// The pause before this user's next VU.
-    Nanos think{};
-};
 
 /// Takes one thread's VUs through their steps, and books what becomes of them.
 class VuDriver final : Connection::Listener {
 public:
-    /// Neither call may destroy the driver.
+    /// No call may destroy the driver.
     class Owner {
     public:
         /// It may start another VU.
@@ -35,10 +24,14 @@ public:
         ~Owner() = default;
     };
 
-    VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger,
-             Owner& owner);
+    /// Sees each exchange whole, redirects too. `is_final` is for the one that ends its step.
+    using Observer = std::function<void(const Vu& vu, const Ending& ending, const Judgement& judgement, bool is_final)>;
 
-    void start(std::int64_t user, Nanos planned);
+    VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger, Owner& owner);
+
+    /// An observed VU takes no pauses.
+    void observe(Observer observer) { observer_ = std::move(observer); }
+    void start(const VuStart& start);
     /// Times steps out, ends think times and frees closed connections. Not from within a call to the owner.
     void attend(Nanos now);
     Nanos next_attention() const;
@@ -46,38 +39,29 @@ public:
     void stop_all(Nanos now);
 
     bool is_idle() const { return active_.empty() && thinking_.empty(); }
-    bool would_connect() const;
     ConnectionPool& pool() { return pool_; }
 
 private:
-    /// One pass through the script's steps.
-    struct Vu : Exchange {
-        std::int64_t user = 0;
-        Nanos planned{};
-        std::size_t step = 0;
-        /// The planned time for the first step, so that our own delay counts; then the end of the think time
-        /// before.
-        Nanos step_began{};
-        int retries = 0;
-        VuTimes times;
-        Connection::Shelf own_connections;
-        std::list<Vu>::iterator place;
-    };
-
+    void open_session(Vu& vu);
+    /// False where the VU has none left.
+    bool move_to_next_step(Vu& vu, std::size_t from) const;
     void begin_step(Vu& vu, std::list<Vu>& from, Nanos began);
+    void send_own(Vu& vu, MessageParts parts);
     void send(Vu& vu, bool fresh);
     bool retries(Vu& vu, const Ending& ending);
-    void end_step(Vu& vu, std::optional<Cause> failure);
+    void take_answer(Vu& vu, const Ending& ending);
+    void end_step(Vu& vu, const Ending& ending, const Judgement& judgement);
+    void end_vu(Vu& vu, Nanos now, std::optional<Cause> failure, std::size_t last_step);
+    void keep_example(const Vu& vu, Cause cause, const QString& reason);
     void withdraw(Vu& vu, Drop reason);
     void release(Vu& vu, std::list<Vu>& from);
     void fail_steps_begun_by(Nanos time, Cause cause);
     Nanos think_after(std::size_t step);
+    Filling filling_for(const Vu& vu) { return {vu.session.values, vu.number + 1, random_}; }
 
     void connected(Nanos handshake) override { ledger_.connected(link_.now(), handshake); }
     void secured(Nanos handshake) override { ledger_.secured(link_.now(), handshake); }
-    void set_room(Connection& connection, bool has_room) override {
-        ConnectionPool::set_room(connection, has_room);
-    }
+    void set_room(Connection& connection, bool has_room) override { ConnectionPool::set_room(connection, has_room); }
     void closed(Connection& connection) override;
     void exchange_ended(Exchange& exchange, const Ending& ending) override;
 
@@ -85,6 +69,7 @@ private:
     const RunLink& link_;
     Ledger& ledger_;
     Owner& owner_;
+    Observer observer_;
     /// In the order in which their steps began, which is the order in which they time out.
     std::list<Vu> active_;
     std::list<Vu> thinking_;
@@ -93,6 +78,13 @@ private:
     std::list<Vu> spare_;
     ConnectionPool pool_;
     std::mt19937_64 random_;
+    Logins::Sessions logins_;
+    int logins_version_ = 0;
+    /// Of users between two VUs, where their flow has `once` steps.
+    std::unordered_map<std::int64_t, Session> kept_sessions_;
+    /// For each step, the causes that have their examples.
+    std::vector<std::bitset<1000>> known_failures_;
+    std::map<std::pair<std::size_t, Cause>, int> example_counts_;
 };
 
 } // namespace kneepoint

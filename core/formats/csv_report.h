@@ -10,6 +10,9 @@ QByteArray csv_text(const QString& text);
 /// One row a second, until the last answer, so that each count column adds up to the summary.
 QByteArray report_csv(const Report& report);
 
+/// One row for each step, over the whole run.
+QByteArray steps_csv(const Run& run);
+
 /// The same columns for a prediction: `ok` and `failed` are the chosen model's, and nothing is rounded.
 QByteArray prediction_csv(const Profile& profile, const Prediction& prediction);
 

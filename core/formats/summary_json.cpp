@@ -4,7 +4,7 @@
 #include "core/base/json.h"
 #include "core/formats/prediction_output.h"
 
-#include <QJsonArray>
+
 
 namespace kneepoint {
 namespace {
@@ -119,7 +119,31 @@ QJsonValue scalability_json(const std::optional<Scalability>& found) {
         {"usl", law ? usl_json(*law, found->usl_fits) : QJsonValue()}};
 }
 
+QJsonValue per_second(std::int64_t count, const Run& run) {
+return run.info.duration_s > 0 ? QJsonValue(static_cast<double>(count) / run.info.duration_s) : QJsonValue();
+}
+
+QJsonObject part_json(const Run& run, Part part) {
+const Outcomes& outcomes = outcomes_of(run, part);
+const Plan& plan = run.plan;
+QJsonObject object = outcomes_json(outcomes);
+object["name"] = label_of(plan, part);
+object[part.is_scenario ? "vus_per_s" : "requests_per_s"] = per_second(outcomes.ok() + outcomes.failed(), run);
+if (!part.is_scenario) {
+object["scenario"] = plan.scenarios.empty() ? QJsonValue() : plan.scenarios[scenario_of(plan, part.index)].name;
+}
+return object;
+}
+
 } // namespace
+
+QJsonArray thresholds_json(const std::vector<ThresholdResult>& results) {
+return array_of(results, [](const ThresholdResult& result) {
+const Threshold& threshold = result.threshold;
+return QJsonObject{{"name", threshold.name}, {"limit", threshold.limit}, {"value", json_or_null(result.value)}, {"passed", json_or_null(result.passed)},
+{"step", threshold.step.isEmpty() ? QJsonValue() : threshold.step}, {"from_s", json_or_null(threshold.from_s)}, {"to_s", json_or_null(threshold.to_s)}, {"abort", threshold.abort}, {"sentence", describe(result)}};
+});
+}
 
 QJsonObject breaking_point_json(const Verdict& verdict) {
     const auto& point = verdict.breaking_point;
@@ -156,18 +180,12 @@ QJsonObject summary_json(const Report& report) {
     QJsonArray steps;
     std::int64_t requests = 0;
     for (std::size_t i = 0; i < run.plan.requests.size(); ++i) {
-        const Outcomes& outcomes = step_outcomes(run, i);
-        QJsonObject step = outcomes_json(outcomes);
-        step["name"] = label_of(run.plan.requests[i]);
-        steps << step;
-        requests += outcomes.ok() + outcomes.failed();
-    }
-    const auto per_second = [&](std::int64_t count) {
-        return run.info.duration_s > 0 ? QJsonValue(static_cast<double>(count) / run.info.duration_s)
-                                       : QJsonValue();
-    };
-
-    summary["name"] = run.info.name;
+        steps << part_json(run, {false, i});
+requests += outcomes_of(run, {false, i}).ok() + outcomes_of(run, {false, i}).failed();
+}
+QJsonArray scenarios;
+for (std::size_t i = 0; i < run.plan.scenarios.size(); ++i) { scenarios << part_json(run, {true, i}); }
+summary["name"] = run.info.name;
     summary["started"] = run.info.started.toUTC().toString(Qt::ISODateWithMs);
     summary["state"] = key_of(run.info.state);
     summary["duration_s"] = run.info.duration_s;
@@ -175,14 +193,14 @@ QJsonObject summary_json(const Report& report) {
     summary["sent"] = json_count(run.totals.sent);
     summary["dropped"] = json_count(run.totals.dropped.total());
     summary["resent"] = json_count(run.totals.resent);
-    summary["vus_per_s"] = per_second(run.totals.sent);
-    summary["requests_per_s"] = per_second(requests);
+    summary["vus_per_s"] = per_second(run.totals.sent, run);
+    summary["requests_per_s"] = per_second(requests, run);
     summary["latency_from_send_ms"] = latency_json(run.totals.latency_from_send);
     summary["lateness_ms"] = latency_json(run.totals.lateness);
     summary["phases_ms"] = phases_json(run.totals);
     summary["connect_ms"] = latency_json(run.totals.connect_time);
     summary["tls_ms"] = latency_json(run.totals.tls_time);
-    summary["generator"] = generator_json(run);
+    summary["generator"] = run.info.imported ? QJsonValue() : generator_json(run);
     summary["unit"] = unit_keys().at(static_cast<int>(unit_of(run.plan)));
     summary["steered"] = run.info.steered;
     summary["scalability"] = scalability_json(report.verdict.scalability);
@@ -197,7 +215,12 @@ QJsonObject summary_json(const Report& report) {
                                                        {"models", array_of(report.forecast, simulation_json)}}
                                          : QJsonValue();
     summary["events"] = array_of(report.events, event_json);
-    summary["thresholds"] = QJsonArray();
+    summary["thresholds"] = thresholds_json(report.thresholds);
+summary["scenarios"] = scenarios;
+summary["notes"] = QJsonArray::fromStringList(run.info.notes);
+summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
+return QJsonObject{{"step", label_of(run.plan.requests.at(each.step))}, {"cause", key_of(each.cause)}, {"time_s", each.time_s}, {"reason", each.reason}, {"answer", each.answer}};
+});
     return summary;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/report.h"
 
+#include <QJsonArray>
 #include <QJsonObject>
 
 namespace kneepoint {
@@ -10,5 +11,6 @@ namespace kneepoint {
 QJsonObject summary_json(const Report& report);
 
 QJsonObject breaking_point_json(const Verdict& verdict);
+QJsonArray thresholds_json(const std::vector<ThresholdResult>& results);
 
 } // namespace kneepoint

@@ -3,6 +3,7 @@
 #include "core/analysis/generator_health.h"
 #include "core/analysis/model_wording.h"
 #include "core/base/format.h"
+#include "core/formats/run_tables.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -95,14 +96,17 @@ QString summary_text(const Report& report) {
     for (const EventEffect& effect : report.events) {
         text += text_row(QObject::tr("Event"), describe(effect));
     }
-    for (std::size_t i = 0; run.plan.requests.size() > 1 && i < run.plan.requests.size(); ++i) {
-        const Outcomes& step = step_outcomes(run, i);
-        text += text_row(QObject::tr("Step %1").arg(i + 1), label_of(run.plan.requests[i]).simplified());
-        text +=
-            text_row({}, QObject::tr("%1 ok; %2; errors: %3")
-                             .arg(format_count(step.ok()), latency_text(step.ok_latency), errors_text(step)));
-    }
-    return text;
+    for (const QString& note : run.info.notes) { text += text_row(QObject::tr("Note"), note); }
+// The status of an HTTP error says most of it; a failed check needs its reason.
+QStringList reasons;
+for (const Example& example : run.info.examples) {
+if (example.cause == Cause::Check && !reasons.contains(example.reason)) {
+reasons << example.reason;
+text += text_row(QObject::tr("Check"), heading_of(example, run.plan));
+}
+}
+if (counts_steps(run.plan)) { text += '\n' + aligned(steps_table(run)); }
+return report.thresholds.empty() ? text : text + '\n' + aligned(thresholds_table(report.thresholds));
 }
 
 QString models_text(const Report& report) {

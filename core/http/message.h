@@ -14,7 +14,7 @@ struct Body {
     QByteArray after;
 
     /// Pads where the text says `filler_mark`, or else at its end.
-    static Body growing(const QString& text);
+    static Body growing(const QByteArray& text);
     bool grows() const { return !filler.isEmpty(); }
     /// Its text stays whole, so it is never smaller than that.
     qint64 size_for(qint64 wanted) const {
@@ -47,7 +47,10 @@ struct MessageParts {
     Body body;
     HttpVersion version = HttpVersion::Http1;
     bool keep_alive = true;
-};
+/// From the VU's jar. They follow those of a given `Cookie` header.
+QString cookies;
+/// The whole URL is its target, as a proxy needs it.
+bool names_origin = false; };
 
 /// The URL and the headers must have been checked. A given `Host`, `User-Agent` or `Accept` wins over ours;
 /// `Content-Length` is always the body's own.

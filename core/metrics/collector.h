@@ -3,15 +3,27 @@
 #include "core/metrics/ledger.h"
 #include "core/metrics/series.h"
 
+#include "core/plan/scenarios.h"
+
 #include <set>
 
 namespace kneepoint {
+
+/// The outcomes that one threshold is about: of all VUs by their planned time, or of some parts by their end.
+struct Watch {
+std::vector<Part> parts;
+std::int64_t first_slice = 0;
+std::int64_t end_slice = INT64_MAX;
+};
+
+/// In the order of the plan's thresholds.
+std::vector<Watch> watches_for(const Plan& plan);
 
 /// Adds up the batches of all sources into a Series and the run's totals. It keeps a slice's histograms only
 /// until the slice is sealed and has been taken for storing.
 class Collector {
 public:
-    explicit Collector(int sources) : sources_(sources) {}
+    explicit Collector(int sources, std::vector<Watch> watches = {}) : sources_(sources), watches_(std::move(watches)), watched_(watches_.size()) {}
 
     /// Each source's batches must come in order; one that comes again is ignored.
     void add(const Batch& batch);
@@ -21,12 +33,16 @@ public:
 
     const Series& series();
     const Interval& totals() const { return totals_; }
-    /// The time up to which every source has reported.
+    const std::vector<Outcomes>& watched() const { return watched_; }
+const std::vector<Example>& examples() const { return examples_; }
+/// The time up to which every source has reported.
     Nanos reported_until() const;
     bool all_finished() const;
 
 private:
-    struct Source {
+    void watch(std::int64_t slice, const Interval& addition);
+
+struct Source {
         std::int64_t next_sequence = 0;
         std::int64_t sealed_before = 0;
         Nanos reported_until{};
@@ -34,7 +50,10 @@ private:
     };
 
     std::vector<Source> sources_;
-    Intervals open_;
+    std::vector<Watch> watches_;
+std::vector<Outcomes> watched_;
+std::vector<Example> examples_;
+Intervals open_;
     std::set<std::int64_t> changed_slices_;
     std::set<std::int64_t> stale_seconds_;
     Series series_;

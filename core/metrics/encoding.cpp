@@ -19,7 +19,7 @@ auto members(Is<Phases> auto& v) {
     return std::tie(v.queued, v.connect, v.tls, v.wait, v.receive);
 }
 auto members(Is<WorkerTime> auto& v) {
-    return std::tie(v.cpu, v.busy);
+    return std::tie(v.cpu, v.busy, v.users);
 }
 auto members(Is<LatencyFigures> auto& v) {
     return std::tie(v.min, v.mean, v.p50, v.p90, v.p95, v.p99, v.p999, v.max);
@@ -31,13 +31,14 @@ auto members(Is<Health> auto& v) {
     return std::tie(v.lateness_p50_ms, v.lateness_p90_ms, v.lateness_p99_ms, v.busiest, v.connections,
                     v.new_connections, v.cpu_percent);
 }
+auto members(Is<PartSecond> auto& v) { return std::tie(v.ok, v.failed, v.p50_ms, v.p90_ms, v.p99_ms); }
 auto members(Is<Second> auto& v) {
     return std::tie(v.planned_by_slice, v.ok_by_slice, v.sent, v.dropped, v.planned_here, v.completed_here,
-                    v.phases_ms, v.health);
+                    v.phases_ms, v.health, v.users, v.steps, v.scenarios);
 }
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,
-                    v.phases, v.connect_time, v.tls_time, v.resent, v.connections, v.workers, v.steps);
+                    v.phases, v.connect_time, v.tls_time, v.resent, v.connections, v.workers, v.steps, v.scenarios);
 }
 
 class Encoder {

@@ -33,7 +33,7 @@ Phases Phases::divided_by(std::int64_t count) const {
 
 WorkerTime& WorkerTime::operator+=(const WorkerTime& other) {
     cpu += other.cpu;
-    busy += other.busy;
+    busy += other.busy; users = std::min<Nanos>(users + other.users, std::chrono::years(2));
     return *this;
 }
 
@@ -52,10 +52,10 @@ Interval& Interval::operator+=(const Interval& other) {
     for (const auto& [source, time] : other.workers) {
         workers[source] += time;
     }
-    steps.resize(std::max(steps.size(), other.steps.size()));
-    for (std::size_t i = 0; i < other.steps.size(); ++i) {
-        steps[i] += other.steps[i];
-    }
+    for (const auto& [own, added] : {std::pair(&steps, &other.steps), {&scenarios, &other.scenarios}}) {
+own->resize(std::max(own->size(), added->size()));
+for (std::size_t i = 0; i < added->size(); ++i) { (*own)[i] += (*added)[i]; }
+}
     return *this;
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "core/metrics/ledger.h"
 #include "core/metrics/series.h"
 #include "core/models/predictor.h"
-#include "core/plan/plan.h"
+#include "core/plan/scenarios.h"
 
 #include <QDateTime>
 
@@ -43,6 +44,11 @@ struct RunInfo {
     Resources resources;
     /// The level was changed by hand, and the plan's profile is as it was really applied.
     bool steered = false;
+std::vector<Example> examples;
+/// Whole sentences: that a threshold ended it, that a login could not be renewed, or how it was imported.
+QStringList notes;
+/// Another tool measured it, so nothing is known of the generator.
+bool imported = false;
 };
 
 /// As in JSON and the run file.
@@ -63,13 +69,17 @@ struct Run {
     Interval totals;
     /// The models whose prediction was frozen before this run.
     std::optional<Predictor> forecast;
-};
+/// For each of the plan's thresholds, the outcomes that it is about.
+std::vector<Outcomes> watched; };
 
 /// Builds a Run, with empty seconds where the load was applied but nothing happened.
-Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {});
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {}, std::vector<Outcomes> watched = {});
+/// The load as it fell, second by second: VU/s, or the concurrent users.
+Profile measured_load(const Series& series, bool closed);
 
-/// The whole run's outcomes of one of the plan's requests.
-const Outcomes& step_outcomes(const Run& run, std::size_t step);
+/// Over the whole run.
+const Outcomes& outcomes_of(const Run& run, Part part);
+PartSecond part_second(const Run& run, const Second& second, Part part);
 
 /// "Stopped after 12 s". Empty for a run that is going or went to its end.
 QString describe_early_end(const RunInfo& info);

@@ -131,6 +131,13 @@ QString JsonReader::path_of(const QString& key) const {
     return path_.isEmpty() || key.isEmpty() ? path_ + key : path_ + '.' + key;
 }
 
+QJsonObject without_empty(QJsonObject object) {
+for (auto entry = object.begin(); entry != object.end();) {
+entry = *entry == QJsonValue(QString("")) || *entry == QJsonValue(QJsonArray()) || *entry == QJsonValue(QJsonObject()) ? object.erase(entry) : entry + 1;
+}
+return object;
+}
+
 Result<QJsonDocument> parse_json(const QString& text) {
     const QByteArray bytes = text.toUtf8();
     QJsonParseError fault;

@@ -25,6 +25,9 @@ public:
     QJsonArray array(const char* key);
     QJsonObject map(const char* key);
     JsonReader object(const char* key);
+/// For an object within a list or a map.
+JsonReader child(const QJsonValue& value, const QString& key) { return {value, path_of(key), first_error_}; }
+bool has_failed() const { return first_error_.has_value(); }
     /// The index of the word that `key` holds.
     std::optional<qsizetype> choice(const char* key, const QStringList& words);
 
@@ -41,6 +44,9 @@ private:
     QStringList known_;
     std::optional<Error>& first_error_;
 };
+
+/// Without the keys whose value is empty text, an empty list or an empty object.
+QJsonObject without_empty(QJsonObject object);
 
 /// Parses JSON text. A fault is given by line and column.
 Result<QJsonDocument> parse_json(const QString& text);

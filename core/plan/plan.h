@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/plan/request.h"
 #include "core/plan/schedule.h"
+#include "core/plan/threshold.h"
 
 #include <QStringList>
 #include <QUrl>
@@ -8,37 +10,6 @@
 #include <map>
 
 namespace kneepoint {
-
-struct Header {
-    QString name;
-    QString value;
-
-    bool is(const char* wanted) const {
-        return name.compare(QLatin1String(wanted), Qt::CaseInsensitive) == 0;
-    }
-    bool operator==(const Header&) const = default;
-};
-
-/// A pause, drawn evenly from this range.
-struct Think {
-    double least_s = 0;
-    double most_s = 0;
-
-    bool operator==(const Think&) const = default;
-};
-
-/// As the user typed it: `parse_url` makes sense of the URL when it is needed.
-struct Request {
-    QString name;
-    QString method = "GET";
-    QString url;
-    std::vector<Header> headers;
-    QString body;
-    /// After the answer. The last request's parts one VU of a concurrent user from the next.
-    Think think;
-
-    bool operator==(const Request&) const = default;
-};
 
 enum class HttpVersion { Http1, Http2 };
 
@@ -65,10 +36,41 @@ struct Event {
     bool operator==(const Event&) const = default;
 };
 
+struct Scenario {
+QString name;
+/// How many of the plan's requests are its steps. They follow those of the scenario before.
+std::size_t steps = 0;
+/// Its share of the plan's profile, unless it has one of its own.
+double weight = 1;
+std::optional<Profile> profile;
+bool closed = false;
+/// Only with a profile of its own. A concurrent user leaves after this many VUs; a VU of a rate goes through the steps this often.
+std::optional<int> loops;
+
+bool operator==(const Scenario&) const = default;
+};
+
+/// Requests that log in before the load. Their values and cookies go to the VUs.
+struct Setup {
+std::vector<Request> requests;
+bool per_data_row = false;
+std::optional<double> refresh_s;
+
+bool operator==(const Setup&) const = default;
+};
+
+struct DataSource {
+QString file;
+/// For a file with no header.
+QStringList columns;
+
+bool operator==(const DataSource&) const = default;
+};
+
 struct Plan {
-    /// A VU sends these in order.
+/// A VU sends those of its scenario, in order.
     std::vector<Request> requests;
-    /// In VU/s, or in concurrent users where `closed`. Steady where the body grows.
+    /// In VU/s, or in concurrent users where `closed`. Steady where the body grows, and a sum where scenarios have their own.
     Profile profile;
     Spacing arrivals = Spacing::Even;
     int seed = 1;
@@ -88,6 +90,16 @@ struct Plan {
     HttpVersion http = HttpVersion::Http1;
     /// Addresses to use for a host name, in place of DNS. Names are in lower case.
     std::map<QString, QStringList> resolve;
+/// Empty for one scenario of all the requests.
+std::vector<Scenario> scenarios;
+Setup setup;
+NamedTexts variables;
+DataSource data;
+bool follow_redirects = false;
+QString proxy;
+/// Charted, but left out of the verdict and the thresholds.
+double warmup_s = 0;
+std::vector<Threshold> thresholds;
 
     bool operator==(const Plan&) const = default;
 };
@@ -103,18 +115,12 @@ QString label_of(Unit unit);
 double highest_level(Unit unit);
 /// Whether both plans send the same over time.
 bool same_load(const Plan& first, const Plan& second);
-/// Summed over the requests.
-double mean_think_s(const Plan& plan);
-/// Reads "2" or "1-3", in seconds or with units. Empty text is no pause.
-Result<Think> parse_think(const QString& text);
-QString text_of(const Think& think);
+
 /// Reads `host=address,address` into the plan.
 Result<> add_resolve(Plan& plan, const QString& text);
 /// Whether the profile, in its unit, starts a VU and stays within the limits.
 Result<> check_load(const Plan& plan);
 
-/// Where in a body the filler goes. Without it, the body is padded at its end.
-constexpr QLatin1String filler_mark("${filler}");
 
 /// The curve that the user draws: the body's size, or else the rate.
 const Profile& drawn_profile(const Plan& plan);
@@ -122,30 +128,15 @@ const Profile& drawn_profile(const Plan& plan);
 void set_drawn_profile(Plan& plan, Profile curve, std::optional<double> steady_rate);
 /// Nothing unless the body grows.
 std::optional<double> steady_rate(const Plan& plan);
-/// GET and HEAD have no body to grow.
-bool takes_body(const Request& request);
 /// Keeps the events in order.
 void add_event(Plan& plan, Event event);
 
-/// The key of one part of a request, such as `requests[0].url`.
-QString request_field(std::size_t index, const char* part);
-
-/// Reads a URL as a browser's address bar would, with `http://` where there is no scheme.
-Result<QUrl> parse_url(const QString& text);
-
-/// Reads `Name: value`.
-Result<Header> parse_header(const QString& line);
-/// One header a line. Empty lines are passed over.
-Result<std::vector<Header>> parse_headers(const QString& text);
-Result<> check_header(const Header& header);
 
 /// Everything but the profile's load, which a draft may lack and "Try once" does not need.
 Result<> check_settings(const Plan& plan);
 /// Whether the plan can be run.
 Result<> check_plan(const Plan& plan);
 
-/// The request's name, or else its method and URL.
-QString label_of(const Request& request);
 QString label_of(const Event& event);
 /// The drawn curve's length, peak and total.
 QString describe_load(const Plan& plan);

@@ -1,51 +1,16 @@
 #include "core/plan/plan_file.h"
 
 #include "core/base/files.h"
-#include "core/plan/json_reader.h"
 #include "core/plan/limits.h"
+#include "core/plan/request_json.h"
+#include "core/plan/scenarios.h"
+#include "core/plan/threshold_json.h"
 
 #include <QJsonDocument>
 #include <QRegularExpression>
 
 namespace kneepoint {
 namespace {
-
-Think read_think(JsonReader& reader) {
-    const QJsonValue value = reader.value("think_s");
-    const QJsonArray range = value.isArray() ? value.toArray() : QJsonArray{value, value};
-    if (!value.isNull() && (range.size() != 2 || !range[0].isDouble() || !range[1].isDouble())) {
-        reader.refuse("think_s", QObject::tr("This must be seconds, as in 0.5, or a range, as in [1, 3]."));
-    }
-    return {range.at(0).toDouble(), range.at(1).toDouble()};
-}
-
-Request read_request(JsonReader reader) {
-    Request request;
-    request.name = reader.text("name").value_or("");
-    request.method = reader.text("method").value_or("GET").trimmed().toUpper();
-    const auto url = reader.text("url");
-    request.url = url.value_or("");
-    request.body = reader.text("body").value_or("");
-    request.think = read_think(reader);
-    const QJsonObject headers = reader.map("headers");
-    for (auto entry = headers.begin(); entry != headers.end(); ++entry) {
-        if (entry->isObject() || entry->isArray() || entry->isNull()) {
-            reader.refuse("headers." + entry.key(),
-                          QObject::tr("This must be text. Put it in double quotes."));
-        }
-        const Header header{entry.key().trimmed(), entry->toVariant().toString().trimmed()};
-        if (const auto checked = check_header(header); !checked) {
-            reader.refuse("headers", checked.error().message);
-        }
-        request.headers.push_back(header);
-    }
-    reader.refuse_unknown_keys();
-    if (!url) {
-        reader.refuse("url",
-                      QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
-    }
-    return request;
-}
 
 Result<Profile> read_points(const QJsonValue& value) {
     if (value.isString()) {
@@ -129,8 +94,7 @@ constexpr std::array<std::pair<const char*, QString TlsOptions::*>, 3> tls_files
 TlsOptions read_tls(JsonReader reader, const QDir& folder) {
     TlsOptions tls;
     for (const auto& [key, member] : tls_files) {
-        const QString path = reader.text(key).value_or("");
-        tls.*member = path.isEmpty() ? path : QDir::cleanPath(folder.absoluteFilePath(path));
+        tls.*member = read_path(reader, key, folder);
     }
     tls.insecure = reader.flag("insecure").value_or(tls.insecure);
     tls.session_reuse = reader.flag("session_reuse").value_or(tls.session_reuse);
@@ -140,7 +104,9 @@ TlsOptions read_tls(JsonReader reader, const QDir& folder) {
 
 void read_connections(JsonReader& reader, Plan& plan) {
     plan.keep_alive = reader.flag("keep_alive").value_or(plan.keep_alive);
-    plan.connection_per_vu = reader.choice("connections", {"shared", "per_vu"}) == 1;
+    plan.follow_redirects = reader.flag("follow_redirects").value_or(false);
+plan.proxy = reader.text("proxy").value_or("");
+plan.connection_per_vu = reader.choice("connections", {"shared", "per_vu"}) == 1;
     // People write it with and without quotes.
     const QString version = reader.value("http").toVariant().toString().trimmed();
     if (!QStringList{"", "1.1", "2", "2.0"}.contains(version)) {
@@ -161,7 +127,9 @@ void write_connections(const Plan& plan, const QDir& folder, QJsonObject& root) 
     if (!plan.keep_alive) {
         root["keep_alive"] = false;
     }
-    if (plan.connection_per_vu) {
+    if (plan.follow_redirects) { root["follow_redirects"] = true; }
+if (!plan.proxy.isEmpty()) { root["proxy"] = plan.proxy; }
+if (plan.connection_per_vu) {
         root["connections"] = "per_vu";
     }
     if (plan.http == HttpVersion::Http2) {
@@ -187,28 +155,6 @@ void write_connections(const Plan& plan, const QDir& folder, QJsonObject& root) 
     root["tls"] = tls;
 }
 
-QJsonObject write_request(const Request& request) {
-    QJsonObject object{{"method", request.method}, {"url", request.url}};
-    if (!request.name.isEmpty()) {
-        object["name"] = request.name;
-    }
-    QJsonObject headers;
-    for (const Header& header : request.headers) {
-        headers[header.name] = header.value;
-    }
-    if (!headers.isEmpty()) {
-        object["headers"] = headers;
-    }
-    if (!request.body.isEmpty()) {
-        object["body"] = request.body;
-    }
-    if (const Think& think = request.think; think != Think()) {
-        object["think_s"] = think.least_s == think.most_s ? QJsonValue(think.most_s)
-                                                          : QJsonArray{think.least_s, think.most_s};
-    }
-    return object;
-}
-
 QJsonObject write_profile(const Plan& plan) {
     QJsonArray points;
     for (const Point& point : drawn_profile(plan).points()) {
@@ -225,6 +171,72 @@ QJsonObject write_profile(const Plan& plan) {
         object["seed"] = plan.seed;
     }
     return object;
+}
+
+void read_requests(JsonReader& reader, const QJsonArray& given, const QDir& folder, std::vector<Request>& requests) {
+if (given.isEmpty() || std::ssize(requests) + given.size() > limits::requests) {
+reader.refuse("requests", QObject::tr("This needs from 1 to %1 requests in all, each with a url.").arg(limits::requests));
+}
+for (qsizetype i = 0; i < given.size() && !reader.has_failed(); ++i) {
+requests.push_back(read_request(reader.child(given[i], QString("requests[%1]").arg(i)), folder));
+}
+}
+
+QJsonArray write_requests(std::span<const Request> requests, const QDir& folder) {
+QJsonArray array;
+std::ranges::transform(requests, std::back_inserter(array), [&](const Request& each) { return write_request(each, folder); });
+return array;
+}
+
+void read_scenario(JsonReader reader, const QDir& folder, Plan& plan) {
+const QJsonArray requests = reader.array("requests");
+const auto weight = reader.number("weight");
+Scenario scenario{reader.text("name").value_or(QObject::tr("Scenario %1").arg(plan.scenarios.size() + 1)), static_cast<std::size_t>(requests.size()), weight.value_or(1)};
+scenario.loops = reader.integer("loops");
+if (!reader.value("profile").isNull()) {
+Plan own;
+read_profile(reader.object("profile"), own);
+if (weight || own.body_bytes) { reader.refuse("profile", QObject::tr("A scenario has either a weight, or a profile of its own in rate or users.")); }
+scenario.profile = own.profile;
+scenario.closed = own.closed;
+plan.arrivals = std::max(plan.arrivals, own.arrivals);
+}
+if (!(scenario.weight > 0)) { reader.refuse("weight", QObject::tr("A weight must be above 0.")); }
+reader.refuse_unknown_keys();
+read_requests(reader, requests, folder, plan.requests);
+plan.scenarios.push_back(scenario);
+}
+
+QJsonArray write_scenarios(const Plan& plan, const QDir& folder) {
+QJsonArray array;
+for (const Steps& steps : steps_by_scenario(plan)) {
+const Scenario& scenario = plan.scenarios[array.size()];
+QJsonObject object{{"name", scenario.name}, {"requests", write_requests(std::span(plan.requests).subspan(steps.first, steps.count), folder)}};
+if (scenario.profile) { object["profile"] = write_profile({.profile = *scenario.profile, .arrivals = plan.arrivals, .closed = scenario.closed}); }
+else { object["weight"] = scenario.weight; }
+if (scenario.loops) { object["loops"] = *scenario.loops; }
+array << object;
+}
+return array;
+}
+
+void read_values(JsonReader& reader, const QDir& folder, Plan& plan) {
+plan.variables = read_named_texts(reader, "variables");
+JsonReader data = reader.object("data");
+plan.data = {read_path(data, "file", folder), QJsonValue(data.array("columns")).toVariant().toStringList()};
+data.refuse_unknown_keys();
+JsonReader setup = reader.object("setup");
+plan.setup = {{}, setup.choice("per", {"run", "data_row"}) == 1, setup.number("refresh_s")};
+const QJsonArray requests = setup.array("requests");
+setup.refuse_unknown_keys();
+if (!requests.isEmpty()) { read_requests(setup, requests, folder, plan.setup.requests); }
+}
+
+QJsonObject write_values(const Plan& plan, const QDir& folder) {
+QJsonObject setup{{"requests", write_requests(plan.setup.requests, folder)}, {"per", plan.setup.per_data_row ? "data_row" : ""}};
+if (plan.setup.refresh_s) { setup["refresh_s"] = *plan.setup.refresh_s; }
+const QJsonObject data{{"file", plan.data.file.isEmpty() ? QString() : folder.relativeFilePath(plan.data.file)}, {"columns", QJsonArray::fromStringList(plan.data.columns)}};
+return without_empty({{"variables", write_named_texts(plan.variables)}, {"data", without_empty(data)}, {"setup", without_empty(setup)}, {"thresholds", write_thresholds(plan.thresholds)}});
 }
 
 } // namespace
@@ -249,7 +261,7 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
                 .arg(version.toDouble())
                 .arg(plan_format_version));
     }
-    if (reader.value("requests").isNull() && reader.value("profile").isNull()) {
+    if (reader.value("requests").isNull() && reader.value("scenarios").isNull() && reader.value("profile").isNull()) {
         return not_a_plan;
     }
     if (!version.isNull() && version.toDouble() != plan_format_version) {
@@ -266,15 +278,20 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
     read_connections(reader, plan);
     plan.tls = read_tls(reader.object("tls"), folder);
     const QJsonArray events = reader.array("events");
+const QJsonArray scenarios = reader.array("scenarios");
+plan.warmup_s = reader.number("warmup_s").value_or(0);
+plan.thresholds = read_thresholds(reader.object("thresholds"));
+read_values(reader, folder, plan);
     // A misspelt key explains a missing one, so it is named first.
     reader.refuse_unknown_keys();
-    if (requests.isEmpty() || requests.size() > limits::requests) {
-        reader.refuse("requests", check_settings(plan).error().message);
-    }
-    for (qsizetype i = 0; i < requests.size() && !error; ++i) {
-        plan.requests.push_back(read_request({requests[i], QString("requests[%1]").arg(i), error}));
-    }
-    read_profile(profile, plan);
+    if (scenarios.isEmpty()) { read_requests(reader, requests, folder, plan.requests); }
+else if (!requests.isEmpty()) { reader.refuse("requests", QObject::tr("With scenarios, each has its own requests. Move these into one.")); }
+for (qsizetype i = 0; i < scenarios.size() && !error; ++i) { read_scenario(reader.child(scenarios[i], QString("scenarios[%1]").arg(i)), folder, plan); }
+if (scenarios.isEmpty() || std::ranges::count(plan.scenarios, std::optional<Profile>(), &Scenario::profile) > 0) { read_profile(profile, plan); }
+if (!error && std::ranges::any_of(plan.scenarios, [](const Scenario& each) { return each.profile || each.loops; })) {
+if (plan.body_bytes) { reader.refuse("profile.unit", QObject::tr("A growing body needs scenarios that share the profile, with no loops.")); }
+give_own_profiles(plan);
+}
     if (events.size() > limits::events) {
         reader.refuse("events",
                       QObject::tr("There are too many events. Use at most %1.").arg(limits::events));
@@ -289,12 +306,12 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
 }
 
 QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
-    QJsonArray requests;
-    std::ranges::transform(plan.requests, std::back_inserter(requests), write_request);
-    QJsonObject root{{"version", plan_format_version},
-                     {"requests", requests},
-                     {"profile", write_profile(plan)},
-                     {"timeout_s", plan.timeout_s}};
+    QJsonObject root = write_values(plan, folder);
+root["version"] = plan_format_version;
+root["timeout_s"] = plan.timeout_s;
+root[plan.scenarios.empty() ? "requests" : "scenarios"] = plan.scenarios.empty() ? write_requests(plan.requests, folder) : write_scenarios(plan, folder);
+if (!has_own_profiles(plan)) { root["profile"] = write_profile(plan); }
+if (plan.warmup_s > 0) { root["warmup_s"] = plan.warmup_s; }
     const auto put_if_set = [&](const char* key, const auto& value) {
         if (value) {
             root[key] = *value;

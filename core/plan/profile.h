@@ -53,6 +53,8 @@ private:
     std::vector<double> areas_;
 };
 
+Profile sum_of(const std::vector<Profile>& profiles);
+
 /// Refuses points that are no curve: too few or too many, negative, backwards or endless.
 Result<> check_points(const std::vector<Point>& points);
 

@@ -1,80 +1,135 @@
 #include "core/plan/secrets.h"
 
-#include <QObject>
+#include "core/base/json_path.h"
+#include "core/plan/plan_file.h"
+#include "core/plan/scenarios.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QRegularExpression>
 
 namespace kneepoint {
 namespace {
 
-const QRegularExpression& reference() {
-    static const QRegularExpression pattern(R"(\$\{env:([^}]*)\})");
-    return pattern;
+const QString secret_names = R"((?:[\w.-]*(?:authorization|api[-_]?key|token|secret|passw(?:or)?d|passphrase)|cookie|pwd|pass))";
+
+// In each, the first group is a name and the second its value.
+const QRegularExpression json_member(R"re("()re" + secret_names + R"re()"\s*:\s*"((?:[^"\\]|\\.)*+)")re", QRegularExpression::CaseInsensitiveOption);
+const QRegularExpression form_field("(?:^|[?&;])(" + secret_names + R"()=([^&#\s"]+))", QRegularExpression::CaseInsensitiveOption);
+const QRegularExpression user_password(R"(^(?:\w+://)?([^:/@]*):([^/]+)@)");
+
+class Vault {
+public:
+    /// Replaces `value` with a reference, unless it gives nothing away.
+    void hide(const QString& name, QString& value) {
+        // `Bearer ${token}` and `id=${env:ID}` give nothing away; `id=${env:ID}; key=abc` does.
+        static const QRegularExpression only_references(R"(^(\w+ +)?(([\w.-]+=)?\$\{[^}]*\}[;, ]*)*$)");
+        if (only_references.match(value).hasMatch()) {
+            return;
+        }
+        const QString stem = "KNEEPOINT_" + name.toUpper().replace(QRegularExpression("\\W"), "_");
+        QString variable = stem;
+        for (int number = 2; taken.value(variable, value) != value; ++number) {
+            variable = stem + '_' + QString::number(number);
+        }
+        taken.insert(variable, value);
+        value = "${env:" + variable + '}';
+    }
+
+    void hide_if_secret(const QString& name, QString& value) {
+        if (is_secret_name(name)) {
+            hide(name, value);
+        }
+    }
+
+    /// `decode` gives a value as it is meant, since a reference is escaped anew when it is filled in.
+    void hide_within(QString& text, const QRegularExpression& pattern, QString (*decode)(const QString&), const QString& name = {}) {
+        QString result;
+        qsizetype copied = 0;
+        for (const auto& match : pattern.globalMatch(text)) {
+            const QString meant = decode(match.captured(2));
+            QString value = meant;
+            hide(name.isEmpty() ? match.captured(1) : name, value);
+            result += text.mid(copied, match.capturedStart(2) - copied) + (value == meant ? match.captured(2) : value);
+            copied = match.capturedEnd(2);
+        }
+        text = result + text.mid(copied);
+    }
+
+    QProcessEnvironment taken;
+};
+
+QString from_form(const QString& text) {
+    return QUrl::fromPercentEncoding(text.toUtf8().replace('+', ' '));
 }
 
-bool holds_literal_secret(const Header& header) {
-    static const QRegularExpression secret_name("authorization$|^cookie$|api-?key$|token$|secret$",
-                                                QRegularExpression::CaseInsensitiveOption);
-    // `Bearer ${env:TOKEN}` and `id=${env:ID}` give nothing away; `id=${env:ID}; key=abc` does.
-    static const QRegularExpression only_references(R"(^(\w+ +)?(([\w.-]+=)?\$\{env:[^}]*\}[;, ]*)*$)");
-    return secret_name.match(header.name).hasMatch() && !only_references.match(header.value).hasMatch();
+QString from_json(const QString& text) {
+    return QJsonDocument::fromJson("[\"" + text.toUtf8() + "\"]")[0].toString(text);
 }
 
 } // namespace
 
+bool is_secret_name(const QString& name) {
+    static const QRegularExpression whole(QRegularExpression::anchoredPattern(secret_names), QRegularExpression::CaseInsensitiveOption);
+    return whole.match(name).hasMatch();
+}
+
 Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
-    QProcessEnvironment taken;
-    for (Request& request : plan.requests) {
+    Vault vault;
+    for (std::size_t i = 0; i < request_count(plan); ++i) {
+        Request& request = request_at(plan, i);
         for (Header& header : request.headers) {
-            if (!holds_literal_secret(header)) {
-                continue;
-            }
-            const QString stem = "KNEEPOINT_" + header.name.toUpper().replace('-', '_');
-            QString variable = stem;
-            for (int number = 2; taken.value(variable, header.value) != header.value; ++number) {
-                variable = stem + '_' + QString::number(number);
-            }
-            taken.insert(variable, header.value);
-            header.value = "${env:" + variable + '}';
+            vault.hide_if_secret(header.name, header.value);
         }
+        for (FormField& field : request.form) {
+            vault.hide_if_secret(field.name, field.value);
+        }
+        vault.hide(request.auth.kind == Auth::Kind::Bearer ? "token" : "password", request.auth.secret);
+        vault.hide_within(request.url, form_field, from_form);
+        vault.hide_within(request.body, form_field, from_form);
+        vault.hide_within(request.body, json_member, from_json);
     }
+    for (auto& [name, value] : plan.variables) {
+        // Whatever its name, a variable that ends up in a credential is one.
+        const QString reference = "${" + name + '}';
+        bool feeds_secret = false;
+        for (std::size_t i = 0; i < request_count(plan); ++i) {
+            const Request& request = request_at(plan, i);
+            feeds_secret = feeds_secret || request.auth.secret.contains(reference) ||
+                           std::ranges::any_of(request.headers, [&](const Header& each) { return is_secret_name(each.name) && each.value.contains(reference); });
+        }
+        feeds_secret ? vault.hide(name, value) : vault.hide_if_secret(name, value);
+    }
+    vault.hide_within(plan.proxy, user_password, [](const QString& text) { return text; }, "proxy_password");
     if (removed != nullptr) {
-        removed->insert(taken);
+        removed->insert(vault.taken);
     }
     return plan;
 }
 
-std::vector<MissingSecret> missing_secrets(const Plan& plan, const QProcessEnvironment& environment) {
-    std::vector<MissingSecret> missing;
-    for (const Request& request : plan.requests) {
-        for (const Header& header : request.headers) {
-            for (const auto& match : reference().globalMatch(header.value)) {
-                const QString variable = match.captured(1);
-                if (!environment.contains(variable) &&
-                    std::ranges::count(missing, variable, &MissingSecret::variable) == 0) {
-                    missing.push_back({variable, header.name});
-                }
-            }
-        }
+QStringList environment_names(const Plan& plan) {
+    static const QRegularExpression reference(R"((?<!\$)\$\{env:([^}]*)\})");
+    QStringList names;
+    for (const auto& match : reference.globalMatch(QString::fromUtf8(plan_to_json(plan, QDir::root())))) {
+        names << match.captured(1);
     }
-    return missing;
+    names.removeDuplicates();
+    return names;
 }
 
-Result<Header> with_secrets(const Header& header, const QProcessEnvironment& environment) {
-    Header filled{header.name, {}};
-    qsizetype copied = 0;
-    for (const auto& match : reference().globalMatch(header.value)) {
-        const QString variable = match.captured(1);
-        if (!environment.contains(variable)) {
-            return bad_input(
-                QObject::tr("The header %1 needs the environment variable %2. Set it, and run again.")
-                    .arg(header.name, variable));
+QString masked(QString text, QStringList secrets) {
+    const QString mask = "•••";
+    // The longest first, or a short one inside it would leave the rest to be read. One of a letter or two is no secret, and would garble everything.
+    std::ranges::sort(secrets, std::greater(), &QString::size);
+    for (const QString& secret : secrets) {
+        for (const QString& form : {secret, QString(QUrl::toPercentEncoding(secret)), json_string(secret).mid(1).chopped(1), secret.toHtmlEscaped(), QString(secret).replace('/', "\\/")}) {
+            text.replace(secret.size() < 3 ? mask : form, mask);
         }
-        filled.value +=
-            header.value.mid(copied, match.capturedStart() - copied) + environment.value(variable).trimmed();
-        copied = match.capturedEnd();
     }
-    filled.value += header.value.mid(copied);
-    return check_header(filled).map([&] { return filled; });
+    Vault vault;
+    vault.hide_within(text, json_member, [](const QString& value) { return value; });
+    vault.hide_within(text, form_field, [](const QString& value) { return value; });
+    return text.replace(QRegularExpression(R"(\$\{env:KNEEPOINT_\w+\})"), mask);
 }
 
 } // namespace kneepoint

@@ -6,19 +6,17 @@
 
 namespace kneepoint {
 
-/// A `${env:NAME}` in a header that the environment does not define.
-struct MissingSecret {
-    QString variable;
-    QString header;
-};
+/// Whether a header, a field or a variable of this name holds a credential.
+bool is_secret_name(const QString& name);
 
 /// The plan as a run stores it: each literal credential becomes a `${env:NAME}` reference.
 /// `removed`, if given, receives the values under those names.
 Plan without_secrets(Plan plan, QProcessEnvironment* removed = nullptr);
 
-std::vector<MissingSecret> missing_secrets(const Plan& plan, const QProcessEnvironment& environment);
+/// The names of the plan's `${env:NAME}` references, each once.
+QStringList environment_names(const Plan& plan);
 
-/// The header as it is sent, with its references filled in.
-Result<Header> with_secrets(const Header& header, const QProcessEnvironment& environment);
+/// `text` with each of `secrets` hidden, also where it is escaped, and so is whatever has a credential's name.
+QString masked(QString text, QStringList secrets);
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #include "core/run/execute.h"
 
 #include "core/engine/runner.h"
+#include "core/engine/walk.h"
 #include "core/metrics/collector.h"
 #include "core/plan/limits.h"
 #include "core/plan/secrets.h"
@@ -16,17 +17,15 @@ using namespace std::chrono_literals;
 class Pipeline {
 public:
     Pipeline(RunInfo info, Plan stored_plan, const RunOptions& options, std::optional<RunWriter> writer,
-             Runner& runner)
-        : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), commands_(plan_.events),
-          writer_(std::move(writer)), runner_(runner),
-          collector_(static_cast<int>(runner.resources().threads)), drawn_(plan_.profile) {
+             Runner& runner, const LoginRefresher& refresher) : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), commands_(plan_.events),
+          writer_(std::move(writer)), runner_(runner), refresher_(refresher), collector_(static_cast<int>(runner.resources().threads), watches_for(plan_)), drawn_(plan_.profile) {
         info_.resources = runner.resources();
     }
 
     RunOutcome run(const StopFlag& stop, const OnProgress& on_progress) {
         for (; !collector_.all_finished(); collect()) {
             const double now_s = to_seconds(runner_.now());
-            if (stop || store_failure_) {
+            if (stop || store_failure_ || !aborted_by_.isEmpty()) {
                 stop_time_ = runner_.stop();
             } else if (now_s > plan_.profile.duration_s() + options_.patience_s) {
                 runner_.stop();
@@ -65,7 +64,7 @@ private:
         const std::optional<double> level = options_.hand_level ? options_.hand_level->get() : std::nullopt;
         const double from_s = std::ceil(to_ms(runner_.soon())) / 1000;
         const double end_s = drawn_.duration_s();
-        if (level == held_level_ || from_s >= end_s) {
+        if (level == held_level_ || has_own_profiles(plan_) || from_s >= end_s) {
             return;
         }
         held_level_ = level;
@@ -85,10 +84,17 @@ private:
     void analyse_so_far() {
         const Clock::time_point began = Clock::now();
         info_.command_faults = commands_.faults();
-        // A day's report is some 80 MB, so the old one goes first.
-        report_.reset();
-        report_ =
-            analyse(make_run(info_, plan_, collector_.series(), collector_.totals(), options_.forecast));
+        info_.examples = collector_.examples();
+const QString login_fault = refresher_.fault();
+info_.notes = QStringList{aborted_by_, login_fault.isEmpty() ? QString() : QObject::tr("A login could not be renewed. %1").arg(login_fault)}.filter(QRegularExpression("."));
+// A day's report is some 80 MB, so the old one goes first.
+report_.reset();
+report_ = analyse(make_run(info_, plan_, collector_.series(), collector_.totals(), options_.forecast, collector_.watched()));
+for (const ThresholdResult& each : report_->thresholds) {
+if (each.threshold.abort && each.fails_clearly && aborted_by_.isEmpty()) {
+aborted_by_ = QObject::tr("The run was ended early, to spare the server: %1").arg(describe(each));
+}
+}
         // A long run is analysed less often, so that this never takes over a tenth of a core from the load.
         next_analysis_ = began + 10 * (Clock::now() - began);
     }
@@ -113,7 +119,9 @@ private:
     EventCommands commands_;
     std::optional<RunWriter> writer_;
     Runner& runner_;
-    Collector collector_;
+    const LoginRefresher& refresher_;
+Collector collector_;
+QString aborted_by_;
     Profile drawn_;
     std::optional<double> held_level_;
     SharedReport report_;
@@ -137,8 +145,12 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
     if (!script) {
         return failure_of(script);
     }
-    const RunInfo info{options.name, QDateTime::currentDateTime()};
-    const Plan stored_plan = without_secrets(plan);
+    // A rate of few VUs needs no more logins than that.
+const std::int64_t most_rows = plan.closed || has_own_profiles(plan) || options.hand_level ? INT64_MAX : plan.profile.total_vus() + limits::threads;
+if (const auto logged_in = log_in(*script, plan, stop, most_rows); !logged_in) { return failure_of(logged_in); }
+const LoginRefresher refresher(*script, plan, most_rows);
+const RunInfo info{masked(options.name, script->secrets), QDateTime::currentDateTime()};
+const Plan stored_plan = without_secrets(plan);
     std::optional<RunWriter> writer;
     if (!options.store_path.isEmpty()) {
         auto created = RunWriter::create(options.store_path, info, stored_plan, options.forecast);
@@ -147,8 +159,7 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
         }
         writer = std::move(*created);
     }
-    Runner runner(plan, std::move(*script));
-    return Pipeline(info, stored_plan, options, std::move(writer), runner).run(stop, on_progress);
+    Runner runner(plan, *script); return Pipeline(info, stored_plan, options, std::move(writer), runner, refresher).run(stop, on_progress);
 }
 
 } // namespace kneepoint

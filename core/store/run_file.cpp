@@ -27,8 +27,10 @@ QVariant text_of(const Plan& plan) {
 }
 
 QVariant details_of(const RunInfo& info) {
-    QJsonObject details{{"command_faults", QJsonArray::fromStringList(info.command_faults)},
-                        {"steered", info.steered}};
+    QJsonArray examples;
+for (const Example& each : info.examples) { examples << QJsonArray{static_cast<int>(each.step), static_cast<int>(each.cause), each.time_s, each.reason, each.answer}; }
+QJsonObject details{{"examples", examples}, {"notes", QJsonArray::fromStringList(info.notes)}, {"command_faults", QJsonArray::fromStringList(info.command_faults)},
+                        {"steered", info.steered}, {"imported", info.imported}};
     for (const auto& [key, member] : resource_keys) {
         details[key] = static_cast<qint64>(info.resources.*member);
     }
@@ -37,7 +39,12 @@ QVariant details_of(const RunInfo& info) {
 
 void read_details(const QJsonDocument& details, RunInfo& info) {
     info.command_faults = details["command_faults"].toVariant().toStringList();
-    info.steered = details["steered"].toBool();
+    info.steered = details["steered"].toBool(); info.imported = details["imported"].toBool();
+info.notes = details["notes"].toVariant().toStringList();
+for (const QJsonValue each : details["examples"].toArray()) {
+const int cause = each[1].toInt();
+info.examples.push_back({static_cast<std::size_t>(each[0].toInt()), cause >= 100 && cause <= 999 ? http_cause(cause) : static_cast<Cause>(std::clamp(cause, 0, static_cast<int>(Cause::Stopped))), each[2].toDouble(), each[3].toString(), each[4].toString()});
+}
     for (const auto& [key, member] : resource_keys) {
         info.resources.*member = details[key].toInt();
     }
@@ -166,11 +173,11 @@ Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan,
         database.run(QString("PRAGMA user_version = %1").arg(run_format_version));
         database.run(
             "CREATE TABLE run (name TEXT, started TEXT, state TEXT, duration_s REAL, observed_s REAL, "
-            "headline TEXT, kneepoint_version TEXT, details TEXT, totals BLOB)");
+            "headline TEXT, kneepoint_version TEXT, details TEXT, totals BLOB, watched BLOB)");
         database.run("CREATE TABLE seconds (second INTEGER PRIMARY KEY, cbor BLOB)");
         database.run("CREATE TABLE plan (json TEXT, forecast TEXT)");
         database.run("CREATE TABLE intervals (slice INTEGER PRIMARY KEY, cbor BLOB)");
-        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?, '{}', ?)",
+        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?, '{}', ?, NULL)",
                      {info.name, info.started.toUTC().toString(Qt::ISODateWithMs), key_of(info.state),
                       KNEEPOINT_VERSION, encode_interval({})});
         database.run(
@@ -230,9 +237,9 @@ Result<> RunWriter::commit(Collector& collector, const RunInfo& info, const QStr
         database_->run("UPDATE plan SET json = ?", {text_of(*plan)});
     }
     database_->run(
-        "UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, details = ?, totals = ?",
+        "UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, details = ?, totals = ?, watched = ?",
         {key_of(info.state), info.duration_s, info.observed_s, headline, details_of(info),
-         encode_interval(collector.totals())});
+         encode_interval(collector.totals()), encode_interval({.steps = collector.watched()})});
     database_->run("COMMIT");
     if (!database_->fault().isEmpty()) {
         return write_failure(path_, database_->fault());
@@ -257,7 +264,7 @@ Result<Run> load_run(const QString& path) {
     Database& database = **opened;
     // One transaction, since the run may still be being written.
     database.run("BEGIN");
-    const auto entry = read_entry(database, path);
+    auto entry = read_entry(database, path);
     if (!entry) {
         return failure_of(entry);
     }
@@ -280,7 +287,9 @@ Result<Run> load_run(const QString& path) {
     if (!totals || !close_accounts(*series, *totals)) {
         return damaged(path, QObject::tr("its totals do not add up"));
     }
-    return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast);
+    std::erase_if(entry->info.examples, [&](const Example& each) { return each.step >= plan->requests.size(); });
+return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast,
+decode_interval(database.value_of("SELECT watched FROM run").toByteArray()).value_or(Interval()).steps);
 }
 
 Result<> rename_run(const QString& path, const QString& name) {

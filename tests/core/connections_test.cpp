@@ -1,4 +1,3 @@
-#include "core/engine/try_once.h"
 #include "core/plan/plan_file.h"
 #include "core/target/demo_server.h"
 #include "tests/support/checks.h"
@@ -50,7 +49,7 @@ private slots:
              {over_http2(nginx.http2_url(), "0:100,0.5:100"), secure("0:100,0.5:100", HttpVersion::Http2)}) {
             QCOMPARE(run(plan)->run.totals.connect_time.count(), 1);
             QCOMPARE(logged(Nginx::Protocol), (std::map<QByteArray, int>{{"HTTP/2.0", 50}}));
-            const Answer answer = try_once(plan, 0, {}, StopFlag()).value();
+            const Answer answer = tried(plan);
             QCOMPARE(answer.content.status_line + answer.content.body, "HTTP/2 200ok\n");
             nginx.take_log();
         }
@@ -120,7 +119,7 @@ private slots:
     }
 
     void a_server_without_http2_is_named() {
-        VERIFY_CONTAINS(fault_of(try_once(over_http2(nginx.url(), "0:1,1:1"), 0, {}, StopFlag())),
+        VERIFY_CONTAINS(tried(over_http2(nginx.url(), "0:1,1:1")).fault,
                         "did not answer in HTTP/2");
     }
 
@@ -169,7 +168,7 @@ private slots:
     void requests_are_spread_over_all_addresses_of_a_name() {
         Plan plan = plan_for(QString("shop.test:%1").arg(nginx.port()), "0:60,0.5:60");
         VERIFY_OK(add_resolve(plan, "Shop.Test=127.0.0.1, 127.0.0.2"));
-        QVERIFY(remote_hosts(plan).isEmpty());
+        QVERIFY(remote_hosts(plan, {}).isEmpty());
         run(plan);
         QCOMPARE(logged(Nginx::Address), (std::map<QByteArray, int>{{"127.0.0.1", 15}, {"127.0.0.2", 15}}));
         plan.resolve["shop.test"] = QStringList{"127.0.0.1:80"};
@@ -179,7 +178,7 @@ private slots:
     void a_name_that_the_plan_sends_elsewhere_is_remote() {
         Plan plan = plan_for("localhost", "0:1,1:1");
         plan.resolve["localhost"] = QStringList{"192.0.2.1"};
-        QCOMPARE(remote_hosts(plan), QStringList{"192.0.2.1"});
+        QCOMPARE(remote_hosts(plan, {}), QStringList{"192.0.2.1"});
     }
 
     void localhost_reaches_a_server_on_ipv4_alone() {
@@ -194,7 +193,7 @@ private slots:
             QSKIP("This machine has no ::1.");
         }
         const Plan plan = plan_for(QString("[::1]:%1/host").arg(nginx.port()), "0:1,1:1");
-        QCOMPARE(try_once(plan, 0, {}, StopFlag()).value().content.body,
+        QCOMPARE(tried(plan).content.body,
                  "[::1]:" + QByteArray::number(nginx.port()));
     }
 

@@ -1,4 +1,3 @@
-#include "core/engine/try_once.h"
 #include "core/target/demo_server.h"
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
@@ -50,7 +49,7 @@ private slots:
         plan.requests.push_back({.url = failing.url()});
         plan.requests.push_back({.url = nginx.url("/never")});
         const SharedReport report = run(plan);
-        QCOMPARE(step_outcomes(report->run, 0).ok(), 10);
+        QCOMPARE(outcomes_of(report->run, {false, 0}).ok(), 10);
         QCOMPARE(report->run.totals.completed_here.failures.of(http_cause(500)), 10);
         QVERIFY(!nginx.take_log().join().contains("/never"));
     }
@@ -118,10 +117,10 @@ private slots:
     void trying_once_shows_the_answer_without_control_characters() {
         const ScriptedServer server(
             "HTTP/1.1 418 Teapot\r\nX-Kind: tea\r\nContent-Length: 7\r\n\r\n\x1b[2Jhot");
-        const Answer answer = try_once(plan_for(server.url(), "0:1,1:1"), 0, {}, StopFlag()).value();
+        const Answer answer = tried(plan_for(server.url(), "0:1,1:1"));
         VERIFY_CONTAINS(describe(answer), "418 Teapot");
-        VERIFY_CONTAINS(text_of(answer), "X-Kind: tea");
-        QVERIFY(text_of(answer).endsWith("hot") && !text_of(answer).contains('\x1b'));
+        VERIFY_CONTAINS(text_of(std::vector{answer}), "X-Kind: tea");
+        QVERIFY(text_of(std::vector{answer}).endsWith("hot") && !text_of(std::vector{answer}).contains('\x1b'));
     }
 };
 

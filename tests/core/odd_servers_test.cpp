@@ -1,4 +1,3 @@
-#include "core/engine/try_once.h"
 #include "core/formats/summary_json.h"
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
@@ -38,7 +37,7 @@ class OddServersTest : public QObject {
             [](Peer& peer) { peer.write("HTTP/1.1 200 OK\r\n\r\n" + peer.read_request()); });
         Plan plan = five(echo.url(""));
         change(plan.requests[0]);
-        return try_once(plan, 0, {}, StopFlag()).value().content.body;
+        return tried(plan).content.body;
     }
 
 private slots:
@@ -89,7 +88,7 @@ private slots:
             }
         });
         QCOMPARE(outcome_of(five(server.url())), "ok");
-        QCOMPARE(try_once(five(server.url()), 0, {}, StopFlag()).value().content.body, "abc");
+        QCOMPARE(tried(five(server.url())).content.body, "abc");
     }
 
     void a_200_mb_body_is_counted_and_not_kept() {
@@ -100,7 +99,7 @@ private slots:
                 peer.write(QByteArray(1'000'000, 'x'));
             }
         });
-        const Answer answer = try_once(five(server.url()), 0, {}, StopFlag()).value();
+        const Answer answer = tried(five(server.url()));
         QCOMPARE(answer.content.body_size, 200'000'000);
         QCOMPARE(answer.content.body.size(), AnswerCopy::body_limit);
     }

@@ -102,8 +102,8 @@ private slots:
         QProcessEnvironment removed;
         const Plan stored = without_secrets(plan, &removed);
         QVERIFY(!plan_to_json(stored, {}).contains("hunter2"));
-        QCOMPARE(missing_secrets(stored, {}).size(), 2);
-        QCOMPARE(with_secrets(stored.requests[0].headers[0], removed).value(), plan.requests[0].headers[0]);
+        QCOMPARE(environment_names(stored).size(), 2);
+QCOMPARE(TextTemplate::compile(stored.requests[0].headers[0].value, TextTemplate::Syntax::Header, {&removed}).value().start(), plan.requests[0].headers[0].value);
         QCOMPARE(stored.requests[0].headers[2].value, "text/plain");
     }
 

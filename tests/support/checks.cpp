@@ -23,6 +23,8 @@ SharedReport run(const Plan& plan, const RunOptions& options) {
     return outcome->report;
 }
 
+Answer tried(const Plan& plan) { return try_once(plan, {0}, {}, StopFlag()).value().back(); }
+
 bool accounts_for_every_vu(const Run& run) {
     std::int64_t sent = 0;
     std::int64_t ended = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/try_once.h"
 #include "core/run/execute.h"
 
 #include <QTest>
@@ -25,6 +26,9 @@ Plan plan_for(const QString& url, const QString& points);
 
 /// Runs the plan to its end. A plan that cannot run ends the test program.
 SharedReport run(const Plan& plan, const RunOptions& options = {});
+
+/// The last answer of a trial of the first scenario.
+Answer tried(const Plan& plan);
 
 /// `planned = sent + dropped`, `sent = ok + failed`, and the seconds add up to the totals.
 bool accounts_for_every_vu(const Run& run);

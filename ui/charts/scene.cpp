@@ -7,6 +7,17 @@
 
 namespace kneepoint {
 
+namespace {
+
+/// The count, and the first that did not pass.
+QString thresholds_sentence(const Report& report) {
+const std::optional<bool> passed = all_passed(report.thresholds);
+if (report.thresholds.empty() || (report.run.info.state == RunState::Running && passed != false)) { return {}; }
+return summarise(report.thresholds) + (passed == true ? "." : ": " + describe(*std::ranges::find(report.thresholds, passed, &ThresholdResult::passed)));
+}
+
+} // namespace
+
 bool ModelChoice::shows(const Model* model, const Model* best) const {
     const auto switched = switched_.find(model);
     return switched != switched_.end()
@@ -35,14 +46,16 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
     if (const QString ending = describe_early_end(report->run.info); !ending.isEmpty()) {
         detail.prepend(ending + '.');
     }
-    for (const EventEffect& effect : report->events) {
+    detail << report->run.info.notes << thresholds_sentence(*report);
+for (const EventEffect& effect : report->events) {
         // While the run is going, "not back to normal by the end" would be premature.
         if (report->run.info.state != RunState::Running || (effect.disturbed && effect.recovery_s) ||
             !effect.fault.isEmpty()) {
             detail << describe(effect);
         }
     }
-    scene.wording.detail = detail.mid(0, 8).join(' ');
+    detail.removeAll(QString());
+scene.wording.detail = detail.mid(0, 8).join(' ');
     return scene;
 }
 
@@ -66,7 +79,11 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
                              .arg(filler_mark)};
         return scene;
     }
-    if (plan.closed) {
+    if (has_measured_load(plan) && !plan.closed) {
+scene.wording = {QObject::tr("The scenarios mix rates and concurrent users"), QObject::tr("What users send depends on the server, so nothing is predicted. Press Run to measure it.")};
+return scene;
+}
+if (plan.closed) {
         scene.wording = {QObject::tr("The curve sets the number of concurrent users"),
                          QObject::tr("Each starts a VU when its last has ended, after the think time on the "
                                      "Requests page. Press Run to find the peak throughput. A slow server "

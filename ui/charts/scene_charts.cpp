@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "ui/charts/detail_charts.h"
+#include "ui/charts/measured.h"
 #include "ui/theme.h"
 
 #include <QObject>
@@ -9,79 +10,14 @@
 namespace kneepoint {
 namespace {
 
-constexpr double gap = std::numeric_limits<double>::quiet_NaN();
 
-/// A count in each second as a rate, drawn at the second's middle. A last sliver of a second joins the one
-/// before it: alone, it would draw a cliff or a spike that never happened.
-template <typename CountIn>
-QList<QPointF> rates(double length_s, CountIn count_in) {
-    const auto seconds = static_cast<std::size_t>(length_s > 0 ? std::max(1.0, std::round(length_s)) : 0);
-    QList<QPointF> points;
-    points.reserve(static_cast<qsizetype>(seconds));
-    for (std::size_t i = 0; i < seconds; ++i) {
-        const auto from_s = static_cast<double>(i);
-        const double to_s = i + 1 == seconds ? length_s : from_s + 1;
-        const double count = count_in(i) + (to_s > from_s + 1 ? count_in(i + 1) : 0);
-        points.append({std::min(from_s + 0.5, (from_s + to_s) / 2), count / (to_s - from_s)});
-    }
-    return points;
-}
 
 QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
-    for (qsizetype i = 0; i < part.size(); ++i) {
-        part[i].setY(whole[i].y() > 0 ? part[i].y() / whole[i].y() : gap);
-    }
-    return part;
+for (qsizetype i = 0; i < part.size(); ++i) {
+part[i].setY(whole[i].y() > 0 ? part[i].y() / whole[i].y() : gap);
 }
-
-/// Where the charts of a run end. The few answers that trickle in just after the load would only draw a
-/// cliff.
-double end_of_answers_s(const RunInfo& info) {
-    if (info.state == RunState::Running) {
-        return std::floor(info.observed_s);
-    }
-    return info.observed_s > info.duration_s + 0.25 ? info.observed_s : info.duration_s;
+return part;
 }
-
-/// A run's series as curves. While it is going, only whole seconds are drawn.
-class Measured {
-public:
-    explicit Measured(const Run& run) : run_(run) {}
-
-    template <typename CountOf>
-    QList<QPointF> by_plan(CountOf count_of) const {
-        return rates_until(run_.info.duration_s, count_of);
-    }
-
-    template <typename CountOf>
-    QList<QPointF> by_completion(CountOf count_of) const {
-        return rates_until(end_of_answers_s(run_.info),
-                           [&](const Second& second) { return count_of(second.completed_here); });
-    }
-
-    QList<QPointF> latency(double LatencyFigures::*figure) const {
-        QList<QPointF> points;
-        const double end_s = end_of_answers_s(run_.info);
-        for (std::size_t i = 0; i < run_.series.size() && static_cast<double>(i) < end_s; ++i) {
-            const auto& figures = run_.series[i].completed_here.latency_ms;
-            const auto from_s = static_cast<double>(i);
-            points.append({std::min(from_s + 0.5, (from_s + end_s) / 2), figures ? (*figures).*figure : gap});
-        }
-        return points;
-    }
-
-private:
-    bool live() const { return run_.info.state == RunState::Running; }
-
-    template <typename CountOf>
-    QList<QPointF> rates_until(double end_s, CountOf count_of) const {
-        return rates(live() ? std::floor(end_s) : end_s, [&](std::size_t i) {
-            return i < run_.series.size() ? static_cast<double>(count_of(run_.series[i])) : 0;
-        });
-    }
-
-    const Run& run_;
-};
 
 double end_of_answers_s(const Simulation& simulation) {
     return simulation.last_answer_s > simulation.duration_s + 0.25 ? simulation.last_answer_s
@@ -300,6 +236,7 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
         charts[i].name = chart_names().at(static_cast<qsizetype>(i));
         charts[i].time = time_range_of(scene);
         charts[i].markers = markers_of(scene);
+if (scene.plan.warmup_s > 0) { charts[i].bands = {{{0, scene.plan.warmup_s}, QObject::tr("warm-up")}}; }
     }
     if (scene.plan.closed) {
         charts.push_back(scalability_chart(scene));

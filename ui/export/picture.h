@@ -20,6 +20,8 @@ enum class PictureFormat { Png, Svg, Pdf };
 std::optional<PictureFormat> picture_format(const QString& suffix);
 
 QImage render_image(const Sheet& sheet);
+/// One chart with its title and legend, and nothing around it.
+QImage render_image(const ChartSpec& chart, QSize size);
 QByteArray picture_file(const Sheet& sheet, PictureFormat format);
 
 } // namespace kneepoint

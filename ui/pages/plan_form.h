@@ -41,7 +41,13 @@ public:
     void add_choice(const Field& field, const QStringList& options, const Get<int>& get, const Set<int>& set);
     void add_flag(const Field& field, const Get<bool>& get, const Set<bool>& set);
 
-    /// False if the error's field is not here.
+    /// A line of help.
+void add_note(const QString& text);
+
+/// The fields that `add` adds are shown only while `wanted` holds.
+void only_while(const Get<bool>& wanted, const std::function<void()>& add);
+
+/// False if the error's field is not here.
     bool show_fault(const Error& error);
 
 private:

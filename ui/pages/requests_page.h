@@ -4,17 +4,17 @@
 
 #include <QWidget>
 
-class QComboBox;
+
 class QLabel;
 class QPlainTextEdit;
 
 namespace kneepoint {
 
-class Document;
+
 class PlanForm;
 class Workspace;
 
-/// A request's parts, beside the answer to "Try once".
+/// The plan's steps and the chosen one's parts, beside the answers to "Try once".
 class RequestsPage : public QWidget {
     Q_OBJECT
 
@@ -25,13 +25,10 @@ public:
     bool show_fault(const Error& error);
 
 private:
-    void add_fields();
-    void show_answer(const Result<Answer>& answer);
-    void refresh();
+    void show_answers(const Result<std::vector<Answer>>& answers);
 
-    Document& document_;
-    QComboBox* chooser_;
-    PlanForm* form_;
+PlanForm* request_form_;
+PlanForm* group_form_;
     QLabel* status_;
     QPlainTextEdit* answer_;
 };

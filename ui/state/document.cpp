@@ -32,6 +32,7 @@ private:
 void Document::edit(const QString& name, const std::function<void(Plan&)>& change, bool merge) {
     Plan after = plan_;
     change(after);
+total_up(after);
     if (after == plan_) {
         apply(std::move(after));
     } else {
@@ -40,7 +41,8 @@ void Document::edit(const QString& name, const std::function<void(Plan&)>& chang
 }
 
 void Document::preview(const std::optional<Profile>& profile) {
-    set_drawn_profile(shown_, profile.value_or(drawn_profile(plan_)), steady_rate(plan_));
+    shown_ = plan_;
+if (profile) { set_curve(shown_, scenario_index(), *profile); }
     emit changed();
 }
 
@@ -66,7 +68,7 @@ void Document::mark_saved(const Plan& plan, const QString& path) {
 }
 
 void Document::choose_request(std::size_t index) {
-    if (index < plan_.requests.size() && index != request_index_) {
+    if (index < request_count(plan_) && index != request_index_) {
         request_index_ = index;
         emit changed();
         emit turned();
@@ -79,7 +81,7 @@ Result<> Document::check_input() const {
 
 void Document::apply(Plan plan) {
     shown_ = plan_ = std::move(plan);
-    request_index_ = std::min(request_index_, plan_.requests.size() - 1);
+    request_index_ = std::min(request_index_, request_count(plan_) - 1);
     emit changed();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/plan/plan.h"
+#include "core/plan/scenarios.h"
 
 #include <QProcessEnvironment>
 #include <QUndoStack>
@@ -32,9 +32,10 @@ public:
     bool has_unkept_work() const { return is_modified() && (!path_.isEmpty() || plan_ != last_run_); }
     QUndoStack& undo_stack() { return undo_stack_; }
 
-    /// The request that the address bar and the Requests page show.
+    /// The request that the address bar and the Requests page show, counted as `request_at` does.
     std::size_t request_index() const { return request_index_; }
-    const Request& request() const { return shown_.requests.at(request_index_); }
+    const Request& request() const { return request_at(shown_, request_index_); }
+std::size_t scenario_index() const { return scenario_of(shown_, request_index_); }
     void choose_request(std::size_t index);
 
     /// Text on screen that the plan cannot hold, such as a header with no colon, by its field. It blocks

@@ -46,7 +46,7 @@ public:
     const Benchmark& benchmark() const { return benchmark_; }
     /// The executable that forks are started from.
     QString fork_program = QCoreApplication::applicationFilePath();
-    void start_search(const SearchOptions& options);
+    void start_search(SearchOptions options);
     void start_linearity(const LinearityOptions& options);
     void stop();
     /// Stops, and waits until the run is stored.
@@ -71,8 +71,9 @@ public:
 
     const QString& linearity_target() const { return linearity_target_; }
 
-    void try_request();
-    const Result<Answer>& answer() const { return answer_; }
+    /// Walks the set-up, and the scenario of the chosen request.
+void try_request();
+    const Result<std::vector<Answer>>& answers() const { return answers_; }
     bool is_trying() const { return trial_.is_busy(); }
 
 signals:
@@ -102,7 +103,7 @@ private:
     double assumed_capacity_ = 1;
     ModelChoice model_choice_;
     Scene scene_;
-    Result<Answer> answer_;
+    Result<std::vector<Answer>> answers_;
     std::shared_ptr<HandLevel> hand_level_;
     std::optional<Experiment> experiment_;
     /// Where the stored probes are, by name.

@@ -2,6 +2,8 @@
 
 #include "core/base/files.h"
 #include "core/formats/csv_report.h"
+#include "core/formats/junit.h"
+#include "ui/export/report_document.h"
 #include "ui/state/workspace.h"
 #include "ui/window/file_dialogs.h"
 
@@ -19,7 +21,11 @@ ExportMenu::ExportMenu(Workspace& workspace, std::function<Sheet()> shown, QWidg
 void ExportMenu::rebuild() {
     clear();
     qDeleteAll(findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-    if (!shown_().charts.empty()) {
+    const SharedReport report = workspace_.scene().report;
+addAction(tr("&Report as HTML…"), this, [=, this] { save({}, "html", [&] { return report_html(report); }); })->setEnabled(report != nullptr);
+addAction(tr("Report as &PDF…"), this, [=, this] { save({}, "pdf", [&] { return report_pdf(report); }); })->setEnabled(report != nullptr);
+addSeparator();
+if (!shown_().charts.empty()) {
         add_picture_actions(*this, {});
     }
     addSeparator();
@@ -35,6 +41,8 @@ void ExportMenu::rebuild() {
                        : prediction_csv(shown.plan.profile, {shown.simulations, shown.unknown_from_s});
         });
     })->setEnabled(scene.report || !scene.simulations.empty());
+addAction(tr("S&teps as CSV…"), this, [=, this] { save("steps", "csv", [&] { return steps_csv(report->run); }); })->setEnabled(report != nullptr);
+addAction(tr("Thresholds as &JUnit XML…"), this, [=, this] { save({}, "xml", [&] { return junit_xml(*report); }); })->setEnabled(report != nullptr);
 }
 
 void ExportMenu::pop_up_for(const QString& chart_name, QPoint screen_position) {

@@ -9,6 +9,7 @@
 #include "ui/pages/models_page.h"
 #include "ui/pages/requests_page.h"
 #include "ui/pages/settings_page.h"
+#include "ui/pages/steps_page.h"
 #include "ui/pages/test_page.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
@@ -25,7 +26,7 @@
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QRegularExpression>
+
 #include <QScreen>
 #include <QTabWidget>
 
@@ -84,7 +85,8 @@ void MainWindow::lay_out() {
     tabs_->addTab(test_page_, tr("Test"));
     tabs_->addTab(requests_page_, tr("Requests"));
     tabs_->addTab(settings_page_, tr("Settings"));
-    tabs_->addTab(new DetailsPage(*workspace_), tr("Details"));
+    tabs_->addTab(new StepsPage(*workspace_), tr("Steps"));
+tabs_->addTab(new DetailsPage(*workspace_), tr("Details"));
     tabs_->addTab(new ModelsPage(*workspace_), tr("Models"));
     tabs_->addTab(linearity_page, tr("Linearity"));
     auto* compare_page = new ComparePage(*workspace_);
@@ -121,7 +123,7 @@ void MainWindow::lay_out() {
     connect(demo_, &DemoCard::use_asked, this, [this] {
         Document& document = workspace_->document();
         document.edit(tr("Use the demo server"),
-                      [&](Plan& plan) { plan.requests.at(document.request_index()).url = demo_->url(); });
+                      [&](Plan& plan) { request_at(plan, document.request_index()).url = demo_->url(); });
     });
 }
 
@@ -223,6 +225,11 @@ bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
     return gather_secrets(this, document.plan(), document.environment);
 }
 
+bool MainWindow::may_send(const QString& load) {
+const Document& document = workspace_->document();
+return may_load_hosts(this, document.plan(), document.environment, load);
+}
+
 void MainWindow::benchmark(const std::vector<Variant>& variants, const BenchOptions& options) {
     const QString load = tr("%1 concurrent users, as fast as the server answers").arg(options.users);
     for (const Variant& variant : variants) {
@@ -232,7 +239,7 @@ void MainWindow::benchmark(const std::vector<Variant>& variants, const BenchOpti
         }
         if (workspace_->is_busy() ||
             !gather_secrets(this, variant.plan, workspace_->document().environment) ||
-            !may_load_hosts(this, variant.plan, load)) {
+            !may_load_hosts(this, variant.plan, workspace_->document().environment, load)) {
             return;
         }
     }
@@ -241,7 +248,7 @@ void MainWindow::benchmark(const std::vector<Variant>& variants, const BenchOpti
 
 void MainWindow::run_times(int times) {
     const Plan& plan = workspace_->document().plan();
-    if (!workspace_->is_busy() && is_ready(check_plan) && may_load_hosts(this, plan, describe_load(plan)) &&
+    if (!workspace_->is_busy() && is_ready(check_plan) && may_send(describe_load(plan)) &&
         may_run_commands(this, plan)) {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
@@ -253,8 +260,7 @@ void MainWindow::search() {
     const auto options =
         !workspace_->is_busy() && is_ready(check_settings) ? ask_search_options(this) : std::nullopt;
     if (options &&
-        may_load_hosts(this, workspace_->document().plan(),
-                       load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
+        may_send(load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
         workspace_->start_search(*options);
@@ -263,8 +269,7 @@ void MainWindow::search() {
 
 void MainWindow::test_linearity(const LinearityOptions& options) {
     if (!workspace_->is_busy() && is_ready(check_settings) &&
-        may_load_hosts(this, workspace_->document().plan(),
-                       load_of_up_to(options.rate, options.most_vus()))) {
+        may_send(load_of_up_to(options.rate, options.most_vus()))) {
         workspace_->start_linearity(options);
     }
 }
@@ -282,10 +287,10 @@ void MainWindow::try_once() {
 }
 
 void MainWindow::show_error(const Error& error) {
-    if (const auto request = QRegularExpression(R"(^requests\[(\d+)\])").match(error.field);
-        request.hasMatch()) {
-        workspace_->document().choose_request(request.captured(1).toUInt());
-    }
+    Document& document = workspace_->document();
+for (std::size_t i = 0; i < request_count(document.plan()); ++i) {
+if (error.field.startsWith(request_field(document.plan(), i, ""))) { document.choose_request(i); }
+}
     if (requests_page_->show_fault(error)) {
         tabs_->setCurrentWidget(requests_page_);
     } else if (settings_page_->show_fault(error)) {

@@ -50,7 +50,8 @@ private:
     Sheet shown_sheet() const;
     /// Whether the plan passes `check` and has its secrets. Otherwise the fault is shown.
     bool is_ready(Result<> (*check)(const Plan&));
-    void show_error(const Error& error);
+    bool may_send(const QString& load);
+void show_error(const Error& error);
     void closeEvent(QCloseEvent* event) override;
 
     std::unique_ptr<Workspace> workspace_;

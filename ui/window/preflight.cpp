@@ -22,10 +22,10 @@ QString load_of_up_to(double peak_rate, double most_vus) {
         .arg(format_number(peak_rate), format_count(std::llround(most_vus)));
 }
 
-bool may_load_hosts(QWidget* parent, const Plan& plan, const QString& load) {
+bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment& environment, const QString& load) {
     QSettings settings;
     const QStringList allowed = settings.value("safety/allowed_hosts").toStringList();
-    QStringList hosts = remote_hosts(plan);
+    QStringList hosts = remote_hosts(plan, environment);
     hosts.removeIf([&](const QString& host) { return allowed.contains(host); });
     if (hosts.isEmpty()) {
         return true;
@@ -42,17 +42,17 @@ bool may_load_hosts(QWidget* parent, const Plan& plan, const QString& load) {
 }
 
 bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment) {
-    for (const MissingSecret& secret : missing_secrets(plan, environment)) {
+    for (const QString& name : environment_names(plan)) {
+if (environment.contains(name)) { continue; }
         bool given = false;
         const QString question =
-            QObject::tr("The header %1 needs a value for %2.\nIt is kept in memory, and never stored.")
-                .arg(secret.header, secret.variable);
+            QObject::tr("The plan needs a value for %1.\nIt is kept in memory, and never stored.").arg(name);
         const QString value =
             QInputDialog::getText(parent, "Kneepoint", as_html(question), QLineEdit::Password, {}, &given);
         if (!given) {
             return false;
         }
-        environment.insert(secret.variable, value);
+        environment.insert(name, value);
     }
     return true;
 }

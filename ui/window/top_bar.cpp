@@ -12,7 +12,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     : workspace_(workspace), method_(named(new QComboBox, "method", tr("Method"))),
       url_(named(new QLineEdit, "url", tr("URL"))),
       try_(make_button("try_once", tr("Try once"),
-                       tr("Send the request one time, and show its answer (Ctrl+T)"))),
+                       tr("Send the scenario's steps one time, and show their answers (Ctrl+T)"))),
       run_(make_button("run", {})),
       search_(make_button("search", tr("Find breaking point"),
                           tr("Let Kneepoint choose the load, under a ceiling that you set (Ctrl+F)"))),
@@ -35,12 +35,12 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     connect(method_, &QComboBox::currentTextChanged, this, [&document](const QString& text) {
         document.edit(
             tr("Edit method"),
-            [&](Plan& plan) { plan.requests.at(document.request_index()).method = text.trimmed().toUpper(); },
+            [&](Plan& plan) { request_at(plan, document.request_index()).method = text.trimmed().toUpper(); },
             true);
     });
     connect(url_, &QLineEdit::textEdited, this, [&document](const QString& text) {
         document.edit(
-            tr("Edit URL"), [&](Plan& plan) { plan.requests.at(document.request_index()).url = text; }, true);
+            tr("Edit URL"), [&](Plan& plan) { request_at(plan, document.request_index()).url = text; }, true);
     });
     connect(url_, &QLineEdit::returnPressed, try_, &QPushButton::click);
     connect(try_, &QPushButton::clicked, this, &TopBar::try_asked);

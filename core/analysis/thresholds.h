@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/analysis/verdict.h"
+
+namespace kneepoint {
+
+struct ThresholdResult {
+    Threshold threshold;
+    std::optional<double> value;
+    /// Nothing where it cannot be judged.
+    std::optional<bool> passed;
+    /// Why it cannot be judged.
+    QString doubt;
+    /// It fails by more than chance allows, so more of the same load will not mend it.
+    bool fails_clearly = false;
+};
+
+std::vector<ThresholdResult> judge_thresholds(const Run& run, const Evidence& evidence, const Verdict& verdict);
+ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdict);
+
+/// False if any failed; otherwise nothing if any cannot be judged.
+std::optional<bool> all_passed(const std::vector<ThresholdResult>& results);
+
+/// "p99 of Log in, from 10 s"
+QString label_of(const Threshold& threshold);
+/// In the threshold's own unit.
+QString format_figure(const Threshold& threshold, double value);
+/// "passed", "failed" or "not judged".
+QString outcome_of(const ThresholdResult& result);
+/// "p99 is 312 ms, over its limit of 200 ms."
+QString describe(const ThresholdResult& result);
+/// "1 of 3 thresholds failed". Empty where there are none.
+QString summarise(const std::vector<ThresholdResult>& results);
+
+} // namespace kneepoint

@@ -1,0 +1,122 @@
+#include "core/engine/answer_judge.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+namespace kneepoint {
+
+/// The body as text and as JSON, each worked out once, if at all.
+class AnswerJudge::Content {
+public:
+    explicit Content(QByteArray bytes) : bytes_(std::move(bytes)) {}
+
+    const QByteArray& bytes() const { return bytes_; }
+    const QString& text() { return text_ ? *text_ : text_.emplace(QString::fromUtf8(bytes_)); }
+
+    const QJsonValue& json() {
+        if (!json_) {
+            const QJsonDocument document = QJsonDocument::fromJson(bytes_);
+            json_ = document.isObject() ? QJsonValue(document.object()) : document.isArray() ? QJsonValue(document.array()) : QJsonValue::Undefined;
+        }
+        return *json_;
+    }
+
+private:
+    QByteArray bytes_;
+    std::optional<QString> text_;
+    std::optional<QJsonValue> json_;
+};
+
+Result<AnswerJudge> AnswerJudge::compile(const Request& request, Scope& scope, std::size_t& value_count) {
+    using Keep = AnswerCopy::Keep;
+    const Expect& expect = request.expect;
+    AnswerJudge judge;
+    judge.statuses_ = expect.status;
+    judge.needs_ = expect.reads_body() ? Keep::All : expect.status.empty() ? Keep::Nothing : Keep::Headers;
+    for (const Extractor& extractor : request.extract) {
+        const auto [entry, is_new] = scope.varying.emplace(extractor.name, value_count);
+        value_count += is_new ? 1 : 0;
+        judge.takings_.push_back({extractor, entry->second, JsonPath::parse(extractor.expression).value_or(JsonPath()), QRegularExpression(extractor.expression)});
+        judge.needs_ = std::max(judge.needs_, extractor.kind == Extractor::Kind::Header ? Keep::Headers : Keep::All);
+    }
+    Result<> compiled;
+    const auto add = [&](Check::Kind kind, const QString& text, const QString& path = {}) {
+        compiled = compiled.and_then([&] { return TextTemplate::compile(text, TextTemplate::Syntax::Plain, scope); }).map([&](const TextTemplate& wanted) {
+            judge.checks_.push_back({kind, path.isEmpty() ? text : path + " = " + text, wanted, JsonPath::parse(path).value_or(JsonPath())});
+        });
+    };
+    for (const QString& text : expect.contains) {
+        add(Check::Kind::Contains, text);
+    }
+    for (const QString& text : expect.lacks) {
+        add(Check::Kind::Lacks, text);
+    }
+    for (const auto& [path, text] : expect.json) {
+        add(Check::Kind::Json, text, path);
+    }
+    for (const QString& pattern : expect.matches) {
+        judge.checks_.push_back({.kind = Check::Kind::Matches, .label = pattern, .pattern = QRegularExpression(pattern)});
+    }
+    if (!compiled) {
+        return bad_input(compiled.error().message, "expect");
+    }
+    return judge;
+}
+
+QString AnswerJudge::fault_in(Content& content, const Filling& filling) const {
+    for (const Check& check : checks_) {
+        const QString wanted = *check.text.fill(filling);
+        if (check.kind == Check::Kind::Json && check.path.text_in(content.json()) != wanted) {
+            return QObject::tr("The answer does not have %1.").arg(check.label);
+        }
+        if (check.kind == Check::Kind::Matches && !check.pattern.match(content.text()).hasMatch()) {
+            return QObject::tr("The answer does not match %1.").arg(check.label);
+        }
+        if (check.kind <= Check::Kind::Lacks && content.bytes().contains(wanted.toUtf8()) == (check.kind == Check::Kind::Lacks)) {
+            return (check.kind == Check::Kind::Lacks ? QObject::tr("The answer holds \"%1\".") : QObject::tr("The answer does not hold \"%1\".")).arg(check.label);
+        }
+    }
+    return {};
+}
+
+Judgement AnswerJudge::judge(int status, const AnswerCopy& answer, Session& session, const Filling& filling) const {
+    const bool as_expected = statuses_.empty() ? status < 400 : std::ranges::count(statuses_, status) > 0;
+    if (!as_expected && status >= 400) {
+        return {http_cause(status)};
+    }
+    if (needs_ == AnswerCopy::Keep::Nothing) {
+        return {};
+    }
+    const auto body = needs_ == AnswerCopy::Keep::All ? answer.decoded_body() : QByteArray();
+    if (!body) {
+        return {Cause::Check, QObject::tr("The body cannot be checked: it is over %1 MB, damaged, or packed with something other than gzip.").arg(AnswerCopy::body_limit >> 20)};
+    }
+    Content content(*body);
+    QString missing;
+    for (const auto& [extractor, index, path, pattern] : takings_) {
+        std::optional<QString> value;
+        if (extractor.kind == Extractor::Kind::Json) {
+            value = path.text_in(content.json());
+        } else if (extractor.kind == Extractor::Kind::Header) {
+            value = answer.header(extractor.expression.toLatin1());
+        } else if (const auto match = pattern.match(content.text()); match.hasMatch()) {
+            value = match.captured(std::min(1, pattern.captureCount()));
+        }
+        if (!value && !extractor.fallback && missing.isEmpty()) {
+            missing = QObject::tr("The answer has nothing for %1 at %2.").arg(extractor.name, extractor.expression);
+        }
+        session.values[index] = value.value_or(extractor.fallback.value_or(QString()));
+    }
+    QString reason = as_expected ? fault_in(content, filling) : QObject::tr("The status %1 is not one that was expected.").arg(status);
+    reason = reason.isEmpty() ? missing : reason;
+    return {reason.isEmpty() ? std::nullopt : std::optional(Cause::Check), reason};
+}
+
+NamedTexts AnswerJudge::extracted(const Session& session) const {
+    NamedTexts all;
+    std::ranges::transform(takings_, std::back_inserter(all), [&](const Taking& each) { return std::pair(each.extractor.name, session.values[each.index]); });
+    return all;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,57 @@
+#include "core/engine/session.h"
+
+#include <QNetworkCookieJar>
+
+namespace kneepoint {
+namespace {
+
+/// A QObject is too heavy for each VU to own, so one on each thread applies the rules to any VU's cookies.
+class Jar final : public QNetworkCookieJar {
+public:
+    using QNetworkCookieJar::allCookies;
+
+    static Jar& holding(const QList<QNetworkCookie>& cookies) {
+        static thread_local Jar jar;
+        jar.setAllCookies(cookies);
+        return jar;
+    }
+};
+
+} // namespace
+
+QString Session::cookies_for(const QUrl& url) const {
+    QByteArrayList pairs;
+    for (const QNetworkCookie& cookie : cookies.isEmpty() ? cookies : Jar::holding(cookies).cookiesForUrl(url)) {
+        pairs << cookie.toRawForm(QNetworkCookie::NameAndValueOnly);
+    }
+    return QString::fromUtf8(pairs.join("; "));
+}
+
+void Session::take_cookies(const AnswerCopy& answer, const QUrl& url) {
+    // RFC 6265, 6.1 asks for 50 a host. A server that invents new ones must not fill the memory.
+    constexpr qsizetype most_cookies = 300;
+    for (const auto& [name, value] : answer.headers) {
+        if (name.compare("Set-Cookie", Qt::CaseInsensitive) == 0) {
+            Jar& jar = Jar::holding(cookies);
+            jar.setCookiesFromUrl(QNetworkCookie::parseCookies(value), url);
+            cookies = jar.allCookies();
+            cookies.remove(0, std::max<qsizetype>(0, cookies.size() - most_cookies));
+        }
+    }
+}
+
+void Logins::publish(std::vector<Session> sessions) {
+    const std::scoped_lock lock(mutex_);
+    sessions_ = std::make_shared<const std::vector<Session>>(std::move(sessions));
+    ++version_;
+}
+
+void Logins::update(Sessions& sessions, int& version) const {
+    if (version != version_) {
+        const std::scoped_lock lock(mutex_);
+        sessions = sessions_;
+        version = version_;
+    }
+}
+
+} // namespace kneepoint

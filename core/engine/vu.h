@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/engine/connection.h"
+#include "core/engine/session.h"
+#include "core/http/message.h"
+#include "core/metrics/ledger.h"
+
+#include <list>
+
+namespace kneepoint {
+
+struct VuStart {
+    /// Whatever tells its owner who it is.
+    std::int64_t user = 0;
+    Nanos planned{};
+    /// From 0, and unique in the run. It chooses the data row.
+    std::int64_t number = 0;
+    /// An index into `Script::flows`.
+    std::size_t flow = 0;
+    /// The user may come back, and then keeps what its `once` steps gave.
+    bool may_return = false;
+};
+
+/// One pass through a flow's steps.
+struct Vu : Exchange, VuStart {
+    std::size_t step = 0;
+    int loops_left = 1;
+    /// Its `once` steps are behind it.
+    bool is_returning = false;
+    /// The planned time for the first step, so that our own delay counts; then the end of the think time before.
+    Nanos step_began{};
+    std::size_t endpoint = 0;
+    int retries = 0;
+    int redirects = 0;
+    VuTimes times;
+    Session session;
+    AnswerCopy answer;
+    /// Only where the request is its own, and not the step's.
+    struct OwnRequest {
+        MessageParts parts;
+        Message message;
+    };
+    std::unique_ptr<OwnRequest> own;
+    Connection::Shelf own_connections;
+    std::list<Vu>::iterator place;
+};
+
+struct VuEnd {
+    std::int64_t user = 0;
+    Nanos time{};
+    bool ok = false;
+    /// The pause before this user's next VU.
+    Nanos think{};
+};
+
+} // namespace kneepoint

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/analysis/report.h"
+
+namespace kneepoint {
+
+/// One test case for the run, and one for each threshold. One that cannot be judged is an error.
+QByteArray junit_xml(const Report& report);
+
+} // namespace kneepoint

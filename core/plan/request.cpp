@@ -1,0 +1,221 @@
+#include "core/plan/request.h"
+
+#include "core/base/format.h"
+#include "core/base/json_path.h"
+#include "core/plan/limits.h"
+
+#include <QObject>
+#include <QRegularExpression>
+#include <QSet>
+
+namespace kneepoint {
+namespace {
+
+/// RFC 9110, 5.6.2: what methods and header names are made of.
+bool is_token(const QString& text) {
+    static const QRegularExpression token(QRegularExpression::anchoredPattern("[-!#$%&'*+.^_`|~0-9A-Za-z]+"));
+    return token.match(text).hasMatch();
+}
+
+bool has_control_character(const QString& text) {
+    return std::ranges::any_of(
+        text, [](QChar c) { return (c.unicode() < 0x20 && c != '\t') || c.unicode() == 0x7f; });
+}
+
+Result<> check_headers(const std::vector<Header>& headers) {
+    QSet<QString> names;
+    qsizetype size = 0;
+    for (const Header& header : headers) {
+        if (auto checked = check_header(header); !checked) {
+            return checked;
+        }
+        if (names.contains(header.name.toLower())) {
+            return bad_input(
+                QObject::tr("The header %1 is given twice. Join its values in one.").arg(header.name));
+        }
+        names.insert(header.name.toLower());
+        size += header.name.size() + header.value.size();
+    }
+    if (size > limits::header_bytes) {
+        return bad_input(
+            QObject::tr("The headers are larger than %1 KB. Shorten them.").arg(limits::header_bytes >> 10));
+    }
+    return {};
+}
+
+Result<> check_pattern(const QString& pattern) {
+    if (const QRegularExpression compiled(pattern); !compiled.isValid()) {
+        return bad_input(QObject::tr("\"%1\" is not a regular expression: %2.").arg(pattern.left(60), compiled.errorString()));
+    }
+    return {};
+}
+
+Result<> check_expect(const Expect& expect) {
+    if (std::ranges::any_of(expect.status, [](int status) { return status < 100 || status > 999; })) {
+        return bad_input(QObject::tr("A status is a number from 100 to 999."));
+    }
+    Result<> checked;
+    for (const QString& pattern : expect.matches) {
+        checked = checked ? check_pattern(pattern) : checked;
+    }
+    for (const auto& [path, value] : expect.json) {
+        checked = checked ? JsonPath::parse(path).map([](const JsonPath&) {}) : checked;
+    }
+    return checked;
+}
+
+} // namespace
+
+bool takes_body(const Request& request) {
+    return request.method != "GET" && request.method != "HEAD";
+}
+
+Result<Think> parse_think(const QString& text) {
+    const QStringList ends = text.trimmed().split(QRegularExpression(R"(\s*(-|–|\.\.|to)\s*)"));
+    const auto least = ends.size() == 1 && ends.first().isEmpty() ? 0 : parse_duration(ends.first());
+    const auto most = ends.size() == 1 ? least : parse_duration(ends.last());
+    if (!least || !most || ends.size() > 2) {
+        return bad_input(
+            QObject::tr("\"%1\" is not a think time. Write seconds, as in 0.5, or a range, as in 1-3.")
+                .arg(text.left(40)));
+    }
+    return Think{*least, *most};
+}
+
+QString text_of(const Think& think) {
+    return think.least_s == think.most_s ? plain_number(think.most_s)
+                                         : plain_number(think.least_s) + '-' + plain_number(think.most_s);
+}
+
+Result<QUrl> parse_url(const QString& text) {
+    constexpr auto any_case = QRegularExpression::CaseInsensitiveOption;
+    static const QRegularExpression scheme("^[a-z][a-z0-9+.-]*://", any_case);
+    static const QRegularExpression mistyped_scheme("^https?(:(?![0-9])|;?/)", any_case);
+    static const QRegularExpression port_alone("^(https?://)?:?[0-9]+(/|$)", any_case);
+    const QString typed = text.trimmed();
+    const auto refuse = [&](const QString& reason) {
+        return bad_input(QObject::tr("\"%1\" %2").arg(typed.simplified().left(100), reason));
+    };
+    if (typed.isEmpty()) {
+        return bad_input(QObject::tr("The URL is empty. Give one, such as http://localhost:8080/."));
+    }
+    if (has_control_character(typed)) {
+        return refuse(QObject::tr("holds a line break or a control character. Remove it."));
+    }
+    
+    const bool has_scheme = scheme.match(typed).hasMatch();
+    if (!has_scheme && mistyped_scheme.match(typed).hasMatch()) {
+        return refuse(QObject::tr("has a mistyped scheme. Start it with http:// or https://."));
+    }
+    const QUrl url(has_scheme ? typed : "http://" + typed);
+    if (url.isValid() && url.scheme() != "http" && url.scheme() != "https") {
+        return refuse(QObject::tr("is not an HTTP URL. Start it with http:// or https://."));
+    }
+    // QUrl would read a bare 8080 as the address 0.0.31.144.
+    if (!url.isValid() || url.host().isEmpty() || url.port() == 0 || port_alone.match(typed).hasMatch()) {
+        return refuse(
+            QObject::tr("has no valid host and port. Write it as in http://localhost:8080/path, with a "
+                        "port from 1 to 65535."));
+    }
+    if (!url.userInfo().isEmpty()) {
+        return bad_input(
+            QObject::tr("The URL holds a user name or password, which would be stored with every run. "
+                        "Give them as the request's Basic login."));
+    }
+    return url.adjusted(QUrl::RemoveFragment);
+}
+
+Result<Header> parse_header(const QString& line) {
+    const qsizetype colon = line.indexOf(':');
+    if (colon < 0) {
+        return bad_input(QObject::tr("The header that starts \"%1\" has no colon. Write it as Name: value.")
+                             .arg(line.simplified().section(' ', 0, 0).left(40)));
+    }
+    const Header header{line.left(colon).trimmed(), line.mid(colon + 1).trimmed()};
+    return check_header(header).map([&] { return header; });
+}
+
+Result<std::vector<Header>> parse_headers(const QString& text) {
+    std::vector<Header> headers;
+    int number = 0;
+    for (const QString& line : text.split('\n')) {
+        ++number;
+        if (line.trimmed().isEmpty()) {
+            continue;
+        }
+        const auto header = parse_header(line);
+        if (!header) {
+            return bad_input(QObject::tr("Line %1: %2").arg(QString::number(number), header.error().message));
+        }
+        headers.push_back(*header);
+    }
+    return check_headers(headers).map([&] { return headers; });
+}
+
+Result<> check_header(const Header& header) {
+    if (!is_token(header.name)) {
+        return bad_input(
+            QObject::tr("\"%1\" is not a header name. Write headers as Name: value, with only letters, "
+                        "digits and hyphens in the name.")
+                .arg(header.name.simplified().left(40)));
+    }
+    if (has_control_character(header.value)) {
+        return bad_input(
+            QObject::tr("The header %1 holds a line break or a control character. Remove it, and give "
+                        "each header on its own.")
+                .arg(header.name));
+    }
+    if (header.is("Transfer-Encoding")) {
+        return bad_input(
+            QObject::tr("Remove the header Transfer-Encoding: a body is sent whole, with its length."));
+    }
+    return {};
+}
+
+QString label_of(const Request& request) {
+    return request.name.isEmpty() ? request.method + ' ' + request.url.trimmed() : request.name;
+}
+
+QString origin_of(const Request& request) {
+static const QRegularExpression origin(R"(^\s*(?:[^/?#]*://)?(?:\$\{[^}]*\}|[^/?#])*)");
+return origin.match(request.url).captured();
+}
+
+Result<> check_variable_name(const QString& name) {
+    static const QRegularExpression form(QRegularExpression::anchoredPattern(R"([\w.-]([\w .-]*[\w.-])?)"), QRegularExpression::UseUnicodePropertiesOption);
+    if (!form.match(name).hasMatch() || QStringList{"uuid", "random", "vu", "filler"}.contains(name)) {
+        return bad_input(QObject::tr("\"%1\" cannot name a variable. Use letters, digits and _, and none of uuid, random, vu and filler.").arg(name.left(40)));
+    }
+    return {};
+}
+
+Result<> check_extractor(const Extractor& extractor) {
+    return check_variable_name(extractor.name).and_then([&] {
+        return extractor.kind == Extractor::Kind::Json    ? JsonPath::parse(extractor.expression).map([](const JsonPath&) {})
+               : extractor.kind == Extractor::Kind::Regex ? check_pattern(extractor.expression)
+                                                          : check_header({extractor.expression});
+    });
+}
+
+Result<> check_request(const Request& request) {
+    if (!is_token(request.method)) {
+        return bad_input(QObject::tr("\"%1\" is not an HTTP method. Use one word, such as GET or POST.").arg(request.method.simplified()), "method");
+    }
+    if (const Think& think = request.think; !(think.least_s >= 0 && think.least_s <= think.most_s && think.most_s <= limits::think_s)) {
+        return bad_input(QObject::tr("Think time goes from 0 to %1 s, with the lower end of a range first.").arg(limits::think_s), "think_s");
+    }
+    // A URL with variables is checked once their values are known.
+    std::vector<std::pair<const char*, Result<>>> checks{{"url", request.url.contains("${") ? Result<>() : parse_url(request.url).map([](const QUrl&) {})},
+                                                         {"headers", check_headers(request.headers)}, {"expect", check_expect(request.expect)}};
+    for (const Extractor& extractor : request.extract) {
+        checks.emplace_back("extract", check_extractor(extractor));
+    }
+    for (const auto& [field, checked] : checks) {
+        if (!checked) {
+            return bad_input(checked.error().message, field);
+        }
+    }
+    return {};
+}
+
+} // namespace kneepoint

@@ -1,0 +1,136 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QStringList>
+#include <QUrl>
+
+#include <optional>
+#include <vector>
+
+namespace kneepoint {
+
+struct Header {
+    QString name;
+    QString value;
+
+    bool is(const char* wanted) const { return name.compare(QLatin1String(wanted), Qt::CaseInsensitive) == 0; }
+    bool operator==(const Header&) const = default;
+};
+
+/// A pause, drawn evenly from this range.
+struct Think {
+    double least_s = 0;
+    double most_s = 0;
+
+    bool operator==(const Think&) const = default;
+};
+
+/// Takes a value from an answer, for later steps.
+struct Extractor {
+    enum class Kind { Json, Regex, Header };
+
+    QString name;
+    Kind kind = Kind::Json;
+    /// Of a regular expression, the first group is taken, or the whole match where it has none.
+    QString expression;
+    /// Without it, an answer that lacks the value fails the step.
+    std::optional<QString> fallback;
+
+    bool operator==(const Extractor&) const = default;
+};
+
+inline const QStringList extractor_keys{"json", "regex", "header"};
+
+using NamedTexts = std::vector<std::pair<QString, QString>>;
+
+/// What an answer must be like. All of it must hold.
+struct Expect {
+    /// By default, any below 400.
+    std::vector<int> status;
+    QStringList contains;
+    QStringList lacks;
+    QStringList matches;
+    /// Paths, and the text that each must give.
+    NamedTexts json;
+
+    bool reads_body() const { return !contains.isEmpty() || !lacks.isEmpty() || !matches.isEmpty() || !json.empty(); }
+    bool operator==(const Expect&) const = default;
+};
+
+struct Auth {
+    enum class Kind { None, Basic, Bearer };
+
+    Kind kind = Kind::None;
+    QString user;
+    /// The password, or the token.
+    QString secret;
+
+    bool operator==(const Auth&) const = default;
+};
+
+/// One field of a form.
+struct FormField {
+    QString name;
+    QString value;
+    /// Only in a multipart form, and in place of the value.
+    QString file;
+    QString content_type;
+
+    bool operator==(const FormField&) const = default;
+};
+
+enum class BodyKind { Text, Form, Multipart, File };
+
+/// As the user typed it, with its `${variables}`. Paths are absolute.
+struct Request {
+    QString name;
+    QString method = "GET";
+    QString url;
+    std::vector<Header> headers;
+    QString body;
+    /// After the answer. The last request's parts one VU of a concurrent user from the next.
+    Think think;
+    /// Which of `body`, `form` and `body_file` is sent.
+    BodyKind body_kind = BodyKind::Text;
+    std::vector<FormField> form;
+    QString body_file;
+    Auth auth;
+    std::vector<Extractor> extract;
+    Expect expect;
+    /// By default, the plan's.
+    std::optional<bool> follow_redirects;
+    /// A user sends it only in its first pass, and keeps its values and cookies.
+    bool once = false;
+
+    bool operator==(const Request&) const = default;
+};
+
+/// Where in a body the filler goes. Without it, the body is padded at its end.
+constexpr QLatin1String filler_mark("${filler}");
+
+/// GET and HEAD have no body to grow.
+bool takes_body(const Request& request);
+/// The request's name, or else its method and URL.
+QString label_of(const Request& request);
+
+/// The URL up to its path, as it was typed.
+QString origin_of(const Request& request);
+
+/// Reads a URL as a browser's address bar would, with `http://` where there is no scheme.
+Result<QUrl> parse_url(const QString& text);
+/// Reads `Name: value`.
+Result<Header> parse_header(const QString& line);
+/// One header a line. Empty lines are passed over.
+Result<std::vector<Header>> parse_headers(const QString& text);
+/// Reads "2" or "1-3", in seconds or with units. Empty text is no pause.
+Result<Think> parse_think(const QString& text);
+QString text_of(const Think& think);
+
+Result<> check_header(const Header& header);
+Result<> check_variable_name(const QString& name);
+Result<> check_extractor(const Extractor& extractor);
+/// The error's field is the request's own key, such as `url`.
+Result<> check_request(const Request& request);
+
+} // namespace kneepoint

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QStringList>
+
+#include <optional>
+
+namespace kneepoint {
+
+struct Threshold {
+    /// One of `threshold_names`.
+    QString name;
+    double limit = 0;
+    /// A step's or a scenario's name. Empty for all VUs.
+    QString step;
+    std::optional<double> from_s;
+    std::optional<double> to_s;
+    /// Ends the run as soon as it fails.
+    bool abort = false;
+
+    /// The others are upper limits.
+    bool is_on_capacity() const { return name == "min_capacity"; }
+    bool operator==(const Threshold&) const = default;
+};
+
+const QStringList& threshold_names();
+Result<> check_threshold(const Threshold& threshold);
+
+/// Reads `p99_ms 200 from 10 to 60 abort step Log in`. All but the first two words may be left out.
+Result<Threshold> parse_threshold(const QString& line);
+QString text_of(const Threshold& threshold);
+
+} // namespace kneepoint
