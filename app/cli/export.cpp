@@ -21,9 +21,9 @@ public:
 
     void declare(Arguments& arguments) override {
         arguments.describe("Write a run's report, charts or CSV; needs no display",
-"  kneepoint export today.kneepoint --to report.html\n"
-"  kneepoint export today.kneepoint --to report.pdf\n"
-"  kneepoint export today.kneepoint --to charts.pdf --chart all\n"
+                           "  kneepoint export today.kneepoint --to report.html\n"
+                           "  kneepoint export today.kneepoint --to report.pdf\n"
+                           "  kneepoint export today.kneepoint --to charts.pdf --chart all\n"
                            "  kneepoint export today.kneepoint --to latency.svg --chart latency\n"
                            "  kneepoint export today.kneepoint --to today.csv");
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`");
@@ -31,7 +31,8 @@ public:
         arguments.word("--chart",
                        chart_names() << "scalability"
                                      << "residuals"
-                                     << "steps" << "details"
+                                     << "steps"
+                                     << "details"
                                      << "phases"
                                      << "lateness"
                                      << "cpu"
@@ -49,7 +50,8 @@ public:
         const auto format = picture_format(suffix);
         if (!format && suffix != "csv" && suffix != "html") {
             return bad_input(
-                QObject::tr("--to: %1 does not say what to write. End the name in .html, .pdf, .png, .svg or .csv.")
+                QObject::tr(
+                    "--to: %1 does not say what to write. End the name in .html, .pdf, .png, .svg or .csv.")
                     .arg(to_));
         }
         if (!format && chart_.value_or("all") != "all") {
@@ -69,8 +71,10 @@ public:
                         "--chart scalability needs a run of concurrent users, as from --unit users.")));
                 }
                 const SharedReport report = analyse(std::move(stored));
-                return write_file(to_,
-                                  suffix == "html" ? report_html(report) : suffix == "pdf" && !chart_ && models_.isEmpty() ? report_pdf(report) : format ? picture_file(sheet_for(report), *format) : report_csv(*report));
+                return write_file(to_, suffix == "html"                                  ? report_html(report)
+                                       : suffix == "pdf" && !chart_ && models_.isEmpty() ? report_pdf(report)
+                                       : format ? picture_file(sheet_for(report), *format)
+                                                : report_csv(*report));
             })
             .map([] { return Exit::Done; });
     }
@@ -86,7 +90,9 @@ private:
         Sheet sheet{scene.wording, caption_of(scene), charts_of(scene)};
         if (chart_ == "residuals") {
             sheet.charts = residual_charts(scene);
-        } else if (chart_ == "steps") { sheet.charts = step_charts(scene); } else if (chart_ == "details") {
+        } else if (chart_ == "steps") {
+            sheet.charts = step_charts(scene);
+        } else if (chart_ == "details") {
             sheet.wording = detail_wording(scene);
             sheet.charts = detail_charts(scene);
         } else if (chart_.value_or("all") != "all") {

@@ -15,22 +15,28 @@ namespace kneepoint {
 void ReportOutput::declare(Arguments& arguments) {
     arguments.text("--csv", "FILE", csv, "Write the report, one row a second");
     arguments.text("--steps-csv", "FILE", steps_csv, "Write one row for each step");
-arguments.text("--junit", "FILE", junit, "Write the thresholds' results as JUnit XML");
-arguments.flag("--models", list_models, "List the fitted models, ranked, after the summary");
+    arguments.text("--junit", "FILE", junit, "Write the thresholds' results as JUnit XML");
+    arguments.flag("--models", list_models, "List the fitted models, ranked, after the summary");
     arguments.json(json);
 }
 
 Result<Exit> ReportOutput::write(const Report& report) const {
-    const std::array outcomes{csv ? write_file(*csv, report_csv(report)) : Result<>(),
-steps_csv ? write_file(*steps_csv, kneepoint::steps_csv(report.run)) : Result<>(),
-junit ? write_file(*junit, junit_xml(report)) : Result<>(),
+    const std::array outcomes{
+        csv ? write_file(*csv, report_csv(report)) : Result<>(),
+        steps_csv ? write_file(*steps_csv, kneepoint::steps_csv(report.run)) : Result<>(),
+        junit ? write_file(*junit, junit_xml(report)) : Result<>(),
         json ? print(summary_json(report))
              : print(summary_text(report) + (list_models ? models_text(report) : QString()))};
     if (json && report.verdict.generator_limit) {
         warn(explain(*report.verdict.generator_limit));
     }
-    for (const Result<>& outcome : outcomes) { if (!outcome) { return failure_of(outcome); } }
-return report.run.totals.completed_here.ok() > 0 ? status_of(all_passed(report.thresholds)) : Exit::Failed;
+    for (const Result<>& outcome : outcomes) {
+        if (!outcome) {
+            return failure_of(outcome);
+        }
+    }
+    return report.run.totals.completed_here.ok() > 0 ? status_of(all_passed(report.thresholds))
+                                                     : Exit::Failed;
 }
 
 void show_probe(const SharedReport& report, const QString& /*path*/) {

@@ -13,15 +13,17 @@ struct ReportOutput {
 
     std::vector<std::optional<QString>> files() const { return {csv, steps_csv, junit}; }
 
-std::optional<QString> csv;
-std::optional<QString> steps_csv;
-std::optional<QString> junit;
+    std::optional<QString> csv;
+    std::optional<QString> steps_csv;
+    std::optional<QString> junit;
     bool list_models = false;
     bool json = false;
 };
 
 /// `passed` is nothing where a threshold cannot be judged.
-inline Exit status_of(std::optional<bool> passed) { return !passed ? Exit::CannotJudge : *passed ? Exit::Done : Exit::Failed; }
+inline Exit status_of(std::optional<bool> passed) {
+    return !passed ? Exit::CannotJudge : *passed ? Exit::Done : Exit::Failed;
+}
 
 /// "12 of 60 s · 240 VU/s · 199 ok/s · 3.1% failed · Breaks at …"
 QString progress_text(const Report& report);

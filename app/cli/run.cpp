@@ -77,7 +77,8 @@ public:
             });
         }();
         if (!outcome) {
-            return interrupted ? Result<Exit>(Exit::Interrupted) : tl::unexpected(target_.located(outcome.error()));
+            return interrupted ? Result<Exit>(Exit::Interrupted)
+                               : tl::unexpected(target_.located(outcome.error()));
         }
         const Result<Exit> written = output_.write(*outcome->report);
         if (outcome->store_failure) {
@@ -119,10 +120,12 @@ private:
             return bad_input(QObject::tr("--profile has sizes in it. Add --unit bytes and --rate."));
         }
         if (has_own_profiles(plan) && !profile_) {
-return steer_ ? bad_input(QObject::tr("--steer needs scenarios that share one profile. Give --profile.")) : Result<Plan>(plan);
-}
-share_by_weight(plan);
-return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
+            return steer_ ? bad_input(QObject::tr(
+                                "--steer needs scenarios that share one profile. Give --profile."))
+                          : Result<Plan>(plan);
+        }
+        share_by_weight(plan);
+        return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
             set_drawn_profile(plan, std::move(curve), rate);
             plan.closed = unit == Unit::Users;
             return plan;

@@ -18,7 +18,8 @@ public:
             "  kneepoint search localhost:8080 --max-rate 5000\n"
             "  kneepoint search plan.json --max-rate 1000 --seconds 5 --out found.kneepoint\n\n"
             "It raises a steady rate until the server falls behind, then ramps past that until the\n"
-            "interval is within 2% or the time is spent. With thresholds, it also finds the highest\n" "rate that meets them. Ctrl-C ends it and reports what it has.");
+            "interval is within 2% or the time is spent. With thresholds, it also finds the highest\n"
+            "rate that meets them. Ctrl-C ends it and reports what it has.");
         arguments.number("--max-rate", "N", max_rate_, 0.001, limits::rate_per_s,
                          "The ceiling in VU/s, which is never passed");
         arguments.require("--max-rate");
@@ -39,7 +40,7 @@ public:
                 .and_then([&] { return target_.plan(); })
                 .and_then([&](const Plan& plan) {
                     options.thresholds = plan.thresholds;
-const ProgressLine line;
+                    const ProgressLine line;
                     LiveProber prober(
                         plan, {.store_path = [&] { return out_.value_or(""); }, .on_progress = show_probe},
                         interrupted);
@@ -49,7 +50,9 @@ const ProgressLine line;
             const bool any_succeeded =
                 std::ranges::any_of(found.probes, [](const SearchProbe& probe) { return probe.ok > 0; });
             return (json_ ? print(search_json(found)) : print(search_text(found))).map([&] {
-                return interrupted ? Exit::Interrupted : any_succeeded ? status_of(meets_thresholds(found)) : Exit::Failed;
+                return interrupted     ? Exit::Interrupted
+                       : any_succeeded ? status_of(meets_thresholds(found))
+                                       : Exit::Failed;
             });
         });
     }

@@ -27,10 +27,11 @@ void TargetOptions::declare_flags(Arguments& arguments) {
                     "May be repeated. ${env:NAME} in a value is filled in");
     arguments.text("--body", "TEXT", body_, "The request's body");
     arguments.texts("--var", "NAME=VALUE", variables_, "Sets ${NAME}. May be repeated");
-arguments.texts("--threshold", "'p99_ms < 200'", thresholds_, "Adds to the plan's thresholds. May be repeated");
-arguments.flag("--follow-redirects", follow_redirects_, "Follow up to 10 redirects in each step");
-arguments.text("--proxy", "URL", proxy_, "An HTTP proxy. None is used unless it is named");
-arguments.number("--timeout", "SECONDS", timeout_s_, limits::min_timeout_s, limits::timeout_s,
+    arguments.texts("--threshold", "'p99_ms < 200'", thresholds_,
+                    "Adds to the plan's thresholds. May be repeated");
+    arguments.flag("--follow-redirects", follow_redirects_, "Follow up to 10 redirects in each step");
+    arguments.text("--proxy", "URL", proxy_, "An HTTP proxy. None is used unless it is named");
+    arguments.number("--timeout", "SECONDS", timeout_s_, limits::min_timeout_s, limits::timeout_s,
                      "For each request, from its planned time (10)");
     arguments.integer("--threads", threads_, 1, limits::threads,
                       "Threads that send (as many as the load calls for)");
@@ -56,7 +57,9 @@ QString TargetOptions::file() const {
     return names_a_file(target_) ? target_ : QString();
 }
 
-Error TargetOptions::located(const Error& error) const { return file().isEmpty() || error.field.isEmpty() ? error : located_in(target_, error); }
+Error TargetOptions::located(const Error& error) const {
+    return file().isEmpty() || error.field.isEmpty() ? error : located_in(target_, error);
+}
 
 QString TargetOptions::name() const {
     return name_of_target(target_);
@@ -65,7 +68,7 @@ QString TargetOptions::name() const {
 Result<> TargetOptions::apply_to(Request& request) const {
     request.method = method_.value_or(request.method).trimmed().toUpper();
     request.body = body_.value_or(request.body);
-request.body_kind = body_ ? BodyKind::Text : request.body_kind;
+    request.body_kind = body_ ? BodyKind::Text : request.body_kind;
     std::vector<Header> given;
     for (const QString& line : headers_) {
         const auto header = parse_header(line);
@@ -87,8 +90,8 @@ Result<> TargetOptions::apply_connections(Plan& plan) const {
     }
     plan.connection_per_vu = connections_ ? *connections_ == "per_vu" : plan.connection_per_vu;
     plan.keep_alive = plan.keep_alive && !no_keep_alive_;
-plan.follow_redirects = plan.follow_redirects || follow_redirects_;
-plan.proxy = proxy_.value_or(plan.proxy);
+    plan.follow_redirects = plan.follow_redirects || follow_redirects_;
+    plan.proxy = proxy_.value_or(plan.proxy);
     plan.tls.insecure = plan.tls.insecure || insecure_;
     plan.tls.session_reuse = plan.tls.session_reuse && !no_session_reuse_;
     for (const auto& [given, path] : {std::pair(&ca_file_, &plan.tls.ca_file),
@@ -104,17 +107,19 @@ plan.proxy = proxy_.value_or(plan.proxy);
 }
 
 Result<> TargetOptions::apply_values(Plan& plan) const {
-for (const QString& text : thresholds_) {
-const auto threshold = parse_threshold(text);
-if (!threshold) { return bad_input("--threshold: " + threshold.error().message); }
-plan.thresholds.push_back(*threshold);
-}
-return variables_from_flags(variables_).map([&](const NamedTexts& given) {
-for (const auto& variable : given) {
-std::erase_if(plan.variables, [&](const auto& old) { return old.first == variable.first; });
-plan.variables.emplace_back(variable.first, as_literal(variable.second));
-}
-});
+    for (const QString& text : thresholds_) {
+        const auto threshold = parse_threshold(text);
+        if (!threshold) {
+            return bad_input("--threshold: " + threshold.error().message);
+        }
+        plan.thresholds.push_back(*threshold);
+    }
+    return variables_from_flags(variables_).map([&](const NamedTexts& given) {
+        for (const auto& variable : given) {
+            std::erase_if(plan.variables, [&](const auto& old) { return old.first == variable.first; });
+            plan.variables.emplace_back(variable.first, as_literal(variable.second));
+        }
+    });
 }
 
 Result<Plan> TargetOptions::plan(bool gets_body) const {
@@ -132,7 +137,8 @@ Result<Plan> TargetOptions::plan(bool gets_body) const {
     }
     plan->timeout_s = timeout_s_.value_or(plan->timeout_s);
     plan->threads = threads_ ? threads_ : plan->threads;
-    if (const auto applied = apply_connections(*plan).and_then([&] { return apply_values(*plan); }); !applied) {
+    if (const auto applied = apply_connections(*plan).and_then([&] { return apply_values(*plan); });
+        !applied) {
         return failure_of(applied);
     }
     if (const auto checked = check_settings(*plan); !checked) {
@@ -142,12 +148,14 @@ Result<Plan> TargetOptions::plan(bool gets_body) const {
 }
 
 Result<NamedTexts> variables_from_flags(const QStringList& texts) {
-NamedTexts variables;
-for (const QString& text : texts) {
-if (text.indexOf('=') < 1) { return bad_input(QObject::tr("--var needs NAME=VALUE, as in --var base=http://localhost:8080.")); }
-variables.emplace_back(text.section('=', 0, 0).trimmed(), text.section('=', 1));
-}
-return variables;
+    NamedTexts variables;
+    for (const QString& text : texts) {
+        if (text.indexOf('=') < 1) {
+            return bad_input(QObject::tr("--var needs NAME=VALUE, as in --var base=http://localhost:8080."));
+        }
+        variables.emplace_back(text.section('=', 0, 0).trimmed(), text.section('=', 1));
+    }
+    return variables;
 }
 
 Result<Profile> profile_from_flag(const QString& text) {

@@ -19,24 +19,24 @@ public:
     /// Empty for a URL.
     QString file() const;
     /// With the file and the key in front, where it is about a key of the plan's file.
-Error located(const Error& error) const;
+    Error located(const Error& error) const;
 
-/// What to call a run of it.
+    /// What to call a run of it.
     QString name() const;
 
 private:
     Result<> apply_to(Request& request) const;
     Result<> apply_connections(Plan& plan) const;
-Result<> apply_values(Plan& plan) const;
+    Result<> apply_values(Plan& plan) const;
 
     QString target_;
     std::optional<QString> method_;
     QStringList headers_;
     std::optional<QString> body_;
-QStringList variables_;
-QStringList thresholds_;
-std::optional<QString> proxy_;
-bool follow_redirects_ = false;
+    QStringList variables_;
+    QStringList thresholds_;
+    std::optional<QString> proxy_;
+    bool follow_redirects_ = false;
     std::optional<double> timeout_s_;
     std::optional<int> threads_;
     std::optional<int> max_connections_;

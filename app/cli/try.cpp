@@ -13,8 +13,9 @@ public:
     const char* name() const override { return "try"; }
 
     void declare(Arguments& arguments) override {
-        arguments.describe("Walk the set-up and each scenario once, and show each request, answer and extracted value",
-                           "  kneepoint try localhost:8080\n  kneepoint try plan.json");
+        arguments.describe(
+            "Walk the set-up and each scenario once, and show each request, answer and extracted value",
+            "  kneepoint try localhost:8080\n  kneepoint try plan.json");
         target_.declare(arguments);
     }
 
@@ -24,15 +25,19 @@ public:
             return failure_of(plan);
         }
         std::vector<std::size_t> scenarios(steps_by_scenario(*plan).size());
-std::iota(scenarios.begin(), scenarios.end(), 0);
-return try_once(*plan, scenarios, QProcessEnvironment::systemEnvironment(), StopFlag()).map_error([&](const Error& error) { return target_.located(error); }).and_then([](const std::vector<Answer>& answers) -> Result<Exit> {
-const Answer& last = answers.back();
-const std::vector answered(answers.begin(), answers.end() - (last.status == 0 ? 1 : 0));
-return print(text_of(answered)).and_then([&]() -> Result<Exit> {
-if (last.status == 0) { return cannot_run(last.fault); }
-return last.fault.isEmpty() ? Exit::Done : Exit::Failed;
-});
-});
+        std::iota(scenarios.begin(), scenarios.end(), 0);
+        return try_once(*plan, scenarios, QProcessEnvironment::systemEnvironment(), StopFlag())
+            .map_error([&](const Error& error) { return target_.located(error); })
+            .and_then([](const std::vector<Answer>& answers) -> Result<Exit> {
+                const Answer& last = answers.back();
+                const std::vector answered(answers.begin(), answers.end() - (last.status == 0 ? 1 : 0));
+                return print(text_of(answered)).and_then([&]() -> Result<Exit> {
+                    if (last.status == 0) {
+                        return cannot_run(last.fault);
+                    }
+                    return last.fault.isEmpty() ? Exit::Done : Exit::Failed;
+                });
+            });
     }
 
 private:

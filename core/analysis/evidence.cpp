@@ -17,7 +17,9 @@ constexpr double most_busy = 0.9;
 
 /// The pauses within a VU, which delay its end but are no part of its latency.
 double inner_think_ms(const Plan& plan, double Think::*bound) {
-    return 1000 * sum_over_vu(plan, [&](const Request& request, bool is_last) { return is_last ? 0 : request.think.*bound; });
+    return 1000 * sum_over_vu(plan, [&](const Request& request, bool is_last) {
+               return is_last ? 0 : request.think.*bound;
+           });
 }
 
 double unanswered(const Second& second) {
@@ -76,8 +78,8 @@ double light_failure_share(std::vector<Bin> bins) {
 bool waited_over(const Run& run, std::size_t index, double limit_ms, double longest_think_ms) {
     const Second& second = run.series[index];
     const Second::Side& side = second.planned_here;
-    const bool overdue = (run.info.observed_s - static_cast<double>(index + 1)) * 1000 >
-                         limit_ms + longest_think_ms;
+    const bool overdue =
+        (run.info.observed_s - static_cast<double>(index + 1)) * 1000 > limit_ms + longest_think_ms;
     const double waiting =
         static_cast<double>(side.failures.of(Cause::Timeout)) + (overdue ? unanswered(second) : 0);
     return waiting > static_cast<double>(side.ok) || (side.latency_ms && side.latency_ms->p50 > limit_ms);
@@ -88,8 +90,8 @@ std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline
     std::vector<std::optional<Drop>> limits(run.series.size());
     const double stuck_ms = 4 * baseline.mean_ms + 50;
     const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
-bool server_stuck = false;
-for (auto i = static_cast<std::size_t>(run.plan.warmup_s); i < limits.size(); ++i) {
+    bool server_stuck = false;
+    for (auto i = static_cast<std::size_t>(run.plan.warmup_s); i < limits.size(); ++i) {
         const Second& second = run.series[i];
         // The newest seconds of a live run have no outcomes yet, so the last known state stands.
         if (waited_over(run, i, stuck_ms, longest_think_ms)) {
@@ -181,8 +183,12 @@ Evidence gather_evidence(const Run& run) {
     }
     const auto limits = generator_limits(run, baseline);
     evidence.generator_limit = summarise(limits);
-for (std::size_t i = 0; i < limits.size(); ++i) { if (limits[i]) { evidence.limited_seconds.push_back(static_cast<double>(i)); } }
-const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
+    for (std::size_t i = 0; i < limits.size(); ++i) {
+        if (limits[i]) {
+            evidence.limited_seconds.push_back(static_cast<double>(i));
+        }
+    }
+    const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
 
     const double slow_ms =
         baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms);
@@ -207,8 +213,7 @@ const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
 
     const double share = baseline.failure_share = light_failure_share(evidence.bins);
     const PlannedCurve planned(run.series);
-    const double think_ms =
-        std::midpoint(inner_think_ms(run.plan, &Think::least_s), longest_think_ms);
+    const double think_ms = std::midpoint(inner_think_ms(run.plan, &Think::least_s), longest_think_ms);
     // What users send follows what is answered, so they are expected to go on at their light-load pace.
     const double cycle_s = std::max(1e-6, baseline.mean_ms / 1000 + mean_think_s(run.plan));
     for (std::size_t i = 0; i < evidence.bins.size(); ++i) {

@@ -30,7 +30,8 @@ struct Bin {
     /// What a server that kept up would have served.
     double expected = 0;
 
-    /// It says nothing about the server: it is in the warm-up, or the generator was the limit in or just before it.
+    /// It says nothing about the server: it is in the warm-up, or the generator was the limit in or just
+    /// before it.
     bool tainted = false;
     /// Most VUs waited well beyond the baseline.
     bool slow = false;
@@ -52,8 +53,8 @@ struct Evidence {
     Baseline baseline;
     std::vector<Bin> bins;
     std::optional<GeneratorLimit> generator_limit;
-/// Those after the warm-up in which the generator was the limit.
-std::vector<double> limited_seconds;
+    /// Those after the warm-up in which the generator was the limit.
+    std::vector<double> limited_seconds;
 };
 
 /// 401 and 403 mean that a login has expired, not that the server is full.

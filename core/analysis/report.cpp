@@ -63,7 +63,7 @@ void draw_conclusions(Report& report) {
     }
     report.events = event_effects(run, evidence, verdict.overloads);
     report.thresholds = judge_thresholds(run, evidence, verdict);
-report.wording = word_verdict(run, verdict);
+    report.wording = word_verdict(run, verdict);
 }
 
 } // namespace

@@ -20,8 +20,8 @@ struct Report {
     std::vector<Simulation> forecast;
     /// Of the events whose time has come.
     std::vector<EventEffect> events;
-/// In the plan's order.
-std::vector<ThresholdResult> thresholds;
+    /// In the plan's order.
+    std::vector<ThresholdResult> thresholds;
 
     /// Null where the server never broke, or no model is fitted.
     const Model* best_model() const {

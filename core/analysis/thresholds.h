@@ -15,7 +15,8 @@ struct ThresholdResult {
     bool fails_clearly = false;
 };
 
-std::vector<ThresholdResult> judge_thresholds(const Run& run, const Evidence& evidence, const Verdict& verdict);
+std::vector<ThresholdResult> judge_thresholds(const Run& run, const Evidence& evidence,
+                                              const Verdict& verdict);
 ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdict);
 
 /// False if any failed; otherwise nothing if any cannot be judged.

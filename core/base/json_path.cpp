@@ -9,23 +9,29 @@ namespace kneepoint {
 namespace {
 
 QString compact(const QJsonValue& value) {
-    return QString::fromUtf8(QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact)).mid(1).chopped(1);
+    return QString::fromUtf8(QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact))
+        .mid(1)
+        .chopped(1);
 }
 
 } // namespace
 
 Result<JsonPath> JsonPath::parse(const QString& text) {
-    static const QRegularExpression step(R"re(\G(?:\.([^.\[\]*()?@]+)|\.?\[(?:(-?\d{1,9})|'([^']*)'|"([^"]*)")\]))re");
+    static const QRegularExpression step(
+        R"re(\G(?:\.([^.\[\]*()?@]+)|\.?\[(?:(-?\d{1,9})|'([^']*)'|"([^"]*)")\]))re");
     const QString trimmed = text.trimmed();
     const QString steps = trimmed.startsWith('$') ? trimmed.mid(1) : '.' + trimmed;
     JsonPath path;
     qsizetype end = 0;
     for (const auto& match : step.globalMatch(steps)) {
-        match.hasCaptured(2) ? path.steps_.emplace_back(match.captured(2).toInt()) : path.steps_.emplace_back(match.captured(match.lastCapturedIndex()));
+        match.hasCaptured(2) ? path.steps_.emplace_back(match.captured(2).toInt())
+                             : path.steps_.emplace_back(match.captured(match.lastCapturedIndex()));
         end = match.capturedEnd();
     }
     if (end != steps.size()) {
-        return bad_input(QObject::tr("\"%1\" is not a JSON path that Kneepoint reads. Write it as in $.items[0]['a b'], with no wildcard or filter.").arg(trimmed.left(60)));
+        return bad_input(QObject::tr("\"%1\" is not a JSON path that Kneepoint reads. Write it as in "
+                                     "$.items[0]['a b'], with no wildcard or filter.")
+                             .arg(trimmed.left(60)));
     }
     return path;
 }
@@ -33,7 +39,8 @@ Result<JsonPath> JsonPath::parse(const QString& text) {
 std::optional<QString> JsonPath::text_in(QJsonValue value) const {
     for (const auto& step : steps_) {
         const int* index = std::get_if<int>(&step);
-        value = index == nullptr ? std::as_const(value)[std::get<QString>(step)] : value.toArray().at(*index < 0 ? value.toArray().size() + *index : *index);
+        value = index == nullptr ? std::as_const(value)[std::get<QString>(step)]
+                                 : value.toArray().at(*index < 0 ? value.toArray().size() + *index : *index);
     }
     return value.isUndefined() ? std::nullopt : std::optional(plain_text(value));
 }

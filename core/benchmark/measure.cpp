@@ -80,12 +80,13 @@ private:
             user.all_ok = true;
         }
         const std::size_t flow = script_.flow_for(started_);
-driver_.start({number * std::ssize(script_.flows) + static_cast<std::int64_t>(flow), now, started_++, flow, true});
+        driver_.start({number * std::ssize(script_.flows) + static_cast<std::int64_t>(flow), now, started_++,
+                       flow, true});
     }
 
     void vu_ended(const VuEnd& ended) override {
-// A user has a session for each scenario.
-const VuEnd vu{ended.user / std::ssize(script_.flows), ended.time, ended.ok};
+        // A user has a session for each scenario.
+        const VuEnd vu{ended.user / std::ssize(script_.flows), ended.time, ended.ok};
         User& user = users_[vu.user];
         user.all_ok = user.all_ok && vu.ok;
         if (++user.vus_done == options_.batch) {
@@ -121,7 +122,7 @@ const VuEnd vu{ended.user / std::ssize(script_.flows), ended.time, ended.ok};
     }
 
     const Script& script_;
-const BenchOptions& options_;
+    const BenchOptions& options_;
     const StopFlag& stop_;
     RunLink link_{Clock::now()};
     Ledger ledger_{0};
@@ -134,7 +135,7 @@ const BenchOptions& options_;
     std::vector<User> users_;
     std::deque<std::int64_t> waiting_;
     int working_ = 0;
-std::int64_t started_ = 0;
+    std::int64_t started_ = 0;
     bool starting_ = false;
     Nanos began_{};
     Nanos end_{};
@@ -146,13 +147,16 @@ std::int64_t started_ = 0;
 Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnvironment& environment,
                       const StopFlag& stop, const OnIteration& on_iteration) {
     std::deque<Script> scripts;
-std::deque<LoginRefresher> refreshers;
+    std::deque<LoginRefresher> refreshers;
     for (Variant variant : benchmark.variants) {
-        variant.plan.body_bytes.reset(); share_by_weight(variant.plan);
+        variant.plan.body_bytes.reset();
+        share_by_weight(variant.plan);
         for (Request& request : variant.plan.requests) {
             request.think = {};
         }
-        auto script = prepare_script(variant.plan, environment, stop).and_then([&](Script made) { return log_in(made, variant.plan, stop).map([&] { return std::move(made); }); });
+        auto script = prepare_script(variant.plan, environment, stop).and_then([&](Script made) {
+            return log_in(made, variant.plan, stop).map([&] { return std::move(made); });
+        });
         if (!script) {
             return stop ? Result<>()
                         : tl::unexpected(

@@ -17,7 +17,9 @@ public:
     const QJsonValue& json() {
         if (!json_) {
             const QJsonDocument document = QJsonDocument::fromJson(bytes_);
-            json_ = document.isObject() ? QJsonValue(document.object()) : document.isArray() ? QJsonValue(document.array()) : QJsonValue::Undefined;
+            json_ = document.isObject()  ? QJsonValue(document.object())
+                    : document.isArray() ? QJsonValue(document.array())
+                                         : QJsonValue::Undefined;
         }
         return *json_;
     }
@@ -37,14 +39,20 @@ Result<AnswerJudge> AnswerJudge::compile(const Request& request, Scope& scope, s
     for (const Extractor& extractor : request.extract) {
         const auto [entry, is_new] = scope.varying.emplace(extractor.name, value_count);
         value_count += is_new ? 1 : 0;
-        judge.takings_.push_back({extractor, entry->second, JsonPath::parse(extractor.expression).value_or(JsonPath()), QRegularExpression(extractor.expression)});
-        judge.needs_ = std::max(judge.needs_, extractor.kind == Extractor::Kind::Header ? Keep::Headers : Keep::All);
+        judge.takings_.push_back({extractor, entry->second,
+                                  JsonPath::parse(extractor.expression).value_or(JsonPath()),
+                                  QRegularExpression(extractor.expression)});
+        judge.needs_ =
+            std::max(judge.needs_, extractor.kind == Extractor::Kind::Header ? Keep::Headers : Keep::All);
     }
     Result<> compiled;
     const auto add = [&](Check::Kind kind, const QString& text, const QString& path = {}) {
-        compiled = compiled.and_then([&] { return TextTemplate::compile(text, TextTemplate::Syntax::Plain, scope); }).map([&](const TextTemplate& wanted) {
-            judge.checks_.push_back({kind, path.isEmpty() ? text : path + " = " + text, wanted, JsonPath::parse(path).value_or(JsonPath())});
-        });
+        compiled =
+            compiled.and_then([&] { return TextTemplate::compile(text, TextTemplate::Syntax::Plain, scope); })
+                .map([&](const TextTemplate& wanted) {
+                    judge.checks_.push_back({kind, path.isEmpty() ? text : path + " = " + text, wanted,
+                                             JsonPath::parse(path).value_or(JsonPath())});
+                });
     };
     for (const QString& text : expect.contains) {
         add(Check::Kind::Contains, text);
@@ -56,7 +64,8 @@ Result<AnswerJudge> AnswerJudge::compile(const Request& request, Scope& scope, s
         add(Check::Kind::Json, text, path);
     }
     for (const QString& pattern : expect.matches) {
-        judge.checks_.push_back({.kind = Check::Kind::Matches, .label = pattern, .pattern = QRegularExpression(pattern)});
+        judge.checks_.push_back(
+            {.kind = Check::Kind::Matches, .label = pattern, .pattern = QRegularExpression(pattern)});
     }
     if (!compiled) {
         return bad_input(compiled.error().message, "expect");
@@ -73,14 +82,18 @@ QString AnswerJudge::fault_in(Content& content, const Filling& filling) const {
         if (check.kind == Check::Kind::Matches && !check.pattern.match(content.text()).hasMatch()) {
             return QObject::tr("The answer does not match %1.").arg(check.label);
         }
-        if (check.kind <= Check::Kind::Lacks && content.bytes().contains(wanted.toUtf8()) == (check.kind == Check::Kind::Lacks)) {
-            return (check.kind == Check::Kind::Lacks ? QObject::tr("The answer holds \"%1\".") : QObject::tr("The answer does not hold \"%1\".")).arg(check.label);
+        if (check.kind <= Check::Kind::Lacks &&
+            content.bytes().contains(wanted.toUtf8()) == (check.kind == Check::Kind::Lacks)) {
+            return (check.kind == Check::Kind::Lacks ? QObject::tr("The answer holds \"%1\".")
+                                                     : QObject::tr("The answer does not hold \"%1\"."))
+                .arg(check.label);
         }
     }
     return {};
 }
 
-Judgement AnswerJudge::judge(int status, const AnswerCopy& answer, Session& session, const Filling& filling) const {
+Judgement AnswerJudge::judge(int status, const AnswerCopy& answer, Session& session,
+                             const Filling& filling) const {
     const bool as_expected = statuses_.empty() ? status < 400 : std::ranges::count(statuses_, status) > 0;
     if (!as_expected && status >= 400) {
         return {http_cause(status)};
@@ -90,7 +103,9 @@ Judgement AnswerJudge::judge(int status, const AnswerCopy& answer, Session& sess
     }
     const auto body = needs_ == AnswerCopy::Keep::All ? answer.decoded_body() : QByteArray();
     if (!body) {
-        return {Cause::Check, QObject::tr("The body cannot be checked: it is over %1 MB, damaged, or packed with something other than gzip.").arg(AnswerCopy::body_limit >> 20)};
+        return {Cause::Check, QObject::tr("The body cannot be checked: it is over %1 MB, damaged, or packed "
+                                          "with something other than gzip.")
+                                  .arg(AnswerCopy::body_limit >> 20)};
     }
     Content content(*body);
     QString missing;
@@ -104,18 +119,22 @@ Judgement AnswerJudge::judge(int status, const AnswerCopy& answer, Session& sess
             value = match.captured(std::min(1, pattern.captureCount()));
         }
         if (!value && !extractor.fallback && missing.isEmpty()) {
-            missing = QObject::tr("The answer has nothing for %1 at %2.").arg(extractor.name, extractor.expression);
+            missing =
+                QObject::tr("The answer has nothing for %1 at %2.").arg(extractor.name, extractor.expression);
         }
         session.values[index] = value.value_or(extractor.fallback.value_or(QString()));
     }
-    QString reason = as_expected ? fault_in(content, filling) : QObject::tr("The status %1 is not one that was expected.").arg(status);
+    QString reason = as_expected ? fault_in(content, filling)
+                                 : QObject::tr("The status %1 is not one that was expected.").arg(status);
     reason = reason.isEmpty() ? missing : reason;
     return {reason.isEmpty() ? std::nullopt : std::optional(Cause::Check), reason};
 }
 
 NamedTexts AnswerJudge::extracted(const Session& session) const {
     NamedTexts all;
-    std::ranges::transform(takings_, std::back_inserter(all), [&](const Taking& each) { return std::pair(each.extractor.name, session.values[each.index]); });
+    std::ranges::transform(takings_, std::back_inserter(all), [&](const Taking& each) {
+        return std::pair(each.extractor.name, session.values[each.index]);
+    });
     return all;
 }
 

@@ -1,26 +1,34 @@
 #include "core/engine/connection_pool.h"
 
-
-
 namespace kneepoint {
 
 ConnectionPool::ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap,
                                Connection::Listener& listener)
     : cap_(cap), listener_(listener) {
-    for (const Endpoint& each : endpoints) { add_lanes(each); }
+    for (const Endpoint& each : endpoints) {
+        add_lanes(each);
+    }
 }
 
 void ConnectionPool::add_lanes(const Endpoint& endpoint) {
-Lanes& lanes = lanes_.emplace_back();
-for (const QHostAddress& address : endpoint.addresses) { lanes.all.push_back({{&endpoint, address}}); }
+    Lanes& lanes = lanes_.emplace_back();
+    for (const QHostAddress& address : endpoint.addresses) {
+        lanes.all.push_back({{&endpoint, address}});
+    }
 }
 
 std::optional<std::size_t> ConnectionPool::find_or_add(const QUrl& url, const EndpointMaker& maker) {
-constexpr std::size_t most_added = 200;
-for (std::size_t index = 0; index < lanes_.size(); ++index) { if (endpoint(index).serves(url)) { return index; } }
-if (added_.size() == most_added) { return std::nullopt; }
-add_lanes(added_.emplace_back(maker.make(url)));
-return lanes_.size() - 1;
+    constexpr std::size_t most_added = 200;
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        if (endpoint(index).serves(url)) {
+            return index;
+        }
+    }
+    if (added_.size() == most_added) {
+        return std::nullopt;
+    }
+    add_lanes(added_.emplace_back(maker.make(url)));
+    return lanes_.size() - 1;
 }
 
 bool ConnectionPool::would_connect(std::size_t endpoint) const {

@@ -14,10 +14,10 @@ public:
     ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap, Connection::Listener& listener);
 
     const Endpoint& endpoint(std::size_t index) const { return *lanes_[index].all.front().route.endpoint; }
-/// The endpoint for a redirect. Nothing once they have led to very many.
-std::optional<std::size_t> find_or_add(const QUrl& url, const EndpointMaker& maker);
+    /// The endpoint for a redirect. Nothing once they have led to very many.
+    std::optional<std::size_t> find_or_add(const QUrl& url, const EndpointMaker& maker);
 
-/// Whether the next request to this endpoint would need a handshake.
+    /// Whether the next request to this endpoint would need a handshake.
     bool would_connect(std::size_t endpoint) const;
     std::int64_t size() const { return std::ssize(open_); }
     /// The most that were open since the last call.
@@ -46,14 +46,14 @@ private:
     };
 
     void add_lanes(const Endpoint& endpoint);
-Lane& next_lane(std::size_t endpoint);
+    Lane& next_lane(std::size_t endpoint);
     Connection* open(Lane& lane, Connection::Shelf* own);
     bool make_way();
 
     std::int64_t cap_;
     Connection::Listener& listener_;
     std::deque<Endpoint> added_;
-/// By endpoint.
+    /// By endpoint.
     std::deque<Lanes> lanes_;
     std::unordered_map<Connection*, std::unique_ptr<Connection>> open_;
     std::vector<std::unique_ptr<Connection>> retired_;

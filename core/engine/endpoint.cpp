@@ -78,13 +78,17 @@ Result<QUrl> proxy_of(const Plan& plan, const Scope& scope) {
     }
     const QUrl url(text->start().contains("://") ? text->start() : "http://" + text->start());
     if (!url.isValid() || url.scheme() != "http" || url.host().isEmpty()) {
-        return bad_input(QObject::tr("This is not an HTTP proxy. Write it as http://host:3128, or with user:password@ before the host."), "proxy");
+        return bad_input(QObject::tr("This is not an HTTP proxy. Write it as http://host:3128, or with "
+                                     "user:password@ before the host."),
+                         "proxy");
     }
     return url;
 }
 
 QString proxy_authorization(const QUrl& proxy) {
-    return proxy.userInfo().isEmpty() ? QString() : "Basic " + (proxy.userName() + ':' + proxy.password()).toUtf8().toBase64();
+    return proxy.userInfo().isEmpty()
+               ? QString()
+               : "Basic " + (proxy.userName() + ':' + proxy.password()).toUtf8().toBase64();
 }
 
 } // namespace
@@ -100,7 +104,9 @@ QByteArray Endpoint::tunnel_request() const {
     }
     const QString authority = (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(port);
     const QString credentials = proxy_authorization(proxy);
-    return ("CONNECT " + authority + " HTTP/1.1\r\nHost: " + authority + (credentials.isEmpty() ? "" : "\r\nProxy-Authorization: " + credentials) + "\r\n\r\n").toLatin1();
+    return ("CONNECT " + authority + " HTTP/1.1\r\nHost: " + authority +
+            (credentials.isEmpty() ? "" : "\r\nProxy-Authorization: " + credentials) + "\r\n\r\n")
+        .toLatin1();
 }
 
 Message Endpoint::message_for(MessageParts parts) const {
@@ -116,7 +122,9 @@ Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope) {
     return proxy_of(plan, scope).map([&](const QUrl& proxy) {
         EndpointMaker maker;
         // A new visitor has no session to resume.
-        maker.pattern_ = {.version = plan.http, .resumes_sessions = plan.tls.session_reuse && !plan.connection_per_vu, .proxy = proxy};
+        maker.pattern_ = {.version = plan.http,
+                          .resumes_sessions = plan.tls.session_reuse && !plan.connection_per_vu,
+                          .proxy = proxy};
         maker.tls_ = plan.tls;
         maker.resolve_ = plan.resolve;
         return maker;
@@ -142,19 +150,21 @@ Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const StopFlag& stop) {
         pattern_.tls = *tls;
     }
     Endpoint endpoint = make(url);
-    return (endpoint.addresses.first().isNull() ? look_up(endpoint, stop) : endpoint.addresses).map([&](const auto& addresses) {
-        endpoint.addresses = addresses;
-        return endpoint;
-    });
+    return (endpoint.addresses.first().isNull() ? look_up(endpoint, stop) : endpoint.addresses)
+        .map([&](const auto& addresses) {
+            endpoint.addresses = addresses;
+            return endpoint;
+        });
 }
 
 Result<EndpointMaker> EndpointMaker::for_other_origins() const {
-    return make_tls_context({tls_.ca_file, tls_.insecure}, HttpVersion::Http1).map([&](const TlsContext& tls) {
-        EndpointMaker maker = *this;
-        maker.pattern_.tls = tls;
-        maker.pattern_.version = HttpVersion::Http1;
-        return maker;
-    });
+    return make_tls_context({tls_.ca_file, tls_.insecure}, HttpVersion::Http1)
+        .map([&](const TlsContext& tls) {
+            EndpointMaker maker = *this;
+            maker.pattern_.tls = tls;
+            maker.pattern_.version = HttpVersion::Http1;
+            return maker;
+        });
 }
 
 QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environment) {
@@ -163,12 +173,15 @@ QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environmen
     QList<QUrl> urls = proxy.isEmpty() ? QList<QUrl>() : QList<QUrl>{proxy};
     for (std::size_t i = 0; i < request_count(plan); ++i) {
         // Only the origin counts, and what follows it may use values that are not known here.
-        urls << TextTemplate::compile(origin_of(request_at(plan, i)), TextTemplate::Syntax::Url, scope).and_then([](const TextTemplate& text) { return parse_url(text.start()); }).value_or(QUrl());
+        urls << TextTemplate::compile(origin_of(request_at(plan, i)), TextTemplate::Syntax::Url, scope)
+                    .and_then([](const TextTemplate& text) { return parse_url(text.start()); })
+                    .value_or(QUrl());
     }
     QStringList hosts;
     for (const QUrl& url : urls) {
         // A proxy looks the name up itself.
-        const QList<QHostAddress> addresses = given_addresses(url, proxy.isEmpty() || url == proxy ? plan.resolve : decltype(plan.resolve)());
+        const QList<QHostAddress> addresses =
+            given_addresses(url, proxy.isEmpty() || url == proxy ? plan.resolve : decltype(plan.resolve)());
         if (addresses.isEmpty() && url.host() != "localhost" && !url.host().isEmpty()) {
             hosts << url.host();
         }

@@ -7,18 +7,26 @@ std::optional<MessageParts> redirected(MessageParts parts, int status, const Ans
     if (!location || !(status == 301 || status == 302 || status == 303 || status == 307 || status == 308)) {
         return std::nullopt;
     }
-    const QUrl next = parts.url.resolved(QUrl(QString::fromUtf8(*location))).adjusted(QUrl::RemoveFragment | QUrl::RemoveUserInfo);
+    const QUrl next = parts.url.resolved(QUrl(QString::fromUtf8(*location)))
+                          .adjusted(QUrl::RemoveFragment | QUrl::RemoveUserInfo);
     if (!next.isValid() || next.host().isEmpty() || (next.scheme() != "http" && next.scheme() != "https")) {
         return std::nullopt;
     }
     if (status == 303 ? parts.method != "HEAD" : status < 303 && parts.method == "POST") {
         parts.method = "GET";
         parts.body = {};
-        std::erase_if(parts.headers, [](const Header& header) { return header.name.startsWith("Content-", Qt::CaseInsensitive); });
+        std::erase_if(parts.headers, [](const Header& header) {
+            return header.name.startsWith("Content-", Qt::CaseInsensitive);
+        });
     }
-    const auto origin = [](const QUrl& url) { return std::tuple(url.scheme(), url.host(), url.port(url.scheme() == "https" ? 443 : 80)); };
+    const auto origin = [](const QUrl& url) {
+        return std::tuple(url.scheme(), url.host(), url.port(url.scheme() == "https" ? 443 : 80));
+    };
     if (origin(next) != origin(parts.url)) {
-        std::erase_if(parts.headers, [](const Header& header) { return !header.is("User-Agent") && !header.is("Content-Type") && !header.name.startsWith("Accept", Qt::CaseInsensitive); });
+        std::erase_if(parts.headers, [](const Header& header) {
+            return !header.is("User-Agent") && !header.is("Content-Type") &&
+                   !header.name.startsWith("Accept", Qt::CaseInsensitive);
+        });
     }
     parts.url = next;
     return parts;

@@ -16,8 +16,10 @@ using Syntax = TextTemplate::Syntax;
 Result<QByteArray> bytes_of_file(const QString& path) {
     return check_readable(path).and_then([&]() -> Result<QByteArray> {
         QFile file(path);
-        if (file.size() > limits::body_file_bytes || !QFileInfo(path).isFile() || !file.open(QIODevice::ReadOnly)) {
-            return bad_input(QObject::tr("%1 cannot be sent: it must be a plain file of at most %2 MB.").arg(path, QString::number(limits::body_file_bytes >> 20)));
+        if (file.size() > limits::body_file_bytes || !QFileInfo(path).isFile() ||
+            !file.open(QIODevice::ReadOnly)) {
+            return bad_input(QObject::tr("%1 cannot be sent: it must be a plain file of at most %2 MB.")
+                                 .arg(path, QString::number(limits::body_file_bytes >> 20)));
         }
         return file.readAll();
     });
@@ -28,13 +30,16 @@ QString type_of_file(const QString& path) {
 }
 
 Syntax syntax_of_body(const Request& request) {
-    const auto header = std::ranges::find_if(request.headers, [](const Header& each) { return each.is("Content-Type"); });
+    const auto header =
+        std::ranges::find_if(request.headers, [](const Header& each) { return each.is("Content-Type"); });
     const QString type = header == request.headers.end() ? QString() : header->value.toLower();
     const QString start = request.body.trimmed().left(1);
     if (type.contains("json") || (!type.contains("multipart") && (start == "{" || start == "["))) {
         return Syntax::Json;
     }
-    return type.contains("x-www-form-urlencoded") ? Syntax::Form : type.contains("xml") ? Syntax::Xml : Syntax::Plain;
+    return type.contains("x-www-form-urlencoded") ? Syntax::Form
+           : type.contains("xml")                 ? Syntax::Xml
+                                                  : Syntax::Plain;
 }
 
 /// As browsers write names in a multipart form.
@@ -48,7 +53,8 @@ QString form_encoded(const QString& text) {
     QString result;
     qsizetype copied = 0;
     for (const auto& match : reference.globalMatch(text)) {
-        result += QUrl::toPercentEncoding(text.mid(copied, match.capturedStart() - copied)) + (match.captured() == "$${" ? "%24%7B" : match.captured());
+        result += QUrl::toPercentEncoding(text.mid(copied, match.capturedStart() - copied)) +
+                  (match.captured() == "$${" ? "%24%7B" : match.captured());
         copied = match.capturedEnd();
     }
     return result + QUrl::toPercentEncoding(text.mid(copied));
@@ -61,18 +67,23 @@ Result<T> at_field(Result<T> result, const char* field) {
 
 } // namespace
 
-Result<RequestTemplate> RequestTemplate::compile(const Request& request, const Plan& plan, const Scope& scope) {
+Result<RequestTemplate> RequestTemplate::compile(const Request& request, const Plan& plan,
+                                                 const Scope& scope) {
     RequestTemplate compiled;
     compiled.fixed_ = {.method = request.method, .version = plan.http, .keep_alive = plan.keep_alive};
     compiled.grows_ = plan.body_bytes && takes_body(request) && request.body_kind == BodyKind::Text;
-    const auto url = TextTemplate::compile(request.url, Syntax::Url, scope).and_then([&](const TextTemplate& text) {
-        compiled.url_ = text;
-        // A message about the filled-in URL could show an environment value.
-        return parse_url(text.start()).map([&](const QUrl& parsed) { compiled.fixed_.url = parsed; }).map_error([&](Error error) {
-            error.message.replace(text.start().trimmed().simplified().left(100), request.url.left(100));
-            return error;
+    const auto url =
+        TextTemplate::compile(request.url, Syntax::Url, scope).and_then([&](const TextTemplate& text) {
+            compiled.url_ = text;
+            // A message about the filled-in URL could show an environment value.
+            return parse_url(text.start())
+                .map([&](const QUrl& parsed) { compiled.fixed_.url = parsed; })
+                .map_error([&](Error error) {
+                    error.message.replace(text.start().trimmed().simplified().left(100),
+                                          request.url.left(100));
+                    return error;
+                });
         });
-    });
     return at_field(url, "url")
         .and_then([&] { return compiled.compile_headers(request, scope); })
         .and_then([&] { return at_field(compiled.compile_body(request, scope), "body"); })
@@ -80,7 +91,9 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
 }
 
 Result<> RequestTemplate::compile_headers(const Request& request, const Scope& scope) {
-    const bool reads_body = request.expect.reads_body() || std::ranges::count(request.extract, Extractor::Kind::Header, &Extractor::kind) < std::ssize(request.extract);
+    const bool reads_body = request.expect.reads_body() ||
+                            std::ranges::count(request.extract, Extractor::Kind::Header, &Extractor::kind) <
+                                std::ssize(request.extract);
     std::vector<Header> headers = request.headers;
     if (request.auth.kind != Auth::Kind::None) {
         std::erase_if(headers, [](const Header& each) { return each.is("Authorization"); });
@@ -100,9 +113,13 @@ Result<> RequestTemplate::compile_headers(const Request& request, const Scope& s
     const Auth& auth = request.auth;
     if (auth.kind == Auth::Kind::Bearer) {
         fixed_.headers.push_back({"Authorization"});
-        return at_field(TextTemplate::compile("Bearer " + auth.secret, Syntax::Header, scope), "auth").map([&](const TextTemplate& value) { headers_.push_back(value); });
+        return at_field(TextTemplate::compile("Bearer " + auth.secret, Syntax::Header, scope), "auth")
+            .map([&](const TextTemplate& value) { headers_.push_back(value); });
     }
-    return auth.kind == Auth::Kind::None ? Result<>() : at_field(TextTemplate::compile(auth.user + ':' + auth.secret, Syntax::Plain, scope), "auth").map([&](const TextTemplate& pair) { basic_ = pair; });
+    return auth.kind == Auth::Kind::None
+               ? Result<>()
+               : at_field(TextTemplate::compile(auth.user + ':' + auth.secret, Syntax::Plain, scope), "auth")
+                     .map([&](const TextTemplate& pair) { basic_ = pair; });
 }
 
 void RequestTemplate::set_default_header(const char* name, const QString& value) {
@@ -112,17 +129,23 @@ void RequestTemplate::set_default_header(const char* name, const QString& value)
     }
 }
 
-Result<> RequestTemplate::add_piece(QByteArray bytes, const QString& text, Syntax syntax, const Scope& scope) {
-    return TextTemplate::compile(text, syntax, scope).map([&](const TextTemplate& compiled) { body_.push_back({std::move(bytes), compiled}); });
+Result<> RequestTemplate::add_piece(QByteArray bytes, const QString& text, Syntax syntax,
+                                    const Scope& scope) {
+    return TextTemplate::compile(text, syntax, scope).map([&](const TextTemplate& compiled) {
+        body_.push_back({std::move(bytes), compiled});
+    });
 }
 
 Result<> RequestTemplate::compile_body(const Request& request, const Scope& scope) {
     switch (request.body_kind) {
     case BodyKind::Text:
-        return add_piece({}, grows_ ? request.body : QString(request.body).remove(filler_mark), syntax_of_body(request), scope);
+        return add_piece({}, grows_ ? request.body : QString(request.body).remove(filler_mark),
+                         syntax_of_body(request), scope);
     case BodyKind::File:
         set_default_header("Content-Type", type_of_file(request.body_file));
-        return bytes_of_file(request.body_file).map([&](const QByteArray& bytes) { body_.push_back({bytes}); });
+        return bytes_of_file(request.body_file).map([&](const QByteArray& bytes) {
+            body_.push_back({bytes});
+        });
     case BodyKind::Multipart:
         return compile_multipart(request, scope);
     case BodyKind::Form:
@@ -130,26 +153,35 @@ Result<> RequestTemplate::compile_body(const Request& request, const Scope& scop
     }
     set_default_header("Content-Type", "application/x-www-form-urlencoded");
     QStringList fields;
-    std::ranges::transform(request.form, std::back_inserter(fields), [](const FormField& field) { return form_encoded(field.name) + '=' + form_encoded(field.value); });
+    std::ranges::transform(request.form, std::back_inserter(fields), [](const FormField& field) {
+        return form_encoded(field.name) + '=' + form_encoded(field.value);
+    });
     return add_piece({}, fields.join('&'), Syntax::Form, scope);
 }
 
 Result<> RequestTemplate::compile_multipart(const Request& request, const Scope& scope) {
     // Random, so that no value can end its part early.
     const QByteArray boundary = "kneepoint" + QUuid::createUuid().toByteArray(QUuid::Id128);
-    if (const auto given = std::ranges::find_if(fixed_.headers, [](const Header& each) { return each.is("Content-Type"); }); given != fixed_.headers.end()) {
+    if (const auto given =
+            std::ranges::find_if(fixed_.headers, [](const Header& each) { return each.is("Content-Type"); });
+        given != fixed_.headers.end()) {
         headers_.erase(headers_.begin() + (given - fixed_.headers.begin()));
         fixed_.headers.erase(given);
     }
     set_default_header("Content-Type", "multipart/form-data; boundary=" + boundary);
     for (const FormField& field : request.form) {
         const bool is_file = !field.file.isEmpty();
-        const QString type = is_file && field.content_type.isEmpty() ? type_of_file(field.file) : field.content_type.simplified();
-        const QByteArray head = (body_.empty() ? "--" : "\r\n--") + boundary + "\r\nContent-Disposition: form-data; name=" + quoted(field.name) +
-                                (is_file ? "; filename=" + quoted(QFileInfo(field.file).fileName()) : "") + (type.isEmpty() ? "" : "\r\nContent-Type: " + type.toUtf8()) + "\r\n\r\n";
-        const Result<> added = (is_file ? bytes_of_file(field.file) : QByteArray()).and_then([&](const QByteArray& bytes) {
-            return add_piece(head + bytes, is_file ? QString() : field.value, type.contains("json") ? Syntax::Json : Syntax::Plain, scope);
-        });
+        const QString type = is_file && field.content_type.isEmpty() ? type_of_file(field.file)
+                                                                     : field.content_type.simplified();
+        const QByteArray head = (body_.empty() ? "--" : "\r\n--") + boundary +
+                                "\r\nContent-Disposition: form-data; name=" + quoted(field.name) +
+                                (is_file ? "; filename=" + quoted(QFileInfo(field.file).fileName()) : "") +
+                                (type.isEmpty() ? "" : "\r\nContent-Type: " + type.toUtf8()) + "\r\n\r\n";
+        const Result<> added =
+            (is_file ? bytes_of_file(field.file) : QByteArray()).and_then([&](const QByteArray& bytes) {
+                return add_piece(head + bytes, is_file ? QString() : field.value,
+                                 type.contains("json") ? Syntax::Json : Syntax::Plain, scope);
+            });
         if (!added) {
             return added;
         }
@@ -159,7 +191,8 @@ Result<> RequestTemplate::compile_multipart(const Request& request, const Scope&
 }
 
 bool RequestTemplate::is_fixed() const {
-    return url_.is_fixed() && (!basic_ || basic_->is_fixed()) && std::ranges::all_of(headers_, &TextTemplate::is_fixed) &&
+    return url_.is_fixed() && (!basic_ || basic_->is_fixed()) &&
+           std::ranges::all_of(headers_, &TextTemplate::is_fixed) &&
            std::ranges::all_of(body_, [](const Piece& piece) { return piece.text.is_fixed(); });
 }
 
@@ -171,7 +204,10 @@ std::optional<MessageParts> RequestTemplate::fill(const Filling& filling) const 
             return std::nullopt;
         }
         // The start has been checked, and what follows it is escaped.
-        parts.url = QUrl(url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive) ? text->trimmed() : "http://" + text->trimmed()).adjusted(QUrl::RemoveFragment);
+        parts.url = QUrl(url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive)
+                             ? text->trimmed()
+                             : "http://" + text->trimmed())
+                        .adjusted(QUrl::RemoveFragment);
     }
     for (std::size_t i = 0; i < headers_.size(); ++i) {
         parts.headers[i].value = *headers_[i].fill(filling);

@@ -27,7 +27,8 @@ private:
     Result<> compile_headers(const Request& request, const Scope& scope);
     Result<> compile_body(const Request& request, const Scope& scope);
     Result<> compile_multipart(const Request& request, const Scope& scope);
-    Result<> add_piece(QByteArray bytes, const QString& text, TextTemplate::Syntax syntax, const Scope& scope);
+    Result<> add_piece(QByteArray bytes, const QString& text, TextTemplate::Syntax syntax,
+                       const Scope& scope);
     void set_default_header(const char* name, const QString& value);
 
     MessageParts fixed_;

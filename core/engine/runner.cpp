@@ -17,38 +17,51 @@ constexpr int descriptors_per_thread = 4;
 
 /// The share of a second that one VU takes of a thread, with room to spare.
 double thread_time_per_vu_s(const Plan& plan, const Script& script) {
-const bool secure = std::ranges::any_of(script.endpoints, [](const Endpoint& each) { return each.tls != nullptr; });
-const bool plain = std::ranges::all_of(script.steps, [](const Step& each) { return each.message && each.keep == AnswerCopy::Keep::Nothing; });
-const double connecting_s = secure ? 2e-3 : 150e-6;
-const double step_s = (secure ? 25e-6 : 16e-6) + (plain ? 0 : 20e-6) + (plan.keep_alive ? 0 : connecting_s);
-return steps_per_vu(plan) * step_s + (plan.connection_per_vu ? connecting_s : 0);
+    const bool secure =
+        std::ranges::any_of(script.endpoints, [](const Endpoint& each) { return each.tls != nullptr; });
+    const bool plain = std::ranges::all_of(script.steps, [](const Step& each) {
+        return each.message && each.keep == AnswerCopy::Keep::Nothing;
+    });
+    const double connecting_s = secure ? 2e-3 : 150e-6;
+    const double step_s =
+        (secure ? 25e-6 : 16e-6) + (plain ? 0 : 20e-6) + (plan.keep_alive ? 0 : connecting_s);
+    return steps_per_vu(plan) * step_s + (plan.connection_per_vu ? connecting_s : 0);
 }
-
-
 
 /// At the peak. With users, each of whom is in a VU for at least `least_s`.
 double vus_per_s(const Plan& plan, double least_s) {
-if (!has_own_profiles(plan)) { return plan.profile.peak() / (plan.closed ? least_s : 1); }
-double total = 0;
-for (const Scenario& scenario : plan.scenarios) { total += scenario.profile->peak() / (scenario.closed ? least_s : 1); }
-return total;
+    if (!has_own_profiles(plan)) {
+        return plan.profile.peak() / (plan.closed ? least_s : 1);
+    }
+    double total = 0;
+    for (const Scenario& scenario : plan.scenarios) {
+        total += scenario.profile->peak() / (scenario.closed ? least_s : 1);
+    }
+    return total;
 }
 
 std::vector<Stream> streams_for(const Plan& plan, Share share) {
-std::vector<Stream> streams;
-const auto arrivals_of = [&](const Profile& profile, bool closed) {
-return closed ? make_closed_arrivals(profile, share) : make_open_arrivals(profile, plan.arrivals, static_cast<int>((plan.seed + streams.size()) & INT32_MAX), share);
-};
-if (!has_own_profiles(plan)) { return {{arrivals_of(plan.profile, plan.closed)}}; }
-for (const Scenario& scenario : plan.scenarios) {
-streams.push_back({arrivals_of(*scenario.profile, scenario.closed), streams.size(), scenario.closed ? scenario.loops : std::nullopt});
-}
-return streams;
+    std::vector<Stream> streams;
+    const auto arrivals_of = [&](const Profile& profile, bool closed) {
+        return closed ? make_closed_arrivals(profile, share)
+                      : make_open_arrivals(profile, plan.arrivals,
+                                           static_cast<int>((plan.seed + streams.size()) & INT32_MAX), share);
+    };
+    if (!has_own_profiles(plan)) {
+        return {{arrivals_of(plan.profile, plan.closed)}};
+    }
+    for (const Scenario& scenario : plan.scenarios) {
+        streams.push_back({arrivals_of(*scenario.profile, scenario.closed), streams.size(),
+                           scenario.closed ? scenario.loops : std::nullopt});
+    }
+    return streams;
 }
 
 int threads_for(const Plan& plan, const Script& script) {
     constexpr double quick_answer_s = 0.001;
-    const double called_for = std::ceil(vus_per_s(plan, quick_answer_s * steps_per_vu(plan) + mean_think_s(plan)) * thread_time_per_vu_s(plan, script));
+    const double called_for =
+        std::ceil(vus_per_s(plan, quick_answer_s * steps_per_vu(plan) + mean_think_s(plan)) *
+                  thread_time_per_vu_s(plan, script));
     return plan.threads.value_or(static_cast<int>(
         std::clamp<double>(called_for, 1, std::clamp(QThread::idealThreadCount() - 1, 1, limits::threads))));
 }
@@ -56,7 +69,7 @@ int threads_for(const Plan& plan, const Script& script) {
 Resources resources_for(const Plan& plan, const Script& script) {
     // Enough for every VU to wait out its timeout, so that a hung server shows as timeouts.
     const double longest_s = plan.timeout_s + (plan.connection_per_vu ? mean_think_s(plan) : 0);
-const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s);
+    const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s);
     const auto wanted = plan.max_connections.value_or(
         static_cast<int>(std::clamp<double>(waiting, 10'000, limits::connections)));
     const int threads = threads_for(plan, script);
@@ -75,11 +88,16 @@ const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, lo
 
 } // namespace
 
-Runner::Runner(const Plan& plan, const Script& script) : resources_(resources_for(plan, script)), link_(Clock::now() + lead_time) {
+Runner::Runner(const Plan& plan, const Script& script)
+    : resources_(resources_for(plan, script)), link_(Clock::now() + lead_time) {
     const auto count = static_cast<int>(resources_.threads);
     for (int index = 0; index < count; ++index) {
-        const WorkerSetup setup{{index, count}, (resources_.max_connections + count - 1 - index) / count, from_seconds(plan.profile.duration_s()), streams_for(plan, {index, count})};
-threads_.push_back(start_socket_thread("worker", [this, setup, &script] { run_worker(script, setup, link_); }));
+        const WorkerSetup setup{{index, count},
+                                (resources_.max_connections + count - 1 - index) / count,
+                                from_seconds(plan.profile.duration_s()),
+                                streams_for(plan, {index, count})};
+        threads_.push_back(
+            start_socket_thread("worker", [this, setup, &script] { run_worker(script, setup, link_); }));
     }
 }
 

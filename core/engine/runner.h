@@ -12,7 +12,7 @@ namespace kneepoint {
 class Runner {
 public:
     /// `script` must outlive it.
-Runner(const Plan& plan, const Script& script);
+    Runner(const Plan& plan, const Script& script);
     /// Stops the workers, and waits for them.
     ~Runner();
     Q_DISABLE_COPY_MOVE(Runner)
@@ -30,7 +30,6 @@ Runner(const Plan& plan, const Script& script);
     void change_profile(ProfileChange change) { link_.change(std::move(change)); }
 
 private:
-    
     Resources resources_;
     RunLink link_;
     std::vector<std::jthread> threads_;

@@ -8,7 +8,8 @@
 namespace kneepoint {
 namespace {
 
-/// Each turn goes to the scenario that is furthest behind its share, so that every stretch of VUs has the mix.
+/// Each turn goes to the scenario that is furthest behind its share, so that every stretch of VUs has the
+/// mix.
 std::vector<std::uint16_t> rota_for(const std::vector<double>& shares) {
     constexpr int longest = 20'000;
     std::vector<double> owed(shares.size());
@@ -24,7 +25,8 @@ std::vector<std::uint16_t> rota_for(const std::vector<double>& shares) {
 
 class Compiler {
 public:
-    Compiler(const Plan& plan, EndpointMaker endpoints, const StopFlag& stop, Script& script) : plan_(plan), endpoints_(std::move(endpoints)), stop_(stop), script_(script) {}
+    Compiler(const Plan& plan, EndpointMaker endpoints, const StopFlag& stop, Script& script)
+        : plan_(plan), endpoints_(std::move(endpoints)), stop_(stop), script_(script) {}
 
     /// `scope` gains what the steps extract.
     Result<Flow> compile_flow(Steps steps, Scope& scope) {
@@ -33,11 +35,16 @@ public:
             auto step = compile_step(request_at(plan_, i), scope);
             if (!step) {
                 const Error& error = step.error();
-                return tl::unexpected(Error{error.kind, error.message, error.field.contains('.') ? error.field : request_field(plan_, i, error.field.isEmpty() ? "url" : qPrintable(error.field))});
+                return tl::unexpected(Error{
+                    error.kind, error.message,
+                    error.field.contains('.')
+                        ? error.field
+                        : request_field(plan_, i, error.field.isEmpty() ? "url" : qPrintable(error.field))});
             }
             flow.has_once = flow.has_once || step->once;
             // Cookies matter only where another request follows.
-            if (i + 1 < flow.end || i >= plan_.requests.size() || step->follows_redirects || flow.has_once || has_own_profiles(plan_)) {
+            if (i + 1 < flow.end || i >= plan_.requests.size() || step->follows_redirects || flow.has_once ||
+                has_own_profiles(plan_)) {
                 step->keep = std::max(step->keep, AnswerCopy::Keep::Headers);
             }
             script_.steps[i] = std::move(*step);
@@ -48,24 +55,36 @@ public:
 private:
     Result<Step> compile_step(const Request& request, Scope& scope) {
         const auto text = RequestTemplate::compile(request, plan_, scope);
-        const auto judge = text.and_then([&](const auto&) { return AnswerJudge::compile(request, scope, script_.value_count); });
-        return judge.and_then([&](const auto&) { return endpoint_for(text->url()); }).map([&](std::size_t endpoint) {
-            Step step{endpoint, *text, {}, *judge, judge->needs(), request.think, request.follow_redirects.value_or(plan_.follow_redirects), request.once};
-            if (text->is_fixed()) {
-                std::mt19937_64 unused;
-                step.message = script_.endpoints[endpoint].message_for(*text->fill({{}, 0, unused}));
-            }
-            return step;
-        });
+        const auto judge = text.and_then(
+            [&](const auto&) { return AnswerJudge::compile(request, scope, script_.value_count); });
+        return judge.and_then([&](const auto&) { return endpoint_for(text->url()); })
+            .map([&](std::size_t endpoint) {
+                Step step{endpoint,
+                          *text,
+                          {},
+                          *judge,
+                          judge->needs(),
+                          request.think,
+                          request.follow_redirects.value_or(plan_.follow_redirects),
+                          request.once};
+                if (text->is_fixed()) {
+                    std::mt19937_64 unused;
+                    step.message = script_.endpoints[endpoint].message_for(*text->fill({{}, 0, unused}));
+                }
+                return step;
+            });
     }
 
     Result<std::size_t> endpoint_for(const QUrl& url) {
         std::vector<Endpoint>& known = script_.endpoints;
-        const std::size_t index = std::ranges::find_if(known, [&](const Endpoint& each) { return each.serves(url); }) - known.begin();
-        return index < known.size() ? index : endpoints_.prepare(url, stop_).map([&](const Endpoint& endpoint) {
-            known.push_back(endpoint);
-            return index;
-        });
+        const std::size_t index =
+            std::ranges::find_if(known, [&](const Endpoint& each) { return each.serves(url); }) -
+            known.begin();
+        return index < known.size() ? index
+                                    : endpoints_.prepare(url, stop_).map([&](const Endpoint& endpoint) {
+                                          known.push_back(endpoint);
+                                          return index;
+                                      });
     }
 
     const Plan& plan_;
@@ -100,21 +119,27 @@ Result<> compile_flows(const Plan& plan, Scope scope, const StopFlag& stop, Scri
     if (!plan.setup.requests.empty()) {
         script.flows.push_back(*setup);
     }
-    return std::ranges::none_of(script.steps, &Step::follows_redirects) ? Result<>() : endpoints->for_other_origins().map([&](const EndpointMaker& maker) { script.other_origins = maker; });
+    return std::ranges::none_of(script.steps, &Step::follows_redirects)
+               ? Result<>()
+               : endpoints->for_other_origins().map(
+                     [&](const EndpointMaker& maker) { script.other_origins = maker; });
 }
 
 QStringList secrets_of(const Plan& plan, QProcessEnvironment environment) {
     QStringList secrets;
     for (const QString& name : environment_names(without_secrets(plan, &environment))) {
         // A server may echo a token without the word in front of it, or one cookie of several.
-        secrets << environment.value(name).trimmed() << environment.value(name).split(QRegularExpression(R"(^\w+ +|(^|;)\s*[\w.-]+=(?=[^=]))"), Qt::SkipEmptyParts);
+        secrets << environment.value(name).trimmed()
+                << environment.value(name).split(QRegularExpression(R"(^\w+ +|(^|;)\s*[\w.-]+=(?=[^=]))"),
+                                                 Qt::SkipEmptyParts);
     }
     return secrets;
 }
 
 } // namespace
 
-Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment, const StopFlag& stop) {
+Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment,
+                              const StopFlag& stop) {
     auto scope = check_settings(plan).and_then([&] { return scope_of(plan.variables, environment); });
     auto data = scope.and_then([&](const Scope&) { return read_data_table(plan.data); });
     if (!data) {
@@ -122,8 +147,14 @@ Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& envir
     }
     // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
     const QEventLoop gives_this_thread_events;
-    Script script{.rota = rota_for(shares_of(plan)), .data = std::move(*data), .logs_in_each_row = plan.setup.per_data_row, .secrets = secrets_of(plan, environment),
-                  .timeout = from_seconds(plan.timeout_s), .body_bytes = plan.body_bytes, .connection_per_vu = plan.connection_per_vu, .counts_steps = counts_steps(plan)};
+    Script script{.rota = rota_for(shares_of(plan)),
+                  .data = std::move(*data),
+                  .logs_in_each_row = plan.setup.per_data_row,
+                  .secrets = secrets_of(plan, environment),
+                  .timeout = from_seconds(plan.timeout_s),
+                  .body_bytes = plan.body_bytes,
+                  .connection_per_vu = plan.connection_per_vu,
+                  .counts_steps = counts_steps(plan)};
     for (const QString& column : script.data.columns) {
         // Spreadsheets capitalise headers, so ${user} finds the column User too.
         scope->varying[column] = script.value_count;

@@ -30,7 +30,8 @@ struct Flow {
     bool has_once = false;
 };
 
-/// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read it.
+/// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read
+/// it.
 struct Script {
     std::vector<Endpoint> endpoints;
     /// For the origins that redirects lead to.
@@ -55,7 +56,6 @@ struct Script {
 
     bool has_setup() const { return flows.size() > scenarios; }
     std::size_t flow_for(std::int64_t number) const { return rota[number % rota.size()]; }
-    
 };
 
 /// Reads the plan's files, and blocks while names are resolved. It sends no request.

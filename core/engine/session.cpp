@@ -21,7 +21,8 @@ public:
 
 QString Session::cookies_for(const QUrl& url) const {
     QByteArrayList pairs;
-    for (const QNetworkCookie& cookie : cookies.isEmpty() ? cookies : Jar::holding(cookies).cookiesForUrl(url)) {
+    for (const QNetworkCookie& cookie :
+         cookies.isEmpty() ? cookies : Jar::holding(cookies).cookiesForUrl(url)) {
         pairs << cookie.toRawForm(QNetworkCookie::NameAndValueOnly);
     }
     return QString::fromUtf8(pairs.join("; "));

@@ -12,14 +12,18 @@ QString text_of_body(const QByteArray& body, qint64 size) {
     if (body.left(most_shown).contains('\0')) {
         return QObject::tr("(The body is not text.)");
     }
-    return printable(body.left(most_shown)) + (size > std::min(body.size(), most_shown) ? QObject::tr("\n(Only the start is shown.)") : QString());
+    return printable(body.left(most_shown)) + (size > std::min(body.size(), most_shown)
+                                                   ? QObject::tr("\n(Only the start is shown.)")
+                                                   : QString());
 }
 
 } // namespace
 
 QString printable(const QByteArray& bytes) {
     static const QRegularExpression control("[\\x00-\\x08\\x0b-\\x1f\\x7f-\\x9f]");
-    return QString::fromUtf8(bytes).replace("\r\n", "\n").replace(control, QString(QChar::ReplacementCharacter));
+    return QString::fromUtf8(bytes)
+        .replace("\r\n", "\n")
+        .replace(control, QString(QChar::ReplacementCharacter));
 }
 
 QString text_of(const AnswerCopy& answer) {
@@ -28,7 +32,8 @@ QString text_of(const AnswerCopy& answer) {
         text += printable(name + ": " + value) + '\n';
     }
     const auto decoded = answer.decoded_body();
-    return text + '\n' + (decoded ? text_of_body(*decoded, decoded->size()) : text_of_body(answer.body, answer.body_size));
+    return text + '\n' +
+           (decoded ? text_of_body(*decoded, decoded->size()) : text_of_body(answer.body, answer.body_size));
 }
 
 QString text_of(const MessageParts& request) {
@@ -36,7 +41,9 @@ QString text_of(const MessageParts& request) {
     for (const Header& header : request.headers) {
         text += header.name + ": " + header.value + '\n';
     }
-    return request.body.text.isEmpty() ? text : text + '\n' + text_of_body(request.body.text.left(4096), request.body.text.size()) + '\n';
+    return request.body.text.isEmpty()
+               ? text
+               : text + '\n' + text_of_body(request.body.text.left(4096), request.body.text.size()) + '\n';
 }
 
 Example example_of(const Vu& vu, const Script& script, Cause cause, const QString& reason) {
@@ -46,7 +53,8 @@ Example example_of(const Vu& vu, const Script& script, Cause cause, const QStrin
         secrets << QString::fromUtf8(cookie.value());
     }
     std::mt19937_64 unused;
-    const auto request = vu.own ? vu.own->parts : script.steps[vu.step].request.fill({vu.session.values, 0, unused});
+    const auto request =
+        vu.own ? vu.own->parts : script.steps[vu.step].request.fill({vu.session.values, 0, unused});
     for (const Header& header : request.value_or(MessageParts()).headers) {
         secrets << (is_secret_name(header.name) ? header.value.section(' ', -1) : QString());
     }
@@ -61,8 +69,11 @@ Example example_of(const Vu& vu, const Script& script, Cause cause, const QStrin
         }
     }
     // Cut only afterwards, or the start of a secret could be left.
-    const QString text = answer.status_line.isEmpty() ? QString() : masked(printable(answer.status_line) + '\n' + text_of(answer), secrets);
-    return {vu.step, cause, to_seconds(vu.planned), masked(reason, script.secrets), text.size() > longest ? text.left(longest) + "…" : text.trimmed()};
+    const QString text = answer.status_line.isEmpty()
+                             ? QString()
+                             : masked(printable(answer.status_line) + '\n' + text_of(answer), secrets);
+    return {vu.step, cause, to_seconds(vu.planned), masked(reason, script.secrets),
+            text.size() > longest ? text.left(longest) + "…" : text.trimmed()};
 }
 
 } // namespace kneepoint

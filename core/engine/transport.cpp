@@ -36,8 +36,8 @@ void Transport::open() {
     });
     began_at_ = Clock::now();
     // Unbuffered, a request is one system call and its answer another, with no copy and no allocation.
-    socket_->connectToHost(route_.address.isNull() ? route_.endpoint->next_host() : route_.address.toString(), route_.endpoint->next_port(),
-                           QIODevice::ReadWrite | QIODevice::Unbuffered);
+    socket_->connectToHost(route_.address.isNull() ? route_.endpoint->next_host() : route_.address.toString(),
+                           route_.endpoint->next_port(), QIODevice::ReadWrite | QIODevice::Unbuffered);
 }
 
 void Transport::on_connected() {
@@ -49,29 +49,34 @@ void Transport::on_connected() {
     // Qt ignores this option on a socket that is not yet connected.
     socket_->setSocketOption(QAbstractSocket::LowDelayOption, 1);
     const QByteArray request = route_.endpoint->tunnel_request();
-if (request.isEmpty()) { on_reached(); return; }
-state_ = State::Tunnelling;
-tunnel_answer_ = std::make_unique<Http1Parser>();
-// Like the answer to HEAD, it has no body.
-tunnel_answer_->expect_answer(true, nullptr);
-send({request.data(), static_cast<std::size_t>(request.size())});
+    if (request.isEmpty()) {
+        on_reached();
+        return;
+    }
+    state_ = State::Tunnelling;
+    tunnel_answer_ = std::make_unique<Http1Parser>();
+    // Like the answer to HEAD, it has no body.
+    tunnel_answer_->expect_answer(true, nullptr);
+    send({request.data(), static_cast<std::size_t>(request.size())});
 }
 
 void Transport::read_tunnel_answer(std::string_view bytes) {
-const Http1Parser::Progress progress = tunnel_answer_->feed(bytes);
-const int status = tunnel_answer_->status();
-if (progress == Http1Parser::Progress::Complete && status / 100 == 2) {
-tunnel_answer_.reset();
-connected_at_ = Clock::now();
-on_reached();
-} else if (progress != Http1Parser::Progress::NeedsMore) {
-owner_.lost({.failure = status >= 400 ? http_cause(status) : Cause::Protocol, .detail = QObject::tr("The proxy refused the tunnel.")}, false);
-}
+    const Http1Parser::Progress progress = tunnel_answer_->feed(bytes);
+    const int status = tunnel_answer_->status();
+    if (progress == Http1Parser::Progress::Complete && status / 100 == 2) {
+        tunnel_answer_.reset();
+        connected_at_ = Clock::now();
+        on_reached();
+    } else if (progress != Http1Parser::Progress::NeedsMore) {
+        owner_.lost({.failure = status >= 400 ? http_cause(status) : Cause::Protocol,
+                     .detail = QObject::tr("The proxy refused the tunnel.")},
+                    false);
+    }
 }
 
 void Transport::on_reached() {
-state_ = State::Handshaking;
-const Endpoint& endpoint = *route_.endpoint;
+    state_ = State::Handshaking;
+    const Endpoint& endpoint = *route_.endpoint;
     if (endpoint.tls) {
         tls_ = std::make_unique<TlsSession>(endpoint.tls, endpoint.host,
                                             endpoint.resumes_sessions ? &route_.tls_ticket : nullptr);
@@ -102,8 +107,9 @@ void Transport::read() {
     if (size < 0) {
         // An unbuffered socket signals no error.
         on_error(socket_->error());
-    } else if (state_ == State::Tunnelling) { read_tunnel_answer(bytes);
-} else if (tls_) {
+    } else if (state_ == State::Tunnelling) {
+        read_tunnel_answer(bytes);
+    } else if (tls_) {
         tls_->feed(bytes);
         decrypt();
     } else if (size > 0) {
@@ -180,10 +186,13 @@ void Transport::on_error(QAbstractSocket::SocketError error) {
         } else if (error == QAbstractSocket::SocketResourceError) {
             ending.drop = Drop::Descriptors;
         } else {
-            ending.failure = error == QAbstractSocket::SocketTimeoutError ? Cause::Timeout : error == QAbstractSocket::HostNotFoundError ? Cause::Dns : Cause::Refused;
+            ending.failure = error == QAbstractSocket::SocketTimeoutError  ? Cause::Timeout
+                             : error == QAbstractSocket::HostNotFoundError ? Cause::Dns
+                                                                           : Cause::Refused;
         }
         break;
-    case State::Tunnelling: case State::Handshaking:
+    case State::Tunnelling:
+    case State::Handshaking:
     case State::Open:
         ending.failure = Cause::Reset;
         break;

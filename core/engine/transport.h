@@ -55,8 +55,8 @@ private:
 
     void on_connected();
     void read_tunnel_answer(std::string_view bytes);
-void on_reached();
-void on_open();
+    void on_reached();
+    void on_open();
     void read();
     void decrypt();
     void send(std::string_view bytes);
@@ -67,7 +67,7 @@ void on_open();
     Connection::Listener& listener_;
     std::unique_ptr<QTcpSocket> socket_;
     std::unique_ptr<TlsSession> tls_;
-std::unique_ptr<Http1Parser> tunnel_answer_;
+    std::unique_ptr<Http1Parser> tunnel_answer_;
     Clock::time_point began_at_;
     Clock::time_point connected_at_;
     Clock::time_point opened_at_;

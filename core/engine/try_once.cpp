@@ -22,7 +22,8 @@ QString shown_request(MessageParts parts, const Script& script) {
 
 } // namespace
 
-Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios, const QProcessEnvironment& environment, const StopFlag& stop) {
+Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios,
+                                     const QProcessEnvironment& environment, const StopFlag& stop) {
     const auto script = prepare_script(plan, environment, stop);
     if (!script) {
         return failure_of(script);
@@ -32,11 +33,14 @@ Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::si
     Clock::time_point began = Clock::now();
     const auto note = [&](const Vu& vu, const Ending& ending, const Judgement& judgement, bool is_final) {
         const Step& step = script->steps[vu.step];
-        Answer answer{vu.step, label_of(request_at(shown, vu.step)), {}, ending.status, to_ms(Clock::now() - began), vu.answer};
+        Answer answer{vu.step,       label_of(request_at(shown, vu.step)), {},
+                      ending.status, to_ms(Clock::now() - began),          vu.answer};
         answer.request = vu.own ? shown_request(vu.own->parts, *script) : QString();
         answer.extracted = is_final && !judgement.failure ? step.judge.extracted(vu.session) : NamedTexts();
         if (judgement.failure) {
-            answer.fault = ending.failure ? explain(ending, vu.own->parts.url, plan) : judgement.reason.isEmpty() ? QObject::tr("The status is %1.").arg(ending.status) : judgement.reason;
+            answer.fault = ending.failure               ? explain(ending, vu.own->parts.url, plan)
+                           : judgement.reason.isEmpty() ? QObject::tr("The status is %1.").arg(ending.status)
+                                                        : judgement.reason;
         }
         answers.push_back(std::move(answer));
         began = Clock::now();
@@ -55,13 +59,16 @@ QString describe(const Answer& answer) {
     if (answer.status == 0) {
         return answer.fault;
     }
-    return QObject::tr("%1 · %2 · %3 bytes").arg(printable(answer.content.status_line).trimmed(), format_latency(answer.time_ms), format_count(answer.content.body_size));
+    return QObject::tr("%1 · %2 · %3 bytes")
+        .arg(printable(answer.content.status_line).trimmed(), format_latency(answer.time_ms),
+             format_count(answer.content.body_size));
 }
 
 QString text_of(const std::vector<Answer>& answers) {
     QStringList blocks;
     for (const Answer& answer : answers) {
-        QString block = (answers.size() > 1 ? "── " + answer.label.simplified() + " ──\n" : QString()) + answer.request + '\n' + describe(answer) + '\n';
+        QString block = (answers.size() > 1 ? "── " + answer.label.simplified() + " ──\n" : QString()) +
+                        answer.request + '\n' + describe(answer) + '\n';
         for (const auto& [name, value] : answer.extracted) {
             block += "→ ${" + name + "} = " + printable(value.left(300).toUtf8()) + '\n';
         }
@@ -69,7 +76,8 @@ QString text_of(const std::vector<Answer>& answers) {
             const QString content = text_of(answer.content).trimmed();
             constexpr qsizetype longest_of_several = 1500;
             const bool is_cut = &answer != &answers.back() && content.size() > longest_of_several;
-            block += (answer.fault.isEmpty() ? QString() : "✗ " + answer.fault + '\n') + (is_cut ? content.left(longest_of_several) + "…" : content) + '\n';
+            block += (answer.fault.isEmpty() ? QString() : "✗ " + answer.fault + '\n') +
+                     (is_cut ? content.left(longest_of_several) + "…" : content) + '\n';
         }
         blocks << block;
     }

@@ -21,8 +21,10 @@ struct Answer {
     QString fault;
 };
 
-/// Sends the set-up and then each of `scenarios` once, just as a run would but with no pauses, up to the first failure.
-Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios, const QProcessEnvironment& environment, const StopFlag& stop);
+/// Sends the set-up and then each of `scenarios` once, just as a run would but with no pauses, up to the
+/// first failure.
+Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios,
+                                     const QProcessEnvironment& environment, const StopFlag& stop);
 
 /// "HTTP/1.1 200 OK · 21.3 ms · 3 bytes", or why there is no answer.
 QString describe(const Answer& answer);

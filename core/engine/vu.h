@@ -27,7 +27,8 @@ struct Vu : Exchange, VuStart {
     int loops_left = 1;
     /// Its `once` steps are behind it.
     bool is_returning = false;
-    /// The planned time for the first step, so that our own delay counts; then the end of the think time before.
+    /// The planned time for the first step, so that our own delay counts; then the end of the think time
+    /// before.
     Nanos step_began{};
     std::size_t endpoint = 0;
     int retries = 0;

@@ -14,8 +14,10 @@ constexpr int most_redirects = 10;
 
 } // namespace
 
-VuDriver::VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger, Owner& owner)
-    : script_(script), link_(link), ledger_(ledger), owner_(owner), pool_(script.endpoints, max_connections, *this),
+VuDriver::VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger,
+                   Owner& owner)
+    : script_(script), link_(link), ledger_(ledger), owner_(owner),
+      pool_(script.endpoints, max_connections, *this),
       // Not the plan's seed: ${random} often makes names, which a second run must not repeat.
       random_(std::random_device()()), known_failures_(script.steps.size()) {}
 
@@ -40,7 +42,8 @@ void VuDriver::start(const VuStart& start) {
 }
 
 void VuDriver::open_session(Vu& vu) {
-    auto kept = vu.may_return && script_.flows[vu.flow].has_once ? kept_sessions_.extract(vu.user) : decltype(kept_sessions_)::node_type();
+    auto kept = vu.may_return && script_.flows[vu.flow].has_once ? kept_sessions_.extract(vu.user)
+                                                                 : decltype(kept_sessions_)::node_type();
     vu.is_returning = !kept.empty();
     if (vu.is_returning) {
         vu.session = std::move(kept.mapped());
@@ -55,7 +58,8 @@ void VuDriver::open_session(Vu& vu) {
         vu.session.values.assign(script_.value_count, {});
         vu.session.cookies.clear();
     }
-    std::copy_n(data.cells.begin() + static_cast<std::ptrdiff_t>(row) * data.columns.size(), data.columns.size(), vu.session.values.begin());
+    std::copy_n(data.cells.begin() + static_cast<std::ptrdiff_t>(row) * data.columns.size(),
+                data.columns.size(), vu.session.values.begin());
 }
 
 bool VuDriver::move_to_next_step(Vu& vu, std::size_t from) const {
@@ -84,7 +88,8 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
     vu.own.reset();
     // Steps begin almost in order, so the place is found at once from the back.
     auto place = active_.end();
-    while (place != active_.begin() && (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
+    while (place != active_.begin() &&
+           (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
         --place;
     }
     active_.splice(place, from, vu.place);
@@ -98,7 +103,11 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
     } else if (auto parts = step.request.fill(filling_for(vu))) {
         send_own(vu, std::move(*parts));
     } else {
-        end_step(vu, {}, {Cause::Check, QObject::tr("A value of \".\" or \"..\" would change the URL's path, so the request was not sent.")});
+        end_step(
+            vu, {},
+            {Cause::Check,
+             QObject::tr(
+                 "A value of \".\" or \"..\" would change the URL's path, so the request was not sent.")});
     }
 }
 
@@ -114,7 +123,8 @@ void VuDriver::send_own(Vu& vu, MessageParts parts) {
 void VuDriver::send(Vu& vu, bool fresh) {
     vu.answer.clear();
     Connection::Shelf* own = script_.connection_per_vu ? &vu.own_connections : nullptr;
-    if (Connection* connection = fresh ? pool_.acquire_fresh(vu.endpoint, own) : pool_.acquire(vu.endpoint, own)) {
+    if (Connection* connection =
+            fresh ? pool_.acquire_fresh(vu.endpoint, own) : pool_.acquire(vu.endpoint, own)) {
         connection->send(vu);
     } else {
         withdraw(vu, Drop::ConnectionCap);
@@ -124,7 +134,9 @@ void VuDriver::send(Vu& vu, bool fresh) {
 bool VuDriver::retries(Vu& vu, const Ending& ending) {
     // A server that renews its connections can refuse one request on several in a row.
     constexpr int most_refusals = 4;
-    const int allowed = ending.retry == Ending::Retry::IfIdempotent ? int{vu.message->is_idempotent} : ending.retry == Ending::Retry::No ? 0 : most_refusals;
+    const int allowed = ending.retry == Ending::Retry::IfIdempotent ? int{vu.message->is_idempotent}
+                        : ending.retry == Ending::Retry::No         ? 0
+                                                                    : most_refusals;
     if (vu.retries >= allowed) {
         return false;
     }
@@ -156,14 +168,19 @@ void VuDriver::take_answer(Vu& vu, const Ending& ending) {
     if (!vu.answer.headers.isEmpty()) {
         vu.session.take_cookies(vu.answer, vu.own ? vu.own->parts.url : step.request.url());
     }
-    auto next = step.follows_redirects && ending.status / 100 == 3 ? redirected(vu.own ? vu.own->parts : *step.request.fill(filling_for(vu)), ending.status, vu.answer) : std::nullopt;
+    auto next = step.follows_redirects && ending.status / 100 == 3
+                    ? redirected(vu.own ? vu.own->parts : *step.request.fill(filling_for(vu)), ending.status,
+                                 vu.answer)
+                    : std::nullopt;
     if (!next) {
         end_step(vu, ending, step.judge.judge(ending.status, vu.answer, vu.session, filling_for(vu)));
         return;
     }
     const auto endpoint = pool_.find_or_add(next->url, *script_.other_origins);
     if (++vu.redirects > most_redirects || !endpoint) {
-        end_step(vu, ending, {Cause::Check, QObject::tr("There are too many redirects, or they lead to too many hosts.")});
+        end_step(
+            vu, ending,
+            {Cause::Check, QObject::tr("There are too many redirects, or they lead to too many hosts.")});
         return;
     }
     if (observer_) {
@@ -203,14 +220,17 @@ void VuDriver::end_step(Vu& vu, const Ending& ending, const Judgement& judgement
 
 void VuDriver::end_vu(Vu& vu, Nanos now, std::optional<Cause> failure, std::size_t last_step) {
     const Flow& flow = script_.flows[vu.flow];
-    ledger_.end(vu.planned, now, failure, vu.times, script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
+    ledger_.end(vu.planned, now, failure, vu.times,
+                script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
     // A user who meets a failure still takes the pauses, or errors would multiply the load.
     Nanos think{};
     for (std::size_t step = last_step; step < flow.end; ++step) {
         think += step == last_step || !script_.steps[step].once ? think_after(step) : Nanos();
-        }
-// One that has not got past its `once` steps starts over.
-vu.is_returning = vu.is_returning || std::ranges::none_of(std::span(script_.steps).subspan(last_step, flow.end - last_step), &Step::once);
+    }
+    // One that has not got past its `once` steps starts over.
+    vu.is_returning =
+        vu.is_returning ||
+        std::ranges::none_of(std::span(script_.steps).subspan(last_step, flow.end - last_step), &Step::once);
     if (vu.may_return && flow.has_once && vu.is_returning) {
         kept_sessions_[vu.user] = std::move(vu.session);
     }
@@ -220,7 +240,8 @@ vu.is_returning = vu.is_returning || std::ranges::none_of(std::span(script_.step
 
 void VuDriver::keep_example(const Vu& vu, Cause cause, const QString& reason) {
     if (std::bitset<1000>& known = known_failures_[vu.step]; !known.test(static_cast<std::size_t>(cause))) {
-        known.set(static_cast<std::size_t>(cause), ++example_counts_[{vu.step, cause}] == Example::most_of_a_kind);
+        known.set(static_cast<std::size_t>(cause),
+                  ++example_counts_[{vu.step, cause}] == Example::most_of_a_kind);
         ledger_.add_example(example_of(vu, script_, cause, reason));
     }
 }
@@ -274,7 +295,8 @@ void VuDriver::attend(Nanos now) {
 }
 
 Nanos VuDriver::next_attention() const {
-    return std::min(active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout, wakings_.empty() ? Nanos::max() : wakings_.top().first);
+    return std::min(active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout,
+                    wakings_.empty() ? Nanos::max() : wakings_.top().first);
 }
 
 void VuDriver::stop_all(Nanos now) {
@@ -283,7 +305,8 @@ void VuDriver::stop_all(Nanos now) {
     while (!thinking_.empty()) {
         Vu& vu = thinking_.front();
         vu.times.think -= std::max(Nanos::zero(), vu.step_began - now);
-        ledger_.end(vu.planned, now, Cause::Stopped, vu.times, script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
+        ledger_.end(vu.planned, now, Cause::Stopped, vu.times,
+                    script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
         release(vu, thinking_);
     }
 }

@@ -25,9 +25,11 @@ public:
     };
 
     /// Sees each exchange whole, redirects too. `is_final` is for the one that ends its step.
-    using Observer = std::function<void(const Vu& vu, const Ending& ending, const Judgement& judgement, bool is_final)>;
+    using Observer =
+        std::function<void(const Vu& vu, const Ending& ending, const Judgement& judgement, bool is_final)>;
 
-    VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger, Owner& owner);
+    VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger,
+             Owner& owner);
 
     /// An observed VU takes no pauses.
     void observe(Observer observer) { observer_ = std::move(observer); }
@@ -61,7 +63,9 @@ private:
 
     void connected(Nanos handshake) override { ledger_.connected(link_.now(), handshake); }
     void secured(Nanos handshake) override { ledger_.secured(link_.now(), handshake); }
-    void set_room(Connection& connection, bool has_room) override { ConnectionPool::set_room(connection, has_room); }
+    void set_room(Connection& connection, bool has_room) override {
+        ConnectionPool::set_room(connection, has_room);
+    }
     void closed(Connection& connection) override;
     void exchange_ended(Exchange& exchange, const Ending& ending) override;
 

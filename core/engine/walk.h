@@ -9,11 +9,13 @@ namespace kneepoint {
 
 /// Sends VUs that are no part of any load, a few at a time, and blocks until they have ended. It gives up at
 /// the first that fails, and is then false.
-bool walk(const Script& script, std::span<const VuStart> vus, const StopFlag& stop, const VuDriver::Observer& observer);
+bool walk(const Script& script, std::span<const VuStart> vus, const StopFlag& stop,
+          const VuDriver::Observer& observer);
 
 /// Sends the set-up, if there is one, and publishes its sessions to the script's workers. With a set-up for
 /// each data row, only for the first `most_rows`. An error says which step failed, and how.
-Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop, std::int64_t most_rows = INT64_MAX, const VuDriver::Observer& observer = {});
+Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop,
+                std::int64_t most_rows = INT64_MAX, const VuDriver::Observer& observer = {});
 
 /// Why a request got no answer, and what to check.
 QString explain(const Ending& ending, const QUrl& url, const Plan& plan);

@@ -26,7 +26,9 @@ constexpr int cost_of_handshake = turn_budget;
 /// Decides when each VU starts, and reports.
 class Worker final : VuDriver::Owner {
 public:
-    Worker(const Script& script, const WorkerSetup& setup, RunLink& link) : script_(script), share_(setup.share), streams_(setup.streams), load_end_(setup.duration), link_(link), ledger_(setup.share.offset),
+    Worker(const Script& script, const WorkerSetup& setup, RunLink& link)
+        : script_(script), share_(setup.share), streams_(setup.streams), load_end_(setup.duration),
+          link_(link), ledger_(setup.share.offset),
           driver_(script, setup.max_connections, link, ledger_, *this) {}
 
     void run() {
@@ -53,17 +55,17 @@ private:
             driver_.stop_all(now);
         }
         // Users who could not start before the end have no VU to account for.
-is_over_ = now >= load_end_;
-start_due_by(std::min(load_end_, now));
-starting_ = false;
+        is_over_ = now >= load_end_;
+        start_due_by(std::min(load_end_, now));
+        starting_ = false;
 
-const Nanos next_start = next_due() <= load_end_ ? next_due() : Nanos::max();
-if (next_start == Nanos::max() && driver_.is_idle() && (is_over_ || users_leave())) {
-load_end_ = std::min(load_end_, now);
-report(next_start, true);
-loop_.quit();
-return;
-}
+        const Nanos next_start = next_due() <= load_end_ ? next_due() : Nanos::max();
+        if (next_start == Nanos::max() && driver_.is_idle() && (is_over_ || users_leave())) {
+            load_end_ = std::min(load_end_, now);
+            report(next_start, true);
+            loop_.quit();
+            return;
+        }
         if (now > next_report_) {
             report(next_start, false);
         }
@@ -71,96 +73,123 @@ return;
         wake_by(std::min({next_start, driver_.next_attention(), next_report_, now + worker_heartbeat}));
     }
 
-    bool users_leave() const { return std::ranges::any_of(streams_, [](const Stream& each) { return each.most_vus.has_value(); }); }
+    bool users_leave() const {
+        return std::ranges::any_of(streams_, [](const Stream& each) { return each.most_vus.has_value(); });
+    }
 
-/// With the index of its stream, or the number of streams for a user who returns.
-std::pair<Nanos, std::size_t> next() const {
-std::pair first(returning_.empty() || is_over_ ? Nanos::max() : returning_.top().first, streams_.size());
-for (std::size_t i = 0; i < streams_.size(); ++i) {
-if (const Arrivals& arrivals = *streams_[i].arrivals; !is_over_ || !arrivals.is_closed()) { first = std::min(first, {arrivals.next_due(), i}); }
-}
-return first;
-}
+    /// With the index of its stream, or the number of streams for a user who returns.
+    std::pair<Nanos, std::size_t> next() const {
+        std::pair first(returning_.empty() || is_over_ ? Nanos::max() : returning_.top().first,
+                        streams_.size());
+        for (std::size_t i = 0; i < streams_.size(); ++i) {
+            if (const Arrivals& arrivals = *streams_[i].arrivals; !is_over_ || !arrivals.is_closed()) {
+                first = std::min(first, {arrivals.next_due(), i});
+            }
+        }
+        return first;
+    }
 
-Nanos next_due() const { return next().first; }
+    Nanos next_due() const { return next().first; }
 
-void drop_due_by(Nanos time) {
-for (const Stream& stream : streams_) {
-Arrivals& arrivals = *stream.arrivals;
-for (Nanos due = arrivals.next_due(); due <= time && !arrivals.is_closed(); due = arrivals.next_due()) {
-ledger_.drop(due, Drop::Late, arrivals.skip_through(std::min(time, end_of_slice(slice_of(due)))));
-}
-}
-}
+    void drop_due_by(Nanos time) {
+        for (const Stream& stream : streams_) {
+            Arrivals& arrivals = *stream.arrivals;
+            for (Nanos due = arrivals.next_due(); due <= time && !arrivals.is_closed();
+                 due = arrivals.next_due()) {
+                ledger_.drop(due, Drop::Late,
+                             arrivals.skip_through(std::min(time, end_of_slice(slice_of(due)))));
+            }
+        }
+    }
 
-void start_due_by(Nanos time) {
-for (int budget = turn_budget; budget > 0;) {
-const auto [due, stream] = next();
-if (due > time) { return; }
-const std::int64_t open_before = driver_.pool().size();
-if (stream < streams_.size()) {
-const std::int64_t user = streams_[stream].arrivals->take_next() * std::ssize(streams_) + static_cast<std::int64_t>(stream);
-count_users(streams_[stream].arrivals->is_closed() ? 1 : 0);
-start(user, due, link_.now());
-} else {
-const std::int64_t user = returning_.top().second;
-returning_.pop();
-if (stays(user, due)) { start(user, due, link_.now()); }
-}
-budget -= driver_.pool().size() <= open_before ? 1 : script_.endpoints.front().tls ? cost_of_handshake : cost_of_connecting;
-}
-}
+    void start_due_by(Nanos time) {
+        for (int budget = turn_budget; budget > 0;) {
+            const auto [due, stream] = next();
+            if (due > time) {
+                return;
+            }
+            const std::int64_t open_before = driver_.pool().size();
+            if (stream < streams_.size()) {
+                const std::int64_t user = streams_[stream].arrivals->take_next() * std::ssize(streams_) +
+                                          static_cast<std::int64_t>(stream);
+                count_users(streams_[stream].arrivals->is_closed() ? 1 : 0);
+                start(user, due, link_.now());
+            } else {
+                const std::int64_t user = returning_.top().second;
+                returning_.pop();
+                if (stays(user, due)) {
+                    start(user, due, link_.now());
+                }
+            }
+            budget -= driver_.pool().size() <= open_before ? 1
+                      : script_.endpoints.front().tls      ? cost_of_handshake
+                                                           : cost_of_connecting;
+        }
+    }
 
-// A user's number holds its stream's too.
-const Stream& stream_of(std::int64_t user) const { return streams_.size() == 1 ? streams_.front() : streams_[user % streams_.size()]; }
-std::int64_t place_of(std::int64_t user) const { return streams_.size() == 1 ? user : user / std::ssize(streams_); }
+    // A user's number holds its stream's too.
+    const Stream& stream_of(std::int64_t user) const {
+        return streams_.size() == 1 ? streams_.front() : streams_[user % streams_.size()];
+    }
+    std::int64_t place_of(std::int64_t user) const {
+        return streams_.size() == 1 ? user : user / std::ssize(streams_);
+    }
 
-bool stays(std::int64_t user, Nanos time) {
-const bool wanted = stream_of(user).arrivals->stays(place_of(user), time);
-count_users(wanted ? 0 : -1);
-return wanted;
-}
+    bool stays(std::int64_t user, Nanos time) {
+        const bool wanted = stream_of(user).arrivals->stays(place_of(user), time);
+        count_users(wanted ? 0 : -1);
+        return wanted;
+    }
 
-void start(std::int64_t user, Nanos due, Nanos now) {
-const Stream& stream = stream_of(user);
-const bool closed = stream.arrivals->is_closed();
-const auto in_run = [&](std::int64_t own) { return own * share_.stride + share_.offset; };
-// A user's wait for this machine is no part of the server's latency, and must not time out.
-const Nanos planned = closed ? now : due;
-ledger_.note_lateness(planned, now - due);
-driver_.start({user, planned, in_run(started_++), stream.flow ? *stream.flow : script_.scenarios == 1 ? 0 : script_.flow_for(in_run(place_of(user))), closed});
-}
+    void start(std::int64_t user, Nanos due, Nanos now) {
+        const Stream& stream = stream_of(user);
+        const bool closed = stream.arrivals->is_closed();
+        const auto in_run = [&](std::int64_t own) { return own * share_.stride + share_.offset; };
+        // A user's wait for this machine is no part of the server's latency, and must not time out.
+        const Nanos planned = closed ? now : due;
+        ledger_.note_lateness(planned, now - due);
+        driver_.start({user, planned, in_run(started_++),
+                       stream.flow              ? *stream.flow
+                       : script_.scenarios == 1 ? 0
+                                                : script_.flow_for(in_run(place_of(user))),
+                       closed});
+    }
 
-void vu_ended(const VuEnd& vu) override {
-const auto [user, now, ok, think] = vu;
-const Stream& stream = stream_of(user);
-last_ended_at_ = now;
-if (now >= load_end_ && driver_.is_idle()) {
-// The run ends with its last answer, which sets the length of its last second.
-wake_by(now);
-}
-if (now >= load_end_ || !stream.arrivals->is_closed()) { return; }
-if (stream.most_vus && ++vus_done_[user] >= *stream.most_vus) {
-count_users(-1);
-wake_by(now);
-} else if (think > Nanos::zero() || starting_ || next_due() <= now) {
-// Those who have waited longer go first, and a failure from inside `start` does not recurse.
-returning_.emplace(now + think, user);
-wake_by(now + think);
-} else if (stays(user, now)) {
-starting_ = true;
-start(user, now, now);
-starting_ = false;
-}
-}
+    void vu_ended(const VuEnd& vu) override {
+        const auto [user, now, ok, think] = vu;
+        const Stream& stream = stream_of(user);
+        last_ended_at_ = now;
+        if (now >= load_end_ && driver_.is_idle()) {
+            // The run ends with its last answer, which sets the length of its last second.
+            wake_by(now);
+        }
+        if (now >= load_end_ || !stream.arrivals->is_closed()) {
+            return;
+        }
+        if (stream.most_vus && ++vus_done_[user] >= *stream.most_vus) {
+            count_users(-1);
+            wake_by(now);
+        } else if (think > Nanos::zero() || starting_ || next_due() <= now) {
+            // Those who have waited longer go first, and a failure from inside `start` does not recurse.
+            returning_.emplace(now + think, user);
+            wake_by(now + think);
+        } else if (stays(user, now)) {
+            starting_ = true;
+            start(user, now, now);
+            starting_ = false;
+        }
+    }
 
-void count_users(int change) {
-if (change != 0) { add_user_time(link_.now()); users_ += change; }
-}
+    void count_users(int change) {
+        if (change != 0) {
+            add_user_time(link_.now());
+            users_ += change;
+        }
+    }
 
-void add_user_time(Nanos now) { user_time_ += users_ * (now - std::exchange(users_counted_at_, now)); }
+    void add_user_time(Nanos now) { user_time_ += users_ * (now - std::exchange(users_counted_at_, now)); }
 
-void wake_by(Nanos time) override {
+    void wake_by(Nanos time) override {
         if (time < timer_due_) {
             timer_due_ = time;
             timer_.fire_at(link_.on_clock(time));
@@ -173,9 +202,10 @@ void wake_by(Nanos time) override {
         // The moment that it takes to finish must not add an empty second to the run.
         const Nanos until = last ? std::min(now, std::max(load_end_, last_ended_at_)) : now;
         add_user_time(now);
-ledger_.note_health(reported_at_, until,
+        ledger_.note_health(reported_at_, until,
                             {used.running - reported_use_.running,
-                             used.running + used.waiting - reported_use_.running - reported_use_.waiting, std::exchange(user_time_, {})},
+                             used.running + used.waiting - reported_use_.running - reported_use_.waiting,
+                             std::exchange(user_time_, {})},
                             driver_.pool().take_peak(), last);
         Batch batch = ledger_.take(now, next_start);
         batch.last = last;
@@ -187,7 +217,7 @@ ledger_.note_health(reported_at_, until,
 
     const Script& script_;
     Share share_;
-std::vector<Stream> streams_;
+    std::vector<Stream> streams_;
     Nanos load_end_;
     RunLink& link_;
     Ledger ledger_;
@@ -198,13 +228,13 @@ std::vector<Stream> streams_;
                         std::greater<>>
         returning_;
     bool starting_ = false;
-bool is_over_ = false;
-std::int64_t started_ = 0;
-/// By user, where their VUs are limited.
-std::unordered_map<std::int64_t, int> vus_done_;
-std::int64_t users_ = 0;
-Nanos user_time_{};
-Nanos users_counted_at_{};
+    bool is_over_ = false;
+    std::int64_t started_ = 0;
+    /// By user, where their VUs are limited.
+    std::unordered_map<std::int64_t, int> vus_done_;
+    std::int64_t users_ = 0;
+    Nanos user_time_{};
+    Nanos users_counted_at_{};
     std::size_t changes_seen_ = 0;
     PreciseTimer timer_{[this] { turn(); }};
     Nanos timer_due_ = Nanos::max();
@@ -217,7 +247,8 @@ Nanos users_counted_at_{};
 
 } // namespace
 
-void run_worker(const Script& script, const WorkerSetup& setup, RunLink& link) { Worker(script, setup, link).run();
+void run_worker(const Script& script, const WorkerSetup& setup, RunLink& link) {
+    Worker(script, setup, link).run();
 }
 
 } // namespace kneepoint

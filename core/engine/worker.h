@@ -12,19 +12,19 @@ constexpr Nanos worker_heartbeat = std::chrono::milliseconds(25);
 
 /// One profile's arrivals.
 struct Stream {
-std::shared_ptr<Arrivals> arrivals;
-/// The scenario whose own it is. Otherwise they take turns by weight.
-std::optional<std::size_t> flow;
-/// A concurrent user leaves for good after this many VUs.
-std::optional<int> most_vus;
+    std::shared_ptr<Arrivals> arrivals;
+    /// The scenario whose own it is. Otherwise they take turns by weight.
+    std::optional<std::size_t> flow;
+    /// A concurrent user leaves for good after this many VUs.
+    std::optional<int> most_vus;
 };
 
 struct WorkerSetup {
-/// Its offset is the source of its batches.
-Share share;
-std::int64_t max_connections = 0;
-Nanos duration{};
-std::vector<Stream> streams;
+    /// Its offset is the source of its batches.
+    Share share;
+    std::int64_t max_connections = 0;
+    Nanos duration{};
+    std::vector<Stream> streams;
 };
 
 /// Sends one share of the load from this thread, and returns when its last VU has ended.

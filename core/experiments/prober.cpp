@@ -17,11 +17,13 @@ double quick_ms_of(const Run& light) {
 LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
     : plan_(std::move(plan)), options_(std::move(options)), stop_(stop) {
     share_by_weight(plan_);
-plan_.warmup_s = 0;
-// A probe is judged whole, and the capacity is the experiment's to find.
-std::erase_if(plan_.thresholds, [](const Threshold& each) { return each.is_on_capacity(); });
-for (Threshold& threshold : plan_.thresholds) { threshold = {threshold.name, threshold.limit, threshold.step}; }
-plan_.arrivals = Spacing::Even;
+    plan_.warmup_s = 0;
+    // A probe is judged whole, and the capacity is the experiment's to find.
+    std::erase_if(plan_.thresholds, [](const Threshold& each) { return each.is_on_capacity(); });
+    for (Threshold& threshold : plan_.thresholds) {
+        threshold = {threshold.name, threshold.limit, threshold.step};
+    }
+    plan_.arrivals = Spacing::Even;
     plan_.body_bytes.reset();
     plan_.closed = false;
     plan_.events.clear();
@@ -57,10 +59,13 @@ bool LiveProber::settle(double quick_ms, double limit_s) {
     while (elapsed_s() + pause_s < deadline_s && !stop_) {
         wait_until([] { return false; }, from_seconds(pause_s), stop_);
         single.timeout_s = std::clamp(deadline_s - elapsed_s(), limits::min_timeout_s, plan_.timeout_s);
-        const auto answers = try_once(single, {0}, options_.environment, stop_).value_or(std::vector<Answer>());
-double time_ms = 0;
-for (const Answer& answer : answers) { time_ms += answer.step < plan_.requests.size() ? answer.time_ms : 0; }
-if (!answers.empty() && answers.back().fault.isEmpty() && time_ms <= quick_ms) {
+        const auto answers =
+            try_once(single, {0}, options_.environment, stop_).value_or(std::vector<Answer>());
+        double time_ms = 0;
+        for (const Answer& answer : answers) {
+            time_ms += answer.step < plan_.requests.size() ? answer.time_ms : 0;
+        }
+        if (!answers.empty() && answers.back().fault.isEmpty() && time_ms <= quick_ms) {
             return true;
         }
     }

@@ -50,19 +50,24 @@ public:
 
     Result<Search> run() {
         const bool seeks_rate = !std::ranges::all_of(options_.thresholds, &Threshold::is_on_capacity);
-// The climb and one ramp come first, and then the thresholds get up to half of the time.
-const double reserved_s = seeks_rate ? std::clamp(left_s() - 2 * ramp_s_, 0.0, options_.longest_s() / 2) : 0;
-deadline_s_ -= reserved_s;
-const std::optional<double> rough = climb();
-if (!hopeless_) {
-refine(rough);
-}
-deadline_s_ += reserved_s;
-conclude();
-if (seeks_rate) { bisect(result_.within_thresholds.emplace()); }
-for (const Threshold& threshold : options_.thresholds) {
-if (threshold.is_on_capacity()) { result_.thresholds.push_back(judge_capacity(threshold, result_.verdict)); }
-}
+        // The climb and one ramp come first, and then the thresholds get up to half of the time.
+        const double reserved_s =
+            seeks_rate ? std::clamp(left_s() - 2 * ramp_s_, 0.0, options_.longest_s() / 2) : 0;
+        deadline_s_ -= reserved_s;
+        const std::optional<double> rough = climb();
+        if (!hopeless_) {
+            refine(rough);
+        }
+        deadline_s_ += reserved_s;
+        conclude();
+        if (seeks_rate) {
+            bisect(result_.within_thresholds.emplace());
+        }
+        for (const Threshold& threshold : options_.thresholds) {
+            if (threshold.is_on_capacity()) {
+                result_.thresholds.push_back(judge_capacity(threshold, result_.verdict));
+            }
+        }
         if (error_) {
             return tl::unexpected(*error_);
         }
@@ -75,7 +80,8 @@ private:
     /// Null once the search cannot go on. `keep_free_s` is for what must follow.
     SharedReport send(const QString& name, const Profile& profile, bool is_ramp, double keep_free_s) {
         const auto spare_s = [&] { return std::max(0.0, left_s() - profile.duration_s() - keep_free_s); };
-        if (!result_.probes.empty() && (result_.probes.back().overloaded || result_.probes.back().meets_thresholds == false)) {
+        if (!result_.probes.empty() &&
+            (result_.probes.back().overloaded || result_.probes.back().meets_thresholds == false)) {
             prober_.settle(quick_ms_, std::min(3 * options_.seconds, spare_s()));
         }
         if (error_ || prober_.is_stopped()) {
@@ -90,8 +96,10 @@ private:
         const Run& run = (*sent)->run;
         result_.probes.push_back(
             {is_ramp, profile.peak(), run.info.duration_s, run.totals.sent, run.totals.completed_here.ok()});
-        if (!is_ramp && !(*sent)->thresholds.empty()) { result_.probes.back().meets_thresholds = all_passed((*sent)->thresholds); }
-return last_ = *sent;
+        if (!is_ramp && !(*sent)->thresholds.empty()) {
+            result_.probes.back().meets_thresholds = all_passed((*sent)->thresholds);
+        }
+        return last_ = *sent;
     }
 
     /// A rough capacity, or nothing where the server kept up with all that could be tried.
@@ -188,35 +196,51 @@ return last_ = *sent;
         }
     }
 
-    /// Halves the gap between a steady rate that meets the thresholds and one that does not. Past the capacity none
-/// does, though a short probe may end before its queue shows that.
-void bisect(ThresholdRate& found) {
-const auto& capacity = result_.verdict.breaking_point;
-const double ceiling = capacity ? std::min(capacity->value, options_.max_rate) : tried_;
-const auto note = [&](const SearchProbe& probe) {
-if (probe.meets_thresholds == false && probe.rate > found.met_at.value_or(0)) { found.failed_at = std::min(probe.rate, found.failed_at.value_or(INFINITY)); }
-else if (probe.meets_thresholds == true && probe.rate <= ceiling) { found.met_at = probe.rate; found.failed_at = found.failed_at > probe.rate ? found.failed_at : std::nullopt; }
-};
-std::ranges::for_each(result_.probes, note);
-while (!hopeless_) {
-const double low = found.met_at.value_or(0);
-const double high = std::min(ceiling, found.failed_at.value_or(INFINITY));
-const double rate = std::round(std::midpoint(low, high) * 100) / 100;
-constexpr double least_vus = 25;
-const double probe_s = std::ceil(std::max(options_.seconds / 2, least_vus / rate));
-if (high - low <= wanted_half_width * high || probe_s > left_s() || !send(QObject::tr("Search: %1 VU/s").arg(format_number(rate)), Profile({{0, rate}, {probe_s, rate}}), false, 0) || !result_.probes.back().meets_thresholds) { break; }
-note(result_.probes.back());
-}
-const QString met = format_number(found.met_at.value_or(0));
-const QString failed = format_number(found.failed_at.value_or(0));
-found.sentence = found.met_at && found.failed_at ? QObject::tr("It meets the thresholds up to %1 VU/s, and misses them at %2.").arg(met, failed)
-: found.met_at ? QObject::tr("It meets the thresholds at %1 VU/s, the highest steady rate tried within its capacity.").arg(met)
-: found.failed_at ? QObject::tr("It misses the thresholds even at %1 VU/s.").arg(failed)
-: QObject::tr("No probe could be judged against the thresholds: allow the search more time.");
-result_.wording.detail = (result_.wording.detail + ' ' + found.sentence).trimmed();
-}
+    /// Halves the gap between a steady rate that meets the thresholds and one that does not. Past the
+    /// capacity none
+    /// does, though a short probe may end before its queue shows that.
+    void bisect(ThresholdRate& found) {
+        const auto& capacity = result_.verdict.breaking_point;
+        const double ceiling = capacity ? std::min(capacity->value, options_.max_rate) : tried_;
+        const auto note = [&](const SearchProbe& probe) {
+            if (probe.meets_thresholds == false && probe.rate > found.met_at.value_or(0)) {
+                found.failed_at = std::min(probe.rate, found.failed_at.value_or(INFINITY));
+            } else if (probe.meets_thresholds == true && probe.rate <= ceiling) {
+                found.met_at = probe.rate;
+                found.failed_at = found.failed_at > probe.rate ? found.failed_at : std::nullopt;
+            }
+        };
+        std::ranges::for_each(result_.probes, note);
+        while (!hopeless_) {
+            const double low = found.met_at.value_or(0);
+            const double high = std::min(ceiling, found.failed_at.value_or(INFINITY));
+            const double rate = std::round(std::midpoint(low, high) * 100) / 100;
+            constexpr double least_vus = 25;
+            const double probe_s = std::ceil(std::max(options_.seconds / 2, least_vus / rate));
+            if (high - low <= wanted_half_width * high || probe_s > left_s() ||
+                !send(QObject::tr("Search: %1 VU/s").arg(format_number(rate)),
+                      Profile({{0, rate}, {probe_s, rate}}), false, 0) ||
+                !result_.probes.back().meets_thresholds) {
+                break;
+            }
+            note(result_.probes.back());
+        }
+        const QString met = format_number(found.met_at.value_or(0));
+        const QString failed = format_number(found.failed_at.value_or(0));
+        found.sentence =
+            found.met_at && found.failed_at
+                ? QObject::tr("It meets the thresholds up to %1 VU/s, and misses them at %2.")
+                      .arg(met, failed)
+            : found.met_at ? QObject::tr("It meets the thresholds at %1 VU/s, the highest steady rate tried "
+                                         "within its capacity.")
+                                 .arg(met)
+            : found.failed_at
+                ? QObject::tr("It misses the thresholds even at %1 VU/s.").arg(failed)
+                : QObject::tr("No probe could be judged against the thresholds: allow the search more time.");
+        result_.wording.detail = (result_.wording.detail + ' ' + found.sentence).trimmed();
+    }
 
-void conclude() {
+    void conclude() {
         Verdict& verdict = result_.verdict;
         QStringList notes;
         if (result_.ramp) {
@@ -274,9 +298,11 @@ void conclude() {
 } // namespace
 
 std::optional<bool> meets_thresholds(const Search& search) {
-std::vector<ThresholdResult> results = search.thresholds;
-if (const auto& within = search.within_thresholds; within && !within->met_at) { results.push_back({.passed = within->failed_at ? std::optional(false) : std::nullopt}); }
-return all_passed(results);
+    std::vector<ThresholdResult> results = search.thresholds;
+    if (const auto& within = search.within_thresholds; within && !within->met_at) {
+        results.push_back({.passed = within->failed_at ? std::optional(false) : std::nullopt});
+    }
+    return all_passed(results);
 }
 
 Result<> check(const SearchOptions& options) {

@@ -10,8 +10,8 @@ struct SearchOptions {
     /// Other times scale with this: a ramp takes four times as long.
     double seconds = 10;
     std::optional<double> budget_s;
-/// The plan's. With any on latency or errors, the search also finds the highest rate that meets them.
-std::vector<Threshold> thresholds;
+    /// The plan's. With any on latency or errors, the search also finds the highest rate that meets them.
+    std::vector<Threshold> thresholds;
 
     double longest_s() const { return budget_s.value_or(16 * seconds); }
 };
@@ -26,16 +26,16 @@ struct SearchProbe {
     /// Ok VUs a second: a ramp's breaking point, or the rate in a steady probe's second half.
     std::optional<double> throughput;
     bool overloaded = false;
-/// Of a steady probe, where the plan has thresholds that it can judge.
-std::optional<bool> meets_thresholds;
+    /// Of a steady probe, where the plan has thresholds that it can judge.
+    std::optional<bool> meets_thresholds;
 };
 
 /// Where the thresholds on latency and errors stop being met.
 struct ThresholdRate {
-/// The highest steady rate that met them, and the lowest above it that did not.
-std::optional<double> met_at;
-std::optional<double> failed_at;
-QString sentence;
+    /// The highest steady rate that met them, and the lowest above it that did not.
+    std::optional<double> met_at;
+    std::optional<double> failed_at;
+    QString sentence;
 };
 
 struct Search {
@@ -45,12 +45,13 @@ struct Search {
     std::vector<SearchProbe> probes;
     /// The ramp that the verdict speaks of. Null if none was sent.
     SharedReport ramp;
-std::optional<ThresholdRate> within_thresholds;
-/// Those on the capacity.
-std::vector<ThresholdResult> thresholds;
+    std::optional<ThresholdRate> within_thresholds;
+    /// Those on the capacity.
+    std::vector<ThresholdResult> thresholds;
 };
 
-/// Whether the capacity is enough, and some rate meets the other thresholds. Nothing where that cannot be judged.
+/// Whether the capacity is enough, and some rate meets the other thresholds. Nothing where that cannot be
+/// judged.
 std::optional<bool> meets_thresholds(const Search& search);
 
 Result<> check(const SearchOptions& options);

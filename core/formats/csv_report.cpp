@@ -9,7 +9,9 @@ namespace {
 
 using Cell = std::optional<double>;
 
-QByteArray next_cell(const Cell& cell) { return ',' + (cell ? plain_number(*cell, 9).toLatin1() : QByteArray()); }
+QByteArray next_cell(const Cell& cell) {
+    return ',' + (cell ? plain_number(*cell, 9).toLatin1() : QByteArray());
+}
 
 /// In the order of the columns. The models' come before `body_bytes`.
 struct Row {
@@ -123,18 +125,29 @@ QByteArray report_csv(const Report& report) {
 }
 
 QByteArray steps_csv(const Run& run) {
-const Plan& plan = run.plan;
-QByteArray text = "scenario,step,sent,ok,failed,error_rate,requests_per_s";
-for (const auto& [key, member] : latency_figure_keys) { text += QByteArray(",latency_") + key + "_ms"; }
-for (std::size_t i = 0; i < plan.requests.size(); ++i) {
-const Outcomes& outcomes = outcomes_of(run, {false, i});
-const auto sent = static_cast<double>(outcomes.ok() + outcomes.failed());
-text += '\n' + (plan.scenarios.empty() ? QByteArray() : csv_text(plan.scenarios[scenario_of(plan, i)].name)) + ',' + csv_text(label_of(plan.requests[i]));
-for (const Cell& cell : {Cell(sent), Cell(outcomes.ok()), Cell(outcomes.failed()), error_rate(outcomes.ok(), outcomes.failures), run.info.duration_s > 0 ? Cell(sent / run.info.duration_s) : Cell()}) { text += next_cell(cell); }
-const auto figures = figures_of(outcomes.ok_latency);
-for (const auto& [key, member] : latency_figure_keys) { text += next_cell(figures ? Cell(to_microsecond((*figures).*member)) : Cell()); }
-}
-return text + '\n';
+    const Plan& plan = run.plan;
+    QByteArray text = "scenario,step,sent,ok,failed,error_rate,requests_per_s";
+    for (const auto& [key, member] : latency_figure_keys) {
+        text += QByteArray(",latency_") + key + "_ms";
+    }
+    for (std::size_t i = 0; i < plan.requests.size(); ++i) {
+        const Outcomes& outcomes = outcomes_of(run, {false, i});
+        const auto sent = static_cast<double>(outcomes.ok() + outcomes.failed());
+        text +=
+            '\n' +
+            (plan.scenarios.empty() ? QByteArray() : csv_text(plan.scenarios[scenario_of(plan, i)].name)) +
+            ',' + csv_text(label_of(plan.requests[i]));
+        for (const Cell& cell : {Cell(sent), Cell(outcomes.ok()), Cell(outcomes.failed()),
+                                 error_rate(outcomes.ok(), outcomes.failures),
+                                 run.info.duration_s > 0 ? Cell(sent / run.info.duration_s) : Cell()}) {
+            text += next_cell(cell);
+        }
+        const auto figures = figures_of(outcomes.ok_latency);
+        for (const auto& [key, member] : latency_figure_keys) {
+            text += next_cell(figures ? Cell(to_microsecond((*figures).*member)) : Cell());
+        }
+    }
+    return text + '\n';
 }
 
 QByteArray prediction_csv(const Profile& profile, const Prediction& prediction) {

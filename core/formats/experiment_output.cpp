@@ -49,12 +49,15 @@ QJsonObject search_json(const Search& result) {
                               {"sent", json_count(probe.sent)},
                               {"ok", json_count(probe.ok)},
                               {"throughput", json_or_null(probe.throughput)},
-                              {"overloaded", probe.overloaded}, {"meets_thresholds", json_or_null(probe.meets_thresholds)}};
+                              {"overloaded", probe.overloaded},
+                              {"meets_thresholds", json_or_null(probe.meets_thresholds)}};
     }
     const auto& within = result.within_thresholds;
-return {{"capacity", breaking_point_json(result.verdict)},
-{"within_thresholds", within ? QJsonObject{{"rate", json_or_null(within->met_at)}, {"fails_at", json_or_null(within->failed_at)}} : QJsonValue()},
-{"thresholds", thresholds_json(result.thresholds)},
+    return {{"capacity", breaking_point_json(result.verdict)},
+            {"within_thresholds", within ? QJsonObject{{"rate", json_or_null(within->met_at)},
+                                                       {"fails_at", json_or_null(within->failed_at)}}
+                                         : QJsonValue()},
+            {"thresholds", thresholds_json(result.thresholds)},
             {"sentence", result.wording.whole()},
             {"probes", probes}};
 }
@@ -68,9 +71,15 @@ QString search_text(const Search& result) {
             probe.overloaded
                 ? QObject::tr("overloaded, and served %1 a second").arg(format_number(*probe.throughput))
                 : QObject::tr("%1 of %2 ok").arg(format_count(probe.ok), format_count(probe.sent));
-        text += text_row(probe.is_ramp ? QObject::tr("Ramp") : QObject::tr("Probe"), load + ": " + outcome + (!probe.meets_thresholds ? QString() : *probe.meets_thresholds ? QObject::tr("; meets the thresholds") : QObject::tr("; misses the thresholds")));
-}
-for (const ThresholdResult& each : result.thresholds) { text += text_row(QObject::tr("Threshold"), describe(each)); }
+        text += text_row(probe.is_ramp ? QObject::tr("Ramp") : QObject::tr("Probe"),
+                         load + ": " + outcome +
+                             (!probe.meets_thresholds   ? QString()
+                              : *probe.meets_thresholds ? QObject::tr("; meets the thresholds")
+                                                        : QObject::tr("; misses the thresholds")));
+    }
+    for (const ThresholdResult& each : result.thresholds) {
+        text += text_row(QObject::tr("Threshold"), describe(each));
+    }
     return text;
 }
 

@@ -27,7 +27,9 @@ QByteArray junit_xml(const Report& report) {
     const RunInfo& info = report.run.info;
     // Pipelines follow a case by its name, so that is in no language and holds no measurement.
     std::vector<TestCase> cases{{"run", report.run.totals.completed_here.ok() > 0, report.wording.whole()}};
-    std::ranges::transform(report.thresholds, std::back_inserter(cases), [](const ThresholdResult& each) { return TestCase{text_of(each.threshold), each.passed, describe(each)}; });
+    std::ranges::transform(report.thresholds, std::back_inserter(cases), [](const ThresholdResult& each) {
+        return TestCase{text_of(each.threshold), each.passed, describe(each)};
+    });
 
     QByteArray bytes;
     QXmlStreamWriter xml(&bytes);
@@ -36,7 +38,8 @@ QByteArray junit_xml(const Report& report) {
         xml.writeAttribute("name", for_xml(info.name));
         xml.writeAttribute("tests", QString::number(cases.size()));
         xml.writeAttribute("failures", QString::number(std::ranges::count(cases, false, &TestCase::passed)));
-        xml.writeAttribute("errors", QString::number(std::ranges::count(cases, std::optional<bool>(), &TestCase::passed)));
+        xml.writeAttribute(
+            "errors", QString::number(std::ranges::count(cases, std::optional<bool>(), &TestCase::passed)));
         xml.writeAttribute("time", plain_number(info.observed_s, 3));
     };
     xml.setAutoFormatting(true);

@@ -4,8 +4,6 @@
 #include "core/base/json.h"
 #include "core/formats/prediction_output.h"
 
-
-
 namespace kneepoint {
 namespace {
 
@@ -120,29 +118,39 @@ QJsonValue scalability_json(const std::optional<Scalability>& found) {
 }
 
 QJsonValue per_second(std::int64_t count, const Run& run) {
-return run.info.duration_s > 0 ? QJsonValue(static_cast<double>(count) / run.info.duration_s) : QJsonValue();
+    return run.info.duration_s > 0 ? QJsonValue(static_cast<double>(count) / run.info.duration_s)
+                                   : QJsonValue();
 }
 
 QJsonObject part_json(const Run& run, Part part) {
-const Outcomes& outcomes = outcomes_of(run, part);
-const Plan& plan = run.plan;
-QJsonObject object = outcomes_json(outcomes);
-object["name"] = label_of(plan, part);
-object[part.is_scenario ? "vus_per_s" : "requests_per_s"] = per_second(outcomes.ok() + outcomes.failed(), run);
-if (!part.is_scenario) {
-object["scenario"] = plan.scenarios.empty() ? QJsonValue() : plan.scenarios[scenario_of(plan, part.index)].name;
-}
-return object;
+    const Outcomes& outcomes = outcomes_of(run, part);
+    const Plan& plan = run.plan;
+    QJsonObject object = outcomes_json(outcomes);
+    object["name"] = label_of(plan, part);
+    object[part.is_scenario ? "vus_per_s" : "requests_per_s"] =
+        per_second(outcomes.ok() + outcomes.failed(), run);
+    if (!part.is_scenario) {
+        object["scenario"] =
+            plan.scenarios.empty() ? QJsonValue() : plan.scenarios[scenario_of(plan, part.index)].name;
+    }
+    return object;
 }
 
 } // namespace
 
 QJsonArray thresholds_json(const std::vector<ThresholdResult>& results) {
-return array_of(results, [](const ThresholdResult& result) {
-const Threshold& threshold = result.threshold;
-return QJsonObject{{"name", threshold.name}, {"limit", threshold.limit}, {"value", json_or_null(result.value)}, {"passed", json_or_null(result.passed)},
-{"step", threshold.step.isEmpty() ? QJsonValue() : threshold.step}, {"from_s", json_or_null(threshold.from_s)}, {"to_s", json_or_null(threshold.to_s)}, {"abort", threshold.abort}, {"sentence", describe(result)}};
-});
+    return array_of(results, [](const ThresholdResult& result) {
+        const Threshold& threshold = result.threshold;
+        return QJsonObject{{"name", threshold.name},
+                           {"limit", threshold.limit},
+                           {"value", json_or_null(result.value)},
+                           {"passed", json_or_null(result.passed)},
+                           {"step", threshold.step.isEmpty() ? QJsonValue() : threshold.step},
+                           {"from_s", json_or_null(threshold.from_s)},
+                           {"to_s", json_or_null(threshold.to_s)},
+                           {"abort", threshold.abort},
+                           {"sentence", describe(result)}};
+    });
 }
 
 QJsonObject breaking_point_json(const Verdict& verdict) {
@@ -181,11 +189,13 @@ QJsonObject summary_json(const Report& report) {
     std::int64_t requests = 0;
     for (std::size_t i = 0; i < run.plan.requests.size(); ++i) {
         steps << part_json(run, {false, i});
-requests += outcomes_of(run, {false, i}).ok() + outcomes_of(run, {false, i}).failed();
-}
-QJsonArray scenarios;
-for (std::size_t i = 0; i < run.plan.scenarios.size(); ++i) { scenarios << part_json(run, {true, i}); }
-summary["name"] = run.info.name;
+        requests += outcomes_of(run, {false, i}).ok() + outcomes_of(run, {false, i}).failed();
+    }
+    QJsonArray scenarios;
+    for (std::size_t i = 0; i < run.plan.scenarios.size(); ++i) {
+        scenarios << part_json(run, {true, i});
+    }
+    summary["name"] = run.info.name;
     summary["started"] = run.info.started.toUTC().toString(Qt::ISODateWithMs);
     summary["state"] = key_of(run.info.state);
     summary["duration_s"] = run.info.duration_s;
@@ -216,11 +226,15 @@ summary["name"] = run.info.name;
                                          : QJsonValue();
     summary["events"] = array_of(report.events, event_json);
     summary["thresholds"] = thresholds_json(report.thresholds);
-summary["scenarios"] = scenarios;
-summary["notes"] = QJsonArray::fromStringList(run.info.notes);
-summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
-return QJsonObject{{"step", label_of(run.plan.requests.at(each.step))}, {"cause", key_of(each.cause)}, {"time_s", each.time_s}, {"reason", each.reason}, {"answer", each.answer}};
-});
+    summary["scenarios"] = scenarios;
+    summary["notes"] = QJsonArray::fromStringList(run.info.notes);
+    summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
+        return QJsonObject{{"step", label_of(run.plan.requests.at(each.step))},
+                           {"cause", key_of(each.cause)},
+                           {"time_s", each.time_s},
+                           {"reason", each.reason},
+                           {"answer", each.answer}};
+    });
     return summary;
 }
 

@@ -96,17 +96,21 @@ QString summary_text(const Report& report) {
     for (const EventEffect& effect : report.events) {
         text += text_row(QObject::tr("Event"), describe(effect));
     }
-    for (const QString& note : run.info.notes) { text += text_row(QObject::tr("Note"), note); }
-// The status of an HTTP error says most of it; a failed check needs its reason.
-QStringList reasons;
-for (const Example& example : run.info.examples) {
-if (example.cause == Cause::Check && !reasons.contains(example.reason)) {
-reasons << example.reason;
-text += text_row(QObject::tr("Check"), heading_of(example, run.plan));
-}
-}
-if (counts_steps(run.plan)) { text += '\n' + aligned(steps_table(run)); }
-return report.thresholds.empty() ? text : text + '\n' + aligned(thresholds_table(report.thresholds));
+    for (const QString& note : run.info.notes) {
+        text += text_row(QObject::tr("Note"), note);
+    }
+    // The status of an HTTP error says most of it; a failed check needs its reason.
+    QStringList reasons;
+    for (const Example& example : run.info.examples) {
+        if (example.cause == Cause::Check && !reasons.contains(example.reason)) {
+            reasons << example.reason;
+            text += text_row(QObject::tr("Check"), heading_of(example, run.plan));
+        }
+    }
+    if (counts_steps(run.plan)) {
+        text += '\n' + aligned(steps_table(run));
+    }
+    return report.thresholds.empty() ? text : text + '\n' + aligned(thresholds_table(report.thresholds));
 }
 
 QString models_text(const Report& report) {

@@ -40,7 +40,8 @@ void AnswerCopy::clear() {
 }
 
 void AnswerCopy::add_header(std::string_view name, std::string_view value) {
-    headers.emplace_back(QByteArray(name.data(), std::ssize(name)), QByteArray(value.data(), std::ssize(value)));
+    headers.emplace_back(QByteArray(name.data(), std::ssize(name)),
+                         QByteArray(value.data(), std::ssize(value)));
 }
 
 void AnswerCopy::add_body(std::string_view bytes) {
@@ -49,7 +50,8 @@ void AnswerCopy::add_body(std::string_view bytes) {
 }
 
 std::optional<QByteArray> AnswerCopy::header(QByteArrayView name) const {
-    const auto found = std::ranges::find_if(headers, [&](const auto& each) { return each.first.compare(name, Qt::CaseInsensitive) == 0; });
+    const auto found = std::ranges::find_if(
+        headers, [&](const auto& each) { return each.first.compare(name, Qt::CaseInsensitive) == 0; });
     return found == headers.end() ? std::nullopt : std::optional(found->second);
 }
 
@@ -58,7 +60,9 @@ std::optional<QByteArray> AnswerCopy::decoded_body() const {
     if (body_size > body.size()) {
         return std::nullopt;
     }
-    return coding == "identity" || body.isEmpty() ? body : coding == "gzip" || coding == "deflate" ? inflated(body) : std::nullopt;
+    return coding == "identity" || body.isEmpty()    ? body
+           : coding == "gzip" || coding == "deflate" ? inflated(body)
+                                                     : std::nullopt;
 }
 
 } // namespace kneepoint

@@ -22,8 +22,8 @@ struct Message {
     int status = 0;
     bool head = false;
     /// Where to keep the answer, if it turns out to be wanted.
-AnswerCopy* offered = nullptr;
-AnswerCopy* copy = nullptr;
+    AnswerCopy* offered = nullptr;
+    AnswerCopy* copy = nullptr;
     std::int64_t body_bytes = 0;
 };
 
@@ -44,10 +44,13 @@ private:
 
     void on_response_impl(int status, string_view reason, int version, error_code&) override {
         message_.status = status;
-        message_.copy = message_.offered != nullptr && message_.offered->begin(status) ? message_.offered : nullptr;
-if (message_.copy != nullptr) {
-message_.copy->status_line = "HTTP/1." + QByteArray::number(version % 10) + ' ' + QByteArray::number(status) + ' ' + QByteArray(reason.data(), std::ssize(reason));
-}
+        message_.copy =
+            message_.offered != nullptr && message_.offered->begin(status) ? message_.offered : nullptr;
+        if (message_.copy != nullptr) {
+            message_.copy->status_line = "HTTP/1." + QByteArray::number(version % 10) + ' ' +
+                                         QByteArray::number(status) + ' ' +
+                                         QByteArray(reason.data(), std::ssize(reason));
+        }
     }
 
     void on_field_impl(http::field, string_view name, string_view value, error_code&) override {

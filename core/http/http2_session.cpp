@@ -34,7 +34,8 @@ struct Http2Session::State {
         qint64 body_size = 0;
         qint64 body_sent = 0;
         AnswerCopy* copy = nullptr;
-bool is_wanted = false; };
+        bool is_wanted = false;
+    };
 
     static State& of(void* user) { return *static_cast<State*>(user); }
 
@@ -64,10 +65,14 @@ bool is_wanted = false; };
             // nghttp2 has checked that these are three digits.
             stream->result.status = 100 * (value[0] - '0') + 10 * (value[1] - '0') + (value[2] - '0');
             stream->result.first_byte_at = stream->result.first_byte_at.value_or(state.received_at);
-stream->is_wanted = stream->copy != nullptr && stream->copy->begin(stream->result.status);
-state.copies = state.copies || stream->is_wanted;
-if (stream->is_wanted) { stream->copy->status_line = "HTTP/2 " + QByteArray::number(stream->result.status); }
-} else if (stream->is_wanted) { stream->copy->add_header(text_of(name, name_size), text_of(value, value_size)); }
+            stream->is_wanted = stream->copy != nullptr && stream->copy->begin(stream->result.status);
+            state.copies = state.copies || stream->is_wanted;
+            if (stream->is_wanted) {
+                stream->copy->status_line = "HTTP/2 " + QByteArray::number(stream->result.status);
+            }
+        } else if (stream->is_wanted) {
+            stream->copy->add_header(text_of(name, name_size), text_of(value, value_size));
+        }
         return 0;
     }
 
@@ -180,7 +185,7 @@ int Http2Session::submit(const Message& message, qint64 body_bytes, AnswerCopy* 
     if (id <= 0) {
         return 0;
     }
-    
+
     state_->streams.emplace(id, State::Stream{.result = {.stream = id, .tag = tag},
                                               .body = &message.body,
                                               .body_size = size,

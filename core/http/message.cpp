@@ -27,17 +27,24 @@ Fields fields_of(const MessageParts& parts) {
         if (ours != fields.begin() + defaults) {
             ours->second = header.value.toUtf8();
         } else if (!header.is("Content-Length") && !header.is("Connection")) {
-            fields.emplace_back(header.name.toLatin1(), header.value.toUtf8()); } }
-if (!parts.cookies.isEmpty()) {
-const auto given = std::ranges::find_if(fields, [](const auto& field) { return field.first.compare("Cookie", Qt::CaseInsensitive) == 0; });
-(given == fields.end() ? fields.emplace_back("Cookie", "").second : given->second += "; ") += parts.cookies.toUtf8();
-}
-return fields;
+            fields.emplace_back(header.name.toLatin1(), header.value.toUtf8());
+        }
+    }
+    if (!parts.cookies.isEmpty()) {
+        const auto given = std::ranges::find_if(fields, [](const auto& field) {
+            return field.first.compare("Cookie", Qt::CaseInsensitive) == 0;
+        });
+        (given == fields.end() ? fields.emplace_back("Cookie", "").second : given->second += "; ") +=
+            parts.cookies.toUtf8();
+    }
+    return fields;
 }
 
 void write_http1(const MessageParts& parts, const QString& connection, bool states_length, Message& message) {
-    const QByteArray origin = parts.names_origin ? parts.url.toEncoded(QUrl::RemovePath | QUrl::RemoveQuery) : QByteArray();
-QByteArray& bytes = message.bytes = parts.method.toLatin1() + ' ' + origin + target_of(parts.url) + " HTTP/1.1\r\n";
+    const QByteArray origin =
+        parts.names_origin ? parts.url.toEncoded(QUrl::RemovePath | QUrl::RemoveQuery) : QByteArray();
+    QByteArray& bytes = message.bytes =
+        parts.method.toLatin1() + ' ' + origin + target_of(parts.url) + " HTTP/1.1\r\n";
     for (const auto& [name, value] : fields_of(parts)) {
         bytes += name + ": " + value + "\r\n";
     }
@@ -75,13 +82,14 @@ void write_http2(const MessageParts& parts, bool states_length, Message& message
 } // namespace
 
 Body Body::growing(const QByteArray& text) {
-constexpr qsizetype filler_bytes = 128 << 10;
-static const QByteArray letters(filler_bytes, 'x');
-// Spaces after the text leave JSON and XML valid.
-static const QByteArray spaces(filler_bytes, ' ');
-const QByteArray mark = filler_mark.data();
-const qsizetype at = text.indexOf(mark);
-return at < 0 ? Body{text, text.isEmpty() ? letters : spaces} : Body{text.left(at), letters, text.mid(at).replace(mark, "")};
+    constexpr qsizetype filler_bytes = 128 << 10;
+    static const QByteArray letters(filler_bytes, 'x');
+    // Spaces after the text leave JSON and XML valid.
+    static const QByteArray spaces(filler_bytes, ' ');
+    const QByteArray mark = filler_mark.data();
+    const qsizetype at = text.indexOf(mark);
+    return at < 0 ? Body{text, text.isEmpty() ? letters : spaces}
+                  : Body{text.left(at), letters, text.mid(at).replace(mark, "")};
 }
 
 std::string_view Body::piece(qint64 offset, qint64 size) const {

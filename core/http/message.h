@@ -47,10 +47,11 @@ struct MessageParts {
     Body body;
     HttpVersion version = HttpVersion::Http1;
     bool keep_alive = true;
-/// From the VU's jar. They follow those of a given `Cookie` header.
-QString cookies;
-/// The whole URL is its target, as a proxy needs it.
-bool names_origin = false; };
+    /// From the VU's jar. They follow those of a given `Cookie` header.
+    QString cookies;
+    /// The whole URL is its target, as a proxy needs it.
+    bool names_origin = false;
+};
 
 /// The URL and the headers must have been checked. A given `Host`, `User-Agent` or `Accept` wins over ours;
 /// `Content-Length` is always the body's own.

@@ -5,25 +5,36 @@
 namespace kneepoint {
 
 std::vector<Watch> watches_for(const Plan& plan) {
-std::vector<Watch> watches;
-for (const Threshold& threshold : plan.thresholds) {
-std::vector<Part> parts = threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
-// The only step or the only scenario has no figures apart from those of the VUs.
-std::erase_if(parts, [&](const Part& part) { return part.is_scenario ? plan.scenarios.size() == 1 : !counts_steps(plan); });
-watches.push_back({parts, std::llround(std::max(plan.warmup_s, threshold.from_s.value_or(0)) * slices_per_second),
-threshold.to_s ? std::llround(*threshold.to_s * slices_per_second) : INT64_MAX});
-}
-return watches;
+    std::vector<Watch> watches;
+    for (const Threshold& threshold : plan.thresholds) {
+        std::vector<Part> parts =
+            threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
+        // The only step or the only scenario has no figures apart from those of the VUs.
+        std::erase_if(parts, [&](const Part& part) {
+            return part.is_scenario ? plan.scenarios.size() == 1 : !counts_steps(plan);
+        });
+        watches.push_back(
+            {parts, std::llround(std::max(plan.warmup_s, threshold.from_s.value_or(0)) * slices_per_second),
+             threshold.to_s ? std::llround(*threshold.to_s * slices_per_second) : INT64_MAX});
+    }
+    return watches;
 }
 
 void Collector::watch(std::int64_t slice, const Interval& addition) {
-for (std::size_t i = 0; i < watches_.size(); ++i) {
-if (slice < watches_[i].first_slice || slice >= watches_[i].end_slice) { continue; }
-if (watches_[i].parts.empty()) { watched_[i] += addition.planned_here; }
-for (const Part& part : watches_[i].parts) {
-if (const auto& all = part.is_scenario ? addition.scenarios : addition.steps; part.index < all.size()) { watched_[i] += all[part.index]; }
-}
-}
+    for (std::size_t i = 0; i < watches_.size(); ++i) {
+        if (slice < watches_[i].first_slice || slice >= watches_[i].end_slice) {
+            continue;
+        }
+        if (watches_[i].parts.empty()) {
+            watched_[i] += addition.planned_here;
+        }
+        for (const Part& part : watches_[i].parts) {
+            if (const auto& all = part.is_scenario ? addition.scenarios : addition.steps;
+                part.index < all.size()) {
+                watched_[i] += all[part.index];
+            }
+        }
+    }
 }
 
 void Collector::add(const Batch& batch) {
@@ -34,13 +45,18 @@ void Collector::add(const Batch& batch) {
     source = {batch.sequence + 1, batch.last ? INT64_MAX : batch.sealed_before, batch.reported_until,
               batch.last};
     constexpr std::size_t most_examples = 60;
-for (const Example& example : batch.examples) {
-const auto alike = std::ranges::count_if(examples_, [&](const Example& each) { return each.step == example.step && each.cause == example.cause; });
-if (alike < Example::most_of_a_kind && examples_.size() < most_examples) { examples_.push_back(example); }
-}
-for (const auto& [slice, addition] : batch.additions) {
+    for (const Example& example : batch.examples) {
+        const auto alike = std::ranges::count_if(examples_, [&](const Example& each) {
+            return each.step == example.step && each.cause == example.cause;
+        });
+        if (alike < Example::most_of_a_kind && examples_.size() < most_examples) {
+            examples_.push_back(example);
+        }
+    }
+    for (const auto& [slice, addition] : batch.additions) {
         open_[slice] += addition;
-        totals_ += addition; watch(slice, addition);
+        totals_ += addition;
+        watch(slice, addition);
         changed_slices_.insert(slice);
         stale_seconds_.insert(slice / slices_per_second);
     }

@@ -2,7 +2,6 @@
 
 #include "core/metrics/ledger.h"
 #include "core/metrics/series.h"
-
 #include "core/plan/scenarios.h"
 
 #include <set>
@@ -11,9 +10,9 @@ namespace kneepoint {
 
 /// The outcomes that one threshold is about: of all VUs by their planned time, or of some parts by their end.
 struct Watch {
-std::vector<Part> parts;
-std::int64_t first_slice = 0;
-std::int64_t end_slice = INT64_MAX;
+    std::vector<Part> parts;
+    std::int64_t first_slice = 0;
+    std::int64_t end_slice = INT64_MAX;
 };
 
 /// In the order of the plan's thresholds.
@@ -23,7 +22,8 @@ std::vector<Watch> watches_for(const Plan& plan);
 /// until the slice is sealed and has been taken for storing.
 class Collector {
 public:
-    explicit Collector(int sources, std::vector<Watch> watches = {}) : sources_(sources), watches_(std::move(watches)), watched_(watches_.size()) {}
+    explicit Collector(int sources, std::vector<Watch> watches = {})
+        : sources_(sources), watches_(std::move(watches)), watched_(watches_.size()) {}
 
     /// Each source's batches must come in order; one that comes again is ignored.
     void add(const Batch& batch);
@@ -34,15 +34,15 @@ public:
     const Series& series();
     const Interval& totals() const { return totals_; }
     const std::vector<Outcomes>& watched() const { return watched_; }
-const std::vector<Example>& examples() const { return examples_; }
-/// The time up to which every source has reported.
+    const std::vector<Example>& examples() const { return examples_; }
+    /// The time up to which every source has reported.
     Nanos reported_until() const;
     bool all_finished() const;
 
 private:
     void watch(std::int64_t slice, const Interval& addition);
 
-struct Source {
+    struct Source {
         std::int64_t next_sequence = 0;
         std::int64_t sealed_before = 0;
         Nanos reported_until{};
@@ -51,9 +51,9 @@ struct Source {
 
     std::vector<Source> sources_;
     std::vector<Watch> watches_;
-std::vector<Outcomes> watched_;
-std::vector<Example> examples_;
-Intervals open_;
+    std::vector<Outcomes> watched_;
+    std::vector<Example> examples_;
+    Intervals open_;
     std::set<std::int64_t> changed_slices_;
     std::set<std::int64_t> stale_seconds_;
     Series series_;

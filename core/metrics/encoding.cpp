@@ -31,14 +31,17 @@ auto members(Is<Health> auto& v) {
     return std::tie(v.lateness_p50_ms, v.lateness_p90_ms, v.lateness_p99_ms, v.busiest, v.connections,
                     v.new_connections, v.cpu_percent);
 }
-auto members(Is<PartSecond> auto& v) { return std::tie(v.ok, v.failed, v.p50_ms, v.p90_ms, v.p99_ms); }
+auto members(Is<PartSecond> auto& v) {
+    return std::tie(v.ok, v.failed, v.p50_ms, v.p90_ms, v.p99_ms);
+}
 auto members(Is<Second> auto& v) {
     return std::tie(v.planned_by_slice, v.ok_by_slice, v.sent, v.dropped, v.planned_here, v.completed_here,
                     v.phases_ms, v.health, v.users, v.steps, v.scenarios);
 }
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,
-                    v.phases, v.connect_time, v.tls_time, v.resent, v.connections, v.workers, v.steps, v.scenarios);
+                    v.phases, v.connect_time, v.tls_time, v.resent, v.connections, v.workers, v.steps,
+                    v.scenarios);
 }
 
 class Encoder {

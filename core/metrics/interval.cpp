@@ -33,7 +33,8 @@ Phases Phases::divided_by(std::int64_t count) const {
 
 WorkerTime& WorkerTime::operator+=(const WorkerTime& other) {
     cpu += other.cpu;
-    busy += other.busy; users = std::min<Nanos>(users + other.users, std::chrono::years(2));
+    busy += other.busy;
+    users = std::min<Nanos>(users + other.users, std::chrono::years(2));
     return *this;
 }
 
@@ -53,9 +54,11 @@ Interval& Interval::operator+=(const Interval& other) {
         workers[source] += time;
     }
     for (const auto& [own, added] : {std::pair(&steps, &other.steps), {&scenarios, &other.scenarios}}) {
-own->resize(std::max(own->size(), added->size()));
-for (std::size_t i = 0; i < added->size(); ++i) { (*own)[i] += (*added)[i]; }
-}
+        own->resize(std::max(own->size(), added->size()));
+        for (std::size_t i = 0; i < added->size(); ++i) {
+            (*own)[i] += (*added)[i];
+        }
+    }
     return *this;
 }
 

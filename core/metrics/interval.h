@@ -59,8 +59,8 @@ struct WorkerTime {
     Nanos cpu{};
     /// On a core, or waiting for one.
     Nanos busy{};
-/// Summed over its concurrent users. It stops growing at two years, which only a run's totals can reach.
-Nanos users{};
+    /// Summed over its concurrent users. It stops growing at two years, which only a run's totals can reach.
+    Nanos users{};
 
     WorkerTime& operator+=(const WorkerTime& other);
     bool operator==(const WorkerTime&) const = default;
@@ -92,8 +92,8 @@ struct Interval {
     std::map<int, WorkerTime> workers;
     /// Each step's own outcomes. Empty where a VU has one step, since they are then the VU's.
     std::vector<Outcomes> steps;
-/// Likewise for each scenario's VUs.
-std::vector<Outcomes> scenarios;
+    /// Likewise for each scenario's VUs.
+    std::vector<Outcomes> scenarios;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     Interval& operator+=(const Interval& other);

@@ -17,17 +17,18 @@ void Ledger::start(Nanos planned) {
     ++*slot.unended;
 }
 
-void Ledger::end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times, std::optional<std::size_t> scenario) {
+void Ledger::end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
+                 std::optional<std::size_t> scenario) {
     const Histogram::Binned latency(now - planned - times.think);
     const Slot& slot = slot_at(planned);
     slot.interval->planned_here.record(failure, latency);
     --*slot.unended;
     Interval& current = at(now);
     current.completed_here.record(failure, latency);
-if (scenario) {
-current.scenarios.resize(std::max(current.scenarios.size(), *scenario + 1));
-current.scenarios[*scenario].record(failure, latency);
-}
+    if (scenario) {
+        current.scenarios.resize(std::max(current.scenarios.size(), *scenario + 1));
+        current.scenarios[*scenario].record(failure, latency);
+    }
     if (!failure) {
         current.latency_from_send.record(times.wait + times.receive);
         const Nanos queued = latency.duration - times.connect - times.tls - times.wait - times.receive;
@@ -60,7 +61,8 @@ void Ledger::note_health(Nanos from, Nanos to, WorkerTime used, std::int64_t con
         const double share = to_seconds(end - begin) / to_seconds(to - from);
         Interval& interval = at(end);
         interval.workers[source_] +=
-            {from_seconds(to_seconds(used.cpu) * share), from_seconds(to_seconds(used.busy) * share), from_seconds(to_seconds(used.users) * share)};
+            {from_seconds(to_seconds(used.cpu) * share), from_seconds(to_seconds(used.busy) * share),
+             from_seconds(to_seconds(used.users) * share)};
         interval.connections += end == slice_end || last ? connections : 0;
         begin = end;
     }
@@ -77,7 +79,8 @@ Batch Ledger::take(Nanos now, Nanos next_planned) {
             .sequence = sequence_++,
             .additions = std::exchange(additions_, {}),
             .reported_until = now,
-            .sealed_before = sealed_before, .examples = std::exchange(examples_, {})};
+            .sealed_before = sealed_before,
+            .examples = std::exchange(examples_, {})};
 }
 
 } // namespace kneepoint

@@ -6,14 +6,14 @@ namespace kneepoint {
 
 /// One failure, kept so that a person can see why. It holds no secret.
 struct Example {
-static constexpr int most_of_a_kind = 2;
+    static constexpr int most_of_a_kind = 2;
 
-std::size_t step = 0;
-Cause cause = Cause::Check;
-double time_s = 0;
-QString reason;
-/// The status line, the headers and the start of the body. Empty where no answer came.
-QString answer;
+    std::size_t step = 0;
+    Cause cause = Cause::Check;
+    double time_s = 0;
+    QString reason;
+    /// The status line, the headers and the start of the body. Empty where no answer came.
+    QString answer;
 };
 
 /// What one source adds to the intervals since its last batch.
@@ -27,7 +27,8 @@ struct Batch {
     /// The source will add nothing more to slices before this one.
     std::int64_t sealed_before = 0;
     bool last = false;
-std::vector<Example> examples; };
+    std::vector<Example> examples;
+};
 
 /// Where one VU's time went, over all its steps.
 struct VuTimes {
@@ -50,7 +51,8 @@ public:
     int source() const { return source_; }
 
     void start(Nanos planned);
-    void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times, std::optional<std::size_t> scenario = {});
+    void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
+             std::optional<std::size_t> scenario = {});
     /// A started VU turns out to be one that the generator cannot send.
     void withdraw(Nanos planned, Drop reason);
     void drop(Nanos planned, Drop reason, std::int64_t count);
@@ -59,7 +61,7 @@ public:
     void connected(Nanos now, Nanos handshake) { at(now).connect_time.record(handshake); }
     void secured(Nanos now, Nanos handshake) { at(now).tls_time.record(handshake); }
     void add_example(Example example) { examples_.push_back(std::move(example)); }
-void resent(Nanos now) { ++at(now).resent; }
+    void resent(Nanos now) { ++at(now).resent; }
     /// Booked under `slot`.
     void note_lateness(Nanos slot, Nanos lateness) { at(slot).lateness.record(lateness); }
     /// Spreads the thread's time over the slices from `from` to `to`. Those that end by then get the
@@ -82,7 +84,7 @@ private:
     int source_;
     std::int64_t sequence_ = 0;
     Intervals additions_;
-std::vector<Example> examples_;
+    std::vector<Example> examples_;
     /// VUs under way, by planned slice.
     std::map<std::int64_t, std::int64_t> unended_;
     /// Recent slices' places in both maps, by the slice's last bits.

@@ -44,11 +44,11 @@ struct RunInfo {
     Resources resources;
     /// The level was changed by hand, and the plan's profile is as it was really applied.
     bool steered = false;
-std::vector<Example> examples;
-/// Whole sentences: that a threshold ended it, that a login could not be renewed, or how it was imported.
-QStringList notes;
-/// Another tool measured it, so nothing is known of the generator.
-bool imported = false;
+    std::vector<Example> examples;
+    /// Whole sentences: that a threshold ended it, that a login could not be renewed, or how it was imported.
+    QStringList notes;
+    /// Another tool measured it, so nothing is known of the generator.
+    bool imported = false;
 };
 
 /// As in JSON and the run file.
@@ -69,11 +69,13 @@ struct Run {
     Interval totals;
     /// The models whose prediction was frozen before this run.
     std::optional<Predictor> forecast;
-/// For each of the plan's thresholds, the outcomes that it is about.
-std::vector<Outcomes> watched; };
+    /// For each of the plan's thresholds, the outcomes that it is about.
+    std::vector<Outcomes> watched;
+};
 
 /// Builds a Run, with empty seconds where the load was applied but nothing happened.
-Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {}, std::vector<Outcomes> watched = {});
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {},
+             std::vector<Outcomes> watched = {});
 /// The load as it fell, second by second: VU/s, or the concurrent users.
 Profile measured_load(const Series& series, bool closed);
 

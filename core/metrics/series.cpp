@@ -8,8 +8,11 @@ Second::Side side_of(const Outcomes& outcomes) {
 }
 
 PartSecond part_of(const Outcomes& outcomes) {
-const auto ms = [&](double fraction) { return outcomes.ok() > 0 ? static_cast<float>(outcomes.ok_latency.percentile_ms(fraction)) : 0; };
-return {static_cast<std::int32_t>(outcomes.ok()), static_cast<std::int32_t>(outcomes.failures.total_judged()), ms(0.5), ms(0.9), ms(0.99)};
+    const auto ms = [&](double fraction) {
+        return outcomes.ok() > 0 ? static_cast<float>(outcomes.ok_latency.percentile_ms(fraction)) : 0;
+    };
+    return {static_cast<std::int32_t>(outcomes.ok()),
+            static_cast<std::int32_t>(outcomes.failures.total_judged()), ms(0.5), ms(0.9), ms(0.99)};
 }
 
 void note_health(const Interval& merged, Health& health) {
@@ -67,9 +70,11 @@ Second condense(const Intervals& intervals, std::int64_t index) {
     second.dropped = merged.dropped;
     second.phases_ms = merged.phases.divided_by(merged.completed_here.ok());
     note_health(merged, second.health);
-for (const auto& [source, time] : merged.workers) { second.users += static_cast<float>(to_seconds(time.users)); }
-std::ranges::transform(merged.steps, std::back_inserter(second.steps), part_of);
-std::ranges::transform(merged.scenarios, std::back_inserter(second.scenarios), part_of);
+    for (const auto& [source, time] : merged.workers) {
+        second.users += static_cast<float>(to_seconds(time.users));
+    }
+    std::ranges::transform(merged.steps, std::back_inserter(second.steps), part_of);
+    std::ranges::transform(merged.scenarios, std::back_inserter(second.scenarios), part_of);
     second.planned_here = side_of(merged.planned_here);
     second.completed_here = side_of(merged.completed_here);
     return second;

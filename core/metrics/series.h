@@ -52,13 +52,13 @@ struct Health {
 
 /// One step's or scenario's second, by completion time. Latency is of the ok ones, if there are any.
 struct PartSecond {
-std::int32_t ok = 0;
-std::int32_t failed = 0;
-float p50_ms = 0;
-float p90_ms = 0;
-float p99_ms = 0;
+    std::int32_t ok = 0;
+    std::int32_t failed = 0;
+    float p50_ms = 0;
+    float p90_ms = 0;
+    float p99_ms = 0;
 
-bool operator==(const PartSecond&) const = default;
+    bool operator==(const PartSecond&) const = default;
 };
 
 /// The figures of one second, from its merged intervals.
@@ -83,11 +83,11 @@ struct Second {
     /// The mean of the VUs that ended ok in this second.
     Phases phases_ms;
     Health health;
-/// The mean number of concurrent users.
-float users = 0;
-/// These end with the last that has any outcome.
-std::vector<PartSecond> steps;
-std::vector<PartSecond> scenarios;
+    /// The mean number of concurrent users.
+    float users = 0;
+    /// These end with the last that has any outcome.
+    std::vector<PartSecond> steps;
+    std::vector<PartSecond> scenarios;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     bool operator==(const Second&) const = default;

@@ -132,10 +132,13 @@ QString JsonReader::path_of(const QString& key) const {
 }
 
 QJsonObject without_empty(QJsonObject object) {
-for (auto entry = object.begin(); entry != object.end();) {
-entry = *entry == QJsonValue(QString("")) || *entry == QJsonValue(QJsonArray()) || *entry == QJsonValue(QJsonObject()) ? object.erase(entry) : entry + 1;
-}
-return object;
+    for (auto entry = object.begin(); entry != object.end();) {
+        entry = *entry == QJsonValue(QString("")) || *entry == QJsonValue(QJsonArray()) ||
+                        *entry == QJsonValue(QJsonObject())
+                    ? object.erase(entry)
+                    : entry + 1;
+    }
+    return object;
 }
 
 Result<QJsonDocument> parse_json(const QString& text) {

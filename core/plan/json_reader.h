@@ -25,9 +25,11 @@ public:
     QJsonArray array(const char* key);
     QJsonObject map(const char* key);
     JsonReader object(const char* key);
-/// For an object within a list or a map.
-JsonReader child(const QJsonValue& value, const QString& key) { return {value, path_of(key), first_error_}; }
-bool has_failed() const { return first_error_.has_value(); }
+    /// For an object within a list or a map.
+    JsonReader child(const QJsonValue& value, const QString& key) {
+        return {value, path_of(key), first_error_};
+    }
+    bool has_failed() const { return first_error_.has_value(); }
     /// The index of the word that `key` holds.
     std::optional<qsizetype> choice(const char* key, const QStringList& words);
 

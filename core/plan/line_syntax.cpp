@@ -14,7 +14,9 @@ Result<> each_line(const QString& text, const std::function<Result<>(const QStri
     int number = 0;
     for (QString line : text.split('\n')) {
         ++number;
-        if (const Result<> taken = line.trimmed().isEmpty() ? Result<>() : take(line.trimmed().replace(line_mark, '\n')); !taken) {
+        if (const Result<> taken =
+                line.trimmed().isEmpty() ? Result<>() : take(line.trimmed().replace(line_mark, '\n'));
+            !taken) {
             return bad_input(QObject::tr("Line %1: %2").arg(QString::number(number), taken.error().message));
         }
     }
@@ -36,12 +38,17 @@ Result<std::pair<QString, QString>> split_assignment(const QString& line) {
 
 Result<NamedTexts> parse_assignments(const QString& text) {
     NamedTexts all;
-    return each_line(text, [&](const QString& line) { return split_assignment(line).map([&](const auto& pair) { all.push_back(pair); }); }).map([&] { return all; });
+    return each_line(text,
+                     [&](const QString& line) {
+                         return split_assignment(line).map([&](const auto& pair) { all.push_back(pair); });
+                     })
+        .map([&] { return all; });
 }
 
 QString text_of(const NamedTexts& assignments) {
     QStringList lines;
-    std::ranges::transform(assignments, std::back_inserter(lines), [](const auto& pair) { return pair.first + " = " + pair.second; });
+    std::ranges::transform(assignments, std::back_inserter(lines),
+                           [](const auto& pair) { return pair.first + " = " + pair.second; });
     return joined(lines);
 }
 
@@ -49,7 +56,12 @@ Result<std::vector<FormField>> parse_form(const QString& text, bool takes_files)
     return parse_assignments(text).map([&](const NamedTexts& assignments) {
         std::vector<FormField> form;
         for (const auto& [name, value] : assignments) {
-            form.push_back(takes_files && value.startsWith('@') ? FormField{name, {}, QFileInfo(value.mid(1).section(";type=", 0, 0)).absoluteFilePath(), value.section(";type=", 1)} : FormField{name, value});
+            form.push_back(takes_files && value.startsWith('@')
+                               ? FormField{name,
+                                           {},
+                                           QFileInfo(value.mid(1).section(";type=", 0, 0)).absoluteFilePath(),
+                                           value.section(";type=", 1)}
+                               : FormField{name, value});
         }
         return form;
     });
@@ -58,32 +70,47 @@ Result<std::vector<FormField>> parse_form(const QString& text, bool takes_files)
 QString text_of(const std::vector<FormField>& form) {
     NamedTexts assignments;
     for (const FormField& field : form) {
-        assignments.emplace_back(field.name, field.file.isEmpty() ? field.value : '@' + field.file + (field.content_type.isEmpty() ? "" : ";type=" + field.content_type));
+        assignments.emplace_back(
+            field.name,
+            field.file.isEmpty()
+                ? field.value
+                : '@' + field.file + (field.content_type.isEmpty() ? "" : ";type=" + field.content_type));
     }
     return text_of(assignments);
 }
 
 Result<std::vector<Extractor>> parse_extractors(const QString& text) {
-    static const QRegularExpression form(R"(^([^=]+?)\s*=\s*(?:(json|regex|header)\s+|(?=\$))(.+?)(?: else(?: (.*)|$()))?$)", QRegularExpression::CaseInsensitiveOption | QRegularExpression::DotMatchesEverythingOption);
+    static const QRegularExpression form(
+        R"(^([^=]+?)\s*=\s*(?:(json|regex|header)\s+|(?=\$))(.+?)(?: else(?: (.*)|$()))?$)",
+        QRegularExpression::CaseInsensitiveOption | QRegularExpression::DotMatchesEverythingOption);
     std::vector<Extractor> all;
-    return each_line(text, [&](const QString& line) -> Result<> {
-        const auto parts = form.match(line);
-        if (!parts.hasMatch()) {
-            return bad_input(QObject::tr("Write it as name = json $.path, name = regex (pattern) or name = header Name."));
-        }
-        if (std::ranges::count(all, parts.captured(1), &Extractor::name) > 0) {
-            return bad_input(QObject::tr("%1 is taken twice.").arg(parts.captured(1)));
-        }
-        all.push_back({parts.captured(1), static_cast<Extractor::Kind>(std::max<qsizetype>(0, extractor_keys.indexOf(parts.captured(2).toLower()))), parts.captured(3),
-                       parts.lastCapturedIndex() > 3 ? std::optional(parts.captured(4)) : std::nullopt});
-        return check_extractor(all.back());
-    }).map([&] { return all; });
+    return each_line(
+               text,
+               [&](const QString& line) -> Result<> {
+                   const auto parts = form.match(line);
+                   if (!parts.hasMatch()) {
+                       return bad_input(QObject::tr(
+                           "Write it as name = json $.path, name = regex (pattern) or name = header Name."));
+                   }
+                   if (std::ranges::count(all, parts.captured(1), &Extractor::name) > 0) {
+                       return bad_input(QObject::tr("%1 is taken twice.").arg(parts.captured(1)));
+                   }
+                   all.push_back(
+                       {parts.captured(1),
+                        static_cast<Extractor::Kind>(
+                            std::max<qsizetype>(0, extractor_keys.indexOf(parts.captured(2).toLower()))),
+                        parts.captured(3),
+                        parts.lastCapturedIndex() > 3 ? std::optional(parts.captured(4)) : std::nullopt});
+                   return check_extractor(all.back());
+               })
+        .map([&] { return all; });
 }
 
 QString text_of(const std::vector<Extractor>& extractors) {
     QStringList lines;
     for (const Extractor& each : extractors) {
-        lines << each.name + " = " + extractor_keys[static_cast<int>(each.kind)] + ' ' + each.expression + (each.fallback ? " else " + *each.fallback : "");
+        lines << each.name + " = " + extractor_keys[static_cast<int>(each.kind)] + ' ' + each.expression +
+                     (each.fallback ? " else " + *each.fallback : "");
     }
     return joined(lines);
 }
@@ -91,28 +118,39 @@ QString text_of(const std::vector<Extractor>& extractors) {
 Result<Expect> parse_expect(const QString& text) {
     Request request{.url = "localhost"};
     Expect& expect = request.expect;
-    return each_line(text, [&](const QString& line) -> Result<> {
-        const QString word = line.section(' ', 0, 0).toLower();
-        const QString rest = line.section(' ', 1).trimmed();
-        QStringList* texts = word == "contains" ? &expect.contains : word == "lacks" ? &expect.lacks : word == "matches" ? &expect.matches : nullptr;
-        if (const auto pair = split_assignment(rest); word == "json" && pair) {
-            expect.json.push_back(*pair);
-        } else if (word == "status") {
-            std::ranges::transform(rest.split(QRegularExpression("[ ,]+")), std::back_inserter(expect.status), [](const QString& each) { return each.toInt(); });
-        } else if (texts != nullptr && !rest.isEmpty()) {
-            *texts << rest;
-        } else {
-            return bad_input(QObject::tr("Write status 200, contains TEXT, lacks TEXT, matches PATTERN or json $.path = VALUE."));
-        }
-        return check_request(request);
-    }).map([&] { return expect; });
+    return each_line(text,
+                     [&](const QString& line) -> Result<> {
+                         const QString word = line.section(' ', 0, 0).toLower();
+                         const QString rest = line.section(' ', 1).trimmed();
+                         QStringList* texts = word == "contains"  ? &expect.contains
+                                              : word == "lacks"   ? &expect.lacks
+                                              : word == "matches" ? &expect.matches
+                                                                  : nullptr;
+                         if (const auto pair = split_assignment(rest); word == "json" && pair) {
+                             expect.json.push_back(*pair);
+                         } else if (word == "status") {
+                             std::ranges::transform(rest.split(QRegularExpression("[ ,]+")),
+                                                    std::back_inserter(expect.status),
+                                                    [](const QString& each) { return each.toInt(); });
+                         } else if (texts != nullptr && !rest.isEmpty()) {
+                             *texts << rest;
+                         } else {
+                             return bad_input(QObject::tr("Write status 200, contains TEXT, lacks TEXT, "
+                                                          "matches PATTERN or json $.path = VALUE."));
+                         }
+                         return check_request(request);
+                     })
+        .map([&] { return expect; });
 }
 
 QString text_of(const Expect& expect) {
     QStringList statuses;
-    std::ranges::transform(expect.status, std::back_inserter(statuses), [](int status) { return QString::number(status); });
+    std::ranges::transform(expect.status, std::back_inserter(statuses),
+                           [](int status) { return QString::number(status); });
     QStringList lines = statuses.isEmpty() ? QStringList() : QStringList("status " + statuses.join(", "));
-    for (const auto& [word, texts] : {std::pair("contains ", &expect.contains), {"lacks ", &expect.lacks}, {"matches ", &expect.matches}}) {
+    for (const auto& [word, texts] : {std::pair("contains ", &expect.contains),
+                                      {"lacks ", &expect.lacks},
+                                      {"matches ", &expect.matches}}) {
         for (const QString& text : *texts) {
             lines << word + text;
         }
@@ -125,12 +163,18 @@ QString text_of(const Expect& expect) {
 
 Result<std::vector<Threshold>> parse_thresholds(const QString& text) {
     std::vector<Threshold> all;
-    return each_line(text, [&](const QString& line) { return parse_threshold(line).map([&](const Threshold& each) { all.push_back(each); }); }).map([&] { return all; });
+    return each_line(text,
+                     [&](const QString& line) {
+                         return parse_threshold(line).map(
+                             [&](const Threshold& each) { all.push_back(each); });
+                     })
+        .map([&] { return all; });
 }
 
 QString text_of(const std::vector<Threshold>& thresholds) {
     QStringList lines;
-    std::ranges::transform(thresholds, std::back_inserter(lines), [](const Threshold& each) { return text_of(each); });
+    std::ranges::transform(thresholds, std::back_inserter(lines),
+                           [](const Threshold& each) { return text_of(each); });
     return joined(lines);
 }
 

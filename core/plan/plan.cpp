@@ -29,10 +29,11 @@ double highest_level(Unit unit) {
 
 bool same_load(const Plan& first, const Plan& second) {
     const auto load_of = [](const Scenario& each) { return std::tie(each.profile, each.closed, each.loops); };
-if (has_own_profiles(first) || has_own_profiles(second)) {
-return first.events == second.events && std::ranges::equal(first.scenarios, second.scenarios, {}, load_of, load_of);
-}
-return first.profile == second.profile && first.closed == second.closed &&
+    if (has_own_profiles(first) || has_own_profiles(second)) {
+        return first.events == second.events &&
+               std::ranges::equal(first.scenarios, second.scenarios, {}, load_of, load_of);
+    }
+    return first.profile == second.profile && first.closed == second.closed &&
            first.body_bytes == second.body_bytes && first.events == second.events;
 }
 
@@ -71,9 +72,11 @@ QString label_of(const Event& event) {
 }
 
 QString describe_load(const Plan& plan) {
-if (has_own_profiles(plan) && plan.scenarios.size() > 1 && !plan.closed && has_measured_load(plan)) {
-return QObject::tr("up to %1 · %2 scenarios, of rates and users").arg(format_duration(plan.profile.duration_s())).arg(plan.scenarios.size());
-}
+    if (has_own_profiles(plan) && plan.scenarios.size() > 1 && !plan.closed && has_measured_load(plan)) {
+        return QObject::tr("up to %1 · %2 scenarios, of rates and users")
+            .arg(format_duration(plan.profile.duration_s()))
+            .arg(plan.scenarios.size());
+    }
     if (plan.closed) {
         const std::int64_t users = std::llround(plan.profile.peak());
         return (users == 1 ? QObject::tr("%1 · %2 user") : QObject::tr("%1 · up to %2 users"))

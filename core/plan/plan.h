@@ -37,40 +37,42 @@ struct Event {
 };
 
 struct Scenario {
-QString name;
-/// How many of the plan's requests are its steps. They follow those of the scenario before.
-std::size_t steps = 0;
-/// Its share of the plan's profile, unless it has one of its own.
-double weight = 1;
-std::optional<Profile> profile;
-bool closed = false;
-/// Only with a profile of its own. A concurrent user leaves after this many VUs; a VU of a rate goes through the steps this often.
-std::optional<int> loops;
+    QString name;
+    /// How many of the plan's requests are its steps. They follow those of the scenario before.
+    std::size_t steps = 0;
+    /// Its share of the plan's profile, unless it has one of its own.
+    double weight = 1;
+    std::optional<Profile> profile;
+    bool closed = false;
+    /// Only with a profile of its own. A concurrent user leaves after this many VUs; a VU of a rate goes
+    /// through the steps this often.
+    std::optional<int> loops;
 
-bool operator==(const Scenario&) const = default;
+    bool operator==(const Scenario&) const = default;
 };
 
 /// Requests that log in before the load. Their values and cookies go to the VUs.
 struct Setup {
-std::vector<Request> requests;
-bool per_data_row = false;
-std::optional<double> refresh_s;
+    std::vector<Request> requests;
+    bool per_data_row = false;
+    std::optional<double> refresh_s;
 
-bool operator==(const Setup&) const = default;
+    bool operator==(const Setup&) const = default;
 };
 
 struct DataSource {
-QString file;
-/// For a file with no header.
-QStringList columns;
+    QString file;
+    /// For a file with no header.
+    QStringList columns;
 
-bool operator==(const DataSource&) const = default;
+    bool operator==(const DataSource&) const = default;
 };
 
 struct Plan {
-/// A VU sends those of its scenario, in order.
+    /// A VU sends those of its scenario, in order.
     std::vector<Request> requests;
-    /// In VU/s, or in concurrent users where `closed`. Steady where the body grows, and a sum where scenarios have their own.
+    /// In VU/s, or in concurrent users where `closed`. Steady where the body grows, and a sum where scenarios
+    /// have their own.
     Profile profile;
     Spacing arrivals = Spacing::Even;
     int seed = 1;
@@ -90,16 +92,16 @@ struct Plan {
     HttpVersion http = HttpVersion::Http1;
     /// Addresses to use for a host name, in place of DNS. Names are in lower case.
     std::map<QString, QStringList> resolve;
-/// Empty for one scenario of all the requests.
-std::vector<Scenario> scenarios;
-Setup setup;
-NamedTexts variables;
-DataSource data;
-bool follow_redirects = false;
-QString proxy;
-/// Charted, but left out of the verdict and the thresholds.
-double warmup_s = 0;
-std::vector<Threshold> thresholds;
+    /// Empty for one scenario of all the requests.
+    std::vector<Scenario> scenarios;
+    Setup setup;
+    NamedTexts variables;
+    DataSource data;
+    bool follow_redirects = false;
+    QString proxy;
+    /// Charted, but left out of the verdict and the thresholds.
+    double warmup_s = 0;
+    std::vector<Threshold> thresholds;
 
     bool operator==(const Plan&) const = default;
 };
@@ -121,7 +123,6 @@ Result<> add_resolve(Plan& plan, const QString& text);
 /// Whether the profile, in its unit, starts a VU and stays within the limits.
 Result<> check_load(const Plan& plan);
 
-
 /// The curve that the user draws: the body's size, or else the rate.
 const Profile& drawn_profile(const Plan& plan);
 /// With `steady_rate`, the curve's levels are the body's bytes. Without, they are VU/s.
@@ -130,7 +131,6 @@ void set_drawn_profile(Plan& plan, Profile curve, std::optional<double> steady_r
 std::optional<double> steady_rate(const Plan& plan);
 /// Keeps the events in order.
 void add_event(Plan& plan, Event event);
-
 
 /// Everything but the profile's load, which a draft may lack and "Try once" does not need.
 Result<> check_settings(const Plan& plan);

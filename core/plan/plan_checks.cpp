@@ -57,12 +57,16 @@ Result<> check_connections(const Plan& plan) {
 
 /// A mistyped host would send the load to the real one.
 Result<> check_resolve_is_used(const Plan& plan) {
-bool is_used = plan.resolve.empty() || !plan.proxy.isEmpty();
-for (std::size_t i = 0; i < request_count(plan) && !is_used; ++i) {
-const QString origin = origin_of(request_at(plan, i));
-is_used = origin.contains("${") || plan.resolve.contains(parse_url(origin).value_or(QUrl()).host());
-}
-return is_used ? Result<>() : bad_input(QObject::tr("No request goes to \"%1\". Spell the host as in the URL, with no port.").arg(plan.resolve.begin()->first.left(100)), "resolve");
+    bool is_used = plan.resolve.empty() || !plan.proxy.isEmpty();
+    for (std::size_t i = 0; i < request_count(plan) && !is_used; ++i) {
+        const QString origin = origin_of(request_at(plan, i));
+        is_used = origin.contains("${") || plan.resolve.contains(parse_url(origin).value_or(QUrl()).host());
+    }
+    return is_used ? Result<>()
+                   : bad_input(
+                         QObject::tr("No request goes to \"%1\". Spell the host as in the URL, with no port.")
+                             .arg(plan.resolve.begin()->first.left(100)),
+                         "resolve");
 }
 
 Result<> check_growth(const Plan& plan) {
@@ -76,11 +80,14 @@ Result<> check_growth(const Plan& plan) {
 
 Result<> check_requests(const Plan& plan) {
     if (plan.requests.empty() || request_count(plan) > limits::requests) {
-        return bad_input(QObject::tr("A plan needs from 1 to %1 requests, each with a url.").arg(limits::requests), "requests");
+        return bad_input(
+            QObject::tr("A plan needs from 1 to %1 requests, each with a url.").arg(limits::requests),
+            "requests");
     }
     for (std::size_t i = 0; i < request_count(plan); ++i) {
         if (const auto checked = check_request(request_at(plan, i)); !checked) {
-            return bad_input(checked.error().message, request_field(plan, i, qPrintable(checked.error().field)));
+            return bad_input(checked.error().message,
+                             request_field(plan, i, qPrintable(checked.error().field)));
         }
     }
     for (const auto& [name, value] : plan.variables) {
@@ -98,26 +105,34 @@ Result<> check_scenarios(const Plan& plan) {
     for (const Steps& steps : steps_by_scenario(plan)) {
         const auto requests = std::span(plan.requests).subspan(steps.first, steps.count);
         if (std::ranges::all_of(requests, &Request::once)) {
-            return bad_input(QObject::tr("Every step of this scenario is sent only once. Leave one to repeat."), request_field(plan, steps.first, "once"));
+            return bad_input(
+                QObject::tr("Every step of this scenario is sent only once. Leave one to repeat."),
+                request_field(plan, steps.first, "once"));
         }
     }
     Result<> checked;
     for (const Scenario& scenario : plan.scenarios) {
-        checked = checked.and_then([&] { return check_range(scenario.weight, 1e-6, 1e9, "weight"); }).and_then([&] { return check_range(scenario.loops, 1, 1e9, "loops"); });
+        checked =
+            checked.and_then([&] { return check_range(scenario.weight, 1e-6, 1e9, "weight"); }).and_then([&] {
+                return check_range(scenario.loops, 1, 1e9, "loops");
+            });
     }
     return checked;
 }
 
 Result<> check_thresholds(const Plan& plan) {
     if (std::ssize(plan.thresholds) > limits::thresholds) {
-        return bad_input(QObject::tr("There are too many thresholds. Use at most %1.").arg(limits::thresholds), "thresholds");
+        return bad_input(
+            QObject::tr("There are too many thresholds. Use at most %1.").arg(limits::thresholds),
+            "thresholds");
     }
     for (const Threshold& threshold : plan.thresholds) {
         if (const auto checked = check_threshold(threshold); !checked) {
             return checked;
         }
         if (!threshold.step.isEmpty() && parts_named(plan, threshold.step).empty()) {
-            return bad_input(QObject::tr("No step or scenario is named \"%1\".").arg(threshold.step), "thresholds");
+            return bad_input(QObject::tr("No step or scenario is named \"%1\".").arg(threshold.step),
+                             "thresholds");
         }
     }
     return {};
@@ -126,7 +141,9 @@ Result<> check_thresholds(const Plan& plan) {
 } // namespace
 
 Result<> check_load(const Plan& plan) {
-    const auto check = [](const Profile& profile, bool closed) { return closed ? check_has_users(profile) : check_has_load(profile); };
+    const auto check = [](const Profile& profile, bool closed) {
+        return closed ? check_has_users(profile) : check_has_load(profile);
+    };
     if (!has_own_profiles(plan)) {
         return check(plan.profile, plan.closed);
     }
@@ -139,10 +156,15 @@ Result<> check_load(const Plan& plan) {
 }
 
 Result<> check_settings(const Plan& plan) {
-    for (const Result<>& checked : {check_requests(plan), check_range(plan.timeout_s, limits::min_timeout_s, limits::timeout_s, "timeout_s"),
-                                    check_range(plan.expected_rate, 0.001, limits::rate_per_s, "expected_rate"), check_range(plan.threads, 1, limits::threads, "threads"),
-                                    check_range(plan.max_connections, 1, limits::connections, "max_connections"), check_range(plan.warmup_s, 0, limits::duration_s, "warmup_s"),
-                                    check_range(plan.setup.refresh_s, 0.1, limits::duration_s, "setup.refresh_s"), check_connections(plan), check_thresholds(plan)}) {
+    for (const Result<>& checked :
+         {check_requests(plan),
+          check_range(plan.timeout_s, limits::min_timeout_s, limits::timeout_s, "timeout_s"),
+          check_range(plan.expected_rate, 0.001, limits::rate_per_s, "expected_rate"),
+          check_range(plan.threads, 1, limits::threads, "threads"),
+          check_range(plan.max_connections, 1, limits::connections, "max_connections"),
+          check_range(plan.warmup_s, 0, limits::duration_s, "warmup_s"),
+          check_range(plan.setup.refresh_s, 0.1, limits::duration_s, "setup.refresh_s"),
+          check_connections(plan), check_thresholds(plan)}) {
         if (!checked) {
             return checked;
         }
@@ -156,7 +178,8 @@ Result<> check_plan(const Plan& plan) {
     }
     return check_settings(plan)
         .and_then([&] { return has_own_profiles(plan) ? Result<>() : check_points(plan.profile.points()); })
-        .and_then([&] { return check_resolve_is_used(plan); }).and_then([&] { return check_load(plan); })
+        .and_then([&] { return check_resolve_is_used(plan); })
+        .and_then([&] { return check_load(plan); })
         .and_then([&] { return check_growth(plan); })
         .and_then([&] { return check_events(plan); });
 }

@@ -105,8 +105,8 @@ TlsOptions read_tls(JsonReader reader, const QDir& folder) {
 void read_connections(JsonReader& reader, Plan& plan) {
     plan.keep_alive = reader.flag("keep_alive").value_or(plan.keep_alive);
     plan.follow_redirects = reader.flag("follow_redirects").value_or(false);
-plan.proxy = reader.text("proxy").value_or("");
-plan.connection_per_vu = reader.choice("connections", {"shared", "per_vu"}) == 1;
+    plan.proxy = reader.text("proxy").value_or("");
+    plan.connection_per_vu = reader.choice("connections", {"shared", "per_vu"}) == 1;
     // People write it with and without quotes.
     const QString version = reader.value("http").toVariant().toString().trimmed();
     if (!QStringList{"", "1.1", "2", "2.0"}.contains(version)) {
@@ -127,9 +127,13 @@ void write_connections(const Plan& plan, const QDir& folder, QJsonObject& root) 
     if (!plan.keep_alive) {
         root["keep_alive"] = false;
     }
-    if (plan.follow_redirects) { root["follow_redirects"] = true; }
-if (!plan.proxy.isEmpty()) { root["proxy"] = plan.proxy; }
-if (plan.connection_per_vu) {
+    if (plan.follow_redirects) {
+        root["follow_redirects"] = true;
+    }
+    if (!plan.proxy.isEmpty()) {
+        root["proxy"] = plan.proxy;
+    }
+    if (plan.connection_per_vu) {
         root["connections"] = "per_vu";
     }
     if (plan.http == HttpVersion::Http2) {
@@ -173,70 +177,100 @@ QJsonObject write_profile(const Plan& plan) {
     return object;
 }
 
-void read_requests(JsonReader& reader, const QJsonArray& given, const QDir& folder, std::vector<Request>& requests) {
-if (given.isEmpty() || std::ssize(requests) + given.size() > limits::requests) {
-reader.refuse("requests", QObject::tr("This needs from 1 to %1 requests in all, each with a url.").arg(limits::requests));
-}
-for (qsizetype i = 0; i < given.size() && !reader.has_failed(); ++i) {
-requests.push_back(read_request(reader.child(given[i], QString("requests[%1]").arg(i)), folder));
-}
+void read_requests(JsonReader& reader, const QJsonArray& given, const QDir& folder,
+                   std::vector<Request>& requests) {
+    if (given.isEmpty() || std::ssize(requests) + given.size() > limits::requests) {
+        reader.refuse(
+            "requests",
+            QObject::tr("This needs from 1 to %1 requests in all, each with a url.").arg(limits::requests));
+    }
+    for (qsizetype i = 0; i < given.size() && !reader.has_failed(); ++i) {
+        requests.push_back(read_request(reader.child(given[i], QString("requests[%1]").arg(i)), folder));
+    }
 }
 
 QJsonArray write_requests(std::span<const Request> requests, const QDir& folder) {
-QJsonArray array;
-std::ranges::transform(requests, std::back_inserter(array), [&](const Request& each) { return write_request(each, folder); });
-return array;
+    QJsonArray array;
+    std::ranges::transform(requests, std::back_inserter(array),
+                           [&](const Request& each) { return write_request(each, folder); });
+    return array;
 }
 
 void read_scenario(JsonReader reader, const QDir& folder, Plan& plan) {
-const QJsonArray requests = reader.array("requests");
-const auto weight = reader.number("weight");
-Scenario scenario{reader.text("name").value_or(QObject::tr("Scenario %1").arg(plan.scenarios.size() + 1)), static_cast<std::size_t>(requests.size()), weight.value_or(1)};
-scenario.loops = reader.integer("loops");
-if (!reader.value("profile").isNull()) {
-Plan own;
-read_profile(reader.object("profile"), own);
-if (weight || own.body_bytes) { reader.refuse("profile", QObject::tr("A scenario has either a weight, or a profile of its own in rate or users.")); }
-scenario.profile = own.profile;
-scenario.closed = own.closed;
-plan.arrivals = std::max(plan.arrivals, own.arrivals);
-}
-if (!(scenario.weight > 0)) { reader.refuse("weight", QObject::tr("A weight must be above 0.")); }
-reader.refuse_unknown_keys();
-read_requests(reader, requests, folder, plan.requests);
-plan.scenarios.push_back(scenario);
+    const QJsonArray requests = reader.array("requests");
+    const auto weight = reader.number("weight");
+    Scenario scenario{reader.text("name").value_or(QObject::tr("Scenario %1").arg(plan.scenarios.size() + 1)),
+                      static_cast<std::size_t>(requests.size()), weight.value_or(1)};
+    scenario.loops = reader.integer("loops");
+    if (!reader.value("profile").isNull()) {
+        Plan own;
+        read_profile(reader.object("profile"), own);
+        if (weight || own.body_bytes) {
+            reader.refuse(
+                "profile",
+                QObject::tr("A scenario has either a weight, or a profile of its own in rate or users."));
+        }
+        scenario.profile = own.profile;
+        scenario.closed = own.closed;
+        plan.arrivals = std::max(plan.arrivals, own.arrivals);
+    }
+    if (!(scenario.weight > 0)) {
+        reader.refuse("weight", QObject::tr("A weight must be above 0."));
+    }
+    reader.refuse_unknown_keys();
+    read_requests(reader, requests, folder, plan.requests);
+    plan.scenarios.push_back(scenario);
 }
 
 QJsonArray write_scenarios(const Plan& plan, const QDir& folder) {
-QJsonArray array;
-for (const Steps& steps : steps_by_scenario(plan)) {
-const Scenario& scenario = plan.scenarios[array.size()];
-QJsonObject object{{"name", scenario.name}, {"requests", write_requests(std::span(plan.requests).subspan(steps.first, steps.count), folder)}};
-if (scenario.profile) { object["profile"] = write_profile({.profile = *scenario.profile, .arrivals = plan.arrivals, .closed = scenario.closed}); }
-else { object["weight"] = scenario.weight; }
-if (scenario.loops) { object["loops"] = *scenario.loops; }
-array << object;
-}
-return array;
+    QJsonArray array;
+    for (const Steps& steps : steps_by_scenario(plan)) {
+        const Scenario& scenario = plan.scenarios[array.size()];
+        QJsonObject object{
+            {"name", scenario.name},
+            {"requests", write_requests(std::span(plan.requests).subspan(steps.first, steps.count), folder)}};
+        if (scenario.profile) {
+            object["profile"] = write_profile(
+                {.profile = *scenario.profile, .arrivals = plan.arrivals, .closed = scenario.closed});
+        } else {
+            object["weight"] = scenario.weight;
+        }
+        if (scenario.loops) {
+            object["loops"] = *scenario.loops;
+        }
+        array << object;
+    }
+    return array;
 }
 
 void read_values(JsonReader& reader, const QDir& folder, Plan& plan) {
-plan.variables = read_named_texts(reader, "variables");
-JsonReader data = reader.object("data");
-plan.data = {read_path(data, "file", folder), QJsonValue(data.array("columns")).toVariant().toStringList()};
-data.refuse_unknown_keys();
-JsonReader setup = reader.object("setup");
-plan.setup = {{}, setup.choice("per", {"run", "data_row"}) == 1, setup.number("refresh_s")};
-const QJsonArray requests = setup.array("requests");
-setup.refuse_unknown_keys();
-if (!requests.isEmpty()) { read_requests(setup, requests, folder, plan.setup.requests); }
+    plan.variables = read_named_texts(reader, "variables");
+    JsonReader data = reader.object("data");
+    plan.data = {read_path(data, "file", folder),
+                 QJsonValue(data.array("columns")).toVariant().toStringList()};
+    data.refuse_unknown_keys();
+    JsonReader setup = reader.object("setup");
+    plan.setup = {{}, setup.choice("per", {"run", "data_row"}) == 1, setup.number("refresh_s")};
+    const QJsonArray requests = setup.array("requests");
+    setup.refuse_unknown_keys();
+    if (!requests.isEmpty()) {
+        read_requests(setup, requests, folder, plan.setup.requests);
+    }
 }
 
 QJsonObject write_values(const Plan& plan, const QDir& folder) {
-QJsonObject setup{{"requests", write_requests(plan.setup.requests, folder)}, {"per", plan.setup.per_data_row ? "data_row" : ""}};
-if (plan.setup.refresh_s) { setup["refresh_s"] = *plan.setup.refresh_s; }
-const QJsonObject data{{"file", plan.data.file.isEmpty() ? QString() : folder.relativeFilePath(plan.data.file)}, {"columns", QJsonArray::fromStringList(plan.data.columns)}};
-return without_empty({{"variables", write_named_texts(plan.variables)}, {"data", without_empty(data)}, {"setup", without_empty(setup)}, {"thresholds", write_thresholds(plan.thresholds)}});
+    QJsonObject setup{{"requests", write_requests(plan.setup.requests, folder)},
+                      {"per", plan.setup.per_data_row ? "data_row" : ""}};
+    if (plan.setup.refresh_s) {
+        setup["refresh_s"] = *plan.setup.refresh_s;
+    }
+    const QJsonObject data{
+        {"file", plan.data.file.isEmpty() ? QString() : folder.relativeFilePath(plan.data.file)},
+        {"columns", QJsonArray::fromStringList(plan.data.columns)}};
+    return without_empty({{"variables", write_named_texts(plan.variables)},
+                          {"data", without_empty(data)},
+                          {"setup", without_empty(setup)},
+                          {"thresholds", write_thresholds(plan.thresholds)}});
 }
 
 } // namespace
@@ -261,7 +295,8 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
                 .arg(version.toDouble())
                 .arg(plan_format_version));
     }
-    if (reader.value("requests").isNull() && reader.value("scenarios").isNull() && reader.value("profile").isNull()) {
+    if (reader.value("requests").isNull() && reader.value("scenarios").isNull() &&
+        reader.value("profile").isNull()) {
         return not_a_plan;
     }
     if (!version.isNull() && version.toDouble() != plan_format_version) {
@@ -278,20 +313,34 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
     read_connections(reader, plan);
     plan.tls = read_tls(reader.object("tls"), folder);
     const QJsonArray events = reader.array("events");
-const QJsonArray scenarios = reader.array("scenarios");
-plan.warmup_s = reader.number("warmup_s").value_or(0);
-plan.thresholds = read_thresholds(reader.object("thresholds"));
-read_values(reader, folder, plan);
+    const QJsonArray scenarios = reader.array("scenarios");
+    plan.warmup_s = reader.number("warmup_s").value_or(0);
+    plan.thresholds = read_thresholds(reader.object("thresholds"));
+    read_values(reader, folder, plan);
     // A misspelt key explains a missing one, so it is named first.
     reader.refuse_unknown_keys();
-    if (scenarios.isEmpty()) { read_requests(reader, requests, folder, plan.requests); }
-else if (!requests.isEmpty()) { reader.refuse("requests", QObject::tr("With scenarios, each has its own requests. Move these into one.")); }
-for (qsizetype i = 0; i < scenarios.size() && !error; ++i) { read_scenario(reader.child(scenarios[i], QString("scenarios[%1]").arg(i)), folder, plan); }
-if (scenarios.isEmpty() || std::ranges::count(plan.scenarios, std::optional<Profile>(), &Scenario::profile) > 0) { read_profile(profile, plan); }
-if (!error && std::ranges::any_of(plan.scenarios, [](const Scenario& each) { return each.profile || each.loops; })) {
-if (plan.body_bytes) { reader.refuse("profile.unit", QObject::tr("A growing body needs scenarios that share the profile, with no loops.")); }
-give_own_profiles(plan);
-}
+    if (scenarios.isEmpty()) {
+        read_requests(reader, requests, folder, plan.requests);
+    } else if (!requests.isEmpty()) {
+        reader.refuse("requests",
+                      QObject::tr("With scenarios, each has its own requests. Move these into one."));
+    }
+    for (qsizetype i = 0; i < scenarios.size() && !error; ++i) {
+        read_scenario(reader.child(scenarios[i], QString("scenarios[%1]").arg(i)), folder, plan);
+    }
+    if (scenarios.isEmpty() ||
+        std::ranges::count(plan.scenarios, std::optional<Profile>(), &Scenario::profile) > 0) {
+        read_profile(profile, plan);
+    }
+    if (!error && std::ranges::any_of(plan.scenarios,
+                                      [](const Scenario& each) { return each.profile || each.loops; })) {
+        if (plan.body_bytes) {
+            reader.refuse(
+                "profile.unit",
+                QObject::tr("A growing body needs scenarios that share the profile, with no loops."));
+        }
+        give_own_profiles(plan);
+    }
     if (events.size() > limits::events) {
         reader.refuse("events",
                       QObject::tr("There are too many events. Use at most %1.").arg(limits::events));
@@ -307,11 +356,16 @@ give_own_profiles(plan);
 
 QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
     QJsonObject root = write_values(plan, folder);
-root["version"] = plan_format_version;
-root["timeout_s"] = plan.timeout_s;
-root[plan.scenarios.empty() ? "requests" : "scenarios"] = plan.scenarios.empty() ? write_requests(plan.requests, folder) : write_scenarios(plan, folder);
-if (!has_own_profiles(plan)) { root["profile"] = write_profile(plan); }
-if (plan.warmup_s > 0) { root["warmup_s"] = plan.warmup_s; }
+    root["version"] = plan_format_version;
+    root["timeout_s"] = plan.timeout_s;
+    root[plan.scenarios.empty() ? "requests" : "scenarios"] =
+        plan.scenarios.empty() ? write_requests(plan.requests, folder) : write_scenarios(plan, folder);
+    if (!has_own_profiles(plan)) {
+        root["profile"] = write_profile(plan);
+    }
+    if (plan.warmup_s > 0) {
+        root["warmup_s"] = plan.warmup_s;
+    }
     const auto put_if_set = [&](const char* key, const auto& value) {
         if (value) {
             root[key] = *value;

@@ -189,25 +189,36 @@ Profile Profile::scaled(double time_factor, double level_factor) const {
 }
 
 Profile sum_of(const std::vector<Profile>& profiles) {
-// Each time's level just before it and just after it.
-std::map<double, std::pair<double, double>> levels;
-for (const Profile& profile : profiles) { for (const Point& point : profile.points()) { levels[point.time_s]; } }
-for (const Profile& profile : profiles) {
-const std::vector<Point>& own = profile.points();
-for (auto entry = own.empty() ? levels.end() : levels.find(own.front().time_s); entry != levels.end() && entry->first <= profile.duration_s(); ++entry) {
-const double time_s = entry->first;
-const Point& first = *std::ranges::lower_bound(own, time_s, {}, &Point::time_s);
-entry->second.first += time_s == own.front().time_s ? 0 : first.time_s == time_s ? first.level : profile.level_at(time_s);
-entry->second.second += time_s == profile.duration_s() ? 0 : profile.level_at(time_s);
-}
-}
-std::vector<Point> points;
-for (const auto& [time_s, level] : levels) {
-const bool is_first = points.empty();
-if (!is_first) { points.push_back({time_s, level.first}); }
-if (is_first || (level.second != level.first && time_s != levels.rbegin()->first)) { points.push_back({time_s, level.second}); }
-}
-return Profile(std::move(points));
+    // Each time's level just before it and just after it.
+    std::map<double, std::pair<double, double>> levels;
+    for (const Profile& profile : profiles) {
+        for (const Point& point : profile.points()) {
+            levels[point.time_s];
+        }
+    }
+    for (const Profile& profile : profiles) {
+        const std::vector<Point>& own = profile.points();
+        for (auto entry = own.empty() ? levels.end() : levels.find(own.front().time_s);
+             entry != levels.end() && entry->first <= profile.duration_s(); ++entry) {
+            const double time_s = entry->first;
+            const Point& first = *std::ranges::lower_bound(own, time_s, {}, &Point::time_s);
+            entry->second.first += time_s == own.front().time_s ? 0
+                                   : first.time_s == time_s     ? first.level
+                                                                : profile.level_at(time_s);
+            entry->second.second += time_s == profile.duration_s() ? 0 : profile.level_at(time_s);
+        }
+    }
+    std::vector<Point> points;
+    for (const auto& [time_s, level] : levels) {
+        const bool is_first = points.empty();
+        if (!is_first) {
+            points.push_back({time_s, level.first});
+        }
+        if (is_first || (level.second != level.first && time_s != levels.rbegin()->first)) {
+            points.push_back({time_s, level.second});
+        }
+    }
+    return Profile(std::move(points));
 }
 
 Result<> check_points(const std::vector<Point>& points) {

@@ -45,7 +45,8 @@ Result<> check_headers(const std::vector<Header>& headers) {
 
 Result<> check_pattern(const QString& pattern) {
     if (const QRegularExpression compiled(pattern); !compiled.isValid()) {
-        return bad_input(QObject::tr("\"%1\" is not a regular expression: %2.").arg(pattern.left(60), compiled.errorString()));
+        return bad_input(QObject::tr("\"%1\" is not a regular expression: %2.")
+                             .arg(pattern.left(60), compiled.errorString()));
     }
     return {};
 }
@@ -102,7 +103,7 @@ Result<QUrl> parse_url(const QString& text) {
     if (has_control_character(typed)) {
         return refuse(QObject::tr("holds a line break or a control character. Remove it."));
     }
-    
+
     const bool has_scheme = scheme.match(typed).hasMatch();
     if (!has_scheme && mistyped_scheme.match(typed).hasMatch()) {
         return refuse(QObject::tr("has a mistyped scheme. Start it with http:// or https://."));
@@ -177,21 +178,25 @@ QString label_of(const Request& request) {
 }
 
 QString origin_of(const Request& request) {
-static const QRegularExpression origin(R"(^\s*(?:[^/?#]*://)?(?:\$\{[^}]*\}|[^/?#])*)");
-return origin.match(request.url).captured();
+    static const QRegularExpression origin(R"(^\s*(?:[^/?#]*://)?(?:\$\{[^}]*\}|[^/?#])*)");
+    return origin.match(request.url).captured();
 }
 
 Result<> check_variable_name(const QString& name) {
-    static const QRegularExpression form(QRegularExpression::anchoredPattern(R"([\w.-]([\w .-]*[\w.-])?)"), QRegularExpression::UseUnicodePropertiesOption);
+    static const QRegularExpression form(QRegularExpression::anchoredPattern(R"([\w.-]([\w .-]*[\w.-])?)"),
+                                         QRegularExpression::UseUnicodePropertiesOption);
     if (!form.match(name).hasMatch() || QStringList{"uuid", "random", "vu", "filler"}.contains(name)) {
-        return bad_input(QObject::tr("\"%1\" cannot name a variable. Use letters, digits and _, and none of uuid, random, vu and filler.").arg(name.left(40)));
+        return bad_input(QObject::tr("\"%1\" cannot name a variable. Use letters, digits and _, and none of "
+                                     "uuid, random, vu and filler.")
+                             .arg(name.left(40)));
     }
     return {};
 }
 
 Result<> check_extractor(const Extractor& extractor) {
     return check_variable_name(extractor.name).and_then([&] {
-        return extractor.kind == Extractor::Kind::Json    ? JsonPath::parse(extractor.expression).map([](const JsonPath&) {})
+        return extractor.kind == Extractor::Kind::Json
+                   ? JsonPath::parse(extractor.expression).map([](const JsonPath&) {})
                : extractor.kind == Extractor::Kind::Regex ? check_pattern(extractor.expression)
                                                           : check_header({extractor.expression});
     });
@@ -199,14 +204,21 @@ Result<> check_extractor(const Extractor& extractor) {
 
 Result<> check_request(const Request& request) {
     if (!is_token(request.method)) {
-        return bad_input(QObject::tr("\"%1\" is not an HTTP method. Use one word, such as GET or POST.").arg(request.method.simplified()), "method");
+        return bad_input(QObject::tr("\"%1\" is not an HTTP method. Use one word, such as GET or POST.")
+                             .arg(request.method.simplified()),
+                         "method");
     }
-    if (const Think& think = request.think; !(think.least_s >= 0 && think.least_s <= think.most_s && think.most_s <= limits::think_s)) {
-        return bad_input(QObject::tr("Think time goes from 0 to %1 s, with the lower end of a range first.").arg(limits::think_s), "think_s");
+    if (const Think& think = request.think;
+        !(think.least_s >= 0 && think.least_s <= think.most_s && think.most_s <= limits::think_s)) {
+        return bad_input(QObject::tr("Think time goes from 0 to %1 s, with the lower end of a range first.")
+                             .arg(limits::think_s),
+                         "think_s");
     }
     // A URL with variables is checked once their values are known.
-    std::vector<std::pair<const char*, Result<>>> checks{{"url", request.url.contains("${") ? Result<>() : parse_url(request.url).map([](const QUrl&) {})},
-                                                         {"headers", check_headers(request.headers)}, {"expect", check_expect(request.expect)}};
+    std::vector<std::pair<const char*, Result<>>> checks{
+        {"url", request.url.contains("${") ? Result<>() : parse_url(request.url).map([](const QUrl&) {})},
+        {"headers", check_headers(request.headers)},
+        {"expect", check_expect(request.expect)}};
     for (const Extractor& extractor : request.extract) {
         checks.emplace_back("extract", check_extractor(extractor));
     }

@@ -14,7 +14,9 @@ struct Header {
     QString name;
     QString value;
 
-    bool is(const char* wanted) const { return name.compare(QLatin1String(wanted), Qt::CaseInsensitive) == 0; }
+    bool is(const char* wanted) const {
+        return name.compare(QLatin1String(wanted), Qt::CaseInsensitive) == 0;
+    }
     bool operator==(const Header&) const = default;
 };
 
@@ -54,7 +56,9 @@ struct Expect {
     /// Paths, and the text that each must give.
     NamedTexts json;
 
-    bool reads_body() const { return !contains.isEmpty() || !lacks.isEmpty() || !matches.isEmpty() || !json.empty(); }
+    bool reads_body() const {
+        return !contains.isEmpty() || !lacks.isEmpty() || !matches.isEmpty() || !json.empty();
+    }
     bool operator==(const Expect&) const = default;
 };
 

@@ -28,14 +28,19 @@ void read_body(JsonReader& reader, const QDir& folder, Request& request) {
         request.form.push_back({name, value});
     }
     const QJsonArray parts = reader.array("multipart");
-    const std::array given{!request.body.isEmpty(), !request.form.empty(), !parts.isEmpty(), !request.body_file.isEmpty()};
+    const std::array given{!request.body.isEmpty(), !request.form.empty(), !parts.isEmpty(),
+                           !request.body_file.isEmpty()};
     if (std::ranges::count(given, true) > 1) {
-        reader.refuse("body", QObject::tr("A request has one body. Give only one of body, form, multipart and body_file."));
+        reader.refuse(
+            "body",
+            QObject::tr("A request has one body. Give only one of body, form, multipart and body_file."));
     }
-    request.body_kind = static_cast<BodyKind>((std::ranges::find(given, true) - given.begin()) % given.size());
+    request.body_kind =
+        static_cast<BodyKind>((std::ranges::find(given, true) - given.begin()) % given.size());
     for (qsizetype i = 0; i < parts.size(); ++i) {
         JsonReader part = reader.child(parts[i], QString("multipart[%1]").arg(i));
-        request.form.push_back({part.text("name").value_or(""), part.text("value").value_or(""), read_path(part, "file", folder), part.text("content_type").value_or("")});
+        request.form.push_back({part.text("name").value_or(""), part.text("value").value_or(""),
+                                read_path(part, "file", folder), part.text("content_type").value_or("")});
         part.refuse_unknown_keys();
     }
 }
@@ -48,7 +53,9 @@ Auth read_auth(JsonReader reader) {
     if (token && (user || password)) {
         reader.refuse("bearer", QObject::tr(R"(Give either "user" and "password", or "bearer".)"));
     }
-    return token ? Auth{Auth::Kind::Bearer, {}, *token} : user || password ? Auth{Auth::Kind::Basic, user.value_or(""), password.value_or("")} : Auth();
+    return token              ? Auth{Auth::Kind::Bearer, {}, *token}
+           : user || password ? Auth{Auth::Kind::Basic, user.value_or(""), password.value_or("")}
+                              : Auth();
 }
 
 Extractor read_extractor(const QString& name, JsonReader reader) {
@@ -63,12 +70,14 @@ Extractor read_extractor(const QString& name, JsonReader reader) {
     }
     reader.refuse_unknown_keys();
     if (given != 1) {
-        reader.refuse({}, QObject::tr(R"(Give one of "json", "regex" and "header", as in {"json": "$.token"}.)"));
+        reader.refuse({},
+                      QObject::tr(R"(Give one of "json", "regex" and "header", as in {"json": "$.token"}.)"));
     }
     return extractor;
 }
 
-constexpr std::array<std::pair<const char*, QStringList Expect::*>, 3> text_checks{{{"contains", &Expect::contains}, {"lacks", &Expect::lacks}, {"matches", &Expect::matches}}};
+constexpr std::array<std::pair<const char*, QStringList Expect::*>, 3> text_checks{
+    {{"contains", &Expect::contains}, {"lacks", &Expect::lacks}, {"matches", &Expect::matches}}};
 
 Expect read_expect(JsonReader reader) {
     Expect expect;
@@ -100,13 +109,25 @@ void write_body(const Request& request, const QDir& folder, QJsonObject& object)
     QJsonArray parts;
     for (const FormField& field : request.form) {
         fields.emplace_back(field.name, field.value);
-        parts << without_empty({{"name", field.name}, {"value", field.value}, {"file", field.file.isEmpty() ? QString() : folder.relativeFilePath(field.file)}, {"content_type", field.content_type}});
+        parts << without_empty(
+            {{"name", field.name},
+             {"value", field.value},
+             {"file", field.file.isEmpty() ? QString() : folder.relativeFilePath(field.file)},
+             {"content_type", field.content_type}});
     }
     switch (request.body_kind) {
-    case BodyKind::Text: object["body"] = request.body; break;
-    case BodyKind::Form: object["form"] = write_named_texts(fields); break;
-    case BodyKind::Multipart: object["multipart"] = parts; break;
-    case BodyKind::File: object["body_file"] = request.body_file.isEmpty() ? QString() : folder.relativeFilePath(request.body_file);
+    case BodyKind::Text:
+        object["body"] = request.body;
+        break;
+    case BodyKind::Form:
+        object["form"] = write_named_texts(fields);
+        break;
+    case BodyKind::Multipart:
+        object["multipart"] = parts;
+        break;
+    case BodyKind::File:
+        object["body_file"] =
+            request.body_file.isEmpty() ? QString() : folder.relativeFilePath(request.body_file);
     }
 }
 
@@ -154,12 +175,16 @@ Request read_request(JsonReader reader, const QDir& folder) {
     const auto url = reader.text("url");
     request.url = url.value_or("");
     read_body(reader, folder, request);
-    request.method = reader.text("method").value_or(request.body_kind == BodyKind::Text ? "GET" : "POST").trimmed().toUpper();
+    request.method = reader.text("method")
+                         .value_or(request.body_kind == BodyKind::Text ? "GET" : "POST")
+                         .trimmed()
+                         .toUpper();
     request.think = read_think(reader);
     const QJsonObject headers = reader.map("headers");
     for (auto entry = headers.begin(); entry != headers.end(); ++entry) {
         if (entry->isObject() || entry->isArray() || entry->isNull()) {
-            reader.refuse("headers." + entry.key(), QObject::tr("This must be text. Put it in double quotes."));
+            reader.refuse("headers." + entry.key(),
+                          QObject::tr("This must be text. Put it in double quotes."));
         }
         const Header header{entry.key().trimmed(), entry->toVariant().toString().trimmed()};
         if (const auto checked = check_header(header); !checked) {
@@ -170,14 +195,16 @@ Request read_request(JsonReader reader, const QDir& folder) {
     request.auth = read_auth(reader.object("auth"));
     const QJsonObject extractors = reader.map("extract");
     for (auto entry = extractors.begin(); entry != extractors.end(); ++entry) {
-        request.extract.push_back(read_extractor(entry.key(), reader.child(entry.value(), "extract." + entry.key())));
+        request.extract.push_back(
+            read_extractor(entry.key(), reader.child(entry.value(), "extract." + entry.key())));
     }
     request.expect = read_expect(reader.object("expect"));
     request.follow_redirects = reader.flag("follow_redirects");
     request.once = reader.flag("once").value_or(false);
     reader.refuse_unknown_keys();
     if (!url) {
-        reader.refuse("url", QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
+        reader.refuse("url",
+                      QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
     }
     return request;
 }
@@ -195,15 +222,22 @@ QJsonObject write_request(const Request& request, const QDir& folder) {
         }
         extractors[each.name] = extractor;
     }
-    QJsonObject object{{"name", request.name}, {"method", request.method}, {"headers", headers}, {"extract", extractors}, {"expect", write_expect(request.expect)}};
+    QJsonObject object{{"name", request.name},
+                       {"method", request.method},
+                       {"headers", headers},
+                       {"extract", extractors},
+                       {"expect", write_expect(request.expect)}};
     write_body(request, folder, object);
     object = without_empty(object);
     object["url"] = request.url;
     if (const Think& think = request.think; think != Think()) {
-        object["think_s"] = think.least_s == think.most_s ? QJsonValue(think.most_s) : QJsonArray{think.least_s, think.most_s};
+        object["think_s"] = think.least_s == think.most_s ? QJsonValue(think.most_s)
+                                                          : QJsonArray{think.least_s, think.most_s};
     }
     if (const Auth& auth = request.auth; auth.kind != Auth::Kind::None) {
-        object["auth"] = auth.kind == Auth::Kind::Bearer ? QJsonObject{{"bearer", auth.secret}} : QJsonObject{{"user", auth.user}, {"password", auth.secret}};
+        object["auth"] = auth.kind == Auth::Kind::Bearer
+                             ? QJsonObject{{"bearer", auth.secret}}
+                             : QJsonObject{{"user", auth.user}, {"password", auth.secret}};
     }
     if (request.follow_redirects) {
         object["follow_redirects"] = *request.follow_redirects;

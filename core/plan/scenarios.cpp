@@ -17,12 +17,16 @@ std::vector<Steps> steps_by_scenario(const Plan& plan) {
 
 std::size_t scenario_of(const Plan& plan, std::size_t request) {
     const std::vector<Steps> all = steps_by_scenario(plan);
-    return request >= plan.requests.size() ? 0 : std::ranges::upper_bound(all, request, {}, &Steps::first) - all.begin() - 1;
+    return request >= plan.requests.size()
+               ? 0
+               : std::ranges::upper_bound(all, request, {}, &Steps::first) - all.begin() - 1;
 }
 
 std::vector<double> shares_of(const Plan& plan) {
     std::vector<double> shares;
-    std::ranges::transform(plan.scenarios, std::back_inserter(shares), [](const Scenario& each) { return each.profile ? each.profile->area() + 1e-9 : each.weight; });
+    std::ranges::transform(plan.scenarios, std::back_inserter(shares), [](const Scenario& each) {
+        return each.profile ? each.profile->area() + 1e-9 : each.weight;
+    });
     const double total = std::reduce(shares.begin(), shares.end());
     std::ranges::transform(shares, shares.begin(), [total](double share) { return share / total; });
     return shares.empty() ? std::vector{1.0} : shares;
@@ -33,7 +37,8 @@ std::size_t request_count(const Plan& plan) {
 }
 
 const Request& request_at(const Plan& plan, std::size_t index) {
-    return index < plan.requests.size() ? plan.requests[index] : plan.setup.requests.at(index - plan.requests.size());
+    return index < plan.requests.size() ? plan.requests[index]
+                                        : plan.setup.requests.at(index - plan.requests.size());
 }
 
 Request& request_at(Plan& plan, std::size_t index) {
@@ -45,7 +50,8 @@ QString request_field(const Plan& plan, std::size_t index, const char* part) {
         return QString("setup.requests[%1].%2").arg(index - plan.requests.size()).arg(part);
     }
     const std::size_t scenario = scenario_of(plan, index);
-    return (plan.scenarios.empty() ? QString() : QString("scenarios[%1].").arg(scenario)) + QString("requests[%1].%2").arg(index - steps_by_scenario(plan)[scenario].first).arg(part);
+    return (plan.scenarios.empty() ? QString() : QString("scenarios[%1].").arg(scenario)) +
+           QString("requests[%1].%2").arg(index - steps_by_scenario(plan)[scenario].first).arg(part);
 }
 
 bool has_own_profiles(const Plan& plan) {
@@ -53,7 +59,9 @@ bool has_own_profiles(const Plan& plan) {
 }
 
 bool has_measured_load(const Plan& plan) {
-    return has_own_profiles(plan) && std::ranges::any_of(plan.scenarios, [&](const Scenario& each) { return each.closed && (each.loops || !plan.closed); });
+    return has_own_profiles(plan) && std::ranges::any_of(plan.scenarios, [&](const Scenario& each) {
+               return each.closed && (each.loops || !plan.closed);
+           });
 }
 
 void give_own_profiles(Plan& plan) {
@@ -81,7 +89,8 @@ void share_by_weight(Plan& plan) {
     }
     const std::vector<double> shares = shares_of(plan);
     for (std::size_t i = 0; i < shares.size(); ++i) {
-        plan.scenarios[i] = {plan.scenarios[i].name, plan.scenarios[i].steps, std::max(0.1, std::round(1000 * shares[i]) / 10)};
+        plan.scenarios[i] = {plan.scenarios[i].name, plan.scenarios[i].steps,
+                             std::max(0.1, std::round(1000 * shares[i]) / 10)};
     }
 }
 
@@ -92,17 +101,29 @@ void total_up(Plan& plan) {
     plan.closed = std::ranges::all_of(plan.scenarios, &Scenario::closed);
     std::vector<Profile> parts;
     // Users among rates add nothing that can be known beforehand, but their length.
-    std::ranges::transform(plan.scenarios, std::back_inserter(parts), [&](const Scenario& each) { return each.closed == plan.closed ? *each.profile : each.profile->scaled(1, 0); });
+    std::ranges::transform(plan.scenarios, std::back_inserter(parts), [&](const Scenario& each) {
+        return each.closed == plan.closed ? *each.profile : each.profile->scaled(1, 0);
+    });
     plan.profile = sum_of(parts);
 }
 
-const Profile& curve_of(const Plan& plan, std::size_t scenario) { return has_own_profiles(plan) ? *plan.scenarios.at(scenario).profile : drawn_profile(plan); }
+const Profile& curve_of(const Plan& plan, std::size_t scenario) {
+    return has_own_profiles(plan) ? *plan.scenarios.at(scenario).profile : drawn_profile(plan);
+}
 
-Unit unit_of(const Plan& plan, std::size_t scenario) { return !has_own_profiles(plan) ? unit_of(plan) : plan.scenarios.at(scenario).closed ? Unit::Users : Unit::Rate; }
+Unit unit_of(const Plan& plan, std::size_t scenario) {
+    return !has_own_profiles(plan)              ? unit_of(plan)
+           : plan.scenarios.at(scenario).closed ? Unit::Users
+                                                : Unit::Rate;
+}
 
 void set_curve(Plan& plan, std::size_t scenario, Profile curve) {
-if (has_own_profiles(plan)) { plan.scenarios.at(scenario).profile = std::move(curve); total_up(plan); }
-else { set_drawn_profile(plan, std::move(curve), steady_rate(plan)); }
+    if (has_own_profiles(plan)) {
+        plan.scenarios.at(scenario).profile = std::move(curve);
+        total_up(plan);
+    } else {
+        set_drawn_profile(plan, std::move(curve), steady_rate(plan));
+    }
 }
 
 double sum_over_vu(const Plan& plan, const std::function<double(const Request&, bool is_last)>& figure) {
@@ -114,20 +135,26 @@ double sum_over_vu(const Plan& plan, const std::function<double(const Request&, 
         const int loops = repeats ? plan.scenarios[i].loops.value_or(1) : 1;
         for (std::size_t step = 0; step < scenarios[i].count; ++step) {
             const Request& request = plan.requests[scenarios[i].first + step];
-            total += shares[i] * (figure(request, step + 1 == scenarios[i].count) + (request.once ? 0 : (loops - 1) * figure(request, false)));
+            total += shares[i] * (figure(request, step + 1 == scenarios[i].count) +
+                                  (request.once ? 0 : (loops - 1) * figure(request, false)));
         }
     }
     return total;
 }
 
 double mean_think_s(const Plan& plan) {
-    return sum_over_vu(plan, [](const Request& request, bool) { return std::midpoint(request.think.least_s, request.think.most_s); });
+    return sum_over_vu(plan, [](const Request& request, bool) {
+        return std::midpoint(request.think.least_s, request.think.most_s);
+    });
 }
 
-double steps_per_vu(const Plan& plan) { return sum_over_vu(plan, [](const Request&, bool) { return 1; }); }
+double steps_per_vu(const Plan& plan) {
+    return sum_over_vu(plan, [](const Request&, bool) { return 1; });
+}
 
 bool counts_steps(const Plan& plan) {
-return plan.requests.size() > 1 || (has_own_profiles(plan) && !plan.closed && plan.scenarios.front().loops > 1);
+    return plan.requests.size() > 1 ||
+           (has_own_profiles(plan) && !plan.closed && plan.scenarios.front().loops > 1);
 }
 
 std::vector<Part> parts_of(const Plan& plan) {
@@ -180,14 +207,16 @@ std::size_t add_scenario(Plan& plan, Request request) {
         plan.scenarios.push_back({QObject::tr("Scenario 1"), plan.requests.size()});
     }
     const Scenario& last = plan.scenarios.back();
-    plan.scenarios.push_back({QObject::tr("Scenario %1").arg(plan.scenarios.size() + 1), 1, 1, last.profile, last.closed});
+    plan.scenarios.push_back(
+        {QObject::tr("Scenario %1").arg(plan.scenarios.size() + 1), 1, 1, last.profile, last.closed});
     plan.requests.push_back(std::move(request));
     return plan.requests.size() - 1;
 }
 
 std::size_t remove_request(Plan& plan, std::size_t index) {
     if (index >= plan.requests.size()) {
-        plan.setup.requests.erase(plan.setup.requests.begin() + static_cast<std::ptrdiff_t>(index - plan.requests.size()));
+        plan.setup.requests.erase(plan.setup.requests.begin() +
+                                  static_cast<std::ptrdiff_t>(index - plan.requests.size()));
     } else if (plan.requests.size() > 1) {
         if (!plan.scenarios.empty()) {
             --plan.scenarios[scenario_of(plan, index)].steps;
@@ -200,7 +229,8 @@ std::size_t remove_request(Plan& plan, std::size_t index) {
 
 std::size_t move_request(Plan& plan, std::size_t index, int places) {
     const std::size_t other = index + places;
-    if (other >= request_count(plan) || (other < plan.requests.size()) != (index < plan.requests.size()) || scenario_of(plan, other) != scenario_of(plan, index)) {
+    if (other >= request_count(plan) || (other < plan.requests.size()) != (index < plan.requests.size()) ||
+        scenario_of(plan, other) != scenario_of(plan, index)) {
         return index;
     }
     std::swap(request_at(plan, index), request_at(plan, other));

@@ -11,11 +11,14 @@
 namespace kneepoint {
 namespace {
 
-const QString secret_names = R"((?:[\w.-]*(?:authorization|api[-_]?key|token|secret|passw(?:or)?d|passphrase)|cookie|pwd|pass))";
+const QString secret_names =
+    R"((?:[\w.-]*(?:authorization|api[-_]?key|token|secret|passw(?:or)?d|passphrase)|cookie|pwd|pass))";
 
 // In each, the first group is a name and the second its value.
-const QRegularExpression json_member(R"re("()re" + secret_names + R"re()"\s*:\s*"((?:[^"\\]|\\.)*+)")re", QRegularExpression::CaseInsensitiveOption);
-const QRegularExpression form_field("(?:^|[?&;])(" + secret_names + R"()=([^&#\s"]+))", QRegularExpression::CaseInsensitiveOption);
+const QRegularExpression json_member(R"re("()re" + secret_names + R"re()"\s*:\s*"((?:[^"\\]|\\.)*+)")re",
+                                     QRegularExpression::CaseInsensitiveOption);
+const QRegularExpression form_field("(?:^|[?&;])(" + secret_names + R"()=([^&#\s"]+))",
+                                    QRegularExpression::CaseInsensitiveOption);
 const QRegularExpression user_password(R"(^(?:\w+://)?([^:/@]*):([^/]+)@)");
 
 class Vault {
@@ -43,14 +46,16 @@ public:
     }
 
     /// `decode` gives a value as it is meant, since a reference is escaped anew when it is filled in.
-    void hide_within(QString& text, const QRegularExpression& pattern, QString (*decode)(const QString&), const QString& name = {}) {
+    void hide_within(QString& text, const QRegularExpression& pattern, QString (*decode)(const QString&),
+                     const QString& name = {}) {
         QString result;
         qsizetype copied = 0;
         for (const auto& match : pattern.globalMatch(text)) {
             const QString meant = decode(match.captured(2));
             QString value = meant;
             hide(name.isEmpty() ? match.captured(1) : name, value);
-            result += text.mid(copied, match.capturedStart(2) - copied) + (value == meant ? match.captured(2) : value);
+            result += text.mid(copied, match.capturedStart(2) - copied) +
+                      (value == meant ? match.captured(2) : value);
             copied = match.capturedEnd(2);
         }
         text = result + text.mid(copied);
@@ -70,7 +75,8 @@ QString from_json(const QString& text) {
 } // namespace
 
 bool is_secret_name(const QString& name) {
-    static const QRegularExpression whole(QRegularExpression::anchoredPattern(secret_names), QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression whole(QRegularExpression::anchoredPattern(secret_names),
+                                          QRegularExpression::CaseInsensitiveOption);
     return whole.match(name).hasMatch();
 }
 
@@ -96,11 +102,14 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
         for (std::size_t i = 0; i < request_count(plan); ++i) {
             const Request& request = request_at(plan, i);
             feeds_secret = feeds_secret || request.auth.secret.contains(reference) ||
-                           std::ranges::any_of(request.headers, [&](const Header& each) { return is_secret_name(each.name) && each.value.contains(reference); });
+                           std::ranges::any_of(request.headers, [&](const Header& each) {
+                               return is_secret_name(each.name) && each.value.contains(reference);
+                           });
         }
         feeds_secret ? vault.hide(name, value) : vault.hide_if_secret(name, value);
     }
-    vault.hide_within(plan.proxy, user_password, [](const QString& text) { return text; }, "proxy_password");
+    vault.hide_within(
+        plan.proxy, user_password, [](const QString& text) { return text; }, "proxy_password");
     if (removed != nullptr) {
         removed->insert(vault.taken);
     }
@@ -119,10 +128,13 @@ QStringList environment_names(const Plan& plan) {
 
 QString masked(QString text, QStringList secrets) {
     const QString mask = "•••";
-    // The longest first, or a short one inside it would leave the rest to be read. One of a letter or two is no secret, and would garble everything.
+    // The longest first, or a short one inside it would leave the rest to be read. One of a letter or two is
+    // no secret, and would garble everything.
     std::ranges::sort(secrets, std::greater(), &QString::size);
     for (const QString& secret : secrets) {
-        for (const QString& form : {secret, QString(QUrl::toPercentEncoding(secret)), json_string(secret).mid(1).chopped(1), secret.toHtmlEscaped(), QString(secret).replace('/', "\\/")}) {
+        for (const QString& form :
+             {secret, QString(QUrl::toPercentEncoding(secret)), json_string(secret).mid(1).chopped(1),
+              secret.toHtmlEscaped(), QString(secret).replace('/', "\\/")}) {
             text.replace(secret.size() < 3 ? mask : form, mask);
         }
     }

@@ -16,7 +16,8 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed = nullptr);
 /// The names of the plan's `${env:NAME}` references, each once.
 QStringList environment_names(const Plan& plan);
 
-/// `text` with each of `secrets` hidden, also where it is escaped, and so is whatever has a credential's name.
+/// `text` with each of `secrets` hidden, also where it is escaped, and so is whatever has a credential's
+/// name.
 QString masked(QString text, QStringList secrets);
 
 } // namespace kneepoint

@@ -14,7 +14,8 @@ constexpr qsizetype longest_value = 1 << 20;
 Result<QString> fixed_value(const QString& name, const Scope& scope) {
     if (name.startsWith("env:")) {
         if (!scope.environment->contains(name.mid(4))) {
-            return bad_input(QObject::tr("This needs the environment variable %1. Set it, and run again.").arg(name.mid(4)));
+            return bad_input(QObject::tr("This needs the environment variable %1. Set it, and run again.")
+                                 .arg(name.mid(4)));
         }
         return scope.environment->value(name.mid(4)).trimmed();
     }
@@ -28,7 +29,9 @@ Result<QString> fixed_value(const QString& name, const Scope& scope) {
     for (const auto& entry : scope.varying) {
         known << entry.first;
     }
-    return bad_input(QObject::tr("${%1} is not known here. Define it as a variable or a data column, or take it from an earlier answer. Known: %2.").arg(name.left(60), known.mid(0, 30).join(", ")));
+    return bad_input(QObject::tr("${%1} is not known here. Define it as a variable or a data column, or take "
+                                 "it from an earlier answer. Known: %2.")
+                         .arg(name.left(60), known.mid(0, 30).join(", ")));
 }
 
 bool ends_in_json_string(const QString& text, bool in_string) {
@@ -56,7 +59,15 @@ Result<Scope> scope_of(const NamedTexts& variables, const QProcessEnvironment& e
                 scope.fixed[variable.first] = compiled->start();
                 return true;
             }
-            fault = bad_input(variable.first + ": " + (compiled ? QObject::tr("A variable is the same for all VUs, and at most a million letters long. Use ${uuid}, ${random} and ${vu} in the request itself.") : compiled.error().message), "variables").value();
+            fault =
+                bad_input(variable.first + ": " +
+                              (compiled
+                                   ? QObject::tr(
+                                         "A variable is the same for all VUs, and at most a million letters "
+                                         "long. Use ${uuid}, ${random} and ${vu} in the request itself.")
+                                   : compiled.error().message),
+                          "variables")
+                    .value();
             return false;
         });
         if (settled == 0) {
@@ -70,22 +81,29 @@ TextTemplate::Escape TextTemplate::escape_after(const QString& written, Syntax s
     static const QRegularExpression in_authority(R"(^\s*([a-zA-Z][a-zA-Z0-9+.-]*:/{0,2})?[^/?#]*$)");
     switch (syntax) {
     case Syntax::Url:
-        return in_authority.match(written).hasMatch() ? Escape::None : written.contains('?') ? Escape::Percent : Escape::PathSegment;
+        return in_authority.match(written).hasMatch() ? Escape::None
+               : written.contains('?')                ? Escape::Percent
+                                                      : Escape::PathSegment;
     case Syntax::Json:
         return in_json_string ? Escape::JsonString : Escape::JsonValue;
     default:
-        return syntax == Syntax::Header ? Escape::Header : syntax == Syntax::Form ? Escape::Percent : syntax == Syntax::Xml ? Escape::Xml : Escape::None;
+        return syntax == Syntax::Header ? Escape::Header
+               : syntax == Syntax::Form ? Escape::Percent
+               : syntax == Syntax::Xml  ? Escape::Xml
+                                        : Escape::None;
     }
 }
 
 QString TextTemplate::escaped(QString value, Escape escape) {
-    static const QRegularExpression json_scalar(QRegularExpression::anchoredPattern(R"(-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?|true|false|null)"));
+    static const QRegularExpression json_scalar(QRegularExpression::anchoredPattern(
+        R"(-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?|true|false|null)"));
     switch (escape) {
     case Escape::Percent:
     case Escape::PathSegment:
         return QUrl::toPercentEncoding(value);
     case Escape::Header:
-        std::ranges::replace_if(value, [](QChar each) { return each.unicode() < 0x20 || each.unicode() == 0x7f; }, QChar(' '));
+        std::ranges::replace_if(
+            value, [](QChar each) { return each.unicode() < 0x20 || each.unicode() == 0x7f; }, QChar(' '));
         return value;
     case Escape::JsonString:
         return json_string(value).mid(1).chopped(1);
@@ -105,10 +123,14 @@ std::optional<TextTemplate::Gap> TextTemplate::gap_for(const QString& name, cons
         return Gap{Gap::Kind::Value, static_cast<std::int64_t>(found->second)};
     }
     if (const auto range = random.match(name); range.hasMatch()) {
-        const auto [first, last] = std::minmax({range.captured(1).toLongLong(), range.hasCaptured(2) ? range.captured(2).toLongLong() : INT32_MAX});
+        const auto [first, last] =
+            std::minmax({range.captured(1).toLongLong(),
+                         range.hasCaptured(2) ? range.captured(2).toLongLong() : INT32_MAX});
         return Gap{Gap::Kind::Random, first, last};
     }
-    return name == "uuid" ? Gap{Gap::Kind::Uuid} : name == "vu" ? std::optional(Gap{Gap::Kind::VuNumber}) : std::nullopt;
+    return name == "uuid" ? Gap{Gap::Kind::Uuid}
+           : name == "vu" ? std::optional(Gap{Gap::Kind::VuNumber})
+                          : std::nullopt;
 }
 
 Result<TextTemplate> TextTemplate::compile(const QString& text, Syntax syntax, const Scope& scope) {
@@ -132,7 +154,10 @@ Result<TextTemplate> TextTemplate::compile(const QString& text, Syntax syntax, c
             append("${");
         } else if (auto gap = gap_for(name, scope)) {
             if (syntax == Syntax::Url && escape == Escape::None) {
-                return bad_input(QObject::tr("${%1} differs from VU to VU, so it cannot give the URL's scheme or host. Only a variable of the plan, or an environment value, can.").arg(name));
+                return bad_input(
+                    QObject::tr("${%1} differs from VU to VU, so it cannot give the URL's scheme or host. "
+                                "Only a variable of the plan, or an environment value, can.")
+                        .arg(name));
             }
             gap->escape = escape;
             compiled.gaps_.push_back(*gap);
@@ -150,9 +175,13 @@ Result<TextTemplate> TextTemplate::compile(const QString& text, Syntax syntax, c
 std::optional<QString> TextTemplate::fill(const Filling& filling) const {
     QString text = start_;
     for (const Gap& gap : gaps_) {
-        const QString value = gap.kind == Gap::Kind::Value  ? filling.values[gap.first]
-                              : gap.kind == Gap::Kind::Uuid ? random_uuid()
-                                                            : QString::number(gap.kind == Gap::Kind::VuNumber ? filling.vu_number : std::uniform_int_distribution(gap.first, gap.last)(filling.random));
+        const QString value =
+            gap.kind == Gap::Kind::Value ? filling.values[gap.first]
+            : gap.kind == Gap::Kind::Uuid
+                ? random_uuid()
+                : QString::number(gap.kind == Gap::Kind::VuNumber
+                                      ? filling.vu_number
+                                      : std::uniform_int_distribution(gap.first, gap.last)(filling.random));
         // No escape helps here: servers read %2E%2E as two dots too.
         if (gap.escape == Escape::PathSegment && (value == u"." || value == u"..")) {
             return std::nullopt;

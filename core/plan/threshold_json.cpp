@@ -8,9 +8,13 @@ std::vector<Threshold> read_thresholds(JsonReader reader) {
     std::vector<Threshold> all;
     for (const QString& name : threshold_names()) {
         const QJsonValue given = reader.value(qPrintable(name));
-        for (const QJsonValue each : given.isArray() ? given.toArray() : given.isNull() ? QJsonArray() : QJsonArray{given}) {
+        for (const QJsonValue each : given.isArray()  ? given.toArray()
+                                     : given.isNull() ? QJsonArray()
+                                                      : QJsonArray{given}) {
             JsonReader entry = reader.child(each.isObject() ? each : QJsonObject{{"limit", each}}, name);
-            all.push_back({name, entry.number("limit").value_or(-1), entry.text("step").value_or(""), entry.number("from_s"), entry.number("to_s"), entry.flag("abort").value_or(false)});
+            all.push_back({name, entry.number("limit").value_or(-1), entry.text("step").value_or(""),
+                           entry.number("from_s"), entry.number("to_s"),
+                           entry.flag("abort").value_or(false)});
             entry.refuse_unknown_keys();
             if (const auto checked = check_threshold(all.back()); !checked) {
                 reader.refuse({}, checked.error().message);
@@ -26,8 +30,11 @@ QJsonObject write_thresholds(const std::vector<Threshold>& thresholds) {
     for (const QString& name : threshold_names()) {
         QJsonArray entries;
         for (const Threshold& each : thresholds) {
-            QJsonObject entry = without_empty({{"limit", each.limit}, {"step", each.step}, {"from_s", each.from_s ? QJsonValue(*each.from_s) : ""},
-                                               {"to_s", each.to_s ? QJsonValue(*each.to_s) : ""}, {"abort", each.abort ? QJsonValue(true) : ""}});
+            QJsonObject entry = without_empty({{"limit", each.limit},
+                                               {"step", each.step},
+                                               {"from_s", each.from_s ? QJsonValue(*each.from_s) : ""},
+                                               {"to_s", each.to_s ? QJsonValue(*each.to_s) : ""},
+                                               {"abort", each.abort ? QJsonValue(true) : ""}});
             if (each.name == name) {
                 entries << (entry.size() == 1 ? QJsonValue(each.limit) : entry);
             }

@@ -17,8 +17,11 @@ using namespace std::chrono_literals;
 class Pipeline {
 public:
     Pipeline(RunInfo info, Plan stored_plan, const RunOptions& options, std::optional<RunWriter> writer,
-             Runner& runner, const LoginRefresher& refresher) : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), commands_(plan_.events),
-          writer_(std::move(writer)), runner_(runner), refresher_(refresher), collector_(static_cast<int>(runner.resources().threads), watches_for(plan_)), drawn_(plan_.profile) {
+             Runner& runner, const LoginRefresher& refresher)
+        : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), commands_(plan_.events),
+          writer_(std::move(writer)), runner_(runner), refresher_(refresher),
+          collector_(static_cast<int>(runner.resources().threads), watches_for(plan_)),
+          drawn_(plan_.profile) {
         info_.resources = runner.resources();
     }
 
@@ -85,16 +88,22 @@ private:
         const Clock::time_point began = Clock::now();
         info_.command_faults = commands_.faults();
         info_.examples = collector_.examples();
-const QString login_fault = refresher_.fault();
-info_.notes = QStringList{aborted_by_, login_fault.isEmpty() ? QString() : QObject::tr("A login could not be renewed. %1").arg(login_fault)}.filter(QRegularExpression("."));
-// A day's report is some 80 MB, so the old one goes first.
-report_.reset();
-report_ = analyse(make_run(info_, plan_, collector_.series(), collector_.totals(), options_.forecast, collector_.watched()));
-for (const ThresholdResult& each : report_->thresholds) {
-if (each.threshold.abort && each.fails_clearly && aborted_by_.isEmpty()) {
-aborted_by_ = QObject::tr("The run was ended early, to spare the server: %1").arg(describe(each));
-}
-}
+        const QString login_fault = refresher_.fault();
+        info_.notes =
+            QStringList{aborted_by_, login_fault.isEmpty()
+                                         ? QString()
+                                         : QObject::tr("A login could not be renewed. %1").arg(login_fault)}
+                .filter(QRegularExpression("."));
+        // A day's report is some 80 MB, so the old one goes first.
+        report_.reset();
+        report_ = analyse(make_run(info_, plan_, collector_.series(), collector_.totals(), options_.forecast,
+                                   collector_.watched()));
+        for (const ThresholdResult& each : report_->thresholds) {
+            if (each.threshold.abort && each.fails_clearly && aborted_by_.isEmpty()) {
+                aborted_by_ =
+                    QObject::tr("The run was ended early, to spare the server: %1").arg(describe(each));
+            }
+        }
         // A long run is analysed less often, so that this never takes over a tenth of a core from the load.
         next_analysis_ = began + 10 * (Clock::now() - began);
     }
@@ -120,8 +129,8 @@ aborted_by_ = QObject::tr("The run was ended early, to spare the server: %1").ar
     std::optional<RunWriter> writer_;
     Runner& runner_;
     const LoginRefresher& refresher_;
-Collector collector_;
-QString aborted_by_;
+    Collector collector_;
+    QString aborted_by_;
     Profile drawn_;
     std::optional<double> held_level_;
     SharedReport report_;
@@ -146,11 +155,15 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
         return failure_of(script);
     }
     // A rate of few VUs needs no more logins than that.
-const std::int64_t most_rows = plan.closed || has_own_profiles(plan) || options.hand_level ? INT64_MAX : plan.profile.total_vus() + limits::threads;
-if (const auto logged_in = log_in(*script, plan, stop, most_rows); !logged_in) { return failure_of(logged_in); }
-const LoginRefresher refresher(*script, plan, most_rows);
-const RunInfo info{masked(options.name, script->secrets), QDateTime::currentDateTime()};
-const Plan stored_plan = without_secrets(plan);
+    const std::int64_t most_rows = plan.closed || has_own_profiles(plan) || options.hand_level
+                                       ? INT64_MAX
+                                       : plan.profile.total_vus() + limits::threads;
+    if (const auto logged_in = log_in(*script, plan, stop, most_rows); !logged_in) {
+        return failure_of(logged_in);
+    }
+    const LoginRefresher refresher(*script, plan, most_rows);
+    const RunInfo info{masked(options.name, script->secrets), QDateTime::currentDateTime()};
+    const Plan stored_plan = without_secrets(plan);
     std::optional<RunWriter> writer;
     if (!options.store_path.isEmpty()) {
         auto created = RunWriter::create(options.store_path, info, stored_plan, options.forecast);
@@ -159,7 +172,8 @@ const Plan stored_plan = without_secrets(plan);
         }
         writer = std::move(*created);
     }
-    Runner runner(plan, *script); return Pipeline(info, stored_plan, options, std::move(writer), runner, refresher).run(stop, on_progress);
+    Runner runner(plan, *script);
+    return Pipeline(info, stored_plan, options, std::move(writer), runner, refresher).run(stop, on_progress);
 }
 
 } // namespace kneepoint

@@ -28,9 +28,15 @@ QVariant text_of(const Plan& plan) {
 
 QVariant details_of(const RunInfo& info) {
     QJsonArray examples;
-for (const Example& each : info.examples) { examples << QJsonArray{static_cast<int>(each.step), static_cast<int>(each.cause), each.time_s, each.reason, each.answer}; }
-QJsonObject details{{"examples", examples}, {"notes", QJsonArray::fromStringList(info.notes)}, {"command_faults", QJsonArray::fromStringList(info.command_faults)},
-                        {"steered", info.steered}, {"imported", info.imported}};
+    for (const Example& each : info.examples) {
+        examples << QJsonArray{static_cast<int>(each.step), static_cast<int>(each.cause), each.time_s,
+                               each.reason, each.answer};
+    }
+    QJsonObject details{{"examples", examples},
+                        {"notes", QJsonArray::fromStringList(info.notes)},
+                        {"command_faults", QJsonArray::fromStringList(info.command_faults)},
+                        {"steered", info.steered},
+                        {"imported", info.imported}};
     for (const auto& [key, member] : resource_keys) {
         details[key] = static_cast<qint64>(info.resources.*member);
     }
@@ -39,12 +45,18 @@ QJsonObject details{{"examples", examples}, {"notes", QJsonArray::fromStringList
 
 void read_details(const QJsonDocument& details, RunInfo& info) {
     info.command_faults = details["command_faults"].toVariant().toStringList();
-    info.steered = details["steered"].toBool(); info.imported = details["imported"].toBool();
-info.notes = details["notes"].toVariant().toStringList();
-for (const QJsonValue each : details["examples"].toArray()) {
-const int cause = each[1].toInt();
-info.examples.push_back({static_cast<std::size_t>(each[0].toInt()), cause >= 100 && cause <= 999 ? http_cause(cause) : static_cast<Cause>(std::clamp(cause, 0, static_cast<int>(Cause::Stopped))), each[2].toDouble(), each[3].toString(), each[4].toString()});
-}
+    info.steered = details["steered"].toBool();
+    info.imported = details["imported"].toBool();
+    info.notes = details["notes"].toVariant().toStringList();
+    for (const QJsonValue each : details["examples"].toArray()) {
+        const int cause = each[1].toInt();
+        info.examples.push_back(
+            {static_cast<std::size_t>(each[0].toInt()),
+             cause >= 100 && cause <= 999
+                 ? http_cause(cause)
+                 : static_cast<Cause>(std::clamp(cause, 0, static_cast<int>(Cause::Stopped))),
+             each[2].toDouble(), each[3].toString(), each[4].toString()});
+    }
     for (const auto& [key, member] : resource_keys) {
         info.resources.*member = details[key].toInt();
     }
@@ -236,10 +248,10 @@ Result<> RunWriter::commit(Collector& collector, const RunInfo& info, const QStr
     if (const auto plan = std::exchange(changed_plan_, std::nullopt)) {
         database_->run("UPDATE plan SET json = ?", {text_of(*plan)});
     }
-    database_->run(
-        "UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, details = ?, totals = ?, watched = ?",
-        {key_of(info.state), info.duration_s, info.observed_s, headline, details_of(info),
-         encode_interval(collector.totals()), encode_interval({.steps = collector.watched()})});
+    database_->run("UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, details = ?, "
+                   "totals = ?, watched = ?",
+                   {key_of(info.state), info.duration_s, info.observed_s, headline, details_of(info),
+                    encode_interval(collector.totals()), encode_interval({.steps = collector.watched()})});
     database_->run("COMMIT");
     if (!database_->fault().isEmpty()) {
         return write_failure(path_, database_->fault());
@@ -287,9 +299,12 @@ Result<Run> load_run(const QString& path) {
     if (!totals || !close_accounts(*series, *totals)) {
         return damaged(path, QObject::tr("its totals do not add up"));
     }
-    std::erase_if(entry->info.examples, [&](const Example& each) { return each.step >= plan->requests.size(); });
-return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast,
-decode_interval(database.value_of("SELECT watched FROM run").toByteArray()).value_or(Interval()).steps);
+    std::erase_if(entry->info.examples,
+                  [&](const Example& each) { return each.step >= plan->requests.size(); });
+    return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast,
+                    decode_interval(database.value_of("SELECT watched FROM run").toByteArray())
+                        .value_or(Interval())
+                        .steps);
 }
 
 Result<> rename_run(const QString& path, const QString& name) {

@@ -7,6 +7,7 @@ namespace kneepoint::bench {
 void report(const QString& measure, const QString& value);
 
 void cpu();
+void scenario();
 void pacing();
 void memory();
 void long_run();

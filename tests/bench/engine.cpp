@@ -1,4 +1,5 @@
 #include "core/base/format.h"
+#include "core/plan/plan_file.h"
 #include "core/stats/descriptive.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/measure.h"
@@ -53,12 +54,12 @@ Tool h2load(const QString& url, int streams, int seconds) {
     };
 }
 
-Tool k6(const QString& url, int users, int seconds) {
+/// `body` is JavaScript, for one iteration.
+Tool k6(const QString& body, int users, int seconds) {
     return [=] {
         const QTemporaryDir folder;
         test::put_file(folder.filePath("test.js"),
-                       "import http from 'k6/http'; export default () => { http.get('" + url.toUtf8() +
-                           "'); };");
+                       "import http from 'k6/http'; export default () => {" + body.toUtf8() + "};");
         const Measured run =
             measure({"k6", "run", "--no-usage-report", "-q", "--no-color", "-u", QString::number(users), "-d",
                      QString("%1s").arg(seconds), folder.filePath("test.js")});
@@ -119,7 +120,7 @@ void cpu() {
     std::vector<std::pair<QString, Tool>> plain{{"Kneepoint", our_users(url, 64, 4)},
                                                 {"wrk", wrk(url, 64, 4)}};
     if (!QStandardPaths::findExecutable("k6").isEmpty()) {
-        plain.emplace_back("k6", k6(url, 64, 4));
+        plain.emplace_back("k6", k6("http.get('" + url + "');", 64, 4));
     }
     compare("CPU a request, 64 users", plain);
     compare("CPU a request, 10,000 users",
@@ -131,6 +132,32 @@ void cpu() {
     compare(
         "CPU a request, 64 streams of HTTP/2",
         {{"Kneepoint", our_users(http2_url, 64, 4, {"--http", "2"})}, {"h2load", h2load(http2_url, 64, 4)}});
+}
+
+void scenario() {
+    const auto nginx = on_server_core<test::Nginx>();
+    const OnCore client_core(1);
+    const QTemporaryDir folder;
+    const Plan plan =
+        test::plan_of(R"({'profile': {'unit': 'users', 'points': '0:64,4:64'}, 'threads': 1, 'requests': [
+        {'url': '@/json', 'method': 'POST', 'body': 'hello', 'extract': {'token': {'json': '$.auth.token'}}},
+        {'url': '@/quiet/orders', 'auth': {'bearer': '${token}'}}, {'url': '@/quiet/${token}'}]})",
+                      nginx->url(""));
+    test::put_file(folder.filePath("plan.json"), plan_to_json(plan, {}));
+    std::vector<std::pair<QString, Tool>> tools{
+        {"Kneepoint", [&] {
+             const Measured run = measure_kneepoint({"run", folder.filePath("plan.json")});
+             return Tally{run, 3 * run.ended.json()["ok"].toDouble()};
+         }}};
+    if (!QStandardPaths::findExecutable("k6").isEmpty()) {
+        tools.emplace_back(
+            "k6", k6(QString("const token = http.post('%1/json', 'hello').json('auth.token');"
+                             "http.get('%1/quiet/orders', {headers: {Authorization: 'Bearer ' + token}});"
+                             "http.get('%1/quiet/' + token, {tags: {name: 'third'}});")
+                         .arg(nginx->url("")),
+                     64, 4));
+    }
+    compare("CPU a request, three steps with a JSON value", tools);
 }
 
 void pacing() {

@@ -119,8 +119,7 @@ private slots:
     }
 
     void a_server_without_http2_is_named() {
-        VERIFY_CONTAINS(tried(over_http2(nginx.url(), "0:1,1:1")).fault,
-                        "did not answer in HTTP/2");
+        VERIFY_CONTAINS(tried(over_http2(nginx.url(), "0:1,1:1")).fault, "did not answer in HTTP/2");
     }
 
     void a_client_certificate_is_presented() {
@@ -193,8 +192,7 @@ private slots:
             QSKIP("This machine has no ::1.");
         }
         const Plan plan = plan_for(QString("[::1]:%1/host").arg(nginx.port()), "0:1,1:1");
-        QCOMPARE(tried(plan).content.body,
-                 "[::1]:" + QByteArray::number(nginx.port()));
+        QCOMPARE(tried(plan).content.body, "[::1]:" + QByteArray::number(nginx.port()));
     }
 
     void the_phases_say_where_the_time_went_and_add_up() {

@@ -119,8 +119,9 @@ private slots:
             "HTTP/1.1 418 Teapot\r\nX-Kind: tea\r\nContent-Length: 7\r\n\r\n\x1b[2Jhot");
         const Answer answer = tried(plan_for(server.url(), "0:1,1:1"));
         VERIFY_CONTAINS(describe(answer), "418 Teapot");
-        VERIFY_CONTAINS(text_of(std::vector{answer}), "X-Kind: tea");
-        QVERIFY(text_of(std::vector{answer}).endsWith("hot") && !text_of(std::vector{answer}).contains('\x1b'));
+        VERIFY_CONTAINS(text_of(std::vector<Answer>{answer}), "X-Kind: tea");
+        QVERIFY(text_of(std::vector<Answer>{answer}).endsWith("hot\n") &&
+                !text_of(std::vector<Answer>{answer}).contains('\x1b'));
     }
 };
 

@@ -52,7 +52,10 @@ private slots:
         VERIFY_CONTAINS(fault_of(parse_header("A: b\r\nC: d")), "line break");
         QProcessEnvironment environment;
         environment.insert("TOKEN", "a\nC: d");
-        VERIFY_CONTAINS(fault_of(with_secrets({"A", "${env:TOKEN}"}, environment)), "line break");
+        QCOMPARE(TextTemplate::compile("${env:TOKEN}", TextTemplate::Syntax::Header, {&environment})
+                     .value()
+                     .start(),
+                 "a C: d");
         VERIFY_CONTAINS(fault_of(parse_headers("A: b\n\nno colon")), "Line 3");
     }
 
@@ -103,7 +106,11 @@ private slots:
         const Plan stored = without_secrets(plan, &removed);
         QVERIFY(!plan_to_json(stored, {}).contains("hunter2"));
         QCOMPARE(environment_names(stored).size(), 2);
-QCOMPARE(TextTemplate::compile(stored.requests[0].headers[0].value, TextTemplate::Syntax::Header, {&removed}).value().start(), plan.requests[0].headers[0].value);
+        QCOMPARE(TextTemplate::compile(stored.requests[0].headers[0].value, TextTemplate::Syntax::Header,
+                                       {&removed})
+                     .value()
+                     .start(),
+                 plan.requests[0].headers[0].value);
         QCOMPARE(stored.requests[0].headers[2].value, "text/plain");
     }
 

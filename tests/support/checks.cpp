@@ -1,6 +1,7 @@
 #include "tests/support/checks.h"
 
 #include "core/base/files.h"
+#include "core/plan/plan_file.h"
 
 #include <QFile>
 
@@ -23,7 +24,17 @@ SharedReport run(const Plan& plan, const RunOptions& options) {
     return outcome->report;
 }
 
-Answer tried(const Plan& plan) { return try_once(plan, {0}, {}, StopFlag()).value().back(); }
+Plan plan_of(QString json, const QString& origin, const QString& folder) {
+    const auto plan = plan_from_json(json.replace("'@", '\'' + origin).replace('\'', '"'), folder);
+    if (!plan) {
+        qFatal("%s: %s", qPrintable(plan.error().field), qPrintable(plan.error().message));
+    }
+    return *plan;
+}
+
+Answer tried(const Plan& plan) {
+    return try_once(plan, {0}, {}, StopFlag()).value().back();
+}
 
 bool accounts_for_every_vu(const Run& run) {
     std::int64_t sent = 0;

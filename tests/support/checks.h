@@ -24,6 +24,10 @@ QString fault_of(const Result<T>& result) {
 Profile profile(const QString& points);
 Plan plan_for(const QString& url, const QString& points);
 
+/// From a plan's JSON, in which single quotes stand for double ones and `@` at the start of a URL for
+/// `origin`.
+Plan plan_of(QString json, const QString& origin, const QString& folder = {});
+
 /// Runs the plan to its end. A plan that cannot run ends the test program.
 SharedReport run(const Plan& plan, const RunOptions& options = {});
 

@@ -84,4 +84,28 @@ ScriptedServer::~ScriptedServer() {
     close(listener_);
 }
 
+RecordingServer::RecordingServer(const std::function<QByteArray(const QByteArray&)>& answer)
+    : server_([this, answer](Peer& peer) {
+          for (QByteArray request = peer.read_request(); !request.isEmpty(); request = peer.read_request()) {
+              {
+                  const std::scoped_lock lock(mutex_);
+                  requests_ << request;
+              }
+              peer.write(answer(request));
+          }
+      }) {}
+
+QByteArrayList RecordingServer::requests(const QByteArray& start) const {
+    const std::scoped_lock lock(mutex_);
+    QByteArrayList found;
+    std::ranges::copy_if(requests_, std::back_inserter(found),
+                         [&](const QByteArray& each) { return each.startsWith(start); });
+    return found;
+}
+
+QByteArray answer_with(const QByteArray& body, const QByteArray& headers, int status) {
+    return "HTTP/1.1 " + QByteArray::number(status) + " X\r\n" + headers +
+           "Content-Length: " + QByteArray::number(body.size()) + "\r\n\r\n" + body;
+}
+
 } // namespace kneepoint::test

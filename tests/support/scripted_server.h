@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QByteArrayList>
 #include <QString>
 
 #include <functional>
@@ -46,6 +47,24 @@ private:
     int port_ = 0;
     std::jthread acceptor_;
 };
+
+/// Keeps every request, and answers each as `answer` says.
+class RecordingServer {
+public:
+    explicit RecordingServer(const std::function<QByteArray(const QByteArray& request)>& answer);
+
+    QString url(const QString& path = {}) const { return server_.url(path); }
+    /// Those that start with `start`.
+    QByteArrayList requests(const QByteArray& start = {}) const;
+
+private:
+    mutable std::mutex mutex_;
+    QByteArrayList requests_;
+    ScriptedServer server_;
+};
+
+/// Each of `headers` ends with its line break.
+QByteArray answer_with(const QByteArray& body, const QByteArray& headers = {}, int status = 200);
 
 inline const QByteArray ok_answer = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 

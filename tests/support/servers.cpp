@@ -112,6 +112,8 @@ Nginx::Nginx() {
                 ssl_verify_client optional;
                 location / { return 200 "ok\n"; }
                 location /quiet { access_log off; return 200 "ok\n"; }
+                location /json { access_log off; default_type application/json; return 200 '{"auth": {"token": "t$request_id"}}'; }
+                location /packed { gzip on; gzip_min_length 1; gzip_types *; return 200 '{"state": "paid"}'; }
                 location /host { return 200 $http_host; }
                 location /members { if ($ssl_client_verify != SUCCESS) { return 403; } return 200 "ok\n"; }
                 location /small { client_max_body_size 50000; return 200 "ok\n"; }

@@ -23,7 +23,7 @@ private slots:
     void two_urls_are_benchmarked_live_and_end_in_a_verdict() {
         const DemoProcess slow({"--service-ms", "40"});
         WindowDriver user;
-        user.press(Qt::CTRL | Qt::Key_7);
+        user.press(Qt::CTRL | Qt::Key_8);
         user.find<QPlainTextEdit>("variants")
             ->setPlainText(slow.url() + '\n' + user.plan().requests.front().url);
         user.type("bench_seconds", "0.2");
@@ -39,7 +39,7 @@ private slots:
 
     void pasted_numbers_are_compared_and_a_word_is_named() {
         WindowDriver user;
-        user.press(Qt::CTRL | Qt::Key_7);
+        user.press(Qt::CTRL | Qt::Key_8);
         user.click("compare_numbers");
         const auto paste = [&](const char* text) {
             on_dialog([text](QWidget& dialog) {
@@ -65,7 +65,7 @@ private slots:
             user.click("run");
             QVERIFY(user.wait_until_idle());
         }
-        user.press(Qt::CTRL | Qt::Key_7);
+        user.press(Qt::CTRL | Qt::Key_8);
         user.click("compare_runs");
         choose(user, "baseline_runs", 1);
         choose(user, "candidate_runs", 0);

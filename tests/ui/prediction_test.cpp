@@ -50,7 +50,7 @@ private slots:
     }
 
     void the_models_page_ranks_switches_and_asks_what_if() {
-        user->press(Qt::CTRL | Qt::Key_5);
+        user->press(Qt::CTRL | Qt::Key_6);
         auto* ranking = user->find<QTableWidget>("ranking");
         QCOMPARE(ranking->rowCount(), 7);
         QCOMPARE(ranking->item(0, 0)->text(), "queue");
@@ -86,7 +86,7 @@ private slots:
     }
 
     void the_linearity_page_shows_each_property_with_its_sentence() {
-        user->press(Qt::CTRL | Qt::Key_6);
+        user->press(Qt::CTRL | Qt::Key_7);
         user->type("linearity_seconds", "2");
         user->click("test_linearity");
         QVERIFY(user->wait_until_idle());

@@ -19,7 +19,7 @@ private slots:
         VERIFY_CONTAINS(user.text_of("headline"), "Peaks at");
         QCOMPARE(user.find<TimePlot>("scalability_chart")->spec().curves.at(1).label, "USL");
 
-        user.press(Qt::CTRL | Qt::Key_4);
+        user.press(Qt::CTRL | Qt::Key_5);
         const std::vector<Curve> phases = user.find<TimePlot>("phases_chart")->spec().curves;
         QVERIFY(std::ranges::find(phases, "wait", &Curve::label)->points.last().y() > 50);
         VERIFY_CONTAINS(user.text_of("details_detail"), "ports");

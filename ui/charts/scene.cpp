@@ -11,9 +11,14 @@ namespace {
 
 /// The count, and the first that did not pass.
 QString thresholds_sentence(const Report& report) {
-const std::optional<bool> passed = all_passed(report.thresholds);
-if (report.thresholds.empty() || (report.run.info.state == RunState::Running && passed != false)) { return {}; }
-return summarise(report.thresholds) + (passed == true ? "." : ": " + describe(*std::ranges::find(report.thresholds, passed, &ThresholdResult::passed)));
+    const std::optional<bool> passed = all_passed(report.thresholds);
+    if (report.thresholds.empty() || (report.run.info.state == RunState::Running && passed != false)) {
+        return {};
+    }
+    return summarise(report.thresholds) +
+           (passed == true
+                ? "."
+                : ": " + describe(*std::ranges::find(report.thresholds, passed, &ThresholdResult::passed)));
 }
 
 } // namespace
@@ -47,7 +52,7 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
         detail.prepend(ending + '.');
     }
     detail << report->run.info.notes << thresholds_sentence(*report);
-for (const EventEffect& effect : report->events) {
+    for (const EventEffect& effect : report->events) {
         // While the run is going, "not back to normal by the end" would be premature.
         if (report->run.info.state != RunState::Running || (effect.disturbed && effect.recovery_s) ||
             !effect.fault.isEmpty()) {
@@ -55,7 +60,7 @@ for (const EventEffect& effect : report->events) {
         }
     }
     detail.removeAll(QString());
-scene.wording.detail = detail.mid(0, 8).join(' ');
+    scene.wording.detail = detail.mid(0, 8).join(' ');
     return scene;
 }
 
@@ -80,10 +85,13 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
         return scene;
     }
     if (has_measured_load(plan) && !plan.closed) {
-scene.wording = {QObject::tr("The scenarios mix rates and concurrent users"), QObject::tr("What users send depends on the server, so nothing is predicted. Press Run to measure it.")};
-return scene;
-}
-if (plan.closed) {
+        scene.wording = {
+            QObject::tr("The scenarios mix rates and concurrent users"),
+            QObject::tr(
+                "What users send depends on the server, so nothing is predicted. Press Run to measure it.")};
+        return scene;
+    }
+    if (plan.closed) {
         scene.wording = {QObject::tr("The curve sets the number of concurrent users"),
                          QObject::tr("Each starts a VU when its last has ended, after the think time on the "
                                      "Requests page. Press Run to find the peak throughput. A slow server "

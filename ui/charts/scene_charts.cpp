@@ -10,13 +10,11 @@
 namespace kneepoint {
 namespace {
 
-
-
 QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
-for (qsizetype i = 0; i < part.size(); ++i) {
-part[i].setY(whole[i].y() > 0 ? part[i].y() / whole[i].y() : gap);
-}
-return part;
+    for (qsizetype i = 0; i < part.size(); ++i) {
+        part[i].setY(whole[i].y() > 0 ? part[i].y() / whole[i].y() : gap);
+    }
+    return part;
 }
 
 double end_of_answers_s(const Simulation& simulation) {
@@ -236,7 +234,9 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
         charts[i].name = chart_names().at(static_cast<qsizetype>(i));
         charts[i].time = time_range_of(scene);
         charts[i].markers = markers_of(scene);
-if (scene.plan.warmup_s > 0) { charts[i].bands = {{{0, scene.plan.warmup_s}, QObject::tr("warm-up")}}; }
+        if (scene.plan.warmup_s > 0) {
+            charts[i].bands = {{{0, scene.plan.warmup_s}, QObject::tr("warm-up")}};
+        }
     }
     if (scene.plan.closed) {
         charts.push_back(scalability_chart(scene));

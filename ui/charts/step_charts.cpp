@@ -9,45 +9,55 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::array palette{colour::blue, colour::green, colour::amber, colour::purple, colour::sky, colour::vermilion, colour::indigo, colour::muted};
+constexpr std::array palette{colour::blue, colour::green,     colour::amber,  colour::purple,
+                             colour::sky,  colour::vermilion, colour::indigo, colour::muted};
 
 std::vector<Part> busiest_steps(const Run& run) {
-std::vector<Part> steps = parts_of(run.plan);
-std::erase_if(steps, [](const Part& part) { return part.is_scenario; });
-std::ranges::stable_sort(steps, std::greater(), [&](Part step) { return outcomes_of(run, step).ok() + outcomes_of(run, step).failed(); });
-steps.resize(std::min(steps.size(), palette.size()));
-std::ranges::sort(steps, {}, &Part::index);
-return steps;
+    std::vector<Part> steps = parts_of(run.plan);
+    std::erase_if(steps, [](const Part& part) { return part.is_scenario; });
+    std::ranges::stable_sort(steps, std::greater(), [&](Part step) {
+        return outcomes_of(run, step).ok() + outcomes_of(run, step).failed();
+    });
+    steps.resize(std::min(steps.size(), palette.size()));
+    std::ranges::sort(steps, {}, &Part::index);
+    return steps;
 }
 
 /// Numbered, since curves with one label are hidden together. A long URL's end tells more than its start.
 QString legend_of(const Plan& plan, Part part) {
-constexpr int longest = 22;
-const QString label = label_of(plan, part).simplified();
-return (part.is_scenario ? QString() : QString("%1. ").arg(part.index + 1)) + (label.size() > longest ? "…" + label.right(longest - 1) : label);
+    constexpr int longest = 22;
+    const QString label = label_of(plan, part).simplified();
+    return (part.is_scenario ? QString() : QString("%1. ").arg(part.index + 1)) +
+           (label.size() > longest ? "…" + label.right(longest - 1) : label);
 }
 
 } // namespace
 
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) {
-const Run& run = scene.report->run;
-const Measured measured(run);
-const bool leaves_some_out = parts.empty() && run.plan.requests.size() > palette.size();
-parts = parts.empty() ? busiest_steps(run) : parts;
-std::vector<ChartSpec> charts;
-const auto add = [&](const char* name, const QString& title, const QString& unit, const auto& points_of) {
-ChartSpec chart{name, title, unit, time_range_of(scene), {}, markers_of(scene)};
-for (const Part& part : parts) {
-chart.curves.push_back({legend_of(run.plan, part), palette.at(chart.curves.size() % palette.size()), points_of(part), Qt::SolidLine, part.is_scenario ? 3 : 1.6});
-}
-chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(palette.size()) : QString();
-charts.push_back(std::move(chart));
-};
-add("step_throughput", QObject::tr("Throughput"), QObject::tr("ok per second"), [&](Part part) { return measured.by_completion(part, &PartSecond::ok); });
-add("step_errors", QObject::tr("Errors"), QObject::tr("per second"), [&](Part part) { return measured.by_completion(part, &PartSecond::failed); });
-add("step_p50", QObject::tr("p50 latency"), QObject::tr("ms"), [&](Part part) { return measured.latency(part, &PartSecond::p50_ms); });
-add("step_p99", QObject::tr("p99 latency"), QObject::tr("ms"), [&](Part part) { return measured.latency(part, &PartSecond::p99_ms); });
-return charts;
+    const Run& run = scene.report->run;
+    const Measured measured(run);
+    const bool leaves_some_out = parts.empty() && run.plan.requests.size() > palette.size();
+    parts = parts.empty() ? busiest_steps(run) : parts;
+    std::vector<ChartSpec> charts;
+    const auto add = [&](const char* name, const QString& title, const QString& unit, const auto& points_of) {
+        ChartSpec chart{name, title, unit, time_range_of(scene), {}, markers_of(scene)};
+        for (const Part& part : parts) {
+            chart.curves.push_back({legend_of(run.plan, part),
+                                    palette.at(chart.curves.size() % palette.size()), points_of(part),
+                                    Qt::SolidLine, part.is_scenario ? 3 : 1.6});
+        }
+        chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(palette.size()) : QString();
+        charts.push_back(std::move(chart));
+    };
+    add("step_throughput", QObject::tr("Throughput"), QObject::tr("ok per second"),
+        [&](Part part) { return measured.by_completion(part, &PartSecond::ok); });
+    add("step_errors", QObject::tr("Errors"), QObject::tr("per second"),
+        [&](Part part) { return measured.by_completion(part, &PartSecond::failed); });
+    add("step_p50", QObject::tr("p50 latency"), QObject::tr("ms"),
+        [&](Part part) { return measured.latency(part, &PartSecond::p50_ms); });
+    add("step_p99", QObject::tr("p99 latency"), QObject::tr("ms"),
+        [&](Part part) { return measured.latency(part, &PartSecond::p99_ms); });
+    return charts;
 }
 
 } // namespace kneepoint

@@ -35,14 +35,16 @@ EditorCard::EditorCard(Workspace& workspace)
       capacity_(
           named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "capacity", tr("Assumed capacity"))),
       rate_(named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "steady_rate", tr("Steady rate"))),
-      unit_(named(new QComboBox, "unit", tr("What the curve sets"))), scenario_(named(new QComboBox, "drawn_scenario", tr("Whose profile is drawn"))), level_bar_(new LevelBar(workspace)) {
+      unit_(named(new QComboBox, "unit", tr("What the curve sets"))),
+      scenario_(named(new QComboBox, "drawn_scenario", tr("Whose profile is drawn"))),
+      level_bar_(new LevelBar(workspace)) {
     set_role(*this, "card");
     totals_->setObjectName("totals");
     totals_->setMinimumWidth(1);
     fault_->setObjectName("profile_fault");
     locked_during_run_ = {make_tools(), make_settings(), make_table()};
-    QBoxLayout* top =
-        row({12, make_label(tr("Load profile"), "title"), scenario_, 8, locked_during_run_[0], Spacer(), totals_});
+    QBoxLayout* top = row({12, make_label(tr("Load profile"), "title"), scenario_, 8, locked_during_run_[0],
+                           Spacer(), totals_});
     setLayout(row(
         {{column({top, {editor_, 1}, row({12, locked_during_run_[1], level_bar_}, 0), row({12, {fault_, 1}})},
                  2),
@@ -61,8 +63,10 @@ EditorCard::EditorCard(Workspace& workspace)
     connect(table_, &PointTable::selected, editor_, &ProfileEditor::select);
     connect(table_, &PointTable::refused, this,
             [this](const QString& message) { show_text(*fault_, message); });
-    connect(scenario_, &QComboBox::activated, this, [this](int index) { workspace_.document().choose_request(steps_by_scenario(workspace_.document().plan()).at(index).first); });
-connect(&workspace_, &Workspace::changed, this, &EditorCard::refresh);
+    connect(scenario_, &QComboBox::activated, this, [this](int index) {
+        workspace_.document().choose_request(steps_by_scenario(workspace_.document().plan()).at(index).first);
+    });
+    connect(&workspace_, &Workspace::changed, this, &EditorCard::refresh);
     refresh();
 }
 
@@ -86,7 +90,7 @@ QWidget* EditorCard::make_tools() {
         QPushButton* stamp = make_button(qPrintable(shape.title.toLower()), shape.title, shape.purpose);
         connect(stamp, &QPushButton::clicked, this, [this, &shape] {
             const Profile& old = curve();
-set_profile(shape.outline.scaled(old.duration_s() > 0 ? old.duration_s() : 30,
+            set_profile(shape.outline.scaled(old.duration_s() > 0 ? old.duration_s() : 30,
                                              old.peak() > 0 ? old.peak() : 100),
                         shape.title);
         });
@@ -154,42 +158,50 @@ QWidget* EditorCard::make_table() {
     return side;
 }
 
-const Profile& EditorCard::curve() const { return curve_of(workspace_.document().plan(), workspace_.document().scenario_index()); }
+const Profile& EditorCard::curve() const {
+    return curve_of(workspace_.document().plan(), workspace_.document().scenario_index());
+}
 
 void EditorCard::show_scenarios() {
-const Plan& plan = workspace_.document().plan();
-scenario_->setVisible(has_own_profiles(plan) && plan.scenarios.size() > 1);
-scenario_->setMaximumWidth(150);
-scenario_->setToolTip(scenario_->accessibleName());
-QStringList names;
-std::ranges::transform(plan.scenarios, std::back_inserter(names), &Scenario::name);
-// Filling it anew would close its list under the mouse, at each turn of a run.
-if (scenario_->property("names") != names) { scenario_->setProperty("names", names); scenario_->clear(); scenario_->addItems(names); }
-scenario_->setCurrentIndex(static_cast<int>(workspace_.document().scenario_index()));
+    const Plan& plan = workspace_.document().plan();
+    scenario_->setVisible(has_own_profiles(plan) && plan.scenarios.size() > 1);
+    scenario_->setMaximumWidth(150);
+    scenario_->setToolTip(scenario_->accessibleName());
+    QStringList names;
+    std::ranges::transform(plan.scenarios, std::back_inserter(names), &Scenario::name);
+    // Filling it anew would close its list under the mouse, at each turn of a run.
+    if (scenario_->property("names") != names) {
+        scenario_->setProperty("names", names);
+        scenario_->clear();
+        scenario_->addItems(names);
+    }
+    scenario_->setCurrentIndex(static_cast<int>(workspace_.document().scenario_index()));
 }
 
 void EditorCard::set_profile(const Profile& profile, const QString& name) {
-    workspace_.document().edit(name,
-                               [&](Plan& plan) { set_curve(plan, workspace_.document().scenario_index(), profile); });
+    workspace_.document().edit(
+        name, [&](Plan& plan) { set_curve(plan, workspace_.document().scenario_index(), profile); });
 }
 
 void EditorCard::set_unit(Unit unit) {
     workspace_.document().edit(tr("Change the unit"), [&](Plan& plan) {
         const std::size_t scenario = workspace_.document().scenario_index();
-if (unit == unit_of(plan, scenario)) { return; }
-const bool in_bytes = unit == Unit::Bytes;
-// The shape stays. Its levels would be absurd in the other unit, so they start from a modest peak.
-const double peak = in_bytes ? 2'000'000 : unit == Unit::Users ? 30 : 100;
-const Profile shape = curve().scaled(1, curve().peak() > 0 ? peak / curve().peak() : 1);
-if (has_own_profiles(plan) && !in_bytes) {
-plan.scenarios[scenario].closed = unit == Unit::Users;
-set_curve(plan, scenario, shape);
-return;
-}
-share_by_weight(plan);
-plan.closed = unit == Unit::Users;
-set_drawn_profile(plan, shape, in_bytes ? std::optional(50.0) : std::nullopt);
-if (in_bytes && std::ranges::none_of(plan.requests, takes_body)) {
+        if (unit == unit_of(plan, scenario)) {
+            return;
+        }
+        const bool in_bytes = unit == Unit::Bytes;
+        // The shape stays. Its levels would be absurd in the other unit, so they start from a modest peak.
+        const double peak = in_bytes ? 2'000'000 : unit == Unit::Users ? 30 : 100;
+        const Profile shape = curve().scaled(1, curve().peak() > 0 ? peak / curve().peak() : 1);
+        if (has_own_profiles(plan) && !in_bytes) {
+            plan.scenarios[scenario].closed = unit == Unit::Users;
+            set_curve(plan, scenario, shape);
+            return;
+        }
+        share_by_weight(plan);
+        plan.closed = unit == Unit::Users;
+        set_drawn_profile(plan, shape, in_bytes ? std::optional(50.0) : std::nullopt);
+        if (in_bytes && std::ranges::none_of(plan.requests, takes_body)) {
             plan.requests.front().method = "POST";
         }
     });
@@ -207,9 +219,9 @@ void EditorCard::refresh() {
     const std::optional<double> expected = workspace_.document().plan().expected_rate;
     const bool in_bytes = scene.plan.body_bytes.has_value();
     // An experiment's probe has one profile, whatever the plan has.
-const std::size_t scenario = has_own_profiles(scene.plan) ? workspace_.document().scenario_index() : 0;
-const Profile& curve = curve_of(scene.plan, scenario);
-const QString unit = label_of(unit_of(scene.plan, scenario));
+    const std::size_t scenario = has_own_profiles(scene.plan) ? workspace_.document().scenario_index() : 0;
+    const Profile& curve = curve_of(scene.plan, scenario);
+    const QString unit = label_of(unit_of(scene.plan, scenario));
     ProfileEditor::View view{.profile = curve,
                              .unit = unit,
                              .events = event_markers(scene.plan),
@@ -229,12 +241,12 @@ const QString unit = label_of(unit_of(scene.plan, scenario));
         view.expected = {*expected, tr("expected load"), colour::muted};
     }
     if (has_own_profiles(scene.plan) && scene.plan.scenarios.size() > 1) {
-// These levels are of all scenarios together.
-view.capacity.reset();
-view.expected.reset();
-}
-show_scenarios();
-if (scene.report && view.locked) {
+        // These levels are of all scenarios together.
+        view.capacity.reset();
+        view.expected.reset();
+    }
+    show_scenarios();
+    if (scene.report && view.locked) {
         view.now_s = scene.report->run.info.duration_s;
     }
     for (QWidget* widget : locked_during_run_) {

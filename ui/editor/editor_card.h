@@ -28,8 +28,8 @@ private:
     QWidget* make_settings();
     QWidget* make_table();
     const Profile& curve() const;
-void show_scenarios();
-void set_profile(const Profile& profile, const QString& name);
+    void show_scenarios();
+    void set_profile(const Profile& profile, const QString& name);
     void set_unit(Unit unit);
     void ask_event(std::optional<std::size_t> index, double time_s);
     void refresh();
@@ -45,8 +45,8 @@ void set_profile(const Profile& profile, const QString& name);
     NumberBox* capacity_;
     NumberBox* rate_;
     QComboBox* unit_;
-/// Shown where each scenario has a profile of its own.
-QComboBox* scenario_;
+    /// Shown where each scenario has a profile of its own.
+    QComboBox* scenario_;
     QWidget* level_bar_;
     std::vector<QWidget*> locked_during_run_;
 };

@@ -16,22 +16,22 @@ constexpr int margin = 24;
 constexpr int dots_per_inch = 96;
 
 void paint_chart(PlotSurface& surface, ChartSpec chart, QRect cell) {
-std::erase_if(chart.curves, [](const Curve& curve) { return curve.hidden; });
-const ChartHeading heading(chart, cell.width());
-surface.draw(chart, cell.adjusted(0, heading.height() + 4, 0, 0));
-QPainter& painter = surface.painter();
-painter.save();
-painter.translate(cell.topLeft());
-heading.paint(painter);
-painter.restore();
+    std::erase_if(chart.curves, [](const Curve& curve) { return curve.hidden; });
+    const ChartHeading heading(chart, cell.width());
+    surface.draw(chart, cell.adjusted(0, heading.height() + 4, 0, 0));
+    QPainter& painter = surface.painter();
+    painter.save();
+    painter.translate(cell.topLeft());
+    heading.paint(painter);
+    painter.restore();
 }
 
 QImage blank_image(QSize size) {
-constexpr int sharpness = 2;
-QImage image(size * sharpness, QImage::Format_RGB32);
-image.setDevicePixelRatio(sharpness);
-image.fill(colour::card);
-return image;
+    constexpr int sharpness = 2;
+    QImage image(size * sharpness, QImage::Format_RGB32);
+    image.setDevicePixelRatio(sharpness);
+    image.fill(colour::card);
+    return image;
 }
 
 class SheetLayout {
@@ -66,8 +66,11 @@ public:
 
         int index = 0;
         for (const ChartSpec& chart : sheet_.charts) {
-paint_chart(surface, chart, {{margin + index % columns_ * (cell_.width() + margin), charts_top() + index / columns_ * (cell_.height() + margin / 2)}, cell_});
-++index;
+            paint_chart(surface, chart,
+                        {{margin + index % columns_ * (cell_.width() + margin),
+                          charts_top() + index / columns_ * (cell_.height() + margin / 2)},
+                         cell_});
+            ++index;
         }
     }
 
@@ -90,18 +93,18 @@ std::optional<PictureFormat> picture_format(const QString& suffix) {
 
 QImage render_image(const Sheet& sheet) {
     const SheetLayout layout(sheet);
-QImage image = blank_image(layout.size());
-layout.paint(image, false);
-return image;
+    QImage image = blank_image(layout.size());
+    layout.paint(image, false);
+    return image;
 }
 
 QImage render_image(const ChartSpec& chart, QSize size) {
-QImage image = blank_image(size);
-{
-PlotSurface surface(image, false);
-paint_chart(surface, chart, QRect({}, size).adjusted(4, 6, -8, -2));
-}
-return image;
+    QImage image = blank_image(size);
+    {
+        PlotSurface surface(image, false);
+        paint_chart(surface, chart, QRect({}, size).adjusted(4, 6, -8, -2));
+    }
+    return image;
 }
 
 QByteArray picture_file(const Sheet& sheet, PictureFormat format) {

@@ -45,97 +45,125 @@ pre { padding: 10px; font-size: 12px; }
 
 /// All text enters the page through here.
 QString element(const QString& tag, const QString& text) {
-return '<' + tag + '>' + text.toHtmlEscaped() + "</" + tag.section(' ', 0, 0) + ">\n";
+    return '<' + tag + '>' + text.toHtmlEscaped() + "</" + tag.section(' ', 0, 0) + ">\n";
 }
 
 QString html_of(const TextTable& table) {
-const auto line = [&](const QStringList& cells, const QString& tag) {
-QString html = "<tr>";
-for (qsizetype i = 0; i < cells.size(); ++i) {
-const QString look = i >= table.text_columns ? R"( align="right" style="white-space: nowrap")" : cells[i].startsWith(' ') ? R"( style="padding-left: 24px")" : R"( align="left")";
-html += element(tag + look, cells[i]).replace('\n', "<br>").chopped(4);
-}
-return html + "</tr>\n";
-};
-QString html = R"(<table width="100%">)" + (table.header.isEmpty() ? QString() : "<thead>" + line(table.header, "th") + "</thead>");
-for (const QStringList& row : table.rows) { html += line(row, "td"); }
-return html + "</table>\n";
+    const auto line = [&](const QStringList& cells, const QString& tag) {
+        QString html = "<tr>";
+        for (qsizetype i = 0; i < cells.size(); ++i) {
+            const QString look = i >= table.text_columns    ? R"( align="right" style="white-space: nowrap")"
+                                 : cells[i].startsWith(' ') ? R"( style="padding-left: 24px")"
+                                                            : R"( align="left")";
+            html += element(tag + look, cells[i]).replace('\n', "<br>").chopped(4);
+        }
+        return html + "</tr>\n";
+    };
+    QString html = R"(<table width="100%">)" +
+                   (table.header.isEmpty() ? QString() : "<thead>" + line(table.header, "th") + "</thead>");
+    for (const QStringList& row : table.rows) {
+        html += line(row, "td");
+    }
+    return html + "</table>\n";
 }
 
 QString html_of(const std::vector<ChartSpec>& charts, QSize size) {
-QString html = "<p>";
-for (const ChartSpec& chart : charts) {
-QBuffer png;
-render_image(chart, size).save(&png, "PNG");
-html += QString(R"(<img width="%1" height="%2" alt="%3" src="data:image/png;base64,%4"> )").arg(QString::number(size.width()), QString::number(size.height()), chart.title.toHtmlEscaped(), png.data().toBase64());
-}
-return html + "</p>\n";
+    QString html = "<p>";
+    for (const ChartSpec& chart : charts) {
+        QBuffer png;
+        render_image(chart, size).save(&png, "PNG");
+        html += QString(R"(<img width="%1" height="%2" alt="%3" src="data:image/png;base64,%4"> )")
+                    .arg(QString::number(size.width()), QString::number(size.height()),
+                         chart.title.toHtmlEscaped(), png.data().toBase64());
+    }
+    return html + "</p>\n";
 }
 
 QString html_of(const std::vector<Figure>& figures) {
-QString html = R"(<table width="100%"><tr>)";
-for (const auto& [value, caption] : figures) {
-html += R"(<td class="tile" width="25%">)" + element(R"(div class="figure")", value) + element(R"(div class="muted")", caption) + "</td>";
-}
-return html + "</tr></table>\n";
+    QString html = R"(<table width="100%"><tr>)";
+    for (const auto& [value, caption] : figures) {
+        html += R"(<td class="tile" width="25%">)" + element(R"(div class="figure")", value) +
+                element(R"(div class="muted")", caption) + "</td>";
+    }
+    return html + "</tr></table>\n";
 }
 
-QString section(const QString& title, const TextTable& table) { return table.rows.isEmpty() ? QString() : element("h2", title) + html_of(table); }
+QString section(const QString& title, const TextTable& table) {
+    return table.rows.isEmpty() ? QString() : element("h2", title) + html_of(table);
+}
 
 QString examples_html(const Run& run) {
-QString html;
-std::set<std::pair<std::size_t, Cause>> shown;
-for (const Example& example : run.info.examples) {
-constexpr int longest = 600;
-if (shown.emplace(example.step, example.cause).second) {
-html += element(R"(p class="muted")", heading_of(example, run.plan)) + (example.answer.isEmpty() ? QString() : element("pre", example.answer.left(longest)));
-}
-}
-return html;
+    QString html;
+    std::set<std::pair<std::size_t, Cause>> shown;
+    for (const Example& example : run.info.examples) {
+        constexpr int longest = 600;
+        if (shown.emplace(example.step, example.cause).second) {
+            html += element(R"(p class="muted")", heading_of(example, run.plan)) +
+                    (example.answer.isEmpty() ? QString() : element("pre", example.answer.left(longest)));
+        }
+    }
+    return html;
 }
 
 QString body_of(const SharedReport& report, QSize chart_size) {
-const Run& run = report->run;
-const Scene scene = scene_of(report);
-QString html = element(R"(p class="muted")", QObject::tr("Load test: %1").arg(caption_of(scene))) + element("h1", scene.wording.headline) + element(R"(p class="lead")", scene.wording.detail) + html_of(scene.figures);
-html += section(QObject::tr("Thresholds"), thresholds_table(report->thresholds));
-html += element("h2", QObject::tr("Charts")) + element(R"(p class="muted")", QObject::tr("A virtual user (VU) is one pass through the steps, and VU/s is how many start each second. Measurements are solid, and models dashed.")) + html_of(charts_of(scene), chart_size);
-html += section(QObject::tr("Models"), models_table(*report));
-html += section(QObject::tr("Steps"), steps_table(run)) + element(R"(p class="muted")", QObject::tr("Latencies are of those that succeeded."));
-html += run.plan.requests.size() > 1 ? html_of(step_charts(scene), chart_size) : QString();
-const TextTable errors = errors_table(run);
-html += element("h2", QObject::tr("Errors")) + (errors.rows.isEmpty() ? element("p", QObject::tr("Nothing failed.")) : html_of(errors) + examples_html(run));
-html += run.info.imported ? QString() : section(QObject::tr("Plan"), plan_table(run.plan));
-return html + element(R"(p class="muted")", (describe_health(run).mid(0, 2) << "Kneepoint " KNEEPOINT_VERSION).join(" · "));
+    const Run& run = report->run;
+    const Scene scene = scene_of(report);
+    QString html = element(R"(p class="muted")", QObject::tr("Load test: %1").arg(caption_of(scene))) +
+                   element("h1", scene.wording.headline) +
+                   element(R"(p class="lead")", scene.wording.detail) + html_of(scene.figures);
+    html += section(QObject::tr("Thresholds"), thresholds_table(report->thresholds));
+    html += element("h2", QObject::tr("Charts")) +
+            element(R"(p class="muted")",
+                    QObject::tr("A virtual user (VU) is one pass through the steps, and VU/s is how many "
+                                "start each second. Measurements are solid, and models dashed.")) +
+            html_of(charts_of(scene), chart_size);
+    html += section(QObject::tr("Models"), models_table(*report));
+    html += section(QObject::tr("Steps"), steps_table(run)) +
+            element(R"(p class="muted")", QObject::tr("Latencies are of those that succeeded."));
+    html += run.plan.requests.size() > 1 ? html_of(step_charts(scene), chart_size) : QString();
+    const TextTable errors = errors_table(run);
+    html += element("h2", QObject::tr("Errors")) + (errors.rows.isEmpty()
+                                                        ? element("p", QObject::tr("Nothing failed."))
+                                                        : html_of(errors) + examples_html(run));
+    html += run.info.imported ? QString() : section(QObject::tr("Plan"), plan_table(run.plan));
+    return html + element(R"(p class="muted")",
+                          (describe_health(run).mid(0, 2) << "Kneepoint " KNEEPOINT_VERSION).join(" · "));
 }
 
 } // namespace
 
 QByteArray report_html(const SharedReport& report) {
-return (page_head + (browser_style + element("title", report->run.info.name + " — " + report->wording.headline)) + "</head><body>\n" + body_of(report, {530, 290}) + "</body></html>\n").toUtf8();
+    return (page_head +
+            (browser_style + element("title", report->run.info.name + " — " + report->wording.headline)) +
+            "</head><body>\n" + body_of(report, {530, 290}) + "</body></html>\n")
+        .toUtf8();
 }
 
 QByteArray report_pdf(const SharedReport& report) {
-QBuffer buffer;
-buffer.open(QIODevice::WriteOnly);
-QPdfWriter pdf(&buffer);
-pdf.setResolution(96);
-pdf.setPageSize(QPageSize::A4);
-pdf.setPageMargins({14, 14, 14, 14}, QPageLayout::Millimeter);
-pdf.setTitle(report->wording.headline);
-pdf.setCreator("Kneepoint");
-QTextDocument document;
-document.setDefaultFont(sized_font(13));
-document.setPageSize(QSize(pdf.width(), pdf.height()));
-document.setHtml(page_head + ("</head><body>" + body_of(report, {pdf.width() - 12, 240})) + "</body></html>");
-{
-QPainter painter(&pdf);
-for (int page = 0; page < document.pageCount(); ++page) {
-if (page > 0) { pdf.newPage(); painter.translate(0, -pdf.height()); }
-document.drawContents(&painter, QRect(0, page * pdf.height(), pdf.width(), pdf.height()));
-}
-}
-return buffer.data();
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    QPdfWriter pdf(&buffer);
+    pdf.setResolution(96);
+    pdf.setPageSize(QPageSize::A4);
+    pdf.setPageMargins({14, 14, 14, 14}, QPageLayout::Millimeter);
+    pdf.setTitle(report->wording.headline);
+    pdf.setCreator("Kneepoint");
+    QTextDocument document;
+    document.setDefaultFont(sized_font(13));
+    document.setPageSize(QSize(pdf.width(), pdf.height()));
+    document.setHtml(page_head + ("</head><body>" + body_of(report, {pdf.width() - 12, 240})) +
+                     "</body></html>");
+    {
+        QPainter painter(&pdf);
+        for (int page = 0; page < document.pageCount(); ++page) {
+            if (page > 0) {
+                pdf.newPage();
+                painter.translate(0, -pdf.height());
+            }
+            document.drawContents(&painter, QRect(0, page * pdf.height(), pdf.width(), pdf.height()));
+        }
+    }
+    return buffer.data();
 }
 
 } // namespace kneepoint

@@ -16,8 +16,19 @@
 
 namespace kneepoint {
 
+namespace {
+
+constexpr int least_text_height = 68;
+
+/// It asks for three lines and takes what room there is, so that a form with several need not scroll.
+class TextBox final : public QPlainTextEdit {
+    QSize sizeHint() const override { return {200, least_text_height}; }
+};
+
+} // namespace
+
 QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name, const QString& placeholder) {
-    auto* box = named(new QPlainTextEdit, name, accessible_name);
+    auto* box = named(new TextBox, name, accessible_name);
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     font.setPixelSize(13);
     box->setFont(font);
@@ -90,8 +101,7 @@ void PlanForm::add_line(const Field& field, const Get<QString>& get, const Parse
 
 void PlanForm::add_text(const Field& field, const Get<QString>& get, const Parse& parse) {
     QPlainTextEdit* box = make_text_box(field.key, field.label, field.hint);
-    box->setMinimumHeight(62);
-box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    box->setMinimumHeight(least_text_height);
     layout_->addRow(make_label(field.label, "title"));
     layout_->addRow(box);
     const auto take = bind_text(field, get, parse, [box](const QString& text) {
@@ -144,7 +154,7 @@ void PlanForm::add_choice(const Field& field, const QStringList& options, const 
                           const Set<int>& set) {
     auto* box = named(new QComboBox, field.key, field.label);
     box->addItems(options);
-box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setToolTip(field.hint);
     layout_->addRow(field.label, box);
     keep_showing([=, this] { box->setCurrentIndex(get(document_.plan())); });
@@ -161,29 +171,37 @@ void PlanForm::add_flag(const Field& field, const Get<bool>& get, const Set<bool
             [=, this](bool on) { document_.edit(field.label, [&](Plan& plan) { set(plan, on); }); });
 }
 
-void PlanForm::add_note(const QString& text) { layout_->addRow(make_paragraph(text, "caption")); }
+void PlanForm::add_note(const QString& text) {
+    layout_->addRow(make_paragraph(text, "caption"));
+}
 
 void PlanForm::only_while(const Get<bool>& wanted, const std::function<void()>& add) {
-const int first = layout_->rowCount();
-add();
-keep_showing([this, wanted, first, end = layout_->rowCount()] {
-const bool shown = wanted(document_.plan());
-for (int line = first; line < end; ++line) {
-// A fault's label shows itself.
-const QLayoutItem* whole = layout_->itemAt(line, QFormLayout::SpanningRole);
-if (whole == nullptr || !whole->widget()->objectName().endsWith("_fault")) { layout_->setRowVisible(line, shown); }
-}
-});
+    const int first = layout_->rowCount();
+    add();
+    keep_showing([this, wanted, first, end = layout_->rowCount()] {
+        const bool shown = wanted(document_.plan());
+        for (int line = first; line < end; ++line) {
+            // A fault's label shows itself.
+            const QLayoutItem* whole = layout_->itemAt(line, QFormLayout::SpanningRole);
+            if (whole == nullptr || !whole->widget()->objectName().endsWith("_fault")) {
+                layout_->setRowVisible(line, shown);
+            }
+        }
+    });
 }
 
 bool PlanForm::show_fault(const Error& error) {
     const auto found = faults_.find(QString(error.field).remove(QRegularExpression(R"(^.*\[\d+\]\.)")));
     if (found != faults_.end()) {
         show_text(*found->second, error.message);
-// The field may be scrolled out of sight. The label has its place only after the next layout.
-for (QWidget* outer = parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
-if (auto* scroller = qobject_cast<QScrollArea*>(outer)) { QTimer::singleShot(50, scroller, [scroller, label = found->second] { scroller->ensureWidgetVisible(label); }); }
-}
+        // The field may be scrolled out of sight. The label has its place only after the next layout.
+        for (QWidget* outer = parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+            if (auto* scroller = qobject_cast<QScrollArea*>(outer)) {
+                QTimer::singleShot(50, scroller, [scroller, label = found->second] {
+                    scroller->ensureWidgetVisible(label);
+                });
+            }
+        }
     }
     return found != faults_.end();
 }

@@ -42,12 +42,12 @@ public:
     void add_flag(const Field& field, const Get<bool>& get, const Set<bool>& set);
 
     /// A line of help.
-void add_note(const QString& text);
+    void add_note(const QString& text);
 
-/// The fields that `add` adds are shown only while `wanted` holds.
-void only_while(const Get<bool>& wanted, const std::function<void()>& add);
+    /// The fields that `add` adds are shown only while `wanted` holds.
+    void only_while(const Get<bool>& wanted, const std::function<void()>& add);
 
-/// False if the error's field is not here.
+    /// False if the error's field is not here.
     bool show_fault(const Error& error);
 
 private:

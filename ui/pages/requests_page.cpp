@@ -11,32 +11,44 @@
 namespace kneepoint {
 
 RequestsPage::RequestsPage(Workspace& workspace)
-: request_form_(new PlanForm(workspace.document())), group_form_(new PlanForm(workspace.document())),
-status_(make_paragraph(tr("Press Try once to send the steps one time. Each request, answer and extracted value appears here."))), answer_(make_text_box("answer", tr("Answers"))) {
-add_request_fields(*request_form_, workspace.document());
-add_group_fields(*group_form_, workspace.document());
-request_form_->setContentsMargins(0, 0, 6, 0);
-status_->setObjectName("answer_status");
-answer_->setReadOnly(true);
-QFrame* steps = make_card(column({make_label(tr("Steps"), "title"), {new StepList(workspace.document()), 1}, group_form_}), {10, 10, 10, 10});
-steps->setFixedWidth(250);
-QFrame* request = make_card(column({make_scroller(request_form_)}), {14, 10, 8, 10});
-setLayout(row({steps, {request, 1}, {make_card(column({make_label(tr("Answers"), "title"), status_, {answer_, 1}})), 1}}));
-connect(&workspace, &Workspace::changed, this, [steps, request, &workspace] {
-steps->setEnabled(!workspace.is_busy());
-request->setEnabled(!workspace.is_busy());
-});
-connect(&workspace, &Workspace::answered, this, [this, &workspace] { show_answers(workspace.answers()); });
+    : request_form_(new PlanForm(workspace.document())), group_form_(new PlanForm(workspace.document())),
+      status_(make_paragraph(tr("Press Try once to send the steps one time. Each request, answer and "
+                                "extracted value appears here."))),
+      answer_(make_text_box("answer", tr("Answers"))) {
+    add_request_fields(*request_form_, workspace.document());
+    add_group_fields(*group_form_, workspace.document());
+    request_form_->setContentsMargins(0, 0, 6, 0);
+    status_->setObjectName("answer_status");
+    answer_->setReadOnly(true);
+    QFrame* steps = make_card(
+        column({make_label(tr("Steps"), "title"), {new StepList(workspace.document()), 1}, group_form_}),
+        {10, 10, 10, 10});
+    steps->setFixedWidth(250);
+    QFrame* request = make_card(column({make_scroller(request_form_)}), {14, 10, 8, 10});
+    setLayout(row({steps,
+                   {request, 1},
+                   {make_card(column({make_label(tr("Answers"), "title"), status_, {answer_, 1}})), 1}}));
+    connect(&workspace, &Workspace::changed, this, [steps, request, &workspace] {
+        steps->setEnabled(!workspace.is_busy());
+        request->setEnabled(!workspace.is_busy());
+    });
+    connect(&workspace, &Workspace::answered, this,
+            [this, &workspace] { show_answers(workspace.answers()); });
 }
 
-bool RequestsPage::show_fault(const Error& error) { return request_form_->show_fault(error) || group_form_->show_fault(error); }
+bool RequestsPage::show_fault(const Error& error) {
+    return request_form_->show_fault(error) || group_form_->show_fault(error);
+}
 
 void RequestsPage::show_answers(const Result<std::vector<Answer>>& answers) {
-const QString fault = answers ? answers->back().fault : answers.error().message;
-const bool has_several = answers && answers->size() > 1;
-status_->setText(!fault.isEmpty() ? (has_several ? answers->back().label.simplified() + ": " : QString()) + fault : has_several ? tr("All %1 requests succeeded").arg(answers->size()) : describe(answers->back()));
-set_role(*status_, fault.isEmpty() ? "title" : "fault");
-answer_->setPlainText(answers ? text_of(*answers) : QString());
+    const QString fault = answers ? answers->back().fault : answers.error().message;
+    const bool has_several = answers && answers->size() > 1;
+    status_->setText(!fault.isEmpty()
+                         ? (has_several ? answers->back().label.simplified() + ": " : QString()) + fault
+                     : has_several ? tr("All %1 requests succeeded").arg(answers->size())
+                                   : describe(answers->back()));
+    set_role(*status_, fault.isEmpty() ? "title" : "fault");
+    answer_->setPlainText(answers ? text_of(*answers) : QString());
 }
 
 } // namespace kneepoint

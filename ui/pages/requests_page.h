@@ -4,12 +4,10 @@
 
 #include <QWidget>
 
-
 class QLabel;
 class QPlainTextEdit;
 
 namespace kneepoint {
-
 
 class PlanForm;
 class Workspace;
@@ -27,8 +25,8 @@ public:
 private:
     void show_answers(const Result<std::vector<Answer>>& answers);
 
-PlanForm* request_form_;
-PlanForm* group_form_;
+    PlanForm* request_form_;
+    PlanForm* group_form_;
     QLabel* status_;
     QPlainTextEdit* answer_;
 };

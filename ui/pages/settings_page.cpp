@@ -55,9 +55,15 @@ void add_connections(PlanForm& form) {
             plan.connection_per_vu = index == 1;
             plan.keep_alive = index != 2;
         });
-    form.add_line({"proxy", SettingsPage::tr("Proxy"), SettingsPage::tr("none, or http://host:3128")}, &Plan::proxy, [](Plan& plan, const QString& text) { plan.proxy = text.trimmed(); return Result<>(); });
-form.add_flag({"follow_redirects", SettingsPage::tr("Follow redirects"), SettingsPage::tr("Up to 10 in a step. Another origin gets no credentials.")}, &Plan::follow_redirects, [](Plan& plan, bool on) { plan.follow_redirects = on; });
-form.add_line(
+    form.add_line({"proxy", SettingsPage::tr("Proxy"), SettingsPage::tr("none, or http://host:3128")},
+                  &Plan::proxy, [](Plan& plan, const QString& text) {
+                      plan.proxy = text.trimmed();
+                      return Result<>();
+                  });
+    form.add_flag({"follow_redirects", SettingsPage::tr("Follow redirects"),
+                   SettingsPage::tr("Up to 10 in a step. Another origin gets no credentials.")},
+                  &Plan::follow_redirects, [](Plan& plan, bool on) { plan.follow_redirects = on; });
+    form.add_line(
         {"resolve", SettingsPage::tr("Resolve"), "shop.test=10.0.0.1,10.0.0.2; api.test=::1"},
         [](const Plan& plan) {
             QStringList entries;
@@ -78,23 +84,50 @@ form.add_line(
 }
 
 void add_values(PlanForm& form) {
-form.add_text({"variables", SettingsPage::tr("Variables"), "base = http://localhost:8080"}, [](const Plan& plan) { return text_of(plan.variables); },
-[](Plan& plan, const QString& text) { return parse_assignments(text).map([&](const NamedTexts& all) { plan.variables = all; }); });
-form.add_file({"data.file", SettingsPage::tr("Data file"), SettingsPage::tr("CSV: one row for each VU, in turn")}, [](const Plan& plan) { return plan.data.file; }, [](Plan& plan, const QString& path) { plan.data.file = path; });
-form.only_while([](const Plan& plan) { return !plan.data.file.isEmpty(); }, [&] {
-form.add_line({"data.columns", SettingsPage::tr("Its columns"), SettingsPage::tr("as in its header, or: user, password")}, [](const Plan& plan) { return plan.data.columns.join(", "); },
-[](Plan& plan, const QString& text) { plan.data.columns = text.trimmed().split(QRegularExpression(R"(\s*[,;]\s*)"), Qt::SkipEmptyParts); return Result<>(); });
-});
-form.add_note(SettingsPage::tr("Write ${name} in a URL, a header or a body for a variable, a column or a value taken from an answer. There are also ${env:NAME}, ${uuid}, ${random:1-100} and ${vu}."));
+    form.add_text(
+        {"variables", SettingsPage::tr("Variables"), "base = http://localhost:8080"},
+        [](const Plan& plan) { return text_of(plan.variables); },
+        [](Plan& plan, const QString& text) {
+            return parse_assignments(text).map([&](const NamedTexts& all) { plan.variables = all; });
+        });
+    form.add_file(
+        {"data.file", SettingsPage::tr("Data file"), SettingsPage::tr("CSV: one row for each VU, in turn")},
+        [](const Plan& plan) { return plan.data.file; },
+        [](Plan& plan, const QString& path) { plan.data.file = path; });
+    form.only_while([](const Plan& plan) { return !plan.data.file.isEmpty(); },
+                    [&] {
+                        form.add_line(
+                            {"data.columns", SettingsPage::tr("Its columns"),
+                             SettingsPage::tr("as in its header, or: user, password")},
+                            [](const Plan& plan) { return plan.data.columns.join(", "); },
+                            [](Plan& plan, const QString& text) {
+                                plan.data.columns = text.trimmed().split(QRegularExpression(R"(\s*[,;]\s*)"),
+                                                                         Qt::SkipEmptyParts);
+                                return Result<>();
+                            });
+                    });
+    form.add_note(SettingsPage::tr(
+        "Write ${name} in a URL, a header or a body for a variable, a column or a value taken from an "
+        "answer. There are also ${env:NAME}, ${uuid}, ${random:1-100} and ${vu}."));
 }
 
 void add_thresholds(PlanForm& form) {
-form.add_text({"thresholds", SettingsPage::tr("Thresholds"), "p99_ms < 200\nerror_rate < 1% abort\nmin_capacity > 400"}, [](const Plan& plan) { return text_of(plan.thresholds); },
-[](Plan& plan, const QString& text) { return parse_thresholds(text).map([&](const auto& all) { plan.thresholds = all; }); });
-form.add_note(SettingsPage::tr("One a line: %1. To narrow one, or to end the run when it fails: p95_ms < 300 from 10 to 60 abort step Log in").arg(threshold_names().join(", ")));
-auto* warmup = new NumberBox(0, limits::duration_s, 2, SettingsPage::tr("s"));
-warmup->allow_none(SettingsPage::tr("none"));
-form.add_number({"warmup_s", SettingsPage::tr("Warm-up"), SettingsPage::tr("Charted, but left out of the verdict and the thresholds.")}, warmup, &Plan::warmup_s, [](Plan& plan, auto value) { plan.warmup_s = value.value_or(0); });
+    form.add_text(
+        {"thresholds", SettingsPage::tr("Thresholds"),
+         "p99_ms < 200\nerror_rate < 1% abort\nmin_capacity > 400"},
+        [](const Plan& plan) { return text_of(plan.thresholds); },
+        [](Plan& plan, const QString& text) {
+            return parse_thresholds(text).map([&](const auto& all) { plan.thresholds = all; });
+        });
+    form.add_note(SettingsPage::tr("One a line: %1. To narrow one, or to end the run when it fails: p95_ms < "
+                                   "300 from 10 to 60 abort step Log in")
+                      .arg(threshold_names().join(", ")));
+    auto* warmup = new NumberBox(0, limits::duration_s, 2, SettingsPage::tr("s"));
+    warmup->allow_none(SettingsPage::tr("none"));
+    form.add_number({"warmup_s", SettingsPage::tr("Warm-up"),
+                     SettingsPage::tr("Charted, but left out of the verdict and the thresholds.")},
+                    warmup, &Plan::warmup_s,
+                    [](Plan& plan, auto value) { plan.warmup_s = value.value_or(0); });
 }
 
 void add_tls(PlanForm& form) {
@@ -127,12 +160,14 @@ SettingsPage::SettingsPage(Workspace& workspace) {
     const auto card = [&](const QString& title, void (*fill)(PlanForm&)) {
         forms_.push_back(new PlanForm(workspace.document()));
         fill(*forms_.back());
-        return make_card(title.isEmpty() ? column({forms_.back()}) : column({make_label(title, "title"), forms_.back()}));
+        return make_card(title.isEmpty() ? column({forms_.back()})
+                                         : column({make_label(title, "title"), forms_.back()}));
     };
     auto* content = new QWidget;
-    content->setLayout(
-        row({{column({{card({}, add_values), 1}, {card({}, add_thresholds), 1}}), 1},
-{column({card(tr("Load"), add_load), card(tr("Connections"), add_connections), card(tr("TLS"), add_tls), Spacer()}), 1}}));
+    content->setLayout(row({{column({{card({}, add_values), 1}, {card({}, add_thresholds), 1}}), 1},
+                            {column({card(tr("Load"), add_load), card(tr("Connections"), add_connections),
+                                     card(tr("TLS"), add_tls), Spacer()}),
+                             1}}));
     setLayout(column({make_scroller(content)}));
     connect(&workspace, &Workspace::changed, this,
             [content, &workspace] { content->setEnabled(!workspace.is_busy()); });

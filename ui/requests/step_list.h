@@ -11,20 +11,21 @@ struct Plan;
 
 /// The set-up and the scenarios with their steps, and the buttons that add, move and remove them.
 class StepList : public QWidget {
-Q_OBJECT
+    Q_OBJECT
 
 public:
-explicit StepList(Document& document);
+    explicit StepList(Document& document);
 
 private:
-/// `change` gives the index of the request to show afterwards.
-QWidget* make_action(const char* name, const QString& text, const QString& what, const QKeySequence& key, const std::function<std::size_t(Plan&, std::size_t chosen)>& change);
-void refresh();
+    /// `change` gives the index of the request to show afterwards.
+    QWidget* make_action(const char* name, const QString& text, const QString& what, const QKeySequence& key,
+                         const std::function<std::size_t(Plan&, std::size_t chosen)>& change);
+    void refresh();
 
-Document& document_;
-QTreeWidget* tree_;
-/// What the tree's items were made from.
-QStringList outline_;
+    Document& document_;
+    QTreeWidget* tree_;
+    /// What the tree's items were made from.
+    QStringList outline_;
 };
 
 } // namespace kneepoint

@@ -32,7 +32,7 @@ private:
 void Document::edit(const QString& name, const std::function<void(Plan&)>& change, bool merge) {
     Plan after = plan_;
     change(after);
-total_up(after);
+    total_up(after);
     if (after == plan_) {
         apply(std::move(after));
     } else {
@@ -42,7 +42,9 @@ total_up(after);
 
 void Document::preview(const std::optional<Profile>& profile) {
     shown_ = plan_;
-if (profile) { set_curve(shown_, scenario_index(), *profile); }
+    if (profile) {
+        set_curve(shown_, scenario_index(), *profile);
+    }
     emit changed();
 }
 

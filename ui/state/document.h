@@ -35,7 +35,7 @@ public:
     /// The request that the address bar and the Requests page show, counted as `request_at` does.
     std::size_t request_index() const { return request_index_; }
     const Request& request() const { return request_at(shown_, request_index_); }
-std::size_t scenario_index() const { return scenario_of(shown_, request_index_); }
+    std::size_t scenario_index() const { return scenario_of(shown_, request_index_); }
     void choose_request(std::size_t index);
 
     /// Text on screen that the plan cannot hold, such as a header with no colon, by its field. It blocks

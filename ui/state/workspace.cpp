@@ -29,8 +29,10 @@ QString run_name(const Document& document) {
         return QFileInfo(document.path()).completeBaseName();
     }
     const Request& first = document.plan().requests.front();
-const QUrl url = parse_url(first.url).value_or(QUrl());
-return url.isEmpty() || document.plan().requests.size() > 1 ? QFileInfo(document.name()).completeBaseName() : url.authority() + (url.path() == "/" ? QString() : url.path());
+    const QUrl url = parse_url(first.url).value_or(QUrl());
+    return url.isEmpty() || document.plan().requests.size() > 1
+               ? QFileInfo(document.name()).completeBaseName()
+               : url.authority() + (url.path() == "/" ? QString() : url.path());
 }
 
 } // namespace
@@ -97,7 +99,9 @@ void Workspace::show_model(const Model* model, bool shown) {
 }
 
 void Workspace::start_run(int times) {
-    hand_level_ = document_.plan().body_bytes || has_own_profiles(document_.plan()) ? nullptr : std::make_shared<HandLevel>();
+    hand_level_ = document_.plan().body_bytes || has_own_profiles(document_.plan())
+                      ? nullptr
+                      : std::make_shared<HandLevel>();
     const RunOptions options{.name = run_name(document_),
                              .environment = document_.environment,
                              .allow_commands = true,
@@ -213,7 +217,7 @@ void Workspace::start_experiment(double longest_s,
 }
 
 void Workspace::start_search(SearchOptions options) {
-options.thresholds = document_.plan().thresholds;
+    options.thresholds = document_.plan().thresholds;
     start_experiment(options.longest_s(), [this, options](Prober& prober) {
         return search_capacity(prober, options).map([this](const Search& found) {
             return std::function([this, found] { show_search(found); });
@@ -233,13 +237,15 @@ void Workspace::show_search(const Search& found) {
     // Undo brings the drawn profile back.
     document_.edit(tr("Search"), [&](Plan& plan) {
         share_by_weight(plan);
-set_drawn_profile(plan, found.ramp->run.plan.profile, std::nullopt);
+        set_drawn_profile(plan, found.ramp->run.plan.profile, std::nullopt);
         plan.events.clear();
         plan.closed = false;
     });
     choose(probe_paths_[found.ramp->run.info.name], found.ramp);
     search_wording_ = found.wording;
-for (const ThresholdResult& each : found.thresholds) { search_wording_->detail += ' ' + describe(each); }
+    for (const ThresholdResult& each : found.thresholds) {
+        search_wording_->detail += ' ' + describe(each);
+    }
 }
 
 void Workspace::start_linearity(const LinearityOptions& options) {
@@ -274,10 +280,12 @@ void Workspace::try_request() {
     trial_.start([this, plan = document_.plan(), scenario = document_.scenario_index(),
                   environment = document_.environment](const StopFlag& stop) {
         return [this, answers = try_once(plan, {scenario}, environment, stop)] {
-answers_ = answers;
+            answers_ = answers;
             emit answered();
             emit changed();
-if (!answers && !answers.error().field.isEmpty()) { emit failed(answers.error()); }
+            if (!answers && !answers.error().field.isEmpty()) {
+                emit failed(answers.error());
+            }
         };
     });
     emit changed();
@@ -293,11 +301,14 @@ void Workspace::choose(const QString& path, SharedReport report) {
 std::optional<Predictor> Workspace::fitted_predictor() const {
     // A model of one service says nothing about another.
     const auto address = [](const Request& request) {
-        return std::pair(request.method, parse_url(request.url).map([](const QUrl& url) { return url.toString(); }).value_or(request.url));
+        return std::pair(
+            request.method,
+            parse_url(request.url).map([](const QUrl& url) { return url.toString(); }).value_or(request.url));
     };
     const Plan& plan = document_.plan();
     if (!report_ || unit_of(plan) != Unit::Rate || has_measured_load(plan) ||
-        !std::ranges::equal(report_->run.plan.requests, without_secrets(plan).requests, {}, address, address)) {
+        !std::ranges::equal(report_->run.plan.requests, without_secrets(plan).requests, {}, address,
+                            address)) {
         return std::nullopt;
     }
     const auto predictor = predictor_of(*report_);

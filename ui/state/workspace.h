@@ -72,7 +72,7 @@ public:
     const QString& linearity_target() const { return linearity_target_; }
 
     /// Walks the set-up, and the scenario of the chosen request.
-void try_request();
+    void try_request();
     const Result<std::vector<Answer>>& answers() const { return answers_; }
     bool is_trying() const { return trial_.is_busy(); }
 

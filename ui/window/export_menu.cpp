@@ -22,10 +22,14 @@ void ExportMenu::rebuild() {
     clear();
     qDeleteAll(findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
     const SharedReport report = workspace_.scene().report;
-addAction(tr("&Report as HTML…"), this, [=, this] { save({}, "html", [&] { return report_html(report); }); })->setEnabled(report != nullptr);
-addAction(tr("Report as &PDF…"), this, [=, this] { save({}, "pdf", [&] { return report_pdf(report); }); })->setEnabled(report != nullptr);
-addSeparator();
-if (!shown_().charts.empty()) {
+    addAction(tr("&Report as HTML…"), this, [=, this] {
+        save({}, "html", [&] { return report_html(report); });
+    })->setEnabled(report != nullptr);
+    addAction(tr("Report as &PDF…"), this, [=, this] {
+        save({}, "pdf", [&] { return report_pdf(report); });
+    })->setEnabled(report != nullptr);
+    addSeparator();
+    if (!shown_().charts.empty()) {
         add_picture_actions(*this, {});
     }
     addSeparator();
@@ -41,8 +45,12 @@ if (!shown_().charts.empty()) {
                        : prediction_csv(shown.plan.profile, {shown.simulations, shown.unknown_from_s});
         });
     })->setEnabled(scene.report || !scene.simulations.empty());
-addAction(tr("S&teps as CSV…"), this, [=, this] { save("steps", "csv", [&] { return steps_csv(report->run); }); })->setEnabled(report != nullptr);
-addAction(tr("Thresholds as &JUnit XML…"), this, [=, this] { save({}, "xml", [&] { return junit_xml(*report); }); })->setEnabled(report != nullptr);
+    addAction(tr("S&teps as CSV…"), this, [=, this] {
+        save("steps", "csv", [&] { return steps_csv(report->run); });
+    })->setEnabled(report != nullptr);
+    addAction(tr("Thresholds as &JUnit XML…"), this, [=, this] {
+        save({}, "xml", [&] { return junit_xml(*report); });
+    })->setEnabled(report != nullptr);
 }
 
 void ExportMenu::pop_up_for(const QString& chart_name, QPoint screen_position) {

@@ -26,7 +26,6 @@
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QMessageBox>
-
 #include <QScreen>
 #include <QTabWidget>
 
@@ -86,7 +85,7 @@ void MainWindow::lay_out() {
     tabs_->addTab(requests_page_, tr("Requests"));
     tabs_->addTab(settings_page_, tr("Settings"));
     tabs_->addTab(new StepsPage(*workspace_), tr("Steps"));
-tabs_->addTab(new DetailsPage(*workspace_), tr("Details"));
+    tabs_->addTab(new DetailsPage(*workspace_), tr("Details"));
     tabs_->addTab(new ModelsPage(*workspace_), tr("Models"));
     tabs_->addTab(linearity_page, tr("Linearity"));
     auto* compare_page = new ComparePage(*workspace_);
@@ -226,8 +225,8 @@ bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
 }
 
 bool MainWindow::may_send(const QString& load) {
-const Document& document = workspace_->document();
-return may_load_hosts(this, document.plan(), document.environment, load);
+    const Document& document = workspace_->document();
+    return may_load_hosts(this, document.plan(), document.environment, load);
 }
 
 void MainWindow::benchmark(const std::vector<Variant>& variants, const BenchOptions& options) {
@@ -259,8 +258,7 @@ void MainWindow::run_times(int times) {
 void MainWindow::search() {
     const auto options =
         !workspace_->is_busy() && is_ready(check_settings) ? ask_search_options(this) : std::nullopt;
-    if (options &&
-        may_send(load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
+    if (options && may_send(load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
         workspace_->start_search(*options);
@@ -288,9 +286,11 @@ void MainWindow::try_once() {
 
 void MainWindow::show_error(const Error& error) {
     Document& document = workspace_->document();
-for (std::size_t i = 0; i < request_count(document.plan()); ++i) {
-if (error.field.startsWith(request_field(document.plan(), i, ""))) { document.choose_request(i); }
-}
+    for (std::size_t i = 0; i < request_count(document.plan()); ++i) {
+        if (error.field.startsWith(request_field(document.plan(), i, ""))) {
+            document.choose_request(i);
+        }
+    }
     if (requests_page_->show_fault(error)) {
         tabs_->setCurrentWidget(requests_page_);
     } else if (settings_page_->show_fault(error)) {

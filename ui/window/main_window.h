@@ -51,7 +51,7 @@ private:
     /// Whether the plan passes `check` and has its secrets. Otherwise the fault is shown.
     bool is_ready(Result<> (*check)(const Plan&));
     bool may_send(const QString& load);
-void show_error(const Error& error);
+    void show_error(const Error& error);
     void closeEvent(QCloseEvent* event) override;
 
     std::unique_ptr<Workspace> workspace_;

@@ -22,7 +22,8 @@ QString load_of_up_to(double peak_rate, double most_vus) {
         .arg(format_number(peak_rate), format_count(std::llround(most_vus)));
 }
 
-bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment& environment, const QString& load) {
+bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment& environment,
+                    const QString& load) {
     QSettings settings;
     const QStringList allowed = settings.value("safety/allowed_hosts").toStringList();
     QStringList hosts = remote_hosts(plan, environment);
@@ -43,7 +44,9 @@ bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment
 
 bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment) {
     for (const QString& name : environment_names(plan)) {
-if (environment.contains(name)) { continue; }
+        if (environment.contains(name)) {
+            continue;
+        }
         bool given = false;
         const QString question =
             QObject::tr("The plan needs a value for %1.\nIt is kept in memory, and never stored.").arg(name);

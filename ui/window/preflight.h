@@ -10,7 +10,8 @@ namespace kneepoint {
 // Questions to ask before anything is sent. Each is false where the user cancels.
 
 /// Shows each host that is not this machine, with the load, and asks once for it.
-bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment& environment, const QString& load);
+bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment& environment,
+                    const QString& load);
 /// The `load` of an experiment.
 QString load_of_up_to(double peak_rate, double most_vus);
 

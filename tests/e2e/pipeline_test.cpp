@@ -1,0 +1,121 @@
+#include "tests/support/checks.h"
+#include "tests/support/program.h"
+#include "tests/support/scripted_server.h"
+#include "tests/support/servers.h"
+
+#include <QJsonArray>
+#include <QXmlStreamReader>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class PipelineTest : public QObject {
+    Q_OBJECT
+
+    Nginx nginx_;
+    QTemporaryDir folder_;
+
+    Ended run_with(const QString& url, const QString& points, const QStringList& thresholds,
+                   QStringList more = {}) {
+        for (const QString& each : thresholds) {
+            more << "--threshold" << each;
+        }
+        return test::kneepoint(QStringList{"run", url, "--profile", points, "--json"} + more);
+    }
+
+private slots:
+    void thresholds_set_the_exit_status_and_the_junit_file() {
+        const QString junit = folder_.filePath("junit.xml");
+        const QString stored = folder_.filePath("run.kneepoint");
+        const Ended failed =
+            run_with(nginx_.url("/limited"), "0:400,2:400", {"error_rate < 1%", "min_capacity > 100"},
+                     {"--junit", junit, "--out", stored, "--name", "<a>\x01&"});
+        QCOMPARE(failed.status, 1);
+        QCOMPARE(failed.json()["thresholds"][0]["passed"], false);
+        QCOMPARE(failed.json()["thresholds"][0]["value"], failed.json()["error_rate"]);
+        QStringList elements;
+        QXmlStreamReader xml(read_file(junit));
+        while (!xml.atEnd()) {
+            elements << (xml.readNext() == QXmlStreamReader::StartElement ? xml.name().toString()
+                                                                          : QString());
+        }
+        QVERIFY(!xml.hasError());
+        QCOMPARE(elements.count("testcase"), 3);
+        QCOMPARE(elements.count("failure"), 1);
+        QCOMPARE(test::kneepoint({"analyze", stored}).status, 1);
+    }
+
+    void a_threshold_that_cannot_be_judged_exits_4() {
+        const Ended too_high = run_with(nginx_.url(), "0:50,1:50", {"min_capacity > 400"});
+        QCOMPARE(too_high.status, 4);
+        QVERIFY(too_high.json()["thresholds"][0]["passed"].isNull());
+        QCOMPARE(run_with(nginx_.url(), "0:5,1:5", {"p99_ms < 5000"}).status, 4);
+        const DemoProcess slow({"--workers", "100", "--service-ms", "100"});
+        const Ended capped =
+            run_with(slow.url(), "0:200,2:200", {"p99_ms < 5000"}, {"--max-connections", "5"});
+        QCOMPARE(capped.status, 4);
+        VERIFY_CONTAINS(capped.json()["thresholds"][0]["sentence"].toString(), "generator");
+    }
+
+    void the_warm_up_and_a_time_range_narrow_a_threshold() {
+        const QString plan = folder_.filePath("warm.json");
+        put_file(
+            plan,
+            R"({"warmup_s": 1.5, "requests": [{"url": "${base}/limited"}], "thresholds": {"error_rate": 0.2},
+            "profile": {"points": "0:800,1:800,1:20,4:20"}})");
+        const Ended warmed = test::kneepoint({"run", plan, "--var", "base=" + nginx_.url(""), "--json"});
+        QVERIFY(warmed.json()["error_rate"].toDouble() > 0.5);
+        QCOMPARE(warmed.json()["thresholds"][0]["value"], 0);
+        const Ended ranged = run_with(nginx_.url("/limited"), "0:20,2:20,2:800,3:800",
+                                      {"error_rate < 0.2 to 1.5", "error_rate < 0.2 from 2"});
+        QCOMPARE(ranged.json()["thresholds"][0]["value"], 0);
+        QCOMPARE(ranged.json()["thresholds"][1]["passed"], false);
+    }
+
+    void abort_spares_the_server() {
+        const Ended aborted = run_with(nginx_.url("/limited"), "0:600,60:600", {"error_rate < 5% abort"});
+        QCOMPARE(aborted.status, 1);
+        QCOMPARE(aborted.json()["state"], "stopped");
+        VERIFY_CONTAINS(aborted.json()["notes"][0].toString(), "Error rate is");
+    }
+
+    void a_search_finds_the_highest_rate_that_meets_the_thresholds() {
+        const Ended found =
+            test::kneepoint({"search", nginx_.url("/limited"), "--max-rate", "1000", "--seconds", "1",
+                             "--budget", "20", "--threshold", "error_rate < 10%", "--json"});
+        QCOMPARE(found.status, 0);
+        const double rate = found.json()["within_thresholds"]["rate"].toDouble();
+        QVERIFY2(rate > 100 && rate < 230, qPrintable(found.output));
+    }
+
+    void labels_stay_text_and_secrets_stay_out_of_every_export() {
+        const RecordingServer echo([](const QByteArray& request) {
+            return answer_with("<script>" + request, {}, request.contains("/b") ? 500 : 200);
+        });
+        const QString plan = folder_.filePath("labels.json");
+        const QString stored = folder_.filePath("labels.kneepoint");
+        const QString steps = folder_.filePath("steps.csv");
+        put_file(
+            plan,
+            R"json({"profile": {"points": "0:30,1:30"}, "thresholds": {"p95_ms": {"limit": 5000, "step": "=1+1"}}, "requests": [
+            {"name": "=1+1", "url": "${base}/a"},
+            {"name": "<script>alert(1)</script>", "url": "${base}/b", "auth": {"bearer": "hunter2"}}]})json");
+        const Ended ran = test::kneepoint({"run", plan, "--var", "base=" + echo.url(), "--out", stored,
+                                           "--steps-csv", steps, "--name", "<script>"});
+        VERIFY_CONTAINS(read_file(steps), "\n,\"'=1+1\",30,30,0,");
+        for (const char* name : {"report.html", "report.pdf"}) {
+            QCOMPARE(test::kneepoint({"export", stored, "--to", folder_.filePath(name)}).status, 0);
+        }
+        const QByteArray html = read_file(folder_.filePath("report.html"));
+        for (const char* part :
+             {"&lt;script&gt;alert(1)", "Thresholds", "Steps", "HTTP 500", "Plan", "data:image/png"}) {
+            QVERIFY2(html.contains(part), part);
+        }
+        QVERIFY(!html.contains("<script") && !html.contains("src=\"http"));
+        QVERIFY(!(html + read_file(stored) + ran.output.toUtf8()).contains("hunter2"));
+        QVERIFY(read_file(folder_.filePath("report.pdf")).count("/Type /Page\n") > 1);
+    }
+};
+
+QTEST_GUILESS_MAIN(PipelineTest)
+#include "pipeline_test.moc"

@@ -1,0 +1,71 @@
+#include "tests/support/checks.h"
+#include "tests/support/scripted_server.h"
+#include "tests/ui/window_driver.h"
+#include "ui/charts/time_plot.h"
+
+#include <QPlainTextEdit>
+#include <QTableWidget>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class ScenarioPageTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void a_login_and_a_threshold_are_set_up_run_and_reported() {
+        const RecordingServer server([](const QByteArray& request) {
+            return request.startsWith("POST /login")
+                       ? answer_with(R"({"token": "abc123"})")
+                       : answer_with("<b>no</b>", {}, request.contains("Bearer abc123") ? 200 : 401);
+        });
+        WindowDriver user;
+        user.workspace().start_anew(plan_for(server.url("/orders"), "0:30,1:30"), "Shop");
+        user.press(Qt::CTRL | Qt::Key_2);
+        QTest::keyClicks(user.find("auth_kind"), "Be");
+        user.type("auth", "${token}");
+        user.click("try_once");
+        QTRY_VERIFY(user.text_of("auth_fault").contains("${token} is not known"));
+        user.click("add_setup");
+        user.type("url", server.url("/login"));
+        QTest::keyClick(user.find("body_kind"), Qt::Key_Down);
+        user.type("form", "user = ann");
+        user.type("extract", "token = json $.token");
+        user.click("try_once");
+        QTRY_COMPARE(user.text_of("answer_status"), "All 2 requests succeeded");
+        VERIFY_CONTAINS(user.find<QPlainTextEdit>("answer")->toPlainText(), "${token} = abc123");
+
+        user.click("add_scenario");
+        user.type("name", "<b>Guest</b>");
+        user.press(Qt::CTRL | Qt::Key_3);
+        user.type("thresholds", "error_rate < 1%");
+        user.click("run");
+        QVERIFY(user.wait_until_idle());
+        VERIFY_CONTAINS(user.text_of("detail"), "Threshold failed: Error rate is 50%");
+        user.press(Qt::CTRL | Qt::Key_4);
+        QCOMPARE(user.find<QTableWidget>("step_results")->item(1, 0)->text(), "<b>Guest</b>");
+        QCOMPARE(user.find<TimePlot>("step_errors_chart")->spec().curves.size(), 2U);
+        VERIFY_CONTAINS(user.find<QPlainTextEdit>("examples")->toPlainText(), "<b>no</b>");
+        user.export_to({"&Report as HTML"}, user.file("report.html"));
+        QTRY_VERIFY(read_file(user.file("report.html")).contains("&lt;b&gt;Guest"));
+    }
+
+    void each_scenario_has_its_own_drawn_profile() {
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_2);
+        user.click("add_scenario");
+        QTest::keyClick(user.find("scenario_load"), Qt::Key_Down);
+        user.press(Qt::CTRL | Qt::Key_1);
+        user.type("peak", "100");
+        QCOMPARE(curve_of(user.plan(), 1).peak(), 100);
+        QCOMPARE(user.plan().profile.peak(), 500);
+        QTest::keyClick(user.find("drawn_scenario"), Qt::Key_Up);
+        QCOMPARE(user.text_of("peak"), "400 VU/s");
+        user.press(Qt::CTRL | Qt::Key_2);
+        user.click("remove_step");
+        QCOMPARE(user.plan().profile.peak(), 100);
+    }
+};
+
+QTEST_MAIN(ScenarioPageTest)
+#include "scenario_page_test.moc"
