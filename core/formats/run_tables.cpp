@@ -46,7 +46,7 @@ QString in_words(const Request& request) {
 
 TextTable steps_table(const Run& run) {
     const Plan& plan = run.plan;
-    TextTable table{{QObject::tr("Step"), QObject::tr("Sent"), QObject::tr("Per second"),
+    TextTable table{{QObject::tr("Step"), QObject::tr("Count"), QObject::tr("Per second"),
                      QObject::tr("Failed"), "p50", "p90", "p99", QObject::tr("Max")}};
     for (const Part& part : parts_of(plan)) {
         const bool is_under_scenario = !part.is_scenario && plan.scenarios.size() > 1 &&

@@ -1,5 +1,6 @@
 #include "ui/pages/requests_page.h"
 
+#include "core/base/format.h"
 #include "ui/pages/plan_form.h"
 #include "ui/requests/request_fields.h"
 #include "ui/requests/step_list.h"
@@ -12,9 +13,7 @@ namespace kneepoint {
 
 RequestsPage::RequestsPage(Workspace& workspace)
     : request_form_(new PlanForm(workspace.document())), group_form_(new PlanForm(workspace.document())),
-      status_(make_paragraph(tr("Press Try once to send the steps one time. Each request, answer and "
-                                "extracted value appears here."))),
-      answer_(make_text_box("answer", tr("Answers"))) {
+      status_(make_paragraph()), answer_(make_text_box("answer", tr("Answers"))) {
     add_request_fields(*request_form_, workspace.document());
     add_group_fields(*group_form_, workspace.document());
     request_form_->setContentsMargins(0, 0, 6, 0);
@@ -32,15 +31,31 @@ RequestsPage::RequestsPage(Workspace& workspace)
         steps->setEnabled(!workspace.is_busy());
         request->setEnabled(!workspace.is_busy());
     });
-    connect(&workspace, &Workspace::answered, this,
-            [this, &workspace] { show_answers(workspace.answers()); });
+    const auto show = [this, &workspace] {
+        show_answers(workspace.answers(), workspace.document().request_index());
+    };
+    connect(&workspace.document(), &Document::turned, this, show);
+    connect(&workspace, &Workspace::answered, this, [show, &workspace] {
+        if (const auto& answers = workspace.answers(); answers && !answers->back().fault.isEmpty()) {
+            workspace.document().choose_request(answers->back().step);
+        }
+        show();
+    });
+    show();
 }
 
 bool RequestsPage::show_fault(const Error& error) {
     return request_form_->show_fault(error) || group_form_->show_fault(error);
 }
 
-void RequestsPage::show_answers(const Result<std::vector<Answer>>& answers) {
+void RequestsPage::show_answers(const Result<std::vector<Answer>>& answers, std::size_t chosen) {
+    if (answers && answers->empty()) {
+        status_->setText(tr("Press Try once to send the steps one time. Each request, answer and extracted "
+                            "value appears here."));
+        set_role(*status_, "muted");
+        answer_->clear();
+        return;
+    }
     const QString fault = answers ? answers->back().fault : answers.error().message;
     const bool has_several = answers && answers->size() > 1;
     status_->setText(!fault.isEmpty()
@@ -48,7 +63,23 @@ void RequestsPage::show_answers(const Result<std::vector<Answer>>& answers) {
                      : has_several ? tr("All %1 requests succeeded").arg(answers->size())
                                    : describe(answers->back()));
     set_role(*status_, fault.isEmpty() ? "title" : "fault");
-    answer_->setPlainText(answers ? text_of(*answers) : QString());
+    // A line for each, and then the chosen step's in full.
+    QString overview;
+    QString detail;
+    for (const Answer& answer : answers.value_or(std::vector<Answer>())) {
+        overview +=
+            (answer.fault.isEmpty() ? "✓ " : "✗ ") + answer.label.simplified().left(60) +
+            (answer.status > 0
+                 ? QString(" · %1 · %2\n").arg(QString::number(answer.status), format_latency(answer.time_ms))
+                 : "\n");
+        detail += answer.step == chosen ? text_of(std::vector{answer}) + '\n' : QString();
+    }
+    answer_->setPlainText(has_several
+                              ? overview + '\n' +
+                                    (detail.isEmpty()
+                                         ? tr("Choose one of these steps to see its request and its answer.")
+                                         : detail)
+                              : detail);
 }
 
 } // namespace kneepoint

@@ -23,7 +23,7 @@ public:
     bool show_fault(const Error& error);
 
 private:
-    void show_answers(const Result<std::vector<Answer>>& answers);
+    void show_answers(const Result<std::vector<Answer>>& answers, std::size_t chosen);
 
     PlanForm* request_form_;
     PlanForm* group_form_;

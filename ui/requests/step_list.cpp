@@ -71,9 +71,11 @@ StepList::StepList(Document& document)
                                 });
     QWidget* remove =
         make_action("remove_step", tr("Remove"), tr("Remove the step"), Qt::Key_Delete, remove_request);
-    setLayout(column(
-        {{tree_, 1}, row({step, scenario, setup, Spacer()}, 0), row({up, down, copy, remove, Spacer()}, 0)},
-        2));
+    setLayout(column({row({step, scenario, setup, Spacer()}, 0),
+                      row({up, down, copy, remove, Spacer()}, 0),
+                      4,
+                      {tree_, 1}},
+                     2));
     connect(tree_, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
         if (item != nullptr) {
             document_.choose_request(item->data(0, Qt::UserRole).toUInt());

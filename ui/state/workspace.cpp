@@ -25,13 +25,14 @@ Result<Opened> read_plan_or_run(const QString& path) {
 }
 
 QString run_name(const Document& document) {
-    if (!document.path().isEmpty()) {
-        return QFileInfo(document.path()).completeBaseName();
+    if (const QFileInfo file(document.name());
+        !document.path().isEmpty() || QStringList{"jmx", "har"}.contains(file.suffix())) {
+        return file.completeBaseName();
     }
     const Request& first = document.plan().requests.front();
     const QUrl url = parse_url(first.url).value_or(QUrl());
-    return url.isEmpty() || document.plan().requests.size() > 1
-               ? QFileInfo(document.name()).completeBaseName()
+    return url.isEmpty() || !first.name.isEmpty()
+               ? label_of(without_secrets(document.plan()).requests.front())
                : url.authority() + (url.path() == "/" ? QString() : url.path());
 }
 
@@ -57,6 +58,7 @@ Workspace::Workspace() {
 void Workspace::start_anew(Plan plan, const QString& name, const QString& path) {
     ++opened_;
     run_path_.clear();
+    answers_ = std::vector<Answer>();
     report_.reset();
     // Below the peak, so that the models have a knee to show.
     const double step = round_step(std::max(plan.profile.peak(), 0.1) / 40);
