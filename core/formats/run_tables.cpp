@@ -153,7 +153,7 @@ TextTable plan_table(const Plan& plan) {
 }
 
 QString heading_of(const Example& example, const Plan& plan) {
-    return QObject::tr("%1 · %2 · at %3")
+    return QObject::tr("%1 · %2 · in a VU begun at %3")
                .arg(short_label(plan, {false, example.step}), label_of(example.cause),
                     format_duration(std::round(example.time_s * 10) / 10)) +
            (example.reason.isEmpty() ? "" : " · " + example.reason.simplified());

@@ -17,7 +17,7 @@ TextTable models_table(const Report& report);
 /// The plan in words, with no header.
 TextTable plan_table(const Plan& plan);
 
-/// "Log in · HTTP 503 · at 12 s", and the reason where there is one.
+/// "Log in · HTTP 503 · in a VU begun at 12 s", and the reason where there is one.
 QString heading_of(const Example& example, const Plan& plan);
 
 } // namespace kneepoint

@@ -102,7 +102,7 @@ QImage render_image(const ChartSpec& chart, QSize size) {
     QImage image = blank_image(size);
     {
         PlotSurface surface(image, false);
-        paint_chart(surface, chart, QRect({}, size).adjusted(4, 6, -8, -2));
+        paint_chart(surface, chart, QRect({}, size).adjusted(4, 6, -22, -2));
     }
     return image;
 }
