@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+/// The most that an import takes. docs/imports.md lists these.
+namespace kneepoint::import_limits {
+
+constexpr std::int64_t file_bytes = 256 << 20;
+constexpr std::int64_t curl_letters = 16 << 20;
+constexpr int curl_words = 100'000;
+constexpr int xml_elements = 500'000;
+constexpr int xml_depth = 100;
+constexpr int thread_groups = 100;
+/// The steps or rows of one thread group or timer.
+constexpr int schedule_rows = 1000;
+/// What a JMeter plan may come to with its variables, scopes and loops written out.
+constexpr std::int64_t expanded_letters = 64 << 20;
+
+} // namespace kneepoint::import_limits

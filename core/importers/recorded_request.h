@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/plan/request.h"
+
+/// What the readers of curl commands and HAR files share. Recorded text is literal.
+namespace kneepoint {
+
+/// A user and a password in the URL become the request's Basic login.
+Result<> set_recorded_url(Request& request, const QString& url);
+
+/// Leaves out those that belong to one connection, joins repeated ones, and lists any that cannot be sent.
+/// Set the URL first.
+void set_recorded_headers(Request& request, const std::vector<Header>& headers, QStringList& unsupported);
+
+bool has_header(const std::vector<Header>& headers, const char* name);
+
+/// Such as "GET /orders". It has no query, which is long and may hold a secret.
+QString short_label(const Request& request);
+
+} // namespace kneepoint
