@@ -50,10 +50,11 @@ void Histogram::record(Binned value) {
 }
 
 Histogram& Histogram::operator+=(const Histogram& other) {
-    for (int i = 0; i < std::ssize(other.counts_); ++i) {
-        if (other.counts_[i] != 0) {
-            bin(other.first_bin_ + i) += other.counts_[i];
-        }
+    if (!other.counts_.empty()) {
+        // The ends first, so that the bins grow once.
+        bin(other.first_bin_ + static_cast<int>(other.counts_.size()) - 1);
+        std::int64_t* own = &bin(other.first_bin_);
+        std::transform(other.counts_.begin(), other.counts_.end(), own, own, std::plus());
     }
     count_ += other.count_;
     sum_ns_ += other.sum_ns_;
