@@ -11,19 +11,24 @@ namespace kneepoint {
 struct CsvReader::State {
     static void on_field(void* bytes, std::size_t size, void* user) {
         State& state = *static_cast<State*>(user);
-        const std::string_view field(static_cast<const char*>(bytes), size);
-        state.line += std::ranges::count(field, '\n');
-        state.text += field;
-        state.ends.push_back(state.text.size());
+        const std::size_t begin = state.used();
+        if (begin + size > state.text.size()) {
+            state.text.resize(2 * (begin + size));
+        }
+        std::copy_n(static_cast<const char*>(bytes), size, state.text.data() + begin);
+        state.ends.push_back(begin + size);
     }
 
     static void on_row_end(int terminator, void* user) {
         State& state = *static_cast<State*>(user);
-        if (!state.text.empty()) {
-            state.row.fields.clear();
-            for (std::size_t begin = 0; const std::size_t end : state.ends) {
-                state.row.fields.push_back(std::string_view(state.text).substr(begin, end - begin));
-                begin = end;
+        if (const std::string_view all(state.text.data(), state.used()); !all.empty()) {
+            state.row.fields.resize(state.ends.size());
+            for (std::size_t i = 0, begin = 0; i < state.ends.size(); begin = state.ends[i++]) {
+                state.row.fields[i] = {all.data() + begin, state.ends[i] - begin};
+            }
+            state.row.first_line = state.line;
+            if (all.find('\n') != std::string_view::npos) {
+                state.line += std::ranges::count(all, '\n');
             }
             state.row.line = state.line;
             state.on_row(state.row);
@@ -31,12 +36,14 @@ struct CsvReader::State {
         // CR and LF are each reported, and together end one line.
         state.line += terminator == '\n' && state.last_terminator == '\r' && state.ends.empty() ? 0 : 1;
         state.last_terminator = terminator;
-        state.text.clear();
         state.ends.clear();
     }
 
+    std::size_t used() const { return ends.empty() ? 0 : ends.back(); }
+
     std::function<void(const Row&)> on_row;
     csv_parser parser{};
+    /// The row's fields, and room for more.
     std::string text;
     std::vector<std::size_t> ends;
     Row row;
@@ -50,7 +57,10 @@ CsvReader::CsvReader(char separator, std::function<void(const Row&)> on_row)
     csv_set_delim(&state_->parser, separator);
     // Its buffer grows by this much at a time, and a field may be a whole body.
     csv_set_blk_size(&state_->parser, 64 << 10);
-    csv_set_space_func(&state_->parser, [](unsigned char byte) { return byte == ' ' ? 1 : 0; });
+    if (separator != ',' && separator != ';') {
+        // By default a tab is trimmed like a space, which is quicker than this call for each byte.
+        csv_set_space_func(&state_->parser, [](unsigned char byte) { return byte == ' ' ? 1 : 0; });
+    }
 }
 
 CsvReader::~CsvReader() {
@@ -61,12 +71,19 @@ void CsvReader::feed(std::string_view bytes) {
     csv_parse(&state_->parser, bytes.data(), bytes.size(), State::on_field, State::on_row_end, state_.get());
 }
 
-void CsvReader::finish() {
-    csv_fini(&state_->parser, State::on_field, State::on_row_end, state_.get());
+bool CsvReader::finish() {
+    const auto end_with = [&](unsigned char options) {
+        csv_set_opts(&state_->parser, options);
+        return csv_fini(&state_->parser, State::on_field, State::on_row_end, state_.get()) == 0;
+    };
+    // Only the strict way tells of an open quote, and it keeps the row back.
+    const bool closed = end_with(CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
+    end_with(CSV_REPALL_NL);
+    return closed;
 }
 
 std::size_t CsvReader::pending_bytes() const {
-    return state_->text.size() + state_->ends.size() + state_->parser.entry_pos;
+    return state_->used() + state_->ends.size() + state_->parser.entry_pos;
 }
 
 char separator_of(const QByteArray& start) {

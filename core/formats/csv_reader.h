@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace kneepoint {
 
@@ -13,10 +14,12 @@ namespace kneepoint {
 class CsvReader {
 public:
     struct Row {
-        /// They last until the callback returns.
+        /// They lie end to end in memory, and last until the callback returns.
         std::vector<std::string_view> fields;
         /// Where the row ends, from 1.
         qint64 line = 0;
+        /// Where it starts, which is earlier if a field holds line breaks.
+        qint64 first_line = 0;
     };
 
     CsvReader(char separator, std::function<void(const Row&)> on_row);
@@ -24,8 +27,8 @@ public:
     Q_DISABLE_COPY_MOVE(CsvReader)
 
     void feed(std::string_view bytes);
-    /// For a last row with no line break.
-    void finish();
+    /// For a last row with no line break. False where that row has a quote that is never closed.
+    bool finish();
     /// Of the row that has not yet ended. It grows without end after a quote that is never closed.
     std::size_t pending_bytes() const;
 

@@ -1,51 +1,142 @@
 #include "core/formats/data_table.h"
 
 #include "core/base/files.h"
+#include "core/base/format.h"
 #include "core/formats/csv_reader.h"
 #include "core/plan/limits.h"
 
 #include <QObject>
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <span>
 
 namespace kneepoint {
 namespace {
 
-QStringList cells_of(const CsvReader::Row& row) {
+constexpr std::size_t most_columns = 1000;
+constexpr std::size_t most_cells = 5'000'000;
+
+struct Line {
+    /// Without the empty ones at its end.
     QStringList cells;
-    std::ranges::transform(row.fields, std::back_inserter(cells),
-                           [](std::string_view field) { return text_of(field); });
-    while (cells.last().isEmpty()) {
-        cells.removeLast();
+    qint64 number = 0;
+    qint64 last_number = 0;
+};
+
+/// Stops once `take` returns false. False where the text ends inside quotes.
+bool each_line(const QByteArray& bytes, char separator, const std::function<bool(Line)>& take) {
+    bool going = true;
+    CsvReader reader(separator, [&](const CsvReader::Row& row) {
+        Line line{{}, row.first_line, row.line};
+        std::size_t width = row.fields.size();
+        while (row.fields[width - 1].empty()) {
+            --width;
+        }
+        for (std::size_t i = 0; going && i < std::min(width, most_columns + 1); ++i) {
+            line.cells << text_of(row.fields[i]);
+        }
+        going = going && take(std::move(line));
+    });
+    constexpr std::size_t piece = 16 << 10;
+    const std::string_view text(bytes.data(), bytes.size());
+    for (std::size_t from = 0; going && from < text.size(); from += piece) {
+        reader.feed(text.substr(from, piece));
     }
-    return cells;
+    return !going || reader.finish();
 }
 
-void each_row(const QByteArray& bytes, char separator,
-              const std::function<void(const QStringList&, qint64 line)>& take) {
-    CsvReader reader(separator, [&](const CsvReader::Row& row) { take(cells_of(row), row.line); });
-    reader.feed({bytes.data(), static_cast<std::size_t>(bytes.size())});
-    reader.finish();
+/// How the first lines look when split at one separator.
+struct Shape {
+    char separator = ',';
+    std::vector<Line> lines;
+    qsizetype usual_width = 1;
+    /// How many of the lines have that width, if it is more than one.
+    std::ptrdiff_t agreeing = 0;
+    /// The lines before this one are titles.
+    std::size_t header = 0;
+};
+
+bool looks_like_header(const Line& line) {
+    static const QRegularExpression name(R"(^[\p{L}_][\p{L}\p{N}_ .-]*$)");
+    return 2 * line.cells.filter(name).size() > line.cells.size() - line.cells.count(QString());
 }
 
-/// Titles are the rows above the first that is as wide as most, or in a single column those set off by an
-/// empty line.
-qint64 first_table_line(const QByteArray& start, char separator) {
-    std::vector<std::pair<qsizetype, qint64>> rows;
-    each_row(start, separator,
-             [&](const QStringList& cells, qint64 line) { rows.emplace_back(cells.size(), line); });
-    if (rows.size() < 3) {
-        return 0;
+/// The first line that is as wide as most. In a single column, a title is set off by an empty line.
+std::size_t header_among(const std::vector<Line>& lines, qsizetype usual_width) {
+    const auto is_set_off = [&](std::size_t i) { return lines[i].number > lines[i - 1].last_number + 1; };
+    const auto is_phrase = [](const Line& line) { return line.cells.join(QString()).contains(' '); };
+    for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+        // A line of plain names right above the rest is the header, even if they have more cells.
+        const bool is_wide =
+            lines[i].cells.size() >= usual_width || (!is_phrase(lines[i]) && !is_set_off(i + 1));
+        if (lines[i].cells.size() > 1 && is_wide && looks_like_header(lines[i])) {
+            return i;
+        }
     }
-    const auto width_of = &std::pair<qsizetype, qint64>::first;
-    auto widths = rows;
-    std::ranges::nth_element(widths, widths.begin() + std::ssize(widths) / 2);
-    const qsizetype usual = widths[widths.size() / 2].first;
-    if (usual == 1 && std::ranges::max(rows, {}, width_of).first == 1) {
-        const bool only_gap = rows[1].second > rows[0].second + 1 && rows[2].second == rows[1].second + 1;
-        return only_gap ? rows[1].second : 0;
+    for (std::size_t i = 1; usual_width == 1 && i + 1 < std::min<std::size_t>(lines.size(), 5); ++i) {
+        if (is_set_off(i) && !is_phrase(lines[i]) && looks_like_header(lines[i]) &&
+            std::all_of(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(i), is_phrase)) {
+            return i;
+        }
     }
-    return std::ranges::find_if(rows,
-                                [&](const auto& row) { return row.first >= std::max<qsizetype>(2, usual); })
-        ->second;
+    static const QRegularExpression remark("^(# |sep=)");
+    const auto first =
+        std::ranges::find_if(lines, [](const Line& line) { return !line.cells.first().contains(remark); });
+    return first == lines.end() ? 0 : first - lines.begin();
+}
+
+Shape shape_of(const QByteArray& bytes, char separator, bool has_header) {
+    Shape shape{separator};
+    std::vector<qsizetype> widths;
+    each_line(bytes.left(1 << 20), separator, [&](Line line) {
+        widths.push_back(line.cells.size());
+        shape.lines.push_back(std::move(line));
+        return shape.lines.size() < 50;
+    });
+    if (widths.empty()) {
+        return shape;
+    }
+    shape.usual_width = std::ranges::max(
+        widths, {}, [&](qsizetype width) { return std::pair(std::ranges::count(widths, width), width); });
+    shape.header = has_header ? header_among(shape.lines, shape.usual_width) : 0;
+    const qsizetype first_width = widths[shape.header];
+    // A mark that the header lacks is part of the values, as a user agent's semicolon is.
+    if (first_width > 1) {
+        shape.agreeing =
+            std::ranges::count_if(widths, [&](qsizetype width) { return width > 1 && width <= first_width; });
+    }
+    return shape;
+}
+
+Shape find_shape(const QByteArray& bytes, bool has_header) {
+    Shape best = shape_of(bytes, ',', has_header);
+    for (const char separator : {'|', ';', '\t'}) {
+        Shape other = shape_of(bytes, separator, has_header);
+        // With no header to go by, only a mark in every line parts columns. A comma may be a decimal one.
+        const bool is_credible = other.agreeing >= (has_header ? 1 : std::ssize(other.lines));
+        if (is_credible && other.agreeing >= best.agreeing) {
+            best = std::move(other);
+        }
+    }
+    return best;
+}
+
+/// Where files were joined, the second one's byte order mark stands before its first line.
+bool repeats(const QStringList& cells, const QStringList& earlier) {
+    return std::ranges::equal(cells, earlier, [](QStringView cell, QStringView name) {
+        return cell.mid(cell.startsWith(QChar::ByteOrderMark) ? 1 : 0) == name;
+    });
+}
+
+QString fault_in_header(QStringList names) {
+    names.removeAll(QString());
+    for (const QString& name : names) {
+        if (names.count(name) > 1) {
+            return QObject::tr("two columns are named \"%1\". Rename one.").arg(name.left(40));
+        }
+    }
+    return {};
 }
 
 } // namespace
@@ -54,41 +145,54 @@ Result<DataTable> read_data_table(const DataSource& source) {
     if (source.file.isEmpty()) {
         return DataTable();
     }
-    const auto text = read_text_file(source.file, limits::plan_bytes);
-    if (!text) {
-        return bad_input(text.error().message, "data.file");
+    const auto bytes = read_text_file(source.file, limits::plan_bytes).map([](const QString& text) {
+        return text.toUtf8();
+    });
+    if (!bytes) {
+        return bad_input(bytes.error().message, "data.file");
     }
-    const QByteArray bytes = text->toUtf8();
-    const char separator = separator_of(bytes);
-    const qint64 first_line =
-        source.columns.isEmpty() ? first_table_line(bytes.left(64 << 10), separator) : 0;
+    const bool has_header = source.columns.isEmpty();
+    const Shape shape = find_shape(*bytes, has_header);
+    const auto titles = std::span(shape.lines).first(shape.header);
     DataTable table{source.columns};
     QString fault;
-    each_row(bytes, separator, [&](QStringList cells, qint64 line) {
-        if (line < first_line || !fault.isEmpty() || cells == table.columns) {
-            return;
+    qint64 line_number = 0;
+    const bool closed = each_line(*bytes, shape.separator, [&](Line line) {
+        line_number = line.number;
+        QStringList& cells = line.cells;
+        if (repeats(cells, table.columns) ||
+            std::ranges::any_of(titles, [&](const Line& title) { return repeats(cells, title.cells); })) {
+            return true;
         }
-        if (table.columns.isEmpty()) {
+        if (cells.size() > static_cast<qsizetype>(most_columns) ||
+            table.cells.size() + table.columns.size() > most_cells) {
+            fault = QObject::tr("data may have %1 columns and %2 cells in all. Use less of it.")
+                        .arg(format_count(most_columns), format_count(most_cells));
+        } else if (table.columns.isEmpty()) {
             table.columns = cells;
-            fault = cells.removeDuplicates() > 0
-                        ? QObject::tr("line %1: two columns have one name. Rename one.").arg(line)
-                        : QString();
-        } else if (cells.size() > table.columns.size() && source.columns.isEmpty()) {
-            fault = QObject::tr("line %1: this row has more cells than the header. Put a value that holds "
-                                "\"%2\" in double quotes.")
-                        .arg(line)
-                        .arg(separator);
+            fault = fault_in_header(cells);
+        } else if (has_header && cells.size() > table.columns.size()) {
+            fault = QObject::tr("this row has more cells than the header. Name every column, and put a value "
+                                "that holds \"%1\" in double quotes.")
+                        .arg(shape.separator);
         } else {
             cells.resize(table.columns.size());
-            table.cells.insert(table.cells.end(), cells.begin(), cells.end());
+            std::ranges::move(cells, std::back_inserter(table.cells));
         }
+        return fault.isEmpty();
     });
-    if (!fault.isEmpty() || table.cells.empty()) {
+    if (!closed) {
+        fault = QObject::tr(
+            "a quote opens here and is never closed. Close it, and double each quote within a value.");
+    }
+    if (!fault.isEmpty()) {
+        return bad_input(QObject::tr("%1, line %2: %3").arg(source.file, QString::number(line_number), fault),
+                         "data.file");
+    }
+    if (table.cells.empty()) {
         return bad_input(
-            source.file + ", " +
-                (fault.isEmpty()
-                     ? QObject::tr("below its header, has no rows. The first line names the columns.")
-                     : fault),
+            QObject::tr("%1 has no rows of data. Its first line names the columns, unless data.columns does.")
+                .arg(source.file),
             "data.file");
     }
     return table;
