@@ -220,7 +220,10 @@ std::optional<Score> score_of(const Simulation& simulation, const Run& run, cons
         squares.push_back(std::pow(modelled.ok - static_cast<double>(measured.ok), 2));
         extra_failed += modelled.failed - failed_in(run.series[i]);
         planned += static_cast<double>(run.series[i].planned());
-        if (const auto p50 = simulation.p50_ms(i); p50 && measured.latency_ms) {
+        // Imported times are whole milliseconds, and an error relative to 0 has no meaning.
+        const double least_ms = run.info.imported ? 0.5 : 0;
+        if (const auto p50 = simulation.p50_ms(i);
+            p50 && measured.latency_ms && measured.latency_ms->p50 > least_ms) {
             latency_errors.push_back(std::abs(*p50 / measured.latency_ms->p50 - 1));
         }
     }

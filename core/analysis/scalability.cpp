@@ -25,7 +25,8 @@ std::vector<double> all_of(Samples samples, double ScalePoint::*member) {
 std::vector<ScalePoint> samples_of(const Run& run, const Evidence& evidence) {
     std::vector<ScalePoint> samples;
     const Profile& profile = run.plan.profile;
-    const double think_s = mean_think_s(run.plan);
+    // JMeter's timers pause before a request, so its newcomers have no lead.
+    const double think_s = run.info.imported ? 0 : mean_think_s(run.plan);
     const double most_users = profile.peak();
     double latency_s = 0;
     for (std::size_t i = 0; i < evidence.bins.size(); ++i) {

@@ -93,11 +93,14 @@ const Episode* main_episode(const std::vector<Episode>& episodes) {
 }
 
 /// Capped by the load, so that a burst of answers after a stall does not count. Under strain it takes five
-/// seconds together, since the luckiest single one is above what the server can keep up.
-std::optional<double> highest_rate_served(std::span<const Bin> bins) {
+/// seconds together, since the luckiest single one is above what the server can keep up. So it does in
+/// an imported run, whose load is as lucky as its answers.
+std::optional<double> highest_rate_served(const Run& run, std::span<const Bin> bins) {
     double best = 0;
-    for (std::size_t i = 0; i < bins.size(); ++i) {
-        const auto window = bins.first(i + 1).last(bins[i].strained() ? std::min<std::size_t>(i + 1, 5) : 1);
+    const std::size_t first = run.info.imported ? std::clamp<std::size_t>(bins.size(), 1, 5) - 1 : 0;
+    for (std::size_t i = first; i < bins.size(); ++i) {
+        const bool pooled = run.info.imported || bins[i].strained();
+        const auto window = bins.first(i + 1).last(pooled ? std::min<std::size_t>(i + 1, 5) : 1);
         best = std::max(best, std::min(mean(served_in(window)), bins[i].load));
     }
     return best > 0 ? std::optional(best) : std::nullopt;
@@ -175,6 +178,9 @@ void note_episodes(const Run& run, std::span<const Bin> bins, const std::vector<
                           std::min(run.plan.profile.level_at(from_s + 1 - 1e-9), 2 * bins[i].load)});
         }
     }
+    if (run.info.imported) {
+        verdict.kept_up_to = std::min(verdict.kept_up_to, highest_rate_served(run, bins).value_or(0));
+    }
     for (const Episode& episode : episodes) {
         if (episode.kind == Episode::Kind::Plateau || episode.kind == Episode::Kind::Collapse) {
             const bool well_again = std::ranges::any_of(
@@ -234,7 +240,7 @@ void judge_size(const Run& run, const Evidence& evidence, Verdict& verdict) {
         return;
     }
     verdict.kind = kind_without_knee(run, evidence);
-    verdict.at_least = highest_rate_served(evidence.bins);
+    verdict.at_least = highest_rate_served(run, evidence.bins);
     verdict.at_least_bytes = finding.largest_served;
     if (verdict.kind == Verdict::Kind::NotReached && !finding.largest_served) {
         verdict.kind = Verdict::Kind::FailsFromStart;
@@ -253,7 +259,7 @@ void judge_users(const Run& run, const Evidence& evidence, Verdict& verdict) {
                 : std::ranges::max(found.points, {}, &ScalePoint::throughput).throughput;
         verdict.at_least = best > 0 ? std::optional(best) : std::nullopt;
         if (verdict.kind == Verdict::Kind::GeneratorLimited) {
-            verdict.at_least = std::max(verdict.at_least, highest_rate_served(evidence.bins));
+            verdict.at_least = std::max(verdict.at_least, highest_rate_served(run, evidence.bins));
         }
         return;
     }
@@ -319,7 +325,7 @@ void withdraw_breaking_point(Verdict& verdict, const Run& run, const Evidence& e
     if (verdict.kind == Verdict::Kind::NotReached && verdict.never_light) {
         verdict.kind = Verdict::Kind::FailsFromStart;
     }
-    verdict.at_least = highest_rate_served(evidence.bins);
+    verdict.at_least = highest_rate_served(run, evidence.bins);
     if (verdict.kind != Verdict::Kind::NotReached) {
         verdict.trouble_rate.reset();
     }
