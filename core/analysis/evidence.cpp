@@ -190,13 +190,14 @@ Evidence gather_evidence(const Run& run) {
     }
     const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
 
-// Where quick and slow scenarios mix, chance alone can make a slow one the median of a second.
-const double slow_kind_ms =
-    run.plan.scenarios.size() > 1 ? 1.25 * light_latency_ms(run.series, &LatencyFigures::p90) : 0;
-const double slow_ms = std::max(
-    slow_kind_ms, baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms));
-evidence.bins.resize(static_cast<std::size_t>(run.info.duration_s));
-for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
+    // Where quick and slow scenarios mix, chance alone can make a slow one the median of a second.
+    const double slow_kind_ms =
+        run.plan.scenarios.size() > 1 ? 1.25 * light_latency_ms(run.series, &LatencyFigures::p90) : 0;
+    const double slow_ms =
+        std::max(slow_kind_ms,
+                 baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms));
+    evidence.bins.resize(static_cast<std::size_t>(run.info.duration_s));
+    for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
         const Second& second = run.series[i];
         const CauseCounts& failures = second.planned_here.failures;
         const auto time_s = static_cast<double>(i);

@@ -44,11 +44,17 @@ bool is_whole_vu(const Plan& plan, Part part) {
     return part.is_scenario ? plan.scenarios.size() <= 1 : !counts_steps(plan);
 }
 
+/// An imported scenario is one label, whose figures are kept once: as its step's.
+bool is_kept_as_scenario(const Run& run, Part part) {
+    return part.is_scenario && !run.info.imported;
+}
+
 } // namespace
 
 const Outcomes& outcomes_of(const Run& run, Part part) {
     static const Outcomes never_reached;
-    const std::vector<Outcomes>& all = part.is_scenario ? run.totals.scenarios : run.totals.steps;
+    const std::vector<Outcomes>& all =
+        is_kept_as_scenario(run, part) ? run.totals.scenarios : run.totals.steps;
     return is_whole_vu(run.plan, part) ? run.totals.completed_here
            : part.index < all.size()   ? all[part.index]
                                        : never_reached;
@@ -60,7 +66,7 @@ PartSecond part_second(const Run& run, const Second& second, Part part) {
         return {static_cast<std::int32_t>(done.ok), static_cast<std::int32_t>(done.failures.total_judged()),
                 static_cast<float>(ms.p50), static_cast<float>(ms.p90), static_cast<float>(ms.p99)};
     }
-    const std::vector<PartSecond>& all = part.is_scenario ? second.scenarios : second.steps;
+    const std::vector<PartSecond>& all = is_kept_as_scenario(run, part) ? second.scenarios : second.steps;
     return part.index < all.size() ? all[part.index] : PartSecond();
 }
 

@@ -17,5 +17,8 @@ void window();
 void models();
 void accuracy();
 void servers();
+void jmeter_results();
+/// In a process of its own, likewise.
+void import_results(const QString& path, const QString& store_path);
 
 } // namespace kneepoint::bench

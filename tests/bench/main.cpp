@@ -14,11 +14,16 @@ int main(int argc, char** argv) {
         feed_one_day(argv[2]);
         return 0;
     }
+    if (argc == 4 && QByteArray(argv[1]) == "--import") {
+        const QCoreApplication application(argc, argv);
+        import_results(argv[2], argv[3]);
+        return 0;
+    }
     const QApplication application(argc, argv);
     const std::vector<std::pair<QString, void (*)()>> all{
-        {"cpu", cpu},       {"scenario", scenario}, {"pacing", pacing},
-        {"memory", memory}, {"long_run", long_run}, {"window", window},
-        {"models", models}, {"accuracy", accuracy}, {"servers", servers}};
+        {"cpu", cpu},           {"scenario", scenario}, {"pacing", pacing}, {"memory", memory},
+        {"long_run", long_run}, {"window", window},     {"models", models}, {"accuracy", accuracy},
+        {"servers", servers},   {"jtl", jmeter_results}};
     const QStringList wanted = QApplication::arguments().mid(1);
     int done = 0;
     for (const auto& [name, measure] : all) {

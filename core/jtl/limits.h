@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+/// The most that JMeter's results may hold. docs/jmeter-results.md lists these.
+namespace kneepoint::jtl::limits {
+
+constexpr std::int64_t samples = 200'000'000;
+constexpr std::int64_t elapsed_ms = 24LL * 3600 * 1000;
+/// Of a CSV row, or of the text between two XML tags.
+constexpr int row_bytes = 16 << 20;
+constexpr int title_rows = 100;
+constexpr int xml_depth = 100;
+/// A longer time with no sample under way parts two runs, and is closed up.
+constexpr std::int64_t pause_ms = 10LL * 60 * 1000;
+constexpr int labels = 50;
+/// Labels times seconds, since each label keeps figures for every second.
+constexpr int label_seconds = 1'000'000;
+
+} // namespace kneepoint::jtl::limits

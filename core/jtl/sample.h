@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace kneepoint::jtl {
+
+/// What JMeter wrote of one sample. A field that the file lacks is empty.
+struct Fields {
+    std::string_view stamp, elapsed, label, code, message, thread, success, failure, group_threads,
+        all_threads, first_byte, idle, connect, host, count;
+};
+
+struct FieldName {
+    std::string_view Fields::*field;
+    /// In lower case.
+    const char* column;
+    /// Empty where XML has an element in its place.
+    const char* attribute;
+};
+
+constexpr std::array<FieldName, 15> field_names{{{&Fields::stamp, "timestamp", "ts"},
+                                                 {&Fields::elapsed, "elapsed", "t"},
+                                                 {&Fields::label, "label", "lb"},
+                                                 {&Fields::code, "responsecode", "rc"},
+                                                 {&Fields::message, "responsemessage", "rm"},
+                                                 {&Fields::thread, "threadname", "tn"},
+                                                 {&Fields::success, "success", "s"},
+                                                 {&Fields::failure, "failuremessage", ""},
+                                                 {&Fields::group_threads, "grpthreads", "ng"},
+                                                 {&Fields::all_threads, "allthreads", "na"},
+                                                 {&Fields::first_byte, "latency", "lt"},
+                                                 {&Fields::idle, "idletime", "it"},
+                                                 {&Fields::connect, "connect", "ct"},
+                                                 {&Fields::host, "hostname", "hn"},
+                                                 {&Fields::count, "samplecount", "sc"}}};
+
+/// How JMeter itself tells a Transaction Controller's sum from a request.
+inline bool is_transaction(std::string_view message) {
+    return message.starts_with("Number of samples in transaction");
+}
+
+/// The fields with their numbers read. It lasts no longer than they do.
+struct Sample {
+    const Fields& text;
+    /// Since 1970.
+    std::int64_t stamp_ms = 0;
+    std::int64_t elapsed_ms = 0;
+    /// The pauses within a transaction, which are no part of `elapsed_ms`.
+    std::int64_t idle_ms = 0;
+    // These are 0 where the file does not say.
+    std::int64_t first_byte_ms = 0;
+    std::int64_t connect_ms = 0;
+    std::int64_t threads = 0;
+    bool ok = false;
+};
+
+} // namespace kneepoint::jtl

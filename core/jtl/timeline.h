@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace kneepoint::jtl {
+
+/// Turns the file's times into the run's, which begin with the first sample and skip the long pauses between
+/// appended runs.
+class Timeline {
+public:
+    /// What is kept of a pause, so that the runs stay apart in charts.
+    static constexpr std::int64_t kept_pause_ms = 10'000;
+
+    struct Stretch {
+        std::int64_t file_ms = 0;
+        std::int64_t run_ms = 0;
+    };
+
+    /// Samples come by rising start.
+    void add(std::int64_t start_ms, std::int64_t end_ms);
+    /// Of a start that was added.
+    std::int64_t run_ms(std::int64_t file_ms) const;
+
+    /// One for each run in the file.
+    const std::vector<Stretch>& stretches() const { return stretches_; }
+    /// To the last answer.
+    std::int64_t length_ms() const { return run_ms(end_ms_); }
+    double length_s() const { return static_cast<double>(length_ms()) / 1000; }
+    std::int64_t skipped_ms() const { return end_ms_ - stretches_.front().file_ms - length_ms(); }
+
+private:
+    std::vector<Stretch> stretches_;
+    std::int64_t end_ms_ = 0;
+};
+
+} // namespace kneepoint::jtl
