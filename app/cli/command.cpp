@@ -128,7 +128,7 @@ tl::expected<Invocation, Exit> parse_command_line(int argc, char** argv, const C
                " --help`.\n";
     });
     Invocation invocation;
-    add(parser, "FILE", {}, "A plan or a run to open in the window",
+    add(parser, "FILE", {}, "A plan, a run or a file to import, for the window",
         [&](const QString& text) { invocation.file = text; });
     for (const auto& command : commands) {
         CLI::App* subcommand = parser.add_subcommand(command->name());

@@ -80,6 +80,7 @@ std::unique_ptr<Command> make_search_command();
 std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_fork_command();
 std::unique_ptr<Command> make_compare_command();
+std::unique_ptr<Command> make_import_command();
 std::unique_ptr<Command> make_target_command();
 
 } // namespace kneepoint

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/console.h"
+#include "app/cli/results_input.h"
 #include "core/base/files.h"
 #include "core/formats/csv_report.h"
-#include "core/store/run_file.h"
 #include "ui/charts/detail_charts.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/charts/step_charts.h"
@@ -26,7 +26,8 @@ public:
                            "  kneepoint export today.kneepoint --to charts.pdf --chart all\n"
                            "  kneepoint export today.kneepoint --to latency.svg --chart latency\n"
                            "  kneepoint export today.kneepoint --to today.csv");
-        arguments.required("FILE", "", file_, "A run, from the window or from `run --out`");
+        arguments.required("FILE", "", file_, "A run, from the window or from `run --out`; or a JTL file");
+        input_.declare(arguments);
         arguments.required("--to", "OUT", to_, "A name that ends in .html, .pdf, .png, .svg or .csv");
         arguments.word("--chart",
                        chart_names() << "scalability"
@@ -64,13 +65,13 @@ public:
                     .arg(*unknown));
         }
         return check_outputs({file_}, {to_})
-            .and_then([&] { return load_run(file_); })
-            .and_then([&](Run stored) {
-                if (chart_ == "scalability" && !stored.plan.closed) {
+            .and_then([&] { return input_.read(file_); })
+            .and_then([&](const SharedReport& report) {
+                if (chart_ == "scalability" && !report->run.plan.closed) {
                     return Result<>(bad_input(QObject::tr(
                         "--chart scalability needs a run of concurrent users, as from --unit users.")));
                 }
-                const SharedReport report = analyse(std::move(stored));
+
                 return write_file(to_, suffix == "html"                                  ? report_html(report)
                                        : suffix == "pdf" && !chart_ && models_.isEmpty() ? report_pdf(report)
                                        : format ? picture_file(sheet_for(report), *format)
@@ -103,6 +104,7 @@ private:
     }
 
     QString file_;
+    ResultsInput input_;
     QString to_;
     std::optional<QString> chart_;
     QStringList models_;

@@ -1,4 +1,5 @@
 #include "app/cli/console.h"
+#include "app/cli/results_input.h"
 #include "app/cli/target_options.h"
 #include "core/analysis/fitting.h"
 #include "core/base/files.h"
@@ -6,6 +7,7 @@
 #include "core/formats/prediction_output.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/store/file_kind.h"
 #include "core/store/run_file.h"
 
 namespace kneepoint {
@@ -24,7 +26,9 @@ public:
             "  kneepoint predict --capacity 5 --profile 0:0,150:25 --lti-delay 60 --csv both.csv");
         QStringList names;
         std::ranges::transform(models(), std::back_inserter(names), &Model::name);
-        arguments.text("FILE", "", file_, "A run to fit the models to, or a plan to take the profile from");
+        arguments.text("FILE", "", file_,
+                       "A run or JMeter results to fit the models to, or a plan to take the profile from");
+        input_.declare(arguments);
         arguments.text("--profile", "P", profile_, profile_help);
         arguments.text("--against", "RUN", against_,
                        "Predict this run's profile, and score the prediction on it");
@@ -57,10 +61,10 @@ private:
         if (!file_) {
             return {};
         }
-        if (!looks_like_run_file(*file_) && !file_->endsWith(".kneepoint")) {
+        if (kind_of_file(*file_) == FileKind::Plan) {
             return load_plan(*file_).map([&](const Plan& plan) { plan_ = plan; });
         }
-        return load_run(*file_).map(analyse).map([&](const SharedReport& report) {
+        return input_.read(*file_).map([&](const SharedReport& report) {
             fitted_ = report;
             plan_ = report->run.plan;
         });
@@ -172,6 +176,7 @@ private:
     }
 
     std::optional<QString> file_;
+    ResultsInput input_;
     std::optional<QString> profile_;
     std::optional<QString> against_;
     std::optional<QString> model_;

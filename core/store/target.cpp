@@ -1,6 +1,7 @@
 #include "core/store/target.h"
 
 #include "core/plan/plan_file.h"
+#include "core/store/file_kind.h"
 #include "core/store/run_file.h"
 
 #include <QRegularExpression>
@@ -20,6 +21,11 @@ QString name_of_target(const QString& target) {
 }
 
 Result<Plan> load_plan_or_run(const QString& path) {
+    if (kind_of_file(path) == FileKind::OtherPlan) {
+        return bad_input(QObject::tr("%1 is another tool's file. Make a plan of it first, and read that: "
+                                     "kneepoint import %1 --to plan.json")
+                             .arg(path));
+    }
     return looks_like_run_file(path) ? load_run(path).map([](const Run& run) { return run.plan; })
                                      : load_plan(path);
 }

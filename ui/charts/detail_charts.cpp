@@ -93,6 +93,10 @@ Wording detail_wording(const Scene& scene) {
                 QObject::tr("Choose a run, or press Run. This page then shows where its time went, and "
                             "whether this machine kept up.")};
     }
+    if (scene.report->run.info.imported) {
+        return {QObject::tr("Measured by another tool"),
+                QObject::tr("Its file does not say whether that tool kept up.")};
+    }
     const auto& limit = scene.report->verdict.generator_limit;
     const QString health = describe_health(scene.report->run).join("  ·  ");
     return limit ? Wording{QObject::tr("The generator was a limit"), explain(*limit) + '\n' + health}

@@ -15,6 +15,8 @@
 #include "ui/widgets.h"
 #include "ui/window/demo_card.h"
 #include "ui/window/export_menu.h"
+#include "ui/window/file_dialogs.h"
+#include "ui/window/importer.h"
 #include "ui/window/plan_files.h"
 #include "ui/window/preflight.h"
 #include "ui/window/run_status.h"
@@ -26,6 +28,7 @@
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QMimeData>
 #include <QScreen>
 #include <QTabWidget>
 
@@ -45,7 +48,7 @@ void finish_typing() {
 
 MainWindow::MainWindow()
     : workspace_(std::make_unique<Workspace>()), demo_(new DemoCard),
-      files_(new PlanFiles(*workspace_, this)) {
+      files_(new PlanFiles(*workspace_, this)), importer_(new Importer(*workspace_, this)) {
     connect(workspace_.get(), &Workspace::changed, this, [this] {
         const Document& document = workspace_->document();
         // Qt takes [*] for the place of its mark, and [*][*] for the text.
@@ -56,9 +59,16 @@ MainWindow::MainWindow()
     new_plan();
     lay_out();
     add_menus();
+    setAcceptDrops(true);
+    // A text field would take a dropped file's name as text.
+    for (QWidget* child : findChildren<QWidget*>()) {
+        child->setAcceptDrops(false);
+    }
     const auto show_done = [this](const QString& message) { statusBar()->showMessage(message, 5000); };
     connect(workspace_.get(), &Workspace::failed, this, &MainWindow::show_error);
     connect(files_, &PlanFiles::failed, this, &MainWindow::show_error);
+    connect(importer_, &Importer::failed, this, &MainWindow::show_error);
+    connect(top_bar_, &TopBar::curl_pasted, importer_, &Importer::take_curl);
     connect(export_, &ExportMenu::failed, this, &MainWindow::show_error);
     connect(workspace_.get(), &Workspace::noted, this, show_done);
     connect(files_, &PlanFiles::done, this, show_done);
@@ -130,7 +140,13 @@ void MainWindow::add_menus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
     QAction* fresh = file->addAction(tr("&New plan"), QKeySequence::New, this,
                                      [this] { files_->after_keeping_work([this] { new_plan(); }); });
-    QAction* open = file->addAction(tr("&Open…"), QKeySequence::Open, files_, &PlanFiles::open);
+    QAction* open = file->addAction(tr("&Open…"), QKeySequence::Open, this, [this] {
+        ask_to_open(tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
+    });
+    QAction* import = file->addAction(tr("&Import…"), QKeySequence("Ctrl+I"), this, [this] {
+        ask_to_open(tr("Import"), tr("JMeter plans and results, HAR, curl (*.jmx *.jtl *.csv *.xml *.har "
+                                     "*.txt *.sh *.curl);;All files (*)"));
+    });
     file->addAction(tr("&Save plan"), QKeySequence::Save, this, [this] {
         finish_typing();
         files_->save();
@@ -183,7 +199,7 @@ void MainWindow::add_menus() {
 
     const auto refresh = [=, this, &steps] {
         const bool idle = !workspace_->is_busy();
-        for (QAction* action : {fresh, open, start, find}) {
+        for (QAction* action : {fresh, open, import, start, find}) {
             action->setEnabled(idle);
         }
         stop->setEnabled(!idle);
@@ -206,7 +222,29 @@ void MainWindow::new_plan() {
 }
 
 void MainWindow::open(const QString& path) {
-    files_->after_keeping_work([this, path] { workspace_->open(path); });
+    files_->after_keeping_work([this, path] { importer_->open(path); });
+}
+
+void MainWindow::ask_to_open(const QString& title, const QString& filter) {
+    files_->after_keeping_work([=, this] {
+        if (const QString path = ask_file_to_open(this, title, filter); !path.isEmpty()) {
+            importer_->open(path);
+        }
+    });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const QList<QUrl> urls = event->mimeData()->urls();
+    event->setAccepted(urls.size() == 1 && urls.first().isLocalFile() && !workspace_->is_busy());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    // Afterwards, so that a question does not hold up the program that the file came from.
+    QMetaObject::invokeMethod(
+        this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] { open(path); },
+        Qt::QueuedConnection);
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
 }
 
 bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {

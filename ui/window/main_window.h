@@ -13,6 +13,7 @@ namespace kneepoint {
 class DemoCard;
 class ExportMenu;
 
+class Importer;
 class PlanFiles;
 class RequestsPage;
 class SettingsPage;
@@ -33,7 +34,7 @@ public:
     MainWindow();
     ~MainWindow() override;
 
-    /// A plan or a run. Opening sends nothing.
+    /// A plan, a run or a file to import. Opening sends nothing.
     void open(const QString& path);
     Workspace& workspace() { return *workspace_; }
 
@@ -41,6 +42,7 @@ private:
     void lay_out();
     void add_menus();
     void new_plan();
+    void ask_to_open(const QString& title, const QString& filter);
     void run() { run_times(1); }
     void run_times(int times);
     void benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
@@ -52,11 +54,14 @@ private:
     bool is_ready(Result<> (*check)(const Plan&));
     bool may_send(const QString& load);
     void show_error(const Error& error);
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
 
     std::unique_ptr<Workspace> workspace_;
     DemoCard* demo_;
     PlanFiles* files_;
+    Importer* importer_;
     ExportMenu* export_ = nullptr;
     TopBar* top_bar_ = nullptr;
     QTabWidget* tabs_ = nullptr;

@@ -12,26 +12,15 @@ namespace kneepoint {
 PlanFiles::PlanFiles(Workspace& workspace, QWidget* window)
     : QObject(window), workspace_(workspace), window_(window) {}
 
-void PlanFiles::open() {
-    after_keeping_work([this] {
-        const QString path =
-            ask_file_to_open(window_, tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
-        if (!path.isEmpty()) {
-            workspace_.open(path);
-        }
-    });
-}
-
 void PlanFiles::save(const std::function<void()>& then) {
     const QString& path = workspace_.document().path();
     path.isEmpty() ? save_as(then) : write(path, then);
 }
 
 void PlanFiles::save_as(const std::function<void()>& then) {
-    const QString old_path = workspace_.document().path();
-    const QString path =
-        ask_file_to_save(window_, tr("Save plan"),
-                         old_path.isEmpty() ? tr("plan") : QFileInfo(old_path).completeBaseName(), "json");
+
+    const QString path = ask_file_to_save(window_, tr("Save plan"),
+                                          QFileInfo(workspace_.document().name()).completeBaseName(), "json");
     if (!path.isEmpty()) {
         write(path, then);
     }

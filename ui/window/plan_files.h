@@ -8,14 +8,13 @@ namespace kneepoint {
 
 class Workspace;
 
-/// Open, Save and the question about unsaved work.
+/// Save, and the question about unsaved work.
 class PlanFiles : public QObject {
     Q_OBJECT
 
 public:
     PlanFiles(Workspace& workspace, QWidget* window);
 
-    void open();
     /// `then` is called only once the file is written.
     void save(const std::function<void()>& then = {});
     void save_as(const std::function<void()>& then = {});

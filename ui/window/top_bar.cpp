@@ -1,5 +1,6 @@
 #include "ui/window/top_bar.h"
 
+#include "core/importers/plan_import.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
 
@@ -23,7 +24,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     method_->setEditable(true);
     method_->setCompleter(nullptr);
     method_->setInsertPolicy(QComboBox::NoInsert);
-    url_->setPlaceholderText("http://localhost:8080/path");
+    url_->setPlaceholderText(tr("http://localhost:8080/path, or paste a curl command"));
     url_->setMaxLength(1 << 20);
     run_->setMinimumWidth(124);
     QPushButton* export_button = make_button("export", tr("Export"));
@@ -38,7 +39,17 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
             [&](Plan& plan) { request_at(plan, document.request_index()).method = text.trimmed().toUpper(); },
             true);
     });
-    connect(url_, &QLineEdit::textEdited, this, [&document](const QString& text) {
+    connect(url_, &QLineEdit::textEdited, this, [this, &document](const QString& text) {
+        // A paste brings many letters at once. It may land beside the old URL, which it then replaces.
+        const QString old = document.request().url;
+        const QString pasted = text.startsWith(old) ? text.mid(old.size())
+                               : text.endsWith(old) ? text.chopped(old.size())
+                                                    : text;
+        if (is_curl_command(pasted) && std::abs(text.size() - old.size()) != 1) {
+            url_->setText(old);
+            emit curl_pasted(pasted);
+            return;
+        }
         document.edit(
             tr("Edit URL"), [&](Plan& plan) { request_at(plan, document.request_index()).url = text; }, true);
     });

@@ -26,6 +26,7 @@ public:
     void focus_url();
 
 signals:
+    void curl_pasted(const QString& command);
     void try_asked();
     void run_asked();
     void search_asked();

@@ -1,0 +1,98 @@
+#include "app/cli/console.h"
+#include "app/cli/target_options.h"
+#include "core/formats/summary_text.h"
+#include "core/importers/plan_import.h"
+#include "core/plan/plan_file.h"
+
+#include <QJsonArray>
+
+namespace kneepoint {
+namespace {
+
+std::int64_t requests_in(const Plan& plan) {
+    const auto has_url = [](const Request& request) { return !request.url.isEmpty(); };
+    return std::ranges::count_if(plan.requests, has_url) +
+           std::ranges::count_if(plan.setup.requests, has_url);
+}
+
+QJsonObject json_of(const ImportedPlan& imported) {
+    QJsonArray hosts;
+    for (const auto& [name, requests, chosen] : imported.hosts) {
+        hosts << QJsonObject{{"name", name}, {"requests", requests}, {"chosen", chosen}};
+    }
+    return {{"requests", static_cast<qint64>(requests_in(imported.plan))},
+            {"unsupported", QJsonArray::fromStringList(imported.unsupported)},
+            {"notes", QJsonArray::fromStringList(imported.notes)},
+            {"hosts", hosts}};
+}
+
+QString text_of(const ImportedPlan& imported, const QString& path) {
+    QString text =
+        QObject::tr("Wrote %1. Nothing was sent: read its URLs and its load before you run it.\n\n")
+            .arg(path);
+    text += text_row(QObject::tr("Requests"), QString::number(requests_in(imported.plan))) +
+            text_row(QObject::tr("Profile"), describe_load(imported.plan));
+    for (const auto& [name, requests, chosen] : imported.hosts) {
+        text += text_row(QObject::tr("Host"),
+                         (chosen ? QObject::tr("%1: %2 recorded")
+                                 : QObject::tr("%1: %2 recorded, and left out; --host chooses"))
+                             .arg(name, QString::number(requests)));
+    }
+    for (const QString& note : imported.notes) {
+        text += text_row(QObject::tr("Note"), note);
+    }
+    for (const QString& sentence : imported.unsupported) {
+        text += text_row(QObject::tr("Left out"), sentence);
+    }
+    return text;
+}
+
+class ImportCommand final : public Command {
+public:
+    const char* name() const override { return "import"; }
+
+    void declare(Arguments& arguments) override {
+        arguments.describe("Make a plan from a JMeter plan, a HAR file or a curl command; sends nothing",
+                           "  kneepoint import shop.jmx --to shop.json --var threads=50\n"
+                           "  kneepoint import visit.har --to visit.json --host api.shop.test");
+        arguments.required("FILE", "", file_, "A JMX file, a HAR file, or a text file with a curl command");
+        arguments.required("--to", "PLAN.json", to_, "The plan to write");
+        arguments.texts("--host", "HOST", options_.hosts,
+                        "HAR: keep this host's requests. May be repeated (the first page's site)");
+        arguments.flag("--keep-assets", options_.keep_assets, "HAR: keep images, styles, scripts and fonts");
+        arguments.flag("--keep-cookies", options_.keep_cookies, "HAR: keep the recorded cookies");
+        arguments.texts("--var", "NAME=VALUE", properties_,
+                        "JMX: a property, as with jmeter -J. May be repeated");
+        arguments.json(json_);
+    }
+
+    Result<Exit> run() override {
+        return check_outputs({file_}, {to_})
+            .and_then([&] { return variables_from_flags(properties_); })
+            .and_then([&](const NamedTexts& properties) {
+                options_.properties = properties;
+                return import_plan(file_, options_);
+            })
+            .and_then([&](const ImportedPlan& imported) {
+                return save_plan(imported.plan, to_).and_then([&] {
+                    return json_ ? print(json_of(imported)) : print(text_of(imported, to_));
+                });
+            })
+            .map([] { return Exit::Done; });
+    }
+
+private:
+    QString file_;
+    QString to_;
+    ImportOptions options_;
+    QStringList properties_;
+    bool json_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_import_command() {
+    return std::make_unique<ImportCommand>();
+}
+
+} // namespace kneepoint

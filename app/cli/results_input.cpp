@@ -1,0 +1,49 @@
+#include "app/cli/results_input.h"
+
+#include "app/cli/console.h"
+#include "core/jtl/jtl_import.h"
+#include "core/store/file_kind.h"
+#include "core/store/run_file.h"
+
+#include <QObject>
+
+namespace kneepoint {
+
+void ResultsInput::declare(Arguments& arguments) {
+    arguments.word("--as", {"rate", "users"}, as_,
+                   "How JMeter results are judged (users, where they have thread counts)");
+    arguments.word("--timestamps", {"start", "end"}, timestamps_,
+                   "Which moment of a sample JMeter wrote (as the file shows, or start)");
+}
+
+Result<SharedReport> ResultsInput::read(const QString& path, const QString& store_path) const {
+    const FileKind kind = kind_of_file(path);
+    if (kind == FileKind::OtherPlan) {
+        return bad_input(
+            QObject::tr("%1 holds requests, not results. `kneepoint import` makes a plan of it.").arg(path));
+    }
+    if (kind != FileKind::JmeterResults) {
+        if (as_ || timestamps_ || !store_path.isEmpty()) {
+            return bad_input(
+                QObject::tr("--as, --timestamps and --out are for JMeter results, and %1 is not such a file.")
+                    .arg(path));
+        }
+        return load_run(path).map(analyse);
+    }
+    JtlOptions options{.store_path = store_path};
+    if (as_) {
+        options.as = as_ == "users" ? Unit::Users : Unit::Rate;
+    }
+    if (timestamps_) {
+        options.timestamps = timestamps_ == "end" ? JtlOptions::Stamps::End : JtlOptions::Stamps::Start;
+    }
+    const ProgressLine line;
+    return import_jtl(path, options, std::atomic<bool>(),
+                      [](double fraction) {
+                          ProgressLine::show(
+                              QObject::tr("Reading: %1%").arg(static_cast<int>(100 * fraction)));
+                      })
+        .map(analyse);
+}
+
+} // namespace kneepoint

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "core/analysis/report.h"
+
+namespace kneepoint {
+
+/// Reads a stored run, or JMeter results under the flags that say how.
+class ResultsInput {
+public:
+    void declare(Arguments& arguments);
+
+    /// JMeter results are also stored as a run at `store_path`, if there is one.
+    Result<SharedReport> read(const QString& path, const QString& store_path = {}) const;
+
+private:
+    std::optional<QString> as_;
+    std::optional<QString> timestamps_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,100 @@
+#include "tests/support/checks.h"
+#include "tests/support/program.h"
+#include "tests/ui/window_driver.h"
+
+#include <QClipboard>
+#include <QDialog>
+#include <QListWidget>
+#include <QMimeData>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+namespace {
+
+const QByteArray recording = R"({"log": {"entries": [
+    {"startedDateTime": "2024-01-01T10:00:00Z", "time": 5, "request": {"method": "GET", "url": "http://shop.test/"}, "response": {"status": 200}},
+    {"startedDateTime": "2024-01-01T10:00:01Z", "time": 5, "request": {"method": "GET", "url": "http://ads.example/"}, "response": {"status": 200}}]}})";
+
+QByteArray results() {
+    QByteArray text = "timeStamp,elapsed,label,responseCode,success\n";
+    for (qint64 i = 0; i < 300; ++i) {
+        text += QByteArray::number(1'700'000'000'000 + 20 * i) + ",12,Home,200,true\n";
+    }
+    return text;
+}
+
+void drop(QWidget& window, const QString& path) {
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(path)});
+    QDragEnterEvent enter({300, 20}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&window, &enter);
+    QDropEvent release({300, 20}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&window, &release);
+}
+
+} // namespace
+
+class ImportPageTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void a_pasted_curl_command_fills_the_step_and_can_be_undone() {
+        WindowDriver user;
+        const Plan before = user.plan();
+        QGuiApplication::clipboard()->setText(
+            "curl 'http://shop.test/cart' \\\n  -H 'X-Id: 7' \\\n  --data-raw 'a=1'");
+        user.press(Qt::CTRL | Qt::Key_L);
+        user.press(Qt::CTRL | Qt::Key_V);
+        QCOMPARE(user.text_of("url"), "http://shop.test/cart");
+        QCOMPARE(user.plan().requests.at(0).method, "POST");
+        user.workspace().document().undo_stack().undo();
+        QCOMPARE(user.plan(), before);
+    }
+
+    void a_dropped_recording_asks_for_its_hosts() {
+        WindowDriver user;
+        put_file(user.file("visit.har"), recording);
+        on_dialog([](QWidget& dialog) {
+            auto* hosts = dialog.findChild<QListWidget*>("har_hosts");
+            for (int i = 0; i < hosts->count(); ++i) {
+                hosts->item(i)->setCheckState(hosts->item(i)->text().startsWith("ads") ? Qt::Checked
+                                                                                       : Qt::Unchecked);
+            }
+            qobject_cast<QDialog&>(dialog).accept();
+        });
+        drop(user.window(), user.file("visit.har"));
+        QTRY_COMPARE(user.text_of("url"), "http://ads.example/");
+        QCOMPARE(user.plan().requests.size(), 1U);
+    }
+
+    void jmeter_results_become_a_run_of_the_history() {
+        WindowDriver user;
+        put_file(user.file("old.jtl"), results());
+        on_dialog([](QWidget& dialog) { qobject_cast<QDialog&>(dialog).accept(); });
+        drop(user.window(), user.file("old.jtl"));
+        QTRY_VERIFY(user.workspace().scene().report);
+        QCOMPARE(user.workspace().scene().report->run.totals.sent, 300);
+        QCOMPARE(user.workspace().history().rowCount(), 1);
+    }
+
+    void the_commands_read_the_same_files() {
+        const QTemporaryDir folder;
+        put_file(folder.filePath("visit.har"), recording);
+        put_file(folder.filePath("old.jtl"), results());
+        QCOMPARE(test::kneepoint(
+                     {"import", folder.filePath("visit.har"), "--to", folder.filePath("plan.json"), "--json"})
+                     .json()["requests"],
+                 1);
+        VERIFY_CONTAINS(read_file(folder.filePath("plan.json")), "shop.test");
+        VERIFY_CONTAINS(test::kneepoint({"analyze", folder.filePath("visit.har")}).errors,
+                        "kneepoint import");
+        QCOMPARE(test::kneepoint({"analyze", folder.filePath("old.jtl"), "--json"}).json()["ok"], 300);
+        QCOMPARE(test::kneepoint({"export", folder.filePath("old.jtl"), "--to", folder.filePath("old.html")})
+                     .status,
+                 0);
+    }
+};
+
+QTEST_MAIN(ImportPageTest)
+#include "import_page_test.moc"
