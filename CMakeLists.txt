@@ -22,6 +22,9 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2>=1.47)
 
+# Debian's CMake file for libnats is broken.
+pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats>=3.4)
+
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)

@@ -48,7 +48,8 @@ QString progress_text(const Report& report) {
     for (const Figure& figure : headline_figures(report.run)) {
         parts << figure.value + ' ' + figure.caption;
     }
-    return (parts << report.wording.headline << describe_health(report.run)).join(" · ");
+    return (parts << report.run.info.notes << report.wording.headline << describe_health(report.run))
+        .join(" · ");
 }
 
 } // namespace kneepoint

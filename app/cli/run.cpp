@@ -1,8 +1,10 @@
 #include "app/cli/console.h"
 #include "app/cli/level_input.h"
+#include "app/cli/nats_options.h"
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
 #include "core/base/format.h"
+#include "core/cluster/messages.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
 #include "core/platform/system.h"
@@ -46,6 +48,9 @@ public:
         arguments.texts("--command", "'TIME:COMMAND'", commands_,
                         "An event that runs a local program, with no shell. May be repeated");
         arguments.flag("--allow-commands", options_.allow_commands, "Let events run their commands");
+        nats_.declare(arguments, "Send from the agents on this NATS server");
+        arguments.integer("--agents", agent_count_, 1, cluster::most_agents,
+                          "How many of them (all that are idle)");
         arguments.text("--predict-from", "RUN", predict_from_,
                        "Freeze this run's prediction first, and score it");
         arguments.text("--out", "RUN.kneepoint", out_,
@@ -59,9 +64,9 @@ public:
                               .and_then([&](Plan given) { return with_load(std::move(given)); })
                               .and_then([&](Plan given) { return with_events(std::move(given)); });
         const auto ready =
-            plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); }).and_then([&] {
-                return check_outputs({target_.file()}, output_.files(), out_);
-            });
+            plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); })
+                .and_then([&] { return choose_agents(); })
+                .and_then([&] { return check_outputs({target_.file()}, output_.files(), out_); });
         if (!ready) {
             return failure_of(ready);
         }
@@ -152,6 +157,18 @@ private:
         });
     }
 
+    Result<> choose_agents() {
+        const auto nats = nats_.options();
+        if (nats ? steer_ : agent_count_.has_value()) {
+            return bad_input(nats ? QObject::tr("--steer works on one machine only. Leave it out, or --nats.")
+                                  : QObject::tr("--agents needs --nats, with the URL of their NATS server."));
+        }
+        if (nats) {
+            options_.agents = {*nats, agent_count_};
+        }
+        return {};
+    }
+
     Result<> freeze_prediction(const Plan& plan) {
         if (!predict_from_) {
             return {};
@@ -168,6 +185,8 @@ private:
 
     TargetOptions target_;
     ReportOutput output_;
+    NatsFlags nats_;
+    std::optional<int> agent_count_;
     RunOptions options_;
     std::optional<QString> profile_;
     std::optional<QString> unit_;

@@ -90,6 +90,10 @@ std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline
     std::vector<std::optional<Drop>> limits(run.series.size());
     const double stuck_ms = 4 * baseline.mean_ms + 50;
     const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
+    double lost_from_s = INFINITY;
+    for (const AgentRecord& agent : run.info.agents) {
+        lost_from_s = std::min(lost_from_s, agent.lost_from_s.value_or(INFINITY));
+    }
     bool server_stuck = false;
     for (auto i = static_cast<std::size_t>(run.plan.warmup_s); i < limits.size(); ++i) {
         const Second& second = run.series[i];
@@ -101,7 +105,9 @@ std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline
         }
         const Drop commonest =
             std::ranges::max(all_drops, {}, [&](Drop reason) { return second.dropped[reason]; });
-        if (second.dropped[commonest] > 0 && !server_stuck) {
+        if (static_cast<double>(i + 1) > lost_from_s) {
+            limits[i] = Drop::AgentLost;
+        } else if (second.dropped[commonest] > 0 && !server_stuck) {
             limits[i] = commonest;
         } else if (second.dropped[Drop::Late] > 0 || second.health.lateness_p90_ms > most_lateness_ms ||
                    (run.plan.closed && second.health.busiest > most_busy)) {

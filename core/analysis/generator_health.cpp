@@ -7,9 +7,13 @@
 namespace kneepoint {
 namespace {
 
-QString describe_cpu(const std::vector<double>& shares) {
+QString describe_cpu(const std::vector<double>& shares, const RunInfo& info) {
     constexpr std::size_t most_listed = 8;
     const auto percent = [](double share) { return format_count(std::llround(100 * share)) + '%'; };
+    if (!info.agents.empty() && !shares.empty()) {
+        return QObject::tr("agents: %1, the busiest at %2 CPU")
+            .arg(format_count(std::ssize(info.agents)), percent(std::ranges::max(shares)));
+    }
     if (shares.size() > most_listed) {
         const auto [least, most] = std::ranges::minmax(shares);
         return QObject::tr("%1 threads at %2 to %3 CPU")
@@ -54,7 +58,7 @@ QStringList describe_health(const Run& run) {
     };
     if (run.info.state != RunState::Running) {
         const GeneratorUse use = generator_use(run);
-        return {late(run.totals.lateness.percentile_ms(0.99)), describe_cpu(use.cpu),
+        return {late(run.totals.lateness.percentile_ms(0.99)), describe_cpu(use.cpu, run.info),
                 QObject::tr("connections: %1 opened, %2 at once")
                     .arg(format_count(use.new_connections), format_count(use.peak_connections)),
                 describe_room(run.info.resources, use.peak_connections)};
@@ -67,7 +71,7 @@ QStringList describe_health(const Run& run) {
     std::vector<double> shares;
     std::ranges::transform(health.cpu_percent, std::back_inserter(shares),
                            [](int percent) { return percent / 100.0; });
-    return {late(health.lateness_p99_ms), describe_cpu(shares),
+    return {late(health.lateness_p99_ms), describe_cpu(shares, run.info),
             QObject::tr("connections: %1 open, %2 new")
                 .arg(format_count(health.connections), format_count(health.new_connections)),
             describe_room(run.info.resources, health.connections)};

@@ -78,7 +78,7 @@ QString failures_sentence(const Outcomes& outcomes) {
 
 QString likely_cure(const Run& run) {
     const Outcomes& outcomes = run.totals.completed_here;
-    if (outcomes.ok() == 0 && outcomes.failures.total_judged() > 0) {
+    if (outcomes.ok() == 0 && outcomes.failures.total_judged() > 0 && !run.info.imported) {
         return cure_for(outcomes.failures.commonest_first().front().first, run.plan);
     }
     const bool is_spread =
@@ -347,8 +347,8 @@ QString explain(const GeneratorLimit& limit) {
                              .arg(format_duration(limit.seconds), format_duration(limit.from_s));
     switch (limit.cause) {
     case Drop::Late:
-        return QObject::tr("%1 this machine could not keep up: lower the load, or give Kneepoint more "
-                           "threads on idle cores.")
+        return QObject::tr("%1 the sending machine could not keep up: lower the load, or give Kneepoint more "
+                           "threads on idle cores, or more agents.")
             .arg(when);
     case Drop::ConnectionCap:
         return QObject::tr(
@@ -358,6 +358,10 @@ QString explain(const GeneratorLimit& limit) {
     case Drop::Ports:
         return QObject::tr("%1 this machine ran out of local ports: use keep-alive, or widen "
                            "net.ipv4.ip_local_port_range.")
+            .arg(when);
+    case Drop::AgentLost:
+        return QObject::tr("%1 an agent's share was missing, so those seconds say nothing about the server: "
+                           "check that agent and its link to NATS.")
             .arg(when);
     case Drop::Descriptors:
         return QObject::tr("%1 this process ran out of file descriptors: raise the limit (ulimit -n).")

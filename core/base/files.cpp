@@ -50,6 +50,17 @@ Result<> check_readable(const QString& path) {
     return {};
 }
 
+Result<QByteArray> read_file_bytes(const QString& path, qint64 largest_bytes) {
+    return check_readable(path).and_then([&]() -> Result<QByteArray> {
+        QFile file(path);
+        if (file.size() > largest_bytes || !QFileInfo(path).isFile() || !file.open(QIODevice::ReadOnly)) {
+            return bad_input(QObject::tr("%1 cannot be sent: it must be a plain file of at most %2 MB.")
+                                 .arg(path, QString::number(largest_bytes >> 20)));
+        }
+        return file.readAll();
+    });
+}
+
 Result<QString> read_text_file(const QString& path, qint64 largest_bytes) {
     if (const auto readable = check_readable(path); !readable) {
         return failure_of(readable);

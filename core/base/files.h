@@ -9,6 +9,9 @@ namespace kneepoint {
 /// Fails with a plain message unless `path` is a file that can be read.
 Result<> check_readable(const QString& path);
 
+/// Only a plain file, whose size is known beforehand. Errors name the file.
+Result<QByteArray> read_file_bytes(const QString& path, qint64 largest_bytes);
+
 /// UTF-8, or what a byte order mark says. Errors name the file.
 Result<QString> read_text_file(const QString& path, qint64 largest_bytes);
 

@@ -155,14 +155,14 @@ Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnviro
             request.think = {};
         }
         auto script = prepare_script(variant.plan, environment, stop).and_then([&](Script made) {
-            return log_in(made, variant.plan, stop).map([&] { return std::move(made); });
+            return log_in(made, variant.plan, stop, {}).map([&] { return std::move(made); });
         });
         if (!script) {
             return stop ? Result<>()
                         : tl::unexpected(
                               Error{script.error().kind, variant.name + ": " + script.error().message});
         }
-        refreshers.emplace_back(scripts.emplace_back(std::move(*script)), variant.plan);
+        refreshers.emplace_back(scripts.emplace_back(std::move(*script)), variant.plan, LoginRows());
     }
     reserve_sockets(benchmark.options.users * std::ssize(scripts) + 1000);
     start_socket_thread("benchmark", [&] {

@@ -118,7 +118,8 @@ Message Endpoint::message_for(MessageParts parts) const {
     return make_message(parts);
 }
 
-Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope) {
+Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope,
+                                        const QStringList& allowed_hosts) {
     return proxy_of(plan, scope).map([&](const QUrl& proxy) {
         EndpointMaker maker;
         // A new visitor has no session to resume.
@@ -126,9 +127,19 @@ Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope) {
                           .resumes_sessions = plan.tls.session_reuse && !plan.connection_per_vu,
                           .proxy = proxy};
         maker.tls_ = plan.tls;
+        maker.allowed_hosts_ = allowed_hosts;
         maker.resolve_ = plan.resolve;
         return maker;
     });
+}
+
+bool EndpointMaker::allows(const QUrl& url) const {
+    const QUrl& next = pattern_.proxy.isEmpty() ? url : pattern_.proxy;
+    QStringList hosts{url.host(), next.host()};
+    std::ranges::transform(given_addresses(next, resolve_), std::back_inserter(hosts),
+                           &QHostAddress::toString);
+    return allowed_hosts_.isEmpty() ||
+           std::ranges::all_of(hosts, [&](const QString& host) { return allowed_hosts_.contains(host); });
 }
 
 Endpoint EndpointMaker::make(const QUrl& url) const {
@@ -142,6 +153,12 @@ Endpoint EndpointMaker::make(const QUrl& url) const {
 }
 
 Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const StopFlag& stop) {
+    if (!allows(url)) {
+        return cannot_run(
+            QObject::tr(
+                "It may send only to %1. That holds for a proxy and for the addresses in resolve too.")
+                .arg(allowed_hosts_.join(", ")));
+    }
     if (url.scheme() == "https" && !pattern_.tls) {
         const auto tls = make_tls_context(tls_, pattern_.version);
         if (!tls) {

@@ -36,7 +36,10 @@ struct Endpoint {
 
 class EndpointMaker {
 public:
-    static Result<EndpointMaker> of(const Plan& plan, const Scope& scope);
+    static Result<EndpointMaker> of(const Plan& plan, const Scope& scope, const QStringList& allowed_hosts);
+
+    /// Whether the host, the proxy and the addresses that the plan gives for them are all allowed.
+    bool allows(const QUrl& url) const;
 
     /// Reads the TLS files, and blocks while the name is resolved. It sends no request.
     Result<Endpoint> prepare(const QUrl& url, const StopFlag& stop);
@@ -49,6 +52,8 @@ public:
 private:
     Endpoint pattern_;
     TlsOptions tls_;
+    /// Empty for any.
+    QStringList allowed_hosts_;
     std::map<QString, QStringList> resolve_;
 };
 

@@ -14,15 +14,7 @@ namespace {
 using Syntax = TextTemplate::Syntax;
 
 Result<QByteArray> bytes_of_file(const QString& path) {
-    return check_readable(path).and_then([&]() -> Result<QByteArray> {
-        QFile file(path);
-        if (file.size() > limits::body_file_bytes || !QFileInfo(path).isFile() ||
-            !file.open(QIODevice::ReadOnly)) {
-            return bad_input(QObject::tr("%1 cannot be sent: it must be a plain file of at most %2 MB.")
-                                 .arg(path, QString::number(limits::body_file_bytes >> 20)));
-        }
-        return file.readAll();
-    });
+    return read_file_bytes(path, limits::body_file_bytes);
 }
 
 QString type_of_file(const QString& path) {
@@ -139,7 +131,9 @@ Result<> RequestTemplate::add_piece(QByteArray bytes, const QString& text, Synta
 Result<> RequestTemplate::compile_body(const Request& request, const Scope& scope) {
     switch (request.body_kind) {
     case BodyKind::Text:
-        return add_piece({}, grows_ ? request.body : QString(request.body).remove(filler_mark),
+        return add_piece({},
+                         grows_ ? request.body
+                                : QString(request.body).remove(QRegularExpression(R"((?<!\$)\$\{filler\})")),
                          syntax_of_body(request), scope);
     case BodyKind::File:
         set_default_header("Content-Type", type_of_file(request.body_file));

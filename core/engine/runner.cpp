@@ -11,8 +11,6 @@
 namespace kneepoint {
 namespace {
 
-/// Lets the threads get ready, so that the first VUs are not late.
-constexpr Nanos lead_time = std::chrono::milliseconds(30);
 constexpr int descriptors_per_thread = 4;
 
 /// The share of a second that one VU takes of a thread, with room to spare.
@@ -30,49 +28,46 @@ double thread_time_per_vu_s(const Plan& plan, const Script& script) {
 
 /// At the peak. With users, each of whom is in a VU for at least `least_s`.
 double vus_per_s(const Plan& plan, double least_s) {
-    if (!has_own_profiles(plan)) {
-        return plan.profile.peak() / (plan.closed ? least_s : 1);
-    }
     double total = 0;
-    for (const Scenario& scenario : plan.scenarios) {
-        total += scenario.profile->peak() / (scenario.closed ? least_s : 1);
+    for (const LoadCurve& curve : load_curves(plan)) {
+        total += curve.profile.peak() / (curve.closed ? least_s : 1);
     }
     return total;
 }
 
 std::vector<Stream> streams_for(const Plan& plan, Share share) {
     std::vector<Stream> streams;
-    const auto arrivals_of = [&](const Profile& profile, bool closed) {
-        return closed ? make_closed_arrivals(profile, share)
-                      : make_open_arrivals(profile, plan.arrivals,
-                                           static_cast<int>((plan.seed + streams.size()) & INT32_MAX), share);
-    };
-    if (!has_own_profiles(plan)) {
-        return {{arrivals_of(plan.profile, plan.closed)}};
-    }
-    for (const Scenario& scenario : plan.scenarios) {
-        streams.push_back({arrivals_of(*scenario.profile, scenario.closed), streams.size(),
-                           scenario.closed ? scenario.loops : std::nullopt});
+    for (const auto& [profile, closed, seed] : load_curves(plan)) {
+        Stream stream{closed ? make_closed_arrivals(profile, share)
+                             : make_open_arrivals(profile, plan.arrivals, seed, share)};
+        if (has_own_profiles(plan)) {
+            stream.flow = streams.size();
+            stream.most_vus = closed ? plan.scenarios[streams.size()].loops : std::nullopt;
+        }
+        streams.push_back(std::move(stream));
     }
     return streams;
 }
 
-int threads_for(const Plan& plan, const Script& script) {
+int threads_for(const Plan& plan, const Script& script, int machines) {
     constexpr double quick_answer_s = 0.001;
     const double called_for =
         std::ceil(vus_per_s(plan, quick_answer_s * steps_per_vu(plan) + mean_think_s(plan)) *
-                  thread_time_per_vu_s(plan, script));
+                  thread_time_per_vu_s(plan, script) / machines);
     return plan.threads.value_or(static_cast<int>(
         std::clamp<double>(called_for, 1, std::clamp(QThread::idealThreadCount() - 1, 1, limits::threads))));
 }
 
-Resources resources_for(const Plan& plan, const Script& script) {
+} // namespace
+
+Resources resources_for(const Plan& plan, const Script& script, int machines) {
     // Enough for every VU to wait out its timeout, so that a hung server shows as timeouts.
     const double longest_s = plan.timeout_s + (plan.connection_per_vu ? mean_think_s(plan) : 0);
-    const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s);
-    const auto wanted = plan.max_connections.value_or(
-        static_cast<int>(std::clamp<double>(waiting, 10'000, limits::connections)));
-    const int threads = threads_for(plan, script);
+    const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s) / machines;
+    const int wanted = plan.max_connections
+                           ? std::max(1, *plan.max_connections / machines)
+                           : static_cast<int>(std::clamp<double>(waiting, 10'000, limits::connections));
+    const int threads = threads_for(plan, script, machines);
     const std::int64_t overhead = std::int64_t{descriptors_per_thread} * threads;
     const std::int64_t connections = std::max<std::int64_t>(1, reserve_sockets(wanted + overhead) - overhead);
     std::int64_t addresses = 0;
@@ -86,31 +81,30 @@ Resources resources_for(const Plan& plan, const Script& script) {
             .ports = local_ports() * addresses};
 }
 
-} // namespace
-
-Runner::Runner(const Plan& plan, const Script& script)
-    : resources_(resources_for(plan, script)), link_(Clock::now() + lead_time) {
-    const auto count = static_cast<int>(resources_.threads);
+Runner::Runner(const Plan& plan, const Script& script, const Resources& resources, Share share,
+               Clock::time_point start)
+    : link_(start) {
+    const auto count = static_cast<int>(resources.threads);
     for (int index = 0; index < count; ++index) {
-        const WorkerSetup setup{{index, count},
-                                (resources_.max_connections + count - 1 - index) / count,
-                                from_seconds(plan.profile.duration_s()),
-                                streams_for(plan, {index, count})};
+        // Every count-th VU of this machine's, however many threads the other machines have.
+        const Share own{share.offset + share.stride * index, share.stride * count};
+        const WorkerSetup setup{index, own, (resources.max_connections + count - 1 - index) / count,
+                                from_seconds(plan.profile.duration_s()), streams_for(plan, own)};
         threads_.push_back(
             start_socket_thread("worker", [this, setup, &script] { run_worker(script, setup, link_); }));
     }
 }
 
 Runner::~Runner() {
-    stop();
+    stop(Nanos::zero());
 }
 
 Nanos Runner::soon() const {
     return std::max(Nanos::zero(), link_.now() + 2 * worker_heartbeat);
 }
 
-Nanos Runner::stop() {
-    link_.stop_at(soon());
+Nanos Runner::stop(Nanos time) {
+    link_.stop_at(std::max(time, soon()));
     return link_.stop_time();
 }
 

@@ -8,29 +8,32 @@
 
 namespace kneepoint {
 
-/// Sends a plan's load from worker threads, which start at once.
+/// What this machine needs, and can have, as one of `machines` that send the plan.
+Resources resources_for(const Plan& plan, const Script& script, int machines);
+
+/// Sends a share of a plan's load from worker threads.
 class Runner {
 public:
     /// `script` must outlive it.
-    Runner(const Plan& plan, const Script& script);
+    Runner(const Plan& plan, const Script& script, const Resources& resources, Share share,
+           Clock::time_point start);
     /// Stops the workers, and waits for them.
     ~Runner();
     Q_DISABLE_COPY_MOVE(Runner)
 
     /// From the start of the load.
     Nanos now() const { return link_.now(); }
-    const Resources& resources() const { return resources_; }
+
     /// The batches that have come, waiting at most `patience` for one.
     std::vector<Batch> collect(Nanos patience) { return link_.collect(patience); }
 
     /// A moment a few milliseconds from now, by which all workers will have seen an order given at once.
     Nanos soon() const;
-    /// Ends the load on all workers at one moment, and returns that moment.
-    Nanos stop();
+    /// Ends the load on all workers at `time` or soon after, and returns that moment.
+    Nanos stop(Nanos time);
     void change_profile(ProfileChange change) { link_.change(std::move(change)); }
 
 private:
-    Resources resources_;
     RunLink link_;
     std::vector<std::jthread> threads_;
 };

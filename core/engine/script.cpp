@@ -93,8 +93,9 @@ private:
     Script& script_;
 };
 
-Result<> compile_flows(const Plan& plan, Scope scope, const StopFlag& stop, Script& script) {
-    const auto endpoints = EndpointMaker::of(plan, scope);
+Result<> compile_flows(const Plan& plan, Scope scope, const QStringList& allowed_hosts, const StopFlag& stop,
+                       Script& script) {
+    const auto endpoints = EndpointMaker::of(plan, scope, allowed_hosts);
     if (!endpoints) {
         return failure_of(endpoints);
     }
@@ -125,21 +126,10 @@ Result<> compile_flows(const Plan& plan, Scope scope, const StopFlag& stop, Scri
                      [&](const EndpointMaker& maker) { script.other_origins = maker; });
 }
 
-QStringList secrets_of(const Plan& plan, QProcessEnvironment environment) {
-    QStringList secrets;
-    for (const QString& name : environment_names(without_secrets(plan, &environment))) {
-        // A server may echo a token without the word in front of it, or one cookie of several.
-        secrets << environment.value(name).trimmed()
-                << environment.value(name).split(QRegularExpression(R"(^\w+ +|(^|;)\s*[\w.-]+=(?=[^=]))"),
-                                                 Qt::SkipEmptyParts);
-    }
-    return secrets;
-}
-
 } // namespace
 
-Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment,
-                              const StopFlag& stop) {
+Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment, const StopFlag& stop,
+                              const QStringList& allowed_hosts) {
     auto scope = check_settings(plan).and_then([&] { return scope_of(plan.variables, environment); });
     auto data = scope.and_then([&](const Scope&) { return read_data_table(plan.data); });
     if (!data) {
@@ -160,7 +150,7 @@ Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& envir
         scope->varying[column] = script.value_count;
         scope->varying.emplace(column.toLower(), script.value_count++);
     }
-    return compile_flows(plan, *scope, stop, script).map([&] { return std::move(script); });
+    return compile_flows(plan, *scope, allowed_hosts, stop, script).map([&] { return std::move(script); });
 }
 
 } // namespace kneepoint

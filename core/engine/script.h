@@ -58,7 +58,9 @@ struct Script {
     std::size_t flow_for(std::int64_t number) const { return rota[number % rota.size()]; }
 };
 
-/// Reads the plan's files, and blocks while names are resolved. It sends no request.
-Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment, const StopFlag& stop);
+/// Reads the plan's files, and blocks while names are resolved. It sends no request. With `allowed_hosts`, it
+/// refuses a plan that names another, and redirects lead to no other.
+Result<Script> prepare_script(const Plan& plan, const QProcessEnvironment& environment, const StopFlag& stop,
+                              const QStringList& allowed_hosts = {});
 
 } // namespace kneepoint

@@ -45,7 +45,7 @@ Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::si
         answers.push_back(std::move(answer));
         began = Clock::now();
     };
-    bool going = log_in(*script, plan, stop, 1, note).has_value();
+    bool going = log_in(*script, plan, stop, {1}, note).has_value();
     for (const std::size_t scenario : scenarios) {
         going = going && walk(*script, std::array{VuStart{.flow = scenario}}, stop, note);
     }

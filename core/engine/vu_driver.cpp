@@ -176,6 +176,11 @@ void VuDriver::take_answer(Vu& vu, const Ending& ending) {
         end_step(vu, ending, step.judge.judge(ending.status, vu.answer, vu.session, filling_for(vu)));
         return;
     }
+    if (!script_.other_origins->allows(next->url)) {
+        end_step(vu, ending,
+                 {Cause::Check, QObject::tr("A redirect leads to a host that this agent may not send to.")});
+        return;
+    }
     const auto endpoint = pool_.find_or_add(next->url, *script_.other_origins);
     if (++vu.redirects > most_redirects || !endpoint) {
         end_step(

@@ -89,20 +89,19 @@ QString explain(const Ending& ending, const QUrl& url, const Plan& plan) {
     }
 }
 
-Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop, std::int64_t most_rows,
+Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop, LoginRows rows,
                 const VuDriver::Observer& observer) {
     if (!script.has_setup()) {
         return {};
     }
     std::vector<VuStart> vus;
-    for (std::int64_t row = 0;
-         row < (script.logs_in_each_row
-                    ? std::min<std::int64_t>(most_rows, static_cast<std::int64_t>(script.data.rows()))
-                    : 1);
-         ++row) {
+    rows = script.logs_in_each_row
+               ? LoginRows{std::min(rows.most, static_cast<std::int64_t>(script.data.rows())), rows.share}
+               : LoginRows{1};
+    for (std::int64_t row = rows.share.offset; row < rows.most; row += rows.share.stride) {
         vus.push_back({.number = row, .flow = script.scenarios});
     }
-    std::vector<Session> sessions(vus.size());
+    std::vector<Session> sessions(rows.most);
     QString fault = QObject::tr("The set-up did not finish.");
     const bool done =
         walk(script, vus, stop,
@@ -131,17 +130,17 @@ Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop, st
     return {};
 }
 
-LoginRefresher::LoginRefresher(const Script& script, const Plan& plan, std::int64_t most_rows) {
+LoginRefresher::LoginRefresher(const Script& script, const Plan& plan, LoginRows rows) {
     if (!script.has_setup() || !plan.setup.refresh_s) {
         return;
     }
-    thread_ = start_socket_thread("refresh", [this, &script, plan, most_rows] {
+    thread_ = start_socket_thread("refresh", [this, &script, plan, rows] {
         const Nanos period = from_seconds(*plan.setup.refresh_s);
         // Counted from start to start, since that is how old a token gets.
         for (Clock::time_point due = Clock::now() + period; !stop_;) {
             wait_until([] { return false; }, due - Clock::now(), stop_);
             due = Clock::now() + period;
-            if (const Result<> done = stop_ ? Result<>() : log_in(script, plan, stop_, most_rows);
+            if (const Result<> done = stop_ ? Result<>() : log_in(script, plan, stop_, rows);
                 !done && !stop_) {
                 const std::scoped_lock lock(mutex_);
                 fault_ = fault_.isEmpty() ? done.error().message.section('\n', 0, 0) : fault_;

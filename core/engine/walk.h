@@ -12,10 +12,16 @@ namespace kneepoint {
 bool walk(const Script& script, std::span<const VuStart> vus, const StopFlag& stop,
           const VuDriver::Observer& observer);
 
-/// Sends the set-up, if there is one, and publishes its sessions to the script's workers. With a set-up for
-/// each data row, only for the first `most_rows`. An error says which step failed, and how.
-Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop,
-                std::int64_t most_rows = INT64_MAX, const VuDriver::Observer& observer = {});
+/// Which data rows a set-up for each row is sent for: a share of the first `most`.
+struct LoginRows {
+    std::int64_t most = INT64_MAX;
+    Share share;
+};
+
+/// Sends the set-up, if there is one, and publishes its sessions to the script's workers. An error says which
+/// step failed, and how.
+Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop, LoginRows rows,
+                const VuDriver::Observer& observer = {});
 
 /// Why a request got no answer, and what to check.
 QString explain(const Ending& ending, const QUrl& url, const Plan& plan);
@@ -23,7 +29,7 @@ QString explain(const Ending& ending, const QUrl& url, const Plan& plan);
 /// Logs in again and again, on a thread of its own, for as long as it lives.
 class LoginRefresher {
 public:
-    LoginRefresher(const Script& script, const Plan& plan, std::int64_t most_rows = INT64_MAX);
+    LoginRefresher(const Script& script, const Plan& plan, LoginRows rows);
     ~LoginRefresher() { stop_ = true; }
     Q_DISABLE_COPY_MOVE(LoginRefresher)
 

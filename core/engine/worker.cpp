@@ -28,8 +28,7 @@ class Worker final : VuDriver::Owner {
 public:
     Worker(const Script& script, const WorkerSetup& setup, RunLink& link)
         : script_(script), share_(setup.share), streams_(setup.streams), load_end_(setup.duration),
-          link_(link), ledger_(setup.share.offset),
-          driver_(script, setup.max_connections, link, ledger_, *this) {}
+          link_(link), ledger_(setup.source), driver_(script, setup.max_connections, link, ledger_, *this) {}
 
     void run() {
         wake_by(Nanos::zero());

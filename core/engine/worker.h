@@ -20,7 +20,8 @@ struct Stream {
 };
 
 struct WorkerSetup {
-    /// Its offset is the source of its batches.
+    /// Of its batches.
+    int source = 0;
     Share share;
     std::int64_t max_connections = 0;
     Nanos duration{};

@@ -2,6 +2,7 @@
 
 #include "core/analysis/generator_health.h"
 #include "core/base/json.h"
+#include "core/formats/agents_output.h"
 #include "core/formats/prediction_output.h"
 
 namespace kneepoint {
@@ -227,6 +228,7 @@ QJsonObject summary_json(const Report& report) {
     summary["events"] = array_of(report.events, event_json);
     summary["thresholds"] = thresholds_json(report.thresholds);
     summary["scenarios"] = scenarios;
+    summary["agents"] = agents_json(run);
     summary["notes"] = QJsonArray::fromStringList(run.info.notes);
     summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
         return QJsonObject{{"step", label_of(run.plan.requests.at(each.step))},

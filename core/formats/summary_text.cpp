@@ -3,6 +3,7 @@
 #include "core/analysis/generator_health.h"
 #include "core/analysis/model_wording.h"
 #include "core/base/format.h"
+#include "core/formats/agents_output.h"
 #include "core/formats/run_tables.h"
 
 #include <QObject>
@@ -109,6 +110,9 @@ QString summary_text(const Report& report) {
     }
     if (counts_steps(run.plan)) {
         text += '\n' + aligned(steps_table(run));
+    }
+    if (!run.info.agents.empty()) {
+        text += '\n' + aligned(agents_table(run));
     }
     return report.thresholds.empty() ? text : text + '\n' + aligned(thresholds_table(report.thresholds));
 }

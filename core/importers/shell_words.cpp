@@ -149,7 +149,7 @@ private:
             if (digit < 0) {
                 break;
             }
-            value = value.value_or(0) * base + digit;
+            value = value.value_or(0) * base + static_cast<char32_t>(digit);
         }
         return value;
     }

@@ -8,7 +8,7 @@ namespace kneepoint {
 namespace {
 
 constexpr std::array cause_keys{"timeout", "refused", "reset", "dns", "tls", "protocol", "check", "stopped"};
-constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors"};
+constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors", "agent_lost"};
 
 } // namespace
 

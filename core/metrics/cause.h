@@ -47,9 +47,10 @@ private:
 };
 
 /// Why a VU was never sent. Each is a limit of the generator, though a hung server can drive it there.
-enum class Drop : std::uint8_t { Late, ConnectionCap, Ports, Descriptors };
+enum class Drop : std::uint8_t { Late, ConnectionCap, Ports, Descriptors, AgentLost };
 
-constexpr std::array all_drops{Drop::Late, Drop::ConnectionCap, Drop::Ports, Drop::Descriptors};
+constexpr std::array all_drops{Drop::Late, Drop::ConnectionCap, Drop::Ports, Drop::Descriptors,
+                               Drop::AgentLost};
 
 QString key_of(Drop reason);
 

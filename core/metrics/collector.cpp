@@ -38,12 +38,9 @@ void Collector::watch(std::int64_t slice, const Interval& addition) {
 }
 
 void Collector::add(const Batch& batch) {
-    Source& source = sources_.at(batch.source);
-    if (batch.sequence < source.next_sequence) {
+    if (!progress_.note(batch)) {
         return;
     }
-    source = {batch.sequence + 1, batch.last ? INT64_MAX : batch.sealed_before, batch.reported_until,
-              batch.last};
     constexpr std::size_t most_examples = 60;
     for (const Example& example : batch.examples) {
         const auto alike = std::ranges::count_if(examples_, [&](const Example& each) {
@@ -69,7 +66,7 @@ Intervals Collector::take_changed() {
     }
     series();
     // A second's percentiles need all its slices, so they leave together.
-    const std::int64_t sealed_before = std::ranges::min(sources_, {}, &Source::sealed_before).sealed_before;
+    const std::int64_t sealed_before = progress_.sealed_before();
     open_.erase(open_.begin(), open_.lower_bound(sealed_before / slices_per_second * slices_per_second));
     return changed;
 }
@@ -80,22 +77,6 @@ const Series& Collector::series() {
         series_[index] = condense(open_, index);
     }
     return series_;
-}
-
-Nanos Collector::reported_until() const {
-    Nanos latest{};
-    std::optional<Nanos> slowest;
-    for (const Source& source : sources_) {
-        latest = std::max(latest, source.reported_until);
-        if (!source.finished) {
-            slowest = std::min(slowest.value_or(Nanos::max()), source.reported_until);
-        }
-    }
-    return slowest.value_or(latest);
-}
-
-bool Collector::all_finished() const {
-    return std::ranges::all_of(sources_, &Source::finished);
 }
 
 } // namespace kneepoint

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/ledger.h"
+#include "core/metrics/progress.h"
 #include "core/metrics/series.h"
 #include "core/plan/scenarios.h"
 
@@ -23,7 +23,7 @@ std::vector<Watch> watches_for(const Plan& plan);
 class Collector {
 public:
     explicit Collector(int sources, std::vector<Watch> watches = {})
-        : sources_(sources), watches_(std::move(watches)), watched_(watches_.size()) {}
+        : progress_(sources), watches_(std::move(watches)), watched_(watches_.size()) {}
 
     /// Each source's batches must come in order; one that comes again is ignored.
     void add(const Batch& batch);
@@ -36,20 +36,13 @@ public:
     const std::vector<Outcomes>& watched() const { return watched_; }
     const std::vector<Example>& examples() const { return examples_; }
     /// The time up to which every source has reported.
-    Nanos reported_until() const;
-    bool all_finished() const;
+    Nanos reported_until() const { return progress_.reported_until(); }
+    bool all_finished() const { return progress_.all_finished(); }
 
 private:
     void watch(std::int64_t slice, const Interval& addition);
 
-    struct Source {
-        std::int64_t next_sequence = 0;
-        std::int64_t sealed_before = 0;
-        Nanos reported_until{};
-        bool finished = false;
-    };
-
-    std::vector<Source> sources_;
+    SourceProgress progress_;
     std::vector<Watch> watches_;
     std::vector<Outcomes> watched_;
     std::vector<Example> examples_;

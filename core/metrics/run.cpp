@@ -11,6 +11,21 @@ QString key_of(RunState state) {
     return keys.at(static_cast<std::size_t>(state));
 }
 
+QString describe_losses(const std::vector<AgentRecord>& agents) {
+    constexpr int most_named = 8;
+    QStringList lost;
+    for (const AgentRecord& agent : agents) {
+        if (agent.lost_from_s) {
+            lost << QObject::tr("%1 from %2").arg(agent.name, format_duration(*agent.lost_from_s));
+        }
+    }
+    return lost.isEmpty()
+               ? QString()
+               : QObject::tr("Lost %1 of %2 agents: %3.")
+                     .arg(QString::number(lost.size()), QString::number(agents.size()),
+                          lost.mid(0, most_named).join(", ") + (lost.size() > most_named ? "…" : ""));
+}
+
 Profile measured_load(const Series& series, bool closed) {
     std::vector<Point> points;
     for (double time_s = 0; const Second& second : series) {

@@ -31,6 +31,21 @@ struct Resources {
     std::int64_t ports = 0;
 };
 
+/// One of the machines that sent a run.
+struct AgentRecord {
+    QString name;
+    std::int64_t threads = 0;
+    /// The most by which its start can be off.
+    double clock_error_ms = 0;
+    std::int64_t sent = 0;
+    std::int64_t dropped = 0;
+    /// From here on, its share is not whole.
+    std::optional<double> lost_from_s;
+};
+
+/// A sentence that names the lost ones. Empty where there are none.
+QString describe_losses(const std::vector<AgentRecord>& agents);
+
 struct RunInfo {
     QString name;
     QDateTime started;
@@ -49,6 +64,8 @@ struct RunInfo {
     QStringList notes;
     /// Another tool measured it, so nothing is known of the generator.
     bool imported = false;
+    /// In the order of their sources. Empty for a run from one machine.
+    std::vector<AgentRecord> agents;
 };
 
 /// As in JSON and the run file.

@@ -107,6 +107,19 @@ void total_up(Plan& plan) {
     plan.profile = sum_of(parts);
 }
 
+std::vector<LoadCurve> load_curves(const Plan& plan) {
+    if (!has_own_profiles(plan)) {
+        return {{plan.profile, plan.closed, plan.seed}};
+    }
+    std::vector<LoadCurve> curves;
+    curves.reserve(plan.scenarios.size());
+    for (const Scenario& scenario : plan.scenarios) {
+        curves.push_back(
+            {*scenario.profile, scenario.closed, static_cast<int>((plan.seed + curves.size()) & INT32_MAX)});
+    }
+    return curves;
+}
+
 const Profile& curve_of(const Plan& plan, std::size_t scenario) {
     return has_own_profiles(plan) ? *plan.scenarios.at(scenario).profile : drawn_profile(plan);
 }

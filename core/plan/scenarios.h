@@ -37,6 +37,15 @@ void share_by_weight(Plan& plan);
 /// Makes the plan's profile the sum of the scenarios' own, where they have them.
 void total_up(Plan& plan);
 
+/// One stream of arrivals: the plan's, or each scenario's own in turn.
+struct LoadCurve {
+    const Profile& profile;
+    bool closed;
+    int seed;
+};
+
+std::vector<LoadCurve> load_curves(const Plan& plan);
+
 // The curve that drives a scenario: its own, or the plan's drawn one.
 const Profile& curve_of(const Plan& plan, std::size_t scenario);
 Unit unit_of(const Plan& plan, std::size_t scenario);

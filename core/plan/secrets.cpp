@@ -126,6 +126,17 @@ QStringList environment_names(const Plan& plan) {
     return names;
 }
 
+QStringList secrets_of(const Plan& plan, QProcessEnvironment environment) {
+    QStringList secrets;
+    for (const QString& name : environment_names(without_secrets(plan, &environment))) {
+        // A server may echo a token without the word in front of it, or one cookie of several.
+        secrets << environment.value(name).trimmed()
+                << environment.value(name).split(QRegularExpression(R"(^\w+ +|(^|;)\s*[\w.-]+=(?=[^=]))"),
+                                                 Qt::SkipEmptyParts);
+    }
+    return secrets;
+}
+
 QString masked(QString text, QStringList secrets) {
     const QString mask = "•••";
     // The longest first, or a short one inside it would leave the rest to be read. One of a letter or two is

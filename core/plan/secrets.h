@@ -16,6 +16,9 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed = nullptr);
 /// The names of the plan's `${env:NAME}` references, each once.
 QStringList environment_names(const Plan& plan);
 
+/// The values of the plan's credentials and `${env:NAME}` references, for `masked`.
+QStringList secrets_of(const Plan& plan, QProcessEnvironment environment);
+
 /// `text` with each of `secrets` hidden, also where it is escaped, and so is whatever has a credential's
 /// name.
 QString masked(QString text, QStringList secrets);

@@ -1,7 +1,6 @@
 #include "core/run/execute.h"
 
-#include "core/engine/runner.h"
-#include "core/engine/walk.h"
+#include "core/engine/local_load.h"
 #include "core/metrics/collector.h"
 #include "core/plan/limits.h"
 #include "core/plan/secrets.h"
@@ -17,26 +16,27 @@ using namespace std::chrono_literals;
 class Pipeline {
 public:
     Pipeline(RunInfo info, Plan stored_plan, const RunOptions& options, std::optional<RunWriter> writer,
-             Runner& runner, const LoginRefresher& refresher)
+             LoadSource& load)
         : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), commands_(plan_.events),
-          writer_(std::move(writer)), runner_(runner), refresher_(refresher),
-          collector_(static_cast<int>(runner.resources().threads), watches_for(plan_)),
-          drawn_(plan_.profile) {
-        info_.resources = runner.resources();
-    }
+          writer_(std::move(writer)), load_(load), collector_(load.sources(), watches_for(plan_)),
+          drawn_(plan_.profile) {}
 
     RunOutcome run(const StopFlag& stop, const OnProgress& on_progress) {
         for (; !collector_.all_finished(); collect()) {
-            const double now_s = to_seconds(runner_.now());
+            const double now_s = to_seconds(load_.now());
             if (stop || store_failure_ || !aborted_by_.isEmpty()) {
-                stop_time_ = runner_.stop();
+                stop_time_ = load_.stop();
             } else if (now_s > plan_.profile.duration_s() + options_.patience_s) {
-                runner_.stop();
+                load_.stop();
             } else {
                 commands_.start_due_by(now_s);
-                follow_hand();
+                if (Runner* runner = load_.steerable()) {
+                    follow_hand(*runner);
+                }
             }
-            if (slice_of(collector_.reported_until()) > reported_slice_ && Clock::now() >= next_analysis_) {
+            // While an agent is silent nothing new is whole, but the user must be told.
+            const bool has_news = slice_of(collector_.reported_until()) > reported_slice_;
+            if (Clock::now() >= next_analysis_ + (has_news ? 0s : 1s)) {
                 reported_slice_ = slice_of(collector_.reported_until());
                 analyse_so_far();
                 if (on_progress) {
@@ -56,16 +56,16 @@ public:
 
 private:
     void collect() {
-        for (const Batch& batch : runner_.collect(20ms)) {
+        for (const Batch& batch : load_.collect(20ms)) {
             collector_.add(batch);
         }
         info_.observed_s = to_seconds(collector_.reported_until());
         info_.duration_s = std::min({plan_.profile.duration_s(), info_.observed_s, to_seconds(stop_time_)});
     }
 
-    void follow_hand() {
+    void follow_hand(Runner& runner) {
         const std::optional<double> level = options_.hand_level ? options_.hand_level->get() : std::nullopt;
-        const double from_s = std::ceil(to_ms(runner_.soon())) / 1000;
+        const double from_s = std::ceil(to_ms(runner.soon())) / 1000;
         const double end_s = drawn_.duration_s();
         if (level == held_level_ || has_own_profiles(plan_) || from_s >= end_s) {
             return;
@@ -77,7 +77,7 @@ private:
         if (std::ssize(changed.points()) <= limits::points) {
             plan_.profile = changed;
             info_.steered = true;
-            runner_.change_profile({changed, from_seconds(from_s)});
+            runner.change_profile({changed, from_seconds(from_s)});
             if (writer_) {
                 writer_->change_plan(plan_);
             }
@@ -88,12 +88,10 @@ private:
         const Clock::time_point began = Clock::now();
         info_.command_faults = commands_.faults();
         info_.examples = collector_.examples();
-        const QString login_fault = refresher_.fault();
-        info_.notes =
-            QStringList{aborted_by_, login_fault.isEmpty()
-                                         ? QString()
-                                         : QObject::tr("A login could not be renewed. %1").arg(login_fault)}
-                .filter(QRegularExpression("."));
+        load_.describe(info_);
+        if (!aborted_by_.isEmpty()) {
+            info_.notes.prepend(aborted_by_);
+        }
         // A day's report is some 80 MB, so the old one goes first.
         report_.reset();
         report_ = analyse(make_run(info_, plan_, collector_.series(), collector_.totals(), options_.forecast,
@@ -127,8 +125,7 @@ private:
     const RunOptions& options_;
     EventCommands commands_;
     std::optional<RunWriter> writer_;
-    Runner& runner_;
-    const LoginRefresher& refresher_;
+    LoadSource& load_;
     Collector collector_;
     QString aborted_by_;
     Profile drawn_;
@@ -138,31 +135,33 @@ private:
     Nanos stop_time_ = Nanos::max();
     std::int64_t reported_slice_ = 0;
     double stored_until_s_ = 0;
-    Clock::time_point next_analysis_;
+    Clock::time_point next_analysis_ = Clock::now();
 };
+
+Result<std::unique_ptr<LoadSource>> prepare_load(const Plan& plan, const RunOptions& options,
+                                                 const StopFlag& stop) {
+    if (options.agents) {
+        return cluster::enlist_agents(plan, *options.agents, options.environment, stop);
+    }
+    return LocalLoad::prepare(
+        plan, {.environment = options.environment, .may_be_steered = options.hand_level != nullptr}, stop);
+}
 
 } // namespace
 
 Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, const StopFlag& stop,
                                const OnProgress& on_progress) {
-    auto script = check_plan(plan)
-                      .and_then([&] { return check_commands(plan.events, options.allow_commands); })
-                      .and_then([&] { return prepare_script(plan, options.environment, stop); });
+    const auto load = check_plan(plan)
+                          .and_then([&] { return check_commands(plan.events, options.allow_commands); })
+                          .and_then([&] { return prepare_load(plan, options, stop); });
     if (stop) {
         return cannot_run(QObject::tr("Stopped before any load was sent."));
     }
-    if (!script) {
-        return failure_of(script);
+    if (!load) {
+        return failure_of(load);
     }
-    // A rate of few VUs needs no more logins than that.
-    const std::int64_t most_rows = plan.closed || has_own_profiles(plan) || options.hand_level
-                                       ? INT64_MAX
-                                       : plan.profile.total_vus() + limits::threads;
-    if (const auto logged_in = log_in(*script, plan, stop, most_rows); !logged_in) {
-        return failure_of(logged_in);
-    }
-    const LoginRefresher refresher(*script, plan, most_rows);
-    const RunInfo info{masked(options.name, script->secrets), QDateTime::currentDateTime()};
+    const RunInfo info{masked(options.name, secrets_of(plan, options.environment)),
+                       QDateTime::currentDateTime()};
     const Plan stored_plan = without_secrets(plan);
     std::optional<RunWriter> writer;
     if (!options.store_path.isEmpty()) {
@@ -172,8 +171,8 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
         }
         writer = std::move(*created);
     }
-    Runner runner(plan, *script);
-    return Pipeline(info, stored_plan, options, std::move(writer), runner, refresher).run(stop, on_progress);
+    (*load)->start();
+    return Pipeline(info, stored_plan, options, std::move(writer), **load).run(stop, on_progress);
 }
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/report.h"
+#include "core/cluster/coordinator.h"
 #include "core/engine/script.h"
 
 namespace kneepoint {
@@ -31,8 +32,10 @@ struct RunOptions {
     std::optional<Predictor> forecast;
     /// How long after the load the run is stopped, if answers are still out.
     double patience_s = INFINITY;
-    /// Not for a growing body.
+    /// Not for a growing body, nor for agents.
     std::shared_ptr<const HandLevel> hand_level;
+    /// By default this machine sends the load.
+    std::optional<cluster::Options> agents;
 };
 
 using OnProgress = std::function<void(const SharedReport&)>;

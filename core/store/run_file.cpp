@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/metrics/collector.h"
 #include "core/metrics/encoding.h"
+#include "core/metrics/record_json.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
 #include "core/store/database.h"
@@ -28,11 +29,11 @@ QVariant text_of(const Plan& plan) {
 
 QVariant details_of(const RunInfo& info) {
     QJsonArray examples;
-    for (const Example& each : info.examples) {
-        examples << QJsonArray{static_cast<int>(each.step), static_cast<int>(each.cause), each.time_s,
-                               each.reason, each.answer};
-    }
-    QJsonObject details{{"examples", examples},
+    std::ranges::transform(info.examples, std::back_inserter(examples), example_json);
+    QJsonArray agents;
+    std::ranges::transform(info.agents, std::back_inserter(agents), agent_json);
+    QJsonObject details{{"agents", agents},
+                        {"examples", examples},
                         {"notes", QJsonArray::fromStringList(info.notes)},
                         {"command_faults", QJsonArray::fromStringList(info.command_faults)},
                         {"steered", info.steered},
@@ -48,17 +49,11 @@ void read_details(const QJsonDocument& details, RunInfo& info) {
     info.steered = details["steered"].toBool();
     info.imported = details["imported"].toBool();
     info.notes = details["notes"].toVariant().toStringList();
-    for (const QJsonValue each : details["examples"].toArray()) {
-        const int cause = each[1].toInt();
-        info.examples.push_back(
-            {static_cast<std::size_t>(each[0].toInt()),
-             cause >= 100 && cause <= 999
-                 ? http_cause(cause)
-                 : static_cast<Cause>(std::clamp(cause, 0, static_cast<int>(Cause::Stopped))),
-             each[2].toDouble(), each[3].toString(), each[4].toString()});
-    }
+    std::ranges::transform(details["examples"].toArray(), std::back_inserter(info.examples),
+                           example_from_json);
+    std::ranges::transform(details["agents"].toArray(), std::back_inserter(info.agents), agent_from_json);
     for (const auto& [key, member] : resource_keys) {
-        info.resources.*member = details[key].toInt();
+        info.resources.*member = details[key].toInteger();
     }
 }
 

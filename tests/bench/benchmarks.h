@@ -8,6 +8,7 @@ void report(const QString& measure, const QString& value);
 
 void cpu();
 void scenario();
+void agents();
 void pacing();
 void memory();
 void long_run();

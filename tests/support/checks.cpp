@@ -57,6 +57,10 @@ QString shared_file(const QString& name) {
     return KNEEPOINT_SOURCE "/../shared/" + name;
 }
 
+QString source_file(const QString& name) {
+    return KNEEPOINT_SOURCE "/" + name;
+}
+
 QByteArray read_file(const QString& path) {
     QFile file(path);
     return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();

@@ -39,6 +39,8 @@ bool accounts_for_every_vu(const Run& run);
 
 /// A file of other people's, beside the source tree. It may well be absent.
 QString shared_file(const QString& name);
+QString source_file(const QString& name);
+
 QByteArray read_file(const QString& path);
 /// A failure ends the test program.
 void put_file(const QString& path, const QByteArray& content);

@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include <sys/prctl.h>
+
 namespace kneepoint::test {
 
 QJsonValue Ended::json() const {
@@ -21,11 +23,23 @@ Program::Program(const QStringList& arguments, const QStringList& wrapper) {
         environment.remove(name);
     }
     process_.setProcessEnvironment(environment);
+    // It must not outlive a test that crashes.
+    process_.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
     const QStringList command = wrapper + program_path() + arguments;
     process_.start(command.first(), command.mid(1));
     if (!process_.waitForStarted()) {
         qFatal("%s is not built.", KNEEPOINT_PROGRAM);
     }
+}
+
+bool Program::wait_for_error_text(const QByteArray& text) {
+    process_.setReadChannel(QProcess::StandardError);
+    while (!process_.peek(1 << 16).contains(text)) {
+        if (!process_.waitForReadyRead()) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void Program::signal(int number) const {

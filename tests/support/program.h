@@ -28,6 +28,8 @@ public:
 
     qint64 pid() const { return process_.processId(); }
     void signal(int number) const;
+    /// False if it ends first, or takes very long.
+    bool wait_for_error_text(const QByteArray& text);
     Ended wait();
 
 private:

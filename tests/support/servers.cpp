@@ -165,6 +165,32 @@ Haproxy::Haproxy(const QList<quint16>& backend_ports, int at_once) {
     start(installed("haproxy"), {"-db", "-f", file("haproxy.cfg")});
 }
 
+void NatsServer::start() {
+    ServerProcess::start(installed("nats-server"), QStringList{"-js", "-sd", file("store"), "-a", "127.0.0.1",
+                                                               "-p", QString::number(port())} +
+                                                       options_);
+}
+
+Agents::Agents(const QString& nats_url, int count, const QStringList& options, const QStringList& wrapper) {
+    for (int i = 1; i <= count; ++i) {
+        Program& agent = programs_.emplace_back(
+            QStringList{"agent", "--nats", nats_url, "--name", QString("agent-%1").arg(i)} + options,
+            wrapper);
+        if (!agent.wait_for_error_text("waits for work")) {
+            qFatal("An agent did not start: %s", qPrintable(agent.wait().errors));
+        }
+    }
+}
+
+Agents::~Agents() {
+    for (Program& agent : programs_) {
+        if (agent.is_running()) {
+            agent.signal(SIGTERM);
+            agent.wait();
+        }
+    }
+}
+
 DemoProcess::DemoProcess(const QStringList& options) {
     start(KNEEPOINT_PROGRAM, QStringList{"target", "--port", QString::number(port())} + options);
 }

@@ -1,7 +1,10 @@
 #pragma once
 
-#include <QProcess>
+#include "tests/support/program.h"
+
 #include <QTemporaryDir>
+
+#include <deque>
 
 namespace kneepoint::test {
 
@@ -67,6 +70,32 @@ private:
 class Haproxy : public ServerProcess {
 public:
     Haproxy(const QList<quint16>& backend_ports, int at_once);
+};
+
+/// With JetStream, whose files outlive `stop`.
+class NatsServer : public ServerProcess {
+public:
+    explicit NatsServer(QStringList options = {}) : options_(std::move(options)) { start(); }
+
+    void start();
+    QString url() const { return QString("nats://127.0.0.1:%1").arg(port()); }
+
+private:
+    QStringList options_;
+};
+
+/// Processes of `kneepoint agent`, named agent-1 and so on, that are waiting for work.
+class Agents {
+public:
+    Agents(const QString& nats_url, int count, const QStringList& options = {},
+           const QStringList& wrapper = {});
+    ~Agents();
+    Q_DISABLE_COPY_MOVE(Agents)
+
+    const Program& at(std::size_t index) const { return programs_.at(index); }
+
+private:
+    std::deque<Program> programs_;
 };
 
 /// `kneepoint target`, in a process that can be frozen or killed.

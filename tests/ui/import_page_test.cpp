@@ -12,9 +12,10 @@ using namespace kneepoint::test;
 
 namespace {
 
-const QByteArray recording = R"({"log": {"entries": [
-    {"startedDateTime": "2024-01-01T10:00:00Z", "time": 5, "request": {"method": "GET", "url": "http://shop.test/"}, "response": {"status": 200}},
-    {"startedDateTime": "2024-01-01T10:00:01Z", "time": 5, "request": {"method": "GET", "url": "http://ads.example/"}, "response": {"status": 200}}]}})";
+const QByteArray recording = QByteArray(R"({'log': {'entries': [
+    {'startedDateTime': '2024-01-01T10:00:00Z', 'time': 5, 'request': {'method': 'GET', 'url': 'http://shop.test/'}, 'response': {'status': 200}},
+    {'startedDateTime': '2024-01-01T10:00:01Z', 'time': 5, 'request': {'method': 'GET', 'url': 'http://ads.example/'}, 'response': {'status': 200}}]}})")
+                                 .replace('\'', '"');
 
 QByteArray results() {
     QByteArray text = "timeStamp,elapsed,label,responseCode,success\n";
@@ -61,7 +62,7 @@ private slots:
                 hosts->item(i)->setCheckState(hosts->item(i)->text().startsWith("ads") ? Qt::Checked
                                                                                        : Qt::Unchecked);
             }
-            qobject_cast<QDialog&>(dialog).accept();
+            dynamic_cast<QDialog&>(dialog).accept();
         });
         drop(user.window(), user.file("visit.har"));
         QTRY_COMPARE(user.text_of("url"), "http://ads.example/");
@@ -71,7 +72,7 @@ private slots:
     void jmeter_results_become_a_run_of_the_history() {
         WindowDriver user;
         put_file(user.file("old.jtl"), results());
-        on_dialog([](QWidget& dialog) { qobject_cast<QDialog&>(dialog).accept(); });
+        on_dialog([](QWidget& dialog) { dynamic_cast<QDialog&>(dialog).accept(); });
         drop(user.window(), user.file("old.jtl"));
         QTRY_VERIFY(user.workspace().scene().report);
         QCOMPARE(user.workspace().scene().report->run.totals.sent, 300);

@@ -46,7 +46,7 @@ private slots:
         QCOMPARE(user.find<QTableWidget>("step_results")->item(1, 0)->text(), "<b>Guest</b>");
         QCOMPARE(user.find<TimePlot>("step_errors_chart")->spec().curves.size(), 2U);
         VERIFY_CONTAINS(user.find<QPlainTextEdit>("examples")->toPlainText(), "<b>no</b>");
-        user.export_to({"&Report as HTML"}, user.file("report.html"));
+        user.export_to({"Report as HTML"}, user.file("report.html"));
         QTRY_VERIFY(read_file(user.file("report.html")).contains("&lt;b&gt;Guest"));
     }
 

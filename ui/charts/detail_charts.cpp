@@ -46,9 +46,13 @@ std::vector<Curve> lateness_curves(const Run& run) {
 
 std::vector<Curve> cpu_curves(const Run& run) {
     std::vector<Curve> curves;
-    const std::size_t workers = run.totals.workers.size();
+    const std::size_t workers = std::max(run.totals.workers.size(), run.info.agents.size());
     for (std::size_t worker = 0; worker < workers; ++worker) {
-        curves.push_back({workers <= palette.size() ? QObject::tr("thread %1").arg(worker + 1)
+        const bool is_agent = worker < run.info.agents.size();
+        const QString name =
+            is_agent ? run.info.agents[worker].name.left(24) : QObject::tr("thread %1").arg(worker + 1);
+        curves.push_back({workers <= palette.size() ? name
+                          : is_agent                ? QObject::tr("each agent")
                                                     : QObject::tr("each thread"),
                           palette.at(workers <= palette.size() ? (worker + 3) % palette.size() : 3),
                           by_second(run, [&](const Second& second) {

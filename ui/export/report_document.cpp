@@ -1,6 +1,7 @@
 #include "ui/export/report_document.h"
 
 #include "core/analysis/generator_health.h"
+#include "core/formats/agents_output.h"
 #include "core/formats/run_tables.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/charts/step_charts.h"
@@ -125,6 +126,7 @@ QString body_of(const SharedReport& report, QSize chart_size) {
     html += element("h2", QObject::tr("Errors")) + (errors.rows.isEmpty()
                                                         ? element("p", QObject::tr("Nothing failed."))
                                                         : html_of(errors) + examples_html(run));
+    html += section(QObject::tr("Agents"), agents_table(run));
     html += run.info.imported ? QString() : section(QObject::tr("Plan"), plan_table(run.plan));
     return html + element(R"(p class="muted")",
                           (describe_health(run).mid(0, 2) << "Kneepoint " KNEEPOINT_VERSION).join(" · "));

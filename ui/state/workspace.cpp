@@ -101,14 +101,15 @@ void Workspace::show_model(const Model* model, bool shown) {
 }
 
 void Workspace::start_run(int times) {
-    hand_level_ = document_.plan().body_bytes || has_own_profiles(document_.plan())
+    hand_level_ = agents_ || document_.plan().body_bytes || has_own_profiles(document_.plan())
                       ? nullptr
                       : std::make_shared<HandLevel>();
     const RunOptions options{.name = run_name(document_),
                              .environment = document_.environment,
                              .allow_commands = true,
                              .forecast = scene_.report ? std::nullopt : fitted_predictor(),
-                             .hand_level = hand_level_};
+                             .hand_level = hand_level_,
+                             .agents = agents_};
     load_.start([this, times, plan = document_.plan(), options = options,
                  folder = history_.folder()](const StopFlag& stop) mutable {
         const QString path = options.store_path = new_run_path(folder);

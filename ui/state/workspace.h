@@ -39,6 +39,15 @@ public:
     const ModelChoice& model_choice() const { return model_choice_; }
     void show_model(const Model* model, bool shown);
 
+    /// Nothing sends runs from this machine.
+    void use_agents(std::optional<cluster::Options> agents) {
+        agents_ = std::move(agents);
+        emit changed();
+    }
+    bool uses_agents() const { return agents_.has_value(); }
+    /// The environment variables that agents were last seen to offer.
+    QStringList agents_variables;
+
     /// The user must have agreed to the plan's commands.
     /// More than one of `times` follow each other, unless one is stopped or fails.
     void start_run(int times = 1);
@@ -105,6 +114,7 @@ private:
     Scene scene_;
     Result<std::vector<Answer>> answers_;
     std::shared_ptr<HandLevel> hand_level_;
+    std::optional<cluster::Options> agents_;
     std::optional<Experiment> experiment_;
     /// Where the stored probes are, by name.
     std::map<QString, QString> probe_paths_;

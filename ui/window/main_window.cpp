@@ -4,6 +4,7 @@
 #include "ui/compare/bench_panel.h"
 #include "ui/compare/compare_page.h"
 #include "ui/compare/runs_panel.h"
+#include "ui/pages/agents_page.h"
 #include "ui/pages/details_page.h"
 #include "ui/pages/linearity_page.h"
 #include "ui/pages/models_page.h"
@@ -100,6 +101,7 @@ void MainWindow::lay_out() {
     tabs_->addTab(linearity_page, tr("Linearity"));
     auto* compare_page = new ComparePage(*workspace_);
     tabs_->addTab(compare_page, tr("Compare"));
+    tabs_->addTab(new AgentsPage(*workspace_), tr("Agents"));
     connect(&compare_page->bench(), &BenchPanel::start_asked, this, &MainWindow::benchmark);
     const auto rerun = [this](const QString& path, int times) {
         files_->after_keeping_work([=, this] { workspace_->open(path, [=, this] { run_times(times); }); });
@@ -250,6 +252,13 @@ void MainWindow::dropEvent(QDropEvent* event) {
 bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
     finish_typing();
     Document& document = workspace_->document();
+    if (const SharedReport& run = workspace_->chosen_run();
+        run && run->run.info.imported && run->run.plan.requests == document.plan().requests) {
+        tell(this, "Kneepoint",
+             tr("These are JMeter's results, which hold no requests to send. Import its plan, the JMX file, "
+                "to run it."));
+        return false;
+    }
     if (const Result<> checked = document.check_input().and_then([&] { return check(document.plan()); });
         !checked) {
         show_error(checked.error());
@@ -259,7 +268,8 @@ bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
                             [&](const Request& request) { return request.url.startsWith(demo_->url()); })) {
         demo_->switch_on();
     }
-    return gather_secrets(this, document.plan(), document.environment);
+    return gather_secrets(this, document.plan(), document.environment,
+                          workspace_->uses_agents() ? workspace_->agents_variables : QStringList());
 }
 
 bool MainWindow::may_send(const QString& load) {

@@ -42,9 +42,10 @@ bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment
     return true;
 }
 
-bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment) {
+bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment,
+                    const QStringList& known_elsewhere) {
     for (const QString& name : environment_names(plan)) {
-        if (environment.contains(name)) {
+        if (environment.contains(name) || known_elsewhere.contains(name)) {
             continue;
         }
         bool given = false;

@@ -18,7 +18,9 @@ QString load_of_up_to(double peak_rate, double most_vus);
 /// Shows the commands of the plan's events, before every run that has any.
 bool may_run_commands(QWidget* parent, const Plan& plan);
 
-/// Asks for each `${env:NAME}` that has no value. They are kept only in `environment`.
-bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment);
+/// Asks for each `${env:NAME}` that has no value and is not `known_elsewhere`. They are kept only in
+/// `environment`.
+bool gather_secrets(QWidget* parent, const Plan& plan, QProcessEnvironment& environment,
+                    const QStringList& known_elsewhere = {});
 
 } // namespace kneepoint

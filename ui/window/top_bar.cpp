@@ -101,7 +101,10 @@ void TopBar::refresh() {
     url_->setReadOnly(busy);
     try_->setEnabled(!busy);
     search_->setEnabled(!busy);
-    run_->setText(workspace_.is_stopping() ? tr("Stopping…") : busy ? tr("■  Stop") : tr("▶  Run"));
+    run_->setText(workspace_.is_stopping()   ? tr("Stopping…")
+                  : busy                     ? tr("■  Stop")
+                  : workspace_.uses_agents() ? tr("▶  Run on agents")
+                                             : tr("▶  Run"));
     run_->setToolTip(busy ? tr("End the run and keep its results (Ctrl+.)")
                           : tr("Send the drawn load (Ctrl+R)"));
     set_role(*run_, busy ? "stop" : "primary");

@@ -1,0 +1,42 @@
+#include "app/cli/console.h"
+#include "app/cli/nats_options.h"
+#include "core/formats/agents_output.h"
+
+namespace kneepoint {
+namespace {
+
+class AgentsCommand final : public Command {
+public:
+    const char* name() const override { return "agents"; }
+
+    void declare(Arguments& arguments) override {
+        arguments.describe("List the agents on a NATS server",
+                           "  kneepoint agents --nats nats://10.0.0.5:4222");
+        nats_.declare(arguments, "The NATS server");
+        arguments.require("--nats");
+        arguments.json(json_);
+    }
+
+    Result<Exit> run() override {
+        return Bus::connect(*nats_.options())
+            .and_then([&](const auto& bus) {
+                const auto agents = cluster::roll_call(*bus);
+                return json_ ? print(agents_json(agents))
+                             : print(agents.empty() ? QObject::tr("No agent answers.\n")
+                                                    : aligned(agents_table(agents)));
+            })
+            .map([] { return Exit::Done; });
+    }
+
+private:
+    NatsFlags nats_;
+    bool json_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_agents_command() {
+    return std::make_unique<AgentsCommand>();
+}
+
+} // namespace kneepoint

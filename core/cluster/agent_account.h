@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/cluster/messages.h"
+
+namespace kneepoint::cluster {
+
+/// Puts one agent's deliveries in order, and answers for its share once it is lost.
+class AgentAccount {
+public:
+    /// `plan` must outlive it.
+    AgentAccount(const Plan& plan, Share share, AgentRecord record)
+        : plan_(plan), share_(share), record_(std::move(record)) {}
+
+    /// Adds to `batches` those that are now in order. One that has come before is ignored.
+    void take(Delivery delivery, std::vector<Batch>& batches);
+
+    /// Its VUs under way count as stopped, and what it has not accounted for as dropped.
+    void lose();
+    /// For a lost agent, adds a batch for the slices that have ended by `now`.
+    void stand_in(Nanos now, Nanos load_end, std::vector<Batch>& batches);
+
+    bool is_awaited() const { return !finished_ && !record_.lost_from_s; }
+    const AgentRecord& record() const { return record_; }
+    const QStringList& notes() const { return notes_; }
+
+private:
+    struct OpenSlice {
+        std::int64_t planned = 0;
+        std::int64_t unended = 0;
+    };
+
+    void book(Delivery delivery, std::vector<Batch>& batches);
+    std::int64_t due_by(Nanos time) const;
+
+    const Plan& plan_;
+    Share share_;
+    AgentRecord record_;
+    QStringList notes_;
+    std::map<std::int64_t, Delivery> early_;
+    std::int64_t next_sequence_ = 0;
+    std::map<std::int64_t, OpenSlice> open_;
+    std::int64_t sealed_before_ = 0;
+    Nanos reported_until_{};
+    /// Only once it is lost.
+    std::vector<Schedule> schedules_;
+    bool finished_ = false;
+};
+
+} // namespace kneepoint::cluster

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/cluster/bus.h"
+#include "core/engine/load_source.h"
+
+#include <QProcessEnvironment>
+
+#include <atomic>
+
+namespace kneepoint::cluster {
+
+struct Options {
+    NatsOptions nats;
+    /// By default, all that are idle.
+    std::optional<int> agents;
+};
+
+/// Finds the agents, measures their clocks, and waits until each is ready to send its share.
+Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Options& options,
+                                                  const QProcessEnvironment& environment,
+                                                  const std::atomic<bool>& stop);
+
+} // namespace kneepoint::cluster

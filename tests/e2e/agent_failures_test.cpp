@@ -1,0 +1,109 @@
+#include "tests/support/checks.h"
+#include "tests/support/program.h"
+#include "tests/support/servers.h"
+
+#include <QJsonArray>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class AgentFailuresTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<Nginx> nginx_;
+    qsizetype logged_ = 0;
+
+    qsizetype logged() { return logged_ += nginx_->take_log().size(); }
+    bool wait_for_requests(int count) {
+        return QTest::qWaitFor([&] { return logged() >= count; }, 30'000);
+    }
+    QStringList run_on(const NatsServer& nats, const QString& points) {
+        return {"run", nginx_->url(), "--profile", points, "--nats", nats.url(), "--agents", "2", "--json"};
+    }
+
+private slots:
+    void init() {
+        nginx_ = std::make_unique<Nginx>();
+        logged_ = 0;
+    }
+
+    void a_killed_agent_is_named_and_its_gap_is_no_knee() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        Program coordinator(run_on(nats, "0:0,14:400") << "--threshold"
+                                                       << "p99_ms < 5000");
+        QVERIFY(wait_for_requests(300));
+        agents.at(1).signal(SIGKILL);
+        const Ended ended = coordinator.wait();
+        const QJsonValue summary = ended.json();
+        QCOMPARE(ended.status, 4);
+        QCOMPARE(summary["planned"], 2800);
+        QCOMPARE(summary["sent"].toInt() + summary["dropped"].toInt(), 2800);
+        QCOMPARE(summary["agents"][1]["sent"].toInt() + summary["agents"][1]["dropped"].toInt(), 1400);
+        QCOMPARE(summary["breaking_point"]["verdict"], "generator_limited");
+        QCOMPARE(summary["generator_limit"]["cause"], "agent_lost");
+        VERIFY_CONTAINS(summary["notes"][0].toString(), "agent-2");
+    }
+
+    void an_agent_that_is_told_to_end_hands_in_its_results() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        Program coordinator(run_on(nats, "0:200,5:200"));
+        QVERIFY(wait_for_requests(200));
+        agents.at(0).signal(SIGTERM);
+        const QJsonValue summary = coordinator.wait().json();
+        QCOMPARE(summary["planned"], 1000);
+        QCOMPARE(summary["sent"].toInt(), logged());
+        QVERIFY(summary["agents"][0]["lost_from_s"].isDouble());
+    }
+
+    void agents_stop_when_their_coordinator_is_killed_and_serve_the_next() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        Program coordinator(run_on(nats, "0:100,120:100"));
+        QVERIFY(wait_for_requests(100));
+        coordinator.signal(SIGKILL);
+        const qsizetype at_death = logged();
+        QVERIFY(QTest::qWaitFor(
+            [&] {
+                return test::kneepoint({"agents", "--nats", nats.url()}).output.count("idle") == 2;
+            },
+            30'000));
+        // The schedule is the clock: six seconds of it.
+        QVERIFY2(logged() - at_death <= 600, QByteArray::number(logged_ - at_death));
+        QCOMPARE(test::kneepoint(run_on(nats, "0:50,1:50")).json()["ok"], 50);
+    }
+
+    void a_restarted_nats_server_loses_nothing() {
+        NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        Program coordinator(run_on(nats, "0:200,8:200"));
+        QVERIFY(wait_for_requests(300));
+        nats.stop();
+        QVERIFY(wait_for_requests(550));
+        nats.start();
+        const QJsonValue summary = coordinator.wait().json();
+        QCOMPARE(summary["ok"], 1600);
+        QCOMPARE(logged(), 1600);
+    }
+
+    void four_agents_in_namespaces_find_the_knee_through_a_partition() {
+        if (QProcess::execute("unshare", {"-rmn", "true"}) != 0) {
+            QSKIP("This user may make no namespace.");
+        }
+        const QTemporaryDir folder;
+        const Ended ended =
+            Program({folder.path()}, {"unshare", "-rmn", source_file("tests/e2e/four-agents")}).wait();
+        const QJsonValue summary = ended.json();
+        QVERIFY2(summary["planned"] == 7200, qPrintable(ended.errors));
+        QCOMPARE(summary["sent"], 7200);
+        const QByteArray log = read_file(folder.filePath("access.log"));
+        for (const char* agent : {"10.71.0.11\n", "10.71.0.12\n", "10.71.0.13\n", "10.71.0.14\n"}) {
+            QCOMPARE(log.count(agent), 1800);
+        }
+        VERIFY_NEAR(summary["breaking_point"]["rate"].toDouble(), 200, 6);
+    }
+};
+
+QTEST_GUILESS_MAIN(AgentFailuresTest)
+#include "agent_failures_test.moc"

@@ -1,0 +1,37 @@
+#include "tests/support/checks.h"
+#include "tests/support/servers.h"
+#include "tests/ui/window_driver.h"
+
+#include <QCheckBox>
+#include <QTableWidget>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class AgentsPageTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void agents_are_listed_and_send_the_drawn_load() {
+        const NatsServer nats({"--auth", "hunter2"});
+        const QString url = nats.url().replace("//", "//hunter2@");
+        const Agents agents(url, 2);
+        WindowDriver user;
+        user.workspace().start_anew(plan_for(user.plan().requests.front().url, "0:100,2:100"), "Steady");
+        user.press(Qt::CTRL | Qt::Key_9);
+        user.type("nats_url", url);
+        user.click("find_agents");
+        QTRY_COMPARE(user.text_of("agents_status"), "2 of 2 are free.");
+        QTest::keyClick(user.find("use_agents"), Qt::Key_Space);
+        user.click("run");
+        QVERIFY(user.wait_until_idle());
+        QCOMPARE(user.find<QTableWidget>("run_agents")->item(1, 2)->text(), "100");
+        QCOMPARE(load_run(user.workspace().run_path()).value().info.agents.at(1).name, "agent-2");
+        user.restart();
+        QCOMPARE(user.text_of("nats_url"), nats.url());
+        QVERIFY(!user.workspace().uses_agents());
+    }
+};
+
+QTEST_MAIN(AgentsPageTest)
+#include "agents_page_test.moc"
