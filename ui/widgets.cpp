@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 
+#include <QApplication>
 #include <QDialogButtonBox>
 #include <QMessageBox>
 #include <QScrollArea>
@@ -182,6 +183,12 @@ void NumberBox::focusInEvent(QFocusEvent* event) {
     QDoubleSpinBox::focusInEvent(event);
     // After the click that gave the focus, so that typing replaces the number.
     QTimer::singleShot(0, this, &QDoubleSpinBox::selectAll);
+}
+
+void finish_typing() {
+    if (auto* box = qobject_cast<QAbstractSpinBox*>(QApplication::focusWidget())) {
+        box->interpretText();
+    }
 }
 
 void tell(QWidget* parent, const QString& title, const QString& message) {

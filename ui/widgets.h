@@ -76,6 +76,9 @@ private:
     void focusInEvent(QFocusEvent* event) override;
 };
 
+/// A shortcut does not move the focus, so a number that is being typed would otherwise not count.
+void finish_typing();
+
 /// A warning box that shows `message` as plain text.
 void tell(QWidget* parent, const QString& title, const QString& message);
 /// Whether the user chose `action` over Cancel.

@@ -39,6 +39,12 @@ Result<Exit> ReportOutput::write(const Report& report) const {
                                                      : Exit::Failed;
 }
 
+void ReportOutput::write_failure(const QString& name, const Error& error) const {
+    if (const Result<> written = junit ? write_file(*junit, junit_xml(name, error)) : Result<>(); !written) {
+        warn(written.error().message);
+    }
+}
+
 void show_probe(const SharedReport& report, const QString& /*path*/) {
     ProgressLine::show(report->run.info.name + " · " + progress_text(*report));
 }

@@ -11,6 +11,9 @@ struct ReportOutput {
     /// Writes every output even if one fails, so that a full disk does not cost the summary.
     Result<Exit> write(const Report& report) const;
 
+    /// For a run that sent no load, so that a pipeline does not publish an earlier run's JUnit file.
+    void write_failure(const QString& name, const Error& error) const;
+
     std::vector<std::optional<QString>> files() const { return {csv, steps_csv, junit}; }
 
     std::optional<QString> csv;

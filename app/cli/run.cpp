@@ -7,6 +7,7 @@
 #include "core/cluster/messages.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/secrets.h"
 #include "core/platform/system.h"
 #include "core/run/execute.h"
 #include "core/store/run_file.h"
@@ -82,12 +83,20 @@ public:
             });
         }();
         if (!outcome) {
+            output_.write_failure(masked(options_.name, secrets_of(*plan, options_.environment)),
+                                  outcome.error());
             return interrupted ? Result<Exit>(Exit::Interrupted)
                                : tl::unexpected(target_.located(outcome.error()));
         }
         const Result<Exit> written = output_.write(*outcome->report);
         if (outcome->store_failure) {
             return tl::unexpected(*outcome->store_failure);
+        }
+        const std::vector<AgentRecord>& agents = outcome->report->run.info.agents;
+        if (!interrupted && !agents.empty() && std::ranges::all_of(agents, [](const AgentRecord& each) {
+                return each.lost_from_s.has_value();
+            })) {
+            return cannot_run(QObject::tr("Every agent was lost before the end, so the run is not whole."));
         }
         return written && interrupted ? Exit::Interrupted : written;
     }
@@ -129,10 +138,15 @@ private:
                                 "--steer needs scenarios that share one profile. Give --profile."))
                           : Result<Plan>(plan);
         }
-        share_by_weight(plan);
+
         return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
-            set_drawn_profile(plan, std::move(curve), rate);
-            plan.closed = unit == Unit::Users;
+            if (in_bytes) {
+                share_by_weight(plan);
+                set_drawn_profile(plan, std::move(curve), rate);
+                plan.closed = false;
+            } else {
+                spread_profile(plan, std::move(curve), unit == Unit::Users);
+            }
             return plan;
         });
     }

@@ -43,6 +43,12 @@ QString what_it_does(const Symptoms& symptoms) {
 }
 
 QString cure_for(Cause cause, const Plan& plan) {
+    if (!plan.proxy.isEmpty() &&
+        (cause == Cause::Refused || cause == http_cause(407) || cause == http_cause(401))) {
+        return cause == Cause::Refused
+                   ? QObject::tr("The proxy accepts no connection: check its host and port.")
+                   : QObject::tr("Check the credentials, the proxy's too.");
+    }
     if (plan.http == HttpVersion::Http2 &&
         (cause == Cause::Tls || cause == Cause::Protocol || cause == Cause::Reset)) {
         return QObject::tr("The server may not offer HTTP/2. Try the request once to see why.");

@@ -8,7 +8,7 @@
 namespace kneepoint::cluster {
 
 Result<> serve_as_agent(const AgentOptions& options, const std::atomic<bool>& stop) {
-    const auto connected = Bus::connect(options.nats);
+    const auto connected = Bus::connect(options.nats, agent_patience);
     if (!connected) {
         return failure_of(connected);
     }

@@ -4,6 +4,7 @@
 #include "core/cluster/outbox.h"
 #include "core/cluster/parcel.h"
 #include "core/engine/local_load.h"
+#include "core/plan/secrets.h"
 
 #include <QTemporaryDir>
 
@@ -94,8 +95,16 @@ Result<> Assignment::carry_out() {
     }
     const auto plan = fetch_parcel().and_then(
         [&](const QByteArray& parcel) { return unpack(parcel, folder.path(), settings.environment); });
-    const auto load =
-        plan.and_then([&](const Plan& whole) { return LocalLoad::prepare(whole, settings, giving_up_); });
+    const auto load = plan.and_then([&](const Plan& whole) -> Result<std::unique_ptr<LocalLoad>> {
+        for (const QString& name : environment_names(whole)) {
+            if (!settings.environment.contains(name)) {
+                return cannot_run(QObject::tr("It needs the environment variable %1. Set that here, or on "
+                                              "the agent with --allow-env %1.")
+                                      .arg(name));
+            }
+        }
+        return LocalLoad::prepare(whole, settings, giving_up_);
+    });
     if (!load) {
         return failure_of(load);
     }

@@ -138,7 +138,7 @@ Bus::~Bus() {
     }
 }
 
-Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options) {
+Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options, Nanos patience) {
     if (options.url.trimmed().isEmpty()) {
         return bad_input(QObject::tr("Give the NATS server's URL, as in nats://localhost:4222."));
     }
@@ -155,6 +155,11 @@ Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options) {
     jsCtx* jetstream = nullptr;
     status = status == NATS_OK ? configure(settings, options) : status;
     status = status == NATS_OK ? natsConnection_Connect(&connection, settings) : status;
+    for (const auto deadline = Clock::now() + patience;
+         status == NATS_NO_SERVER && Clock::now() < deadline;) {
+        nats_Sleep(200);
+        status = natsConnection_Connect(&connection, settings);
+    }
     status = status == NATS_OK ? natsConnection_JetStream(&jetstream, connection, nullptr) : status;
     auto bus = std::make_unique<Bus>();
     bus->parts_->connection.reset(connection);

@@ -40,7 +40,8 @@ struct Shelf {
 /// A connection to NATS, which mends itself. It keeps libnats in one file. Any thread may send and store.
 class Bus {
 public:
-    static Result<std::unique_ptr<Bus>> connect(const NatsOptions& options);
+    /// For `patience`, it waits for a server that is not there yet.
+    static Result<std::unique_ptr<Bus>> connect(const NatsOptions& options, Nanos patience = {});
     Bus();
     ~Bus();
     Q_DISABLE_COPY_MOVE(Bus)

@@ -5,6 +5,7 @@
 #include "core/cluster/parcel.h"
 #include "core/cluster/roll_call.h"
 
+#include <QRandomGenerator>
 #include <QUuid>
 
 #include <deque>
@@ -38,7 +39,8 @@ Result<std::vector<SeenAgent>> choose_agents(Bus& bus, const Options& options) {
                                            .arg(options.nats.shown_url(), QString::number(free.size()),
                                                 QString::number(wanted))) +
                                others.mid(0, 10)
-                           << QObject::tr("Start more with `kneepoint agent --nats URL`, or ask for fewer."))
+                           << QObject::tr("Start more with `kneepoint agent --nats URL`, or ask for fewer. "
+                                          "If they are running, check this NATS user's permissions."))
                               .join(' '));
     }
     free.resize(std::min<std::size_t>(free.size(), options.agents.value_or(most_agents)));
@@ -134,13 +136,19 @@ public:
             }
         }
         info.notes = info.notes.mid(0, 3) << describe_losses(info.agents);
-        if (!bus_->is_connected() && info.state == RunState::Running) {
-            info.notes << QObject::tr("Waiting for NATS.");
+        if (!bus_->is_connected()) {
+            info.notes << (info.state == RunState::Running
+                               ? QObject::tr("Waiting for NATS.")
+                               : QObject::tr("NATS went away, so the agents may have sent for up to 5 s "
+                                             "longer than these results show."));
         } else if (!silent.isEmpty()) {
             info.notes << QObject::tr("Waiting for %1.").arg(silent.mid(0, 5).join(", "));
         }
         info.notes.removeAll(QString());
     }
+
+    /// Another coordinator took one of the agents first.
+    bool was_too_late = false;
 
 private:
     Result<std::vector<std::uint64_t>> shelve(const QByteArray& parcel) {
@@ -181,11 +189,17 @@ private:
 
     Result<> offer_until_ready(const std::vector<std::uint64_t>& pieces, const std::atomic<bool>& stop) {
         std::vector<Question> offers;
+        offers.reserve(agents_.size());
         for (const SeenAgent& agent : agents_) {
             offers.push_back(
                 {agent_subject(agent.status.id),
                  encode(Offer{
                      orders_.run, {static_cast<int>(offers.size()), sources()}, pieces, agent.clock_ahead})});
+        }
+        if (offers.back().data.size() > bus_->max_payload()) {
+            return cannot_run(QObject::tr("NATS takes messages of %1, which is too little for a plan with "
+                                          "files this large. Raise its max_payload.")
+                                  .arg(format_bytes(static_cast<double>(bus_->max_payload()))));
         }
         std::ranges::fill(heard_at_, Clock::now());
         for (int ready = 0; ready < sources() && !stop; std::this_thread::sleep_for(50ms)) {
@@ -194,6 +208,7 @@ private:
             for (const SeenAgent& answer : ask(*bus_, offers, offers.size(), 1s)) {
                 const Status& status = answer.status;
                 if (status.run != orders_.run) {
+                    was_too_late = true;
                     return cannot_run(
                         QObject::tr("The agent %1 is busy with another run. Try again when that has ended.")
                             .arg(status.name));
@@ -273,16 +288,22 @@ Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Option
                                                   const QProcessEnvironment& environment,
                                                   const std::atomic<bool>& stop) {
     const auto parcel = pack(plan, environment);
-    auto bus = parcel.and_then([&](const QByteArray&) { return Bus::connect(options.nats); });
-    const auto agents =
-        bus.and_then([&](const auto& connected) { return choose_agents(*connected, options); });
-    if (!agents) {
-        return failure_of(agents);
+    for (int attempts_left = 2;; --attempts_left) {
+        auto bus = parcel.and_then([&](const QByteArray&) { return Bus::connect(options.nats); });
+        const auto agents =
+            bus.and_then([&](const auto& connected) { return choose_agents(*connected, options); });
+        if (!agents) {
+            return failure_of(agents);
+        }
+        auto coordinator = std::make_unique<Coordinator>(plan, std::move(*bus), *agents);
+        if (const Result<> ready = coordinator->get_ready(*parcel, stop);
+            ready || !coordinator->was_too_late || attempts_left == 0) {
+            return ready.map([&]() -> std::unique_ptr<LoadSource> { return std::move(coordinator); });
+        }
+        coordinator.reset();
+        // At random, or two coordinators would meet again.
+        std::this_thread::sleep_for(1ms * QRandomGenerator::global()->bounded(500));
     }
-    auto coordinator = std::make_unique<Coordinator>(plan, std::move(*bus), *agents);
-    return coordinator->get_ready(*parcel, stop).map([&]() -> std::unique_ptr<LoadSource> {
-        return std::move(coordinator);
-    });
 }
 
 } // namespace kneepoint::cluster

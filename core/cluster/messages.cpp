@@ -32,7 +32,7 @@ QCborArray cbor_of(const std::vector<Number>& numbers) {
 template <typename Number>
 std::vector<Number> numbers_in(const QCborValue& value) {
     std::vector<Number> numbers;
-    for (const QCborValue& each : value.toArray()) {
+    for (const QCborValue each : value.toArray()) {
         numbers.push_back(static_cast<Number>(each.toInteger()));
     }
     return numbers;
@@ -162,7 +162,7 @@ std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
                        map["last"].toBool()},
                       map["gives_up"].toBool(),
                       map["notes"].toVariant().toStringList()};
-    for (const QCborValue& each : map["additions"].toArray()) {
+    for (const QCborValue each : map["additions"].toArray()) {
         auto interval = decode_interval(each[2].toByteArray());
         if (!interval || each[0].toInteger(-1) < 0) {
             return std::nullopt;
@@ -170,7 +170,7 @@ std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
         interval->sent = each[1].toInteger();
         delivery.batch.additions[each[0].toInteger()] = std::move(*interval);
     }
-    for (const QCborValue& each : map["examples"].toArray()) {
+    for (const QCborValue each : map["examples"].toArray()) {
         delivery.batch.examples.push_back(example_from_json(each.toJsonValue()));
     }
     return delivery.batch.source >= 0 ? std::optional(std::move(delivery)) : std::nullopt;

@@ -133,13 +133,14 @@ Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope,
     });
 }
 
-bool EndpointMaker::allows(const QUrl& url) const {
+std::optional<QString> EndpointMaker::forbidden_host(const QUrl& url) const {
     const QUrl& next = pattern_.proxy.isEmpty() ? url : pattern_.proxy;
     QStringList hosts{url.host(), next.host()};
     std::ranges::transform(given_addresses(next, resolve_), std::back_inserter(hosts),
                            &QHostAddress::toString);
-    return allowed_hosts_.isEmpty() ||
-           std::ranges::all_of(hosts, [&](const QString& host) { return allowed_hosts_.contains(host); });
+    hosts.removeIf(
+        [&](const QString& host) { return allowed_hosts_.isEmpty() || allowed_hosts_.contains(host); });
+    return hosts.isEmpty() ? std::nullopt : std::optional(hosts.first());
 }
 
 Endpoint EndpointMaker::make(const QUrl& url) const {
@@ -153,11 +154,9 @@ Endpoint EndpointMaker::make(const QUrl& url) const {
 }
 
 Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const StopFlag& stop) {
-    if (!allows(url)) {
-        return cannot_run(
-            QObject::tr(
-                "It may send only to %1. That holds for a proxy and for the addresses in resolve too.")
-                .arg(allowed_hosts_.join(", ")));
+    if (const auto host = forbidden_host(url)) {
+        return cannot_run(QObject::tr("It may send only to %1, and this would go to %2.")
+                              .arg(allowed_hosts_.join(", "), *host));
     }
     if (url.scheme() == "https" && !pattern_.tls) {
         const auto tls = make_tls_context(tls_, pattern_.version);

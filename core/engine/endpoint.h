@@ -38,8 +38,8 @@ class EndpointMaker {
 public:
     static Result<EndpointMaker> of(const Plan& plan, const Scope& scope, const QStringList& allowed_hosts);
 
-    /// Whether the host, the proxy and the addresses that the plan gives for them are all allowed.
-    bool allows(const QUrl& url) const;
+    /// The first that is not allowed, of the host, the proxy and the addresses that the plan gives for them.
+    std::optional<QString> forbidden_host(const QUrl& url) const;
 
     /// Reads the TLS files, and blocks while the name is resolved. It sends no request.
     Result<Endpoint> prepare(const QUrl& url, const StopFlag& stop);

@@ -19,6 +19,22 @@ public:
 
 } // namespace
 
+void Session::renew(std::shared_ptr<const std::vector<Session>> fresh_logins) {
+    const Session& old = (*logins)[login];
+    const Session& fresh = (*fresh_logins)[login];
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = values[i] == old.values[i] ? fresh.values[i] : values[i];
+    }
+    cookies.removeIf([&](const QNetworkCookie& cookie) { return old.cookies.contains(cookie); });
+    for (const QNetworkCookie& cookie : fresh.cookies) {
+        if (std::ranges::none_of(cookies,
+                                 [&](const QNetworkCookie& own) { return own.hasSameIdentifier(cookie); })) {
+            cookies << cookie;
+        }
+    }
+    logins = std::move(fresh_logins);
+}
+
 QString Session::cookies_for(const QUrl& url) const {
     QByteArrayList pairs;
     for (const QNetworkCookie& cookie :

@@ -17,6 +17,13 @@ struct Session {
     std::vector<QString> values;
     QList<QNetworkCookie> cookies;
 
+    /// The logins that it began from, if any, and which of them.
+    std::shared_ptr<const std::vector<Session>> logins;
+    std::size_t login = 0;
+
+    /// Takes the fresh login's values and cookies, but for those that the VU's own steps have changed since.
+    void renew(std::shared_ptr<const std::vector<Session>> fresh_logins);
+
     /// For the `Cookie` header. Empty where none is for this URL.
     QString cookies_for(const QUrl& url) const;
     void take_cookies(const AnswerCopy& answer, const QUrl& url);

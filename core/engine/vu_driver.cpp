@@ -54,9 +54,12 @@ void VuDriver::open_session(Vu& vu) {
     if (script_.has_setup() && vu.flow < script_.scenarios) {
         script_.logins->update(logins_, logins_version_);
         vu.session = (*logins_)[row % logins_->size()];
+        vu.session.logins = logins_;
+        vu.session.login = row % logins_->size();
     } else {
         vu.session.values.assign(script_.value_count, {});
         vu.session.cookies.clear();
+        vu.session.logins.reset();
     }
     std::copy_n(data.cells.begin() + static_cast<std::ptrdiff_t>(row) * data.columns.size(),
                 data.columns.size(), vu.session.values.begin());
@@ -86,6 +89,12 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
     vu.answer.keep = observer_ ? AnswerCopy::Keep::All : step.keep;
     vu.answer.known_failures = &known_failures_[vu.step];
     vu.own.reset();
+    if (vu.session.logins) {
+        script_.logins->update(logins_, logins_version_);
+        if (vu.session.logins != logins_) {
+            vu.session.renew(logins_);
+        }
+    }
     // Steps begin almost in order, so the place is found at once from the back.
     auto place = active_.end();
     while (place != active_.begin() &&
@@ -176,7 +185,7 @@ void VuDriver::take_answer(Vu& vu, const Ending& ending) {
         end_step(vu, ending, step.judge.judge(ending.status, vu.answer, vu.session, filling_for(vu)));
         return;
     }
-    if (!script_.other_origins->allows(next->url)) {
+    if (script_.other_origins->forbidden_host(next->url)) {
         end_step(vu, ending,
                  {Cause::Check, QObject::tr("A redirect leads to a host that this agent may not send to.")});
         return;

@@ -16,7 +16,7 @@ double quick_ms_of(const Run& light) {
 
 LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
     : plan_(std::move(plan)), options_(std::move(options)), stop_(stop) {
-    share_by_weight(plan_);
+
     plan_.warmup_s = 0;
     // A probe is judged whole, and the capacity is the experiment's to find.
     std::erase_if(plan_.thresholds, [](const Threshold& each) { return each.is_on_capacity(); });
@@ -24,13 +24,14 @@ LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
         threshold = {threshold.name, threshold.limit, threshold.step};
     }
     plan_.arrivals = Spacing::Even;
-    plan_.body_bytes.reset();
-    plan_.closed = false;
+
     plan_.events.clear();
 }
 
 Result<SharedReport> LiveProber::send(const Probe& probe) {
-    plan_.profile = probe.profile;
+    Plan plan = plan_;
+    spread_profile(plan, probe.profile, false);
+    last_peak_ = probe.profile.peak();
     const RunOptions options{.name = probe.name,
                              .store_path =
                                  probe.keep && options_.store_path ? options_.store_path() : QString(),
@@ -41,7 +42,7 @@ Result<SharedReport> LiveProber::send(const Probe& probe) {
             options_.on_progress(progress, options.store_path);
         }
     };
-    return execute_run(plan_, options, stop_, tell)
+    return execute_run(plan, options, stop_, tell)
         .and_then([&](const RunOutcome& outcome) -> Result<SharedReport> {
             tell(outcome.report);
             if (outcome.store_failure) {
@@ -54,8 +55,9 @@ Result<SharedReport> LiveProber::send(const Probe& probe) {
 bool LiveProber::settle(double quick_ms, double limit_s) {
     const double deadline_s = elapsed_s() + limit_s;
     // No faster than the probe before, so that waiting never passes an experiment's ceiling.
-    const double pause_s = std::max(0.05, 1 / plan_.profile.peak());
+    const double pause_s = std::max(0.05, 1 / last_peak_);
     Plan single = plan_;
+    single.body_bytes.reset();
     while (elapsed_s() + pause_s < deadline_s && !stop_) {
         wait_until([] { return false; }, from_seconds(pause_s), stop_);
         single.timeout_s = std::clamp(deadline_s - elapsed_s(), limits::min_timeout_s, plan_.timeout_s);

@@ -50,6 +50,7 @@ public:
 private:
     Plan plan_;
     Options options_;
+    double last_peak_ = 1;
     const StopFlag& stop_;
     Clock::time_point began_ = Clock::now();
 };

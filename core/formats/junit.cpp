@@ -21,16 +21,7 @@ QString for_xml(QString text) {
     return text.replace(QRegularExpression(R"([\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}])"), "?");
 }
 
-} // namespace
-
-QByteArray junit_xml(const Report& report) {
-    const RunInfo& info = report.run.info;
-    // Pipelines follow a case by its name, so that is in no language and holds no measurement.
-    std::vector<TestCase> cases{{"run", report.run.totals.completed_here.ok() > 0, report.wording.whole()}};
-    std::ranges::transform(report.thresholds, std::back_inserter(cases), [](const ThresholdResult& each) {
-        return TestCase{text_of(each.threshold), each.passed, describe(each)};
-    });
-
+QByteArray suite_xml(const RunInfo& info, const std::vector<TestCase>& cases, const QString& summary) {
     QByteArray bytes;
     QXmlStreamWriter xml(&bytes);
     const auto open_suite = [&](const char* element) {
@@ -59,9 +50,24 @@ QByteArray junit_xml(const Report& report) {
         xml.writeEndElement();
         xml.writeEndElement();
     }
-    xml.writeTextElement("system-out", for_xml(summary_text(report)));
+    xml.writeTextElement("system-out", for_xml(summary));
     xml.writeEndDocument();
     return bytes;
+}
+
+} // namespace
+
+QByteArray junit_xml(const Report& report) {
+    // Pipelines follow a case by its name, so that is in no language and holds no measurement.
+    std::vector<TestCase> cases{{"run", report.run.totals.completed_here.ok() > 0, report.wording.whole()}};
+    std::ranges::transform(report.thresholds, std::back_inserter(cases), [](const ThresholdResult& each) {
+        return TestCase{text_of(each.threshold), each.passed, describe(each)};
+    });
+    return suite_xml(report.run.info, cases, summary_text(report));
+}
+
+QByteArray junit_xml(const QString& name, const Error& error) {
+    return suite_xml({name, QDateTime::currentDateTime()}, {{"run", std::nullopt, error.message}}, {});
 }
 
 } // namespace kneepoint

@@ -51,7 +51,15 @@ TextTable steps_table(const Run& run) {
     for (const Part& part : parts_of(plan)) {
         const bool is_under_scenario = !part.is_scenario && plan.scenarios.size() > 1 &&
                                        plan.scenarios[scenario_of(plan, part.index)].steps > 1;
-        table.rows << row_of((is_under_scenario ? "    " : "") + short_label(plan, part),
+        // A scenario of one step has one row for both.
+        const QString scenario = part.is_scenario || plan.scenarios.size() < 2
+                                     ? QString()
+                                     : short_label(plan, {true, scenario_of(plan, part.index)});
+        const QString label = short_label(plan, part);
+        table.rows << row_of((is_under_scenario                         ? "    "
+                              : scenario.isEmpty() || scenario == label ? QString()
+                                                                        : scenario + ": ") +
+                                 label,
                              outcomes_of(run, part), run.info.duration_s);
     }
     if (counts_steps(plan)) {
@@ -86,10 +94,14 @@ TextTable thresholds_table(const std::vector<ThresholdResult>& results) {
         2};
     for (const ThresholdResult& each : results) {
         const Threshold& threshold = each.threshold;
-        table.rows << QStringList{
-            label_of(threshold), outcome_of(each) + (each.doubt.isEmpty() ? "" : ": " + each.doubt),
-            (threshold.is_on_capacity() ? "≥ " : "≤ ") + format_figure(threshold, threshold.limit),
-            each.value ? format_figure(threshold, *each.value) : "–"};
+        table.rows << QStringList{label_of(threshold),
+                                  (!each.passed   ? "? "
+                                   : *each.passed ? "✓ "
+                                                  : "✗ ") +
+                                      outcome_of(each) + (each.doubt.isEmpty() ? "" : ": " + each.doubt),
+                                  (threshold.is_on_capacity() ? "≥ " : "≤ ") +
+                                      format_figure(threshold, threshold.limit),
+                                  each.value ? format_figure(threshold, *each.value) : "–"};
     }
     return table;
 }

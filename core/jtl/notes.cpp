@@ -22,7 +22,7 @@ QStringList on_load(const Intake& intake, const Survey& survey, const Reading& r
                    ? QStringList{QObject::tr("These JMeter results are judged as arrivals, as asked.")}
                    : QStringList{QObject::tr(
                          "These JMeter results have no thread counts, so they are judged as arrivals. If "
-                         "threads that wait for their answers made the load, use --as users.")};
+                         "threads that wait for their answers made the load, import them as users.")};
     }
     QStringList notes{
         !intake.has_thread_counts
@@ -30,7 +30,7 @@ QStringList on_load(const Intake& intake, const Survey& survey, const Reading& r
                           "thread counts, so the users are worked out from the samples.")
         : options.as ? QObject::tr("These JMeter results are judged as concurrent users, as asked.")
                      : QObject::tr("These JMeter results have thread counts, so they are judged as "
-                                   "concurrent users. If a timer set the rate, use --as rate."),
+                                   "concurrent users. If a timer set the rate, import them as a rate."),
         hides};
     if (survey.machines() > 1) {
         notes << QObject::tr("The threads of %1 machines are added up.").arg(survey.machines());

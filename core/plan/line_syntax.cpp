@@ -12,7 +12,7 @@ constexpr QChar line_mark(0x2424);
 
 Result<> each_line(const QString& text, const std::function<Result<>(const QString&)>& take) {
     int number = 0;
-    for (QString line : text.split('\n')) {
+    for (const QString& line : text.split('\n')) {
         ++number;
         if (const Result<> taken =
                 line.trimmed().isEmpty() ? Result<>() : take(line.trimmed().replace(line_mark, '\n'));

@@ -8,6 +8,7 @@ namespace kneepoint {
 
 std::vector<Steps> steps_by_scenario(const Plan& plan) {
     std::vector<Steps> all;
+    all.reserve(plan.scenarios.size());
     std::size_t first = 0;
     for (const Scenario& scenario : plan.scenarios) {
         all.push_back({std::exchange(first, first + scenario.steps), scenario.steps});
@@ -91,6 +92,20 @@ void share_by_weight(Plan& plan) {
     for (std::size_t i = 0; i < shares.size(); ++i) {
         plan.scenarios[i] = {plan.scenarios[i].name, plan.scenarios[i].steps,
                              std::max(0.1, std::round(1000 * shares[i]) / 10)};
+    }
+}
+
+void spread_profile(Plan& plan, Profile profile, bool closed) {
+    const std::vector<Scenario> before = plan.scenarios;
+    const auto keeps_loops = [&](const Scenario& each) { return each.loops && each.closed == closed; };
+    share_by_weight(plan);
+    set_drawn_profile(plan, std::move(profile), std::nullopt);
+    plan.closed = closed;
+    if (std::ranges::any_of(before, keeps_loops)) {
+        give_own_profiles(plan);
+        for (std::size_t i = 0; i < before.size(); ++i) {
+            plan.scenarios[i].loops = keeps_loops(before[i]) ? before[i].loops : std::nullopt;
+        }
     }
 }
 

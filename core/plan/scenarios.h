@@ -34,6 +34,10 @@ bool has_measured_load(const Plan& plan);
 void give_own_profiles(Plan& plan);
 /// Has the scenarios share the plan's profile, in the proportions of their own.
 void share_by_weight(Plan& plan);
+/// Shares another profile among the scenarios. Each keeps its loops, unless its unit changes, and with it
+/// their meaning.
+void spread_profile(Plan& plan, Profile profile, bool closed);
+
 /// Makes the plan's profile the sum of the scenarios' own, where they have them.
 void total_up(Plan& plan);
 

@@ -7,18 +7,23 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QRegularExpression>
+#include <QXmlStreamReader>
 
 namespace kneepoint {
 namespace {
 
 const QString secret_names =
-    R"((?:[\w.-]*(?:authorization|api[-_]?key|token|secret|passw(?:or)?d|passphrase)|cookie|pwd|pass))";
+    R"((?:[\w.%\[\]-]{0,80}(?:(?:authorization|api[-_]?key|token|secret)(?:\]|%5D)?|(?:passw(?:or)?d|passphrase)[\w%\]-]{0,40})|cookie|pwd?|pass))";
 
 // In each, the first group is a name and the second its value.
 const QRegularExpression json_member(R"re("()re" + secret_names + R"re()"\s*:\s*"((?:[^"\\]|\\.)*+)")re",
                                      QRegularExpression::CaseInsensitiveOption);
 const QRegularExpression form_field("(?:^|[?&;])(" + secret_names + R"()=([^&#\s"]+))",
                                     QRegularExpression::CaseInsensitiveOption);
+const QRegularExpression json_number(R"re("()re" + secret_names + R"re()"\s*:\s*(\d+)(?=\s*[,}]))re",
+                                     QRegularExpression::CaseInsensitiveOption);
+const QRegularExpression xml_element(R"(<(?:\w+:)?()" + secret_names + R"()(?:\s[^<>]*)?>([^<]+)</)",
+                                     QRegularExpression::CaseInsensitiveOption);
 const QRegularExpression user_password(R"(^(?:\w+://)?([^:/@]*):([^/]+)@)");
 
 class Vault {
@@ -72,6 +77,27 @@ QString from_json(const QString& text) {
     return QJsonDocument::fromJson("[\"" + text.toUtf8() + "\"]")[0].toString(text);
 }
 
+QString from_xml(const QString& text) {
+    QXmlStreamReader xml("<a>" + text + "</a>");
+    xml.readNextStartElement();
+    const QString meant = xml.readElementText();
+    return xml.hasError() ? text : meant;
+}
+
+/// Servers escape punctuation and accents in any number of ways, even twice over, but leave letters and
+/// digits alone.
+QRegularExpression however_escaped(const QString& secret) {
+    static const QRegularExpression word_and_gap("([A-Za-z0-9]+)([^A-Za-z0-9]*)");
+    QString pattern;
+    QString gap;
+    for (const auto& match : word_and_gap.globalMatch(secret.left(1000))) {
+        pattern += gap + match.captured(1);
+        gap = QString("(?:[^A-Za-z0-9].{0,%1}?)").arg(std::min<qsizetype>(16 * match.capturedLength(2), 200));
+    }
+    return QRegularExpression(pattern.size() < 3 ? "(?!)" : pattern,
+                              QRegularExpression::DotMatchesEverythingOption);
+}
+
 } // namespace
 
 bool is_secret_name(const QString& name) {
@@ -94,6 +120,8 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
         vault.hide_within(request.url, form_field, from_form);
         vault.hide_within(request.body, form_field, from_form);
         vault.hide_within(request.body, json_member, from_json);
+        vault.hide_within(request.body, json_number, from_json);
+        vault.hide_within(request.body, xml_element, from_xml);
     }
     for (auto& [name, value] : plan.variables) {
         // Whatever its name, a variable that ends up in a credential is one.
@@ -148,10 +176,12 @@ QString masked(QString text, QStringList secrets) {
               secret.toHtmlEscaped(), QString(secret).replace('/', "\\/")}) {
             text.replace(secret.size() < 3 ? mask : form, mask);
         }
+        text.replace(however_escaped(secret), mask);
     }
     Vault vault;
-    vault.hide_within(text, json_member, [](const QString& value) { return value; });
-    vault.hide_within(text, form_field, [](const QString& value) { return value; });
+    for (const QRegularExpression* pattern : {&json_member, &json_number, &xml_element, &form_field}) {
+        vault.hide_within(text, *pattern, [](const QString& value) { return value; });
+    }
     return text.replace(QRegularExpression(R"(\$\{env:KNEEPOINT_\w+\})"), mask);
 }
 

@@ -75,8 +75,10 @@ private slots:
             QVERIFY(collector.all_finished());
             QCOMPARE(collector.totals().planned(), schedule.size());
             QCOMPARE(collector.totals().completed_here.failures.of(Cause::Stopped), 9);
-            QCOMPARE(collector.totals().planned_here.ok() + collector.totals().planned_here.failed(), started);
-QCOMPARE(collector.series().at(2).planned(), schedule.count_due_by(3s) - schedule.count_due_by(2s));
+            QCOMPARE(collector.totals().planned_here.ok() + collector.totals().planned_here.failed(),
+                     started);
+            QCOMPARE(collector.series().at(2).planned(),
+                     schedule.count_due_by(3s) - schedule.count_due_by(2s));
         }
     }
 

@@ -1,13 +1,14 @@
 #include "core/formats/summary_json.h"
 #include "core/plan/line_syntax.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/secrets.h"
 #include "core/store/run_file.h"
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
-#include <QUrlQuery>
 
 using namespace kneepoint;
 using namespace kneepoint::test;
@@ -192,6 +193,50 @@ private slots:
         const QByteArrayList bobs = server.requests("GET /bob/bob");
         QCOMPARE(bobs.size(), 20);
         QVERIFY(bobs.first() != bobs.last());
+    }
+
+    void a_refresh_reaches_users_who_keep_their_session() {
+        std::atomic<int> issued = 0;
+        const RecordingServer server([&](const QByteArray& request) {
+            const QByteArray id = QByteArray::number(issued += request.startsWith("GET /login") ? 1 : 0);
+            return request.startsWith("GET /login")
+                       ? answer_with(id, "Set-Cookie: s=" + id + "\r\n")
+                       : answer_with("", request.startsWith("GET /first") ? "Set-Cookie: own=1\r\n" : "");
+        });
+        run(plan_of(R"({'profile': {'unit': 'users', 'points': '0:1,2:1'},
+            'setup': {'refresh_s': 0.3, 'requests': [{'url': '@/login', 'extract': {'token': {'regex': '.+'}}}]},
+            'requests': [{'url': '@/first', 'once': true}, {'url': '@/use/${token}', 'think_s': 0.1}]})",
+                    server.url()));
+        const QByteArray last = server.requests("GET /use/").last();
+        const QByteArray token = last.mid(9, last.indexOf(" HTTP") - 9);
+        QVERIFY(token.toInt() > 1);
+        QCOMPARE(header_of(last, "Cookie"), "own=1; s=" + token);
+    }
+
+    void another_profile_keeps_the_loops() {
+        Plan plan = plan_of(
+            "{'scenarios': [{'loops': 5, 'profile': {'points': '0:10,2:10'}, 'requests': [{'url': '@/'}]}]}",
+            "localhost");
+        spread_profile(plan, profile("0:0,9:90"), false);
+        QCOMPARE(steps_per_vu(plan), 5);
+        QCOMPARE(plan.profile.total_vus(), 405);
+    }
+
+    void secrets_are_hidden_however_they_are_named_or_escaped() {
+        for (const char* body :
+             {"{\"password\":20241102}", "user[password]=20241102&a=b", "user%5Bpassword%5D=20241102",
+              "password_confirmation=20241102", "<w:Password a=\"b\">20241102</w:Password>"}) {
+            const QString stored = without_secrets({.requests = {{.body = body}}}).requests[0].body;
+            QVERIFY2(!stored.contains("20241102"), body);
+        }
+        QCOMPARE(masked("a Sup3r&amp;Sec&#x27;ret b Sup3r\\\\u0026Sec%27ret c", {"Sup3r&Sec'ret"}),
+                 "a ••• b ••• c");
+    }
+
+    void a_number_that_was_rounded_is_not_extracted() {
+        const QJsonValue ids = QJsonDocument::fromJson("[9007199254740993, 12345678901234567890]").array();
+        QCOMPARE(JsonPath::parse("$[0]").value().text_in(ids), "9007199254740993");
+        QVERIFY(!JsonPath::parse("$[1]").value().text_in(ids));
     }
 
     void a_failed_set_up_sends_no_load() {

@@ -57,6 +57,18 @@ private slots:
         QVERIFY(summary["agents"][0]["lost_from_s"].isDouble());
     }
 
+    void a_run_that_loses_every_agent_is_not_called_done() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        Program coordinator(run_on(nats, "0:100,600:100"));
+        QVERIFY(wait_for_requests(50));
+        agents.at(0).signal(SIGTERM);
+        agents.at(1).signal(SIGTERM);
+        const Ended ended = coordinator.wait();
+        QCOMPARE(ended.status, 3);
+        QCOMPARE(ended.json()["sent"].toInt() + ended.json()["dropped"].toInt(), 60'000);
+    }
+
     void agents_stop_when_their_coordinator_is_killed_and_serve_the_next() {
         const NatsServer nats;
         const Agents agents(nats.url(), 2);

@@ -69,6 +69,17 @@ private slots:
                  0);
     }
 
+    void two_coordinators_that_start_together_each_get_an_agent() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        const Nginx nginx;
+        const QStringList command{"run",    nginx.url(), "--profile", "0:10,4:10",
+                                  "--nats", nats.url(),  "--agents",  "1"};
+        Program first(command);
+        QCOMPARE(test::kneepoint(command).status, 0);
+        QCOMPARE(first.wait().status, 0);
+    }
+
     void an_agent_keeps_to_its_hosts_and_its_variables() {
         const NatsServer nats;
         const Agents agents(

@@ -43,6 +43,8 @@ private slots:
         QCOMPARE(elements.count("testcase"), 3);
         QCOMPARE(elements.count("failure"), 1);
         QCOMPARE(test::kneepoint({"analyze", stored}).status, 1);
+        QCOMPARE(run_with(nginx_.url("/${nope}"), "0:9,1:9", {}, {"--junit", junit}).status, 2);
+        VERIFY_CONTAINS(read_file(junit), "<error message=\"${nope} is not known");
     }
 
     void a_threshold_that_cannot_be_judged_exits_4() {

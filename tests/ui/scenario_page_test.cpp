@@ -37,13 +37,14 @@ private slots:
 
         user.click("add_scenario");
         user.type("name", "<b>Guest</b>");
+        QVERIFY(user.find<QPlainTextEdit>("answer")->toPlainText().isEmpty());
         user.press(Qt::CTRL | Qt::Key_3);
         user.type("thresholds", "error_rate < 1%");
         user.click("run");
         QVERIFY(user.wait_until_idle());
         VERIFY_CONTAINS(user.text_of("detail"), "Threshold failed: Error rate is 50%");
         user.press(Qt::CTRL | Qt::Key_4);
-        QCOMPARE(user.find<QTableWidget>("step_results")->item(1, 0)->text(), "<b>Guest</b>");
+        QCOMPARE(user.find<QTableWidget>("step_results")->item(1, 0)->text(), "Scenario 2: <b>Guest</b>");
         QCOMPARE(user.find<TimePlot>("step_errors_chart")->spec().curves.size(), 2U);
         VERIFY_CONTAINS(user.find<QPlainTextEdit>("examples")->toPlainText(), "<b>no</b>");
         user.export_to({"Report as HTML"}, user.file("report.html"));

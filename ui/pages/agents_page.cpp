@@ -32,7 +32,7 @@ AgentsPage::AgentsPage(Workspace& workspace)
     setLayout(column({make_scroller(content)}));
     auto* timer = new QTimer(this);
     connect(timer, &QTimer::timeout, this, [this] {
-        if (is_watching_ && isVisible()) {
+        if (is_watching_ && (isVisible() || workspace_.uses_agents())) {
             look();
         }
     });

@@ -36,7 +36,8 @@ RequestsPage::RequestsPage(Workspace& workspace)
     };
     connect(&workspace.document(), &Document::turned, this, show);
     connect(&workspace, &Workspace::answered, this, [show, &workspace] {
-        if (const auto& answers = workspace.answers(); answers && !answers->back().fault.isEmpty()) {
+        if (const auto& answers = workspace.answers();
+            answers && !answers->empty() && !answers->back().fault.isEmpty()) {
             workspace.document().choose_request(answers->back().step);
         }
         show();

@@ -23,14 +23,13 @@ StepsPage::StepsPage(Workspace& workspace)
     charts_->setMinimumHeight(440);
     steps_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     content_->setLayout(column(
-        {row({{make_card(column(
-                   {steps_,
-                    make_label(tr("Latencies are of those that succeeded. Choose rows to chart only them."),
-                               "caption"),
-                    Spacer()},
-                   0)),
-               3},
-              {make_card(column({thresholds_, Spacer()})), 2}}),
+        {make_card(column({thresholds_}), {14, 6, 14, 0}),
+         make_card(
+             column({steps_,
+                     make_label(tr("Latencies are of those that succeeded. Choose rows to chart only them."),
+                                "caption")},
+                    0),
+             {14, 6, 14, 8}),
          {charts_, 1},
          make_card(column({make_label(tr("Why they failed"), "title"), errors_, examples_}))}));
     content_->layout()->setContentsMargins(0, 0, 4, 0);

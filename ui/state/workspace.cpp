@@ -24,6 +24,15 @@ Result<Opened> read_plan_or_run(const QString& path) {
     return load_plan(path).map([](const Plan& plan) { return Opened{plan}; });
 }
 
+/// All of them, the chosen one first.
+std::vector<std::size_t> scenarios_from(const Document& document) {
+    std::vector<std::size_t> all(steps_by_scenario(document.plan()).size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        all[i] = (document.scenario_index() + i) % all.size();
+    }
+    return all;
+}
+
 QString run_name(const Document& document) {
     if (const QFileInfo file(document.name());
         !document.path().isEmpty() || QStringList{"jmx", "har"}.contains(file.suffix())) {
@@ -40,6 +49,20 @@ QString run_name(const Document& document) {
 
 Workspace::Workspace() {
     connect(&document_, &Document::changed, this, &Workspace::refresh);
+    connect(&document_, &Document::changed, this, [this] {
+        // The answers stay in view while their checks are written, but not once a step is another.
+        const auto urls_of = [](const Plan& plan) {
+            QStringList urls;
+            for (std::size_t i = 0; i < request_count(plan); ++i) {
+                urls << request_at(plan, i).url;
+            }
+            return urls;
+        };
+        if (const QStringList urls = urls_of(document_.plan()); std::exchange(tried_urls_, urls) != urls) {
+            answers_ = std::vector<Answer>();
+            emit answered();
+        }
+    });
     connect(&history_, &RunHistory::failed, this, &Workspace::failed);
     connect(&history_, &RunHistory::removed, this, [this](const QString& path) {
         if (path == run_path_) {
@@ -239,10 +262,9 @@ void Workspace::show_search(const Search& found) {
     }
     // Undo brings the drawn profile back.
     document_.edit(tr("Search"), [&](Plan& plan) {
-        share_by_weight(plan);
-        set_drawn_profile(plan, found.ramp->run.plan.profile, std::nullopt);
+        spread_profile(plan, found.ramp->run.plan.profile, false);
+        plan.scenarios = found.ramp->run.plan.scenarios;
         plan.events.clear();
-        plan.closed = false;
     });
     choose(probe_paths_[found.ramp->run.info.name], found.ramp);
     search_wording_ = found.wording;
@@ -280,9 +302,9 @@ void Workspace::finish() {
 }
 
 void Workspace::try_request() {
-    trial_.start([this, plan = document_.plan(), scenario = document_.scenario_index(),
+    trial_.start([this, plan = document_.plan(), scenarios = scenarios_from(document_),
                   environment = document_.environment](const StopFlag& stop) {
-        return [this, answers = try_once(plan, {scenario}, environment, stop)] {
+        return [this, answers = try_once(plan, scenarios, environment, stop)] {
             answers_ = answers;
             emit answered();
             emit changed();

@@ -80,7 +80,7 @@ public:
 
     const QString& linearity_target() const { return linearity_target_; }
 
-    /// Walks the set-up, and the scenario of the chosen request.
+    /// Walks the set-up and each scenario.
     void try_request();
     const Result<std::vector<Answer>>& answers() const { return answers_; }
     bool is_trying() const { return trial_.is_busy(); }
@@ -113,6 +113,7 @@ private:
     ModelChoice model_choice_;
     Scene scene_;
     Result<std::vector<Answer>> answers_;
+    QStringList tried_urls_;
     std::shared_ptr<HandLevel> hand_level_;
     std::optional<cluster::Options> agents_;
     std::optional<Experiment> experiment_;

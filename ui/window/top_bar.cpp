@@ -13,7 +13,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     : workspace_(workspace), method_(named(new QComboBox, "method", tr("Method"))),
       url_(named(new QLineEdit, "url", tr("URL"))),
       try_(make_button("try_once", tr("Try once"),
-                       tr("Send the scenario's steps one time, and show their answers (Ctrl+T)"))),
+                       tr("Send the steps one time, and show their answers (Ctrl+T)"))),
       run_(make_button("run", {})),
       search_(make_button("search", tr("Find breaking point"),
                           tr("Let Kneepoint choose the load, under a ceiling that you set (Ctrl+F)"))),

@@ -1,0 +1,93 @@
+#include "ui/charts/chart_grid.h"
+#include "ui/state/workspace.h"
+#include "ui/widgets.h"
+#include "ui/window/export_menu.h"
+#include "ui/window/main_window.h"
+#include "ui/window/plan_files.h"
+#include "ui/window/top_bar.h"
+
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QTabWidget>
+
+namespace kneepoint {
+
+void MainWindow::add_menus() {
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    QAction* fresh = file->addAction(tr("&New plan"), QKeySequence::New, this,
+                                     [this] { files_->after_keeping_work([this] { new_plan(); }); });
+    QAction* open = file->addAction(tr("&Open…"), QKeySequence::Open, this, [this] {
+        ask_to_open(tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
+    });
+    QAction* import = file->addAction(tr("&Import…"), QKeySequence("Ctrl+I"), this, [this] {
+        ask_to_open(tr("Import"), tr("JMeter plans and results, HAR, curl (*.jmx *.jtl *.csv *.xml *.har "
+                                     "*.txt *.sh *.curl);;All files (*)"));
+    });
+    file->addAction(tr("&Save plan"), QKeySequence::Save, this, [this] {
+        finish_typing();
+        files_->save();
+    });
+    file->addAction(tr("Save plan &as…"), QKeySequence("Ctrl+Shift+S"), this, [this] {
+        finish_typing();
+        files_->save_as();
+    });
+    file->addSeparator();
+    file->addMenu(export_);
+    file->addSeparator();
+    file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+    QUndoStack& steps = workspace_->document().undo_stack();
+    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    QAction* undo = edit->addAction({}, QKeySequence::Undo, &steps, &QUndoStack::undo);
+    QAction* redo = edit->addAction({}, &steps, &QUndoStack::redo);
+    redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+    edit->addSeparator();
+    edit->addAction(tr("Edit the UR&L"), QKeySequence("Ctrl+L"), top_bar_, &TopBar::focus_url);
+
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    for (int page = 0; page < tabs_->count(); ++page) {
+        view->addAction(tabs_->tabText(page), QKeySequence(QString("Ctrl+%1").arg(page + 1)), this,
+                        [this, page] { tabs_->setCurrentIndex(page); });
+    }
+    view->addSeparator();
+    view->addAction(tr("Reset &zoom"), QKeySequence("Ctrl+0"), this, [this] {
+        for (ChartGrid* charts : findChildren<ChartGrid*>()) {
+            charts->set_range(std::nullopt);
+        }
+    });
+
+    QMenu* load = menuBar()->addMenu(tr("&Run"));
+    QAction* start = load->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, &MainWindow::run);
+    QAction* find =
+        load->addAction(tr("&Find breaking point…"), QKeySequence("Ctrl+F"), this, &MainWindow::search);
+    QAction* stop = load->addAction(tr("&Stop"), QKeySequence("Ctrl+."), workspace_.get(), &Workspace::stop);
+    QAction* once = load->addAction(tr("&Try once"), QKeySequence("Ctrl+T"), this, &MainWindow::try_once);
+
+    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Kneepoint"), this, [this] {
+        QMessageBox::about(
+            this, tr("About Kneepoint"),
+            tr("Kneepoint %1 draws, runs and explains HTTP stress tests.\n\nA virtual user (VU) is one pass "
+               "through the plan's "
+               "requests, and VU/s is how many start each second.\n\nTest only servers that you may test. "
+               "Free software under the GNU GPL, version 3.")
+                .arg(KNEEPOINT_VERSION));
+    });
+
+    const auto refresh = [=, this, &steps] {
+        const bool idle = !workspace_->is_busy();
+        for (QAction* action : {fresh, open, import, start, find}) {
+            action->setEnabled(idle);
+        }
+        stop->setEnabled(!idle);
+        once->setEnabled(idle && !workspace_->is_trying());
+        undo->setEnabled(idle && steps.canUndo());
+        redo->setEnabled(idle && steps.canRedo());
+        undo->setText(tr("&Undo %1").arg(steps.undoText()));
+        redo->setText(tr("&Redo %1").arg(steps.redoText()));
+    };
+    connect(workspace_.get(), &Workspace::changed, centralWidget(), refresh);
+    connect(&steps, &QUndoStack::indexChanged, centralWidget(), refresh);
+    refresh();
+}
+
+} // namespace kneepoint
