@@ -3,6 +3,7 @@ project(Kneepoint VERSION 0.1.0 LANGUAGES CXX)
 
 option(KNEEPOINT_GUI "Build the window and the executable, not only the core" ON)
 option(KNEEPOINT_LINT "Add the `tidy` target, and leave out precompiled headers, which it cannot read" OFF)
+option(KNEEPOINT_PORTABLE "Use Qt and POSIX alone, and nothing that only Linux has" OFF)
 set(KNEEPOINT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 include(CTest)
 

@@ -6,3 +6,5 @@ set_target_properties(kneepoint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 target_link_libraries(kneepoint PRIVATE kneepoint_ui CLI11::CLI11)
 target_precompile_headers(kneepoint PRIVATE <QDateTime> <QDir> <QJsonObject> <QHostAddress> <tl/expected.hpp>)
 kneepoint_lint(kneepoint)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Package.cmake)

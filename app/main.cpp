@@ -50,7 +50,8 @@ Result<Exit> run_window(const QString& file, char** argv) {
     }
     int count = 1;
     const QApplication application(count, argv);
-    apply_theme();
+    QGuiApplication::setDesktopFileName("org.kneepoint.Kneepoint");
+    apply_theme(preferred_theme());
     MainWindow window;
     window.show();
     if (!file.isEmpty()) {

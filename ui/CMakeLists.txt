@@ -4,7 +4,8 @@ find_package(QCustomPlotQt6 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
 add_library(kneepoint_ui STATIC ${sources})
 set_target_properties(kneepoint_ui PROPERTIES AUTOMOC ON)
-file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.svg ${PROJECT_SOURCE_DIR}/resources/*.qss)
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.svg ${PROJECT_SOURCE_DIR}/resources/*.qss
+    ${PROJECT_SOURCE_DIR}/resources/*.json)
 qt_add_resources(kneepoint_ui resources BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${resources})
 target_link_libraries(kneepoint_ui
     PUBLIC kneepoint_core Qt6::Widgets Qt6::Concurrent

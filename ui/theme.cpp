@@ -5,9 +5,34 @@
 #include <QIcon>
 #include <QPalette>
 #include <QRegularExpression>
+#include <QSettings>
 
 namespace kneepoint {
 namespace {
+
+Theme current_theme = Theme::Light;
+
+/// Swaps each colour with that of the other theme. Dark curves are lightened, and keep their hues.
+void use_colours_of(Theme theme) {
+    using namespace colour;
+    static std::vector<std::pair<QColor*, QColor>> others{
+        {&page, 0x161a22},         {&card, 0x1f2530},
+        {&border, 0x303847},       {&control_border, 0x414b5e},
+        {&grid, 0x2a313e},         {&text, 0xe6eaf2},
+        {&muted, 0xa3adc2},        {&faint, 0x737e94},
+        {&selection, 0x24405a},    {&fault, 0xff9a6b},
+        {&warning_fill, 0x35281e}, {&warning_border, 0x65452a},
+        {&good_fill, 0x1b302b},    {&good_border, 0x2c5a4b},
+        {&blue, 0x3d9be0},         {&sky, 0xa5d8f7},
+        {&green, 0x1fbf93},        {&vermilion, 0xf0792b},
+        {&amber, 0xe6b13a},        {&purple, 0xd683b6},
+        {&indigo, 0x9d8ff0},       {&wine, 0xd1588f}};
+    if (std::exchange(current_theme, theme) != theme) {
+        for (auto& [own, other] : others) {
+            std::swap(*own, other);
+        }
+    }
+}
 
 QString style_sheet() {
     QFile file(":/theme.qss");
@@ -38,8 +63,35 @@ QString style_sheet() {
 
 } // namespace
 
-void apply_theme() {
-    QApplication::setStyle("Fusion");
+std::optional<Theme> chosen_theme() {
+    const QString name = QSettings().value("window/theme").toString();
+    return name == "dark" ? Theme::Dark : name == "light" ? std::optional(Theme::Light) : std::nullopt;
+}
+
+Theme preferred_theme() {
+    // As it was before any theme was applied.
+    static const bool desktop_is_dark = QApplication::palette().color(QPalette::Window).lightness() < 128;
+    return chosen_theme().value_or(desktop_is_dark ? Theme::Dark : Theme::Light);
+}
+
+void choose_theme(std::optional<Theme> theme) {
+    QSettings().setValue("window/theme", !theme ? "desktop" : theme == Theme::Dark ? "dark" : "light");
+    apply_theme(preferred_theme());
+}
+
+OnPaper::OnPaper() : before_(current_theme) {
+    use_colours_of(Theme::Light);
+}
+
+OnPaper::~OnPaper() {
+    use_colours_of(before_);
+}
+
+void apply_theme(Theme theme) {
+    use_colours_of(theme);
+    if (qApp->styleSheet().isEmpty()) {
+        QApplication::setStyle("Fusion");
+    }
     QPalette palette(colour::card, colour::page);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
         palette.setColor(role, colour::text);

@@ -33,6 +33,8 @@ public:
                        chart_names() << "scalability"
                                      << "residuals"
                                      << "steps"
+                                     << "distribution"
+                                     << "latency_by_load"
                                      << "details"
                                      << "phases"
                                      << "lateness"
@@ -41,7 +43,8 @@ public:
                                      << "all",
                        chart_,
                        "load, throughput, errors, latency, scalability, or all of those (all); "
-                       "residuals; steps;\nphases, lateness, cpu, connections, or details for those four");
+                       "residuals; steps;\nphases, lateness, distribution, latency_by_load, cpu, "
+                       "connections, or details for those");
         arguments.texts("--model", "NAME", models_,
                         "Draw this fitted model. May be repeated (the best, saturation and lti)");
     }

@@ -117,7 +117,7 @@ private:
     void wake_by(Nanos time) override {
         if (time < due_) {
             due_ = time;
-            timer_.fire_at(link_.on_clock(time));
+            timer_->fire_at(link_.on_clock(time));
         }
     }
 
@@ -129,7 +129,7 @@ private:
     QEventLoop loop_;
     VuDriver driver_;
     /// An idle sender's timer still fires, for connections that its server closes.
-    PreciseTimer timer_{[this] { turn(); }};
+    std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
     ThreadClock clock_;
     Iteration* iteration_ = nullptr;
     std::vector<User> users_;

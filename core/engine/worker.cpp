@@ -191,7 +191,7 @@ private:
     void wake_by(Nanos time) override {
         if (time < timer_due_) {
             timer_due_ = time;
-            timer_.fire_at(link_.on_clock(time));
+            timer_->fire_at(link_.on_clock(time));
         }
     }
 
@@ -235,7 +235,7 @@ private:
     Nanos user_time_{};
     Nanos users_counted_at_{};
     std::size_t changes_seen_ = 0;
-    PreciseTimer timer_{[this] { turn(); }};
+    std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
     Nanos timer_due_ = Nanos::max();
     Nanos next_report_ = slice_length;
     Nanos reported_at_{};

@@ -28,9 +28,9 @@ tl::unexpected<Error> fault_at(qint64 line, const QString& fault) {
 }
 
 tl::unexpected<Error> not_results() {
-    return bad_input(
-        QObject::tr("These are not JMeter's results. Those are what `jmeter -l FILE` writes: CSV with "
-                    "the columns timeStamp and elapsed, or XML in <testResults>."));
+    return bad_input(QObject::tr("This is not a Kneepoint run, and not JMeter's results. Those are what "
+                                 "`jmeter -l FILE` writes: CSV with "
+                                 "the columns timeStamp and elapsed, or XML in <testResults>."));
 }
 
 tl::unexpected<Error> ruined_stamp(qint64 line, std::string_view stamp) {

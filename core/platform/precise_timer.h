@@ -2,28 +2,20 @@
 
 #include "core/base/time.h"
 
-#include <QSocketNotifier>
-
 #include <functional>
+#include <memory>
 
 namespace kneepoint {
 
-/// A single-shot timer with microsecond precision, where QTimer counts whole milliseconds.
+/// A single-shot timer. On Linux it has microsecond precision, where QTimer counts whole milliseconds.
 class PreciseTimer {
 public:
-    explicit PreciseTimer(std::function<void()> on_due);
-    ~PreciseTimer();
-    Q_DISABLE_COPY_MOVE(PreciseTimer)
+    virtual ~PreciseTimer() = default;
 
     /// Replaces any earlier time. A time in the past fires on the loop's next turn.
-    void fire_at(Clock::time_point due);
-
-private:
-    void set(Nanos since_epoch) const;
-
-    int descriptor_;
-    QSocketNotifier notifier_;
-    bool set_again_ = false;
+    virtual void fire_at(Clock::time_point due) = 0;
 };
+
+std::unique_ptr<PreciseTimer> make_precise_timer(std::function<void()> on_due);
 
 } // namespace kneepoint

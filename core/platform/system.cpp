@@ -1,7 +1,5 @@
 #include "core/platform/system.h"
 
-#include <QDir>
-
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
@@ -51,30 +49,10 @@ std::int64_t descriptor_limit() {
     return static_cast<std::int64_t>(std::min<rlim_t>(limit.rlim_cur, INT32_MAX));
 }
 
-std::int64_t open_descriptors() {
-    return QDir("/proc/self/fd")
-        .entryList(QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot, QDir::NoSort)
-        .size();
-}
-
-std::int64_t local_ports() {
-    QFile file("/proc/sys/net/ipv4/ip_local_port_range");
-    const QByteArrayList range =
-        file.open(QIODevice::ReadOnly) ? file.readAll().simplified().split(' ') : QByteArrayList();
-    return range.size() == 2 ? range[1].toInt() - range[0].toInt() + 1 : 0;
-}
-
-ThreadClock::ThreadClock() : statistics_("/proc/thread-self/schedstat") {
-    statistics_.open(QIODevice::ReadOnly | QIODevice::Unbuffered);
-}
-
-ThreadTime ThreadClock::read() {
+Nanos thread_cpu_time() {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    QByteArray line(64, ' ');
-    const bool known = pread(statistics_.handle(), line.data(), line.size(), 0) > 0;
-    return {std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec),
-            Nanos(known ? line.split(' ').value(1).toLongLong() : 0)};
+    return std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec);
 }
 
 bool wait_for_input(Nanos patience) {

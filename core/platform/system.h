@@ -29,6 +29,8 @@ struct ThreadTime {
     Nanos waiting{};
 };
 
+Nanos thread_cpu_time();
+
 /// Of the thread that makes it. It takes its descriptor at once, while there still is one.
 class ThreadClock {
 public:

@@ -302,6 +302,23 @@ Result<Run> load_run(const QString& path) {
                         .steps);
 }
 
+Result<Interval> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s) {
+    return open_run(path).and_then([&](const auto& database) -> Result<Interval> {
+        Interval sum;
+        QSqlQuery rows =
+            database->run("SELECT cbor FROM intervals WHERE slice >= ? AND slice < ?",
+                          {qint64{from_s * slices_per_second}, qint64{to_s * slices_per_second}});
+        while (database->next(rows)) {
+            const auto interval = decode_interval(rows.value(0).toByteArray());
+            if (!interval) {
+                return damaged(path, QObject::tr("an interval cannot be read"));
+            }
+            sum += *interval;
+        }
+        return database->fault().isEmpty() ? Result<Interval>(sum) : damaged(path, database->fault());
+    });
+}
+
 Result<> rename_run(const QString& path, const QString& name) {
     return open_run(path).and_then([&](const auto& database) -> Result<> {
         database->run("UPDATE run SET name = ?", {name});

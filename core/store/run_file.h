@@ -49,6 +49,9 @@ bool looks_like_run_file(const QString& path);
 Result<RunEntry> read_run_entry(const QString& path);
 /// In an unfinished run, VUs that were still under way count as `stopped`.
 Result<Run> load_run(const QString& path);
+/// The sum of the intervals between two whole seconds.
+Result<Interval> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s);
+
 Result<> rename_run(const QString& path, const QString& name);
 Result<> delete_run(const QString& path);
 

@@ -83,7 +83,7 @@ private:
         switch (admission) {
         case ServiceQueue::Admission::Accepted:
             client.waiting_for_answer = true;
-            timer_.fire_at(*queue_.next_due());
+            timer_->fire_at(*queue_.next_due());
             break;
         case ServiceQueue::Admission::Limited:
             answer(client, "429 Too Many Requests", "The rate limit is passed.\n",
@@ -99,7 +99,7 @@ private:
             done();
         }
         if (const auto due = queue_.next_due()) {
-            timer_.fire_at(*due);
+            timer_->fire_at(*due);
         }
     }
 
@@ -119,7 +119,7 @@ private:
     }
 
     ServiceQueue queue_;
-    PreciseTimer timer_{[this] { finish_jobs(Clock::now()); }};
+    std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { finish_jobs(Clock::now()); });
 };
 
 } // namespace

@@ -22,8 +22,8 @@ public:
         : plot_(plot), on_click_(std::move(on_click)) {
         setMouseTracking(true);
         setToolTip(ChartGrid::tr(
-            "Click a legend entry to hide or show it. In the chart, scroll to zoom, drag to pan and "
-            "double-click to see all."));
+            "Click a legend entry to hide or show it. In the chart, scroll to zoom, drag to pan, "
+            "Shift-drag to select a range, and double-click to see all."));
     }
 
 private:
@@ -122,6 +122,7 @@ void ChartGrid::set_range(std::optional<TimeRange> range) {
         const double from_s = std::clamp(range->from_s, 0.0, whole_s - range->length_s());
         zoom_ = TimeRange{from_s, from_s + range->length_s()};
     }
+    emit range_set();
     refresh();
 }
 

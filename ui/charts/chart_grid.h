@@ -23,8 +23,12 @@ public:
     /// As they are on screen: zoomed, and with curves hidden.
     std::vector<ChartSpec> shown_charts() const;
     void set_range(std::optional<TimeRange> range);
+    /// Nothing while all is shown.
+    std::optional<TimeRange> range() const { return zoom_; }
 
 signals:
+    /// Also when the charts change under it.
+    void range_set();
     void menu_asked(const QString& chart_name, QPoint screen_position);
 
 private:

@@ -2,6 +2,7 @@
 
 #include "core/analysis/generator_health.h"
 #include "core/base/format.h"
+#include "ui/charts/latency_charts.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/theme.h"
 
@@ -20,10 +21,8 @@ QList<QPointF> by_second(const Run& run, ValueOf value_of) {
     return points;
 }
 
-const std::array palette{colour::muted, colour::sky,   colour::purple,    colour::blue,
-                         colour::green, colour::amber, colour::vermilion, colour::indigo};
-
 std::vector<Curve> phase_curves(const Run& run) {
+    const std::array palette{colour::muted, colour::sky, colour::purple, colour::blue, colour::green};
     std::vector<Curve> curves;
     for (const auto& entry : phase_keys) {
         const auto phase = entry.second;
@@ -45,21 +44,20 @@ std::vector<Curve> lateness_curves(const Run& run) {
 }
 
 std::vector<Curve> cpu_curves(const Run& run) {
+    const auto palette = distinct_colours();
     std::vector<Curve> curves;
     const std::size_t workers = std::max(run.totals.workers.size(), run.info.agents.size());
     for (std::size_t worker = 0; worker < workers; ++worker) {
         const bool is_agent = worker < run.info.agents.size();
         const QString name =
             is_agent ? run.info.agents[worker].name.left(24) : QObject::tr("thread %1").arg(worker + 1);
-        curves.push_back({workers <= palette.size() ? name
-                          : is_agent                ? QObject::tr("each agent")
-                                                    : QObject::tr("each thread"),
-                          palette.at(workers <= palette.size() ? (worker + 3) % palette.size() : 3),
-                          by_second(run, [&](const Second& second) {
-                              return worker < second.health.cpu_percent.size()
-                                         ? second.health.cpu_percent[worker]
-                                         : NAN;
-                          })});
+        curves.push_back(
+            {workers <= palette.size() ? name
+             : is_agent                ? QObject::tr("each agent")
+                                       : QObject::tr("each thread"),
+             palette.at(workers <= palette.size() ? worker : 0), by_second(run, [&](const Second& second) {
+                 return worker < second.health.cpu_percent.size() ? second.health.cpu_percent[worker] : NAN;
+             })});
     }
     return curves;
 }
@@ -88,6 +86,7 @@ std::vector<ChartSpec> detail_charts(const Scene& scene) {
     charts.back().top = 104;
     add("connections", QObject::tr("Connections"), QObject::tr("each takes a descriptor and a port"),
         connection_curves);
+    charts.insert(charts.begin() + 2, {distribution_chart(scene), latency_by_load_chart(scene)});
     return charts;
 }
 

@@ -5,7 +5,8 @@
 
 namespace kneepoint {
 
-/// Where the time went, lateness, each worker's CPU, and connections.
+/// Where the time went, lateness, the latency's distribution and its growth with load, each worker's CPU, and
+/// connections.
 std::vector<ChartSpec> detail_charts(const Scene& scene);
 /// Whether the generator kept up, and what it used.
 Wording detail_wording(const Scene& scene);

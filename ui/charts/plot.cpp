@@ -82,7 +82,7 @@ public:
     explicit Canvas(Plot& owner) : QCustomPlot(&owner), owner_(owner) {
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setFocusPolicy(Qt::NoFocus);
-        setBackground(colour::card);
+
         axisRect()->setAutoMargins(QCP::msNone);
         axisRect()->setMinimumSize(10, 10);
         for (QCPAxis* axis : {xAxis, yAxis, yAxis2}) {
@@ -90,10 +90,9 @@ public:
             axis->setTickPen(Qt::NoPen);
             axis->setSubTicks(false);
             axis->setTickLabelFont(sized_font(11));
-            axis->setTickLabelColor(colour::muted);
+
             axis->setTickLabelPadding(7);
-            axis->grid()->setPen(QPen(colour::grid));
-            axis->grid()->setZeroLinePen(QPen(colour::control_border));
+
             axis->grid()->setVisible(axis == yAxis);
         }
 
@@ -104,6 +103,7 @@ public:
     void load(const ChartSpec& spec) {
         clearGraphs();
         clearItems();
+        take_theme();
         xAxis->setTicker(spec.is_over_time() ? QSharedPointer<QCPAxisTicker>(new TimeTicker)
                                              : QSharedPointer<QCPAxisTicker>(new UnitTicker(spec.x_unit)));
         dashed_curves_ = 0;
@@ -132,7 +132,11 @@ public:
             yAxis->setRange(values.lower - room, values.upper + room);
         }
         for (const Band& band : spec.bands) {
-            add_band(band);
+            if (const TimeRange seen{std::max(band.range.from_s, spec.time.from_s),
+                                     std::min(band.range.to_s, spec.time.to_s)};
+                seen.length_s() > 0) {
+                add_band({seen, band.label});
+            }
         }
         xAxis->setVisible(!empty || spec.is_over_time());
         yAxis->setVisible(!empty);
@@ -163,6 +167,15 @@ public:
     }
 
 private:
+    void take_theme() {
+        setBackground(colour::card);
+        for (QCPAxis* axis : {xAxis, yAxis, yAxis2}) {
+            axis->setTickLabelColor(colour::muted);
+            axis->grid()->setPen(QPen(colour::grid));
+            axis->grid()->setZeroLinePen(QPen(colour::control_border));
+        }
+    }
+
     void paintEvent(QPaintEvent* event) override {
         QCustomPlot::paintEvent(event);
         QPainter painter(this);

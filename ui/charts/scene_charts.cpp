@@ -94,7 +94,7 @@ ChartSpec throughput_chart(const Scene& scene) {
 }
 
 void add_measured_errors(ChartSpec& chart, const Run& run) {
-    constexpr std::array colours{colour::vermilion, colour::blue, colour::sky, colour::muted};
+    const std::array colours{colour::vermilion, colour::blue, colour::sky, colour::muted};
     const Measured measured(run);
     auto causes = run.totals.completed_here.failures.commonest_first();
     std::erase_if(causes, [](const auto& entry) { return entry.first == Cause::Stopped; });
@@ -308,8 +308,8 @@ std::vector<ChartSpec> residual_charts(const Scene& scene) {
 }
 
 QColor colour_of(const Model& model) {
-    constexpr std::array colours{colour::amber, colour::purple, colour::indigo, colour::rose,
-                                 colour::wine,  colour::teal,   colour::olive};
+    const std::array colours{colour::amber, colour::purple, colour::indigo, colour::rose,
+                             colour::wine,  colour::teal,   colour::olive};
     return colours.at(std::ranges::find(models(), &model) - models().begin());
 }
 

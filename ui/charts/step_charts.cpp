@@ -9,8 +9,7 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::array palette{colour::blue, colour::green,     colour::amber,  colour::purple,
-                             colour::sky,  colour::vermilion, colour::indigo, colour::muted};
+constexpr std::size_t most_steps = 8;
 
 std::vector<Part> busiest_steps(const Run& run) {
     std::vector<Part> steps = parts_of(run.plan);
@@ -18,7 +17,7 @@ std::vector<Part> busiest_steps(const Run& run) {
     std::ranges::stable_sort(steps, std::greater(), [&](Part step) {
         return outcomes_of(run, step).ok() + outcomes_of(run, step).failed();
     });
-    steps.resize(std::min(steps.size(), palette.size()));
+    steps.resize(std::min(steps.size(), most_steps));
     std::ranges::sort(steps, {}, &Part::index);
     return steps;
 }
@@ -36,7 +35,8 @@ QString legend_of(const Plan& plan, Part part) {
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) {
     const Run& run = scene.report->run;
     const Measured measured(run);
-    const bool leaves_some_out = parts.empty() && run.plan.requests.size() > palette.size();
+    const auto palette = distinct_colours();
+    const bool leaves_some_out = parts.empty() && run.plan.requests.size() > most_steps;
     parts = parts.empty() ? busiest_steps(run) : parts;
     std::vector<ChartSpec> charts;
     const auto add = [&](const char* name, const QString& title, const QString& unit, const auto& points_of) {
@@ -46,7 +46,7 @@ std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) 
                                     palette.at(chart.curves.size() % palette.size()), points_of(part),
                                     Qt::SolidLine, part.is_scenario ? 3 : 1.6});
         }
-        chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(palette.size()) : QString();
+        chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(most_steps) : QString();
         charts.push_back(std::move(chart));
     };
     add("step_throughput", QObject::tr("Throughput"), QObject::tr("ok per second"),

@@ -36,6 +36,14 @@ std::vector<TimePlot::Reading> TimePlot::readings() const {
 }
 
 void TimePlot::paint_overlay(QPainter& painter) {
+    if (selected_to_s_) {
+        painter.fillRect(QRectF(QPointF(pixel_of({grabbed_s_, 0}).x(), area().top()),
+                                QPointF(pixel_of({*selected_to_s_, 0}).x(), area().bottom()))
+                                 .normalized() &
+                             area(),
+                         with_alpha(colour::accent, 50));
+        return;
+    }
     const std::vector<Reading> lines = readings();
     if (lines.empty()) {
         return;
@@ -88,11 +96,29 @@ void TimePlot::wheelEvent(QWheelEvent* event) {
 
 void TimePlot::mousePressEvent(QMouseEvent* event) {
     grabbed_s_ = value_of(event->position()).x();
+    selected_to_s_ = event->modifiers().testFlag(Qt::ShiftModifier) && spec().is_over_time()
+                         ? std::optional(grabbed_s_)
+                         : std::nullopt;
+}
+
+void TimePlot::mouseReleaseEvent(QMouseEvent* event) {
+    if (std::exchange(selected_to_s_, std::nullopt)) {
+        const auto second_at = [this](double time_s) {
+            return std::round(std::clamp(time_s, spec().time.from_s, spec().time.to_s));
+        };
+        const auto [from_s, to_s] =
+            std::minmax({second_at(grabbed_s_), second_at(value_of(event->position()).x())});
+        emit cursor_moved(std::nullopt);
+        emit range_asked(TimeRange{from_s, std::max(from_s + 1, to_s)});
+    }
 }
 
 void TimePlot::mouseMoveEvent(QMouseEvent* event) {
     const double time_s = value_of(event->position()).x();
-    if (event->buttons().testFlag(Qt::LeftButton)) {
+    if (selected_to_s_) {
+        selected_to_s_ = time_s;
+        update_overlay();
+    } else if (event->buttons().testFlag(Qt::LeftButton)) {
         emit range_asked(
             TimeRange{spec().time.from_s + grabbed_s_ - time_s, spec().time.to_s + grabbed_s_ - time_s});
     } else {

@@ -29,12 +29,15 @@ private:
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
     /// The middle of a second, where its figures are drawn.
     std::optional<double> cursor_s_;
     double grabbed_s_ = 0;
+    /// The other end of a range that is being selected.
+    std::optional<double> selected_to_s_;
 };
 
 } // namespace kneepoint

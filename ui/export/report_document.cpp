@@ -108,6 +108,7 @@ QString examples_html(const Run& run) {
 
 QString body_of(const SharedReport& report, QSize chart_size) {
     const Run& run = report->run;
+    const OnPaper paper;
     const Scene scene = scene_of(report);
     QString html = element(R"(p class="muted")", QObject::tr("Load test: %1").arg(caption_of(scene))) +
                    element("h1", scene.wording.headline) +

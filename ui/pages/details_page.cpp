@@ -10,7 +10,8 @@ namespace kneepoint {
 
 DetailsPage::DetailsPage(Workspace& workspace)
     : workspace_(workspace), banner_(new VerdictBanner("details_")), charts_(new ChartGrid) {
-    setLayout(column({banner_, {charts_, 1}}));
+    setLayout(column({banner_, {make_scroller(charts_), 1}}));
+    charts_->setMinimumHeight(570);
     connect(&workspace_, &Workspace::changed, this, &DetailsPage::refresh);
 }
 

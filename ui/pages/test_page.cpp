@@ -3,10 +3,12 @@
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/editor/editor_card.h"
+#include "ui/pages/range_bar.h"
 #include "ui/pages/verdict_banner.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
 
+#include <QSettings>
 #include <QSplitter>
 
 namespace kneepoint {
@@ -14,12 +16,15 @@ namespace kneepoint {
 TestPage::TestPage(Workspace& workspace) : workspace_(workspace), charts_(new ChartGrid) {
     auto* banner = new VerdictBanner;
     auto* results = new QWidget;
-    results->setLayout(column({banner, {charts_, 1}}));
+    results->setLayout(column({banner, new RangeBar(workspace, *charts_), {charts_, 1}}));
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(new EditorCard(workspace));
     splitter->addWidget(results);
     splitter->setHandleWidth(8);
     splitter->setSizes({250, 510});
+    splitter->restoreState(QSettings().value("window/splitter").toByteArray());
+    connect(splitter, &QSplitter::splitterMoved, this,
+            [splitter] { QSettings().setValue("window/splitter", splitter->saveState()); });
     splitter->handle(1)->setToolTip(QObject::tr("Drag to give the editor or the charts more room."));
     setLayout(column({make_scroller(splitter)}));
     const auto refresh = [this, banner, &workspace] {

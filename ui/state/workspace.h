@@ -85,6 +85,9 @@ public:
     const Result<std::vector<Answer>>& answers() const { return answers_; }
     bool is_trying() const { return trial_.is_busy(); }
 
+    /// Has every page draw itself again.
+    void refresh();
+
 signals:
     void changed();
     void answered();
@@ -101,7 +104,6 @@ private:
     void choose(const QString& path, SharedReport report);
     std::optional<Predictor> fitted_predictor() const;
     Scene current_scene() const;
-    void refresh();
 
     Document document_;
     RunHistory history_;

@@ -5,6 +5,7 @@
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
 #include "ui/window/import_dialogs.h"
+#include "ui/window/recent_files.h"
 
 #include <QProgressDialog>
 
@@ -17,6 +18,9 @@ void Importer::open(const QString& path) {
     on_disk_thread(
         this, [path] { return kind_of_file(path); },
         [this, path](FileKind kind) {
+            if (!workspace_.history().index_of(path).isValid()) {
+                RecentFiles::remember(path);
+            }
             if (kind == FileKind::OtherPlan) {
                 read_plan(path, std::nullopt);
             } else if (kind == FileKind::JmeterResults) {

@@ -12,6 +12,7 @@
 #include "ui/pages/settings_page.h"
 #include "ui/pages/steps_page.h"
 #include "ui/pages/test_page.h"
+#include "ui/state/autosave.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
 #include "ui/window/demo_card.h"
@@ -28,6 +29,7 @@
 #include <QCloseEvent>
 #include <QMimeData>
 #include <QScreen>
+#include <QSettings>
 #include <QTabWidget>
 
 namespace kneepoint {
@@ -65,6 +67,8 @@ MainWindow::MainWindow()
     connect(files_, &PlanFiles::done, this, show_done);
     connect(export_, &ExportMenu::done, this, show_done);
     resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, title_bar_height)));
+    restoreGeometry(QSettings().value("window/geometry").toByteArray());
+    new Autosave(*workspace_, centralWidget());
 }
 
 MainWindow::~MainWindow() {
@@ -177,7 +181,9 @@ bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
         return false;
     }
     if (std::ranges::any_of(document.plan().requests,
-                            [&](const Request& request) { return request.url.startsWith(demo_->url()); })) {
+                            [&](const Request& request) { return request.url.startsWith(demo_->url()); }) ||
+        std::ranges::count(document.plan().variables, demo_->url().chopped(1),
+                           &NamedTexts::value_type::second) > 0) {
         demo_->switch_on();
     }
     return gather_secrets(this, document.plan(), document.environment,
@@ -261,6 +267,7 @@ void MainWindow::show_error(const Error& error) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    QSettings().setValue("window/geometry", saveGeometry());
     event->setAccepted(may_close_);
     if (may_close_ ||
         (workspace_->is_busy() && !confirm(this, tr("Stop the run and quit?"),

@@ -41,6 +41,8 @@ public:
 private:
     void lay_out();
     void add_menus();
+    QMenu* make_examples_menu();
+    QMenu* make_theme_menu();
     void new_plan();
     void ask_to_open(const QString& title, const QString& filter);
     void run() { run_times(1); }

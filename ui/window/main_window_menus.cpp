@@ -1,16 +1,61 @@
+#include "core/plan/plan_file.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/state/workspace.h"
+#include "ui/theme.h"
 #include "ui/widgets.h"
+#include "ui/window/demo_card.h"
 #include "ui/window/export_menu.h"
 #include "ui/window/main_window.h"
 #include "ui/window/plan_files.h"
+#include "ui/window/recent_files.h"
 #include "ui/window/top_bar.h"
 
+#include <QActionGroup>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QTabWidget>
 
 namespace kneepoint {
+
+QMenu* MainWindow::make_examples_menu() {
+    auto* menu = named(new QMenu(tr("Open an exa&mple"), this), "examples_menu", tr("Examples"));
+    for (const auto& [name, title] : {std::pair("breaking-point", tr("&Breaking point")),
+                                      {"spike-and-recovery", tr("&Spike and recovery")},
+                                      {"concurrent-users", tr("&Concurrent users")},
+                                      {"growing-body", tr("&Growing body")},
+                                      {"shop-with-thresholds", tr("Shop with &thresholds")}}) {
+        menu->addAction(
+            title, this,
+            [this, path = QString(":/examples/%1.json").arg(name), shown = QString(title).remove('&')] {
+                files_->after_keeping_work([=, this] {
+                    Plan plan = load_plan(path).value();
+                    plan.variables = {{"base", demo_->url().chopped(1)}};
+                    workspace_->start_anew(plan, shown);
+                });
+            });
+    }
+    return menu;
+}
+
+QMenu* MainWindow::make_theme_menu() {
+    auto* menu = new QMenu(tr("T&heme"), this);
+    auto* group = new QActionGroup(menu);
+    for (const auto& [name, title, theme] :
+         {std::tuple("theme_desktop", tr("As the de&sktop"), std::optional<Theme>()),
+          {"theme_light", tr("&Light"), Theme::Light},
+          {"theme_dark", tr("&Dark"), Theme::Dark}}) {
+        QAction* action = group->addAction(menu->addAction(title, this, [this, wanted = theme] {
+            choose_theme(wanted);
+            workspace_->refresh();
+            emit workspace_->linearity_changed();
+            emit workspace_->benchmark_changed();
+        }));
+        action->setObjectName(name);
+        action->setCheckable(true);
+        action->setChecked(theme == chosen_theme());
+    }
+    return menu;
+}
 
 void MainWindow::add_menus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
@@ -19,6 +64,10 @@ void MainWindow::add_menus() {
     QAction* open = file->addAction(tr("&Open…"), QKeySequence::Open, this, [this] {
         ask_to_open(tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
     });
+    auto* recent_files = new RecentFiles(this);
+    connect(recent_files, &RecentFiles::chosen, this, &MainWindow::open);
+    QAction* recent = file->addMenu(recent_files);
+    QAction* examples = file->addMenu(make_examples_menu());
     QAction* import = file->addAction(tr("&Import…"), QKeySequence("Ctrl+I"), this, [this] {
         ask_to_open(tr("Import"), tr("JMeter plans and results, HAR, curl (*.jmx *.jtl *.csv *.xml *.har "
                                      "*.txt *.sh *.curl);;All files (*)"));
@@ -50,6 +99,7 @@ void MainWindow::add_menus() {
                         [this, page] { tabs_->setCurrentIndex(page); });
     }
     view->addSeparator();
+    view->addMenu(make_theme_menu());
     view->addAction(tr("Reset &zoom"), QKeySequence("Ctrl+0"), this, [this] {
         for (ChartGrid* charts : findChildren<ChartGrid*>()) {
             charts->set_range(std::nullopt);
@@ -75,7 +125,7 @@ void MainWindow::add_menus() {
 
     const auto refresh = [=, this, &steps] {
         const bool idle = !workspace_->is_busy();
-        for (QAction* action : {fresh, open, import, start, find}) {
+        for (QAction* action : {fresh, open, recent, examples, import, start, find}) {
             action->setEnabled(idle);
         }
         stop->setEnabled(!idle);

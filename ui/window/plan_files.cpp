@@ -3,6 +3,7 @@
 #include "core/plan/plan_file.h"
 #include "ui/state/workspace.h"
 #include "ui/window/file_dialogs.h"
+#include "ui/window/recent_files.h"
 
 #include <QAbstractButton>
 #include <QMessageBox>
@@ -41,6 +42,7 @@ void PlanFiles::write(const QString& path, const std::function<void()>& then) {
                 return;
             }
             document.mark_saved(plan, path);
+            RecentFiles::remember(path);
             emit done(tr("Saved %1").arg(path));
             if (then) {
                 then();

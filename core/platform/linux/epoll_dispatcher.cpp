@@ -215,16 +215,12 @@ private:
 
 } // namespace
 
-std::unique_ptr<QAbstractEventDispatcher> make_socket_dispatcher() {
-    return std::make_unique<EpollDispatcher>();
-}
-
 // A standard thread that Qt adopts, because ThreadSanitizer cannot see QThread's start and wait.
 std::jthread start_socket_thread(const char* name, std::function<void()> body) {
     return std::jthread([name, body = std::move(body)] {
         pthread_setname_np(pthread_self(), name);
         // The thread deletes its dispatcher as it ends.
-        QThread::currentThread()->setEventDispatcher(make_socket_dispatcher().release());
+        QThread::currentThread()->setEventDispatcher(new EpollDispatcher);
         body();
     });
 }

@@ -1,0 +1,85 @@
+#include "core/plan/plan_file.h"
+#include "tests/support/checks.h"
+#include "tests/ui/window_driver.h"
+#include "ui/charts/time_plot.h"
+#include "ui/theme.h"
+
+#include <QMenu>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+class DesktopTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void every_example_opens_and_is_answered_by_the_demo_server() {
+        WindowDriver user;
+        const QList<QAction*> examples = user.find<QMenu>("examples_menu")->actions();
+        QCOMPARE(examples.size(), QDir(source_file("resources/examples")).entryList(QDir::Files).size());
+        for (QAction* example : examples) {
+            example->trigger();
+            QCOMPARE(user.workspace().document().name(), example->text().remove('&'));
+            VERIFY_OK(check_plan(user.plan()));
+            QCOMPARE(tried(user.plan()).status, 200);
+        }
+    }
+
+    void unsaved_work_comes_back_after_a_crash_and_only_then() {
+        WindowDriver user;
+        user.type("url", "http://localhost/half-done");
+        const QDir folder(user.file("kneepoint/unsaved"));
+        QTRY_COMPARE(folder.entryList({"*.json"}, QDir::Files).size(), 1);
+        const QString path = folder.entryInfoList({"*.json"}, QDir::Files).first().filePath();
+        QTRY_VERIFY(read_file(path).contains("half-done"));
+        const QByteArray left_by_a_crash = read_file(path);
+        user.restart();
+        QVERIFY(!user.text_of("url").contains("half-done"));
+        put_file(path, left_by_a_crash);
+        user.restart();
+        QCOMPARE(user.text_of("url"), "http://localhost/half-done");
+        QVERIFY(user.workspace().document().has_unkept_work());
+    }
+
+    void a_file_that_was_opened_is_offered_again() {
+        WindowDriver user;
+        QVERIFY(save_plan(plan_for("http://localhost/again", "0:1,9:1"), user.file("a&b.json")));
+        user.window().open(user.file("a&b.json"));
+        QTRY_COMPARE(user.text_of("url"), "http://localhost/again");
+        user.restart();
+        auto* recent = user.find<QMenu>("recent_files");
+        recent->popup({});
+        QTest::keyClick(recent, Qt::Key_1);
+        QTRY_COMPARE(user.text_of("url"), "http://localhost/again");
+    }
+
+    void a_selected_range_gives_its_own_figures() {
+        WindowDriver user;
+        user.window().open(source_file("tests/data/format-1.kneepoint"));
+        QTRY_VERIFY(user.workspace().scene().report);
+        auto* plot = user.find<TimePlot>("load_chart");
+        QTest::mousePress(plot, Qt::LeftButton, Qt::ShiftModifier, plot->pixel_of({2, 10}).toPoint());
+        QTest::mouseRelease(plot, Qt::LeftButton, Qt::ShiftModifier, plot->pixel_of({5, 10}).toPoint());
+        const Series& series = user.workspace().scene().report->run.series;
+        QTRY_VERIFY(user.text_of("range_figures")
+                        .contains(QString("%1 sent").arg(series[2].sent + series[3].sent + series[4].sent)));
+        user.click("show_all");
+        QTRY_VERIFY(!user.find("range_figures")->isVisible());
+    }
+
+    void the_dark_theme_reaches_the_charts_but_not_the_report() {
+        WindowDriver user;
+        user.find<QAction>("theme_dark")->trigger();
+        QTRY_VERIFY(user.find("load_chart")->grab().toImage().pixelColor(1, 1).lightness() < 80);
+        {
+            const OnPaper paper;
+            QCOMPARE(colour::card, QColor(Qt::white));
+        }
+        QVERIFY(colour::card.lightness() < 80);
+        user.find<QAction>("theme_light")->trigger();
+        QCOMPARE(colour::card, QColor(Qt::white));
+    }
+};
+
+QTEST_MAIN(DesktopTest)
+#include "desktop_test.moc"

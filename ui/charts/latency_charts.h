@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ui/charts/chart_spec.h"
+#include "ui/charts/scene.h"
+
+namespace kneepoint {
+
+/// The share of VUs that were done within each time.
+ChartSpec distribution_chart(const Scene& scene);
+
+/// Each second's p50 and p99, against the load under which those VUs began.
+ChartSpec latency_by_load_chart(const Scene& scene);
+
+} // namespace kneepoint

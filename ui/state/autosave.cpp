@@ -1,0 +1,89 @@
+#include "ui/state/autosave.h"
+
+#include "core/base/files.h"
+#include "core/plan/limits.h"
+#include "core/plan/plan_file.h"
+#include "ui/state/workspace.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QStandardPaths>
+#include <QUuid>
+
+namespace kneepoint {
+namespace {
+
+/// For its owner alone, since a plan may hold a password.
+QDir private_folder() {
+    const QString path =
+        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/kneepoint/unsaved";
+    QDir().mkpath(path);
+    QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    return path;
+}
+
+} // namespace
+
+Autosave::Autosave(Workspace& workspace, QObject* parent)
+    : QObject(parent), workspace_(workspace),
+      path_(private_folder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ".json")),
+      lock_(path_ + ".lock") {
+    lock_.tryLock();
+    timer_.setSingleShot(true);
+    timer_.setInterval(500);
+    timer_.callOnTimeout(this, &Autosave::keep);
+    // Not restarted by each change, or steady typing would never be kept.
+    connect(&workspace_, &Workspace::changed, this, [this] {
+        if (!timer_.isActive()) {
+            timer_.start();
+        }
+    });
+    restore();
+}
+
+Autosave::~Autosave() {
+    disk_thread().start([path = path_] { QFile::remove(path); });
+    disk_thread().waitForDone();
+}
+
+void Autosave::restore() {
+    for (const QFileInfo& file : private_folder().entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
+        QLockFile lock(file.filePath() + ".lock");
+        // Only a lock whose process is gone is stale, however old.
+        lock.setStaleLockTime(0);
+        const auto copy = QJsonDocument::fromJson(
+            read_file_bytes(file.filePath(), 2 * limits::plan_bytes).value_or(QByteArray()));
+        const auto plan = plan_from_json(copy["plan"].toString(), QDir::root());
+        if (plan && lock.tryLock() && QFile::rename(file.filePath(), path_)) {
+            workspace_.start_anew(workspace_.document().plan(), copy["name"].toString(),
+                                  copy["path"].toString());
+            workspace_.document().edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
+            emit workspace_.noted(
+                tr("Kneepoint did not end normally, and has brought back your unsaved plan."));
+            return;
+        }
+    }
+}
+
+void Autosave::keep() {
+    const Document& document = workspace_.document();
+    if (!document.has_unkept_work()) {
+        disk_thread().start([path = path_] { QFile::remove(path); });
+        return;
+    }
+    on_disk_thread(
+        this,
+        [path = path_, plan = document.plan(),
+         copy = QJsonObject{{"name", document.name()}, {"path", document.path()}}] {
+            QJsonObject whole = copy;
+            whole["plan"] = QString(plan_to_json(plan, QDir::root()));
+            return write_file(path, QJsonDocument(whole).toJson());
+        },
+        [this](const Result<>& written) {
+            if (!written) {
+                emit workspace_.noted(written.error().message);
+            }
+        });
+}
+
+} // namespace kneepoint

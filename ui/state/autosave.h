@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QLockFile>
+#include <QObject>
+#include <QTimer>
+
+namespace kneepoint {
+
+class Workspace;
+
+/// Keeps a copy of unsaved work on disk for as long as it lives, and brings back the copy that a crash left.
+class Autosave : public QObject {
+    Q_OBJECT
+
+public:
+    Autosave(Workspace& workspace, QObject* parent);
+    ~Autosave() override;
+    Q_DISABLE_COPY_MOVE(Autosave)
+
+private:
+    void restore();
+    void keep();
+
+    Workspace& workspace_;
+    QString path_;
+    /// Tells other windows that the copy is not a crash's.
+    QLockFile lock_;
+    QTimer timer_;
+};
+
+} // namespace kneepoint
