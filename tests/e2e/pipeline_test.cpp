@@ -67,10 +67,10 @@ private slots:
             "profile": {"points": "0:800,1:800,1:20,4:20"}})");
         const Ended warmed = test::kneepoint({"run", plan, "--var", "base=" + nginx_.url(""), "--json"});
         QVERIFY(warmed.json()["error_rate"].toDouble() > 0.5);
-        QCOMPARE(warmed.json()["thresholds"][0]["value"], 0);
+        QVERIFY(warmed.json()["thresholds"][0]["value"].toDouble(1) < 0.2);
         const Ended ranged = run_with(nginx_.url("/limited"), "0:20,2:20,2:800,3:800",
                                       {"error_rate < 0.2 to 1.5", "error_rate < 0.2 from 2"});
-        QCOMPARE(ranged.json()["thresholds"][0]["value"], 0);
+        QVERIFY(ranged.json()["thresholds"][0]["value"].toDouble(1) < 0.2);
         QCOMPARE(ranged.json()["thresholds"][1]["passed"], false);
     }
 

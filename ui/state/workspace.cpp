@@ -326,14 +326,15 @@ void Workspace::choose(const QString& path, SharedReport report) {
 std::optional<Predictor> Workspace::fitted_predictor() const {
     // A model of one service says nothing about another.
     const auto address = [](const Request& request) {
+        // A run has a reference where the plan has a credential.
+        const QString url = masked(request.url, {});
         return std::pair(
             request.method,
-            parse_url(request.url).map([](const QUrl& url) { return url.toString(); }).value_or(request.url));
+            parse_url(url).map([](const QUrl& parsed) { return parsed.toString(); }).value_or(url));
     };
     const Plan& plan = document_.plan();
     if (!report_ || unit_of(plan) != Unit::Rate || has_measured_load(plan) ||
-        !std::ranges::equal(report_->run.plan.requests, without_secrets(plan).requests, {}, address,
-                            address)) {
+        !std::ranges::equal(report_->run.plan.requests, plan.requests, {}, address, address)) {
         return std::nullopt;
     }
     const auto predictor = predictor_of(*report_);
