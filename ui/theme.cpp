@@ -4,6 +4,7 @@
 #include <QFile>
 #include <QIcon>
 #include <QPalette>
+#include <QProxyStyle>
 #include <QRegularExpression>
 #include <QSettings>
 
@@ -12,27 +13,17 @@ namespace {
 
 Theme current_theme = Theme::Light;
 
-/// Swaps each colour with that of the other theme. Dark curves are lightened, and keep their hues.
-void use_colours_of(Theme theme) {
-    using namespace colour;
-    static std::vector<std::pair<QColor*, QColor>> others{
-        {&page, 0x161a22},         {&card, 0x1f2530},
-        {&border, 0x303847},       {&control_border, 0x414b5e},
-        {&grid, 0x2a313e},         {&text, 0xe6eaf2},
-        {&muted, 0xa3adc2},        {&faint, 0x737e94},
-        {&selection, 0x24405a},    {&fault, 0xff9a6b},
-        {&warning_fill, 0x35281e}, {&warning_border, 0x65452a},
-        {&good_fill, 0x1b302b},    {&good_border, 0x2c5a4b},
-        {&blue, 0x3d9be0},         {&sky, 0xa5d8f7},
-        {&green, 0x1fbf93},        {&vermilion, 0xf0792b},
-        {&amber, 0xe6b13a},        {&purple, 0xd683b6},
-        {&indigo, 0x9d8ff0},       {&wine, 0xd1588f}};
-    if (std::exchange(current_theme, theme) != theme) {
-        for (auto& [own, other] : others) {
-            std::swap(*own, other);
-        }
+class Style final : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* more) const override {
+        // Scrolling a page must not change the choices that pass under the mouse.
+        return hint == SH_ComboBox_AllowWheelScrolling ? 0
+                                                       : QProxyStyle::styleHint(hint, option, widget, more);
     }
-}
+};
 
 QString style_sheet() {
     QFile file(":/theme.qss");
@@ -63,6 +54,10 @@ QString style_sheet() {
 
 } // namespace
 
+QColor Ink::now() const {
+    return current_theme == Theme::Dark ? dark : light;
+}
+
 std::optional<Theme> chosen_theme() {
     const QString name = QSettings().value("window/theme").toString();
     return name == "dark" ? Theme::Dark : name == "light" ? std::optional(Theme::Light) : std::nullopt;
@@ -80,19 +75,19 @@ void choose_theme(std::optional<Theme> theme) {
 }
 
 OnPaper::OnPaper() : before_(current_theme) {
-    use_colours_of(Theme::Light);
+    current_theme = Theme::Light;
 }
 
 OnPaper::~OnPaper() {
-    use_colours_of(before_);
+    current_theme = before_;
 }
 
 void apply_theme(Theme theme) {
-    use_colours_of(theme);
+    current_theme = theme;
     if (qApp->styleSheet().isEmpty()) {
-        QApplication::setStyle("Fusion");
+        QApplication::setStyle(new Style);
     }
-    QPalette palette(colour::card, colour::page);
+    QPalette palette(colour::card.now(), colour::page.now());
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
         palette.setColor(role, colour::text);
         palette.setColor(QPalette::Disabled, role, colour::faint);

@@ -1,17 +1,21 @@
 #include "ui/widgets.h"
 
-#include "core/base/format.h"
-
-#include <QApplication>
+#include <QAction>
 #include <QDialogButtonBox>
+#include <QFontDatabase>
 #include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QScrollArea>
+#include <QSettings>
 #include <QStyle>
-#include <QTimer>
-#include <QToolTip>
 
 namespace kneepoint {
 namespace {
+
+/// It asks for three lines and takes what room there is, so that a form with several need not scroll.
+class TextBox final : public QPlainTextEdit {
+    QSize sizeHint() const override { return {200, 68}; }
+};
 
 QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<LayoutItem> items, int spacing) {
     auto* layout = new QBoxLayout(direction);
@@ -74,6 +78,27 @@ QPushButton* make_button(const char* name, const QString& text, const QString& t
     return button;
 }
 
+QPushButton* make_link(const char* name, const QString& text, const QString& tip) {
+    QPushButton* link = make_button(name, text, tip);
+    set_role(*link, "link");
+    return link;
+}
+
+QAction* make_view_switch(const char* name, const QString& text, const QKeySequence& key, QWidget& part) {
+    auto* action = new QAction(text, part.parentWidget());
+    action->setObjectName(name);
+    action->setShortcut(key);
+    action->setCheckable(true);
+    action->setChecked(true);
+    const QString setting = QString("window/") + name;
+    QObject::connect(action, &QAction::toggled, &part, [&part, setting](bool shown) {
+        part.setVisible(shown);
+        QSettings().setValue(setting, shown);
+    });
+    action->setChecked(QSettings().value(setting, true).toBool());
+    return action;
+}
+
 QFrame* make_card(QLayout* content, QMargins margins) {
     auto* card = new QFrame;
     card->setProperty("role", "card");
@@ -95,6 +120,8 @@ QWidget* make_dialog_buttons(QDialog& dialog, const QString& action) {
 QWidget* make_scroller(QWidget* content) {
     auto* scroller = new QScrollArea;
     scroller->setWidgetResizable(true);
+    // It follows the focus among its children, and is no stop of its own.
+    scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setWidget(content);
     return scroller;
 }
@@ -105,90 +132,6 @@ QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing) {
 
 QBoxLayout* column(std::initializer_list<LayoutItem> items, int spacing) {
     return box(QBoxLayout::TopToBottom, items, spacing);
-}
-
-NumberBox::NumberBox(double least, double most, int decimals, const QString& unit) {
-    setDecimals(decimals);
-    setRange(least, most);
-    setSuffix(unit.isEmpty() ? unit : ' ' + unit);
-    setButtonSymbols(NoButtons);
-    setKeyboardTracking(false);
-    setAlignment(Qt::AlignRight);
-    setFocusPolicy(Qt::StrongFocus);
-    setStepType(AdaptiveDecimalStepType);
-}
-
-void NumberBox::allow_none(const QString& text) {
-    setMinimum(0);
-    setSpecialValueText(text);
-}
-
-std::optional<double> NumberBox::optional_value() const {
-    return value() > 0 ? std::optional(value()) : std::nullopt;
-}
-
-void NumberBox::show_value(std::optional<double> number) {
-    const QSignalBlocker quiet(this);
-    if (value() != number.value_or(0)) {
-        setValue(number.value_or(0));
-    }
-}
-
-QSize NumberBox::sizeHint() const {
-    return {fontMetrics().horizontalAdvance("00000" + suffix()) + 16, QDoubleSpinBox::sizeHint().height()};
-}
-
-QString NumberBox::textFromValue(double number) const {
-    QLocale plain = locale();
-    plain.setNumberOptions(QLocale::OmitGroupSeparator);
-    return plain.toString(number, 'f', QLocale::FloatingPointShortest);
-}
-
-std::optional<double> NumberBox::read(QString input) const {
-    const bool is_time = suffix() == ' ' + tr("s");
-    input = (input.endsWith(suffix()) ? input.chopped(suffix().size()) : input).trimmed();
-    if (!specialValueText().isEmpty() && (input.isEmpty() || input == specialValueText())) {
-        return minimum();
-    }
-    bool is_number = false;
-    const double plain = locale().toDouble(input, &is_number);
-    // The box's own "s" ends a time such as "1 min 30 s".
-    const QString time = input.isEmpty() || input.back().isLetter() ? input : input + 's';
-    const auto number = is_number                                     ? plain
-                        : is_time                                     ? parse_duration(time)
-                        : !input.isEmpty() && input.back().isLetter() ? parse_quantity(input)
-                                                                      : std::nullopt;
-    const bool fits = number && *number >= minimum() && *number <= maximum() &&
-                      (decimals() > 0 || *number == std::floor(*number));
-    return fits ? std::optional(QString::number(*number, 'f', decimals()).toDouble()) : std::nullopt;
-}
-
-double NumberBox::valueFromText(const QString& input) const {
-    return read(input).value_or(value());
-}
-
-QValidator::State NumberBox::validate(QString& input, int& /*position*/) const {
-    return read(input) ? QValidator::Acceptable : QValidator::Intermediate;
-}
-
-void NumberBox::fixup(QString& input) const {
-    const QString cure = decimals() > 0 ? tr("\"%1\" was not taken. Type a number from %2 to %3, as in %4.")
-                                        : tr("\"%1\" was not taken. Type a whole number from %2 to %3.");
-    QToolTip::showText(
-        mapToGlobal(rect().bottomLeft()),
-        as_html(cure.arg(input, format_number(minimum()), format_number(maximum()), format_number(12.5))));
-}
-
-void NumberBox::focusInEvent(QFocusEvent* event) {
-    QDoubleSpinBox::focusInEvent(event);
-    // After the click that gave the focus, so that typing replaces the number.
-    QTimer::singleShot(0, this, &QDoubleSpinBox::selectAll);
-}
-
-void finish_typing() {
-    if (auto* box = qobject_cast<QAbstractSpinBox*>(QApplication::focusWidget())) {
-        box->interpretText();
-    }
 }
 
 void tell(QWidget* parent, const QString& title, const QString& message) {
@@ -206,6 +149,16 @@ bool confirm(QWidget* parent, const QString& question, const QString& detail, co
     dialog.setDefaultButton(QMessageBox::Cancel);
     dialog.exec();
     return dialog.clickedButton() == accept;
+}
+
+QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name, const QString& placeholder) {
+    auto* box = named(new TextBox, name, accessible_name);
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPixelSize(13);
+    box->setFont(font);
+    box->setPlaceholderText(placeholder);
+    box->setTabChangesFocus(true);
+    return box;
 }
 
 } // namespace kneepoint

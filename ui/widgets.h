@@ -1,12 +1,15 @@
 #pragma once
 
 #include <QBoxLayout>
-#include <QDoubleSpinBox>
 #include <QLabel>
 #include <QPushButton>
 
 #include <optional>
 #include <variant>
+
+class QDialog;
+
+class QPlainTextEdit;
 
 namespace kneepoint {
 
@@ -23,6 +26,10 @@ void show_text(QLabel& label, const QString& text);
 QString as_html(const QString& text);
 
 QPushButton* make_button(const char* name, const QString& text, const QString& tip = {});
+/// A button that looks like a link.
+QPushButton* make_link(const char* name, const QString& text, const QString& tip = {});
+/// A menu entry that shows and hides `part`, and is remembered under `name`.
+QAction* make_view_switch(const char* name, const QString& text, const QKeySequence& key, QWidget& part);
 QFrame* make_card(QLayout* content, QMargins margins = {14, 10, 14, 10});
 
 /// Cancel, and `action` as the default, which accepts the dialog.
@@ -53,35 +60,13 @@ struct LayoutItem {
 QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing = 8);
 QBoxLayout* column(std::initializer_list<LayoutItem> items, int spacing = 8);
 
-/// A number without trailing zeros. It signals only what the user has finished entering. It takes every key
-/// and then refuses the whole, saying why, since dropping the comma of 400,5 would make it 4005.
-class NumberBox : public QDoubleSpinBox {
-public:
-    NumberBox(double least, double most, int decimals, const QString& unit = {});
-
-    /// Lets the box be empty or 0, which then reads as `text`.
-    void allow_none(const QString& text);
-    std::optional<double> optional_value() const;
-    void show_value(std::optional<double> number);
-
-    QSize sizeHint() const override;
-    QSize minimumSizeHint() const override { return sizeHint(); }
-
-private:
-    QString textFromValue(double number) const override;
-    double valueFromText(const QString& input) const override;
-    QValidator::State validate(QString& input, int& position) const override;
-    void fixup(QString& input) const override;
-    std::optional<double> read(QString input) const;
-    void focusInEvent(QFocusEvent* event) override;
-};
-
-/// A shortcut does not move the focus, so a number that is being typed would otherwise not count.
-void finish_typing();
-
 /// A warning box that shows `message` as plain text.
 void tell(QWidget* parent, const QString& title, const QString& message);
 /// Whether the user chose `action` over Cancel.
 bool confirm(QWidget* parent, const QString& question, const QString& detail, const QString& action);
+
+/// In a fixed font, and left with Tab.
+QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name,
+                              const QString& placeholder = {});
 
 } // namespace kneepoint

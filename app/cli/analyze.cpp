@@ -1,6 +1,10 @@
 #include "app/cli/console.h"
 #include "app/cli/report_output.h"
 #include "app/cli/results_input.h"
+#include "core/analysis/figures.h"
+#include "core/base/format.h"
+#include "core/formats/summary_json.h"
+#include "core/store/run_file.h"
 
 namespace kneepoint {
 namespace {
@@ -12,23 +16,48 @@ public:
     void declare(Arguments& arguments) override {
         arguments.describe("Report on a stored run, or on JMeter results",
                            "  kneepoint analyze today.kneepoint --csv today.csv --json\n"
+                           "  kneepoint analyze today.kneepoint --range 10-20\n"
                            "  kneepoint analyze results.jtl --as rate --out results.kneepoint");
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`; or a JTL file");
         input_.declare(arguments);
         arguments.text("--out", "RUN.kneepoint", out_, "Store JMeter results as a run");
+        arguments.text("--range", "FROM-TO", range_,
+                       "Give only the figures between these whole seconds of a stored run");
         output_.declare(arguments);
     }
 
     Result<Exit> run() override {
+        if (range_) {
+            return read_range()
+                .and_then([&](const RangeSum& range) {
+                    return output_.json ? print(range_json(range)) : print(describe(range) + '\n');
+                })
+                .map([] { return Exit::Done; });
+        }
         return check_outputs({file_}, output_.files(), out_)
             .and_then([&] { return input_.read(file_, out_.value_or("")); })
             .and_then([&](const SharedReport& report) { return output_.write(*report); });
     }
 
 private:
+    Result<RangeSum> read_range() const {
+        const double from_s = parse_duration(range_->section('-', 0, 0)).value_or(NAN);
+        const double to_s = parse_duration(range_->section('-', 1)).value_or(NAN);
+        if (!(from_s < to_s && to_s < 1e9) || from_s != std::floor(from_s) || to_s != std::floor(to_s)) {
+            return bad_input(
+                QObject::tr("--range: give two whole seconds, the earlier first, as in 10-20 or 1m-5m."));
+        }
+        if (out_ || output_.csv || output_.steps_csv || output_.junit || output_.list_models) {
+            return bad_input(
+                QObject::tr("--range writes no file and fits no model. Give it alone, or with --json."));
+        }
+        return load_range(file_, std::llround(from_s), std::llround(to_s));
+    }
+
     QString file_;
     ResultsInput input_;
     std::optional<QString> out_;
+    std::optional<QString> range_;
     ReportOutput output_;
 };
 

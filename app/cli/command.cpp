@@ -2,6 +2,8 @@
 
 #include "core/base/format.h"
 
+#include <QLocale>
+
 #include <CLI/CLI.hpp>
 
 namespace kneepoint {
@@ -98,6 +100,17 @@ void Arguments::require(const char* name) {
     parser_.get_option(name)->required();
 }
 
+void Arguments::json(bool& value) {
+    parser_.add_flag_callback(
+        "--json",
+        [&value] {
+            value = true;
+            // Its sentences are read by programs too, and must not change with the machine.
+            QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedStates));
+        },
+        "Print one JSON object and nothing else");
+}
+
 void Arguments::flag(const char* name, bool& value, const char* help) {
     parser_.add_flag(name, value, help);
 }
@@ -124,8 +137,10 @@ tl::expected<Invocation, Exit> parse_command_line(int argc, char** argv, const C
                    "\" is not a subcommand. See `kneepoint --help`.\n";
         }
         return "kneepoint: " + std::string(error.what()) +
-               (extras ? "\nA value with spaces needs quotes around it." : "") + "\nSee `" + command +
-               " --help`.\n";
+               (extras && std::string_view(error.what()).find(" -") == std::string_view::npos
+                    ? "\nA value with spaces needs quotes around it."
+                    : "") +
+               "\nSee `" + command + " --help`.\n";
     });
     Invocation invocation;
     add(parser, "FILE", {}, "A plan, a run or a file to import, for the window",

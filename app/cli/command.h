@@ -42,7 +42,7 @@ public:
     void require(const char* name);
     /// Leaves the subcommand out of the help.
     void hide();
-    void json(bool& value) { flag("--json", value, "Print one JSON object and nothing else"); }
+    void json(bool& value);
 
 private:
     CLI::App& parser_;

@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 #include "core/formats/csv_report.h"
 #include "ui/charts/detail_charts.h"
+#include "ui/charts/model_curves.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/charts/step_charts.h"
 #include "ui/export/picture.h"
@@ -29,22 +30,13 @@ public:
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`; or a JTL file");
         input_.declare(arguments);
         arguments.required("--to", "OUT", to_, "A name that ends in .html, .pdf, .png, .svg or .csv");
-        arguments.word("--chart",
-                       chart_names() << "scalability"
-                                     << "residuals"
-                                     << "steps"
-                                     << "distribution"
-                                     << "latency_by_load"
-                                     << "details"
-                                     << "phases"
-                                     << "lateness"
-                                     << "cpu"
-                                     << "connections"
-                                     << "all",
-                       chart_,
-                       "load, throughput, errors, latency, scalability, or all of those (all); "
-                       "residuals; steps;\nphases, lateness, distribution, latency_by_load, cpu, "
-                       "connections, or details for those");
+        QStringList details;
+        std::ranges::transform(detail_charts({}), std::back_inserter(details), &ChartSpec::name);
+        const QStringList main = chart_names() << "scalability";
+        arguments.word(
+            "--chart", main + QStringList{"all", "residuals", "steps", "details"} + details, chart_,
+            qPrintable(QString("%1, or all of those (all); residuals; steps;\n%2, or details for those")
+                           .arg(main.join(", "), details.join(", "))));
         arguments.texts("--model", "NAME", models_,
                         "Draw this fitted model. May be repeated (the best, saturation and lti)");
     }

@@ -38,7 +38,7 @@ Result<SharedReport> ResultsInput::read(const QString& path, const QString& stor
         options.timestamps = timestamps_ == "end" ? JtlOptions::Stamps::End : JtlOptions::Stamps::Start;
     }
     const ProgressLine line;
-    return import_jtl(path, options, std::atomic<bool>(),
+    return import_jtl(path, options, StopFlag(),
                       [](double fraction) {
                           ProgressLine::show(
                               QObject::tr("Reading: %1%").arg(static_cast<int>(100 * fraction)));

@@ -54,7 +54,7 @@ public:
             return bad_input(
                 QObject::tr("--bind: \"%1\" is not an IP address. Give one such as 127.0.0.1.").arg(*bind_));
         }
-        const std::atomic<bool>& interrupted = catch_interrupts();
+        const StopFlag& interrupted = catch_interrupts();
         const auto server = DemoServer::start(settings, static_cast<quint16>(port_.value_or(8080)), address);
         if (const auto announced =
                 server.and_then([&](const auto& started) { return announce(*started, settings); });

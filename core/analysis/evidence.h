@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/run.h"
+#include "core/analysis/run.h"
 
 namespace kneepoint {
 

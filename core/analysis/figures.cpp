@@ -30,12 +30,10 @@ std::vector<Figure> headline_figures(const Run& run) {
             {latency ? format_latency(latency->p99) : none, QObject::tr("p99 now")}};
 }
 
-QString describe_range(const Interval& sum, std::int64_t from_s, std::int64_t to_s) {
-    const Outcomes& outcomes = sum.planned_here;
-    QStringList parts{
-        QObject::tr("%1 to %2")
-            .arg(format_duration(static_cast<double>(from_s)), format_duration(static_cast<double>(to_s))),
-        QObject::tr("%1 sent").arg(format_count(sum.sent))};
+QString describe(const RangeSum& range) {
+    const Outcomes& outcomes = range.sum.planned_here;
+    QStringList parts{QObject::tr("%1 to %2").arg(format_duration(range.from_s), format_duration(range.to_s)),
+                      QObject::tr("%1 sent").arg(format_count(range.sum.sent))};
     if (const auto rate = error_rate(outcomes.ok(), outcomes.failures)) {
         parts << QObject::tr("%1 of them failed").arg(format_percent(*rate));
     }
@@ -43,10 +41,7 @@ QString describe_range(const Interval& sum, std::int64_t from_s, std::int64_t to
         parts << QObject::tr("p50 %1, p90 %2, p99 %3")
                      .arg(format_latency(ms->p50), format_latency(ms->p90), format_latency(ms->p99));
     }
-    return (parts << QObject::tr("%1 ok per second")
-                         .arg(format_number(static_cast<double>(sum.completed_here.ok()) /
-                                            static_cast<double>(to_s - from_s))))
-        .join("  ·  ");
+    return (parts << QObject::tr("%1 ok per second").arg(format_number(range.ok_per_s()))).join("  ·  ");
 }
 
 QString describe_time_left(const Run& run) {

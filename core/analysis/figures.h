@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/run.h"
+#include "core/analysis/run.h"
 
 namespace kneepoint {
 
@@ -13,8 +13,8 @@ struct Figure {
 /// Of the last whole second while the run is going, and of the whole run afterwards.
 std::vector<Figure> headline_figures(const Run& run);
 
-/// One line on the `sum` of a stretch of a run. Outcomes are of the VUs that were due in it.
-QString describe_range(const Interval& sum, std::int64_t from_s, std::int64_t to_s);
+/// One line. Outcomes are of the VUs that were due in the range.
+QString describe(const RangeSum& range);
 
 /// "26 s left", of a run that is going.
 QString describe_time_left(const Run& run);

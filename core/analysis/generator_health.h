@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/run.h"
+#include "core/analysis/evidence.h"
 
 namespace kneepoint {
 
@@ -24,5 +24,8 @@ QStringList describe_health(const Run& run);
 /// "connect 0.1 ms, wait 20 ms", of the mean ok VU. Empty where there is none.
 QString describe_phases(const Interval& totals);
 QString label_of(double Phases::*phase);
+
+/// The cause and the cure.
+QString explain(const GeneratorLimit& limit);
 
 } // namespace kneepoint

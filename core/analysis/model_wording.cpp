@@ -27,14 +27,15 @@ Wording word_prediction(const Predictor& predictor, const Prediction& prediction
     if (predictor.is_altered) {
         return {QObject::tr("What if: %1").arg(outcome),
                 QObject::tr("By the %1 model, for a server changed from that of the run \"%2\". %3")
-                    .arg(chosen.model->title, source, server)};
+                    .arg(label_of(*chosen.model), source, server)};
     }
     if (predictor.source.isEmpty()) {
         return {QObject::tr("Simulated: %1").arg(outcome),
-                QObject::tr("By the %1 model, with assumed values. %2").arg(chosen.model->title, server)};
+                QObject::tr("By the %1 model, with assumed values. %2").arg(label_of(*chosen.model), server)};
     }
-    return {QObject::tr("Predicted: %1").arg(outcome),
-            QObject::tr("By the %1 model, from the run \"%2\". %3").arg(chosen.model->title, source, server)};
+    return {
+        QObject::tr("Predicted: %1").arg(outcome),
+        QObject::tr("By the %1 model, from the run \"%2\". %3").arg(label_of(*chosen.model), source, server)};
 }
 
 QString word_forecast(const std::vector<Simulation>& forecast) {
@@ -45,11 +46,11 @@ QString word_forecast(const std::vector<Simulation>& forecast) {
     for (const Simulation& each : forecast) {
         if (each.model->is_lti && each.score) {
             rivals << QObject::tr("%1 by %2")
-                          .arg(each.model->title, format_percent(each.score->throughput_error));
+                          .arg(label_of(*each.model), format_percent(each.score->throughput_error));
         }
     }
     return QObject::tr("The prediction (%1) missed throughput by %2; %3.")
-        .arg(forecast.front().model->title, format_percent(forecast.front().score->throughput_error),
+        .arg(label_of(*forecast.front().model), format_percent(forecast.front().score->throughput_error),
              rivals.join(", "));
 }
 

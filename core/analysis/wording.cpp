@@ -1,5 +1,6 @@
 #include "core/analysis/wording.h"
 
+#include "core/analysis/generator_health.h"
 #include "core/base/format.h"
 
 #include <QLocale>
@@ -346,34 +347,6 @@ QString describe_usl(const Scalability& found) {
     return peak && *peak <= 2 * found.points.back().users
                ? QObject::tr("%1 Its smooth curve peaks at %2.").arg(fit, users_text(*peak))
                : fit;
-}
-
-QString explain(const GeneratorLimit& limit) {
-    const QString when = QObject::tr("For %1, first at %2,")
-                             .arg(format_duration(limit.seconds), format_duration(limit.from_s));
-    switch (limit.cause) {
-    case Drop::Late:
-        return QObject::tr("%1 the sending machine could not keep up: lower the load, or give Kneepoint more "
-                           "threads on idle cores, or more agents.")
-            .arg(when);
-    case Drop::ConnectionCap:
-        return QObject::tr(
-                   "%1 all allowed connections were busy: raise max_connections, and the limit on open "
-                   "files (ulimit -n).")
-            .arg(when);
-    case Drop::Ports:
-        return QObject::tr("%1 this machine ran out of local ports: use keep-alive, or widen "
-                           "net.ipv4.ip_local_port_range.")
-            .arg(when);
-    case Drop::AgentLost:
-        return QObject::tr("%1 an agent's share was missing, so those seconds say nothing about the server: "
-                           "check that agent and its link to NATS.")
-            .arg(when);
-    case Drop::Descriptors:
-        return QObject::tr("%1 this process ran out of file descriptors: raise the limit (ulimit -n).")
-            .arg(when);
-    }
-    return {};
 }
 
 } // namespace kneepoint

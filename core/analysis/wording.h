@@ -20,7 +20,4 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run 
 /// The fit's coefficients, and its peak if that is not far beyond `most_users`.
 QString describe_usl(const Scalability& found);
 
-/// The cause and the cure.
-QString explain(const GeneratorLimit& limit);
-
 } // namespace kneepoint

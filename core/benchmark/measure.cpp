@@ -1,6 +1,6 @@
 #include "core/benchmark/measure.h"
 
-#include "core/engine/walk.h"
+#include "core/engine/login.h"
 #include "core/plan/scenarios.h"
 #include "core/platform/event_dispatcher.h"
 #include "core/platform/precise_timer.h"

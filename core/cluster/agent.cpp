@@ -7,7 +7,7 @@
 
 namespace kneepoint::cluster {
 
-Result<> serve_as_agent(const AgentOptions& options, const std::atomic<bool>& stop) {
+Result<> serve_as_agent(const AgentOptions& options, const StopFlag& stop) {
     const auto connected = Bus::connect(options.nats, agent_patience);
     if (!connected) {
         return failure_of(connected);

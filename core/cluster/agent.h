@@ -1,10 +1,10 @@
 #pragma once
 
+#include "core/base/stop_flag.h"
 #include "core/cluster/bus.h"
 
 #include <QStringList>
 
-#include <atomic>
 #include <functional>
 
 namespace kneepoint::cluster {
@@ -21,6 +21,6 @@ struct AgentOptions {
 };
 
 /// Sends shares of coordinators' plans, one run at a time, until `stop` is set.
-Result<> serve_as_agent(const AgentOptions& options, const std::atomic<bool>& stop);
+Result<> serve_as_agent(const AgentOptions& options, const StopFlag& stop);
 
 } // namespace kneepoint::cluster

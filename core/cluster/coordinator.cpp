@@ -60,7 +60,7 @@ public:
 
     Q_DISABLE_COPY_MOVE(Coordinator)
 
-    Result<> get_ready(const QByteArray& parcel, const std::atomic<bool>& stop) {
+    Result<> get_ready(const QByteArray& parcel, const StopFlag& stop) {
         Result<> ready =
             bus_->ensure(parcel_shelf)
                 .and_then([&] { return bus_->ensure(results_shelf); })
@@ -187,7 +187,7 @@ private:
                agents_.begin();
     }
 
-    Result<> offer_until_ready(const std::vector<std::uint64_t>& pieces, const std::atomic<bool>& stop) {
+    Result<> offer_until_ready(const std::vector<std::uint64_t>& pieces, const StopFlag& stop) {
         std::vector<Question> offers;
         offers.reserve(agents_.size());
         for (const SeenAgent& agent : agents_) {
@@ -286,7 +286,7 @@ private:
 
 Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Options& options,
                                                   const QProcessEnvironment& environment,
-                                                  const std::atomic<bool>& stop) {
+                                                  const StopFlag& stop) {
     const auto parcel = pack(plan, environment);
     for (int attempts_left = 2;; --attempts_left) {
         auto bus = parcel.and_then([&](const QByteArray&) { return Bus::connect(options.nats); });

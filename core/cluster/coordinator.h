@@ -1,11 +1,10 @@
 #pragma once
 
+#include "core/base/stop_flag.h"
 #include "core/cluster/bus.h"
 #include "core/engine/load_source.h"
 
 #include <QProcessEnvironment>
-
-#include <atomic>
 
 namespace kneepoint::cluster {
 
@@ -18,6 +17,6 @@ struct Options {
 /// Finds the agents, measures their clocks, and waits until each is ready to send its share.
 Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Options& options,
                                                   const QProcessEnvironment& environment,
-                                                  const std::atomic<bool>& stop);
+                                                  const StopFlag& stop);
 
 } // namespace kneepoint::cluster

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cluster/bus.h"
-#include "core/metrics/run.h"
+#include "core/metrics/run_info.h"
 
 /// What a coordinator and its agents say to each other, as CBOR. Each message holds a whole state, so a lost
 /// one is made good by the next, and one that comes twice does no harm.

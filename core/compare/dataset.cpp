@@ -20,6 +20,14 @@ std::optional<double> scale_of(const QString& unit) {
                                   : std::optional(is_rate(unit) ? 1 / found->second : found->second);
 }
 
+/// "MB" of "MB/s", and nothing of "req/s". Whether "mb" is bits or bytes, and of 1000 or 1024, cannot be
+/// told.
+QString size_in(const QString& unit) {
+    static const QRegularExpression size("^[kmg]?i?(b|bits?|bytes?)(?=/)",
+                                         QRegularExpression::CaseInsensitiveOption);
+    return size.match(unit).captured();
+}
+
 } // namespace
 
 Dataset dataset_of(const QString& name, std::vector<double> values, const QString& unit) {
@@ -46,8 +54,9 @@ Result<> convert(Dataset& dataset, const Dataset& like) {
     }
     const auto from = scale_of(dataset.unit);
     const auto to = scale_of(like.unit);
-    if (!from || !to || is_rate(dataset.unit) != is_rate(like.unit)) {
-        return bad_input(QObject::tr("%1 is in %2, but %3 is in %4. Compare measurements of one kind.")
+    if (!from || !to || is_rate(dataset.unit) != is_rate(like.unit) ||
+        size_in(dataset.unit) != size_in(like.unit)) {
+        return bad_input(QObject::tr("%1 is in %2, but %3 is in %4. Give both in one unit.")
                              .arg(dataset.place, dataset.unit, like.place, like.unit));
     }
     const double factor = *from / *to;

@@ -1,7 +1,7 @@
 #include "core/compare/sources.h"
 
 #include "core/base/files.h"
-#include "core/formats/jmh_reader.h"
+#include "core/compare/jmh_reader.h"
 #include "core/store/run_file.h"
 
 #include <QFileInfo>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/compare/comparison.h"
-#include "core/formats/number_table.h"
+#include "core/compare/number_table.h"
 
 namespace kneepoint {
 

@@ -31,11 +31,6 @@ std::optional<std::size_t> ConnectionPool::find_or_add(const QUrl& url, const En
     return lanes_.size() - 1;
 }
 
-bool ConnectionPool::would_connect(std::size_t endpoint) const {
-    const Lanes& lanes = lanes_[endpoint];
-    return lanes.all[lanes.next].shelf.empty() && size() < cap_;
-}
-
 ConnectionPool::Lane& ConnectionPool::next_lane(std::size_t endpoint) {
     Lanes& lanes = lanes_[endpoint];
     Lane& lane = lanes.all[lanes.next];

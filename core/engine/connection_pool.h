@@ -17,8 +17,6 @@ public:
     /// The endpoint for a redirect. Nothing once they have led to very many.
     std::optional<std::size_t> find_or_add(const QUrl& url, const EndpointMaker& maker);
 
-    /// Whether the next request to this endpoint would need a handshake.
-    bool would_connect(std::size_t endpoint) const;
     std::int64_t size() const { return std::ssize(open_); }
     /// The most that were open since the last call.
     std::int64_t take_peak() { return std::exchange(peak_, size()); }

@@ -16,10 +16,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-quint16 port_of(const QUrl& url) {
-    return static_cast<quint16>(url.port(url.scheme() == "https" ? 443 : 80));
-}
-
 /// `localhost` often gives ::1 too, where a server on IPv4 does not listen.
 QList<QHostAddress> those_that_accept(const QList<QHostAddress>& addresses, quint16 port,
                                       const StopFlag& stop) {

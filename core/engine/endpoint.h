@@ -1,17 +1,13 @@
 #pragma once
 
+#include "core/base/stop_flag.h"
 #include "core/engine/tls.h"
 #include "core/http/message.h"
 #include "core/plan/text_template.h"
 
 #include <QHostAddress>
 
-#include <atomic>
-
 namespace kneepoint {
-
-/// Set from any thread, or from a signal handler, to ask for an early end.
-using StopFlag = std::atomic<bool>;
 
 /// An origin, and how to reach it.
 struct Endpoint {

@@ -1,5 +1,7 @@
 #include "core/engine/local_load.h"
 
+#include "core/engine/login.h"
+
 #include <numeric>
 
 namespace kneepoint {

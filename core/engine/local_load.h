@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/load_source.h"
+#include "core/engine/login.h"
 #include "core/engine/runner.h"
-#include "core/engine/walk.h"
 
 namespace kneepoint {
 

@@ -19,9 +19,7 @@ std::optional<MessageParts> redirected(MessageParts parts, int status, const Ans
             return header.name.startsWith("Content-", Qt::CaseInsensitive);
         });
     }
-    const auto origin = [](const QUrl& url) {
-        return std::tuple(url.scheme(), url.host(), url.port(url.scheme() == "https" ? 443 : 80));
-    };
+    const auto origin = [](const QUrl& url) { return std::tuple(url.scheme(), url.host(), port_of(url)); };
     if (origin(next) != origin(parts.url)) {
         std::erase_if(parts.headers, [](const Header& header) {
             return !header.is("User-Agent") && !header.is("Content-Type") &&

@@ -115,7 +115,7 @@ Result<> RequestTemplate::compile_headers(const Request& request, const Scope& s
 }
 
 void RequestTemplate::set_default_header(const char* name, const QString& value) {
-    if (std::ranges::none_of(fixed_.headers, [&](const Header& each) { return each.is(name); })) {
+    if (!has_header(fixed_.headers, name)) {
         fixed_.headers.push_back({name});
         headers_.push_back(*TextTemplate::compile(as_literal(value), Syntax::Header, {}));
     }

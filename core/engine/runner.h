@@ -2,7 +2,7 @@
 
 #include "core/engine/run_link.h"
 #include "core/engine/script.h"
-#include "core/metrics/run.h"
+#include "core/metrics/run_info.h"
 
 #include <thread>
 

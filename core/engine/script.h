@@ -3,7 +3,7 @@
 #include "core/engine/answer_judge.h"
 #include "core/engine/endpoint.h"
 #include "core/engine/request_template.h"
-#include "core/formats/data_table.h"
+#include "core/plan/data_table.h"
 
 namespace kneepoint {
 

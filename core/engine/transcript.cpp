@@ -1,5 +1,6 @@
 #include "core/engine/transcript.h"
 
+#include "core/base/format.h"
 #include "core/engine/script.h"
 #include "core/plan/secrets.h"
 
@@ -36,14 +37,19 @@ QString text_of(const AnswerCopy& answer) {
            (decoded ? text_of_body(*decoded, decoded->size()) : text_of_body(answer.body, answer.body_size));
 }
 
-QString text_of(const MessageParts& request) {
+QString text_of(const MessageParts& request, const QStringList& secrets) {
     QString text = request.method + ' ' + request.url.toString(QUrl::FullyEncoded) + '\n';
     for (const Header& header : request.headers) {
         text += header.name + ": " + header.value + '\n';
     }
-    return request.body.text.isEmpty()
-               ? text
-               : text + '\n' + text_of_body(request.body.text.left(4096), request.body.text.size()) + '\n';
+    if (request.body.text.isEmpty()) {
+        return masked(text, secrets);
+    }
+    // Cut only after masking, or the start of a secret could be left.
+    const QByteArray body = request.body.text.left(16384);
+    const QString shown = masked(text_of_body(body, request.body.text.size()), secrets);
+    constexpr qsizetype longest = 4096;
+    return masked(text, secrets) + '\n' + (shown.size() > longest ? shown.left(longest) + "…" : shown) + '\n';
 }
 
 Example example_of(const Vu& vu, const Script& script, Cause cause, const QString& reason) {
@@ -74,6 +80,47 @@ Example example_of(const Vu& vu, const Script& script, Cause cause, const QStrin
                              : masked(printable(answer.status_line) + '\n' + text_of(answer), secrets);
     return {vu.step, cause, to_seconds(vu.planned), masked(reason, script.secrets),
             text.size() > longest ? text.left(longest) + "…" : text.trimmed()};
+}
+
+QString explain(const Ending& ending, const QUrl& url, const Plan& plan) {
+    const QString place = QObject::tr("%1, port %2,").arg(url.host(), QString::number(port_of(url)));
+    if (ending.failure && is_http(*ending.failure)) {
+        return QObject::tr("The proxy answered %1 when asked for a tunnel to %2.")
+            .arg(label_of(*ending.failure), place.chopped(1));
+    }
+    switch (ending.failure.value_or(Cause::Refused)) {
+    case Cause::Timeout:
+        return QObject::tr("%1 gave no whole answer within %2. Check the server, or raise the timeout.")
+            .arg(place, format_duration(plan.timeout_s));
+    case Cause::Tls:
+        if (ending.detail.contains("mismatch")) {
+            return QObject::tr("%1 has a certificate for another name. Put that name in the URL, and resolve "
+                               "it to this address.")
+                .arg(place);
+        }
+        if (ending.detail.contains("application protocol") && plan.http == HttpVersion::Http2) {
+            return QObject::tr("%1 does not offer HTTP/2. Use HTTP/1.1.").arg(place);
+        }
+        return QObject::tr("%1 gave no trusted TLS connection: %2. Check that it speaks HTTPS; for a private "
+                           "certificate, name its CA file.")
+            .arg(place, ending.detail);
+    case Cause::Protocol:
+        return (plan.http == HttpVersion::Http2
+                    ? QObject::tr(
+                          "%1 did not answer in HTTP/2. Try HTTP/1.1, and check http:// against https://.")
+                    : QObject::tr(
+                          "%1 did not answer in HTTP/1.1. Check the port, and http:// against https://."))
+            .arg(place);
+    case Cause::Reset:
+        return QObject::tr(
+                   "%1 closed the connection before its answer was whole. Check http:// against https://.")
+            .arg(place);
+    default:
+        return (plan.proxy.isEmpty()
+                    ? QObject::tr("%1 cannot be reached: %2. Check that the server is running there.")
+                    : QObject::tr("The proxy for %1 cannot be reached: %2. Check its address."))
+            .arg(place, ending.detail);
+    }
 }
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #include "core/engine/try_once.h"
 
 #include "core/base/format.h"
+#include "core/engine/login.h"
 #include "core/engine/transcript.h"
 #include "core/engine/walk.h"
 #include "core/plan/scenarios.h"
@@ -17,7 +18,7 @@ QString shown_request(MessageParts parts, const Script& script) {
     for (const Header& header : parts.headers) {
         secrets << (header.value.startsWith("Basic ") ? header.value.mid(6) : QString());
     }
-    return masked(text_of(parts), secrets);
+    return text_of(parts, secrets);
 }
 
 } // namespace

@@ -1,17 +1,16 @@
 #pragma once
 
+#include "core/base/stop_flag.h"
 #include "core/base/time.h"
 
 #include <QEventLoop>
 #include <QTimer>
 
-#include <atomic>
-
 namespace kneepoint {
 
 /// Runs this thread's events until `done` holds. False if the time runs out or `stop` is set first.
 template <typename Done>
-bool wait_until(Done done, Nanos limit, const std::atomic<bool>& stop) {
+bool wait_until(Done done, Nanos limit, const StopFlag& stop) {
     const Clock::time_point deadline = Clock::now() + limit;
     QEventLoop loop;
     QTimer wake_to_check;

@@ -1,5 +1,6 @@
 #include "core/experiments/linearity.h"
 
+#include "core/analysis/generator_health.h"
 #include "core/base/format.h"
 #include "core/experiments/linear_properties.h"
 
@@ -7,9 +8,6 @@
 
 namespace kneepoint {
 namespace {
-
-/// What cutting a probe's last answers short can take.
-constexpr double overrun_s = 0.55;
 
 double whole_slices(double seconds) {
     return std::max(1.0, std::round(seconds * slices_per_second)) / slices_per_second;

@@ -4,6 +4,9 @@
 
 namespace kneepoint {
 
+/// What cutting a probe's last answers short can take.
+constexpr double overrun_s = 0.55;
+
 struct Probe {
     QString name;
     Profile profile;

@@ -8,8 +8,6 @@
 namespace kneepoint {
 namespace {
 
-/// What cutting a probe's last answers short can take.
-constexpr double overrun_s = 0.55;
 constexpr double wanted_half_width = 0.02;
 
 double ok_between(const Run& run, double from_s, double to_s) {

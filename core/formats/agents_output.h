@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/run.h"
 #include "core/cluster/roll_call.h"
 #include "core/formats/text_table.h"
 

@@ -62,6 +62,12 @@ QString figure(double value, double scatter) {
     return QLocale().toString(value, 'f', value == 0 ? 0 : decimals);
 }
 
+QString label_of(Outcome outcome) {
+    return outcome == Outcome::Better  ? QObject::tr("better")
+           : outcome == Outcome::Worse ? QObject::tr("worse")
+                                       : QObject::tr("unproven");
+}
+
 QString p_text(double p) {
     return p < 0.0001 ? "<" + format_number(0.0001) : format_number(std::round(p * 1e4) / 1e4);
 }
@@ -178,7 +184,7 @@ TextTable spread_table(const Comparison& comparison) {
         cells << (description
                       ? QString("%1, %2").arg(description->outliers_low).arg(description->outliers_high)
                       : none)
-              << (variance ? format_percent(*variance) + ", " + outlier_class(*variance) : none);
+              << (variance ? format_percent(*variance) + ", " + QObject::tr(outlier_class(*variance)) : none);
     }
     return table;
 }
@@ -190,7 +196,7 @@ TextTable tests_table(const Comparison& comparison) {
                     2};
     for (const Contrast& each : comparison.contrasts) {
         QString pair =
-            letter_of(each.candidate) + " − " + letter_of(each.baseline) + ": " + key_of(each.outcome);
+            letter_of(each.candidate) + " − " + letter_of(each.baseline) + ": " + label_of(each.outcome);
         const auto add = [&](const QString& name, const std::optional<TTest>& test) {
             if (test) {
                 table.rows << QStringList{

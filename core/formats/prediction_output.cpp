@@ -63,7 +63,8 @@ QString prediction_text(const Predictor& predictor, const Profile& profile, cons
     };
     const QString none = "-";
     text += QObject::tr("Ok VUs a second, for %1:\n").arg(describe(profile));
-    row(QObject::tr("second"), QObject::tr("load"), [](const Simulation& each) { return each.model->title; });
+    row(QObject::tr("second"), QObject::tr("load"),
+        [](const Simulation& each) { return label_of(*each.model); });
     const std::vector<double> load = area_by_second(profile);
     const auto step =
         static_cast<std::size_t>(std::max(1.0, round_step(static_cast<double>(load.size()) / 15)));

@@ -112,8 +112,8 @@ TextTable models_table(const Report& report) {
     for (const Simulation& each : report.simulations) {
         if (!each.ruled_out) {
             table.rows << QStringList{each.model == report.best_model()
-                                          ? QObject::tr("%1 (best)").arg(each.model->title)
-                                          : each.model->title,
+                                          ? QObject::tr("%1 (best)").arg(label_of(*each.model))
+                                          : label_of(*each.model),
                                       each.model->describe(each.parameters),
                                       each.score ? format_percent(each.score->throughput_error) : "–"};
         }

@@ -154,6 +154,17 @@ QJsonArray thresholds_json(const std::vector<ThresholdResult>& results) {
     });
 }
 
+QJsonObject range_json(const RangeSum& range) {
+    QJsonObject object = outcomes_json(range.sum.planned_here);
+    object["from_s"] = range.from_s;
+    object["to_s"] = range.to_s;
+    object["planned"] = json_count(range.sum.planned());
+    object["sent"] = json_count(range.sum.sent);
+    object["dropped"] = json_count(range.sum.dropped.total());
+    object["ok_per_s"] = range.ok_per_s();
+    return object;
+}
+
 QJsonObject breaking_point_json(const Verdict& verdict) {
     const auto& point = verdict.breaking_point;
     const auto& size = verdict.breaking_size;

@@ -89,7 +89,7 @@ QString summary_text(const Report& report) {
     }
     if (const Model* best = report.best_model()) {
         text += text_row(QObject::tr("Best model"),
-                         QString(best->title) + ". " + best->describe(report.simulations.front().parameters));
+                         label_of(*best) + ". " + best->describe(report.simulations.front().parameters));
     }
     if (const QString score = word_forecast(report.forecast); !score.isEmpty()) {
         text += text_row(QObject::tr("Prediction"), score);
@@ -124,7 +124,7 @@ QString models_text(const Report& report) {
                                                .arg(format_percent(each.score->throughput_error))
                                          : QString();
         text += text_row(
-            each.model->title,
+            label_of(*each.model),
             each.model->describe(each.parameters) + error +
                 (each.ruled_out ? QObject::tr(" The run shows no sign of this kind of server.") : QString()));
     }

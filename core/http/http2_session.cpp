@@ -186,10 +186,8 @@ int Http2Session::submit(const Message& message, qint64 body_bytes, AnswerCopy* 
         return 0;
     }
 
-    state_->streams.emplace(id, State::Stream{.result = {.stream = id, .tag = tag},
-                                              .body = &message.body,
-                                              .body_size = size,
-                                              .copy = copy});
+    state_->streams.emplace(
+        id, State::Stream{.result = {.tag = tag}, .body = &message.body, .body_size = size, .copy = copy});
     return id;
 }
 

@@ -19,7 +19,6 @@ public:
     };
 
     struct Ended {
-        int stream = 0;
         Outcome outcome = Outcome::Answered;
         int status = 0;
         void* tag = nullptr;

@@ -14,7 +14,7 @@ QByteArray target_of(const QUrl& url) {
 /// `Host` comes first.
 Fields fields_of(const MessageParts& parts) {
     const QUrl& url = parts.url;
-    const bool default_port = url.port() == (url.scheme() == "https" ? 443 : 80);
+    const bool default_port = url.port() == default_port_of(url);
     Fields fields{
         {"Host",
          (default_port ? url.adjusted(QUrl::RemovePort) : url).authority(QUrl::FullyEncoded).toLatin1()},

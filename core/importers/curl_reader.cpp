@@ -135,7 +135,12 @@ private:
         } else if (name == "cacert" || name == "cert" || name == "key") {
             (name == "cacert" ? plan.tls.ca_file
              : name == "cert" ? plan.tls.cert_file
-                              : plan.tls.key_file) = curl_file(value, folder_, imported_);
+                              : plan.tls.key_file) =
+                curl_file(name == "cert" ? value.section(':', 0, 0) : value, folder_, imported_);
+            if (name == "cert" && value.contains(':')) {
+                imported_.unsupported
+                    << QObject::tr("The certificate's passphrase is left out. Give a key that needs none.");
+            }
         } else if (name == "proxy" && (!value.contains("://") || value.startsWith("http://"))) {
             plan.proxy = as_literal(value);
         } else if (name == "proxy-user") {
@@ -255,8 +260,7 @@ Result<ImportedPlan> read_curl(const QString& text, const QDir& folder) {
     }
     if (shell->has_bytes) {
         imported.unsupported << QObject::tr(
-            "Bytes that are not UTF-8 are read as Latin-1 letters. To send them as "
-            "they are, use a file as the body.");
+            "Bytes that are not UTF-8 are lost. To send them, use a file as the body.");
     }
     return imported;
 }

@@ -1,7 +1,7 @@
 #include "core/importers/jmx_data.h"
 
-#include "core/formats/data_table.h"
 #include "core/importers/jmx_checks.h"
+#include "core/plan/data_table.h"
 
 #include <QObject>
 

@@ -48,10 +48,6 @@ void set_recorded_headers(Request& request, const std::vector<Header>& headers, 
     }
 }
 
-bool has_header(const std::vector<Header>& headers, const char* name) {
-    return std::ranges::any_of(headers, [&](const Header& each) { return each.is(name); });
-}
-
 QString short_label(const Request& request) {
     const QString path = parse_url(request.url).value_or(QUrl()).path();
     return request.method + ' ' + (path.isEmpty() ? "/" : path.left(80));

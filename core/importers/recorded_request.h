@@ -12,8 +12,6 @@ Result<> set_recorded_url(Request& request, const QString& url);
 /// Set the URL first.
 void set_recorded_headers(Request& request, const std::vector<Header>& headers, QStringList& unsupported);
 
-bool has_header(const std::vector<Header>& headers, const char* name);
-
 /// Such as "GET /orders". It has no query, which is long and may hold a secret.
 QString short_label(const Request& request);
 

@@ -175,9 +175,8 @@ private:
                 return false;
             }
             if (const QByteArray bytes = take_bytes(); !bytes.isEmpty()) {
-                const bool is_text = bytes.isValidUtf8();
-                result_.has_bytes = result_.has_bytes || !is_text;
-                word += is_text ? QString::fromUtf8(bytes) : QString::fromLatin1(bytes);
+                result_.has_bytes = result_.has_bytes || !bytes.isValidUtf8();
+                word += QString::fromUtf8(bytes);
             } else if (take(u"\\u")) {
                 word += QChar(static_cast<char16_t>(take_digits(16, 4).value_or('u')));
             } else if (take(u"\\U")) {

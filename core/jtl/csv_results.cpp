@@ -1,4 +1,4 @@
-#include "core/formats/csv_reader.h"
+#include "core/base/csv_reader.h"
 #include "core/jtl/limits.h"
 #include "core/jtl/readers.h"
 

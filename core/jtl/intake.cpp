@@ -1,7 +1,7 @@
 #include "core/jtl/intake.h"
 
+#include "core/base/csv_reader.h"
 #include "core/base/format.h"
-#include "core/formats/csv_reader.h"
 #include "core/jtl/limits.h"
 #include "core/jtl/outcome.h"
 #include "core/plan/limits.h"

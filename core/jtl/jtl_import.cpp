@@ -153,7 +153,7 @@ private:
 } // namespace
 } // namespace jtl
 
-Result<Run> import_jtl(const QString& path, const JtlOptions& options, const std::atomic<bool>& cancel,
+Result<Run> import_jtl(const QString& path, const JtlOptions& options, const StopFlag& cancel,
                        const std::function<void(double fraction)>& on_progress) {
     if (options.as == Unit::Bytes) {
         return bad_input(QObject::tr("JMeter's results cannot be judged by bytes. Use rate or users."));

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/metrics/run.h"
+#include "core/analysis/run.h"
+#include "core/base/stop_flag.h"
 
-#include <atomic>
 #include <functional>
 
 namespace kneepoint {
@@ -19,7 +19,7 @@ struct JtlOptions {
 
 /// Reads JMeter's results, as CSV or XML, with one VU for each sample. The plan has a scenario of one step
 /// for each label, and no URL, so it cannot be run. Cancelling is an error, and leaves no part of a run file.
-Result<Run> import_jtl(const QString& path, const JtlOptions& options, const std::atomic<bool>& cancel,
+Result<Run> import_jtl(const QString& path, const JtlOptions& options, const StopFlag& cancel,
                        const std::function<void(double fraction)>& on_progress = {});
 
 } // namespace kneepoint

@@ -1,6 +1,6 @@
 #include "core/jtl/labels.h"
 
-#include "core/formats/csv_reader.h"
+#include "core/base/csv_reader.h"
 #include "core/plan/secrets.h"
 
 #include <QObject>

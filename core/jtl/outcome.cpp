@@ -1,6 +1,6 @@
 #include "core/jtl/outcome.h"
 
-#include "core/formats/csv_reader.h"
+#include "core/base/csv_reader.h"
 #include "core/jtl/values.h"
 #include "core/plan/secrets.h"
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/base/stop_flag.h"
 
 #include <QObject>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <functional>
 
@@ -13,7 +13,7 @@ namespace kneepoint::jtl {
 
 /// One stage's share of an import's progress, and its way to be cancelled.
 struct Progress {
-    const std::atomic<bool>& cancel;
+    const StopFlag& cancel;
     const std::function<void(double)>& on_progress;
     double from = 0;
     double to = 1;

@@ -9,10 +9,7 @@ std::vector<Watch> watches_for(const Plan& plan) {
     for (const Threshold& threshold : plan.thresholds) {
         std::vector<Part> parts =
             threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
-        // The only step or the only scenario has no figures apart from those of the VUs.
-        std::erase_if(parts, [&](const Part& part) {
-            return part.is_scenario ? plan.scenarios.size() == 1 : !counts_steps(plan);
-        });
+        std::erase_if(parts, [&](const Part& part) { return is_whole_vu(plan, part); });
         watches.push_back(
             {parts, std::llround(std::max(plan.warmup_s, threshold.from_s.value_or(0)) * slices_per_second),
              threshold.to_s ? std::llround(*threshold.to_s * slices_per_second) : INT64_MAX});

@@ -48,8 +48,6 @@ public:
     explicit Ledger(int source) : source_(source) {}
     Q_DISABLE_COPY_MOVE(Ledger)
 
-    int source() const { return source_; }
-
     void start(Nanos planned);
     void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
              std::optional<std::size_t> scenario = {});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/run.h"
+#include "core/metrics/run_info.h"
 
 #include <QJsonObject>
 

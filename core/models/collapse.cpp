@@ -60,7 +60,7 @@ QString describe(const Parameters& parameters) {
 } // namespace
 
 extern const Model collapse_model{.name = "collapse",
-                                  .title = "collapse",
+                                  .title = QT_TRANSLATE_NOOP("QObject", "collapse"),
                                   .handicap = handicap,
                                   .has_no_plateau = true,
                                   .respond = respond,

@@ -63,7 +63,7 @@ QString describe(const Parameters& parameters) {
 } // namespace
 
 extern const Model impulse_model{.name = "impulse",
-                                 .title = "impulse",
+                                 .title = QT_TRANSLATE_NOOP("QObject", "impulse"),
                                  .is_lti = true,
                                  .respond = respond,
                                  .starts = starts,

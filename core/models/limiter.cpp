@@ -34,7 +34,7 @@ QString describe(const Parameters& parameters) {
 } // namespace
 
 extern const Model limiter_model{.name = "limiter",
-                                 .title = "limiter",
+                                 .title = QT_TRANSLATE_NOOP("QObject", "limiter"),
                                  .respond = respond,
                                  .starts = starts,
                                  .free = {&Parameters::burst},

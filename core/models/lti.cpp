@@ -33,7 +33,7 @@ QString describe(const Parameters& parameters) {
 } // namespace
 
 extern const Model lti_model{.name = "lti",
-                             .title = "LTI",
+                             .title = QT_TRANSLATE_NOOP("QObject", "LTI"),
                              .is_lti = true,
                              .respond = respond,
                              .starts = starts,

@@ -1,5 +1,7 @@
 #include "core/models/model.h"
 
+#include <QObject>
+
 #include <cmath>
 
 namespace kneepoint {
@@ -41,6 +43,10 @@ Response instant_response(const Profile& profile, const std::vector<double>& ok)
                                return SimulatedSecond{planned, planned - failed, failed};
                            });
     return response;
+}
+
+QString label_of(const Model& model) {
+    return QObject::tr(model.title);
 }
 
 } // namespace kneepoint

@@ -71,7 +71,7 @@ struct Clues {
 struct Model {
     /// As on the command line and in CSV columns.
     const char* name;
-    /// For legends.
+    /// Not yet translated: see `label_of`.
     const char* title;
     /// Linear and time-invariant. Such a model fits a ramp by construction, so it is never chosen.
     bool is_lti = false;
@@ -92,6 +92,9 @@ struct Model {
     /// The parameters in plain words.
     QString (*describe)(const Parameters& parameters);
 };
+
+/// For legends and sentences.
+QString label_of(const Model& model);
 
 const std::vector<const Model*>& models();
 /// In any letter case. Null where there is none.

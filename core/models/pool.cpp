@@ -70,7 +70,7 @@ QString describe(const Parameters& parameters) {
 
 extern const Model pool_model{
     .name = "pool",
-    .title = "pool",
+    .title = QT_TRANSLATE_NOOP("QObject", "pool"),
     .handicap = [](const Clues& clues, const Parameters&) { return clues.loses_early ? -0.2 : 0.1; },
     .has_no_plateau = true,
     .respond = respond,

@@ -35,7 +35,7 @@ QString describe(const Parameters& parameters) {
 } // namespace
 
 extern const Model queue_model{.name = "queue",
-                               .title = "queue",
+                               .title = QT_TRANSLATE_NOOP("QObject", "queue"),
                                .respond = respond,
                                .starts = starts,
                                .free = {&Parameters::queue},

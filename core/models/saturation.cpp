@@ -23,7 +23,7 @@ QString describe(const Parameters& parameters) {
 } // namespace
 
 extern const Model saturation_model{.name = "saturation",
-                                    .title = "saturation",
+                                    .title = QT_TRANSLATE_NOOP("QObject", "saturation"),
                                     .respond = respond,
                                     .starts = [](const Clues& clues) { return std::vector{clues.seen}; },
                                     .describe = describe};

@@ -53,4 +53,9 @@ QJsonObject without_empty(QJsonObject object);
 /// Parses JSON text. A fault is given by line and column.
 Result<QJsonDocument> parse_json(const QString& text);
 
+/// One value stands for a list of one.
+inline QJsonArray as_list(const QJsonValue& value) {
+    return value.isArray() ? value.toArray() : value.isNull() ? QJsonArray() : QJsonArray{value};
+}
+
 } // namespace kneepoint

@@ -178,4 +178,21 @@ QString text_of(const std::vector<Threshold>& thresholds) {
     return joined(lines);
 }
 
+Result<std::vector<Header>> parse_headers(const QString& text) {
+    std::vector<Header> all;
+    return each_line(text,
+                     [&](const QString& line) {
+                         return parse_header(line).map([&](const Header& each) { all.push_back(each); });
+                     })
+        .and_then([&] { return check_headers(all); })
+        .map([&] { return all; });
+}
+
+QString text_of(const std::vector<Header>& headers) {
+    QStringList lines;
+    std::ranges::transform(headers, std::back_inserter(lines),
+                           [](const Header& each) { return each.name + ": " + each.value; });
+    return joined(lines);
+}
+
 } // namespace kneepoint

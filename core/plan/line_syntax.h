@@ -23,6 +23,9 @@ QString text_of(const std::vector<Extractor>& extractors);
 Result<Expect> parse_expect(const QString& text);
 QString text_of(const Expect& expect);
 
+Result<std::vector<Header>> parse_headers(const QString& text);
+QString text_of(const std::vector<Header>& headers);
+
 Result<std::vector<Threshold>> parse_thresholds(const QString& text);
 QString text_of(const std::vector<Threshold>& thresholds);
 

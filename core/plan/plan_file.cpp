@@ -1,7 +1,9 @@
 #include "core/plan/plan_file.h"
 
 #include "core/base/files.h"
+#include "core/plan/connections_json.h"
 #include "core/plan/limits.h"
+#include "core/plan/profile_json.h"
 #include "core/plan/request_json.h"
 #include "core/plan/scenarios.h"
 #include "core/plan/threshold_json.h"
@@ -11,171 +13,6 @@
 
 namespace kneepoint {
 namespace {
-
-Result<Profile> read_points(const QJsonValue& value) {
-    if (value.isString()) {
-        return parse_profile(value.toString());
-    }
-    if (!value.isArray()) {
-        return bad_input(QObject::tr(
-            R"(The plan needs a list of points, as in "profile": {"points": [[0, 0], [60, 500]]}.)"));
-    }
-    std::vector<Point> points;
-    for (const auto& item : value.toArray()) {
-        const QJsonArray pair = item.toArray();
-        if (pair.size() != 2 || !pair[0].isDouble() || !pair[1].isDouble()) {
-            return bad_input(
-                QObject::tr("Point %1 is not [seconds, level]. Write two numbers with no quotes, as in "
-                            "[60, 12.5].")
-                    .arg(points.size() + 1));
-        }
-        points.push_back({pair[0].toDouble(), pair[1].toDouble()});
-    }
-    return check_points(points).map([&] { return Profile(std::move(points)); });
-}
-
-void read_profile(JsonReader reader, Plan& plan) {
-    const auto unit = static_cast<Unit>(reader.choice("unit", unit_keys()).value_or(0));
-    const bool in_bytes = unit == Unit::Bytes;
-    plan.closed = unit == Unit::Users;
-    const auto rate = reader.number("rate");
-    if (in_bytes ? !(rate > 0 && rate <= limits::rate_per_s) : rate.has_value()) {
-        reader.refuse(
-            "rate",
-            QObject::tr(
-                R"(This is the steady VU/s of a growing body. Give it, above 0, with "unit": "bytes" and only then.)"));
-    }
-    plan.arrivals = reader.choice("arrivals", {"even", "poisson"}) == 1 ? Spacing::Poisson : Spacing::Even;
-    plan.seed = reader.integer("seed").value_or(plan.seed);
-    auto profile = read_points(reader.value("points"));
-    reader.refuse_unknown_keys();
-    if (profile) {
-        set_drawn_profile(plan, std::move(*profile), rate);
-    } else {
-        reader.refuse("points", profile.error().message);
-    }
-}
-
-Event read_event(JsonReader reader) {
-    const auto time_s = reader.number("time_s");
-    Event event{time_s.value_or(0), reader.text("name").value_or("")};
-    const QJsonValue command = reader.value("command");
-    bool is_list_of_text = command.isNull() || command.isArray();
-    for (const auto& word : command.toArray()) {
-        is_list_of_text = is_list_of_text && word.isString();
-        event.command << word.toString();
-    }
-    reader.refuse_unknown_keys();
-    if (!is_list_of_text) {
-        reader.refuse(
-            "command",
-            QObject::tr(
-                R"(This must be a program and its arguments, each in quotes, as in ["kill", "1234"].)"));
-    }
-    if (!time_s || *time_s < 0 || *time_s > limits::duration_s) {
-        reader.refuse("time_s", QObject::tr("An event needs its time, in seconds from the start."));
-    }
-    return event;
-}
-
-QJsonObject write_event(const Event& event) {
-    QJsonObject object{{"time_s", event.time_s}, {"name", event.name}};
-    if (!event.command.isEmpty()) {
-        object["command"] = QJsonArray::fromStringList(event.command);
-    }
-    return object;
-}
-
-constexpr std::array<std::pair<const char*, QString TlsOptions::*>, 3> tls_files{
-    {{"ca_file", &TlsOptions::ca_file},
-     {"cert_file", &TlsOptions::cert_file},
-     {"key_file", &TlsOptions::key_file}}};
-
-TlsOptions read_tls(JsonReader reader, const QDir& folder) {
-    TlsOptions tls;
-    for (const auto& [key, member] : tls_files) {
-        tls.*member = read_path(reader, key, folder);
-    }
-    tls.insecure = reader.flag("insecure").value_or(tls.insecure);
-    tls.session_reuse = reader.flag("session_reuse").value_or(tls.session_reuse);
-    reader.refuse_unknown_keys();
-    return tls;
-}
-
-void read_connections(JsonReader& reader, Plan& plan) {
-    plan.keep_alive = reader.flag("keep_alive").value_or(plan.keep_alive);
-    plan.follow_redirects = reader.flag("follow_redirects").value_or(false);
-    plan.proxy = reader.text("proxy").value_or("");
-    plan.connection_per_vu = reader.choice("connections", {"shared", "per_vu"}) == 1;
-    // People write it with and without quotes.
-    const QString version = reader.value("http").toVariant().toString().trimmed();
-    if (!QStringList{"", "1.1", "2", "2.0"}.contains(version)) {
-        reader.refuse("http", QObject::tr(R"(Use "1.1" or "2".)"));
-    }
-    plan.http = version.startsWith('2') ? HttpVersion::Http2 : HttpVersion::Http1;
-    const QJsonObject hosts = reader.map("resolve");
-    for (auto entry = hosts.begin(); entry != hosts.end(); ++entry) {
-        if (const auto added =
-                add_resolve(plan, entry.key() + '=' + entry->toVariant().toStringList().join(','));
-            !added) {
-            reader.refuse("resolve", added.error().message);
-        }
-    }
-}
-
-void write_connections(const Plan& plan, const QDir& folder, QJsonObject& root) {
-    if (!plan.keep_alive) {
-        root["keep_alive"] = false;
-    }
-    if (plan.follow_redirects) {
-        root["follow_redirects"] = true;
-    }
-    if (!plan.proxy.isEmpty()) {
-        root["proxy"] = plan.proxy;
-    }
-    if (plan.connection_per_vu) {
-        root["connections"] = "per_vu";
-    }
-    if (plan.http == HttpVersion::Http2) {
-        root["http"] = "2";
-    }
-    QJsonObject hosts;
-    for (const auto& [host, addresses] : plan.resolve) {
-        hosts[host] =
-            addresses.size() == 1 ? QJsonValue(addresses.first()) : QJsonArray::fromStringList(addresses);
-    }
-    if (!hosts.isEmpty()) {
-        root["resolve"] = hosts;
-    }
-    if (plan.tls == TlsOptions()) {
-        return;
-    }
-    QJsonObject tls{{"insecure", plan.tls.insecure}, {"session_reuse", plan.tls.session_reuse}};
-    for (const auto& [key, member] : tls_files) {
-        if (!(plan.tls.*member).isEmpty()) {
-            tls[key] = folder.relativeFilePath(plan.tls.*member);
-        }
-    }
-    root["tls"] = tls;
-}
-
-QJsonObject write_profile(const Plan& plan) {
-    QJsonArray points;
-    for (const Point& point : drawn_profile(plan).points()) {
-        points.append(QJsonArray{point.time_s, point.level});
-    }
-    QJsonObject object{{"unit", unit_keys().at(static_cast<int>(unit_of(plan)))},
-                       {"points", points},
-                       {"arrivals", plan.arrivals == Spacing::Poisson ? "poisson" : "even"}};
-    if (const auto rate = steady_rate(plan)) {
-
-        object["rate"] = *rate;
-    }
-    if (plan.seed != Plan().seed) {
-        object["seed"] = plan.seed;
-    }
-    return object;
-}
 
 void read_requests(JsonReader& reader, const QJsonArray& given, const QDir& folder,
                    std::vector<Request>& requests) {
@@ -310,8 +147,7 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
     plan.expected_rate = reader.number("expected_rate");
     plan.threads = reader.integer("threads");
     plan.max_connections = reader.integer("max_connections");
-    read_connections(reader, plan);
-    plan.tls = read_tls(reader.object("tls"), folder);
+    read_connections(reader, folder, plan);
     const QJsonArray events = reader.array("events");
     const QJsonArray scenarios = reader.array("scenarios");
     plan.warmup_s = reader.number("warmup_s").value_or(0);

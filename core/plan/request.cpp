@@ -22,27 +22,6 @@ bool has_control_character(const QString& text) {
         text, [](QChar c) { return (c.unicode() < 0x20 && c != '\t') || c.unicode() == 0x7f; });
 }
 
-Result<> check_headers(const std::vector<Header>& headers) {
-    QSet<QString> names;
-    qsizetype size = 0;
-    for (const Header& header : headers) {
-        if (auto checked = check_header(header); !checked) {
-            return checked;
-        }
-        if (names.contains(header.name.toLower())) {
-            return bad_input(
-                QObject::tr("The header %1 is given twice. Join its values in one.").arg(header.name));
-        }
-        names.insert(header.name.toLower());
-        size += header.name.size() + header.value.size();
-    }
-    if (size > limits::header_bytes) {
-        return bad_input(
-            QObject::tr("The headers are larger than %1 KB. Shorten them.").arg(limits::header_bytes >> 10));
-    }
-    return {};
-}
-
 Result<> check_pattern(const QString& pattern) {
     if (const QRegularExpression compiled(pattern); !compiled.isValid()) {
         return bad_input(QObject::tr("\"%1\" is not a regular expression: %2.")
@@ -136,23 +115,6 @@ Result<Header> parse_header(const QString& line) {
     return check_header(header).map([&] { return header; });
 }
 
-Result<std::vector<Header>> parse_headers(const QString& text) {
-    std::vector<Header> headers;
-    int number = 0;
-    for (const QString& line : text.split('\n')) {
-        ++number;
-        if (line.trimmed().isEmpty()) {
-            continue;
-        }
-        const auto header = parse_header(line);
-        if (!header) {
-            return bad_input(QObject::tr("Line %1: %2").arg(QString::number(number), header.error().message));
-        }
-        headers.push_back(*header);
-    }
-    return check_headers(headers).map([&] { return headers; });
-}
-
 Result<> check_header(const Header& header) {
     if (!is_token(header.name)) {
         return bad_input(
@@ -228,6 +190,37 @@ Result<> check_request(const Request& request) {
         }
     }
     return {};
+}
+
+bool has_header(const std::vector<Header>& headers, const char* name) {
+    return std::ranges::any_of(headers, [&](const Header& each) { return each.is(name); });
+}
+
+Result<> check_headers(const std::vector<Header>& headers) {
+    QSet<QString> names;
+    qsizetype size = 0;
+    for (const Header& header : headers) {
+        if (auto checked = check_header(header); !checked) {
+            return checked;
+        }
+        if (names.contains(header.name.toLower())) {
+            return bad_input(
+                QObject::tr("The header %1 is given twice. Join its values in one.").arg(header.name));
+        }
+        names.insert(header.name.toLower());
+        size += header.name.size() + header.value.size();
+    }
+    if (size > limits::header_bytes) {
+        return bad_input(
+            QObject::tr("The headers are larger than %1 KB. Shorten them.").arg(limits::header_bytes >> 10));
+    }
+    return {};
+}
+
+QString brief_label_of(const Request& request) {
+    const QString path = request.url.mid(origin_of(request).size());
+    return (request.name.isEmpty() ? request.method + ' ' + (path.isEmpty() ? "/" : path) : request.name)
+        .simplified();
 }
 
 } // namespace kneepoint

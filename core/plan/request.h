@@ -117,21 +117,31 @@ constexpr QLatin1String filler_mark("${filler}");
 bool takes_body(const Request& request);
 /// The request's name, or else its method and URL.
 QString label_of(const Request& request);
+/// Its name, or else its method and path.
+QString brief_label_of(const Request& request);
 
 /// The URL up to its path, as it was typed.
 QString origin_of(const Request& request);
 
 /// Reads a URL as a browser's address bar would, with `http://` where there is no scheme.
 Result<QUrl> parse_url(const QString& text);
+inline int default_port_of(const QUrl& url) {
+    return url.scheme() == "https" ? 443 : 80;
+}
+inline quint16 port_of(const QUrl& url) {
+    return static_cast<quint16>(url.port(default_port_of(url)));
+}
+
+bool has_header(const std::vector<Header>& headers, const char* name);
 /// Reads `Name: value`.
 Result<Header> parse_header(const QString& line);
-/// One header a line. Empty lines are passed over.
-Result<std::vector<Header>> parse_headers(const QString& text);
+
 /// Reads "2" or "1-3", in seconds or with units. Empty text is no pause.
 Result<Think> parse_think(const QString& text);
 QString text_of(const Think& think);
 
 Result<> check_header(const Header& header);
+Result<> check_headers(const std::vector<Header>& headers);
 Result<> check_variable_name(const QString& name);
 Result<> check_extractor(const Extractor& extractor);
 /// The error's field is the request's own key, such as `url`.

@@ -7,11 +7,6 @@
 namespace kneepoint {
 namespace {
 
-/// One value stands for a list of one.
-QJsonArray as_list(const QJsonValue& value) {
-    return value.isArray() ? value.toArray() : value.isNull() ? QJsonArray() : QJsonArray{value};
-}
-
 Think read_think(JsonReader& reader) {
     const QJsonValue value = reader.value("think_s");
     const QJsonArray range = value.isArray() ? value.toArray() : QJsonArray{value, value};

@@ -265,4 +265,8 @@ std::size_t move_request(Plan& plan, std::size_t index, int places) {
     return other;
 }
 
+bool is_whole_vu(const Plan& plan, Part part) {
+    return part.is_scenario ? plan.scenarios.size() <= 1 : !counts_steps(plan);
+}
+
 } // namespace kneepoint

@@ -71,6 +71,9 @@ struct Part {
     bool operator==(const Part&) const = default;
 };
 
+/// The only step or the only scenario has no figures apart from those of the VUs.
+bool is_whole_vu(const Plan& plan, Part part);
+
 /// Each scenario, unless it is the only one or has one step, followed by its steps.
 std::vector<Part> parts_of(const Plan& plan);
 QString label_of(const Plan& plan, Part part);

@@ -24,12 +24,19 @@ const QRegularExpression json_number(R"re("()re" + secret_names + R"re()"\s*:\s*
                                      QRegularExpression::CaseInsensitiveOption);
 const QRegularExpression xml_element(R"(<(?:\w+:)?()" + secret_names + R"()(?:\s[^<>]*)?>([^<]+)</)",
                                      QRegularExpression::CaseInsensitiveOption);
+const QRegularExpression multipart_field(R"re(\bname="()re" + secret_names +
+                                             R"re()"\r?\n(?:[^\r\n]+\r?\n){0,5}\r?\n([^\r\n]+))re",
+                                         QRegularExpression::CaseInsensitiveOption);
 const QRegularExpression user_password(R"(^(?:\w+://)?([^:/@]*):([^/]+)@)");
 
 class Vault {
 public:
     /// Replaces `value` with a reference, unless it gives nothing away.
     void hide(const QString& name, QString& value) {
+        static const QRegularExpression reference(R"(\$\{([^}]{1,200})\})");
+        for (const auto& match : reference.globalMatch(value)) {
+            feeding.insert(match.captured(1).trimmed());
+        }
         // `Bearer ${token}` and `id=${env:ID}` give nothing away; `id=${env:ID}; key=abc` does.
         static const QRegularExpression only_references(R"(^(\w+ +)?(([\w.-]+=)?\$\{[^}]*\}[;, ]*)*$)");
         if (only_references.match(value).hasMatch()) {
@@ -67,7 +74,13 @@ public:
     }
 
     QProcessEnvironment taken;
+    /// The variables that credentials are made of.
+    QSet<QString> feeding;
 };
+
+QString as_written(const QString& text) {
+    return text;
+}
 
 QString from_form(const QString& text) {
     return QUrl::fromPercentEncoding(text.toUtf8().replace('+', ' '));
@@ -112,9 +125,11 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
         Request& request = request_at(plan, i);
         for (Header& header : request.headers) {
             vault.hide_if_secret(header.name, header.value);
+            vault.hide_within(header.value, form_field, as_written);
         }
         for (FormField& field : request.form) {
             vault.hide_if_secret(field.name, field.value);
+            vault.hide_within(field.value, json_member, as_written);
         }
         vault.hide(request.auth.kind == Auth::Kind::Bearer ? "token" : "password", request.auth.secret);
         vault.hide_within(request.url, form_field, from_form);
@@ -122,22 +137,20 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
         vault.hide_within(request.body, json_member, from_json);
         vault.hide_within(request.body, json_number, from_json);
         vault.hide_within(request.body, xml_element, from_xml);
+        vault.hide_within(request.body, multipart_field, as_written);
     }
+    vault.hide_within(plan.proxy, user_password, as_written, "proxy_password");
     for (auto& [name, value] : plan.variables) {
-        // Whatever its name, a variable that ends up in a credential is one.
-        const QString reference = "${" + name + '}';
-        bool feeds_secret = false;
-        for (std::size_t i = 0; i < request_count(plan); ++i) {
-            const Request& request = request_at(plan, i);
-            feeds_secret = feeds_secret || request.auth.secret.contains(reference) ||
-                           std::ranges::any_of(request.headers, [&](const Header& each) {
-                               return is_secret_name(each.name) && each.value.contains(reference);
-                           });
-        }
-        feeds_secret ? vault.hide(name, value) : vault.hide_if_secret(name, value);
+        vault.hide_if_secret(name, value);
     }
-    vault.hide_within(
-        plan.proxy, user_password, [](const QString& text) { return text; }, "proxy_password");
+    // Whatever its name, a variable that ends up in a credential is one, even by way of others.
+    for (qsizetype known = 0; std::exchange(known, vault.feeding.size()) != vault.feeding.size();) {
+        for (auto& [name, value] : plan.variables) {
+            if (vault.feeding.contains(name)) {
+                vault.hide(name, value);
+            }
+        }
+    }
     if (removed != nullptr) {
         removed->insert(vault.taken);
     }
@@ -179,8 +192,9 @@ QString masked(QString text, QStringList secrets) {
         text.replace(however_escaped(secret), mask);
     }
     Vault vault;
-    for (const QRegularExpression* pattern : {&json_member, &json_number, &xml_element, &form_field}) {
-        vault.hide_within(text, *pattern, [](const QString& value) { return value; });
+    for (const QRegularExpression* pattern :
+         {&json_member, &json_number, &xml_element, &form_field, &multipart_field}) {
+        vault.hide_within(text, *pattern, as_written);
     }
     return text.replace(QRegularExpression(R"(\$\{env:KNEEPOINT_\w+\})"), mask);
 }

@@ -33,8 +33,8 @@ Profile wave() {
 
 } // namespace
 
-const std::vector<Shape>& shapes() {
-    static const std::vector<Shape> all{
+std::vector<Shape> shapes() {
+    return {
         {QObject::tr("Ramp"), QObject::tr("Rises steadily. The best shape to find a breaking point."),
          Profile({{0, 0}, {1, 1}})},
         {QObject::tr("Steps"), QObject::tr("Holds five rising levels."), staircase()},
@@ -44,45 +44,6 @@ const std::vector<Shape>& shapes() {
          Profile({{0, 0.2}, {0.36, 0.2}, {0.4, 1}, {0.6, 1}, {0.64, 0.2}, {1, 0.2}})},
         {QObject::tr("Wave"), QObject::tr("Swells and ebbs twice, like daily traffic."), wave()},
     };
-    return all;
-}
-
-// Douglas-Peucker on the vertical distance, since an error in level is what changes the load.
-std::vector<Point> simplify_stroke(std::span<const Point> stroke, double tolerance) {
-    if (stroke.size() <= 2) {
-        return {stroke.begin(), stroke.end()};
-    }
-    const Profile chord({stroke.front(), stroke.back()});
-    std::size_t farthest = 0;
-    double distance = tolerance;
-    for (std::size_t i = 1; i + 1 < stroke.size(); ++i) {
-        if (const double off = std::abs(stroke[i].level - chord.level_at(stroke[i].time_s)); off > distance) {
-            distance = off;
-            farthest = i;
-        }
-    }
-    if (farthest == 0) {
-        return chord.points();
-    }
-    std::vector<Point> points = simplify_stroke(stroke.first(farthest + 1), tolerance);
-    const std::vector<Point> rest = simplify_stroke(stroke.subspan(farthest), tolerance);
-    points.insert(points.end(), rest.begin() + 1, rest.end());
-    return points;
-}
-
-Profile splice_stroke(const Profile& profile, std::span<const Point> stroke) {
-    if (stroke.size() < 2) {
-        return profile;
-    }
-    const double from_s = stroke.front().time_s;
-    const double to_s = stroke.back().time_s;
-    std::vector<Point> points;
-    std::ranges::copy_if(profile.points(), std::back_inserter(points),
-                         [&](const Point& point) { return point.time_s < from_s; });
-    points.insert(points.end(), stroke.begin(), stroke.end());
-    std::ranges::copy_if(profile.points(), std::back_inserter(points),
-                         [&](const Point& point) { return point.time_s > to_s; });
-    return Profile(std::move(points));
 }
 
 } // namespace kneepoint

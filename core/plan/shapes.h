@@ -2,8 +2,6 @@
 
 #include "core/plan/profile.h"
 
-#include <span>
-
 namespace kneepoint {
 
 /// A ready-made profile, one second long and one VU/s high, to be scaled.
@@ -13,12 +11,6 @@ struct Shape {
     Profile outline;
 };
 
-const std::vector<Shape>& shapes();
-
-/// The fewest points that stay within `tolerance` VU/s of a hand-drawn stroke, whose times must rise.
-std::vector<Point> simplify_stroke(std::span<const Point> stroke, double tolerance);
-
-/// `profile`, with the stretch of time that `stroke` covers replaced by it.
-Profile splice_stroke(const Profile& profile, std::span<const Point> stroke);
+std::vector<Shape> shapes();
 
 } // namespace kneepoint

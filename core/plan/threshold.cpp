@@ -58,7 +58,17 @@ Result<Threshold> parse_threshold(const QString& line) {
                 .arg(line.trimmed().left(60)),
             "thresholds");
     }
-    return check_threshold(threshold).map([&] { return threshold; });
+    const QString own_unit = threshold.name == "error_rate" ? "%"
+                             : threshold.is_on_capacity()   ? "VU/s"
+                                                            : "ms";
+    return check_threshold(threshold).and_then([&]() -> Result<Threshold> {
+        if (parts.hasCaptured(4) && parts.captured(4).toLower() != own_unit) {
+            return bad_input(
+                QObject::tr("%1 is in %2, not in %3.").arg(threshold.name, own_unit, parts.captured(4)),
+                "thresholds");
+        }
+        return threshold;
+    });
 }
 
 QString text_of(const Threshold& threshold) {

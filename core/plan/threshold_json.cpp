@@ -7,10 +7,7 @@ namespace kneepoint {
 std::vector<Threshold> read_thresholds(JsonReader reader) {
     std::vector<Threshold> all;
     for (const QString& name : threshold_names()) {
-        const QJsonValue given = reader.value(qPrintable(name));
-        for (const QJsonValue each : given.isArray()  ? given.toArray()
-                                     : given.isNull() ? QJsonArray()
-                                                      : QJsonArray{given}) {
+        for (const QJsonValue each : as_list(reader.value(qPrintable(name)))) {
             JsonReader entry = reader.child(each.isObject() ? each : QJsonObject{{"limit", each}}, name);
             all.push_back({name, entry.number("limit").value_or(-1), entry.text("step").value_or(""),
                            entry.number("from_s"), entry.number("to_s"),

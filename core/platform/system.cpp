@@ -13,7 +13,7 @@
 namespace kneepoint {
 namespace {
 
-std::atomic<bool> interrupted = false;
+StopFlag interrupted = false;
 
 } // namespace
 
@@ -64,7 +64,7 @@ bool is_terminal(std::FILE* stream) {
     return isatty(fileno(stream)) == 1;
 }
 
-const std::atomic<bool>& catch_interrupts() {
+const StopFlag& catch_interrupts() {
     for (const int number : {SIGINT, SIGTERM}) {
         std::signal(number, [](int /*signal*/) { interrupted = true; });
     }

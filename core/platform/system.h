@@ -1,10 +1,10 @@
 #pragma once
 
+#include "core/base/stop_flag.h"
 #include "core/base/time.h"
 
 #include <QFile>
 
-#include <atomic>
 #include <cstdio>
 
 namespace kneepoint {
@@ -47,6 +47,6 @@ bool wait_for_input(Nanos patience);
 bool is_terminal(std::FILE* stream);
 
 /// From this call on, Ctrl-C and SIGTERM set the flag instead of ending the process.
-const std::atomic<bool>& catch_interrupts();
+const StopFlag& catch_interrupts();
 
 } // namespace kneepoint

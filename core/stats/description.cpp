@@ -77,16 +77,9 @@ void add_bootstrap(std::span<const double> values, double confidence, int resamp
 } // namespace
 
 Moments moments_of(std::span<const double> values) {
-    const auto count = static_cast<double>(values.size());
-    if (values.empty()) {
-        return {};
-    }
-    const double centre = mean(values);
-    double squares = 0;
-    for (const double value : values) {
-        squares += (value - centre) * (value - centre);
-    }
-    return {count, centre, count < 2 ? 0 : std::sqrt(squares / (count - 1))};
+    return values.empty()
+               ? Moments()
+               : Moments{static_cast<double>(values.size()), mean(values), std::sqrt(variance(values))};
 }
 
 int affordable_resamples(std::size_t values_in_all) {
@@ -136,10 +129,10 @@ std::optional<double> outlier_variance(const Moments& moments) {
 }
 
 const char* outlier_class(double outlier_variance) {
-    return outlier_variance < 0.01  ? "unaffected"
-           : outlier_variance < 0.1 ? "slight"
-           : outlier_variance < 0.5 ? "moderate"
-                                    : "severe";
+    return outlier_variance < 0.01  ? QT_TRANSLATE_NOOP("QObject", "unaffected")
+           : outlier_variance < 0.1 ? QT_TRANSLATE_NOOP("QObject", "slight")
+           : outlier_variance < 0.5 ? QT_TRANSLATE_NOOP("QObject", "moderate")
+                                    : QT_TRANSLATE_NOOP("QObject", "severe");
 }
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #include "core/store/run_file.h"
 
 #include "core/base/files.h"
+#include "core/base/format.h"
 #include "core/metrics/collector.h"
 #include "core/metrics/encoding.h"
 #include "core/metrics/record_json.h"
@@ -302,20 +303,26 @@ Result<Run> load_run(const QString& path) {
                         .steps);
 }
 
-Result<Interval> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s) {
-    return open_run(path).and_then([&](const auto& database) -> Result<Interval> {
-        Interval sum;
-        QSqlQuery rows =
-            database->run("SELECT cbor FROM intervals WHERE slice >= ? AND slice < ?",
-                          {qint64{from_s * slices_per_second}, qint64{to_s * slices_per_second}});
+Result<RangeSum> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s) {
+    return open_run(path).and_then([&](const auto& database) -> Result<RangeSum> {
+        // One transaction, since the run may still be being written.
+        database->run("BEGIN");
+        const double end_s = database->value_of("SELECT observed_s FROM run").toDouble();
+        RangeSum range{static_cast<double>(from_s), std::min(static_cast<double>(to_s), end_s)};
+        if (range.to_s <= range.from_s && database->fault().isEmpty()) {
+            return bad_input(QObject::tr("Nothing was measured after %1.").arg(format_duration(end_s)));
+        }
+        const auto end_slice = static_cast<qint64>(std::ceil(range.to_s * slices_per_second));
+        QSqlQuery rows = database->run("SELECT cbor FROM intervals WHERE slice >= ? AND slice < ?",
+                                       {qint64{from_s * slices_per_second}, end_slice});
         while (database->next(rows)) {
             const auto interval = decode_interval(rows.value(0).toByteArray());
             if (!interval) {
                 return damaged(path, QObject::tr("an interval cannot be read"));
             }
-            sum += *interval;
+            range.sum += *interval;
         }
-        return database->fault().isEmpty() ? Result<Interval>(sum) : damaged(path, database->fault());
+        return database->fault().isEmpty() ? Result<RangeSum>(range) : damaged(path, database->fault());
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/run.h"
+#include "core/analysis/run.h"
 
 #include <memory>
 
@@ -49,8 +49,8 @@ bool looks_like_run_file(const QString& path);
 Result<RunEntry> read_run_entry(const QString& path);
 /// In an unfinished run, VUs that were still under way count as `stopped`.
 Result<Run> load_run(const QString& path);
-/// The sum of the intervals between two whole seconds.
-Result<Interval> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s);
+/// The sum of the intervals between two whole seconds, or up to the run's end if that comes first.
+Result<RangeSum> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s);
 
 Result<> rename_run(const QString& path, const QString& name);
 Result<> delete_run(const QString& path);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/base/stop_flag.h"
 #include "core/target/demo_settings.h"
 
 #include <QHostAddress>
 
-#include <atomic>
 #include <thread>
 
 namespace kneepoint {
@@ -27,7 +27,7 @@ private:
 
     QHostAddress address_;
     quint16 port_ = 0;
-    std::atomic<bool> stop_ = false;
+    StopFlag stop_ = false;
     std::jthread thread_;
 };
 

@@ -56,7 +56,7 @@ void write_results(const QString& path, int rows) {
 } // namespace
 
 void import_results(const QString& path, const QString& store_path) {
-    const std::atomic<bool> never;
+    const StopFlag never;
     auto run = import_jtl(path, {.store_path = store_path}, never);
     if (!run) {
         qFatal("%s", qPrintable(run.error().message));

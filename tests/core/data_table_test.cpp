@@ -1,4 +1,4 @@
-#include "core/formats/data_table.h"
+#include "core/plan/data_table.h"
 #include "tests/support/checks.h"
 
 #include <QTemporaryDir>

@@ -58,7 +58,7 @@ class JtlTest : public QObject {
 
     QTemporaryDir folder;
     QString path = folder.filePath("results.jtl");
-    std::atomic<bool> never;
+    StopFlag never;
 
     Result<Run> try_import(const QByteArray& content, const JtlOptions& options = {}) {
         put_file(path, content);
@@ -342,7 +342,7 @@ private slots:
     void cancelling_leaves_no_run_file() {
         put_file(path, header + three_rows);
         const QString stored = folder.filePath("cancelled.kneepoint");
-        std::atomic<bool> cancel;
+        StopFlag cancel;
         std::vector<double> fractions;
         const auto run = import_jtl(path, {.store_path = stored}, cancel, [&](double fraction) {
             fractions.push_back(fraction);

@@ -1,6 +1,8 @@
+#include "core/plan/line_syntax.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
 #include "core/plan/shapes.h"
+#include "core/plan/stroke.h"
 #include "tests/support/checks.h"
 
 #include <QStringEncoder>

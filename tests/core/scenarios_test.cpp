@@ -1,3 +1,4 @@
+#include "core/engine/transcript.h"
 #include "core/formats/summary_json.h"
 #include "core/plan/line_syntax.h"
 #include "core/plan/plan_file.h"
@@ -231,6 +232,42 @@ private slots:
         }
         QCOMPARE(masked("a Sup3r&amp;Sec&#x27;ret b Sup3r\\\\u0026Sec%27ret c", {"Sup3r&Sec'ret"}),
                  "a ••• b ••• c");
+    }
+
+    void a_secret_is_hidden_wherever_it_stands_and_whatever_it_is_made_of() {
+        const QString part =
+            "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nhunter2\r\n--b--";
+        const NamedTexts chain{{"p", "hunter2"}, {"a", "${p}"}};
+        const std::vector<Plan> plans{
+            {.requests = {{.body = part}}},
+            {.requests = {{.headers = {{"Referer", "/back?access_token=hunter2"}}}}},
+            {.requests = {{.body_kind = BodyKind::Multipart,
+                           .form = {{"meta", "{\"password\": \"hunter2\"}"}}}}},
+            {.requests = {{.url = "localhost/?token=${p}"}}, .variables = chain},
+            {.requests = {{.body = "{\"password\": \"${p}\"}"}}, .variables = chain},
+            {.requests = {{.body_kind = BodyKind::Form, .form = {{"password", "${p}"}}}}, .variables = chain},
+            {.requests = {{.auth = {Auth::Kind::Bearer, "", "${a}"}}}, .variables = chain},
+            {.requests = {{}}, .variables = chain, .proxy = "u:${p}@localhost:3128"}};
+        for (const Plan& plan : plans) {
+            const QByteArray stored = plan_to_json(without_secrets(plan), {});
+            QVERIFY2(!stored.contains("hunter2"), stored);
+            QVERIFY2(secrets_of(plan, {}).contains("hunter2"), stored);
+        }
+    }
+
+    void a_long_request_is_masked_before_it_is_cut() {
+        const QByteArray secret = "abcdefghijklmnop";
+        MessageParts request;
+        request.body.text = QByteArray(4090, '.') + secret + QByteArray(100, '.');
+        QVERIFY(!text_of(request, {secret}).contains("abc"));
+    }
+
+    void a_threshold_in_another_unit_is_refused() {
+        for (const char* line : {"min_capacity >= 80%", "p99_ms < 5%", "error_rate < 0.5ms"}) {
+            VERIFY_CONTAINS(fault_of(parse_threshold(line)), ", not in ");
+        }
+        QCOMPARE(parse_threshold("p99_ms < 5 MS").value().limit, 5);
+        QCOMPARE(parse_threshold("error_rate < 5%").value().limit, 0.05);
     }
 
     void a_number_that_was_rounded_is_not_extracted() {

@@ -254,7 +254,9 @@ private slots:
                         "b, lines 1 to 3: every value is 7");
         VERIFY_CONTAINS(
             fault_of(compare_sources({{"a", "1ms\n2ms\n3ms"}, {"b", "1 ops/s\n2 ops/s\n3 ops/s"}}, {}, {})),
-            "one kind");
+            "one unit");
+        Dataset kilobytes = dataset_of("B", {1000, 1100, 900}, "KB/s");
+        VERIFY_CONTAINS(fault_of(convert(kilobytes, dataset_of("A", {1, 1.1, 0.9}, "MB/s"))), "one unit");
         VERIFY_CONTAINS(fault_of(read("Benchmark Mode Cnt Score Error Units\nA.b avgt 5 ≈ 10⁻⁷ s/op")),
                         "line 2: the score has lost");
     }

@@ -33,7 +33,7 @@ private slots:
         QCOMPARE(stored.info.agents.size(), 2U);
         QCOMPARE(stored.info.examples.at(0).cause, http_cause(503));
         QCOMPARE(all_passed(report->thresholds), false);
-        QVERIFY(load_range(path, 0, 100).value().completed_here.failures ==
+        QVERIFY(load_range(path, 0, 100).value().sum.completed_here.failures ==
                 stored.totals.completed_here.failures);
         QCOMPARE(read_file(path), before);
     }

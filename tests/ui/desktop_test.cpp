@@ -1,10 +1,13 @@
 #include "core/plan/plan_file.h"
+#include "core/store/run_file.h"
 #include "tests/support/checks.h"
 #include "tests/ui/window_driver.h"
 #include "ui/charts/time_plot.h"
 #include "ui/theme.h"
 
+#include <QListWidget>
 #include <QMenu>
+#include <QTextBrowser>
 
 using namespace kneepoint;
 using namespace kneepoint::test;
@@ -67,17 +70,51 @@ private slots:
         QTRY_VERIFY(!user.find("range_figures")->isVisible());
     }
 
+    void a_range_past_the_end_is_not_diluted_by_time_that_was_never_run() {
+        const QString path = source_file("tests/data/format-1.kneepoint");
+        const Run run = load_run(path).value();
+        const RangeSum range = load_range(path, 0, 1000).value();
+        QCOMPARE(range.sum.sent, run.totals.sent);
+        QCOMPARE(range.ok_per_s(), static_cast<double>(run.totals.completed_here.ok()) / run.info.observed_s);
+        VERIFY_CONTAINS(fault_of(load_range(path, 999, 1000)), "Nothing was measured");
+    }
+
+    void hidden_parts_stay_hidden_at_the_next_start() {
+        WindowDriver user;
+        user.click("editor_link");
+        user.press(Qt::Key_F9);
+        user.restart();
+        QVERIFY(!user.find("profile_editor")->isVisible() && !user.find("runs")->isVisible());
+        user.press(Qt::CTRL | Qt::Key_E);
+        user.press(Qt::Key_F9);
+        QVERIFY(user.find("profile_editor")->isVisible() && user.find("runs")->isVisible());
+    }
+
+    void the_manual_lists_every_page_and_none_is_empty() {
+        WindowDriver user;
+        user.press(Qt::Key_F1);
+        auto* pages = user.find<QListWidget>("manual_pages");
+        QCOMPARE(pages->count(), QDir(source_file("docs")).entryList({"*.md"}, QDir::Files).size());
+        QSet<QString> texts;
+        for (int i = 0; i < pages->count(); ++i) {
+            texts << user.find<QTextBrowser>("manual_text")->toPlainText();
+            QTest::keyClick(pages, Qt::Key_Down);
+        }
+        QCOMPARE(texts.size(), pages->count());
+        QVERIFY(!texts.contains(QString()));
+    }
+
     void the_dark_theme_reaches_the_charts_but_not_the_report() {
         WindowDriver user;
         user.find<QAction>("theme_dark")->trigger();
         QTRY_VERIFY(user.find("load_chart")->grab().toImage().pixelColor(1, 1).lightness() < 80);
         {
             const OnPaper paper;
-            QCOMPARE(colour::card, QColor(Qt::white));
+            QCOMPARE(colour::card.now(), QColor(Qt::white));
         }
-        QVERIFY(colour::card.lightness() < 80);
+        QVERIFY(colour::card.now().lightness() < 80);
         user.find<QAction>("theme_light")->trigger();
-        QCOMPARE(colour::card, QColor(Qt::white));
+        QCOMPARE(colour::card.now(), QColor(Qt::white));
     }
 };
 

@@ -26,7 +26,7 @@ WindowDriver::WindowDriver() {
 void WindowDriver::restart() {
     window_.reset();
     window_ = std::make_unique<MainWindow>();
-    window_->workspace().fork_program = program_path().first();
+    window_->workspace().experiments().fork_program = program_path().first();
     window_->resize(1440, 900);
     window_->show();
     if (!QTest::qWaitForWindowActive(window_.get())) {
@@ -105,7 +105,8 @@ void WindowDriver::drag(Point from, Point to, Qt::KeyboardModifiers modifiers) {
 }
 
 bool WindowDriver::wait_until_idle() {
-    return QTest::qWaitFor([this] { return !workspace().is_busy() && !workspace().is_trying(); }, 200'000);
+    return QTest::qWaitFor([this] { return !workspace().is_busy() && !workspace().trial().is_busy(); },
+                           200'000);
 }
 
 void on_dialog(const std::function<void(QWidget&)>& act) {

@@ -4,6 +4,7 @@
 #include "ui/charts/time_plot.h"
 #include "ui/widgets.h"
 
+#include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
 
@@ -12,18 +13,34 @@
 namespace kneepoint {
 namespace {
 
-constexpr int columns = 2;
 constexpr int spacing = 8;
 constexpr int padding = 12;
+
+/// In columns and rows. Of three charts the first gets a row to itself, and of five the last a column.
+QRect place_of(int index, int count) {
+    if (count == 3) {
+        return index == 0 ? QRect(0, 0, 2, 1) : QRect(index - 1, 1, 1, 1);
+    }
+    return count == 5 && index == 4 ? QRect(2, 0, 1, 2) : QRect(index % 2, index / 2, 1, 1);
+}
+
+QRect extent_of(int count) {
+    QRect all;
+    for (int index = 0; index < count; ++index) {
+        all |= place_of(index, count);
+    }
+    return all;
+}
 
 class HeadingWidget final : public QWidget {
 public:
     HeadingWidget(const Plot& plot, std::function<void(const QString&)> on_click)
         : plot_(plot), on_click_(std::move(on_click)) {
         setMouseTracking(true);
-        setToolTip(ChartGrid::tr(
-            "Click a legend entry to hide or show it. In the chart, scroll to zoom, drag to pan, "
-            "Shift-drag to select a range, and double-click to see all."));
+        setToolTip(
+            ChartGrid::tr("Click a legend entry to hide or show it.\nIn the chart: Ctrl+scroll zooms, a drag "
+                          "pans, Shift-drag selects a range, and a double click shows all.\nBy keys: arrows "
+                          "move the cursor, Shift+arrows select, + and − zoom, and Esc shows all."));
     }
 
 private:
@@ -58,18 +75,12 @@ ChartGrid::ChartGrid() : grid_(new QGridLayout(this)) {
 
 void ChartGrid::add_cell() {
     auto* plot = new TimePlot;
-    auto* heading = new HeadingWidget(*plot, [this](const QString& label) {
-        if (!hidden_labels_.remove(label)) {
-            hidden_labels_.insert(label);
-        }
-        refresh();
-    });
+    auto* heading = new HeadingWidget(*plot, [this](const QString& label) { toggle(label); });
     QFrame* card =
         make_card(column({row({padding - 2, heading, padding - 2}, 0), {plot, 1}}, 0), {2, 8, 2, 3});
     card->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(card, &QWidget::customContextMenuRequested, this, [this, card, plot](QPoint position) {
-        emit menu_asked(plot->spec().name, card->mapToGlobal(position));
-    });
+    connect(card, &QWidget::customContextMenuRequested, this,
+            [this, card, plot](QPoint position) { show_menu(plot->spec(), card->mapToGlobal(position)); });
     connect(plot, &TimePlot::range_asked, this, [this, plot](std::optional<TimeRange> range) {
         if (plot->spec().is_over_time()) {
             set_range(range);
@@ -81,26 +92,52 @@ void ChartGrid::add_cell() {
         }
     });
     card->setParent(this);
+    // It is made later than what follows the grid, and would be reached after that. Qt orders only widgets
+    // that take the focus.
+    setFocusPolicy(Qt::TabFocus);
+    setTabOrder(cells_.empty() ? static_cast<QWidget*>(this) : cells_.back().plot, plot);
+    setFocusPolicy(Qt::NoFocus);
     cells_.push_back({card, heading, plot});
 }
 
+void ChartGrid::toggle(const QString& label) {
+    if (!hidden_labels_.remove(label)) {
+        hidden_labels_.insert(label);
+    }
+    refresh();
+}
+
+void ChartGrid::show_menu(const ChartSpec& chart, QPoint screen_position) {
+    QMenu menu(this);
+    emit menu_opening(menu, chart.name);
+    menu.addSeparator();
+    QStringList labels;
+    std::ranges::transform(chart.curves, std::back_inserter(labels), &Curve::label);
+    labels.removeAll(QString());
+    labels.removeDuplicates();
+    for (const QString& label : std::as_const(labels)) {
+        QAction* action =
+            menu.addAction(QString(label).replace('&', "&&"), this, [this, label] { toggle(label); });
+        action->setCheckable(true);
+        action->setChecked(!hidden_labels_.contains(label));
+    }
+    menu.exec(screen_position);
+}
+
 void ChartGrid::arrange() {
-    arranged_ = charts_.size();
-    const auto count = static_cast<int>(arranged_);
+    arranged_ = static_cast<int>(charts_.size());
     for (int index = 0; index < std::ssize(cells_); ++index) {
         grid_->removeWidget(cells_[index].card);
-        grid_->setRowStretch(index / columns, index / columns * columns < (count == 5 ? 4 : count) ? 1 : 0);
-        if (count == 5 && index == 4) {
-            grid_->addWidget(cells_[index].card, 0, columns, 2, 1);
-        } else if (count == 3) {
-            grid_->addWidget(cells_[index].card, (index + 1) / columns,
-                             index == 0 ? 0 : (index + 1) % columns, 1, index == 0 ? columns : 1);
-        } else if (index < count) {
-            grid_->addWidget(cells_[index].card, index / columns, index % columns);
+        if (const QRect place = place_of(index, arranged_); index < arranged_) {
+            grid_->addWidget(cells_[index].card, place.y(), place.x(), place.height(), place.width());
         }
     }
-    for (int column = 0; column <= columns; ++column) {
-        grid_->setColumnStretch(column, column < (count == 5 ? 3 : std::min(count, columns)) ? 1 : 0);
+    const QRect extent = extent_of(arranged_);
+    for (int line = 0; line < grid_->rowCount(); ++line) {
+        grid_->setRowStretch(line, line < extent.height() ? 1 : 0);
+    }
+    for (int column = 0; column < grid_->columnCount(); ++column) {
+        grid_->setColumnStretch(column, column < extent.width() ? 1 : 0);
     }
 }
 
@@ -109,7 +146,7 @@ void ChartGrid::set_charts(std::vector<ChartSpec> charts) {
     while (cells_.size() < charts_.size()) {
         add_cell();
     }
-    if (arranged_ != charts_.size()) {
+    if (arranged_ != std::ssize(charts_)) {
         arrange();
     }
     set_range(zoom_);
@@ -155,19 +192,18 @@ void ChartGrid::refresh() {
 
 /// Charts in one row get headings of one height, so that their axes line up.
 void ChartGrid::fit_headings() {
-    const int heading_width =
-        (width() + spacing) / (arranged_ == 5 ? 3 : std::clamp(static_cast<int>(arranged_), 1, columns)) -
-        spacing - 2 * padding - 3;
-    for (std::size_t first = 0; first < cells_.size(); first += columns) {
-        const auto line =
-            std::span(cells_).subspan(first, std::min<std::size_t>(columns, cells_.size() - first));
-        int height = 0;
-        for (const Cell& cell : line) {
-            height = std::max(height, ChartHeading(cell.plot->spec(), heading_width).height());
-        }
-        for (const Cell& cell : line) {
-            cell.heading->setFixedHeight(height);
-        }
+    const QRect extent = extent_of(arranged_);
+    // By the row's start and its span.
+    std::map<std::pair<int, int>, int> heights;
+    for (int index = 0; index < arranged_; ++index) {
+        const QRect place = place_of(index, arranged_);
+        const int room = place.width() * (width() + spacing) / extent.width() - spacing - 2 * padding - 3;
+        int& height = heights[{place.y(), place.height()}];
+        height = std::max(height, ChartHeading(cells_[index].plot->spec(), room).height());
+    }
+    for (int index = 0; index < arranged_; ++index) {
+        const QRect place = place_of(index, arranged_);
+        cells_[index].heading->setFixedHeight(heights[{place.y(), place.height()}]);
     }
 }
 

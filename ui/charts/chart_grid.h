@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QGridLayout;
+class QMenu;
 
 namespace kneepoint {
 
@@ -29,7 +30,8 @@ public:
 signals:
     /// Also when the charts change under it.
     void range_set();
-    void menu_asked(const QString& chart_name, QPoint screen_position);
+    /// For others to add their entries to a chart's context menu.
+    void menu_opening(QMenu& menu, const QString& chart_name);
 
 private:
     struct Cell {
@@ -39,6 +41,8 @@ private:
     };
 
     void add_cell();
+    void toggle(const QString& label);
+    void show_menu(const ChartSpec& chart, QPoint screen_position);
     void refresh();
     void arrange();
     void fit_headings();
@@ -47,7 +51,7 @@ private:
 
     QGridLayout* grid_;
     std::vector<Cell> cells_;
-    std::size_t arranged_ = 0;
+    int arranged_ = 0;
     std::vector<ChartSpec> charts_;
     std::optional<TimeRange> zoom_;
     QSet<QString> hidden_labels_;

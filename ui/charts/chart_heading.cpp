@@ -88,11 +88,11 @@ void ChartHeading::paint(QPainter& painter) const {
         const int left = place.left() + caption_width(caption);
         painter.setPen(colour::text);
         painter.drawText(place.left(), place.top() + baseline, caption);
-        painter.setPen(QPen(curve->hidden ? colour::border : curve->colour, std::min(2.0, curve->width),
-                            curve->stroke, Qt::FlatCap));
+        painter.setPen(QPen(QColor(curve->hidden ? colour::border : curve->colour),
+                            std::min(2.0, curve->width), curve->stroke, Qt::FlatCap));
         painter.drawLine(left, place.top() + 11, left + swatch_width - 5, place.top() + 11);
         if (curve->stroke == Qt::NoPen) {
-            painter.setBrush(curve->hidden ? colour::border : curve->colour);
+            painter.setBrush(QColor(curve->hidden ? colour::border : curve->colour));
             painter.drawEllipse(QPoint(left + swatch_width - 10, place.top() + 11), 3, 3);
         }
         painter.setPen(curve->hidden ? colour::control_border : colour::muted);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QColor>
+#include "ui/ink.h"
+
 #include <QList>
 #include <QPointF>
 #include <QString>
@@ -21,7 +22,7 @@ struct TimeRange {
 struct Curve {
     /// Curves with one label share a legend entry, and are hidden together.
     QString label;
-    QColor colour;
+    Ink colour;
     /// x is seconds, and never falls. A y that is NaN leaves a gap.
     QList<QPointF> points;
     /// With no pen, the points are drawn as dots.
@@ -39,7 +40,7 @@ struct Curve {
 struct Marker {
     double time_s = 0;
     QString label;
-    QColor colour;
+    Ink colour;
     Qt::PenStyle stroke = Qt::DotLine;
 };
 
@@ -52,7 +53,7 @@ struct Band {
 /// One of the things that a summary chart sets side by side.
 struct Column {
     QString label;
-    QColor colour;
+    Ink colour;
     std::vector<double> dots;
     /// Empty, or the lower whisker, the three quartiles and the upper whisker.
     std::vector<double> box;

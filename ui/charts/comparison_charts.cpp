@@ -2,8 +2,8 @@
 
 #include "core/base/format.h"
 #include "core/formats/comparison_output.h"
+#include "ui/charts/measured.h"
 #include "ui/charts/scene_charts.h"
-#include "ui/theme.h"
 
 #include <QObject>
 
@@ -12,9 +12,10 @@ namespace {
 
 constexpr std::size_t most_columns = 26;
 
-QColor colour_at(std::size_t index) {
-    const std::array colours{colour::blue, colour::amber, colour::purple, colour::green,
-                             colour::sky,  colour::wine,  colour::olive};
+Ink colour_at(std::size_t index) {
+    // Green and orange are kept for better and worse as long as they can be.
+    constexpr std::array colours{colour::blue, colour::amber, colour::purple, colour::sky,
+                                 colour::wine, colour::olive, colour::green};
     return colours.at(index % colours.size());
 }
 
@@ -41,6 +42,8 @@ Column spread_of(const Dataset& dataset, const std::optional<Description>& descr
 ChartSpec spread_chart(const Comparison& comparison) {
     const Dataset& first = comparison.datasets.front();
     ChartSpec chart{.name = "spread", .title = QObject::tr("Values"), .unit = first.unit};
+    // Many columns have room only for their letters.
+    QStringList key;
     for (std::size_t i = 0; i < comparison.datasets.size() && chart.columns.size() < most_columns; ++i) {
         if (const Dataset& dataset = comparison.datasets[i];
             dataset.unit == first.unit &&
@@ -49,6 +52,7 @@ ChartSpec spread_chart(const Comparison& comparison) {
             chart.columns.back().label =
                 letter_of(i) + (comparison.datasets.size() > 4 ? QString() : ": " + dataset.name);
             chart.columns.back().colour = colour_at(i);
+            key << letter_of(i) + ": " + dataset.name.simplified().right(30);
         }
     }
     chart.note =
@@ -57,6 +61,9 @@ ChartSpec spread_chart(const Comparison& comparison) {
         : comparison.descriptions.front()
             ? QObject::tr("Boxes span the quartiles, with the median.")
             : QObject::tr("Only means are known, shown with one sd on each side.");
+    if (comparison.datasets.size() > 4) {
+        chart.note += ' ' + key.join(", ");
+    }
     return chart;
 }
 
@@ -112,6 +119,30 @@ ChartSpec iterations_chart(const Benchmark& benchmark, const BenchResult& like) 
                                fork == 0 ? QObject::tr("warm-up") : QString()});
     }
     return chart;
+}
+
+/// A run's four charts with only the measurement, in one colour and under one name, to lay over another
+/// run's.
+std::vector<ChartSpec> bare_charts(const Scene& scene, const QString& label, Ink colour) {
+    const Measured run(scene.report->run);
+    std::vector<ChartSpec> charts = charts_of(scene);
+    charts.resize(chart_names().size());
+    charts[0].title = QObject::tr("Load");
+    charts[0].unit = QObject::tr("VU/s");
+    charts[0].curves = {{label, colour, run.by_plan([](const Second& second) { return second.sent; })}};
+    charts[1].curves = {{label, colour, run.by_completion([](const Second::Side& side) { return side.ok; })}};
+    charts[2].curves = {{label, colour, run.by_completion([](const Second::Side& side) {
+                             return side.failures.total_judged();
+                         })}};
+    charts[3].curves = {{label + " p50", colour, run.latency(&LatencyFigures::p50)},
+                        {label + " p99", colour, run.latency(&LatencyFigures::p99), Qt::DotLine, 1.2}};
+    for (ChartSpec& chart : charts) {
+        chart.markers.clear();
+        if (const auto& time_s = scene.report->verdict.time_s) {
+            chart.markers.push_back({*time_s, QObject::tr("%1 breaks").arg(label), colour});
+        }
+    }
+    return charts;
 }
 
 } // namespace

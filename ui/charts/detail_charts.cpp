@@ -3,8 +3,7 @@
 #include "core/analysis/generator_health.h"
 #include "core/base/format.h"
 #include "ui/charts/latency_charts.h"
-#include "ui/charts/scene_charts.h"
-#include "ui/theme.h"
+#include "ui/charts/timeline.h"
 
 #include <QObject>
 
@@ -44,20 +43,21 @@ std::vector<Curve> lateness_curves(const Run& run) {
 }
 
 std::vector<Curve> cpu_curves(const Run& run) {
-    const auto palette = distinct_colours();
     std::vector<Curve> curves;
     const std::size_t workers = std::max(run.totals.workers.size(), run.info.agents.size());
     for (std::size_t worker = 0; worker < workers; ++worker) {
         const bool is_agent = worker < run.info.agents.size();
         const QString name =
             is_agent ? run.info.agents[worker].name.left(24) : QObject::tr("thread %1").arg(worker + 1);
-        curves.push_back(
-            {workers <= palette.size() ? name
-             : is_agent                ? QObject::tr("each agent")
-                                       : QObject::tr("each thread"),
-             palette.at(workers <= palette.size() ? worker : 0), by_second(run, [&](const Second& second) {
-                 return worker < second.health.cpu_percent.size() ? second.health.cpu_percent[worker] : NAN;
-             })});
+        curves.push_back({workers <= distinct_colours.size() ? name
+                          : is_agent                         ? QObject::tr("each agent")
+                                                             : QObject::tr("each thread"),
+                          distinct_colours.at(workers <= distinct_colours.size() ? worker : 0),
+                          by_second(run, [&](const Second& second) {
+                              return worker < second.health.cpu_percent.size()
+                                         ? second.health.cpu_percent[worker]
+                                         : NAN;
+                          })});
     }
     return curves;
 }

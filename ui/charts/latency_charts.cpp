@@ -1,7 +1,5 @@
 #include "ui/charts/latency_charts.h"
 
-#include "ui/theme.h"
-
 #include <QObject>
 
 namespace kneepoint {

@@ -146,7 +146,7 @@ public:
         int labels = 0;
         for (const Marker& marker : spec.markers) {
             if (!empty && marker.time_s >= spec.time.from_s && marker.time_s <= spec.time.to_s) {
-                add_marker(marker, spec.time, marker.label.isEmpty() ? 0 : labels++ % 3);
+                add_marker(marker, spec, marker.label.isEmpty() ? 0 : labels++ % 3);
             }
         }
         if (empty && spec.columns.empty()) {
@@ -161,18 +161,18 @@ public:
                 .horizontalAdvance(axis_number(std::min(round_step(yAxis->range().upper), 5000.0)));
         axisRect()->setMargins({std::max(side_margin, label_width + 12), 8, side_margin, 24});
         xAxis->ticker()->setTickCount(std::clamp(size.width() / 70, 2, 13));
-        yAxis->ticker()->setTickCount(std::clamp(size.height() / 26, 3, 8));
+        yAxis->ticker()->setTickCount(std::clamp((size.height() - 24) / 22, 2, 8));
         setViewport({{}, size});
         updateLayout();
     }
 
 private:
     void take_theme() {
-        setBackground(colour::card);
+        setBackground(colour::card.now());
         for (QCPAxis* axis : {xAxis, yAxis, yAxis2}) {
             axis->setTickLabelColor(colour::muted);
-            axis->grid()->setPen(QPen(colour::grid));
-            axis->grid()->setZeroLinePen(QPen(colour::control_border));
+            axis->grid()->setPen(QPen(colour::grid.now()));
+            axis->grid()->setZeroLinePen(QPen(colour::control_border.now()));
         }
     }
 
@@ -182,6 +182,10 @@ private:
         painter.setRenderHint(QPainter::Antialiasing);
         if (!owner_.spec_.columns.empty()) {
             paint_columns(painter, rect(), owner_.spec_);
+        }
+        if (owner_.hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+            painter.setPen(colour::accent);
+            painter.drawRoundedRect(QRectF(rect()).adjusted(2.5, 0.5, -2.5, -0.5), 5, 5);
         }
         owner_.paint_overlay(painter);
     }
@@ -240,8 +244,22 @@ private:
         text->position->setCoords(band.range.from_s, 0);
     }
 
+    /// Whether the curves leave more room under them than above, between two times.
+    bool is_clearer_below(const ChartSpec& spec, double one_s, double other_s) const {
+        QCPRange taken(NAN, NAN);
+        for (const Curve& curve : spec.curves) {
+            for (const double time_s : {one_s, other_s}) {
+                if (const auto value = curve.hidden ? std::nullopt : value_at(curve.points, time_s)) {
+                    const QCPRange axis = (curve.is_share ? yAxis2 : yAxis)->range();
+                    taken.expand((*value - axis.lower) / axis.size());
+                }
+            }
+        }
+        return taken.lower > 1 - taken.upper;
+    }
+
     /// Labels take turns on a few lines, so that neighbours do not overprint.
-    void add_marker(const Marker& marker, TimeRange time, int label_line) {
+    void add_marker(const Marker& marker, const ChartSpec& spec, int label_line) {
         auto* line = new QCPItemLine(this);
         line->setPen(pen_of(marker.colour, 1.2, marker.stroke));
         for (QCPItemPosition* end : {line->start, line->end}) {
@@ -250,10 +268,14 @@ private:
         }
         if (!marker.label.isEmpty()) {
             QCPItemText* text = add_text(marker.label, marker.colour, 11);
-            const bool to_the_left = marker.time_s > time.from_s + 0.25 * time.length_s();
-            text->setPositionAlignment(Qt::AlignTop | (to_the_left ? Qt::AlignRight : Qt::AlignLeft));
-            text->setPadding({4, 13 * label_line, 4, 0});
-            text->position->setCoords(marker.time_s, 0);
+            const double reach_s = 0.2 * spec.time.length_s();
+            const bool to_the_left = marker.time_s > spec.time.from_s + 1.25 * reach_s;
+            const bool below =
+                is_clearer_below(spec, marker.time_s, marker.time_s + (to_the_left ? -reach_s : reach_s));
+            text->setPositionAlignment((below ? Qt::AlignBottom : Qt::AlignTop) |
+                                       (to_the_left ? Qt::AlignRight : Qt::AlignLeft));
+            text->setPadding({4, 13 * label_line, 4, 13 * label_line + 1});
+            text->position->setCoords(marker.time_s, below ? 1 : 0);
         }
     }
 
@@ -272,7 +294,8 @@ private:
 };
 
 Plot::Plot() : canvas_(new Canvas(*this)) {
-    setMinimumSize(200, 90);
+    setMinimumSize(200, 72);
+    setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
@@ -303,6 +326,14 @@ void Plot::update_overlay() {
 void Plot::resizeEvent(QResizeEvent* /*event*/) {
     canvas_->fit(size());
     canvas_->resize(size());
+}
+
+void Plot::changeEvent(QEvent* event) {
+    // The theme has changed.
+    if (event->type() == QEvent::StyleChange) {
+        set_spec(spec_);
+    }
+    QWidget::changeEvent(event);
 }
 
 PlotSurface::PlotSurface(QPaintDevice& device, bool is_vector)

@@ -29,6 +29,7 @@ protected:
     /// Repaints the overlay without drawing the curves again.
     void update_overlay();
     void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
 
 private:
     friend class PlotSurface;

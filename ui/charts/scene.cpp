@@ -74,6 +74,25 @@ Scene scene_of(const SharedReport& report, const ModelChoice& choice) {
     return scene;
 }
 
+std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice& choice,
+                                   const WhatIf& change, double load) {
+    const auto fitted = predictor_of(*report);
+    if (!fitted) {
+        return std::nullopt;
+    }
+    Scene scene{.plan = report->run.plan, .report = report, .basis = Scene::Basis::WhatIf};
+    scene.plan.profile = scene.plan.profile.cut_at(report->simulations.front().duration_s).scaled(1, load);
+    const Predictor predictor = altered(*fitted, change);
+    const Prediction prediction = predict(predictor, scene.plan.profile, scene.plan.timeout_s);
+    scene.simulations = choice.pick(prediction.simulations);
+    scene.capacity = predictor.capacity();
+    scene.wording = word_prediction(predictor, prediction);
+    const std::vector<Figure> as_run = headline_figures(report->run);
+    scene.figures = {{as_run[2].value, QObject::tr("failed as run")},
+                     {as_run[3].value, QObject::tr("p99 as run")}};
+    return scene;
+}
+
 Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& choice) {
     Scene scene{.plan = plan};
     if (plan.body_bytes) {
@@ -118,7 +137,7 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
     for (const Simulation& each : scene.simulations) {
         if (!prediction.unknown_from_s && scene.capacity) {
             scene.figures.push_back({format_percent(each.total().error_rate().value_or(0)),
-                                     QObject::tr("fail by %1").arg(each.model->title)});
+                                     QObject::tr("fail by %1").arg(label_of(*each.model))});
         }
     }
     return scene;

@@ -40,6 +40,10 @@ private:
 Scene scene_of(const SharedReport& report, const ModelChoice& choice = {});
 Scene fitted_scene(const SharedReport& report, const ModelChoice& choice);
 
+/// The fitted run, with its load scaled by `load` and its server changed. Nothing where it cannot be
+/// predicted from.
+std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice& choice,
+                                   const WhatIf& change, double load);
 /// For a plan that has not been run.
 Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& choice);
 

@@ -3,7 +3,8 @@
 #include "core/base/format.h"
 #include "ui/charts/detail_charts.h"
 #include "ui/charts/measured.h"
-#include "ui/theme.h"
+#include "ui/charts/model_curves.h"
+#include "ui/charts/timeline.h"
 
 #include <QObject>
 
@@ -15,40 +16,6 @@ QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
         part[i].setY(whole[i].y() > 0 ? part[i].y() / whole[i].y() : gap);
     }
     return part;
-}
-
-double end_of_answers_s(const Simulation& simulation) {
-    return simulation.last_answer_s > simulation.duration_s + 0.25 ? simulation.last_answer_s
-                                                                   : simulation.duration_s;
-}
-
-QString legend_word(Scene::Basis basis) {
-    const std::array words{QObject::tr("assumed"), QObject::tr("fitted"), QObject::tr("predicted"),
-                           QObject::tr("what if")};
-    return words.at(static_cast<std::size_t>(basis));
-}
-
-template <typename CountOf>
-Curve model_curve(const Scene& scene, const Simulation& simulation, CountOf count_of) {
-    return {.label = simulation.model->title,
-            .colour = colour_of(*simulation.model),
-            .points = rates(end_of_answers_s(simulation),
-                            [&](std::size_t i) {
-                                return i < simulation.seconds.size()
-                                           ? std::invoke(count_of, simulation.seconds[i])
-                                           : 0;
-                            }),
-            .stroke = Qt::DashLine,
-            .width = 1.6,
-            .group = legend_word(scene.basis)};
-}
-
-Curve latency_curve(const Scene& scene, const Simulation& simulation) {
-    Curve curve = model_curve(scene, simulation, &SimulatedSecond::ok);
-    for (qsizetype i = 0; i < curve.points.size(); ++i) {
-        curve.points[i].setY(simulation.p50_ms(i).value_or(gap));
-    }
-    return curve;
 }
 
 ChartSpec load_chart(const Scene& scene) {
@@ -185,44 +152,8 @@ ChartSpec latency_chart(const Scene& scene) {
 
 } // namespace
 
-std::vector<Marker> markers_of(const Scene& scene) {
-    std::vector<Marker> markers = event_markers(scene.plan);
-    if (scene.unknown_from_s) {
-        markers.push_back({*scene.unknown_from_s, QObject::tr("not known from here"), colour::muted});
-    }
-    if (!scene.report || scene.basis == Scene::Basis::WhatIf) {
-        if (const auto time_s = scene.plan.profile.first_time_at_least(scene.capacity.value_or(INFINITY))) {
-            markers.push_back({*time_s, QObject::tr("capacity"), colour::amber});
-        }
-        return markers;
-    }
-    if (const auto& time_s = scene.report->verdict.time_s) {
-        markers.push_back({*time_s, scene.plan.closed ? QObject::tr("peak") : QObject::tr("breaking point"),
-                           colour::vermilion});
-    }
-    if (const RunInfo& info = scene.report->run.info; info.state != RunState::Finished) {
-        markers.push_back({info.state == RunState::Running ? info.observed_s : info.duration_s,
-                           {},
-                           colour::muted,
-                           Qt::SolidLine});
-    }
-    return markers;
-}
-
 QStringList chart_names() {
     return {"load", "throughput", "errors", "latency"};
-}
-
-TimeRange time_range_of(const Scene& scene) {
-    double end_s = scene.plan.profile.duration_s();
-    if (scene.report) {
-        const RunInfo& info = scene.report->run.info;
-        end_s = info.state == RunState::Running ? std::max(end_s, info.observed_s) : end_of_answers_s(info);
-    }
-    if (!scene.simulations.empty() && (!scene.report || scene.basis == Scene::Basis::WhatIf)) {
-        end_s = std::max(end_s, end_of_answers_s(scene.simulations.front()));
-    }
-    return {0, std::max(1.0, end_s)};
 }
 
 std::vector<ChartSpec> charts_of(const Scene& scene) {
@@ -242,94 +173,6 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
         charts.push_back(scalability_chart(scene));
     }
     return charts;
-}
-
-std::vector<ChartSpec> bare_charts(const Scene& scene, const QString& label, const QColor& colour) {
-    const Measured run(scene.report->run);
-    std::vector<ChartSpec> charts = charts_of(scene);
-    charts.resize(chart_names().size());
-    charts[0].title = QObject::tr("Load");
-    charts[0].unit = QObject::tr("VU/s");
-    charts[0].curves = {{label, colour, run.by_plan([](const Second& second) { return second.sent; })}};
-    charts[1].curves = {{label, colour, run.by_completion([](const Second::Side& side) { return side.ok; })}};
-    charts[2].curves = {{label, colour, run.by_completion([](const Second::Side& side) {
-                             return side.failures.total_judged();
-                         })}};
-    charts[3].curves = {{label + " p50", colour, run.latency(&LatencyFigures::p50)},
-                        {label + " p99", colour, run.latency(&LatencyFigures::p99), Qt::DotLine, 1.2}};
-    for (ChartSpec& chart : charts) {
-        chart.markers.clear();
-        if (const auto& time_s = scene.report->verdict.time_s) {
-            chart.markers.push_back({*time_s, QObject::tr("%1 breaks").arg(label), colour});
-        }
-    }
-    return charts;
-}
-
-std::vector<ChartSpec> residual_charts(const Scene& scene) {
-    const Measured run(scene.report->run);
-    const QList<QPointF> served = run.by_completion([](const Second::Side& side) { return side.ok; });
-    const QList<QPointF> p50 = run.latency(&LatencyFigures::p50);
-    const auto residual = [](Curve curve, const QList<QPointF>& measured) {
-        // The last point may stand for another length of time on each side.
-        curve.points.resize(std::max<qsizetype>(0, std::min(curve.points.size(), measured.size()) - 1));
-        for (qsizetype i = 0; i < curve.points.size(); ++i) {
-            curve.points[i].setY(measured[i].y() - curve.points[i].y());
-        }
-        curve.group.clear();
-        return curve;
-    };
-    const TimeRange time{
-        0,
-        std::max({1.0, scene.report->run.info.observed_s,
-                  scene.report->run.info.state == RunState::Running ? scene.plan.profile.duration_s() : 0})};
-    const QString none = QObject::tr("No model is drawn.");
-    ChartSpec throughput{"throughput_residuals",
-                         QObject::tr("Throughput residuals"),
-                         QObject::tr("measured less model"),
-                         time,
-                         {},
-                         markers_of(scene),
-                         none};
-    ChartSpec latency{"latency_residuals",
-                      QObject::tr("Latency residuals"),
-                      QObject::tr("ms of p50"),
-                      time,
-                      {},
-                      markers_of(scene),
-                      none};
-    for (const Simulation& simulation : scene.simulations) {
-        throughput.curves.push_back(residual(model_curve(scene, simulation, &SimulatedSecond::ok), served));
-        if (simulation.parameters.light_ms) {
-            latency.curves.push_back(residual(latency_curve(scene, simulation), p50));
-        }
-    }
-    return {throughput, latency};
-}
-
-QColor colour_of(const Model& model) {
-    const std::array colours{colour::amber, colour::purple, colour::indigo, colour::rose,
-                             colour::wine,  colour::teal,   colour::olive};
-    return colours.at(std::ranges::find(models(), &model) - models().begin());
-}
-
-std::vector<Marker> event_markers(const Plan& plan) {
-    std::vector<Marker> markers;
-    std::ranges::transform(plan.events, std::back_inserter(markers), [](const Event& event) {
-        return Marker{event.time_s, label_of(event).left(24), colour::text, Qt::DashDotLine};
-    });
-    return markers;
-}
-
-QList<QPointF> outline_of(const Profile& profile) {
-    QList<QPointF> outline;
-    for (const Point& point : profile.points()) {
-        if (outline.isEmpty() && point.time_s > 0) {
-            outline << QPointF(0, 0) << QPointF(point.time_s, 0);
-        }
-        outline.append({point.time_s, point.level});
-    }
-    return outline;
 }
 
 } // namespace kneepoint

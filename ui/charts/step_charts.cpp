@@ -1,8 +1,7 @@
 #include "ui/charts/step_charts.h"
 
 #include "ui/charts/measured.h"
-#include "ui/charts/scene_charts.h"
-#include "ui/theme.h"
+#include "ui/charts/timeline.h"
 
 #include <QObject>
 
@@ -25,7 +24,8 @@ std::vector<Part> busiest_steps(const Run& run) {
 /// Numbered, since curves with one label are hidden together. A long URL's end tells more than its start.
 QString legend_of(const Plan& plan, Part part) {
     constexpr int longest = 22;
-    const QString label = label_of(plan, part).simplified();
+    const QString label =
+        part.is_scenario ? label_of(plan, part).simplified() : brief_label_of(plan.requests[part.index]);
     return (part.is_scenario ? QString() : QString("%1. ").arg(part.index + 1)) +
            (label.size() > longest ? "…" + label.right(longest - 1) : label);
 }
@@ -35,7 +35,6 @@ QString legend_of(const Plan& plan, Part part) {
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) {
     const Run& run = scene.report->run;
     const Measured measured(run);
-    const auto palette = distinct_colours();
     const bool leaves_some_out = parts.empty() && run.plan.requests.size() > most_steps;
     parts = parts.empty() ? busiest_steps(run) : parts;
     std::vector<ChartSpec> charts;
@@ -43,8 +42,8 @@ std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) 
         ChartSpec chart{name, title, unit, time_range_of(scene), {}, markers_of(scene)};
         for (const Part& part : parts) {
             chart.curves.push_back({legend_of(run.plan, part),
-                                    palette.at(chart.curves.size() % palette.size()), points_of(part),
-                                    Qt::SolidLine, part.is_scenario ? 3 : 1.6});
+                                    distinct_colours.at(chart.curves.size() % distinct_colours.size()),
+                                    points_of(part), Qt::SolidLine, part.is_scenario ? 3 : 1.6});
         }
         chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(most_steps) : QString();
         charts.push_back(std::move(chart));

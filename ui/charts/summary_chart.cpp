@@ -104,7 +104,7 @@ void paint_columns(QPainter& painter, const QRect& place, const ChartSpec& spec)
 
     if (spec.reference) {
         add_line({{-0.5, *spec.reference}, {static_cast<double>(spec.columns.size()) - 0.5, *spec.reference}},
-                 QPen(colour::muted, 1, Qt::DashLine));
+                 QPen(colour::muted.now(), 1, Qt::DashLine));
     }
     if (std::ranges::any_of(spec.columns, [](const Column& column) { return !column.box.empty(); })) {
         auto* boxes = new QBoxPlotSeries;
@@ -113,7 +113,7 @@ void paint_columns(QPainter& painter, const QRect& place, const ChartSpec& spec)
             auto* box = new QBoxSet;
             box->append(column.box.empty() ? QList<double>(5, (low + high) / 2)
                                            : QList<double>(column.box.begin(), column.box.end()));
-            box->setPen(column.box.empty() ? QPen(Qt::transparent) : QPen(column.colour, 1.2));
+            box->setPen(column.box.empty() ? QPen(Qt::transparent) : QPen(column.colour.now(), 1.2));
             box->setBrush(with_alpha(column.colour, 30));
             boxes->append(box);
         }
@@ -134,7 +134,7 @@ void paint_columns(QPainter& painter, const QRect& place, const ChartSpec& spec)
                       {x, bar[2]},
                       {x - 0.06, bar[2]},
                       {x + 0.06, bar[2]}},
-                     QPen(column.colour, 2));
+                     QPen(column.colour.now(), 2));
             add_dots({{x, bar[1]}}, column.colour, 9);
         }
         ++x;

@@ -3,9 +3,12 @@
 #include "core/base/format.h"
 #include "ui/theme.h"
 
+#include <QGuiApplication>
 #include <QLocale>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QScrollArea>
+#include <QScrollBar>
 
 namespace kneepoint {
 
@@ -74,24 +77,95 @@ void TimePlot::paint_overlay(QPainter& painter) {
     painter.drawText(place, second);
     for (const Reading& line : lines) {
         place.translate(0, line_height);
-        painter.fillRect(QRectF(place.left(), place.top() + 4, 7, 7), line.colour);
+        painter.fillRect(QRectF(place.left(), place.top() + 4, 7, 7), line.colour.now());
         painter.setPen(colour::text);
         painter.drawText(place.adjusted(12, 0, 0, 0), line.label);
         painter.drawText(place, Qt::AlignRight, line.value);
     }
 }
 
-void TimePlot::wheelEvent(QWheelEvent* event) {
-    if (!spec().is_over_time()) {
-        event->ignore();
-        return;
-    }
+void TimePlot::zoom(double factor, double fixed_s) {
     constexpr double shortest_s = 2;
     const TimeRange now = spec().time;
-    const double factor =
-        std::max(std::pow(0.8, event->angleDelta().y() / 120.0), shortest_s / now.length_s());
-    const double fixed_s = value_of(event->position()).x();
+    factor = std::max(factor, shortest_s / now.length_s());
     emit range_asked(TimeRange{std::lerp(fixed_s, now.from_s, factor), std::lerp(fixed_s, now.to_s, factor)});
+}
+
+void TimePlot::finish_selection() {
+    if (const auto end_s = std::exchange(selected_to_s_, std::nullopt)) {
+        const auto second_at = [this](double time_s) {
+            return std::round(std::clamp(time_s, spec().time.from_s, spec().time.to_s));
+        };
+        const auto [from_s, to_s] = std::minmax({second_at(grabbed_s_), second_at(*end_s)});
+        emit cursor_moved(std::nullopt);
+        emit range_asked(TimeRange{from_s, std::max(from_s + 1, to_s)});
+    }
+}
+
+void TimePlot::step_cursor(int direction, bool selects) {
+    const TimeRange now = spec().time;
+    const double step_s = direction * std::max(selects ? 1 : spec().step_s, std::round(now.length_s() / 100));
+    if (selects) {
+        grabbed_s_ = selected_to_s_ ? grabbed_s_ : std::floor(cursor_s_.value_or(now.from_s));
+        selected_to_s_ = std::clamp(selected_to_s_.value_or(grabbed_s_) + step_s, now.from_s, now.to_s);
+        update_overlay();
+        return;
+    }
+    const double time_s = cursor_s_       ? *cursor_s_ + step_s
+                          : direction > 0 ? now.from_s
+                                          : now.to_s - spec().step_s;
+    if (time_s < now.from_s || time_s > now.to_s) {
+        emit range_asked(TimeRange{now.from_s + step_s, now.to_s + step_s});
+    }
+    emit cursor_moved(std::max(spec().time.from_s, std::min(time_s, spec().time.to_s - spec().step_s / 2)));
+    QStringList spoken;
+    for (const Reading& reading : readings()) {
+        spoken << reading.label + ' ' + reading.value;
+    }
+    setAccessibleDescription(tr("At %1: %2").arg(format_duration(cursor_s_.value_or(0)), spoken.join("; ")));
+}
+
+void TimePlot::keyPressEvent(QKeyEvent* event) {
+    const int key = spec().is_over_time() ? event->key() : Qt::Key_unknown;
+    if (key == Qt::Key_Left || key == Qt::Key_Right) {
+        step_cursor(key == Qt::Key_Left ? -1 : 1, event->modifiers().testFlag(Qt::ShiftModifier));
+    } else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
+        zoom(key == Qt::Key_Minus ? 2 : 0.5,
+             cursor_s_.value_or(std::midpoint(spec().time.from_s, spec().time.to_s)));
+    } else if (key == Qt::Key_Escape) {
+        selected_to_s_.reset();
+        emit range_asked(std::nullopt);
+    } else {
+        event->ignore();
+    }
+}
+
+void TimePlot::keyReleaseEvent(QKeyEvent* event) {
+    event->key() == Qt::Key_Shift&& QGuiApplication::mouseButtons() == Qt::NoButton ? finish_selection()
+                                                                                    : event->ignore();
+}
+
+void TimePlot::focusOutEvent(QFocusEvent* event) {
+    selected_to_s_.reset();
+    emit cursor_moved(std::nullopt);
+    Plot::focusOutEvent(event);
+}
+
+bool TimePlot::page_can_scroll() const {
+    for (const QWidget* outer = parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+        if (const auto* scroller = qobject_cast<const QScrollArea*>(outer)) {
+            return scroller->verticalScrollBar()->maximum() > 0;
+        }
+    }
+    return false;
+}
+
+void TimePlot::wheelEvent(QWheelEvent* event) {
+    if (spec().is_over_time() && (event->modifiers().testFlag(Qt::ControlModifier) || !page_can_scroll())) {
+        zoom(std::pow(0.8, event->angleDelta().y() / 120.0), value_of(event->position()).x());
+    } else {
+        event->ignore();
+    }
 }
 
 void TimePlot::mousePressEvent(QMouseEvent* event) {
@@ -102,14 +176,9 @@ void TimePlot::mousePressEvent(QMouseEvent* event) {
 }
 
 void TimePlot::mouseReleaseEvent(QMouseEvent* event) {
-    if (std::exchange(selected_to_s_, std::nullopt)) {
-        const auto second_at = [this](double time_s) {
-            return std::round(std::clamp(time_s, spec().time.from_s, spec().time.to_s));
-        };
-        const auto [from_s, to_s] =
-            std::minmax({second_at(grabbed_s_), second_at(value_of(event->position()).x())});
-        emit cursor_moved(std::nullopt);
-        emit range_asked(TimeRange{from_s, std::max(from_s + 1, to_s)});
+    if (selected_to_s_) {
+        selected_to_s_ = value_of(event->position()).x();
+        finish_selection();
     }
 }
 

@@ -10,7 +10,7 @@ class TimePlot : public Plot {
 
 public:
     struct Reading {
-        QColor colour;
+        Ink colour;
         QString label;
         QString value;
     };
@@ -32,6 +32,14 @@ private:
     void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void keyReleaseEvent(QKeyEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
+
+    void zoom(double factor, double fixed_s);
+    void step_cursor(int direction, bool selects);
+    void finish_selection();
+    bool page_can_scroll() const;
 
     /// The middle of a second, where its figures are drawn.
     std::optional<double> cursor_s_;

@@ -1,12 +1,12 @@
 #include "ui/compare/bench_panel.h"
 
-#include "core/base/files.h"
 #include "core/formats/benchmark_output.h"
 #include "core/formats/comparison_output.h"
 #include "core/store/target.h"
 #include "ui/charts/comparison_charts.h"
-#include "ui/pages/plan_form.h"
+#include "ui/number_box.h"
 #include "ui/state/workspace.h"
+#include "ui/typed_numbers.h"
 #include "ui/widgets.h"
 #include "ui/window/file_dialogs.h"
 
@@ -32,6 +32,14 @@ Result<std::vector<Variant>> variants_of(const QStringList& targets, Plan open_p
         variants.push_back({name_of_target(target), *plan});
     }
     return variants;
+}
+
+TextTable in_local_numbers(TextTable table) {
+    for (QStringList& cells : table.rows) {
+        std::transform(cells.begin() + table.text_columns, cells.end(), cells.begin() + table.text_columns,
+                       with_local_mark);
+    }
+    return table;
 }
 
 } // namespace
@@ -85,11 +93,11 @@ BenchPanel::BenchPanel(Workspace& workspace)
     connect(start, &QPushButton::clicked, this,
             [this] { workspace_.is_busy() ? workspace_.stop() : this->start(); });
     connect(save, &QPushButton::clicked, this, &BenchPanel::save);
-    connect(&workspace_, &Workspace::benchmark_changed, this, &BenchPanel::show_benchmark);
+    connect(&workspace_.experiments(), &Experiments::benchmark_changed, this, &BenchPanel::show_benchmark);
     const auto refresh = [=, this] {
         start->setText(workspace_.is_busy() ? tr("Stop") : tr("Benchmark"));
         set_role(*start, workspace_.is_busy() ? "stop" : "primary");
-        save->setEnabled(!workspace_.is_busy() && !workspace_.benchmark().iterations.empty());
+        save->setEnabled(!workspace_.is_busy() && !workspace_.experiments().benchmark().iterations.empty());
     };
     connect(&workspace_, &Workspace::changed, this, refresh);
     refresh();
@@ -139,15 +147,9 @@ void BenchPanel::save() {
         menu.addAction(entry.second, this, [this, suffix = entry.first] {
             if (const QString path = ask_file_to_save(this, tr("Save results"), tr("benchmark"), suffix);
                 !path.isEmpty()) {
-                on_disk_thread(
-                    this,
-                    [=, benchmark = workspace_.benchmark()] {
-                        return write_file(path, *benchmark_file(benchmark, suffix));
-                    },
-                    [this, path](const Result<>& written) {
-                        written ? emit workspace_.noted(tr("Wrote %1").arg(path))
-                                : emit workspace_.failed(written.error());
-                    });
+                workspace_.write(path, [suffix, benchmark = workspace_.experiments().benchmark()] {
+                    return *benchmark_file(benchmark, suffix);
+                });
             }
         });
     }
@@ -155,17 +157,17 @@ void BenchPanel::save() {
 }
 
 void BenchPanel::show_benchmark() {
-    if (workspace_.benchmark().variants.empty()) {
+    if (workspace_.experiments().benchmark().variants.empty()) {
         show_now({{{tr("Is B really faster than A?"),
                     tr("Name two variants, and press Benchmark. They take turns in random order, so that a "
                        "drifting machine treats them alike, and the end is a significance test.")}}});
         return;
     }
-    work_out([benchmark = workspace_.benchmark()] {
+    work_out([benchmark = workspace_.experiments().benchmark()] {
         const std::vector<BenchResult> results = results_of(benchmark);
         const Comparison comparison = comparison_of(benchmark, results);
         return Findings{benchmark_sheet(benchmark),
-                        {results_table(results), tests_table(comparison)},
+                        {in_local_numbers(results_table(results)), tests_table(comparison)},
                         role_of(comparison)};
     });
 }

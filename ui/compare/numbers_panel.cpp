@@ -1,6 +1,5 @@
 #include "ui/compare/numbers_panel.h"
 
-#include "ui/pages/plan_form.h"
 #include "ui/widgets.h"
 #include "ui/window/file_dialogs.h"
 
@@ -26,13 +25,14 @@ NumbersPanel::NumbersPanel()
     QPushButton* files =
         make_button("add_files", tr("Add files…"), tr("Numbers, a table, or JMH or bench results"));
     QPushButton* paste = make_button("paste_numbers", tr("Paste numbers…"));
-    QPushButton* first = make_button("make_baseline", tr("Make baseline"));
-    QPushButton* remove = make_button("remove_source", tr("Remove"));
-    set_role(*first, "link");
-    set_role(*remove, "link");
+    QPushButton* first = make_link("make_baseline", tr("Make baseline"));
+    QPushButton* remove = make_link("remove_source", tr("Remove"));
     columns_->setPlaceholderText(tr("names or numbers"));
     only_->setPlaceholderText(tr("part of a JMH name"));
-    decimal_->addItems({tr("As the values show"), tr("Point"), tr("Comma")});
+    decimal_->addItems({tr("Automatic"), tr("Point"), tr("Comma")});
+    decimal_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setTextElideMode(Qt::ElideMiddle);
     auto* form = new QFormLayout;
     form->setVerticalSpacing(4);
     for (QWidget* field : std::initializer_list<QWidget*>{columns_, only_, decimal_, confidence_}) {
@@ -80,6 +80,7 @@ void NumbersPanel::add(const Source& source) {
     sources_.push_back(source);
     list_->addItem(QFileInfo(source.name).fileName());
     list_->setCurrentRow(list_->count() - 1);
+    list_->currentItem()->setToolTip(as_html(source.name));
     refresh();
 }
 
@@ -102,6 +103,8 @@ void NumbersPanel::paste() {
 }
 
 void NumbersPanel::refresh() {
+    findChild<QWidget*>("make_baseline")->setEnabled(sources_.size() > 1);
+    findChild<QWidget*>("remove_source")->setEnabled(!sources_.empty());
     if (sources_.empty()) {
         show_now({{{tr("Do these measurements differ?"),
                     tr("Add files or paste numbers: one a line, a table's column, or JMH results. Each value "

@@ -2,11 +2,12 @@
 
 #include "core/plan/limits.h"
 #include "core/plan/shapes.h"
-#include "ui/charts/scene_charts.h"
+#include "ui/charts/timeline.h"
 #include "ui/editor/event_dialog.h"
 #include "ui/editor/level_bar.h"
 #include "ui/editor/point_table.h"
 #include "ui/editor/profile_editor.h"
+#include "ui/number_box.h"
 #include "ui/state/workspace.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
@@ -88,7 +89,7 @@ QWidget* EditorCard::make_tools() {
     QBoxLayout* layout = row({points, pencil, 12}, 4);
     for (const auto& shape : shapes()) {
         QPushButton* stamp = make_button(qPrintable(shape.title.toLower()), shape.title, shape.purpose);
-        connect(stamp, &QPushButton::clicked, this, [this, &shape] {
+        connect(stamp, &QPushButton::clicked, this, [this, shape] {
             const Profile& old = curve();
             set_profile(shape.outline.scaled(old.duration_s() > 0 ? old.duration_s() : 30,
                                              old.peak() > 0 ? old.peak() : 100),
@@ -137,9 +138,8 @@ QWidget* EditorCard::make_settings() {
         layout->addWidget(holding(row({make_label(box->accessibleName(), "caption"), box}, 6)));
     }
     QPushButton* add_event =
-        make_button("add_event", tr("+ Add event"),
-                    tr("Mark a moment, or run a command at it, and see the dip and the recovery."));
-    set_role(*add_event, "link");
+        make_link("add_event", tr("+ Add event"),
+                  tr("Mark a moment, or run a command at it, and see the dip and the recovery."));
     connect(add_event, &QPushButton::clicked, this,
             [this] { ask_event(std::nullopt, std::floor(length_->value() / 2)); });
     layout->addStretch();
@@ -148,9 +148,8 @@ QWidget* EditorCard::make_settings() {
 }
 
 QWidget* EditorCard::make_table() {
-    QPushButton* add = make_button("add_point", tr("+ Add point"),
-                                   tr("After the chosen row. In the table, Insert adds and Delete removes."));
-    set_role(*add, "link");
+    QPushButton* add = make_link("add_point", tr("+ Add point"),
+                                 tr("After the chosen row. In the table, Insert adds and Delete removes."));
     connect(add, &QPushButton::clicked, table_, &PointTable::add_point);
     table_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     QWidget* side = holding(column({{table_, 1}, row({add, Spacer()})}, 2));

@@ -2,7 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/plan/limits.h"
-#include "core/plan/shapes.h"
+#include "core/plan/stroke.h"
 
 #include <cmath>
 

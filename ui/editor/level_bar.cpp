@@ -1,6 +1,7 @@
 #include "ui/editor/level_bar.h"
 
 #include "core/base/format.h"
+#include "ui/number_box.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
 
@@ -11,8 +12,10 @@ LevelBar::LevelBar(Workspace& workspace) {
     level->setMinimumWidth(120);
     QPushButton* less = make_button("level_down", "−", tr("A tenth less"));
     QPushButton* more = make_button("level_up", "+", tr("A tenth more"));
-    QPushButton* back = make_button("follow_drawing", tr("Follow the drawing again"));
-    set_role(*back, "link");
+    for (QPushButton* sign : {less, more}) {
+        sign->setAccessibleName(sign->toolTip());
+    }
+    QPushButton* back = make_link("follow_drawing", tr("Follow the drawing again"));
     // A click disables it, which would pass the focus on to the URL.
     back->setFocusPolicy(Qt::TabFocus);
     setLayout(

@@ -1,7 +1,6 @@
 #include "ui/editor/profile_editor.h"
 
-#include "core/base/format.h"
-#include "ui/charts/scene_charts.h"
+#include "ui/charts/timeline.h"
 #include "ui/theme.h"
 
 #include <QGuiApplication>
@@ -12,7 +11,6 @@
 namespace kneepoint {
 namespace {
 
-constexpr double handle_radius = 5;
 constexpr double reach = 9;
 /// More handles than this would hide the curve.
 constexpr std::size_t most_handles = 200;
@@ -104,27 +102,18 @@ std::optional<std::size_t> ProfileEditor::handle_at(QPointF pixel) const {
     return nearest;
 }
 
-QRectF ProfileEditor::flag_of(const Marker& event) const {
-    return {pixel_of({event.time_s, 0}).x() - 7, area().top() - 7.0, 14, 14};
-}
-
 std::optional<std::size_t> ProfileEditor::event_at(QPointF pixel) const {
     const auto found = std::ranges::find_if(
-        view_.events, [&](const Marker& event) { return flag_of(event).contains(pixel); });
+        view_.events, [&](const Marker& event) { return marks().flag_of(event).contains(pixel); });
     return found == view_.events.end() ? std::nullopt
                                        : std::optional<std::size_t>(found - view_.events.begin());
-}
-
-QRectF ProfileEditor::capacity_grip() const {
-    const double y = pixel_of({0, std::min(view_.capacity->level, extent_.level)}).y();
-    return {area().right() + 6.0, y - 8, 26, 16};
 }
 
 bool ProfileEditor::is_on_capacity(QPointF pixel) const {
     if (!view_.capacity || !view_.capacity->draggable || handle_at(pixel)) {
         return false;
     }
-    const QRectF grip = capacity_grip();
+    const QRectF grip = marks().grip_of(*view_.capacity);
     return grip.adjusted(-4, -4, 4, 4).contains(pixel) ||
            (tool_ == Tool::Points && std::abs(pixel.y() - grip.center().y()) <= 3);
 }
@@ -283,93 +272,51 @@ void ProfileEditor::leaveEvent(QEvent* /*event*/) {
 void ProfileEditor::paint_overlay(QPainter& painter) {
     painter.setFont(sized_font(11));
 
+    // Each label is on the side away from the other line.
+    const bool expected_is_higher =
+        view_.expected && (!view_.capacity || view_.expected->level > view_.capacity->level);
     if (view_.expected && view_.expected->level <= extent_.level) {
-        paint_level(painter, *view_.expected, Qt::AlignRight);
+        marks().paint_level(painter, *view_.expected,
+                            Qt::AlignRight | (expected_is_higher ? Qt::AlignTop : Qt::AlignBottom));
     }
     if (view_.capacity) {
-        paint_level(painter, *view_.capacity, Qt::AlignLeft);
+        marks().paint_level(painter, *view_.capacity,
+                            Qt::AlignLeft | (expected_is_higher ? Qt::AlignBottom : Qt::AlignTop));
     }
     if (view_.steerable && hover_ && area().contains(hover_->toPoint())) {
         const double level =
             scale().round(point_at(*hover_), snaps(QGuiApplication::keyboardModifiers())).level;
-        paint_level(painter, {level, tr("click to hold"), colour::blue}, Qt::AlignHCenter);
+        marks().paint_level(painter, {level, tr("click to hold"), colour::blue},
+                            Qt::AlignHCenter | Qt::AlignTop);
     }
     if (view_.locked) {
         return;
     }
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colour::text);
     for (const Marker& event : view_.events) {
-        const QRectF flag = flag_of(event).adjusted(2, 2, -2, -2);
-        painter.drawPolygon(QPolygonF({flag.topLeft(), flag.topRight(), {flag.center().x(), flag.bottom()}}));
+        marks().paint_flag(painter, event);
     }
     const std::vector<Point>& points = view_.profile.points();
     const auto hovered = hover_ && !gesture_ ? handle_at(*hover_) : std::nullopt;
     for (std::size_t i = 0; tool_ == Tool::Points && i < points.size(); ++i) {
         if (points.size() <= most_handles || i == selection_ || i == hovered) {
-            paint_handle(painter, points[i], colour::blue,
-                         i == selection_ ? colour::blue
-                         : i == hovered  ? colour::sky
-                                         : colour::card);
+            marks().paint_handle(painter, points[i], colour::blue,
+                                 i == selection_ ? colour::blue
+                                 : i == hovered  ? colour::sky
+                                                 : colour::card);
         }
     }
-    if (const auto shown = hovered    ? hovered
-                           : gesture_ ? selection_
-                                      : std::nullopt;
+    if (const auto shown = hovered                               ? hovered
+                           : gesture_ || (hasFocus() && !hover_) ? selection_
+                                                                 : std::nullopt;
         shown && *shown < points.size()) {
-        paint_tag(painter, points[*shown]);
+        marks().paint_tag(painter, points[*shown], view_.unit);
     } else if (hover_ && area().contains(hover_->toPoint()) && !capacity_before_drag_ &&
                !is_on_capacity(*hover_)) {
         const Point ghost = scale().round(point_at(*hover_), tool_ == Tool::Points &&
                                                                  snaps(QGuiApplication::keyboardModifiers()));
-        paint_handle(painter, ghost, with_alpha(colour::blue, 110), with_alpha(colour::card, 160));
-        paint_tag(painter, ghost);
+        marks().paint_handle(painter, ghost, with_alpha(colour::blue, 110), with_alpha(colour::card, 160));
+        marks().paint_tag(painter, ghost, view_.unit);
     }
-}
-
-void ProfileEditor::paint_level(QPainter& painter, const LevelLine& line, Qt::Alignment side) const {
-    const double y = pixel_of({0, std::min(line.level, extent_.level)}).y();
-    painter.setPen(QPen(line.colour, line.draggable ? 1.6 : 1.1, Qt::DashLine));
-    painter.drawLine(QLineF(area().left(), y, area().right() + (line.draggable ? 6 : 0), y));
-    // On the side away from the other line.
-    const auto is_higher = [&](const std::optional<LevelLine>& other) {
-        return other && other->level > line.level;
-    };
-    const bool above =
-        y > area().bottom() - 14 || (y > 18 && !is_higher(view_.capacity) && !is_higher(view_.expected));
-    painter.drawText(QRectF(area().left() + 8, above ? y - 16 : y + 2, area().width() - 8, 15), side,
-                     line.label + ' ' + format_number(line.level));
-    if (line.draggable) {
-        const QRectF grip = capacity_grip();
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(line.colour);
-        painter.drawRoundedRect(grip, 4, 4);
-        painter.setPen(QPen(colour::card, 1.2));
-        for (const double offset : {-3.0, 0.0, 3.0}) {
-            painter.drawLine(QLineF(grip.left() + 7, y + offset, grip.right() - 7, y + offset));
-        }
-    }
-}
-
-void ProfileEditor::paint_handle(QPainter& painter, Point point, const QColor& rim,
-                                 const QColor& fill) const {
-    painter.setPen(QPen(rim, 2));
-    painter.setBrush(fill);
-    painter.drawEllipse(pixel_of({point.time_s, point.level}), handle_radius, handle_radius);
-}
-
-void ProfileEditor::paint_tag(QPainter& painter, Point point) const {
-    const QString text =
-        tr("%1 s, %2 %3").arg(format_number(point.time_s), format_number(point.level), view_.unit);
-    const QPointF anchor = pixel_of({point.time_s, point.level});
-    QRectF box(0, anchor.y() < 34 ? anchor.y() + 12 : anchor.y() - 32,
-               painter.fontMetrics().horizontalAdvance(text) + 14, 20);
-    box.moveLeft(std::max(0.0, std::min(anchor.x() - box.width() / 2, width() - box.width())));
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colour::text);
-    painter.drawRoundedRect(box, 4, 4);
-    painter.setPen(colour::card);
-    painter.drawText(box, Qt::AlignCenter, text);
 }
 
 } // namespace kneepoint

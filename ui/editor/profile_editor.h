@@ -1,17 +1,9 @@
 #pragma once
 
-#include "ui/charts/plot.h"
+#include "ui/editor/editor_marks.h"
 #include "ui/editor/gestures.h"
 
 namespace kneepoint {
-
-/// A horizontal line across the editor.
-struct LevelLine {
-    double level = 0;
-    QString label;
-    QColor colour;
-    bool draggable = false;
-};
 
 /// Shows a profile, and turns mouse and keys into changed ones. Its owner sets the result back.
 class ProfileEditor : public Plot {
@@ -59,10 +51,6 @@ private:
     void leaveEvent(QEvent* event) override;
     void paint_overlay(QPainter& painter) override;
 
-    void paint_level(QPainter& painter, const LevelLine& line, Qt::Alignment side) const;
-    void paint_handle(QPainter& painter, Point point, const QColor& rim, const QColor& fill) const;
-    void paint_tag(QPainter& painter, Point point) const;
-
     void fit_axes();
     void cancel_gesture();
     void choose(std::size_t index);
@@ -72,9 +60,8 @@ private:
     EditorScale scale() const;
     Point point_at(QPointF pixel) const;
     std::optional<std::size_t> handle_at(QPointF pixel) const;
-    QRectF flag_of(const Marker& event) const;
     std::optional<std::size_t> event_at(QPointF pixel) const;
-    QRectF capacity_grip() const;
+    EditorMarks marks() const { return {*this, extent_.level}; }
     bool is_on_capacity(QPointF pixel) const;
 
     View view_;

@@ -30,7 +30,7 @@ QImage blank_image(QSize size) {
     constexpr int sharpness = 2;
     QImage image(size * sharpness, QImage::Format_RGB32);
     image.setDevicePixelRatio(sharpness);
-    image.fill(colour::card);
+    image.fill(colour::card.now());
     return image;
 }
 
@@ -52,7 +52,7 @@ public:
     void paint(QPaintDevice& device, bool is_vector) const {
         PlotSurface surface(device, is_vector);
         QPainter& painter = surface.painter();
-        painter.fillRect(QRect({}, size()), colour::card);
+        painter.fillRect(QRect({}, size()), colour::card.now());
         painter.setPen(colour::text);
         painter.setFont(sized_font(20, QFont::DemiBold));
         painter.drawText(margin, margin + 18, sheet_.wording.headline);

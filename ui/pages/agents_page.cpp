@@ -1,6 +1,7 @@
 #include "ui/pages/agents_page.h"
 
 #include "core/formats/agents_output.h"
+#include "ui/number_box.h"
 #include "ui/pages/table_view.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
@@ -50,20 +51,9 @@ QWidget* AgentsPage::make_connection_card() {
                                       {"nats_key", tr("Its key")}}) {
         auto* field =
             named(new QLineEdit(QSettings().value(QString("agents/") + name).toString()), name, label);
-        QBoxLayout* line = row({{field, 1}}, 2);
+
         field->setPlaceholderText(fields_.empty() ? "nats://user:password@host:4222" : tr("none"));
-        if (!fields_.empty()) {
-            QPushButton* browse = named(make_button("", tr("Choose…")), "", tr("Choose: %1").arg(label));
-            set_role(*browse, "link");
-            line->addWidget(browse);
-            connect(browse, &QPushButton::clicked, this, [this, field] {
-                if (const QString path = ask_file_to_open(this, field->accessibleName(), {});
-                    !path.isEmpty()) {
-                    field->setText(path);
-                }
-            });
-        }
-        form->addRow(label, line);
+        form->addRow(label, fields_.empty() ? row({field}) : with_file_chooser(field));
         fields_.push_back(field);
         connect(field, &QLineEdit::textChanged, this, [this] {
             is_watching_ = false;

@@ -4,6 +4,7 @@
 #include "core/plan/limits.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/linearity_charts.h"
+#include "ui/number_box.h"
 #include "ui/pages/verdict_banner.h"
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
@@ -34,18 +35,19 @@ LinearityPage::LinearityPage(Workspace& workspace)
     connect(start, &QPushButton::clicked, this, [this, options] { emit test_asked(options()); });
     connect(&workspace_, &Workspace::changed, this,
             [this, controls] { controls->setEnabled(!workspace_.is_busy()); });
-    connect(&workspace_, &Workspace::linearity_changed, this, &LinearityPage::refresh);
+    connect(&workspace_.experiments(), &Experiments::linearity_changed, this, &LinearityPage::refresh);
     show_length();
     refresh();
 }
 
 Wording LinearityPage::wording() const {
-    const Linearity& result = workspace_.linearity();
+    const Linearity& result = workspace_.experiments().linearity();
     if (!result.wording.headline.isEmpty()) {
-        return {result.wording.headline,
-                tr("%1 Measured on %2").arg(result.wording.detail, workspace_.linearity_target())};
+        return {
+            result.wording.headline,
+            tr("%1 Measured on %2").arg(result.wording.detail, workspace_.experiments().linearity_target())};
     }
-    if (workspace_.experiment()) {
+    if (workspace_.experiments().current()) {
         return {tr("Testing up to %1 VU/s…").arg(format_number(result.options.rate)),
                 tr("Each probe is drawn as it ends. The Test page shows it live.")};
     }
@@ -55,9 +57,9 @@ Wording LinearityPage::wording() const {
 }
 
 void LinearityPage::refresh() {
-    const std::optional<bool> linear = workspace_.linearity().linear;
+    const std::optional<bool> linear = workspace_.experiments().linearity().linear;
     banner_->show_words(wording(), {}, !linear ? "card" : *linear ? "good" : "warning");
-    charts_->set_charts(linearity_charts(workspace_.linearity()));
+    charts_->set_charts(linearity_charts(workspace_.experiments().linearity()));
 }
 
 Sheet LinearityPage::sheet() const {

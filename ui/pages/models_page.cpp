@@ -3,12 +3,14 @@
 #include "core/analysis/model_wording.h"
 #include "core/base/format.h"
 #include "ui/charts/chart_grid.h"
+#include "ui/charts/model_curves.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/pages/verdict_banner.h"
 #include "ui/state/workspace.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
+#include <QEvent>
 #include <QHeaderView>
 #include <QSlider>
 #include <QTableWidget>
@@ -53,13 +55,14 @@ QWidget* ModelsPage::make_ranking() {
     ranking_->horizontalHeader()->setSectionResizeMode(Meaning, QHeaderView::Stretch);
     ranking_->horizontalHeader()->setHighlightSections(false);
     ranking_->verticalHeader()->hide();
-    ranking_->verticalHeader()->setDefaultSectionSize(row_height);
+    ranking_->verticalHeader()->setMinimumSectionSize(row_height);
     ranking_->setShowGrid(false);
-    ranking_->setWordWrap(false);
+
     ranking_->setTabKeyNavigation(false);
     ranking_->setSelectionMode(QAbstractItemView::NoSelection);
     ranking_->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    ranking_->setFixedHeight(row_height * static_cast<int>(models().size()) + 32);
+    connect(ranking_->horizontalHeader(), &QHeaderView::sectionResized, this, &ModelsPage::fit_ranking,
+            Qt::QueuedConnection);
     ranking_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     ranking_->horizontalHeader()->setSectionResizeMode(Name, QHeaderView::Fixed);
     ranking_->setColumnWidth(Name, 135);
@@ -71,8 +74,7 @@ QWidget* ModelsPage::make_ranking() {
 }
 
 QWidget* ModelsPage::make_sliders() {
-    QPushButton* reset = make_button("reset_what_if", tr("Reset"));
-    set_role(*reset, "link");
+    QPushButton* reset = make_link("reset_what_if", tr("Reset"));
     auto* grid = new QGridLayout;
     for (const auto& [name, title] : {std::pair("capacity", tr("Capacity")),
                                       {"queue", tr("Queue")},
@@ -104,7 +106,7 @@ void ModelsPage::fill_ranking(const Report& report) {
     for (const Simulation& each : report.simulations) {
         const QString none = "–";
         const QStringList cells{
-            each.model->title,
+            label_of(*each.model),
             each.model->is_lti ? tr("linear")
             : each.ruled_out   ? tr("no sign")
                                : QString::number(line + 1),
@@ -119,35 +121,41 @@ void ModelsPage::fill_ranking(const Report& report) {
         }
         QTableWidgetItem* name = ranking_->item(line, Name);
         name->setData(Qt::UserRole, each.model->name);
-        name->setData(Qt::DecorationRole, colour_of(*each.model));
+        name->setData(Qt::DecorationRole, colour_of(*each.model).now());
         name->setCheckState(workspace_.model_choice().shows(each.model, report.best_model()) ? Qt::Checked
                                                                                              : Qt::Unchecked);
-        ranking_->item(line++, Meaning)->setToolTip(cells[Meaning]);
+        ++line;
     }
+    fit_ranking();
+}
+
+void ModelsPage::fit_ranking() {
+    ranking_->resizeRowsToContents();
+    ranking_->setFixedHeight(ranking_->horizontalHeader()->sizeHint().height() +
+                             ranking_->verticalHeader()->length() + 4);
+}
+
+void ModelsPage::changeEvent(QEvent* event) {
+    // The swatches follow the theme.
+    if (event->type() == QEvent::StyleChange) {
+        refresh();
+    }
+    ChartPage::changeEvent(event);
 }
 
 Scene ModelsPage::scene_to_show() const {
     const SharedReport& report = workspace_.chosen_run();
+    const WhatIf change{factors_[0].value(), factors_[1].value(), factors_[2].value()};
+    if (const double load = factors_[3].value(); change != WhatIf() || load != 1) {
+        if (auto changed = what_if_scene(report, workspace_.model_choice(), change, load)) {
+            return std::move(*changed);
+        }
+    }
     Scene scene = fitted_scene(report, workspace_.model_choice());
     const Simulation& best = report->simulations.front();
-    scene.wording = {tr("The %1 model fits best").arg(best.model->title),
+    scene.wording = {tr("The %1 model fits best").arg(label_of(*best.model)),
                      best.model->describe(best.parameters) + ' ' + word_forecast(report->forecast)};
     scene.figures.clear();
-    const WhatIf change{factors_[0].value(), factors_[1].value(), factors_[2].value()};
-    const double load = factors_[3].value();
-    if ((change == WhatIf() && load == 1) || !predictor_of(*report)) {
-        return scene;
-    }
-    scene.plan.profile = scene.plan.profile.cut_at(best.duration_s).scaled(1, load);
-    const Predictor predictor = altered(*predictor_of(*report), change);
-    const Prediction prediction = predict(predictor, scene.plan.profile, scene.plan.timeout_s);
-    scene.simulations = workspace_.model_choice().pick(prediction.simulations);
-    scene.basis = Scene::Basis::WhatIf;
-    scene.capacity = predictor.capacity();
-    scene.wording = word_prediction(predictor, prediction);
-    scene.figures = headline_figures(report->run);
-    scene.figures = {{scene.figures[2].value, tr("failed as run")},
-                     {scene.figures[3].value, tr("p99 as run")}};
     return scene;
 }
 

@@ -37,6 +37,8 @@ private:
     Scene scene_to_show() const;
     void refresh();
     void showEvent(QShowEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void fit_ranking();
 
     Workspace& workspace_;
     VerdictBanner* banner_;

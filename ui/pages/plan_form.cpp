@@ -1,12 +1,12 @@
 #include "ui/pages/plan_form.h"
 
+#include "ui/number_box.h"
 #include "ui/widgets.h"
 #include "ui/window/file_dialogs.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileInfo>
-#include <QFontDatabase>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -15,27 +15,6 @@
 #include <QTimer>
 
 namespace kneepoint {
-
-namespace {
-
-constexpr int least_text_height = 68;
-
-/// It asks for three lines and takes what room there is, so that a form with several need not scroll.
-class TextBox final : public QPlainTextEdit {
-    QSize sizeHint() const override { return {200, least_text_height}; }
-};
-
-} // namespace
-
-QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name, const QString& placeholder) {
-    auto* box = named(new TextBox, name, accessible_name);
-    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    font.setPixelSize(13);
-    box->setFont(font);
-    box->setPlaceholderText(placeholder);
-    box->setTabChangesFocus(true);
-    return box;
-}
 
 PlanForm::PlanForm(Document& document) : document_(document), layout_(new QFormLayout(this)) {
     layout_->setContentsMargins({});
@@ -101,7 +80,7 @@ void PlanForm::add_line(const Field& field, const Get<QString>& get, const Parse
 
 void PlanForm::add_text(const Field& field, const Get<QString>& get, const Parse& parse) {
     QPlainTextEdit* box = make_text_box(field.key, field.label, field.hint);
-    box->setMinimumHeight(least_text_height);
+    box->setMinimumHeight(box->sizeHint().height());
     layout_->addRow(make_label(field.label, "title"));
     layout_->addRow(box);
     const auto take = bind_text(field, get, parse, [box](const QString& text) {
@@ -120,22 +99,13 @@ void PlanForm::add_text(const Field& field, const Get<QString>& get, const Parse
 void PlanForm::add_file(const Field& field, const Get<QString>& get, const Set<QString>& set) {
     auto* line = named(new QLineEdit, field.key, field.label);
     line->setPlaceholderText(field.hint);
-    QPushButton* browse = make_button("", tr("Choose…"));
-    browse->setAccessibleName(tr("Choose: %1").arg(field.label));
-    set_role(*browse, "link");
-    layout_->addRow(field.label, row({{line, 1}, browse}, 2));
+    layout_->addRow(field.label, with_file_chooser(line));
     const auto parse = [set](Plan& plan, const QString& text) {
         set(plan, text.trimmed().isEmpty() ? QString() : QFileInfo(text.trimmed()).absoluteFilePath());
         return Result<>();
     };
-    const auto take = bind_text(field, get, parse, [line](const QString& text) { line->setText(text); });
-    connect(line, &QLineEdit::textEdited, this, take);
-    connect(browse, &QPushButton::clicked, this, [=, this] {
-        if (const QString path = ask_file_to_open(this, field.label, {}); !path.isEmpty()) {
-            line->setText(path);
-            take(path);
-        }
-    });
+    connect(line, &QLineEdit::textEdited, this,
+            bind_text(field, get, parse, [line](const QString& text) { line->setText(text); }));
 }
 
 void PlanForm::add_number(const Field& field, NumberBox* box, const Get<std::optional<double>>& get,

@@ -6,7 +6,6 @@
 
 class QFormLayout;
 class QLabel;
-class QPlainTextEdit;
 
 namespace kneepoint {
 
@@ -62,9 +61,5 @@ private:
     QFormLayout* layout_;
     std::map<QString, QLabel*> faults_;
 };
-
-/// In a fixed font, and left with Tab.
-QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name,
-                              const QString& placeholder = {});
 
 } // namespace kneepoint

@@ -13,8 +13,7 @@ RangeBar::RangeBar(Workspace& workspace, ChartGrid& charts)
     figures_->setObjectName("range_figures");
     figures_->setMinimumWidth(1);
     figures_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    QPushButton* all = make_button("show_all", tr("Show all"));
-    set_role(*all, "link");
+    QPushButton* all = make_link("show_all", tr("Show all"));
     setLayout(row({{figures_, 1}, all}));
     layout()->setContentsMargins(14, 2, 8, 2);
     hide();
@@ -31,7 +30,7 @@ RangeBar::RangeBar(Workspace& workspace, ChartGrid& charts)
 
 void RangeBar::refresh() {
     const std::optional<TimeRange> range = charts_.range();
-    if (!range || !workspace_.scene().report || workspace_.experiment()) {
+    if (!range || !workspace_.scene().report || workspace_.experiments().current()) {
         hide();
         return;
     }
@@ -44,9 +43,9 @@ void RangeBar::refresh() {
     const std::int64_t to_s = std::max<std::int64_t>(from_s + 1, std::llround(range->to_s));
     on_disk_thread(
         this, [=, path = workspace_.run_path()] { return load_range(path, from_s, to_s); },
-        [=, this](const Result<Interval>& sum) {
+        [=, this](const Result<RangeSum>& sum) {
             is_reading_ = false;
-            figures_->setText(sum ? describe_range(*sum, from_s, to_s) : sum.error().message);
+            figures_->setText(sum ? describe(*sum) : sum.error().message);
             setVisible(charts_.range().has_value());
         });
 }

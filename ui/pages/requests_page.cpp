@@ -32,11 +32,11 @@ RequestsPage::RequestsPage(Workspace& workspace)
         request->setEnabled(!workspace.is_busy());
     });
     const auto show = [this, &workspace] {
-        show_answers(workspace.answers(), workspace.document().request_index());
+        show_answers(workspace.trial().answers(), workspace.document().request_index());
     };
     connect(&workspace.document(), &Document::turned, this, show);
-    connect(&workspace, &Workspace::answered, this, [show, &workspace] {
-        if (const auto& answers = workspace.answers();
+    connect(&workspace.trial(), &Trial::answered, this, [show, &workspace] {
+        if (const auto& answers = workspace.trial().answers();
             answers && !answers->empty() && !answers->back().fault.isEmpty()) {
             workspace.document().choose_request(answers->back().step);
         }

@@ -2,8 +2,10 @@
 
 #include "core/plan/limits.h"
 #include "core/plan/line_syntax.h"
+#include "ui/number_box.h"
 #include "ui/pages/plan_form.h"
 #include "ui/state/workspace.h"
+#include "ui/typed_numbers.h"
 #include "ui/widgets.h"
 
 #include <QRegularExpression>
@@ -22,12 +24,15 @@ void add_load(PlanForm& form) {
                      SettingsPage::tr("For each request, counted from its planned time.")},
                     new NumberBox(limits::min_timeout_s, limits::timeout_s, 3, SettingsPage::tr("s")),
                     &Plan::timeout_s, [](Plan& plan, auto value) { plan.timeout_s = *value; });
-    form.add_choice(
-        {"arrivals", SettingsPage::tr("Arrivals"),
-         SettingsPage::tr("How VUs are spaced, where the profile is a rate.")},
-        {SettingsPage::tr("Evenly spaced"), SettingsPage::tr("Random (Poisson)")},
-        [](const Plan& plan) { return static_cast<int>(plan.arrivals); },
-        [](Plan& plan, int index) { plan.arrivals = static_cast<Spacing>(index); });
+    form.only_while([](const Plan& plan) { return !plan.closed; },
+                    [&] {
+                        form.add_choice(
+                            {"arrivals", SettingsPage::tr("Arrivals"),
+                             SettingsPage::tr("How VUs are spaced, where the profile is a rate.")},
+                            {SettingsPage::tr("Evenly spaced"), SettingsPage::tr("Random (Poisson)")},
+                            [](const Plan& plan) { return static_cast<int>(plan.arrivals); },
+                            [](Plan& plan, int index) { plan.arrivals = static_cast<Spacing>(index); });
+                    });
     form.add_number({"threads", SettingsPage::tr("Threads"),
                      SettingsPage::tr("By default as many as the load calls for, leaving one core free.")},
                     automatic_count(limits::threads), &Plan::threads,
@@ -115,9 +120,11 @@ void add_thresholds(PlanForm& form) {
     form.add_text(
         {"thresholds", SettingsPage::tr("Thresholds"),
          "p99_ms < 200\nerror_rate < 1% abort\nmin_capacity > 400"},
-        [](const Plan& plan) { return text_of(plan.thresholds); },
+        [](const Plan& plan) { return with_local_mark(text_of(plan.thresholds)); },
         [](Plan& plan, const QString& text) {
-            return parse_thresholds(text).map([&](const auto& all) { plan.thresholds = all; });
+            return with_decimal_point(text).and_then(parse_thresholds).map([&](const auto& all) {
+                plan.thresholds = all;
+            });
         });
     form.add_note(SettingsPage::tr("One a line: %1. To narrow one, or to end the run when it fails: p95_ms < "
                                    "300 from 10 to 60 abort step Log in")

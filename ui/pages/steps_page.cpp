@@ -3,7 +3,6 @@
 #include "core/formats/run_tables.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/step_charts.h"
-#include "ui/pages/plan_form.h"
 #include "ui/pages/table_view.h"
 #include "ui/pages/verdict_banner.h"
 #include "ui/state/workspace.h"

@@ -8,6 +8,7 @@
 #include "ui/state/workspace.h"
 #include "ui/widgets.h"
 
+#include <QAction>
 #include <QSettings>
 #include <QSplitter>
 
@@ -27,6 +28,9 @@ TestPage::TestPage(Workspace& workspace) : workspace_(workspace), charts_(new Ch
             [splitter] { QSettings().setValue("window/splitter", splitter->saveState()); });
     splitter->handle(1)->setToolTip(QObject::tr("Drag to give the editor or the charts more room."));
     setLayout(column({make_scroller(splitter)}));
+    splitter->setChildrenCollapsible(false);
+    editor_switch_ = make_view_switch("editor_shown", QObject::tr("Load &editor"), QKeySequence("Ctrl+E"),
+                                      *splitter->widget(0));
     const auto refresh = [this, banner, &workspace] {
         banner->show_scene(workspace.scene());
         charts_->set_charts(charts_of(workspace.scene()));
@@ -34,6 +38,18 @@ TestPage::TestPage(Workspace& workspace) : workspace_(workspace), charts_(new Ch
     connect(&workspace, &Workspace::changed, this, refresh);
     connect(&workspace.document(), &Document::replaced, this, [this] { charts_->set_range(std::nullopt); });
     refresh();
+}
+
+QWidget* TestPage::make_editor_link() {
+    QPushButton* link =
+        make_link("editor_link", {}, QObject::tr("Without the editor, the charts get its room (Ctrl+E)"));
+    const auto refresh = [link](bool shown) {
+        link->setText(shown ? QObject::tr("Hide the editor") : QObject::tr("Show the editor"));
+    };
+    connect(link, &QPushButton::clicked, editor_switch_, &QAction::trigger);
+    connect(editor_switch_, &QAction::toggled, link, refresh);
+    refresh(editor_switch_->isChecked());
+    return link;
 }
 
 Sheet TestPage::sheet() const {

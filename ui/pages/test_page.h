@@ -15,10 +15,14 @@ public:
     ChartGrid& charts() { return *charts_; }
 
     Sheet sheet() const override;
+    /// Shows and hides the editor, which leaves a low screen to the charts.
+    QAction* editor_switch() const { return editor_switch_; }
+    QWidget* make_editor_link();
 
 private:
     Workspace& workspace_;
     ChartGrid* charts_;
+    QAction* editor_switch_;
 };
 
 } // namespace kneepoint

@@ -2,7 +2,9 @@
 
 #include "core/plan/limits.h"
 #include "core/plan/line_syntax.h"
+#include "ui/number_box.h"
 #include "ui/pages/plan_form.h"
+#include "ui/typed_numbers.h"
 #include "ui/widgets.h"
 
 namespace kneepoint {
@@ -101,12 +103,14 @@ void add_after_answer(PlanForm& form, Chosen chosen) {
             return parse_expect(text).map([&](const Expect& expect) { chosen(plan).expect = expect; });
         });
     form.add_line(
-        {"think_s", QObject::tr("Think time"), QObject::tr("seconds after the answer, as in 0.5 or 1-3")},
+        {"think_s", QObject::tr("Think time"), with_local_mark(QObject::tr("seconds, as in 0.5 or 1-3"))},
         [=](const Plan& plan) {
-            return chosen(plan).think == Think() ? QString() : text_of(chosen(plan).think);
+            return chosen(plan).think == Think() ? QString() : with_local_mark(text_of(chosen(plan).think));
         },
         [=](Plan& plan, const QString& text) {
-            return parse_think(text).map([&](const Think& think) { chosen(plan).think = think; });
+            return with_decimal_point(text).and_then(parse_think).map([&](const Think& think) {
+                chosen(plan).think = think;
+            });
         });
     form.add_choice(
         {"redirects", QObject::tr("Redirects")},
@@ -156,13 +160,7 @@ void add_request_fields(PlanForm& form, const Document& document) {
     add_login(form, chosen);
     form.add_text(
         {"headers", QObject::tr("Headers"), "Content-Type: application/json\nX-Api-Key: ${env:KEY}"},
-        [=](const Plan& plan) {
-            QString text;
-            for (const Header& header : chosen(plan).headers) {
-                text += header.name + ": " + header.value + '\n';
-            }
-            return text;
-        },
+        [=](const Plan& plan) { return text_of(chosen(plan).headers); },
         [=](Plan& plan, const QString& text) {
             return parse_headers(text).map([&](const auto& headers) { chosen(plan).headers = headers; });
         });

@@ -15,12 +15,6 @@ Request request_beside(const Plan& plan, std::size_t index) {
     return {.url = origin_of(request_at(plan, index)) + '/'};
 }
 
-QString title_of(const Request& request) {
-    const QString path = request.url.mid(origin_of(request).size());
-    return (request.name.isEmpty() ? request.method + ' ' + (path.isEmpty() ? "/" : path) : request.name)
-        .simplified();
-}
-
 struct Group {
     QString title;
     Steps steps;
@@ -82,6 +76,7 @@ StepList::StepList(Document& document)
         }
     });
     connect(&document_, &Document::changed, this, &StepList::refresh);
+    connect(&document_, &Document::turned, this, &StepList::outline_changed);
     refresh();
 }
 
@@ -94,9 +89,15 @@ QWidget* StepList::make_action(const char* name, const QString& text, const QStr
         document_.choose_request(chosen);
     });
     action->setShortcutContext(Qt::WidgetShortcut);
-    QPushButton* button = make_button(name, text, what);
-    set_role(*button, "link");
+    QPushButton* button = make_link(
+        name, text, key.isEmpty() ? what : tr("%1 (%2)").arg(what, key.toString(QKeySequence::NativeText)));
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+    connect(this, &StepList::outline_changed, action, [this, action, change] {
+        Plan changed = document_.plan();
+        const std::size_t chosen = change(changed, document_.request_index());
+        action->setEnabled(chosen != document_.request_index() || changed != document_.plan());
+    });
     return button;
 }
 
@@ -110,11 +111,12 @@ void StepList::refresh() {
         outline << title;
         indexes.push_back(-1);
         for (std::size_t i = steps.first; i < steps.first + steps.count; ++i) {
-            outline << "   " + title_of(request_at(plan, i));
+            outline << "   " + brief_label_of(request_at(plan, i));
             indexes.push_back(static_cast<int>(i));
         }
     }
     if (std::exchange(outline_, outline) != outline) {
+        emit outline_changed();
         tree_->clear();
         for (qsizetype i = 0; i < outline.size(); ++i) {
             auto* item = new QTreeWidgetItem(tree_, {outline[i]});
@@ -124,7 +126,6 @@ void StepList::refresh() {
             if (indexes[i] < 0) {
                 item->setFlags(Qt::NoItemFlags);
                 item->setFont(0, sized_font(12, QFont::DemiBold));
-                item->setForeground(0, colour::muted);
             }
         }
     }

@@ -16,6 +16,10 @@ class StepList : public QWidget {
 public:
     explicit StepList(Document& document);
 
+signals:
+    /// Or the chosen step has.
+    void outline_changed();
+
 private:
     /// `change` gives the index of the request to show afterwards.
     QWidget* make_action(const char* name, const QString& text, const QString& what, const QKeySequence& key,

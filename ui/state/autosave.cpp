@@ -58,6 +58,7 @@ void Autosave::restore() {
             workspace_.start_anew(workspace_.document().plan(), copy["name"].toString(),
                                   copy["path"].toString());
             workspace_.document().edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
+            kept_ = *plan;
             emit workspace_.noted(
                 tr("Kneepoint did not end normally, and has brought back your unsaved plan."));
             return;
@@ -67,7 +68,11 @@ void Autosave::restore() {
 
 void Autosave::keep() {
     const Document& document = workspace_.document();
-    if (!document.has_unkept_work()) {
+    const auto wanted = document.has_unkept_work() ? std::optional(document.plan()) : std::nullopt;
+    if (std::exchange(kept_, wanted) == wanted) {
+        return;
+    }
+    if (!wanted) {
         disk_thread().start([path = path_] { QFile::remove(path); });
         return;
     }

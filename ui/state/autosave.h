@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/plan/plan.h"
+
 #include <QLockFile>
 #include <QObject>
 #include <QTimer>
@@ -26,6 +28,8 @@ private:
     /// Tells other windows that the copy is not a crash's.
     QLockFile lock_;
     QTimer timer_;
+    /// What the copy holds.
+    std::optional<Plan> kept_;
 };
 
 } // namespace kneepoint

@@ -69,14 +69,18 @@ QVariant RunHistory::data(const QModelIndex& index, int role) const {
                    .toHtmlEscaped()
                    .replace('\n', "<br>") +
                "</p>";
+    case Qt::AccessibleDescriptionRole:
+        return entry.headline + ", " + started;
     case PathRole:
         return entry.path;
     case SummaryRole:
         return entry.headline.isEmpty() ? tr("No results") : entry.headline;
     case WhenRole:
         return entry.info.state == RunState::Running ? tr("Running")
-               : ending.isEmpty()                    ? started
-                                                     : started + " · " + key_of(entry.info.state);
+               : ending.isEmpty()
+                   ? started
+                   : (entry.info.state == RunState::Stopped ? tr("%1 · stopped") : tr("%1 · unfinished"))
+                         .arg(started);
     default:
         return {};
     }

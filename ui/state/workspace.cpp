@@ -1,7 +1,7 @@
 #include "ui/state/workspace.h"
 
+#include "core/base/files.h"
 #include "core/base/format.h"
-#include "core/benchmark/forks.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
 #include "core/store/history.h"
@@ -24,15 +24,6 @@ Result<Opened> read_plan_or_run(const QString& path) {
     return load_plan(path).map([](const Plan& plan) { return Opened{plan}; });
 }
 
-/// All of them, the chosen one first.
-std::vector<std::size_t> scenarios_from(const Document& document) {
-    std::vector<std::size_t> all(steps_by_scenario(document.plan()).size());
-    for (std::size_t i = 0; i < all.size(); ++i) {
-        all[i] = (document.scenario_index() + i) % all.size();
-    }
-    return all;
-}
-
 QString run_name(const Document& document) {
     if (const QFileInfo file(document.name());
         !document.path().isEmpty() || QStringList{"jmx", "har"}.contains(file.suffix())) {
@@ -49,20 +40,17 @@ QString run_name(const Document& document) {
 
 Workspace::Workspace() {
     connect(&document_, &Document::changed, this, &Workspace::refresh);
-    connect(&document_, &Document::changed, this, [this] {
-        // The answers stay in view while their checks are written, but not once a step is another.
-        const auto urls_of = [](const Plan& plan) {
-            QStringList urls;
-            for (std::size_t i = 0; i < request_count(plan); ++i) {
-                urls << request_at(plan, i).url;
-            }
-            return urls;
-        };
-        if (const QStringList urls = urls_of(document_.plan()); std::exchange(tried_urls_, urls) != urls) {
-            answers_ = std::vector<Answer>();
-            emit answered();
-        }
-    });
+    connect(&trial_, &Trial::busy_changed, this, &Workspace::changed);
+    connect(&trial_, &Trial::failed, this, &Workspace::failed);
+    connect(&experiments_, &Experiments::started, this, [this] { ++opened_; });
+    connect(&experiments_, &Experiments::changed, this, &Workspace::refresh);
+    connect(&experiments_, &Experiments::failed, this, &Workspace::failed);
+    connect(&experiments_, &Experiments::noted, this, &Workspace::noted);
+    connect(&experiments_, &Experiments::searched, this,
+            [this](const QString& path, const SharedReport& ramp, const Wording& wording) {
+                choose(path, ramp);
+                search_wording_ = wording;
+            });
     connect(&history_, &RunHistory::failed, this, &Workspace::failed);
     connect(&history_, &RunHistory::removed, this, [this](const QString& path) {
         if (path == run_path_) {
@@ -81,7 +69,7 @@ Workspace::Workspace() {
 void Workspace::start_anew(Plan plan, const QString& name, const QString& path) {
     ++opened_;
     run_path_.clear();
-    answers_ = std::vector<Answer>();
+
     report_.reset();
     // Below the peak, so that the models have a knee to show.
     const double step = round_step(std::max(plan.profile.peak(), 0.1) / 40);
@@ -110,6 +98,14 @@ void Workspace::open(const QString& path, const std::function<void()>& then) {
             if (then) {
                 then();
             }
+        });
+}
+
+void Workspace::write(const QString& path, const std::function<QByteArray()>& content) {
+    on_disk_thread(
+        this, [=] { return write_file(path, content()); },
+        [this, path](const Result<>& written) {
+            written ? emit noted(tr("Wrote %1").arg(path)) : emit failed(written.error());
         });
 }
 
@@ -166,39 +162,6 @@ void Workspace::start_run(int times) {
     options.forecast ? refresh() : choose({}, nullptr);
 }
 
-void Workspace::start_benchmark(const std::vector<Variant>& variants, const BenchOptions& options) {
-    benchmark_ = {options, variants};
-    experiment_.emplace(std::max(1.0, benchmark_.seconds_left())).clock.start();
-    load_.start([this, variants, options,
-                 setup = ForkSetup{fork_program, document_.environment}](const StopFlag& stop) {
-        const auto show = [this](const Benchmark& so_far) {
-            benchmark_ = so_far;
-            if (experiment_) {
-                experiment_->longest_s =
-                    static_cast<double>(experiment_->clock.elapsed() + 1) / 1000 + so_far.seconds_left();
-            }
-            emit benchmark_changed();
-            refresh();
-        };
-        QDeadlineTimer next_showing(0);
-        const auto done = run_benchmark(variants, options, setup, stop, [&](const Benchmark& so_far) {
-            if (next_showing.hasExpired()) {
-                next_showing.setRemainingTime(200);
-                load_.post([show, so_far] { show(so_far); });
-            }
-        });
-        return [this, show, done] {
-            experiment_.reset();
-            show(done.value_or(Benchmark()));
-            if (!done) {
-                emit failed(done.error());
-            }
-        };
-    });
-    emit benchmark_changed();
-    refresh();
-}
-
 void Workspace::set_hand_level(std::optional<double> level) {
     if (can_steer()) {
         const Unit unit = unit_of(document_.plan());
@@ -209,88 +172,6 @@ void Workspace::set_hand_level(std::optional<double> level) {
     }
 }
 
-void Workspace::start_experiment(double longest_s,
-                                 const std::function<Result<std::function<void()>>(Prober&)>& work) {
-    experiment_.emplace(longest_s).clock.start();
-    const auto show = [this](const SharedReport& report, const QString& path) {
-        load_.post([this, report, path] {
-            experiment_->probe = report;
-            if (!path.isEmpty()) {
-                history_.show({path, report->run.info, report->wording.headline});
-                probe_paths_[report->run.info.name] = path;
-            }
-            refresh();
-        });
-    };
-    const LiveProber::Options options{document_.environment,
-                                      [folder = history_.folder()] { return new_run_path(folder); }, show};
-    load_.start([this, work, options, plan = document_.plan()](const StopFlag& stop) {
-        LiveProber prober(plan, options, stop);
-        return [this, finish = work(prober)] {
-            experiment_.reset();
-            if (finish) {
-                (*finish)();
-            }
-            refresh();
-            emit linearity_changed();
-            if (!finish) {
-                emit failed(finish.error());
-            }
-        };
-    });
-    ++opened_;
-    refresh();
-}
-
-void Workspace::start_search(SearchOptions options) {
-    options.thresholds = document_.plan().thresholds;
-    start_experiment(options.longest_s(), [this, options](Prober& prober) {
-        return search_capacity(prober, options).map([this](const Search& found) {
-            return std::function([this, found] { show_search(found); });
-        });
-    });
-}
-
-void Workspace::show_search(const Search& found) {
-    if (!found.ramp) {
-        if (found.verdict.kind == Verdict::Kind::FailsFromStart) {
-            emit failed({Error::Kind::CannotRun, found.wording.whole()});
-        } else {
-            emit noted(found.wording.whole());
-        }
-        return;
-    }
-    // Undo brings the drawn profile back.
-    document_.edit(tr("Search"), [&](Plan& plan) {
-        spread_profile(plan, found.ramp->run.plan.profile, false);
-        plan.scenarios = found.ramp->run.plan.scenarios;
-        plan.events.clear();
-    });
-    choose(probe_paths_[found.ramp->run.info.name], found.ramp);
-    search_wording_ = found.wording;
-    for (const ThresholdResult& each : found.thresholds) {
-        search_wording_->detail += ' ' + describe(each);
-    }
-}
-
-void Workspace::start_linearity(const LinearityOptions& options) {
-    linearity_ = {options};
-    linearity_target_ = label_of(document_.plan().requests.front());
-    start_experiment(options.longest_s(), [this, options](Prober& prober) {
-        const auto show = [this](const Linearity& so_far) {
-            linearity_ = so_far;
-            emit linearity_changed();
-        };
-        return test_linearity(prober, options,
-                              [&](Linearity so_far) {
-                                  so_far.wording = {};
-                                  load_.post([show, so_far] { show(so_far); });
-                              })
-            .map([&](const Linearity& found) { return std::function([show, found] { show(found); }); });
-    });
-    emit linearity_changed();
-}
-
 void Workspace::stop() {
     load_.stop();
     emit changed();
@@ -299,21 +180,6 @@ void Workspace::stop() {
 void Workspace::finish() {
     load_.stop();
     load_.wait();
-}
-
-void Workspace::try_request() {
-    trial_.start([this, plan = document_.plan(), scenarios = scenarios_from(document_),
-                  environment = document_.environment](const StopFlag& stop) {
-        return [this, answers = try_once(plan, scenarios, environment, stop)] {
-            answers_ = answers;
-            emit answered();
-            emit changed();
-            if (!answers && !answers.error().field.isEmpty()) {
-                emit failed(answers.error());
-            }
-        };
-    });
-    emit changed();
 }
 
 void Workspace::choose(const QString& path, SharedReport report) {
@@ -343,9 +209,10 @@ std::optional<Predictor> Workspace::fitted_predictor() const {
 
 Scene Workspace::current_scene() const {
     const Plan& plan = document_.plan();
-    if (experiment_ && experiment_->probe) {
-        Scene scene = scene_of(experiment_->probe, model_choice_);
-        const QString& name = experiment_->probe->run.info.name;
+    const auto& experiment = experiments_.current();
+    if (experiment && experiment->probe) {
+        Scene scene = scene_of(experiment->probe, model_choice_);
+        const QString& name = experiment->probe->run.info.name;
         scene.wording =
             scene.capacity
                 ? Wording{scene.wording.headline, name + ". " + scene.wording.detail}
@@ -356,7 +223,7 @@ Scene Workspace::current_scene() const {
     if (!report_ || !same_load(report_->run.plan, plan)) {
         Scene scene =
             predicted_scene(plan, fitted_predictor().value_or(assuming(assumed_capacity_)), model_choice_);
-        if (is_busy() && !experiment_) {
+        if (is_busy() && !experiment) {
             scene.wording = {tr("Starting…"), tr("The verdict appears after the first answers.")};
         }
         return scene;

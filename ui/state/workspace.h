@@ -1,16 +1,11 @@
 #pragma once
 
-#include "core/benchmark/benchmark.h"
-#include "core/engine/try_once.h"
-#include "core/experiments/linearity.h"
-#include "core/experiments/search.h"
 #include "ui/charts/scene.h"
 #include "ui/state/background.h"
 #include "ui/state/document.h"
+#include "ui/state/experiments.h"
 #include "ui/state/run_history.h"
-
-#include <QCoreApplication>
-#include <QElapsedTimer>
+#include "ui/state/trial.h"
 
 namespace kneepoint {
 
@@ -23,12 +18,16 @@ public:
 
     Document& document() { return document_; }
     RunHistory& history() { return history_; }
+    Trial& trial() { return trial_; }
+    Experiments& experiments() { return experiments_; }
     /// The chosen run while the plan has its load, and else what is predicted for the plan.
     const Scene& scene() const { return scene_; }
 
     void start_anew(Plan plan, const QString& name, const QString& path = {});
     /// A plan or a run. `then` is called once it is shown.
     void open(const QString& path, const std::function<void()>& then = {});
+    /// Makes the content and writes it away from this thread, and then says how that went.
+    void write(const QString& path, const std::function<QByteArray()>& content);
     /// Empty and null while no run is chosen.
     const QString& run_path() const { return run_path_; }
     const SharedReport& chosen_run() const { return report_; }
@@ -51,12 +50,7 @@ public:
     /// The user must have agreed to the plan's commands.
     /// More than one of `times` follow each other, unless one is stopped or fails.
     void start_run(int times = 1);
-    void start_benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
-    const Benchmark& benchmark() const { return benchmark_; }
-    /// The executable that forks are started from.
-    QString fork_program = QCoreApplication::applicationFilePath();
-    void start_search(SearchOptions options);
-    void start_linearity(const LinearityOptions& options);
+    /// A run or an experiment.
     void stop();
     /// Stops, and waits until the run is stored.
     void finish();
@@ -68,39 +62,13 @@ public:
     /// Nothing follows the drawn profile again.
     void set_hand_level(std::optional<double> level);
 
-    struct Experiment {
-        double longest_s = 0;
-        QElapsedTimer clock;
-        /// The probe that is being sent.
-        SharedReport probe;
-    };
-    /// Only while a search, a linearity test or a benchmark is under way.
-    const std::optional<Experiment>& experiment() const { return experiment_; }
-    const Linearity& linearity() const { return linearity_; }
-
-    const QString& linearity_target() const { return linearity_target_; }
-
-    /// Walks the set-up and each scenario.
-    void try_request();
-    const Result<std::vector<Answer>>& answers() const { return answers_; }
-    bool is_trying() const { return trial_.is_busy(); }
-
-    /// Has every page draw itself again.
-    void refresh();
-
 signals:
     void changed();
-    void answered();
-    void linearity_changed();
-    void benchmark_changed();
     void failed(const Error& error);
     void noted(const QString& message);
 
 private:
-    /// `work` runs on the job's thread, and what it returns on this one.
-    void start_experiment(double longest_s,
-                          const std::function<Result<std::function<void()>>(Prober&)>& work);
-    void show_search(const Search& found);
+    void refresh();
     void choose(const QString& path, SharedReport report);
     std::optional<Predictor> fitted_predictor() const;
     Scene current_scene() const;
@@ -114,19 +82,15 @@ private:
     double assumed_capacity_ = 1;
     ModelChoice model_choice_;
     Scene scene_;
-    Result<std::vector<Answer>> answers_;
-    QStringList tried_urls_;
+
     std::shared_ptr<HandLevel> hand_level_;
     std::optional<cluster::Options> agents_;
-    std::optional<Experiment> experiment_;
-    /// Where the stored probes are, by name.
-    std::map<QString, QString> probe_paths_;
-    Benchmark benchmark_;
-    Linearity linearity_;
-    QString linearity_target_;
+
     /// Counts what was opened, so that a slow file does not replace a later choice.
     int opened_ = 0;
-    Job trial_;
+    Trial trial_{document_};
+    Experiments experiments_{document_, history_, load_};
+    /// Last, so that its work has ended before anything that it uses is destroyed.
     Job load_;
 };
 

@@ -1,6 +1,7 @@
 #include "ui/window/demo_card.h"
 
 #include "core/base/format.h"
+#include "ui/number_box.h"
 #include "ui/widgets.h"
 
 #include <QCheckBox>
@@ -35,9 +36,7 @@ DemoCard::DemoCard()
     service_->setToolTip(tr("A request's body adds 100 ms for each MB."));
     queue_->setToolTip(tr("Waiting places. A request that finds them all taken gets 503."));
     on_->setChecked(QSettings().value("demo/on", true).toBool());
-    QPushButton* use =
-        make_button("demo_use", tr("Test this server"), tr("Put its address in the URL field."));
-    set_role(*use, "link");
+    QPushButton* use = make_link("demo_use", tr("Test this server"), tr("Put its address in the URL field."));
 
     QBoxLayout* content =
         column({row({make_label(tr("Demo server"), "title"), Spacer(), on_}), behaviour_}, 5);

@@ -1,6 +1,5 @@
 #include "ui/window/export_menu.h"
 
-#include "core/base/files.h"
 #include "core/formats/csv_report.h"
 #include "core/formats/junit.h"
 #include "ui/export/report_document.h"
@@ -53,12 +52,6 @@ void ExportMenu::rebuild() {
     })->setEnabled(report != nullptr);
 }
 
-void ExportMenu::pop_up_for(const QString& chart_name, QPoint screen_position) {
-    QMenu menu(parentWidget());
-    add_picture_actions(menu, chart_name);
-    menu.exec(screen_position);
-}
-
 void ExportMenu::add_picture_actions(QMenu& menu, const QString& chart_name) {
     const bool all = chart_name.isEmpty();
     for (const QString suffix : {"png", "svg", "pdf"}) {
@@ -71,7 +64,7 @@ void ExportMenu::add_picture_actions(QMenu& menu, const QString& chart_name) {
     }
     menu.addAction(all ? tr("Copy all charts") : tr("Copy to the clipboard"), this, [=, this] {
         QGuiApplication::clipboard()->setImage(render_image(sheet_of(chart_name)));
-        emit done(tr("Copied to the clipboard."));
+        emit workspace_.noted(tr("Copied to the clipboard."));
     });
 }
 
@@ -88,14 +81,10 @@ void ExportMenu::save(const QString& part, const QString& suffix,
     const QString name =
         (report ? report->run.info.name : tr("simulation")) + (part.isEmpty() ? part : '-' + part);
     const QString path = ask_file_to_save(parentWidget(), tr("Export"), name, suffix);
-    if (path.isEmpty()) {
-        return;
+    if (!path.isEmpty()) {
+        // Charts can be drawn only on this thread.
+        workspace_.write(path, [bytes = content()] { return bytes; });
     }
-    on_disk_thread(
-        this, [path, bytes = content()] { return write_file(path, bytes); },
-        [this, path](const Result<>& written) {
-            written ? emit done(tr("Wrote %1").arg(path)) : emit failed(written.error());
-        });
 }
 
 } // namespace kneepoint

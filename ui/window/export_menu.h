@@ -16,17 +16,11 @@ public:
     /// `shown` gives what the current page shows.
     ExportMenu(Workspace& workspace, std::function<Sheet()> shown, QWidget* parent);
 
-    /// The entries for one chart alone.
-    void pop_up_for(const QString& chart_name, QPoint screen_position);
-
-signals:
-    void done(const QString& message);
-    void failed(const Error& error);
+    /// An empty name means all the charts.
+    void add_picture_actions(QMenu& menu, const QString& chart_name);
 
 private:
     void rebuild();
-    /// An empty name means all the charts.
-    void add_picture_actions(QMenu& menu, const QString& chart_name);
     Sheet sheet_of(const QString& chart_name) const;
     void save(const QString& part, const QString& suffix, const std::function<QByteArray()>& content);
 

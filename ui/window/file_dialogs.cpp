@@ -3,6 +3,7 @@
 #include "ui/widgets.h"
 
 #include <QFileDialog>
+#include <QLineEdit>
 #include <QRegularExpression>
 #include <QSettings>
 
@@ -52,6 +53,18 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& n
                                QObject::tr("Replace"))
                ? whole
                : QString();
+}
+
+QLayout* with_file_chooser(QLineEdit* field) {
+    QPushButton* browse = make_link("", QObject::tr("Choose…"));
+    browse->setAccessibleName(QObject::tr("Choose: %1").arg(field->accessibleName()));
+    QObject::connect(browse, &QPushButton::clicked, field, [field] {
+        if (const QString path = ask_file_to_open(field, field->accessibleName(), {}); !path.isEmpty()) {
+            field->selectAll();
+            field->insert(path);
+        }
+    });
+    return row({{field, 1}, browse}, 2);
 }
 
 } // namespace kneepoint

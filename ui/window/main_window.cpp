@@ -19,17 +19,17 @@
 #include "ui/window/export_menu.h"
 #include "ui/window/file_dialogs.h"
 #include "ui/window/importer.h"
+#include "ui/window/launcher.h"
 #include "ui/window/plan_files.h"
-#include "ui/window/preflight.h"
 #include "ui/window/run_status.h"
 #include "ui/window/runs_panel.h"
-#include "ui/window/search_dialog.h"
 #include "ui/window/top_bar.h"
 
 #include <QCloseEvent>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
+#include <QTabBar>
 #include <QTabWidget>
 
 namespace kneepoint {
@@ -41,7 +41,8 @@ constexpr int title_bar_height = 36;
 
 MainWindow::MainWindow()
     : workspace_(std::make_unique<Workspace>()), demo_(new DemoCard),
-      files_(new PlanFiles(*workspace_, this)), importer_(new Importer(*workspace_, this)) {
+      files_(new PlanFiles(*workspace_, this)), importer_(new Importer(*workspace_, this)),
+      launcher_(new Launcher(*workspace_, *demo_, this)) {
     connect(workspace_.get(), &Workspace::changed, this, [this] {
         const Document& document = workspace_->document();
         // Qt takes [*] for the place of its mark, and [*][*] for the text.
@@ -57,15 +58,22 @@ MainWindow::MainWindow()
     for (QWidget* child : findChildren<QWidget*>()) {
         child->setAcceptDrops(false);
     }
-    const auto show_done = [this](const QString& message) { statusBar()->showMessage(message, 5000); };
+    const auto show_done = [this](const QString& message) { statusBar()->showMessage(message, 10'000); };
     connect(workspace_.get(), &Workspace::failed, this, &MainWindow::show_error);
     connect(files_, &PlanFiles::failed, this, &MainWindow::show_error);
     connect(importer_, &Importer::failed, this, &MainWindow::show_error);
     connect(top_bar_, &TopBar::curl_pasted, importer_, &Importer::take_curl);
-    connect(export_, &ExportMenu::failed, this, &MainWindow::show_error);
+    connect(launcher_, &Launcher::failed, this, &MainWindow::show_error);
+    connect(launcher_, &Launcher::trial_starting, this, [this] { tabs_->setCurrentWidget(requests_page_); });
+    connect(launcher_, &Launcher::run_starting, this, [this] {
+        tabs_->setCurrentWidget(test_page_);
+        test_page_->charts().set_range(std::nullopt);
+        // A control that the run disables would pass the focus on to the URL.
+        top_bar_->focus_run();
+    });
     connect(workspace_.get(), &Workspace::noted, this, show_done);
     connect(files_, &PlanFiles::done, this, show_done);
-    connect(export_, &ExportMenu::done, this, show_done);
+
     resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, title_bar_height)));
     restoreGeometry(QSettings().value("window/geometry").toByteArray());
     new Autosave(*workspace_, centralWidget());
@@ -86,39 +94,52 @@ void MainWindow::lay_out() {
         *workspace_, [this] { return shown_sheet(); }, this);
     top_bar_ = new TopBar(*workspace_, *export_);
     tabs_ = named(new QTabWidget, "pages", tr("Pages"));
-    tabs_->addTab(test_page_, tr("Test"));
-    tabs_->addTab(requests_page_, tr("Requests"));
-    tabs_->addTab(settings_page_, tr("Settings"));
-    tabs_->addTab(new StepsPage(*workspace_), tr("Steps"));
-    tabs_->addTab(new DetailsPage(*workspace_), tr("Details"));
-    tabs_->addTab(new ModelsPage(*workspace_), tr("Models"));
-    tabs_->addTab(linearity_page, tr("Linearity"));
     auto* compare_page = new ComparePage(*workspace_);
-    tabs_->addTab(compare_page, tr("Compare"));
-    tabs_->addTab(new AgentsPage(*workspace_), tr("Agents"));
-    connect(&compare_page->bench(), &BenchPanel::start_asked, this, &MainWindow::benchmark);
+    const auto add_page = [this](QWidget* page, const QString& title, const QString& tip) {
+        const int index = tabs_->addTab(page, title);
+        tabs_->setTabToolTip(index, tr("%1 (Ctrl+%2)").arg(tip).arg(index + 1));
+    };
+    add_page(test_page_, tr("Test"), tr("Draw the load, and read the verdict"));
+    add_page(requests_page_, tr("Requests"), tr("Steps, logins, checks and their answers"));
+    add_page(settings_page_, tr("Settings"), tr("Variables, thresholds, connections and TLS"));
+    add_page(new StepsPage(*workspace_), tr("Steps"), tr("Each step's figures, and why requests failed"));
+    add_page(new DetailsPage(*workspace_), tr("Details"), tr("Latency in detail, and this machine's health"));
+    add_page(new ModelsPage(*workspace_), tr("Models"),
+             tr("What kind of server this is, and what if it changed"));
+    add_page(linearity_page, tr("Linearity"), tr("Whether a light test can be scaled up"));
+    add_page(compare_page, tr("Compare"), tr("Whether two measurements differ"));
+    add_page(new AgentsPage(*workspace_), tr("Agents"), tr("Load from many machines"));
+    tabs_->tabBar()->setAccessibleName(tabs_->accessibleName());
+    QWidget* editor_link = test_page_->make_editor_link();
+    auto* corner = new QWidget;
+    corner->setLayout(column({editor_link, 8}, 0));
+    tabs_->setCornerWidget(corner);
+    connect(tabs_, &QTabWidget::currentChanged, editor_link,
+            [editor_link](int index) { editor_link->setVisible(index == 0); });
+    connect(&compare_page->bench(), &BenchPanel::start_asked, launcher_, &Launcher::benchmark);
     const auto rerun = [this](const QString& path, int times) {
-        files_->after_keeping_work([=, this] { workspace_->open(path, [=, this] { run_times(times); }); });
+        files_->after_keeping_work(
+            [=, this] { workspace_->open(path, [=, this] { launcher_->run(times); }); });
     };
     connect(&compare_page->runs(), &CompareRunsPanel::repeat_asked, this, rerun);
 
     auto* runs = new RunsPanel(*workspace_);
-    auto* side = new QWidget;
-    side->setLayout(column({8, {runs, 1}, demo_}));
-    side->setFixedWidth(214);
-    QBoxLayout* body = row({side, {tabs_, 1}}, 10);
+    side_ = new QWidget;
+    side_->setLayout(column({8, {runs, 1}, demo_}));
+    side_->setFixedWidth(214);
+    QBoxLayout* body = row({side_, {tabs_, 1}}, 10);
     body->setContentsMargins(8, 4, 12, 8);
     setCentralWidget(new QWidget);
     centralWidget()->setLayout(column({top_bar_, {body, 1}}, 0));
     setStatusBar(make_status_bar(*workspace_));
-    top_bar_->findChild<QWidget*>("run")->setFocus();
+    top_bar_->focus_run();
 
-    connect(top_bar_, &TopBar::run_asked, this, &MainWindow::run);
-    connect(top_bar_, &TopBar::try_asked, this, &MainWindow::try_once);
-    connect(top_bar_, &TopBar::search_asked, this, &MainWindow::search);
-    connect(linearity_page, &LinearityPage::test_asked, this, &MainWindow::test_linearity);
+    connect(top_bar_, &TopBar::run_asked, this, [this] { launcher_->run(1); });
+    connect(top_bar_, &TopBar::try_asked, launcher_, &Launcher::try_once);
+    connect(top_bar_, &TopBar::search_asked, launcher_, &Launcher::search);
+    connect(linearity_page, &LinearityPage::test_asked, launcher_, &Launcher::test_linearity);
     for (const ChartGrid* charts : tabs_->findChildren<ChartGrid*>()) {
-        connect(charts, &ChartGrid::menu_asked, export_, &ExportMenu::pop_up_for);
+        connect(charts, &ChartGrid::menu_opening, export_, &ExportMenu::add_picture_actions);
     }
     connect(runs, &RunsPanel::open_asked, this, [this, runs](const QString& path) {
         runs->refresh();
@@ -165,89 +186,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
     event->accept();
 }
 
-bool MainWindow::is_ready(Result<> (*check)(const Plan&)) {
-    finish_typing();
-    Document& document = workspace_->document();
-    if (const SharedReport& run = workspace_->chosen_run();
-        run && run->run.info.imported && run->run.plan.requests == document.plan().requests) {
-        tell(this, "Kneepoint",
-             tr("These are JMeter's results, which hold no requests to send. Import its plan, the JMX file, "
-                "to run it."));
-        return false;
-    }
-    if (const Result<> checked = document.check_input().and_then([&] { return check(document.plan()); });
-        !checked) {
-        show_error(checked.error());
-        return false;
-    }
-    if (std::ranges::any_of(document.plan().requests,
-                            [&](const Request& request) { return request.url.startsWith(demo_->url()); }) ||
-        std::ranges::count(document.plan().variables, demo_->url().chopped(1),
-                           &NamedTexts::value_type::second) > 0) {
-        demo_->switch_on();
-    }
-    return gather_secrets(this, document.plan(), document.environment,
-                          workspace_->uses_agents() ? workspace_->agents_variables : QStringList());
-}
-
-bool MainWindow::may_send(const QString& load) {
-    const Document& document = workspace_->document();
-    return may_load_hosts(this, document.plan(), document.environment, load);
-}
-
-void MainWindow::benchmark(const std::vector<Variant>& variants, const BenchOptions& options) {
-    const QString load = tr("%1 concurrent users, as fast as the server answers").arg(options.users);
-    for (const Variant& variant : variants) {
-        if (const auto checked = check_settings(variant.plan); !checked) {
-            show_error(checked.error());
-            return;
-        }
-        if (workspace_->is_busy() ||
-            !gather_secrets(this, variant.plan, workspace_->document().environment) ||
-            !may_load_hosts(this, variant.plan, workspace_->document().environment, load)) {
-            return;
-        }
-    }
-    workspace_->start_benchmark(variants, options);
-}
-
-void MainWindow::run_times(int times) {
-    const Plan& plan = workspace_->document().plan();
-    if (!workspace_->is_busy() && is_ready(check_plan) && may_send(describe_load(plan)) &&
-        may_run_commands(this, plan)) {
-        tabs_->setCurrentWidget(test_page_);
-        test_page_->charts().set_range(std::nullopt);
-        workspace_->start_run(times);
-    }
-}
-
-void MainWindow::search() {
-    const auto options =
-        !workspace_->is_busy() && is_ready(check_settings) ? ask_search_options(this) : std::nullopt;
-    if (options && may_send(load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
-        tabs_->setCurrentWidget(test_page_);
-        test_page_->charts().set_range(std::nullopt);
-        workspace_->start_search(*options);
-    }
-}
-
-void MainWindow::test_linearity(const LinearityOptions& options) {
-    if (!workspace_->is_busy() && is_ready(check_settings) &&
-        may_send(load_of_up_to(options.rate, options.most_vus()))) {
-        workspace_->start_linearity(options);
-    }
-}
-
 Sheet MainWindow::shown_sheet() const {
     const auto* page = dynamic_cast<const ChartPage*>(tabs_->currentWidget());
     return (page != nullptr ? page : test_page_)->sheet();
-}
-
-void MainWindow::try_once() {
-    if (!workspace_->is_trying() && is_ready(check_settings)) {
-        tabs_->setCurrentWidget(requests_page_);
-        workspace_->try_request();
-    }
 }
 
 void MainWindow::show_error(const Error& error) {

@@ -14,16 +14,15 @@ class DemoCard;
 class ExportMenu;
 
 class Importer;
+class Launcher;
+class Manual;
 class PlanFiles;
 class RequestsPage;
 class SettingsPage;
 class TestPage;
 class TopBar;
 class Workspace;
-struct BenchOptions;
-struct Variant;
-struct LinearityOptions;
-struct Plan;
+
 struct Sheet;
 
 /// Lays the parts out and connects them. The state is in Workspace.
@@ -43,18 +42,12 @@ private:
     void add_menus();
     QMenu* make_examples_menu();
     QMenu* make_theme_menu();
+    void add_help_menu();
     void new_plan();
     void ask_to_open(const QString& title, const QString& filter);
-    void run() { run_times(1); }
-    void run_times(int times);
-    void benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
-    void search();
-    void test_linearity(const LinearityOptions& options);
-    void try_once();
+
     Sheet shown_sheet() const;
-    /// Whether the plan passes `check` and has its secrets. Otherwise the fault is shown.
-    bool is_ready(Result<> (*check)(const Plan&));
-    bool may_send(const QString& load);
+
     void show_error(const Error& error);
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
@@ -64,6 +57,9 @@ private:
     DemoCard* demo_;
     PlanFiles* files_;
     Importer* importer_;
+    Launcher* launcher_;
+    Manual* manual_ = nullptr;
+    QWidget* side_ = nullptr;
     ExportMenu* export_ = nullptr;
     TopBar* top_bar_ = nullptr;
     QTabWidget* tabs_ = nullptr;

@@ -1,11 +1,15 @@
 #include "core/plan/plan_file.h"
 #include "ui/charts/chart_grid.h"
+#include "ui/number_box.h"
+#include "ui/pages/test_page.h"
 #include "ui/state/workspace.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 #include "ui/window/demo_card.h"
 #include "ui/window/export_menu.h"
+#include "ui/window/launcher.h"
 #include "ui/window/main_window.h"
+#include "ui/window/manual.h"
 #include "ui/window/plan_files.h"
 #include "ui/window/recent_files.h"
 #include "ui/window/top_bar.h"
@@ -44,17 +48,31 @@ QMenu* MainWindow::make_theme_menu() {
          {std::tuple("theme_desktop", tr("As the de&sktop"), std::optional<Theme>()),
           {"theme_light", tr("&Light"), Theme::Light},
           {"theme_dark", tr("&Dark"), Theme::Dark}}) {
-        QAction* action = group->addAction(menu->addAction(title, this, [this, wanted = theme] {
-            choose_theme(wanted);
-            workspace_->refresh();
-            emit workspace_->linearity_changed();
-            emit workspace_->benchmark_changed();
-        }));
+        QAction* action =
+            group->addAction(menu->addAction(title, this, [wanted = theme] { choose_theme(wanted); }));
         action->setObjectName(name);
         action->setCheckable(true);
         action->setChecked(theme == chosen_theme());
     }
     return menu;
+}
+
+void MainWindow::add_help_menu() {
+    const auto show = [this](const QString& link) {
+        manual_ = manual_ != nullptr ? manual_ : new Manual(this);
+        manual_->show_page(QUrl(link));
+    };
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Manual"), Qt::Key_F1, this, [show] { show("first-test.md"); });
+    help->addAction(tr("&Keys"), this, [show] { show("window.md#keys"); });
+    help->addAction(tr("&About Kneepoint"), this, [this] {
+        QMessageBox::about(
+            this, tr("About Kneepoint"),
+            tr("Kneepoint %1 draws, runs and explains HTTP stress tests.\n\nA virtual user (VU) is one pass "
+               "through the plan's requests, and VU/s is how many start each second.\n\nTest only servers "
+               "that you may test. Free software under the GNU GPL, version 3.")
+                .arg(KNEEPOINT_VERSION));
+    });
 }
 
 void MainWindow::add_menus() {
@@ -99,6 +117,8 @@ void MainWindow::add_menus() {
                         [this, page] { tabs_->setCurrentIndex(page); });
     }
     view->addSeparator();
+    view->addAction(test_page_->editor_switch());
+    view->addAction(make_view_switch("side_shown", tr("&Runs and demo server"), Qt::Key_F9, *side_));
     view->addMenu(make_theme_menu());
     view->addAction(tr("Reset &zoom"), QKeySequence("Ctrl+0"), this, [this] {
         for (ChartGrid* charts : findChildren<ChartGrid*>()) {
@@ -107,21 +127,13 @@ void MainWindow::add_menus() {
     });
 
     QMenu* load = menuBar()->addMenu(tr("&Run"));
-    QAction* start = load->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, &MainWindow::run);
+    QAction* start = load->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, [this] { launcher_->run(1); });
     QAction* find =
-        load->addAction(tr("&Find breaking point…"), QKeySequence("Ctrl+F"), this, &MainWindow::search);
+        load->addAction(tr("&Find breaking point…"), QKeySequence("Ctrl+F"), launcher_, &Launcher::search);
     QAction* stop = load->addAction(tr("&Stop"), QKeySequence("Ctrl+."), workspace_.get(), &Workspace::stop);
-    QAction* once = load->addAction(tr("&Try once"), QKeySequence("Ctrl+T"), this, &MainWindow::try_once);
+    QAction* once = load->addAction(tr("&Try once"), QKeySequence("Ctrl+T"), launcher_, &Launcher::try_once);
 
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Kneepoint"), this, [this] {
-        QMessageBox::about(
-            this, tr("About Kneepoint"),
-            tr("Kneepoint %1 draws, runs and explains HTTP stress tests.\n\nA virtual user (VU) is one pass "
-               "through the plan's "
-               "requests, and VU/s is how many start each second.\n\nTest only servers that you may test. "
-               "Free software under the GNU GPL, version 3.")
-                .arg(KNEEPOINT_VERSION));
-    });
+    add_help_menu();
 
     const auto refresh = [=, this, &steps] {
         const bool idle = !workspace_->is_busy();
@@ -129,11 +141,11 @@ void MainWindow::add_menus() {
             action->setEnabled(idle);
         }
         stop->setEnabled(!idle);
-        once->setEnabled(idle && !workspace_->is_trying());
+        once->setEnabled(idle && !workspace_->trial().is_busy());
         undo->setEnabled(idle && steps.canUndo());
         redo->setEnabled(idle && steps.canRedo());
-        undo->setText(tr("&Undo %1").arg(steps.undoText()));
-        redo->setText(tr("&Redo %1").arg(steps.redoText()));
+        undo->setText(steps.canUndo() ? tr("&Undo: %1").arg(steps.undoText()) : tr("&Undo"));
+        redo->setText(steps.canRedo() ? tr("&Redo: %1").arg(steps.redoText()) : tr("&Redo"));
     };
     connect(workspace_.get(), &Workspace::changed, centralWidget(), refresh);
     connect(&steps, &QUndoStack::indexChanged, centralWidget(), refresh);

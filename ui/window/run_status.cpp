@@ -24,17 +24,18 @@ QStatusBar* make_status_bar(Workspace& workspace) {
     bar->addPermanentWidget(health);
     const auto refresh = [=, &workspace] {
         // A benchmark has no probe, and the chosen run is not what is being sent.
-        const SharedReport& report =
-            workspace.experiment() ? workspace.experiment()->probe : workspace.scene().report;
+        const SharedReport& report = workspace.experiments().current()
+                                         ? workspace.experiments().current()->probe
+                                         : workspace.scene().report;
         const bool live = report && workspace.is_busy();
         progress->setVisible(workspace.is_busy());
         progress->setValue(live ? static_cast<int>(1000 * report->run.info.duration_s /
                                                    report->run.plan.profile.duration_s())
                                 : 0);
-        state->setText(live                    ? describe_time_left(report->run)
-                       : workspace.is_trying() ? QObject::tr("Waiting for the answer…")
-                                               : QString());
-        if (const auto& experiment = workspace.experiment()) {
+        state->setText(live                          ? describe_time_left(report->run)
+                       : workspace.trial().is_busy() ? QObject::tr("Waiting for the answer…")
+                                                     : QString());
+        if (const auto& experiment = workspace.experiments().current()) {
             const double elapsed_s = static_cast<double>(experiment->clock.elapsed()) / 1000;
             progress->setValue(static_cast<int>(1000 * elapsed_s / experiment->longest_s));
             state->setText(

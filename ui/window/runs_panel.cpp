@@ -30,10 +30,12 @@ public:
         const bool chosen = option.state.testFlag(QStyle::State_Selected);
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
-        if (chosen || option.state.testFlag(QStyle::State_MouseOver)) {
-            painter->setPen(Qt::NoPen);
-            painter->setBrush(chosen ? colour::selection : colour::grid);
-            painter->drawRoundedRect(option.rect.adjusted(0, 0, 0, -3), 7, 7);
+        const bool focused =
+            option.state.testFlags(QStyle::State_HasFocus | QStyle::State_KeyboardFocusChange);
+        if (chosen || focused || option.state.testFlag(QStyle::State_MouseOver)) {
+            painter->setPen(focused ? QPen(colour::accent.now()) : QPen(Qt::NoPen));
+            painter->setBrush(QColor(chosen ? colour::selection : colour::grid));
+            painter->drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -3.5), 7, 7);
         }
         QRect line(option.rect.left() + 10, option.rect.top() + 7, option.rect.width() - 16, 18);
         const auto draw = [&](int role, const QFont& font, const QColor& ink, Qt::TextElideMode elide) {
@@ -73,8 +75,7 @@ RunsPanel::RunsPanel(Workspace& workspace)
             }
         });
         action->setShortcutContext(Qt::WidgetShortcut);
-        QPushButton* button = make_button(name, text);
-        set_role(*button, "link");
+        QPushButton* button = make_link(name, text);
         connect(button, &QPushButton::clicked, action, &QAction::trigger);
         buttons_->layout()->addWidget(button);
     };

@@ -1,6 +1,7 @@
 #include "ui/window/search_dialog.h"
 
 #include "core/plan/limits.h"
+#include "ui/number_box.h"
 #include "ui/widgets.h"
 
 #include <QDialog>

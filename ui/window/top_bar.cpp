@@ -29,6 +29,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     run_->setMinimumWidth(124);
     QPushButton* export_button = make_button("export", tr("Export"));
     export_button->setMenu(&export_menu);
+    export_button->setToolTip(tr("Write the report, this page's charts, or CSV"));
     setLayout(column({row({method_, {url_, 1}, try_, 12, run_, search_, export_button}), fault_}, 6));
     layout()->setContentsMargins(12, 6, 12, 10);
 
@@ -82,6 +83,10 @@ bool TopBar::show_fault(const Error& error) {
 void TopBar::focus_url() {
     url_->setFocus();
     url_->selectAll();
+}
+
+void TopBar::focus_run() {
+    run_->setFocus();
 }
 
 void TopBar::refresh() {

@@ -24,6 +24,7 @@ public:
     /// Shows the error under the bar. False if it is not about the method or the URL.
     bool show_fault(const Error& error);
     void focus_url();
+    void focus_run();
 
 signals:
     void curl_pasted(const QString& command);

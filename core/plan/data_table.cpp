@@ -1,8 +1,8 @@
-#include "core/formats/data_table.h"
+#include "core/plan/data_table.h"
 
+#include "core/base/csv_reader.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
-#include "core/formats/csv_reader.h"
 #include "core/plan/limits.h"
 
 #include <QObject>

@@ -1,7 +1,7 @@
-#include "core/formats/jmh_reader.h"
+#include "core/compare/jmh_reader.h"
 
+#include "core/base/csv_reader.h"
 #include "core/base/format.h"
-#include "core/formats/csv_reader.h"
 #include "core/plan/json_reader.h"
 #include "core/stats/descriptive.h"
 

@@ -2,7 +2,6 @@
 
 #include "core/metrics/ledger.h"
 #include "core/metrics/series.h"
-#include "core/models/predictor.h"
 #include "core/plan/scenarios.h"
 
 #include <QDateTime>
@@ -75,30 +74,6 @@ constexpr std::array<std::pair<const char*, std::int64_t Resources::*>, 5> resou
      {"descriptor_limit", &Resources::descriptors},
      {"other_descriptors", &Resources::other_descriptors},
      {"port_limit", &Resources::ports}}};
-
-/// A measurement, live or stored.
-struct Run {
-    RunInfo info;
-    /// Holds no secret.
-    Plan plan;
-    /// Covers `duration_s`, and goes on until the last answer.
-    Series series;
-    Interval totals;
-    /// The models whose prediction was frozen before this run.
-    std::optional<Predictor> forecast;
-    /// For each of the plan's thresholds, the outcomes that it is about.
-    std::vector<Outcomes> watched;
-};
-
-/// Builds a Run, with empty seconds where the load was applied but nothing happened.
-Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {},
-             std::vector<Outcomes> watched = {});
-/// The load as it fell, second by second: VU/s, or the concurrent users.
-Profile measured_load(const Series& series, bool closed);
-
-/// Over the whole run.
-const Outcomes& outcomes_of(const Run& run, Part part);
-PartSecond part_second(const Run& run, const Second& second, Part part);
 
 /// "Stopped after 12 s". Empty for a run that is going or went to its end.
 QString describe_early_end(const RunInfo& info);

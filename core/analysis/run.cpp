@@ -1,0 +1,61 @@
+#include "core/analysis/run.h"
+
+#include <cmath>
+
+namespace kneepoint {
+namespace {
+
+/// An imported scenario is one label, whose figures are kept once: as its step's.
+bool is_kept_as_scenario(const Run& run, Part part) {
+    return part.is_scenario && !run.info.imported;
+}
+
+} // namespace
+
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast,
+             std::vector<Outcomes> watched) {
+    series.resize(std::max(series.size(), static_cast<std::size_t>(std::ceil(info.duration_s))));
+    watched.resize(plan.thresholds.size());
+    if (has_measured_load(plan) && !series.empty()) {
+        const Profile measured = measured_load(series, plan.closed).cut_at(info.duration_s);
+        const double whole_s = std::floor(info.duration_s);
+        plan.profile =
+            info.state == RunState::Running ? measured.followed_by(plan.profile, whole_s) : measured;
+    }
+    return {std::move(info),   std::move(plan),     std::move(series),
+            std::move(totals), std::move(forecast), std::move(watched)};
+}
+
+Profile measured_load(const Series& series, bool closed) {
+    std::vector<Point> points;
+    for (double time_s = 0; const Second& second : series) {
+        const double level =
+            closed ? std::round(second.users * 100.0) / 100 : static_cast<double>(second.planned());
+        if (points.empty() || points.back().level != level) {
+            points.insert(points.end(), 2, {time_s, level});
+        }
+        points.back().time_s = ++time_s;
+    }
+    return Profile(std::move(points));
+}
+
+const Outcomes& outcomes_of(const Run& run, Part part) {
+    static const Outcomes never_reached;
+    const std::vector<Outcomes>& all =
+        is_kept_as_scenario(run, part) ? run.totals.scenarios : run.totals.steps;
+    return is_whole_vu(run.plan, part) ? run.totals.completed_here
+           : part.index < all.size()   ? all[part.index]
+                                       : never_reached;
+}
+
+PartSecond part_second(const Run& run, const Second& second, Part part) {
+    if (const Second::Side& done = second.completed_here; is_whole_vu(run.plan, part)) {
+        const LatencyFigures ms = done.latency_ms.value_or(LatencyFigures());
+        return {static_cast<std::int32_t>(done.ok), static_cast<std::int32_t>(done.failures.total_judged()),
+                static_cast<float>(ms.p50), static_cast<float>(ms.p90), static_cast<float>(ms.p99)};
+    }
+    const std::vector<PartSecond>& all = is_kept_as_scenario(run, part) ? second.scenarios : second.steps;
+    return part.index < all.size() ? all[part.index] : PartSecond();
+}
+
+} // namespace kneepoint

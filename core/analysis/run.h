@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/metrics/run_info.h"
+#include "core/metrics/series.h"
+#include "core/models/predictor.h"
+
+namespace kneepoint {
+
+/// A measurement, live or stored.
+struct Run {
+    RunInfo info;
+    /// Holds no secret.
+    Plan plan;
+    /// Covers `duration_s`, and goes on until the last answer.
+    Series series;
+    Interval totals;
+    /// The models whose prediction was frozen before this run.
+    std::optional<Predictor> forecast;
+    /// For each of the plan's thresholds, the outcomes that it is about.
+    std::vector<Outcomes> watched;
+};
+
+/// What happened in a stretch of a run.
+struct RangeSum {
+    double from_s = 0;
+    double to_s = 0;
+    Interval sum;
+
+    double ok_per_s() const { return static_cast<double>(sum.completed_here.ok()) / (to_s - from_s); }
+};
+
+/// Builds a Run, with empty seconds where the load was applied but nothing happened.
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {},
+             std::vector<Outcomes> watched = {});
+
+/// The load as it fell, second by second: VU/s, or the concurrent users.
+Profile measured_load(const Series& series, bool closed);
+
+/// Over the whole run.
+const Outcomes& outcomes_of(const Run& run, Part part);
+
+PartSecond part_second(const Run& run, const Second& second, Part part);
+
+} // namespace kneepoint

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace kneepoint {
+
+/// A number as people write it, with its unit.
+struct Cell {
+    /// With its marks as they were written.
+    std::string_view digits;
+    std::string_view unit;
+};
+
+/// Nothing for a field that is no number, or whose unit is unknown.
+std::optional<Cell> cell_of(std::string_view field);
+/// The decimal mark that these digits prove, if any.
+std::optional<char> mark_shown_by(std::string_view digits);
+/// With `mark` as the decimal mark. Any other must part thousands.
+std::optional<double> value_of(std::string_view digits, char mark);
+
+} // namespace kneepoint

@@ -1,0 +1,210 @@
+#include "core/plan/plan_file.h"
+#include "tests/support/checks.h"
+#include "tests/ui/window_driver.h"
+#include "ui/charts/time_plot.h"
+
+#include <QButtonGroup>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QTabWidget>
+#include <QTranslator>
+
+using namespace kneepoint;
+using namespace kneepoint::test;
+
+namespace {
+
+/// Marks all that goes through tr().
+class Brackets final : public QTranslator {
+    bool isEmpty() const override { return false; }
+    QString translate(const char* context, const char* text, const char* /*comment*/,
+                      int /*count*/) const override {
+        return QByteArray(context) == "QShortcut" ? QString() : "«" + QString(text) + "»";
+    }
+};
+
+void open_a_run(WindowDriver& user) {
+    user.window().open(source_file("tests/data/format-1.kneepoint"));
+    QTRY_VERIFY(user.workspace().scene().report);
+}
+
+/// Calls `look` with the widgets that are shown on each page, and on each panel of Compare.
+void on_every_page(WindowDriver& user, const std::function<void(const QWidgetList&)>& look) {
+    const auto visit = [&] {
+        QTest::qWait(50);
+        QWidgetList shown = user.window().findChildren<QWidget*>();
+        shown.removeIf([](const QWidget* widget) { return !widget->isVisible(); });
+        look(shown);
+    };
+    for (int page = 0; page < user.find<QTabWidget>("pages")->count(); ++page) {
+        user.press(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + page));
+        visit();
+        for (const char* panel : {"compare_numbers", "compare_runs"}) {
+            if (user.find(panel)->isVisible()) {
+                user.click(panel);
+                visit();
+            }
+        }
+    }
+}
+
+bool is_control(const QWidget* widget) {
+    return widget->focusPolicy() != Qt::NoFocus && widget->focusProxy() == nullptr && widget->isEnabled() &&
+           !widget->inherits("QLabel");
+}
+
+QString describe(const QWidget* widget) {
+    return QString("%1 %2 %3")
+        .arg(widget->metaObject()->className(), widget->objectName(), widget->property("text").toString());
+}
+
+} // namespace
+
+class AccessTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void cleanup() { QLocale::setDefault(QLocale::system()); }
+
+    void every_control_has_a_name_and_is_reached_by_tab() {
+        WindowDriver user;
+        open_a_run(user);
+        QStringList faults;
+        on_every_page(user, [&](const QWidgetList& shown) {
+            QSet<const QWidget*> reached;
+            for (int i = 0; i < 80; ++i) {
+                QTest::keyClick(user.window().windowHandle(), Qt::Key_Tab);
+                reached << QApplication::focusWidget();
+            }
+            for (QWidget* widget : shown) {
+                const auto* button = qobject_cast<QAbstractButton*>(widget);
+                // The arrow keys go through a group.
+                const bool is_in_group = button != nullptr && button->group() != nullptr;
+                if (is_control(widget) && !reached.contains(widget) && !is_in_group) {
+                    faults << "not reached: " + describe(widget);
+                }
+                if (is_control(widget) && widget->accessibleName().isEmpty() &&
+                    (button == nullptr || button->text().size() < 2)) {
+                    faults << "no name: " + describe(widget);
+                }
+            }
+        });
+        QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
+    }
+
+    void no_text_is_cut_and_no_page_scrolls_sideways_on_a_small_screen() {
+        WindowDriver user;
+        user.window().resize(1280, 684);
+        open_a_run(user);
+        QStringList faults;
+        on_every_page(user, [&](const QWidgetList& shown) {
+            for (const QWidget* widget : shown) {
+                const auto* label = qobject_cast<const QLabel*>(widget);
+                const auto* scroller = qobject_cast<const QAbstractScrollArea*>(widget);
+                const bool is_cut = label != nullptr && label->wordWrap()
+                                        ? label->height() < label->heightForWidth(label->width())
+                                        : (label != nullptr || widget->inherits("QAbstractButton")) &&
+                                              widget->width() < widget->sizeHint().width();
+                if (is_cut || (scroller != nullptr && scroller->horizontalScrollBar()->isVisible())) {
+                    faults << describe(widget);
+                }
+            }
+        });
+        QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
+        QCOMPARE(user.window().size(), QSize(1280, 684));
+    }
+
+    void a_chart_is_read_selected_and_zoomed_by_keys() {
+        WindowDriver user;
+        open_a_run(user);
+        auto* plot = user.find<TimePlot>("load_chart");
+        const TimeRange whole = plot->spec().time;
+        plot->setFocus();
+        for (int i = 0; i < 3; ++i) {
+            user.press(Qt::Key_Right);
+        }
+        const Series& series = user.workspace().scene().report->run.series;
+        VERIFY_CONTAINS(plot->accessibleDescription(), QString("sent %1").arg(series[2].sent));
+        QTest::keyPress(plot, Qt::Key_Shift);
+        for (int i = 0; i < 3; ++i) {
+            QKeyEvent right(QEvent::KeyPress, Qt::Key_Right, Qt::ShiftModifier);
+            QApplication::sendEvent(plot, &right);
+        }
+        QTest::keyRelease(plot, Qt::Key_Shift);
+        QCOMPARE(plot->spec().time, TimeRange({2, 5}));
+        user.press(Qt::Key_Escape);
+        QCOMPARE(plot->spec().time, whole);
+        user.press(Qt::Key_Plus);
+        QCOMPARE(plot->spec().time.length_s(), whole.length_s() / 2);
+    }
+
+    void scrolling_a_page_changes_no_setting() {
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_3);
+        const Plan before = user.plan();
+        for (const char* name : {"timeout_s", "arrivals"}) {
+            QWheelEvent down({5, 5}, user.find(name)->mapToGlobal(QPointF(5, 5)), {}, {0, -120}, {}, {},
+                             Qt::NoScrollPhase, false);
+            QApplication::sendEvent(user.find(name), &down);
+        }
+        QVERIFY(user.plan() == before);
+    }
+
+    void numbers_follow_the_locale_in_the_window_and_not_in_files() {
+        QLocale::setDefault(QLocale(QLocale::German));
+        WindowDriver user;
+        user.type("length", "1,5 min");
+        user.type("peak", "1.200,5");
+        QCOMPARE(user.text_of("peak"), "1200,5 VU/s");
+        QCOMPARE(user.plan().profile.duration_s(), 90);
+        user.press(Qt::CTRL | Qt::Key_2);
+        user.type("think_s", "0,5-1,5");
+        user.press(Qt::CTRL | Qt::Key_3);
+        user.type("thresholds", "p99_ms < 1.500");
+        VERIFY_CONTAINS(user.text_of("thresholds_fault"), "1,500 or 1500");
+        user.type("thresholds", "error_rate < 0,5% step v1,2");
+        QCOMPARE(user.plan().thresholds.at(0).step, "v1,2");
+        VERIFY_OK(save_plan(user.plan(), user.file("plan.json")));
+        for (const char* number : {"1200.5", "0.005", "1.5"}) {
+            VERIFY_CONTAINS(read_file(user.file("plan.json")), number);
+        }
+        user.restart();
+        user.window().open(user.file("plan.json"));
+        QTRY_COMPARE(user.text_of("think_s"), "0,5-1,5");
+        QCOMPARE(user.find("thresholds")->property("plainText"), "error_rate <= 0,005 step v1,2");
+    }
+
+    void every_text_goes_through_tr() {
+        Brackets brackets;
+        QCoreApplication::installTranslator(&brackets);
+        WindowDriver user;
+        open_a_run(user);
+        QStringList texts;
+        on_every_page(user, [&](const QWidgetList& shown) {
+            for (const QWidget* widget : shown) {
+                texts << widget->toolTip() << widget->accessibleName();
+                if (widget->inherits("QLabel") || widget->inherits("QAbstractButton")) {
+                    texts << widget->property("text").toString();
+                }
+                if (const auto* plot = qobject_cast<const TimePlot*>(widget)) {
+                    texts << plot->spec().title << plot->spec().unit;
+                }
+            }
+        });
+        for (const QAction* action : user.window().findChildren<QAction*>()) {
+            texts << action->text();
+        }
+        texts.removeDuplicates();
+        QVERIFY(texts.size() > 200);
+        texts.removeIf([](const QString& text) {
+            return text.contains("»") || !text.contains(QRegularExpression("[A-Za-z]{2}"));
+        });
+        QVERIFY2(texts.isEmpty(), qPrintable(texts.join('\n')));
+    }
+};
+
+QTEST_MAIN(AccessTest)
+#include "access_test.moc"

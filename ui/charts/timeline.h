@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ui/charts/chart_spec.h"
+#include "ui/charts/scene.h"
+
+namespace kneepoint {
+
+// What the editor and all charts over time have in common.
+
+TimeRange time_range_of(const Scene& scene);
+std::vector<Marker> markers_of(const Scene& scene);
+std::vector<Marker> event_markers(const Plan& plan);
+QList<QPointF> outline_of(const Profile& profile);
+
+} // namespace kneepoint

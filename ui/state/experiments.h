@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/benchmark/benchmark.h"
+#include "core/experiments/linearity.h"
+#include "core/experiments/search.h"
+#include "ui/state/background.h"
+
+#include <QCoreApplication>
+#include <QElapsedTimer>
+
+namespace kneepoint {
+
+class Document;
+class RunHistory;
+
+/// The search, the linearity test and benchmarks, with their last results. They send on `load`, which must be
+/// idle.
+class Experiments : public QObject {
+    Q_OBJECT
+
+public:
+    struct Progress {
+        double longest_s = 0;
+        QElapsedTimer clock;
+        /// The probe that is being sent.
+        SharedReport probe;
+    };
+
+    Experiments(Document& document, RunHistory& history, Job& load)
+        : document_(document), history_(history), load_(load) {}
+
+    void start_search(SearchOptions options);
+    void start_linearity(const LinearityOptions& options);
+    void start_benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
+
+    /// Only while one is under way.
+    const std::optional<Progress>& current() const { return current_; }
+    const Linearity& linearity() const { return linearity_; }
+    const QString& linearity_target() const { return linearity_target_; }
+    const Benchmark& benchmark() const { return benchmark_; }
+
+    /// The executable that forks are started from.
+    QString fork_program = QCoreApplication::applicationFilePath();
+
+signals:
+    void started();
+    void changed();
+    void linearity_changed();
+    void benchmark_changed();
+    /// A search's last ramp, and its verdict pooled over all of them.
+    void searched(const QString& path, const SharedReport& ramp, const Wording& wording);
+    void failed(const Error& error);
+    void noted(const QString& message);
+
+private:
+    /// `work` runs on the job's thread, and what it returns on this one.
+    void start_probes(double longest_s, const std::function<Result<std::function<void()>>(Prober&)>& work);
+    void show_search(const Search& found);
+
+    Document& document_;
+    RunHistory& history_;
+    Job& load_;
+    std::optional<Progress> current_;
+    /// Where the stored probes are, by name.
+    std::map<QString, QString> probe_paths_;
+    Benchmark benchmark_;
+    Linearity linearity_;
+    QString linearity_target_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,57 @@
+#include "ui/state/trial.h"
+
+#include "ui/state/document.h"
+
+namespace kneepoint {
+namespace {
+
+/// All of them, the chosen one first.
+std::vector<std::size_t> scenarios_from(const Document& document) {
+    std::vector<std::size_t> all(steps_by_scenario(document.plan()).size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        all[i] = (document.scenario_index() + i) % all.size();
+    }
+    return all;
+}
+
+QStringList urls_of(const Plan& plan) {
+    QStringList urls;
+    for (std::size_t i = 0; i < request_count(plan); ++i) {
+        urls << request_at(plan, i).url;
+    }
+    return urls;
+}
+
+} // namespace
+
+Trial::Trial(Document& document) : document_(document) {
+    // The answers stay in view while their checks are written, but not once a step is another.
+    connect(&document_, &Document::changed, this, [this] {
+        if (const QStringList urls = urls_of(document_.plan()); std::exchange(tried_urls_, urls) != urls) {
+            forget();
+        }
+    });
+    connect(&document_, &Document::replaced, this, &Trial::forget);
+}
+
+void Trial::start() {
+    job_.start([this, plan = document_.plan(), scenarios = scenarios_from(document_),
+                environment = document_.environment](const StopFlag& stop) {
+        return [this, answers = try_once(plan, scenarios, environment, stop)] {
+            answers_ = answers;
+            emit answered();
+            emit busy_changed();
+            if (!answers && !answers.error().field.isEmpty()) {
+                emit failed(answers.error());
+            }
+        };
+    });
+    emit busy_changed();
+}
+
+void Trial::forget() {
+    answers_ = std::vector<Answer>();
+    emit answered();
+}
+
+} // namespace kneepoint

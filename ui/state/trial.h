@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/engine/try_once.h"
+#include "ui/state/background.h"
+
+namespace kneepoint {
+
+class Document;
+
+/// "Try once", and its answers.
+class Trial : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Trial(Document& document);
+
+    /// Walks the set-up and each scenario.
+    void start();
+    bool is_busy() const { return job_.is_busy(); }
+    const Result<std::vector<Answer>>& answers() const { return answers_; }
+
+signals:
+    void busy_changed();
+    void answered();
+    /// Only where the plan is at fault. A server's failure is among the answers.
+    void failed(const Error& error);
+
+private:
+    void forget();
+
+    Document& document_;
+    Result<std::vector<Answer>> answers_;
+    QStringList tried_urls_;
+    Job job_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QObject>
+
+#include <vector>
+
+namespace kneepoint {
+
+class DemoCard;
+class Workspace;
+struct BenchOptions;
+struct LinearityOptions;
+struct Plan;
+struct Variant;
+
+/// The one way from the window to the network: it checks the plan, asks what must be asked, and then starts
+/// the work.
+class Launcher : public QObject {
+    Q_OBJECT
+
+public:
+    Launcher(Workspace& workspace, DemoCard& demo, QWidget* window);
+
+    void run(int times);
+    void search();
+    void test_linearity(const LinearityOptions& options);
+    void benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
+    void try_once();
+
+signals:
+    /// Also for a search.
+    void run_starting();
+    void trial_starting();
+    void failed(const Error& error);
+
+private:
+    /// Whether the plan passes `check` and has its secrets.
+    bool is_ready(Result<> (*check)(const Plan&));
+    bool may_send(const QString& load);
+
+    Workspace& workspace_;
+    DemoCard& demo_;
+    QWidget* window_;
+};
+
+} // namespace kneepoint
