@@ -40,13 +40,13 @@ inline constexpr Ink sky{0x56b4e9, 0xa5d8f7};
 inline constexpr Ink green{0x009e73, 0x1fbf93};
 inline constexpr Ink vermilion{0xd55e00, 0xf0792b};
 inline constexpr Ink amber{0xb87d00, 0xe6b13a};
-inline constexpr Ink purple{0xb04a8c, 0xd683b6};
+inline constexpr Ink purple{0xb04a8c, 0xf0a8e4};
 // From Paul Tol's muted scheme, where seven colours are not enough.
 inline constexpr Ink indigo{0x332288, 0x9d8ff0};
-inline constexpr Ink wine{0x882255, 0xd1588f};
+inline constexpr Ink wine{0x882255, 0xc9468c};
 inline constexpr Ink teal{0x44aa99, 0x44aa99};
 inline constexpr Ink olive{0x999933, 0x999933};
-inline constexpr Ink rose{0xcc6677, 0xcc6677};
+inline constexpr Ink rose{0xcc6677, 0xf07f74};
 
 inline constexpr Ink accent = blue;
 inline constexpr Ink danger = vermilion;

@@ -65,18 +65,22 @@ void TimePlot::paint_overlay(QPainter& painter) {
         text_width =
             std::max(text_width, painter.fontMetrics().horizontalAdvance(line.label + line.value) + 24);
     }
-    QRectF box(x + 10, 2, text_width + 14, line_height * (std::ssize(lines) + 1) + 8);
+    // A low chart gets its lines in several columns.
+    const int count = static_cast<int>(lines.size()) + 1;
+    const int rows = std::clamp((height() - 10) / line_height, 1, count);
+    QRectF box(x + 10, 2, (text_width + 14) * std::ceil(1.0 * count / rows), line_height * rows + 8);
     if (box.right() > width()) {
-        box.moveRight(x - 10);
+        box.moveLeft(std::max(0.0, x - 10 - box.width()));
     }
     painter.setPen(colour::border);
     painter.setBrush(with_alpha(colour::card, 235));
     painter.drawRoundedRect(box, 5, 5);
-    QRectF place(box.left() + 7, box.top() + 4, text_width, line_height);
+    const QRectF first(box.left() + 7, box.top() + 4, text_width, line_height);
     painter.setPen(colour::muted);
-    painter.drawText(place, second);
-    for (const Reading& line : lines) {
-        place.translate(0, line_height);
+    painter.drawText(first, second);
+    for (int index = 1; const Reading& line : lines) {
+        const auto [column, row] = std::div(index++, rows);
+        const QRectF place = first.translated(column * (text_width + 14), row * line_height);
         painter.fillRect(QRectF(place.left(), place.top() + 4, 7, 7), line.colour.now());
         painter.setPen(colour::text);
         painter.drawText(place.adjusted(12, 0, 0, 0), line.label);

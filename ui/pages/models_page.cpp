@@ -94,7 +94,7 @@ QWidget* ModelsPage::make_sliders() {
         factors_.push_back(factor);
     }
     QFrame* card =
-        make_card(column({row({make_label(tr("What if…"), "title"), Spacer(), reset}), {grid, 1}}));
+        make_card(column({row({make_label(tr("What if…"), "title"), Spacer(), reset}), grid, Spacer()}));
     card->setFixedWidth(270);
     return card;
 }

@@ -36,9 +36,12 @@ void polish_page(QTextDocument& page) {
         QTextCursor cursor(block);
         QTextBlockFormat format = block.blockFormat();
         format.setNonBreakableLines(false);
+        if (cursor.currentTable() == nullptr && !format.hasProperty(QTextFormat::BlockCodeLanguage)) {
+            format.setTopMargin(8);
+            format.setBottomMargin(8);
+        }
         if (format.headingLevel() > 0) {
             format.setTopMargin(block == page.begin() ? 0 : 20);
-            format.setBottomMargin(8);
             QTextCharFormat anchor;
             anchor.setAnchor(true);
             anchor.setAnchorNames({block.text().toLower().remove(punctuation).replace(' ', '-')});
