@@ -20,8 +20,10 @@ public:
     int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
                   QStyleHintReturn* more) const override {
         // Scrolling a page must not change the choices that pass under the mouse.
-        return hint == SH_ComboBox_AllowWheelScrolling ? 0
-                                                       : QProxyStyle::styleHint(hint, option, widget, more);
+        if (hint == SH_ComboBox_AllowWheelScrolling || hint == SH_DialogButtonBox_ButtonsHaveIcons) {
+            return 0;
+        }
+        return QProxyStyle::styleHint(hint, option, widget, more);
     }
 };
 

@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 
 #include <QLocale>
+#include <QObject>
 
 #include <CLI/CLI.hpp>
 
@@ -23,13 +24,18 @@ double number_within(const char* name, const QString& text, double least, double
     const double value = text.toDouble(&is_number);
     if (!is_number || !(value >= least && value <= most) || (whole && value != std::floor(value))) {
         const QString cure =
-            whole ? QString("\"%1\" will not do. Give a whole number from %2 to %3.")
-                  : QString(
+            whole ? QObject::tr("\"%1\" will not do. Give a whole number from %2 to %3.")
+                  : QObject::tr(
                         "\"%1\" will not do. Give a number from %2 to %3, with a decimal point and no unit.");
         throw CLI::ValidationError(name,
                                    cure.arg(text, plain_number(least), plain_number(most)).toStdString());
     }
     return value;
+}
+
+/// For sentences that programs read too, which must not change with the machine.
+void ignore_the_locale() {
+    QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedStates));
 }
 
 } // namespace
@@ -76,7 +82,7 @@ void Arguments::word(const char* name, const QStringList& words, std::optional<Q
         [name, words, &value](const QString& text) {
             if (!words.contains(text.toLower())) {
                 throw CLI::ValidationError(
-                    name, QString("\"%1\" is not one of: %2.").arg(text, words.join(", ")).toStdString());
+                    name, QObject::tr("\"%1\" is not one of: %2.").arg(text, words.join(", ")).toStdString());
             }
             value = text.toLower();
         });
@@ -105,10 +111,17 @@ void Arguments::json(bool& value) {
         "--json",
         [&value] {
             value = true;
-            // Its sentences are read by programs too, and must not change with the machine.
-            QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedStates));
+            ignore_the_locale();
         },
         "Print one JSON object and nothing else");
+}
+
+void Arguments::junit(std::optional<QString>& path) {
+    add(parser_, "--junit", "FILE", "Write the thresholds' results as JUnit XML",
+        [&path](const QString& text) {
+            path = text;
+            ignore_the_locale();
+        });
 }
 
 void Arguments::flag(const char* name, bool& value, const char* help) {

@@ -43,6 +43,7 @@ public:
     /// Leaves the subcommand out of the help.
     void hide();
     void json(bool& value);
+    void junit(std::optional<QString>& path);
 
 private:
     CLI::App& parser_;

@@ -15,7 +15,7 @@ namespace kneepoint {
 void ReportOutput::declare(Arguments& arguments) {
     arguments.text("--csv", "FILE", csv, "Write the report, one row a second");
     arguments.text("--steps-csv", "FILE", steps_csv, "Write one row for each step");
-    arguments.text("--junit", "FILE", junit, "Write the thresholds' results as JUnit XML");
+    arguments.junit(junit);
     arguments.flag("--models", list_models, "List the fitted models, ranked, after the summary");
     arguments.json(json);
 }

@@ -1,7 +1,9 @@
 #include "app/cli/console.h"
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
+#include "core/base/files.h"
 #include "core/formats/experiment_output.h"
+#include "core/formats/junit.h"
 #include "core/plan/limits.h"
 #include "core/platform/system.h"
 
@@ -29,30 +31,35 @@ public:
                          "The most that it may take (16 × --seconds)");
         target_.declare(arguments);
         arguments.text("--out", "RUN.kneepoint", out_, "Store the last ramp as a run");
+        arguments.junit(junit_);
         arguments.json(json_);
     }
 
     Result<Exit> run() override {
         const StopFlag& interrupted = catch_interrupts();
         SearchOptions options{*max_rate_, seconds_.value_or(SearchOptions().seconds), budget_s_};
-        const auto result =
-            check_outputs({target_.file()}, {}, out_)
-                .and_then([&] { return target_.plan(); })
-                .and_then([&](const Plan& plan) {
-                    options.thresholds = plan.thresholds;
-                    const ProgressLine line;
-                    LiveProber prober(
-                        plan, {.store_path = [&] { return out_.value_or(""); }, .on_progress = show_probe},
-                        interrupted);
-                    return search_capacity(prober, options);
-                });
+        if (const auto checked = check_outputs({target_.file()}, {junit_}, out_); !checked) {
+            return failure_of(checked);
+        }
+        RunInfo info{target_.name(), QDateTime::currentDateTime()};
+        const auto result = target_.plan().and_then([&](const Plan& plan) {
+            options.thresholds = plan.thresholds;
+            const ProgressLine line;
+            LiveProber prober(plan,
+                              {.store_path = [&] { return out_.value_or(""); }, .on_progress = show_probe},
+                              interrupted);
+            return search_capacity(prober, options);
+        });
+        info.observed_s = static_cast<double>(info.started.secsTo(QDateTime::currentDateTime()));
+        const Result<> written = junit_ ? write_file(*junit_, result ? junit_xml(info, *result)
+                                                                     : junit_xml(info.name, result.error()))
+                                        : Result<>();
         return result.and_then([&](const Search& found) {
-            const bool any_succeeded =
-                std::ranges::any_of(found.probes, [](const SearchProbe& probe) { return probe.ok > 0; });
-            return (json_ ? print(search_json(found)) : print(search_text(found))).map([&] {
-                return interrupted     ? Exit::Interrupted
-                       : any_succeeded ? status_of(meets_thresholds(found))
-                                       : Exit::Failed;
+            const Result<> printed = json_ ? print(search_json(found)) : print(search_text(found));
+            return (written ? printed : written).map([&] {
+                return interrupted            ? Exit::Interrupted
+                       : any_succeeded(found) ? status_of(meets_thresholds(found))
+                                              : Exit::Failed;
             });
         });
     }
@@ -63,6 +70,7 @@ private:
     std::optional<double> seconds_;
     std::optional<double> budget_s_;
     std::optional<QString> out_;
+    std::optional<QString> junit_;
     bool json_ = false;
 };
 

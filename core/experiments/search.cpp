@@ -295,10 +295,18 @@ private:
 
 } // namespace
 
+bool any_succeeded(const Search& search) {
+    return std::ranges::any_of(search.probes, [](const SearchProbe& probe) { return probe.ok > 0; });
+}
+
+std::optional<bool> some_rate_passes(const ThresholdRate& within) {
+    return within.met_at || within.failed_at ? std::optional(within.met_at.has_value()) : std::nullopt;
+}
+
 std::optional<bool> meets_thresholds(const Search& search) {
     std::vector<ThresholdResult> results = search.thresholds;
-    if (const auto& within = search.within_thresholds; within && !within->met_at) {
-        results.push_back({.passed = within->failed_at ? std::optional(false) : std::nullopt});
+    if (search.within_thresholds) {
+        results.push_back({.passed = some_rate_passes(*search.within_thresholds)});
     }
     return all_passed(results);
 }

@@ -50,6 +50,9 @@ struct Search {
     std::vector<ThresholdResult> thresholds;
 };
 
+bool any_succeeded(const Search& search);
+/// Nothing where no rate could be judged.
+std::optional<bool> some_rate_passes(const ThresholdRate& within);
 /// Whether the capacity is enough, and some rate meets the other thresholds. Nothing where that cannot be
 /// judged.
 std::optional<bool> meets_thresholds(const Search& search);

@@ -1,6 +1,7 @@
 #include "core/formats/junit.h"
 
 #include "core/base/format.h"
+#include "core/formats/experiment_output.h"
 #include "core/formats/summary_text.h"
 
 #include <QObject>
@@ -55,15 +56,29 @@ QByteArray suite_xml(const RunInfo& info, const std::vector<TestCase>& cases, co
     return bytes;
 }
 
+/// Pipelines follow a case by its name, so that is in no language and holds no measurement.
+std::vector<TestCase> cases_of(TestCase whole, const std::vector<ThresholdResult>& thresholds) {
+    std::vector<TestCase> cases{std::move(whole)};
+    std::ranges::transform(thresholds, std::back_inserter(cases), [](const ThresholdResult& each) {
+        return TestCase{text_of(each.threshold), each.passed, describe(each)};
+    });
+    return cases;
+}
+
 } // namespace
 
 QByteArray junit_xml(const Report& report) {
-    // Pipelines follow a case by its name, so that is in no language and holds no measurement.
-    std::vector<TestCase> cases{{"run", report.run.totals.completed_here.ok() > 0, report.wording.whole()}};
-    std::ranges::transform(report.thresholds, std::back_inserter(cases), [](const ThresholdResult& each) {
-        return TestCase{text_of(each.threshold), each.passed, describe(each)};
-    });
-    return suite_xml(report.run.info, cases, summary_text(report));
+    const TestCase whole{"run", report.run.totals.completed_here.ok() > 0, report.wording.whole()};
+    return suite_xml(report.run.info, cases_of(whole, report.thresholds), summary_text(report));
+}
+
+QByteArray junit_xml(const RunInfo& info, const Search& search) {
+    auto cases = cases_of({"run", any_succeeded(search), search.wording.whole()}, search.thresholds);
+    if (search.within_thresholds) {
+        cases.push_back(
+            {"within_thresholds", some_rate_passes(*search.within_thresholds), search.wording.whole()});
+    }
+    return suite_xml(info, cases, search_text(search));
 }
 
 QByteArray junit_xml(const QString& name, const Error& error) {

@@ -202,6 +202,13 @@ private slots:
         }
     }
 
+    void a_certificates_passphrase_stays_out_of_the_plan() {
+        const ImportedPlan result = curl("curl --cert /keys/me.pem:sesame https://a.test/");
+        QCOMPARE(result.plan.tls.cert_file, "/keys/me.pem");
+        VERIFY_CONTAINS(result.unsupported.join('\n'), "passphrase");
+        QVERIFY(!(result.unsupported + result.notes).join('\n').contains("sesame"));
+    }
+
     void a_broken_command_is_refused_with_its_cause() {
         QVERIFY(!is_curl_command("curl.example.org/a") && !is_curl_command("http://curl.test"));
         VERIFY_CONTAINS(fault_of(import_curl("curl a.test \\\n -H 'A: 1", {})), "line 2 is never closed");

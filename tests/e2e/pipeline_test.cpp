@@ -74,6 +74,35 @@ private slots:
         QCOMPARE(ranged.json()["thresholds"][1]["passed"], false);
     }
 
+    void analyze_gives_the_figures_of_a_time_range() {
+        const QString stored = folder_.filePath("range.kneepoint");
+        QCOMPARE(run_with(nginx_.url(), "0:10,1:10,1:100,2:100,2:10,3:10", {}, {"--out", stored}).status, 0);
+        QCOMPARE(test::kneepoint({"analyze", stored, "--range", "1-2", "--json"}).json()["sent"], 100);
+        const Ended past_the_end = test::kneepoint({"analyze", stored, "--range", "2s-1m", "--json"});
+        QCOMPARE(past_the_end.json()["sent"], 10);
+        VERIFY_NEAR(past_the_end.json()["ok_per_s"].toDouble(), 10.0, 3);
+        QCOMPARE(test::kneepoint({"analyze", stored, "--range", "2-1"}).status, 2);
+    }
+
+    void files_for_programs_are_the_same_in_every_locale() {
+        const QString path = folder_.filePath("output");
+        const auto analyze = [&](const QString& locale, const QStringList& flags) {
+            return Program(QStringList{"analyze", source_file("tests/data/format-1.kneepoint")} + flags,
+                           {"env", "LC_ALL=" + locale})
+                .wait()
+                .output;
+        };
+        QVERIFY(analyze("de_DE.UTF-8", {}) != analyze("C.UTF-8", {}));
+        QCOMPARE(analyze("de_DE.UTF-8", {"--json"}), analyze("C.UTF-8", {"--json"}));
+        for (const char* flag : {"--csv", "--steps-csv", "--junit"}) {
+            analyze("de_DE.UTF-8", {flag, path});
+            const QByteArray german = read_file(path);
+            analyze("C.UTF-8", {flag, path});
+            QVERIFY(!german.isEmpty());
+            QCOMPARE(german, read_file(path));
+        }
+    }
+
     void abort_spares_the_server() {
         const Ended aborted = run_with(nginx_.url("/limited"), "0:600,60:600", {"error_rate < 5% abort"});
         QCOMPARE(aborted.status, 1);
@@ -82,10 +111,11 @@ private slots:
     }
 
     void a_search_finds_the_highest_rate_that_meets_the_thresholds() {
-        const Ended found =
-            test::kneepoint({"search", nginx_.url("/limited"), "--max-rate", "1000", "--seconds", "1",
-                             "--budget", "20", "--threshold", "error_rate < 10%", "--json"});
+        const Ended found = test::kneepoint(
+            {"search", nginx_.url("/limited"), "--max-rate", "1000", "--seconds", "1", "--budget", "20",
+             "--threshold", "error_rate < 10%", "--json", "--junit", folder_.filePath("search.xml")});
         QCOMPARE(found.status, 0);
+        VERIFY_CONTAINS(read_file(folder_.filePath("search.xml")), R"(tests="2" failures="0" errors="0")");
         const double rate = found.json()["within_thresholds"]["rate"].toDouble();
         QVERIFY2(rate > 100 && rate < 230, qPrintable(found.output));
     }

@@ -4,6 +4,7 @@
 #include "ui/charts/time_plot.h"
 
 #include <QListView>
+#include <QMenu>
 #include <QPlainTextEdit>
 #include <QTableWidget>
 
@@ -23,9 +24,11 @@ private slots:
     void two_urls_are_benchmarked_live_and_end_in_a_verdict() {
         const DemoProcess slow({"--service-ms", "40"});
         WindowDriver user;
+        const QString fast = user.plan().requests.front().url;
+        // Its scenarios and thresholds name steps that a lone URL does not have.
+        user.find<QMenu>("examples_menu")->actions().last()->trigger();
         user.press(Qt::CTRL | Qt::Key_8);
-        user.find<QPlainTextEdit>("variants")
-            ->setPlainText(slow.url() + '\n' + user.plan().requests.front().url);
+        user.find<QPlainTextEdit>("variants")->setPlainText(slow.url() + '\n' + fast);
         user.type("bench_seconds", "0.2");
         user.click("start_bench");
         QTRY_VERIFY(user.text_of("bench_headline").startsWith("Iteration"));

@@ -22,6 +22,8 @@ namespace {
 /// A URL is sent as the open plan's request is.
 Result<std::vector<Variant>> variants_of(const QStringList& targets, Plan open_plan, const Request& request) {
     open_plan.requests = {request};
+    open_plan.scenarios.clear();
+    open_plan.thresholds.clear();
     std::vector<Variant> variants;
     for (const QString& target : targets) {
         open_plan.requests.front().url = target;

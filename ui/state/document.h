@@ -26,6 +26,7 @@ public:
     /// The plan is stored in a run, so closing loses nothing, unless its file is out of date.
     void mark_run() { last_run_ = plan_; }
 
+    static QString untitled() { return tr("Untitled"); }
     const QString& name() const { return name_; }
     const QString& path() const { return path_; }
     bool is_modified() const { return plan_ != saved_; }

@@ -26,8 +26,11 @@ Result<Opened> read_plan_or_run(const QString& path) {
 
 QString run_name(const Document& document) {
     if (const QFileInfo file(document.name());
-        !document.path().isEmpty() || QStringList{"jmx", "har"}.contains(file.suffix())) {
+        !document.path().isEmpty() || QStringList{"jmx", "har", "kneepoint"}.contains(file.suffix())) {
         return file.completeBaseName();
+    }
+    if (document.plan().requests.size() > 1 && document.name() != Document::untitled()) {
+        return document.name();
     }
     const Request& first = document.plan().requests.front();
     const QUrl url = parse_url(first.url).value_or(QUrl());
@@ -69,7 +72,6 @@ Workspace::Workspace() {
 void Workspace::start_anew(Plan plan, const QString& name, const QString& path) {
     ++opened_;
     run_path_.clear();
-
     report_.reset();
     // Below the peak, so that the models have a knee to show.
     const double step = round_step(std::max(plan.profile.peak(), 0.1) / 40);

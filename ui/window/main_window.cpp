@@ -157,7 +157,7 @@ void MainWindow::new_plan() {
     workspace_->start_anew({.requests = {{.url = demo_->url()}},
                             .profile = Profile({{0, 0}, {20, 800}, {25, 800}}),
                             .expected_rate = 300},
-                           tr("Untitled"));
+                           Document::untitled());
 }
 
 void MainWindow::open(const QString& path) {

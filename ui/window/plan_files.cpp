@@ -19,7 +19,6 @@ void PlanFiles::save(const std::function<void()>& then) {
 }
 
 void PlanFiles::save_as(const std::function<void()>& then) {
-
     const QString path = ask_file_to_save(window_, tr("Save plan"),
                                           QFileInfo(workspace_.document().name()).completeBaseName(), "json");
     if (!path.isEmpty()) {
