@@ -59,23 +59,42 @@ std::optional<Estimate> estimate_capacity(std::span<const Bin> bins, const std::
     return collapse == episodes.end() ? std::nullopt : estimate_collapse(bins, *collapse);
 }
 
+/// The cause that rose most over its share of the calm seconds: a fault that was always there is no symptom.
+std::optional<Cause> risen_cause(const Run& run, std::span<const Bin> bins, const Episode& episode) {
+    CauseCounts in_calm;
+    CauseCounts in_episode;
+    double calm_vus = 0;
+    double episode_vus = 0;
+    for (std::size_t i = 0; i < episode.end; ++i) {
+        if (i < episode.begin && bins[i].calm()) {
+            in_calm += run.series[i].planned_here.failures;
+            calm_vus += bins[i].judged;
+        } else if (i >= episode.begin && bins[i].failing) {
+            in_episode += run.series[i].planned_here.failures;
+            episode_vus += bins[i].judged;
+        }
+    }
+    std::optional<Cause> risen;
+    double most = 0;
+    for (const auto& [cause, count] : in_episode.commonest_first()) {
+        const double usual = static_cast<double>(in_calm.of(cause)) * episode_vus / std::max(1.0, calm_vus);
+        if (const double rise = static_cast<double>(count) - usual;
+            cause != Cause::Stopped && !is_denial(cause) && rise > most) {
+            risen = cause;
+            most = rise;
+        }
+    }
+    return risen;
+}
+
 Symptoms symptoms_of(const Run& run, std::span<const Bin> bins, const Episode& episode) {
-    CauseCounts failures;
     int slow = 0;
     for (std::size_t i = episode.begin; i < episode.end; ++i) {
-        if (bins[i].failing) {
-            failures += run.series[i].planned_here.failures;
-        }
         slow += bins[i].slow && run.series[i].planned_here.ok > 0 ? 1 : 0;
     }
-    Symptoms symptoms{.queues = slow >= 2, .collapses = episode.kind == Episode::Kind::Collapse};
-    for (const auto& [cause, count] : failures.commonest_first()) {
-        if (cause != Cause::Stopped && !is_denial(cause)) {
-            symptoms.failure = cause;
-            break;
-        }
-    }
-    return symptoms;
+    return {.queues = slow >= 2,
+            .collapses = episode.kind == Episode::Kind::Collapse,
+            .failure = risen_cause(run, bins, episode)};
 }
 
 /// The episode that the verdict speaks of: the first overload, or else the trouble at the highest load.

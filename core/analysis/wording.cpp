@@ -19,6 +19,8 @@ QString what_it_does(Cause cause) {
         return QObject::tr("refuses connections");
     case Cause::Reset:
         return QObject::tr("drops connections");
+    case Cause::Check:
+        return QObject::tr("gives answers that fail a check");
     default:
         break;
     }
@@ -135,6 +137,15 @@ QString headroom_sentence(const Verdict& verdict, double expected_rate) {
                ? QObject::tr("Your expected %1 VU/s leaves at least %2 headroom.")
                      .arg(expected, percent(proven / expected_rate - 1))
                : QObject::tr("Your expected %1 VU/s is above what it was seen to serve.").arg(expected);
+}
+
+QString steady_failures_sentence(const Verdict& verdict) {
+    return verdict.breaking_point && !verdict.never_light && verdict.baseline.failure_share >= 0.02
+               ? QObject::tr(
+                     "Even at the lightest load %1 failed. Only ok VUs count, so it may take more once "
+                     "that is mended.")
+                     .arg(format_percent(verdict.baseline.failure_share))
+               : QString();
 }
 
 QString incidents_sentence(const std::vector<double>& times_s) {
@@ -325,7 +336,8 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
         (verdict.headroom || run.info.state != RunState::Running)) {
         detail << headroom_sentence(verdict, *run.plan.expected_rate);
     }
-    detail << incidents_sentence(verdict.incidents_s) << waves_sentence(run.plan);
+    detail << steady_failures_sentence(verdict) << incidents_sentence(verdict.incidents_s)
+           << waves_sentence(run.plan);
     if (verdict.generator_limit) {
         detail << explain(*verdict.generator_limit);
     }

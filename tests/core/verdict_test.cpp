@@ -166,6 +166,14 @@ private slots:
             95.0, 2);
     }
 
+    void a_fault_that_was_always_there_is_named_and_is_no_symptom_of_overload() {
+        const SharedReport faulty = report_of({.queue = 20, .error_share = 0.6}, "0:0,60:160");
+        VERIFY_NEAR(faulty->verdict.breaking_point.value().value, 40.0, 4);
+        VERIFY_CONTAINS(faulty->wording.detail, "rejects with 503");
+        VERIFY_CONTAINS(faulty->wording.detail, "Even at the lightest load");
+        QVERIFY(!report_of(with_queue(20), "0:0,60:160")->wording.detail.contains("lightest load"));
+    }
+
     void thin_evidence_gets_the_run_to_try_next() {
         const SharedReport overloaded =
             report_of({.backends = {{64, 0.005}}, .limit_per_s = 100}, "0:300,20:300");
