@@ -165,11 +165,9 @@ private:
         }
         if (options_.columns.isEmpty()) {
             if (numeric.size() > 1 && !is_ministat_) {
-                return refuse(
-                    first_line_,
-                    QObject::tr(
-                        "several columns hold numbers: %1. Choose one or more, as with a --column for each.")
-                        .arg(titles.mid(0, 20).join(", ")));
+                return refuse(first_line_, QObject::tr("several columns hold numbers: %1. Choose one or more "
+                                                       "under Columns, or with a --column for each.")
+                                               .arg(titles.mid(0, 20).join(", ")));
             }
             return std::vector{numeric.front()};
         }
@@ -244,8 +242,9 @@ private:
                 in_doubt =
                     separator_ == ';'
                         ? Result<char>(',')
-                        : refuse(line, QObject::tr("the comma of \"%1\" may mark decimals or thousands. Say "
-                                                   "what the decimal mark is, as with --decimal.")
+                        : refuse(line, QObject::tr(
+                                           "the comma of \"%1\" may mark decimals or thousands. Say "
+                                           "what the decimal mark is, under Decimal mark or with --decimal.")
                                            .arg(text_of(cell.digits)));
             }
             return {};
@@ -299,10 +298,8 @@ private:
             return failure_of(read);
         }
         if (is_ministat_ && first_row_.size() > 1 && options_.columns.isEmpty() && counts_rows(values)) {
-            return refuse(
-                first_line_,
-                QObject::tr(
-                    "the first column seems to count the rows. Choose a column, as with --column 2."));
+            return refuse(first_line_, QObject::tr("the first column seems to count the rows. Choose another "
+                                                   "under Columns, or as with --column 2."));
         }
         if (gaps > 0) {
             warnings << QObject::tr("Rows with no value for %1 were left out: %2.")

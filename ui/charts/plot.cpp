@@ -60,7 +60,9 @@ public:
 
 private:
     double getTickStep(const QCPRange& range) override {
-        return shares_ ? 0.5 : round_step(range.size() / mTickCount);
+        const double step = shares_ ? 0.5 : round_step(range.size() / mTickCount);
+        // However low the chart, one tick alone would give it no scale.
+        return step < range.size() ? step : round_step(range.size() / 2.5);
     }
 
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,

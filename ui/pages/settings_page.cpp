@@ -113,7 +113,7 @@ void add_values(PlanForm& form) {
                     });
     form.add_note(SettingsPage::tr(
         "Write ${name} in a URL, a header or a body for a variable, a column or a value taken from an "
-        "answer. There are also ${env:NAME}, ${uuid}, ${random:1-100} and ${vu}."));
+        "answer.\nThere are also ${env:NAME}, ${uuid}, ${random:1-100} and ${vu}."));
 }
 
 void add_thresholds(PlanForm& form) {

@@ -11,6 +11,8 @@
 #include <QTextBrowser>
 #include <QTextTable>
 
+#include <numeric>
+
 namespace kneepoint {
 namespace {
 
@@ -28,6 +30,23 @@ class PageView final : public QTextBrowser {
         return picture;
     }
 };
+
+/// By their amount of text. Qt would give a column with one long cell as much room as a full one.
+QList<QTextLength> column_widths(const QTextTable& table) {
+    QList<double> weights(table.columns(), 0);
+    for (int column = 0; column < table.columns(); ++column) {
+        for (int line = 0; line < table.rows(); ++line) {
+            const QTextTableCell cell = table.cellAt(line, column);
+            weights[column] += 10 + cell.lastPosition() - cell.firstPosition();
+        }
+    }
+    const double total = std::reduce(weights.begin(), weights.end());
+    QList<QTextLength> widths;
+    std::ranges::transform(weights, std::back_inserter(widths), [total](double weight) {
+        return QTextLength(QTextLength::PercentageLength, 100 * weight / total);
+    });
+    return widths;
+}
 
 /// Qt's Markdown gives headings no anchors and no room, and tables heavy rules.
 void polish_page(QTextDocument& page) {
@@ -56,7 +75,9 @@ void polish_page(QTextDocument& page) {
             format.setBorderCollapse(true);
             format.setBorderBrush(colour::faint.now());
             format.setCellPadding(5);
+            format.setTopMargin(8);
             format.setBottomMargin(10);
+            format.setColumnWidthConstraints(column_widths(*table));
             table->setFormat(format);
         }
     }

@@ -30,6 +30,7 @@ std::optional<SearchOptions> ask_search_options(QWidget* parent) {
         form->addRow(box->accessibleName(), box);
     }
     form->addRow(make_dialog_buttons(dialog, QObject::tr("Search")));
+    dialog.resize(dialog.minimumWidth(), dialog.heightForWidth(dialog.minimumWidth()));
     if (dialog.exec() != QDialog::Accepted) {
         return std::nullopt;
     }
