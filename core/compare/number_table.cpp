@@ -47,10 +47,13 @@ class NumberTable {
 public:
     NumberTable(QString text, QString place, const NumberOptions& options)
         : place_(std::move(place)), options_(options) {
+        // A spreadsheet's #N/A or #DIV/0! is a cell, and starts no comment.
+        static const QRegularExpression comment(
+            R"((?m)(^|(?<=\d)[ \t]+)#(?!N/?[ADV]\b|¡?[\p{Lu}/0]+[!?])[^\r\n]*)");
         text.replace(QChar(0x2212), '-')
             .replace(QChar::Nbsp, ' ')
             .replace(QChar(0x202f), ' ')
-            .remove(QRegularExpression(R"((?m)(^|(?<=\d)[ \t]+)#[^\r\n]*)"));
+            .remove(comment);
         choose_separator(text);
         bytes_ = text.toUtf8();
     }

@@ -195,6 +195,15 @@ private slots:
         QCOMPARE(columns.at(1).values, std::vector({5.0, 6.0, 7.0}));
     }
 
+    void a_spreadsheets_error_is_named_and_is_no_comment() {
+        for (const char* error : {"#N/A", "#DIV/0!", "#NAME?", "#NV", "#WERT!", "#¡VALOR!"}) {
+            for (const char* table : {"old,new\n1.5,2\n%1,3\n1.7,4", "new\told\n2\t1.5\n3\t%1\n4\t1.7"}) {
+                VERIFY_CONTAINS(fault_of(read(QString(table).arg(error), {{"old"}})),
+                                QString("line 3: \"%1\" is not a number").arg(error));
+            }
+        }
+    }
+
     void rows_that_are_no_measurements_are_left_out_and_named() {
         const auto paired = [](const char* text) {
             return compare_sources({{"in", text}}, {{{"old", "new"}}}, {.paired = true}).value();
