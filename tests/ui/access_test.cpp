@@ -1,3 +1,4 @@
+#include "core/importers/plan_import.h"
 #include "core/plan/plan_file.h"
 #include "tests/support/checks.h"
 #include "tests/ui/window_driver.h"
@@ -100,7 +101,9 @@ private slots:
         user.window().resize(1280, 684);
         open_a_run(user);
         QStringList faults;
-        on_every_page(user, [&](const QWidgetList& shown) {
+        const auto look = [&](QWidgetList shown) {
+            // It paints nothing where it does not fit.
+            shown.removeOne(user.find("totals"));
             for (const QWidget* widget : shown) {
                 const auto* label = qobject_cast<const QLabel*>(widget);
                 const auto* scroller = qobject_cast<const QAbstractScrollArea*>(widget);
@@ -112,9 +115,16 @@ private slots:
                     faults << describe(widget);
                 }
             }
-        });
+        };
+        on_every_page(user, look);
+        user.workspace().start_anew(import_plan(source_file("tests/data/three-groups.jmx"), {}).value().plan,
+                                    "Three");
+        on_every_page(user, look);
         QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
         QCOMPARE(user.window().size(), QSize(1280, 684));
+        user.press(Qt::CTRL | Qt::Key_1);
+        QVERIFY(!user.find("capacity")->isVisible());
+        QCOMPARE(user.find("drawn_scenario")->width(), user.find("drawn_scenario")->sizeHint().width());
     }
 
     void a_chart_is_read_selected_and_zoomed_by_keys() {

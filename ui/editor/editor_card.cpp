@@ -18,6 +18,22 @@
 namespace kneepoint {
 namespace {
 
+/// Gives way in a narrow window, and then shows nothing rather than a part of a number.
+class SpareLabel final : public QLabel {
+public:
+    SpareLabel() {
+        set_role(*this, "muted");
+        setMinimumWidth(1);
+    }
+
+private:
+    void paintEvent(QPaintEvent* event) override {
+        if (width() >= sizeHint().width()) {
+            QLabel::paintEvent(event);
+        }
+    }
+};
+
 QWidget* holding(QLayout* layout) {
     auto* widget = new QWidget;
     widget->setLayout(layout);
@@ -28,8 +44,8 @@ QWidget* holding(QLayout* layout) {
 
 EditorCard::EditorCard(Workspace& workspace)
     : workspace_(workspace), editor_(named(new ProfileEditor, "profile_editor", tr("Load profile"))),
-      table_(named(new PointTable, "point_table", tr("Points of the profile"))),
-      totals_(make_label({}, "muted")), fault_(make_paragraph({}, "fault")),
+      table_(named(new PointTable, "point_table", tr("Points of the profile"))), totals_(new SpareLabel),
+      fault_(make_paragraph({}, "fault")),
       length_(named(new NumberBox(0.001, limits::duration_s, 3, tr("s")), "length", tr("Length"))),
       peak_(named(new NumberBox(0, limits::level, 3, tr("VU/s")), "peak", tr("Peak"))),
       expected_(named(new NumberBox(0, limits::rate_per_s, 3, tr("VU/s")), "expected", tr("Expected load"))),
@@ -41,7 +57,9 @@ EditorCard::EditorCard(Workspace& workspace)
       level_bar_(new LevelBar(workspace)) {
     set_role(*this, "card");
     totals_->setObjectName("totals");
-    totals_->setMinimumWidth(1);
+    scenario_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    scenario_->setMaximumWidth(150);
+    scenario_->setToolTip(scenario_->accessibleName());
     fault_->setObjectName("profile_fault");
     locked_during_run_ = {make_tools(), make_settings(), make_table()};
     QBoxLayout* top = row({12, make_label(tr("Load profile"), "title"), scenario_, 8, locked_during_run_[0],
@@ -164,8 +182,6 @@ const Profile& EditorCard::curve() const {
 void EditorCard::show_scenarios() {
     const Plan& plan = workspace_.document().plan();
     scenario_->setVisible(has_own_profiles(plan) && plan.scenarios.size() > 1);
-    scenario_->setMaximumWidth(150);
-    scenario_->setToolTip(scenario_->accessibleName());
     QStringList names;
     std::ranges::transform(plan.scenarios, std::back_inserter(names), &Scenario::name);
     // Filling it anew would close its list under the mouse, at each turn of a run.
@@ -267,8 +283,7 @@ void EditorCard::refresh() {
     rate_->show_value(steady_rate(scene.plan));
     rate_->parentWidget()->setVisible(in_bytes);
     expected_->parentWidget()->setVisible(!in_bytes);
-    capacity_->parentWidget()->setVisible(unit_of(scene.plan) == Unit::Rate &&
-                                          scene.basis == Scene::Basis::Assumed);
+    capacity_->parentWidget()->setVisible(scene.capacity && scene.basis == Scene::Basis::Assumed);
     expected_->show_value(expected);
     capacity_->show_value(workspace_.assumed_capacity());
     const Result<> has_load = check_load(scene.plan);
