@@ -38,10 +38,12 @@ void NumberBox::show_value(std::optional<double> number) {
     if (value() != number.value_or(0)) {
         setValue(number.value_or(0));
     }
+    updateGeometry();
 }
 
 QSize NumberBox::sizeHint() const {
-    return {fontMetrics().horizontalAdvance("00000" + suffix()) + 16, QDoubleSpinBox::sizeHint().height()};
+    const QString digits = QString(textFromValue(value())).rightJustified(5, '0');
+    return {fontMetrics().horizontalAdvance(digits + suffix()) + 18, QDoubleSpinBox::sizeHint().height()};
 }
 
 QString NumberBox::textFromValue(double number) const {
@@ -61,10 +63,7 @@ std::optional<double> NumberBox::read(QString input) const {
     input = with_decimal_point(input).value_or(QString());
     // The box's own "s" ends a time such as "1 min 30 s".
     const QString time = input.isEmpty() || input.back().isLetter() ? input : input + 's';
-    const auto number = is_number                                     ? plain
-                        : is_time                                     ? parse_duration(time)
-                        : !input.isEmpty() && input.back().isLetter() ? parse_quantity(input)
-                                                                      : std::nullopt;
+    const auto number = is_number ? plain : is_time ? parse_duration(time) : parse_quantity(input);
     const bool fits = number && *number >= minimum() && *number <= maximum() &&
                       (decimals() > 0 || *number == std::floor(*number));
     return fits ? std::optional(QString::number(*number, 'f', decimals()).toDouble()) : std::nullopt;
@@ -81,9 +80,10 @@ QValidator::State NumberBox::validate(QString& input, int& /*position*/) const {
 void NumberBox::fixup(QString& input) const {
     const QString cure = decimals() > 0 ? tr("\"%1\" was not taken. Type a number from %2 to %3, as in %4.")
                                         : tr("\"%1\" was not taken. Type a whole number from %2 to %3.");
-    QToolTip::showText(
-        mapToGlobal(rect().bottomLeft()),
-        as_html(cure.arg(input, format_number(minimum()), format_number(maximum()), format_number(12.5))));
+    const QString tip =
+        as_html(cure.arg(input, format_number(minimum()), format_number(maximum()), format_number(12.5)));
+    // The click or the change of focus that ended the typing would hide it at once.
+    QTimer::singleShot(250, this, [this, tip] { QToolTip::showText(mapToGlobal(rect().bottomLeft()), tip); });
 }
 
 void NumberBox::focusInEvent(QFocusEvent* event) {

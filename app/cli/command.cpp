@@ -2,7 +2,6 @@
 
 #include "core/base/format.h"
 
-#include <QLocale>
 #include <QObject>
 
 #include <CLI/CLI.hpp>
@@ -35,7 +34,7 @@ double number_within(const char* name, const QString& text, double least, double
 
 /// For sentences that programs read too, which must not change with the machine.
 void ignore_the_locale() {
-    QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedStates));
+    QLocale::setDefault(FixedLocale::locale());
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "core/analysis/report.h"
 
 #include "core/analysis/fitting.h"
+#include "core/base/format.h"
 
 #include <QObject>
 
@@ -72,6 +73,11 @@ SharedReport analyse(Run run) {
     auto report = std::make_shared<Report>(Report{.run = std::move(run)});
     draw_conclusions(*report);
     return report;
+}
+
+QString headline_to_store(const Report& report) {
+    const FixedLocale for_a_file;
+    return word_verdict(report.run, report.verdict).headline;
 }
 
 Result<Predictor> predictor_of(const Report& report) {

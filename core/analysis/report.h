@@ -33,6 +33,9 @@ using SharedReport = std::shared_ptr<const Report>;
 
 SharedReport analyse(Run run);
 
+/// For the run's file, in no user's locale.
+QString headline_to_store(const Report& report);
+
 /// The run's models, for other profiles. An error says why it has none.
 Result<Predictor> predictor_of(const Report& report);
 

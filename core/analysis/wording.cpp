@@ -3,7 +3,6 @@
 #include "core/analysis/generator_health.h"
 #include "core/base/format.h"
 
-#include <QLocale>
 #include <QObject>
 #include <QStringList>
 
@@ -259,8 +258,14 @@ QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_
     }
     if (!live && with_next_run) {
         const double tried = run.plan.profile.cut_at(run.info.duration_s).peak();
-        detail << QObject::tr("To find its limit, ramp to %1 VU/s or more.")
-                      .arg(format_number(std::max(2 * tried, run.plan.profile.peak())));
+        const bool was_too_brief =
+            verdict.trouble_rate && verdict.at_least && tried > 1.5 * *verdict.at_least;
+        detail << (was_too_brief
+                       ? QObject::tr("To measure its limit, ramp more slowly: from 0 to %1 VU/s in %2.")
+                             .arg(format_number(2 * *verdict.at_least),
+                                  format_duration(std::max(60.0, std::ceil(2 * run.info.duration_s))))
+                       : QObject::tr("To find its limit, ramp to %1 VU/s or more.")
+                             .arg(format_number(std::max(2 * tried, run.plan.profile.peak()))));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
     return live ? QObject::tr("Takes at least %1 VU/s so far").arg(served)
@@ -349,7 +354,7 @@ QString describe_usl(const Scalability& found) {
     const Usl& law = *found.usl;
     const QString coefficients =
         QObject::tr("contention α %1, coherency β %2")
-            .arg(QLocale().toString(law.alpha, 'g', 3), QLocale().toString(law.beta, 'g', 3));
+            .arg(number_locale().toString(law.alpha, 'g', 3), number_locale().toString(law.beta, 'g', 3));
     if (!found.usl_fits) {
         return QObject::tr("USL fits this server poorly (%1): go by the measured points.").arg(coefficients);
     }

@@ -1,6 +1,5 @@
 #include "core/base/format.h"
 
-#include <QLocale>
 #include <QObject>
 #include <QRegularExpression>
 
@@ -8,17 +7,47 @@
 #include <cmath>
 
 namespace kneepoint {
+namespace {
+
+thread_local int fixed_locales = 0;
+
+} // namespace
+
+QLocale number_locale() {
+    return fixed_locales > 0 ? FixedLocale::locale() : QLocale();
+}
+
+FixedLocale::FixedLocale() {
+    ++fixed_locales;
+}
+
+FixedLocale::~FixedLocale() {
+    --fixed_locales;
+}
+
+QString FixedLocale::localised(const QString& sentence) {
+    static const QRegularExpression number(R"(\d+(,\d{3})*(\.\d+)?)");
+    QString local;
+    qsizetype done = 0;
+    for (const auto& match : number.globalMatch(sentence)) {
+        local += sentence.mid(done, match.capturedStart() - done) +
+                 QLocale().toString(locale().toDouble(match.captured()), 'f', QLocale::FloatingPointShortest);
+        done = match.capturedEnd();
+    }
+    return local + sentence.mid(done);
+}
 
 QString format_count(std::int64_t count) {
-    return QLocale().toString(static_cast<qlonglong>(count));
+    return number_locale().toString(static_cast<qlonglong>(count));
 }
 
 QString format_number(double value) {
     if (value == 0) {
-        return QLocale().toString(0);
+        return number_locale().toString(0);
     }
     const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 9);
-    return QLocale().toString(plain_number(value, decimals).toDouble(), 'f', QLocale::FloatingPointShortest);
+    return number_locale().toString(plain_number(value, decimals).toDouble(), 'f',
+                                    QLocale::FloatingPointShortest);
 }
 
 QString format_signed(double value) {

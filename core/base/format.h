@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QLocale>
 #include <QString>
 
 #include <cstdint>
@@ -8,6 +9,21 @@
 namespace kneepoint {
 
 // Numbers for people, in their locale. Files use `plain_number`.
+
+/// The user's, unless a `FixedLocale` lives on this thread.
+QLocale number_locale();
+
+/// While it lives, this thread words numbers as on every other machine, for sentences that go into a file.
+class FixedLocale {
+public:
+    FixedLocale();
+    ~FixedLocale();
+    Q_DISABLE_COPY_MOVE(FixedLocale)
+
+    static QLocale locale() { return {QLocale::English, QLocale::UnitedStates}; }
+    /// Such a sentence with the user's numbers. It must hold no name or address with digits.
+    static QString localised(const QString& sentence);
+};
 
 QString format_count(std::int64_t count);
 /// At least three significant digits, and no trailing zeros: 0.25, 12.5, 399, 12,480.

@@ -5,7 +5,6 @@
 #include "core/formats/summary_json.h"
 #include "core/formats/summary_text.h"
 
-#include <QLocale>
 #include <QObject>
 
 namespace kneepoint {
@@ -59,7 +58,7 @@ QString figure(double value, double scatter) {
     const int decimals = std::clamp(
         1 - static_cast<int>(std::floor(std::log10(scatter > 0 ? scatter : std::abs(value) / 100 + 1e-300))),
         0, 15);
-    return QLocale().toString(value, 'f', value == 0 ? 0 : decimals);
+    return number_locale().toString(value, 'f', value == 0 ? 0 : decimals);
 }
 
 QString label_of(Outcome outcome) {
@@ -216,13 +215,14 @@ TextTable tests_table(const Comparison& comparison) {
             each.welch);
         add(QObject::tr("pooled"), each.pooled);
         if (each.ranks) {
-            table.rows << QStringList{pair,
-                                      "Mann-Whitney",
-                                      {},
-                                      {},
-                                      QLocale().toString(each.ranks->u, 'f', QLocale::FloatingPointShortest),
-                                      {},
-                                      p_text(each.ranks->p)};
+            table.rows << QStringList{
+                pair,
+                "Mann-Whitney",
+                {},
+                {},
+                number_locale().toString(each.ranks->u, 'f', QLocale::FloatingPointShortest),
+                {},
+                p_text(each.ranks->p)};
         }
     }
     return table;

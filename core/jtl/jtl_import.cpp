@@ -136,7 +136,7 @@ private:
         const auto make = [&] { return make_run(info, plan, collector.series(), collector.totals()); };
         Result<> done = progress_.reach(1, 1);
         if (done && writer != nullptr) {
-            const QString headline = analyse(make())->wording.headline;
+            const QString headline = headline_to_store(*analyse(make()));
             done = writer->commit(collector, info, headline);
         }
         return done.map(make);

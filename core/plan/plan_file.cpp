@@ -230,6 +230,12 @@ Result<Plan> load_plan(const QString& path) {
 }
 
 Result<> save_plan(const Plan& plan, const QString& path) {
+    if (const auto old = read_text_file(path, limits::plan_bytes).and_then(parse_json);
+        old && (*old)["version"].toDouble() > plan_format_version) {
+        return bad_input(QObject::tr("%1 is in a newer format than this Kneepoint writes, so it is left "
+                                     "alone. Choose another name.")
+                             .arg(path));
+    }
     return write_file(path, plan_to_json(plan, QFileInfo(path).absoluteDir()));
 }
 

@@ -291,7 +291,8 @@ Result<Profile> parse_profile(const QString& text) {
 }
 
 QString describe(const Profile& profile) {
-    return QObject::tr("%1 · peak %2 VU/s · %3 VUs")
+    return (profile.total_vus() == 1 ? QObject::tr("%1 · peak %2 VU/s · %3 VU")
+                                     : QObject::tr("%1 · peak %2 VU/s · %3 VUs"))
         .arg(format_duration(profile.duration_s()), format_number(profile.peak()),
              format_count(profile.total_vus()));
 }

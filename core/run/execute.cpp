@@ -113,7 +113,7 @@ private:
             return;
         }
         if (const auto committed =
-                writer_->commit(collector_, info_, report_ ? report_->wording.headline : QString());
+                writer_->commit(collector_, info_, report_ ? headline_to_store(*report_) : QString());
             !committed) {
             store_failure_ = committed.error();
             writer_.reset();

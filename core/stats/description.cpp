@@ -2,6 +2,8 @@
 
 #include "core/stats/descriptive.h"
 
+#include <QtGlobal>
+
 #include <boost/math/distributions/normal.hpp>
 #include <boost/random/taus88.hpp>
 

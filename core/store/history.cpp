@@ -1,6 +1,7 @@
 #include "core/store/history.h"
 
 #include <QDir>
+#include <QObject>
 #include <QUuid>
 
 namespace kneepoint {
@@ -8,9 +9,10 @@ namespace kneepoint {
 std::vector<RunEntry> list_runs(const QString& folder) {
     std::vector<RunEntry> entries;
     for (const QFileInfo& file : QDir(folder).entryInfoList({"*.kneepoint"}, QDir::Files)) {
-        if (auto entry = read_run_entry(file.absoluteFilePath())) {
-            entries.push_back(std::move(*entry));
-        }
+        const QString path = file.absoluteFilePath();
+        const RunInfo of_file{file.completeBaseName(), file.lastModified(), RunState::Finished};
+        entries.push_back(
+            read_run_entry(path).value_or(RunEntry{path, of_file, QObject::tr("Cannot be opened")}));
     }
     std::ranges::sort(entries,
                       [](const RunEntry& a, const RunEntry& b) { return a.info.started > b.info.started; });

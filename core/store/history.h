@@ -6,7 +6,7 @@ namespace kneepoint {
 
 // The window's history is a folder of run files, with no index to fall out of step.
 
-/// Newest first. Files that cannot be read are left out, and left alone.
+/// Newest first. A file that cannot be read is listed by its name, so that opening it can say why.
 std::vector<RunEntry> list_runs(const QString& folder);
 
 /// A path in `folder` that no run has. It makes the folder if need be.

@@ -118,7 +118,7 @@ Result<RunEntry> read_entry(Database& database, const QString& path) {
     if (!(info.duration_s >= 0 && info.duration_s <= info.observed_s && info.observed_s <= longest_run_s)) {
         return damaged(path, QObject::tr("its length is impossible"));
     }
-    return RunEntry{path, info, row.value(5).toString()};
+    return RunEntry{path, info, FixedLocale::localised(row.value(5).toString())};
 }
 
 Result<Series> read_series(Database& database, const QString& path) {

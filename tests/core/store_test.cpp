@@ -45,9 +45,10 @@ private slots:
         put_file(folder.filePath("junk.kneepoint"), "junk");
         QVERIFY(rename_run(second, "'); DROP TABLE run; --"));
         QCOMPARE(read_run_entry(second).value().info.name, "'); DROP TABLE run; --");
-        QCOMPARE(list_runs(folder.path()).size(), 2);
+        QCOMPARE(list_runs(folder.path()).size(), 3);
+        QCOMPARE(std::ranges::count(list_runs(folder.path()), "Cannot be opened", &RunEntry::headline), 1);
         QVERIFY(delete_run(second));
-        QCOMPARE(list_runs(folder.path()).size(), 1);
+        QCOMPARE(list_runs(folder.path()).size(), 2);
     }
 
     void a_newer_or_foreign_file_is_refused_and_left_alone() {

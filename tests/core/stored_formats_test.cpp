@@ -2,6 +2,8 @@
 #include "core/store/run_file.h"
 #include "tests/support/checks.h"
 
+#include <QTemporaryDir>
+
 using namespace kneepoint;
 using namespace kneepoint::test;
 
@@ -19,6 +21,14 @@ private slots:
         QCOMPARE(plan.thresholds.size(), 3U);
         QCOMPARE(plan.events.at(0).name, "deploy");
         QCOMPARE(plan.profile.total_vus(), 1200);
+    }
+
+    void a_plan_of_a_newer_format_is_not_saved_over() {
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("newer.json");
+        put_file(path, R"({"version": 2})");
+        VERIFY_CONTAINS(fault_of(save_plan(plan_for("localhost", "0:1,9:1"), path)), "newer format");
+        QCOMPARE(read_file(path), R"({"version": 2})");
     }
 
     void a_run_of_format_1_opens_whole_and_is_left_as_it_was() {

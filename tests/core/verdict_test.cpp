@@ -183,6 +183,8 @@ private slots:
         const SharedReport thirty = report_of({}, "0:3,10:3");
         QCOMPARE(thirty->verdict.at_least, 3.0);
         VERIFY_CONTAINS(thirty->wording.detail, "ramp to");
+        const SharedReport brief = report_of({.backends = {{8, 0.02}}, .queue = 200}, "0:0,6.8:450,8.5:1200");
+        VERIFY_CONTAINS(brief->wording.detail, "ramp more slowly");
         QCOMPARE(key_of(report_of({}, "0:1,10:1")->verdict.kind), "too_little_data");
     }
 

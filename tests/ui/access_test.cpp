@@ -1,5 +1,8 @@
+#include "core/base/format.h"
+#include "core/formats/junit.h"
 #include "core/importers/plan_import.h"
 #include "core/plan/plan_file.h"
+#include "core/store/run_file.h"
 #include "tests/support/checks.h"
 #include "tests/ui/window_driver.h"
 #include "ui/charts/time_plot.h"
@@ -185,6 +188,28 @@ private slots:
         user.window().open(user.file("plan.json"));
         QTRY_COMPARE(user.text_of("think_s"), "0,5-1,5");
         QCOMPARE(user.find("thresholds")->property("plainText"), "error_rate <= 0,005 step v1,2");
+    }
+
+    void a_run_made_in_one_locale_reads_right_in_another() {
+        const Run stored = load_run(source_file("tests/data/format-1.kneepoint")).value();
+        const SharedReport english = analyse(stored);
+        const QByteArray junit = junit_xml(*english);
+        QLocale::setDefault(QLocale(QLocale::German));
+        const SharedReport german = analyse(stored);
+        QCOMPARE(junit_xml(*german), junit);
+        QCOMPARE(FixedLocale::localised("Breaks at 1,100 VU/s (98.5–1,250)"),
+                 "Breaks at 1.100 VU/s (98,5–1.250)");
+
+        WindowDriver user;
+        user.type("length", "2.5");
+        user.type("peak", "40");
+        user.click("run");
+        QVERIFY(user.wait_until_idle());
+        const RunEntry entry = read_run_entry(user.workspace().run_path()).value();
+        QCOMPARE(entry.headline, user.text_of("headline"));
+        QLocale::setDefault(FixedLocale::locale());
+        QCOMPARE(read_run_entry(entry.path).value().headline,
+                 analyse(load_run(entry.path).value())->wording.headline);
     }
 
     void every_text_goes_through_tr() {

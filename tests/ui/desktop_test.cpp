@@ -34,7 +34,9 @@ private slots:
         const QDir folder(user.file("kneepoint/unsaved"));
         QTRY_COMPARE(folder.entryList({"*.json"}, QDir::Files).size(), 1);
         const QString path = folder.entryInfoList({"*.json"}, QDir::Files).first().filePath();
-        QTRY_VERIFY(read_file(path).contains("half-done"));
+        user.press(Qt::CTRL | Qt::Key_3);
+        user.type("thresholds", "p99_ms < 20 and then");
+        QTRY_VERIFY(read_file(path).contains("and then"));
         const QByteArray left_by_a_crash = read_file(path);
         user.restart();
         QVERIFY(!user.text_of("url").contains("half-done"));
@@ -42,6 +44,19 @@ private slots:
         user.restart();
         QCOMPARE(user.text_of("url"), "http://localhost/half-done");
         QVERIFY(user.workspace().document().has_unkept_work());
+        QCOMPARE(user.find("thresholds")->property("plainText"), "p99_ms < 20 and then");
+        QVERIFY(!user.workspace().document().check_input());
+    }
+
+    void a_plan_that_was_run_is_kept_for_a_crash_and_quitting_stops_its_load_at_once() {
+        WindowDriver user;
+        user.type("length", "60");
+        user.click("run");
+        QTRY_VERIFY(user.workspace().scene().report && user.workspace().scene().report->run.totals.sent > 10);
+        QCOMPARE(QDir(user.file("kneepoint/unsaved")).entryList({"*.json"}, QDir::Files).size(), 1);
+        answer_dialog("Stop and quit");
+        user.window().close();
+        QVERIFY(user.workspace().is_stopping() || !user.workspace().is_busy());
     }
 
     void a_file_that_was_opened_is_offered_again() {
@@ -49,6 +64,11 @@ private slots:
         QVERIFY(save_plan(plan_for("http://localhost/again", "0:1,9:1"), user.file("a&b.json")));
         user.window().open(user.file("a&b.json"));
         QTRY_COMPARE(user.text_of("url"), "http://localhost/again");
+        put_file(user.file("refused.json"), "{}");
+        QString refusal;
+        answer_dialog("OK", &refusal);
+        user.window().open(user.file("refused.json"));
+        QTRY_VERIFY(!refusal.isEmpty());
         user.restart();
         auto* recent = user.find<QMenu>("recent_files");
         recent->popup({});

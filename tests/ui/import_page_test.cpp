@@ -53,6 +53,15 @@ private slots:
         QCOMPARE(user.plan(), before);
     }
 
+    void a_typed_curl_command_is_taken_on_enter() {
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_L);
+        QTest::keyClicks(user.find("url"), "curl -X PUT http://shop.test/cart");
+        QTest::keyClick(user.find("url"), Qt::Key_Return);
+        QCOMPARE(user.text_of("url"), "http://shop.test/cart");
+        QCOMPARE(user.plan().requests.at(0).method, "PUT");
+    }
+
     void a_dropped_recording_asks_for_its_hosts() {
         WindowDriver user;
         put_file(user.file("visit.har"), recording);

@@ -296,7 +296,7 @@ private:
 };
 
 Plot::Plot() : canvas_(new Canvas(*this)) {
-    setMinimumSize(200, 72);
+    setMinimumSize(200, 64);
     setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);

@@ -30,6 +30,8 @@ protected:
     void update_overlay();
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
+    void focusInEvent(QFocusEvent* /*event*/) override { update_overlay(); }
+    void focusOutEvent(QFocusEvent* /*event*/) override { update_overlay(); }
 
 private:
     friend class PlotSurface;

@@ -9,16 +9,19 @@ namespace kneepoint {
 
 namespace {
 
-/// The count, and the first that did not pass.
+/// The count, and the first few that did not pass.
 QString thresholds_sentence(const Report& report) {
     const std::optional<bool> passed = all_passed(report.thresholds);
     if (report.thresholds.empty() || (report.run.info.state == RunState::Running && passed != false)) {
         return {};
     }
-    return summarise(report.thresholds) +
-           (passed == true
-                ? "."
-                : ": " + describe(*std::ranges::find(report.thresholds, passed, &ThresholdResult::passed)));
+    QStringList faults;
+    for (const ThresholdResult& each : report.thresholds) {
+        if (each.passed == passed && faults.size() < 3) {
+            faults << describe(each);
+        }
+    }
+    return summarise(report.thresholds) + (passed == true ? "." : ": " + faults.join(' '));
 }
 
 } // namespace

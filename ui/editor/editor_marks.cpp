@@ -17,7 +17,9 @@ void EditorMarks::paint_level(QPainter& painter, const LevelLine& line, Qt::Alig
     painter.drawLine(QLineF(plot_.area().left(), y, plot_.area().right() + (line.draggable ? 6 : 0), y));
     const bool above = y > plot_.area().bottom() - 14 || (y > 18 && side.testFlag(Qt::AlignTop));
     painter.drawText(QRectF(plot_.area().left() + 8, above ? y - 16 : y + 2, plot_.area().width() - 8, 15),
-                     side & Qt::AlignHorizontal_Mask, line.label + ' ' + format_number(line.level));
+                     side & Qt::AlignHorizontal_Mask,
+                     (line.level > top_level_ ? QObject::tr("%1 %2, off the scale ↑") : "%1 %2")
+                         .arg(line.label, format_number(line.level)));
     if (line.draggable) {
         const QRectF grip = grip_of(line);
         painter.setPen(Qt::NoPen);

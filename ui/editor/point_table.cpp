@@ -5,6 +5,8 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 
+#include <cmath>
+
 namespace kneepoint {
 
 class PointTable::Points final : public QAbstractTableModel {
@@ -45,8 +47,9 @@ public:
             return {};
         }
         const Point& point = profile_.points().at(cell.row());
-        return QLocale().toString(cell.column() == 0 ? point.time_s : point.level, 'f',
-                                  QLocale::FloatingPointShortest);
+        const double exact = cell.column() == 0 ? point.time_s : point.level;
+        const double shown = role == Qt::DisplayRole && exact >= 1 ? std::round(exact * 1000) / 1000 : exact;
+        return QLocale().toString(shown, 'f', QLocale::FloatingPointShortest);
     }
 
     bool setData(const QModelIndex& cell, const QVariant& value, int /*role*/) override {

@@ -29,7 +29,7 @@ bool snaps(Qt::KeyboardModifiers modifiers) {
 
 ProfileEditor::ProfileEditor() {
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumHeight(110);
+    setMinimumHeight(88);
 }
 
 void ProfileEditor::set_view(View view) {

@@ -53,10 +53,14 @@ QString html_of(const TextTable& table) {
     const auto line = [&](const QStringList& cells, const QString& tag) {
         QString html = "<tr>";
         for (qsizetype i = 0; i < cells.size(); ++i) {
-            const QString look = i >= table.text_columns    ? R"( align="right" style="white-space: nowrap")"
-                                 : cells[i].startsWith(' ') ? R"( style="padding-left: 24px")"
-                                                            : R"( align="left")";
-            html += element(tag + look, cells[i]).replace('\n', "<br>").chopped(4);
+            const bool is_figure = i >= table.text_columns;
+            const char* look = is_figure                  ? R"( align="right")"
+                               : cells[i].startsWith(' ') ? R"( style="padding-left: 24px")"
+                                                          : R"( align="left")";
+            // Qt draws no rule under a cell that does not wrap, so only its text is kept from that.
+            const QString text =
+                element(is_figure ? "nobr" : "span", cells[i]).chopped(1).replace('\n', "<br>");
+            html += QString("<%1%2>%3</%1>").arg(tag, look, text);
         }
         return html + "</tr>\n";
     };
@@ -120,8 +124,9 @@ QString body_of(const SharedReport& report, QSize chart_size) {
                                 "start each second. Measurements are solid, and models dashed.")) +
             html_of(charts_of(scene), chart_size);
     html += section(QObject::tr("Models"), models_table(*report));
-    html += section(QObject::tr("Steps"), steps_table(run)) +
-            element(R"(p class="muted")", QObject::tr("Latencies are of those that succeeded."));
+    html += element("h2", QObject::tr("Steps")) +
+            element(R"(p class="muted")", QObject::tr("Latencies are of those that succeeded.")) +
+            html_of(steps_table(run));
     html += run.plan.requests.size() > 1 ? html_of(step_charts(scene), chart_size) : QString();
     const TextTable errors = errors_table(run);
     html += element("h2", QObject::tr("Errors")) + (errors.rows.isEmpty()
@@ -153,7 +158,9 @@ QByteArray report_pdf(const SharedReport& report) {
     pdf.setCreator("Kneepoint");
     QTextDocument document;
     document.setDefaultFont(sized_font(13));
-    document.setPageSize(QSize(pdf.width(), pdf.height()));
+    constexpr int foot = 22;
+    const QSize text_size(pdf.width(), pdf.height() - foot);
+    document.setPageSize(text_size);
     document.setHtml(page_head + ("</head><body>" + body_of(report, {pdf.width() - 12, 240})) +
                      "</body></html>");
     {
@@ -161,9 +168,15 @@ QByteArray report_pdf(const SharedReport& report) {
         for (int page = 0; page < document.pageCount(); ++page) {
             if (page > 0) {
                 pdf.newPage();
-                painter.translate(0, -pdf.height());
             }
-            document.drawContents(&painter, QRect(0, page * pdf.height(), pdf.width(), pdf.height()));
+            painter.resetTransform();
+            painter.setFont(sized_font(11));
+            painter.setPen(colour::muted.light);
+            painter.drawText(QRect(0, text_size.height(), pdf.width(), foot),
+                             Qt::AlignRight | Qt::AlignBottom,
+                             QObject::tr("Page %1 of %2").arg(page + 1).arg(document.pageCount()));
+            painter.translate(0, -page * text_size.height());
+            document.drawContents(&painter, QRect(QPoint(0, page * text_size.height()), text_size));
         }
     }
     return buffer.data();

@@ -56,11 +56,12 @@ std::function<void(const QString&)> PlanForm::bind_text(const Field& field, cons
         show();
         fault->hide();
     });
-    return [=, this](const QString& text) {
+    const auto take = [=, this](const QString& text) {
         Plan plan = document_.plan();
         document_.input_faults.erase(field.key);
         if (const Result<> parsed = parse(plan, text); !parsed) {
-            document_.input_faults[field.key] = {Error::Kind::BadInput, parsed.error().message, field.key};
+            document_.input_faults[field.key] = {text, parsed.error().message};
+            emit document_.input_refused();
             show_text(*fault, parsed.error().message);
             return;
         }
@@ -68,6 +69,13 @@ std::function<void(const QString&)> PlanForm::bind_text(const Field& field, cons
         document_.edit(
             field.label, [&](Plan& edited) { edited = std::move(plan); }, true);
     };
+    connect(&document_, &Document::input_recovered, this, [=](const QString& key, const QString& text) {
+        if (key == field.key) {
+            fill(text);
+            take(text);
+        }
+    });
+    return take;
 }
 
 void PlanForm::add_line(const Field& field, const Get<QString>& get, const Parse& parse) {

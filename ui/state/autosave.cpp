@@ -33,11 +33,13 @@ Autosave::Autosave(Workspace& workspace, QObject* parent)
     timer_.setInterval(500);
     timer_.callOnTimeout(this, &Autosave::keep);
     // Not restarted by each change, or steady typing would never be kept.
-    connect(&workspace_, &Workspace::changed, this, [this] {
+    const auto keep_soon = [this] {
         if (!timer_.isActive()) {
             timer_.start();
         }
-    });
+    };
+    connect(&workspace_, &Workspace::changed, this, keep_soon);
+    connect(&workspace_.document(), &Document::input_refused, this, keep_soon);
     restore();
 }
 
@@ -55,10 +57,14 @@ void Autosave::restore() {
             read_file_bytes(file.filePath(), 2 * limits::plan_bytes).value_or(QByteArray()));
         const auto plan = plan_from_json(copy["plan"].toString(), QDir::root());
         if (plan && lock.tryLock() && QFile::rename(file.filePath(), path_)) {
-            workspace_.start_anew(workspace_.document().plan(), copy["name"].toString(),
-                                  copy["path"].toString());
-            workspace_.document().edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
-            kept_ = *plan;
+            Document& document = workspace_.document();
+            workspace_.start_anew(document.plan(), copy["name"].toString(), copy["path"].toString());
+            document.edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
+            document.choose_request(copy["request"].toInt());
+            for (const QStringList fields = copy["typed"].toObject().keys(); const QString& field : fields) {
+                emit document.input_recovered(field, copy["typed"][field].toString());
+            }
+            kept_ = {*plan, document.input_faults};
             emit workspace_.noted(
                 tr("Kneepoint did not end normally, and has brought back your unsaved plan."));
             return;
@@ -68,7 +74,10 @@ void Autosave::restore() {
 
 void Autosave::keep() {
     const Document& document = workspace_.document();
-    const auto wanted = document.has_unkept_work() ? std::optional(document.plan()) : std::nullopt;
+    // Also a plan that was run, since the run holds it without its secrets.
+    const auto wanted = document.is_modified() || !document.input_faults.empty()
+                            ? std::optional(Work{document.plan(), document.input_faults})
+                            : std::nullopt;
     if (std::exchange(kept_, wanted) == wanted) {
         return;
     }
@@ -76,10 +85,17 @@ void Autosave::keep() {
         disk_thread().start([path = path_] { QFile::remove(path); });
         return;
     }
+    QJsonObject typed;
+    for (const auto& [field, fault] : document.input_faults) {
+        typed[field] = fault.typed;
+    }
+    const QJsonObject copy{{"name", document.name()},
+                           {"path", document.path()},
+                           {"request", static_cast<int>(document.request_index())},
+                           {"typed", typed}};
     on_disk_thread(
         this,
-        [path = path_, plan = document.plan(),
-         copy = QJsonObject{{"name", document.name()}, {"path", document.path()}}] {
+        [path = path_, plan = document.plan(), copy] {
             QJsonObject whole = copy;
             whole["plan"] = QString(plan_to_json(plan, QDir::root()));
             return write_file(path, QJsonDocument(whole).toJson());

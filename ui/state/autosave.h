@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/plan/plan.h"
+#include "ui/state/document.h"
 
 #include <QLockFile>
 #include <QObject>
@@ -20,6 +20,13 @@ public:
     Q_DISABLE_COPY_MOVE(Autosave)
 
 private:
+    struct Work {
+        Plan plan;
+        std::map<QString, Document::InputFault> input_faults;
+
+        bool operator==(const Work&) const = default;
+    };
+
     void restore();
     void keep();
 
@@ -29,7 +36,7 @@ private:
     QLockFile lock_;
     QTimer timer_;
     /// What the copy holds.
-    std::optional<Plan> kept_;
+    std::optional<Work> kept_;
 };
 
 } // namespace kneepoint

@@ -54,7 +54,6 @@ void Document::replace(Plan plan, const QString& name, const QString& path) {
     path_ = path;
     saved_ = plan;
     last_run_.reset();
-
     environment = QProcessEnvironment::systemEnvironment();
     request_index_ = 0;
     apply(std::move(plan));
@@ -78,7 +77,11 @@ void Document::choose_request(std::size_t index) {
 }
 
 Result<> Document::check_input() const {
-    return input_faults.empty() ? Result<>() : tl::unexpected(input_faults.begin()->second);
+    if (input_faults.empty()) {
+        return {};
+    }
+    const auto& [field, fault] = *input_faults.begin();
+    return tl::unexpected(Error{Error::Kind::BadInput, fault.message, field});
 }
 
 void Document::apply(Plan plan) {

@@ -39,9 +39,15 @@ public:
     std::size_t scenario_index() const { return scenario_of(shown_, request_index_); }
     void choose_request(std::size_t index);
 
+    struct InputFault {
+        QString typed;
+        QString message;
+
+        bool operator==(const InputFault&) const = default;
+    };
     /// Text on screen that the plan cannot hold, such as a header with no colon, by its field. It blocks
     /// running and saving.
-    std::map<QString, Error> input_faults;
+    std::map<QString, InputFault> input_faults;
     /// The first of them, as a failure.
     Result<> check_input() const;
     /// The process's own, and the secrets typed in for this plan. They go with it, never to another plan's
@@ -53,6 +59,9 @@ signals:
     void replaced();
     /// Another plan or another request is shown, so whatever was half typed is void.
     void turned();
+    void input_refused();
+    /// A field should take this text as if it were typed.
+    void input_recovered(const QString& field, const QString& text);
 
 private:
     class Edit;

@@ -56,7 +56,10 @@ int RunHistory::rowCount(const QModelIndex& parent) const {
 
 QVariant RunHistory::data(const QModelIndex& index, int role) const {
     const RunEntry& entry = entries_.at(index.row());
-    const QString started = QLocale().toString(entry.info.started.toLocalTime(), "d MMM, HH:mm");
+    const QDateTime when = entry.info.started.toLocalTime();
+    const bool this_year = when.date().year() == QDate::currentDate().year();
+    const QString started =
+        QLocale().toString(when, this_year ? tr("d MMM, HH:mm") : tr("d MMM yyyy, HH:mm"));
     const QString ending = describe_early_end(entry.info);
     switch (role) {
     case Qt::DisplayRole:

@@ -241,7 +241,6 @@ Scene Workspace::current_scene() const {
 }
 
 void Workspace::refresh() {
-
     scene_ = current_scene();
     emit changed();
 }

@@ -7,6 +7,7 @@
 #include "ui/window/import_dialogs.h"
 #include "ui/window/recent_files.h"
 
+#include <QProgressBar>
 #include <QProgressDialog>
 
 namespace kneepoint {
@@ -18,15 +19,14 @@ void Importer::open(const QString& path) {
     on_disk_thread(
         this, [path] { return kind_of_file(path); },
         [this, path](FileKind kind) {
-            if (!workspace_.history().index_of(path).isValid()) {
-                RecentFiles::remember(path);
-            }
             if (kind == FileKind::OtherPlan) {
                 read_plan(path, std::nullopt);
             } else if (kind == FileKind::JmeterResults) {
                 read_results(path);
-            } else {
+            } else if (workspace_.history().index_of(path).isValid()) {
                 workspace_.open(path);
+            } else {
+                workspace_.open(path, [path] { RecentFiles::remember(path); });
             }
         });
 }
@@ -43,6 +43,7 @@ void Importer::read_plan(const QString& path, const std::optional<ImportOptions>
                 }
             } else if (!workspace_.is_busy()) {
                 workspace_.start_anew(imported->plan, QFileInfo(path).fileName());
+                RecentFiles::remember(path);
                 show_import_notes(window_, *imported);
             }
         });
@@ -56,6 +57,8 @@ void Importer::read_results(const QString& path) {
     auto* progress = new QProgressDialog(window_);
     progress->setWindowTitle(tr("Import JMeter results"));
     progress->setLabel(make_label(tr("Reading %1…").arg(QFileInfo(path).fileName())));
+    progress->setMinimumWidth(380);
+    progress->findChild<QProgressBar*>()->setTextVisible(false);
     progress->setAutoClose(false);
     progress->setAutoReset(false);
     progress->open();
@@ -69,6 +72,7 @@ void Importer::read_results(const QString& path) {
         return [=, this, cancelled = stop.load()] {
             progress->deleteLater();
             if (entry) {
+                RecentFiles::remember(path);
                 workspace_.history().show(*entry);
                 workspace_.open(entry->path);
             } else if (!cancelled) {

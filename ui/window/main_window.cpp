@@ -215,6 +215,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
                                            tr("Its results so far are kept."), tr("Stop and quit")))) {
         return;
     }
+    workspace_->stop();
     files_->after_keeping_work([this] {
         may_close_ = true;
         QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);

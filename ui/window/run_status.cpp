@@ -8,6 +8,7 @@
 #include <QProgressBar>
 
 namespace kneepoint {
+
 QStatusBar* make_status_bar(Workspace& workspace) {
     auto* bar = new QStatusBar;
     auto* progress = named(new QProgressBar, "progress", QObject::tr("Progress"));
@@ -22,13 +23,17 @@ QStatusBar* make_status_bar(Workspace& workspace) {
     bar->addWidget(progress);
     bar->addWidget(state, 1);
     bar->addPermanentWidget(health);
-    const auto refresh = [=, &workspace] {
+    auto refresh = [=, &workspace, was_busy = false]() mutable {
         // A benchmark has no probe, and the chosen run is not what is being sent.
         const SharedReport& report = workspace.experiments().current()
                                          ? workspace.experiments().current()->probe
                                          : workspace.scene().report;
         const bool live = report && workspace.is_busy();
-        progress->setVisible(workspace.is_busy());
+        // A message and the progress bar have the same place.
+        if (!std::exchange(was_busy, workspace.is_busy()) && was_busy) {
+            bar->clearMessage();
+        }
+        progress->setVisible(was_busy && bar->currentMessage().isEmpty());
         progress->setValue(live ? static_cast<int>(1000 * report->run.info.duration_s /
                                                    report->run.plan.profile.duration_s())
                                 : 0);

@@ -54,7 +54,8 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
         document.edit(
             tr("Edit URL"), [&](Plan& plan) { request_at(plan, document.request_index()).url = text; }, true);
     });
-    connect(url_, &QLineEdit::returnPressed, try_, &QPushButton::click);
+    connect(url_, &QLineEdit::returnPressed, this,
+            [this] { is_curl_command(url_->text()) ? emit curl_pasted(url_->text()) : try_->click(); });
     connect(try_, &QPushButton::clicked, this, &TopBar::try_asked);
     connect(search_, &QPushButton::clicked, this, &TopBar::search_asked);
     connect(run_, &QPushButton::clicked, this,
