@@ -120,13 +120,16 @@ private slots:
             }
         };
         on_every_page(user, look);
-        user.workspace().start_anew(import_plan(source_file("tests/data/three-groups.jmx"), {}).value().plan,
-                                    "Three");
+        Plan groups = import_plan(source_file("tests/data/three-groups.jmx"), {}).value().plan;
+        groups.scenarios[1].name = "Customers who come back to buy again";
+        user.workspace().start_anew(groups, "Three");
         on_every_page(user, look);
         QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
         QCOMPARE(user.window().size(), QSize(1280, 684));
         user.press(Qt::CTRL | Qt::Key_1);
         QVERIFY(!user.find("capacity")->isVisible());
+        user.window().resize(user.window().minimumSizeHint());
+        QTest::qWait(50);
         QCOMPARE(user.find("drawn_scenario")->width(), user.find("drawn_scenario")->sizeHint().width());
     }
 

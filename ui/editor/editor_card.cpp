@@ -58,7 +58,8 @@ EditorCard::EditorCard(Workspace& workspace)
     set_role(*this, "card");
     totals_->setObjectName("totals");
     scenario_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    scenario_->setMaximumWidth(150);
+    // Its least size stays that of the empty box, to which a crowded row would squeeze it.
+    scenario_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     scenario_->setToolTip(scenario_->accessibleName());
     fault_->setObjectName("profile_fault");
     locked_during_run_ = {make_tools(), make_settings(), make_table()};
@@ -188,7 +189,10 @@ void EditorCard::show_scenarios() {
     if (scenario_->property("names") != names) {
         scenario_->setProperty("names", names);
         scenario_->clear();
-        scenario_->addItems(names);
+        for (const QString& name : std::as_const(names)) {
+            scenario_->addItem(scenario_->fontMetrics().elidedText(name, Qt::ElideMiddle, 84));
+            scenario_->setItemData(scenario_->count() - 1, as_html(name), Qt::ToolTipRole);
+        }
     }
     scenario_->setCurrentIndex(static_cast<int>(workspace_.document().scenario_index()));
 }

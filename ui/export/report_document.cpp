@@ -54,13 +54,13 @@ QString html_of(const TextTable& table) {
         QString html = "<tr>";
         for (qsizetype i = 0; i < cells.size(); ++i) {
             const bool is_figure = i >= table.text_columns;
-            const char* look = is_figure                  ? R"( align="right")"
-                               : cells[i].startsWith(' ') ? R"( style="padding-left: 24px")"
-                                                          : R"( align="left")";
-            // Qt draws no rule under a cell that does not wrap, so only its text is kept from that.
+            // Qt draws no rule under a cell that has a style of its own, so the text is what wraps or is
+            // indented.
             const QString text =
                 element(is_figure ? "nobr" : "span", cells[i]).chopped(1).replace('\n', "<br>");
-            html += QString("<%1%2>%3</%1>").arg(tag, look, text);
+            html += QString(R"(<%1 align="%2">%3%4</%1>)")
+                        .arg(tag, is_figure ? "right" : "left",
+                             cells[i].startsWith(' ') ? "&nbsp;&nbsp;&nbsp;&nbsp;" : "", text);
         }
         return html + "</tr>\n";
     };
