@@ -6,6 +6,7 @@
 #include "tests/support/checks.h"
 #include "tests/ui/window_driver.h"
 #include "ui/charts/time_plot.h"
+#include "ui/pages/verdict_banner.h"
 
 #include <QButtonGroup>
 #include <QLabel>
@@ -131,6 +132,22 @@ private slots:
         user.window().resize(user.window().minimumSizeHint());
         QTest::qWait(50);
         QCOMPARE(user.find("drawn_scenario")->width(), user.find("drawn_scenario")->sizeHint().width());
+    }
+
+    void a_large_figure_keeps_its_digits_beside_a_long_verdict() {
+        const WindowDriver user;
+        VerdictBanner banner;
+        banner.setFixedWidth(900);
+        banner.show();
+        banner.show_words({QString("Breaks early. ").repeated(8), QString("It queues. ").repeated(40)},
+                          std::vector<Figure>(4, {"4,000,000,000", "VUs sent"}), "card");
+        QTest::qWait(50);
+        QList<QLabel*> figures = banner.findChildren<QLabel*>();
+        figures.removeIf([](const QLabel* label) { return !label->text().startsWith('4'); });
+        QCOMPARE(figures.size(), 4);
+        for (const QLabel* figure : std::as_const(figures)) {
+            QCOMPARE_GE(figure->width(), figure->sizeHint().width());
+        }
     }
 
     void a_chart_is_read_selected_and_zoomed_by_keys() {

@@ -14,7 +14,6 @@ VerdictBanner::VerdictBanner(const QString& name)
         captions_.at(i) = make_label({}, "caption");
         for (QLabel* label : {values_.at(i), captions_.at(i)}) {
             label->setAlignment(Qt::AlignRight);
-            label->setMinimumWidth(88);
         }
         content->addLayout(column({Spacer(), values_.at(i), 3, captions_.at(i), Spacer()}, 0));
     }
@@ -44,6 +43,11 @@ void VerdictBanner::show_words(const Wording& wording, const std::vector<Figure>
     for (std::size_t i = 0; i < most_figures; ++i) {
         show_text(*values_.at(i), i < figures.size() ? figures[i].value : QString());
         show_text(*captions_.at(i), i < figures.size() ? figures[i].caption : QString());
+        for (QLabel* label : {values_.at(i), captions_.at(i)}) {
+            label->ensurePolished();
+            // Small figures keep their place as they change, and a large one never loses a digit to the text.
+            label->setMinimumWidth(std::max(88, label->fontMetrics().horizontalAdvance(label->text()) + 10));
+        }
     }
     resizeEvent(nullptr);
 }
