@@ -13,7 +13,7 @@ if(KNEEPOINT_SANITIZE)
 endif()
 
 if(KNEEPOINT_LINT)
-    find_program(CLANG_TIDY clang-tidy-16 REQUIRED)
+    find_program(CLANG_TIDY clang-tidy-22 REQUIRED)
     set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
     add_custom_target(tidy)
 endif()

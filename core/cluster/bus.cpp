@@ -229,7 +229,7 @@ Result<> Bus::ensure(const Shelf& shelf) {
     config.Retention = shelf.is_for_secrets ? js_LimitsPolicy : js_WorkQueuePolicy;
     // What a killed coordinator leaves behind goes by itself.
     config.MaxAge = Nanos(10min).count();
-    jsErrCode code{};
+    jsErrCode code = JSStreamGeneralError;
     const natsStatus status = js_AddStream(nullptr, parts_->jetstream.get(), &config, nullptr, &code);
     return jetstream_result(code == JSStreamNameExistErr ? NATS_OK : status);
 }

@@ -31,7 +31,7 @@ std::optional<std::int64_t> parse_formatted(std::string_view text, char group_ma
 /// In either way. Not negative.
 inline std::optional<std::int64_t> parse_whole(std::string_view text, char group_mark = ',') {
     if (const auto plain = parse_digits(text)) {
-        return *plain;
+        return plain;
     }
     return text.empty() ? std::nullopt : parse_formatted(text, group_mark);
 }

@@ -51,9 +51,9 @@ std::optional<LatencyFigures> Simulation::latency_ms() const {
     std::ranges::sort(weighted);
     const auto percentile = [&](double fraction) {
         auto entry = weighted.begin();
-        for (double seen = entry->second; seen < fraction && entry + 1 != weighted.end();
-             seen += entry->second) {
-            ++entry;
+        double seen = entry->second;
+        while (seen < fraction && entry + 1 != weighted.end()) {
+            seen += (++entry)->second;
         }
         return entry->first;
     };

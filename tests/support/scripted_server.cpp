@@ -25,7 +25,7 @@ QByteArray Peer::read_request(bool with_body) {
     qsizetype size = unread_.indexOf("\r\n\r\n") + 4;
     const QByteArray label = "\r\nContent-Length: ";
     if (const qsizetype at = unread_.left(size).indexOf(label); at >= 0 && with_body) {
-        size += std::atoll(unread_.constData() + at + label.size());
+        size += std::strtoll(unread_.constData() + at + label.size(), nullptr, 10);
     }
     while (unread_.size() < size) {
         if (!read_more()) {

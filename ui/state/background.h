@@ -17,7 +17,7 @@ QThreadPool& disk_thread();
 template <typename Work, typename Then>
 void on_disk_thread(QObject* owner, Work work, Then then) {
     auto* watcher = new QFutureWatcher<decltype(work())>(owner);
-    QObject::connect(watcher, &QFutureWatcherBase::finished, owner, [watcher, then] {
+    QObject::connect(watcher, &QFutureWatcherBase::finished, owner, [watcher, then = std::move(then)] {
         watcher->deleteLater();
         then(watcher->result());
     });
