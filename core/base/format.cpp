@@ -97,8 +97,8 @@ std::optional<double> parse_duration(const QString& text) {
     }
     static const QRegularExpression form(
         QString(R"(^(?=.)(?:%1h)?(?:%1m(?:in)?)?(?:%1s)?(?:%1ms)?$)").arg(R"((\d+\.?\d*|\.\d+))"));
-    const auto parts =
-        form.match(text.toLower().replace(QRegularExpression(R"(\s+(?=[a-z])|(?<=[a-z])\s+|^\s+)"), {}));
+    static const QRegularExpression spaces_by_units(R"(\s+(?=[a-z])|(?<=[a-z])\s+|^\s+)");
+    const auto parts = form.match(text.toLower().remove(spaces_by_units));
     const auto part = [&](int index) { return parts.captured(index).toDouble(); };
     return parts.hasMatch() ? std::optional(3600 * part(1) + 60 * part(2) + part(3) + part(4) / 1000)
                             : std::nullopt;

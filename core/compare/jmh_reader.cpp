@@ -25,7 +25,8 @@ const QRegularExpression& header_line() {
 Dataset named(const QString& benchmark, const QStringList& parameters, const QString& mode,
               const QString& unit, const QString& place) {
     // JMH's text shortens the packages, so only the class and the method can be matched.
-    const bool is_java = benchmark.contains(QRegularExpression(R"(^[A-Za-z_][\w$]*(\.[\w$]+)+$)"));
+    static const QRegularExpression java_name(R"(^[A-Za-z_][\w$]*(\.[\w$]+)+$)");
+    const bool is_java = benchmark.contains(java_name);
     const QString key = (is_java ? benchmark.section('.', -2) : benchmark) +
                         (parameters.isEmpty() ? QString() : " (" + parameters.join(", ") + ')');
     return {.name = key, .unit = unit, .place = place, .key = key, .mode = mode.toLower()};
@@ -109,8 +110,8 @@ Result<> add_line(const Line& line, const QString& place, Datasets& datasets) {
         return {};
     }
     // Percentiles and profilers' figures follow their benchmark, after a colon.
-    if (line.benchmark.contains(QRegularExpression(R"(:(p\d\.\d+$|[^/\d]*·|gc\.))")) ||
-        line.benchmark.contains(QRegularExpression(R"(^[\w$]+(\.[\w$]+)+:[A-Za-z])"))) {
+    static const QRegularExpression side_figure(R"(:(p\d\.\d+$|[^/\d]*·|gc\.)|^[\w$]+(\.[\w$]+)+:[A-Za-z])");
+    if (line.benchmark.contains(side_figure)) {
         return {};
     }
     const QString at = QObject::tr("%1, line %2").arg(place, QString::number(line.number));

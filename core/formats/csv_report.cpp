@@ -76,8 +76,8 @@ double to_microsecond(double ms) {
 } // namespace
 
 QByteArray csv_text(const QString& text) {
-    const bool is_formula = text.contains(QRegularExpression(R"(^(\s*[-=+@]|[\t\r]))"));
-    return (is_formula ? "\"'" : "\"") + text.toUtf8().replace('"', "\"\"") + '"';
+    static const QRegularExpression formula(R"(^(\s*[-=+@]|[\t\r]))");
+    return (text.contains(formula) ? "\"'" : "\"") + text.toUtf8().replace('"', "\"\"") + '"';
 }
 
 QByteArray report_csv(const Report& report) {

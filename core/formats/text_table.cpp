@@ -12,6 +12,8 @@ QString aligned(const TextTable& table) {
             widths[i] = std::max(widths[i], line[i].size());
         }
     }
+    static const QRegularExpression control("\\p{C}");
+    static const QRegularExpression last_spaces(" +$");
     QString text;
     for (const QStringList& line : lines) {
         QStringList cells;
@@ -19,9 +21,7 @@ QString aligned(const TextTable& table) {
             cells << (i < table.text_columns ? line[i].leftJustified(widths[i])
                                              : line[i].rightJustified(widths[i]));
         }
-        text +=
-            cells.join("  ").replace(QRegularExpression("\\p{C}"), "?").remove(QRegularExpression(" +$")) +
-            '\n';
+        text += cells.join("  ").replace(control, "?").remove(last_spaces) + '\n';
     }
     return text;
 }
