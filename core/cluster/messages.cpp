@@ -1,5 +1,6 @@
 #include "core/cluster/messages.h"
 
+#include "core/base/printable.h"
 #include "core/metrics/encoding.h"
 #include "core/metrics/record_json.h"
 
@@ -46,8 +47,7 @@ bool is_id(const QString& text) {
 
 /// It is shown in terminals.
 QString line_in(const QCborValue& value, qsizetype longest) {
-    static const QRegularExpression control("\\p{C}");
-    return value.toString().left(longest).simplified().replace(control, "?");
+    return printable(value.toString().left(longest).simplified());
 }
 
 QByteArray bytes_of(const QCborMap& map) {

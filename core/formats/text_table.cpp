@@ -1,5 +1,7 @@
 #include "core/formats/text_table.h"
 
+#include "core/base/printable.h"
+
 #include <QRegularExpression>
 
 namespace kneepoint {
@@ -12,7 +14,6 @@ QString aligned(const TextTable& table) {
             widths[i] = std::max(widths[i], line[i].size());
         }
     }
-    static const QRegularExpression control("\\p{C}");
     static const QRegularExpression last_spaces(" +$");
     QString text;
     for (const QStringList& line : lines) {
@@ -21,7 +22,7 @@ QString aligned(const TextTable& table) {
             cells << (i < table.text_columns ? line[i].leftJustified(widths[i])
                                              : line[i].rightJustified(widths[i]));
         }
-        text += cells.join("  ").replace(control, "?").remove(last_spaces) + '\n';
+        text += printable(cells.join("  ")).remove(last_spaces) + '\n';
     }
     return text;
 }

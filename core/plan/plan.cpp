@@ -1,6 +1,7 @@
 #include "core/plan/plan.h"
 
 #include "core/base/format.h"
+#include "core/base/printable.h"
 #include "core/plan/limits.h"
 #include "core/plan/scenarios.h"
 
@@ -68,7 +69,7 @@ void add_event(Plan& plan, Event event) {
 
 QString label_of(const Event& event) {
     const QString name = event.name.isEmpty() ? event.command.value(0, QObject::tr("marker")) : event.name;
-    return name.simplified().replace(QRegularExpression("\\p{C}"), "?").left(60);
+    return printable(name.simplified()).left(60);
 }
 
 QString describe_load(const Plan& plan) {
@@ -107,9 +108,7 @@ QString describe_commands(const std::vector<Event>& events) {
             // No control character may hide part of a command from the person who is asked to trust it.
             lines << QObject::tr("  at %1: %2")
                          .arg(format_duration(event.time_s),
-                              command_line(event.command)
-                                  .replace(QRegularExpression("\\p{C}"),
-                                           QString(QChar::ReplacementCharacter)));
+                              printable(command_line(event.command), QChar::ReplacementCharacter));
         }
     }
     return lines.join('\n');
