@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "ui/charts/summary_chart.h"
+#include "ui/charts/tickers.h"
 #include "ui/theme.h"
 
 #include <qcustomplot.h>
@@ -13,65 +14,6 @@ namespace {
 constexpr qsizetype most_points_for_wide_pens = 400;
 constexpr int side_margin = 44;
 constexpr int most_columns = 600;
-
-/// Short enough for one margin, so that the time axes of all charts line up.
-QString axis_number(double value) {
-    const double size = std::abs(value);
-    return size >= 1e6   ? format_number(value / 1e6) + 'M'
-           : size >= 1e4 ? format_number(value / 1e3) + 'k'
-                         : format_number(value);
-}
-
-class TimeTicker final : public QCPAxisTickerTime {
-    double getTickStep(const QCPRange& range) override {
-        const double wanted = range.size() / mTickCount;
-        step_s_ = range.upper <= 300 ? round_step(wanted) : QCPAxisTickerTime::getTickStep(range);
-        return step_s_;
-    }
-
-    QString getTickLabel(double tick, const QLocale& locale, QChar /*format*/, int /*precision*/) override {
-        return std::fmod(step_s_, 60) == 0 ? format_duration(tick)
-                                           : QObject::tr("%1 s").arg(locale.toString(tick, 'g', 8));
-    }
-
-    double step_s_ = 1;
-};
-
-class UnitTicker final : public QCPAxisTicker {
-public:
-    explicit UnitTicker(QString unit) : unit_(std::move(unit)) {}
-
-private:
-    double getTickStep(const QCPRange& range) override {
-        return std::max(range.size() > 2 ? 1.0 : 0.0,
-                        round_step((unit_.size() > 2 ? 1.5 : 1) * range.size() / mTickCount));
-    }
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
-                         int /*precision*/) override {
-        return axis_number(tick) + (tick == 0 ? QString() : ' ' + unit_);
-    }
-
-    QString unit_;
-};
-
-class ValueTicker final : public QCPAxisTicker {
-public:
-    explicit ValueTicker(bool shares) : shares_(shares) {}
-
-private:
-    double getTickStep(const QCPRange& range) override {
-        const double step = shares_ ? 0.5 : round_step(range.size() / mTickCount);
-        // However low the chart, one tick alone would give it no scale.
-        return step < range.size() ? step : round_step(range.size() / 2.5);
-    }
-
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
-                         int /*precision*/) override {
-        return shares_ ? format_count(std::llround(tick * 100)) + '%' : axis_number(tick);
-    }
-
-    bool shares_;
-};
 
 QPen pen_of(const QColor& colour, double width, Qt::PenStyle stroke) {
     return {colour, width, stroke, Qt::FlatCap, Qt::RoundJoin};
@@ -98,16 +40,15 @@ public:
             axis->grid()->setVisible(axis == yAxis);
         }
 
-        yAxis->setTicker(QSharedPointer<ValueTicker>::create(false));
-        yAxis2->setTicker(QSharedPointer<ValueTicker>::create(true));
+        yAxis->setTicker(make_value_ticker());
+        yAxis2->setTicker(make_share_ticker());
     }
 
     void load(const ChartSpec& spec) {
         clearGraphs();
         clearItems();
         take_theme();
-        xAxis->setTicker(spec.is_over_time() ? QSharedPointer<QCPAxisTicker>(new TimeTicker)
-                                             : QSharedPointer<QCPAxisTicker>(new UnitTicker(spec.x_unit)));
+        xAxis->setTicker(spec.is_over_time() ? make_time_ticker() : make_unit_ticker(spec.x_unit));
         dashed_curves_ = 0;
         QCPRange values = spec.from_zero ? QCPRange(0, 0) : QCPRange(NAN, NAN);
         bool has_shares = false;

@@ -1,0 +1,86 @@
+#include "ui/charts/tickers.h"
+
+#include "core/base/format.h"
+
+#include <qcustomplot.h>
+
+namespace kneepoint {
+namespace {
+
+class TimeTicker final : public QCPAxisTickerTime {
+    double getTickStep(const QCPRange& range) override {
+        const double wanted = range.size() / mTickCount;
+        step_s_ = range.upper <= 300 ? round_step(wanted) : QCPAxisTickerTime::getTickStep(range);
+        return step_s_;
+    }
+
+    QString getTickLabel(double tick, const QLocale& locale, QChar /*format*/, int /*precision*/) override {
+        return std::fmod(step_s_, 60) == 0 ? format_duration(tick)
+                                           : QObject::tr("%1 s").arg(locale.toString(tick, 'g', 8));
+    }
+
+    double step_s_ = 1;
+};
+
+class UnitTicker final : public QCPAxisTicker {
+public:
+    explicit UnitTicker(QString unit) : unit_(std::move(unit)) {}
+
+private:
+    double getTickStep(const QCPRange& range) override {
+        return std::max(range.size() > 2 ? 1.0 : 0.0,
+                        round_step((unit_.size() > 2 ? 1.5 : 1) * range.size() / mTickCount));
+    }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
+        return axis_number(tick) + (tick == 0 ? QString() : ' ' + unit_);
+    }
+
+    QString unit_;
+};
+
+class ValueTicker final : public QCPAxisTicker {
+public:
+    explicit ValueTicker(bool shares) : shares_(shares) {}
+
+private:
+    double getTickStep(const QCPRange& range) override {
+        const double step = shares_ ? 0.5 : round_step(range.size() / mTickCount);
+        // However low the chart, one tick alone would give it no scale.
+        return step < range.size() ? step : round_step(range.size() / 2.5);
+    }
+
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
+        return shares_ ? format_count(std::llround(tick * 100)) + '%' : axis_number(tick);
+    }
+
+    bool shares_;
+};
+
+} // namespace
+
+QString axis_number(double value) {
+    const double size = std::abs(value);
+    return size >= 1e6   ? format_number(value / 1e6) + 'M'
+           : size >= 1e4 ? format_number(value / 1e3) + 'k'
+                         : format_number(value);
+}
+
+QSharedPointer<QCPAxisTicker> make_time_ticker() {
+    return QSharedPointer<TimeTicker>::create();
+}
+
+QSharedPointer<QCPAxisTicker> make_unit_ticker(const QString& unit) {
+    return QSharedPointer<UnitTicker>::create(unit);
+}
+
+QSharedPointer<QCPAxisTicker> make_value_ticker() {
+    return QSharedPointer<ValueTicker>::create(false);
+}
+
+QSharedPointer<QCPAxisTicker> make_share_ticker() {
+    return QSharedPointer<ValueTicker>::create(true);
+}
+
+} // namespace kneepoint
