@@ -42,7 +42,7 @@ void NumberBox::show_value(std::optional<double> number) {
 }
 
 QSize NumberBox::sizeHint() const {
-    const QString digits = QString(textFromValue(value())).rightJustified(5, '0');
+    const QString digits = textFromValue(value()).rightJustified(5, '0');
     return {fontMetrics().horizontalAdvance(digits + suffix()) + 18, QDoubleSpinBox::sizeHint().height()};
 }
 

@@ -28,7 +28,6 @@ bool snaps(Qt::KeyboardModifiers modifiers) {
 } // namespace
 
 ProfileEditor::ProfileEditor() {
-    setFocusPolicy(Qt::StrongFocus);
     setMinimumHeight(88);
 }
 

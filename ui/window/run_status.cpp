@@ -28,12 +28,14 @@ QStatusBar* make_status_bar(Workspace& workspace) {
         const SharedReport& report = workspace.experiments().current()
                                          ? workspace.experiments().current()->probe
                                          : workspace.scene().report;
-        const bool live = report && workspace.is_busy();
+        const bool busy = workspace.is_busy();
+        const bool live = report && busy;
         // A message and the progress bar have the same place.
-        if (!std::exchange(was_busy, workspace.is_busy()) && was_busy) {
+        if (busy && !was_busy) {
             bar->clearMessage();
         }
-        progress->setVisible(was_busy && bar->currentMessage().isEmpty());
+        was_busy = busy;
+        progress->setVisible(busy && bar->currentMessage().isEmpty());
         progress->setValue(live ? static_cast<int>(1000 * report->run.info.duration_s /
                                                    report->run.plan.profile.duration_s())
                                 : 0);
