@@ -17,9 +17,11 @@ public:
         arguments.describe("Report on a stored run, or on JMeter results",
                            "  kneepoint analyze today.kneepoint --csv today.csv --json\n"
                            "  kneepoint analyze today.kneepoint --range 10-20\n"
+                           "  kneepoint analyze results.jtl --threshold 'p95_ms < 300' --junit results.xml\n"
                            "  kneepoint analyze results.jtl --as rate --out results.kneepoint");
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`; or a JTL file");
         input_.declare(arguments);
+        input_.declare_thresholds(arguments);
         arguments.text("--out", "RUN.kneepoint", out_, "Store JMeter results as a run");
         arguments.text("--range", "FROM-TO", range_,
                        "Give only the figures between these whole seconds of a stored run");
@@ -47,9 +49,11 @@ private:
             return bad_input(
                 QObject::tr("--range: give two whole seconds, the earlier first, as in 10-20 or 1m-5m."));
         }
-        if (out_ || output_.csv || output_.steps_csv || output_.junit || output_.list_models) {
+        if (out_ || output_.csv || output_.steps_csv || output_.junit || output_.list_models ||
+            input_.adds_thresholds()) {
             return bad_input(
-                QObject::tr("--range writes no file and fits no model. Give it alone, or with --json."));
+                QObject::tr("--range writes no file and judges nothing. Give it alone, or with --json. A "
+                            "threshold takes its own range, as in 'p99_ms < 200 from 10 to 20'."));
         }
         return load_range(file_, std::llround(from_s), std::llround(to_s));
     }

@@ -29,6 +29,7 @@ public:
                            "  kneepoint export today.kneepoint --to today.csv");
         arguments.required("FILE", "", file_, "A run, from the window or from `run --out`; or a JTL file");
         input_.declare(arguments);
+        input_.declare_thresholds(arguments);
         arguments.required("--to", "OUT", to_, "A name that ends in .html, .pdf, .png, .svg or .csv");
         QStringList details;
         std::ranges::transform(detail_charts({}), std::back_inserter(details), &ChartSpec::name);

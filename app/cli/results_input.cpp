@@ -1,6 +1,7 @@
 #include "app/cli/results_input.h"
 
 #include "app/cli/console.h"
+#include "app/cli/target_options.h"
 #include "core/jtl/jtl_import.h"
 #include "core/store/file_kind.h"
 #include "core/store/run_file.h"
@@ -16,7 +17,16 @@ void ResultsInput::declare(Arguments& arguments) {
                    "Which moment of a sample JMeter wrote (as the file shows, or start)");
 }
 
+void ResultsInput::declare_thresholds(Arguments& arguments) {
+    arguments.texts("--threshold", "'p99_ms < 200'", thresholds_,
+                    "Judge this too, beside the run's own thresholds. May be repeated");
+}
+
 Result<SharedReport> ResultsInput::read(const QString& path, const QString& store_path) const {
+    const auto thresholds = thresholds_from_flags(thresholds_);
+    if (!thresholds) {
+        return failure_of(thresholds);
+    }
     const FileKind kind = kind_of_file(path);
     if (kind == FileKind::OtherPlan) {
         return bad_input(
@@ -28,9 +38,9 @@ Result<SharedReport> ResultsInput::read(const QString& path, const QString& stor
                 QObject::tr("--as, --timestamps and --out are for JMeter results, and %1 is not such a file.")
                     .arg(path));
         }
-        return load_run(path).map(analyse);
+        return load_run(path, *thresholds).map(analyse);
     }
-    JtlOptions options{.store_path = store_path};
+    JtlOptions options{.store_path = store_path, .thresholds = *thresholds};
     if (as_) {
         options.as = as_ == "users" ? Unit::Users : Unit::Rate;
     }

@@ -9,6 +9,8 @@ namespace kneepoint {
 class ResultsInput {
 public:
     void declare(Arguments& arguments);
+    void declare_thresholds(Arguments& arguments);
+    bool adds_thresholds() const { return !thresholds_.isEmpty(); }
 
     /// JMeter results are also stored as a run at `store_path`, if there is one.
     Result<SharedReport> read(const QString& path, const QString& store_path = {}) const;
@@ -16,6 +18,7 @@ public:
 private:
     std::optional<QString> as_;
     std::optional<QString> timestamps_;
+    QStringList thresholds_;
 };
 
 } // namespace kneepoint

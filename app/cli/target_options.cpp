@@ -107,13 +107,11 @@ Result<> TargetOptions::apply_connections(Plan& plan) const {
 }
 
 Result<> TargetOptions::apply_values(Plan& plan) const {
-    for (const QString& text : thresholds_) {
-        const auto threshold = parse_threshold(text);
-        if (!threshold) {
-            return bad_input("--threshold: " + threshold.error().message);
-        }
-        plan.thresholds.push_back(*threshold);
+    const auto thresholds = thresholds_from_flags(thresholds_);
+    if (!thresholds) {
+        return failure_of(thresholds);
     }
+    plan.thresholds.insert(plan.thresholds.end(), thresholds->begin(), thresholds->end());
     return variables_from_flags(variables_).map([&](const NamedTexts& given) {
         for (const auto& variable : given) {
             std::erase_if(plan.variables, [&](const auto& old) { return old.first == variable.first; });
@@ -145,6 +143,18 @@ Result<Plan> TargetOptions::plan(bool gets_body) const {
         return tl::unexpected(located(checked.error()));
     }
     return plan;
+}
+
+Result<std::vector<Threshold>> thresholds_from_flags(const QStringList& texts) {
+    std::vector<Threshold> thresholds;
+    for (const QString& text : texts) {
+        const auto threshold = parse_threshold(text);
+        if (!threshold) {
+            return bad_input("--threshold: " + threshold.error().message);
+        }
+        thresholds.push_back(*threshold);
+    }
+    return thresholds;
 }
 
 Result<NamedTexts> variables_from_flags(const QStringList& texts) {

@@ -55,6 +55,9 @@ private:
 /// Reads the values of `--var`.
 Result<NamedTexts> variables_from_flags(const QStringList& texts);
 
+/// Reads the values of `--threshold`.
+Result<std::vector<Threshold>> thresholds_from_flags(const QStringList& texts);
+
 /// Reads the value of `--profile`. An error names the flag.
 Result<Profile> profile_from_flag(const QString& text);
 /// The same, for levels in VU/s that must start a VU.

@@ -33,6 +33,10 @@ public:
 
     Result<Run> build() {
         Plan plan = measured_plan();
+        plan.thresholds = options_.thresholds;
+        if (const auto checked = check_thresholds(plan); !checked) {
+            return failure_of(checked);
+        }
         RunInfo info{.name = QFileInfo(path_).completeBaseName(),
                      .started = intake_.stamps.time_of(survey_.timeline().stretches().front().file_ms),
                      .examples = examples(),
@@ -116,7 +120,7 @@ private:
     }
 
     Result<Run> collect(RunInfo info, Plan plan, RunWriter* writer) {
-        Collector collector(1);
+        Collector collector(1, watches_for(plan));
         const auto drain = [&](double until_s) -> Result<> {
             info.duration_s = info.observed_s = until_s;
             if (writer != nullptr) {
@@ -133,7 +137,9 @@ private:
         info.state = RunState::Finished;
         info.duration_s = info.observed_s = survey_.timeline().length_s();
         info.notes = notes_on(intake_, survey_, reading_, options_, collector.totals().dropped.total());
-        const auto make = [&] { return make_run(info, plan, collector.series(), collector.totals()); };
+        const auto make = [&] {
+            return make_run(info, plan, collector.series(), collector.totals(), {}, collector.watched());
+        };
         Result<> done = progress_.reach(1, 1);
         if (done && writer != nullptr) {
             const QString headline = headline_to_store(*analyse(make()));

@@ -15,6 +15,7 @@ struct JtlOptions {
     std::optional<Stamps> timestamps;
     /// If not empty, a run file is written there, as a live run's would be.
     QString store_path;
+    std::vector<Threshold> thresholds;
 };
 
 /// Reads JMeter's results, as CSV or XML, with one VU for each sample. The plan has a scenario of one step

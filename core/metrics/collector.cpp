@@ -17,19 +17,17 @@ std::vector<Watch> watches_for(const Plan& plan) {
     return watches;
 }
 
-void Collector::watch(std::int64_t slice, const Interval& addition) {
-    for (std::size_t i = 0; i < watches_.size(); ++i) {
-        if (slice < watches_[i].first_slice || slice >= watches_[i].end_slice) {
-            continue;
-        }
-        if (watches_[i].parts.empty()) {
-            watched_[i] += addition.planned_here;
-        }
-        for (const Part& part : watches_[i].parts) {
-            if (const auto& all = part.is_scenario ? addition.scenarios : addition.steps;
-                part.index < all.size()) {
-                watched_[i] += all[part.index];
-            }
+void Watch::gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const {
+    if (slice < first_slice || slice >= end_slice) {
+        return;
+    }
+    if (parts.empty()) {
+        sum += interval.planned_here;
+    }
+    for (const Part& part : parts) {
+        if (const auto& all = part.is_scenario ? interval.scenarios : interval.steps;
+            part.index < all.size()) {
+            sum += all[part.index];
         }
     }
 }
@@ -50,7 +48,9 @@ void Collector::add(const Batch& batch) {
     for (const auto& [slice, addition] : batch.additions) {
         open_[slice] += addition;
         totals_ += addition;
-        watch(slice, addition);
+        for (std::size_t i = 0; i < watches_.size(); ++i) {
+            watches_[i].gather(slice, addition, watched_[i]);
+        }
         changed_slices_.insert(slice);
         stale_seconds_.insert(slice / slices_per_second);
     }

@@ -13,6 +13,9 @@ struct Watch {
     std::vector<Part> parts;
     std::int64_t first_slice = 0;
     std::int64_t end_slice = INT64_MAX;
+
+    /// Adds to `sum` what it is about, of this slice's interval.
+    void gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const;
 };
 
 /// In the order of the plan's thresholds.
@@ -40,8 +43,6 @@ public:
     bool all_finished() const { return progress_.all_finished(); }
 
 private:
-    void watch(std::int64_t slice, const Interval& addition);
-
     SourceProgress progress_;
     std::vector<Watch> watches_;
     std::vector<Outcomes> watched_;

@@ -122,6 +122,7 @@ bool same_load(const Plan& first, const Plan& second);
 Result<> add_resolve(Plan& plan, const QString& text);
 /// Whether the profile, in its unit, starts a VU and stays within the limits.
 Result<> check_load(const Plan& plan);
+Result<> check_thresholds(const Plan& plan);
 
 /// The curve that the user draws: the body's size, or else the rate.
 const Profile& drawn_profile(const Plan& plan);

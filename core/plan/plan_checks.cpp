@@ -120,6 +120,8 @@ Result<> check_scenarios(const Plan& plan) {
     return checked;
 }
 
+} // namespace
+
 Result<> check_thresholds(const Plan& plan) {
     if (std::ssize(plan.thresholds) > limits::thresholds) {
         return bad_input(
@@ -137,8 +139,6 @@ Result<> check_thresholds(const Plan& plan) {
     }
     return {};
 }
-
-} // namespace
 
 Result<> check_load(const Plan& plan) {
     const auto check = [](const Profile& profile, bool closed) {

@@ -143,6 +143,20 @@ Result<Series> read_series(Database& database, const QString& path) {
     return series;
 }
 
+Result<> each_interval(Database& database, const QString& path, qint64 first_slice, qint64 end_slice,
+                       const std::function<void(std::int64_t slice, const Interval&)>& take) {
+    QSqlQuery rows = database.run("SELECT slice, cbor FROM intervals WHERE slice >= ? AND slice < ?",
+                                  {first_slice, end_slice});
+    while (database.next(rows)) {
+        const auto interval = decode_interval(rows.value(1).toByteArray());
+        if (!interval) {
+            return damaged(path, QObject::tr("an interval cannot be read"));
+        }
+        take(rows.value(0).toLongLong(), *interval);
+    }
+    return database.fault().isEmpty() ? Result<>() : damaged(path, database.fault());
+}
+
 /// Counts the VUs that were still under way as `stopped`. False where the counts cannot be right.
 bool close_accounts(Series& series, Interval& totals) {
     std::int64_t sent = 0;
@@ -164,6 +178,40 @@ bool close_accounts(Series& series, Interval& totals) {
         }
     }
     return sent == totals.sent && sent == totals.completed_here.ok() + totals.completed_here.failed();
+}
+
+Result<Run> read_run(Database& database, const QString& path) {
+    // One transaction, since the run may still be being written.
+    database.run("BEGIN");
+    auto entry = read_entry(database, path);
+    if (!entry) {
+        return failure_of(entry);
+    }
+    const auto plan = plan_from_json(database.value_of("SELECT json FROM plan").toString(), QDir::root());
+    if (!plan) {
+        return damaged(path, QObject::tr("its plan cannot be read"));
+    }
+
+    const QByteArray forecast_json = database.value_of("SELECT forecast FROM plan").toByteArray();
+    const auto forecast = predictor_from_json(QJsonDocument::fromJson(forecast_json).object());
+    if (!forecast && !forecast_json.isEmpty()) {
+        return damaged(path, QObject::tr("its prediction cannot be read"));
+    }
+
+    auto totals = decode_interval(database.value_of("SELECT totals FROM run").toByteArray());
+    auto series = read_series(database, path);
+    if (!series) {
+        return failure_of(series);
+    }
+    if (!totals || !close_accounts(*series, *totals)) {
+        return damaged(path, QObject::tr("its totals do not add up"));
+    }
+    std::erase_if(entry->info.examples,
+                  [&](const Example& each) { return each.step >= plan->requests.size(); });
+    return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast,
+                    decode_interval(database.value_of("SELECT watched FROM run").toByteArray())
+                        .value_or(Interval())
+                        .steps);
 }
 
 /// Sets up a new file beside `path` and moves it into place, so that `path` is always a whole run.
@@ -264,43 +312,25 @@ Result<RunEntry> read_run_entry(const QString& path) {
     return open_run(path).and_then([&](const auto& database) { return read_entry(*database, path); });
 }
 
-Result<Run> load_run(const QString& path) {
-    const auto opened = open_run(path);
-    if (!opened) {
-        return failure_of(opened);
-    }
-    Database& database = **opened;
-    // One transaction, since the run may still be being written.
-    database.run("BEGIN");
-    auto entry = read_entry(database, path);
-    if (!entry) {
-        return failure_of(entry);
-    }
-    const auto plan = plan_from_json(database.value_of("SELECT json FROM plan").toString(), QDir::root());
-    if (!plan) {
-        return damaged(path, QObject::tr("its plan cannot be read"));
-    }
-
-    const QByteArray forecast_json = database.value_of("SELECT forecast FROM plan").toByteArray();
-    const auto forecast = predictor_from_json(QJsonDocument::fromJson(forecast_json).object());
-    if (!forecast && !forecast_json.isEmpty()) {
-        return damaged(path, QObject::tr("its prediction cannot be read"));
-    }
-
-    auto totals = decode_interval(database.value_of("SELECT totals FROM run").toByteArray());
-    auto series = read_series(database, path);
-    if (!series) {
-        return failure_of(series);
-    }
-    if (!totals || !close_accounts(*series, *totals)) {
-        return damaged(path, QObject::tr("its totals do not add up"));
-    }
-    std::erase_if(entry->info.examples,
-                  [&](const Example& each) { return each.step >= plan->requests.size(); });
-    return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast,
-                    decode_interval(database.value_of("SELECT watched FROM run").toByteArray())
-                        .value_or(Interval())
-                        .steps);
+Result<Run> load_run(const QString& path, const std::vector<Threshold>& added) {
+    return open_run(path).and_then([&](const auto& database) {
+        Result<Run> run = read_run(*database, path);
+        if (!run || added.empty()) {
+            return run;
+        }
+        const std::size_t own = run->watched.size();
+        run->plan.thresholds.insert(run->plan.thresholds.end(), added.begin(), added.end());
+        run->watched.resize(own + added.size());
+        const std::vector<Watch> watches = watches_for(run->plan);
+        const auto gather = [&](std::int64_t slice, const Interval& interval) {
+            for (std::size_t i = own; i < watches.size(); ++i) {
+                watches[i].gather(slice, interval, run->watched[i]);
+            }
+        };
+        return check_thresholds(run->plan)
+            .and_then([&] { return each_interval(*database, path, 0, INT64_MAX, gather); })
+            .and_then([&] { return std::move(run); });
+    });
 }
 
 Result<RangeSum> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s) {
@@ -313,16 +343,9 @@ Result<RangeSum> load_range(const QString& path, std::int64_t from_s, std::int64
             return bad_input(QObject::tr("Nothing was measured after %1.").arg(format_duration(end_s)));
         }
         const auto end_slice = static_cast<qint64>(std::ceil(range.to_s * slices_per_second));
-        QSqlQuery rows = database->run("SELECT cbor FROM intervals WHERE slice >= ? AND slice < ?",
-                                       {qint64{from_s * slices_per_second}, end_slice});
-        while (database->next(rows)) {
-            const auto interval = decode_interval(rows.value(0).toByteArray());
-            if (!interval) {
-                return damaged(path, QObject::tr("an interval cannot be read"));
-            }
-            range.sum += *interval;
-        }
-        return database->fault().isEmpty() ? Result<RangeSum>(range) : damaged(path, database->fault());
+        return each_interval(*database, path, from_s * slices_per_second, end_slice,
+                             [&](std::int64_t, const Interval& interval) { range.sum += interval; })
+            .map([&] { return range; });
     });
 }
 

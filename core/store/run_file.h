@@ -47,8 +47,9 @@ struct RunEntry {
 bool looks_like_run_file(const QString& path);
 
 Result<RunEntry> read_run_entry(const QString& path);
-/// In an unfinished run, VUs that were still under way count as `stopped`.
-Result<Run> load_run(const QString& path);
+/// In an unfinished run, VUs that were still under way count as `stopped`. With `added`, it is as if the plan
+/// had had those thresholds too; that reads every interval, and takes longer.
+Result<Run> load_run(const QString& path, const std::vector<Threshold>& added = {});
 /// The sum of the intervals between two whole seconds, or up to the run's end if that comes first.
 Result<RangeSum> load_range(const QString& path, std::int64_t from_s, std::int64_t to_s);
 

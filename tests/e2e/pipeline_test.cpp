@@ -74,6 +74,52 @@ private slots:
         QCOMPARE(ranged.json()["thresholds"][1]["passed"], false);
     }
 
+    void a_threshold_added_afterwards_is_judged_as_it_was_live() {
+        const QString plan = folder_.filePath("later.json");
+        const QString stored = folder_.filePath("later.kneepoint");
+        put_file(plan, R"({"warmup_s": 0.5, "requests": [{"name": "Open", "url": "${base}/"},
+            {"name": "Limited", "url": "${base}/limited"}]})");
+        const QStringList thresholds{"p90_ms < 5000", "error_rate < 1% from 1 to 2 step Limited",
+                                     "max_ms < 5000 step Open"};
+        const QJsonArray live =
+            run_with(plan, "0:400,3:400", thresholds, {"--var", "base=" + nginx_.url(""), "--out", stored})
+                .json()["thresholds"]
+                .toArray();
+        QCOMPARE(live.size(), 3);
+        const QByteArray before = read_file(stored);
+        QStringList arguments{"analyze", stored, "--json"};
+        QJsonArray twice = live;
+        for (qsizetype i = 0; i < thresholds.size(); ++i) {
+            arguments << "--threshold" << thresholds[i];
+            twice << live[i];
+        }
+        const Ended later = test::kneepoint(arguments);
+        QCOMPARE(later.status, 1);
+        QCOMPARE(later.json()["thresholds"].toArray(), twice);
+        QCOMPARE(read_file(stored), before);
+        QCOMPARE(test::kneepoint({"analyze", stored, "--threshold", "p90_ms < 9 step Nope"}).status, 2);
+    }
+
+    void thresholds_judge_jmeter_results() {
+        QByteArray rows = "timeStamp,elapsed,label,responseCode,success\n";
+        for (qint64 i = 0; i < 1000; ++i) {
+            const QByteArray stamp = QByteArray::number(1'700'000'000'000 + 10 * i);
+            rows += stamp + ",20,Home,200,true\n" + stamp +
+                    (i % 10 == 0 ? ",300,Pay,500,false\n" : ",100,Pay,200,true\n");
+        }
+        const QString results = folder_.filePath("results.jtl");
+        const QString stored = folder_.filePath("results.kneepoint");
+        put_file(results, rows);
+        QCOMPARE(test::kneepoint({"analyze", results, "--threshold", "max_ms < 21 step Home"}).status, 0);
+        const Ended failed = test::kneepoint({"analyze", results, "--json", "--out", stored, "--threshold",
+                                              "error_rate < 6%", "--threshold", "error_rate < 6% step Pay"});
+        QCOMPARE(failed.status, 1);
+        QCOMPARE(failed.json()["thresholds"][0]["value"], 0.05);
+        QCOMPARE(failed.json()["thresholds"][1]["value"], 0.1);
+        QCOMPARE(test::kneepoint({"analyze", stored, "--json"}).json()["thresholds"],
+                 failed.json()["thresholds"]);
+    }
+
     void analyze_gives_the_figures_of_a_time_range() {
         const QString stored = folder_.filePath("range.kneepoint");
         QCOMPARE(run_with(nginx_.url(), "0:10,1:10,1:100,2:100,2:10,3:10", {}, {"--out", stored}).status, 0);
