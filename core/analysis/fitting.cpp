@@ -28,9 +28,31 @@ double failed_in(const Second& second) {
     return static_cast<double>(failures.total_judged() + second.dropped.total());
 }
 
-/// The load as it fell, second by second. With random arrivals, chance decides when a queue starts to grow.
-Profile load_as_sent(const Run& run) {
-    return run.plan.arrivals == Spacing::Even ? run.plan.profile : measured_load(run.series, false);
+/// The load as it fell. With random arrivals, chance decides when a queue starts to grow, so around that
+/// moment it goes slice by slice. Elsewhere a fit would explain the usual waiting by a lower capacity.
+Profile load_as_sent(const Run& run, const Verdict& verdict) {
+    if (run.plan.arrivals == Spacing::Even && !run.info.imported && !has_measured_load(run.plan)) {
+        return run.plan.profile;
+    }
+    const std::size_t onset = verdict.overloads.front().begin;
+    std::vector<Point> points;
+    double time_s = 0;
+    const auto add = [&](std::int64_t count, double length_s) {
+        const double level = static_cast<double>(count) / length_s;
+        points.push_back({time_s, level});
+        time_s += length_s;
+        points.push_back({time_s, level});
+    };
+    for (std::size_t i = 0; i < run.series.size(); ++i) {
+        if (verdict.symptoms.queues && i + 1 >= onset && i <= onset + 1) {
+            for (const std::int64_t count : run.series[i].planned_by_slice) {
+                add(count, 1.0 / slices_per_second);
+            }
+        } else {
+            add(run.series[i].planned(), 1);
+        }
+    }
+    return Profile(std::move(points));
 }
 
 /// The stretch of a run that models are fitted to, and the distance of a model from it.
@@ -44,10 +66,11 @@ public:
         const std::size_t onset = verdict.overloads.front().begin;
         end_ = std::min(seconds, std::max(longest, onset + longest * 3 / 4));
         begin_ = end_ - std::min(end_, longest);
-        profile_ = load_as_sent(run)
+        profile_ = load_as_sent(run, verdict)
                        .cut_at(std::min(run.info.duration_s, static_cast<double>(end_)))
                        .from(static_cast<double>(begin_));
-        noise_ = std::sqrt(std::max(1.0, profile_.peak()));
+        const std::vector<double> load = area_by_second(profile_);
+        noise_ = std::sqrt(std::max(1.0, load.empty() ? 0 : std::ranges::max(load)));
     }
 
     /// Their squares add up to a cost that grows only linearly for outliers.
@@ -138,6 +161,7 @@ void look_at_full_queue(const Run& run, const Verdict& verdict, Clues& clues) {
 /// Whether the seconds in which the queue built up served more than chance allows above the plateau.
 bool served_more_before(const Run& run, const Verdict& verdict) {
     constexpr std::size_t window = 4;
+
     const Stretch& overload = verdict.overloads.front();
     const auto served = [&](std::size_t from, std::size_t to) {
         std::vector<double> counts;

@@ -158,7 +158,17 @@ QString incidents_sentence(const std::vector<double>& times_s) {
                      .arg(QString::number(times_s.size()), first);
 }
 
-QString word_reached(const Verdict& verdict, QStringList& detail) {
+/// A server that slows as its queue grows shows its best only while the load rises through it.
+QString jump_sentence(const Run& run, const Verdict& verdict) {
+    const double rate = verdict.breaking_point->value;
+    const auto far_above_s = run.plan.profile.cut_at(run.info.duration_s).first_time_at_least(1.5 * rate);
+    return verdict.symptoms.queues && !verdict.never_light && far_above_s &&
+                   *far_above_s < *verdict.time_s + 1
+               ? QObject::tr("The load jumped past that rate, and on a ramp it may take more.")
+               : QString();
+}
+
+QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Estimate& point = *verdict.breaking_point;
     detail << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms));
     if (verdict.never_light) {
@@ -168,6 +178,7 @@ QString word_reached(const Verdict& verdict, QStringList& detail) {
     } else if (*verdict.trouble_rate < 0.97 * point.value) {
         detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
     }
+    detail << jump_sentence(run, verdict);
     if (const auto& recovery = verdict.recovery) {
         detail << (recovery->complete ? QObject::tr("It recovered within %1 of the overload's end.")
                                             .arg(format_duration(std::max(1.0, std::ceil(recovery->seconds))))
@@ -321,7 +332,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
                        ? word_down(run, verdict, detail)
                    : run.plan.closed        ? word_users(run, verdict, detail)
                    : run.plan.body_bytes    ? word_size(run, verdict, detail)
-                   : verdict.breaking_point ? word_reached(verdict, detail)
+                   : verdict.breaking_point ? word_reached(run, verdict, detail)
                                             : word_not_reached(run, verdict, with_next_run, detail);
         break;
     case Verdict::Kind::FailsFromStart:

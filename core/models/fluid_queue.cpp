@@ -54,16 +54,36 @@ private:
     Response response_;
 };
 
+/// The VUs that arrive in each step. A fit asks hundreds of times, so this walks the points and searches
+/// none.
+std::vector<double> offered_by_step(const Profile& profile) {
+    std::vector<double> offered(static_cast<std::size_t>(std::ceil(profile.duration_s() / step_s)));
+    const std::vector<Point>& points = profile.points();
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        const Point& from = points[i - 1];
+        const Point& to = points[i];
+        for (double time_s = from.time_s; time_s < to.time_s;) {
+            const auto step = static_cast<std::size_t>(time_s / step_s);
+            const double until_s = std::min(to.time_s, static_cast<double>(step + 1) * step_s);
+            const double middle = ((time_s + until_s) / 2 - from.time_s) / (to.time_s - from.time_s);
+            offered[step] += (from.level + middle * (to.level - from.level)) * (until_s - time_s);
+            time_s = until_s;
+        }
+    }
+    return offered;
+}
+
 /// Books the load and the rejections, and follows the backlog until none of it can still be in time.
 Flow follow_backlog(const Parameters& server, const Profile& profile, double timeout_s, Books& books) {
     Flow flow;
     double backlog = -server.burst;
-    double area = 0;
+    const std::vector<double> load = offered_by_step(profile);
+    flow.accepted.reserve(load.size() + 1);
+    flow.served.reserve(load.size() + 1);
     const double duration_s = profile.duration_s();
     for (int step = 0; step * step_s < duration_s + (backlog > 0 ? 1.1 * timeout_s : 0); ++step) {
         const double time_s = step * step_s;
-        const double offered = profile.area_until(time_s + step_s) - area;
-        area += offered;
+        const double offered = step < std::ssize(load) ? load[step] : 0;
         const double arriving = offered * (1 - server.failure_share);
         const auto done_with = [&](double waiting) {
             return step_s * server.capacity /

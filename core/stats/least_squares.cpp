@@ -18,7 +18,11 @@ struct Problem : Eigen::DenseFunctor<double> {
         : DenseFunctor(unknowns, equations), residuals(function) {}
 
     int operator()(const Vector& at, Vector& result) const {
-        result = as_vector(residuals({at.begin(), at.end()}));
+        if (at.size() != last_at.size() || at != last_at) {
+            last_at = at;
+            last_result = as_vector(residuals({at.begin(), at.end()}));
+        }
+        result = last_result;
         return 0;
     }
 
@@ -36,6 +40,10 @@ struct Problem : Eigen::DenseFunctor<double> {
     }
 
     const Residuals& residuals;
+    /// The solver asks for the slopes at the point that it has just tried, and each try is a whole
+    /// simulation.
+    mutable Vector last_at;
+    mutable Vector last_result;
 };
 
 } // namespace

@@ -52,6 +52,22 @@ private slots:
         }
     }
 
+    void a_spike_of_random_arrivals_shows_a_collapsing_servers_capacity() {
+        for (int seed = 1; seed < 24; seed += 2) {
+            const SharedReport report = simulated_run(server_of(ServerKind::Collapse, 1000, seed),
+                                                      shape_of(LoadShape::Spike, 2000), seed);
+            const Estimate point = report->verdict.breaking_point.value();
+            QVERIFY2(point.low <= 1000 && 1000 <= point.high, qPrintable(report->wording.whole()));
+        }
+    }
+
+    void a_rate_seen_only_after_a_jump_comes_with_that_warning() {
+        const SimulatedServer server = server_of(ServerKind::Collapse, 100, 0);
+        const SharedReport spike = simulated_run(server, shape_of(LoadShape::Spike, 200), 0);
+        VERIFY_CONTAINS(spike->wording.detail, "on a ramp it may take more");
+        QVERIFY(!simulated_run(server, shape_of(LoadShape::Ramp, 200), 0)->wording.detail.contains("jumped"));
+    }
+
     void a_step_within_a_second_gives_no_lower_rate_of_trouble() {
         for (const double at_s : {3.1, 3.5, 3.8, 3.95}) {
             const QString points = QString("0:10,%1:10,%1:200,10:200,10:50,15:50").arg(at_s);
