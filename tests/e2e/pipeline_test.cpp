@@ -77,7 +77,8 @@ private slots:
     void a_threshold_added_afterwards_is_judged_as_it_was_live() {
         const QString plan = folder_.filePath("later.json");
         const QString stored = folder_.filePath("later.kneepoint");
-        put_file(plan, R"({"warmup_s": 0.5, "requests": [{"name": "Open", "url": "${base}/"},
+        put_file(plan, R"({"warmup_s": 0.5, "profile": {"points": "0:1,1:1"},
+            "requests": [{"name": "Open", "url": "${base}/"},
             {"name": "Limited", "url": "${base}/limited"}]})");
         const QStringList thresholds{"p90_ms < 5000", "error_rate < 1% from 1 to 2 step Limited",
                                      "max_ms < 5000 step Open"};
