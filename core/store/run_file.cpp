@@ -28,7 +28,7 @@ QVariant text_of(const Plan& plan) {
     return QString::fromUtf8(plan_to_json(plan, QDir::root()));
 }
 
-QVariant details_of(const RunInfo& info) {
+QVariant details_of(const RunInfo& info, const QStringList& threshold_order) {
     QJsonArray examples;
     std::ranges::transform(info.examples, std::back_inserter(examples), example_json);
     QJsonArray agents;
@@ -37,6 +37,7 @@ QVariant details_of(const RunInfo& info) {
                         {"examples", examples},
                         {"notes", QJsonArray::fromStringList(info.notes)},
                         {"command_faults", QJsonArray::fromStringList(info.command_faults)},
+                        {"threshold_order", QJsonArray::fromStringList(threshold_order)},
                         {"steered", info.steered},
                         {"imported", info.imported}};
     for (const auto& [key, member] : resource_keys) {
@@ -55,6 +56,17 @@ void read_details(const QJsonDocument& details, RunInfo& info) {
     std::ranges::transform(details["agents"].toArray(), std::back_inserter(info.agents), agent_from_json);
     for (const auto& [key, member] : resource_keys) {
         info.resources.*member = details[key].toInteger();
+    }
+}
+
+/// A plan's JSON groups its thresholds by name, but what they watched is stored in the order of the run.
+void restore_order(std::vector<Threshold>& thresholds, const QStringList& names) {
+    auto place = thresholds.begin();
+    for (const QString& name : names) {
+        if (const auto found = std::ranges::find(place, thresholds.end(), name, &Threshold::name);
+            found != thresholds.end()) {
+            std::rotate(place++, found, found + 1);
+        }
     }
 }
 
@@ -187,10 +199,12 @@ Result<Run> read_run(Database& database, const QString& path) {
     if (!entry) {
         return failure_of(entry);
     }
-    const auto plan = plan_from_json(database.value_of("SELECT json FROM plan").toString(), QDir::root());
+    auto plan = plan_from_json(database.value_of("SELECT json FROM plan").toString(), QDir::root());
     if (!plan) {
         return damaged(path, QObject::tr("its plan cannot be read"));
     }
+    const auto details = QJsonDocument::fromJson(database.value_of("SELECT details FROM run").toByteArray());
+    restore_order(plan->thresholds, details["threshold_order"].toVariant().toStringList());
 
     const QByteArray forecast_json = database.value_of("SELECT forecast FROM plan").toByteArray();
     const auto forecast = predictor_from_json(QJsonDocument::fromJson(forecast_json).object());
@@ -254,7 +268,9 @@ Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan,
 
 } // namespace
 
-RunWriter::RunWriter(const QString& path) : path_(path), database_(std::make_unique<Database>(path)) {
+RunWriter::RunWriter(const QString& path, const Plan& plan)
+    : path_(path), database_(std::make_unique<Database>(path)) {
+    std::ranges::transform(plan.thresholds, std::back_inserter(threshold_order_), &Threshold::name);
     // A write-ahead log would hold the newest results outside the file, and a copy would lack them.
     database_->run("PRAGMA journal_mode = DELETE");
 }
@@ -274,7 +290,7 @@ Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, co
                         "Choose another name, or delete it first.")
                 .arg(path));
     }
-    return start_file(path, info, plan, forecast).map([&] { return RunWriter(path); });
+    return start_file(path, info, plan, forecast).map([&] { return RunWriter(path, plan); });
 }
 
 Result<> RunWriter::commit(Collector& collector, const RunInfo& info, const QString& headline) {
@@ -294,8 +310,9 @@ Result<> RunWriter::commit(Collector& collector, const RunInfo& info, const QStr
     }
     database_->run("UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, details = ?, "
                    "totals = ?, watched = ?",
-                   {key_of(info.state), info.duration_s, info.observed_s, headline, details_of(info),
-                    encode_interval(collector.totals()), encode_interval({.steps = collector.watched()})});
+                   {key_of(info.state), info.duration_s, info.observed_s, headline,
+                    details_of(info, threshold_order_), encode_interval(collector.totals()),
+                    encode_interval({.steps = collector.watched()})});
     database_->run("COMMIT");
     if (!database_->fault().isEmpty()) {
         return write_failure(path_, database_->fault());

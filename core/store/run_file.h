@@ -29,9 +29,10 @@ public:
     void change_plan(const Plan& plan) { changed_plan_ = plan; }
 
 private:
-    explicit RunWriter(const QString& path);
+    RunWriter(const QString& path, const Plan& plan);
 
     QString path_;
+    QStringList threshold_order_;
     std::unique_ptr<Database> database_;
     std::optional<Plan> changed_plan_;
 };

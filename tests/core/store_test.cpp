@@ -1,3 +1,4 @@
+#include "core/formats/summary_json.h"
 #include "core/store/database.h"
 #include "core/store/history.h"
 #include "core/target/demo_server.h"
@@ -25,6 +26,11 @@ private slots:
         const auto server = DemoServer::start({.workers = 2, .queue = 10}, 0).value();
         Plan plan = plan_for(server->url(), "0:0,2.5:300");
         plan.requests[0].headers = {{"Authorization", "Bearer hunter2"}, {"X-Key", "${env:KEY}"}};
+        // In another order than a plan's file has them.
+        plan.thresholds = {{"min_capacity", 50},
+                           {"error_rate", 0.01, {}, 2},
+                           {"p50_ms", 900, {}, 1},
+                           {"error_rate", 0.01, {}, 0, 0.5}};
         RunOptions options{"First", stored};
         options.environment.insert("KEY", "hunter3");
         live = run(plan, options);
@@ -35,7 +41,8 @@ private slots:
         QCOMPARE(loaded.info.state, RunState::Finished);
         QCOMPARE(loaded.plan, live->run.plan);
         QVERIFY(loaded.series == live->run.series);
-        QCOMPARE(analyse(loaded)->wording.detail, live->wording.detail);
+        QVERIFY(loaded.watched == live->run.watched);
+        QCOMPARE(summary_json(*analyse(loaded)), summary_json(*live));
     }
 
     void no_secret_is_stored() { QVERIFY(!read_file(stored).contains("hunter")); }

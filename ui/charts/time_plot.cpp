@@ -68,6 +68,10 @@ void TimePlot::paint_overlay(QPainter& painter) {
     // A low chart gets its lines in several columns.
     const int count = static_cast<int>(lines.size()) + 1;
     const int rows = std::clamp((height() - 10) / line_height, 1, count);
+    // Such a box hides most of it, so it shows only in the chart that is being read.
+    if (rows < count && !underMouse() && !hasFocus()) {
+        return;
+    }
     QRectF box(x + 10, 2, (text_width + 14) * std::ceil(1.0 * count / rows), line_height * rows + 8);
     if (box.right() > width()) {
         box.moveLeft(std::max(0.0, x - 10 - box.width()));
