@@ -53,6 +53,10 @@ ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outco
     const bool is_on_errors = threshold.name == "error_rate";
     ThresholdResult result =
         is_on_errors ? judge_errors(threshold, outcomes) : judge_latency(threshold, outcomes);
+    if (run.info.imported && result.value && !is_on_errors && threshold.name != "mean_ms") {
+        // JMeter's times are whole milliseconds, so a percentile often equals its limit.
+        result.value = std::round(*result.value);
+    }
     const std::int64_t ended = outcomes.ok() + outcomes.failures.total_judged();
     const bool within = result.value <= threshold.limit;
     // A late generator adds latency and timeouts, but the server's own errors stand.
@@ -127,9 +131,17 @@ QString label_of(const Threshold& threshold) {
 }
 
 QString format_figure(const Threshold& threshold, double value) {
-    return threshold.is_on_capacity()       ? QObject::tr("%1 VU/s").arg(format_number(value))
-           : threshold.name == "error_rate" ? format_percent(value)
-                                            : format_latency(value);
+    // Three digits could make a figure look like the limit that it misses.
+    const bool is_close = std::abs(value - threshold.limit) <= 0.01 * threshold.limit;
+    const auto number = [&](double shown) {
+        return !is_close ? format_number(shown)
+                         : number_locale().toString(QString::number(shown, 'g', 6).toDouble(), 'f',
+                                                    QLocale::FloatingPointShortest);
+    };
+    return threshold.is_on_capacity()       ? QObject::tr("%1 VU/s").arg(number(value))
+           : threshold.name == "error_rate" ? number(100 * value) + '%'
+           : value >= 1000                  ? QObject::tr("%1 s").arg(number(value / 1000))
+                                            : QObject::tr("%1 ms").arg(number(value));
 }
 
 QString outcome_of(const ThresholdResult& result) {

@@ -10,9 +10,13 @@ std::vector<Watch> watches_for(const Plan& plan) {
         std::vector<Part> parts =
             threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
         std::erase_if(parts, [&](const Part& part) { return is_whole_vu(plan, part); });
-        watches.push_back(
-            {parts, std::llround(std::max(plan.warmup_s, threshold.from_s.value_or(0)) * slices_per_second),
-             threshold.to_s ? std::llround(*threshold.to_s * slices_per_second) : INT64_MAX});
+        const double from_s = std::max(plan.warmup_s, threshold.from_s.value_or(0));
+        const auto slice_at = [](double time_s) {
+            return std::llround(std::ceil(time_s * slices_per_second));
+        };
+        // A range that covers the end of the load covers the answers that come after it.
+        const bool ends_early = threshold.to_s && *threshold.to_s < plan.profile.duration_s();
+        watches.push_back({parts, slice_at(from_s), ends_early ? slice_at(*threshold.to_s) : INT64_MAX});
     }
     return watches;
 }

@@ -132,8 +132,21 @@ Result<> check_thresholds(const Plan& plan) {
         if (const auto checked = check_threshold(threshold); !checked) {
             return checked;
         }
-        if (!threshold.step.isEmpty() && parts_named(plan, threshold.step).empty()) {
+        if (threshold.step.isEmpty()) {
+            continue;
+        }
+        const std::vector<Part> parts = parts_named(plan, threshold.step);
+        if (parts.empty()) {
             return bad_input(QObject::tr("No step or scenario is named \"%1\".").arg(threshold.step),
+                             "thresholds");
+        }
+        const auto has_the_name = [&](const Scenario& each) {
+            return each.steps > 1 && each.name.compare(threshold.step, Qt::CaseInsensitive) == 0;
+        };
+        if (!parts.front().is_scenario && std::ranges::any_of(plan.scenarios, has_the_name)) {
+            return bad_input(QObject::tr("\"%1\" names both a step and a scenario, so a threshold cannot "
+                                         "tell which is meant. Rename one.")
+                                 .arg(threshold.step),
                              "thresholds");
         }
     }

@@ -5,6 +5,8 @@
 #include <QObject>
 #include <QRegularExpression>
 
+#include <cmath>
+
 namespace kneepoint {
 
 const QStringList& threshold_names() {
@@ -30,6 +32,11 @@ Result<> check_threshold(const Threshold& threshold) {
     if (!(threshold.from_s.value_or(0) >= 0 && threshold.from_s.value_or(0) < threshold.to_s.value_or(1e9) &&
           threshold.to_s.value_or(0) <= 1e9)) {
         return refuse(QObject::tr("its time range must start at 0 or later, and before its end."));
+    }
+    if (std::fmod(threshold.from_s.value_or(0), 0.25) != 0 ||
+        std::fmod(threshold.to_s.value_or(0), 0.25) != 0) {
+        return refuse(
+            QObject::tr("outcomes are kept by quarters of a second. Round its time range to those."));
     }
     if (threshold.is_on_capacity() && (!threshold.step.isEmpty() || threshold.from_s || threshold.to_s)) {
         return refuse(

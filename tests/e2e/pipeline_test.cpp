@@ -101,6 +101,20 @@ private slots:
         QCOMPARE(test::kneepoint({"analyze", stored, "--threshold", "p90_ms < 9 step Nope"}).status, 2);
     }
 
+    void a_steps_range_to_the_end_includes_the_late_answers() {
+        const DemoProcess slow({"--workers", "100", "--service-ms", "1200"});
+        const QString plan = folder_.filePath("late.json");
+        put_file(plan, R"({"profile": {"points": "0:30,1:30"}, "scenarios": [{"name": "Shop", "requests": [
+            {"name": "Slow", "url": "${base}"}, {"name": "shop", "url": "${base}"}]}]})");
+        const auto judged = [&](const QString& threshold) {
+            return test::kneepoint(
+                {"run", plan, "--var", "base=" + slow.url(), "--threshold", threshold, "--json"});
+        };
+        QVERIFY(judged("p50_ms < 100 to 1 step Slow").json()["thresholds"][0]["value"].toDouble() > 1000);
+        VERIFY_CONTAINS(judged("p50_ms < 100 step Shop").errors, "both a step and a scenario");
+        VERIFY_CONTAINS(judged("p50_ms < 100 to 0.6").errors, "quarters of a second");
+    }
+
     void thresholds_judge_jmeter_results() {
         QByteArray rows = "timeStamp,elapsed,label,responseCode,success\n";
         for (qint64 i = 0; i < 1000; ++i) {
@@ -111,7 +125,13 @@ private slots:
         const QString results = folder_.filePath("results.jtl");
         const QString stored = folder_.filePath("results.kneepoint");
         put_file(results, rows);
-        QCOMPARE(test::kneepoint({"analyze", results, "--threshold", "max_ms < 21 step Home"}).status, 0);
+        QCOMPARE(test::kneepoint({"analyze", results, "--threshold", "p50_ms < 100 step Pay"}).status, 0);
+        const Ended close =
+            test::kneepoint({"analyze", results, "--json", "--threshold", "mean_ms < 119.96 step Pay",
+                             "--threshold", "error_rate < 0.01%"});
+        VERIFY_CONTAINS(close.json()["thresholds"][0]["sentence"].toString(),
+                        "120 ms, over its limit of 119.96 ms");
+        VERIFY_CONTAINS(close.json()["thresholds"][1]["sentence"].toString(), "5%, over its limit of 0.01%");
         const Ended failed = test::kneepoint({"analyze", results, "--json", "--out", stored, "--threshold",
                                               "error_rate < 6%", "--threshold", "error_rate < 6% step Pay"});
         QCOMPARE(failed.status, 1);
