@@ -85,6 +85,40 @@ bool waited_over(const Run& run, std::size_t index, double limit_ms, double long
     return waiting > static_cast<double>(side.ok) || (side.latency_ms && side.latency_ms->p50 > limit_ms);
 }
 
+/// Tells a server that slows from a mix that shifts towards its slower scenarios.
+class ScenarioPaces {
+public:
+    explicit ScenarioPaces(const Run& run) : run_(run) {
+        for (std::size_t i = 0; run.plan.scenarios.size() > 1 && i < run.plan.scenarios.size(); ++i) {
+            std::vector<double> p50s_ms;
+            for (const Second& second : run.series) {
+                if (const PartSecond own = part_second(run, second, {true, i}); own.ok > 0) {
+                    p50s_ms.push_back(own.p50_ms);
+                }
+            }
+            const double light_ms = p50s_ms.empty() ? 0 : quantile(std::move(p50s_ms), 0.1);
+            limits_ms_.push_back(light_ms + std::max(light_ms / 2, least_slowdown_ms));
+        }
+    }
+
+    /// The median that a mere shift could bring, in a second in which no scenario was slow for its kind.
+    double explained_ms(std::size_t index) const {
+        for (std::size_t i = 0; i < limits_ms_.size(); ++i) {
+            // These go by completion time.
+            for (std::size_t at = index; at < std::min(index + 2, run_.series.size()); ++at) {
+                if (part_second(run_, run_.series[at], {true, i}).p50_ms > limits_ms_[i]) {
+                    return 0;
+                }
+            }
+        }
+        return limits_ms_.empty() ? 0 : std::ranges::max(limits_ms_);
+    }
+
+private:
+    const Run& run_;
+    std::vector<double> limits_ms_;
+};
+
 /// The generator's limit in each second, if any. Connections that a stuck server holds are its own fault.
 std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline& baseline) {
     std::vector<std::optional<Drop>> limits(run.series.size());
@@ -202,6 +236,7 @@ Evidence gather_evidence(const Run& run) {
     const double slow_ms =
         std::max(slow_kind_ms,
                  baseline.mean_ms + std::max(baseline.mean_ms - baseline.round_trip_ms, least_slowdown_ms));
+    const ScenarioPaces paces(run);
     evidence.bins.resize(static_cast<std::size_t>(run.info.duration_s));
     for (std::size_t i = 0; i < evidence.bins.size(); ++i) {
         const Second& second = run.series[i];
@@ -218,7 +253,9 @@ Evidence gather_evidence(const Run& run) {
         bin.timeouts = static_cast<double>(failures.of(Cause::Timeout));
         bin.served = static_cast<double>(second.completed_here.ok);
         bin.tainted = time_s < run.plan.warmup_s || limits[i] || (i > 0 && limits[i - 1]);
-        bin.slow = waited_over(run, i, slow_ms + 3 * second.health.lateness_p90_ms, longest_think_ms);
+        bin.slow =
+            waited_over(run, i, std::max(slow_ms, paces.explained_ms(i)) + 3 * second.health.lateness_p90_ms,
+                        longest_think_ms);
     }
 
     const double share = baseline.failure_share = light_failure_share(evidence.bins);

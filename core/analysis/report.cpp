@@ -1,6 +1,7 @@
 #include "core/analysis/report.h"
 
 #include "core/analysis/fitting.h"
+#include "core/analysis/unfinished_work.h"
 #include "core/base/format.h"
 
 #include <QObject>
@@ -48,6 +49,9 @@ void draw_conclusions(Report& report) {
     } else if (best == find_model("queue") && verdict.symptoms.failure == Cause::Timeout) {
         // Ok answers dry up once the wait passes the timeout, though the server works as fast as ever.
         verdict.symptoms = {.queues = true, .failure = Cause::Timeout};
+    }
+    if (const auto raised = with_unfinished_work(run, evidence, verdict)) {
+        set_breaking_point(verdict, run, *raised);
     }
     const Profile applied =
         run.info.state == RunState::Running ? run.plan.profile : run.plan.profile.cut_at(run.info.duration_s);

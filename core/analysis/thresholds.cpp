@@ -9,11 +9,11 @@ namespace {
 
 constexpr int least_outcomes = 20;
 
-/// Whether the generator was the limit in the threshold's stretch of the run.
-bool is_tainted(const Threshold& threshold, const Run& run, const Evidence& evidence) {
+/// Whether the generator was the limit in the threshold's stretch of the run, or within `reach_s` after it.
+bool is_tainted(const Threshold& threshold, const Run& run, const Evidence& evidence, double reach_s) {
     const double from_s = std::max(run.plan.warmup_s, threshold.from_s.value_or(0));
     return std::ranges::any_of(evidence.limited_seconds, [&](double second) {
-        return second + 1 > from_s && second < threshold.to_s.value_or(INFINITY);
+        return second + 1 > from_s && second < threshold.to_s.value_or(INFINITY) + reach_s;
     });
 }
 
@@ -65,9 +65,11 @@ ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outco
                                                    threshold.limit * static_cast<double>(ended);
     const bool was_cut = (run.info.state == RunState::Stopped || run.info.state == RunState::Unfinished) &&
                          run.info.duration_s < threshold.to_s.value_or(run.plan.profile.duration_s());
+    // A generator that stalls just after the stretch is late to read the stretch's last answers.
+    const double reach_s = within ? 0 : is_on_errors ? run.plan.timeout_s : result.value.value_or(0) / 1000;
     if (ended < least_outcomes) {
         result.doubt = QObject::tr("it needs %1 outcomes, and has %2").arg(least_outcomes).arg(ended);
-    } else if (is_tainted(threshold, run, evidence) && !server_failed) {
+    } else if (is_tainted(threshold, run, evidence, reach_s) && !server_failed) {
         result.doubt = QObject::tr("the generator was the limit");
     } else if (within && was_cut) {
         result.doubt = QObject::tr("the run ended early");

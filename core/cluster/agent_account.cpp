@@ -1,5 +1,7 @@
 #include "core/cluster/agent_account.h"
 
+#include "core/plan/dealing.h"
+
 namespace kneepoint::cluster {
 
 void AgentAccount::take(Delivery delivery, std::vector<Batch>& batches) {
@@ -33,9 +35,10 @@ void AgentAccount::book(Delivery delivery, std::vector<Batch>& batches) {
 
 void AgentAccount::lose() {
     record_.lost_from_s = to_seconds(end_of_slice(sealed_before_ - 1));
-    for (const LoadCurve& curve : load_curves(plan_)) {
-        if (!curve.closed) {
-            schedules_.emplace_back(curve.profile, plan_.arrivals, curve.seed, share_);
+    const std::vector<Share> shares = dealt_shares(plan_, share_);
+    for (auto share = shares.begin(); const LoadCurve& curve : load_curves(plan_)) {
+        if (const Share own = *share++; !curve.closed) {
+            schedules_.emplace_back(curve.profile, plan_.arrivals, curve.seed, own);
         }
     }
 }

@@ -19,6 +19,7 @@ public:
     /// For a lost agent, adds a batch for the slices that have ended by `now`.
     void stand_in(Nanos now, Nanos load_end, std::vector<Batch>& batches);
 
+    Nanos reported_until() const { return reported_until_; }
     bool is_awaited() const { return !finished_ && !record_.lost_from_s; }
     const AgentRecord& record() const { return record_; }
     const QStringList& notes() const { return notes_; }

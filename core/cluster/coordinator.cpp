@@ -4,6 +4,7 @@
 #include "core/cluster/agent_account.h"
 #include "core/cluster/parcel.h"
 #include "core/cluster/roll_call.h"
+#include "core/plan/scenarios.h"
 
 #include <QRandomGenerator>
 #include <QUuid>
@@ -248,7 +249,7 @@ private:
         } else if (clock - connected_at_ < outage_patience && !orders_.stop) {
             std::ranges::fill(heard_at_, clock);
         }
-        const Nanos load_end =
+        Nanos load_end =
             std::min(from_seconds(plan_.profile.duration_s()), orders_.stop.value_or(Nanos::max()));
         orders_.lost.clear();
         for (std::size_t i = 0; i < accounts_.size(); ++i) {
@@ -261,6 +262,13 @@ private:
         }
         // With nobody left to send, there is no reason to wait for the end of the profile.
         const bool all_lost = orders_.lost.size() == accounts_.size();
+        if (!all_lost && std::ranges::none_of(accounts_, &AgentAccount::is_awaited) &&
+            has_measured_load(plan_)) {
+            // The others' users have done their loops, and the lost ones would have by now.
+            load_end = std::min(
+                load_end,
+                std::ranges::max_element(accounts_, {}, &AgentAccount::reported_until)->reported_until());
+        }
         for (AgentAccount& account : accounts_) {
             account.stand_in(all_lost ? Nanos::max() : now(), load_end, batches);
         }

@@ -1,6 +1,7 @@
 #include "core/engine/runner.h"
 
 #include "core/engine/worker.h"
+#include "core/plan/dealing.h"
 #include "core/plan/limits.h"
 #include "core/plan/scenarios.h"
 #include "core/platform/event_dispatcher.h"
@@ -35,9 +36,11 @@ double vus_per_s(const Plan& plan, double least_s) {
     return total;
 }
 
-std::vector<Stream> streams_for(const Plan& plan, Share share) {
+std::vector<Stream> streams_for(const Plan& plan, Share own) {
+    const std::vector<Share> shares = dealt_shares(plan, own);
     std::vector<Stream> streams;
     for (const auto& [profile, closed, seed] : load_curves(plan)) {
+        const Share share = shares[streams.size()];
         Stream stream{closed ? make_closed_arrivals(profile, share)
                              : make_open_arrivals(profile, plan.arrivals, seed, share)};
         if (has_own_profiles(plan)) {

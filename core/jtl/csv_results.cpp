@@ -3,8 +3,8 @@
 #include "core/jtl/readers.h"
 
 #include <QRegularExpression>
-#include <QSemaphore>
-#include <QThreadPool>
+
+#include <future>
 
 namespace kneepoint::jtl {
 namespace {
@@ -262,17 +262,13 @@ Result<> read_csv(TextSource& source, Intake& intake) {
     RowBatch filling;
     RowBatch full;
     CsvReader reader(separator, [&](const Row& row) { filling.add(row); });
-    // Splitting takes about as long as all the rest, so it has a thread of its own.
-    QThreadPool splitter;
-    splitter.setMaxThreadCount(1);
-    QSemaphore split;
     while (!source.piece().isEmpty()) {
-        splitter.start([&, piece = source.piece()] {
+        // Splitting takes about as long as all the rest, so it has a thread of its own.
+        auto split = std::async(std::launch::async, [&, piece = source.piece()] {
             reader.feed({piece.data(), static_cast<std::size_t>(piece.size())});
-            split.release();
         });
         Result<> done = full.hand_to(rows, false).and_then([&] { return source.advance(); });
-        split.acquire();
+        split.get();
         std::swap(filling, full);
         if (!done) {
             return done;

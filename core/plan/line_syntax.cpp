@@ -7,16 +7,24 @@
 namespace kneepoint {
 namespace {
 
-/// Stands for a line break within a value.
-constexpr QChar line_mark(0x2424);
+// These stand for a line break within a value, and for a space at its start or end.
+constexpr QChar line_mark(0x21b5);
+constexpr QChar space_mark(0x2423);
+
+QString shown(QString value) {
+    static const QRegularExpression outer_space(R"(\A | \z)");
+    return value.replace(outer_space, space_mark);
+}
+
+QString meant(QString typed) {
+    return typed.replace(line_mark, '\n').replace(space_mark, ' ');
+}
 
 Result<> each_line(const QString& text, const std::function<Result<>(const QString&)>& take) {
     int number = 0;
     for (const QString& line : text.split('\n')) {
         ++number;
-        if (const Result<> taken =
-                line.trimmed().isEmpty() ? Result<>() : take(line.trimmed().replace(line_mark, '\n'));
-            !taken) {
+        if (const Result<> taken = line.trimmed().isEmpty() ? Result<>() : take(line.trimmed()); !taken) {
             return bad_input(QObject::tr("Line %1: %2").arg(QString::number(number), taken.error().message));
         }
     }
@@ -31,7 +39,7 @@ Result<std::pair<QString, QString>> split_assignment(const QString& line) {
     if (line.indexOf('=') < 1) {
         return bad_input(QObject::tr("Write it as name = value."));
     }
-    return std::pair(line.section('=', 0, 0).trimmed(), line.section('=', 1).trimmed());
+    return std::pair(line.section('=', 0, 0).trimmed(), meant(line.section('=', 1).trimmed()));
 }
 
 } // namespace
@@ -48,7 +56,7 @@ Result<NamedTexts> parse_assignments(const QString& text) {
 QString text_of(const NamedTexts& assignments) {
     QStringList lines;
     std::ranges::transform(assignments, std::back_inserter(lines),
-                           [](const auto& pair) { return pair.first + " = " + pair.second; });
+                           [](const auto& pair) { return pair.first + " = " + shown(pair.second); });
     return joined(lines);
 }
 
@@ -95,12 +103,12 @@ Result<std::vector<Extractor>> parse_extractors(const QString& text) {
                    if (std::ranges::count(all, parts.captured(1), &Extractor::name) > 0) {
                        return bad_input(QObject::tr("%1 is taken twice.").arg(parts.captured(1)));
                    }
-                   all.push_back(
-                       {parts.captured(1),
-                        static_cast<Extractor::Kind>(
-                            std::max<qsizetype>(0, extractor_keys.indexOf(parts.captured(2).toLower()))),
-                        parts.captured(3),
-                        parts.lastCapturedIndex() > 3 ? std::optional(parts.captured(4)) : std::nullopt});
+                   all.push_back({parts.captured(1),
+                                  static_cast<Extractor::Kind>(std::max<qsizetype>(
+                                      0, extractor_keys.indexOf(parts.captured(2).toLower()))),
+                                  meant(parts.captured(3)),
+                                  parts.lastCapturedIndex() > 3 ? std::optional(meant(parts.captured(4)))
+                                                                : std::nullopt});
                    return check_extractor(all.back());
                })
         .map([&] { return all; });
@@ -109,8 +117,8 @@ Result<std::vector<Extractor>> parse_extractors(const QString& text) {
 QString text_of(const std::vector<Extractor>& extractors) {
     QStringList lines;
     for (const Extractor& each : extractors) {
-        lines << each.name + " = " + extractor_keys[static_cast<int>(each.kind)] + ' ' + each.expression +
-                     (each.fallback ? " else " + *each.fallback : "");
+        lines << each.name + " = " + extractor_keys[static_cast<int>(each.kind)] + ' ' +
+                     shown(each.expression) + (each.fallback ? " else " + shown(*each.fallback) : "");
     }
     return joined(lines);
 }
@@ -133,7 +141,7 @@ Result<Expect> parse_expect(const QString& text) {
                                                     std::back_inserter(expect.status),
                                                     [](const QString& each) { return each.toInt(); });
                          } else if (texts != nullptr && !rest.isEmpty()) {
-                             *texts << rest;
+                             *texts << meant(rest);
                          } else {
                              return bad_input(QObject::tr("Write status 200, contains TEXT, lacks TEXT, "
                                                           "matches PATTERN or json $.path = VALUE."));
@@ -152,11 +160,11 @@ QString text_of(const Expect& expect) {
                                       {"lacks ", &expect.lacks},
                                       {"matches ", &expect.matches}}) {
         for (const QString& text : *texts) {
-            lines << word + text;
+            lines << word + shown(text);
         }
     }
     for (const auto& [path, value] : expect.json) {
-        lines << "json " + path + " = " + value;
+        lines << "json " + path + " = " + shown(value);
     }
     return joined(lines);
 }
@@ -165,8 +173,9 @@ Result<std::vector<Threshold>> parse_thresholds(const QString& text) {
     std::vector<Threshold> all;
     return each_line(text,
                      [&](const QString& line) {
-                         return parse_threshold(line).map(
-                             [&](const Threshold& each) { all.push_back(each); });
+                         return parse_threshold(meant(line)).map([&](const Threshold& each) {
+                             all.push_back(each);
+                         });
                      })
         .map([&] { return all; });
 }

@@ -53,8 +53,8 @@ Result<Threshold> parse_threshold(const QString& line) {
     bool is_number = false;
     const Threshold threshold{
         parts.captured(1).toLower(),
-        parts.captured(3).toDouble(&is_number) / (parts.captured(4) == "%" ? 100 : 1),
-        parts.captured(8),
+        // Dividing would turn 0.07% into 0.0007000000000000001.
+        (parts.captured(3) + (parts.captured(4) == "%" ? "e-2" : "")).toDouble(&is_number), parts.captured(8),
         parts.hasCaptured(5) ? parse_duration(parts.captured(5)).value_or(-1) : std::optional<double>(),
         parts.hasCaptured(6) ? parse_duration(parts.captured(6)).value_or(-1) : std::optional<double>(),
         parts.hasCaptured(7)};

@@ -2,6 +2,7 @@
 #include "core/cluster/outbox.h"
 #include "core/cluster/parcel.h"
 #include "core/metrics/collector.h"
+#include "core/plan/dealing.h"
 #include "core/plan/plan_file.h"
 #include "tests/support/checks.h"
 #include "tests/support/servers.h"
@@ -44,6 +45,23 @@ private slots:
             QVERIFY(sum.at(slice).steps == interval.steps && sum.at(slice).sent == interval.sent);
         }
         QCOMPARE(decode_delivery(encode(Delivery{batch})).value().batch.additions.at(0).sent, -1);
+    }
+
+    void small_scenarios_are_dealt_evenly_and_each_vu_once() {
+        Plan plan = plan_for("localhost", "0:4,1:4");
+        plan.requests.resize(3, plan.requests[0]);
+        plan.scenarios.assign(3, {.steps = 1, .profile = plan.profile});
+        std::array<std::int64_t, 3> by_scenario{};
+        for (int agent = 0; agent < 3; ++agent) {
+            std::int64_t own = 0;
+            for (std::size_t i = 0; const Share& share : dealt_shares(plan, {agent, 3})) {
+                const std::int64_t vus = Schedule(plan.profile, Spacing::Even, 0, share).size();
+                own += vus;
+                by_scenario.at(i++) += vus;
+            }
+            QCOMPARE(own, 4);
+        }
+        QCOMPARE(std::ranges::count(by_scenario, 4), 3);
     }
 
     void a_lost_agents_share_is_accounted_for_to_the_last_vu() {

@@ -5,6 +5,7 @@
 
 #include <QPlainTextEdit>
 #include <QTableWidget>
+#include <QTreeWidget>
 
 using namespace kneepoint;
 using namespace kneepoint::test;
@@ -49,6 +50,35 @@ private slots:
         VERIFY_CONTAINS(user.find<QPlainTextEdit>("examples")->toPlainText(), "<b>no</b>");
         user.export_to({"Report as HTML"}, user.file("report.html"));
         QTRY_VERIFY(read_file(user.file("report.html")).contains("&lt;b&gt;Guest"));
+    }
+
+    void refused_text_is_not_lost_to_another_step() {
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_2);
+        user.click("add_step");
+        user.type("expect", "contain Hello");
+        auto* list = user.find<QTreeWidget>("step_list");
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
+                          list->visualItemRect(list->topLevelItem(1)).center());
+        user.click("add_step");
+        QTRY_COMPARE(list->currentItem(), list->topLevelItem(2));
+        QCOMPARE(user.plan().requests.size(), 2U);
+        QCOMPARE(user.find<QPlainTextEdit>("expect")->toPlainText(), "contain Hello");
+        QVERIFY(user.find("expect_fault")->isVisible());
+        QVERIFY(user.find("think_s")->y() > user.find("expect_fault")->geometry().bottom());
+        QVERIFY(user.find("think_s")->geometry().bottom() < user.find("redirects")->y());
+    }
+
+    void spaces_at_a_values_ends_survive_an_edit_of_its_box() {
+        WindowDriver user;
+        Plan plan = user.plan();
+        plan.requests[0].expect.contains = QStringList{" Hello ", "a\nb\n"};
+        user.workspace().start_anew(plan, "Spaces");
+        user.press(Qt::CTRL | Qt::Key_2);
+        QTest::keyClicks(user.find("expect"), "lacks x");
+        QTest::keyClick(user.find("expect"), Qt::Key_Return);
+        QCOMPARE(user.plan().requests[0].expect.lacks, QStringList{"x"});
+        QCOMPARE(user.plan().requests[0].expect.contains, plan.requests[0].expect.contains);
     }
 
     void each_scenario_has_its_own_drawn_profile() {

@@ -88,7 +88,9 @@ void ChartGrid::add_cell() {
     });
     connect(plot, &TimePlot::cursor_moved, this, [this, plot](std::optional<double> time_s) {
         for (const Cell& cell : cells_) {
-            cell.plot->set_cursor(plot->spec().is_over_time() ? time_s : std::nullopt);
+            const bool shares_axis =
+                cell.plot == plot || (plot->spec().is_over_time() && cell.plot->spec().is_over_time());
+            cell.plot->set_cursor(shares_axis ? time_s : std::nullopt);
         }
     });
     card->setParent(this);

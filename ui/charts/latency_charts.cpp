@@ -55,7 +55,7 @@ ChartSpec latency_by_load_chart(const Scene& scene) {
         }
     }
     for (Curve& curve : chart.curves) {
-        std::ranges::sort(curve.points, {}, &QPointF::x);
+        std::ranges::stable_sort(curve.points, {}, &QPointF::x);
     }
     if (const auto& point = scene.report->verdict.breaking_point;
         point && unit_of(scene.plan) == Unit::Rate) {

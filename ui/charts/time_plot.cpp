@@ -13,10 +13,16 @@
 namespace kneepoint {
 
 void TimePlot::set_cursor(std::optional<double> time_s) {
-    cursor_s_ = time_s && spec().is_over_time()
-                    ? std::optional((std::floor(*time_s / spec().step_s) + 0.5) * spec().step_s)
-                    : std::nullopt;
-    if (spec().is_over_time()) {
+    if (time_s && spec().is_over_time()) {
+        time_s = (std::floor(*time_s / spec().step_s) + 0.5) * spec().step_s;
+    } else if (time_s && !spec().curves.empty() && spec().curves.front().stroke == Qt::NoPen &&
+               !spec().curves.front().points.isEmpty()) {
+        // There is nothing to read between two dots.
+        time_s = std::ranges::min(spec().curves.front().points, {}, [&](const QPointF& dot) {
+                     return std::abs(dot.x() - *time_s);
+                 }).x();
+    }
+    if (std::exchange(cursor_s_, time_s) != time_s) {
         update_overlay();
     }
 }
@@ -57,9 +63,11 @@ void TimePlot::paint_overlay(QPainter& painter) {
 
     constexpr int line_height = 15;
     painter.setFont(sized_font(11));
-    const QString second =
-        tr("second %1")
-            .arg(QLocale().toString(*cursor_s_ - spec().step_s / 2, 'f', QLocale::FloatingPointShortest));
+    const QString second = !spec().is_over_time()
+                               ? format_number(*cursor_s_) + ' ' + spec().x_unit
+                               : tr("second %1")
+                                     .arg(QLocale().toString(*cursor_s_ - spec().step_s / 2, 'f',
+                                                             QLocale::FloatingPointShortest));
     int text_width = painter.fontMetrics().horizontalAdvance(second);
     for (const Reading& line : lines) {
         text_width =

@@ -5,6 +5,7 @@
 #include "ui/widgets.h"
 
 #include <QAction>
+#include <QTimer>
 #include <QTreeWidget>
 
 namespace kneepoint {
@@ -76,6 +77,9 @@ StepList::StepList(Document& document)
         }
     });
     connect(&document_, &Document::changed, this, &StepList::refresh);
+    // The tree is still moving its selection.
+    connect(&document_, &Document::held_up, this,
+            [this] { QTimer::singleShot(0, this, &StepList::refresh); });
     connect(&document_, &Document::turned, this, &StepList::outline_changed);
     refresh();
 }
@@ -84,6 +88,9 @@ QWidget* StepList::make_action(const char* name, const QString& text, const QStr
                                const QKeySequence& key,
                                const std::function<std::size_t(Plan&, std::size_t)>& change) {
     QAction* action = tree_->addAction(what, key, this, [=, this] {
+        if (!document_.may_turn()) {
+            return;
+        }
         std::size_t chosen = document_.request_index();
         document_.edit(what, [&](Plan& plan) { chosen = change(plan, chosen); });
         document_.choose_request(chosen);

@@ -69,11 +69,20 @@ void Document::mark_saved(const Plan& plan, const QString& path) {
 }
 
 void Document::choose_request(std::size_t index) {
-    if (index < request_count(plan_) && index != request_index_) {
+    if (index < request_count(plan_) && index != request_index_ && may_turn()) {
         request_index_ = index;
         emit changed();
         emit turned();
     }
+}
+
+bool Document::may_turn() {
+    const Result<> checked = check_input();
+    if (!checked) {
+        emit changed();
+        emit held_up(checked.error());
+    }
+    return checked.has_value();
 }
 
 Result<> Document::check_input() const {

@@ -38,6 +38,9 @@ public:
     const Request& request() const { return request_at(shown_, request_index_); }
     std::size_t scenario_index() const { return scenario_of(shown_, request_index_); }
     void choose_request(std::size_t index);
+    /// False while there is an input fault, whose text another request would replace. It then emits
+    /// `held_up`.
+    bool may_turn();
 
     struct InputFault {
         QString typed;
@@ -60,6 +63,7 @@ signals:
     /// Another plan or another request is shown, so whatever was half typed is void.
     void turned();
     void input_refused();
+    void held_up(const kneepoint::Error& fault);
     /// A field should take this text as if it were typed.
     void input_recovered(const QString& field, const QString& text);
 

@@ -134,6 +134,7 @@ void MainWindow::lay_out() {
     setStatusBar(make_status_bar(*workspace_));
     top_bar_->focus_run();
 
+    connect(&workspace_->document(), &Document::held_up, this, &MainWindow::show_error);
     connect(top_bar_, &TopBar::run_asked, this, [this] { launcher_->run(1); });
     connect(top_bar_, &TopBar::try_asked, launcher_, &Launcher::try_once);
     connect(top_bar_, &TopBar::search_asked, launcher_, &Launcher::search);
