@@ -48,9 +48,11 @@ std::vector<double> costs_of_steps(const Run& run, const Seconds& calm, const Se
     const double most_ms = std::ranges::max(rises, {}, &StepFigures::p50_ms).p50_ms;
     const double most_failed = std::ranges::max(rises, {}, &StepFigures::failure_share).failure_share;
     for (std::size_t step = 0; step < costs.size(); ++step) {
-        const bool waits = most_ms > 5 && rises[step].p50_ms > most_ms / 2;
-        const bool fails = most_failed > 0.01 && rises[step].failure_share > most_failed / 4;
-        costs[step] = waits || fails ? costs[step] : 0;
+        // Steps in one queue wait equally long.
+        const bool shares_it = most_ms > 5
+                                   ? rises[step].p50_ms > 0.8 * most_ms
+                                   : most_failed > 0.01 && rises[step].failure_share > most_failed / 4;
+        costs[step] = shares_it ? costs[step] : 0;
     }
     return costs;
 }
@@ -104,12 +106,17 @@ std::optional<Estimate> with_unfinished_work(const Run& run, const Evidence& evi
     }
     vus_worth = without_outliers(std::move(vus_worth));
     const Estimate worked = vus_worth.size() < 2 ? whole : plateau_estimate(vus_worth, vus_worth);
-    // Steps that fill different servers would give too much, so it stays under the load that broke it.
-    const double value = std::min(worked.value, verdict.onset_load);
-    if (value <= 1.02 * whole.value) {
+    if (worked.value <= 1.02 * whole.value) {
         return std::nullopt;
     }
-    return Estimate{value, whole.low, std::max(worked.high, value), true};
+    // Steps that fill different servers would give too much. On one, whole VUs peak at the onset and then
+    // sink.
+    double peak = 0;
+    for (std::size_t i = overload.begin - 1; i < std::min(overload.end, overload.begin + 3); ++i) {
+        peak = std::max(peak, evidence.bins[i].served);
+    }
+    const double value = std::min({worked.value, verdict.onset_load, 2 * peak - whole.value});
+    return Estimate{std::max(whole.value, value), whole.low, worked.high, true};
 }
 
 } // namespace kneepoint

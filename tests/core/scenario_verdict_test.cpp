@@ -19,10 +19,10 @@ private slots:
         QVERIFY2(report->verdict.breaking_point->high >= 199, qPrintable(report->wording.whole()));
     }
 
-    void a_step_with_a_server_of_its_own_lends_the_full_one_nothing() {
-        const auto roomy = DemoServer::start({.workers = 100, .service_ms = 20}, 0).value();
+    void steps_on_two_full_servers_break_at_the_smaller_capacity() {
+        const auto roomy = DemoServer::start({.workers = 6, .service_ms = 20, .queue = 50}, 0).value();
         const auto narrow = DemoServer::start({.workers = 4, .service_ms = 20, .queue = 50}, 0).value();
-        Plan plan = plan_for(roomy->url(), "0:0,8:400,10:400");
+        Plan plan = plan_for(roomy->url(), "0:0,8:500,14:500");
         plan.requests.push_back({.url = narrow->url()});
         VERIFY_NEAR(run(plan)->verdict.breaking_point.value().value, 200.0, 8);
     }

@@ -57,6 +57,21 @@ private slots:
         QVERIFY(summary["agents"][0]["lost_from_s"].isDouble());
     }
 
+    void a_lost_agent_does_not_prolong_a_run_whose_users_have_left() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        const QTemporaryDir folder;
+        put_file(folder.filePath("loops.json"), R"({"profile": {"unit": "users", "points": "0:10,50:10"},
+            "scenarios": [{"loops": 30, "requests": [{"url": "${base}", "think_s": 0.1}]}]})");
+        Program coordinator({"run", folder.filePath("loops.json"), "--var", "base=" + nginx_->url(), "--nats",
+                             nats.url(), "--agents", "2", "--json"});
+        QVERIFY(wait_for_requests(50));
+        agents.at(0).signal(SIGTERM);
+        const QJsonValue summary = coordinator.wait().json();
+        QCOMPARE(summary["sent"].toInt(), logged());
+        QVERIFY(summary["duration_s"].toDouble(50) < 20);
+    }
+
     void a_run_that_loses_every_agent_is_not_called_done() {
         const NatsServer nats;
         const Agents agents(nats.url(), 2);

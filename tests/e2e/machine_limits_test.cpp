@@ -2,6 +2,8 @@
 #include "tests/support/program.h"
 #include "tests/support/servers.h"
 
+#include <csignal>
+
 using namespace kneepoint;
 using namespace kneepoint::test;
 
@@ -28,6 +30,19 @@ private slots:
                 .wait();
         QCOMPARE(ended.json()["ok"], 400);
         QVERIFY(ended.json()["generator"]["peak_descriptors"].toInt() > 190);
+    }
+
+    void a_stall_just_after_a_thresholds_range_is_not_blamed_on_the_server() {
+        const DemoProcess server({"--workers", "1000", "--service-ms", "1500"});
+        Program running(
+            {"run", server.url(), "--profile", "0:50,8:50", "--threshold", "p99_ms < 2500 to 2", "--json"});
+        QTest::qWait(2600);
+        running.signal(SIGSTOP);
+        QTest::qWait(2500);
+        running.signal(SIGCONT);
+        const Ended ended = running.wait();
+        QVERIFY(ended.json()["thresholds"][0]["value"].toDouble() > 2500);
+        QCOMPARE(ended.status, 4);
     }
 
     void too_few_descriptors_are_the_generators_limit() {
