@@ -12,11 +12,11 @@ class ScenarioVerdictTest : public QObject {
 private slots:
     void steps_that_share_a_server_break_at_its_capacity_over_their_number() {
         const auto server = DemoServer::start({.workers = 8, .service_ms = 20, .queue = 200}, 0).value();
-        Plan plan = plan_for(server->url(), "0:0,10:350,12:350");
-        plan.requests.resize(2, plan.requests[0]);
+        Plan plan = plan_for(server->url(), "0:0,14:220");
+        plan.requests.resize(4, plan.requests[0]);
         const SharedReport report = run(plan);
-        VERIFY_NEAR(report->verdict.breaking_point.value().value, 200.0, 8);
-        QVERIFY2(report->verdict.breaking_point->high >= 199, qPrintable(report->wording.whole()));
+        VERIFY_NEAR(report->verdict.breaking_point.value().value, 100.0, 8);
+        QVERIFY2(report->verdict.breaking_point->high >= 98, qPrintable(report->wording.whole()));
     }
 
     void steps_on_two_full_servers_break_at_the_smaller_capacity() {
