@@ -16,7 +16,7 @@ Result<> TextSource::open() {
 }
 
 Result<> TextSource::advance() {
-    piece_ = file_.read(1 << 18);
+    piece_ = file_.read(1 << 20);
     if (file_.error() != QFile::NoError) {
         return bad_input(file_.errorString());
     }
