@@ -9,11 +9,6 @@ namespace {
 
 /// Less added latency than this is a busy machine's noise, however quick the server.
 constexpr double least_slowdown_ms = 5;
-/// A second is the generator's fault if a tenth of its VUs started later than this.
-constexpr double most_lateness_ms = 50;
-
-/// Users wait for their answers, so a thread that is busier than this holds them back.
-constexpr double most_busy = 0.9;
 
 /// The pauses within a VU, which delay its end but are no part of its latency.
 double inner_think_ms(const Plan& plan, double Think::*bound) {
@@ -119,49 +114,6 @@ private:
     std::vector<double> limits_ms_;
 };
 
-/// The generator's limit in each second, if any. Connections that a stuck server holds are its own fault.
-std::vector<std::optional<Drop>> generator_limits(const Run& run, const Baseline& baseline) {
-    std::vector<std::optional<Drop>> limits(run.series.size());
-    const double stuck_ms = 4 * baseline.mean_ms + 50;
-    const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
-    double lost_from_s = INFINITY;
-    for (const AgentRecord& agent : run.info.agents) {
-        lost_from_s = std::min(lost_from_s, agent.lost_from_s.value_or(INFINITY));
-    }
-    bool server_stuck = false;
-    for (auto i = static_cast<std::size_t>(run.plan.warmup_s); i < limits.size(); ++i) {
-        const Second& second = run.series[i];
-        // The newest seconds of a live run have no outcomes yet, so the last known state stands.
-        if (waited_over(run, i, stuck_ms, longest_think_ms)) {
-            server_stuck = true;
-        } else if (static_cast<double>(second.planned_here.ok) > unanswered(second)) {
-            server_stuck = false;
-        }
-        const Drop commonest =
-            std::ranges::max(all_drops, {}, [&](Drop reason) { return second.dropped[reason]; });
-        if (static_cast<double>(i + 1) > lost_from_s) {
-            limits[i] = Drop::AgentLost;
-        } else if (second.dropped[commonest] > 0 && !server_stuck) {
-            limits[i] = commonest;
-        } else if (second.dropped[Drop::Late] > 0 || second.health.lateness_p90_ms > most_lateness_ms ||
-                   (run.plan.closed && second.health.busiest > most_busy)) {
-            limits[i] = Drop::Late;
-        }
-    }
-    return limits;
-}
-
-std::optional<GeneratorLimit> summarise(const std::vector<std::optional<Drop>>& limits) {
-    const auto first = std::ranges::find_if(limits, [](const auto& limit) { return limit.has_value(); });
-    if (first == limits.end()) {
-        return std::nullopt;
-    }
-    return GeneratorLimit{
-        std::ranges::max(all_drops, {}, [&](Drop reason) { return std::ranges::count(limits, reason); }),
-        static_cast<double>(first - limits.begin()),
-        static_cast<int>(std::ssize(limits) - std::ranges::count(limits, std::optional<Drop>()))};
-}
-
 /// Each figure's median over the calm seconds, or over all where none is calm.
 std::optional<LatencyFigures> calm_latency(const Series& series, const std::vector<Bin>& bins) {
     std::vector<LatencyFigures> calm;
@@ -221,13 +173,8 @@ Evidence gather_evidence(const Run& run) {
         const double steps = steps_per_vu(run.plan);
         baseline.round_trip_ms = std::min(baseline.median_ms, run.totals.connect_time.min_ms() * steps);
     }
-    const auto limits = generator_limits(run, baseline);
+    const auto limits = generator_limits(run);
     evidence.generator_limit = summarise(limits);
-    for (std::size_t i = 0; i < limits.size(); ++i) {
-        if (limits[i]) {
-            evidence.limited_seconds.push_back(static_cast<double>(i));
-        }
-    }
     const double longest_think_ms = inner_think_ms(run.plan, &Think::most_s);
 
     // Where quick and slow scenarios mix, chance alone can make a slow one the median of a second.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/run.h"
+#include "core/analysis/generator_limits.h"
 
 namespace kneepoint {
 
@@ -42,19 +42,10 @@ struct Bin {
     bool calm() const { return !tainted && !slow && !failing; }
 };
 
-/// Where the generator, and not the server, was the limit.
-struct GeneratorLimit {
-    Drop cause = Drop::Late;
-    double from_s = 0;
-    int seconds = 0;
-};
-
 struct Evidence {
     Baseline baseline;
     std::vector<Bin> bins;
     std::optional<GeneratorLimit> generator_limit;
-    /// Those after the warm-up in which the generator was the limit.
-    std::vector<double> limited_seconds;
 };
 
 /// 401 and 403 mean that a login has expired, not that the server is full.

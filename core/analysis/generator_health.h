@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/evidence.h"
+#include "core/analysis/generator_limits.h"
 
 namespace kneepoint {
 

@@ -67,7 +67,7 @@ void draw_conclusions(Report& report) {
         report.forecast = scored(*run.forecast);
     }
     report.events = event_effects(run, evidence, verdict.overloads);
-    report.thresholds = judge_thresholds(run, evidence, verdict);
+    report.thresholds = judge_thresholds(run, verdict);
     report.wording = word_verdict(run, verdict);
 }
 

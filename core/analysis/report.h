@@ -2,6 +2,7 @@
 
 #include "core/analysis/event_effects.h"
 #include "core/analysis/thresholds.h"
+#include "core/analysis/within_thresholds.h"
 #include "core/analysis/wording.h"
 
 #include <memory>
@@ -22,6 +23,7 @@ struct Report {
     std::vector<EventEffect> events;
     /// In the plan's order.
     std::vector<ThresholdResult> thresholds;
+    std::optional<WithinThresholds> within_thresholds;
 
     /// Null where the server never broke, or no model is fitted.
     const Model* best_model() const {

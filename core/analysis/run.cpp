@@ -1,5 +1,7 @@
 #include "core/analysis/run.h"
 
+#include "core/http/message.h"
+
 #include <cmath>
 
 namespace kneepoint {
@@ -41,21 +43,51 @@ Profile measured_load(const Series& series, bool closed) {
 
 const Outcomes& outcomes_of(const Run& run, Part part) {
     static const Outcomes never_reached;
-    const std::vector<Outcomes>& all =
+    const std::vector<PartInterval>& all =
         is_kept_as_scenario(run, part) ? run.totals.scenarios : run.totals.steps;
     return is_whole_vu(run.plan, part) ? run.totals.completed_here
-           : part.index < all.size()   ? all[part.index]
+           : part.index < all.size()   ? all[part.index].completed_here
                                        : never_reached;
+}
+
+const Traffic& traffic_of(const Run& run, std::size_t step) {
+    static const Traffic never_reached;
+    return step < run.totals.traffic.size() ? run.totals.traffic[step] : never_reached;
 }
 
 PartSecond part_second(const Run& run, const Second& second, Part part) {
     if (const Second::Side& done = second.completed_here; is_whole_vu(run.plan, part)) {
         const LatencyFigures ms = done.latency_ms.value_or(LatencyFigures());
-        return {static_cast<std::int32_t>(done.ok), static_cast<std::int32_t>(done.failures.total_judged()),
-                static_cast<float>(ms.p50), static_cast<float>(ms.p90), static_cast<float>(ms.p99)};
+        return {.ok = static_cast<std::int32_t>(done.ok),
+                .failed = static_cast<std::int32_t>(done.failures.total_judged()),
+                .p50_ms = static_cast<float>(ms.p50),
+                .p90_ms = static_cast<float>(ms.p90),
+                .p99_ms = static_cast<float>(ms.p99),
+                .begun = static_cast<std::int32_t>(second.sent),
+                .mean_ms = static_cast<float>(ms.mean),
+                .failures = done.failures};
     }
     const std::vector<PartSecond>& all = is_kept_as_scenario(run, part) ? second.scenarios : second.steps;
     return part.index < all.size() ? all[part.index] : PartSecond();
+}
+
+bool only_redirected(const Run& run) {
+    bool redirected = false;
+    // JMeter's results do not say what their test expected.
+    for (std::size_t step = 0; step < run.plan.requests.size() && !run.info.imported; ++step) {
+        const Request& request = run.plan.requests[step];
+        for (const auto& [cause, count] : traffic_of(run, step).statuses.entries()) {
+            const auto status = static_cast<int>(cause);
+            // A step that follows redirects ends ok on one only if it leads nowhere.
+            const bool followed = request.follow_redirects.value_or(run.plan.follow_redirects) &&
+                                  outcomes_of(run, {false, step}).ok() == 0;
+            if (!is_redirect(status) || followed || std::ranges::count(request.expect.status, status) > 0) {
+                return false;
+            }
+            redirected = true;
+        }
+    }
+    return redirected;
 }
 
 } // namespace kneepoint

@@ -39,6 +39,11 @@ Profile measured_load(const Series& series, bool closed);
 /// Over the whole run.
 const Outcomes& outcomes_of(const Run& run, Part part);
 
+const Traffic& traffic_of(const Run& run, std::size_t step);
+
 PartSecond part_second(const Run& run, const Second& second, Part part);
+
+/// Whether every response was a redirect that was neither followed nor expected, so that nothing was tested.
+bool only_redirected(const Run& run);
 
 } // namespace kneepoint

@@ -1,5 +1,6 @@
 #include "core/analysis/thresholds.h"
 
+#include "core/analysis/generator_limits.h"
 #include "core/base/format.h"
 
 #include <QObject>
@@ -9,12 +10,18 @@ namespace {
 
 constexpr int least_outcomes = 20;
 
+using Limits = std::vector<std::optional<Drop>>;
+
 /// Whether the generator was the limit in the threshold's stretch of the run, or within `reach_s` after it.
-bool is_tainted(const Threshold& threshold, const Run& run, const Evidence& evidence, double reach_s) {
+bool is_tainted(const Threshold& threshold, const Run& run, const Limits& limits, double reach_s) {
     const double from_s = std::max(run.plan.warmup_s, threshold.from_s.value_or(0));
-    return std::ranges::any_of(evidence.limited_seconds, [&](double second) {
-        return second + 1 > from_s && second < threshold.to_s.value_or(INFINITY) + reach_s;
-    });
+    const double to_s = threshold.to_s.value_or(INFINITY) + reach_s;
+    for (auto i = static_cast<std::size_t>(from_s); i < limits.size() && static_cast<double>(i) < to_s; ++i) {
+        if (limits[i]) {
+            return true;
+        }
+    }
+    return false;
 }
 
 ThresholdResult judge_errors(const Threshold& threshold, const Outcomes& outcomes) {
@@ -49,7 +56,7 @@ ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcom
 }
 
 ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outcomes, const Run& run,
-                               const Evidence& evidence) {
+                               const Limits& limits) {
     const bool is_on_errors = threshold.name == "error_rate";
     ThresholdResult result =
         is_on_errors ? judge_errors(threshold, outcomes) : judge_latency(threshold, outcomes);
@@ -69,7 +76,7 @@ ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outco
     const double reach_s = within ? 0 : is_on_errors ? run.plan.timeout_s : result.value.value_or(0) / 1000;
     if (ended < least_outcomes) {
         result.doubt = QObject::tr("it needs %1 outcomes, and has %2").arg(least_outcomes).arg(ended);
-    } else if (is_tainted(threshold, run, evidence, reach_s) && !server_failed) {
+    } else if (is_tainted(threshold, run, limits, reach_s) && !server_failed) {
         result.doubt = QObject::tr("the generator was the limit");
     } else if (within && was_cut) {
         result.doubt = QObject::tr("the run ended early");
@@ -101,14 +108,14 @@ ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdic
     return result;
 }
 
-std::vector<ThresholdResult> judge_thresholds(const Run& run, const Evidence& evidence,
-                                              const Verdict& verdict) {
+std::vector<ThresholdResult> judge_thresholds(const Run& run, const Verdict& verdict) {
     std::vector<ThresholdResult> results;
+    const Limits limits = generator_limits(run);
     results.reserve(run.plan.thresholds.size());
     for (const Threshold& threshold : run.plan.thresholds) {
         results.push_back(threshold.is_on_capacity()
                               ? judge_capacity(threshold, verdict)
-                              : judge_outcomes(threshold, run.watched.at(results.size()), run, evidence));
+                              : judge_outcomes(threshold, run.watched.at(results.size()), run, limits));
     }
     return results;
 }

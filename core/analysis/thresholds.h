@@ -13,10 +13,11 @@ struct ThresholdResult {
     QString doubt;
     /// It fails by more than chance allows, so more of the same load will not mend it.
     bool fails_clearly = false;
+    /// The value is of the ok ones alone, since quick failures make that of all look better.
+    bool of_ok_only = false;
 };
 
-std::vector<ThresholdResult> judge_thresholds(const Run& run, const Evidence& evidence,
-                                              const Verdict& verdict);
+std::vector<ThresholdResult> judge_thresholds(const Run& run, const Verdict& verdict);
 ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdict);
 
 /// False if any failed; otherwise nothing if any cannot be judged.

@@ -89,6 +89,9 @@ private:
         const VuEnd vu{ended.user / std::ssize(script_.flows), ended.time, ended.ok};
         User& user = users_[vu.user];
         user.all_ok = user.all_ok && vu.ok;
+        // Our checks are no part of the time that the server took.
+        user.operation_began += ended.checking;
+        *user.began += ended.checking;
         if (++user.vus_done == options_.batch) {
             user.vus_done = 0;
             if (user.all_ok) {

@@ -18,6 +18,11 @@ void AgentAccount::book(Delivery delivery, std::vector<Batch>& batches) {
     for (const auto& [slice, addition] : batch.additions) {
         open_[slice].planned += addition.planned();
         open_[slice].unended += addition.sent - addition.planned_here.ok() - addition.planned_here.failed();
+        for (std::size_t kind = 0; kind < interval_parts.size(); ++kind) {
+            for (std::size_t i = 0; const PartInterval& part : addition.*interval_parts.at(kind)) {
+                grown_to(open_[slice].unended_parts.at(kind), i++) += part.unended();
+            }
+        }
         record_.sent += addition.sent;
         record_.dropped += addition.dropped.total();
     }
@@ -51,18 +56,34 @@ std::int64_t AgentAccount::due_by(Nanos time) const {
     return count;
 }
 
+void AgentAccount::stop_unended(Intervals& additions) {
+    for (auto& [slice, open] : open_) {
+        const std::int64_t end_slice = std::max(slice, slice_of(reported_until_));
+        if (const std::int64_t unended = std::exchange(open.unended, 0); unended > 0) {
+            additions[slice].planned_here.failures.add(Cause::Stopped, unended);
+            additions[end_slice].completed_here.failures.add(Cause::Stopped, unended);
+        }
+        for (std::size_t kind = 0; kind < interval_parts.size(); ++kind) {
+            const auto parts = interval_parts.at(kind);
+            const std::vector<std::int64_t> unended = std::exchange(open.unended_parts.at(kind), {});
+            for (std::size_t i = 0; i < unended.size(); ++i) {
+                if (unended[i] > 0) {
+                    grown_to(additions[slice].*parts, i)
+                        .planned_here.failures.add(Cause::Stopped, unended[i]);
+                    grown_to(additions[end_slice].*parts, i)
+                        .completed_here.failures.add(Cause::Stopped, unended[i]);
+                }
+            }
+        }
+    }
+}
+
 void AgentAccount::stand_in(Nanos now, Nanos load_end, std::vector<Batch>& batches) {
     if (finished_ || !record_.lost_from_s || end_of_slice(sealed_before_) > now) {
         return;
     }
     Batch batch{.source = share_.offset, .sequence = next_sequence_++};
-    for (auto& [slice, open] : open_) {
-        if (const std::int64_t unended = std::exchange(open.unended, 0); unended > 0) {
-            batch.additions[slice].planned_here.failures.add(Cause::Stopped, unended);
-            batch.additions[std::max(slice, slice_of(reported_until_))].completed_here.failures.add(
-                Cause::Stopped, unended);
-        }
-    }
+    stop_unended(batch.additions);
     for (; end_of_slice(sealed_before_) <= now && !finished_; ++sealed_before_) {
         const Nanos end = end_of_slice(sealed_before_);
         const std::int64_t before = sealed_before_ == 0 ? 0 : due_by(std::min(end - slice_length, load_end));

@@ -28,9 +28,12 @@ private:
     struct OpenSlice {
         std::int64_t planned = 0;
         std::int64_t unended = 0;
+        /// For each of `interval_parts`, by index.
+        std::array<std::vector<std::int64_t>, interval_parts.size()> unended_parts;
     };
 
     void book(Delivery delivery, std::vector<Batch>& batches);
+    void stop_unended(Intervals& additions);
     std::int64_t due_by(Nanos time) const;
 
     const Plan& plan_;

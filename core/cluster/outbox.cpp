@@ -19,11 +19,11 @@ bool split_off(Batch& whole, Batch& half) {
     }
     auto& [slice, interval] = *whole.additions.begin();
     int filled = 0;
-    for (const auto member : {&Interval::steps, &Interval::scenarios}) {
-        std::vector<Outcomes>& parts = interval.*member;
-        std::vector<Outcomes>& moved = half.additions[slice].*member;
+    for (const auto member : interval_parts) {
+        std::vector<PartInterval>& parts = interval.*member;
+        std::vector<PartInterval>& moved = half.additions[slice].*member;
         for (std::size_t i = 0; i < parts.size(); ++i) {
-            if (parts[i] != Outcomes() && filled++ % 2 == 1) {
+            if (parts[i] != PartInterval() && filled++ % 2 == 1) {
                 moved.resize(i + 1);
                 std::swap(parts[i], moved[i]);
             }
@@ -50,8 +50,8 @@ QByteArrayList Outbox::take(qsizetype largest, const QStringList& notes) {
         // The busiest thread says whether an agent kept up.
         WorkerTime agent;
         for (const auto& [thread, time] : interval.workers) {
-            agent = {std::max(agent.cpu, time.cpu), std::max(agent.busy, time.busy),
-                     agent.users + time.users};
+            agent = {std::max(agent.cpu, time.cpu), std::max(agent.busy, time.busy), agent.users + time.users,
+                     std::max(agent.stalled, time.stalled)};
         }
         interval.workers = {{agent_, agent}};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/byte_counts.h"
 #include "core/base/time.h"
 #include "core/engine/tls.h"
 #include "core/metrics/cause.h"
@@ -31,6 +32,8 @@ struct Exchange {
     Nanos securing{};
     Clock::time_point written_at;
     Clock::time_point first_byte_at;
+    /// The connection only adds to these.
+    ByteCounts bytes;
 };
 
 /// How an exchange ended: with a status, a failure or a drop.

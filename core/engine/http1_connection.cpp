@@ -43,6 +43,7 @@ private:
         const QByteArray head = message.body.grows() ? message.bytes + http1_head_end(size) : message.bytes;
         body_size_ = size;
         body_written_ = 0;
+        exchange_->bytes.out += head.size();
         transport_.write({head.data(), static_cast<std::size_t>(head.size())});
         drained();
     }
@@ -54,6 +55,7 @@ private:
             const std::string_view piece =
                 exchange_->message->body.piece(body_written_, body_size_).substr(0, largest_piece);
             body_written_ += std::ssize(piece);
+            exchange_->bytes.out += std::ssize(piece);
             transport_.write(piece);
         }
     }
@@ -67,6 +69,7 @@ private:
         if (!parser_.has_begun()) {
             exchange_->first_byte_at = Clock::now();
         }
+        exchange_->bytes.in += std::ssize(bytes);
         switch (parser_.feed(bytes)) {
         case Http1Parser::Progress::NeedsMore:
             break;

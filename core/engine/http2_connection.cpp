@@ -68,7 +68,8 @@ private:
     }
 
     void submit(Exchange& exchange) {
-        exchange.stream = session_.submit(*exchange.message, exchange.body_bytes, exchange.copy, &exchange);
+        exchange.stream =
+            session_.submit(*exchange.message, exchange.body_bytes, exchange.copy, exchange.bytes, &exchange);
         if (exchange.stream == 0) {
             waiting_.push_back(&exchange);
         }

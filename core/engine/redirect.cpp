@@ -4,7 +4,7 @@ namespace kneepoint {
 
 std::optional<MessageParts> redirected(MessageParts parts, int status, const AnswerCopy& answer) {
     const auto location = answer.header("Location");
-    if (!location || !(status == 301 || status == 302 || status == 303 || status == 307 || status == 308)) {
+    if (!location || !is_redirect(status)) {
         return std::nullopt;
     }
     const QUrl next = parts.url.resolved(QUrl(QString::fromUtf8(*location)))

@@ -30,10 +30,16 @@ struct Vu : Exchange, VuStart {
     /// The planned time for the first step, so that our own delay counts; then the end of the think time
     /// before.
     Nanos step_began{};
+    /// When its step times out. Time in which the generator stood still does not count against the step.
+    Nanos deadline{};
+    /// How late its step began because other VUs' responses were being checked.
+    Nanos held_up{};
     std::size_t endpoint = 0;
     int retries = 0;
     int redirects = 0;
     VuTimes times;
+    /// The time that all its checks and extractors have taken.
+    Nanos checking{};
     Session session;
     AnswerCopy answer;
     /// Only where the request is its own, and not the step's.
@@ -52,6 +58,8 @@ struct VuEnd {
     bool ok = false;
     /// The pause before this user's next VU.
     Nanos think{};
+    /// The time that its checks and extractors took.
+    Nanos checking{};
 };
 
 } // namespace kneepoint

@@ -12,6 +12,12 @@ namespace {
 constexpr Nanos pause_after_drop = std::chrono::milliseconds(100);
 constexpr int most_redirects = 10;
 
+/// Whether waiting for other VUs' checks made up much of a latency: a fifth, and more than a busy machine's
+/// own noise.
+bool is_distorted(Nanos latency, Nanos held_up) {
+    return held_up > std::max<Nanos>(latency / 5, std::chrono::milliseconds(2));
+}
+
 } // namespace
 
 VuDriver::VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger,
@@ -31,14 +37,19 @@ void VuDriver::start(const VuStart& start) {
     static_cast<VuStart&>(vu) = start;
     vu.loops_left = observer_ ? 1 : script_.flows[vu.flow].loops;
     vu.times = {};
+    vu.checking = {};
     if (script_.body_bytes) {
         // Just before its time, since the last VU is due as the curve ends.
         vu.body_bytes = std::llround(script_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))));
     }
     open_session(vu);
     move_to_next_step(vu, script_.flows[vu.flow].first);
-    ledger_.start(vu.planned);
+    ledger_.start(vu.planned, scenario_of(vu));
     begin_step(vu, spare_, vu.planned);
+}
+
+std::optional<std::size_t> VuDriver::scenario_of(const Vu& vu) const {
+    return script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt;
 }
 
 void VuDriver::open_session(Vu& vu) {
@@ -83,7 +94,12 @@ bool VuDriver::move_to_next_step(Vu& vu, std::size_t from) const {
 
 void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
     const Step& step = script_.steps[vu.step];
+    if (script_.counts_steps) {
+        ledger_.begin_step(vu.step, began);
+    }
     vu.step_began = began;
+    vu.deadline = std::max(began, stalled_until_) + script_.timeout;
+    vu.held_up = checks_.length_after(began);
     vu.endpoint = step.endpoint;
     vu.redirects = 0;
     vu.answer.keep = observer_ ? AnswerCopy::Keep::All : step.keep;
@@ -98,12 +114,12 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
     // Steps begin almost in order, so the place is found at once from the back.
     auto place = active_.end();
     while (place != active_.begin() &&
-           (std::prev(place) == vu.place || std::prev(place)->step_began > began)) {
+           (std::prev(place) == vu.place || std::prev(place)->deadline > vu.deadline)) {
         --place;
     }
     active_.splice(place, from, vu.place);
     if (vu.place == active_.begin()) {
-        owner_.wake_by(began + script_.timeout);
+        owner_.wake_by(vu.deadline);
     }
     if (step.message && vu.session.cookies.isEmpty() && !observer_) {
         vu.message = &*step.message;
@@ -116,7 +132,8 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
             vu, {},
             {Cause::Check,
              QObject::tr(
-                 "A value of \".\" or \"..\" would change the URL's path, so the request was not sent.")});
+                 "A value of \".\" or \"..\" would change the URL's path, so the request was not sent.")},
+            link_.now());
     }
 }
 
@@ -159,21 +176,23 @@ bool VuDriver::retries(Vu& vu, const Ending& ending) {
 
 void VuDriver::exchange_ended(Exchange& exchange, const Ending& ending) {
     auto& vu = static_cast<Vu&>(exchange);
+    const Nanos now = link_.now();
+    ledger_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
     if (ending.drop) {
         withdraw(vu, *ending.drop);
     } else if (ending.status > 0) {
-        take_answer(vu, ending);
+        take_answer(vu, ending, now);
     } else if (!retries(vu, ending)) {
-        end_step(vu, ending, {ending.failure, ending.detail});
+        end_step(vu, ending, {ending.failure, ending.detail}, now);
     }
 }
 
-void VuDriver::take_answer(Vu& vu, const Ending& ending) {
+void VuDriver::take_answer(Vu& vu, const Ending& ending, Nanos received) {
     const Step& step = script_.steps[vu.step];
     vu.times.connect += vu.connecting;
     vu.times.tls += vu.securing;
     vu.times.wait += vu.first_byte_at - vu.written_at;
-    vu.times.receive += Clock::now() - vu.first_byte_at;
+    vu.times.receive += link_.on_clock(received) - vu.first_byte_at;
     if (!vu.answer.headers.isEmpty()) {
         vu.session.take_cookies(vu.answer, vu.own ? vu.own->parts.url : step.request.url());
     }
@@ -182,19 +201,20 @@ void VuDriver::take_answer(Vu& vu, const Ending& ending) {
                                  vu.answer)
                     : std::nullopt;
     if (!next) {
-        end_step(vu, ending, step.judge.judge(ending.status, vu.answer, vu.session, filling_for(vu)));
+        check_answer(vu, ending, received);
         return;
     }
     if (script_.other_origins->forbidden_host(next->url)) {
         end_step(vu, ending,
-                 {Cause::Check, QObject::tr("A redirect leads to a host that this agent may not send to.")});
+                 {Cause::Check, QObject::tr("A redirect leads to a host that this agent may not send to.")},
+                 received);
         return;
     }
     const auto endpoint = pool_.find_or_add(next->url, *script_.other_origins);
     if (++vu.redirects > most_redirects || !endpoint) {
-        end_step(
-            vu, ending,
-            {Cause::Check, QObject::tr("There are too many redirects, or they lead to too many hosts.")});
+        end_step(vu, ending,
+                 {Cause::Check, QObject::tr("There are too many redirects, or they lead to too many hosts.")},
+                 received);
         return;
     }
     if (observer_) {
@@ -204,38 +224,54 @@ void VuDriver::take_answer(Vu& vu, const Ending& ending) {
     send_own(vu, std::move(*next));
 }
 
-void VuDriver::end_step(Vu& vu, const Ending& ending, const Judgement& judgement) {
-    const Nanos now = link_.now();
+void VuDriver::check_answer(Vu& vu, const Ending& ending, Nanos received) {
+    const Nanos unread = checks_.follows_at_once(received) ? checks_.length_after(vu.step_began) : Nanos();
+    if (is_distorted(received - vu.step_began, std::max(vu.held_up, unread))) {
+        ledger_.note_held_up(received);
+    }
+    const AnswerJudge& judge = script_.steps[vu.step].judge;
+    const Judgement judgement = judge.judge(ending.status, vu.answer, vu.session, filling_for(vu));
+    Nanos checked = received;
+    if (judge.needs() != AnswerCopy::Keep::Nothing) {
+        checked = link_.now();
+        checks_.add(received, checked);
+        vu.checking += checked - received;
+    }
+    end_step(vu, ending, judgement, received, checked - received);
+}
+
+void VuDriver::end_step(Vu& vu, const Ending& ending, const Judgement& judgement, Nanos ended,
+                        Nanos checking) {
     const std::size_t step = vu.step;
     if (observer_) {
         observer_(vu, ending, judgement, true);
     }
     if (script_.counts_steps) {
-        ledger_.end_step(step, now, judgement.failure, now - vu.step_began);
+        ledger_.end_step(step, ended, judgement.failure, ended - vu.step_began);
     }
     if (judgement.failure && judgement.failure != Cause::Stopped) {
         keep_example(vu, *judgement.failure, judgement.reason);
     }
     if (judgement.failure || !move_to_next_step(vu, step + 1)) {
-        end_vu(vu, now, judgement.failure, step);
+        end_vu(vu, ended, checking, judgement.failure, step);
         return;
     }
     const Nanos think = think_after(step);
-    if (think == Nanos::zero()) {
-        begin_step(vu, active_, now);
+    vu.times.think += std::max(think, checking);
+    if (think <= checking) {
+        begin_step(vu, active_, ended + checking);
         return;
     }
-    vu.times.think += think;
-    vu.step_began = now + think;
+    vu.step_began = ended + think;
     thinking_.splice(thinking_.end(), active_, vu.place);
     wakings_.emplace(vu.step_began, &vu);
     owner_.wake_by(vu.step_began);
 }
 
-void VuDriver::end_vu(Vu& vu, Nanos now, std::optional<Cause> failure, std::size_t last_step) {
+void VuDriver::end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure,
+                      std::size_t last_step) {
     const Flow& flow = script_.flows[vu.flow];
-    ledger_.end(vu.planned, now, failure, vu.times,
-                script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
+    ledger_.end(vu.planned, ended, failure, vu.times, scenario_of(vu));
     // A user who meets a failure still takes the pauses, or errors would multiply the load.
     Nanos think{};
     for (std::size_t step = last_step; step < flow.end; ++step) {
@@ -249,7 +285,7 @@ void VuDriver::end_vu(Vu& vu, Nanos now, std::optional<Cause> failure, std::size
         kept_sessions_[vu.user] = std::move(vu.session);
     }
     release(vu, active_);
-    owner_.vu_ended({vu.user, now, !failure, think});
+    owner_.vu_ended({vu.user, ended + checking, !failure, std::max(think - checking, Nanos()), vu.checking});
 }
 
 void VuDriver::keep_example(const Vu& vu, Cause cause, const QString& reason) {
@@ -269,7 +305,10 @@ Nanos VuDriver::think_after(std::size_t step) {
 }
 
 void VuDriver::withdraw(Vu& vu, Drop reason) {
-    ledger_.withdraw(vu.planned, reason);
+    ledger_.withdraw(vu.planned, reason, scenario_of(vu));
+    if (script_.counts_steps) {
+        ledger_.withdraw_step(vu.step, vu.step_began);
+    }
     release(vu, active_);
     owner_.vu_ended({vu.user, link_.now(), false, pause_after_drop});
 }
@@ -288,16 +327,26 @@ void VuDriver::closed(Connection& connection) {
     owner_.wake_by(link_.now());
 }
 
-void VuDriver::fail_steps_begun_by(Nanos time, Cause cause) {
-    while (!active_.empty() && active_.front().step_began <= time) {
+void VuDriver::fail_steps_due_by(Nanos time, Cause cause) {
+    while (!active_.empty() && active_.front().deadline <= time) {
         Vu& vu = active_.front();
         vu.connection->cancel(vu);
-        end_step(vu, {.failure = cause}, {cause});
+        const Nanos now = link_.now();
+        ledger_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
+        end_step(vu, {.failure = cause}, {cause}, now);
     }
 }
 
-void VuDriver::attend(Nanos now) {
-    fail_steps_begun_by(now - script_.timeout, Cause::Timeout);
+void VuDriver::allow_for_stall(Nanos from, Nanos to) {
+    for (Vu& vu : active_) {
+        // No step gets more than a whole timeout from now, which also keeps the deadlines in order.
+        vu.deadline = std::max(vu.deadline, std::min(vu.deadline + (to - from), to + script_.timeout));
+    }
+    stalled_until_ = to;
+}
+
+void VuDriver::attend(Nanos now, Nanos read_until) {
+    fail_steps_due_by(std::min(now, read_until), Cause::Timeout);
     pool_.sweep();
     constexpr int most_in_a_turn = 64;
     for (int woken = 0; woken < most_in_a_turn && !wakings_.empty() && wakings_.top().first <= now; ++woken) {
@@ -309,18 +358,17 @@ void VuDriver::attend(Nanos now) {
 }
 
 Nanos VuDriver::next_attention() const {
-    return std::min(active_.empty() ? Nanos::max() : active_.front().step_began + script_.timeout,
+    return std::min(active_.empty() ? Nanos::max() : active_.front().deadline,
                     wakings_.empty() ? Nanos::max() : wakings_.top().first);
 }
 
 void VuDriver::stop_all(Nanos now) {
-    fail_steps_begun_by(Nanos::max(), Cause::Stopped);
+    fail_steps_due_by(Nanos::max(), Cause::Stopped);
     wakings_ = {};
     while (!thinking_.empty()) {
         Vu& vu = thinking_.front();
         vu.times.think -= std::max(Nanos::zero(), vu.step_began - now);
-        ledger_.end(vu.planned, now, Cause::Stopped, vu.times,
-                    script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt);
+        ledger_.end(vu.planned, now, Cause::Stopped, vu.times, scenario_of(vu));
         release(vu, thinking_);
     }
 }

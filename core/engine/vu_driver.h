@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/check_streak.h"
 #include "core/engine/connection_pool.h"
 #include "core/engine/run_link.h"
 #include "core/engine/script.h"
@@ -35,7 +36,10 @@ public:
     void observe(Observer observer) { observer_ = std::move(observer); }
     void start(const VuStart& start);
     /// Times steps out, ends think times and frees closed connections. Not from within a call to the owner.
-    void attend(Nanos now);
+    /// Only deadlines up to `read_until` count: a later step's response may be waiting, unread.
+    void attend(Nanos now, Nanos read_until = Nanos::max());
+    /// Gives every step back the time that it lost while the thread stood still.
+    void allow_for_stall(Nanos from, Nanos to);
     Nanos next_attention() const;
     /// Ends every VU as `stopped`.
     void stop_all(Nanos now);
@@ -51,13 +55,16 @@ private:
     void send_own(Vu& vu, MessageParts parts);
     void send(Vu& vu, bool fresh);
     bool retries(Vu& vu, const Ending& ending);
-    void take_answer(Vu& vu, const Ending& ending);
-    void end_step(Vu& vu, const Ending& ending, const Judgement& judgement);
-    void end_vu(Vu& vu, Nanos now, std::optional<Cause> failure, std::size_t last_step);
+    void take_answer(Vu& vu, const Ending& ending, Nanos received);
+    void check_answer(Vu& vu, const Ending& ending, Nanos received);
+    /// The step's latency runs until `ended`. Its checks then take `checking`, which is ours.
+    void end_step(Vu& vu, const Ending& ending, const Judgement& judgement, Nanos ended, Nanos checking = {});
+    void end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure, std::size_t last_step);
+    std::optional<std::size_t> scenario_of(const Vu& vu) const;
     void keep_example(const Vu& vu, Cause cause, const QString& reason);
     void withdraw(Vu& vu, Drop reason);
     void release(Vu& vu, std::list<Vu>& from);
-    void fail_steps_begun_by(Nanos time, Cause cause);
+    void fail_steps_due_by(Nanos time, Cause cause);
     Nanos think_after(std::size_t step);
     Filling filling_for(const Vu& vu) { return {vu.session.values, vu.number + 1, random_}; }
 
@@ -74,13 +81,15 @@ private:
     Ledger& ledger_;
     Owner& owner_;
     Observer observer_;
-    /// In the order in which their steps began, which is the order in which they time out.
+    /// In the order of their deadlines.
     std::list<Vu> active_;
     std::list<Vu> thinking_;
     std::priority_queue<std::pair<Nanos, Vu*>, std::vector<std::pair<Nanos, Vu*>>, std::greater<>> wakings_;
     /// Ended VUs, kept so that starting one allocates nothing.
     std::list<Vu> spare_;
     ConnectionPool pool_;
+    CheckStreak checks_;
+    Nanos stalled_until_{};
     std::mt19937_64 random_;
     Logins::Sessions logins_;
     int logins_version_ = 0;

@@ -16,6 +16,9 @@ using namespace std::chrono_literals;
 constexpr Nanos most_lateness = 500ms;
 /// After Stop, VUs under way have this long to end by themselves.
 constexpr Nanos stop_grace = 400ms;
+/// A turn that comes this late is a stall. Under steady load, that starts a tenth of a second's VUs 50 ms
+/// late.
+constexpr Nanos min_stall = 150ms;
 
 // What one turn of the loop may spend on starting VUs before it reads answers again. Answers free
 // connections, so a backlog is worked off over the connections that exist and not by opening thousands.
@@ -38,15 +41,17 @@ public:
 private:
     void turn() {
         // Until the turn's end, nothing need ask for the timer.
-        timer_due_ = Nanos::min();
+        awake_by_ = std::max(awake_by_, std::exchange(timer_due_, Nanos::min()));
+        // What arrived after the timer fell due may still be unread.
+        const Nanos read_until = awake_by_;
         if (const auto change = link_.take_change(changes_seen_)) {
             streams_.front().arrivals->change(change->profile, change->from);
         }
-        const Nanos now = link_.now();
+        const Nanos now = read_clock();
         const Nanos stop_time = link_.stop_time();
         load_end_ = std::min(load_end_, stop_time);
         starting_ = true;
-        driver_.attend(now);
+        driver_.attend(now, read_until);
         const bool out_of_grace = now - stop_grace >= stop_time;
         drop_due_by(out_of_grace ? load_end_
                                  : std::min(load_end_, now - std::min(most_lateness, script_.timeout / 2)));
@@ -70,6 +75,17 @@ private:
         }
         timer_due_ = Nanos::max();
         wake_by(std::min({next_start, driver_.next_attention(), next_report_, now + worker_heartbeat}));
+    }
+
+    /// The time now. A long gap since the thread should have been running is recorded as a stall.
+    Nanos read_clock() {
+        const Nanos now = link_.now();
+        if (now - awake_by_ >= min_stall) {
+            ledger_.note_stall(awake_by_, now);
+            driver_.allow_for_stall(awake_by_, now);
+        }
+        awake_by_ = std::max(awake_by_, now);
+        return now;
     }
 
     bool users_leave() const {
@@ -155,7 +171,7 @@ private:
     }
 
     void vu_ended(const VuEnd& vu) override {
-        const auto [user, now, ok, think] = vu;
+        const auto [user, now, ok, think, checking] = vu;
         const Stream& stream = stream_of(user);
         last_ended_at_ = now;
         if (now >= load_end_ && driver_.is_idle()) {
@@ -196,7 +212,7 @@ private:
     }
 
     void report(Nanos next_start, bool last) {
-        const Nanos now = link_.now();
+        const Nanos now = read_clock();
         const ThreadTime used = thread_clock_.read();
         // The moment that it takes to finish must not add an empty second to the run.
         const Nanos until = last ? std::min(now, std::max(load_end_, last_ended_at_)) : now;
@@ -237,6 +253,8 @@ private:
     std::size_t changes_seen_ = 0;
     std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
     Nanos timer_due_ = Nanos::max();
+    /// When the thread last read the clock, or was to wake since.
+    Nanos awake_by_{};
     Nanos next_report_ = slice_length;
     Nanos reported_at_{};
     Nanos last_ended_at_{};

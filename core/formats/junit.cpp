@@ -71,7 +71,7 @@ QByteArray junit_xml(const Report& report) {
     const FixedLocale for_a_file;
     Report worded = report;
     worded.wording = word_verdict(report.run, report.verdict);
-    worded.thresholds = judge_thresholds(report.run, gather_evidence(report.run), report.verdict);
+    worded.thresholds = judge_thresholds(report.run, report.verdict);
     const TestCase whole{"run", report.run.totals.completed_here.ok() > 0, worded.wording.whole()};
     return suite_xml(report.run.info, cases_of(whole, worded.thresholds), summary_text(worded));
 }

@@ -123,6 +123,14 @@ QJsonValue per_second(std::int64_t count, const Run& run) {
                                    : QJsonValue();
 }
 
+QJsonObject statuses_json(const CauseCounts& statuses) {
+    QJsonObject object;
+    for (const auto& [status, count] : statuses.entries()) {
+        object[QString::number(static_cast<int>(status))] = json_count(count);
+    }
+    return object;
+}
+
 QJsonObject part_json(const Run& run, Part part) {
     const Outcomes& outcomes = outcomes_of(run, part);
     const Plan& plan = run.plan;
@@ -133,6 +141,11 @@ QJsonObject part_json(const Run& run, Part part) {
     if (!part.is_scenario) {
         object["scenario"] =
             plan.scenarios.empty() ? QJsonValue() : plan.scenarios[scenario_of(plan, part.index)].name;
+        const Traffic& traffic = traffic_of(run, part.index);
+        const KnownTraffic& known = run.info.known;
+        object["statuses"] = known.statuses ? statuses_json(traffic.statuses) : QJsonValue();
+        object["bytes_in"] = known.bytes_in ? json_count(traffic.bytes.in) : QJsonValue();
+        object["bytes_out"] = known.bytes_out ? json_count(traffic.bytes.out) : QJsonValue();
     }
     return object;
 }

@@ -12,6 +12,8 @@ namespace {
 
 /// Answers are discarded as they come, so there is no reason to hold the server back.
 constexpr std::int32_t receive_window = 1 << 30;
+/// RFC 9113, 4.1.
+constexpr std::int64_t frame_head_bytes = 9;
 
 std::string_view text_of(const std::uint8_t* bytes, std::size_t size) {
     return {reinterpret_cast<const char*>(bytes), size};
@@ -34,6 +36,7 @@ struct Http2Session::State {
         qint64 body_size = 0;
         qint64 body_sent = 0;
         AnswerCopy* copy = nullptr;
+        ByteCounts* bytes = nullptr;
         bool is_wanted = false;
     };
 
@@ -50,6 +53,19 @@ struct Http2Session::State {
             ended.push_back(stream.mapped().result);
             ended.back().outcome = outcome;
         }
+    }
+
+    void count(const nghttp2_frame_hd& head, std::int64_t ByteCounts::*direction) {
+        const bool is_message =
+            head.type == NGHTTP2_HEADERS || head.type == NGHTTP2_CONTINUATION || head.type == NGHTTP2_DATA;
+        if (const Stream* stream = is_message ? find(head.stream_id) : nullptr) {
+            stream->bytes->*direction += frame_head_bytes + static_cast<std::int64_t>(head.length);
+        }
+    }
+
+    static int on_frame_begun(nghttp2_session*, const nghttp2_frame_hd* head, void* user) {
+        of(user).count(*head, &ByteCounts::in);
+        return 0;
     }
 
     static int on_header(nghttp2_session*, const nghttp2_frame* frame, const std::uint8_t* name,
@@ -107,7 +123,8 @@ struct Http2Session::State {
     }
 
     static int on_frame_sent(nghttp2_session*, const nghttp2_frame* frame, void* user) {
-        // It sends one only of its own accord, for a fault of the peer's.
+        of(user).count(frame->hd, &ByteCounts::out);
+        // nghttp2 sends GOAWAY only of its own accord, for a fault of the peer's.
         of(user).broken = of(user).broken || frame->hd.type == NGHTTP2_GOAWAY;
         return 0;
     }
@@ -146,6 +163,7 @@ struct Http2Session::State {
 Http2Session::Http2Session() : state_(std::make_unique<State>()) {
     nghttp2_session_callbacks* callbacks = nullptr;
     nghttp2_session_callbacks_new(&callbacks);
+    nghttp2_session_callbacks_set_on_begin_frame_callback(callbacks, State::on_frame_begun);
     nghttp2_session_callbacks_set_on_header_callback(callbacks, State::on_header);
     nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, State::on_data);
     nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, State::on_frame);
@@ -168,7 +186,8 @@ Http2Session::~Http2Session() {
     nghttp2_session_del(state_->session);
 }
 
-int Http2Session::submit(const Message& message, qint64 body_bytes, AnswerCopy* copy, void* tag) {
+int Http2Session::submit(const Message& message, qint64 body_bytes, AnswerCopy* copy, ByteCounts& bytes,
+                         void* tag) {
     const qint64 size = message.body.size_for(body_bytes);
     QVarLengthArray<nghttp2_nv, 32> fields;
     for (const auto& [name, value] : message.fields) {
@@ -187,7 +206,9 @@ int Http2Session::submit(const Message& message, qint64 body_bytes, AnswerCopy* 
     }
 
     state_->streams.emplace(
-        id, State::Stream{.result = {.tag = tag}, .body = &message.body, .body_size = size, .copy = copy});
+        id,
+        State::Stream{
+            .result = {.tag = tag}, .body = &message.body, .body_size = size, .copy = copy, .bytes = &bytes});
     return id;
 }
 

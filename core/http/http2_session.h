@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/byte_counts.h"
 #include "core/http/answer_copy.h"
 #include "core/http/message.h"
 
@@ -30,9 +31,9 @@ public:
     ~Http2Session();
     Q_DISABLE_COPY_MOVE(Http2Session)
 
-    /// The stream's number, or 0 where the session can start no more. `message` and `copy` must last until
-    /// the stream has ended.
-    int submit(const Message& message, qint64 body_bytes, AnswerCopy* copy, void* tag);
+    /// The stream's number, or 0 where the session can start no more. `message`, `copy` and `bytes` must last
+    /// until the stream has ended. Its frames of headers and data are added to `bytes`.
+    int submit(const Message& message, qint64 body_bytes, AnswerCopy* copy, ByteCounts& bytes, void* tag);
     void cancel(int stream);
     /// Ends every stream as `Reset`.
     void abandon();

@@ -57,6 +57,10 @@ struct MessageParts {
 /// `Content-Length` is always the body's own.
 Message make_message(const MessageParts& parts);
 
+constexpr bool is_redirect(int status) {
+    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
+}
+
 /// What ends the head of an HTTP/1.1 request.
 QByteArray http1_head_end(qint64 body_bytes);
 

@@ -82,6 +82,20 @@ Result<Sample> Intake::read(const Fields& fields, std::int64_t stamp_ms) {
                   *ok};
 }
 
+void Intake::read_traffic(const Fields& fields, Record& record) {
+    const auto bytes = [&](std::string_view text, bool& is_known) {
+        const auto count = parse_whole(text, group_mark);
+        is_known = is_known || count.has_value();
+        return static_cast<std::uint32_t>(std::min<std::int64_t>(count.value_or(0), UINT32_MAX));
+    };
+    record.bytes_in = bytes(fields.bytes_in, known.bytes_in);
+    record.bytes_out = bytes(fields.bytes_out, known.bytes_out);
+    known.statuses = known.statuses || !fields.code.empty();
+    if (const std::int64_t status = parse_whole(fields.code).value_or(0); status >= 100 && status <= 999) {
+        record.status = static_cast<std::uint16_t>(status);
+    }
+}
+
 void Intake::keep_example(const Record& record, const Fields& fields) {
     constexpr std::size_t most = 20;
     constexpr int most_of_a_cause = 4;
@@ -127,7 +141,11 @@ Result<> Intake::keep(const Sample& sample) {
                   place.host,
                   label,
                   Record::Outcome::Ok,
+                  0,
+                  0,
+                  0,
                   0};
+    read_traffic(fields, record);
     if (const auto drop = sample.ok ? std::nullopt : drop_of(fields)) {
         record.outcome = Record::Outcome::Dropped;
         record.reason = static_cast<std::uint16_t>(*drop);

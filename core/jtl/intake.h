@@ -3,6 +3,7 @@
 #include "core/jtl/labels.h"
 #include "core/jtl/spool.h"
 #include "core/jtl/values.h"
+#include "core/metrics/run_info.h"
 
 namespace kneepoint::jtl {
 
@@ -36,6 +37,7 @@ public:
     qint64 first_line_passed_over = 0;
     /// The largest number that divides every timestamp.
     std::int64_t stamp_unit_ms = 0;
+    KnownTraffic known{false, false, false};
     bool has_thread_counts = false;
     bool judged_by_code = false;
     bool cut_short = false;
@@ -44,6 +46,7 @@ public:
 private:
     Result<Sample> read(const Fields& fields, std::int64_t stamp_ms);
     Result<> keep(const Sample& sample);
+    void read_traffic(const Fields& fields, Record& record);
     void keep_example(const Record& record, const Fields& fields);
     tl::unexpected<Error> too_damaged() const;
 

@@ -40,7 +40,8 @@ public:
         RunInfo info{.name = QFileInfo(path_).completeBaseName(),
                      .started = intake_.stamps.time_of(survey_.timeline().stretches().front().file_ms),
                      .examples = examples(),
-                     .imported = true};
+                     .imported = true,
+                     .known = intake_.known};
         if (options_.store_path.isEmpty()) {
             return collect(std::move(info), std::move(plan), nullptr);
         }
@@ -120,7 +121,7 @@ private:
     }
 
     Result<Run> collect(RunInfo info, Plan plan, RunWriter* writer) {
-        Collector collector(1, watches_for(plan));
+        Collector collector(1, watches_for(plan, true));
         const auto drain = [&](double until_s) -> Result<> {
             info.duration_s = info.observed_s = until_s;
             if (writer != nullptr) {

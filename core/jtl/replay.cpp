@@ -19,7 +19,7 @@ VuTimes times_of(const Record& record) {
     return {.connect = connect, .wait = first_byte - connect, .receive = elapsed - first_byte};
 }
 
-void book(Ledger& ledger, const Record& record, Nanos start, std::optional<std::size_t> step) {
+void book(Ledger& ledger, const Record& record, Nanos start, std::size_t step, bool counts_steps) {
     if (record.outcome == Record::Outcome::Dropped) {
         ledger.drop(start, static_cast<Drop>(record.reason), 1);
         return;
@@ -30,9 +30,12 @@ void book(Ledger& ledger, const Record& record, Nanos start, std::optional<std::
     const milliseconds elapsed(record.elapsed_ms);
     ledger.start(start);
     ledger.end(start, start + elapsed, failure, times_of(record));
-    if (step) {
-        // Steps are shown by the second, so one slice of four can hold their many histograms.
-        ledger.end_step(*step, std::chrono::ceil<std::chrono::seconds>(start + elapsed), failure, elapsed);
+    // Steps' ends are shown by the second, so one slice of four can hold their many histograms.
+    const Nanos end_second = std::chrono::ceil<std::chrono::seconds>(start + elapsed);
+    ledger.note_traffic(step, end_second, record.status, {record.bytes_in, record.bytes_out});
+    if (counts_steps) {
+        ledger.begin_step(step, start);
+        ledger.end_step(step, end_second, failure, elapsed, start);
     }
 }
 
@@ -51,7 +54,7 @@ Result<> replay(Spool& spool, const Selection& selection, const Timeline& timeli
             return {};
         }
         const Nanos start = time_of(timeline.run_ms(record.time_ms));
-        book(ledger, record, start, steps > 1 ? step : std::nullopt);
+        book(ledger, record, start, *step, steps > 1);
         if (start < batch_start + batch_length) {
             return {};
         }

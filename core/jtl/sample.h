@@ -11,7 +11,7 @@ namespace kneepoint::jtl {
 /// What JMeter wrote of one sample. A field that the file lacks is empty.
 struct Fields {
     std::string_view stamp, elapsed, label, code, message, thread, success, failure, group_threads,
-        all_threads, first_byte, idle, connect, host, count;
+        all_threads, first_byte, idle, connect, host, count, bytes_in, bytes_out;
 };
 
 struct FieldName {
@@ -22,7 +22,7 @@ struct FieldName {
     const char* attribute;
 };
 
-constexpr std::array<FieldName, 15> field_names{{{&Fields::stamp, "timestamp", "ts"},
+constexpr std::array<FieldName, 17> field_names{{{&Fields::stamp, "timestamp", "ts"},
                                                  {&Fields::elapsed, "elapsed", "t"},
                                                  {&Fields::label, "label", "lb"},
                                                  {&Fields::code, "responsecode", "rc"},
@@ -36,7 +36,9 @@ constexpr std::array<FieldName, 15> field_names{{{&Fields::stamp, "timestamp", "
                                                  {&Fields::idle, "idletime", "it"},
                                                  {&Fields::connect, "connect", "ct"},
                                                  {&Fields::host, "hostname", "hn"},
-                                                 {&Fields::count, "samplecount", "sc"}}};
+                                                 {&Fields::count, "samplecount", "sc"},
+                                                 {&Fields::bytes_in, "bytes", "by"},
+                                                 {&Fields::bytes_out, "sentbytes", "sby"}}};
 
 /// How JMeter itself tells a Transaction Controller's sum from a request.
 inline bool is_transaction(std::string_view message) {

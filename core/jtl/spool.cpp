@@ -9,7 +9,7 @@ namespace {
 constexpr std::int64_t block_records = 1 << 18;
 constexpr std::int64_t buffer_records = 1 << 10;
 constexpr std::int64_t record_bytes = sizeof(Record);
-static_assert(record_bytes == 32 && block_records % buffer_records == 0);
+static_assert(record_bytes == 48 && block_records % buffer_records == 0);
 
 Result<> outcome_of(bool done, const QFile& file) {
     return done ? Result<>()

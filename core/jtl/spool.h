@@ -25,6 +25,10 @@ struct Record {
     Outcome outcome : 2;
     /// A `Cause` or a `Drop`.
     std::uint16_t reason : 14;
+    std::uint32_t bytes_in;
+    std::uint32_t bytes_out;
+    /// 0 where the response code is no HTTP status.
+    std::uint16_t status;
 };
 
 /// Sorts any number of records in a fixed amount of memory: in blocks in a temporary file, merged as they are

@@ -4,38 +4,6 @@
 
 namespace kneepoint {
 
-std::vector<Watch> watches_for(const Plan& plan) {
-    std::vector<Watch> watches;
-    for (const Threshold& threshold : plan.thresholds) {
-        std::vector<Part> parts =
-            threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
-        std::erase_if(parts, [&](const Part& part) { return is_whole_vu(plan, part); });
-        const double from_s = std::max(plan.warmup_s, threshold.from_s.value_or(0));
-        const auto slice_at = [](double time_s) {
-            return std::llround(std::ceil(time_s * slices_per_second));
-        };
-        // A range that covers the end of the load covers the answers that come after it.
-        const bool ends_early = threshold.to_s && *threshold.to_s < plan.profile.duration_s();
-        watches.push_back({parts, slice_at(from_s), ends_early ? slice_at(*threshold.to_s) : INT64_MAX});
-    }
-    return watches;
-}
-
-void Watch::gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const {
-    if (slice < first_slice || slice >= end_slice) {
-        return;
-    }
-    if (parts.empty()) {
-        sum += interval.planned_here;
-    }
-    for (const Part& part : parts) {
-        if (const auto& all = part.is_scenario ? interval.scenarios : interval.steps;
-            part.index < all.size()) {
-            sum += all[part.index];
-        }
-    }
-}
-
 void Collector::add(const Batch& batch) {
     if (!progress_.note(batch)) {
         return;
@@ -75,7 +43,14 @@ Intervals Collector::take_changed() {
 const Series& Collector::series() {
     for (const std::int64_t index : std::exchange(stale_seconds_, {})) {
         series_.resize(std::max<std::size_t>(series_.size(), index + 1));
-        series_[index] = condense(open_, index);
+        Second& second = series_[index] = condense(open_, index);
+        second.tallies.resize(watches_.size());
+        const auto end = open_.lower_bound((index + 1) * slices_per_second);
+        for (auto slice = open_.lower_bound(index * slices_per_second); slice != end; ++slice) {
+            for (std::size_t i = 0; i < watches_.size(); ++i) {
+                second.tallies[i] += watches_[i].tally(slice->second);
+            }
+        }
     }
     return series_;
 }

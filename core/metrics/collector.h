@@ -1,25 +1,11 @@
 #pragma once
 
 #include "core/metrics/progress.h"
-#include "core/metrics/series.h"
-#include "core/plan/scenarios.h"
+#include "core/metrics/watch.h"
 
 #include <set>
 
 namespace kneepoint {
-
-/// The outcomes that one threshold is about: of all VUs by their planned time, or of some parts by their end.
-struct Watch {
-    std::vector<Part> parts;
-    std::int64_t first_slice = 0;
-    std::int64_t end_slice = INT64_MAX;
-
-    /// Adds to `sum` what it is about, of this slice's interval.
-    void gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const;
-};
-
-/// In the order of the plan's thresholds.
-std::vector<Watch> watches_for(const Plan& plan);
 
 /// Adds up the batches of all sources into a Series and the run's totals. It keeps a slice's histograms only
 /// until the slice is sealed and has been taken for storing.

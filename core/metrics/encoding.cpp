@@ -19,7 +19,7 @@ auto members(Is<Phases> auto& v) {
     return std::tie(v.queued, v.connect, v.tls, v.wait, v.receive);
 }
 auto members(Is<WorkerTime> auto& v) {
-    return std::tie(v.cpu, v.busy, v.users);
+    return std::tie(v.cpu, v.busy, v.users, v.stalled);
 }
 auto members(Is<LatencyFigures> auto& v) {
     return std::tie(v.min, v.mean, v.p50, v.p90, v.p95, v.p99, v.p999, v.max);
@@ -29,19 +29,33 @@ auto members(Is<Second::Side> auto& v) {
 }
 auto members(Is<Health> auto& v) {
     return std::tie(v.lateness_p50_ms, v.lateness_p90_ms, v.lateness_p99_ms, v.busiest, v.connections,
-                    v.new_connections, v.cpu_percent);
+                    v.new_connections, v.cpu_percent, v.stalled, v.held_up);
 }
 auto members(Is<PartSecond> auto& v) {
-    return std::tie(v.ok, v.failed, v.p50_ms, v.p90_ms, v.p99_ms);
+    return std::tie(v.ok, v.failed, v.p50_ms, v.p90_ms, v.p99_ms, v.begun, v.mean_ms, v.failures);
+}
+auto members(Is<Tally::Side> auto& v) {
+    return std::tie(v.count, v.over, v.sum_ms);
+}
+auto members(Is<Tally> auto& v) {
+    return std::tie(v.ok, v.failed);
+}
+// Format 1 had an `Outcomes` in this place, so the first three are that struct's.
+auto members(Is<PartInterval> auto& v) {
+    return std::tie(v.completed_here.failures, v.completed_here.ok_latency, v.completed_here.failed_latency,
+                    v.started, v.withdrawn, v.planned_here);
+}
+auto members(Is<Traffic> auto& v) {
+    return std::tie(v.statuses, v.bytes.in, v.bytes.out);
 }
 auto members(Is<Second> auto& v) {
     return std::tie(v.planned_by_slice, v.ok_by_slice, v.sent, v.dropped, v.planned_here, v.completed_here,
-                    v.phases_ms, v.health, v.users, v.steps, v.scenarios);
+                    v.phases_ms, v.health, v.users, v.steps, v.scenarios, v.tallies);
 }
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,
                     v.phases, v.connect_time, v.tls_time, v.resent, v.connections, v.workers, v.steps,
-                    v.scenarios);
+                    v.scenarios, v.held_up, v.traffic);
 }
 
 class Encoder {
@@ -215,6 +229,21 @@ QByteArray encode_interval(const Interval& interval) {
 
 std::optional<Interval> decode_interval(const QByteArray& bytes) {
     return Decoder::value_of<Interval>(bytes);
+}
+
+// A list of outcomes is stored as the steps of an interval.
+QByteArray encode_outcomes(const std::vector<Outcomes>& all) {
+    Interval holder;
+    std::ranges::transform(all, std::back_inserter(holder.steps),
+                           [](const Outcomes& each) { return PartInterval{.completed_here = each}; });
+    return encode_interval(holder);
+}
+
+std::vector<Outcomes> decode_outcomes(const QByteArray& bytes) {
+    std::vector<Outcomes> all;
+    std::ranges::transform(decode_interval(bytes).value_or(Interval()).steps, std::back_inserter(all),
+                           &PartInterval::completed_here);
+    return all;
 }
 
 QByteArray encode_second(const Second& second) {

@@ -8,6 +8,9 @@ namespace kneepoint {
 
 QByteArray encode_interval(const Interval& interval);
 std::optional<Interval> decode_interval(const QByteArray& bytes);
+QByteArray encode_outcomes(const std::vector<Outcomes>& all);
+/// Empty where they cannot be read.
+std::vector<Outcomes> decode_outcomes(const QByteArray& bytes);
 QByteArray encode_second(const Second& second);
 std::optional<Second> decode_second(const QByteArray& bytes);
 

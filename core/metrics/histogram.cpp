@@ -3,6 +3,7 @@
 #include <boost/histogram/axis/regular.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace kneepoint {
 namespace {
@@ -41,10 +42,10 @@ Histogram::Binned::Binned(Nanos value)
               ? 0
               : std::min(bins().index(static_cast<double>(value.count())), bin_count - 1)) {}
 
-void Histogram::record(Binned value) {
-    ++bin(value.bin);
-    ++count_;
-    sum_ns_ += static_cast<double>(value.duration.count());
+void Histogram::record(Binned value, std::int64_t count) {
+    bin(value.bin) += count;
+    count_ += count;
+    sum_ns_ += static_cast<double>(value.duration.count()) * static_cast<double>(count);
     min_ = std::min(min_, value.duration);
     max_ = std::max(max_, value.duration);
 }
@@ -63,6 +64,45 @@ Histogram& Histogram::operator+=(const Histogram& other) {
     return *this;
 }
 
+double Histogram::middle_ms(int place) const {
+    return std::clamp(bins().value(first_bin_ + place + 0.5) / 1e6, min_ms(), max_ms());
+}
+
+std::int64_t Histogram::count_over(double limit_ms) const {
+    if (empty() || max_ms() <= limit_ms) {
+        return 0;
+    }
+    if (min_ms() > limit_ms) {
+        return count_;
+    }
+    const int place = Binned(from_seconds(limit_ms / 1000)).bin - first_bin_;
+    const auto first_over =
+        std::clamp<std::ptrdiff_t>(place + (middle_ms(place) > limit_ms ? 0 : 1), 0, std::ssize(counts_));
+    // The maximum is over the limit, and the minimum is not.
+    return std::max<std::int64_t>(
+        1, std::min(count_ - 1, std::reduce(counts_.begin() + first_over, counts_.end())));
+}
+
+std::vector<Histogram::Group> Histogram::groups() const {
+    std::vector<Group> all;
+    const auto add = [&](Nanos duration, std::int64_t count) {
+        if (count > 0) {
+            all.push_back({duration, count});
+        }
+    };
+    const std::int64_t at_min = count_ > 0 ? 1 : 0;
+    const std::int64_t at_max = count_ > 1 ? 1 : 0;
+    add(min_, at_min);
+    for (int i = 0; i < std::ssize(counts_); ++i) {
+        if (counts_[i] > 0) {
+            add(from_seconds(middle_ms(i) / 1000),
+                counts_[i] - (i == 0 ? at_min : 0) - (i + 1 == std::ssize(counts_) ? at_max : 0));
+        }
+    }
+    add(max_, at_max);
+    return all;
+}
+
 double Histogram::percentile_ms(double fraction) const {
     const auto rank =
         static_cast<std::int64_t>(std::ceil(fraction * static_cast<double>(count_) * (1 - 1e-14)));
@@ -73,7 +113,7 @@ double Histogram::percentile_ms(double fraction) const {
     for (int i = 0; rank < count_ && i < std::ssize(counts_); ++i) {
         seen += counts_[i];
         if (seen >= rank) {
-            return std::clamp(bins().value(first_bin_ + i + 0.5) / 1e6, min_ms(), max_ms());
+            return middle_ms(i);
         }
     }
     return max_ms();

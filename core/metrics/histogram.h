@@ -21,12 +21,24 @@ public:
         int bin;
     };
 
-    void record(Binned value);
+    /// Values that are known only to be alike.
+    struct Group {
+        Nanos duration;
+        std::int64_t count;
+    };
+
+    void record(Binned value, std::int64_t count = 1);
     Histogram& operator+=(const Histogram& other);
     bool operator==(const Histogram&) const = default;
 
     std::int64_t count() const { return count_; }
     bool empty() const { return count_ == 0; }
+
+    double sum_ms() const { return sum_ns_ / 1e6; }
+    /// How many values exceed `limit_ms`, in agreement with `percentile_ms`.
+    std::int64_t count_over(double limit_ms) const;
+    /// All values, shortest first: the minimum, the middle of each bin in use, and the maximum.
+    std::vector<Group> groups() const;
 
     // These need a histogram that is not empty.
     double min_ms() const { return to_ms(min_); }
@@ -41,6 +53,7 @@ public:
 
 private:
     std::int64_t& bin(int index);
+    double middle_ms(int place) const;
 
     /// Only the bins from the lowest to the highest in use.
     std::vector<std::int64_t> counts_;

@@ -1,18 +1,44 @@
 #include "core/metrics/interval.h"
 
 namespace kneepoint {
+namespace {
 
-void Outcomes::record(std::optional<Cause> failure, Histogram::Binned latency) {
-    if (failure) {
-        failures.add(*failure);
+template <typename Item>
+void add_each(std::vector<Item>& own, const std::vector<Item>& added) {
+    own.resize(std::max(own.size(), added.size()));
+    for (std::size_t i = 0; i < added.size(); ++i) {
+        own[i] += added[i];
     }
-    (failure ? failed_latency : ok_latency).record(latency);
+}
+
+} // namespace
+
+void Outcomes::record(std::optional<Cause> failure, Histogram::Binned latency, std::int64_t count) {
+    if (failure) {
+        failures.add(*failure, count);
+    }
+    (failure ? failed_latency : ok_latency).record(latency, count);
 }
 
 Outcomes& Outcomes::operator+=(const Outcomes& other) {
     failures += other.failures;
     ok_latency += other.ok_latency;
     failed_latency += other.failed_latency;
+    return *this;
+}
+
+PartInterval& PartInterval::operator+=(const PartInterval& other) {
+    started += other.started;
+    withdrawn += other.withdrawn;
+    planned_here += other.planned_here;
+    completed_here += other.completed_here;
+    return *this;
+}
+
+Traffic& Traffic::operator+=(const Traffic& other) {
+    statuses += other.statuses;
+    bytes.in += other.bytes.in;
+    bytes.out += other.bytes.out;
     return *this;
 }
 
@@ -34,6 +60,7 @@ Phases Phases::divided_by(std::int64_t count) const {
 WorkerTime& WorkerTime::operator+=(const WorkerTime& other) {
     cpu += other.cpu;
     busy += other.busy;
+    stalled += other.stalled;
     users = std::min<Nanos>(users + other.users, std::chrono::years(2));
     return *this;
 }
@@ -53,12 +80,10 @@ Interval& Interval::operator+=(const Interval& other) {
     for (const auto& [source, time] : other.workers) {
         workers[source] += time;
     }
-    for (const auto& [own, added] : {std::pair(&steps, &other.steps), {&scenarios, &other.scenarios}}) {
-        own->resize(std::max(own->size(), added->size()));
-        for (std::size_t i = 0; i < added->size(); ++i) {
-            (*own)[i] += (*added)[i];
-        }
-    }
+    held_up += other.held_up;
+    add_each(traffic, other.traffic);
+    add_each(steps, other.steps);
+    add_each(scenarios, other.scenarios);
     return *this;
 }
 

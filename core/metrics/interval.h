@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/byte_counts.h"
 #include "core/metrics/cause.h"
 #include "core/metrics/histogram.h"
 
@@ -26,11 +27,47 @@ struct Outcomes {
     Histogram failed_latency;
 
     /// No cause means ok.
-    void record(std::optional<Cause> failure, Histogram::Binned latency);
+    void record(std::optional<Cause> failure, Histogram::Binned latency, std::int64_t count = 1);
     std::int64_t ok() const { return ok_latency.count(); }
     std::int64_t failed() const { return failures.total(); }
     Outcomes& operator+=(const Outcomes& other);
     bool operator==(const Outcomes&) const = default;
+};
+
+/// The element at `index`, after growing the vector to hold it.
+template <typename Item>
+Item& grown_to(std::vector<Item>& items, std::size_t index) {
+    if (index >= items.size()) {
+        items.resize(index + 1);
+    }
+    return items[index];
+}
+
+/// One step's requests, or one scenario's VUs, in one slice of time.
+struct PartInterval {
+    // By planned time, which for a later step is the end of the step and the think time before it.
+    std::int64_t started = 0;
+    /// Started, but the generator could not send them. Counted apart, so that no addition is negative.
+    std::int64_t withdrawn = 0;
+    Outcomes planned_here;
+
+    Outcomes completed_here;
+
+    std::int64_t begun() const { return started - withdrawn; }
+    /// Of those planned here.
+    std::int64_t unended() const { return begun() - planned_here.ok() - planned_here.failed(); }
+    PartInterval& operator+=(const PartInterval& other);
+    bool operator==(const PartInterval&) const = default;
+};
+
+/// What one step sent and received, with its redirects and resent requests.
+struct Traffic {
+    /// Every whole response, ok or failed, under the `http_cause` of its status.
+    CauseCounts statuses;
+    ByteCounts bytes;
+
+    Traffic& operator+=(const Traffic& other);
+    bool operator==(const Traffic&) const = default;
 };
 
 /// Where the latency of ok VUs went, in milliseconds. The five add up to it.
@@ -61,6 +98,8 @@ struct WorkerTime {
     Nanos busy{};
     /// Summed over its concurrent users. It stops growing at two years, which only a run's totals can reach.
     Nanos users{};
+    /// In long stretches in which it could neither start VUs nor read responses, as in a paused process.
+    Nanos stalled{};
 
     WorkerTime& operator+=(const WorkerTime& other);
     bool operator==(const WorkerTime&) const = default;
@@ -90,15 +129,23 @@ struct Interval {
     std::int64_t connections = 0;
     /// By source.
     std::map<int, WorkerTime> workers;
-    /// Each step's own outcomes. Empty where a VU has one step, since they are then the VU's.
-    std::vector<Outcomes> steps;
+    /// Requests whose latency may owe much to the checks on other VUs' responses.
+    std::int64_t held_up = 0;
+    /// By step, also where there is only one.
+    std::vector<Traffic> traffic;
+
+    /// Each step's own requests. Empty where a VU has one step, since they are then the VU's.
+    std::vector<PartInterval> steps;
     /// Likewise for each scenario's VUs.
-    std::vector<Outcomes> scenarios;
+    std::vector<PartInterval> scenarios;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     Interval& operator+=(const Interval& other);
     bool operator==(const Interval&) const = default;
 };
+
+/// For work that is the same for steps and for scenarios.
+inline constexpr std::array interval_parts{&Interval::steps, &Interval::scenarios};
 
 using Intervals = std::map<std::int64_t, Interval>;
 

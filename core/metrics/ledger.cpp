@@ -11,10 +11,13 @@ Ledger::Slot& Ledger::slot_at(Nanos time) {
     return slot;
 }
 
-void Ledger::start(Nanos planned) {
+void Ledger::start(Nanos planned, std::optional<std::size_t> scenario) {
     const Slot& slot = slot_at(planned);
     ++slot.interval->sent;
     ++*slot.unended;
+    if (scenario) {
+        ++grown_to(slot.interval->scenarios, *scenario).started;
+    }
 }
 
 void Ledger::end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
@@ -26,8 +29,8 @@ void Ledger::end(Nanos planned, Nanos now, std::optional<Cause> failure, const V
     Interval& current = at(now);
     current.completed_here.record(failure, latency);
     if (scenario) {
-        current.scenarios.resize(std::max(current.scenarios.size(), *scenario + 1));
-        current.scenarios[*scenario].record(failure, latency);
+        grown_to(at(planned).scenarios, *scenario).planned_here.record(failure, latency);
+        grown_to(current.scenarios, *scenario).completed_here.record(failure, latency);
     }
     if (!failure) {
         current.latency_from_send.record(times.wait + times.receive);
@@ -37,10 +40,13 @@ void Ledger::end(Nanos planned, Nanos now, std::optional<Cause> failure, const V
     }
 }
 
-void Ledger::withdraw(Nanos planned, Drop reason) {
+void Ledger::withdraw(Nanos planned, Drop reason, std::optional<std::size_t> scenario) {
     const Slot& slot = slot_at(planned);
     --slot.interval->sent;
     --*slot.unended;
+    if (scenario) {
+        ++grown_to(slot.interval->scenarios, *scenario).withdrawn;
+    }
     drop(planned, reason, 1);
 }
 
@@ -48,10 +54,35 @@ void Ledger::drop(Nanos planned, Drop reason, std::int64_t count) {
     at(planned).dropped[reason] += count;
 }
 
-void Ledger::end_step(std::size_t step, Nanos now, std::optional<Cause> failure, Nanos latency) {
-    std::vector<Outcomes>& steps = at(now).steps;
-    steps.resize(std::max(steps.size(), step + 1));
-    steps[step].record(failure, latency);
+void Ledger::begin_step(std::size_t step, Nanos began) {
+    ++grown_to(at(began).steps, step).started;
+}
+
+void Ledger::end_step(std::size_t step, Nanos now, std::optional<Cause> failure, Nanos latency,
+                      std::optional<Nanos> began) {
+    const Histogram::Binned binned(latency);
+    grown_to(at(began.value_or(now - latency)).steps, step).planned_here.record(failure, binned);
+    grown_to(at(now).steps, step).completed_here.record(failure, binned);
+}
+
+void Ledger::withdraw_step(std::size_t step, Nanos began) {
+    ++grown_to(at(began).steps, step).withdrawn;
+}
+
+void Ledger::note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes) {
+    Traffic& traffic = grown_to(at(now).traffic, step);
+    if (is_http(http_cause(status))) {
+        traffic.statuses.add(http_cause(status));
+    }
+    traffic.bytes.in += bytes.in;
+    traffic.bytes.out += bytes.out;
+}
+
+void Ledger::note_stall(Nanos from, Nanos to) {
+    while (from < to) {
+        const Nanos end = std::min(to, end_of_slice(slice_of(from + Nanos(1))));
+        at(end).workers[source_].stalled += end - std::exchange(from, end);
+    }
 }
 
 void Ledger::note_health(Nanos from, Nanos to, WorkerTime used, std::int64_t connections, bool last) {

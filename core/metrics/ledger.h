@@ -37,7 +37,7 @@ struct VuTimes {
     /// From writing a request to the first byte of its answer.
     Nanos wait{};
     Nanos receive{};
-    /// No part of its latency.
+    /// Its pauses, and our checks on its responses: no part of its latency.
     Nanos think{};
 };
 
@@ -48,14 +48,26 @@ public:
     explicit Ledger(int source) : source_(source) {}
     Q_DISABLE_COPY_MOVE(Ledger)
 
-    void start(Nanos planned);
+    // A VU's scenario is given to all three or to none.
+    void start(Nanos planned, std::optional<std::size_t> scenario = {});
     void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
              std::optional<std::size_t> scenario = {});
     /// A started VU turns out to be one that the generator cannot send.
-    void withdraw(Nanos planned, Drop reason);
+    void withdraw(Nanos planned, Drop reason, std::optional<std::size_t> scenario = {});
     void drop(Nanos planned, Drop reason, std::int64_t count);
 
-    void end_step(std::size_t step, Nanos now, std::optional<Cause> failure, Nanos latency);
+    // Only for a plan that `counts_steps`. A step that has begun is either ended or withdrawn.
+    void begin_step(std::size_t step, Nanos began);
+    /// `began` is as given to `begin_step`, and is needed only where it is not `now - latency`.
+    void end_step(std::size_t step, Nanos now, std::optional<Cause> failure, Nanos latency,
+                  std::optional<Nanos> began = {});
+    void withdraw_step(std::size_t step, Nanos began);
+
+    /// One request and what came back. The status is 0 where no whole response came.
+    void note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes);
+    void note_held_up(Nanos now) { ++at(now).held_up; }
+    /// Spreads over the slices that it covers, none of which may be before the last `take`.
+    void note_stall(Nanos from, Nanos to);
     void connected(Nanos now, Nanos handshake) { at(now).connect_time.record(handshake); }
     void secured(Nanos now, Nanos handshake) { at(now).tls_time.record(handshake); }
     void add_example(Example example) { examples_.push_back(std::move(example)); }

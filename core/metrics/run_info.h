@@ -45,6 +45,13 @@ struct AgentRecord {
 /// A sentence that names the lost ones. Empty where there are none.
 QString describe_losses(const std::vector<AgentRecord>& agents);
 
+/// Which figures of `Traffic` a run has. Format 1 kept none, and JMeter's results may lack any.
+struct KnownTraffic {
+    bool statuses = true;
+    bool bytes_in = true;
+    bool bytes_out = true;
+};
+
 struct RunInfo {
     QString name;
     QDateTime started;
@@ -65,6 +72,7 @@ struct RunInfo {
     bool imported = false;
     /// In the order of their sources. Empty for a run from one machine.
     std::vector<AgentRecord> agents;
+    KnownTraffic known;
 };
 
 /// As in JSON and the run file.

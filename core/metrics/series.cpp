@@ -7,12 +7,19 @@ Second::Side side_of(const Outcomes& outcomes) {
     return {outcomes.ok(), outcomes.failures, figures_of(outcomes.ok_latency)};
 }
 
-PartSecond part_of(const Outcomes& outcomes) {
+PartSecond part_of(const PartInterval& part) {
+    const Outcomes& ended = part.completed_here;
     const auto ms = [&](double fraction) {
-        return outcomes.ok() > 0 ? static_cast<float>(outcomes.ok_latency.percentile_ms(fraction)) : 0;
+        return ended.ok() > 0 ? static_cast<float>(ended.ok_latency.percentile_ms(fraction)) : 0;
     };
-    return {static_cast<std::int32_t>(outcomes.ok()),
-            static_cast<std::int32_t>(outcomes.failures.total_judged()), ms(0.5), ms(0.9), ms(0.99)};
+    return {.ok = static_cast<std::int32_t>(ended.ok()),
+            .failed = static_cast<std::int32_t>(ended.failures.total_judged()),
+            .p50_ms = ms(0.5),
+            .p90_ms = ms(0.9),
+            .p99_ms = ms(0.99),
+            .begun = static_cast<std::int32_t>(part.begun()),
+            .mean_ms = ended.ok() > 0 ? static_cast<float>(ended.ok_latency.mean_ms()) : 0,
+            .failures = ended.failures};
 }
 
 void note_health(const Interval& merged, Health& health) {
@@ -22,7 +29,9 @@ void note_health(const Interval& merged, Health& health) {
         health.lateness_p99_ms = static_cast<float>(lateness->p99);
     }
     health.new_connections = static_cast<std::int32_t>(merged.connect_time.count());
+    health.held_up = static_cast<std::int32_t>(merged.held_up);
     for (const auto& [source, time] : merged.workers) {
+        health.stalled = std::max(health.stalled, static_cast<float>(to_seconds(time.stalled)));
         health.busiest = std::max(health.busiest, static_cast<float>(to_seconds(time.busy)));
         health.cpu_percent.resize(source + 1);
         health.cpu_percent.back() =
@@ -52,6 +61,21 @@ std::optional<double> error_rate(std::int64_t ok, const CauseCounts& failures) {
         return std::nullopt;
     }
     return static_cast<double>(failed) / static_cast<double>(ok + failed);
+}
+
+Tally& Tally::operator+=(const Tally& other) {
+    for (const auto side : {&Tally::ok, &Tally::failed}) {
+        (this->*side).count += (other.*side).count;
+        (this->*side).over += (other.*side).over;
+        (this->*side).sum_ms += (other.*side).sum_ms;
+    }
+    return *this;
+}
+
+Tally tally_of(const Outcomes& outcomes, double limit_ms) {
+    return {.ok = {outcomes.ok(), outcomes.ok_latency.count_over(limit_ms), outcomes.ok_latency.sum_ms()},
+            .failed = {outcomes.failures.total_judged(), outcomes.failed_latency.count_over(limit_ms),
+                       outcomes.failed_latency.sum_ms()}};
 }
 
 Second condense(const Intervals& intervals, std::int64_t index) {

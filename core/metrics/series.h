@@ -46,20 +46,51 @@ struct Health {
     std::int32_t new_connections = 0;
     /// By worker.
     std::vector<std::uint8_t> cpu_percent;
+    /// The largest share of the second for which a worker stood still.
+    float stalled = 0;
+    /// Requests whose latency may owe much to the checks on other VUs' responses.
+    std::int32_t held_up = 0;
 
     bool operator==(const Health&) const = default;
 };
 
-/// One step's or scenario's second, by completion time. Latency is of the ok ones, if there are any.
+/// One step's or scenario's second, by completion time except for `begun`. Latency is of the ok ones, if
+/// there are any.
 struct PartSecond {
     std::int32_t ok = 0;
+    /// Without those that Stop cut short.
     std::int32_t failed = 0;
     float p50_ms = 0;
     float p90_ms = 0;
     float p99_ms = 0;
+    /// By planned time. The running sum of `begun - ok - failures.total()` is the number in flight.
+    std::int32_t begun = 0;
+    float mean_ms = 0;
+    CauseCounts failures;
 
     bool operator==(const PartSecond&) const = default;
 };
+
+/// The outcomes that one threshold is about, counted against its limit. Unlike percentiles, these add up.
+struct Tally {
+    struct Side {
+        std::int64_t count = 0;
+        /// Those whose latency is over the limit.
+        std::int64_t over = 0;
+        double sum_ms = 0;
+
+        bool operator==(const Side&) const = default;
+    };
+
+    Side ok;
+    /// `count` leaves out those that Stop cut short. The others keep them: they took at least that long.
+    Side failed;
+
+    Tally& operator+=(const Tally& other);
+    bool operator==(const Tally&) const = default;
+};
+
+Tally tally_of(const Outcomes& outcomes, double limit_ms);
 
 /// The figures of one second, from its merged intervals.
 struct Second {
@@ -85,9 +116,11 @@ struct Second {
     Health health;
     /// The mean number of concurrent users.
     float users = 0;
-    /// These end with the last that has any outcome.
+    /// These end with the last that has any request.
     std::vector<PartSecond> steps;
     std::vector<PartSecond> scenarios;
+    /// For each of the plan's thresholds, by planned time, whatever its time range. Missing ones are empty.
+    std::vector<Tally> tallies;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     bool operator==(const Second&) const = default;

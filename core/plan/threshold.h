@@ -8,11 +8,14 @@
 
 namespace kneepoint {
 
+/// As a threshold's step: the requests of all steps, taken together.
+constexpr const char* every_request = "*";
+
 struct Threshold {
     /// One of `threshold_names`.
     QString name;
     double limit = 0;
-    /// A step's or a scenario's name. Empty for all VUs.
+    /// A step's or a scenario's name, or `every_request`. Empty for all VUs.
     QString step;
     std::optional<double> from_s;
     std::optional<double> to_s;
@@ -21,6 +24,7 @@ struct Threshold {
 
     /// The others are upper limits.
     bool is_on_capacity() const { return name == "min_capacity"; }
+    bool is_on_latency() const { return name.endsWith("_ms"); }
     bool operator==(const Threshold&) const = default;
 };
 

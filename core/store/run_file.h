@@ -9,7 +9,7 @@ namespace kneepoint {
 class Collector;
 class Database;
 
-constexpr int run_format_version = 1;
+constexpr int run_format_version = 2;
 
 /// Writes a run to its SQLite file as it goes. Use it from one thread.
 class RunWriter {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/analysis/run.h"
+
+namespace kneepoint {
+
+/// Where the generator, and not the server, was the limit.
+struct GeneratorLimit {
+    Drop cause = Drop::Late;
+    double from_s = 0;
+    int seconds = 0;
+};
+
+/// For each second of the series, what held the generator back, if anything did. The warm-up is never marked.
+std::vector<std::optional<Drop>> generator_limits(const Run& run);
+
+/// Nothing where no second is marked.
+std::optional<GeneratorLimit> summarise(const std::vector<std::optional<Drop>>& limits);
+
+} // namespace kneepoint

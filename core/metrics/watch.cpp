@@ -1,0 +1,55 @@
+#include "core/metrics/watch.h"
+
+#include <algorithm>
+
+namespace kneepoint {
+namespace {
+
+void each_outcomes(const std::vector<Part>& parts, const Interval& interval, const auto& take) {
+    if (parts.empty()) {
+        take(interval.planned_here);
+    }
+    for (const Part& part : parts) {
+        if (const auto& all = part.is_scenario ? interval.scenarios : interval.steps;
+            part.index < all.size()) {
+            take(all[part.index].planned_here);
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Watch> watches_for(const Plan& plan, bool whole_ms) {
+    std::vector<Watch> watches;
+    for (const Threshold& threshold : plan.thresholds) {
+        std::vector<Part> parts =
+            threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
+        std::erase_if(parts, [&](const Part& part) { return is_whole_vu(plan, part); });
+        const double from_s = std::max(plan.warmup_s, threshold.from_s.value_or(0));
+        const auto slice_at = [](double time_s) {
+            return std::llround(std::ceil(time_s * slices_per_second));
+        };
+        // A range that covers the end of the load covers the answers that come after it.
+        const bool ends_early = threshold.to_s && *threshold.to_s < plan.profile.duration_s();
+        // Half-way to the next whole millisecond, a bin's error cannot move a value across the limit.
+        const double limit_ms =
+            whole_ms && threshold.name != "mean_ms" ? std::floor(threshold.limit) + 0.5 : threshold.limit;
+        watches.push_back({parts, slice_at(from_s), ends_early ? slice_at(*threshold.to_s) : INT64_MAX,
+                           threshold.is_on_latency() ? limit_ms : INFINITY});
+    }
+    return watches;
+}
+
+void Watch::gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const {
+    if (slice >= first_slice && slice < end_slice) {
+        each_outcomes(parts, interval, [&](const Outcomes& outcomes) { sum += outcomes; });
+    }
+}
+
+Tally Watch::tally(const Interval& interval) const {
+    Tally sum;
+    each_outcomes(parts, interval, [&](const Outcomes& outcomes) { sum += tally_of(outcomes, limit_ms); });
+    return sum;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/metrics/series.h"
+#include "core/plan/scenarios.h"
+
+namespace kneepoint {
+
+/// Picks out the outcomes that one threshold is about, by their planned time.
+struct Watch {
+    /// Empty for all VUs.
+    std::vector<Part> parts;
+    std::int64_t first_slice = 0;
+    std::int64_t end_slice = INT64_MAX;
+    /// Infinite for a threshold that is not on latency.
+    double limit_ms = INFINITY;
+
+    /// Adds its outcomes to `sum`, if the slice lies in its time range.
+    void gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const;
+    Tally tally(const Interval& interval) const;
+};
+
+/// In the order of the plan's thresholds. `whole_ms` is for latencies that another tool has rounded.
+std::vector<Watch> watches_for(const Plan& plan, bool whole_ms = false);
+
+} // namespace kneepoint
