@@ -1,5 +1,5 @@
 #include "tests/support/checks.h"
-#include "tests/support/simulated_server.h"
+#include "tests/support/random_case.h"
 
 using namespace kneepoint;
 using namespace kneepoint::test;
@@ -96,8 +96,8 @@ private slots:
         plan.profile = profile("0:196,20:196");
         const Run below = server.run(plan, 0);
         QVERIFY(accounts_for_every_vu(below));
-        QCOMPARE(below.totals.scenarios.at(1).ok(), 980);
-        VERIFY_NEAR(below.totals.steps.at(2).ok_latency.max_ms(), 41, 1e-3);
+        QCOMPARE(outcomes_of(below, {true, 1}).ok(), 980);
+        VERIFY_NEAR(outcomes_of(below, {false, 2}).ok_latency.max_ms(), 41, 1e-3);
         plan.profile = profile("0:240,20:240");
         QCOMPARE(server.run(plan, 0).series.at(15).steps.at(2).ok, 50);
     }
@@ -109,17 +109,17 @@ private slots:
                           {"Users", 1, 1, profile("0:4,10:4"), true, 5}};
         total_up(plan);
         const Run run = SimulatedServer().run(plan, 0);
-        QCOMPARE(run.totals.steps.at(0).ok(), 100);
-        QCOMPARE(run.totals.steps.at(1).ok(), 300);
-        QCOMPARE(run.totals.scenarios.at(1).ok(), 20);
+        QCOMPARE(outcomes_of(run, {false, 0}).ok(), 100);
+        QCOMPARE(outcomes_of(run, {false, 1}).ok(), 300);
+        QCOMPARE(outcomes_of(run, {true, 1}).ok(), 20);
     }
 
     void a_vu_ends_at_its_first_failed_step() {
         const SimulatedServer server{.error_share = 0.5};
         const Plan plan = plan_with("0:40,100:40", 2);
         const Run run = server.run(plan, 6);
-        const Outcomes& second = run.totals.steps.at(1);
-        QCOMPARE(second.ok() + second.failed(), run.totals.steps.at(0).ok());
+        const Outcomes& second = outcomes_of(run, {false, 1});
+        QCOMPARE(second.ok() + second.failed(), outcomes_of(run, {false, 0}).ok());
         VERIFY_NEAR(server.capacity(plan), 100 / 1.5, 1e-9);
     }
 
@@ -180,6 +180,36 @@ private slots:
             QCOMPARE(failures(run, Cause::Reset), 3 + 3);
             QCOMPARE(failures(run, Cause::Refused), 30 + 20);
             QVERIFY(accounts_for_every_vu(run));
+        }
+    }
+
+    void a_connection_cap_drops_as_erlang_b_says() {
+        Plan plan = poisson_plan();
+        plan.max_connections = 5;
+        const Run run = SimulatedServer{.backends = {{100, 0.009}}}.run(plan, 9);
+        VERIFY_NEAR(run.totals.dropped[Drop::ConnectionCap] / 200'000.0, erlang_b(5, 4), 0.008);
+        QVERIFY(accounts_for_every_vu(run));
+    }
+
+    void a_random_case_keeps_up_just_below_its_capacity_and_not_just_above() {
+        for (std::uint64_t seed = 0; seed < 60; ++seed) {
+            RandomCase drawn = random_case(seed);
+            drawn.server.outage_at_s = INFINITY;
+            drawn.server.warm_at_s = 0;
+            // Long enough that a tenth too many fills any queue and outlasts any timeout.
+            const double duration_s = 3 * drawn.plan.profile.duration_s() + 30 * drawn.plan.timeout_s;
+            if (drawn.capacity * duration_s > 50'000) {
+                continue;
+            }
+            const auto failed_share = [&](double load_share) {
+                spread_profile(drawn.plan, profile("0:1,1:1").scaled(duration_s, load_share * drawn.capacity),
+                               false);
+                const Outcomes ended = drawn.run().totals.completed_here;
+                return static_cast<double>(ended.failed() - ended.failures.of(http_cause(500))) /
+                       static_cast<double>(ended.ok() + ended.failed());
+            };
+            QVERIFY2(failed_share(0.9) < 0.01, qPrintable(drawn.description));
+            QVERIFY2(failed_share(1.1) > 0.01, qPrintable(drawn.description));
         }
     }
 

@@ -158,7 +158,7 @@ void SimulatedClient::start_vu(std::size_t index, Nanos due) {
     vu.loops_left = vu.stream->loops;
     vu.times = {};
     vu.step = step_from(vu, scenarios_[vu.scenario].first).value();
-    ledger_.start(vu.planned);
+    ledger_.start(vu.planned, recorded_scenario(vu));
     begin_step(index, vu.planned);
 }
 
@@ -182,11 +182,44 @@ std::optional<std::size_t> SimulatedClient::step_from(Vu& vu, std::size_t step) 
 void SimulatedClient::begin_step(std::size_t index, Nanos now) {
     Vu& vu = vus_[index];
     vu.step_began = now;
+    if (counts_steps_) {
+        ledger_.begin_step(vu.step, now);
+    }
+    if (!take_connection(now)) {
+        withdraw(index, now);
+        return;
+    }
     vu.awaited = ++requests_sent_;
     const Job job{index, vu.awaited, vu.step, to_seconds(now)};
     service_.accept(job);
     if (vu.awaited != 0) {
         pending_.push_back(job);
+    }
+}
+
+bool SimulatedClient::take_connection(Nanos now) {
+    if (plan_.max_connections && in_flight_ == connections_) {
+        if (connections_ == *plan_.max_connections) {
+            return false;
+        }
+        note_health(now);
+        ++connections_;
+    }
+    ++in_flight_;
+    return true;
+}
+
+void SimulatedClient::withdraw(std::size_t index, Nanos now) {
+    constexpr Nanos retry_pause = std::chrono::milliseconds(100);
+    const Vu& vu = vus_[index];
+    ledger_.withdraw(vu.planned, Drop::ConnectionCap, recorded_scenario(vu));
+    if (counts_steps_) {
+        ledger_.withdraw_step(vu.step, now);
+    }
+    if (vu.stream->arrivals->is_closed()) {
+        schedule(now + retry_pause, Event::Kind::UserReturns, index);
+    } else {
+        spare_vus_.push_back(index);
     }
 }
 
@@ -223,7 +256,10 @@ Nanos SimulatedClient::draw_think(std::size_t step) {
 
 void SimulatedClient::end_step(std::size_t index, Nanos now) {
     Vu& vu = vus_[index];
+    --in_flight_;
     vu.times.wait += now - vu.step_began;
+    const Cause status = vu.failure.value_or(http_cause(200));
+    ledger_.note_traffic(vu.step, now, is_http(status) ? static_cast<int>(status) : 0, {});
     if (counts_steps_) {
         ledger_.end_step(vu.step, now, vu.failure, now - vu.step_began);
     }
@@ -238,8 +274,7 @@ void SimulatedClient::end_step(std::size_t index, Nanos now) {
 
 void SimulatedClient::end_vu(std::size_t index, Nanos now) {
     Vu& vu = vus_[index];
-    ledger_.end(vu.planned, now, vu.failure, vu.times,
-                scenarios_.size() > 1 ? std::optional(vu.scenario) : std::nullopt);
+    ledger_.end(vu.planned, now, vu.failure, vu.times, recorded_scenario(vu));
     last_end_ = std::max(last_end_, now);
     if (!vu.stream->arrivals->is_closed()) {
         spare_vus_.push_back(index);
@@ -256,22 +291,30 @@ void SimulatedClient::end_vu(std::size_t index, Nanos now) {
     schedule(now + vu.think, Event::Kind::UserReturns, index);
 }
 
-void SimulatedClient::count_users(Nanos now, int change) {
-    if (users_ > 0) {
-        ledger_.note_health(users_counted_until_, now, {.users = users_ * (now - users_counted_until_)}, 0,
-                            false);
+std::optional<std::size_t> SimulatedClient::recorded_scenario(const Vu& vu) const {
+    return scenarios_.size() > 1 ? std::optional(vu.scenario) : std::nullopt;
+}
+
+void SimulatedClient::note_health(Nanos now) {
+    if (users_ > 0 || connections_ > 0) {
+        ledger_.note_health(noted_until_, now, {.users = users_ * (now - noted_until_)}, connections_, false);
     }
-    users_counted_until_ = now;
+    noted_until_ = std::max(noted_until_, now);
+}
+
+void SimulatedClient::count_users(Nanos now, int change) {
+    note_health(now);
     users_ += change;
 }
 
 Run SimulatedClient::report(RunState state, Nanos now) {
-    count_users(now, 0);
+    note_health(now);
     Batch batch = ledger_.take(now, Nanos::max());
     batch.last = state == RunState::Finished;
     collector_.add(batch);
     const double duration_s = now < load_end_ ? to_seconds(now) : plan_.profile.duration_s();
-    const RunInfo info{"Simulated", {}, state, duration_s, std::max(duration_s, to_seconds(now))};
+    RunInfo info{"Simulated", {}, state, duration_s, std::max(duration_s, to_seconds(now))};
+    info.resources.max_connections = plan_.max_connections.value_or(0);
     return make_run(info, plan_, collector_.series(), collector_.totals(), {}, collector_.watched());
 }
 

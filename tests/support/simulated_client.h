@@ -8,7 +8,8 @@
 
 namespace kneepoint::test {
 
-/// Follows a plan in simulated time as the engine does in real time, with a generator that is never a limit.
+/// Follows a plan in simulated time as the engine does in real time. Its only limit is the plan's own
+/// `max_connections`, if it has one.
 class SimulatedClient {
 public:
     SimulatedClient(const SimulatedServer& server, const Plan& plan, std::uint64_t seed);
@@ -75,12 +76,17 @@ private:
     void start_vu(std::size_t index, Nanos due);
     std::optional<std::size_t> step_from(Vu& vu, std::size_t step) const;
     void begin_step(std::size_t index, Nanos now);
+    bool take_connection(Nanos now);
+    void withdraw(std::size_t index, Nanos now);
     void take_response(const Job& job, double at_s, std::optional<Cause> failure);
     void settle(std::size_t index, double latency_s, std::optional<Cause> failure);
     Nanos draw_think(std::size_t step);
     void end_step(std::size_t index, Nanos now);
     void end_vu(std::size_t index, Nanos now);
 
+    std::optional<std::size_t> recorded_scenario(const Vu& vu) const;
+    /// Records the users and connections up to now, before either changes.
+    void note_health(Nanos now);
     void count_users(Nanos now, int change);
     Run report(RunState state, Nanos now);
 
@@ -115,7 +121,10 @@ private:
     Nanos last_user_start_{-1};
     Nanos last_end_{};
     std::int64_t users_ = 0;
-    Nanos users_counted_until_{};
+    std::int64_t in_flight_ = 0;
+    /// They stay open once made. Counted only under a cap.
+    std::int64_t connections_ = 0;
+    Nanos noted_until_{};
 };
 
 } // namespace kneepoint::test
