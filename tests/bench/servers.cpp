@@ -1,82 +1,157 @@
-#include "tests/support/servers.h"
-
-#include "core/base/format.h"
-#include "core/stats/descriptive.h"
 #include "tests/bench/benchmarks.h"
+#include "tests/bench/measure.h"
+#include "tests/bench/server_scores.h"
 #include "tests/support/checks.h"
-#include "tests/support/program.h"
 
+#include <QDir>
 #include <QJsonArray>
+#include <QJsonDocument>
+#include <QThread>
 
+// KNEEPOINT_BENCH_PROGRAM names another kneepoint to measure. KNEEPOINT_BENCH_RUNS names a folder in which
+// the plans, the runs and their truth.json are kept.
 namespace kneepoint::bench {
 
 using namespace test;
 
 namespace {
 
-/// The mean of a CSV column over the rows from `from` up to `to`.
-double mean_of(const QString& path, const char* column, std::size_t from, std::size_t to) {
-    const std::vector<double> cells = csv_column(read_file(path), column);
-    return mean(std::span(cells).subspan(from, to - from));
+QJsonValue ask(const QStringList& arguments) {
+    const QString program = qEnvironmentVariable("KNEEPOINT_BENCH_PROGRAM", program_path().first());
+    const Ended ended = measure(QStringList{program} + arguments << "--json").ended;
+    if (!ended.json().isObject()) {
+        qWarning("%s gave no result: %s", qPrintable(arguments.join(' ')), qPrintable(ended.errors));
+    }
+    return ended.json();
 }
 
-QString interval_of(const QJsonValue& point) {
-    return QString("%1 (%2 to %3)")
-        .arg(point["rate"].toDouble(), 0, 'f', 1)
-        .arg(point["low"].toDouble(), 0, 'f', 1)
-        .arg(point["high"].toDouble(), 0, 'f', 1);
+QString rate_text(double rate) {
+    return QString::number(std::round(rate));
 }
 
-void measure(const QString& name, const QString& url) {
-    const QTemporaryDir folder;
-    const QString csv = folder.filePath("run.csv");
-    const QString ramp = folder.filePath("ramp.kneepoint");
-    const auto json_of = [](const QStringList& arguments) {
-        return test::kneepoint(arguments + QStringList{"--json"}).json();
+QString write_plan(const ServerCase& server_case, const QString& path) {
+    put_file(path, QJsonDocument(server_case.plan_json()).toJson());
+    return path;
+}
+
+CaseResult measure_case(const ServerCase& server_case, const QDir& folder) {
+    const QString stem = folder.filePath(server_case.name);
+    const QString plan = write_plan(server_case, stem + ".json");
+    const QString ramp = stem + ".kneepoint";
+    const QString trapezoid = stem + "-trapezoid.kneepoint";
+    const auto send = [&](const QStringList& arguments) {
+        const QJsonValue summary = ask(arguments);
+        server_case.wait_until_idle();
+        return summary;
+    };
+    const auto run = [&](const QString& profile, const QString& path) {
+        QFile::remove(path);
+        return send({"run", plan, "--profile", profile, "--out", path});
     };
 
-    json_of({"run", url, "--profile", "0:300,20:300", "--csv", csv});
-    const double steady = mean_of(csv, "ok", 5, 20);
-    report(name + ": ok/s under a steady 300 VU/s", QString::number(steady, 'f', 1));
-    const QJsonValue fitted = json_of({"run", url, "--profile", "0:0,30:400", "--out", ramp});
-    report("  breaking point on a ramp; best model",
-           interval_of(fitted["breaking_point"]) + "; " + fitted["best_model"].toString());
-    report("  search",
-           interval_of(json_of({"search", url, "--max-rate", "2000", "--seconds", "5"})["capacity"]));
+    CaseResult result{measure_with_wrk(server_case)};
+    const double capacity = result.before.vus_per_s;
+    result.ramp = run("0:0,40:" + rate_text(2 * capacity), ramp)["breaking_point"].toObject();
+    run(QString("0:0,10:%1,25:%1,35:0").arg(rate_text(1.4 * capacity)), trapezoid);
+    result.search =
+        send({"search", plan, "--max-rate", rate_text(10 * capacity), "--budget", "160"})["capacity"]
+            .toObject();
+    result.after = measure_with_wrk(server_case);
+    result.prediction = ask({"predict", ramp, "--against", trapezoid})["score"].toObject();
+    return result;
+}
 
-    const QString trapezoid = "0:0,8:320,20:320,28:0";
-    const double predicted_failed =
-        json_of({"predict", ramp, "--profile", trapezoid, "--csv", csv})["failed"].toDouble();
-    const double predicted_p50 = mean_of(csv, "latency_p50_ms", 12, 20);
-    const QJsonValue measured = json_of({"run", url, "--profile", trapezoid, "--csv", csv});
-    report("  trapezoid: failed, predicted and measured", QString("%1 and %2, of %3")
-                                                              .arg(std::round(predicted_failed))
-                                                              .arg(measured["failed"].toInt())
-                                                              .arg(measured["sent"].toInt()));
-    report("  its overloaded p50, predicted and measured",
-           format_latency(predicted_p50) + " and " + format_latency(mean_of(csv, "latency_p50_ms", 12, 20)));
+using Rows = std::vector<std::pair<QString, QString>>;
+
+Rows check_linearity(const ServerCase& server_case) {
+    const QTemporaryDir folder;
+    const QString plan = write_plan(server_case, folder.filePath("plan.json"));
+    const double capacity = measure_with_wrk(server_case).vus_per_s;
+    Rows rows;
     for (const double share : {0.5, 1.5}) {
-        report(QString("  linearity at %1 times the capacity").arg(share),
-               json_of({"linearity", url, "--rate", QString::number(std::round(share * steady)), "--seconds",
-                        "5"})["sentence"]
-                   .toString()
-                   .section('.', 0, 0));
+        const QJsonValue found = ask({"linearity", plan, "--rate", rate_text(share * capacity)});
+        rows.emplace_back(QString("%1: linearity at %2 × capacity").arg(server_case.name).arg(share),
+                          found["sentence"].toString().section(". ", 0, 0));
+        server_case.wait_until_idle();
     }
+    return rows;
+}
+
+Rows check_killed_backend() {
+    const DemoProcess first({"--workers", "100"});
+    const DemoProcess second({"--workers", "100"});
+    const Haproxy both({first.port(), second.port()}, 4);
+    const QJsonValue summary = ask({"run", both.url(), "--profile", "0:150,20:150", "--command",
+                                    QString("8:kill -9 %1").arg(second.pid()), "--allow-commands"});
+    return {{"One of two servers behind HAProxy is killed", summary["events"][0]["sentence"].toString()}};
+}
+
+void run_side_by_side(const std::vector<std::function<void()>>& tasks) {
+    std::vector<std::unique_ptr<QThread>> threads;
+    for (const auto& task : tasks) {
+        threads.emplace_back(QThread::create(task))->start();
+    }
+    for (const auto& thread : threads) {
+        thread->wait();
+    }
+}
+
+QJsonObject truth_json(const std::vector<ServerCase>& cases, const std::vector<CaseResult>& results) {
+    QJsonObject all;
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        const QString& name = cases[i].name;
+        QJsonObject ramp{{"server", name.section('-', 0, 0)},
+                         {"capacity", std::round(100 * results[i].capacity()) / 100},
+                         {"story", cases[i].story},
+                         {"breaks", true},
+                         {"tolerance", 0.03},
+                         {"collapses", false}};
+        QJsonObject trapezoid = ramp;
+        trapezoid["predict_from"] = name;
+        if (!results[i].before.step.isEmpty()) {
+            ramp["step"] = results[i].before.step;
+        }
+        all[name] = ramp;
+        all[name + "-trapezoid"] = trapezoid;
+    }
+    return all;
 }
 
 } // namespace
 
 void servers() {
-    const Nginx nginx;
-    measure("nginx's limiter", nginx.url("/limited"));
-    const DemoProcess first({"--workers", "100"});
-    const DemoProcess second({"--workers", "100"});
-    measure("HAProxy's queue", Haproxy({first.port()}, 4).url());
-    const Haproxy both({first.port(), second.port()}, 4);
-    const Ended ended =
-        test::kneepoint({"run", both.url(), "--profile", "0:150,20:150", "--command",
-                         QString("8:kill -9 %1").arg(second.pid()), "--allow-commands", "--json"});
-    report("One of two servers behind HAProxy is killed", ended.json()["events"][0]["sentence"].toString());
+    const QTemporaryDir scratch;
+    const QDir folder(qEnvironmentVariable("KNEEPOINT_BENCH_RUNS", scratch.path()));
+    if (!folder.mkpath(".")) {
+        qFatal("KNEEPOINT_BENCH_RUNS names a folder that cannot be made: %s", qPrintable(folder.path()));
+    }
+    // All start before any is measured, since starting takes the cores.
+    const std::vector<ServerCase> cases = start_capacity_cases();
+    const std::vector<ServerCase> linearity_cases = start_linearity_cases();
+
+    std::vector<CaseResult> results(cases.size());
+    std::vector<Rows> checks(linearity_cases.size() + 1);
+    std::vector<std::function<void()>> tasks;
+    tasks.reserve(results.size() + checks.size());
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        tasks.emplace_back([&, i] { results[i] = measure_case(cases[i], folder); });
+    }
+    for (std::size_t i = 0; i < linearity_cases.size(); ++i) {
+        tasks.emplace_back([&, i] { checks[i] = check_linearity(linearity_cases[i]); });
+    }
+    tasks.emplace_back([&] { checks.back() = check_killed_backend(); });
+    run_side_by_side(tasks);
+
+    put_file(folder.filePath("truth.json"), QJsonDocument(truth_json(cases, results)).toJson());
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        report_case(cases[i].name, results[i]);
+    }
+    report_summary(results);
+    for (const Rows& rows : checks) {
+        for (const auto& [measure, value] : rows) {
+            report(measure, value);
+        }
+    }
 }
 
 } // namespace kneepoint::bench

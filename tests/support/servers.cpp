@@ -32,18 +32,15 @@ extern "C" int clone(int (*start)(void*), void* stack, int flags, void* argument
 #endif
 
 namespace kneepoint::test {
-namespace {
 
 QString installed(const QString& name) {
     const QString path =
         QStandardPaths::findExecutable(name, qEnvironmentVariable("PATH").split(':') << "/usr/sbin");
     if (path.isEmpty()) {
-        qFatal("%s is not installed. ./dev test installs it.", qPrintable(name));
+        qFatal("%s is not installed. ./dev test or ./dev bench installs it.", qPrintable(name));
     }
     return path;
 }
-
-} // namespace
 
 quint16 free_port() {
     QTcpServer server;
@@ -56,9 +53,10 @@ bool has_ipv6_loopback() {
     return QTcpServer().listen(QHostAddress::LocalHostIPv6);
 }
 
-void ServerProcess::start(const QString& program, const QStringList& arguments) {
+void ServerProcess::start(const QString& program, const QStringList& arguments, int stop_signal) {
+    stop_signal_ = stop_signal;
     // It must not outlive a test that crashes.
-    process_.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+    process_.setChildProcessModifier([stop_signal] { prctl(PR_SET_PDEATHSIG, stop_signal); });
     process_.setProcessChannelMode(QProcess::MergedChannels);
     process_.setStandardOutputFile(file("output"));
     process_.start(program, arguments);
@@ -74,7 +72,9 @@ void ServerProcess::start(const QString& program, const QStringList& arguments) 
 }
 
 void ServerProcess::stop() {
-    process_.kill();
+    if (pid() > 0) {
+        kill(static_cast<pid_t>(pid()), stop_signal_);
+    }
     process_.waitForFinished();
 }
 

@@ -8,6 +8,8 @@
 
 namespace kneepoint::test {
 
+/// The path of a program. Its absence ends the test program.
+QString installed(const QString& name);
 quint16 free_port();
 bool has_ipv6_loopback();
 
@@ -26,14 +28,16 @@ public:
     void stop();
 
 protected:
-    /// Returns once the port accepts connections.
-    void start(const QString& program, const QStringList& arguments);
+    /// Returns once the port accepts connections. A server with worker processes needs a `stop_signal` that
+    /// lets it end them.
+    void start(const QString& program, const QStringList& arguments, int stop_signal = SIGKILL);
     QString file(const QString& name) const { return folder_.filePath(name); }
 
 private:
     QTemporaryDir folder_;
     quint16 port_ = free_port();
     QProcess process_;
+    int stop_signal_ = SIGKILL;
 };
 
 /// `/` answers at once; `/limited` serves 200 a second and answers the rest with 503; `/quiet` is not logged.
