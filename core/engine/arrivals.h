@@ -20,6 +20,8 @@ public:
     virtual std::int64_t skip_through(Nanos time) = 0;
     /// Whether users come back for more VUs at all.
     virtual bool is_closed() const = 0;
+    /// For how long the load rises in the step or ramp that brings the next user, if it brings several users.
+    virtual Nanos rise_time() const { return Nanos::max(); }
     /// Whether this user starts another VU at `time`. If not, the user has left.
     virtual bool stays(std::int64_t user, Nanos time) = 0;
     /// Follows another profile, which differs only after `from`.

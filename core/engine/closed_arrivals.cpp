@@ -20,6 +20,21 @@ public:
     std::int64_t skip_through(Nanos /*time*/) override { return 0; }
     bool is_closed() const override { return true; }
 
+    Nanos rise_time() const override {
+        const std::vector<Point>& points = profile_.points();
+        const double level = level_of(left_.empty() ? newcomer_ : *left_.begin());
+        // The due time is rounded to the nanosecond, so it may lie just past its point.
+        const auto from =
+            std::ranges::lower_bound(points, to_seconds(next_due_ - Nanos(1)), {}, &Point::time_s);
+        const auto top =
+            std::ranges::find_if(from, points.end(), [&](const Point& each) { return each.level >= level; });
+        if (top == points.end()) {
+            return Nanos::max();
+        }
+        const Point foot = top == points.begin() ? Point{top->time_s, 0} : *std::prev(top);
+        return top->level - foot.level > 1 ? from_seconds(top->time_s - foot.time_s) : Nanos::max();
+    }
+
     bool stays(std::int64_t user, Nanos time) override {
         if (profile_.level_at(to_seconds(time)) >= level_of(user)) {
             return true;

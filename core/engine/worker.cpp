@@ -7,6 +7,9 @@
 
 #include <QEventLoop>
 
+#include <numbers>
+#include <span>
+
 namespace kneepoint {
 namespace {
 
@@ -125,10 +128,7 @@ private:
             }
             const std::int64_t open_before = driver_.pool().size();
             if (stream < streams_.size()) {
-                const std::int64_t user = streams_[stream].arrivals->take_next() * std::ssize(streams_) +
-                                          static_cast<std::int64_t>(stream);
-                count_users(streams_[stream].arrivals->is_closed() ? 1 : 0);
-                start(user, due, link_.now());
+                admit(stream, due);
             } else {
                 const std::int64_t user = returning_.top().second;
                 returning_.pop();
@@ -140,6 +140,49 @@ private:
                       : script_.endpoints.front().tls      ? cost_of_handshake
                                                            : cost_of_connecting;
         }
+    }
+
+    void admit(std::size_t stream, Nanos due) {
+        Arrivals& arrivals = *streams_[stream].arrivals;
+        const Nanos rise_time = arrivals.rise_time();
+        const std::int64_t user =
+            arrivals.take_next() * std::ssize(streams_) + static_cast<std::int64_t>(stream);
+        count_users(arrivals.is_closed() ? 1 : 0);
+        if (const Nanos wait = first_wait(user, due, rise_time); wait > Nanos::zero()) {
+            returning_.emplace(due + wait, user);
+        } else {
+            start(user, due, link_.now());
+        }
+    }
+
+    /// Users who arrive within one think time would send in waves ever after, so each begins at another
+    /// point of it. Those with a set number of VUs do not, since the profile may leave no time to spare.
+    Nanos first_wait(std::int64_t user, Nanos due, Nanos rise_time) const {
+        if (rise_time == Nanos::max() || stream_of(user).most_vus) {
+            return {};
+        }
+        const Flow& flow = script_.flows[flow_of(user)];
+        double think_s = 0;
+        for (const Step& step : std::span(script_.steps).subspan(flow.first, flow.end - flow.first)) {
+            think_s += step.once ? 0 : std::midpoint(step.think.least_s, step.think.most_s);
+        }
+        if (to_seconds(rise_time) >= think_s) {
+            return {};
+        }
+        // Multiples of the golden ratio fill a cycle evenly, for any number of users on any number of
+        // threads.
+        const double phase = std::fmod(static_cast<double>(in_run(place_of(user))) * std::numbers::phi, 1);
+        return from_seconds(phase * std::min(think_s, to_seconds(load_end_ - due)));
+    }
+
+    /// One of this worker's numbers, as the whole run counts.
+    std::int64_t in_run(std::int64_t own) const { return own * share_.stride + share_.offset; }
+
+    std::size_t flow_of(std::int64_t user) const {
+        if (const auto own = stream_of(user).flow) {
+            return *own;
+        }
+        return script_.scenarios == 1 ? 0 : script_.flow_for(in_run(place_of(user)));
     }
 
     // A user's number holds its stream's too.
@@ -157,17 +200,11 @@ private:
     }
 
     void start(std::int64_t user, Nanos due, Nanos now) {
-        const Stream& stream = stream_of(user);
-        const bool closed = stream.arrivals->is_closed();
-        const auto in_run = [&](std::int64_t own) { return own * share_.stride + share_.offset; };
+        const bool closed = stream_of(user).arrivals->is_closed();
         // A user's wait for this machine is no part of the server's latency, and must not time out.
         const Nanos planned = closed ? now : due;
         ledger_.note_lateness(planned, now - due);
-        driver_.start({user, planned, in_run(started_++),
-                       stream.flow              ? *stream.flow
-                       : script_.scenarios == 1 ? 0
-                                                : script_.flow_for(in_run(place_of(user))),
-                       closed});
+        driver_.start({user, planned, in_run(started_++), flow_of(user), closed});
     }
 
     void vu_ended(const VuEnd& vu) override {

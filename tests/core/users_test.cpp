@@ -47,10 +47,25 @@ private slots:
         Plan plan = users(server->url(), "0:10,2:10", {0.35, 0.35});
         plan.threads = 3;
         const Run done = run(plan)->run;
-        // Each starts at 0, 0.45, 0.9, 1.35 and 1.8 s.
-        QCOMPARE(done.totals.completed_here.ok(), 50);
+        // Each starts every 0.45 s, from its own point of the think time: five times if that is before 0.2 s.
+        VERIFY_NEAR(done.totals.completed_here.ok(), 45, 1);
         QVERIFY(done.totals.completed_here.ok_latency.max_ms() < 350);
         QVERIFY(accounts_for_every_vu(done));
+    }
+
+    void users_who_start_together_do_not_send_in_waves() {
+        // Half of the users at once would be refused.
+        const auto server = DemoServer::start({.workers = 50, .service_ms = 20, .queue = 0}, 0).value();
+        for (const char* points : {"0:100,2:100", "0:0,0.01:100,2:100"}) {
+            Plan plan = users(server->url(), points, {1, 1});
+            plan.threads = 2;
+            const Run done = run(plan)->run;
+            QCOMPARE(done.totals.completed_here.failed(), 0);
+            VERIFY_NEAR(done.series.at(0).users, 100.0F, 10);
+            for (const std::int64_t planned : done.series.at(0).planned_by_slice) {
+                VERIFY_NEAR(planned, 25, 12);
+            }
+        }
     }
 
     void think_time_within_a_vu_is_no_part_of_its_latency() {
