@@ -73,8 +73,10 @@ private:
     }
 
     Result<> survey() {
+        QStringList judged;
+        std::ranges::transform(options_.thresholds, std::back_inserter(judged), &Threshold::step);
         const auto select = [&](std::int64_t most_steps) {
-            reading_.selection = intake_.labels.select(intake_.nesting, reading_.stamps, most_steps);
+            reading_.selection = intake_.labels.select(intake_.nesting, reading_.stamps, most_steps, judged);
         };
         select(limits::labels);
         const auto take = [&](const Record& record) {

@@ -40,7 +40,8 @@ bool Labels::is_named_as_sub_sample(const Label& label) const {
     return parent && requests_.contains(*parent) && requests_.contains(std::string(*parent) + "-0");
 }
 
-Selection Labels::select(const Nesting& nesting, Stamps stamps, std::size_t most_steps) const {
+Selection Labels::select(const Nesting& nesting, Stamps stamps, std::size_t most_steps,
+                         const QStringList& wanted) const {
     Selection selection{std::vector<std::optional<std::size_t>>(labels_.size())};
     std::vector<std::size_t> counted;
     std::vector<std::size_t> transactions;
@@ -65,6 +66,11 @@ Selection Labels::select(const Nesting& nesting, Stamps stamps, std::size_t most
 
     std::ranges::stable_sort(counted, std::greater(),
                              [&](std::size_t i) { return i < first_named ? 0 : labels_[i].rows; });
+    if (!wanted.isEmpty()) {
+        std::ranges::stable_partition(counted, [&](std::size_t i) {
+            return i >= first_named && wanted.contains(shown_name(labels_[i].name), Qt::CaseInsensitive);
+        });
+    }
     const auto named = static_cast<std::size_t>(
         std::ranges::count_if(counted, [](std::size_t i) { return i >= first_named; }));
     selection.pooled = counted.size() > most_steps || named < counted.size();

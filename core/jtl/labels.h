@@ -23,8 +23,9 @@ public:
     std::uint16_t number_of(std::string_view name, bool is_transaction);
     void count_row(std::uint16_t label) { ++labels_[label].rows; }
 
-    /// The commonest labels get steps of their own, within `most_steps` in all.
-    Selection select(const Nesting& nesting, Stamps stamps, std::size_t most_steps) const;
+    /// The `wanted` labels and then the commonest get steps of their own, within `most_steps` in all.
+    Selection select(const Nesting& nesting, Stamps stamps, std::size_t most_steps,
+                     const QStringList& wanted) const;
 
 private:
     struct Label {

@@ -13,6 +13,8 @@ constexpr int title_rows = 100;
 constexpr int xml_depth = 100;
 /// A longer time with no sample under way parts two runs, and is closed up.
 constexpr std::int64_t pause_ms = 10LL * 60 * 1000;
+/// A shorter one stays in the run. Past this length it is unlikely to be think time, and is pointed out.
+constexpr std::int64_t noted_silence_ms = 60LL * 1000;
 constexpr int labels = 50;
 /// Labels times seconds, since each label keeps figures for every second.
 constexpr int label_seconds = 1'000'000;

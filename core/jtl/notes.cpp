@@ -1,6 +1,7 @@
 #include "core/jtl/notes.h"
 
 #include "core/base/format.h"
+#include "core/jtl/limits.h"
 
 namespace kneepoint::jtl {
 namespace {
@@ -63,6 +64,22 @@ QStringList on_time(const Intake& intake, const Timeline& timeline, const Readin
     if (intake.stamps.guessed_month()) {
         notes << QObject::tr("Dates are read with the month before the day, as JMeter writes them.");
     }
+    if (intake.stamps.clock_change() == StampParser::ClockChange::Corrected) {
+        notes << QObject::tr(
+            "The clocks changed during the test, and its local timestamps are corrected for that.");
+    } else if (intake.stamps.clock_change() == StampParser::ClockChange::Suspected) {
+        notes << QObject::tr(
+            "The timestamps step back by an hour, so that hour's load counts twice. If the clocks changed "
+            "during the test, import it in the time zone where it ran (set TZ).");
+    }
+    if (const Timeline::Silence silence = timeline.longest_silence();
+        silence.length_ms > limits::noted_silence_ms) {
+        notes << QObject::tr(
+                     "No sample was under way for %1, from %2, and mean rates include that time. If the file "
+                     "holds several runs, give each a file of its own.")
+                     .arg(format_duration(static_cast<double>(silence.length_ms) / 1000),
+                          format_duration(static_cast<double>(silence.from_ms) / 1000));
+    }
     if (timeline.stretches().size() > 1) {
         notes << QObject::tr("The file holds %1 runs, with %2 of silence left out between them. They are "
                              "judged as one: to judge one alone, give it a file of its own.")
@@ -97,7 +114,8 @@ QStringList on_rows(const Intake& intake, const Selection& selection) {
                   "Where the file does not say whether a sample succeeded, a status below 400 counts as ok.")
             : QString(),
         selection.pooled
-            ? QObject::tr("The commonest labels have figures of their own, and the rest are pooled as %1.")
+            ? QObject::tr("The commonest labels have figures of their own, and the rest are pooled as %1. To "
+                          "judge one of those, name it in a threshold as you import the file.")
                   .arg(selection.names_and_rows.back().first)
             : QString()};
 }

@@ -17,6 +17,12 @@ public:
         std::int64_t run_ms = 0;
     };
 
+    /// A time with no sample under way, in the run's time.
+    struct Silence {
+        std::int64_t from_ms = 0;
+        std::int64_t length_ms = 0;
+    };
+
     /// Samples come by rising start.
     void add(std::int64_t start_ms, std::int64_t end_ms);
     /// Of a start that was added.
@@ -28,10 +34,13 @@ public:
     std::int64_t length_ms() const { return run_ms(end_ms_); }
     double length_s() const { return static_cast<double>(length_ms()) / 1000; }
     std::int64_t skipped_ms() const { return end_ms_ - stretches_.front().file_ms - length_ms(); }
+    /// Of those that were not closed up.
+    Silence longest_silence() const { return longest_silence_; }
 
 private:
     std::vector<Stretch> stretches_;
     std::int64_t end_ms_ = 0;
+    Silence longest_silence_;
 };
 
 } // namespace kneepoint::jtl

@@ -176,8 +176,26 @@ std::optional<std::int64_t> StampParser::parse_date(std::string_view text) {
     }
     local_ = !zone_minutes;
     saw_milliseconds_ = saw_milliseconds_ || ms != 0;
-    return QDate(1970, 1, 1).daysTo(date) * day_ms + time.msecsSinceStartOfDay() -
-           60'000LL * zone_minutes.value_or(0);
+    const std::int64_t written_ms = QDate(1970, 1, 1).daysTo(date) * day_ms + time.msecsSinceStartOfDay();
+    return zone_minutes ? written_ms - 60'000LL * *zone_minutes : without_clock_change(written_ms);
+}
+
+// Rows around the change may come in any order, so every jump is undone, in either direction.
+std::int64_t StampParser::without_clock_change(std::int64_t local_ms) {
+    constexpr std::int64_t hour_ms = 3'600'000;
+    // JMeter writes a row as its sample ends, so neighbouring rows differ by up to a slow sample's length.
+    constexpr std::int64_t slack_ms = 300'000;
+    const std::int64_t jump_ms = local_ms - std::exchange(last_local_ms_, local_ms).value_or(local_ms);
+    if (std::abs(std::abs(jump_ms) - hour_ms) < slack_ms && (local_ms + slack_ms) % hour_ms < 2 * slack_ms) {
+        if (time_of(local_ms - 3 * hour_ms).offsetFromUtc() !=
+            time_of(local_ms + 3 * hour_ms).offsetFromUtc()) {
+            correction_ms_ += jump_ms > 0 ? -hour_ms : hour_ms;
+            clock_change_ = ClockChange::Corrected;
+        } else if (jump_ms < 0 && clock_change_ == ClockChange::None) {
+            clock_change_ = ClockChange::Suspected;
+        }
+    }
+    return local_ms + correction_ms_;
 }
 
 QDateTime StampParser::time_of(std::int64_t stamp_ms) const {

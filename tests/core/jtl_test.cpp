@@ -86,6 +86,39 @@ class JtlTest : public QObject {
     }
 
 private slots:
+    void a_rare_label_that_a_threshold_names_is_not_pooled() {
+        QByteArray text = header;
+        for (int i = 0; i < 6000; ++i) {
+            text += i % 300 == 0 ? row(10 * i, 5000, "Checkout") : row(10 * i, 5, QByteArray::number(i % 61));
+        }
+        const Run run = imported(text, {.as = Unit::Rate, .thresholds = {{"p95_ms", 300, "checkout"}}});
+        QCOMPARE(run.watched.at(0).ok(), 20);
+        QCOMPARE(run.watched.at(0).ok_latency.min_ms(), 5000);
+    }
+
+    void a_change_of_the_clocks_neither_doubles_the_load_nor_leaves_a_gap() {
+        const auto in_zone = [&](const char* zone, const QByteArray& before, const QByteArray& after) {
+            QByteArray text = "timeStamp,elapsed,success\n";
+            for (const QByteArray& time :
+                 {before + ":59:58.500", after + ":00:00.500", before + ":59:59.500", after + ":00:01.500"}) {
+                text += time + ",500,true\n";
+            }
+            const QByteArray usual = qgetenv("TZ");
+            qputenv("TZ", zone);
+            Run run = imported(text);
+            usual.isNull() ? qunsetenv("TZ") : qputenv("TZ", usual);
+            return run;
+        };
+        const char* const berlin = "CET-1CEST,M3.5.0,M10.5.0/3";
+        QCOMPARE(in_zone(berlin, "2023/10/29 02", "2023/10/29 02").info.duration_s, 3.5);
+        QCOMPARE(in_zone(berlin, "2023/03/26 01", "2023/03/26 03").info.duration_s, 3.5);
+        VERIFY_CONTAINS(notes(in_zone("UTC0", "2023/10/29 02", "2023/10/29 02")), "step back by an hour");
+    }
+
+    void a_long_silence_that_stays_in_the_run_is_pointed_out() {
+        VERIFY_CONTAINS(notes(imported(header + row(0, 1000) + row(481'000, 1000))), "for 8 min, from 1 s");
+    }
+
     void other_peoples_files_give_their_known_facts() {
         const QJsonObject all =
             QJsonDocument::fromJson(read_file(shared_file("files/expected.json"))).object();
