@@ -11,10 +11,17 @@ std::vector<Figure> headline_figures(const Run& run) {
     const Outcomes& all = run.totals.completed_here;
     const auto rate = error_rate(all.ok(), all.failures);
     const QString failed = rate ? format_percent(*rate) : none;
+    // An error rate alone would look fine however much of the load was never sent.
+    const auto dropped = static_cast<double>(run.totals.dropped.total());
+    const auto with_drops = [&](const QString& caption) {
+        return dropped == 0 ? caption
+                            : QObject::tr("failed, %1 dropped")
+                                  .arg(format_percent(dropped / static_cast<double>(run.totals.planned())));
+    };
     if (run.info.state != RunState::Running) {
         return {{format_count(run.totals.sent), QObject::tr("VUs sent")},
                 {format_count(all.ok()), QObject::tr("ok")},
-                {failed, QObject::tr("failed")},
+                {failed, with_drops(QObject::tr("failed"))},
                 {all.ok() > 0 ? format_latency(all.ok_latency.percentile_ms(0.99)) : none,
                  QObject::tr("p99 latency")}};
     }
@@ -26,7 +33,7 @@ std::vector<Figure> headline_figures(const Run& run) {
                          QObject::tr("users now")}
                 : Figure{seconds > 0 ? format_count(last.sent) : none, QObject::tr("VU/s now")},
             {seconds > 0 ? format_count(last.completed_here.ok) : none, QObject::tr("ok per second")},
-            {failed, QObject::tr("failed so far")},
+            {failed, with_drops(QObject::tr("failed so far"))},
             {latency ? format_latency(latency->p99) : none, QObject::tr("p99 now")}};
 }
 

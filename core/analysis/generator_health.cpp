@@ -26,6 +26,22 @@ QString describe_cpu(const std::vector<double>& shares, const RunInfo& info) {
                : QObject::tr("%1 threads at %2 CPU").arg(format_count(each.size()), each.join(", "));
 }
 
+/// What distorted latencies although VUs started on time. Each part begins with a comma.
+QString describe_delays(const Interval& totals) {
+    Nanos stalled{};
+    for (const auto& [source, time] : totals.workers) {
+        stalled = std::max(stalled, time.stalled);
+    }
+    QString text;
+    if (stalled > Nanos::zero()) {
+        text += QObject::tr(", paused or stalled for %1").arg(format_duration(to_seconds(stalled)));
+    }
+    if (totals.held_up > 0) {
+        text += QObject::tr(", requests held up by checks: %1").arg(format_count(totals.held_up));
+    }
+    return text;
+}
+
 QString describe_room(const Resources& resources, std::int64_t connections) {
     return QObject::tr("%1 of %2 descriptors, %3 of %4 ports")
         .arg(format_count(connections + resources.other_descriptors), format_count(resources.descriptors),
@@ -58,7 +74,8 @@ QStringList describe_health(const Run& run) {
     };
     if (run.info.state != RunState::Running) {
         const GeneratorUse use = generator_use(run);
-        return {late(run.totals.lateness.percentile_ms(0.99)), describe_cpu(use.cpu, run.info),
+        return {late(run.totals.lateness.percentile_ms(0.99)) + describe_delays(run.totals),
+                describe_cpu(use.cpu, run.info),
                 QObject::tr("connections: %1 opened, %2 at once")
                     .arg(format_count(use.new_connections), format_count(use.peak_connections)),
                 describe_room(run.info.resources, use.peak_connections)};
@@ -100,8 +117,9 @@ QString explain(const GeneratorLimit& limit) {
                              .arg(format_duration(limit.seconds), format_duration(limit.from_s));
     switch (limit.cause) {
     case Drop::Late:
-        return QObject::tr("%1 the sending machine could not keep up: lower the load, or give Kneepoint more "
-                           "threads on idle cores, or more agents.")
+        return QObject::tr(
+                   "%1 the sending machine could not keep up, or was paused: lower the load, check less of "
+                   "large responses, or give Kneepoint more threads on idle cores, or more agents.")
             .arg(when);
     case Drop::ConnectionCap:
         return QObject::tr(

@@ -68,6 +68,7 @@ void draw_conclusions(Report& report) {
     }
     report.events = event_effects(run, evidence, verdict.overloads);
     report.thresholds = judge_thresholds(run, verdict);
+    report.within_thresholds = within_thresholds(run, verdict);
     report.wording = word_verdict(run, verdict);
 }
 

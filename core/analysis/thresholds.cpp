@@ -5,23 +5,38 @@
 
 #include <QObject>
 
+#include <span>
+
 namespace kneepoint {
 namespace {
 
-constexpr int least_outcomes = 20;
+/// A threshold fails clearly once it is missed by this many standard errors.
+constexpr double clear_margin = 3;
 
 using Limits = std::vector<std::optional<Drop>>;
 
-/// Whether the generator was the limit in the threshold's stretch of the run, or within `reach_s` after it.
-bool is_tainted(const Threshold& threshold, const Run& run, const Limits& limits, double reach_s) {
+/// The whole seconds of the run that touch the threshold's time range, or lie within `reach_s` after it.
+std::pair<std::size_t, std::size_t> seconds_of(const Threshold& threshold, const Run& run,
+                                               double reach_s = 0) {
+    const auto size = static_cast<double>(run.series.size());
     const double from_s = std::max(run.plan.warmup_s, threshold.from_s.value_or(0));
-    const double to_s = threshold.to_s.value_or(INFINITY) + reach_s;
-    for (auto i = static_cast<std::size_t>(from_s); i < limits.size() && static_cast<double>(i) < to_s; ++i) {
-        if (limits[i]) {
-            return true;
-        }
+    const double to_s = std::ceil(threshold.to_s.value_or(INFINITY) + reach_s);
+    return {static_cast<std::size_t>(std::min(from_s, size)),
+            static_cast<std::size_t>(std::min(std::max(from_s, to_s), size))};
+}
+
+bool generator_was_limit(const Threshold& threshold, const Run& run, const Limits& limits, double reach_s) {
+    const auto [begin, end] = seconds_of(threshold, run, reach_s);
+    return std::ranges::any_of(std::span(limits).subspan(begin, end - begin),
+                               &std::optional<Drop>::has_value);
+}
+
+std::int64_t dropped_in(const Threshold& threshold, const Run& run) {
+    std::int64_t dropped = 0;
+    for (auto [i, end] = seconds_of(threshold, run); i < end; ++i) {
+        dropped += run.series[i].dropped.total();
     }
-    return false;
+    return dropped;
 }
 
 ThresholdResult judge_errors(const Threshold& threshold, const Outcomes& outcomes) {
@@ -29,65 +44,87 @@ ThresholdResult judge_errors(const Threshold& threshold, const Outcomes& outcome
     const double allowed = threshold.limit * ended;
     return {.threshold = threshold,
             .value = error_rate(outcomes.ok(), outcomes.failures),
-            .fails_clearly =
-                static_cast<double>(outcomes.failures.total_judged()) > allowed + 3 * std::sqrt(allowed)};
+            .fails_clearly = static_cast<double>(outcomes.failures.total_judged()) >
+                             allowed + clear_margin * std::sqrt(allowed)};
 }
 
-ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcomes) {
-    Histogram all = outcomes.ok_latency;
-    all += outcomes.failed_latency;
-    const auto figures = figures_of(all);
-    if (!figures) {
+ThresholdResult judge_histogram(const Threshold& threshold, const Histogram& latency) {
+    if (latency.empty()) {
         return {threshold};
     }
-    const QString key = threshold.name.chopped(3);
-    const double value = (*figures).*std::ranges::find_if(latency_figure_keys, [&](const auto& each) {
-                                         return key == each.first;
-                                     })->second;
-    // The digits of p99 or p999 are its fraction's. The mean stands or falls with the median.
-    const double fraction = key == "max"    ? 1
-                            : key == "min"  ? 0
-                            : key == "mean" ? 0.5
-                                            : ("0." + key.mid(1)).toDouble();
-    const double by_chance = 3 * std::sqrt(fraction * (1 - fraction) / static_cast<double>(all.count()));
+    // Whether the mean fails clearly goes by the median.
+    const double fraction = 1 - allowed_share(threshold);
+    const double by_chance =
+        clear_margin * std::sqrt(fraction * (1 - fraction) / static_cast<double>(latency.count()));
     return {.threshold = threshold,
-            .value = value,
-            .fails_clearly = all.percentile_ms(std::max(0.0, fraction - by_chance)) > threshold.limit};
+            .value = threshold.name == "mean_ms" ? latency.mean_ms() : latency.percentile_ms(fraction),
+            .fails_clearly = latency.count() >= min_outcomes &&
+                             latency.percentile_ms(std::max(0.0, fraction - by_chance)) > threshold.limit};
+}
+
+/// The worse of all outcomes and of the ok ones, so that neither quick failures nor timeouts can hide.
+ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcomes, bool whole_ms) {
+    Histogram all = outcomes.ok_latency;
+    all += outcomes.failed_latency;
+    ThresholdResult result = judge_histogram(threshold, all);
+    const ThresholdResult of_ok = judge_histogram(threshold, outcomes.ok_latency);
+    result.of_ok_only = of_ok.value > result.value && outcomes.failed() > 0;
+    result.value = std::max(result.value, of_ok.value);
+    result.fails_clearly = result.fails_clearly || of_ok.fails_clearly;
+    if (whole_ms && result.value && threshold.name != "mean_ms") {
+        // JMeter's times are whole milliseconds, so a percentile often equals its limit.
+        result.value = std::round(*result.value);
+    }
+    return result;
+}
+
+/// Why a figure that is within its limit does not yet pass. Empty where it does.
+QString doubt_of_pass(const Threshold& threshold, const Outcomes& outcomes, const Run& run) {
+    if (threshold.is_on_latency() && outcomes.ok() < min_outcomes) {
+        return QObject::tr("it needs %1 ok outcomes, and has %2").arg(min_outcomes).arg(outcomes.ok());
+    }
+    if (const std::int64_t dropped = dropped_in(threshold, run); dropped > 0) {
+        return QObject::tr("it leaves out dropped VUs (%1)").arg(format_count(dropped));
+    }
+    const bool was_cut = (run.info.state == RunState::Stopped || run.info.state == RunState::Unfinished) &&
+                         run.info.duration_s < threshold.to_s.value_or(run.plan.profile.duration_s());
+    return was_cut ? QObject::tr("the run ended early") : QString();
 }
 
 ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outcomes, const Run& run,
                                const Limits& limits) {
-    const bool is_on_errors = threshold.name == "error_rate";
-    ThresholdResult result =
-        is_on_errors ? judge_errors(threshold, outcomes) : judge_latency(threshold, outcomes);
-    if (run.info.imported && result.value && !is_on_errors && threshold.name != "mean_ms") {
-        // JMeter's times are whole milliseconds, so a percentile often equals its limit.
-        result.value = std::round(*result.value);
-    }
+    const bool is_on_errors = !threshold.is_on_latency();
+    ThresholdResult result = is_on_errors ? judge_errors(threshold, outcomes)
+                                          : judge_latency(threshold, outcomes, run.info.imported);
     const std::int64_t ended = outcomes.ok() + outcomes.failures.total_judged();
     const bool within = result.value <= threshold.limit;
     // A late generator adds latency and timeouts, but the server's own errors stand.
     const bool server_failed = is_on_errors && static_cast<double>(outcomes.failures.total_judged() -
                                                                    outcomes.failures.of(Cause::Timeout)) >
                                                    threshold.limit * static_cast<double>(ended);
-    const bool was_cut = (run.info.state == RunState::Stopped || run.info.state == RunState::Unfinished) &&
-                         run.info.duration_s < threshold.to_s.value_or(run.plan.profile.duration_s());
     // A generator that stalls just after the stretch is late to read the stretch's last answers.
-    const double reach_s = within ? 0 : is_on_errors ? run.plan.timeout_s : result.value.value_or(0) / 1000;
-    if (ended < least_outcomes) {
-        result.doubt = QObject::tr("it needs %1 outcomes, and has %2").arg(least_outcomes).arg(ended);
-    } else if (is_tainted(threshold, run, limits, reach_s) && !server_failed) {
+    const double longest_wait_s = is_on_errors ? run.plan.timeout_s : result.value.value_or(0) / 1000;
+    const double reach_s = within ? 0 : longest_wait_s + mean_think_s(run.plan);
+    if (ended < min_outcomes) {
+        result.doubt = QObject::tr("it needs %1 outcomes, and has %2").arg(min_outcomes).arg(ended);
+    } else if (generator_was_limit(threshold, run, limits, reach_s) && !server_failed) {
         result.doubt = QObject::tr("the generator was the limit");
-    } else if (within && was_cut) {
-        result.doubt = QObject::tr("the run ended early");
-    } else {
-        result.passed = within;
+    } else if (within) {
+        result.doubt = doubt_of_pass(threshold, outcomes, run);
     }
+    result.passed = result.doubt.isEmpty() ? std::optional(within) : std::nullopt;
     result.fails_clearly = result.fails_clearly && result.passed == false;
     return result;
 }
 
 } // namespace
+
+double allowed_share(const Threshold& threshold) {
+    static const std::map<QString, double> shares{{"min_ms", 1},      {"mean_ms", 0.5}, {"p50_ms", 0.5},
+                                                  {"p90_ms", 0.1},    {"p95_ms", 0.05}, {"p99_ms", 0.01},
+                                                  {"p999_ms", 0.001}, {"max_ms", 0}};
+    return threshold.is_on_latency() ? shares.at(threshold.name) : threshold.limit;
+}
 
 ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdict) {
     ThresholdResult result{threshold,
@@ -117,6 +154,12 @@ std::vector<ThresholdResult> judge_thresholds(const Run& run, const Verdict& ver
                               ? judge_capacity(threshold, verdict)
                               : judge_outcomes(threshold, run.watched.at(results.size()), run, limits));
     }
+    if (only_redirected(run)) {
+        for (ThresholdResult& result : results) {
+            result = {.threshold = result.threshold,
+                      .doubt = QObject::tr("every response was a redirect that was not followed")};
+        }
+    }
     return results;
 }
 
@@ -133,15 +176,21 @@ QString label_of(const Threshold& threshold) {
                         ? QObject::tr("Error rate")
                         : QObject::tr("%1 latency")
                               .arg(threshold.name == "p999_ms" ? "p99.9" : threshold.name.chopped(3));
-    label += threshold.step.isEmpty() ? QString() : QObject::tr(" of %1").arg(threshold.step.simplified());
+    if (!threshold.step.isEmpty()) {
+        label += threshold.step == every_request ? QObject::tr(" of every request")
+                                                 : QObject::tr(" of %1").arg(threshold.step.simplified());
+    }
     label += threshold.from_s ? QObject::tr(" from %1").arg(format_duration(*threshold.from_s)) : QString();
     return label +
            (threshold.to_s ? QObject::tr(" until %1").arg(format_duration(*threshold.to_s)) : QString());
 }
 
 QString format_figure(const Threshold& threshold, double value) {
-    // Three digits could make a figure look like the limit that it misses.
-    const bool is_close = std::abs(value - threshold.limit) <= 0.01 * threshold.limit;
+    // Three digits could make a figure look like the limit that it misses, or 99.96% like 100%.
+    constexpr double most_below_all = 0.999999;
+    const bool is_nearly_all = threshold.name == "error_rate" && value > 0.999 && value < 1;
+    value = is_nearly_all ? std::min(value, most_below_all) : value;
+    const bool is_close = is_nearly_all || std::abs(value - threshold.limit) <= 0.01 * threshold.limit;
     const auto number = [&](double shown) {
         return !is_close ? format_number(shown)
                          : number_locale().toString(QString::number(shown, 'g', 6).toDouble(), 'f',
@@ -172,7 +221,10 @@ QString describe(const ThresholdResult& result) {
                               : QObject::tr("%1 is %2, below the %3 required."))
         : *result.passed ? QObject::tr("%1 is %2, within its limit of %3.")
                          : QObject::tr("%1 is %2, over its limit of %3.");
-    return sentence.arg(label_of(threshold), format_figure(threshold, result.value.value_or(0)), limit);
+    const QString figure = format_figure(threshold, result.value.value_or(0));
+    return sentence.arg(label_of(threshold),
+                        result.of_ok_only ? QObject::tr("%1 for those that succeeded").arg(figure) : figure,
+                        limit);
 }
 
 QString summarise(const std::vector<ThresholdResult>& results) {

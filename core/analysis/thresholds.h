@@ -17,6 +17,12 @@ struct ThresholdResult {
     bool of_ok_only = false;
 };
 
+/// Fewer outcomes say too little for any threshold.
+constexpr int min_outcomes = 20;
+
+/// The share of outcomes that may fail, or be slower than the limit: 0.05 for `p95_ms`. Half for the mean.
+double allowed_share(const Threshold& threshold);
+
 std::vector<ThresholdResult> judge_thresholds(const Run& run, const Verdict& verdict);
 ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdict);
 

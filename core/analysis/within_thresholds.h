@@ -13,8 +13,8 @@ struct WithinThresholds {
     QString sentence;
 };
 
-/// From the run itself, with no second one. Nothing for a plan that has no such threshold, or whose body
-/// grows.
+/// From the run itself, with no second one. Nothing while the run is going, or for a plan that has no such
+/// threshold or whose body grows.
 std::optional<WithinThresholds> within_thresholds(const Run& run, const Verdict& verdict);
 
 } // namespace kneepoint

@@ -72,6 +72,7 @@ QByteArray junit_xml(const Report& report) {
     Report worded = report;
     worded.wording = word_verdict(report.run, report.verdict);
     worded.thresholds = judge_thresholds(report.run, report.verdict);
+    worded.within_thresholds = within_thresholds(report.run, report.verdict);
     const TestCase whole{"run", report.run.totals.completed_here.ok() > 0, worded.wording.whole()};
     return suite_xml(report.run.info, cases_of(whole, worded.thresholds), summary_text(worded));
 }

@@ -251,6 +251,11 @@ QJsonObject summary_json(const Report& report) {
                                          : QJsonValue();
     summary["events"] = array_of(report.events, event_json);
     summary["thresholds"] = thresholds_json(report.thresholds);
+    const auto& within = report.within_thresholds;
+    summary["within_thresholds"] = within ? QJsonObject{{"rate", json_or_null(within->rate)},
+                                                        {"fails_at", json_or_null(within->fails_at)},
+                                                        {"sentence", within->sentence}}
+                                          : QJsonValue();
     summary["scenarios"] = scenarios;
     summary["agents"] = agents_json(run);
     summary["notes"] = QJsonArray::fromStringList(run.info.notes);

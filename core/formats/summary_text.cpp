@@ -32,6 +32,13 @@ QString errors_text(const Outcomes& outcomes) {
                             : (rate ? format_percent(*rate) + ": " : QString()) + causes.join(", ");
 }
 
+QString dropped_text(const Interval& totals) {
+    const auto dropped = static_cast<double>(totals.dropped.total());
+    return dropped == 0 ? QString()
+                        : QObject::tr("; that leaves out the %1 of VUs that were dropped")
+                              .arg(format_percent(dropped / static_cast<double>(totals.planned())));
+}
+
 } // namespace
 
 QString wrapped(const QString& text, int width) {
@@ -67,7 +74,7 @@ QString summary_text(const Report& report) {
                                                   format_count(totals.completed_here.ok()),
                                                   format_count(totals.completed_here.failed()),
                                                   format_count(totals.dropped.total())));
-    text += text_row(QObject::tr("Errors"), errors_text(totals.completed_here));
+    text += text_row(QObject::tr("Errors"), errors_text(totals.completed_here) + dropped_text(totals));
     text += text_row(QObject::tr("Latency"), latency_text(totals.completed_here.ok_latency));
     if (const QString phases = describe_phases(totals); !phases.isEmpty()) {
         text += text_row(QObject::tr("Mean VU"), phases);
@@ -93,6 +100,9 @@ QString summary_text(const Report& report) {
     }
     if (const QString score = word_forecast(report.forecast); !score.isEmpty()) {
         text += text_row(QObject::tr("Prediction"), score);
+    }
+    if (report.within_thresholds) {
+        text += text_row(QObject::tr("Thresholds"), report.within_thresholds->sentence);
     }
     for (const EventEffect& effect : report.events) {
         text += text_row(QObject::tr("Event"), describe(effect));

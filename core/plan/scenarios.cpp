@@ -207,7 +207,8 @@ std::vector<Part> parts_named(const Plan& plan, const QString& name) {
     std::vector<Part> found;
     for (const bool is_scenario : {false, true}) {
         for (std::size_t i = 0; i < (is_scenario ? plan.scenarios.size() : plan.requests.size()); ++i) {
-            if (label_of(plan, {is_scenario, i}).compare(name, Qt::CaseInsensitive) == 0) {
+            if (name == every_request ||
+                label_of(plan, {is_scenario, i}).compare(name, Qt::CaseInsensitive) == 0) {
                 found.push_back({is_scenario, i});
             }
         }

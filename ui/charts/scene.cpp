@@ -54,7 +54,11 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
     if (const QString ending = describe_early_end(report->run.info); !ending.isEmpty()) {
         detail.prepend(ending + '.');
     }
-    detail << report->run.info.notes << thresholds_sentence(*report);
+    detail << thresholds_sentence(*report);
+    if (report->within_thresholds) {
+        detail << report->within_thresholds->sentence;
+    }
+    detail << report->run.info.notes;
     for (const EventEffect& effect : report->events) {
         // While the run is going, "not back to normal by the end" would be premature.
         if (report->run.info.state != RunState::Running || (effect.disturbed && effect.recovery_s) ||
