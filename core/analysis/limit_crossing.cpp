@@ -52,7 +52,7 @@ std::vector<Episode> take_episodes(std::vector<LimitSample>& samples) {
     return episodes;
 }
 
-/// Whether the episode is no chance, and the next load above its own met the limit.
+/// Whether the episode is no chance, and the limit was next met at a load well above its own.
 bool is_outgrown(const Episode& episode, std::span<const LimitSample> samples, double pool) {
     if (episode.excess <= stall_margin * std::sqrt(episode.variance)) {
         return false;
@@ -61,7 +61,7 @@ bool is_outgrown(const Episode& episode, std::span<const LimitSample> samples, d
     double count = 0;
     double excess = 0;
     for (const LimitSample& sample : samples.subspan(episode.end)) {
-        if (sample.load.level > episode.peak.level) {
+        if (sample.load.level > (1 + near_share) * episode.peak.level) {
             count += sample.count;
             excess += sample.excess;
             if (++seconds >= min_outgrowing_s && count >= pool) {
