@@ -30,12 +30,13 @@ void book(Ledger& ledger, const Record& record, Nanos start, std::size_t step, b
     const milliseconds elapsed(record.elapsed_ms);
     ledger.start(start);
     ledger.end(start, start + elapsed, failure, times_of(record));
-    // Steps' ends are shown by the second, so one slice of four can hold their many histograms.
+    // Steps are kept by the second, so one slice of four can hold their many histograms.
     const Nanos end_second = std::chrono::ceil<std::chrono::seconds>(start + elapsed);
     ledger.note_traffic(step, end_second, record.status, {record.bytes_in, record.bytes_out});
     if (counts_steps) {
-        ledger.begin_step(step, start);
-        ledger.end_step(step, end_second, failure, elapsed, start);
+        const Nanos start_second = std::chrono::ceil<std::chrono::seconds>(start);
+        ledger.begin_step(step, start_second);
+        ledger.end_step(step, end_second, failure, elapsed, start_second);
     }
 }
 

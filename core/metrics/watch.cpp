@@ -19,22 +19,27 @@ void each_outcomes(const std::vector<Part>& parts, const Interval& interval, con
 
 } // namespace
 
-std::vector<Watch> watches_for(const Plan& plan, bool whole_ms) {
+std::vector<Watch> watches_for(const Plan& plan, bool imported) {
     std::vector<Watch> watches;
     for (const Threshold& threshold : plan.thresholds) {
         std::vector<Part> parts =
             threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
         std::erase_if(parts, [&](const Part& part) { return is_whole_vu(plan, part); });
-        const double from_s = std::max(plan.warmup_s, threshold.from_s.value_or(0));
+        double from_s = std::max(plan.warmup_s, threshold.from_s.value_or(0));
+        double to_s = threshold.to_s.value_or(INFINITY);
+        if (imported && !parts.empty()) {
+            from_s = std::floor(from_s);
+            to_s = std::ceil(to_s);
+        }
         const auto slice_at = [](double time_s) {
             return std::llround(std::ceil(time_s * slices_per_second));
         };
         // A range that covers the end of the load covers the answers that come after it.
-        const bool ends_early = threshold.to_s && *threshold.to_s < plan.profile.duration_s();
+        const bool ends_early = to_s < plan.profile.duration_s();
         // Half-way to the next whole millisecond, a bin's error cannot move a value across the limit.
         const double limit_ms =
-            whole_ms && threshold.name != "mean_ms" ? std::floor(threshold.limit) + 0.5 : threshold.limit;
-        watches.push_back({parts, slice_at(from_s), ends_early ? slice_at(*threshold.to_s) : INT64_MAX,
+            imported && threshold.name != "mean_ms" ? std::floor(threshold.limit) + 0.5 : threshold.limit;
+        watches.push_back({parts, slice_at(from_s), ends_early ? slice_at(to_s) : INT64_MAX,
                            threshold.is_on_latency() ? limit_ms : INFINITY});
     }
     return watches;

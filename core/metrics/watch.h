@@ -19,7 +19,8 @@ struct Watch {
     Tally tally(const Interval& interval) const;
 };
 
-/// In the order of the plan's thresholds. `whole_ms` is for latencies that another tool has rounded.
-std::vector<Watch> watches_for(const Plan& plan, bool whole_ms = false);
+/// In the order of the plan's thresholds. An imported run has latencies in whole milliseconds, and steps in
+/// whole seconds.
+std::vector<Watch> watches_for(const Plan& plan, bool imported = false);
 
 } // namespace kneepoint
