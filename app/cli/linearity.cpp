@@ -24,8 +24,9 @@ public:
         arguments.number("--rate", "R", rate_, 0.001, limits::rate_per_s,
                          "The top of the range to test, in VU/s");
         arguments.require("--rate");
-        arguments.number("--seconds", "SECONDS", seconds_, 1, 3600,
-                         "The length of a probe (10). All takes at most six times that");
+        arguments.number(
+            "--seconds", "SECONDS", seconds_, 1, 3600,
+            "The length of a probe (10), beyond four VUs' length. All takes at most six times that");
         target_.declare(arguments);
         picture_.declare(arguments, "Draw the probes in a .png, .svg or .pdf file");
         arguments.json(json_);
@@ -34,10 +35,11 @@ public:
     Result<Exit> run() override {
 
         const StopFlag& interrupted = catch_interrupts();
-        const LinearityOptions options{*rate_, seconds_.value_or(LinearityOptions().seconds)};
+        LinearityOptions options{*rate_, seconds_.value_or(LinearityOptions().seconds)};
         const auto result = picture_.check({target_.file()})
                                 .and_then([&] { return target_.plan(); })
                                 .and_then([&](const Plan& plan) {
+                                    options.vu_length_s = longest_think_s(plan);
                                     const ProgressLine line;
                                     LiveProber prober(plan, {.on_progress = show_probe}, interrupted);
                                     return test_linearity(prober, options);

@@ -99,7 +99,7 @@ private:
         auto predictor =
             predictor_of(*fitted_).map_error([&](const Error& error) { return located_in(*file_, error); });
         if (predictor && capacity_ && !fitted_->verdict.breaking_point) {
-            return assume(fitted_->verdict.baseline.latency_ms);
+            return assume(fitted_->verdict.light_ms);
         }
         if (predictor && model_ &&
             std::ranges::count(predictor->fits, find_model(*model_), &Fit::model) == 0) {
@@ -108,7 +108,7 @@ private:
                                  .arg(*file_, *model_));
         }
         return predictor.map([&](const Predictor& fitted) {
-            const auto& light = fitted_->verdict.baseline.latency_ms;
+            const auto& light = fitted_->verdict.light_ms;
             const Fit& chosen = model_ && !find_model(*model_)->is_lti
                                     ? *std::ranges::find(fitted.fits, find_model(*model_), &Fit::model)
                                     : fitted.fits.front();
@@ -163,7 +163,7 @@ private:
         std::ranges::stable_partition(all,
                                       [&](const Simulation& each) { return model_ == each.model->name; });
         for (Simulation& each : all) {
-            each.score = measured_ ? score_of(each, measured_->run, measured_->verdict) : std::nullopt;
+            each.score = measured_ ? score_of(each, measured_->run, measured_->server) : std::nullopt;
         }
         const QJsonObject object = prediction_json(predictor, plan_.profile, prediction);
         if (json_ && prediction.unknown_from_s) {

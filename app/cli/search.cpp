@@ -28,7 +28,7 @@ public:
         arguments.number("--seconds", "SECONDS", seconds_, 1, 3600,
                          "Sets the pace (10): a ramp takes four times as long");
         arguments.number("--budget", "SECONDS", budget_s_, 1, limits::duration_s,
-                         "The most that it may take (16 × --seconds)");
+                         "The most that it may take (16 × --seconds, and 32 × the length of a VU)");
         target_.declare(arguments);
         arguments.text("--out", "RUN.kneepoint", out_, "Store the last ramp as a run");
         arguments.junit(junit_);
@@ -44,6 +44,7 @@ public:
         RunInfo info{target_.name(), QDateTime::currentDateTime()};
         const auto result = target_.plan().and_then([&](const Plan& plan) {
             options.thresholds = plan.thresholds;
+            options.vu_length_s = longest_think_s(plan);
             const ProgressLine line;
             LiveProber prober(plan,
                               {.store_path = [&] { return out_.value_or(""); }, .on_progress = show_probe},

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/analysis/verdict.h"
+#include "core/analysis/observation.h"
+#include "core/stats/estimate.h"
 
 namespace kneepoint {
 
@@ -12,8 +13,10 @@ struct SizeFinding {
     std::optional<double> largest_served;
     /// The seconds in which it did not keep up.
     Stretch broken;
+    /// Requests waited in them.
+    bool queues = false;
 };
 
-SizeFinding find_breaking_size(const Run& run, const Evidence& evidence);
+SizeFinding find_breaking_size(const Run& run, const Observation& seen);
 
 } // namespace kneepoint

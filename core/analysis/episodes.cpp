@@ -1,276 +1,280 @@
 #include "core/analysis/episodes.h"
 
-#include "core/analysis/plateau.h"
+#include "core/analysis/slowdown.h"
+#include "core/plan/scenarios.h"
 #include "core/stats/descriptive.h"
 
-#include <algorithm>
+#include <numeric>
+#include <ranges>
 
 namespace kneepoint {
 namespace {
 
-using Bins = std::span<const Bin>;
+/// Loads and rates this close count as the same.
+constexpr double same = 0.97;
+/// With more of its requests timing out than this, a second's ok responses understate the server's work.
+constexpr double max_abandoned_share = 0.02;
 
-/// Runs of strained bins, joined across gaps that are short beside them.
-std::vector<Episode> strained_stretches(Bins bins) {
-    constexpr int longest_gap = 3;
+Seconds seconds_in(const RequestFlow& flow, Stretch stretch) {
+    Seconds seconds;
+    for (std::size_t i = stretch.begin; i < std::min(stretch.end, flow.ticks.size()); ++i) {
+        if (!flow.ticks[i].excluded) {
+            seconds.push_back(i);
+        }
+    }
+    return seconds;
+}
+
+/// Runs of saturated seconds, joined across gaps that are short beside them.
+std::vector<Episode> saturated_stretches(const RequestFlow& flow) {
+    const auto longest_gap = static_cast<int>(sustained_windows * flow.window);
     std::vector<Episode> episodes;
-    for (std::size_t begin = 0; begin < bins.size(); ++begin) {
-        if (!bins[begin].strained()) {
+    for (std::size_t begin = 0; begin < flow.ticks.size(); ++begin) {
+        if (!flow.ticks[begin].saturated()) {
             continue;
         }
         std::size_t end = begin + 1;
         int score = 0;
         int best = 0;
-        for (std::size_t i = begin; i < bins.size() && score >= 0 && best - score <= longest_gap; ++i) {
-            score += bins[i].strained() ? 1 : bins[i].calm() ? -1 : 0;
-            if (bins[i].strained() && score >= best) {
+        for (std::size_t i = begin; i < flow.ticks.size() && score >= 0 && best - score <= longest_gap; ++i) {
+            score += flow.ticks[i].saturated() ? 1 : flow.ticks[i].healthy() ? -1 : 0;
+            if (flow.ticks[i].saturated() && score >= best) {
                 best = score;
                 end = i + 1;
             }
         }
-        episodes.push_back({.begin = begin, .end = end});
+        episodes.push_back({{begin, end}});
         begin = end - 1;
     }
     return episodes;
 }
 
-/// For each index, the rate that the calm bins from there on were seen to sustain: their third highest.
-std::vector<double> calm_rate_from(Bins bins) {
-    std::vector<double> rates(bins.size() + 1, 0);
-    std::array<double, 3> highest{};
-    for (std::size_t i = bins.size(); i-- > 0;) {
-        if (bins[i].calm()) {
-            highest[0] = std::max(highest[0], std::min(bins[i].load, bins[i].served + bins[i].failed));
-            std::ranges::sort(highest);
-        }
-        rates[i] = highest[0];
-    }
-    return rates;
-}
-
-struct Shortfall {
-    double vus = 0;
-    double expected = 0;
-    double seconds = 0;
-};
-
-/// The stretch over which the server fell furthest behind.
-Shortfall worst_shortfall(Bins bins) {
-    Shortfall worst;
-    Shortfall running;
-    for (const Bin& bin : bins) {
-        if (bin.tainted) {
-            continue;
-        }
-        running = {running.vus + bin.expected - bin.served, running.expected + bin.expected,
-                   running.seconds + 1};
-        if (running.vus <= 0) {
-            running = {};
-        } else if (running.vus > worst.vus) {
-            worst = running;
-        }
-    }
-    return worst;
-}
-
-/// `served_variance` is the server's own noise in one second.
-bool is_beyond_chance(const Shortfall& shortfall, const Baseline& baseline, double served_variance) {
-    const double in_flight = shortfall.expected / std::max(1.0, shortfall.seconds) * baseline.mean_ms / 1000;
-    const double failures = baseline.failure_share * shortfall.expected;
-    return shortfall.vus > 0.005 * shortfall.expected + 3 * std::sqrt(shortfall.seconds * served_variance +
-                                                                      2 * in_flight + failures + 1);
-}
-
-/// Once waiting passes the timeout, the server works for clients that have left, and ok answers dry up.
-Bins before_timeouts_take_over(Bins bins, double timeout_s) {
-    std::size_t onset = bins.size();
-    double sum = 0;
+/// The most VU/s, in the plan's mix, that any scenario was planned to bring. A burst of random arrivals above
+/// it is no overload.
+double planned_peak_of(const Plan& plan) {
+    const std::vector<double> shares = has_own_profiles(plan) ? shares_of(plan) : std::vector{1.0};
     double peak = 0;
-    // Bins planned after the last timeout are no evidence against: they may not have had the time.
-    const auto last = std::find_if(bins.rbegin(), bins.rend(),
-                                   [](const Bin& bin) { return bin.timeouts > 0.25 * bin.judged; });
-    for (auto i = static_cast<std::size_t>(bins.rend() - last); i-- > 0;) {
-        sum += bins[i].timeouts - 0.25 * bins[i].judged;
-        if (sum > peak) {
-            peak = sum;
-            onset = i;
+    for (std::size_t i = 0; const LoadCurve& curve : load_curves(plan)) {
+        peak = std::max(peak, curve.closed ? INFINITY : curve.profile.peak() / shares[i]);
+        ++i;
+    }
+    return peak;
+}
+
+class Judge {
+public:
+    Judge(const RequestFlow& flow, const std::vector<Stall>& stalls, const Plan& plan)
+        : flow_(flow), stalls_(stalls), plan_(plan), uptime_(uptime_of(stalls, flow.ticks.size())),
+          planned_peak_(planned_peak_of(plan)), stalled_(flow.ticks.size()),
+          coped_from_(flow.ticks.size() + 1) {
+        for (const Stall& stall : stalls) {
+            std::fill_n(stalled_.begin() + static_cast<std::ptrdiff_t>(stall.with_edges().begin),
+                        stall.with_edges().size(), true);
+        }
+        std::array<double, sustained_windows> highest{};
+        for (std::size_t i = flow.ticks.size(); i-- > 0;) {
+            highest[0] = std::max(highest[0], flow.ticks[i].healthy() ? flow_.served(flow.around(i)) : 0);
+            std::ranges::sort(highest);
+            coped_from_[i] = highest[0];
         }
     }
-    return bins.first(std::min(bins.size(), onset + static_cast<std::size_t>(std::max(0.0, timeout_s - 1))));
-}
 
-std::vector<Bin> without_stalls(std::vector<Bin> bins) {
-    if (!bins.empty()) {
-        std::erase_if(bins, [is_outlier = OutlierTest(served_in(bins))](const Bin& bin) {
-            return is_outlier(bin.served);
-        });
-    }
-    return bins;
-}
-
-/// The bins in which the server had work throughout: overloaded, or with a queue on both sides.
-std::vector<Bin> plateau_of(Bins bins) {
-    std::vector<Bin> plateau;
-    std::ranges::copy_if(bins, std::back_inserter(plateau), &Bin::strained);
-    for (int round = 0; round < 3 && !plateau.empty(); ++round) {
-        const double level = median(served_in(plateau));
-        plateau.clear();
-        bool overloaded_yet = false;
-        for (std::size_t i = 0; i < bins.size(); ++i) {
-            const bool overloaded = bins[i].load >= level;
-            const bool draining = overloaded_yet && bins[i].slow && i + 1 < bins.size() && bins[i + 1].slow;
-            // The load may have come or gone within an edge bin.
-            const bool whole = overloaded_yet && (i + 1 == bins.size() || bins[i + 1].load >= level);
-            if (!bins[i].tainted && (draining || (overloaded && (whole || bins.size() < 4)))) {
-                plateau.push_back(bins[i]);
+    std::vector<Episode> episodes() const {
+        std::vector<Episode> episodes = saturated_stretches(flow_);
+        for (Episode& episode : episodes) {
+            measure(episode);
+        }
+        join_quota_windows(episodes);
+        double highest_later = 0;
+        for (Episode& episode : episodes | std::views::reverse) {
+            for (Regime& regime : episode.regimes | std::views::reverse) {
+                regime.outgrown =
+                    regime.is_limit && !episode.floor &&
+                    (regime.rate.high < (1 - min_change) * highest_later || is_outgrown(regime));
+                highest_later = std::max(highest_later, std::min(regime.rate.low, regime.demand));
             }
-            overloaded_yet = overloaded_yet || overloaded;
+            episode.kind = kind_of(episode);
+        }
+        return episodes;
+    }
+
+private:
+    /// The seconds in which the server had work from start to end, and none of it was thrown away.
+    Seconds busy_seconds(const Episode& episode) const {
+        Seconds busy;
+        for (std::size_t i = episode.begin + 1; i < episode.end; ++i) {
+            const Tick& tick = flow_.ticks[i];
+            const Tick& previous = flow_.ticks[i - 1];
+            const Stretch window = flow_.around(i);
+            const double ended = flow_.sum(&Tick::done, window) + flow_.sum(&Tick::failed, window);
+            const bool refuses_throughout =
+                tick.refuses && flow_.sum(&Tick::failed, before(i, flow_.window)) > 0 &&
+                (i + 1 == flow_.ticks.size() || flow_.sum(&Tick::failed, {i + 1, i + 1 + flow_.window}) > 0);
+            // Requests that share a processor end together, in a last second that was more than full.
+            const bool ends_in_rush = previous.queued && tick.done > previous.done && tick.done > tick.demand;
+            if (tick.saturated() && previous.saturated() && !stalled_[i] &&
+                (tick.queued || refuses_throughout || ends_in_rush) &&
+                flow_.sum(&Tick::abandoned, window) <=
+                    (max_abandoned_share + 2 * flow_.failure_share) * ended) {
+                busy.push_back(i);
+            }
+        }
+        return busy;
+    }
+
+    bool begins_with_stall(const Episode& episode) const {
+        return std::ranges::any_of(stalls_,
+                                   [&](const Stall& each) { return each.with_edges().holds(episode.begin); });
+    }
+
+    /// Whether it began under more load than there had been, as it must if the load was its cause.
+    bool load_rose(const Episode& episode) const {
+        constexpr double clear_rise = 1.05;
+        const Stretch onset{before(episode.begin, flow_.window).begin,
+                            episode.begin + sustained_windows * flow_.window};
+        return episode.begin < long_windows * flow_.window ||
+               flow_.mean(&Tick::demand, onset) > clear_rise * flow_.mean(&Tick::demand, {1, episode.begin});
+    }
+
+    void measure(Episode& episode) const {
+        episode.shortfall = shortfall_in(flow_, seconds_in(flow_, episode), 0,
+                                         episode.begin > 0 ? flow_.ticks[episode.begin - 1].backlog : 0);
+        const std::size_t length = sustained_windows * flow_.window;
+        for (std::size_t end = std::max<std::size_t>(1, before(episode.begin, length).begin);
+             end <= std::min(episode.end, episode.begin + length); ++end) {
+            episode.best_rate = std::max(episode.best_rate, flow_.served(before(end, length)));
+        }
+        episode.carried =
+            episode.begin >= length ? flow_.served(before(episode.begin, long_windows * flow_.window)) : 0;
+        episode.follows_event = std::ranges::any_of(plan_.events, [&](const Event& event) {
+            const double after_s = static_cast<double>(episode.begin) - std::floor(event.time_s);
+            return after_s >= -1 && after_s <= static_cast<double>(length);
+        });
+        const Seconds busy = busy_seconds(episode);
+        if (busy.empty()) {
+            return;
+        }
+        PlateauContext context{uptime_, plan_.closed, !begins_with_stall(episode), episode.carried};
+        for (Seconds& seconds : split_into_regimes(flow_, busy, min_change)) {
+            Plateau plateau = measure_plateau(flow_, seconds, context);
+            // A quicker drain finishes what the overload had begun, so the two are measured together.
+            if (!episode.regimes.empty() && episode.regimes.back().is_limit && plateau.queues &&
+                !plateau.is_limit && plateau.demand < episode.regimes.back().rate.value &&
+                plateau.rate.value > episode.regimes.back().rate.value) {
+                seconds.assign(std::ranges::lower_bound(busy, episode.regimes.back().seconds.front()),
+                               std::ranges::upper_bound(busy, seconds.back()));
+                plateau = measure_plateau(flow_, seconds, context);
+                plateau.is_limit = true;
+                episode.regimes.pop_back();
+            }
+            plateau.is_limit = plateau.is_limit && plateau.rate.value > down_share * plateau.demand &&
+                               plateau.rate.value < planned_peak_;
+            episode.regimes.push_back({plateau});
+            context.owns_backlog = false;
+        }
+        episode.floor = find_floor(flow_, episode, busy, uptime_, load_rose(episode));
+    }
+
+    /// A limiter with a quota refuses everything until its window ends, so its rate is that of whole windows.
+    void join_quota_windows(std::vector<Episode>& episodes) const {
+        std::vector<Stall> refusals;
+        std::ranges::copy_if(stalls_, std::back_inserter(refusals), &Stall::refuses);
+        const auto period = period_of(refusals);
+        if (!period) {
+            return;
+        }
+        Episode joined{{refusals.front().begin, refusals.back().end}};
+        // Each window is counted from the last second that was wholly refused.
+        const Seconds windows = seconds_in(flow_, {refusals.front().end - 1, refusals.back().end - 1});
+        joined.regimes = {{measure_plateau(
+            flow_, windows, {.closed = plan_.closed, .period = static_cast<std::size_t>(*period)})}};
+        if (joined.regimes.front().is_limit) {
+            joined.shortfall = shortfall_in(flow_, windows, 0);
+            joined.end = flow_.ticks.size() - joined.end <= static_cast<std::size_t>(*period)
+                             ? flow_.ticks.size()
+                             : joined.end;
+            std::erase_if(episodes, [&](const Episode& each) { return each.overlaps(joined); });
+            episodes.insert(std::ranges::upper_bound(episodes, joined.begin, {}, &Episode::begin), joined);
         }
     }
-    return without_stalls(std::move(plateau));
-}
 
-struct Trend {
-    /// From the first third of the bins to the last.
-    double served_change = 0;
-    double load_change = 0;
-    double standard_error = 0;
-};
-
-Trend trend_of(Bins bins) {
-    const std::size_t third = std::max<std::size_t>(1, bins.size() / 3);
-    const std::vector<double> served = served_in(bins);
-    // Differences between neighbours give the noise without the trend.
-    double squares = 0;
-    Trend trend;
-    for (std::size_t i = 1; i < served.size(); ++i) {
-        squares += std::pow(served[i] - served[i - 1], 2) / 2;
-    }
-    for (std::size_t i = 0; i < third; ++i) {
-        trend.served_change += (bins.last(third)[i].served - bins[i].served) / static_cast<double>(third);
-        trend.load_change += (bins.last(third)[i].load - bins[i].load) / static_cast<double>(third);
-    }
-    trend.standard_error =
-        std::sqrt(2 * (squares / static_cast<double>(served.size() - 1) + 0.25) / static_cast<double>(third));
-    return trend;
-}
-
-/// A server that rejects random bursts loses VUs well below its capacity, with throughput still rising.
-bool is_firm(std::vector<Bin> plateau, double level, double onset_load) {
-    std::ranges::stable_sort(plateau, {}, &Bin::load);
-    const Trend trend = trend_of(plateau);
-    if (trend.served_change > 0.5 * trend.load_change + trend.standard_error &&
-        trend.load_change > 0.1 * level) {
+    /// Whether the server was later well under more load, for longer than it could have saved up for.
+    bool is_outgrown(const Regime& regime) const {
+        const auto measured_s = static_cast<double>(regime.seconds.size());
+        const double limit = std::max(regime.rate.value / same, regime.rate.high) / uptime_;
+        double done = 0;
+        double demand = 0;
+        std::size_t healthy = 0;
+        double length_s = 0;
+        for (std::size_t i = regime.seconds.back() + 1; i < flow_.ticks.size(); ++i) {
+            done += flow_.ticks[i].done;
+            demand += flow_.ticks[i].demand;
+            ++length_s;
+            const double chance =
+                flow_.unit + std::sqrt(regime.variance * length_s * (1 + length_s / measured_s));
+            healthy = flow_.ticks[i].healthy() ? healthy + 1 : 0;
+            if (healthy >= sustained_windows * flow_.window &&
+                flow_.served(before(i + 1, sustained_windows * flow_.window)) > limit &&
+                std::min(done, demand) > limit * (length_s + min_change) + beyond_chance * chance) {
+                return true;
+            }
+        }
         return false;
     }
-    const bool queued = 2 * std::ranges::count_if(plateau, &Bin::slow) > std::ssize(plateau);
-    const bool steady =
-        std::sqrt(variance(served_in(plateau))) <= 0.25 * std::sqrt(level) + 0.005 * level + 0.5;
-    return queued || (steady && onset_load >= 0.95 * level) || plateau.back().load >= 1.2 * level;
-}
 
-/// Whether throughput broke off, and then rose to all the load that the episode had.
-bool stalled_and_caught_up(Bins bins, double peak_load, double calm_rate) {
-    const auto dip = std::ranges::find_if(
-        bins, [&](const Bin& bin) { return bin.served < 0.6 * std::min(bin.expected, calm_rate); });
-    return std::any_of(dip, bins.end(), [&](const Bin& bin) { return bin.served >= 0.97 * peak_load; });
-}
-
-/// Whether a server with a queue now serves clearly less than it long did at ease. A limiter's burst has no
-/// queue.
-bool serves_less_than_at_ease(Bins before, Bins plateau, double rate) {
-    return 2 * std::ranges::count_if(plateau, &Bin::slow) > std::ssize(plateau) &&
-           std::ranges::count_if(before, [&](const Bin& bin) {
-               return bin.calm() && std::min(bin.load, bin.served) > 1.03 * rate;
-           }) >= 6;
-}
-
-void classify(Episode& episode, const Evidence& evidence, const std::vector<double>& calm_rates,
-              double timeout_s) {
-    const Bins all = evidence.bins;
-    const Bins bins = all.subspan(episode.begin, episode.end - episode.begin);
-    const double peak_load = std::ranges::max(bins, {}, &Bin::load).load;
-    const double calm_rate = calm_rates.front() * (1 - evidence.baseline.failure_share);
-    const Shortfall shortfall = worst_shortfall(bins);
-    const bool fell_behind = is_beyond_chance(shortfall, evidence.baseline, 0);
-    episode.shortfall = fell_behind ? shortfall.vus : 0;
-
-    const Bins with_next = all.subspan(episode.begin, std::min(all.size(), episode.end + 1) - episode.begin);
-    if (calm_rates[episode.end] >= 0.97 * peak_load ||
-        stalled_and_caught_up(with_next, peak_load, calm_rate)) {
-        episode.kind = Episode::Kind::Incident;
-        return;
-    }
-    if (!fell_behind) {
-        return;
-    }
-    episode.plateau = plateau_of(before_timeouts_take_over(bins, timeout_s));
-    const std::vector<double> served = served_in(episode.plateau);
-    const bool lasting = bins.size() >= 3 && shortfall.vus > 0.1 * shortfall.expected;
-    if (served.size() < 2) {
-        if (lasting &&
-            std::ranges::any_of(bins, [](const Bin& bin) { return bin.served < 0.5 * bin.expected; })) {
-            episode.kind = Episode::Kind::Collapse;
+    Episode::Kind kind_of(const Episode& episode) const {
+        double limit = 0;
+        for (const Regime& regime : episode.regimes) {
+            limit = regime.is_limit && !regime.outgrown ? regime.rate.value / uptime_ : limit;
         }
-        return;
+        double peak_demand = 0;
+        bool served_late = false;
+        for (std::size_t i = episode.begin; i < episode.end; ++i) {
+            peak_demand = std::max(peak_demand, flow_.mean(&Tick::demand, flow_.around(i)));
+            served_late = served_late || (flow_.ticks[i].done > 0 && flow_.ticks[i].wait_s > flow_.latency_s);
+        }
+        // What a stall or an event left weaker than it was before has not shown its capacity.
+        const bool stalled = begins_with_stall(episode);
+        const bool is_weakened =
+            episode.floor || limit < same * std::max(episode.carried, same * episode.best_rate);
+        if (limit > 0 && !episode.floor && !((stalled || episode.follows_event) && is_weakened)) {
+            return Episode::Kind::Overload;
+        }
+        const bool ended = episode.end < flow_.ticks.size() && flow_.ticks[episode.end].done > 0;
+        const double made_up =
+            flow_.sum(&Tick::done, episode) - flow_.sum(&Tick::demand, episode) + episode.shortfall;
+        const bool got_over_stall = stalled && !episode.floor && limit == 0 &&
+                                    (made_up > episode.shortfall / 2 || (ended && episode.regimes.empty()));
+        const bool outgrew_it =
+            ended && limit == 0 && std::ranges::any_of(episode.regimes, &Regime::outgrown);
+        if (episode.follows_event || got_over_stall || outgrew_it ||
+            coped_from_[episode.end] >= same * peak_demand) {
+            return Episode::Kind::Incident;
+        }
+        const bool times_out =
+            served_late && load_rose(episode) && flow_.sum(&Tick::abandoned, episode) > episode.shortfall / 2;
+        // Pauses that recur are a part of the server, and so is a collapse that one of them sets off.
+        return (!stalled || uptime_ < 1) && episode.shortfall > 0 && episode.best_rate > 0 &&
+                       (episode.floor || times_out)
+                   ? Episode::Kind::Collapse
+                   : Episode::Kind::Trouble;
     }
-    const double level = mean(served);
-    const double error = std::sqrt(variance(served) / static_cast<double>(served.size()));
-    const Trend trend = trend_of(episode.plateau);
-    const bool sinks = served.size() >= 6 && -trend.served_change > 0.15 * level + 3 * trend.standard_error;
-    if (level < 0.5 || sinks || level + error < 0.8 * calm_rate ||
-        serves_less_than_at_ease(all.first(episode.begin), episode.plateau, level + error)) {
-        episode.kind = lasting ? Episode::Kind::Collapse : Episode::Kind::Trouble;
-    } else if (is_beyond_chance(worst_shortfall(episode.plateau), evidence.baseline, variance(served)) &&
-               is_firm(episode.plateau, level, bins[std::min<std::size_t>(1, bins.size() - 1)].load)) {
-        episode.kind = Episode::Kind::Plateau;
-    }
-}
 
-/// A server that serves less than it did before an event was broken by the event, not by the load.
-void blame_events(Episode& episode, Bins bins, const std::vector<Event>& events) {
-    const auto begin_s = static_cast<double>(episode.begin);
-    episode.follows_event = std::ranges::any_of(events, [&](const Event& event) {
-        return begin_s + 1 >= std::floor(event.time_s) && begin_s <= event.time_s + 3;
-    });
-    const bool serves_less =
-        episode.kind == Episode::Kind::Plateau &&
-        mean(served_in(episode.plateau)) < 0.95 * calm_rate_from(bins.first(episode.begin)).front();
-    if (episode.follows_event && (episode.kind != Episode::Kind::Plateau || serves_less)) {
-        episode.kind = Episode::Kind::Incident;
-    }
-}
-
-/// Whether the server had already carried this load for a long while, so that something else gave way.
-bool had_long_coped(Bins bins, const Episode& episode) {
-    const double load =
-        std::ranges::max(bins.subspan(episode.begin, std::min<std::size_t>(3, episode.end - episode.begin)),
-                         {}, &Bin::load)
-            .load;
-    return std::ranges::count_if(bins.first(episode.begin), [&](const Bin& bin) {
-               return bin.calm() && bin.load >= (1 - 1e-9) * load;
-           }) >= 5;
-}
+    const RequestFlow& flow_;
+    const std::vector<Stall>& stalls_;
+    const Plan& plan_;
+    double uptime_;
+    double planned_peak_;
+    std::vector<bool> stalled_;
+    /// For each second, the load that healthy seconds from there on were seen to carry.
+    std::vector<double> coped_from_;
+};
 
 } // namespace
 
-std::vector<double> served_in(std::span<const Bin> bins) {
-    std::vector<double> served;
-    std::ranges::transform(bins, std::back_inserter(served), &Bin::served);
-    return served;
-}
-
-std::vector<Episode> find_episodes(const Evidence& evidence, const Plan& plan) {
-    std::vector<Episode> episodes = strained_stretches(evidence.bins);
-    const std::vector<double> calm_rates = calm_rate_from(evidence.bins);
-    for (Episode& episode : episodes) {
-        classify(episode, evidence, calm_rates, plan.timeout_s);
-        if (episode.kind == Episode::Kind::Collapse && had_long_coped(evidence.bins, episode)) {
-            episode.kind = Episode::Kind::Trouble;
-        }
-        blame_events(episode, evidence.bins, plan.events);
-    }
-    return episodes;
+std::vector<Episode> find_episodes(const RequestFlow& flow, const std::vector<Stall>& stalls,
+                                   const Plan& plan) {
+    return Judge(flow, stalls, plan).episodes();
 }
 
 } // namespace kneepoint

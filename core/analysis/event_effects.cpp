@@ -19,57 +19,66 @@ struct Before {
     std::optional<double> most_served;
 };
 
-std::optional<Before> before(std::span<const Bin> bins, std::size_t end) {
-    Bin sum;
-    int slow = 0;
-    const auto recent = bins.first(end).last(std::min<std::size_t>(end, 5));
-    for (const Bin& bin : recent) {
-        sum.served += bin.served;
-        sum.expected += bin.expected;
-        sum.failed += bin.failed;
-        sum.judged += bin.judged;
-        slow += bin.slow ? 1 : 0;
-    }
-    if (sum.served == 0 || sum.expected == 0 || sum.judged == 0) {
+/// An event is compared with this many seconds before it.
+constexpr std::size_t usual_seconds = 5;
+/// It is over once this many seconds in a row are normal.
+constexpr std::size_t normal_seconds = 3;
+/// Trouble that starts later than this after an event is not its doing.
+constexpr std::size_t max_delay_s = 15;
+/// Smaller losses of throughput, and rises in failures, are a busy machine's noise.
+constexpr double min_dip = 0.03;
+constexpr double min_failed_share = 0.01;
+
+std::optional<Before> state_before(const RequestFlow& vus, std::size_t end) {
+    const Stretch recent = before(end, usual_seconds);
+    const double done = vus.sum(&Tick::done, recent);
+    const double demand = vus.sum(&Tick::demand, recent);
+    const double failed = vus.sum(&Tick::failed, recent);
+    if (done == 0 || demand == 0) {
         return std::nullopt;
     }
-    return Before{std::min(1.0, sum.served / sum.expected), sum.failed / sum.judged,
-                  slow > std::ssize(recent) / 2};
+    const auto slow =
+        std::ranges::count_if(std::span(vus.ticks).subspan(recent.begin, recent.size()), &Tick::waits);
+    return Before{std::min(1.0, done / demand), failed / (done + failed),
+                  2 * static_cast<std::size_t>(slow) > recent.size()};
 }
 
 /// The share of its usual throughput that a second lacks, or zero where that is within chance.
-double shortfall(const Bin& bin, const Before& usual, const Baseline& baseline) {
-    const double due = std::min(bin.expected * usual.served_share, usual.most_served.value_or(INFINITY));
+double shortfall(const Tick& tick, const Before& usual, const RequestFlow& vus) {
+    const double due = std::min(tick.demand * usual.served_share, usual.most_served.value_or(INFINITY));
     const double chance =
-        0.03 * due + 3 * std::sqrt(2 * due * baseline.mean_ms / 1000 + usual.failed_share * due + 0.3);
-    return !bin.tainted && due - bin.served > chance ? 1 - bin.served / due : 0;
+        min_dip * due + beyond_chance * std::sqrt(2 * due * vus.latency_s + usual.failed_share * due + 0.3);
+    return !tick.excluded && due - tick.done > chance ? 1 - tick.done / due : 0;
 }
 
-bool is_normal(const Bin& bin, const Before& usual, const Baseline& baseline) {
-    const bool failing = bin.failed > (usual.failed_share + 0.01) * bin.judged +
-                                          3 * std::sqrt(usual.failed_share * bin.judged);
-    return bin.tainted || ((usual.most_served || (!failing && (usual.slow || !bin.slow))) &&
-                           shortfall(bin, usual, baseline) == 0);
+bool is_normal(const Tick& tick, const Before& usual, const RequestFlow& vus) {
+    const double ended = tick.done + tick.failed;
+    const bool failing = tick.failed > (usual.failed_share + min_failed_share) * ended +
+                                           beyond_chance * std::sqrt(usual.failed_share * ended);
+    return tick.excluded || ((usual.most_served || (!failing && (usual.slow || !tick.waits))) &&
+                             shortfall(tick, usual, vus) == 0);
 }
 
 /// The first second from `from` on that starts three normal ones, or normal ones up to the end.
-std::optional<std::size_t> back_to_normal(const Evidence& evidence, const Before& usual, std::size_t from) {
+std::optional<std::size_t> back_to_normal(std::span<const Tick> ticks, const RequestFlow& vus,
+                                          const Before& usual, std::size_t from) {
     std::size_t streak = 0;
     std::size_t next = from;
-    for (; next < evidence.bins.size() && streak < 3; ++next) {
-        streak = is_normal(evidence.bins[next], usual, evidence.baseline) ? streak + 1 : 0;
+    for (; next < ticks.size() && streak < normal_seconds; ++next) {
+        streak = is_normal(ticks[next], usual, vus) ? streak + 1 : 0;
     }
     return streak > 0 ? std::optional(next - streak) : std::nullopt;
 }
 
 } // namespace
 
-std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence,
+std::vector<EventEffect> event_effects(const Run& run, const RequestFlow& vus,
                                        const std::vector<Stretch>& overloads) {
     const std::vector<Event>& events = run.plan.events;
-    const std::vector<Bin>& bins = evidence.bins;
+    const auto ticks =
+        std::span(vus.ticks).first(std::min(vus.ticks.size(), static_cast<std::size_t>(run.info.duration_s)));
     const auto second_of = [&](double time_s) {
-        return std::min(bins.size(), static_cast<std::size_t>(time_s));
+        return std::min(ticks.size(), static_cast<std::size_t>(time_s));
     };
     std::vector<EventEffect> effects;
     std::optional<Before> normal;
@@ -77,19 +86,18 @@ std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence,
         EventEffect& effect = effects.emplace_back(
             EventEffect{events[i], run.info.command_faults.value(static_cast<qsizetype>(i))});
         const std::size_t begin = second_of(events[i].time_s);
-        auto just_before = before(bins, begin);
+        auto just_before = state_before(vus, begin);
         normal = normal ? normal : just_before;
-        if (!normal || begin == bins.size()) {
+        if (!normal || begin == ticks.size()) {
             continue;
         }
         const std::size_t end =
-            std::max(begin + 1, i + 1 < events.size() ? second_of(events[i + 1].time_s) : bins.size());
-        // Trouble that starts long after an event is not its doing.
-        const std::size_t latest_onset = std::min(end, begin + 15);
+            std::max(begin + 1, i + 1 < events.size() ? second_of(events[i + 1].time_s) : ticks.size());
+        const std::size_t latest_onset = std::min(end, begin + max_delay_s);
         Before usual = *normal;
         const auto first_trouble = [&] {
             std::size_t second = begin;
-            while (second < latest_onset && is_normal(bins[second], usual, evidence.baseline)) {
+            while (second < latest_onset && is_normal(ticks[second], usual, vus)) {
                 ++second;
             }
             return second;
@@ -100,18 +108,18 @@ std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence,
                 return onset < latest_onset && onset + 2 >= overload.begin && onset < overload.end;
             });
         if (effect.in_overload) {
-            usual.most_served = just_before->most_served = bins[begin - 1].served;
+            usual.most_served = just_before->most_served = ticks[begin - 1].done;
             onset = first_trouble();
         }
         effect.dip = 0;
         effect.disturbed = onset < latest_onset;
-        const auto recovered = effect.disturbed ? back_to_normal(evidence, usual, onset) : begin;
+        const auto recovered = effect.disturbed ? back_to_normal(ticks, vus, usual, onset) : begin;
         if (recovered) {
             effect.recovery_s = std::max(0.0, static_cast<double>(*recovered) - events[i].time_s);
         }
         for (std::size_t second = onset; just_before && second < std::min(end, recovered.value_or(end));
              ++second) {
-            effect.dip = std::max(*effect.dip, shortfall(bins[second], *just_before, evidence.baseline));
+            effect.dip = std::max(*effect.dip, shortfall(ticks[second], *just_before, vus));
         }
     }
     return effects;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/analysis/verdict.h"
+#include "core/analysis/flow.h"
+#include "core/analysis/run.h"
 
 namespace kneepoint {
 
@@ -20,7 +21,7 @@ struct EventEffect {
     std::optional<double> recovery_s;
 };
 
-std::vector<EventEffect> event_effects(const Run& run, const Evidence& evidence,
+std::vector<EventEffect> event_effects(const Run& run, const RequestFlow& vus,
                                        const std::vector<Stretch>& overloads);
 
 /// "After "kill one" at 10 s, throughput dipped 48%; back to normal within 4 s."

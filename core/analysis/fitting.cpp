@@ -1,17 +1,20 @@
 #include "core/analysis/fitting.h"
 
+#include "core/analysis/initial_estimates.h"
 #include "core/stats/descriptive.h"
 #include "core/stats/least_squares.h"
 
-#include <algorithm>
+#include <numeric>
 
 namespace kneepoint {
 namespace {
 
 /// Added to both sides of a ratio of latencies, so that a quick server's jitter does not count.
 constexpr double latency_floor_ms = 2;
+/// How far a fluid model's median may fairly be off, as a share, however many VUs it is of.
+constexpr double latency_tolerance = 0.15;
 
-/// The seconds in which all answers are in, and whose load was applied for the whole second or not at all.
+/// The seconds in which all responses are in, and whose load was applied for the whole second or not at all.
 std::size_t comparable_seconds(const Run& run) {
     const double end_s = run.info.state == RunState::Finished && run.info.observed_s > run.info.duration_s + 1
                              ? run.info.observed_s
@@ -19,22 +22,41 @@ std::size_t comparable_seconds(const Run& run) {
     return std::min(run.series.size(), static_cast<std::size_t>(end_s));
 }
 
-bool is_trusted(const Verdict& verdict, std::size_t second) {
-    return second >= verdict.trusted.size() || verdict.trusted[second];
+bool is_trusted(const FittedServer& server, std::size_t second) {
+    return second >= server.trusted.size() || server.trusted[second];
 }
 
 double failed_in(const Second& second) {
-    const CauseCounts& failures = second.completed_here.failures;
-    return static_cast<double>(failures.total_judged() + second.dropped.total());
+    return static_cast<double>(second.completed_here.failures.total_judged());
+}
+
+SimulatedSecond second_of(const Simulation& simulation, std::size_t index) {
+    return index < simulation.seconds.size() ? simulation.seconds[index] : SimulatedSecond();
+}
+
+std::vector<bool> trusted_seconds(const Observation& seen, const std::vector<Bottleneck>& bottlenecks) {
+    std::vector<bool> trusted;
+    std::ranges::transform(seen.vus.ticks, std::back_inserter(trusted),
+                           [](const Tick& each) { return !each.excluded; });
+    const auto distrust = [&](Stretch stretch) {
+        std::fill_n(trusted.begin() + static_cast<std::ptrdiff_t>(stretch.begin), stretch.size(), false);
+    };
+    for (const Bottleneck& bottleneck : bottlenecks) {
+        for (const Episode& episode : bottleneck.episodes) {
+            if (episode.kind == Episode::Kind::Incident && episode.shortfall > 0) {
+                distrust(episode);
+            }
+        }
+    }
+    return trusted;
 }
 
 /// The load as it fell. With random arrivals, chance decides when a queue starts to grow, so around that
 /// moment it goes slice by slice. Elsewhere a fit would explain the usual waiting by a lower capacity.
-Profile load_as_sent(const Run& run, const Verdict& verdict) {
+Profile load_as_sent(const Run& run, std::optional<std::size_t> queue_onset) {
     if (run.plan.arrivals == Spacing::Even && !run.info.imported && !has_measured_load(run.plan)) {
         return run.plan.profile;
     }
-    const std::size_t onset = verdict.overloads.front().begin;
     std::vector<Point> points;
     double time_s = 0;
     const auto add = [&](std::int64_t count, double length_s) {
@@ -44,7 +66,7 @@ Profile load_as_sent(const Run& run, const Verdict& verdict) {
         points.push_back({time_s, level});
     };
     for (std::size_t i = 0; i < run.series.size(); ++i) {
-        if (verdict.symptoms.queues && i + 1 >= onset && i <= onset + 1) {
+        if (queue_onset && i + 1 >= *queue_onset && i <= *queue_onset + 1) {
             for (const std::int64_t count : run.series[i].planned_by_slice) {
                 add(count, 1.0 / slices_per_second);
             }
@@ -58,75 +80,117 @@ Profile load_as_sent(const Run& run, const Verdict& verdict) {
 /// The stretch of a run that models are fitted to, and the distance of a model from it.
 class Sample {
 public:
-    Sample(const Run& run, const Verdict& verdict) : run_(run), verdict_(verdict) {
-        // A long run is fitted around its first overload; a live one on less, since it is fitted again and
+    Sample(const Run& run, const FittedServer& server, std::size_t onset, bool queues)
+        : run_(run), server_(server) {
+        // A long run is fitted around its overload's start; a live one on less, since it is fitted again and
         // again.
         const std::size_t longest = run.info.state == RunState::Running ? 300 : 3600;
-        const std::size_t seconds = comparable_seconds(run);
-        const std::size_t onset = verdict.overloads.front().begin;
-        end_ = std::min(seconds, std::max(longest, onset + longest * 3 / 4));
-        begin_ = end_ - std::min(end_, longest);
-        profile_ = load_as_sent(run, verdict)
-                       .cut_at(std::min(run.info.duration_s, static_cast<double>(end_)))
-                       .from(static_cast<double>(begin_));
+        stretch_ =
+            before(std::min(comparable_seconds(run), std::max(longest, onset + longest * 3 / 4)), longest);
+        profile_ = load_as_sent(run, queues ? std::optional(onset) : std::nullopt)
+                       .cut_at(std::min(run.info.duration_s, static_cast<double>(stretch_.end)))
+                       .from(static_cast<double>(stretch_.begin));
         const std::vector<double> load = area_by_second(profile_);
         noise_ = std::sqrt(std::max(1.0, load.empty() ? 0 : std::ranges::max(load)));
     }
 
     /// Their squares add up to a cost that grows only linearly for outliers.
     std::vector<double> residuals(const Fit& fit) const {
-        const Simulation simulation = simulate(fit, profile_, run_.plan.timeout_s);
         std::vector<double> all;
-        all.reserve(3 * (end_ - begin_));
+        all.reserve(3 * stretch_.size());
         const auto add = [&](double z) { all.push_back(z * std::sqrt(2 / (std::sqrt(1 + z * z / 2) + 1))); };
-        for (std::size_t i = begin_; i < end_; ++i) {
-            if (!is_trusted(verdict_, i)) {
-                continue;
+        compare(fit, [&](const Second& second, const SimulatedSecond& modelled,
+                         std::optional<double> latency_gap) {
+            const auto ok = static_cast<double>(second.completed_here.ok);
+            add((modelled.ok - ok) / noise_);
+            add((modelled.failed - failed_in(second)) / noise_);
+            if (latency_gap) {
+                add(*latency_gap / std::sqrt(latency_tolerance * latency_tolerance + 1.5 / ok));
             }
-            const Second::Side& measured = run_.series[i].completed_here;
-            const SimulatedSecond modelled =
-                i - begin_ < simulation.seconds.size() ? simulation.seconds[i - begin_] : SimulatedSecond();
-            add((modelled.ok - static_cast<double>(measured.ok)) / noise_);
-            add((modelled.failed - failed_in(run_.series[i])) / noise_);
-            if (measured.latency_ms) {
-                const double p50 = simulation.p50_ms(i - begin_).value_or(measured.latency_ms->p50);
-                add(std::log((p50 + latency_floor_ms) / (measured.latency_ms->p50 + latency_floor_ms)) /
-                    std::sqrt(0.15 * 0.15 + 1.5 / static_cast<double>(measured.ok)));
-            }
-        }
+        });
         return all;
     }
 
-    /// Lower is better. Each parameter has to earn its place.
+    /// Lower is better. Each parameter has to earn its place, by a twentieth of the cost.
     double rank_score(const Fit& fit) const {
+        constexpr double charge = 0.05;
+        // Two models that both fit almost exactly are equally good.
+        constexpr double least_cost = 0.02;
         const std::vector<double> all = residuals(fit);
         const double cost = std::inner_product(all.begin(), all.end(), all.begin(), 0.0);
         const auto parameters = std::ranges::count_if(fit.model->free, [&](auto member) {
             return member != &Parameters::capacity && std::isfinite(fit.parameters.*member);
         });
-        return std::log(cost + 0.02 * static_cast<double>(all.size()) + 1e-9) +
-               0.05 * static_cast<double>(parameters);
+        return std::log(cost + least_cost * static_cast<double>(all.size() + 1)) +
+               charge * static_cast<double>(parameters);
+    }
+
+    /// Whether throughput or failures are off by more than chance and a fifth, or latency by half.
+    bool misfits(const Fit& fit, double capacity, std::size_t window) const {
+        constexpr double max_error = 0.2;
+        const double block_s = 3 * static_cast<double>(window);
+        std::vector<double> squares;
+        std::vector<double> latency_gaps;
+        double off = 0;
+        double length_s = 0;
+        double extra_failed = 0;
+        double planned = 0;
+        compare(fit, [&](const Second& second, const SimulatedSecond& modelled,
+                         std::optional<double> latency_gap) {
+            off += (modelled.ok - static_cast<double>(second.completed_here.ok)) / block_s;
+            if (++length_s >= block_s) {
+                squares.push_back(std::pow(std::exchange(off, 0), 2));
+                length_s = 0;
+            }
+            extra_failed += modelled.failed - failed_in(second);
+            planned += static_cast<double>(second.planned());
+            latency_gaps.insert(latency_gaps.end(), latency_gap ? 1 : 0, std::abs(latency_gap.value_or(0)));
+        });
+        return (!squares.empty() &&
+                std::sqrt(mean(squares)) > max_error * capacity + std::sqrt(capacity / block_s)) ||
+               std::abs(extra_failed) > max_error / 2 * planned + std::sqrt(planned) ||
+               (!latency_gaps.empty() && median(latency_gaps) > std::log(2));
     }
 
 private:
+    /// Gives `take` each trusted second, with the logarithm of the modelled median over the measured one.
+    void compare(const Fit& fit, const auto& take) const {
+        const Simulation simulation = simulate(fit, profile_, run_.plan.timeout_s);
+        for (std::size_t i = stretch_.begin; i < stretch_.end; ++i) {
+            std::optional<double> latency_gap;
+            if (const auto& measured = run_.series[i].completed_here.latency_ms) {
+                const double p50 = simulation.p50_ms(i - stretch_.begin).value_or(measured->p50);
+                latency_gap = std::log((p50 + latency_floor_ms) / (measured->p50 + latency_floor_ms));
+            }
+            if (is_trusted(server_, i)) {
+                take(run_.series[i], second_of(simulation, i - stretch_.begin), latency_gap);
+            }
+        }
+    }
+
     const Run& run_;
-    const Verdict& verdict_;
-    std::size_t begin_;
-    std::size_t end_;
+    const FittedServer& server_;
+    Stretch stretch_;
     Profile profile_;
     double noise_;
 };
 
-/// Works on logarithms, which keeps every parameter positive.
-Fit refine(const Fit& start, const Sample& sample) {
+/// Works on logarithms, which keeps every parameter positive. The capacity stays within `bounds`.
+Fit refine(const Fit& start, const Sample& sample, const Estimate& bounds, bool frees_capacity) {
     std::vector<double Parameters::*> free;
-    std::ranges::copy_if(start.model->free, std::back_inserter(free),
-                         [&](auto member) { return std::isfinite(start.parameters.*member); });
+    std::ranges::copy_if(start.model->free, std::back_inserter(free), [&](auto member) {
+        return member != &Parameters::capacity && std::isfinite(start.parameters.*member);
+    });
+    free.insert(free.end(), frees_capacity ? 1 : 0, &Parameters::capacity);
     const auto fit_at = [&](const std::vector<double>& logs) {
+        // A factor of a thousand either way.
+        constexpr double reach = 7;
         Fit fit = start;
         for (std::size_t i = 0; i < free.size(); ++i) {
-            const double reach = free[i] == &Parameters::capacity ? 1.5 : 7;
             fit.parameters.*free[i] *= std::exp(std::clamp(logs[i], -reach, reach));
+        }
+        if (frees_capacity) {
+            fit.parameters.capacity = std::clamp(fit.parameters.capacity, bounds.low, bounds.high);
         }
         return fit;
     };
@@ -135,97 +199,99 @@ Fit refine(const Fit& start, const Sample& sample) {
                       std::vector<double>(free.size(), 0)));
 }
 
-void look_at_full_queue(const Run& run, const Verdict& verdict, Clues& clues) {
-    std::vector<double> served;
-    double in_flight = 0;
-    std::vector<double> when_rejecting;
-    for (const Second& second : run.series) {
-        const Second::Side& done = second.completed_here;
-        in_flight += static_cast<double>(second.sent - done.ok - done.failures.total());
-        clues.most_in_flight = std::max(clues.most_in_flight, in_flight);
-        const auto rejected = static_cast<double>(done.failures.total_judged() -
-                                                  done.failures.of(Cause::Timeout) - denied(done.failures));
-        const double usual = verdict.baseline.failure_share * static_cast<double>(second.sent);
-        if (rejected > usual + 3 * std::sqrt(usual) + 0.02 * static_cast<double>(second.sent)) {
-            served.push_back(static_cast<double>(done.ok));
-            when_rejecting.push_back(in_flight -
-                                     static_cast<double>(done.ok) * verdict.baseline.mean_ms / 1000);
-        }
-    }
-    if (!served.empty()) {
-        clues.most_waiting = std::max(1.0, quantile(when_rejecting, 0.75));
-        clues.served_when_full = median(served);
-    }
+bool fits_own_capacity(const Model& model) {
+    return std::ranges::count(model.free, &Parameters::capacity) > 0;
 }
 
-/// Whether the seconds in which the queue built up served more than chance allows above the plateau.
-bool served_more_before(const Run& run, const Verdict& verdict) {
-    constexpr std::size_t window = 4;
+std::vector<Fit> ranked_models(const InitialEstimates& initial, const Sample& sample, const Estimate& bounds,
+                               bool has_plateau) {
+    std::vector<std::pair<std::tuple<bool, bool, double>, Fit>> ranked;
+    for (const Model* model : models()) {
+        const bool frees_capacity = fits_own_capacity(*model) || (!has_plateau && !model->free.empty());
+        decltype(ranked) tries;
+        for (const Parameters& start : model->starts(initial)) {
+            Fit fit = refine({model, start}, sample, bounds, frees_capacity);
+            fit.ruled_out = !model->is_lti && !model->suits(initial);
+            tries.emplace_back(
+                std::tuple(model->is_lti, fit.ruled_out, model->is_lti ? 0 : sample.rank_score(fit)), fit);
+        }
+        ranked.push_back(std::ranges::min(tries, {}, &decltype(ranked)::value_type::first));
+    }
+    std::ranges::stable_sort(ranked, {}, &decltype(ranked)::value_type::first);
+    std::vector<Fit> fits;
+    std::ranges::transform(ranked, std::back_inserter(fits), &decltype(ranked)::value_type::second);
+    return fits;
+}
 
-    const Stretch& overload = verdict.overloads.front();
-    const auto served = [&](std::size_t from, std::size_t to) {
-        std::vector<double> counts;
-        for (std::size_t i = from; i < to; ++i) {
-            counts.push_back(static_cast<double>(run.series[i].completed_here.ok));
-        }
-        return counts;
-    };
-    if (!verdict.symptoms.queues || overload.end < overload.begin + 2 * window) {
-        return false;
+void fit_to_overload(const Run& run, const Observation& seen, const Bottleneck& bottleneck,
+                     FittedServer& server) {
+    const Episode& episode = *bottleneck.main_episode();
+    const bool has_plateau = episode.kind == Episode::Kind::Overload;
+    const Estimate seen_rate = has_plateau ? bottleneck.limit->rate : rate_at_onset(bottleneck);
+    server.capacity = seen_rate;
+    if (run.plan.closed) {
+        return;
     }
-    const double plateau = verdict.breaking_point->value;
-    const double noise = std::max(robust_sd(served(overload.begin + window, overload.end)), 0.02 * plateau);
-    for (std::size_t end = std::max(window, overload.begin); end <= overload.begin + window; ++end) {
-        if (mean(served(end - window, end)) > 1.02 * plateau + 2.2 * noise / std::sqrt(window)) {
-            return true;
+    const InitialEstimates initial = initial_estimates(run, seen, bottleneck, seen_rate.value);
+    const Sample sample(run, server, episode.begin, initial.queues);
+    const double peak = std::ranges::max(seen.load);
+    server.models = ranked_models(
+        initial, sample,
+        has_plateau ? Estimate{0, seen_rate.value, 2 * std::max(peak, seen_rate.value)} : seen_rate,
+        has_plateau);
+    const Fit& best = server.models.front();
+    const double rate = best.parameters.capacity;
+    server.misfits = sample.misfits(best, rate, bottleneck.flow.window);
+    if (has_plateau && rate > seen_rate.value && !server.misfits) {
+        // A pool's capacity lies above its plateau, and the gap is as uncertain as it is wide. One above all
+        // that was sent is an extrapolation.
+        server.capacity = {rate, seen_rate.low, 2 * rate - seen_rate.low, true};
+        server.capacity = rate < peak ? server.capacity : std::nullopt;
+    } else if (!has_plateau) {
+        // The onset is known from about three windows' requests, which leave some doubt even where work is
+        // fixed.
+        const double value = server.misfits ? seen_rate.value : rate;
+        const RequestFlow& flow = bottleneck.flow;
+        const double doubt =
+            std::max(seen_rate.value - seen_rate.low,
+                     std::sqrt(2 * value * flow.unit / static_cast<double>(sustained_windows * flow.window)));
+        server.capacity = {value, std::max(0.0, std::min(value, seen_rate.value) - doubt),
+                           std::max(seen_rate.high, value + doubt), true};
+    }
+    for (auto& [model, parameters, ruled_out] : server.models) {
+        if (server.capacity && std::isfinite(parameters.capacity) &&
+            (model == best.model || !fits_own_capacity(*model))) {
+            parameters.capacity = server.capacity->value;
+            parameters.lti_delay_s =
+                model->is_lti ? run.plan.profile.first_time_at_least(parameters.capacity) : std::nullopt;
         }
     }
-    return false;
 }
 
 } // namespace
 
-std::vector<Fit> fit_models(const Run& run, const Verdict& verdict) {
-    Clues clues{
-        .seen = {.failure_share = verdict.baseline.failure_share, .light_ms = verdict.baseline.latency_ms},
-        .profile = run.plan.profile,
-        .series = run.series};
-    if (!verdict.breaking_point) {
-        const bool served = verdict.kind == Verdict::Kind::NotReached ||
-                            (verdict.kind == Verdict::Kind::GeneratorLimited && verdict.kept_up_to > 0);
-        const bool usable = served && !run.plan.body_bytes && run.info.state != RunState::Running;
-        return usable ? std::vector<Fit>{{find_model("saturation"), clues.seen}, {find_model("lti"), {}}}
-                      : std::vector<Fit>();
+FittedServer fit_server(const Run& run, const Observation& seen, const std::vector<Bottleneck>& bottlenecks) {
+    FittedServer server{.trusted = trusted_seconds(seen, bottlenecks)};
+    if (run.plan.body_bytes || only_redirected(run)) {
+        return server;
     }
-    clues.seen.capacity = verdict.breaking_point->value;
-    look_at_full_queue(run, verdict, clues);
-    clues.loses_early = !verdict.symptoms.queues && verdict.symptoms.failure != http_cause(429) &&
-                        verdict.onset_load < 0.95 * clues.seen.capacity;
-    clues.sinks = verdict.symptoms.collapses || served_more_before(run, verdict);
-    const Sample sample(run, verdict);
-    std::vector<std::pair<double, Fit>> ranked;
-    for (const Model* model : models()) {
-        std::vector<std::pair<double, Fit>> tries;
-        for (const Parameters& start : model->starts(clues)) {
-            Fit fit = refine({model, start}, sample);
-            // Without a light load to go by, a model with no plateau can put the capacity anywhere.
-            const double handicap = model->has_no_plateau && verdict.never_light
-                                        ? INFINITY
-                                        : model->handicap(clues, fit.parameters);
-            fit.ruled_out = std::isinf(handicap);
-            constexpr double last_place = 1e6;
-            tries.emplace_back(
-                model->is_lti ? INFINITY : sample.rank_score(fit) + std::min(handicap, last_place), fit);
+    if (run.totals.planned() >= min_vus && !seen.load.empty() && !bottlenecks.empty() &&
+        bottlenecks.front().rough_capacity()) {
+        fit_to_overload(run, seen, bottlenecks.front(), server);
+    }
+    if (!server.capacity) {
+        server.misfits = false;
+        server.models.clear();
+        if (!run.plan.closed && seen.light_ms && run.info.state != RunState::Running) {
+            server.models = {{find_model("saturation"),
+                              {.failure_share = seen.vus.failure_share, .light_ms = seen.light_ms}},
+                             {find_model("lti"), {}}};
         }
-        ranked.push_back(std::ranges::min(tries, {}, &std::pair<double, Fit>::first));
     }
-    std::ranges::stable_sort(ranked, {}, &std::pair<double, Fit>::first);
-    std::vector<Fit> fits;
-    std::ranges::transform(ranked, std::back_inserter(fits), &std::pair<double, Fit>::second);
-    return fits;
+    return server;
 }
 
-std::optional<Score> score_of(const Simulation& simulation, const Run& run, const Verdict& verdict) {
+std::optional<Score> score_of(const Simulation& simulation, const Run& run, const FittedServer& server) {
     // A prediction that was cut short has no say in the seconds after it.
     const bool whole = simulation.duration_s >= run.info.duration_s;
     const std::size_t seconds =
@@ -235,12 +301,11 @@ std::optional<Score> score_of(const Simulation& simulation, const Run& run, cons
     double extra_failed = 0;
     double planned = 0;
     for (std::size_t i = 0; i < seconds; ++i) {
-        if (!is_trusted(verdict, i)) {
+        if (!is_trusted(server, i)) {
             continue;
         }
         const Second::Side& measured = run.series[i].completed_here;
-        const SimulatedSecond modelled =
-            i < simulation.seconds.size() ? simulation.seconds[i] : SimulatedSecond();
+        const SimulatedSecond modelled = second_of(simulation, i);
         squares.push_back(std::pow(modelled.ok - static_cast<double>(measured.ok), 2));
         extra_failed += modelled.failed - failed_in(run.series[i]);
         planned += static_cast<double>(run.series[i].planned());
@@ -254,7 +319,7 @@ std::optional<Score> score_of(const Simulation& simulation, const Run& run, cons
     if (planned == 0) {
         return std::nullopt;
     }
-    const double scale = verdict.breaking_point ? verdict.breaking_point->value : run.plan.profile.peak();
+    const double scale = server.capacity ? server.capacity->value : run.plan.profile.peak();
     return Score{std::sqrt(mean(squares)) / scale, extra_failed / planned,
                  latency_errors.empty() ? std::nullopt : std::optional(mean(latency_errors))};
 }

@@ -1,26 +1,59 @@
 #pragma once
 
+#include "core/analysis/flow.h"
 #include "core/stats/estimate.h"
 
-#include <vector>
+#include <span>
 
 namespace kneepoint {
 
-/// The mean of two or more seconds' counts, with its interval. `in_order` are the seconds that they were
-/// chosen from, whose correlation widens it.
-Estimate plateau_estimate(const std::vector<double>& served, const std::vector<double>& in_order);
+using Seconds = std::vector<std::size_t>;
 
-/// Whether a second's count is a stall, or the burst after one, beside the others.
-class OutlierTest {
-public:
-    explicit OutlierTest(const std::vector<double>& served);
-    bool operator()(double count) const;
-
-private:
-    double middle_;
-    double spread_;
+/// What a server completed while it was fully busy, which is its capacity at that time.
+struct Plateau {
+    /// In order, and not always in a row.
+    Seconds seconds;
+    Estimate rate;
+    /// The mean demand.
+    double demand = 0;
+    /// What one second adds to the variance of a long sum.
+    double variance = 0;
+    /// Requests waited in most of it.
+    bool queues = false;
+    /// Steadier than chance would leave it, as behind a rate limit.
+    bool steady = false;
+    /// Most of what failed got 429.
+    bool throttled = false;
+    /// The load was more than the rate, and throughput did not follow it.
+    bool is_limit = false;
 };
 
-std::vector<double> without_outliers(std::vector<double> served);
+struct PlateauContext {
+    /// The share of the time in which the server works, where pauses recur.
+    double uptime = 1;
+    /// The load is set by concurrent users, who slow down with the server.
+    bool closed = false;
+    /// The backlog at the start grew at this same capacity.
+    bool owns_backlog = false;
+    /// The load that it had carried for a while before.
+    double carried = 0;
+    /// The seconds to pool, where throughput has a rhythm of its own. Otherwise 0.
+    std::size_t period = 0;
+};
+
+/// `busy` must not be empty.
+Plateau measure_plateau(const RequestFlow& flow, Seconds busy, const PlateauContext& context);
+
+/// Cuts busy seconds where their throughput changes by more than chance, and by the share `min_change`.
+std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& busy, double min_change);
+
+/// The most by which throughput fell behind the demand, if that is beyond chance. Otherwise 0.
+double shortfall_in(const RequestFlow& flow, const Seconds& seconds, double variance, double start = 0,
+                    double uptime = 1);
+
+/// The means of whole blocks of this length.
+std::vector<double> block_means(std::span<const double> values, std::size_t length);
+std::vector<double> amounts_in(const RequestFlow& flow, float Tick::*amount,
+                               std::span<const std::size_t> seconds);
 
 } // namespace kneepoint

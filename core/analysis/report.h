@@ -12,6 +12,7 @@ namespace kneepoint {
 /// A run and all that is concluded from it: one result for every view.
 struct Report {
     Run run;
+    FittedServer server;
     Verdict verdict;
     Wording wording;
     /// Each model fitted to the run and scored on it, the best first. Empty where the run gives nothing to
@@ -25,9 +26,10 @@ struct Report {
     std::vector<ThresholdResult> thresholds;
     std::optional<WithinThresholds> within_thresholds;
 
-    /// Null where the server never broke, or no model is fitted.
+    /// Null where the server never broke, or no model fits.
     const Model* best_model() const {
-        return verdict.breaking_point && !simulations.empty() ? simulations.front().model : nullptr;
+        return verdict.breaking_point && !simulations.empty() && !server.misfits ? simulations.front().model
+                                                                                 : nullptr;
     }
 };
 

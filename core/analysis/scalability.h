@@ -1,22 +1,17 @@
 #pragma once
 
-#include "core/analysis/evidence.h"
+#include "core/analysis/observation.h"
 #include "core/models/usl.h"
-#include "core/stats/estimate.h"
 
 namespace kneepoint {
 
-/// What a run of concurrent users shows.
+/// Throughput against concurrent users.
 struct Scalability {
     struct Knee {
-        /// The most VU/s.
-        Estimate peak;
         /// Where throughput stops growing.
         double users = 0;
         /// The run never had fewer users than that, so the knee may be lower.
         bool at_or_below = false;
-        /// The most users took throughput well below its peak.
-        bool falls = false;
     };
 
     /// By rising users. Each is the mean of seconds with about as many.
@@ -27,6 +22,10 @@ struct Scalability {
     std::optional<Knee> knee;
 };
 
-Scalability find_scalability(const Run& run, const Evidence& evidence);
+/// Without the knee.
+Scalability find_scalability(const Run& run, const Observation& seen);
+
+/// By Little's law: the users who, waiting for nothing, would ask for the capacity.
+Scalability::Knee knee_of(const Scalability& found, double capacity, double cycle_s);
 
 } // namespace kneepoint

@@ -127,12 +127,21 @@ double allowed_share(const Threshold& threshold) {
 }
 
 ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdict) {
-    ThresholdResult result{threshold,
-                           verdict.breaking_point ? verdict.breaking_point->value : verdict.at_least};
-    if (verdict.breaking_point || result.value >= threshold.limit) {
-        result.passed = result.value >= threshold.limit;
-        result.fails_clearly = verdict.breaking_point && verdict.breaking_point->high < threshold.limit;
-    } else if (verdict.kind == Verdict::Kind::FailsFromStart && (verdict.never_light || !verdict.at_least)) {
+    const auto& point = verdict.breaking_point;
+    ThresholdResult result{threshold, point ? point->value : verdict.at_least};
+    const bool is_enough = result.value >= threshold.limit;
+    if (verdict.down_from_s && !point) {
+        result.doubt = QObject::tr("the server stopped answering");
+    } else if (is_enough && verdict.failing_rate && *verdict.failing_rate < threshold.limit) {
+        result.doubt =
+            QObject::tr("requests failed from %1").arg(format_figure(threshold, *verdict.failing_rate));
+    } else if (is_enough && point && point->low < threshold.limit) {
+        result.doubt = QObject::tr(
+            "that lies within the breaking point's interval, which a longer overload would narrow");
+    } else if (point || is_enough) {
+        result.passed = is_enough;
+        result.fails_clearly = point && point->high < threshold.limit;
+    } else if (verdict.kind == Verdict::Kind::FailsFromStart) {
         result.passed = false;
     } else {
         result.doubt =

@@ -1,298 +1,273 @@
 #include "core/analysis/verdict.h"
 
 #include "core/analysis/body_size.h"
-#include "core/analysis/episodes.h"
-#include "core/analysis/plateau.h"
+#include "core/analysis/initial_estimates.h"
+#include "core/analysis/sustained_rate.h"
 #include "core/stats/descriptive.h"
 
-#include <algorithm>
+#include <numeric>
 
 namespace kneepoint {
 namespace {
 
-constexpr int least_vus = 20;
+/// Rates this close are the same to a reader.
+constexpr double same = 0.9;
+/// A server has collapsed where its backlog took its throughput below this share of its best.
+constexpr double collapsed_share = 0.75;
 
-/// Drops the lightest bins while they serve clearly less than the rest: the shoulder of a soft knee.
-std::vector<double> top_of_plateau(std::vector<Bin> plateau) {
-    std::ranges::stable_sort(plateau, {}, &Bin::load);
-    const std::vector<double> all = served_in(plateau);
-    std::span<const double> kept = all;
-    while (kept.size() >= 9 && kept.size() > all.size() / 3) {
-        const std::size_t third = kept.size() / 3;
-        const auto light = kept.first(third);
-        const auto heavy = kept.subspan(third);
-        const double error = std::sqrt(variance(kept) * 1.5 / static_cast<double>(third));
-        if (mean(heavy) - mean(light) < 2.5 * error + 0.003 * mean(heavy)) {
-            break;
-        }
-        kept = kept.subspan(third / 2 + 1);
+/// The highest load that had reached a bottleneck's first step by the end of this second.
+double load_by(std::size_t second, Stretch episode, const Run& run, const Observation& seen,
+               const Bottleneck& bottleneck) {
+    double offset_s = INFINITY;
+    for (const std::size_t step : bottleneck.steps()) {
+        offset_s = std::min(offset_s, seen.steps[step].offset_s);
     }
-    return {kept.begin(), kept.end()};
+    const Profile applied =
+        run.plan.profile.cut_at(std::min(run.info.duration_s, std::max(1.0, second + 1 - offset_s)));
+    const double from_s = std::clamp(episode.begin - offset_s, 0.0, std::max(0.0, applied.duration_s() - 1));
+    return applied.from(from_s).peak() / seen.cycle_s.value_or(1);
 }
 
-/// With no plateau, the best that the server sustained before it gave way.
-std::optional<Estimate> estimate_collapse(std::span<const Bin> bins, const Episode& episode) {
-    double best = 0;
-    for (std::size_t end = std::max<std::size_t>(1, episode.begin); end <= episode.end; ++end) {
-        const auto window = bins.first(end).last(std::min<std::size_t>(end, 2));
-        best =
-            std::max(best, std::min(mean(served_in(window)), std::ranges::max(window, {}, &Bin::load).load));
-    }
-    if (best <= 0) {
-        return std::nullopt;
-    }
-    const double onset_load = bins[std::min(episode.begin + 1, episode.end - 1)].load;
-    return Estimate{best, 0.85 * best, std::max(1.15 * best, onset_load), true};
-}
-
-std::optional<Estimate> estimate_capacity(std::span<const Bin> bins, const std::vector<Episode>& episodes) {
-    std::vector<Bin> plateau;
-    for (const Episode& episode : episodes) {
-        if (episode.kind == Episode::Kind::Plateau) {
-            plateau.insert(plateau.end(), episode.plateau.begin(), episode.plateau.end());
-        }
-    }
-    if (!plateau.empty()) {
-        return plateau_estimate(top_of_plateau(plateau), served_in(plateau));
-    }
-    const auto collapse = std::ranges::find(episodes, Episode::Kind::Collapse, &Episode::kind);
-    return collapse == episodes.end() ? std::nullopt : estimate_collapse(bins, *collapse);
-}
-
-/// The cause that rose most over its share of the calm seconds: a fault that was always there is no symptom.
-std::optional<Cause> risen_cause(const Run& run, std::span<const Bin> bins, const Episode& episode) {
-    CauseCounts in_calm;
-    CauseCounts in_episode;
-    double calm_vus = 0;
-    double episode_vus = 0;
-    for (std::size_t i = 0; i < episode.end; ++i) {
-        if (i < episode.begin && bins[i].calm()) {
-            in_calm += run.series[i].planned_here.failures;
-            calm_vus += bins[i].judged;
-        } else if (i >= episode.begin && bins[i].failing) {
-            in_episode += run.series[i].planned_here.failures;
-            episode_vus += bins[i].judged;
-        }
-    }
-    std::optional<Cause> risen;
-    double most = 0;
-    for (const auto& [cause, count] : in_episode.commonest_first()) {
-        const double usual = static_cast<double>(in_calm.of(cause)) * episode_vus / std::max(1.0, calm_vus);
-        if (const double rise = static_cast<double>(count) - usual;
-            cause != Cause::Stopped && !is_denial(cause) && rise > most) {
-            risen = cause;
-            most = rise;
-        }
-    }
-    return risen;
-}
-
-Symptoms symptoms_of(const Run& run, std::span<const Bin> bins, const Episode& episode) {
-    int slow = 0;
-    for (std::size_t i = episode.begin; i < episode.end; ++i) {
-        slow += bins[i].slow && run.series[i].planned_here.ok > 0 ? 1 : 0;
-    }
-    return {.queues = slow >= 2,
-            .collapses = episode.kind == Episode::Kind::Collapse,
-            .failure = risen_cause(run, bins, episode)};
-}
-
-/// The episode that the verdict speaks of: the first overload, or else the trouble at the highest load.
-const Episode* main_episode(const std::vector<Episode>& episodes) {
-    for (const Episode::Kind kind : {Episode::Kind::Plateau, Episode::Kind::Collapse}) {
-        if (const auto found = std::ranges::find(episodes, kind, &Episode::kind); found != episodes.end()) {
-            return &*found;
-        }
-    }
-    const auto trouble = std::ranges::find_if(episodes, [](const Episode& episode) {
-        return episode.kind == Episode::Kind::Trouble &&
-               (episode.end - episode.begin >= 3 || episode.shortfall > 0);
+void note_trouble(const Run& run, const Observation& seen, const Bottleneck& bottleneck, Verdict& verdict) {
+    const Episode& episode = *bottleneck.main_episode();
+    const RequestFlow& flow = bottleneck.flow;
+    const auto load_where = [&](const auto& holds) -> std::optional<double> {
+        const auto ticks = std::span(flow.ticks).first(episode.end);
+        const auto first =
+            std::find_if(ticks.begin() + static_cast<std::ptrdiff_t>(episode.begin), ticks.end(), holds);
+        return first == ticks.end()
+                   ? std::nullopt
+                   : std::optional(load_by(first - ticks.begin(), episode, run, seen, bottleneck));
+    };
+    verdict.trouble_rate = load_where([&](const Tick& tick) {
+        return tick.refuses || tick.wait_s > flow.latency_s || (tick.waits && tick.done == 0);
     });
-    return trouble == episodes.end() ? nullptr : &*trouble;
+    if (!verdict.trouble_rate && episode.shortfall == 0 && !episode.is_overload()) {
+        return;
+    }
+    verdict.trouble_rate =
+        verdict.trouble_rate ? verdict.trouble_rate : load_where(std::mem_fn(&Tick::waits));
+    const auto waits = std::ranges::count_if(std::span(flow.ticks).subspan(episode.begin, episode.size()),
+                                             [](const Tick& tick) { return tick.waits && tick.done > 0; });
+    Symptoms& symptoms = verdict.symptoms;
+    symptoms = {.queues = waits >= 2,
+                .slows = episode.kind == Episode::Kind::Collapse && episode.floor,
+                .failure = risen_cause(run, bottleneck.steps(), flow, episode)};
+    symptoms.collapses =
+        symptoms.slows && episode.floor->rate < collapsed_share * *bottleneck.rough_capacity();
+    if (episode.kind == Episode::Kind::Overload) {
+        symptoms.queues = bottleneck.limit->queues;
+        symptoms.is_rate_limit = symptoms.failure && bottleneck.is_rate_limited();
+    }
+    symptoms.is_rate_limit = symptoms.is_rate_limit || symptoms.failure == http_cause(429);
+    verdict.failing_rate = symptoms.failure ? load_where(std::mem_fn(&Tick::refuses)) : std::nullopt;
+    std::vector<std::size_t> steps = bottleneck.steps();
+    std::ranges::stable_sort(steps, std::greater(),
+                             [&](std::size_t i) { return bottleneck.work[i] * seen.steps[i].visits; });
+    for (const std::size_t step : steps) {
+        verdict.steps << label_of(run.plan, {false, step});
+    }
 }
 
-/// Capped by the load, so that a burst of answers after a stall does not count. Under strain it takes five
-/// seconds together, since the luckiest single one is above what the server can keep up. So it does in
-/// an imported run, whose load is as lucky as its answers.
-std::optional<double> highest_rate_served(const Run& run, std::span<const Bin> bins) {
-    double best = 0;
-    const std::size_t first = run.info.imported ? std::clamp<std::size_t>(bins.size(), 1, 5) - 1 : 0;
-    for (std::size_t i = first; i < bins.size(); ++i) {
-        const bool pooled = run.info.imported || bins[i].strained();
-        const auto window = bins.first(i + 1).last(pooled ? std::min<std::size_t>(i + 1, 5) : 1);
-        best = std::max(best, std::min(mean(served_in(window)), bins[i].load));
+/// What happened that was not the load's doing.
+void note_incidents(const Bottleneck& bottleneck, Verdict& verdict) {
+    const RequestFlow& flow = bottleneck.flow;
+    const auto first_request = static_cast<std::size_t>(
+        std::ranges::find_if(flow.ticks, [](const Tick& tick) { return tick.done + tick.failed > 0; }) -
+        flow.ticks.begin());
+    for (const Episode& episode : bottleneck.episodes) {
+        const bool is_incident = episode.kind == Episode::Kind::Incident;
+        if (is_incident && episode.follows_event) {
+            continue;
+        }
+        const std::size_t stalls = verdict.stalls.size();
+        std::ranges::copy_if(bottleneck.stalls, std::back_inserter(verdict.stalls), [&](const Stall& each) {
+            return episode.overlaps(each) &&
+                   !(each.refuses && (episode.is_overload() || flow.sum(&Tick::throttled, each) > 0));
+        });
+        const bool stalled = verdict.stalls.size() > stalls;
+        std::optional<double> until_s = is_incident ? std::optional<double>(episode.end) : std::nullopt;
+        for (const Regime& regime : episode.regimes) {
+            if (regime.outgrown && regime.seconds.size() >= 3 * flow.window &&
+                (regime.queues || regime.steady)) {
+                until_s = regime.seconds.back() + 1;
+                verdict.earlier = {regime.rate.value, *until_s, true};
+            }
+        }
+        if (until_s && !stalled && episode.begin <= first_request + flow.window &&
+            episode.size() > 2 * flow.window) {
+            verdict.cold_until_s = until_s;
+        } else if (is_incident && !stalled && !verdict.earlier && !verdict.stumbled_at_s &&
+                   2 * episode.shortfall > episode.best_rate * static_cast<double>(flow.window)) {
+            verdict.stumbled_at_s = episode.begin;
+        }
     }
-    return best > 0 ? std::optional(best) : std::nullopt;
+    verdict.stall_period_s = period_of(verdict.stalls);
+}
+
+/// Where the server had served clearly more than it does in the end: the rate, and the second at which it
+/// fell.
+std::optional<EarlierRate> higher_before(const Bottleneck& bottleneck, double rate) {
+    const Episode& episode = *bottleneck.main_episode();
+    EarlierRate earlier{episode.best_rate, static_cast<double>(episode.begin)};
+    for (const Regime& regime : episode.regimes) {
+        if (regime.is_limit && same * regime.rate.value > rate) {
+            earlier = {regime.rate.value, static_cast<double>(regime.seconds.back() + 1)};
+        }
+    }
+    const double chance = std::sqrt(bottleneck.flow.dispersion * bottleneck.flow.unit * rate);
+    return same * earlier.rate > rate + chance ? std::optional(earlier) : std::nullopt;
+}
+
+std::optional<double> down_from_s(const Observation& seen) {
+    // One or two failures in a row can be chance.
+    constexpr double min_failures = 3;
+    const std::vector<Tick>& ticks = seen.vus.ticks;
+    const auto last_served =
+        static_cast<std::size_t>(ticks.rend() - std::find_if(ticks.rbegin(), ticks.rend(),
+                                                             [](const Tick& tick) { return tick.done > 0; }));
+    const bool lasted = last_served > 0 && last_served + 2 <= seen.load.size();
+    const Stretch since{last_served, ticks.size()};
+    return lasted && !ticks[last_served].excluded && seen.vus.sum(&Tick::failed, since) >= min_failures
+               ? std::optional<double>(last_served)
+               : std::nullopt;
 }
 
 /// Whether the load tried cannot tell failures that depend on load from those that do not.
-bool fails_from_start(const Run& run, const Evidence& evidence) {
-    if (error_rate(run.totals.planned_here.ok(), run.totals.planned_here.failures).value_or(0) > 0.9 &&
-        (evidence.baseline.failure_share > 0.5 || run.totals.planned_here.ok() < least_vus)) {
+bool fails_from_start(const Run& run, const Observation& seen) {
+    constexpr double nearly_all = 0.9;
+    constexpr double notable = 0.05;
+    const Outcomes& outcomes = run.totals.completed_here;
+    if (error_rate(outcomes.ok(), outcomes.failures).value_or(0) > nearly_all &&
+        (seen.vus.failure_share > 0.5 || outcomes.ok() < min_vus)) {
         return true;
     }
-    if (evidence.bins.empty()) {
-        return false;
-    }
-    double lightest = INFINITY;
-    double heaviest = 0;
-    for (const Bin& bin : evidence.bins) {
-        if (bin.load > 0) {
-            lightest = std::min(lightest, bin.level);
-            heaviest = std::max(heaviest, bin.level);
-        }
-    }
-    return evidence.baseline.failure_share > 0.05 && lightest > 0.5 * heaviest;
+    std::vector<double> levels =
+        area_by_second(drawn_profile(run.plan).cut_at(static_cast<double>(seen.load.size())));
+    std::erase(levels, 0);
+    return !levels.empty() && seen.vus.failure_share > notable &&
+           2 * std::ranges::min(levels) > std::ranges::max(levels);
 }
 
-bool generator_hid_the_peak(const Evidence& evidence) {
+bool generator_hid_the_peak(const Run& run, const Observation& seen) {
+    constexpr double nearly_all = 0.95;
+    const std::vector<double> levels =
+        area_by_second(drawn_profile(run.plan).cut_at(static_cast<double>(seen.load.size())));
     double tried = 0;
     double planned = 0;
-    for (const Bin& bin : evidence.bins) {
-        planned = std::max(planned, bin.level);
-        tried = std::max(tried, bin.tainted ? 0 : bin.level);
+    std::size_t excluded = 0;
+    for (std::size_t i = 0; i < std::min(levels.size(), seen.vus.ticks.size()); ++i) {
+        planned = std::max(planned, levels[i]);
+        tried = std::max(tried, seen.vus.ticks[i].excluded ? 0 : levels[i]);
+        excluded += seen.vus.ticks[i].excluded ? 1 : 0;
     }
-    const auto tainted = std::ranges::count_if(evidence.bins, &Bin::tainted);
-    return evidence.generator_limit && (tried < 0.95 * planned || 2 * tainted >= std::ssize(evidence.bins));
+    return seen.generator_limit && (tried < nearly_all * planned || 2 * excluded >= levels.size());
 }
 
-Verdict::Kind kind_without_knee(const Run& run, const Evidence& evidence) {
-    const bool limited = generator_hid_the_peak(evidence);
-    if (run.totals.planned() < least_vus) {
+Verdict::Kind kind_without_knee(const Run& run, const Observation& seen, const Verdict& verdict) {
+    const bool limited = generator_hid_the_peak(run, seen);
+    if (run.totals.planned() < min_vus) {
         return Verdict::Kind::TooLittleData;
     }
-    if (fails_from_start(run, evidence) && (!limited || run.totals.planned_here.ok() == 0)) {
+    if (!verdict.down_from_s && fails_from_start(run, seen) &&
+        (!limited || run.totals.completed_here.ok() == 0)) {
         return Verdict::Kind::FailsFromStart;
     }
     if (limited) {
         return Verdict::Kind::GeneratorLimited;
     }
-    return evidence.bins.empty() || run.totals.planned_here.ok() == 0 ? Verdict::Kind::TooLittleData
-                                                                      : Verdict::Kind::NotReached;
+    if (verdict.at_least || verdict.down_from_s) {
+        return Verdict::Kind::NotReached;
+    }
+    return verdict.symptoms.failure ? Verdict::Kind::FailsFromStart : Verdict::Kind::TooLittleData;
 }
 
 /// From the last moment at which the load was at `rate` or above, to the end of the overload.
-std::optional<Recovery> recovery_from(const Stretch& overload, const Profile& profile, double rate) {
+std::optional<Recovery> recovery_from(const Stretch& overload, const Run& run, double rate) {
     constexpr double step_s = 0.05;
-    const auto end_s = static_cast<double>(overload.end);
+    // A run that ends sooner than this after its overload says nothing about recovery.
+    constexpr double min_watched_s = 3;
+    const Profile applied = run.plan.profile.cut_at(std::floor(run.info.duration_s));
+    const double load_end_s = applied.time_of_area(applied.area());
+    const double end_s = std::min(static_cast<double>(overload.end), load_end_s);
+    const bool ended_well = end_s < load_end_s;
     double relief_s = end_s;
-    while (relief_s > static_cast<double>(overload.begin) && profile.level_at(relief_s - step_s / 2) < rate) {
+    while (relief_s > static_cast<double>(overload.begin) &&
+           run.plan.profile.level_at(relief_s - step_s / 2) < rate) {
         relief_s -= step_s;
     }
-    // A run that ends in overload, or just after it, says nothing about recovery.
-    if (!overload.ended_well && end_s - relief_s < 3) {
+    if (!ended_well && end_s - relief_s < min_watched_s) {
         return std::nullopt;
     }
-    return Recovery{std::round((end_s - relief_s) * 10) / 10, overload.ended_well};
+    return Recovery{std::round((end_s - relief_s) * 10) / 10, ended_well};
 }
 
-void note_episodes(const Run& run, std::span<const Bin> bins, const std::vector<Episode>& episodes,
-                   Verdict& verdict) {
-    for (std::size_t i = 0; i < bins.size(); ++i) {
-        verdict.trusted.push_back(!bins[i].tainted && denied(run.series[i].completed_here.failures) == 0);
-        if (bins[i].calm() && bins[i].served > 0) {
-            const auto from_s = static_cast<double>(i);
-            verdict.kept_up_to =
-                std::max({verdict.kept_up_to, bins[i].load,
-                          std::min(run.plan.profile.level_at(from_s + 1 - 1e-9), 2 * bins[i].load)});
+void conclude_reached(const Run& run, const Observation& seen, const Bottleneck& bottleneck,
+                      const Estimate& capacity, Verdict& verdict) {
+    std::ranges::copy_if(bottleneck.episodes, std::back_inserter(verdict.overloads), &Episode::is_overload);
+    verdict.never_light = true;
+    for (std::size_t i = 0; i < std::min(seen.load.size(), seen.vus.ticks.size()); ++i) {
+        // A first second can look healthy only because the queue has not yet filled.
+        const Tick& tick = seen.vus.ticks[i];
+        verdict.never_light &=
+            !(tick.healthy() && tick.done > 0 &&
+              std::max<double>(seen.load[i], seen.vus.mean(&Tick::demand, bottleneck.flow.around(i))) <
+                  capacity.value);
+    }
+    if (!capacity.approximate) {
+        verdict.earlier = verdict.earlier ? verdict.earlier : higher_before(bottleneck, capacity.value);
+    }
+    set_breaking_point(verdict, run, capacity);
+    if (seen.cycle_s) {
+        verdict.scalability->knee = knee_of(*verdict.scalability, capacity.value, *seen.cycle_s);
+        verdict.time_s = run.plan.profile.first_time_at_least(verdict.scalability->knee->users);
+        verdict.recovery.reset();
+    }
+}
+
+void conclude_not_reached(const Run& run, const Observation& seen, const std::vector<Bottleneck>& bottlenecks,
+                          Verdict& verdict) {
+    verdict.at_least = sustained_rate(run, seen, bottlenecks);
+    verdict.kind = kind_without_knee(run, seen, verdict);
+    if (verdict.kind == Verdict::Kind::FailsFromStart) {
+        // The first second includes whatever burst the server allows.
+        std::vector<double> served;
+        std::ranges::transform(
+            std::span(seen.vus.ticks).first(std::min(seen.load.size(), seen.vus.ticks.size())),
+            std::back_inserter(served), &Tick::done);
+        verdict.at_least =
+            !served.empty() && median(served) > 0 ? std::optional(median(served)) : std::nullopt;
+        verdict.never_light = true;
+    } else if (verdict.trouble_rate && verdict.at_least && !verdict.down_from_s) {
+        // What it served before may have been an allowance, or a strength that it has since lost.
+        const Episode& episode = *bottlenecks.front().main_episode();
+        if (!episode.regimes.empty() && episode.shortfall > 0 &&
+            episode.regimes.back().rate.value < same * episode.best_rate) {
+            verdict.at_least = std::min(*verdict.at_least, episode.regimes.back().rate.value);
         }
     }
-    if (run.info.imported) {
-        verdict.kept_up_to = std::min(verdict.kept_up_to, highest_rate_served(run, bins).value_or(0));
-    }
-    for (const Episode& episode : episodes) {
-        if (episode.kind == Episode::Kind::Plateau || episode.kind == Episode::Kind::Collapse) {
-            const bool well_again = std::ranges::any_of(
-                bins.subspan(episode.end), [](const Bin& bin) { return bin.calm() && bin.judged > 0; });
-            verdict.overloads.push_back({episode.begin, episode.end, well_again});
-        } else if (episode.kind == Episode::Kind::Incident && episode.shortfall > 0) {
-            std::fill_n(verdict.trusted.begin() + static_cast<std::ptrdiff_t>(episode.begin),
-                        episode.end - episode.begin, false);
-            if (!episode.follows_event) {
-                verdict.incidents_s.push_back(static_cast<double>(episode.begin));
-            }
-        }
-    }
 }
 
-/// The load that strained the server in this second. Where it jumped, the mean was never applied.
-double straining_load(const Profile& profile, std::size_t second, double mean_load) {
-    const auto from_s = static_cast<double>(second);
-    double highest = mean_load;
-    for (const Point& point : profile.points()) {
-        if (point.time_s > from_s && point.time_s < from_s + 1) {
-            highest = std::max(highest, point.level);
-        }
-    }
-    return highest > 1.05 * mean_load ? highest : mean_load;
-}
-
-/// A first second can look calm only because the queue has not yet filled.
-bool was_never_light(std::span<const Bin> bins, double capacity) {
-    return std::ranges::none_of(
-        bins, [&](const Bin& bin) { return bin.calm() && bin.served > 0 && bin.load < capacity; });
-}
-
-std::optional<double> down_from_s(std::span<const Bin> bins) {
-    const auto last_served =
-        std::find_if(bins.rbegin(), bins.rend(), [](const Bin& bin) { return bin.served > 0; }).base();
-    const auto failing =
-        std::count_if(last_served, bins.end(), [](const Bin& bin) { return bin.failing && !bin.tainted; });
-    return last_served != bins.begin() && failing >= 2 ? std::optional<double>(last_served - bins.begin())
-                                                       : std::nullopt;
-}
-
-std::optional<double> headroom_at(double trouble_rate, const Plan& plan) {
-    return plan.expected_rate ? std::optional(trouble_rate / *plan.expected_rate - 1) : std::nullopt;
-}
-
-void judge_size(const Run& run, const Evidence& evidence, Verdict& verdict) {
-    const SizeFinding finding = find_breaking_size(run, evidence);
-    if (finding.breaking_size && run.totals.planned() >= least_vus) {
+void conclude_size(const Run& run, const Observation& seen, Verdict& verdict) {
+    const SizeFinding finding = find_breaking_size(run, seen);
+    if (finding.breaking_size && run.totals.planned() >= min_vus) {
         verdict.kind = Verdict::Kind::Reached;
         verdict.breaking_size = finding.breaking_size;
         verdict.overloads = {finding.broken};
         verdict.time_s = run.plan.body_bytes->first_time_at_least(finding.breaking_size->value)
                              .value_or(static_cast<double>(finding.broken.begin));
-        verdict.symptoms =
-            symptoms_of(run, evidence.bins, {.begin = finding.broken.begin, .end = finding.broken.end});
+        std::vector<std::size_t> steps(seen.steps.size());
+        std::iota(steps.begin(), steps.end(), 0);
+        verdict.symptoms = {.queues = finding.queues,
+                            .failure = risen_cause(run, steps, seen.vus, finding.broken)};
         return;
     }
-    verdict.kind = kind_without_knee(run, evidence);
-    verdict.at_least = highest_rate_served(run, evidence.bins);
+    verdict.at_least = sustained_rate(run, seen, {});
     verdict.at_least_bytes = finding.largest_served;
+    verdict.kind = kind_without_knee(run, seen, verdict);
     if (verdict.kind == Verdict::Kind::NotReached && !finding.largest_served) {
         verdict.kind = Verdict::Kind::FailsFromStart;
     }
-}
-
-void judge_users(const Run& run, const Evidence& evidence, Verdict& verdict) {
-    const Scalability& found = verdict.scalability.emplace(find_scalability(run, evidence));
-    if (!found.knee || run.totals.planned() < least_vus) {
-        verdict.scalability->knee.reset();
-        verdict.kind = kind_without_knee(run, evidence);
-        // Users who think in step make single seconds stand out, so this goes by the means.
-        const double best =
-            found.points.empty()
-                ? static_cast<double>(run.totals.completed_here.ok()) / std::max(1e-3, run.info.observed_s)
-                : std::ranges::max(found.points, {}, &ScalePoint::throughput).throughput;
-        verdict.at_least = best > 0 ? std::optional(best) : std::nullopt;
-        if (verdict.kind == Verdict::Kind::GeneratorLimited) {
-            verdict.at_least = std::max(verdict.at_least, highest_rate_served(run, evidence.bins));
-        }
-        return;
-    }
-    verdict.kind = Verdict::Kind::Reached;
-    verdict.breaking_point = found.knee->peak;
-    verdict.trouble_rate = found.knee->peak.value;
-    verdict.time_s = run.plan.profile.first_time_at_least(found.knee->users);
-    verdict.headroom = headroom_at(*verdict.trouble_rate, run.plan);
-    const std::size_t onset =
-        std::min(evidence.bins.size(), static_cast<std::size_t>(verdict.time_s.value_or(0)));
-    verdict.overloads = {{onset, evidence.bins.size()}};
-    verdict.symptoms = symptoms_of(run, evidence.bins, {.begin = onset, .end = evidence.bins.size()});
-    verdict.symptoms.collapses = found.knee->falls;
-    verdict.symptoms.queues = verdict.symptoms.queues || !verdict.symptoms.failure;
 }
 
 } // namespace
@@ -303,69 +278,53 @@ QString key_of(Verdict::Kind kind) {
     return keys.at(static_cast<std::size_t>(kind));
 }
 
-Verdict judge(const Run& run, const Evidence& evidence) {
-    Verdict verdict{.baseline = evidence.baseline, .generator_limit = evidence.generator_limit};
-    verdict.down_from_s = down_from_s(evidence.bins);
-    if (run.plan.body_bytes || run.plan.closed) {
-        (run.plan.closed ? judge_users : judge_size)(run, evidence, verdict);
+Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bottleneck>& bottlenecks,
+                 const FittedServer& server) {
+    Verdict verdict{.provisional = run.info.state == RunState::Running,
+                    .down_from_s = down_from_s(seen),
+                    .misfits = server.misfits,
+                    .failure_share = seen.vus.failure_share,
+                    .vu_length_s = seen.vu_length_s,
+                    .light_ms = seen.light_ms,
+                    .generator_limit = seen.generator_limit};
+    if (only_redirected(run)) {
+        verdict.only_redirected = true;
         return verdict;
     }
-    const std::vector<Episode> episodes = find_episodes(evidence, run.plan);
-    note_episodes(run, evidence.bins, episodes, verdict);
-    const Episode* episode = main_episode(episodes);
-    if (episode != nullptr) {
-        verdict.symptoms = symptoms_of(run, evidence.bins, *episode);
-        verdict.trouble_rate =
-            straining_load(run.plan.profile, episode->begin, evidence.bins[episode->begin].load);
+    if (run.plan.body_bytes) {
+        conclude_size(run, seen, verdict);
+        return verdict;
     }
-    const auto estimate = estimate_capacity(evidence.bins, episodes);
-    const bool behind_at_once =
-        episode != nullptr && episode->begin < 4 && episode->shortfall > 0 && !verdict.down_from_s;
-    verdict.never_light =
-        (estimate || behind_at_once) &&
-        was_never_light(evidence.bins, estimate ? estimate->value : 0.95 * *verdict.trouble_rate);
-    // With neither a plateau nor a calm second, nothing shows what it can take.
-    if (estimate && run.totals.planned() >= least_vus && !(estimate->approximate && verdict.never_light)) {
-        verdict.strained_from = *verdict.trouble_rate;
-        verdict.onset_load =
-            run.plan.profile.cut_at(static_cast<double>(verdict.overloads.front().begin) + 2).peak();
-        set_breaking_point(verdict, run, *estimate);
+    if (run.plan.closed) {
+        verdict.scalability = find_scalability(run, seen);
+    }
+    if (!bottlenecks.empty()) {
+        note_incidents(bottlenecks.front(), verdict);
+        if (bottlenecks.front().main_episode() != nullptr) {
+            note_trouble(run, seen, bottlenecks.front(), verdict);
+        }
+    }
+    if (server.capacity) {
+        conclude_reached(run, seen, bottlenecks.front(), *server.capacity, verdict);
     } else {
-        withdraw_breaking_point(verdict, run, evidence);
+        conclude_not_reached(run, seen, bottlenecks, verdict);
     }
     return verdict;
 }
 
-void withdraw_breaking_point(Verdict& verdict, const Run& run, const Evidence& evidence) {
-    verdict.breaking_point.reset();
-    verdict.time_s = verdict.headroom = std::nullopt;
-    verdict.recovery.reset();
-    verdict.kind = kind_without_knee(run, evidence);
-    if (verdict.kind == Verdict::Kind::NotReached && verdict.never_light) {
-        verdict.kind = Verdict::Kind::FailsFromStart;
-    }
-    verdict.at_least = highest_rate_served(run, evidence.bins);
-    if (verdict.kind != Verdict::Kind::NotReached) {
-        verdict.trouble_rate.reset();
-    }
-    if (verdict.kind == Verdict::Kind::FailsFromStart && verdict.at_least) {
-        // The first second includes whatever burst the server allows.
-        const double usual = median(served_in(evidence.bins));
-        verdict.at_least = usual > 0 ? std::optional(usual) : std::nullopt;
-    }
-}
-
 void set_breaking_point(Verdict& verdict, const Run& run, const Estimate& estimate) {
-    const auto onset_s = static_cast<double>(verdict.overloads.front().begin);
     verdict.kind = Verdict::Kind::Reached;
     verdict.breaking_point = estimate;
-    verdict.trouble_rate = std::min(estimate.value, verdict.strained_from);
-    verdict.time_s =
-        run.plan.profile.cut_at(run.info.duration_s).first_time_at_least(estimate.value).value_or(onset_s);
-    verdict.headroom = headroom_at(*verdict.trouble_rate, run.plan);
+    verdict.trouble_rate = std::min(estimate.value, verdict.trouble_rate.value_or(INFINITY));
+    verdict.time_s = run.plan.profile.cut_at(run.info.duration_s)
+                         .first_time_at_least(estimate.value)
+                         .value_or(static_cast<double>(verdict.overloads.front().begin));
+    if (run.plan.expected_rate) {
+        verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
+    }
     verdict.recovery.reset();
     for (const Stretch& overload : verdict.overloads) {
-        const auto recovery = recovery_from(overload, run.plan.profile, estimate.value);
+        const auto recovery = recovery_from(overload, run, estimate.value);
         if (recovery &&
             (!verdict.recovery || !recovery->complete || recovery->seconds > verdict.recovery->seconds)) {
             verdict.recovery = recovery;

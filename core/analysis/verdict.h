@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/fitting.h"
 #include "core/analysis/scalability.h"
 
 namespace kneepoint {
@@ -7,17 +8,13 @@ namespace kneepoint {
 /// What the server does under too much load.
 struct Symptoms {
     bool queues = false;
+    /// Its throughput falls as its backlog grows; by a quarter or more, if it collapses.
+    bool slows = false;
     bool collapses = false;
     /// The commonest failure, if VUs fail.
     std::optional<Cause> failure;
-};
-
-/// Seconds from `begin` up to, not including, `end`.
-struct Stretch {
-    std::size_t begin = 0;
-    std::size_t end = 0;
-    /// Whether the server was seen to be well again after it.
-    bool ended_well = false;
+    /// It turns away all above a set rate, and nothing waits.
+    bool is_rate_limit = false;
 };
 
 /// The time from the load's falling below the breaking point until the server was well again.
@@ -27,44 +24,64 @@ struct Recovery {
     bool complete = true;
 };
 
+/// A rate that the server had for a while, and that is not its breaking point.
+struct EarlierRate {
+    double rate = 0;
+    double until_s = 0;
+    /// It rose from there. Otherwise it fell, or a burst allowance ran out.
+    bool was_lower = false;
+};
+
 struct Verdict {
     enum class Kind { Reached, NotReached, TooLittleData, FailsFromStart, GeneratorLimited };
 
     Kind kind = Kind::TooLittleData;
+    /// The run is still going.
+    bool provisional = false;
     /// In VU/s. Only where reached.
     std::optional<Estimate> breaking_point;
     /// In bytes, and in place of the above, where the body grew.
     std::optional<Estimate> breaking_size;
+    /// The names of the steps that saturate first: several where they share a resource, the heaviest first.
+    QStringList steps;
     /// When the load first got to the breaking point.
     std::optional<double> time_s;
     /// Where errors rose by 1% or latency doubled, for good. Never above the breaking point.
     std::optional<double> trouble_rate;
-    /// The highest rate served, and the largest body, where not reached.
+    /// The load under which requests began to fail for good.
+    std::optional<double> failing_rate;
+    /// The highest rate sustained, and the largest body, where not reached.
     std::optional<double> at_least;
     std::optional<double> at_least_bytes;
     /// Over the plan's expected rate, as a fraction.
     std::optional<double> headroom;
     /// The slowest, where the load fell again.
     std::optional<Recovery> recovery;
-
     Symptoms symptoms;
     std::vector<Stretch> overloads;
-    /// When the server stumbled for reasons other than load or a planned event.
-    std::vector<double> incidents_s;
-    /// For each second, whether it tells of the server under load: not of the generator, an incident or a
-    /// login.
-    std::vector<bool> trusted;
-    /// The highest load under which the server was well.
-    double kept_up_to = 0;
-    /// The load at which the overload began, which may be above the breaking point.
-    double strained_from = 0;
-    /// The highest load up to the end of the overload's second second.
-    double onset_load = 0;
+
+    /// Those that no planned event caused, with their period where they come regularly.
+    std::vector<Stall> stalls;
+    std::optional<double> stall_period_s;
+    /// It was slow from its first request until then, and not afterwards.
+    std::optional<double> cold_until_s;
+    std::optional<EarlierRate> earlier;
+    /// Requests waited or failed for a while, from then, though the server later coped with as much load.
+    std::optional<double> stumbled_at_s;
+    /// From here to the end, nothing succeeded.
+    std::optional<double> down_from_s;
+
+    /// Every response was a redirect that was neither followed nor expected.
+    bool only_redirected = false;
     /// The server was never seen well under a load below its breaking point, so its baseline is unknown.
     bool never_light = false;
-    /// From here to the end, nothing succeeded, at a load that it had carried.
-    std::optional<double> down_from_s;
-    Baseline baseline;
+    /// It broke, and no model describes how.
+    bool misfits = false;
+    /// The share of VUs that fail whatever the load.
+    double failure_share = 0;
+    /// From the start to the end of the longest VU under light load, and that VU's latency.
+    double vu_length_s = 0;
+    std::optional<LatencyFigures> light_ms;
     std::optional<GeneratorLimit> generator_limit;
     /// Only for concurrent users, whose breaking point is their peak throughput.
     std::optional<Scalability> scalability;
@@ -73,10 +90,8 @@ struct Verdict {
 QString key_of(Verdict::Kind kind);
 
 /// Works on any profile, and on a run that is still going.
-Verdict judge(const Run& run, const Evidence& evidence);
-
-/// For a run whose overloads turn out to have been only trouble below the capacity.
-void withdraw_breaking_point(Verdict& verdict, const Run& run, const Evidence& evidence);
+Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bottleneck>& bottlenecks,
+                 const FittedServer& server);
 
 /// Sets the breaking point of a run that had overloads, and all that follows from it.
 void set_breaking_point(Verdict& verdict, const Run& run, const Estimate& estimate);

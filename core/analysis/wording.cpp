@@ -9,6 +9,10 @@
 namespace kneepoint {
 namespace {
 
+bool is_denial(Cause cause) {
+    return cause == http_cause(401) || cause == http_cause(403);
+}
+
 /// The end of a sentence that starts with "it".
 QString what_it_does(Cause cause) {
     switch (cause) {
@@ -23,9 +27,6 @@ QString what_it_does(Cause cause) {
     default:
         break;
     }
-    if (cause == http_cause(429)) {
-        return QObject::tr("answers 429: this is a rate limit, and the server behind it may take more");
-    }
     return cause == http_cause(503) ? QObject::tr("rejects with 503")
                                     : QObject::tr("fails with %1").arg(label_of(cause));
 }
@@ -35,10 +36,13 @@ QString what_it_does(const Symptoms& symptoms) {
     if (symptoms.queues) {
         stages << QObject::tr("queues");
     }
-    if (symptoms.collapses) {
-        stages << QObject::tr("collapses");
+    if (symptoms.slows) {
+        stages << (symptoms.collapses ? QObject::tr("collapses") : QObject::tr("slows down"));
     }
-    if (symptoms.failure) {
+    if (symptoms.is_rate_limit && is_http(*symptoms.failure)) {
+        stages << QObject::tr("answers %1: this is a rate limit, and the server behind it may take more")
+                      .arg(static_cast<int>(*symptoms.failure));
+    } else if (symptoms.failure) {
         stages << what_it_does(*symptoms.failure);
     }
     return stages.isEmpty() ? QObject::tr("falls behind") : stages.join(QObject::tr(", then "));
@@ -96,24 +100,6 @@ QString likely_cure(const Run& run) {
                : QString();
 }
 
-QString waves_sentence(const Plan& plan) {
-    const auto is_fixed = [](const Request& request) {
-        return request.think.least_s == request.think.most_s;
-    };
-    const double think_s = mean_think_s(plan);
-    bool start_together = plan.profile.level_at(0) >= 10;
-    const std::vector<Point>& points = plan.profile.points();
-    for (std::size_t i = 1; i < points.size(); ++i) {
-        start_together |= points[i].level - points[i - 1].level >= 10 &&
-                          points[i].time_s - points[i - 1].time_s < think_s / 2;
-    }
-    return plan.closed && start_together && think_s >= 0.1 && std::ranges::all_of(plan.requests, is_fixed)
-               ? QObject::tr(
-                     "Users who start together and pause alike send in waves, which a server feels as "
-                     "bursts: ramp them up, or make the think time a range.")
-               : QString();
-}
-
 QString headroom_sentence(const Verdict& verdict, double expected_rate) {
     const QString expected = format_number(expected_rate);
     const auto percent = [](double fraction) {
@@ -139,23 +125,72 @@ QString headroom_sentence(const Verdict& verdict, double expected_rate) {
 }
 
 QString steady_failures_sentence(const Verdict& verdict) {
-    return verdict.breaking_point && !verdict.never_light && verdict.baseline.failure_share >= 0.02
+    return verdict.breaking_point && !verdict.never_light && verdict.failure_share >= 0.02
                ? QObject::tr(
                      "Even at the lightest load %1 failed. Only ok VUs count, so it may take more once "
                      "that is mended.")
-                     .arg(format_percent(verdict.baseline.failure_share))
+                     .arg(format_percent(verdict.failure_share))
                : QString();
 }
 
-QString incidents_sentence(const std::vector<double>& times_s) {
-    if (times_s.empty()) {
+QString stalls_sentence(const Verdict& verdict) {
+    if (verdict.stalls.empty()) {
         return {};
     }
-    const QString first = format_duration(times_s.front());
-    return times_s.size() == 1
-               ? QObject::tr("It stumbled at %1 and recovered, so that was not the load.").arg(first)
-               : QObject::tr("It stumbled %1 times, first at %2, and recovered.")
-                     .arg(QString::number(times_s.size()), first);
+    const Stall& first = verdict.stalls.front();
+    const QString from = format_duration(static_cast<double>(first.begin));
+    const QString length = format_duration(
+        std::max(1.0, std::round(std::ranges::max(verdict.stalls, {}, &Stall::lost_s).lost_s)));
+    if (verdict.stall_period_s) {
+        return QObject::tr("It pauses for about %1 every %2, whatever the load.")
+            .arg(length, format_duration(std::round(*verdict.stall_period_s)));
+    }
+    if (verdict.stalls.size() > 1) {
+        return QObject::tr("It stalled %1 times, first at %2, for up to %3, and recovered.")
+            .arg(QString::number(verdict.stalls.size()), from, length);
+    }
+    return (first.refuses
+                ? QObject::tr("It had an outage at %1, for about %2, that was not the load's doing.")
+                : QObject::tr("It stalled at %1 for about %2, which was not the load's doing."))
+        .arg(from, length);
+}
+
+/// How the server changed during the run.
+QStringList history_sentences(const Verdict& verdict) {
+    QStringList sentences;
+    if (verdict.cold_until_s) {
+        sentences << QObject::tr("It was slow for its first %1: a cold start.")
+                         .arg(format_duration(*verdict.cold_until_s));
+    }
+    if (const auto& earlier = verdict.earlier) {
+        sentences << (earlier->was_lower
+                          ? QObject::tr("Its capacity was only %1 VU/s until %2, and then rose.")
+                      : verdict.symptoms.is_rate_limit
+                          ? QObject::tr(
+                                "It let up to %1 VU/s through until %2, when its burst allowance ran out.")
+                          : QObject::tr("It served %1 VU/s until %2, but did not keep that up."))
+                         .arg(format_number(earlier->rate), format_duration(earlier->until_s));
+    }
+    if (verdict.stumbled_at_s) {
+        sentences << QObject::tr("It stumbled at %1 and recovered, so that was not the load.")
+                         .arg(format_duration(*verdict.stumbled_at_s));
+    }
+    return sentences << stalls_sentence(verdict);
+}
+
+QString steps_sentence(const Run& run, const Verdict& verdict) {
+    if (run.plan.requests.size() < 2 || verdict.steps.isEmpty()) {
+        return {};
+    }
+    if (verdict.steps.size() == 1) {
+        return QObject::tr("\"%1\" saturates first.").arg(verdict.steps.front().simplified());
+    }
+    if (verdict.steps.size() == std::ssize(run.plan.requests)) {
+        return QObject::tr("All steps saturate together, so they share a resource.");
+    }
+    return QObject::tr("%1 of its %2 steps saturate together, so they share a resource.")
+        .arg(verdict.steps.size())
+        .arg(run.plan.requests.size());
 }
 
 /// A server that slows as its queue grows shows its best only while the load rises through it.
@@ -170,7 +205,8 @@ QString jump_sentence(const Run& run, const Verdict& verdict) {
 
 QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Estimate& point = *verdict.breaking_point;
-    detail << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms));
+    detail << steps_sentence(run, verdict)
+           << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms));
     if (verdict.never_light) {
         detail << QObject::tr(
                       "It was overloaded throughout: to see where trouble starts, ramp from 0 to %1 VU/s.")
@@ -179,6 +215,9 @@ QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail
         detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
     }
     detail << jump_sentence(run, verdict);
+    if (verdict.misfits && !verdict.provisional) {
+        detail << QObject::tr("No model fits this run, so it predicts nothing.");
+    }
     if (const auto& recovery = verdict.recovery) {
         detail << (recovery->complete ? QObject::tr("It recovered within %1 of the overload's end.")
                                             .arg(format_duration(std::max(1.0, std::ceil(recovery->seconds))))
@@ -205,7 +244,7 @@ QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
     }
     detail << QObject::tr("That is at %1 VU/s.").arg(rate) << failures_sentence(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
-        return QObject::tr("Takes bodies of at least %1 so far")
+        return QObject::tr("Takes bodies of at least %1")
             .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
     }
     detail << QObject::tr("To find its limit, grow the body to %1 or more.")
@@ -222,27 +261,30 @@ QString users_text(double users) {
 QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Scalability& found = *verdict.scalability;
     if (const auto& knee = found.knee) {
-        if (knee->falls) {
+        const Estimate& peak = *verdict.breaking_point;
+        Symptoms symptoms = verdict.symptoms;
+        const bool falls = std::exchange(symptoms.slows, false) && !found.points.empty();
+        detail << steps_sentence(run, verdict);
+        if (falls) {
             detail << QObject::tr("With %1 it falls to %2 VU/s.")
                           .arg(users_text(found.points.back().users),
                                format_number(found.points.back().throughput));
         }
         detail << (verdict.symptoms.failure
-                       ? QObject::tr("With more users it %1.")
-                             .arg(what_it_does({verdict.symptoms.queues, false, verdict.symptoms.failure}))
-                   : knee->falls ? QString()
-                                 : QObject::tr("More users only wait longer."));
+                       ? QObject::tr("With more users it %1.").arg(what_it_does(symptoms))
+                   : falls ? QString()
+                           : QObject::tr("More users only wait longer."));
         return (knee->at_or_below ? QObject::tr("Peaks at %1 VU/s (%2–%3) with %4 or fewer")
                                   : QObject::tr("Peaks at %1 VU/s (%2–%3) with %4"))
-            .arg(format_number(knee->peak.value), format_number(knee->peak.low),
-                 format_number(knee->peak.high), users_text(knee->users));
+            .arg(format_number(peak.value), format_number(peak.low), format_number(peak.high),
+                 users_text(knee->users));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
     const double most_users = run.plan.profile.cut_at(run.info.duration_s).peak();
     detail << failures_sentence(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("That is with up to %1.").arg(users_text(most_users));
-        return QObject::tr("Serves %1 VU/s so far").arg(served);
+        return QObject::tr("Serves %1 VU/s").arg(served);
     }
     detail << QObject::tr(
                   "That is with up to %1. To find where throughput stops growing, ramp from 1 to %2 or more.")
@@ -253,18 +295,18 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
 QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_run, QStringList& detail) {
     const Outcomes& outcomes = run.totals.completed_here;
     const bool live = run.info.state == RunState::Running;
+    const bool had_incidents = !history_sentences(verdict).join("").isEmpty() || !run.plan.events.empty();
     if (verdict.trouble_rate) {
-        detail << QObject::tr("From %1 VU/s it %2, but its throughput has shown no clear limit.")
+        detail << steps_sentence(run, verdict)
+               << QObject::tr("From %1 VU/s it %2, but its throughput has shown no clear limit.")
                       .arg(format_number(*verdict.trouble_rate), what_it_does(verdict.symptoms));
     } else if (outcomes.failures.total_judged() > 0) {
         detail << failures_sentence(outcomes);
-        if (2 * denied(outcomes.failures) > outcomes.failures.total_judged()) {
-            detail << QObject::tr("That points to the login, not the load.");
-        } else if (verdict.incidents_s.empty() && run.plan.events.empty() &&
-                   outcomes.failures.total_judged() >= 10) {
+        constexpr int enough_to_tell = 10;
+        if (!had_incidents && outcomes.failures.total_judged() >= enough_to_tell) {
             detail << QObject::tr("That did not grow with the load.");
         }
-    } else if (verdict.incidents_s.empty()) {
+    } else if (verdict.stalls.empty() && !verdict.stumbled_at_s && !verdict.earlier) {
         detail << (live ? QObject::tr("The server keeps up.") : QObject::tr("The server kept up."));
     }
     if (!live && with_next_run) {
@@ -273,20 +315,28 @@ QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_
             verdict.trouble_rate && verdict.at_least && tried > 1.5 * *verdict.at_least;
         detail << (was_too_brief
                        ? QObject::tr("To measure its limit, ramp more slowly: from 0 to %1 VU/s in %2.")
-                             .arg(format_number(2 * *verdict.at_least),
+                             .arg(format_number(2 * std::max(*verdict.at_least, *verdict.trouble_rate)),
                                   format_duration(std::max(60.0, std::ceil(2 * run.info.duration_s))))
                        : QObject::tr("To find its limit, ramp to %1 VU/s or more.")
                              .arg(format_number(std::max(2 * tried, run.plan.profile.peak()))));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
-    return live ? QObject::tr("Takes at least %1 VU/s so far").arg(served)
+    return live ? QObject::tr("Takes at least %1 VU/s").arg(served)
                 : QObject::tr("Takes at least %1 VU/s: breaking point not reached").arg(served);
 }
 
 QString word_down(const Run& run, const Verdict& verdict, QStringList& detail) {
-    detail << failures_sentence(run.totals.completed_here)
-           << QObject::tr("Until then it served up to %1 VU/s, with no sign of a breaking point.")
-                  .arg(format_number(verdict.at_least.value_or(0)));
+    detail << failures_sentence(run.totals.completed_here);
+    if (verdict.symptoms.failure && is_denial(*verdict.symptoms.failure)) {
+        detail << QObject::tr("That points to the login or a ban, not to the server's capacity.");
+    }
+    if (verdict.symptoms.queues && verdict.trouble_rate) {
+        detail << QObject::tr("From %1 VU/s it %2.")
+                      .arg(format_number(*verdict.trouble_rate), what_it_does(verdict.symptoms));
+    } else if (verdict.at_least) {
+        detail << QObject::tr("Until then it served %1 VU/s, with no sign of a breaking point.")
+                      .arg(format_number(*verdict.at_least));
+    }
     return QObject::tr("Nothing succeeded after %1").arg(format_duration(*verdict.down_from_s));
 }
 
@@ -305,7 +355,12 @@ QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringLis
     return QObject::tr("Fails from the start");
 }
 
-QString word_too_little(const Run& run, QStringList& detail) {
+QString word_too_little(const Run& run, const Verdict& verdict, QStringList& detail) {
+    if (verdict.only_redirected) {
+        detail << QObject::tr("Every response was a redirect, perhaps to a login page. Log in first, follow "
+                              "redirects, or expect that status.");
+        return QObject::tr("Nothing was tested");
+    }
     detail << failures_sentence(run.totals.completed_here) << likely_cure(run);
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("The verdict appears after the first answers.");
@@ -315,8 +370,12 @@ QString word_too_little(const Run& run, QStringList& detail) {
         outcomes.ok() == 0 && outcomes.failures.total_judged() > 0) {
         return QObject::tr("No VU succeeded");
     }
-    detail << QObject::tr(
-        "A verdict needs at least 20 VUs, with answers, and one whole second. Run for longer.");
+    detail << (verdict.trouble_rate
+                   ? QObject::tr("From %1 VU/s it %2, and it was not seen to keep up with any rate. Run for "
+                                 "longer, on a ramp from 0.")
+                         .arg(format_number(*verdict.trouble_rate), what_it_does(verdict.symptoms))
+                   : QObject::tr("A verdict needs at least 20 VUs, and a load that lasts for one whole VU "
+                                 "and a few response times. Run for longer."));
     return QObject::tr("Too little data for a verdict");
 }
 
@@ -339,7 +398,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
         headline = word_fails_from_start(run, verdict, detail);
         break;
     case Verdict::Kind::TooLittleData:
-        headline = word_too_little(run, detail);
+        headline = word_too_little(run, verdict, detail);
         break;
     case Verdict::Kind::GeneratorLimited:
         headline = QObject::tr("No breaking point: the generator was the limit");
@@ -352,8 +411,10 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
         (verdict.headroom || run.info.state != RunState::Running)) {
         detail << headroom_sentence(verdict, *run.plan.expected_rate);
     }
-    detail << steady_failures_sentence(verdict) << incidents_sentence(verdict.incidents_s)
-           << waves_sentence(run.plan);
+    if (verdict.provisional && verdict.kind != Verdict::Kind::TooLittleData) {
+        headline = QObject::tr("Provisional: %1").arg(headline);
+    }
+    detail << steady_failures_sentence(verdict) << history_sentences(verdict);
     if (verdict.generator_limit) {
         detail << explain(*verdict.generator_limit);
     }

@@ -6,6 +6,7 @@
 #include <QObject>
 
 #include <numbers>
+#include <ranges>
 
 namespace kneepoint {
 namespace {
@@ -83,7 +84,8 @@ void judge_additivity(double noise, Linearity& result) {
 void judge_scaling(double latency_s, double failures, Linearity& result) {
     const std::size_t to = slices_in(result.inner_to_s);
     // Answers to the doubled load begin one latency after it does.
-    const std::size_t lag = slices_in(std::min(2 * latency_s + 0.125, result.inner_from_s));
+    const std::size_t lag =
+        slices_in(std::min(2 * latency_s + 0.125, result.inner_from_s) + 1.5 * result.vu_length_s);
     const std::size_t from = std::min(slices_in(result.inner_from_s) + lag, to - 1);
     const double single = sum_of(result.x1.ok, from, to);
     const double doubled = sum_of(result.x3.ok, from, to);
@@ -124,10 +126,15 @@ void judge_sum(const Run& first, const Run& second, const Run& sum, bool at_rest
     Histogram apart = first.totals.completed_here.ok_latency;
     apart += second.totals.completed_here.ok_latency;
     const double apart_ms = apart.percentile_ms(0.5);
-    judge_additivity(result.options.rate * apart_ms / 1000 / std::numbers::ln2 + failure_variance(first) +
+    // Random pauses scatter the VUs' ends as latency does: by about a third of their range.
+    const double scatter_s =
+        apart_ms / 1000 + sum_over_vu(sum.plan, [](const Request& request, bool is_last) {
+                              return is_last ? 0 : (request.think.most_s - request.think.least_s) / 3;
+                          }) / std::sqrt(steps_per_vu(sum.plan));
+    judge_additivity(result.options.rate * scatter_s / std::numbers::ln2 + failure_variance(first) +
                          failure_variance(second),
                      result);
-    judge_scaling(apart_ms / 1000, failure_variance(first), result);
+    judge_scaling(scatter_s, failure_variance(first), result);
     for (Property* property : {&result.additivity, &result.scaling}) {
         if (!at_rest && property->holds.value_or(false)) {
             property->holds.reset();
@@ -167,12 +174,39 @@ void judge_shift(Linearity& result) {
     }
 }
 
+void judge_endurance(const Run& light, const Report& held, Linearity& result) {
+    const Run& run = held.run;
+    // An allowance may run out only just before the end.
+    constexpr std::size_t last_seconds = 2;
+    double sent = 0;
+    double failed = 0;
+    for (const Second& second : std::span(run.series).first(static_cast<std::size_t>(run.info.duration_s)) |
+                                    std::views::reverse | std::views::take(last_seconds)) {
+        sent += static_cast<double>(second.sent);
+        failed += static_cast<double>(second.planned_here.failures.total_judged());
+    }
+    const Outcomes& usual = light.totals.completed_here;
+    const double expected = sent * error_rate(usual.ok(), usual.failures).value_or(0);
+    Property& property = result.endurance =
+        weigh(std::max(0.0, failed - expected), std::sqrt(2 * expected + failed + 1), sent);
+    const auto& point = held.verdict.breaking_point;
+    property.holds = property.holds != false && !(point && point->high < result.options.rate);
+    property.sentence = (*property.holds ? QObject::tr("Holds: it kept up with %1 VU/s for %2. A burst "
+                                                       "allowance that lasts longer would not show.")
+                                         : QObject::tr("Fails: it did not keep up with %1 VU/s for %2, so "
+                                                       "the short probes lived on an allowance or a queue."))
+                            .arg(format_number(result.options.rate), format_duration(run.info.duration_s));
+}
+
 void conclude(const QString& obstacle, Linearity& result) {
     const QString rate = format_number(result.options.rate);
-    if (!result.additivity.holds.value_or(true) || !result.scaling.holds.value_or(true)) {
+    if (!result.additivity.holds.value_or(true) || !result.scaling.holds.value_or(true) ||
+        result.endurance.holds == false) {
         result.linear = false;
-        result.time_invariance.sentence =
-            QObject::tr("Not tested: it cannot be told on a server that is overloaded.");
+        if (result.time_invariance.sentence.isEmpty()) {
+            result.time_invariance.sentence =
+                QObject::tr("Not tested: it cannot be told on a server that is overloaded.");
+        }
         result.wording = {QObject::tr("Not linear up to %1 VU/s").arg(rate),
                           QObject::tr("Throughput does not keep up with the load, so a light test cannot be "
                                       "scaled up to this rate. "
@@ -191,8 +225,9 @@ void conclude(const QString& obstacle, Linearity& result) {
         result.wording = {QObject::tr("Cannot tell whether it is linear up to %1 VU/s").arg(rate),
                           obstacle.isEmpty() ? result.additivity.sentence : obstacle};
     }
-    for (QString* sentence : {&result.additivity.sentence, &result.scaling.sentence,
-                              &result.time_invariance.sentence, &result.impulse_sentence}) {
+    for (QString* sentence :
+         {&result.additivity.sentence, &result.scaling.sentence, &result.time_invariance.sentence,
+          &result.endurance.sentence, &result.impulse_sentence}) {
         if (sentence->isEmpty()) {
             *sentence = QObject::tr("Not tested.");
         }

@@ -12,6 +12,8 @@ void describe_impulse(const Trace& burst, const Outcomes& outcomes, Linearity& r
 void judge_sum(const Run& first, const Run& second, const Run& sum, bool at_rest, Linearity& result);
 
 void judge_shift(Linearity& result);
+/// `held` had the whole rate throughout.
+void judge_endurance(const Run& light, const Report& held, Linearity& result);
 
 /// `obstacle` says why the experiment ended early, if it did.
 void conclude(const QString& obstacle, Linearity& result);

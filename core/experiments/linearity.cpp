@@ -26,17 +26,22 @@ class Experiment {
 public:
     Experiment(Prober& prober, const LinearityOptions& options,
                const std::function<void(const Linearity&)>& on_probe)
-        : prober_(prober), on_probe_(on_probe),
-          length_s_(std::floor(options.seconds * slices_per_second) / slices_per_second), rate_(options.rate),
-          deadline_s_(prober.elapsed_s() + options.longest_s() - overrun_s) {
-        result_.options = options;
-        result_.options.seconds = length_s_;
-        result_.inner_from_s = whole_slices(0.2 * length_s_);
-        result_.inner_to_s = length_s_ - result_.inner_from_s;
-        result_.shift_s = whole_slices(0.3 * length_s_);
+        : prober_(prober), on_probe_(on_probe), options_(options), rate_(options.rate),
+          began_s_(prober.elapsed_s()) {
+        set_vu_length(options.vu_length_s);
     }
 
     Result<Linearity> run() {
+        const double slice_s = 1.0 / slices_per_second;
+        // The burst goes first, while the server is surely at rest. A slow rate gets one VU, and no more.
+        const double burst_level = std::max(rate_, 1 / slice_s);
+        if (const auto burst = send(QObject::tr("Linearity: a short burst"),
+                                    Profile({{0, burst_level}, {slice_s, burst_level}}), 3 * length_s_,
+                                    nullptr, length_s_)) {
+            describe_impulse(trace_of(burst->run), burst->run.totals.completed_here, result_);
+            quick_ms_ = quick_ms_of(burst->run);
+            set_vu_length(vu_length_s(burst->run, options_.vu_length_s));
+        }
         const double half = rate_ / 2;
         const double from = result_.inner_from_s;
         const double to = result_.inner_to_s;
@@ -48,15 +53,6 @@ public:
                             {shift + to, half},
                             {shift + length_s_, half}});
         };
-        const double slice_s = 1.0 / slices_per_second;
-        // The burst goes first, while the server is surely at rest. A slow rate gets one VU, and no more.
-        const double burst_level = std::max(rate_, 1 / slice_s);
-        if (const auto burst =
-                send(QObject::tr("Linearity: a short burst"),
-                     Profile({{0, burst_level}, {slice_s, burst_level}}), 2 * length_s_ + to)) {
-            describe_impulse(trace_of(burst->run), burst->run.totals.completed_here, result_);
-            quick_ms_ = quick_ms_of(burst->run);
-        }
         const auto first = send(QObject::tr("Linearity: x₁"), Profile({{0, half}, {length_s_, half}}),
                                 to + length_s_, &result_.x1);
         const auto second =
@@ -72,6 +68,13 @@ public:
             send(QObject::tr("Linearity: x₁ + x₂, later"), sum_after(result_.shift_s), 0, &result_.x4)) {
             judge_shift(result_);
         }
+        if (const double hold_s = std::floor(left_s() - 2 * options_.vu_length_s);
+            worth_shifting && hold_s >= length_s_) {
+            if (const auto held = send(QObject::tr("Linearity: the rate, held"),
+                                       Profile({{0, rate_}, {hold_s, rate_}}), 0)) {
+                judge_endurance(first->run, *held, result_);
+            }
+        }
         if (error_) {
             return tl::unexpected(*error_);
         }
@@ -80,11 +83,21 @@ public:
     }
 
 private:
-    double left_s() const { return deadline_s_ - prober_.elapsed_s(); }
+    double left_s() const { return began_s_ + options_.longest_s() - overrun_s - prober_.elapsed_s(); }
+
+    void set_vu_length(double length_s) {
+        options_.vu_length_s = length_s;
+        length_s_ = std::floor(options_.probe_s() * slices_per_second) / slices_per_second;
+        result_.options = {rate_, length_s_};
+        result_.vu_length_s = length_s;
+        result_.inner_from_s = whole_slices(0.2 * length_s_);
+        result_.inner_to_s = length_s_ - result_.inner_from_s;
+        result_.shift_s = whole_slices(0.3 * length_s_);
+    }
 
     /// Null once the experiment cannot go on. `still_to_send_s` is kept free for the probes that must follow.
     SharedReport send(const QString& name, const Profile& profile, double still_to_send_s,
-                      Trace* trace = nullptr) {
+                      Trace* trace = nullptr, std::optional<double> patience_s = {}) {
         const auto spare_s = [&] { return std::max(0.0, left_s() - profile.duration_s() - still_to_send_s); };
         if (error_ || !obstacle_.isEmpty()) {
             return nullptr;
@@ -92,9 +105,12 @@ private:
         if (unsettled_) {
             settled_ = prober_.settle(quick_ms_, std::min(1.5 * length_s_, spare_s())) && settled_;
         }
-        const auto sent = prober_.is_stopped()
-                              ? Result<SharedReport>(nullptr)
-                              : prober_.send({name, profile, std::min(0.3 * length_s_, spare_s())});
+        const auto sent =
+            prober_.is_stopped()
+                ? Result<SharedReport>(nullptr)
+                : prober_.send(
+                      {name, profile,
+                       std::min(patience_s.value_or(0.3 * length_s_ + options_.vu_length_s), spare_s())});
         if (prober_.is_stopped()) {
             obstacle_ = QObject::tr("The test was stopped before its end.");
             return nullptr;
@@ -125,9 +141,10 @@ private:
 
     Prober& prober_;
     const std::function<void(const Linearity&)>& on_probe_;
-    double length_s_;
+    LinearityOptions options_;
     double rate_;
-    double deadline_s_;
+    double began_s_;
+    double length_s_ = 0;
     Linearity result_;
     double quick_ms_ = 0;
     /// The last probe left work in the server.
@@ -141,7 +158,7 @@ private:
 } // namespace
 
 Result<> check(const LinearityOptions& options) {
-    if (options.rate * options.seconds < 8) {
+    if (options.rate * options.probe_s() < 8) {
         return bad_input(QObject::tr("Probes of %1 at up to %2 VU/s hold too few VUs to compare. Raise the "
                                      "rate, or make them longer.")
                              .arg(format_duration(options.seconds), format_number(options.rate)));

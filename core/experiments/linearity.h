@@ -10,8 +10,13 @@ struct LinearityOptions {
     /// The length of a probe.
     double seconds = 10;
 
-    double longest_s() const { return 6 * seconds; }
-    double most_vus() const { return rate * (2.5 * seconds + 0.25); }
+    /// How long one VU takes, as far as that is known beforehand: see `longest_think_s`.
+    double vu_length_s = 0;
+
+    /// Each load has to last well beyond its first VUs' ends.
+    double probe_s() const { return seconds + 4 * vu_length_s; }
+    double longest_s() const { return 6 * (probe_s() + vu_length_s); }
+    double most_vus() const { return rate * (4.5 * probe_s() + 0.25); }
 };
 
 /// VUs in each slice of one probe: sent by planned time, and ok by completion time.
@@ -37,6 +42,9 @@ struct Linearity {
     Property additivity;
     Property scaling;
     Property time_invariance;
+    /// Whether it also kept up with the whole rate for the rest of the time, which a burst allowance does
+    /// not.
+    Property endurance;
     /// The share of a short burst that was answered ok in each slice.
     std::vector<double> impulse_response;
     QString impulse_sentence;
@@ -44,6 +52,7 @@ struct Linearity {
     /// x1 is half the rate throughout, and x2 the same from `inner_from_s` to `inner_to_s`. x3 is their sum,
     /// and x4 is x3 after `shift_s`. A probe that was not sent is empty.
     Trace x1, x2, x3, x4;
+    double vu_length_s = 0;
     double inner_from_s = 0;
     double inner_to_s = 0;
     double shift_s = 0;

@@ -6,6 +6,24 @@
 
 namespace kneepoint {
 
+double longest_think_s(const Plan& plan) {
+    double longest_s = 0;
+    for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(plan)) {
+        double pass_s = 0;
+        double last_s = 0;
+        for (const Request& request : std::span(plan.requests).subspan(first, count)) {
+            pass_s += last_s = std::midpoint(request.think.least_s, request.think.most_s);
+        }
+        longest_s = std::max(longest_s, passes_of(plan, scenario++) * pass_s - last_s);
+    }
+    return longest_s;
+}
+
+double vu_length_s(const Run& light, double think_s) {
+    const Histogram& latency = light.totals.completed_here.ok_latency;
+    return std::round(think_s + (latency.empty() ? 0 : latency.min_ms() / 1000));
+}
+
 double quick_ms_of(const Run& light) {
     const Interval& totals = light.totals;
     // A single request has to connect first, which may take three round trips with TLS.

@@ -29,6 +29,12 @@ public:
     virtual bool is_stopped() const = 0;
 };
 
+/// The think time within the plan's longest VU, by which a probe must be longer.
+double longest_think_s(const Plan& plan);
+
+/// The whole seconds that a VU takes under light load: `think_s`, and its latency in this run.
+double vu_length_s(const Run& light, double think_s);
+
 /// What counts as quick again, for a server that gave this run under light load.
 double quick_ms_of(const Run& light);
 

@@ -9,6 +9,10 @@ namespace kneepoint {
 namespace {
 
 constexpr double wanted_half_width = 0.02;
+/// A steady probe has overloaded the server once it falls this far behind.
+constexpr double behind_share = 0.05;
+/// A ramp to this multiple of the capacity spends over half of its time in overload.
+constexpr double ramp_factor = 2.2;
 
 double ok_between(const Run& run, double from_s, double to_s) {
     double count = 0;
@@ -43,14 +47,16 @@ Estimate pooled(const std::vector<Estimate>& estimates) {
 class Searcher {
 public:
     Searcher(Prober& prober, const SearchOptions& options)
-        : prober_(prober), options_(options),
-          deadline_s_(prober.elapsed_s() + options.longest_s() - overrun_s), ramp_s_(4 * options.seconds) {}
+        : prober_(prober), options_(options), began_s_(prober.elapsed_s()) {
+        set_vu_length(options.vu_length_s);
+    }
 
     Result<Search> run() {
+        time_one_vu();
         const bool seeks_rate = !std::ranges::all_of(options_.thresholds, &Threshold::is_on_capacity);
         // The climb and one ramp come first, and then the thresholds get up to half of the time.
         const double reserved_s =
-            seeks_rate ? std::clamp(left_s() - 2 * ramp_s_, 0.0, options_.longest_s() / 2) : 0;
+            seeks_rate ? std::clamp(left_s() - 2 * ramp_s_ - 4 * vu_s(), 0.0, options_.longest_s() / 2) : 0;
         deadline_s_ -= reserved_s;
         const std::optional<double> rough = climb();
         if (!hopeless_) {
@@ -74,6 +80,40 @@ public:
 
 private:
     double left_s() const { return deadline_s_ - prober_.elapsed_s(); }
+    double vu_s() const { return options_.vu_length_s; }
+
+    void set_vu_length(double length_s) {
+        options_.vu_length_s = length_s;
+        deadline_s_ = began_s_ + options_.longest_s() - overrun_s;
+        ramp_s_ = 4 * options_.seconds + 2 * vu_s();
+    }
+
+    /// The shortest steady probe, without the time that its first VU takes.
+    double steady_s() const { return std::floor(2 * std::max(0.4 * options_.seconds, 1.0)) / 2; }
+
+    /// Probes that are shorter than a VU would show nothing, and a slow server would drown in the first of
+    /// them.
+    void time_one_vu() {
+        constexpr double few = 10;
+        first_rate_ =
+            std::min(options_.max_rate, std::max(few / steady_s(), std::min(few, options_.max_rate / 4)));
+        const auto single =
+            prober_.send({QObject::tr("Search: one VU"),
+                          Profile({{0, first_rate_}, {1 / first_rate_, first_rate_}}), left_s() / 4});
+        if (!single) {
+            error_ = prober_.is_stopped() ? std::nullopt : std::optional(single.error());
+            return;
+        }
+        const Run& run = (*single)->run;
+        const Outcomes& outcomes = run.totals.completed_here;
+        result_.probes.push_back({false, first_rate_, run.info.duration_s, run.totals.sent, outcomes.ok()});
+        set_vu_length(vu_length_s(run, vu_s()));
+        if (outcomes.ok() > 0) {
+            // Even one worker takes a VU for each of its latencies.
+            first_rate_ = std::min(first_rate_,
+                                   std::max(1000 / outcomes.ok_latency.max_ms(), 3 / (steady_s() + vu_s())));
+        }
+    }
 
     /// Null once the search cannot go on. `keep_free_s` is for what must follow.
     SharedReport send(const QString& name, const Profile& profile, bool is_ramp, double keep_free_s) {
@@ -85,8 +125,8 @@ private:
         if (error_ || prober_.is_stopped()) {
             return nullptr;
         }
-        const auto sent =
-            prober_.send({name, profile, std::min(options_.seconds / (is_ramp ? 1 : 2), spare_s()), is_ramp});
+        const auto sent = prober_.send(
+            {name, profile, std::min(options_.seconds / (is_ramp ? 1 : 2) + 2 * vu_s(), spare_s()), is_ramp});
         if (!sent) {
             error_ = prober_.is_stopped() ? std::nullopt : std::optional(sent.error());
             return nullptr;
@@ -102,33 +142,35 @@ private:
 
     /// A rough capacity, or nothing where the server kept up with all that could be tried.
     std::optional<double> climb() {
-        const double probe_s = std::floor(2 * std::max(0.4 * options_.seconds, 1.0)) / 2;
-        const double first =
-            std::min(options_.max_rate, std::max(10 / probe_s, std::min(10.0, options_.max_rate / 4)));
+        const double probe_s = steady_s() + vu_s();
+        const double first = first_rate_;
         // It doubles, unless that would take too long to reach the ceiling.
         const double most_probes =
-            std::floor(std::min(6 * options_.seconds, (left_s() - ramp_s_) / 1.5) / probe_s);
+            std::floor(std::min(6 * (options_.seconds + 2 * vu_s()), (left_s() - ramp_s_ - vu_s()) / 1.5) /
+                       (probe_s + vu_s()));
         const double factor = std::max(
             2.0, std::pow(options_.max_rate / first, 1 / std::max(1.0, most_probes - 1)) * (1 + 1e-9));
-        for (double rate = first; left_s() >= probe_s + ramp_s_;
+        for (double rate = first; left_s() >= probe_s + ramp_s_ + 2 * vu_s();
              rate = std::min(options_.max_rate, rate * factor)) {
             const SharedReport report = send(QObject::tr("Search: %1 VU/s").arg(format_number(rate)),
-                                             Profile({{0, rate}, {probe_s, rate}}), false, ramp_s_);
+                                             Profile({{0, rate}, {probe_s, rate}}), false, ramp_s_ + vu_s());
             if (!report || prober_.is_stopped()) {
                 break;
             }
             SearchProbe& probe = result_.probes.back();
-            probe.throughput = ok_between(report->run, probe_s / 2, probe_s) / (probe_s / 2);
-            hopeless_ = probe.ok == 0 && result_.probes.size() == 1 &&
-                        report->run.totals.completed_here.failures.of(Cause::Stopped) == 0;
+            const double measured_s = std::max(steady_s() / 2, std::floor(vu_s() / 2));
+            probe.throughput = ok_between(report->run, probe_s - measured_s, probe_s) / measured_s;
+            hopeless_ =
+                !any_succeeded(result_) && report->run.totals.completed_here.failures.of(Cause::Stopped) == 0;
             tried_ = rate;
             if (hopeless_ || report->verdict.generator_limit) {
                 break;
             }
-            probe.overloaded = falls_behind(report->run, rate, probe_s);
+            probe.overloaded = falls_behind(report->run, probe_s);
             if (probe.overloaded) {
                 return std::max(*probe.throughput, kept_up_to_);
             }
+            sustained_ = std::max(sustained_, report->verdict.at_least);
             kept_up_to_ = rate * (1 - light_failed_ / light_ended_);
             if (rate >= options_.max_rate) {
                 break;
@@ -138,20 +180,21 @@ private:
     }
 
     /// Judged against the lighter probes before it, whose figures it joins if it kept up.
-    bool falls_behind(const Run& run, double rate, double probe_s) {
+    bool falls_behind(const Run& run, double probe_s) {
         const Outcomes& outcomes = run.totals.completed_here;
         const auto sent = static_cast<double>(run.totals.sent);
         if (outcomes.ok() > 0 && outcomes.ok_latency.mean_ms() / 1000 < light_s_) {
             light_s_ = outcomes.ok_latency.mean_ms() / 1000;
             quick_ms_ = quick_ms_of(run);
         }
-        if (light_ended_ > 0) {
+        if (light_ended_ > 0 && sent > 0) {
             const double share = light_failed_ / light_ended_;
-            const double in_flight = rate * std::min(light_s_, probe_s);
-            const double shortfall = (sent - in_flight) * (1 - share) - ok_between(run, 0, probe_s);
-            if (shortfall > 0.05 * sent &&
-                shortfall > 3 * std::sqrt(2 * in_flight +
-                                          share * (1 - share) * sent * (1 + sent / light_ended_) + 1)) {
+            const double lost = static_cast<double>(outcomes.failed()) - share * sent;
+            // A server that is 5% short keeps its mean VU waiting for half of 5% of the probe.
+            const double wait_s = outcomes.ok() > 0 ? outcomes.ok_latency.mean_ms() / 1000 - light_s_ : 0;
+            const double chance = std::sqrt(share * (1 - share) * sent * (1 + sent / light_ended_) + 1);
+            if (lost > std::max(behind_share * sent, beyond_chance * chance) ||
+                wait_s > std::max(behind_share * probe_s / 2, light_s_)) {
                 return true;
             }
         }
@@ -161,16 +204,19 @@ private:
     }
 
     void refine(std::optional<double> rough) {
-        // With no overload seen, one ramp to the top gives the verdict, and may yet find a knee just under
-        // it.
-        double peak = rough ? std::max(2.2 * *rough, 2 / options_.seconds) : tried_;
-        for (int number = 1; left_s() >= ramp_s_ && peak > 0; ++number) {
+        double peak = rough ? std::max(ramp_factor * *rough, 2 / options_.seconds) : tried_;
+        // Where the server may take the ceiling, all the time that is left goes into holding it.
+        bool holds_long = !rough;
+        for (int number = 1; left_s() >= ramp_s_ + vu_s() && peak > 0; ++number) {
             peak = peak > 10 ? std::round(peak) : std::round(peak * 100) / 100;
             const double top = std::min(peak, options_.max_rate);
+            const double length_s =
+                holds_long ? std::max(ramp_s_, std::floor(left_s() - options_.seconds - 2 * vu_s()))
+                           : ramp_s_;
             // Under a close ceiling, the load is held there to get as long in overload.
-            const bool holds = !rough || top < peak;
-            const Profile ramp = holds ? Profile({{0, 0}, {ramp_s_ / 2, top}, {ramp_s_, top}})
-                                       : Profile({{0, 0}, {ramp_s_, top}});
+            const Profile ramp = holds_long || top < peak
+                                     ? Profile({{0, 0}, {ramp_s_ / 2, top}, {length_s, top}})
+                                     : Profile({{0, 0}, {ramp_s_, top}});
             const SharedReport report = send(QObject::tr("Search: ramp %1").arg(number), ramp, true, 0);
             if (!report) {
                 return;
@@ -185,10 +231,12 @@ private:
                 if (all.approximate || all.high - all.low <= 2 * wanted_half_width * all.value) {
                     return;
                 }
-                peak = 2.2 * all.value;
-            } else if (top >= options_.max_rate || report->verdict.kind != Verdict::Kind::NotReached) {
+                peak = ramp_factor * all.value;
+            } else if (holds_long || !estimates_.empty() ||
+                       report->verdict.kind != Verdict::Kind::NotReached) {
                 return;
             } else {
+                holds_long = top >= options_.max_rate;
                 peak *= 2;
             }
         }
@@ -214,8 +262,8 @@ private:
             const double high = std::min(ceiling, found.failed_at.value_or(INFINITY));
             const double rate = std::round(std::midpoint(low, high) * 100) / 100;
             constexpr double least_vus = 25;
-            const double probe_s = std::ceil(std::max(options_.seconds / 2, least_vus / rate));
-            if (high - low <= wanted_half_width * high || probe_s > left_s() ||
+            const double probe_s = std::ceil(std::max(options_.seconds / 2, least_vus / rate) + vu_s());
+            if (high - low <= wanted_half_width * high || probe_s + vu_s() > left_s() ||
                 !send(QObject::tr("Search: %1 VU/s").arg(format_number(rate)),
                       Profile({{0, rate}, {probe_s, rate}}), false, 0) ||
                 !result_.probes.back().meets_thresholds) {
@@ -245,17 +293,15 @@ private:
             verdict = result_.ramp->verdict;
             if (!estimates_.empty()) {
                 set_breaking_point(verdict, result_.ramp->run, pooled(estimates_));
-            } else if (verdict.at_least && kept_up_to_ > 0) {
-                verdict.at_least = std::max(*verdict.at_least, kept_up_to_);
             }
             result_.wording = word_verdict(result_.ramp->run, verdict, false);
         } else if (hopeless_) {
             verdict.kind = Verdict::Kind::FailsFromStart;
             result_.wording = word_verdict(last_->run, verdict, false);
-        } else if (kept_up_to_ > 0) {
-            verdict = {.kind = Verdict::Kind::NotReached, .at_least = kept_up_to_};
+        } else if (sustained_) {
+            verdict = {.kind = Verdict::Kind::NotReached, .at_least = sustained_};
             result_.wording.headline = QObject::tr("Takes at least %1 VU/s: breaking point not reached")
-                                           .arg(format_number(kept_up_to_));
+                                           .arg(format_number(*sustained_));
         } else {
             result_.wording.headline = QObject::tr("Too little data for a verdict");
         }
@@ -275,8 +321,10 @@ private:
 
     Prober& prober_;
     SearchOptions options_;
-    double deadline_s_;
-    double ramp_s_;
+    double began_s_;
+    double deadline_s_ = 0;
+    double ramp_s_ = 0;
+    double first_rate_ = 0;
     Search result_;
     SharedReport last_;
     std::vector<Estimate> estimates_;
@@ -285,6 +333,7 @@ private:
     bool hopeless_ = false;
     double tried_ = 0;
     double kept_up_to_ = 0;
+    std::optional<double> sustained_;
 
     // Of the probes that the server kept up with.
     double light_s_ = INFINITY;
@@ -312,7 +361,8 @@ std::optional<bool> meets_thresholds(const Search& search) {
 }
 
 Result<> check(const SearchOptions& options) {
-    if (const double least_s = 7 * options.seconds + 1; options.longest_s() < least_s) {
+    if (const double least_s = 7 * options.seconds + 8 * options.vu_length_s + 1;
+        options.longest_s() < least_s) {
         return bad_input(QObject::tr("A budget of %1 is too short: this search needs %2. Allow more, or "
                                      "shorten the probes with --seconds.")
                              .arg(format_duration(options.longest_s()), format_duration(least_s)));

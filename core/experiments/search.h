@@ -13,7 +13,11 @@ struct SearchOptions {
     /// The plan's. With any on latency or errors, the search also finds the highest rate that meets them.
     std::vector<Threshold> thresholds;
 
-    double longest_s() const { return budget_s.value_or(16 * seconds); }
+    /// How long one VU takes, as far as that is known beforehand: see `longest_think_s`.
+    double vu_length_s = 0;
+
+    /// Each probe is longer by one VU, and is followed by the last VU's end.
+    double longest_s() const { return budget_s.value_or(16 * (seconds + 2 * vu_length_s)); }
 };
 
 struct SearchProbe {
@@ -60,7 +64,8 @@ std::optional<bool> meets_thresholds(const Search& search);
 Result<> check(const SearchOptions& options);
 
 /// Raises a steady rate until the server falls behind, then ramps past that until the interval is within 2%
-/// or the time is spent. An error means that a probe could not be sent.
+/// or the time is spent. A server that keeps up with the ceiling is held there, to outlast a burst allowance.
+/// An error means that a probe could not be sent.
 Result<Search> search_capacity(Prober& prober, const SearchOptions& options);
 
 } // namespace kneepoint

@@ -28,6 +28,7 @@ QJsonObject linearity_json(const Linearity& result) {
             {"additivity", property_json(result.additivity)},
             {"scaling", property_json(result.scaling)},
             {"time_invariance", property_json(result.time_invariance)},
+            {"endurance", property_json(result.endurance)},
             {"impulse_response", QJsonObject{{"step_s", to_seconds(slice_length)},
                                              {"shares", shares},
                                              {"sentence", result.impulse_sentence}}}};
@@ -37,6 +38,7 @@ QString linearity_text(const Linearity& result) {
     return verdict_text(result.wording) + text_row(QObject::tr("Additivity"), result.additivity.sentence) +
            text_row(QObject::tr("Scaling"), result.scaling.sentence) +
            text_row(QObject::tr("Time shift"), result.time_invariance.sentence) +
+           text_row(QObject::tr("Endurance"), result.endurance.sentence) +
            text_row(QObject::tr("Impulse"), result.impulse_sentence);
 }
 

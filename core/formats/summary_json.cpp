@@ -58,9 +58,8 @@ QJsonValue failure_mode_json(const Symptoms& symptoms) {
         return "collapses";
     }
     if (symptoms.failure) {
-        return symptoms.failure == Cause::Timeout    ? "times_out"
-               : symptoms.failure == http_cause(429) ? "rate_limit"
-                                                     : "rejects";
+        const bool times_out = symptoms.failure == Cause::Timeout || is_proxy_timeout(*symptoms.failure);
+        return times_out ? "times_out" : symptoms.is_rate_limit ? "rate_limit" : "rejects";
     }
     return symptoms.queues ? "queues" : QJsonValue();
 }
@@ -181,29 +180,44 @@ QJsonObject range_json(const RangeSum& range) {
 QJsonObject breaking_point_json(const Verdict& verdict) {
     const auto& point = verdict.breaking_point;
     const auto& size = verdict.breaking_size;
-    return {{"verdict", key_of(verdict.kind)},
-            {"reached", point || size},
-            {"rate", point ? point->value : QJsonValue()},
-            {"low", point ? point->low : QJsonValue()},
-            {"high", point ? point->high : QJsonValue()},
-            {"users", verdict.scalability && verdict.scalability->knee ? verdict.scalability->knee->users
-                                                                       : QJsonValue()},
-            {"bytes", size ? size->value : QJsonValue()},
-            {"bytes_low", size ? size->low : QJsonValue()},
-            {"bytes_high", size ? size->high : QJsonValue()},
-            {"at_least_bytes", json_or_null(verdict.at_least_bytes)},
-            {"approximate", point  ? point->approximate
-                            : size ? size->approximate
-                                   : QJsonValue()},
-            {"failure_mode", failure_mode_json(verdict.symptoms)},
-            {"recovered", verdict.recovery ? verdict.recovery->complete : QJsonValue()},
-            {"recovery_s",
-             verdict.recovery && verdict.recovery->complete ? verdict.recovery->seconds : QJsonValue()},
-            {"time_s", json_or_null(verdict.time_s)},
-            {"down_from_s", json_or_null(verdict.down_from_s)},
-            {"trouble_rate", json_or_null(verdict.trouble_rate)},
-            {"at_least", json_or_null(verdict.at_least)},
-            {"headroom", json_or_null(verdict.headroom)}};
+    return {
+        {"verdict", key_of(verdict.kind)},
+        {"reached", point || size},
+        {"provisional", verdict.provisional},
+        {"step", point && verdict.steps.size() == 1 ? verdict.steps.front() : QJsonValue()},
+        {"steps", QJsonArray::fromStringList(point ? verdict.steps : QStringList())},
+        {"earlier", verdict.earlier
+                        ? QJsonObject{{"rate", verdict.earlier->rate}, {"until_s", verdict.earlier->until_s}}
+                        : QJsonValue()},
+        {"cold_until_s", json_or_null(verdict.cold_until_s)},
+        {"stalls",
+         array_of(
+             verdict.stalls,
+             [](const Stall& each) {
+                 return QJsonObject{{"time_s", static_cast<double>(each.begin)}, {"seconds", each.lost_s}};
+             })},
+        {"stall_period_s", json_or_null(verdict.stall_period_s)},
+        {"rate", point ? point->value : QJsonValue()},
+        {"low", point ? point->low : QJsonValue()},
+        {"high", point ? point->high : QJsonValue()},
+        {"users",
+         verdict.scalability && verdict.scalability->knee ? verdict.scalability->knee->users : QJsonValue()},
+        {"bytes", size ? size->value : QJsonValue()},
+        {"bytes_low", size ? size->low : QJsonValue()},
+        {"bytes_high", size ? size->high : QJsonValue()},
+        {"at_least_bytes", json_or_null(verdict.at_least_bytes)},
+        {"approximate", point  ? point->approximate
+                        : size ? size->approximate
+                               : QJsonValue()},
+        {"failure_mode", failure_mode_json(verdict.symptoms)},
+        {"recovered", verdict.recovery ? verdict.recovery->complete : QJsonValue()},
+        {"recovery_s",
+         verdict.recovery && verdict.recovery->complete ? verdict.recovery->seconds : QJsonValue()},
+        {"time_s", json_or_null(verdict.time_s)},
+        {"down_from_s", json_or_null(verdict.down_from_s)},
+        {"trouble_rate", json_or_null(verdict.trouble_rate)},
+        {"at_least", json_or_null(verdict.at_least)},
+        {"headroom", json_or_null(verdict.headroom)}};
 }
 
 QJsonObject summary_json(const Report& report) {

@@ -13,38 +13,17 @@ Response respond(const Parameters& parameters, const Profile& profile, double ti
     return fluid_response(slowing, profile, timeout_s);
 }
 
-std::vector<Parameters> starts(const Clues& clues) {
-    // A collapsing server's plateau is the floor that it fell to, so its best two seconds are tried too.
-    double best = 0;
-    for (std::size_t i = 1; i < clues.series.size(); ++i) {
-        best = std::max(best, static_cast<double>(clues.series[i - 1].completed_here.ok +
-                                                  clues.series[i].completed_here.ok) /
-                                  2);
-    }
+std::vector<Parameters> starts(const InitialEstimates& initial) {
     std::vector<Parameters> all;
-    std::vector<std::pair<double, double>> guesses{{clues.seen.capacity, 0.05}};
-    // A quick collapse shows little of the capacity above its floor, so a clear one gets more starts.
-    for (const double factor : clues.sinks ? std::vector{0.95, 1.1, 1.25} : std::vector{1.0}) {
-        const double capacity = factor * best;
-        const bool has_floor = clues.served_when_full > 0 && clues.served_when_full < 0.95 * capacity;
-        guesses.emplace_back(capacity, has_floor ? (capacity / clues.served_when_full - 1) * capacity /
-                                                       clues.most_waiting
-                                                 : factor * factor);
-    }
-    for (const auto& [capacity, slowdown] : guesses) {
-        Parameters& start = all.emplace_back(clues.seen);
-        start.capacity = std::max(capacity, 0.1);
-        start.slowdown = slowdown;
-        start.queue = clues.most_waiting;
+    // A quick collapse hides the top of its capacity, so the fit starts on both sides of the best rate seen.
+    for (const double factor : initial.collapses ? std::vector{0.95, 1.1, 1.25} : std::vector{1.0}) {
+        constexpr double slight_slowdown = 0.01;
+        Parameters& start = all.emplace_back(initial.seen);
+        start.capacity = factor * initial.best_rate;
+        start.slowdown = std::max(slight_slowdown, (start.capacity / initial.lowest_rate - 1) *
+                                                       start.capacity / std::max(1.0, initial.backlog));
     }
     return all;
-}
-
-/// A slight slowdown can fit any hiccup, and is no collapse.
-double handicap(const Clues& clues, const Parameters& fitted) {
-    const double backlog = std::min(fitted.queue, clues.most_in_flight);
-    const bool slows_clearly = fitted.slowdown * backlog / fitted.capacity > 0.2;
-    return !slows_clearly ? INFINITY : clues.sinks ? -0.1 : 0.4;
 }
 
 QString describe(const Parameters& parameters) {
@@ -59,13 +38,13 @@ QString describe(const Parameters& parameters) {
 
 } // namespace
 
-extern const Model collapse_model{.name = "collapse",
-                                  .title = QT_TRANSLATE_NOOP("QObject", "collapse"),
-                                  .handicap = handicap,
-                                  .has_no_plateau = true,
-                                  .respond = respond,
-                                  .starts = starts,
-                                  .free = {&Parameters::capacity, &Parameters::slowdown, &Parameters::queue},
-                                  .describe = describe};
+extern const Model collapse_model{
+    .name = "collapse",
+    .title = QT_TRANSLATE_NOOP("QObject", "collapse"),
+    .suits = [](const InitialEstimates& seen) { return seen.collapses; },
+    .respond = respond,
+    .starts = starts,
+    .free = {&Parameters::capacity, &Parameters::slowdown, &Parameters::queue, &Parameters::proxy_timeout_s},
+    .describe = describe};
 
 } // namespace kneepoint

@@ -2,10 +2,17 @@
 
 #include "core/models/model.h"
 
+#include <functional>
+
 namespace kneepoint {
 
-/// A queue of VUs as a fluid, with a bound, a burst allowance and a slowdown. Work that takes longer than the
-/// timeout fails, but still uses the server.
-Response fluid_response(const Parameters& parameters, const Profile& profile, double timeout_s);
+/// The share that is turned away at the door, of a load in VU/s.
+using Loss = std::function<double(double load)>;
+
+/// Follows VUs through their journey as a fluid. The steps that use the bottleneck share one queue, with a
+/// bound, a burst allowance and a slowdown. A request that takes longer than the timeout fails, but still
+/// uses the server.
+Response fluid_response(const Parameters& parameters, const Profile& profile, double timeout_s,
+                        const Loss& loss = {});
 
 } // namespace kneepoint

@@ -28,12 +28,12 @@ Response respond(const Parameters& parameters, const Profile& profile, double /*
 }
 
 /// Least squares with a light ridge and no negative tap, by coordinate descent.
-std::vector<Parameters> starts(const Clues& clues) {
+std::vector<Parameters> starts(const InitialEstimates& initial) {
     using Taps = Eigen::Matrix<double, tap_count, 1>;
     Eigen::Matrix<double, tap_count, tap_count> gram = decltype(gram)::Zero();
     Taps target = Taps::Zero();
     Taps recent = Taps::Zero();
-    for (const Second& second : clues.series) {
+    for (const Second& second : initial.series) {
         recent.tail<tap_count - 1>() = recent.head<tap_count - 1>().eval();
         recent[0] = static_cast<double>(second.planned());
         gram += recent * recent.transpose();

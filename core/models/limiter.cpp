@@ -13,14 +13,16 @@ Response respond(const Parameters& parameters, const Profile& profile, double ti
     return fluid_response(bucket, profile, timeout_s);
 }
 
-std::vector<Parameters> starts(const Clues& clues) {
-    // What the server let through above its limit is what its bucket held.
+std::vector<Parameters> starts(const InitialEstimates& initial) {
+    // What the server let through above its limit is what its bucket held. The limit may be a little off.
+    constexpr double margin = 0.01;
     double excess = 0;
-    Parameters start = clues.seen;
-    start.burst = 1 + 0.01 * start.capacity;
-    for (const Second& second : clues.series) {
-        excess =
-            std::max(0.0, excess + static_cast<double>(second.completed_here.ok) - 1.01 * start.capacity);
+    Parameters start = initial.seen;
+    start.queue = start.proxy_timeout_s = INFINITY;
+    start.burst = 1 + margin * start.capacity;
+    for (const Second& second : initial.series) {
+        excess = std::max(0.0, excess + static_cast<double>(second.completed_here.ok) -
+                                   (1 + margin) * start.capacity);
         start.burst = std::max(start.burst, excess);
     }
     return {start};
@@ -33,11 +35,13 @@ QString describe(const Parameters& parameters) {
 
 } // namespace
 
-extern const Model limiter_model{.name = "limiter",
-                                 .title = QT_TRANSLATE_NOOP("QObject", "limiter"),
-                                 .respond = respond,
-                                 .starts = starts,
-                                 .free = {&Parameters::burst},
-                                 .describe = describe};
+extern const Model limiter_model{
+    .name = "limiter",
+    .title = QT_TRANSLATE_NOOP("QObject", "limiter"),
+    .suits = [](const InitialEstimates& seen) { return !seen.queues && !seen.loses_by_chance; },
+    .respond = respond,
+    .starts = starts,
+    .free = {&Parameters::burst},
+    .describe = describe};
 
 } // namespace kneepoint

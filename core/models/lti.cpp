@@ -19,9 +19,9 @@ Response respond(const Parameters& parameters, const Profile& profile, double /*
     return instant_response(profile, ok);
 }
 
-std::vector<Parameters> starts(const Clues& clues) {
-    return {{.capacity = clues.seen.capacity,
-             .lti_delay_s = clues.profile.first_time_at_least(clues.seen.capacity)}};
+std::vector<Parameters> starts(const InitialEstimates& initial) {
+    return {{.capacity = initial.seen.capacity,
+             .lti_delay_s = initial.profile.first_time_at_least(initial.seen.capacity)}};
 }
 
 QString describe(const Parameters& parameters) {

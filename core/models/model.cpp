@@ -22,6 +22,24 @@ const Model* find_model(const QString& name) {
     return found == models().end() ? nullptr : *found;
 }
 
+// A fit asks hundreds of times, so this walks the points and searches none.
+std::vector<double> area_by_tick(const Profile& profile, int ticks_per_second) {
+    std::vector<double> areas(static_cast<std::size_t>(std::ceil(profile.duration_s() * ticks_per_second)));
+    const std::vector<Point>& points = profile.points();
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        const double begin = points[i - 1].time_s * ticks_per_second;
+        const double end = points[i].time_s * ticks_per_second;
+        for (double from = begin; from < end;) {
+            const double until = std::min(end, std::floor(from) + 1);
+            const double level =
+                std::lerp(points[i - 1].level, points[i].level, ((from + until) / 2 - begin) / (end - begin));
+            areas[static_cast<std::size_t>(from)] += level * (until - from) / ticks_per_second;
+            from = until;
+        }
+    }
+    return areas;
+}
+
 std::vector<double> area_by_second(const Profile& profile, double delay_s) {
     std::vector<double> areas(static_cast<std::size_t>(std::ceil(profile.duration_s())));
     double before = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/series.h"
+#include "core/models/journey.h"
 #include "core/plan/profile.h"
 
 namespace kneepoint {
@@ -21,6 +21,9 @@ struct Parameters {
     /// How much longer work takes, as a fraction, for each second's worth of backlog.
     double slowdown = 0;
     double workers = 1;
+    /// A proxy gives up after this long, and the server still does the work.
+    double proxy_timeout_s = INFINITY;
+    Journey journey;
 
     /// The LTI model's n0. By default, when the load first reaches the capacity.
     std::optional<double> lti_delay_s;
@@ -48,22 +51,25 @@ struct Response {
     std::vector<SimulatedSecond> seconds;
     /// When the last answer comes, if that is after the load.
     double last_answer_s = 0;
+    /// The ok VUs of each path, where the journey has several.
+    std::vector<std::vector<SimulatedSecond>> by_path;
 };
 
-/// What a run shows at first sight, for a fit to start from.
-struct Clues {
-    /// The plateau and the light-load behaviour.
+/// What a run shows before any model is fitted: the estimates to start from, and the signs to choose by.
+struct InitialEstimates {
+    /// The plateau, the light-load behaviour and the journey. The queue is infinite where none was turned
+    /// away.
     Parameters seen;
-    /// The most VUs that waited at once, or infinity where none was turned away.
-    double most_waiting = INFINITY;
-    /// The most VUs that were under way at once.
-    double most_in_flight = 0;
-    /// Ok VUs a second while others were turned away, or 0.
-    double served_when_full = 0;
-    /// VUs failed well below the plateau, with no queue to be seen.
-    bool loses_early = false;
-    /// Throughput was clearly higher before the overload than in it.
-    bool sinks = false;
+    /// The most VU/s that were served around the start of the overload, and the least within it.
+    double best_rate = 0;
+    double lowest_rate = 0;
+    /// The VUs that waited while the least were served.
+    double backlog = 0;
+    bool queues = false;
+    /// Throughput fell as the backlog grew.
+    bool collapses = false;
+    /// Requests were turned away by chance, not at a set rate.
+    bool loses_by_chance = false;
     const Profile& profile;
     const Series& series;
 };
@@ -75,17 +81,14 @@ struct Model {
     const char* title;
     /// Linear and time-invariant. Such a model fits a ramp by construction, so it is never chosen.
     bool is_lti = false;
-    /// Added to its rank score. A model that can imitate the others needs its own sign to be seen. Infinity
-    /// rules it out.
-    double (*handicap)(const Clues& clues, const Parameters& fitted) = [](const Clues&, const Parameters&) {
-        return 0.0;
+    /// Whether the run shows this model's own sign. Without it the model is not chosen, however well it fits.
+    bool (*suits)(const InitialEstimates& seen) = [](const InitialEstimates& seen) {
+        return !seen.collapses && !seen.loses_by_chance;
     };
-    /// Its server does not level off at its capacity, so the model's figure beats the plateau's.
-    bool has_no_plateau = false;
 
     Response (*respond)(const Parameters& parameters, const Profile& profile, double timeout_s);
     /// Where to start fitting. The best result is kept.
-    std::vector<Parameters> (*starts)(const Clues& clues);
+    std::vector<Parameters> (*starts)(const InitialEstimates& initial);
     /// What the fit may change, unless it starts at infinity. Where the capacity is not here, it is the
     /// plateau.
     std::vector<double Parameters::*> free;
@@ -100,6 +103,8 @@ const std::vector<const Model*>& models();
 /// In any letter case. Null where there is none.
 const Model* find_model(const QString& name);
 
+/// The area under each tick of the profile.
+std::vector<double> area_by_tick(const Profile& profile, int ticks_per_second);
 /// The area under each second of the profile, after it is delayed by `delay_s` and cut at its old end.
 std::vector<double> area_by_second(const Profile& profile, double delay_s = 0);
 

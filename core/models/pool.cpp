@@ -1,5 +1,5 @@
 #include "core/base/format.h"
-#include "core/models/model.h"
+#include "core/models/fluid_queue.h"
 
 #include <QObject>
 
@@ -24,34 +24,32 @@ double erlang_b(double workers, double offered) {
 }
 
 /// Workers with no queue. A burst finds them all busy, so VUs are lost well below the capacity.
-Response respond(const Parameters& parameters, const Profile& profile, double /*timeout_s*/) {
+Response respond(const Parameters& parameters, const Profile& profile, double timeout_s) {
     const double workers = std::min(parameters.workers, 1e5);
-    const auto lost_at = [&](double load) {
-        return erlang_b(workers, workers * load * (1 - parameters.failure_share) / parameters.capacity);
-    };
-    std::vector<double> ok = area_by_second(profile);
-    // A long profile reads the slow function from a table.
-    constexpr std::size_t table_steps = 256;
-    const double step = profile.peak() / table_steps;
+    // The formula is slow, so it is worked out once for each of these steps up to the peak.
+    constexpr double table_steps = 128;
+    const double step = std::max(profile.peak(), 1e-9) / table_steps;
     std::vector<double> table;
-    for (std::size_t i = 0; ok.size() > table_steps && step > 0 && i <= table_steps + 1; ++i) {
-        table.push_back(lost_at(step * static_cast<double>(i)));
-    }
-    for (std::size_t i = 0; i < ok.size(); ++i) {
-        const double load = ok[i] / std::min(1.0, profile.duration_s() - static_cast<double>(i));
-        const double place = table.empty() ? 0 : std::min<double>(load / step, table_steps);
+    const auto loss = [&](double load) {
+        const double place = std::min(load / step, 2 * table_steps);
         const auto below = static_cast<std::size_t>(place);
-        const double lost = table.empty()
-                                ? lost_at(load)
-                                : std::lerp(table[below], table[below + 1], place - std::floor(place));
-        ok[i] *= (1 - parameters.failure_share) * (1 - lost);
-    }
-    return instant_response(profile, ok);
+        while (table.size() < below + 2) {
+            table.push_back(
+                erlang_b(workers, workers * step * static_cast<double>(table.size()) / parameters.capacity));
+        }
+        return std::lerp(table[below], table[below + 1], place - std::floor(place));
+    };
+    Parameters admitted = parameters;
+    admitted.capacity = std::numeric_limits<float>::max();
+    return fluid_response(admitted, profile, timeout_s, loss);
 }
 
-std::vector<Parameters> starts(const Clues& clues) {
-    Parameters start = clues.seen;
-    start.capacity *= 1.1;
+std::vector<Parameters> starts(const InitialEstimates& initial) {
+    // A pool's plateau lies about this far below its capacity.
+    constexpr double usual_gap = 1.1;
+    Parameters start = initial.seen;
+    start.queue = start.proxy_timeout_s = INFINITY;
+    start.capacity *= usual_gap;
     start.workers = std::max(1.0, start.capacity * start.light_ms.value_or(LatencyFigures()).mean / 1000);
     return {start};
 }
@@ -68,14 +66,12 @@ QString describe(const Parameters& parameters) {
 
 } // namespace
 
-extern const Model pool_model{
-    .name = "pool",
-    .title = QT_TRANSLATE_NOOP("QObject", "pool"),
-    .handicap = [](const Clues& clues, const Parameters&) { return clues.loses_early ? -0.2 : 0.1; },
-    .has_no_plateau = true,
-    .respond = respond,
-    .starts = starts,
-    .free = {&Parameters::capacity, &Parameters::workers},
-    .describe = describe};
+extern const Model pool_model{.name = "pool",
+                              .title = QT_TRANSLATE_NOOP("QObject", "pool"),
+                              .suits = [](const InitialEstimates& seen) { return seen.loses_by_chance; },
+                              .respond = respond,
+                              .starts = starts,
+                              .free = {&Parameters::capacity, &Parameters::workers},
+                              .describe = describe};
 
 } // namespace kneepoint

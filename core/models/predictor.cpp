@@ -1,20 +1,48 @@
 #include "core/models/predictor.h"
 
+#include "core/plan/limits.h"
+
 #include <QJsonArray>
 
 namespace kneepoint {
 namespace {
 
-constexpr std::array<std::pair<const char*, double Parameters::*>, 6> numbers{
+constexpr std::array<std::pair<const char*, double Parameters::*>, 7> numbers{
     {{"capacity", &Parameters::capacity},
      {"failure_share", &Parameters::failure_share},
      {"queue", &Parameters::queue},
      {"burst", &Parameters::burst},
      {"slowdown", &Parameters::slowdown},
-     {"workers", &Parameters::workers}}};
+     {"workers", &Parameters::workers},
+     {"proxy_timeout_s", &Parameters::proxy_timeout_s}}};
 
 QJsonValue finite_or_null(double value) {
     return std::isfinite(value) ? QJsonValue(value) : QJsonValue();
+}
+
+void scale(LatencyFigures& figures, double factor) {
+    for (const auto& [key, member] : latency_figure_keys) {
+        figures.*member *= factor;
+    }
+}
+
+QJsonObject figures_json(const LatencyFigures& figures) {
+    QJsonObject object;
+    for (const auto& [key, member] : latency_figure_keys) {
+        object[key] = figures.*member;
+    }
+    return object;
+}
+
+QJsonValue path_json(const Path& path) {
+    QJsonArray steps;
+    for (const Path::Step& step : path.steps) {
+        steps << QJsonObject{{"latency_ms", step.latency_ms},
+                             {"work", step.work},
+                             {"think_s", QJsonArray{step.think.least_s, step.think.most_s}}};
+    }
+    return QJsonObject{
+        {"share", path.share}, {"steps", steps}, {"light_latency_ms", figures_json(path.light_ms)}};
 }
 
 std::optional<Parameters> parameters_from_json(const QJsonObject& object) {
@@ -33,14 +61,30 @@ std::optional<Parameters> parameters_from_json(const QJsonObject& object) {
     for (const auto& tap : object["taps"].toArray()) {
         parameters.taps.push_back(read(tap, 0));
     }
-    if (const QJsonValue light = object["light_latency_ms"]; light.isObject()) {
-        parameters.light_ms.emplace();
+    const auto read_figures = [&](const QJsonValue& value) {
+        LatencyFigures figures;
         for (const auto& [key, member] : latency_figure_keys) {
-            (*parameters.light_ms).*member = read(light[key], 0);
+            figures.*member = read(value[key], 0);
         }
+        return figures;
+    };
+    if (object["light_latency_ms"].isObject()) {
+        parameters.light_ms = read_figures(object["light_latency_ms"]);
+    }
+    for (const QJsonValue entry : object["journey"].toArray()) {
+        Path& path = parameters.journey.emplace_back(
+            Path{read(entry["share"], 0), {}, read_figures(entry["light_latency_ms"])});
+        double length_s = 0;
+        for (const QJsonValue step : entry["steps"].toArray()) {
+            const Think think{read(step["think_s"][0], 0), read(step["think_s"][1], 0)};
+            path.steps.push_back({read(step["latency_ms"], 0), read(step["work"], 0), think});
+            length_s += path.steps.back().latency_ms / 1000 + std::max(think.least_s, think.most_s);
+        }
+        possible = possible && path.share <= 1 && length_s <= limits::duration_s;
     }
     possible = possible && parameters.capacity > 0 && parameters.workers > 0 &&
-               parameters.failure_share < 1 && parameters.taps.size() <= 100;
+               parameters.proxy_timeout_s > 0 && parameters.failure_share < 1 &&
+               parameters.taps.size() <= 100;
     return possible ? std::optional(parameters) : std::nullopt;
 }
 
@@ -62,9 +106,13 @@ Predictor altered(Predictor predictor, const WhatIf& change) {
         if (parameters.lti_delay_s) {
             *parameters.lti_delay_s *= change.capacity;
         }
-        for (const auto& [key, member] : latency_figure_keys) {
-            if (parameters.light_ms) {
-                (*parameters.light_ms).*member *= change.latency;
+        if (parameters.light_ms) {
+            scale(*parameters.light_ms, change.latency);
+        }
+        for (Path& path : parameters.journey) {
+            scale(path.light_ms, change.latency);
+            for (Path::Step& step : path.steps) {
+                step.latency_ms *= change.latency;
             }
         }
     }
@@ -76,9 +124,9 @@ Prediction predict(const Predictor& predictor, const Profile& profile, double ti
     const Profile known = profile.cut_at(prediction.unknown_from_s.value_or(INFINITY));
     for (const Fit& fit : predictor.fits) {
         Fit in_time = fit;
-        // The models with no queue know no timeout, but nothing succeeds that is slower than it under light
-        // load.
-        if (fit.parameters.light_ms && fit.parameters.light_ms->p50 > 1000 * timeout_s) {
+        // Saturation knows no timeout, but nothing succeeds that is slower than it under light load.
+        if (fit.model->free.empty() && fit.parameters.light_ms &&
+            fit.parameters.light_ms->p50 > 1000 * timeout_s) {
             in_time.parameters.failure_share = 1;
         }
         prediction.simulations.push_back(simulate(in_time, known, timeout_s));
@@ -103,11 +151,12 @@ QJsonObject parameters_json(const Fit& fit) {
         object["taps"] = taps;
     }
     if (parameters.light_ms) {
-        QJsonObject light;
-        for (const auto& [key, member] : latency_figure_keys) {
-            light[key] = (*parameters.light_ms).*member;
-        }
-        object["light_latency_ms"] = light;
+        object["light_latency_ms"] = figures_json(*parameters.light_ms);
+    }
+    if (!parameters.journey.empty()) {
+        QJsonArray paths;
+        std::ranges::transform(parameters.journey, std::back_inserter(paths), path_json);
+        object["journey"] = paths;
     }
     return object;
 }

@@ -12,14 +12,12 @@ Response respond(const Parameters& parameters, const Profile& profile, double ti
     return fluid_response(plain, profile, timeout_s);
 }
 
-std::vector<Parameters> starts(const Clues& clues) {
-    Parameters start = clues.seen;
-    start.queue = clues.most_waiting;
-    return {start};
-}
-
 QString describe(const Parameters& parameters) {
     const QString rate = format_number(parameters.capacity);
+    if (std::isfinite(parameters.proxy_timeout_s)) {
+        return QObject::tr("Serves %1 VU/s. The rest wait, and a proxy gives up on them after %2.")
+            .arg(rate, format_latency(std::round(1000 * parameters.proxy_timeout_s)));
+    }
     if (std::isinf(parameters.queue)) {
         return QObject::tr("Serves %1 VU/s. The rest wait, in a queue that was never seen to fill.")
             .arg(rate);
@@ -34,11 +32,12 @@ QString describe(const Parameters& parameters) {
 
 } // namespace
 
-extern const Model queue_model{.name = "queue",
-                               .title = QT_TRANSLATE_NOOP("QObject", "queue"),
-                               .respond = respond,
-                               .starts = starts,
-                               .free = {&Parameters::queue},
-                               .describe = describe};
+extern const Model queue_model{
+    .name = "queue",
+    .title = QT_TRANSLATE_NOOP("QObject", "queue"),
+    .respond = respond,
+    .starts = [](const InitialEstimates& initial) { return std::vector{initial.seen}; },
+    .free = {&Parameters::queue, &Parameters::proxy_timeout_s},
+    .describe = describe};
 
 } // namespace kneepoint

@@ -22,10 +22,15 @@ QString describe(const Parameters& parameters) {
 
 } // namespace
 
-extern const Model saturation_model{.name = "saturation",
-                                    .title = QT_TRANSLATE_NOOP("QObject", "saturation"),
-                                    .respond = respond,
-                                    .starts = [](const Clues& clues) { return std::vector{clues.seen}; },
-                                    .describe = describe};
+extern const Model saturation_model{
+    .name = "saturation",
+    .title = QT_TRANSLATE_NOOP("QObject", "saturation"),
+    .respond = respond,
+    .starts =
+        [](const InitialEstimates& initial) {
+            const Parameters& seen = initial.seen;
+            return std::vector<Parameters>{{seen.capacity, seen.failure_share, seen.light_ms}};
+        },
+    .describe = describe};
 
 } // namespace kneepoint

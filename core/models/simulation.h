@@ -29,6 +29,7 @@ struct Simulation : Fit {
     double duration_s = 0;
     double last_answer_s = 0;
     std::vector<SimulatedSecond> seconds;
+    std::vector<std::vector<SimulatedSecond>> by_path;
     /// Only beside a measurement.
     std::optional<Score> score;
 

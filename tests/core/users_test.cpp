@@ -148,12 +148,6 @@ private slots:
         QVERIFY(found.usl.value().gamma > 1.1 && !found.usl_fits);
     }
 
-    void users_in_step_are_pointed_out() {
-        VERIFY_CONTAINS(simulated({}, "0:100,10:100", {2, 2})->wording.detail, "waves");
-        QVERIFY(!simulated({}, "0:100,10:100", {1, 3})->wording.detail.contains("waves"));
-        QVERIFY(!simulated({}, "0:1,10:100", {2, 2})->wording.detail.contains("waves"));
-    }
-
     void the_usl_fit_gives_its_coefficients_back() {
         const Usl truth{0.05, 2e-7, 12};
         std::vector<ScalePoint> points;

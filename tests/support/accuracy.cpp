@@ -15,7 +15,7 @@ std::array<Profile, 2> unseen_loads(double capacity) {
 
 /// Every second counts, and the scale is the true capacity.
 double error_of(const Simulation& simulation, const Run& measured, double capacity) {
-    return score_of(simulation, measured, {.breaking_point = Estimate{capacity}})->throughput_error;
+    return score_of(simulation, measured, {.capacity = Estimate{capacity}})->throughput_error;
 }
 
 } // namespace

@@ -8,10 +8,12 @@ namespace kneepoint::test {
 /// Each probe finds a fresh simulated server, and takes simulated time.
 class SimulatedProber final : public Prober {
 public:
-    SimulatedProber(SimulatedServer server, int seed) : server_(std::move(server)), seed_(seed * 1000ULL) {}
+    SimulatedProber(SimulatedServer server, int seed, Plan plan = {.requests = {{}}})
+        : server_(std::move(server)), plan_(std::move(plan)), seed_(seed * 1000ULL) {}
 
     Result<SharedReport> send(const Probe& probe) override {
-        Run run = server_.run({.requests = {{}}, .profile = probe.profile}, ++seed_);
+        spread_profile(plan_, probe.profile, false);
+        Run run = server_.run(plan_, ++seed_);
         elapsed_s_ += std::min(run.info.observed_s, run.info.duration_s + probe.patience_s);
         return analyse(std::move(run));
     }
@@ -22,6 +24,7 @@ public:
 
 private:
     SimulatedServer server_;
+    Plan plan_;
     std::uint64_t seed_;
     double elapsed_s_ = 0;
 };

@@ -46,7 +46,7 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
                 .basis = Scene::Basis::Fitted,
                 .wording = report->wording,
                 .figures = headline_figures(report->run)};
-    if (const auto& point = report->verdict.breaking_point; report->best_model() != nullptr) {
+    if (const auto& point = report->verdict.breaking_point; point && !report->simulations.empty()) {
         scene.simulations = choice.pick(report->simulations);
         scene.capacity = point->value;
     }

@@ -27,11 +27,15 @@ LinearityPage::LinearityPage(Workspace& workspace)
          make_label(seconds_->accessibleName(), "muted"), seconds_, 8, start, 4, length, Spacer()}));
     setLayout(column({controls, banner_, {charts_, 1}}));
 
-    const auto options = [this] { return LinearityOptions{rate_->value(), seconds_->value()}; };
+    const auto options = [this] {
+        return LinearityOptions{rate_->value(), seconds_->value(),
+                                longest_think_s(workspace_.document().plan())};
+    };
     const auto show_length = [length, options] {
         length->setText(tr("takes at most %1").arg(format_duration(options().longest_s())));
     };
     connect(seconds_, &NumberBox::valueChanged, this, show_length);
+    connect(&workspace_, &Workspace::changed, this, show_length);
     connect(start, &QPushButton::clicked, this, [this, options] { emit test_asked(options()); });
     connect(&workspace_, &Workspace::changed, this,
             [this, controls] { controls->setEnabled(!workspace_.is_busy()); });

@@ -52,8 +52,9 @@ void Launcher::run(int times) {
 }
 
 void Launcher::search() {
-    const auto options =
-        !workspace_.is_busy() && is_ready(check_settings) ? ask_search_options(window_) : std::nullopt;
+    const auto options = !workspace_.is_busy() && is_ready(check_settings)
+                             ? ask_search_options(window_, longest_think_s(workspace_.document().plan()))
+                             : std::nullopt;
     if (options && may_send(load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
         emit run_starting();
         workspace_.experiments().start_search(*options);

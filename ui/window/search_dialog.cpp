@@ -10,18 +10,21 @@
 
 namespace kneepoint {
 
-std::optional<SearchOptions> ask_search_options(QWidget* parent) {
+std::optional<SearchOptions> ask_search_options(QWidget* parent, double vu_length_s) {
     QSettings settings;
     const double seconds_in_budget = SearchOptions{.seconds = 1}.longest_s();
+    // What is remembered is the pace, so that another plan's longer VUs get their time on top.
+    const double for_vus_s = SearchOptions{.seconds = 0, .vu_length_s = vu_length_s}.longest_s();
     QDialog dialog(parent);
     dialog.setWindowTitle(QObject::tr("Find the breaking point"));
     dialog.setMinimumWidth(420);
     auto* ceiling = named(new NumberBox(1, limits::rate_per_s, 3, QObject::tr("VU/s")), "search_ceiling",
                           QObject::tr("Never send more than"));
     ceiling->show_value(settings.value("search/max_rate", 2000).toDouble());
-    auto* budget = named(new NumberBox(seconds_in_budget, 3600 * seconds_in_budget, 0, QObject::tr("s")),
+    auto* budget = named(new NumberBox(for_vus_s + seconds_in_budget, for_vus_s + 3600 * seconds_in_budget, 0,
+                                       QObject::tr("s")),
                          "search_budget", QObject::tr("Take at most"));
-    budget->show_value(settings.value("search/budget_s", SearchOptions().longest_s()).toDouble());
+    budget->show_value(for_vus_s + settings.value("search/budget_s", SearchOptions().longest_s()).toDouble());
 
     auto* form = new QFormLayout(&dialog);
     form->addRow(make_paragraph(QObject::tr("Kneepoint raises the load until the server falls behind, then "
@@ -35,8 +38,12 @@ std::optional<SearchOptions> ask_search_options(QWidget* parent) {
         return std::nullopt;
     }
     settings.setValue("search/max_rate", ceiling->value());
-    settings.setValue("search/budget_s", budget->value());
-    return SearchOptions{ceiling->value(), budget->value() / seconds_in_budget};
+    settings.setValue("search/budget_s", budget->value() - for_vus_s);
+    return SearchOptions{ceiling->value(),
+                         (budget->value() - for_vus_s) / seconds_in_budget,
+                         budget->value(),
+                         {},
+                         vu_length_s};
 }
 
 } // namespace kneepoint

@@ -1,0 +1,346 @@
+#include "core/analysis/bottleneck.h"
+
+#include "core/stats/descriptive.h"
+#include "core/stats/least_squares.h"
+
+#include <numeric>
+
+namespace kneepoint {
+namespace {
+
+/// Latency is only a guess of a step's cost: about this share off, and more where no load was light.
+constexpr double weight_doubt = 0.25;
+constexpr double blind_weight_doubt = 0.6;
+constexpr double clearly_less = 0.5;
+
+using Group = std::vector<std::size_t>;
+
+/// Whether `step` waits in these seconds, and `other` much less than it would if they shared a resource. In
+/// one queue all wait alike, and on one processor in proportion to their work.
+bool waits_alone(const ObservedStep& step, const ObservedStep& other, Stretch block) {
+    constexpr double factor = 3;
+    constexpr double min_wait_s = 0.02;
+    double pairs = 0;
+    double own_s = 0;
+    double others_s = 0;
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+        const double weight =
+            std::min(step.mean(&Tick::done, step.around(i)), other.mean(&Tick::done, other.around(i)));
+        pairs += weight;
+        own_s += weight * step.ticks[i].wait_s;
+        others_s += weight * other.ticks[i].wait_s;
+    }
+    const double expected_s = own_s * std::min(1.0, other.service_s / step.service_s);
+    return pairs >= factor &&
+           expected_s >
+               factor * others_s + pairs * std::max(min_wait_s, other.service_s * (1 + other.dispersion));
+}
+
+/// Whether the second step is saturated where the first is, and neither waits without the other.
+bool saturate_together(const ObservedStep& first, const ObservedStep& second) {
+    constexpr std::size_t block_windows = 3;
+    constexpr int blocks_per_accident = 12;
+    const std::size_t length = block_windows * std::max(first.window, second.window);
+    int comparable = 0;
+    int together = 0;
+    int alone = 0;
+    for (std::size_t i = 0; i < first.ticks.size(); ++i) {
+        const Tick& other = second.ticks[i];
+        if (first.ticks[i].saturated() && other.done + other.failed + other.backlog > 0) {
+            ++comparable;
+            together += other.saturated() ? 1 : 0;
+        }
+        if (const Stretch block = before(i + 1, length); (i + 1) % length == 0 && !other.excluded) {
+            alone += waits_alone(first, second, block) || waits_alone(second, first, block) ? 1 : 0;
+        }
+    }
+    return 2 * together > comparable && alone <= comparable / static_cast<int>(length) / blocks_per_accident;
+}
+
+std::vector<Group> group_steps(const Observation& seen) {
+    std::vector<std::pair<double, std::size_t>> worst_first;
+    for (std::size_t i = 0; i < seen.steps.size(); ++i) {
+        const ObservedStep& step = seen.steps[i];
+        double suffered = 0;
+        for (const Tick& tick : step.ticks) {
+            suffered += tick.saturated() ? 1 + tick.backlog + tick.failed : 0;
+        }
+        if (suffered > 0 && step.visits > 0) {
+            worst_first.emplace_back(-suffered, i);
+        }
+    }
+    std::ranges::sort(worst_first);
+    std::vector<Group> groups;
+    for (const auto& entry : worst_first) {
+        const auto group = std::ranges::find_if(groups, [&](const Group& each) {
+            return saturate_together(seen.steps[each.front()], seen.steps[entry.second]);
+        });
+        (group == groups.end() ? groups.emplace_back() : *group).push_back(entry.second);
+    }
+    return groups;
+}
+
+/// Scales the steps' costs so that a mean VU's add up to 1.
+std::vector<double> work_of(const Observation& seen, const Group& steps, bool by_latency) {
+    std::vector<double> work(seen.steps.size());
+    double per_vu = 0;
+    for (const std::size_t i : steps) {
+        work[i] = by_latency ? seen.steps[i].service_s : 1;
+        per_vu += work[i] * seen.steps[i].visits;
+    }
+    std::ranges::transform(work, work.begin(), [&](double cost) { return cost / per_vu; });
+    return work;
+}
+
+RequestFlow flow_of(const Observation& seen, const std::vector<double>& work) {
+    RequestFlow flow{.ticks = std::vector<Tick>(seen.vus.ticks.size()), .unit = 0, .window = SIZE_MAX};
+    for (std::size_t k = 0; k < work.size(); ++k) {
+        const ObservedStep& step = seen.steps[k];
+        const double share = work[k] * step.visits;
+        flow.latency_s += share * step.latency_s;
+        flow.dispersion += share * step.dispersion;
+        flow.failure_share += share * step.failure_share;
+        flow.unit += share * work[k];
+        flow.window = std::min(flow.window, share > 0 ? step.window : SIZE_MAX);
+    }
+    for (std::size_t i = 0; i < flow.ticks.size(); ++i) {
+        Tick& sum = flow.ticks[i];
+        // Each step has a say by the work that it has in this second.
+        double present = 0;
+        double waiting = 0;
+        double queued = 0;
+        for (std::size_t k = 0; k < work.size(); ++k) {
+            const Tick& tick = seen.steps[k].ticks[i];
+            if (work[k] == 0) {
+                continue;
+            }
+            for (const auto amount : {&Tick::demand, &Tick::done, &Tick::failed, &Tick::abandoned,
+                                      &Tick::throttled, &Tick::backlog}) {
+                sum.*amount += static_cast<float>(work[k]) * tick.*amount;
+            }
+            const double say = work[k] * (tick.done + tick.backlog + 1e-3);
+            present += say;
+            waiting += tick.waits ? say : 0;
+            queued += tick.queued ? say : 0;
+            sum.wait_s += static_cast<float>(say) * tick.wait_s;
+            sum.longest_wait_s = std::max(sum.longest_wait_s, tick.longest_wait_s);
+            sum.refuses = sum.refuses || tick.refuses;
+        }
+        sum.wait_s /= static_cast<float>(present);
+        sum.waits = 2 * waiting > present;
+        sum.queued = 2 * queued > present;
+        sum.excluded = seen.vus.ticks[i].excluded;
+    }
+    return flow;
+}
+
+/// Of the last regime that is long enough to trust, together with all others at its level.
+std::optional<Plateau> limit_of(const Bottleneck& found, bool closed) {
+    constexpr std::size_t trusted_windows = 4;
+    std::vector<const Regime*> limits;
+    for (const Episode& episode : found.episodes) {
+        for (const Regime& regime : episode.regimes) {
+            if (episode.kind == Episode::Kind::Overload && regime.is_limit && !regime.outgrown) {
+                limits.push_back(&regime);
+            }
+        }
+    }
+    const Regime* last = nullptr;
+    for (const Regime* regime : limits) {
+        if (last == nullptr ||
+            regime->seconds.size() >= std::min(last->seconds.size(), trusted_windows * found.flow.window)) {
+            last = regime;
+        }
+    }
+    if (last == nullptr) {
+        return std::nullopt;
+    }
+    Seconds seconds;
+    for (const Regime* regime : limits) {
+        if (regime->rate.low * (1 - min_change) <= last->rate.high &&
+            last->rate.low * (1 - min_change) <= regime->rate.high) {
+            seconds.insert(seconds.end(), regime->seconds.begin(), regime->seconds.end());
+        }
+    }
+    return seconds == last->seconds
+               ? Plateau(*last)
+               : measure_plateau(
+                     found.flow, seconds,
+                     {.uptime = uptime_of(found.stalls, found.flow.ticks.size()), .closed = closed});
+}
+
+/// Wrong weights matter as far as the steps were served out of their proportions, and they show as a sum that
+/// moves with the mix.
+void allow_for_weights(const Observation& seen, Bottleneck& found) {
+    const Seconds& seconds = found.limit->seconds;
+    const std::vector<double> all = amounts_in(found.flow, &Tick::done, seconds);
+    const double usual_doubt = found.main_episode()->carried > 0 ? weight_doubt : blind_weight_doubt;
+    Estimate& rate = found.limit->rate;
+    double half_width = rate.high - rate.value;
+    for (const std::size_t k : found.steps()) {
+        const ObservedStep& step = seen.steps[k];
+        std::vector<double> excess = amounts_in(step, &Tick::done, seconds);
+        std::ranges::transform(excess, all, excess.begin(), [&](double own, double sum) {
+            return found.work[k] * (own - sum * step.visits);
+        });
+        double doubt = usual_doubt;
+        if (seconds.size() > 3 && variance(excess) > 1e-9 * std::pow(rate.value, 2)) {
+            const Line line = fit_line(excess, all);
+            const double error = line.scatter / std::sqrt(line.spread_x);
+            doubt =
+                std::clamp(doubt, std::min(1.0, std::abs(line.slope)) - error, std::abs(line.slope) + error);
+        }
+        half_width = std::hypot(half_width, 2 * doubt * mean(excess));
+    }
+    rate = {rate.value, std::max(0.0, rate.value - half_width), rate.value + half_width};
+}
+
+Bottleneck follow(const Plan& plan, const Observation& seen, std::vector<double> work) {
+    Bottleneck found{std::move(work)};
+    found.flow = flow_of(seen, found.work);
+    found.stalls = find_stalls(found.flow);
+    found.episodes = find_episodes(found.flow, found.stalls, plan);
+    found.limit = limit_of(found, plan.closed);
+    return found;
+}
+
+/// A limiter counts requests alike, and may refuse only the last steps of a VU. The others then take what
+/// those lose, so adding them makes the sum steadier.
+Group behind_limiter(const Observation& seen, Group steps, Stretch episode) {
+    constexpr double steadier = 0.8;
+    const std::size_t length = std::max(seen.steps[steps.front()].window, episode.size() / 30);
+    const auto scatter_of = [&](const Group& group) {
+        std::vector<double> sums;
+        for (Stretch block{episode.begin + length, episode.begin + 2 * length};
+             block.end + length <= episode.end; block = {block.end, block.end + length}) {
+            sums.push_back(
+                std::transform_reduce(group.begin(), group.end(), 0.0, std::plus(),
+                                      [&](std::size_t k) { return seen.steps[k].sum(&Tick::done, block); }));
+        }
+        return sums.size() < 3 ? 0 : variance(sums);
+    };
+    for (std::size_t k = seen.steps.size(); k-- > 0;) {
+        Group more = steps;
+        more.push_back(k);
+        if (std::ranges::count(steps, k) == 0 && seen.steps[k].visits > 0 &&
+            scatter_of(more) < steadier * scatter_of(steps)) {
+            steps = more;
+        }
+    }
+    return steps;
+}
+
+/// A full resource does the same work in every second, so the right weights give the steadiest sum. Latency
+/// is the first guess, but a limiter counts requests alike, and a step may have a resource to itself after
+/// all.
+std::vector<Bottleneck> weigh(const Plan& plan, const Observation& seen, const Group& steps) {
+    std::vector<Bottleneck> all{follow(plan, seen, work_of(seen, steps, true))};
+    const std::vector<Episode>& episodes = all.front().episodes;
+    const Episode episode =
+        episodes.empty() ? Episode() : std::ranges::max(episodes, {}, &Episode::shortfall);
+    if (seen.steps.size() == 1 || episode.regimes.empty()) {
+        return all;
+    }
+    Seconds busy;
+    for (const Regime& regime : episode.regimes) {
+        busy.insert(busy.end(), regime.seconds.begin(), regime.seconds.end());
+    }
+    const std::size_t block = std::min(all.front().flow.window, busy.size());
+    const auto scatter_of = [&](const RequestFlow& flow) {
+        const std::vector<double> done = block_means(amounts_in(flow, &Tick::done, busy), block);
+        return (variance(done) + std::pow(flow.unit / static_cast<double>(block), 2) / 6) /
+               std::pow(mean(done), 2);
+    };
+    const bool queues = episode.regimes.front().queues;
+    const bool is_throttled = episode.regimes.back().throttled;
+    const Group counted = queues ? steps : behind_limiter(seen, steps, episode);
+    const std::vector<double> alike = work_of(seen, counted, false);
+    if (counted.size() > 1 &&
+        (is_throttled ||
+         scatter_of(flow_of(seen, alike)) < (queues ? clearly_less : 1) * scatter_of(all.front().flow))) {
+        // Many light steps are steady by their number alone, so in a queue they must not raise the figure.
+        Bottleneck by_count = follow(plan, seen, alike);
+        if (!queues || is_throttled ||
+            (by_count.rough_capacity() &&
+             (1 - min_change / 2) * *by_count.rough_capacity() < all.front().rough_capacity())) {
+            all.front() = std::move(by_count);
+        }
+    }
+    if (all.front().limit && !is_throttled) {
+        allow_for_weights(seen, all.front());
+    }
+    for (const std::size_t step : steps) {
+        if (steps.size() > 1 && scatter_of(seen.steps[step]) < clearly_less * scatter_of(all.front().flow)) {
+            all.push_back(follow(plan, seen, work_of(seen, {step}, true)));
+        }
+    }
+    return all;
+}
+
+} // namespace
+
+std::vector<std::size_t> Bottleneck::steps() const {
+    Group used;
+    for (std::size_t i = 0; i < work.size(); ++i) {
+        if (work[i] > 0) {
+            used.push_back(i);
+        }
+    }
+    return used;
+}
+
+const Episode* Bottleneck::main_episode() const {
+    const Episode* trouble = nullptr;
+    const Episode* overload = nullptr;
+    for (const Episode& episode : episodes) {
+        // A briefer slowness, with no VU lost or left behind, is any machine's hiccup.
+        constexpr std::size_t lasting_windows = 3;
+        if (episode.kind == Episode::Kind::Collapse && (episode.floor || !limit)) {
+            return &episode;
+        }
+        if (limit && episode.holds(limit->seconds.front())) {
+            overload = &episode;
+        } else if (episode.kind == Episode::Kind::Trouble &&
+                   (episode.shortfall > 0 || episode.size() >= lasting_windows * flow.window)) {
+            trouble = &episode;
+        }
+    }
+    return overload != nullptr ? overload : trouble;
+}
+
+bool Bottleneck::is_rate_limited() const {
+    const Episode* episode = main_episode();
+    if (episode == nullptr || episode->kind != Episode::Kind::Overload || limit->queues) {
+        return false;
+    }
+    const double chance =
+        beyond_chance * std::sqrt(limit->variance / static_cast<double>(sustained_windows * flow.window));
+    const bool allowed_burst = (1 - min_change) * episode->best_rate > limit->rate.value + chance;
+    return limit->steady || limit->throttled || allowed_burst;
+}
+
+std::optional<double> Bottleneck::rough_capacity() const {
+    const Episode* episode = main_episode();
+    if (episode == nullptr || episode->kind != Episode::Kind::Collapse) {
+        // A rate that is not known within half says nothing.
+        return limit && 2 * limit->rate.low > limit->rate.value ? std::optional(limit->rate.value)
+                                                                : std::nullopt;
+    }
+    return std::max(episode->best_rate, episode->regimes.empty() ? 0 : episode->regimes.front().rate.value);
+}
+
+std::vector<Bottleneck> find_bottlenecks(const Plan& plan, const Observation& seen) {
+    std::vector<Bottleneck> all;
+    for (const Group& steps : group_steps(seen)) {
+        // A limiter's bottleneck may have taken these steps in already.
+        if (std::ranges::none_of(all, [&](const Bottleneck& each) { return each.work[steps.front()] > 0; })) {
+            std::ranges::move(weigh(plan, seen, steps), std::back_inserter(all));
+        }
+    }
+    std::ranges::stable_sort(all, {}, [](const Bottleneck& each) {
+        return std::pair(each.rough_capacity().value_or(INFINITY), each.main_episode() == nullptr);
+    });
+    return all;
+}
+
+} // namespace kneepoint

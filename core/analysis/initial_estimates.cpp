@@ -1,0 +1,128 @@
+#include "core/analysis/initial_estimates.h"
+
+#include "core/stats/descriptive.h"
+
+namespace kneepoint {
+namespace {
+
+Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bottleneck) {
+    // More passes than fit in this many steps are modelled as fewer and heavier ones.
+    constexpr std::size_t max_steps = 60;
+    Journey journey;
+    for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(run.plan)) {
+        Path& path = journey.emplace_back(
+            Path{seen.shares[scenario], {}, light_load_of(seconds_of(run, {true, scenario})).latency_ms});
+        const int passes = passes_of(run.plan, scenario++);
+        const int kept = std::clamp(static_cast<int>(max_steps / count), 1, passes);
+        for (int pass = 0; pass < kept; ++pass) {
+            for (std::size_t i = first; i < first + count; ++i) {
+                const Request& request = run.plan.requests[i];
+                const double times = request.once ? 1 : static_cast<double>(passes) / kept;
+                if (pass == 0 || !request.once) {
+                    path.steps.push_back({times * seen.steps[i].light.latency_ms.p50,
+                                          times * bottleneck.work[i],
+                                          {times * request.think.least_s, times * request.think.most_s}});
+                }
+            }
+        }
+        path.steps.back().think = {};
+    }
+    return counts_steps(run.plan) ? journey : Journey();
+}
+
+} // namespace
+
+Estimate rate_at_onset(const Bottleneck& bottleneck) {
+    const RequestFlow& flow = bottleneck.flow;
+    const Episode& episode = *bottleneck.main_episode();
+    const double rate = *bottleneck.rough_capacity();
+    // It was seen for about three windows, and a collapse feeds on whatever chance sets it off.
+    constexpr double least_doubt = 0.03;
+    const double doubt =
+        std::max(least_doubt * rate, beyond_chance * std::sqrt(flow.dispersion * rate * flow.unit /
+                                                               static_cast<double>(3 * flow.window)));
+    // Where the load jumped, the limit may lie anywhere within the jump.
+    constexpr double jump = 1.3;
+    const double onset_load = flow.mean(&Tick::demand, flow.around(episode.begin + flow.window));
+    return {rate, std::max(rate / 2, rate - doubt),
+            std::max(rate + doubt,
+                     onset_load > jump * flow.mean(&Tick::demand,
+                                                   before(episode.begin, sustained_windows * flow.window))
+                         ? onset_load
+                         : 0),
+            true};
+}
+
+std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>& steps,
+                                 const RequestFlow& flow, Stretch episode) {
+    struct Tallied {
+        CauseCounts failures;
+        double requests = 0;
+    } healthy, refusing;
+    // The last failures may fall in a part of a second, which the flow does not have.
+    const std::size_t end = episode.end == flow.ticks.size() ? run.series.size() : episode.end;
+    for (std::size_t i = 0; i < end; ++i) {
+        const Tick& tick = flow.ticks[std::min(i, flow.ticks.size() - 1)];
+        if (i < episode.begin ? tick.healthy() : tick.refuses && !tick.excluded) {
+            Tallied& side = i < episode.begin ? healthy : refusing;
+            for (const std::size_t step : steps) {
+                const PartSecond own = part_second(run, run.series[i], {false, step});
+                side.failures += own.failures;
+                side.requests += own.ok + own.failed;
+            }
+        }
+    }
+    std::optional<Cause> risen;
+    double most = 0;
+    for (const auto& [cause, count] : refusing.failures.entries()) {
+        const double usual = static_cast<double>(healthy.failures.of(cause)) * refusing.requests /
+                             std::max(1.0, healthy.requests);
+        if (const double rise = static_cast<double>(count) - usual - beyond_chance * std::sqrt(usual);
+            cause != Cause::Stopped && rise > most) {
+            risen = cause;
+            most = rise;
+        }
+    }
+    return risen;
+}
+
+InitialEstimates initial_estimates(const Run& run, const Observation& seen, const Bottleneck& bottleneck,
+                                   double capacity) {
+    const RequestFlow& flow = bottleneck.flow;
+    const Episode& episode = *bottleneck.main_episode();
+    const std::optional<Cause> cause = risen_cause(run, bottleneck.steps(), flow, episode);
+    const bool has_plateau = episode.kind == Episode::Kind::Overload;
+    InitialEstimates initial{.seen = {.capacity = capacity,
+                                      .failure_share = seen.vus.failure_share,
+                                      .light_ms = seen.light_ms,
+                                      .journey = journey_of(run, seen, bottleneck)},
+                             .best_rate = capacity,
+                             .lowest_rate = capacity,
+                             .queues = !has_plateau || bottleneck.limit->queues,
+                             .collapses = !has_plateau && episode.floor,
+                             .profile = run.plan.profile,
+                             .series = run.series};
+    initial.loses_by_chance = !initial.queues && !bottleneck.is_rate_limited();
+    if (episode.floor) {
+        initial.lowest_rate = episode.floor->rate;
+        initial.backlog = episode.floor->backlog;
+    }
+    std::vector<double> backlog_when_full;
+    double longest_wait_s = 0;
+    for (std::size_t i = episode.begin; i < episode.end; ++i) {
+        const Tick& tick = flow.ticks[i];
+        longest_wait_s = std::max<double>(longest_wait_s, tick.wait_s);
+        if (tick.refuses && tick.failed > 2 * tick.abandoned) {
+            backlog_when_full.push_back(tick.backlog);
+        }
+    }
+    if (!backlog_when_full.empty()) {
+        initial.seen.queue = std::max(flow.unit, quantile(backlog_when_full, 0.75));
+    }
+    if (cause && is_proxy_timeout(*cause)) {
+        initial.seen.proxy_timeout_s = longest_wait_s + flow.latency_s;
+    }
+    return initial;
+}
+
+} // namespace kneepoint
