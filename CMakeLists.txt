@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Kneepoint VERSION 0.1.0 LANGUAGES CXX)
+project(Kneepoint VERSION 0.2.0 LANGUAGES CXX)
 
 option(KNEEPOINT_GUI "Build the window and the executable, not only the core" ON)
 option(KNEEPOINT_LINT "Add the `tidy` target, and leave out precompiled headers, which it cannot read" OFF)

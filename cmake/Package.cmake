@@ -16,7 +16,8 @@ install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/kneepoint.svg
     DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps RENAME ${app_id}.svg)
 
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/kneepoint)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE
+    DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/deploy ${PROJECT_SOURCE_DIR}/resources/examples
     DESTINATION ${documents} PATTERN screenshots EXCLUDE)
 

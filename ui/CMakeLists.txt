@@ -8,7 +8,8 @@ file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.
     ${PROJECT_SOURCE_DIR}/resources/*.json)
 qt_add_resources(kneepoint_ui resources BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${resources})
 file(GLOB_RECURSE manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/*.png)
-qt_add_resources(kneepoint_ui manual BASE ${PROJECT_SOURCE_DIR} PREFIX / FILES ${PROJECT_SOURCE_DIR}/README.md ${manual})
+qt_add_resources(kneepoint_ui manual BASE ${PROJECT_SOURCE_DIR} PREFIX / FILES ${PROJECT_SOURCE_DIR}/README.md
+    ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${manual})
 target_link_libraries(kneepoint_ui
     PUBLIC kneepoint_core Qt6::Widgets Qt6::Concurrent
     PRIVATE Qt6::Charts Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)

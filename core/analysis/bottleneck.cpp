@@ -31,7 +31,10 @@ bool waits_alone(const ObservedStep& step, const ObservedStep& other, Stretch bl
         others_s += weight * other.ticks[i].wait_s;
     }
     const double expected_s = own_s * std::min(1.0, other.service_s / step.service_s);
-    return pairs >= factor &&
+    // In a drain, old requests of one step end beside new ones of another.
+    constexpr double draining = 0.5;
+    return step.ticks[block.end - 1].backlog >= draining * step.ticks[block.begin].backlog &&
+           pairs >= factor &&
            expected_s >
                factor * others_s + pairs * std::max(min_wait_s, other.service_s * (1 + other.dispersion));
 }
@@ -322,7 +325,7 @@ bool Bottleneck::is_rate_limited() const {
 std::optional<double> Bottleneck::rough_capacity() const {
     const Episode* episode = main_episode();
     if (episode == nullptr || episode->kind != Episode::Kind::Collapse) {
-        // A rate that is not known within half says nothing.
+        // Weights that are in doubt can leave the rate unknown.
         return limit && 2 * limit->rate.low > limit->rate.value ? std::optional(limit->rate.value)
                                                                 : std::nullopt;
     }

@@ -14,6 +14,8 @@ namespace {
 constexpr double same = 0.97;
 /// With more of its requests timing out than this, a second's ok responses understate the server's work.
 constexpr double max_abandoned_share = 0.02;
+/// Past this share, the queue stays full of work that nobody waits for, to the end of the episode.
+constexpr double taken_over_share = 0.25;
 
 Seconds seconds_in(const RequestFlow& flow, Stretch stretch) {
     Seconds seconds;
@@ -101,21 +103,36 @@ public:
 private:
     /// The seconds in which the server had work from start to end, and none of it was thrown away.
     Seconds busy_seconds(const Episode& episode) const {
+        // A slow flow's failures come in clusters, between which a limiter stays as empty.
+        const std::size_t reach = flow_.window > 1 ? sustained_windows * flow_.window : 1;
+        const auto refuses_in = [&](Stretch stretch) {
+            return std::ranges::any_of(std::span(flow_.ticks)
+                                           .first(std::min(stretch.end, flow_.ticks.size()))
+                                           .subspan(stretch.begin),
+                                       [](const Tick& each) { return each.refuses && each.failed > 0; });
+        };
         Seconds busy;
         for (std::size_t i = episode.begin + 1; i < episode.end; ++i) {
             const Tick& tick = flow_.ticks[i];
             const Tick& previous = flow_.ticks[i - 1];
             const Stretch window = flow_.around(i);
-            const double ended = flow_.sum(&Tick::done, window) + flow_.sum(&Tick::failed, window);
+            const double abandoned =
+                flow_.sum(&Tick::abandoned, window) /
+                    std::max(flow_.unit, flow_.sum(&Tick::done, window) + flow_.sum(&Tick::failed, window)) -
+                2 * flow_.failure_share;
+            if (abandoned > taken_over_share && !stalled_[i] &&
+                busy.size() >= sustained_windows * flow_.window) {
+                break;
+            }
             const bool refuses_throughout =
-                tick.refuses && flow_.sum(&Tick::failed, before(i, flow_.window)) > 0 &&
-                (i + 1 == flow_.ticks.size() || flow_.sum(&Tick::failed, {i + 1, i + 1 + flow_.window}) > 0);
+                refuses_in(before(i, reach)) &&
+                (i + 1 == flow_.ticks.size() || refuses_in({i + 1, i + 1 + reach}));
             // Requests that share a processor end together, in a last second that was more than full.
             const bool ends_in_rush = previous.queued && tick.done > previous.done && tick.done > tick.demand;
-            if (tick.saturated() && previous.saturated() && !stalled_[i] &&
-                (tick.queued || refuses_throughout || ends_in_rush) &&
-                flow_.sum(&Tick::abandoned, window) <=
-                    (max_abandoned_share + 2 * flow_.failure_share) * ended) {
+            const bool waits_throughout =
+                tick.saturated() && previous.saturated() && (tick.queued || ends_in_rush);
+            if ((waits_throughout || refuses_throughout) && !tick.excluded && !stalled_[i] &&
+                abandoned <= max_abandoned_share) {
                 busy.push_back(i);
             }
         }
@@ -206,7 +223,9 @@ private:
         double demand = 0;
         std::size_t healthy = 0;
         double length_s = 0;
-        for (std::size_t i = regime.seconds.back() + 1; i < flow_.ticks.size(); ++i) {
+        const std::size_t load_end =
+            std::min(flow_.ticks.size(), static_cast<std::size_t>(plan_.profile.duration_s()));
+        for (std::size_t i = regime.seconds.back() + 1; i < load_end; ++i) {
             done += flow_.ticks[i].done;
             demand += flow_.ticks[i].demand;
             ++length_s;

@@ -189,14 +189,18 @@ Fit refine(const Fit& start, const Sample& sample, const Estimate& bounds, bool 
         for (std::size_t i = 0; i < free.size(); ++i) {
             fit.parameters.*free[i] *= std::exp(std::clamp(logs[i], -reach, reach));
         }
-        if (frees_capacity) {
-            fit.parameters.capacity = std::clamp(fit.parameters.capacity, bounds.low, bounds.high);
-        }
         return fit;
     };
-    return fit_at(
-        least_squares([&](const std::vector<double>& logs) { return sample.residuals(fit_at(logs)); },
-                      std::vector<double>(free.size(), 0)));
+    Fit fit =
+        fit_at(least_squares([&](const std::vector<double>& logs) { return sample.residuals(fit_at(logs)); },
+                             std::vector<double>(free.size(), 0)));
+    const double bounded = std::clamp(fit.parameters.capacity, bounds.low, bounds.high);
+    if (!frees_capacity || bounded == fit.parameters.capacity) {
+        return fit;
+    }
+    fit = start;
+    fit.parameters.capacity = bounded;
+    return refine(fit, sample, bounds, false);
 }
 
 bool fits_own_capacity(const Model& model) {

@@ -41,16 +41,16 @@ Estimate rate_at_onset(const Bottleneck& bottleneck) {
     const double doubt =
         std::max(least_doubt * rate, beyond_chance * std::sqrt(flow.dispersion * rate * flow.unit /
                                                                static_cast<double>(3 * flow.window)));
-    // Where the load jumped, the limit may lie anywhere within the jump.
+    // No queue would have grown under a load far below the capacity. Where the load jumped, the limit may lie
+    // anywhere within the jump; on a ramp, the best rate trails it by little.
     constexpr double jump = 1.3;
-    const double onset_load = flow.mean(&Tick::demand, flow.around(episode.begin + flow.window));
-    return {rate, std::max(rate / 2, rate - doubt),
-            std::max(rate + doubt,
-                     onset_load > jump * flow.mean(&Tick::demand,
-                                                   before(episode.begin, sustained_windows * flow.window))
-                         ? onset_load
-                         : 0),
-            true};
+    constexpr double max_trail = 1.15;
+    const double onset_load =
+        flow.mean(&Tick::demand, flow.around(episode.begin + sustained_windows * flow.window / 2));
+    const bool jumped =
+        onset_load > jump * flow.mean(&Tick::demand, before(episode.begin, sustained_windows * flow.window));
+    const double top = jumped ? onset_load : std::min(onset_load + doubt, max_trail * rate);
+    return {rate, std::max(rate / 2, rate - doubt), std::max(rate + doubt, top), true};
 }
 
 std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>& steps,
@@ -102,7 +102,9 @@ InitialEstimates initial_estimates(const Run& run, const Observation& seen, cons
                              .collapses = !has_plateau && episode.floor,
                              .profile = run.plan.profile,
                              .series = run.series};
-    initial.loses_by_chance = !initial.queues && !bottleneck.is_rate_limited();
+    // A pool serves more as its load rises, so it was never seen above its plateau before.
+    initial.loses_by_chance =
+        !initial.queues && !bottleneck.is_rate_limited() && episode.best_rate <= bottleneck.limit->rate.high;
     if (episode.floor) {
         initial.lowest_rate = episode.floor->rate;
         initial.backlog = episode.floor->backlog;

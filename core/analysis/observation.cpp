@@ -142,7 +142,7 @@ void add_ticks(ObservedStep& step, std::span<const PartSecond> seconds, const Se
         begun.add(second.begun);
     }
     double in_flight = 0;
-    double spare_queue = 0;
+    Cumulative spare_queue;
     for (std::size_t i = 0; i < seconds.size(); ++i) {
         const PartSecond& second = seconds[i];
         const auto end_s = static_cast<double>(i + 1);
@@ -164,10 +164,7 @@ void add_ticks(ObservedStep& step, std::span<const PartSecond> seconds, const Se
         const LatencyFigures now = pooled_latency(pool);
         const bool is_slow = ok > 0 && now.mean > light.mean + min_wait_ms &&
                              now.p50 > light.p50 + min_wait_ms + median_doubt_ms(light, ok);
-        // A slow flow's queue comes and goes with each request, so it is judged over its window.
-        const double weight = 2.0 / static_cast<double>(step.window + 1);
-        spare_queue = std::lerp(spare_queue, backlog - min_wait_share * in_service - 1, weight);
-        const bool queued = spare_queue > 0 && in_flight > 0;
+        spare_queue.add(backlog - min_wait_share * in_service - 1);
         // Latency shows a wait only once it is over, and not at all where a hang or an unfair queue holds
         // some.
         const bool piles_up = backlog > min_wait_share * in_service + jitter_s * second.begun +
@@ -184,9 +181,15 @@ void add_ticks(ObservedStep& step, std::span<const PartSecond> seconds, const Se
              .wait_s = static_cast<float>(std::max(0.0, now.p50 - light.p50) / 1000),
              .longest_wait_s = static_cast<float>(std::max(0.0, second.p99_ms - light.p50) / 1000),
              .waits = is_slow || piles_up,
-             .queued = queued,
+             .queued = in_flight > 0,
              .refuses = failed > usual + min_refused_share * (ok + failed) +
                                      beyond_chance * std::sqrt(usual * (1 - step.failure_share))});
+    }
+    // A slow flow's queue comes and goes with each request, so it is judged over its window.
+    for (std::size_t i = 0; i < step.ticks.size(); ++i) {
+        const Stretch window = step.around(i);
+        step.ticks[i].queued &=
+            spare_queue.between(static_cast<double>(window.begin), static_cast<double>(window.end)) > 0;
     }
 }
 

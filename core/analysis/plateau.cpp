@@ -75,7 +75,11 @@ Seconds fully_busy(const RequestFlow& flow, const Seconds& seconds, double rate)
     for (const std::size_t i : seconds) {
         const Tick& tick = flow.ticks[i];
         peak_backlog = std::max<double>(peak_backlog, tick.backlog);
-        const bool overloaded = flow.mean(&Tick::demand, flow.around(i)) >= rate;
+        // Choosing by a slow flow's chance arrivals would choose its lucky seconds.
+        const Stretch around = flow.window > 1 && !tick.queued
+                                   ? Stretch{before(i, 2 * flow.window).begin, i + 2 * flow.window}
+                                   : flow.around(i);
+        const bool overloaded = flow.mean(&Tick::demand, around) >= rate;
         const bool drains =
             (tick.queued && tick.backlog > drained * peak_backlog) || tick.done > clear_overload * rate;
         if (overloaded || (!kept.empty() && tick.waits && drains)) {
@@ -188,7 +192,7 @@ Plateau measure_plateau(const RequestFlow& flow, Seconds busy, const PlateauCont
     // counts.
     const std::vector<double> trend = smoothed(demand);
     const Estimate elasticity = elasticity_of(trend, done, floor / block_s);
-    const bool follows = std::lerp(elasticity.low, elasticity.value, 0.25) > following;
+    const bool follows = elasticity.low > following && elasticity.value > std::midpoint(following, 1.0);
     const double high_demand = quantile(trend, 0.75);
     const bool far_past = done.size() >= min_blocks - 1 && high_demand >= clear_overload * rate &&
                           high_demand >= clear_rise * context.carried;
@@ -201,7 +205,9 @@ Plateau measure_plateau(const RequestFlow& flow, Seconds busy, const PlateauCont
     const bool stands_still =
         far_past || ((plateau.queues || is_metered) && (!context.closed || elasticity.high < following));
     const double start = context.owns_backlog ? flow.ticks[seconds.front() - 1].backlog : 0;
-    plateau.is_limit = was_exceeded && rate * total_s >= 2 * flow.unit && stands_still && !follows &&
+    // A rate that is not known within half says nothing.
+    plateau.is_limit = was_exceeded && 2 * plateau.rate.low > plateau.rate.value &&
+                       rate * total_s >= 2 * flow.unit && stands_still && !follows &&
                        shortfall_in(flow, seconds, std::max(floor, measured), start, context.uptime) > 0;
     return plateau;
 }

@@ -38,7 +38,7 @@ double clearly_higher_rate(const RequestFlow& flow, const Episode& episode, cons
          end += flow.window) {
         for (const std::size_t windows :
              {std::size_t{1}, sustained_windows, 2 * sustained_windows, long_windows}) {
-            constexpr double all = 0.97;
+            constexpr double all = 0.9;
             const Stretch stretch = before(end, windows * flow.window);
             const bool kept_up =
                 windows > 1 && flow.mean(&Tick::done, stretch) >= all * flow.mean(&Tick::demand, stretch);

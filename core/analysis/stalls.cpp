@@ -24,7 +24,10 @@ std::optional<Stall> spike_at(const RequestFlow& flow, std::size_t begin) {
     const std::size_t slowest = ticks[begin + 1].wait_s > ticks[begin].wait_s ? begin + 1 : begin;
     const auto next =
         std::span(ticks).subspan(slowest + 1).first(std::min<std::size_t>(2, ticks.size() - slowest - 1));
-    if (flow.window > 1 || !ticks[begin - 1].healthy() || !ticks[begin].saturated() ||
+    // A longer pause would have left a whole second empty.
+    constexpr double max_length_s = 2.5;
+    if (flow.window > 1 || !ticks[begin - 1].healthy() || ticks[begin - 1].done == 0 ||
+        ticks[slowest].longest_wait_s > max_length_s || !ticks[begin].saturated() ||
         ticks[slowest].wait_s <
             std::max(min_wait_s, min_latencies * (1 + flow.dispersion) * flow.latency_s) ||
         !(next.empty() || std::ranges::any_of(next, &Tick::healthy))) {

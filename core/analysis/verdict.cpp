@@ -18,6 +18,10 @@ constexpr double collapsed_share = 0.75;
 /// The highest load that had reached a bottleneck's first step by the end of this second.
 double load_by(std::size_t second, Stretch episode, const Run& run, const Observation& seen,
                const Bottleneck& bottleneck) {
+    if (run.info.imported && !seen.cycle_s) {
+        return bottleneck.flow.mean(&Tick::demand,
+                                    before(second + 1, sustained_windows * bottleneck.flow.window));
+    }
     double offset_s = INFINITY;
     for (const std::size_t step : bottleneck.steps()) {
         offset_s = std::min(offset_s, seen.steps[step].offset_s);
@@ -103,6 +107,9 @@ void note_incidents(const Bottleneck& bottleneck, Verdict& verdict) {
         }
     }
     verdict.stall_period_s = period_of(verdict.stalls);
+    if (verdict.stall_period_s) {
+        verdict.stumbled_at_s.reset();
+    }
 }
 
 /// Where the server had served clearly more than it does in the end: the rate, and the second at which it

@@ -197,7 +197,7 @@ QString steps_sentence(const Run& run, const Verdict& verdict) {
 QString jump_sentence(const Run& run, const Verdict& verdict) {
     const double rate = verdict.breaking_point->value;
     const auto far_above_s = run.plan.profile.cut_at(run.info.duration_s).first_time_at_least(1.5 * rate);
-    return verdict.symptoms.queues && !verdict.never_light && far_above_s &&
+    return verdict.symptoms.queues && !verdict.never_light && !run.info.imported && far_above_s &&
                    *far_above_s < *verdict.time_s + 1
                ? QObject::tr("The load jumped past that rate, and on a ramp it may take more.")
                : QString();
@@ -292,7 +292,18 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
     return QObject::tr("Serves %1 VU/s: no peak shown").arg(served);
 }
 
-QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_run, QStringList& detail) {
+QString next_run_sentence(const Run& run, const Verdict& verdict) {
+    const double tried = run.plan.profile.cut_at(run.info.duration_s).peak();
+    if (verdict.trouble_rate && verdict.at_least && tried > 1.5 * *verdict.at_least) {
+        return QObject::tr("To measure its limit, ramp more slowly: from 0 to %1 VU/s in %2.")
+            .arg(format_number(2 * std::max(*verdict.at_least, *verdict.trouble_rate)),
+                 format_duration(std::max(60.0, std::ceil(2 * run.info.duration_s))));
+    }
+    return QObject::tr("To find its limit, ramp to %1 VU/s or more.")
+        .arg(format_number(std::max(2 * tried, run.plan.profile.peak())));
+}
+
+QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Outcomes& outcomes = run.totals.completed_here;
     const bool live = run.info.state == RunState::Running;
     const bool had_incidents = !history_sentences(verdict).join("").isEmpty() || !run.plan.events.empty();
@@ -308,17 +319,6 @@ QString word_not_reached(const Run& run, const Verdict& verdict, bool with_next_
         }
     } else if (verdict.stalls.empty() && !verdict.stumbled_at_s && !verdict.earlier) {
         detail << (live ? QObject::tr("The server keeps up.") : QObject::tr("The server kept up."));
-    }
-    if (!live && with_next_run) {
-        const double tried = run.plan.profile.cut_at(run.info.duration_s).peak();
-        const bool was_too_brief =
-            verdict.trouble_rate && verdict.at_least && tried > 1.5 * *verdict.at_least;
-        detail << (was_too_brief
-                       ? QObject::tr("To measure its limit, ramp more slowly: from 0 to %1 VU/s in %2.")
-                             .arg(format_number(2 * std::max(*verdict.at_least, *verdict.trouble_rate)),
-                                  format_duration(std::max(60.0, std::ceil(2 * run.info.duration_s))))
-                       : QObject::tr("To find its limit, ramp to %1 VU/s or more.")
-                             .arg(format_number(std::max(2 * tried, run.plan.profile.peak()))));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
     return live ? QObject::tr("Takes at least %1 VU/s").arg(served)
@@ -392,7 +392,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
                    : run.plan.closed        ? word_users(run, verdict, detail)
                    : run.plan.body_bytes    ? word_size(run, verdict, detail)
                    : verdict.breaking_point ? word_reached(run, verdict, detail)
-                                            : word_not_reached(run, verdict, with_next_run, detail);
+                                            : word_not_reached(run, verdict, detail);
         break;
     case Verdict::Kind::FailsFromStart:
         headline = word_fails_from_start(run, verdict, detail);
@@ -415,6 +415,10 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
         headline = QObject::tr("Provisional: %1").arg(headline);
     }
     detail << steady_failures_sentence(verdict) << history_sentences(verdict);
+    if (with_next_run && verdict.kind == Verdict::Kind::NotReached && !verdict.provisional &&
+        !verdict.down_from_s && unit_of(run.plan) == Unit::Rate) {
+        detail << next_run_sentence(run, verdict);
+    }
     if (verdict.generator_limit) {
         detail << explain(*verdict.generator_limit);
     }

@@ -190,8 +190,9 @@ private:
         if (light_ended_ > 0 && sent > 0) {
             const double share = light_failed_ / light_ended_;
             const double lost = static_cast<double>(outcomes.failed()) - share * sent;
-            // A server that is 5% short keeps its mean VU waiting for half of 5% of the probe.
-            const double wait_s = outcomes.ok() > 0 ? outcomes.ok_latency.mean_ms() / 1000 - light_s_ : 0;
+            // A server that is 5% short keeps its median VU waiting for half of 5% of the probe.
+            const double wait_s =
+                outcomes.ok() > 0 ? outcomes.ok_latency.percentile_ms(0.5) / 1000 - light_s_ : 0;
             const double chance = std::sqrt(share * (1 - share) * sent * (1 + sent / light_ended_) + 1);
             if (lost > std::max(behind_share * sent, beyond_chance * chance) ||
                 wait_s > std::max(behind_share * probe_s / 2, light_s_)) {
@@ -210,13 +211,15 @@ private:
         for (int number = 1; left_s() >= ramp_s_ + vu_s() && peak > 0; ++number) {
             peak = peak > 10 ? std::round(peak) : std::round(peak * 100) / 100;
             const double top = std::min(peak, options_.max_rate);
+            // A slow server needs a longer ramp, to serve enough VUs to count.
+            constexpr double wanted_vus = 200;
+            const double most_s = std::max(ramp_s_, std::floor(left_s() - options_.seconds - 2 * vu_s()));
             const double length_s =
-                holds_long ? std::max(ramp_s_, std::floor(left_s() - options_.seconds - 2 * vu_s()))
-                           : ramp_s_;
+                holds_long ? most_s : std::clamp(std::round(2 * wanted_vus / top), ramp_s_, most_s);
             // Under a close ceiling, the load is held there to get as long in overload.
             const Profile ramp = holds_long || top < peak
                                      ? Profile({{0, 0}, {ramp_s_ / 2, top}, {length_s, top}})
-                                     : Profile({{0, 0}, {ramp_s_, top}});
+                                     : Profile({{0, 0}, {length_s, top}});
             const SharedReport report = send(QObject::tr("Search: ramp %1").arg(number), ramp, true, 0);
             if (!report) {
                 return;
@@ -226,9 +229,13 @@ private:
             if (point) {
                 result_.probes.back().throughput = point->value;
                 result_.probes.back().overloaded = true;
+                // An earlier ramp that found clearly more was too steep to outlast an allowance or a queue.
+                std::erase_if(estimates_, [&](const Estimate& earlier) { return earlier.low > point->high; });
                 estimates_.push_back(*point);
                 const Estimate all = pooled(estimates_);
-                if (all.approximate || all.high - all.low <= 2 * wanted_half_width * all.value) {
+                const bool was_too_steep = top > 1.5 * ramp_factor * all.value;
+                if (!was_too_steep &&
+                    (all.approximate || all.high - all.low <= 2 * wanted_half_width * all.value)) {
                     return;
                 }
                 peak = ramp_factor * all.value;

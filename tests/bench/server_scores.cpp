@@ -46,12 +46,12 @@ double prediction_error(const CaseResult& result, const char* key) {
 void report_case(const QString& name, const CaseResult& result) {
     const double doubt = std::abs(result.after.vus_per_s - result.capacity());
     report(QString::asprintf("%-16s %5.2f ± %.2f VU/s by wrk", qPrintable(name), result.capacity(), doubt),
-           QString("ramp %1 search %2 predicted: throughput %3, failed %4, p50 %5")
+           QString("ramp %1 search %2 predicted: throughput %3 (noise %6), failed %4, p50 %5")
                .arg(describe(result.ramp, result).leftJustified(35),
                     describe(result.search, result).leftJustified(35),
                     percent(prediction_error(result, "throughput_error")),
                     percent(prediction_error(result, "failed_error"), true),
-                    percent(prediction_error(result, "latency_error"))));
+                    percent(prediction_error(result, "latency_error")), percent(result.noise)));
 }
 
 void report_summary(const std::vector<CaseResult>& results) {

@@ -15,6 +15,8 @@ struct CaseResult {
     QJsonObject search;
     /// The score of the ramp's prediction of a trapezoid. Empty where it made none.
     QJsonObject prediction;
+    /// By how much two runs of that trapezoid scatter, in the terms of its throughput error.
+    double noise = 0;
 
     double capacity() const { return std::midpoint(before.vus_per_s, after.vus_per_s); }
 };

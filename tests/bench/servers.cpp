@@ -1,3 +1,4 @@
+#include "core/store/run_file.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/measure.h"
 #include "tests/bench/server_scores.h"
@@ -34,6 +35,19 @@ QString write_plan(const ServerCase& server_case, const QString& path) {
     return path;
 }
 
+/// The standard deviation of a second's ok VUs from one run of a profile to the next, which no prediction can
+/// beat.
+double noise_between(const QString& first_path, const QString& second_path) {
+    const Series first = load_run(first_path).value().series;
+    const Series second = load_run(second_path).value().series;
+    const std::size_t seconds = std::min(first.size(), second.size());
+    double squares = 0;
+    for (std::size_t i = 0; i < seconds; ++i) {
+        squares += std::pow(first[i].completed_here.ok - second[i].completed_here.ok, 2);
+    }
+    return std::sqrt(squares / 2 / static_cast<double>(seconds));
+}
+
 CaseResult measure_case(const ServerCase& server_case, const QDir& folder) {
     const QString stem = folder.filePath(server_case.name);
     const QString plan = write_plan(server_case, stem + ".json");
@@ -52,7 +66,11 @@ CaseResult measure_case(const ServerCase& server_case, const QDir& folder) {
     CaseResult result{measure_with_wrk(server_case)};
     const double capacity = result.before.vus_per_s;
     result.ramp = run("0:0,40:" + rate_text(2 * capacity), ramp)["breaking_point"].toObject();
-    run(QString("0:0,10:%1,25:%1,35:0").arg(rate_text(1.4 * capacity)), trapezoid);
+    const QString unseen = QString("0:0,10:%1,25:%1,35:0").arg(rate_text(1.4 * capacity));
+    const QString rerun = stem + "-rerun.kneepoint";
+    run(unseen, trapezoid);
+    run(unseen, rerun);
+    result.noise = noise_between(trapezoid, rerun) / capacity;
     result.search =
         send({"search", plan, "--max-rate", rate_text(10 * capacity), "--budget", "160"})["capacity"]
             .toObject();

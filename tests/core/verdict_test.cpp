@@ -173,7 +173,7 @@ private slots:
         VERIFY_CONTAINS(report_of({.error_share = 0.2}, "0:0,60:70")->wording.detail,
                         "did not grow with the load");
         VERIFY_CONTAINS(report_of({.stall_at_s = 30, .stall_for_s = 2}, "0:0,60:70")->wording.detail,
-                        "stumbled at 30 s");
+                        "stalled at 30 s");
         VERIFY_CONTAINS(report_of({.login_ends_s = 40}, "0:0,60:70")->wording.detail, "login");
         VERIFY_NEAR(
             report_of({.queue = 50, .error_share = 0.05, .stall_at_s = 10, .stall_for_s = 2}, "0:0,60:200")

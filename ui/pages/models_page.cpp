@@ -155,6 +155,13 @@ Scene ModelsPage::scene_to_show() const {
     const Simulation& best = report->simulations.front();
     scene.wording = {tr("The %1 model fits best").arg(label_of(*best.model)),
                      best.model->describe(best.parameters) + ' ' + word_forecast(report->forecast)};
+    if (report->best_model() == nullptr) {
+        scene.wording = {
+            tr("No model fits this run"),
+            tr("The closest is the %1 model, and it is too far from what was measured to predict anything. "
+               "The breaking point does not rest on it.")
+                .arg(label_of(*best.model))};
+    }
     scene.figures.clear();
     return scene;
 }
@@ -164,7 +171,7 @@ void ModelsPage::refresh() {
         return;
     }
     const SharedReport& report = workspace_.chosen_run();
-    const bool fitted = report && report->best_model() != nullptr;
+    const bool fitted = report && report->verdict.breaking_point && !report->simulations.empty();
     content_->setVisible(fitted);
     charts_->setMinimumHeight(fitted ? 600 : 0);
     factors_.front().slider->parentWidget()->setEnabled(fitted && predictor_of(*report));

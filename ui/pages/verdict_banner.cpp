@@ -27,9 +27,10 @@ void VerdictBanner::show_scene(const Scene& scene) {
         const Verdict& verdict = scene.report->verdict;
         const bool failed = scene.report->run.totals.completed_here.failures.total_judged() > 0;
         const bool kept_up = verdict.kind == Verdict::Kind::NotReached && !verdict.trouble_rate &&
-                             !verdict.generator_limit && !failed;
-        role = all_passed(scene.report->thresholds) == false             ? "warning"
-               : kept_up                                                 ? "good"
+                             !verdict.generator_limit && !failed && verdict.stalls.empty() &&
+                             !verdict.earlier;
+        role = all_passed(scene.report->thresholds) == false ? "warning"
+               : kept_up                                     ? (verdict.provisional ? "card" : "good")
                : verdict.kind == Verdict::Kind::TooLittleData && !failed ? "card"
                                                                          : "warning";
     }
