@@ -290,6 +290,13 @@ FittedServer fit_server(const Run& run, const Observation& seen, const std::vect
             server.models = {{find_model("saturation"),
                               {.failure_share = seen.vus.failure_share, .light_ms = seen.light_ms}},
                              {find_model("lti"), {}}};
+            // With no limit, the model says that all is served, which trouble may belie.
+            if (const Episode* trouble = bottlenecks.empty() ? nullptr : bottlenecks.front().main_episode();
+                trouble != nullptr && trouble->shortfall > 0 && !seen.load.empty()) {
+                server.misfits = Sample(run, server, trouble->begin, false)
+                                     .misfits(server.models.front(), std::ranges::max(seen.load) / 2,
+                                              bottlenecks.front().flow.window);
+            }
         }
     }
     return server;

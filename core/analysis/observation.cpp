@@ -55,9 +55,11 @@ std::size_t window_for(std::span<const PartSecond> seconds) {
         count += second->ok + second->failed;
         span_s = is_active(*second) ? static_cast<double>(second - first + 1) : span_s;
     }
-    // An odd number, so that it has a middle.
-    return 1 +
-           2 * static_cast<std::size_t>(requests_to_judge / 2 * span_s / std::max(count, requests_to_judge));
+    // An odd number, so that it has a middle. Three minutes bound the work for a step that is hardly ever
+    // sent.
+    constexpr double max_reach_s = 90;
+    return 1 + 2 * static_cast<std::size_t>(std::min(max_reach_s, requests_to_judge / 2 * span_s /
+                                                                      std::max(count, requests_to_judge)));
 }
 
 ObservedStep light_step(const Run& run, std::span<const PartSecond> seconds) {

@@ -6,6 +6,7 @@
 #include "core/stats/descriptive.h"
 
 #include <numeric>
+#include <ranges>
 
 namespace kneepoint {
 namespace {
@@ -176,7 +177,7 @@ Verdict::Kind kind_without_knee(const Run& run, const Observation& seen, const V
     if (run.totals.planned() < min_vus) {
         return Verdict::Kind::TooLittleData;
     }
-    if (!verdict.down_from_s && fails_from_start(run, seen) &&
+    if (!(verdict.down_from_s && verdict.at_least) && fails_from_start(run, seen) &&
         (!limited || run.totals.completed_here.ok() == 0)) {
         return Verdict::Kind::FailsFromStart;
     }
@@ -232,25 +233,36 @@ void conclude_reached(const Run& run, const Observation& seen, const Bottleneck&
     }
 }
 
+/// In the plan's mix, so that a scenario that never fails does not hide one that does. The median leaves out
+/// whatever burst the server allows at first.
+std::optional<double> usually_served(const Observation& seen) {
+    double rate = INFINITY;
+    for (const ObservedStep& step : seen.steps) {
+        std::vector<double> served;
+        for (std::size_t i = 0; step.visits > 0 && i < std::min(seen.load.size(), step.ticks.size()); ++i) {
+            served.push_back(step.mean(&Tick::done, step.around(i)) / step.visits);
+        }
+        rate = std::min(rate, served.empty() ? INFINITY : median(served));
+    }
+    return rate > 0 && std::isfinite(rate) ? std::optional(rate) : std::nullopt;
+}
+
 void conclude_not_reached(const Run& run, const Observation& seen, const std::vector<Bottleneck>& bottlenecks,
                           Verdict& verdict) {
     verdict.at_least = sustained_rate(run, seen, bottlenecks);
     verdict.kind = kind_without_knee(run, seen, verdict);
     if (verdict.kind == Verdict::Kind::FailsFromStart) {
-        // The first second includes whatever burst the server allows.
-        std::vector<double> served;
-        std::ranges::transform(
-            std::span(seen.vus.ticks).first(std::min(seen.load.size(), seen.vus.ticks.size())),
-            std::back_inserter(served), &Tick::done);
-        verdict.at_least =
-            !served.empty() && median(served) > 0 ? std::optional(median(served)) : std::nullopt;
+        verdict.at_least = usually_served(seen);
         verdict.never_light = true;
     } else if (verdict.trouble_rate && verdict.at_least && !verdict.down_from_s) {
         // What it served before may have been an allowance, or a strength that it has since lost.
         const Episode& episode = *bottlenecks.front().main_episode();
-        if (!episode.regimes.empty() && episode.shortfall > 0 &&
-            episode.regimes.back().rate.value < same * episode.best_rate) {
-            verdict.at_least = std::min(*verdict.at_least, episode.regimes.back().rate.value);
+        const double last_rate = episode.regimes.empty() ? INFINITY : episode.regimes.back().rate.value;
+        if (episode.shortfall > 0 && last_rate < same * episode.best_rate) {
+            verdict.failing_rate = last_rate;
+            verdict.at_least = last_rate > down_share * episode.best_rate
+                                   ? std::min(*verdict.at_least, last_rate)
+                                   : verdict.at_least;
         }
     }
 }
@@ -309,6 +321,21 @@ Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bott
         note_incidents(bottlenecks.front(), verdict);
         if (bottlenecks.front().main_episode() != nullptr) {
             note_trouble(run, seen, bottlenecks.front(), verdict);
+        }
+    }
+    // Steps elsewhere may have been failing under less load, with no limit to show for it.
+    for (const Bottleneck& other : bottlenecks | std::views::drop(1)) {
+        if (const Episode* episode = other.main_episode();
+            episode != nullptr && episode->shortfall > 0 &&
+            episode->size() >= long_windows * other.flow.window) {
+            Verdict own;
+            note_trouble(run, seen, other, own);
+            for (const auto rate : {&Verdict::failing_rate, &Verdict::trouble_rate}) {
+                if (own.failing_rate && verdict.trouble_rate &&
+                    *own.failing_rate < (verdict.*rate).value_or(INFINITY)) {
+                    verdict.*rate = own.failing_rate;
+                }
+            }
         }
     }
     if (server.capacity) {

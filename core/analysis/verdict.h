@@ -75,7 +75,7 @@ struct Verdict {
     bool only_redirected = false;
     /// The server was never seen well under a load below its breaking point, so its baseline is unknown.
     bool never_light = false;
-    /// It broke, and no model describes how.
+    /// No model describes the run.
     bool misfits = false;
     /// The share of VUs that fail whatever the load.
     double failure_share = 0;

@@ -65,7 +65,7 @@ private slots:
         VERIFY_BREAKS_AT(report, 10, 0.01);
         QCOMPARE(meets(12, report), false);
         QCOMPARE(meets(9, report), true);
-        QVERIFY(summary_json(*report)["breaking_point"]["step"].isNull());
+        QVERIFY(breaking_point_json(report->verdict)["step"].isNull());
         QCOMPARE(report->verdict.steps.size(), 5);
     }
 
@@ -77,7 +77,7 @@ private slots:
         for (const Plan& each : {plan, users}) {
             const SharedReport report = report_of(shop(1), each);
             VERIFY_BREAKS_AT(report, 60, 0.01);
-            QCOMPARE(summary_json(*report)["breaking_point"]["step"], "Pay");
+            QCOMPARE(breaking_point_json(report->verdict)["step"], "Pay");
             VERIFY_CONTAINS(report->wording.detail, "\"Pay\" saturates first");
         }
     }
@@ -110,7 +110,7 @@ private slots:
             for (const char* points : {"0:0,60:200", "0:170,40:170"}) {
                 const SharedReport report = report_of(limiter(1000, status), points);
                 VERIFY_BREAKS_AT(report, 100, 0.01);
-                QCOMPARE(summary_json(*report)["breaking_point"]["failure_mode"], "rate_limit");
+                QCOMPARE(breaking_point_json(report->verdict)["failure_mode"], "rate_limit");
                 VERIFY_CONTAINS(report->wording.detail, "burst allowance ran out");
             }
         }
@@ -156,7 +156,7 @@ private slots:
         const SimulatedServer server{.proxy_timeout_s = 2};
         const SharedReport report = report_of(server, "0:0,60:200");
         VERIFY_BREAKS_AT(report, 100, 0.01);
-        QCOMPARE(summary_json(*report)["breaking_point"]["failure_mode"], "times_out");
+        QCOMPARE(breaking_point_json(report->verdict)["failure_mode"], "times_out");
         VERIFY_NEAR(report->simulations.front().parameters.proxy_timeout_s, 2.0, 0.1);
     }
 

@@ -193,8 +193,7 @@ private slots:
     void thin_evidence_gets_the_run_to_try_next() {
         const SharedReport overloaded =
             report_of({.backends = {{64, 0.005}}, .limit_per_s = 100}, "0:300,20:300");
-        QVERIFY(!overloaded->verdict.breaking_point);
-        VERIFY_NEAR(overloaded->verdict.at_least.value(), 100.0, 1);
+        VERIFY_NEAR(overloaded->verdict.breaking_point.value().value, 100.0, 1);
         VERIFY_CONTAINS(overloaded->wording.detail, "ramp from 0 to 200 VU/s");
         const SharedReport thirty = report_of({}, "0:3,10:3");
         QCOMPARE(thirty->verdict.at_least, 3.0);
