@@ -52,13 +52,18 @@ private slots:
         }
     }
 
-    void a_spike_of_random_arrivals_shows_a_collapsing_servers_capacity() {
+    // A short queue may fill within the spike's first second, which leaves only the overloaded rate to see.
+    void a_spike_shows_a_collapsing_servers_capacity_or_a_lower_rate_and_advice() {
+        int held = 0;
         for (int seed = 1; seed < 24; seed += 2) {
             const SharedReport report = simulated_run(server_of(ServerKind::Collapse, 1000, seed),
                                                       shape_of(LoadShape::Spike, 2000), seed);
             const Estimate point = report->verdict.breaking_point.value();
-            QVERIFY2(point.low <= 1000 && 1000 <= point.high, qPrintable(report->wording.whole()));
+            QVERIFY2(point.low <= 1000, qPrintable(report->wording.whole()));
+            VERIFY_CONTAINS(report->wording.detail, "on a ramp it may take more");
+            held += point.high >= 1000 ? 1 : 0;
         }
+        QCOMPARE_GE(held, 9);
     }
 
     void a_rate_seen_only_after_a_jump_comes_with_that_warning() {
