@@ -196,7 +196,13 @@ private:
     void join_quota_windows(std::vector<Episode>& episodes) const {
         std::vector<Stall> refusals;
         std::ranges::copy_if(stalls_, std::back_inserter(refusals), &Stall::refuses);
-        const auto period = period_of(refusals);
+        // Two outages may lie any time apart, but 429 says that a limit was the cause.
+        const bool is_one_window =
+            refusals.size() == 2 && std::ranges::all_of(refusals, [&](const Stall& each) {
+                return flow_.ticks[each.end - 1].throttled > 0;
+            });
+        const auto period = is_one_window ? std::optional<double>(refusals.back().end - refusals.front().end)
+                                          : period_of(refusals);
         if (!period) {
             return;
         }
@@ -219,6 +225,9 @@ private:
     bool is_outgrown(const Regime& regime) const {
         const auto measured_s = static_cast<double>(regime.seconds.size());
         const double limit = std::max(regime.rate.value / same, regime.rate.high) / uptime_;
+        // Between its pauses, or early in a quota's window, a server is quicker than it can be for good.
+        const double period_s =
+            period_of(stalls_).value_or(regime.throttled && stalls_.size() == 2 ? measured_s : 0);
         double done = 0;
         double demand = 0;
         std::size_t healthy = 0;
@@ -232,9 +241,16 @@ private:
             const double chance =
                 flow_.unit + std::sqrt(regime.variance * length_s * (1 + length_s / measured_s));
             healthy = flow_.ticks[i].healthy() ? healthy + 1 : 0;
-            if (healthy >= sustained_windows * flow_.window &&
-                flow_.served(before(i + 1, sustained_windows * flow_.window)) > limit &&
-                std::min(done, demand) > limit * (length_s + min_change) + beyond_chance * chance) {
+            const auto coped_with = [&](double rate, std::size_t windows) {
+                return healthy >= windows * flow_.window &&
+                       flow_.served(before(i + 1, windows * flow_.window)) > rate;
+            };
+            // A server that queues has nothing to save up, so there a long healthy stretch is enough.
+            if (length_s > period_s &&
+                ((regime.queues &&
+                  coped_with(regime.rate.value / uptime_ / (1 - min_change), long_windows)) ||
+                 (coped_with(limit, sustained_windows) &&
+                  std::min(done, demand) > limit * (length_s + min_change) + beyond_chance * chance))) {
                 return true;
             }
         }

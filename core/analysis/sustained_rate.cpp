@@ -28,6 +28,16 @@ private:
     std::vector<double> sums_{0};
 };
 
+/// The end of the last second in which a step was refused with 429, or 0.
+std::size_t last_throttled(const Observation& seen, std::size_t seconds) {
+    while (seconds > 0 && std::ranges::none_of(seen.steps, [&](const RequestFlow& step) {
+               return step.ticks[seconds - 1].refuses && step.ticks[seconds - 1].throttled > 0;
+           })) {
+        --seconds;
+    }
+    return seconds;
+}
+
 } // namespace
 
 std::optional<double> sustained_rate(const Run& run, const Observation& seen,
@@ -53,6 +63,8 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
     const double least_vus =
         std::min<double>(is_random ? min_random_vus : min_vus, done.over({0, seconds}) / 3);
 
+    const std::size_t throttled_until = last_throttled(seen, seconds);
+
     std::optional<double> best;
     for (std::size_t begin = 0; begin + lag + least_s <= seconds; ++begin) {
         const Stretch served{begin + lag,
@@ -63,6 +75,8 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
         const Stretch whole{begin, served.end};
         double rate = std::min({load.mean_over({begin, begin + served.size()}), load.mean_over(served),
                                 load.mean_over(whole), done.mean_over(served)});
+        // What is served ahead of a 429 may have come out of the allowance that was then missing.
+        rate = std::min(rate, done.mean_over({served.begin, std::max(served.end, throttled_until)}));
         if (spoilt.over(whole) > 0 || rate <= best.value_or(0)) {
             continue;
         }

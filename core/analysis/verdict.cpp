@@ -267,6 +267,20 @@ void conclude_not_reached(const Run& run, const Observation& seen, const std::ve
     }
 }
 
+/// Whether a step got nothing but 429 for a while. What it served until then was an allowance, not a rate.
+bool quota_ran_out(const Observation& seen) {
+    return std::ranges::any_of(seen.steps, [](const RequestFlow& step) {
+        const std::size_t length = (sustained_windows - 1) * step.window;
+        for (std::size_t end = length; end <= step.ticks.size(); ++end) {
+            if (step.sum(&Tick::done, before(end, length)) == 0 &&
+                step.sum(&Tick::throttled, before(end, length)) >= min_vus / 2.0) {
+                return step.sum(&Tick::done, {0, end}) >= min_vus;
+            }
+        }
+        return false;
+    });
+}
+
 void conclude_size(const Run& run, const Observation& seen, Verdict& verdict) {
     const SizeFinding finding = find_breaking_size(run, seen);
     if (finding.breaking_size && run.totals.planned() >= min_vus) {
@@ -316,6 +330,11 @@ Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bott
     }
     if (run.plan.closed) {
         verdict.scalability = find_scalability(run, seen);
+    }
+    if (!server.capacity && quota_ran_out(seen)) {
+        verdict.down_from_s.reset();
+        verdict.symptoms = {.failure = http_cause(429), .is_rate_limit = true};
+        return verdict;
     }
     if (!bottlenecks.empty()) {
         note_incidents(bottlenecks.front(), verdict);

@@ -362,6 +362,12 @@ QString word_too_little(const Run& run, const Verdict& verdict, QStringList& det
         return QObject::tr("Nothing was tested");
     }
     detail << failures_sentence(run.totals.completed_here) << likely_cure(run);
+    if (verdict.symptoms.is_rate_limit && !verdict.trouble_rate) {
+        detail << QObject::tr(
+            "Until then it served from an allowance, which says nothing of the rate that it "
+            "can keep up. To measure that, hold this load until the quota has been renewed twice.");
+        return QObject::tr("A quota ran out");
+    }
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("The verdict appears after the first answers.");
         return QObject::tr("Measuring…");

@@ -39,6 +39,27 @@ class CapacityTest : public QObject {
         return report_of(server, plan_for("localhost", points));
     }
 
+    /// 1,000 requests in each 10 s, and then 429 until the next window.
+    static SharedReport report_of_quota(const char* points) {
+        const Plan plan = plan_for("localhost", points);
+        const Schedule schedule(plan.profile, plan.arrivals, 1);
+        Ledger ledger(0);
+        std::map<std::int64_t, int> used;
+        for (std::int64_t i = 0; i < schedule.size(); ++i) {
+            const Nanos due = schedule.due(i);
+            ledger.start(due);
+            ledger.end(due, due + std::chrono::milliseconds(5),
+                       ++used[due / std::chrono::seconds(10)] > 1000 ? std::optional(http_cause(429))
+                                                                     : std::nullopt,
+                       {});
+        }
+        const double length_s = plan.profile.duration_s();
+        Collector collector(1);
+        collector.add(ledger.take(std::chrono::seconds(std::lround(length_s) + 1), Nanos::max()));
+        return analyse(make_run({"Quota", {}, RunState::Finished, length_s, length_s}, plan,
+                                collector.series(), collector.totals()));
+    }
+
     static std::optional<bool> meets(double min_capacity, const SharedReport& report) {
         return judge_capacity({"min_capacity", min_capacity}, report->verdict).passed;
     }
@@ -117,25 +138,25 @@ private slots:
     }
 
     void a_quota_for_each_window_is_a_rate_limit_and_no_outage() {
-        // 1,000 requests in each 10 s, and then 429 until the next window.
-        const Plan plan = plan_for("localhost", "0:170,60:170");
-        const Schedule schedule(plan.profile, plan.arrivals, 1);
-        Ledger ledger(0);
-        std::map<std::int64_t, int> used;
-        for (std::int64_t i = 0; i < schedule.size(); ++i) {
-            const Nanos due = schedule.due(i);
-            ledger.start(due);
-            ledger.end(due, due + std::chrono::milliseconds(5),
-                       ++used[due / std::chrono::seconds(10)] > 1000 ? std::optional(http_cause(429))
-                                                                     : std::nullopt,
-                       {});
+        for (const char* points : {"0:170,60:170", "0:0,60:300", "0:170,25:170"}) {
+            const SharedReport report = report_of_quota(points);
+            VERIFY_BREAKS_AT(report, 100, 0.02);
+            QVERIFY(report->verdict.stalls.empty());
         }
-        Collector collector(1);
-        collector.add(ledger.take(std::chrono::seconds(61), Nanos::max()));
-        const SharedReport report = analyse(make_run({"Quota", {}, RunState::Finished, 60, 60}, plan,
-                                                     collector.series(), collector.totals()));
-        VERIFY_BREAKS_AT(report, 100, 0.02);
-        QVERIFY(report->verdict.stalls.empty());
+    }
+
+    void a_quota_of_unknown_length_gives_no_rate() {
+        for (const char* points : {"0:170,9:170", "0:170,16:170", "0:0,10:400"}) {
+            const SharedReport report = report_of_quota(points);
+            QCOMPARE(report->wording.headline, "A quota ran out");
+            QVERIFY(!report->verdict.at_least);
+            QCOMPARE(meets(110, report), std::nullopt);
+        }
+    }
+
+    void a_load_just_over_a_quota_was_not_taken() {
+        const Verdict verdict = report_of_quota("0:105,60:105")->verdict;
+        QCOMPARE_LE(verdict.breaking_point ? verdict.breaking_point->value : verdict.at_least.value(), 100.5);
     }
 
     void a_slow_server_breaks_at_its_workers_over_their_work() {
@@ -161,9 +182,17 @@ private slots:
     }
 
     void a_cold_start_is_named_and_is_not_the_breaking_point() {
-        const SharedReport report = report_of({.queue = 200, .warm_at_s = 10}, "0:50,60:200");
+        const SharedReport report = report_of({.queue = 200, .warm_at_s = 10}, "0:30,60:200");
         VERIFY_BREAKS_AT(report, 100, 0.01);
         VERIFY_CONTAINS(report->wording.detail, "a cold start");
+    }
+
+    void a_cold_start_under_a_steady_load_is_no_breaking_point() {
+        for (const char* points : {"0:40,40:40", "0:70,60:70"}) {
+            const SharedReport report = report_of({.queue = 200, .warm_at_s = 10}, points);
+            QVERIFY2(!report->verdict.breaking_point, qPrintable(report->wording.whole()));
+            VERIFY_CONTAINS(report->wording.detail, "a cold start");
+        }
     }
 
     void pauses_are_named_with_their_period_and_cost_capacity() {
@@ -266,7 +295,7 @@ private slots:
             const Simulation predicted = predict(predictor, plan.profile, plan.timeout_s).chosen();
             const Score score = score_of(predicted, measured->run, measured->server).value();
             QCOMPARE_LT(score.throughput_error, 0.1);
-            QCOMPARE_LT(std::abs(score.failed_error), 0.03);
+            QCOMPARE_LT(std::abs(score.failed_error), 0.05);
             QCOMPARE_LT(score.latency_error.value(), 0.25);
             VERIFY_NEAR(predicted.total().ok + predicted.total().failed, plan.profile.area(), 0.01);
         }

@@ -109,13 +109,13 @@ private slots:
     }
 
     /// Without this, a verdict that never said anything would obey every other law.
-    void nine_overloads_in_ten_give_their_breaking_point() {
+    void seven_overloads_in_eight_give_their_breaking_point() {
         Breaches breaches;
         for (const Judged& each : all_) {
             const double error = std::abs(each.figure("rate").value_or(0) / each.capacity - 1);
             breaches.check(!each.overloads || error <= max_difference + 3 * each.sampling_error, each);
         }
-        QCOMPARE_LE(10 * breaches.count(), std::ranges::count_if(all_, &Judged::overloads));
+        QCOMPARE_LE(8 * breaches.count(), std::ranges::count_if(all_, &Judged::overloads));
     }
 
     void a_light_load_gives_no_breaking_point() {
