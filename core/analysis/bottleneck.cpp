@@ -89,12 +89,13 @@ std::optional<Plateau> limit_of(const Bottleneck& found, bool closed) {
     }
     Seconds seconds;
     for (const Regime* regime : limits) {
-        if (regime->rate.low * (1 - min_change) <= last->rate.high &&
+        if (regime->queues == last->queues && regime->rate.low * (1 - min_change) <= last->rate.high &&
             last->rate.low * (1 - min_change) <= regime->rate.high) {
             seconds.insert(seconds.end(), regime->seconds.begin(), regime->seconds.end());
         }
     }
-    return seconds == last->seconds
+    // A partial limit is no mean of its seconds' throughput.
+    return seconds == last->seconds || last->is_partial
                ? Plateau(*last)
                : measure_plateau(
                      found.flow, seconds,
@@ -172,7 +173,7 @@ std::vector<Bottleneck> weigh(const Plan& plan, const Observation& seen, const S
             all.front() = std::move(by_count);
         }
     }
-    if (all.front().limit && !is_throttled) {
+    if (all.front().limit && !all.front().limit->is_partial && !is_throttled) {
         allow_for_weights(seen, all.front());
     }
     for (const std::size_t step : steps) {

@@ -1,5 +1,6 @@
 #include "core/analysis/episodes.h"
 
+#include "core/analysis/partial_limit.h"
 #include "core/analysis/slowdown.h"
 #include "core/plan/scenarios.h"
 #include "core/stats/descriptive.h"
@@ -93,7 +94,9 @@ public:
                 regime.outgrown =
                     regime.is_limit && !episode.floor &&
                     (regime.rate.high < (1 - min_change) * highest_later || is_outgrown(regime));
-                highest_later = std::max(highest_later, std::min(regime.rate.low, regime.demand));
+                highest_later =
+                    std::max(highest_later,
+                             regime.is_limit ? regime.rate.low : std::min(regime.rate.low, regime.demand));
             }
             episode.kind = kind_of(episode);
         }
@@ -153,6 +156,14 @@ private:
                flow_.mean(&Tick::demand, onset) > clear_rise * flow_.mean(&Tick::demand, {1, episode.begin});
     }
 
+    /// Whether the queue shrank for long under a load that the limit before could not have carried.
+    bool drains_after_growth(const Regime& earlier, const Plateau& later) const {
+        return earlier.is_limit && later.queues && later.seconds.size() >= long_windows * flow_.window &&
+               later.rate.low > later.demand &&
+               (1 - min_change) * quantile(amounts_in(flow_, &Tick::demand, later.seconds), 0.5) >
+                   earlier.rate.high;
+    }
+
     void measure(Episode& episode) const {
         episode.shortfall = shortfall_in(flow_, seconds_in(flow_, episode), 0,
                                          episode.begin > 0 ? flow_.ticks[episode.begin - 1].backlog : 0);
@@ -167,6 +178,12 @@ private:
             const double after_s = static_cast<double>(episode.begin) - std::floor(event.time_s);
             return after_s >= -1 && after_s <= static_cast<double>(length);
         });
+        const auto partial = partial_queue_in(flow_, episode);
+        if (const auto limit = partial || plan_.closed ? partial : partial_refusal_in(flow_, episode)) {
+            episode.regimes = {{*limit}};
+            episode.best_rate = episode.carried = limit->rate.value;
+            return;
+        }
         const Seconds busy = busy_seconds(episode);
         if (busy.empty()) {
             return;
@@ -184,8 +201,10 @@ private:
                 plateau.is_limit = true;
                 episode.regimes.pop_back();
             }
-            plateau.is_limit = plateau.is_limit && plateau.rate.value > down_share * plateau.demand &&
-                               plateau.rate.value < planned_peak_;
+            plateau.is_limit =
+                (plateau.is_limit && plateau.rate.value > down_share * plateau.demand &&
+                 plateau.rate.value < planned_peak_) ||
+                (!episode.regimes.empty() && drains_after_growth(episode.regimes.back(), plateau));
             episode.regimes.push_back({plateau});
             context.owns_backlog = false;
         }

@@ -245,7 +245,9 @@ void fit_to_overload(const Run& run, const Observation& seen, const Bottleneck& 
         has_plateau);
     const Fit& best = server.models.front();
     const double rate = best.parameters.capacity;
-    server.misfits = sample.misfits(best, rate, bottleneck.flow.window);
+    // Every model sends all requests through its limit, so none describes a partial one.
+    server.misfits =
+        (has_plateau && bottleneck.limit->is_partial) || sample.misfits(best, rate, bottleneck.flow.window);
     if (has_plateau && rate > seen_rate.value && !server.misfits) {
         // A pool's capacity lies above its plateau, and the gap is as uncertain as it is wide. One above all
         // that was sent is an extrapolation.

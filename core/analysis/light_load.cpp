@@ -69,6 +69,14 @@ std::vector<PartSecond> quick_seconds(Seconds seconds) {
         best.data() == first.data()) {
         return {first.begin(), first.end()};
     }
+    // A queue that only some requests join leaves the median alone. Even a heavy tail seldom triples a mean.
+    constexpr double max_mean_ratio = 3;
+    std::vector<double> means;
+    std::ranges::transform(samples, std::back_inserter(means),
+                           [](Seconds each) { return pooled_latency(each).mean; });
+    const double max_mean =
+        std::max(pooled_latency(best).mean, max_mean_ratio * quantile(std::move(means), 0.25));
+    std::erase_if(samples, [&](Seconds each) { return pooled_latency(each).mean > max_mean; });
     std::vector<PartSecond> agreeing(best.begin(), best.end());
     // That sample was chosen for its luck, so a second round starts from a fairer figure.
     for (int round = 0; round < 2; ++round) {

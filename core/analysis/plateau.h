@@ -26,6 +26,8 @@ struct Plateau {
     bool throttled = false;
     /// The load was more than the rate, and throughput did not follow it.
     bool is_limit = false;
+    /// Only some requests meet the limit, so `rate` is the load at which they do, and not the throughput.
+    bool is_partial = false;
 };
 
 struct PlateauContext {

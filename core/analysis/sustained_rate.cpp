@@ -8,6 +8,9 @@ constexpr double min_length = 3;
 /// Where the load itself is a matter of chance, it takes this many VUs to know it within a twentieth.
 constexpr double min_random_vus = 400;
 
+/// Less added latency than this is no wait, however quick the step.
+constexpr double machine_noise_s = 0.005;
+
 /// Sums over stretches in constant time.
 class Sums {
 public:
@@ -79,6 +82,16 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
         rate = std::min(rate, done.mean_over({served.begin, std::max(served.end, throttled_until)}));
         if (spoilt.over(whole) > 0 || rate <= best.value_or(0)) {
             continue;
+        }
+        // A rare step hardly shows in the count of VUs, so once it waits at all, its own count sets the rate.
+        for (const ObservedStep& step : seen.steps) {
+            constexpr double some_wait = 0.1;
+            const Stretch pooled{step.around(begin).begin, step.around(whole.end).end};
+            if (step.window > 1 && step.visits > 0 &&
+                step.mean(&Tick::wait_s, whole) >
+                    (some_wait + step.dispersion) * step.latency_s + machine_noise_s) {
+                rate = std::min(rate, step.mean(&Tick::done, pooled) / step.visits);
+            }
         }
         // A server on the edge may have been lucky with its work, and a backlog that grew shows that it was
         // over it.

@@ -62,7 +62,8 @@ void note_trouble(const Run& run, const Observation& seen, const Bottleneck& bot
         symptoms.slows && episode.floor->rate < collapsed_share * *bottleneck.rough_capacity();
     if (episode.kind == Episode::Kind::Overload) {
         symptoms.queues = bottleneck.limit->queues;
-        symptoms.is_rate_limit = symptoms.failure && bottleneck.is_rate_limited();
+        symptoms.is_partial = bottleneck.limit->is_partial;
+        symptoms.is_rate_limit = symptoms.failure && !symptoms.is_partial && bottleneck.is_rate_limited();
     }
     symptoms.is_rate_limit = symptoms.is_rate_limit || symptoms.failure == http_cause(429);
     verdict.failing_rate = symptoms.failure ? load_where(std::mem_fn(&Tick::refuses)) : std::nullopt;
@@ -242,7 +243,7 @@ std::optional<double> usually_served(const Observation& seen) {
         for (std::size_t i = 0; step.visits > 0 && i < std::min(seen.load.size(), step.ticks.size()); ++i) {
             served.push_back(step.mean(&Tick::done, step.around(i)) / step.visits);
         }
-        rate = std::min(rate, served.empty() ? INFINITY : median(served));
+        rate = std::min(rate, served.empty() ? INFINITY : std::min(mean(served), median(served)));
     }
     return rate > 0 && std::isfinite(rate) ? std::optional(rate) : std::nullopt;
 }
@@ -257,7 +258,15 @@ void conclude_not_reached(const Run& run, const Observation& seen, const std::ve
     } else if (verdict.trouble_rate && verdict.at_least && !verdict.down_from_s) {
         // What it served before may have been an allowance, or a strength that it has since lost.
         const Episode& episode = *bottlenecks.front().main_episode();
-        const double last_rate = episode.regimes.empty() ? INFINITY : episode.regimes.back().rate.value;
+        double last_rate = INFINITY;
+        for (const Regime& regime : episode.regimes) {
+            // What ends after the load has says nothing of its rate.
+            if (regime.seconds.size() > 1 &&
+                std::ranges::max(amounts_in(bottlenecks.front().flow, &Tick::demand, regime.seconds)) >
+                    regime.rate.value) {
+                last_rate = regime.rate.value;
+            }
+        }
         if (episode.shortfall > 0 && last_rate < same * episode.best_rate) {
             verdict.failing_rate = last_rate;
             verdict.at_least = last_rate > down_share * episode.best_rate

@@ -15,6 +15,8 @@ struct Symptoms {
     std::optional<Cause> failure;
     /// It turns away all above a set rate, and nothing waits.
     bool is_rate_limit = false;
+    /// Only some of a step's requests suffer, and the others are served as before.
+    bool is_partial = false;
 };
 
 /// The time from the load's falling below the breaking point until the server was well again.

@@ -178,6 +178,13 @@ QStringList history_sentences(const Verdict& verdict) {
     return sentences << stalls_sentence(verdict);
 }
 
+QString partial_sentence(const Verdict& verdict) {
+    return verdict.symptoms.is_partial
+               ? QObject::tr("Only some requests suffer, as a cache's misses or one shard's would, so "
+                             "throughput still rises with the load.")
+               : QString();
+}
+
 QString steps_sentence(const Run& run, const Verdict& verdict) {
     if (run.plan.requests.size() < 2 || verdict.steps.isEmpty()) {
         return {};
@@ -206,7 +213,8 @@ QString jump_sentence(const Run& run, const Verdict& verdict) {
 QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Estimate& point = *verdict.breaking_point;
     detail << steps_sentence(run, verdict)
-           << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms));
+           << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms))
+           << partial_sentence(verdict);
     if (verdict.never_light) {
         detail << QObject::tr(
                       "It was overloaded throughout: to see where trouble starts, ramp from 0 to %1 VU/s.")
@@ -273,7 +281,8 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
         detail << (verdict.symptoms.failure
                        ? QObject::tr("With more users it %1.").arg(what_it_does(symptoms))
                    : falls ? QString()
-                           : QObject::tr("More users only wait longer."));
+                           : QObject::tr("More users only wait longer."))
+               << partial_sentence(verdict);
         return (knee->at_or_below ? QObject::tr("Peaks at %1 VU/s (%2–%3) with %4 or fewer")
                                   : QObject::tr("Peaks at %1 VU/s (%2–%3) with %4"))
             .arg(format_number(peak.value), format_number(peak.low), format_number(peak.high),

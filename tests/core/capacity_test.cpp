@@ -39,25 +39,55 @@ class CapacityTest : public QObject {
         return report_of(server, plan_for("localhost", points));
     }
 
-    /// 1,000 requests in each 10 s, and then 429 until the next window.
-    static SharedReport report_of_quota(const char* points) {
-        const Plan plan = plan_for("localhost", points);
+    struct Answer {
+        double latency_s = 0;
+        std::optional<Cause> failure;
+    };
+
+    /// For servers that are easier to write down than to set up in the simulator.
+    static SharedReport report_of_answers(const char* points,
+                                          const std::function<Answer(std::int64_t, double)>& answer) {
+        Plan plan = plan_for("localhost", points);
+        plan.timeout_s = 60;
         const Schedule schedule(plan.profile, plan.arrivals, 1);
+        const double length_s = plan.profile.duration_s();
+        double end_s = length_s;
         Ledger ledger(0);
-        std::map<std::int64_t, int> used;
         for (std::int64_t i = 0; i < schedule.size(); ++i) {
             const Nanos due = schedule.due(i);
+            const auto [latency_s, failure] = answer(i, to_seconds(due));
             ledger.start(due);
-            ledger.end(due, due + std::chrono::milliseconds(5),
-                       ++used[due / std::chrono::seconds(10)] > 1000 ? std::optional(http_cause(429))
-                                                                     : std::nullopt,
-                       {});
+            ledger.end(due, due + from_seconds(latency_s), failure, {});
+            end_s = std::max(end_s, to_seconds(due) + latency_s);
         }
-        const double length_s = plan.profile.duration_s();
         Collector collector(1);
-        collector.add(ledger.take(std::chrono::seconds(std::lround(length_s) + 1), Nanos::max()));
-        return analyse(make_run({"Quota", {}, RunState::Finished, length_s, length_s}, plan,
+        collector.add(ledger.take(from_seconds(std::ceil(end_s) + 1), Nanos::max()));
+        return analyse(make_run({"Answers", {}, RunState::Finished, length_s, end_s}, plan,
                                 collector.series(), collector.totals()));
+    }
+
+    /// 1,000 requests in each 10 s, and then 429 until the next window.
+    static SharedReport report_of_quota(const char* points) {
+        std::map<int, int> used;
+        return report_of_answers(points, [&](std::int64_t, double sent_s) -> Answer {
+            return {0.005, ++used[static_cast<int>(sent_s / 10)] > 1000 ? std::optional(http_cause(429))
+                                                                        : std::nullopt};
+        });
+    }
+
+    /// Every tenth request needs the one connection of a database for 200 ms, so the capacity is 50 VU/s.
+    static SharedReport report_of_cache(const char* points, double max_wait_s) {
+        double free_at_s = 0;
+        return report_of_answers(points, [&](std::int64_t index, double sent_s) -> Answer {
+            if (index % 10 != 0) {
+                return {0.02};
+            }
+            if (free_at_s - sent_s > max_wait_s) {
+                return {0.001, http_cause(503)};
+            }
+            free_at_s = std::max(free_at_s, sent_s) + 0.2;
+            return {free_at_s - sent_s};
+        });
     }
 
     static std::optional<bool> meets(double min_capacity, const SharedReport& report) {
@@ -157,6 +187,35 @@ private slots:
     void a_load_just_over_a_quota_was_not_taken() {
         const Verdict verdict = report_of_quota("0:105,60:105")->verdict;
         QCOMPARE_LE(verdict.breaking_point ? verdict.breaking_point->value : verdict.at_least.value(), 100.5);
+    }
+
+    void a_limit_that_only_some_requests_meet_is_the_breaking_point() {
+        for (const auto& [points, max_wait_s] : {std::pair("0:0,60:70", 60.0),
+                                                 {"0:0,60:100", 60},
+                                                 {"0:60,40:60", 60},
+                                                 {"0:0,10:56,70:56", 60},
+                                                 {"0:0,90:140", 1}}) {
+            const SharedReport report = report_of_cache(points, max_wait_s);
+            VERIFY_BREAKS_AT(report, 50, 0.05);
+            VERIFY_CONTAINS(report->wording.detail, "Only some requests");
+            QVERIFY(!predictor_of(*report));
+        }
+        QVERIFY(!report_of_cache("0:0,60:48", 60)->verdict.breaking_point);
+    }
+
+    void a_rare_scenario_that_falls_behind_caps_what_was_taken() {
+        Plan plan = journey("0:0,120:60", {"Browse", "Report"});
+        plan.scenarios = {{"Browse", 1, 49}, {"Report", 1, 1}};
+        const Verdict verdict =
+            report_of({.resources = {{.workers = 1}}, .steps = {{std::nullopt, 0.02}, {0, 1}}}, plan)
+                ->verdict;
+        QCOMPARE_LE(verdict.breaking_point ? verdict.breaking_point->value : verdict.at_least.value(), 52.5);
+    }
+
+    void an_autoscaler_that_overtakes_the_load_shows_its_capacity_as_it_drains() {
+        Plan plan = plan_for("localhost", "0:0,10:250,70:250");
+        plan.timeout_s = 30;
+        VERIFY_BREAKS_AT(report_of({.scalings = {{20, 2}, {40, 3}}}, plan), 300, 0.02);
     }
 
     void a_slow_server_breaks_at_its_workers_over_their_work() {

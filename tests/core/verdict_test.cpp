@@ -108,7 +108,8 @@ private slots:
             const auto& point = report->verdict.breaking_point;
             const QByteArray words = QByteArray::number(seed) + report->wording.whole().toUtf8();
             QVERIFY2(point ? std::abs(point->value - 100) <= std::max(3.0, 1.5 * (point->high - point->value))
-                           : report->verdict.kind == Verdict::Kind::FailsFromStart,
+                           : report->verdict.kind == Verdict::Kind::FailsFromStart ||
+                                 (report->verdict.down_from_s && !report->verdict.at_least),
                      words);
             QVERIFY2(!words.contains("collapses") && !predictor_of(*report), words);
         }
@@ -204,7 +205,9 @@ private slots:
         QCOMPARE(thirty->verdict.at_least, 3.0);
         VERIFY_CONTAINS(thirty->wording.detail, "ramp to");
         const SharedReport brief = report_of({.backends = {{8, 0.02}}, .queue = 200}, "0:0,6.8:450,8.5:1200");
-        VERIFY_CONTAINS(brief->wording.detail, "ramp more slowly");
+        VERIFY_NEAR(brief->verdict.breaking_point.value().value, 400.0, 12);
+        VERIFY_CONTAINS(report_of({.queue = 200}, "0:50,10:50,10:400,11:400")->wording.detail,
+                        "ramp more slowly");
         QCOMPARE(key_of(report_of({}, "0:1,10:1")->verdict.kind), "too_little_data");
     }
 

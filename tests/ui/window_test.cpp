@@ -78,7 +78,7 @@ private slots:
 
     void the_first_run_breaks_the_demo_server_and_stop_keeps_it() {
         user->click("run");
-        QTRY_VERIFY_WITH_TIMEOUT(user->text_of("headline").startsWith("Breaks at"), 30'000);
+        QTRY_VERIFY_WITH_TIMEOUT(user->text_of("headline").startsWith("Provisional: Breaks at"), 30'000);
         user->click("run");
         QVERIFY(user->wait_until_idle());
         const Run stored = load_run(user->workspace().run_path()).value();
