@@ -74,8 +74,7 @@ std::vector<PartSecond> quick_seconds(Seconds seconds) {
     std::vector<double> means;
     std::ranges::transform(samples, std::back_inserter(means),
                            [](Seconds each) { return pooled_latency(each).mean; });
-    const double max_mean =
-        std::max(pooled_latency(best).mean, max_mean_ratio * quantile(std::move(means), 0.25));
+    const double max_mean = std::max(pooled_latency(best).mean, max_mean_ratio * quantile(means, 0.25));
     std::erase_if(samples, [&](Seconds each) { return pooled_latency(each).mean > max_mean; });
     std::vector<PartSecond> agreeing(best.begin(), best.end());
     // That sample was chosen for its luck, so a second round starts from a fairer figure.
@@ -129,7 +128,7 @@ LatencyFigures pooled_latency(Seconds seconds) {
         }
     }
     // With a request or two in each second, the spread lies between the seconds.
-    pooled.p90 = std::max(pooled.p90, medians.size() > 1 ? quantile(std::move(medians), 0.9) : 0);
+    pooled.p90 = std::max(pooled.p90, medians.size() > 1 ? quantile(medians, 0.9) : 0);
     pooled.max = pooled.p999 = pooled.p99 = std::max(pooled.p99, pooled.p90);
     pooled.p95 = std::midpoint(pooled.p90, pooled.p99);
     return pooled;

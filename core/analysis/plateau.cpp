@@ -143,7 +143,7 @@ double shortfall_in(const RequestFlow& flow, const Seconds& seconds, double vari
     return worst;
 }
 
-Plateau measure_plateau(const RequestFlow& flow, Seconds busy, const PlateauContext& context) {
+Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const PlateauContext& context) {
     Plateau plateau{busy};
     bool was_exceeded = context.period > 0;
     // The rate says which seconds count, and those give the rate.

@@ -44,7 +44,7 @@ struct PlateauContext {
 };
 
 /// `busy` must not be empty.
-Plateau measure_plateau(const RequestFlow& flow, Seconds busy, const PlateauContext& context);
+Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const PlateauContext& context);
 
 /// Cuts busy seconds where their throughput changes by more than chance, and by the share `min_change`.
 std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& busy, double min_change);
