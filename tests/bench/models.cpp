@@ -4,6 +4,7 @@
 #include "tests/bench/benchmarks.h"
 #include "tests/support/accuracy.h"
 #include "tests/support/checks.h"
+#include "tests/support/random_case.h"
 #include "tests/ui/window_driver.h"
 
 namespace kneepoint::bench {
@@ -20,6 +21,40 @@ double milliseconds_for(const std::function<void()>& work) {
     const Clock::time_point began = Clock::now();
     work();
     return to_ms(Clock::now() - began);
+}
+
+/// On seeds that no test uses.
+void report_random_cases() {
+    constexpr double far = 0.05;
+    std::vector<double> errors;
+    int overloads = 0;
+    int held = 0;
+    int too_high = 0;
+    int too_low = 0;
+    int light = 0;
+    int false_points = 0;
+    double highest = 0;
+    for (std::uint64_t seed = 10'000; seed < 10'600; ++seed) {
+        const RandomCase drawn = random_case(seed);
+        const auto point = analyse(drawn.run())->verdict.breaking_point;
+        ++(drawn.overloads ? overloads : light);
+        false_points += point && !drawn.overloads ? 1 : 0;
+        if (point && drawn.overloads) {
+            const double error = point->value / drawn.capacity - 1;
+            errors.push_back(std::abs(error));
+            highest = std::max(highest, error);
+            held += point->low <= drawn.capacity && drawn.capacity <= point->high ? 1 : 0;
+            too_high += error > far ? 1 : 0;
+            too_low += error < -far ? 1 : 0;
+        }
+    }
+    report("Random cases: overloads with a breaking point",
+           QString("%1 of %2").arg(errors.size()).arg(overloads));
+    report("  error: median, p90", percent(median(errors)) + ", " + percent(quantile(errors, 0.9)));
+    report("  intervals that hold", QString::number(held));
+    report("  over 5% too low; too high, and the highest",
+           QString("%1; %2, %3").arg(too_low).arg(too_high).arg(percent(highest)));
+    report("  light loads with a breaking point", QString("%1 of %2").arg(false_points).arg(light));
 }
 
 } // namespace
@@ -55,6 +90,7 @@ void models() {
 
 void accuracy() {
     constexpr int seeds = 120;
+    report_random_cases();
     for (const ServerKind kind : server_kinds) {
         for (const double capacity : {100, 1000}) {
             QStringList cells;
