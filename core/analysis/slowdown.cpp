@@ -93,7 +93,9 @@ std::optional<Episode::Floor> find_floor(const RequestFlow& flow, const Episode&
     const Regime& first = episode.regimes.front();
     // What a quicker drain made up for was not lost, only finished later.
     const bool made_up = mean(amounts_in(flow, &Tick::done, busy)) > (1 - min_change / 4) * high;
-    if (!first.queues || made_up || low >= (1 - min_change / 2) * high ||
+    // A run's first seconds flatter any server, since its workers have not yet met their long jobs.
+    const bool was_head_start = episode.carried == 0 && 2 * low > high;
+    if (!first.queues || made_up || was_head_start || low >= (1 - min_change / 2) * high ||
         low >= (1 - min_change) * std::max(high, episode.best_rate)) {
         return std::nullopt;
     }
