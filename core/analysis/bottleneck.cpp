@@ -1,5 +1,6 @@
 #include "core/analysis/bottleneck.h"
 
+#include "core/analysis/slowdown.h"
 #include "core/analysis/step_groups.h"
 #include "core/stats/descriptive.h"
 #include "core/stats/least_squares.h"
@@ -230,10 +231,17 @@ std::optional<double> Bottleneck::rough_capacity() const {
     const Episode* episode = main_episode();
     if (episode == nullptr || episode->kind != Episode::Kind::Collapse) {
         // Weights that are in doubt can leave the rate unknown.
-        return limit && 2 * limit->rate.low > limit->rate.value ? std::optional(limit->rate.value)
-                                                                : std::nullopt;
+        return limit && (steps().size() == 1 || 2 * limit->rate.low > limit->rate.value)
+                   ? std::optional(limit->rate.value)
+                   : std::nullopt;
     }
-    return std::max(episode->best_rate, episode->regimes.empty() ? 0 : episode->regimes.front().rate.value);
+    if (episode->regimes.empty()) {
+        return episode->best_rate;
+    }
+    const Regime& first = episode->regimes.front();
+    const bool best_was_luck = !episode->floor && had_head_start(flow, *episode) &&
+                               first.seconds.size() >= long_windows * flow.window;
+    return best_was_luck ? first.rate.value : std::max(episode->best_rate, first.rate.value);
 }
 
 std::vector<Bottleneck> find_bottlenecks(const Plan& plan, const Observation& seen) {

@@ -82,6 +82,15 @@ bool stepped_down(const RequestFlow& flow, std::span<const std::size_t> seconds,
 
 } // namespace
 
+bool had_head_start(const RequestFlow& flow, Stretch episode) {
+    // A ramp from zero has a mean of half its top.
+    constexpr double steady = 0.75;
+    return episode.begin < sustained_windows * flow.window ||
+           (episode.begin < long_windows * flow.window &&
+            flow.mean(&Tick::demand, {0, episode.begin}) >
+                steady * flow.mean(&Tick::demand, flow.around(episode.begin)));
+}
+
 std::optional<Episode::Floor> find_floor(const RequestFlow& flow, const Episode& episode, const Seconds& busy,
                                          double uptime, bool load_rose) {
     const double peak = std::ranges::max(amounts_in(flow, &Tick::backlog, busy));
@@ -93,8 +102,7 @@ std::optional<Episode::Floor> find_floor(const RequestFlow& flow, const Episode&
     const Regime& first = episode.regimes.front();
     // What a quicker drain made up for was not lost, only finished later.
     const bool made_up = mean(amounts_in(flow, &Tick::done, busy)) > (1 - min_change / 4) * high;
-    // A run's first seconds flatter any server, since its workers have not yet met their long jobs.
-    const bool was_head_start = episode.carried == 0 && 2 * low > high;
+    const bool was_head_start = had_head_start(flow, episode) && 2 * low > high;
     if (!first.queues || made_up || was_head_start || low >= (1 - min_change / 2) * high ||
         low >= (1 - min_change) * std::max(high, episode.best_rate)) {
         return std::nullopt;

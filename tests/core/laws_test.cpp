@@ -118,6 +118,16 @@ private slots:
         QCOMPARE_LE(8 * breaches.count(), std::ranges::count_if(all_, &Judged::overloads));
     }
 
+    // A vague limit hid behind a higher one, and a run's first seconds were taken for its best.
+    void hard_cases_are_not_flattered() {
+        Breaches breaches;
+        for (const std::uint64_t seed : {10'226, 10'342}) {
+            const Judged each = judged(random_case(seed));
+            breaches.check(each.figure("rate").value_or(0) <= 1.05 * each.capacity, each);
+        }
+        QCOMPARE(breaches.count(), 0);
+    }
+
     void a_light_load_gives_no_breaking_point() {
         Breaches breaches;
         for (const Judged& each : all_) {
