@@ -138,6 +138,12 @@ Bottleneck follow(const Plan& plan, const Observation& seen, std::vector<double>
     return found;
 }
 
+bool has_grown(const Bottleneck& found) {
+    return std::ranges::any_of(found.episodes, [](const Episode& episode) {
+        return std::ranges::any_of(episode.regimes, &Regime::outgrown);
+    });
+}
+
 /// A full resource does the same work in every second, so the right weights give the steadiest sum. Latency
 /// is the first guess, but a limiter counts requests alike, and a step may have a resource to itself after
 /// all.
@@ -179,7 +185,11 @@ std::vector<Bottleneck> weigh(const Plan& plan, const Observation& seen, const S
     }
     for (const std::size_t step : steps) {
         if (steps.size() > 1 && scatter_of(seen.steps[step]) < clearly_less * scatter_of(all.front().flow)) {
-            all.push_back(follow(plan, seen, work_of(seen, {step}, true)));
+            // A step that gained while its group did not took that from the others, so it shares after all.
+            Bottleneck alone = follow(plan, seen, work_of(seen, {step}, true));
+            if (!has_grown(alone) || has_grown(all.front())) {
+                all.push_back(std::move(alone));
+            }
         }
     }
     return all;

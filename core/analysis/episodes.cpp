@@ -208,7 +208,7 @@ private:
             episode.regimes.push_back({plateau});
             context.owns_backlog = false;
         }
-        episode.floor = find_floor(flow_, episode, busy, uptime_, load_rose(episode));
+        episode.floor = find_floor(flow_, episode, busy, uptime_, load_rose(episode), plan_.closed);
     }
 
     /// A limiter with a quota refuses everything until its window ends, so its rate is that of whole windows.

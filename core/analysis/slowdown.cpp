@@ -15,7 +15,7 @@ constexpr double nearly_full = 0.7;
 /// The most that was served around the episode's start, of the stretches that beat `floor_rate` by more than
 /// luck.
 double clearly_higher_rate(const RequestFlow& flow, const Episode& episode, const Seconds& full,
-                           double floor_rate) {
+                           double floor_rate, bool closed) {
     // The server's own scatter is known from a long plateau. A short one may be steady by luck.
     const std::vector<double> done = block_means(amounts_in(flow, &Tick::done, full), flow.window);
     const double variance =
@@ -23,7 +23,7 @@ double clearly_higher_rate(const RequestFlow& flow, const Episode& episode, cons
                  noise_variance(done) * static_cast<double>(flow.window));
     // The standard errors that it takes. A server that served all of its load cannot have been very lucky,
     // least of all one that never had a queue, since luck cannot be saved up. Any other stretch is the best
-    // of several.
+    // of several, and so is any with users, who send more while the server is lucky.
     constexpr double by_healthy = 1.5;
     constexpr double by_kept_up = 2.25;
     constexpr double by_any = 3.5;
@@ -40,8 +40,8 @@ double clearly_higher_rate(const RequestFlow& flow, const Episode& episode, cons
              {std::size_t{1}, sustained_windows, 2 * sustained_windows, long_windows}) {
             constexpr double all = 0.9;
             const Stretch stretch = before(end, windows * flow.window);
-            const bool kept_up =
-                windows > 1 && flow.mean(&Tick::done, stretch) >= all * flow.mean(&Tick::demand, stretch);
+            const bool kept_up = !closed && windows > 1 &&
+                                 flow.mean(&Tick::done, stretch) >= all * flow.mean(&Tick::demand, stretch);
             consider(flow.served(stretch), stretch.size(),
                      !kept_up               ? by_any
                      : end == episode.begin ? by_healthy
@@ -92,13 +92,13 @@ bool had_head_start(const RequestFlow& flow, Stretch episode) {
 }
 
 std::optional<Episode::Floor> find_floor(const RequestFlow& flow, const Episode& episode, const Seconds& busy,
-                                         double uptime, bool load_rose) {
+                                         double uptime, bool load_rose, bool closed) {
     const double peak = std::ranges::max(amounts_in(flow, &Tick::backlog, busy));
     Seconds full;
     std::ranges::copy_if(busy, std::back_inserter(full),
                          [&](std::size_t i) { return flow.ticks[i].backlog >= nearly_full * peak; });
     const double low = mean(amounts_in(flow, &Tick::done, full));
-    const double high = clearly_higher_rate(flow, episode, full, low);
+    const double high = clearly_higher_rate(flow, episode, full, low, closed);
     const Regime& first = episode.regimes.front();
     // What a quicker drain made up for was not lost, only finished later.
     const bool made_up = mean(amounts_in(flow, &Tick::done, busy)) > (1 - min_change / 4) * high;

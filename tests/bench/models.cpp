@@ -34,7 +34,7 @@ void report_random_cases() {
     int light = 0;
     int false_points = 0;
     double highest = 0;
-    for (std::uint64_t seed = 20'000; seed < 20'600; ++seed) {
+    for (std::uint64_t seed = 30'000; seed < 30'600; ++seed) {
         const RandomCase drawn = random_case(seed);
         const auto point = analyse(drawn.run())->verdict.breaking_point;
         ++(drawn.overloads ? overloads : light);

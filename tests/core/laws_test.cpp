@@ -118,10 +118,10 @@ private slots:
         QCOMPARE_LE(8 * breaches.count(), std::ranges::count_if(all_, &Judged::overloads));
     }
 
-    // A vague limit hid behind a higher one, and a run's first seconds were taken for its best.
+    // A head start, a vague limit below a clear one, a step that takes from another, and users who are lucky.
     void hard_cases_are_not_flattered() {
         Breaches breaches;
-        for (const std::uint64_t seed : {10'226, 10'342}) {
+        for (const std::uint64_t seed : {10'226, 10'342, 20'298, 20'436}) {
             const Judged each = judged(random_case(seed));
             breaches.check(each.figure("rate").value_or(0) <= 1.05 * each.capacity, each);
         }
