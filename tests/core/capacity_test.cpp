@@ -328,7 +328,8 @@ private slots:
                 const SharedReport report = analyse(std::move(run));
                 QVERIFY2(report->wording.headline.startsWith("Provisional"),
                          qPrintable(report->wording.whole()));
-                if ((reached = reached || report->verdict.breaking_point)) {
+                reached = reached || report->verdict.breaking_point;
+                if (reached) {
                     VERIFY_BREAKS_AT(report, server.capacity(plan), 0.08);
                 }
             }

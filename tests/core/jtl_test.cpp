@@ -88,7 +88,7 @@ class JtlTest : public QObject {
 private slots:
     void a_rare_label_that_a_threshold_names_is_not_pooled() {
         QByteArray text = header;
-        for (int i = 0; i < 6000; ++i) {
+        for (qint64 i = 0; i < 6000; ++i) {
             text += i % 300 == 0 ? row(10 * i, 5000, "Checkout") : row(10 * i, 5, QByteArray::number(i % 61));
         }
         const Run run = imported(text, {.as = Unit::Rate, .thresholds = {{"p95_ms", 300, "checkout"}}});
