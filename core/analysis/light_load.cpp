@@ -1,6 +1,7 @@
 #include "core/analysis/light_load.h"
 
 #include "core/analysis/flow.h"
+#include "core/analysis/machine_noise.h"
 #include "core/stats/descriptive.h"
 
 #include <functional>
@@ -141,7 +142,14 @@ double median_doubt_ms(const LatencyFigures& latency_ms, double count) {
 
 LightLoad light_load_of(Seconds seconds) {
     const std::vector<PartSecond> quick = quick_seconds(seconds);
-    return {pooled_latency(quick), light_failure_share(quick)};
+    const LatencyFigures latency = pooled_latency(quick);
+    // A very quick server is quickest while it is busy, since its processor then never sleeps. So its quick
+    // seconds may all be overloaded ones, and those within a machine's noise of them count too.
+    std::vector<PartSecond> unqueued;
+    std::ranges::copy_if(seconds, std::back_inserter(unqueued), [&](const PartSecond& each) {
+        return each.p50_ms <= latency.p50 + 1000 * machine_noise_s;
+    });
+    return {latency, light_failure_share(ok_in(unqueued) > ok_in(quick) ? unqueued : quick)};
 }
 
 } // namespace kneepoint

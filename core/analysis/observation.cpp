@@ -1,5 +1,6 @@
 #include "core/analysis/observation.h"
 
+#include "core/analysis/machine_noise.h"
 #include "core/stats/descriptive.h"
 
 namespace kneepoint {
@@ -7,8 +8,6 @@ namespace {
 
 /// A step waits once its latency has grown by this share of its service time.
 constexpr double min_wait_share = 0.5;
-/// Less added latency than this is a busy machine's noise, however quick the server.
-constexpr double machine_noise_s = 0.005;
 /// Users who hardly think are held back by less: by this share of their cycle.
 constexpr double min_cycle_share = 0.1;
 /// A step refuses once its share of failures is this far above that of light load.

@@ -1,5 +1,7 @@
 #include "core/analysis/sustained_rate.h"
 
+#include "core/analysis/machine_noise.h"
+
 namespace kneepoint {
 namespace {
 
@@ -7,9 +9,6 @@ namespace {
 constexpr double min_length = 3;
 /// Where the load itself is a matter of chance, it takes this many VUs to know it within a twentieth.
 constexpr double min_random_vus = 400;
-
-/// Less added latency than this is no wait, however quick the step.
-constexpr double machine_noise_s = 0.005;
 
 /// Sums over stretches in constant time.
 class Sums {

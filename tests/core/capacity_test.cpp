@@ -218,6 +218,21 @@ private slots:
         VERIFY_BREAKS_AT(report_of({.scalings = {{20, 2}, {40, 3}}}, plan), 300, 0.02);
     }
 
+    void a_limiter_that_is_quicker_while_busy_still_breaks() {
+        double tokens = 20;
+        double last_s = 0;
+        const SharedReport report =
+            report_of_answers("0:0,4:350,15:350", [&](std::int64_t, double sent_s) -> Answer {
+                tokens = std::min(20.0, tokens + 200 * (sent_s - last_s));
+                last_s = sent_s;
+                const bool admitted = tokens >= 1;
+                tokens -= admitted ? 1 : 0;
+                return {sent_s < 3 ? 0.0004 : 0.0001,
+                        admitted ? std::nullopt : std::optional(http_cause(503))};
+            });
+        VERIFY_BREAKS_AT(report, 200, 0.01);
+    }
+
     void a_slow_server_breaks_at_its_workers_over_their_work() {
         for (const auto& [workers, service_s, points] : {std::tuple(1, 0.7, "0:2,30:2"),
                                                          {8, 8.0, "0:1.4,60:1.4"},
