@@ -47,9 +47,13 @@ LinearityPage::LinearityPage(Workspace& workspace)
 Wording LinearityPage::wording() const {
     const Linearity& result = workspace_.experiments().linearity();
     if (!result.wording.headline.isEmpty()) {
-        return {
-            result.wording.headline,
-            tr("%1 Measured on %2").arg(result.wording.detail, workspace_.experiments().linearity_target())};
+        // The other properties have their sentences above their charts.
+        const QString detail =
+            result.endurance.holds.has_value()
+                ? tr("%1 Endurance – %2").arg(result.wording.detail, result.endurance.sentence)
+                : result.wording.detail;
+        return {result.wording.headline,
+                tr("%1 Measured on %2").arg(detail, workspace_.experiments().linearity_target())};
     }
     if (workspace_.experiments().current()) {
         return {tr("Testing up to %1 VU/s…").arg(format_number(result.options.rate)),

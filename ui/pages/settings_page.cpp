@@ -126,9 +126,10 @@ void add_thresholds(PlanForm& form) {
                 plan.thresholds = all;
             });
         });
-    form.add_note(SettingsPage::tr("One a line: %1. To narrow one, or to end the run when it fails: p95_ms < "
-                                   "300 from 10 to 60 abort step Log in")
-                      .arg(threshold_names().join(", ")));
+    form.add_note(
+        SettingsPage::tr("One a line: %1. To narrow one, or to end the run when it fails: p95_ms < "
+                         "300 from 10 to 60 abort step Log in. With step *, it is on every request.")
+            .arg(threshold_names().join(", ")));
     auto* warmup = new NumberBox(0, limits::duration_s, 2, SettingsPage::tr("s"));
     warmup->allow_none(SettingsPage::tr("none"));
     form.add_number({"warmup_s", SettingsPage::tr("Warm-up"),
