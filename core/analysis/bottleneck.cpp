@@ -120,7 +120,7 @@ void allow_for_weights(const Observation& seen, Bottleneck& found) {
         double doubt = usual_doubt;
         if (seconds.size() > 3 && variance(excess) > 1e-9 * std::pow(rate.value, 2)) {
             const Line line = fit_line(excess, all);
-            const double error = line.scatter / std::sqrt(line.spread_x);
+            const double error = line.slope_error();
             doubt =
                 std::clamp(doubt, std::min(1.0, std::abs(line.slope)) - error, std::abs(line.slope) + error);
         }

@@ -141,20 +141,20 @@ std::optional<Plateau> partial_refusal_in(const RequestFlow& flow, Stretch episo
     if (!line || !first_half || !second_half) {
         return std::nullopt;
     }
-    const auto error_of = [](const Line& each) { return each.scatter / std::sqrt(each.spread_x); };
     const double limit = line->mean_x - line->mean_y / line->slope;
     const double peak = std::ranges::max(amounts_in(flow, &Tick::demand, busy));
     const bool is_straight = std::abs(second_half->slope - first_half->slope) +
-                                 std::hypot(error_of(*first_half), error_of(*second_half)) <
+                                 std::hypot(first_half->slope_error(), second_half->slope_error()) <
                              line->slope / 2;
-    if (line->slope + beyond_chance * error_of(*line) > (is_straight ? max_slope : max_slope / 4) ||
-        line->slope < 2 * beyond_chance * error_of(*line) || line->mean_y < min_lost_share * line->mean_x ||
-        limit < peak / (2 * min_overload * min_overload) || peak < min_overload * limit) {
+    if (line->slope + beyond_chance * line->slope_error() > (is_straight ? max_slope : max_slope / 4) ||
+        line->slope < 2 * beyond_chance * line->slope_error() ||
+        line->mean_y < min_lost_share * line->mean_x || limit < peak / (2 * min_overload * min_overload) ||
+        peak < min_overload * limit) {
         return std::nullopt;
     }
     const double doubt =
         t_factor(0.95, line->count - 2) / line->slope *
-        std::hypot(line->scatter / std::sqrt(line->count), (line->mean_x - limit) * error_of(*line));
+        std::hypot(line->scatter / std::sqrt(line->count), (line->mean_x - limit) * line->slope_error());
     return Plateau{.seconds = busy,
                    .rate = {limit, std::max(0.0, limit - doubt), limit + doubt, true},
                    .demand = line->mean_x,

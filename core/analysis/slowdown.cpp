@@ -73,7 +73,7 @@ bool stepped_down(const RequestFlow& flow, std::span<const std::size_t> seconds,
     std::ranges::transform(backlogs, backlogs.begin(), [](double backlog) { return std::log(backlog); });
     if (roots.size() > 3 && variance(backlogs) > 0) {
         const Line line = fit_line(backlogs, roots);
-        if (line.slope < -beyond_chance * line.scatter / std::sqrt(line.spread_x)) {
+        if (line.slope < -beyond_chance * line.slope_error()) {
             off_slowdown = std::min(off_slowdown, line.scatter * line.scatter * (line.count - 2));
         }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Line {
     double spread_x = 0;
 
     double at(double x) const { return mean_y + slope * (x - mean_x); }
+    /// The slope's standard error.
+    double slope_error() const { return scatter / std::sqrt(spread_x); }
     double standard_error_at(double x) const;
 };
 

@@ -168,8 +168,7 @@ std::optional<double> trend_in(const std::vector<double>& values) {
     std::iota(places.begin(), places.end(), 0);
     const Line line = fit_line(places, values);
     const double change = line.slope * places.back() / line.mean_y;
-    const bool beyond_chance =
-        std::abs(line.slope) > t_factor(0.99, line.count - 2) * line.scatter / std::sqrt(line.spread_x);
+    const bool beyond_chance = std::abs(line.slope) > t_factor(0.99, line.count - 2) * line.slope_error();
     return beyond_chance && std::abs(change) > 0.02 ? std::optional(change) : std::nullopt;
 }
 

@@ -13,6 +13,15 @@ using namespace kneepoint::test;
 class StoredFormatsTest : public QObject {
     Q_OBJECT
 
+    /// Every stored run is of the same plan.
+    static void verify_is_whole(const Report& report) {
+        const Run& stored = report.run;
+        QCOMPARE(stored.plan, load_plan(source_file("tests/data/format-1.json")).value());
+        QCOMPARE(stored.totals.sent, 1200);
+        QVERIFY(accounts_for_every_vu(stored));
+        QCOMPARE(all_passed(report.thresholds), false);
+    }
+
 private slots:
     void a_plan_of_format_1_opens_whole() {
         const Plan plan = load_plan(source_file("tests/data/format-1.json")).value();
@@ -38,13 +47,10 @@ private slots:
         const QByteArray before = read_file(path);
         const SharedReport report = analyse(load_run(path).value());
         const Run& stored = report->run;
-        QCOMPARE(stored.plan, load_plan(source_file("tests/data/format-1.json")).value());
-        QCOMPARE(stored.totals.sent, 1200);
-        QVERIFY(accounts_for_every_vu(stored));
+        verify_is_whole(*report);
         QCOMPARE(outcomes_of(stored, {true, 1}).ok() + outcomes_of(stored, {true, 1}).failed(), 300);
         QCOMPARE(stored.info.agents.size(), 2U);
         QCOMPARE(stored.info.examples.at(0).cause, http_cause(503));
-        QCOMPARE(all_passed(report->thresholds), false);
         QVERIFY(load_range(path, 0, 100).value().sum.completed_here.failures ==
                 stored.totals.completed_here.failures);
         QVERIFY(summary_json(*report).value("steps")[0]["statuses"].isNull());
@@ -81,9 +87,7 @@ private slots:
         const QByteArray before = read_file(path);
         const SharedReport report = analyse(load_run(path).value());
         const Run& stored = report->run;
-        QCOMPARE(stored.plan, load_plan(source_file("tests/data/format-1.json")).value());
-        QCOMPARE(stored.totals.sent, 1200);
-        QVERIFY(accounts_for_every_vu(stored));
+        verify_is_whole(*report);
         for (const Second& second : stored.series) {
             const auto begun = [&](Part part) { return part_second(stored, second, part).begun; };
             QCOMPARE(begun({false, 0}) + begun({false, 2}), second.sent);
@@ -92,7 +96,6 @@ private slots:
         const QJsonValue pay = summary_json(*report).value("steps")[2];
         QCOMPARE(pay["statuses"], QJsonObject({{"200", pay["ok"]}, {"503", 300 - pay["ok"].toInt()}}));
         QVERIFY(pay["bytes_in"].toInt() > 0 && pay["bytes_out"].toInt() > 0);
-        QCOMPARE(all_passed(report->thresholds), false);
         QCOMPARE(read_file(path), before);
     }
 };
