@@ -1,10 +1,11 @@
 find_package(CLI11 REQUIRED)
+add_compile_options($<$<CONFIG:Release>:-O1>)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
-add_executable(kneepoint ${sources})
+kneepoint_folder(app/cli USES core/demo ui/charts PRIVATE CLI11::CLI11)
+
+add_executable(kneepoint main.cpp)
 set_target_properties(kneepoint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(kneepoint PRIVATE kneepoint_ui CLI11::CLI11)
-target_precompile_headers(kneepoint PRIVATE <QDateTime> <QDir> <QJsonObject> <QHostAddress> <tl/expected.hpp>)
-kneepoint_lint(kneepoint)
+target_link_libraries(kneepoint PRIVATE app_cli ui_shell native_platform)
+kneepoint_tidy(kneepoint ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Package.cmake)

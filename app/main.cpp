@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/console.h"
-#include "ui/theme.h"
-#include "ui/window/main_window.h"
+#include "ui/kit/theme.h"
+#include "ui/shell/main_window.h"
 
 #include <QApplication>
 #include <QFileInfo>
@@ -15,7 +15,7 @@ Commands all_commands() {
     for (const auto make : {make_run_command, make_try_command, make_analyze_command, make_export_command,
                             make_predict_command, make_linearity_command, make_search_command,
                             make_bench_command, make_fork_command, make_compare_command, make_import_command,
-                            make_target_command, make_agent_command, make_agents_command}) {
+                            make_demo_command, make_agent_command, make_agents_command}) {
         commands.push_back(make());
     }
     return commands;

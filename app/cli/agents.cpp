@@ -1,6 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/nats_options.h"
-#include "core/formats/agents_output.h"
+#include "core/cluster/discovery_output.h"
 
 namespace kneepoint {
 namespace {
@@ -20,7 +20,7 @@ public:
     Result<Exit> run() override {
         return Bus::connect(*nats_.options())
             .and_then([&](const auto& bus) {
-                const auto agents = cluster::roll_call(*bus);
+                const auto agents = cluster::discover_agents(*bus);
                 return json_ ? print(agents_json(agents))
                              : print(agents.empty() ? QObject::tr("No agent answers.\n")
                                                     : aligned(agents_table(agents)));

@@ -3,7 +3,7 @@
 #include "app/cli/results_input.h"
 #include "core/analysis/figures.h"
 #include "core/base/format.h"
-#include "core/formats/summary_json.h"
+#include "core/report/summary_json.h"
 #include "core/store/run_file.h"
 
 namespace kneepoint {

@@ -3,8 +3,8 @@
 #include "app/cli/target_options.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
-#include "core/benchmark/forks.h"
-#include "core/formats/benchmark_output.h"
+#include "core/experiments/benchmark/benchmark_output.h"
+#include "core/experiments/benchmark/forks.h"
 #include "core/platform/system.h"
 #include "ui/charts/comparison_charts.h"
 
@@ -32,15 +32,15 @@ public:
         arguments.require("TARGET");
         arguments.word("--mode", mode_keys() + QStringList{"all"}, mode_,
                        "thrpt, avgt, sample, ss or all (thrpt)");
-        arguments.integer("--warmup", warmup_, 0, BenchOptions::most_iterations,
+        arguments.integer("--warmup", warmup_, 0, BenchOptions::max_iterations,
                           "Iterations that are not counted (2, and 0 for ss)");
-        arguments.integer("--iterations", iterations_, 1, BenchOptions::most_iterations,
+        arguments.integer("--iterations", iterations_, 1, BenchOptions::max_iterations,
                           "Measured iterations in each fork (10)");
         arguments.number("--seconds", "SECONDS", seconds_, 0.001, 3600, "The length of an iteration (1)");
         arguments.integer("--batch", batch_, 1, 1'000'000, "VUs in one operation (1)");
-        arguments.integer("--forks", forks_, 0, BenchOptions::most_forks,
+        arguments.integer("--forks", forks_, 0, BenchOptions::max_forks,
                           "Fresh processes, one after another; 0 measures in this one (1)");
-        arguments.integer("--users", users_, 1, BenchOptions::most_users, "Concurrent users (1)");
+        arguments.integer("--users", users_, 1, BenchOptions::max_users, "Concurrent users (1)");
         arguments.integer("--seed", seed_, 0, INT32_MAX, "Fixes the order of the turns (random)");
         arguments.number("--confidence", "PERCENT", confidence_, 50, 99.9999,
                          "Of the verdict (95). The table's error is at 99.9, as in JMH");

@@ -1,8 +1,8 @@
 #include "app/cli/console.h"
 #include "app/cli/picture_output.h"
+#include "core/compare/comparison_output.h"
 #include "core/compare/sources.h"
-#include "core/formats/comparison_output.h"
-#include "core/formats/summary_text.h"
+#include "core/report/summary_text.h"
 #include "core/store/run_file.h"
 #include "ui/charts/comparison_charts.h"
 

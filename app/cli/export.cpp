@@ -2,13 +2,13 @@
 #include "app/cli/console.h"
 #include "app/cli/results_input.h"
 #include "core/base/files.h"
-#include "core/formats/csv_report.h"
+#include "core/report/csv_report.h"
 #include "ui/charts/detail_charts.h"
+#include "ui/charts/export/picture.h"
+#include "ui/charts/export/report_document.h"
 #include "ui/charts/model_curves.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/charts/step_charts.h"
-#include "ui/export/picture.h"
-#include "ui/export/report_document.h"
 
 #include <QFileInfo>
 

@@ -1,8 +1,8 @@
 #include "app/cli/console.h"
 #include "app/cli/target_options.h"
-#include "core/formats/summary_text.h"
-#include "core/importers/plan_import.h"
+#include "core/import/plan_import.h"
 #include "core/plan/plan_file.h"
+#include "core/report/summary_text.h"
 
 #include <QJsonArray>
 

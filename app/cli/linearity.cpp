@@ -2,7 +2,7 @@
 #include "app/cli/picture_output.h"
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
-#include "core/formats/experiment_output.h"
+#include "core/experiments/experiment_output.h"
 #include "core/plan/limits.h"
 #include "core/platform/system.h"
 #include "ui/charts/linearity_charts.h"

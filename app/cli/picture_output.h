@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "ui/export/picture.h"
+#include "ui/charts/export/picture.h"
 
 namespace kneepoint {
 

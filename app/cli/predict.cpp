@@ -3,11 +3,11 @@
 #include "app/cli/target_options.h"
 #include "core/analysis/fitting.h"
 #include "core/base/files.h"
-#include "core/formats/csv_report.h"
-#include "core/formats/prediction_output.h"
+#include "core/import/file_kind.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
-#include "core/store/file_kind.h"
+#include "core/report/csv_report.h"
+#include "core/report/prediction_output.h"
 #include "core/store/run_file.h"
 
 namespace kneepoint {

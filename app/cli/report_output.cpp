@@ -5,10 +5,10 @@
 #include "core/analysis/generator_health.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
-#include "core/formats/csv_report.h"
-#include "core/formats/junit.h"
-#include "core/formats/summary_json.h"
-#include "core/formats/summary_text.h"
+#include "core/report/csv_report.h"
+#include "core/report/junit.h"
+#include "core/report/summary_json.h"
+#include "core/report/summary_text.h"
 
 namespace kneepoint {
 

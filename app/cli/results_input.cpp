@@ -2,8 +2,8 @@
 
 #include "app/cli/console.h"
 #include "app/cli/target_options.h"
-#include "core/jtl/jtl_import.h"
-#include "core/store/file_kind.h"
+#include "core/import/file_kind.h"
+#include "core/import/jtl/jtl_import.h"
 #include "core/store/run_file.h"
 
 #include <QObject>

@@ -50,7 +50,7 @@ public:
                         "An event that runs a local program, with no shell. May be repeated");
         arguments.flag("--allow-commands", options_.allow_commands, "Let events run their commands");
         nats_.declare(arguments, "Send from the agents on this NATS server");
-        arguments.integer("--agents", agent_count_, 1, cluster::most_agents,
+        arguments.integer("--agents", agent_count_, 1, cluster::max_agents,
                           "How many of them (all that are idle)");
         arguments.text("--predict-from", "RUN", predict_from_,
                        "Freeze this run's prediction first, and score it");

@@ -2,10 +2,10 @@
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
 #include "core/base/files.h"
-#include "core/formats/experiment_output.h"
-#include "core/formats/junit.h"
+#include "core/experiments/experiment_output.h"
 #include "core/plan/limits.h"
 #include "core/platform/system.h"
+#include "core/report/junit.h"
 
 namespace kneepoint {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/text_template.h"
-#include "core/store/target.h"
+#include "core/run/target.h"
 
 namespace kneepoint {
 

@@ -28,9 +28,9 @@ public:
         std::iota(scenarios.begin(), scenarios.end(), 0);
         return try_once(*plan, scenarios, QProcessEnvironment::systemEnvironment(), StopFlag())
             .map_error([&](const Error& error) { return target_.located(error); })
-            .and_then([](const std::vector<Answer>& answers) -> Result<Exit> {
-                const Answer& last = answers.back();
-                const std::vector answered(answers.begin(), answers.end() - (last.status == 0 ? 1 : 0));
+            .and_then([](const std::vector<TriedRequest>& responses) -> Result<Exit> {
+                const TriedRequest& last = responses.back();
+                const std::vector answered(responses.begin(), responses.end() - (last.status == 0 ? 1 : 0));
                 return print(text_of(answered)).and_then([&]() -> Result<Exit> {
                     if (last.status == 0) {
                         return cannot_run(last.fault);

@@ -64,9 +64,9 @@ double planned_peak_of(const Plan& plan) {
     return peak;
 }
 
-class Judge {
+class EpisodeFinder {
 public:
-    Judge(const RequestFlow& flow, const std::vector<Stall>& stalls, const Plan& plan)
+    EpisodeFinder(const RequestFlow& flow, const std::vector<Stall>& stalls, const Plan& plan)
         : flow_(flow), stalls_(stalls), plan_(plan), uptime_(uptime_of(stalls, flow.ticks.size())),
           planned_peak_(planned_peak_of(plan)), stalled_(flow.ticks.size()),
           coped_from_(flow.ticks.size() + 1) {
@@ -328,7 +328,7 @@ private:
 
 std::vector<Episode> find_episodes(const RequestFlow& flow, const std::vector<Stall>& stalls,
                                    const Plan& plan) {
-    return Judge(flow, stalls, plan).episodes();
+    return EpisodeFinder(flow, stalls, plan).episodes();
 }
 
 } // namespace kneepoint

@@ -16,7 +16,7 @@ struct Before {
     bool slow = false;
     /// Where the load is too much anyway: the most ok VUs that can be asked of a second. Nothing else then
     /// counts.
-    std::optional<double> most_served;
+    std::optional<double> max_served;
 };
 
 /// An event is compared with this many seconds before it.
@@ -45,7 +45,7 @@ std::optional<Before> state_before(const RequestFlow& vus, std::size_t end) {
 
 /// The share of its usual throughput that a second lacks, or zero where that is within chance.
 double shortfall(const Tick& tick, const Before& usual, const RequestFlow& vus) {
-    const double due = std::min(tick.demand * usual.served_share, usual.most_served.value_or(INFINITY));
+    const double due = std::min(tick.demand * usual.served_share, usual.max_served.value_or(INFINITY));
     const double chance =
         min_dip * due + beyond_chance * std::sqrt(2 * due * vus.latency_s + usual.failed_share * due + 0.3);
     return !tick.excluded && due - tick.done > chance ? 1 - tick.done / due : 0;
@@ -55,7 +55,7 @@ bool is_normal(const Tick& tick, const Before& usual, const RequestFlow& vus) {
     const double ended = tick.done + tick.failed;
     const bool failing = tick.failed > (usual.failed_share + min_failed_share) * ended +
                                            beyond_chance * std::sqrt(usual.failed_share * ended);
-    return tick.excluded || ((usual.most_served || (!failing && (usual.slow || !tick.waits))) &&
+    return tick.excluded || ((usual.max_served || (!failing && (usual.slow || !tick.waits))) &&
                              shortfall(tick, usual, vus) == 0);
 }
 
@@ -108,7 +108,7 @@ std::vector<EventEffect> event_effects(const Run& run, const RequestFlow& vus,
                 return onset < latest_onset && onset + 2 >= overload.begin && onset < overload.end;
             });
         if (effect.in_overload) {
-            usual.most_served = just_before->most_served = ticks[begin - 1].done;
+            usual.max_served = just_before->max_served = ticks[begin - 1].done;
             onset = first_trouble();
         }
         effect.dip = 0;

@@ -115,13 +115,13 @@ public:
     double rank_score(const Fit& fit) const {
         constexpr double charge = 0.05;
         // Two models that both fit almost exactly are equally good.
-        constexpr double least_cost = 0.02;
+        constexpr double min_cost = 0.02;
         const std::vector<double> all = residuals(fit);
         const double cost = std::inner_product(all.begin(), all.end(), all.begin(), 0.0);
         const auto parameters = std::ranges::count_if(fit.model->free, [&](auto member) {
             return member != &Parameters::capacity && std::isfinite(fit.parameters.*member);
         });
-        return std::log(cost + least_cost * static_cast<double>(all.size() + 1)) +
+        return std::log(cost + min_cost * static_cast<double>(all.size() + 1)) +
                charge * static_cast<double>(parameters);
     }
 
@@ -323,9 +323,9 @@ std::optional<Score> score_of(const Simulation& simulation, const Run& run, cons
         extra_failed += modelled.failed - failed_in(run.series[i]);
         planned += static_cast<double>(run.series[i].planned());
         // Imported times are whole milliseconds, and an error relative to 0 has no meaning.
-        const double least_ms = run.info.imported ? 0.5 : 0;
+        const double min_ms = run.info.imported ? 0.5 : 0;
         if (const auto p50 = simulation.p50_ms(i);
-            p50 && measured.latency_ms && measured.latency_ms->p50 > least_ms) {
+            p50 && measured.latency_ms && measured.latency_ms->p50 > min_ms) {
             latency_errors.push_back(std::abs(*p50 / measured.latency_ms->p50 - 1));
         }
     }

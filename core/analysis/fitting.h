@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/bottleneck.h"
-#include "core/models/simulation.h"
+#include "core/analysis/models/simulation.h"
 
 namespace kneepoint {
 

@@ -8,13 +8,13 @@ namespace kneepoint {
 namespace {
 
 QString describe_cpu(const std::vector<double>& shares, const RunInfo& info) {
-    constexpr std::size_t most_listed = 8;
+    constexpr std::size_t max_listed = 8;
     const auto percent = [](double share) { return format_count(std::llround(100 * share)) + '%'; };
     if (!info.agents.empty() && !shares.empty()) {
         return QObject::tr("agents: %1, the busiest at %2 CPU")
             .arg(format_count(std::ssize(info.agents)), percent(std::ranges::max(shares)));
     }
-    if (shares.size() > most_listed) {
+    if (shares.size() > max_listed) {
         const auto [least, most] = std::ranges::minmax(shares);
         return QObject::tr("%1 threads at %2 to %3 CPU")
             .arg(format_count(std::ssize(shares)), percent(least), percent(most));

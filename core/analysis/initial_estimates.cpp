@@ -21,7 +21,7 @@ Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bo
                 if (pass == 0 || !request.once) {
                     path.steps.push_back({times * seen.steps[i].light.latency_ms.p50,
                                           times * bottleneck.work[i],
-                                          {times * request.think.least_s, times * request.think.most_s}});
+                                          {times * request.think.min_s, times * request.think.max_s}});
                 }
             }
         }
@@ -37,10 +37,10 @@ Estimate rate_at_onset(const Bottleneck& bottleneck) {
     const Episode& episode = *bottleneck.main_episode();
     const double rate = *bottleneck.rough_capacity();
     // It was seen for about three windows, and a collapse feeds on whatever chance sets it off.
-    constexpr double least_doubt = 0.03;
+    constexpr double min_doubt = 0.03;
     const double doubt =
-        std::max(least_doubt * rate, beyond_chance * std::sqrt(flow.dispersion * rate * flow.unit /
-                                                               static_cast<double>(3 * flow.window)));
+        std::max(min_doubt * rate, beyond_chance * std::sqrt(flow.dispersion * rate * flow.unit /
+                                                             static_cast<double>(3 * flow.window)));
     // No queue would have grown under a load far below the capacity. Where the load jumped, the limit may lie
     // anywhere within the jump; on a ramp, the best rate trails it by little.
     constexpr double jump = 1.3;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/bottleneck.h"
-#include "core/models/model.h"
+#include "core/analysis/models/model.h"
 
 namespace kneepoint {
 

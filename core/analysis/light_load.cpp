@@ -9,7 +9,7 @@
 namespace kneepoint {
 namespace {
 
-using Seconds = std::span<const PartSecond>;
+using PartSeconds = std::span<const PartSecond>;
 
 /// Enough for a median within a fifth, and for a share of failures within a few points.
 constexpr double latency_sample = 30;
@@ -18,27 +18,27 @@ constexpr double min_sample = 3;
 /// A real server's light latency wanders by this share, with its caches and its clock speed.
 constexpr double latency_drift = 0.2;
 
-double ok_in(Seconds seconds) {
+double ok_in(PartSeconds seconds) {
     return std::transform_reduce(seconds.begin(), seconds.end(), 0.0, std::plus(),
                                  std::mem_fn(&PartSecond::ok));
 }
 
 /// A 429 is by its meaning caused by load.
-double faults_in(Seconds seconds) {
+double faults_in(PartSeconds seconds) {
     return std::transform_reduce(
         seconds.begin(), seconds.end(), 0.0, std::plus(),
         [](const PartSecond& each) { return each.failed - each.failures.of(http_cause(429)); });
 }
 
-double judged_in(Seconds seconds) {
+double judged_in(PartSeconds seconds) {
     return ok_in(seconds) + faults_in(seconds);
 }
 
 /// Cuts the seconds into samples of the wanted size. A short run gets smaller ones, so that it has several.
-std::vector<Seconds> samples_of(Seconds seconds, double (*size_of)(Seconds), double wanted) {
+std::vector<PartSeconds> latency_samples(PartSeconds seconds, double (*size_of)(PartSeconds), double wanted) {
     constexpr double min_samples = 10;
     wanted = std::clamp(size_of(seconds) / min_samples, min_sample, wanted);
-    std::vector<Seconds> samples;
+    std::vector<PartSeconds> samples;
     double size = 0;
     for (std::size_t begin = 0, end = 1; end <= seconds.size(); ++end) {
         size += size_of(seconds.subspan(end - 1, 1));
@@ -52,19 +52,19 @@ std::vector<Seconds> samples_of(Seconds seconds, double (*size_of)(Seconds), dou
 }
 
 /// The seconds of the sample that is most surely quick, and of all that agree with it.
-std::vector<PartSecond> quick_seconds(Seconds seconds) {
-    std::vector<Seconds> samples = samples_of(seconds, ok_in, latency_sample);
+std::vector<PartSecond> quick_seconds(PartSeconds seconds) {
+    std::vector<PartSeconds> samples = latency_samples(seconds, ok_in, latency_sample);
     if (samples.empty()) {
         return {seconds.begin(), seconds.end()};
     }
-    const auto upper_bound = [](Seconds sample) {
+    const auto upper_bound = [](PartSeconds sample) {
         const LatencyFigures own = pooled_latency(sample);
         return own.p50 + median_doubt_ms(own, ok_in(sample));
     };
-    Seconds best = std::ranges::min(samples, {}, upper_bound);
+    PartSeconds best = std::ranges::min(samples, {}, upper_bound);
     // An overload from the start leaves only the first few requests unqueued. They are too few to show their
     // own spread, so they must be quicker than even random work could make them look.
-    const Seconds first = samples_of(samples.front(), ok_in, min_sample).front();
+    const PartSeconds first = latency_samples(samples.front(), ok_in, min_sample).front();
     if (const LatencyFigures own = pooled_latency(first);
         own.mean * (1 + 2 * beyond_chance / std::sqrt(ok_in(first))) < pooled_latency(best).mean &&
         best.data() == first.data()) {
@@ -74,14 +74,14 @@ std::vector<PartSecond> quick_seconds(Seconds seconds) {
     constexpr double max_mean_ratio = 3;
     std::vector<double> means;
     std::ranges::transform(samples, std::back_inserter(means),
-                           [](Seconds each) { return pooled_latency(each).mean; });
+                           [](PartSeconds each) { return pooled_latency(each).mean; });
     const double max_mean = std::max(pooled_latency(best).mean, max_mean_ratio * quantile(means, 0.25));
-    std::erase_if(samples, [&](Seconds each) { return pooled_latency(each).mean > max_mean; });
+    std::erase_if(samples, [&](PartSeconds each) { return pooled_latency(each).mean > max_mean; });
     std::vector<PartSecond> agreeing(best.begin(), best.end());
     // That sample was chosen for its luck, so a second round starts from a fairer figure.
     for (int round = 0; round < 2; ++round) {
         const LatencyFigures light = pooled_latency(std::exchange(agreeing, {}));
-        for (const Seconds sample : samples) {
+        for (const PartSeconds sample : samples) {
             if (pooled_latency(sample).p50 <=
                 (1 + latency_drift) * light.p50 + median_doubt_ms(light, ok_in(sample))) {
                 agreeing.insert(agreeing.end(), sample.begin(), sample.end());
@@ -92,9 +92,9 @@ std::vector<PartSecond> quick_seconds(Seconds seconds) {
 }
 
 /// The cleanest third of the samples, and then all that agree with them.
-double light_failure_share(Seconds seconds) {
+double light_failure_share(PartSeconds seconds) {
     std::vector<std::pair<double, double>> samples;
-    for (const Seconds sample : samples_of(seconds, judged_in, failure_sample)) {
+    for (const PartSeconds sample : latency_samples(seconds, judged_in, failure_sample)) {
         samples.emplace_back(faults_in(sample) / judged_in(sample), judged_in(sample));
     }
     std::ranges::sort(samples);
@@ -115,7 +115,7 @@ double light_failure_share(Seconds seconds) {
 
 } // namespace
 
-LatencyFigures pooled_latency(Seconds seconds) {
+LatencyFigures pooled_latency(PartSeconds seconds) {
     const double count = ok_in(seconds);
     LatencyFigures pooled;
     std::vector<double> medians;
@@ -140,7 +140,7 @@ double median_doubt_ms(const LatencyFigures& latency_ms, double count) {
     return beyond_chance * std::max(0.0, latency_ms.p90 - latency_ms.p50) / std::log(5) / std::sqrt(count);
 }
 
-LightLoad light_load_of(Seconds seconds) {
+LightLoad light_load_of(PartSeconds seconds) {
     const std::vector<PartSecond> quick = quick_seconds(seconds);
     const LatencyFigures latency = pooled_latency(quick);
     // A very quick server is quickest while it is busy, since its processor then never sleeps. So its quick

@@ -21,17 +21,17 @@ constexpr double fallen_share = 0.8;
 constexpr double near_share = 0.1;
 
 /// Consecutive samples that each miss the limit.
-struct Episode {
+struct RunOfMisses {
     std::size_t begin = 0;
     std::size_t end = 0;
     double excess = 0;
     double variance = 0;
-    Load peak;
+    LoadLevel peak;
 };
 
 /// Also moves each miss that follows a fall in load to the peak before it, whose backlog is the cause.
-std::vector<Episode> take_episodes(std::vector<LimitSample>& samples) {
-    std::vector<Episode> episodes;
+std::vector<RunOfMisses> take_episodes(std::vector<LimitSample>& samples) {
+    std::vector<RunOfMisses> episodes;
     for (std::size_t i = 0; i < samples.size(); ++i) {
         LimitSample& sample = samples[i];
         if (sample.excess <= 0) {
@@ -40,11 +40,11 @@ std::vector<Episode> take_episodes(std::vector<LimitSample>& samples) {
         if (episodes.empty() || episodes.back().end != i) {
             episodes.push_back({.begin = i});
         }
-        Episode& episode = episodes.back();
+        RunOfMisses& episode = episodes.back();
         episode.end = i + 1;
         episode.excess += sample.excess;
         episode.variance += sample.variance;
-        episode.peak = std::ranges::max(episode.peak, sample.load, {}, &Load::level);
+        episode.peak = std::ranges::max(episode.peak, sample.load, {}, &LoadLevel::level);
         if (sample.load.level < fallen_share * episode.peak.level) {
             sample.load = episode.peak;
         }
@@ -53,7 +53,7 @@ std::vector<Episode> take_episodes(std::vector<LimitSample>& samples) {
 }
 
 /// Whether the episode is no chance, and the limit was next met at a load well above its own.
-bool is_outgrown(const Episode& episode, std::span<const LimitSample> samples, double pool) {
+bool is_outgrown(const RunOfMisses& episode, std::span<const LimitSample> samples, double pool) {
     if (episode.excess <= stall_margin * std::sqrt(episode.variance)) {
         return false;
     }
@@ -75,20 +75,20 @@ bool is_outgrown(const Episode& episode, std::span<const LimitSample> samples, d
 /// Removes a cold start and one stall, if they were outgrown, and returns their times. Stalls that repeat are
 /// how the server behaves.
 std::vector<double> remove_outgrown(std::vector<LimitSample>& samples, double pool) {
-    std::vector<Episode> episodes = take_episodes(samples);
-    const auto outgrown = [&](const Episode& each) { return is_outgrown(each, samples, pool); };
-    std::vector<Episode> removed;
+    std::vector<RunOfMisses> episodes = take_episodes(samples);
+    const auto outgrown = [&](const RunOfMisses& each) { return is_outgrown(each, samples, pool); };
+    std::vector<RunOfMisses> removed;
     if (!episodes.empty() && episodes.front().begin == 0 && outgrown(episodes.front())) {
         removed.push_back(episodes.front());
         episodes.erase(episodes.begin());
     }
-    std::ranges::stable_sort(episodes, std::greater(), &Episode::excess);
+    std::ranges::stable_sort(episodes, std::greater(), &RunOfMisses::excess);
     episodes.resize(std::min(episodes.size(), max_stall_candidates));
     if (const auto stall = std::ranges::find_if(episodes, outgrown); stall != episodes.end()) {
         removed.push_back(*stall);
     }
     std::vector<double> times_s;
-    for (const Episode& episode : removed) {
+    for (const RunOfMisses& episode : removed) {
         times_s.push_back(samples[episode.begin].time_s);
         std::ranges::fill(std::span(samples).subspan(episode.begin, episode.end - episode.begin),
                           LimitSample());
@@ -120,7 +120,7 @@ std::vector<LimitSample> by_level(std::vector<LimitSample> samples) {
 double typical_burst(std::vector<LimitSample> samples, double level) {
     double excess = 0;
     int bursts = 0;
-    for (const Episode& episode : take_episodes(samples)) {
+    for (const RunOfMisses& episode : take_episodes(samples)) {
         const bool ended_by_itself =
             episode.end < samples.size() && samples[episode.end].load.level > episode.peak.level;
         if (ended_by_itself && std::abs(episode.peak.level - level) <= near_share * level) {
@@ -143,8 +143,8 @@ std::size_t allow_for_burst(std::span<const LimitSample> levels, double burst) {
 }
 
 /// The mean load of the last `pool` outcomes. Nothing where there are fewer.
-std::optional<Load> top_load(std::span<const LimitSample> levels, double pool) {
-    Load mean;
+std::optional<LoadLevel> top_load(std::span<const LimitSample> levels, double pool) {
+    LoadLevel mean;
     double taken = 0;
     for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
         const double count = std::min(level->count, pool - taken);

@@ -5,7 +5,7 @@
 
 namespace kneepoint {
 
-struct Load {
+struct LoadLevel {
     /// What was applied, and so orders loads: VU/s, or concurrent users.
     double level = 0;
     /// In VU/s.
@@ -15,7 +15,7 @@ struct Load {
 /// One second's outcomes against one limit.
 struct LimitSample {
     double time_s = 0;
-    Load load;
+    LoadLevel load;
     double count = 0;
     /// How far the outcomes exceed what the limit allows. A stretch meets the limit if its sum is at most 0.
     double excess = 0;
@@ -24,8 +24,8 @@ struct LimitSample {
 };
 
 struct LimitCrossing {
-    std::optional<Load> held;
-    std::optional<Load> missed;
+    std::optional<LoadLevel> held;
+    std::optional<LoadLevel> missed;
     /// It was missed at the lightest load of all.
     bool missed_from_start = false;
     /// When each cold start or stall began that is left out, since the limit later held at a higher load.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/models/predictor.h"
 #include "core/analysis/wording.h"
-#include "core/models/predictor.h"
 
 namespace kneepoint {
 

@@ -16,7 +16,7 @@ constexpr double min_refused_share = 0.01;
 constexpr double requests_to_judge = 10;
 
 double mean_of(const Think& think) {
-    return std::midpoint(think.least_s, think.most_s);
+    return std::midpoint(think.min_s, think.max_s);
 }
 
 /// A running sum of counts by the second, which can be read between seconds.

@@ -15,12 +15,12 @@ constexpr std::size_t min_seconds = 6;
 constexpr double clearly_below = 0.88;
 constexpr double just_below = 0.97;
 /// The least half-width of the interval, as a share: the slowest of a second is known only to a request.
-constexpr double least_doubt = 0.01;
+constexpr double min_doubt = 0.01;
 
 /// From where the longest wait began to grow, up to the first timeout, which cuts it short.
 Stretch growing_queue(const RequestFlow& flow, Stretch episode) {
     // A queue that holds this share of its longest wait does not run empty by chance.
-    constexpr double min_wait_share = 0.08;
+    constexpr double standing_queue_share = 0.08;
     Stretch stretch{episode.begin, episode.begin};
     float longest_s = 0;
     for (; stretch.end < episode.end; ++stretch.end) {
@@ -32,7 +32,7 @@ Stretch growing_queue(const RequestFlow& flow, Stretch episode) {
     }
     const auto held_queue = [&](const Tick& tick) {
         return !tick.excluded &&
-               tick.longest_wait_s > std::max(min_wait_share * longest_s, 2 * flow.latency_s);
+               tick.longest_wait_s > std::max(standing_queue_share * longest_s, 2 * flow.latency_s);
     };
     while (stretch.begin > 0 && held_queue(flow.ticks[stretch.begin - 1])) {
         --stretch.begin;
@@ -101,7 +101,7 @@ std::optional<Plateau> partial_queue_in(const RequestFlow& flow, Stretch episode
     plateau.demand = mean(amounts_in(flow, &Tick::demand, overloaded));
     const auto count = static_cast<double>(advances.size() - 1);
     const double doubt =
-        std::max(least_doubt * pace.slope, t_factor(0.95, count - 1) * std::sqrt(plateau.variance / count));
+        std::max(min_doubt * pace.slope, t_factor(0.95, count - 1) * std::sqrt(plateau.variance / count));
     plateau.rate = {pace.slope, std::max(0.0, pace.slope - doubt), pace.slope + doubt, true};
     std::erase_if(plateau.seconds, [&](std::size_t i) { return !episode.holds(i); });
     return plateau.seconds.empty() || 2 * doubt > pace.slope ? std::nullopt : std::optional(plateau);

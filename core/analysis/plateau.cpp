@@ -212,7 +212,7 @@ Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const Plat
     return plateau;
 }
 
-std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& busy, double min_change) {
+std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& busy, double smallest_step) {
     const std::size_t length = block_length(flow, busy);
     const auto block_s = static_cast<double>(length);
     const std::vector<double> done = block_means(amounts_in(flow, &Tick::done, busy), length);
@@ -220,7 +220,7 @@ std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& 
     const double noise = std::max({noise_variance(done), rounding_variance(flow, rate) / block_s / block_s,
                                    2 * service_variance(flow, rate) / block_s});
     std::vector<Seconds> regimes;
-    std::vector<std::size_t> ends = change_points(done, noise, min_change);
+    std::vector<std::size_t> ends = change_points(done, noise, smallest_step);
     ends.push_back(done.size());
     for (std::size_t begin = 0; const std::size_t end : ends) {
         // A change falls within a block, so a long regime does without the one next to it.

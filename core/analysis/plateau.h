@@ -47,7 +47,7 @@ struct PlateauContext {
 Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const PlateauContext& context);
 
 /// Cuts busy seconds where their throughput changes by more than chance, and by the share `min_change`.
-std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& busy, double min_change);
+std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& busy, double smallest_step);
 
 /// The most by which throughput fell behind the demand, if that is beyond chance. Otherwise 0.
 double shortfall_in(const RequestFlow& flow, const Seconds& seconds, double variance, double start = 0,

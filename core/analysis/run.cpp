@@ -1,6 +1,6 @@
 #include "core/analysis/run.h"
 
-#include "core/http/message.h"
+#include "core/base/http_status.h"
 
 #include <cmath>
 

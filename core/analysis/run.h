@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/analysis/models/predictor.h"
 #include "core/metrics/run_info.h"
 #include "core/metrics/series.h"
-#include "core/models/predictor.h"
 
 namespace kneepoint {
 

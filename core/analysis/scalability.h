@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/models/usl.h"
 #include "core/analysis/observation.h"
-#include "core/models/usl.h"
 
 namespace kneepoint {
 

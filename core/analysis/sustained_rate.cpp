@@ -54,7 +54,7 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
     }
     // A server that pauses is quicker between its pauses than it can be for good.
     const double period_s = bottlenecks.empty() ? 0 : period_of(bottlenecks.front().stalls).value_or(0);
-    const auto least_s = static_cast<std::size_t>(
+    const auto min_s = static_cast<std::size_t>(
         std::min(room_s, std::ceil(std::max(period_s, min_length * std::max(1.0, latency_s)))));
     const Sums load(seconds, [&](std::size_t i) { return seen.load[i]; });
     const Sums done(seconds, [&](std::size_t i) { return ticks[i].done; });
@@ -62,15 +62,15 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
     const Sums waiting(seconds, [&](std::size_t i) { return ticks[i].waits; });
     const bool is_random = run.info.imported || has_measured_load(run.plan) || run.plan.closed;
     // A short run still gets a few stretches to choose from.
-    const double least_vus =
-        std::min<double>(is_random ? min_random_vus : min_vus, done.over({0, seconds}) / 3);
+    const double vus_needed =
+        std::min<double>(is_random ? min_random_vus : vus_needed, done.over({0, seconds}) / 3);
 
     const std::size_t throttled_until = last_throttled(seen, seconds);
 
     std::optional<double> best;
-    for (std::size_t begin = 0; begin + lag + least_s <= seconds; ++begin) {
+    for (std::size_t begin = 0; begin + lag + min_s <= seconds; ++begin) {
         const Stretch served{begin + lag,
-                             std::max(begin + lag + least_s, done.end_for(begin + lag, least_vus))};
+                             std::max(begin + lag + min_s, done.end_for(begin + lag, vus_needed))};
         if (served.end > seconds) {
             break;
         }

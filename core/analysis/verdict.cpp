@@ -12,7 +12,7 @@ namespace kneepoint {
 namespace {
 
 /// Rates this close are the same to a reader.
-constexpr double same = 0.9;
+constexpr double same_to_a_reader = 0.9;
 /// A server has collapsed where its backlog took its throughput below this share of its best.
 constexpr double collapsed_share = 0.75;
 
@@ -120,12 +120,12 @@ std::optional<EarlierRate> higher_before(const Bottleneck& bottleneck, double ra
     const Episode& episode = *bottleneck.main_episode();
     EarlierRate earlier{episode.best_rate, static_cast<double>(episode.begin)};
     for (const Regime& regime : episode.regimes) {
-        if (regime.is_limit && same * regime.rate.value > rate) {
+        if (regime.is_limit && same_to_a_reader * regime.rate.value > rate) {
             earlier = {regime.rate.value, static_cast<double>(regime.seconds.back() + 1)};
         }
     }
     const double chance = std::sqrt(bottleneck.flow.dispersion * bottleneck.flow.unit * rate);
-    return same * earlier.rate > rate + chance ? std::optional(earlier) : std::nullopt;
+    return same_to_a_reader * earlier.rate > rate + chance ? std::optional(earlier) : std::nullopt;
 }
 
 std::optional<double> down_from_s(const Observation& seen) {
@@ -267,7 +267,7 @@ void conclude_not_reached(const Run& run, const Observation& seen, const std::ve
                 last_rate = regime.rate.value;
             }
         }
-        if (episode.shortfall > 0 && last_rate < same * episode.best_rate) {
+        if (episode.shortfall > 0 && last_rate < same_to_a_reader * episode.best_rate) {
             verdict.failing_rate = last_rate;
             verdict.at_least = last_rate > down_share * episode.best_rate
                                    ? std::min(*verdict.at_least, last_rate)

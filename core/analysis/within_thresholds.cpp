@@ -31,7 +31,7 @@ std::vector<double> step_offsets_s(const Run& run) {
             const Think& think = plan.requests[step].think;
             offsets_s[step] = length_s;
             length_s += (latency.empty() ? 0 : latency.percentile_ms(light_percentile) / 1000) +
-                        std::midpoint(think.least_s, think.most_s);
+                        std::midpoint(think.min_s, think.max_s);
         }
         const bool repeats = has_own_profiles(plan) && !plan.scenarios[scenario].closed;
         const int loops = repeats ? plan.scenarios[scenario].loops.value_or(1) : 1;
@@ -59,7 +59,7 @@ public:
         }
     }
 
-    Load in_second_from(double time_s) const {
+    LoadLevel in_second_from(double time_s) const {
         const double drawn = run_.plan.profile.area_until(time_s + 1) - run_.plan.profile.area_until(time_s);
         if (run_.plan.closed) {
             return {drawn, counted_rate(time_s)};
@@ -201,7 +201,7 @@ private:
 
 /// Where all the limits held, and where the first was missed.
 LimitCrossing combined(const std::vector<LimitCrossing>& crossings) {
-    const auto lower = [](const Load& one, const Load& other) {
+    const auto lower = [](const LoadLevel& one, const LoadLevel& other) {
         return one.level <= other.level ? one : other;
     };
     LimitCrossing all{.held = crossings.front().held};
@@ -218,7 +218,7 @@ LimitCrossing combined(const std::vector<LimitCrossing>& crossings) {
 
 QString sentence_of(const WithinThresholds& within, const LimitCrossing& crossing, bool closed,
                     bool at_breaking_point) {
-    const auto in_words = [&](double rate, const Load& load) {
+    const auto in_words = [&](double rate, const LoadLevel& load) {
         return closed ? QObject::tr("%1 VU/s (users: %2)")
                             .arg(format_number(rate), format_count(std::llround(load.level)))
                       : QObject::tr("%1 VU/s").arg(format_number(rate));

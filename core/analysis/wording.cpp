@@ -289,15 +289,15 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
                  users_text(knee->users));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
-    const double most_users = run.plan.profile.cut_at(run.info.duration_s).peak();
+    const double max_users = run.plan.profile.cut_at(run.info.duration_s).peak();
     detail << failures_sentence(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
-        detail << QObject::tr("That is with up to %1.").arg(users_text(most_users));
+        detail << QObject::tr("That is with up to %1.").arg(users_text(max_users));
         return QObject::tr("Serves %1 VU/s").arg(served);
     }
     detail << QObject::tr(
                   "That is with up to %1. To find where throughput stops growing, ramp from 1 to %2 or more.")
-                  .arg(users_text(most_users), users_text(2 * most_users));
+                  .arg(users_text(max_users), users_text(2 * max_users));
     return QObject::tr("Serves %1 VU/s: no peak shown").arg(served);
 }
 

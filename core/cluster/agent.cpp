@@ -31,9 +31,9 @@ Result<> serve_as_agent(const AgentOptions& options, const StopFlag& stop) {
         if (bus.is_closed()) {
             return cannot_run(QObject::tr("NATS has closed the connection for good. Check the credentials."));
         }
-        for (const Letter& letter : bus.receive(std::chrono::milliseconds(100))) {
-            if (letter.subject == orders_subject) {
-                if (const auto orders = decode_orders(letter.data);
+        for (const BusMessage& incoming : bus.receive(std::chrono::milliseconds(100))) {
+            if (incoming.subject == orders_subject) {
+                if (const auto orders = decode_orders(incoming.data);
                     orders && assignment && orders->run == status.run) {
                     assignment->obey(*orders);
                 }
@@ -42,12 +42,12 @@ Result<> serve_as_agent(const AgentOptions& options, const StopFlag& stop) {
             if (assignment) {
                 assignment->describe(status);
             }
-            if (const auto offer = decode_offer(letter.data);
+            if (const auto offer = decode_offer(incoming.data);
                 offer && offer->run != status.run && status.state == Status::State::Idle) {
                 assignment.emplace(bus, *offer, options).describe(status);
             }
             status.clock = Clock::now().time_since_epoch();
-            bus.send(letter.reply_to, encode(status));
+            bus.send(incoming.reply_to, encode(status));
         }
         if (assignment) {
             assignment->check_patience();

@@ -1,6 +1,6 @@
 #include "core/cluster/agent_account.h"
 
-#include "core/plan/dealing.h"
+#include "core/plan/sharding.h"
 
 namespace kneepoint::cluster {
 
@@ -40,7 +40,7 @@ void AgentAccount::book(Delivery delivery, std::vector<Batch>& batches) {
 
 void AgentAccount::lose() {
     record_.lost_from_s = to_seconds(end_of_slice(sealed_before_ - 1));
-    const std::vector<Share> shares = dealt_shares(plan_, share_);
+    const std::vector<Share> shares = shards_of(plan_, share_);
     for (auto share = shares.begin(); const LoadCurve& curve : load_curves(plan_)) {
         if (const Share own = *share++; !curve.closed) {
             schedules_.emplace_back(curve.profile, plan_.arrivals, curve.seed, own);

@@ -1,8 +1,8 @@
 #include "core/cluster/assignment.h"
 
 #include "core/base/format.h"
+#include "core/cluster/bundle.h"
 #include "core/cluster/outbox.h"
-#include "core/cluster/parcel.h"
 #include "core/engine/local_load.h"
 #include "core/plan/secrets.h"
 
@@ -64,22 +64,22 @@ Orders Assignment::orders() const {
     return orders_;
 }
 
-Result<QByteArray> Assignment::fetch_parcel() {
+Result<QByteArray> Assignment::fetch_bundle() {
     if (offer_.version != KNEEPOINT_VERSION) {
         return cannot_run(
             QObject::tr("It is of version %1, and the coordinator of another.").arg(KNEEPOINT_VERSION));
     }
-    QByteArray parcel;
+    QByteArray bundle;
     for (const std::uint64_t number : offer_.pieces) {
-        auto piece = bus_.fetch(parcel_shelf, number);
+        auto piece = bus_.fetch(bundle_stream, number);
         if (!piece) {
             return piece;
         }
-        if (parcel += *piece; parcel.size() > 2 * largest_parcel || giving_up_) {
+        if (bundle += *piece; bundle.size() > 2 * largest_bundle || giving_up_) {
             return cannot_run(QObject::tr("The plan is too large, or took too long to arrive."));
         }
     }
-    return parcel;
+    return bundle;
 }
 
 Result<> Assignment::carry_out() {
@@ -93,8 +93,8 @@ Result<> Assignment::carry_out() {
     if (!folder.isValid()) {
         return cannot_run(QObject::tr("It has no folder for temporary files: %1.").arg(folder.errorString()));
     }
-    const auto plan = fetch_parcel().and_then(
-        [&](const QByteArray& parcel) { return unpack(parcel, folder.path(), settings.environment); });
+    const auto plan = fetch_bundle().and_then(
+        [&](const QByteArray& bundle) { return unpack(bundle, folder.path(), settings.environment); });
     const auto load = plan.and_then([&](const Plan& whole) -> Result<std::unique_ptr<LocalLoad>> {
         for (const QString& name : environment_names(whole)) {
             if (!settings.environment.contains(name)) {

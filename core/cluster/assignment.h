@@ -27,7 +27,7 @@ public:
 
 private:
     Result<> carry_out();
-    Result<QByteArray> fetch_parcel();
+    Result<QByteArray> fetch_bundle();
     void send(LocalLoad& load);
     void give_up(const QString& reason);
     Orders orders() const;

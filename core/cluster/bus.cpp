@@ -23,7 +23,7 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 struct Mailbox {
     std::mutex mutex;
     std::condition_variable filled;
-    std::vector<Letter> letters;
+    std::vector<BusMessage> incoming_messages;
 };
 
 /// Each subscription has one, since its thread may outlive the bus.
@@ -36,10 +36,11 @@ QByteArray data_of(const natsMsg* message) {
 void deliver(natsConnection* /*connection*/, natsSubscription* /*subscription*/, natsMsg* message,
              void* share) {
     Mailbox& mailbox = **static_cast<MailboxShare*>(share);
-    Letter letter{natsMsg_GetSubject(message), natsMsg_GetReply(message), data_of(message), Clock::now()};
+    BusMessage incoming{natsMsg_GetSubject(message), natsMsg_GetReply(message), data_of(message),
+                        Clock::now()};
     natsMsg_Destroy(message);
     const std::scoped_lock lock(mailbox.mutex);
-    mailbox.letters.push_back(std::move(letter));
+    mailbox.incoming_messages.push_back(std::move(incoming));
     mailbox.filled.notify_one();
 }
 
@@ -211,22 +212,22 @@ QByteArray Bus::new_inbox() {
     return parts_->inbox + QByteArray::number(++parts_->inboxes);
 }
 
-std::vector<Letter> Bus::receive(Nanos patience) {
+std::vector<BusMessage> Bus::receive(Nanos patience) {
     Mailbox& mailbox = *parts_->mailbox;
     std::unique_lock lock(mailbox.mutex);
-    mailbox.filled.wait_for(lock, patience, [&] { return !mailbox.letters.empty(); });
-    return std::exchange(mailbox.letters, {});
+    mailbox.filled.wait_for(lock, patience, [&] { return !mailbox.incoming_messages.empty(); });
+    return std::exchange(mailbox.incoming_messages, {});
 }
 
-Result<> Bus::ensure(const Shelf& shelf) {
-    const char* subjects = shelf.subjects;
+Result<> Bus::ensure(const Stream& stream) {
+    const char* subjects = stream.subjects;
     jsStreamConfig config;
     jsStreamConfig_Init(&config);
-    config.Name = shelf.name;
+    config.Name = stream.name;
     config.Subjects = &subjects;
     config.SubjectsLen = 1;
-    config.Storage = shelf.is_for_secrets ? js_MemoryStorage : js_FileStorage;
-    config.Retention = shelf.is_for_secrets ? js_LimitsPolicy : js_WorkQueuePolicy;
+    config.Storage = stream.is_for_secrets ? js_MemoryStorage : js_FileStorage;
+    config.Retention = stream.is_for_secrets ? js_LimitsPolicy : js_WorkQueuePolicy;
     // What a killed coordinator leaves behind goes by itself.
     config.MaxAge = Nanos(10min).count();
     jsErrCode code = JSStreamGeneralError;
@@ -247,18 +248,18 @@ Result<std::uint64_t> Bus::store(const QByteArray& subject, const QByteArray& da
     return jetstream_result(status).map([&] { return receipt->Sequence; });
 }
 
-Result<QByteArray> Bus::fetch(const Shelf& shelf, std::uint64_t number) {
+Result<QByteArray> Bus::fetch(const Stream& stream, std::uint64_t number) {
     natsMsg* message = nullptr;
     const natsStatus status =
-        js_GetMsg(&message, parts_->jetstream.get(), shelf.name, number, nullptr, nullptr);
+        js_GetMsg(&message, parts_->jetstream.get(), stream.name, number, nullptr, nullptr);
     const Owned<natsMsg> owner(message, natsMsg_Destroy);
     return jetstream_result(status).map([&] { return data_of(message); });
 }
 
-Result<> Bus::follow(const Shelf& shelf, const QByteArray& subject, const QByteArray& name) {
+Result<> Bus::follow(const Stream& stream, const QByteArray& subject, const QByteArray& name) {
     jsSubOptions options;
     jsSubOptions_Init(&options);
-    options.Stream = shelf.name;
+    options.Stream = stream.name;
     options.Config.Durable = name;
     options.Config.AckPolicy = js_AckExplicit;
     options.Config.AckWait = Nanos(1s).count();
@@ -270,11 +271,11 @@ Result<> Bus::follow(const Shelf& shelf, const QByteArray& subject, const QByteA
     }));
 }
 
-void Bus::purge(const Shelf& shelf, const QByteArray& subject) {
+void Bus::purge(const Stream& stream, const QByteArray& subject) {
     jsOptions options;
     jsOptions_Init(&options);
     options.Stream.Purge.Subject = subject;
-    js_PurgeStream(parts_->jetstream.get(), shelf.name, &options, nullptr);
+    js_PurgeStream(parts_->jetstream.get(), stream.name, &options, nullptr);
 }
 
 } // namespace kneepoint

@@ -22,7 +22,7 @@ struct NatsOptions {
     QString shown_url() const;
 };
 
-struct Letter {
+struct BusMessage {
     QByteArray subject;
     QByteArray reply_to;
     QByteArray data;
@@ -30,7 +30,7 @@ struct Letter {
 };
 
 /// A JetStream stream.
-struct Shelf {
+struct Stream {
     const char* name;
     const char* subjects;
     /// In memory, and read by number. Otherwise on disk, until its one follower has taken it.
@@ -57,17 +57,17 @@ public:
     /// A subject that was not used before, and is listened to.
     QByteArray new_inbox();
     /// All that was listened to or followed, waiting at most `patience` for any.
-    std::vector<Letter> receive(Nanos patience);
+    std::vector<BusMessage> receive(Nanos patience);
 
     /// Leaves one of that name as it is, so that its owner can tune it.
-    Result<> ensure(const Shelf& shelf);
+    Result<> ensure(const Stream& stream);
     /// Gives the message's number once it is stored. A second one with the same `id` is not stored.
     Result<std::uint64_t> store(const QByteArray& subject, const QByteArray& data, const QByteArray& id,
                                 Nanos patience);
-    Result<QByteArray> fetch(const Shelf& shelf, std::uint64_t number);
+    Result<QByteArray> fetch(const Stream& stream, std::uint64_t number);
     /// Each stored message arrives at least once, but after a cut maybe out of order.
-    Result<> follow(const Shelf& shelf, const QByteArray& subject, const QByteArray& name);
-    void purge(const Shelf& shelf, const QByteArray& subject);
+    Result<> follow(const Stream& stream, const QByteArray& subject, const QByteArray& name);
+    void purge(const Stream& stream, const QByteArray& subject);
 
 private:
     struct Parts;

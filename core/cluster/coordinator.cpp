@@ -2,8 +2,8 @@
 
 #include "core/base/format.h"
 #include "core/cluster/agent_account.h"
-#include "core/cluster/parcel.h"
-#include "core/cluster/roll_call.h"
+#include "core/cluster/bundle.h"
+#include "core/cluster/discovery.h"
 #include "core/plan/scenarios.h"
 
 #include <QRandomGenerator>
@@ -28,7 +28,7 @@ Result<std::vector<SeenAgent>> choose_agents(Bus& bus, const Options& options) {
     for (int attempt = 0; attempt < 4 && free.size() < wanted; ++attempt) {
         free.clear();
         others.clear();
-        for (const SeenAgent& agent : roll_call(bus)) {
+        for (const SeenAgent& agent : discover_agents(bus)) {
             is_free(agent.status)
                 ? free.push_back(agent)
                 : others.append(
@@ -44,7 +44,7 @@ Result<std::vector<SeenAgent>> choose_agents(Bus& bus, const Options& options) {
                                           "If they are running, check this NATS user's permissions."))
                               .join(' '));
     }
-    free.resize(std::min<std::size_t>(free.size(), options.agents.value_or(most_agents)));
+    free.resize(std::min<std::size_t>(free.size(), options.agents.value_or(max_agents)));
     return free;
 }
 
@@ -61,19 +61,19 @@ public:
 
     Q_DISABLE_COPY_MOVE(Coordinator)
 
-    Result<> get_ready(const QByteArray& parcel, const StopFlag& stop) {
+    Result<> get_ready(const QByteArray& bundle, const StopFlag& stop) {
         Result<> ready =
-            bus_->ensure(parcel_shelf)
-                .and_then([&] { return bus_->ensure(results_shelf); })
+            bus_->ensure(bundle_stream)
+                .and_then([&] { return bus_->ensure(results_stream); })
                 .and_then([&] {
-                    return bus_->follow(results_shelf, results_subject(orders_.run), orders_.run.toUtf8());
+                    return bus_->follow(results_stream, results_subject(orders_.run), orders_.run.toUtf8());
                 })
-                .and_then([&] { return shelve(parcel); })
+                .and_then([&] { return mark_idle(bundle); })
                 .and_then([&](const std::vector<std::uint64_t>& pieces) {
                     measure_clocks();
                     return offer_until_ready(pieces, stop);
                 });
-        bus_->purge(parcel_shelf, parcel_subject(orders_.run));
+        bus_->purge(bundle_stream, bundle_subject(orders_.run));
         return ready;
     }
 
@@ -100,10 +100,10 @@ public:
         // Taking each batch as it comes would wake this thread for every agent.
         std::this_thread::sleep_for(patience);
         std::vector<Batch> batches;
-        for (const Letter& letter : bus_->receive({})) {
-            if (auto delivery = decode_delivery(letter.data); delivery && is_possible(delivery->batch)) {
+        for (const BusMessage& incoming : bus_->receive({})) {
+            if (auto delivery = decode_delivery(incoming.data); delivery && is_possible(delivery->batch)) {
                 const int source = delivery->batch.source;
-                heard_at_[source] = letter.received;
+                heard_at_[source] = incoming.received;
                 accounts_[source].take(std::move(*delivery), batches);
             }
         }
@@ -152,12 +152,12 @@ public:
     bool was_too_late = false;
 
 private:
-    Result<std::vector<std::uint64_t>> shelve(const QByteArray& parcel) {
+    Result<std::vector<std::uint64_t>> mark_idle(const QByteArray& bundle) {
         // A piece is fetched as Base64, which must fit too.
         const qsizetype piece_size = bus_->max_payload() / 2;
         std::vector<std::uint64_t> pieces;
-        for (qsizetype from = 0; from < parcel.size(); from += piece_size) {
-            const auto number = bus_->store(parcel_subject(orders_.run), parcel.mid(from, piece_size),
+        for (qsizetype from = 0; from < bundle.size(); from += piece_size) {
+            const auto number = bus_->store(bundle_subject(orders_.run), bundle.mid(from, piece_size),
                                             orders_.run.toUtf8() + QByteArray::number(from), 10s);
             if (!number) {
                 return failure_of(number);
@@ -206,8 +206,8 @@ private:
         for (int ready = 0; ready < sources() && !stop; std::this_thread::sleep_for(50ms)) {
             give_orders();
             ready = 0;
-            for (const SeenAgent& answer : ask(*bus_, offers, offers.size(), 1s)) {
-                const Status& status = answer.status;
+            for (const SeenAgent& response : ask(*bus_, offers, offers.size(), 1s)) {
+                const Status& status = response.status;
                 if (status.run != orders_.run) {
                     was_too_late = true;
                     return cannot_run(
@@ -218,7 +218,7 @@ private:
                     return cannot_run(
                         QObject::tr("The agent %1 cannot run the plan. %2").arg(status.name, status.fault));
                 }
-                if (const std::size_t i = place_of(answer); i < agents_.size()) {
+                if (const std::size_t i = place_of(response); i < agents_.size()) {
                     agents_[i].status = status;
                     heard_at_[i] = Clock::now();
                     ready += status.state == Status::State::Ready ? 1 : 0;
@@ -295,16 +295,16 @@ private:
 Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Options& options,
                                                   const QProcessEnvironment& environment,
                                                   const StopFlag& stop) {
-    const auto parcel = pack(plan, environment);
+    const auto bundle = pack(plan, environment);
     for (int attempts_left = 2;; --attempts_left) {
-        auto bus = parcel.and_then([&](const QByteArray&) { return Bus::connect(options.nats); });
+        auto bus = bundle.and_then([&](const QByteArray&) { return Bus::connect(options.nats); });
         const auto agents =
             bus.and_then([&](const auto& connected) { return choose_agents(*connected, options); });
         if (!agents) {
             return failure_of(agents);
         }
         auto coordinator = std::make_unique<Coordinator>(plan, std::move(*bus), *agents);
-        if (const Result<> ready = coordinator->get_ready(*parcel, stop);
+        if (const Result<> ready = coordinator->get_ready(*bundle, stop);
             ready || !coordinator->was_too_late || attempts_left == 0) {
             return ready.map([&]() -> std::unique_ptr<LoadSource> { return std::move(coordinator); });
         }

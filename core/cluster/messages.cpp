@@ -110,7 +110,7 @@ std::optional<Offer> decode_offer(const QByteArray& bytes) {
         time_in(map["clock_ahead"]).value_or(Nanos()),
         map["version"].toString()};
     return is_id(offer.run) && offer.share.offset >= 0 && offer.share.offset < offer.share.stride &&
-                   offer.share.stride <= most_agents
+                   offer.share.stride <= max_agents
                ? std::optional(offer)
                : std::nullopt;
 }

@@ -13,17 +13,17 @@ constexpr Nanos agent_patience = std::chrono::seconds(5);
 constexpr Nanos coordinator_patience = std::chrono::seconds(10);
 /// How long both wait for NATS itself to come back, for the results' sake.
 constexpr Nanos outage_patience = std::chrono::seconds(60);
-constexpr int most_agents = 1000;
+constexpr int max_agents = 1000;
 
 constexpr const char* all_agents_subject = "kneepoint.agents";
 constexpr const char* orders_subject = "kneepoint.orders";
-constexpr Shelf parcel_shelf{"KNEEPOINT_PLANS", "kneepoint.plan.*", true};
-constexpr Shelf results_shelf{"KNEEPOINT_RESULTS", "kneepoint.results.*", false};
+constexpr Stream bundle_stream{"KNEEPOINT_PLANS", "kneepoint.plan.*", true};
+constexpr Stream results_stream{"KNEEPOINT_RESULTS", "kneepoint.results.*", false};
 
 inline QByteArray agent_subject(const QString& id) {
     return "kneepoint.agent." + id.toUtf8();
 }
-inline QByteArray parcel_subject(const QString& run) {
+inline QByteArray bundle_subject(const QString& run) {
     return "kneepoint.plan." + run.toUtf8();
 }
 inline QByteArray results_subject(const QString& run) {

@@ -7,7 +7,7 @@
 namespace kneepoint {
 namespace {
 
-constexpr int least_values = 3;
+constexpr int min_values = 3;
 
 /// For each dataset, the index of its baseline, which may be its own.
 std::vector<std::size_t> baselines_of(const std::vector<Dataset>& datasets) {
@@ -40,7 +40,7 @@ void add_paired(const Dataset& a, const Dataset& b, double confidence, Contrast&
         }
     }
     contrast.method = Contrast::Method::Paired;
-    contrast.paired = first.size() >= least_values ? paired_t(first, second, confidence) : std::nullopt;
+    contrast.paired = first.size() >= min_values ? paired_t(first, second, confidence) : std::nullopt;
 }
 
 void add_second_opinions(const Dataset& a, const Dataset& b, double confidence, Contrast& contrast) {
@@ -77,14 +77,14 @@ Result<Contrast> contrast_of(const Dataset& a, const Dataset& b, const CompareOp
                 .arg(a.place, format_count(std::ssize(a.values)), b.place,
                      format_count(std::ssize(b.values))));
     }
-    if (std::min(a.moments.count, b.moments.count) < least_values) {
+    if (std::min(a.moments.count, b.moments.count) < min_values) {
         return contrast;
     }
     contrast.pooled = pooled_t(a.moments, b.moments, options.confidence);
     contrast.welch = welch_t(a.moments, b.moments, options.confidence);
     if (options.paired || (!a.rounds_id.isEmpty() && a.rounds_id == b.rounds_id)) {
         add_paired(a, b, options.confidence, contrast);
-    } else if (std::min(a.fork_means.size(), b.fork_means.size()) >= least_values) {
+    } else if (std::min(a.fork_means.size(), b.fork_means.size()) >= min_values) {
         contrast.method = Contrast::Method::WelchOnForks;
         contrast.welch = welch_t(moments_of(a.fork_means), moments_of(b.fork_means), options.confidence);
     }
@@ -111,7 +111,7 @@ void decide(const Dataset& a, const Dataset& b, double confidence, Contrast& con
     const auto& test = contrast.deciding();
     if (!test) {
         contrast.sentence =
-            (std::min(a.moments.count, b.moments.count) < least_values
+            (std::min(a.moments.count, b.moments.count) < min_values
                  ? QObject::tr("%1 cannot be compared with %2: that takes three scores of each.")
                  : QObject::tr("%1 cannot be compared with %2: the values do not vary, so there is no "
                                "scatter to judge by."))
@@ -226,7 +226,7 @@ bool Contrast::is_worse_than(double percent) const {
 }
 
 Result<> check_comparable(const Dataset& dataset) {
-    if (dataset.moments.count < least_values) {
+    if (dataset.moments.count < min_values) {
         return bad_input(
             QObject::tr("%1: a comparison needs at least 3 values, and this has %2. Measure it more often.")
                 .arg(dataset.place, format_number(dataset.moments.count)));
@@ -240,10 +240,9 @@ Result<> check_comparable(const Dataset& dataset) {
 }
 
 Result<Comparison> compare(std::vector<Dataset> datasets, const CompareOptions& options) {
-    if (datasets.size() > most_datasets) {
-        return bad_input(QObject::tr("These are %1 datasets. Compare at most %2.")
-                             .arg(datasets.size())
-                             .arg(most_datasets));
+    if (datasets.size() > max_datasets) {
+        return bad_input(
+            QObject::tr("These are %1 datasets. Compare at most %2.").arg(datasets.size()).arg(max_datasets));
     }
     Comparison comparison{options, std::move(datasets)};
     std::vector<Dataset>& all = comparison.datasets;

@@ -58,7 +58,7 @@ struct Comparison {
     int resamples = 0;
 };
 
-constexpr std::size_t most_datasets = 1000;
+constexpr std::size_t max_datasets = 1000;
 
 /// Each dataset against the first of its mode, or, where several files hold the same benchmarks, against its
 /// namesake.

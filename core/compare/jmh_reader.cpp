@@ -97,13 +97,13 @@ Result<Datasets> read_json(const QString& text, const QString& place) {
 }
 
 /// One line of the CSV or the text.
-struct Line {
+struct JmhLine {
     QString benchmark, mode, count, score, error, unit;
     QStringList parameters;
     qint64 number = 0;
 };
 
-Result<> add_line(const Line& line, const QString& place, Datasets& datasets) {
+Result<> add_line(const JmhLine& line, const QString& place, Datasets& datasets) {
     if (line.benchmark.endsWith(":failed") && line.unit == "%" && !datasets.empty()) {
         datasets.back().failed_share =
             std::clamp(QString(line.score).replace(',', '.').toDouble() / 100, 0.0, 1.0);
@@ -160,7 +160,7 @@ Result<Datasets> read_csv(const QString& text, qsizetype header_at, const QStrin
             return cells.value(
                 header.indexOf(QRegularExpression(title, QRegularExpression::CaseInsensitiveOption)));
         };
-        Line line{
+        JmhLine line{
             cell("benchmark"), cell("mode"), cell("samples"),       cell("score"), cell("score.error.*"),
             cell("unit"),      {},           lines_above + row.line};
         for (qsizetype i = 0; i < header.size(); ++i) {
@@ -196,14 +196,14 @@ Result<Datasets> read_table(const QString& text, const QString& place) {
                         .replaceInStrings(QRegularExpression("[()]"), {});
         } else if (in_table && parts.hasMatch()) {
             QStringList front = parts.captured(1).split(spaces);
-            Line line{{},
-                      parts.captured(2),
-                      parts.captured(3),
-                      parts.captured(4),
-                      parts.captured(5),
-                      parts.captured(6),
-                      {},
-                      number};
+            JmhLine line{{},
+                         parts.captured(2),
+                         parts.captured(3),
+                         parts.captured(4),
+                         parts.captured(5),
+                         parts.captured(6),
+                         {},
+                         number};
             for (qsizetype i = names.size(); i-- > 0 && front.size() > 1;) {
                 if (const QString value = front.takeLast(); value != "N/A") {
                     line.parameters.prepend(names[i] + '=' + value);

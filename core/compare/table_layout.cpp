@@ -81,9 +81,9 @@ bool find_header(TableLayout& table) {
 } // namespace
 
 void TableLayout::each_row(const std::function<void(const CsvReader::Row&)>& on_row,
-                           std::size_t most_bytes) const {
+                           std::size_t max_bytes) const {
     CsvReader reader(separator, on_row);
-    reader.feed(std::string_view(bytes.data(), bytes.size()).substr(0, most_bytes));
+    reader.feed(std::string_view(bytes.data(), bytes.size()).substr(0, max_bytes));
     reader.finish();
 }
 

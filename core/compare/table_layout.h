@@ -26,7 +26,7 @@ struct TableLayout {
     qint64 first_line = 0;
 
     void each_row(const std::function<void(const CsvReader::Row&)>& on_row,
-                  std::size_t most_bytes = SIZE_MAX) const;
+                  std::size_t max_bytes = SIZE_MAX) const;
     QString title_of(std::size_t column) const;
 };
 

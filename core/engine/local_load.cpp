@@ -8,8 +8,8 @@ namespace kneepoint {
 namespace {
 
 /// VU number n takes row n modulo the rows, and a share has every `stride`-th number.
-LoginRows rows_needed(const Plan& plan, const Script& script, const LocalLoad::Options& options) {
-    const auto rows = static_cast<std::int64_t>(script.data.rows());
+LoginRows rows_needed(const Plan& plan, const CompiledPlan& compiled, const LocalLoad::Options& options) {
+    const auto rows = static_cast<std::int64_t>(compiled.data.rows());
     const bool is_bounded = !plan.closed && !has_own_profiles(plan) && !options.may_be_steered;
     const std::int64_t numbers = is_bounded ? plan.profile.total_vus() : INT64_MAX;
     const auto stride = static_cast<int>(
@@ -21,18 +21,18 @@ LoginRows rows_needed(const Plan& plan, const Script& script, const LocalLoad::O
 
 Result<std::unique_ptr<LocalLoad>> LocalLoad::prepare(const Plan& plan, const Options& options,
                                                       const StopFlag& stop) {
-    return prepare_script(plan, options.environment, stop, options.allowed_hosts)
-        .and_then([&](Script script) {
-            const LoginRows rows = rows_needed(plan, script, options);
-            return log_in(script, plan, stop, rows).map([&] {
-                return std::make_unique<LocalLoad>(plan, std::move(script), options.share, rows);
+    return compile_plan(plan, options.environment, stop, options.allowed_hosts)
+        .and_then([&](CompiledPlan compiled) {
+            const LoginRows rows = rows_needed(plan, compiled, options);
+            return log_in(compiled, plan, stop, rows).map([&] {
+                return std::make_unique<LocalLoad>(plan, std::move(compiled), options.share, rows);
             });
         });
 }
 
-LocalLoad::LocalLoad(Plan plan, Script script, Share share, LoginRows rows)
-    : plan_(std::move(plan)), script_(std::move(script)), share_(share),
-      resources_(resources_for(plan_, script_, share.stride)), refresher_(script_, plan_, rows) {}
+LocalLoad::LocalLoad(Plan plan, CompiledPlan compiled, Share share, LoginRows rows)
+    : plan_(std::move(plan)), compiled_(std::move(compiled)), share_(share),
+      resources_(resources_for(plan_, compiled_, share.stride)), refresher_(compiled_, plan_, rows) {}
 
 void LocalLoad::start() {
     // Lets the threads get ready, so that the first VUs are not late.
@@ -40,7 +40,7 @@ void LocalLoad::start() {
 }
 
 void LocalLoad::start_at(Clock::time_point time) {
-    runner_.emplace(plan_, script_, resources_, share_, time);
+    runner_.emplace(plan_, compiled_, resources_, share_, time);
 }
 
 void LocalLoad::describe(RunInfo& info) const {

@@ -20,7 +20,7 @@ public:
     /// Reads the plan's files, resolves its names and sends its set-up.
     static Result<std::unique_ptr<LocalLoad>> prepare(const Plan& plan, const Options& options,
                                                       const StopFlag& stop);
-    LocalLoad(Plan plan, Script script, Share share, LoginRows rows);
+    LocalLoad(Plan plan, CompiledPlan compiled, Share share, LoginRows rows);
 
     void start() override;
     void start_at(Clock::time_point time);
@@ -36,7 +36,7 @@ public:
 
 private:
     Plan plan_;
-    Script script_;
+    CompiledPlan compiled_;
     Share share_;
     Resources resources_;
     LoginRefresher refresher_;

@@ -15,13 +15,13 @@ struct LoginRows {
 
 /// Sends the set-up, if there is one, and publishes its sessions to the script's workers. An error says which
 /// step failed, and how.
-Result<> log_in(const Script& script, const Plan& plan, const StopFlag& stop, LoginRows rows,
+Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& stop, LoginRows rows,
                 const VuDriver::Observer& observer = {});
 
 /// Logs in again and again, on a thread of its own, for as long as it lives.
 class LoginRefresher {
 public:
-    LoginRefresher(const Script& script, const Plan& plan, LoginRows rows);
+    LoginRefresher(const CompiledPlan& compiled, const Plan& plan, LoginRows rows);
     ~LoginRefresher() { stop_ = true; }
     Q_DISABLE_COPY_MOVE(LoginRefresher)
 

@@ -1,9 +1,11 @@
 #include "core/engine/redirect.h"
 
+#include "core/base/http_status.h"
+
 namespace kneepoint {
 
-std::optional<MessageParts> redirected(MessageParts parts, int status, const AnswerCopy& answer) {
-    const auto location = answer.header("Location");
+std::optional<MessageParts> redirected(MessageParts parts, int status, const Response& response) {
+    const auto location = response.header("Location");
     if (!location || !is_redirect(status)) {
         return std::nullopt;
     }

@@ -190,10 +190,10 @@ bool RequestTemplate::is_fixed() const {
            std::ranges::all_of(body_, [](const Piece& piece) { return piece.text.is_fixed(); });
 }
 
-std::optional<MessageParts> RequestTemplate::fill(const Filling& filling) const {
+std::optional<MessageParts> RequestTemplate::fill(const TemplateContext& context) const {
     MessageParts parts = fixed_;
     if (!url_.is_fixed()) {
-        const auto text = url_.fill(filling);
+        const auto text = url_.fill(context);
         if (!text) {
             return std::nullopt;
         }
@@ -204,15 +204,15 @@ std::optional<MessageParts> RequestTemplate::fill(const Filling& filling) const 
                         .adjusted(QUrl::RemoveFragment);
     }
     for (std::size_t i = 0; i < headers_.size(); ++i) {
-        parts.headers[i].value = *headers_[i].fill(filling);
+        parts.headers[i].value = *headers_[i].fill(context);
     }
     if (basic_) {
-        parts.headers.push_back({"Authorization", "Basic " + basic_->fill(filling)->toUtf8().toBase64()});
+        parts.headers.push_back({"Authorization", "Basic " + basic_->fill(context)->toUtf8().toBase64()});
     }
     for (const Piece& piece : body_) {
         parts.body.text += piece.bytes;
         if (!piece.text.is_fixed() || !piece.text.start().isEmpty()) {
-            parts.body.text += piece.text.fill(filling)->toUtf8();
+            parts.body.text += piece.text.fill(context)->toUtf8();
         }
     }
     if (grows_) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/http/message.h"
 #include "core/plan/text_template.h"
+#include "core/protocols/http/message.h"
 
 namespace kneepoint {
 
@@ -15,7 +15,7 @@ public:
     /// With stand-ins for its gaps, so only its origin is sure.
     const QUrl& url() const { return fixed_.url; }
     /// Nothing where a value cannot go where it is wanted.
-    std::optional<MessageParts> fill(const Filling& filling) const;
+    std::optional<MessageParts> fill(const TemplateContext& context) const;
 
 private:
     /// Bytes, and then text that is filled in.

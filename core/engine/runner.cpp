@@ -1,9 +1,9 @@
 #include "core/engine/runner.h"
 
 #include "core/engine/worker.h"
-#include "core/plan/dealing.h"
 #include "core/plan/limits.h"
 #include "core/plan/scenarios.h"
+#include "core/plan/sharding.h"
 #include "core/platform/event_dispatcher.h"
 #include "core/platform/system.h"
 
@@ -15,11 +15,11 @@ namespace {
 constexpr int descriptors_per_thread = 4;
 
 /// The share of a second that one VU takes of a thread, with room to spare.
-double thread_time_per_vu_s(const Plan& plan, const Script& script) {
+double thread_time_per_vu_s(const Plan& plan, const CompiledPlan& compiled) {
     const bool secure =
-        std::ranges::any_of(script.endpoints, [](const Endpoint& each) { return each.tls != nullptr; });
-    const bool plain = std::ranges::all_of(script.steps, [](const Step& each) {
-        return each.message && each.keep == AnswerCopy::Keep::Nothing;
+        std::ranges::any_of(compiled.endpoints, [](const Endpoint& each) { return each.tls != nullptr; });
+    const bool plain = std::ranges::all_of(compiled.steps, [](const CompiledStep& each) {
+        return each.message && each.keep == Response::Keep::Nothing;
     });
     const double connecting_s = secure ? 2e-3 : 150e-6;
     const double step_s =
@@ -27,17 +27,17 @@ double thread_time_per_vu_s(const Plan& plan, const Script& script) {
     return steps_per_vu(plan) * step_s + (plan.connection_per_vu ? connecting_s : 0);
 }
 
-/// At the peak. With users, each of whom is in a VU for at least `least_s`.
-double vus_per_s(const Plan& plan, double least_s) {
+/// At the peak. With users, each of whom is in a VU for at least `min_s`.
+double vus_per_s(const Plan& plan, double min_s) {
     double total = 0;
     for (const LoadCurve& curve : load_curves(plan)) {
-        total += curve.profile.peak() / (curve.closed ? least_s : 1);
+        total += curve.profile.peak() / (curve.closed ? min_s : 1);
     }
     return total;
 }
 
 std::vector<Stream> streams_for(const Plan& plan, Share own) {
-    const std::vector<Share> shares = dealt_shares(plan, own);
+    const std::vector<Share> shares = shards_of(plan, own);
     std::vector<Stream> streams;
     for (const auto& [profile, closed, seed] : load_curves(plan)) {
         const Share share = shares[streams.size()];
@@ -45,36 +45,36 @@ std::vector<Stream> streams_for(const Plan& plan, Share own) {
                              : make_open_arrivals(profile, plan.arrivals, seed, share)};
         if (has_own_profiles(plan)) {
             stream.flow = streams.size();
-            stream.most_vus = closed ? plan.scenarios[streams.size()].loops : std::nullopt;
+            stream.max_vus = closed ? plan.scenarios[streams.size()].loops : std::nullopt;
         }
         streams.push_back(std::move(stream));
     }
     return streams;
 }
 
-int threads_for(const Plan& plan, const Script& script, int machines) {
-    constexpr double quick_answer_s = 0.001;
+int threads_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
+    constexpr double quick_response_s = 0.001;
     const double called_for =
-        std::ceil(vus_per_s(plan, quick_answer_s * steps_per_vu(plan) + mean_think_s(plan)) *
-                  thread_time_per_vu_s(plan, script) / machines);
+        std::ceil(vus_per_s(plan, quick_response_s * steps_per_vu(plan) + mean_think_s(plan)) *
+                  thread_time_per_vu_s(plan, compiled) / machines);
     return plan.threads.value_or(static_cast<int>(
         std::clamp<double>(called_for, 1, std::clamp(QThread::idealThreadCount() - 1, 1, limits::threads))));
 }
 
 } // namespace
 
-Resources resources_for(const Plan& plan, const Script& script, int machines) {
+Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
     // Enough for every VU to wait out its timeout, so that a hung server shows as timeouts.
     const double longest_s = plan.timeout_s + (plan.connection_per_vu ? mean_think_s(plan) : 0);
     const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s) / machines;
     const int wanted = plan.max_connections
                            ? std::max(1, *plan.max_connections / machines)
                            : static_cast<int>(std::clamp<double>(waiting, 10'000, limits::connections));
-    const int threads = threads_for(plan, script, machines);
+    const int threads = threads_for(plan, compiled, machines);
     const std::int64_t overhead = std::int64_t{descriptors_per_thread} * threads;
     const std::int64_t connections = std::max<std::int64_t>(1, reserve_sockets(wanted + overhead) - overhead);
     std::int64_t addresses = 0;
-    for (const Endpoint& endpoint : script.endpoints) {
+    for (const Endpoint& endpoint : compiled.endpoints) {
         addresses += endpoint.addresses.size();
     }
     return {.threads = std::min<std::int64_t>(threads, connections),
@@ -84,7 +84,7 @@ Resources resources_for(const Plan& plan, const Script& script, int machines) {
             .ports = local_ports() * addresses};
 }
 
-Runner::Runner(const Plan& plan, const Script& script, const Resources& resources, Share share,
+Runner::Runner(const Plan& plan, const CompiledPlan& compiled, const Resources& resources, Share share,
                Clock::time_point start)
     : link_(start) {
     const auto count = static_cast<int>(resources.threads);
@@ -94,7 +94,7 @@ Runner::Runner(const Plan& plan, const Script& script, const Resources& resource
         const WorkerSetup setup{index, own, (resources.max_connections + count - 1 - index) / count,
                                 from_seconds(plan.profile.duration_s()), streams_for(plan, own)};
         threads_.push_back(
-            start_socket_thread("worker", [this, setup, &script] { run_worker(script, setup, link_); }));
+            start_socket_thread("worker", [this, setup, &compiled] { run_worker(compiled, setup, link_); }));
     }
 }
 

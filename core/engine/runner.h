@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/engine/compiled_plan.h"
 #include "core/engine/run_link.h"
-#include "core/engine/script.h"
 #include "core/metrics/run_info.h"
 
 #include <thread>
@@ -9,13 +9,13 @@
 namespace kneepoint {
 
 /// What this machine needs, and can have, as one of `machines` that send the plan.
-Resources resources_for(const Plan& plan, const Script& script, int machines);
+Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines);
 
 /// Sends a share of a plan's load from worker threads.
 class Runner {
 public:
-    /// `script` must outlive it.
-    Runner(const Plan& plan, const Script& script, const Resources& resources, Share share,
+    /// `compiled` must outlive it.
+    Runner(const Plan& plan, const CompiledPlan& compiled, const Resources& resources, Share share,
            Clock::time_point start);
     /// Stops the workers, and waits for them.
     ~Runner();

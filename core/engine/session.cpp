@@ -44,15 +44,15 @@ QString Session::cookies_for(const QUrl& url) const {
     return QString::fromUtf8(pairs.join("; "));
 }
 
-void Session::take_cookies(const AnswerCopy& answer, const QUrl& url) {
+void Session::take_cookies(const Response& response, const QUrl& url) {
     // RFC 6265, 6.1 asks for 50 a host. A server that invents new ones must not fill the memory.
-    constexpr qsizetype most_cookies = 300;
-    for (const auto& [name, value] : answer.headers) {
+    constexpr qsizetype max_cookies = 300;
+    for (const auto& [name, value] : response.headers) {
         if (name.compare("Set-Cookie", Qt::CaseInsensitive) == 0) {
             Jar& jar = Jar::holding(cookies);
             jar.setCookiesFromUrl(QNetworkCookie::parseCookies(value), url);
             cookies = jar.allCookies();
-            cookies.remove(0, std::max<qsizetype>(0, cookies.size() - most_cookies));
+            cookies.remove(0, std::max<qsizetype>(0, cookies.size() - max_cookies));
         }
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/http/answer_copy.h"
+#include "core/protocols/http/response.h"
 
 #include <QNetworkCookie>
 #include <QUrl>
@@ -26,7 +26,7 @@ struct Session {
 
     /// For the `Cookie` header. Empty where none is for this URL.
     QString cookies_for(const QUrl& url) const;
-    void take_cookies(const AnswerCopy& answer, const QUrl& url);
+    void take_cookies(const Response& response, const QUrl& url);
 };
 
 /// What the set-up left: one session for all VUs, or one for each data row. A refresh replaces them whole.

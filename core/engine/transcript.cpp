@@ -1,21 +1,21 @@
 #include "core/engine/transcript.h"
 
 #include "core/base/format.h"
-#include "core/engine/script.h"
+#include "core/engine/compiled_plan.h"
 #include "core/plan/secrets.h"
 
 namespace kneepoint {
 namespace {
 
-constexpr qsizetype most_shown = 256 << 10;
+constexpr qsizetype max_shown = 256 << 10;
 
 QString text_of_body(const QByteArray& body, qint64 size) {
-    if (body.left(most_shown).contains('\0')) {
+    if (body.left(max_shown).contains('\0')) {
         return QObject::tr("(The body is not text.)");
     }
-    return printable(body.left(most_shown)) + (size > std::min(body.size(), most_shown)
-                                                   ? QObject::tr("\n(Only the start is shown.)")
-                                                   : QString());
+    return printable(body.left(max_shown)) + (size > std::min(body.size(), max_shown)
+                                                  ? QObject::tr("\n(Only the start is shown.)")
+                                                  : QString());
 }
 
 } // namespace
@@ -27,14 +27,15 @@ QString printable(const QByteArray& bytes) {
         .replace(control, QString(QChar::ReplacementCharacter));
 }
 
-QString text_of(const AnswerCopy& answer) {
+QString text_of(const Response& response) {
     QString text;
-    for (const auto& [name, value] : answer.headers) {
+    for (const auto& [name, value] : response.headers) {
         text += printable(name + ": " + value) + '\n';
     }
-    const auto decoded = answer.decoded_body();
+    const auto decoded = response.decoded_body();
     return text + '\n' +
-           (decoded ? text_of_body(*decoded, decoded->size()) : text_of_body(answer.body, answer.body_size));
+           (decoded ? text_of_body(*decoded, decoded->size())
+                    : text_of_body(response.body, response.body_size));
 }
 
 QString text_of(const MessageParts& request, const QStringList& secrets) {
@@ -52,20 +53,20 @@ QString text_of(const MessageParts& request, const QStringList& secrets) {
     return masked(text, secrets) + '\n' + (shown.size() > longest ? shown.left(longest) + "…" : shown) + '\n';
 }
 
-Example example_of(const Vu& vu, const Script& script, Cause cause, const QString& reason) {
+Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason) {
     constexpr qsizetype longest = 2000;
-    QStringList secrets = script.secrets + QStringList(vu.session.values.begin(), vu.session.values.end());
+    QStringList secrets = compiled.secrets + QStringList(vu.session.values.begin(), vu.session.values.end());
     for (const QNetworkCookie& cookie : vu.session.cookies) {
         secrets << QString::fromUtf8(cookie.value());
     }
     std::mt19937_64 unused;
     const auto request =
-        vu.own ? vu.own->parts : script.steps[vu.step].request.fill({vu.session.values, 0, unused});
+        vu.own ? vu.own->parts : compiled.steps[vu.step].request.fill({vu.session.values, 0, unused});
     for (const Header& header : request.value_or(MessageParts()).headers) {
         secrets << (is_secret_name(header.name) ? header.value.section(' ', -1) : QString());
     }
-    AnswerCopy answer = vu.answer;
-    for (auto& [name, value] : answer.headers) {
+    Response response = vu.response;
+    for (auto& [name, value] : response.headers) {
         if (name.compare("Set-Cookie", Qt::CaseInsensitive) == 0) {
             secrets << QString::fromUtf8(value).section(';', 0, 0).section('=', 1);
             value = value.left(value.indexOf('=') + 1) + "•••";
@@ -75,10 +76,10 @@ Example example_of(const Vu& vu, const Script& script, Cause cause, const QStrin
         }
     }
     // Cut only afterwards, or the start of a secret could be left.
-    const QString text = answer.status_line.isEmpty()
+    const QString text = response.status_line.isEmpty()
                              ? QString()
-                             : masked(printable(answer.status_line) + '\n' + text_of(answer), secrets);
-    return {vu.step, cause, to_seconds(vu.planned), masked(reason, script.secrets),
+                             : masked(printable(response.status_line) + '\n' + text_of(response), secrets);
+    return {vu.step, cause, to_seconds(vu.planned), masked(reason, compiled.secrets),
             text.size() > longest ? text.left(longest) + "…" : text.trimmed()};
 }
 

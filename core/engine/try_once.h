@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/engine/script.h"
+#include "core/engine/compiled_plan.h"
 
 namespace kneepoint {
 
 /// One exchange of a trial.
-struct Answer {
+struct TriedRequest {
     /// Counted as `request_at` does.
     std::size_t step = 0;
     QString label;
@@ -15,7 +15,7 @@ struct Answer {
     int status = 0;
     /// From the start of the step to the last byte.
     double time_ms = 0;
-    AnswerCopy content;
+    Response content;
     NamedTexts extracted;
     /// Why the step failed. Empty where it did not.
     QString fault;
@@ -23,12 +23,12 @@ struct Answer {
 
 /// Sends the set-up and then each of `scenarios` once, just as a run would but with no pauses, up to the
 /// first failure.
-Result<std::vector<Answer>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios,
-                                     const QProcessEnvironment& environment, const StopFlag& stop);
+Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios,
+                                           const QProcessEnvironment& environment, const StopFlag& stop);
 
 /// "HTTP/1.1 200 OK · 21.3 ms · 3 bytes", or why there is no answer.
-QString describe(const Answer& answer);
+QString describe(const TriedRequest& response);
 /// Each request, its answer and what was taken from it.
-QString text_of(const std::vector<Answer>& answers);
+QString text_of(const std::vector<TriedRequest>& responses);
 
 } // namespace kneepoint

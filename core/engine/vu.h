@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/engine/connection.h"
 #include "core/engine/session.h"
-#include "core/http/message.h"
-#include "core/metrics/ledger.h"
+#include "core/metrics/recorder.h"
+#include "core/net/connection.h"
+#include "core/protocols/http/message.h"
 
 #include <list>
 
@@ -15,7 +15,7 @@ struct VuStart {
     Nanos planned{};
     /// From 0, and unique in the run. It chooses the data row.
     std::int64_t number = 0;
-    /// An index into `Script::flows`.
+    /// An index into `CompiledPlan::flows`.
     std::size_t flow = 0;
     /// The user may come back, and then keeps what its `once` steps gave.
     bool may_return = false;
@@ -41,14 +41,14 @@ struct Vu : Exchange, VuStart {
     /// The time that all its checks and extractors have taken.
     Nanos checking{};
     Session session;
-    AnswerCopy answer;
+    Response response;
     /// Only where the request is its own, and not the step's.
     struct OwnRequest {
         MessageParts parts;
         Message message;
     };
     std::unique_ptr<OwnRequest> own;
-    Connection::Shelf own_connections;
+    Connection::IdleList own_connections;
     std::list<Vu>::iterator place;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 /// A user whom this machine has no connection for tries again after this long.
 constexpr Nanos pause_after_drop = std::chrono::milliseconds(100);
-constexpr int most_redirects = 10;
+constexpr int max_redirects = 10;
 
 /// Whether waiting for other VUs' checks made up much of a latency: a fifth, and more than a busy machine's
 /// own noise.
@@ -20,55 +20,55 @@ bool is_distorted(Nanos latency, Nanos held_up) {
 
 } // namespace
 
-VuDriver::VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger,
-                   Owner& owner)
-    : script_(script), link_(link), ledger_(ledger), owner_(owner),
-      pool_(script.endpoints, max_connections, *this),
+VuDriver::VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunLink& link,
+                   Recorder& recorder, Owner& owner)
+    : compiled_(compiled), link_(link), recorder_(recorder), owner_(owner),
+      pool_(compiled.endpoints, max_connections, *this),
       // Not the plan's seed: ${random} often makes names, which a second run must not repeat.
-      random_(std::random_device()()), known_failures_(script.steps.size()) {}
+      random_(std::random_device()()), known_failures_(compiled.steps.size()) {}
 
 void VuDriver::start(const VuStart& start) {
     if (spare_.empty()) {
         const auto added = spare_.emplace(spare_.end());
         added->place = added;
-        added->copy = &added->answer;
+        added->copy = &added->response;
     }
     Vu& vu = spare_.front();
     static_cast<VuStart&>(vu) = start;
-    vu.loops_left = observer_ ? 1 : script_.flows[vu.flow].loops;
+    vu.loops_left = observer_ ? 1 : compiled_.flows[vu.flow].loops;
     vu.times = {};
     vu.checking = {};
-    if (script_.body_bytes) {
+    if (compiled_.body_bytes) {
         // Just before its time, since the last VU is due as the curve ends.
-        vu.body_bytes = std::llround(script_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))));
+        vu.body_bytes = std::llround(compiled_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))));
     }
     open_session(vu);
-    move_to_next_step(vu, script_.flows[vu.flow].first);
-    ledger_.start(vu.planned, scenario_of(vu));
+    move_to_next_step(vu, compiled_.flows[vu.flow].first);
+    recorder_.start(vu.planned, scenario_of(vu));
     begin_step(vu, spare_, vu.planned);
 }
 
 std::optional<std::size_t> VuDriver::scenario_of(const Vu& vu) const {
-    return script_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt;
+    return compiled_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt;
 }
 
 void VuDriver::open_session(Vu& vu) {
-    auto kept = vu.may_return && script_.flows[vu.flow].has_once ? kept_sessions_.extract(vu.user)
-                                                                 : decltype(kept_sessions_)::node_type();
+    auto kept = vu.may_return && compiled_.flows[vu.flow].has_once ? kept_sessions_.extract(vu.user)
+                                                                   : decltype(kept_sessions_)::node_type();
     vu.is_returning = !kept.empty();
     if (vu.is_returning) {
         vu.session = std::move(kept.mapped());
         return;
     }
-    const DataTable& data = script_.data;
+    const DataTable& data = compiled_.data;
     const std::size_t row = data.cells.empty() ? 0 : vu.number % data.rows();
-    if (script_.has_setup() && vu.flow < script_.scenarios) {
-        script_.logins->update(logins_, logins_version_);
+    if (compiled_.has_setup() && vu.flow < compiled_.scenarios) {
+        compiled_.logins->update(logins_, logins_version_);
         vu.session = (*logins_)[row % logins_->size()];
         vu.session.logins = logins_;
         vu.session.login = row % logins_->size();
     } else {
-        vu.session.values.assign(script_.value_count, {});
+        vu.session.values.assign(compiled_.value_count, {});
         vu.session.cookies.clear();
         vu.session.logins.reset();
     }
@@ -77,7 +77,7 @@ void VuDriver::open_session(Vu& vu) {
 }
 
 bool VuDriver::move_to_next_step(Vu& vu, std::size_t from) const {
-    const Flow& flow = script_.flows[vu.flow];
+    const Flow& flow = compiled_.flows[vu.flow];
     for (vu.step = from;; ++vu.step) {
         if (vu.step == flow.end) {
             vu.is_returning = true;
@@ -86,27 +86,27 @@ bool VuDriver::move_to_next_step(Vu& vu, std::size_t from) const {
             }
             vu.step = flow.first;
         }
-        if (!vu.is_returning || !script_.steps[vu.step].once) {
+        if (!vu.is_returning || !compiled_.steps[vu.step].once) {
             return true;
         }
     }
 }
 
 void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
-    const Step& step = script_.steps[vu.step];
-    if (script_.counts_steps) {
-        ledger_.begin_step(vu.step, began);
+    const CompiledStep& step = compiled_.steps[vu.step];
+    if (compiled_.counts_steps) {
+        recorder_.begin_step(vu.step, began);
     }
     vu.step_began = began;
-    vu.deadline = std::max(began, stalled_until_) + script_.timeout;
+    vu.deadline = std::max(began, stalled_until_) + compiled_.timeout;
     vu.held_up = checks_.length_after(began);
     vu.endpoint = step.endpoint;
     vu.redirects = 0;
-    vu.answer.keep = observer_ ? AnswerCopy::Keep::All : step.keep;
-    vu.answer.known_failures = &known_failures_[vu.step];
+    vu.response.keep = observer_ ? Response::Keep::All : step.keep;
+    vu.response.known_failures = &known_failures_[vu.step];
     vu.own.reset();
     if (vu.session.logins) {
-        script_.logins->update(logins_, logins_version_);
+        compiled_.logins->update(logins_, logins_version_);
         if (vu.session.logins != logins_) {
             vu.session.renew(logins_);
         }
@@ -125,7 +125,7 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
         vu.message = &*step.message;
         vu.retries = 0;
         send(vu, false);
-    } else if (auto parts = step.request.fill(filling_for(vu))) {
+    } else if (auto parts = step.request.fill(context_for(vu))) {
         send_own(vu, std::move(*parts));
     } else {
         end_step(
@@ -147,8 +147,8 @@ void VuDriver::send_own(Vu& vu, MessageParts parts) {
 }
 
 void VuDriver::send(Vu& vu, bool fresh) {
-    vu.answer.clear();
-    Connection::Shelf* own = script_.connection_per_vu ? &vu.own_connections : nullptr;
+    vu.response.clear();
+    Connection::IdleList* own = compiled_.connection_per_vu ? &vu.own_connections : nullptr;
     if (Connection* connection =
             fresh ? pool_.acquire_fresh(vu.endpoint, own) : pool_.acquire(vu.endpoint, own)) {
         connection->send(vu);
@@ -159,16 +159,16 @@ void VuDriver::send(Vu& vu, bool fresh) {
 
 bool VuDriver::retries(Vu& vu, const Ending& ending) {
     // A server that renews its connections can refuse one request on several in a row.
-    constexpr int most_refusals = 4;
+    constexpr int max_refusals = 4;
     const int allowed = ending.retry == Ending::Retry::IfIdempotent ? int{vu.message->is_idempotent}
                         : ending.retry == Ending::Retry::No         ? 0
-                                                                    : most_refusals;
+                                                                    : max_refusals;
     if (vu.retries >= allowed) {
         return false;
     }
     ++vu.retries;
     if (ending.retry != Ending::Retry::NeverSent) {
-        ledger_.resent(link_.now());
+        recorder_.resent(link_.now());
     }
     send(vu, true);
     return true;
@@ -177,41 +177,41 @@ bool VuDriver::retries(Vu& vu, const Ending& ending) {
 void VuDriver::exchange_ended(Exchange& exchange, const Ending& ending) {
     auto& vu = static_cast<Vu&>(exchange);
     const Nanos now = link_.now();
-    ledger_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
+    recorder_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
     if (ending.drop) {
         withdraw(vu, *ending.drop);
     } else if (ending.status > 0) {
-        take_answer(vu, ending, now);
+        take_response(vu, ending, now);
     } else if (!retries(vu, ending)) {
         end_step(vu, ending, {ending.failure, ending.detail}, now);
     }
 }
 
-void VuDriver::take_answer(Vu& vu, const Ending& ending, Nanos received) {
-    const Step& step = script_.steps[vu.step];
+void VuDriver::take_response(Vu& vu, const Ending& ending, Nanos received) {
+    const CompiledStep& step = compiled_.steps[vu.step];
     vu.times.connect += vu.connecting;
     vu.times.tls += vu.securing;
     vu.times.wait += vu.first_byte_at - vu.written_at;
     vu.times.receive += link_.on_clock(received) - vu.first_byte_at;
-    if (!vu.answer.headers.isEmpty()) {
-        vu.session.take_cookies(vu.answer, vu.own ? vu.own->parts.url : step.request.url());
+    if (!vu.response.headers.isEmpty()) {
+        vu.session.take_cookies(vu.response, vu.own ? vu.own->parts.url : step.request.url());
     }
     auto next = step.follows_redirects && ending.status / 100 == 3
-                    ? redirected(vu.own ? vu.own->parts : *step.request.fill(filling_for(vu)), ending.status,
-                                 vu.answer)
+                    ? redirected(vu.own ? vu.own->parts : *step.request.fill(context_for(vu)), ending.status,
+                                 vu.response)
                     : std::nullopt;
     if (!next) {
-        check_answer(vu, ending, received);
+        check_response(vu, ending, received);
         return;
     }
-    if (script_.other_origins->forbidden_host(next->url)) {
+    if (compiled_.other_origins->forbidden_host(next->url)) {
         end_step(vu, ending,
                  {Cause::Check, QObject::tr("A redirect leads to a host that this agent may not send to.")},
                  received);
         return;
     }
-    const auto endpoint = pool_.find_or_add(next->url, *script_.other_origins);
-    if (++vu.redirects > most_redirects || !endpoint) {
+    const auto endpoint = pool_.find_or_add(next->url, *compiled_.other_origins);
+    if (++vu.redirects > max_redirects || !endpoint) {
         end_step(vu, ending,
                  {Cause::Check, QObject::tr("There are too many redirects, or they lead to too many hosts.")},
                  received);
@@ -224,36 +224,36 @@ void VuDriver::take_answer(Vu& vu, const Ending& ending, Nanos received) {
     send_own(vu, std::move(*next));
 }
 
-void VuDriver::check_answer(Vu& vu, const Ending& ending, Nanos received) {
+void VuDriver::check_response(Vu& vu, const Ending& ending, Nanos received) {
     const Nanos unread = checks_.follows_at_once(received) ? checks_.length_after(vu.step_began) : Nanos();
     if (is_distorted(received - vu.step_began, std::max(vu.held_up, unread))) {
-        ledger_.note_held_up(received);
+        recorder_.note_held_up(received);
     }
-    const AnswerJudge& judge = script_.steps[vu.step].judge;
-    const Judgement judgement = judge.judge(ending.status, vu.answer, vu.session, filling_for(vu));
+    const ResponseChecks& checks = compiled_.steps[vu.step].checks;
+    const CheckOutcome outcome = checks.apply(ending.status, vu.response, vu.session, context_for(vu));
     Nanos checked = received;
-    if (judge.needs() != AnswerCopy::Keep::Nothing) {
+    if (checks.needs() != Response::Keep::Nothing) {
         checked = link_.now();
         checks_.add(received, checked);
         vu.checking += checked - received;
     }
-    end_step(vu, ending, judgement, received, checked - received);
+    end_step(vu, ending, outcome, received, checked - received);
 }
 
-void VuDriver::end_step(Vu& vu, const Ending& ending, const Judgement& judgement, Nanos ended,
+void VuDriver::end_step(Vu& vu, const Ending& ending, const CheckOutcome& outcome, Nanos ended,
                         Nanos checking) {
     const std::size_t step = vu.step;
     if (observer_) {
-        observer_(vu, ending, judgement, true);
+        observer_(vu, ending, outcome, true);
     }
-    if (script_.counts_steps) {
-        ledger_.end_step(step, ended, judgement.failure, ended - vu.step_began);
+    if (compiled_.counts_steps) {
+        recorder_.end_step(step, ended, outcome.failure, ended - vu.step_began);
     }
-    if (judgement.failure && judgement.failure != Cause::Stopped) {
-        keep_example(vu, *judgement.failure, judgement.reason);
+    if (outcome.failure && outcome.failure != Cause::Stopped) {
+        keep_example(vu, *outcome.failure, outcome.reason);
     }
-    if (judgement.failure || !move_to_next_step(vu, step + 1)) {
-        end_vu(vu, ended, checking, judgement.failure, step);
+    if (outcome.failure || !move_to_next_step(vu, step + 1)) {
+        end_vu(vu, ended, checking, outcome.failure, step);
         return;
     }
     const Nanos think = think_after(step);
@@ -270,17 +270,18 @@ void VuDriver::end_step(Vu& vu, const Ending& ending, const Judgement& judgement
 
 void VuDriver::end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure,
                       std::size_t last_step) {
-    const Flow& flow = script_.flows[vu.flow];
-    ledger_.end(vu.planned, ended, failure, vu.times, scenario_of(vu));
+    const Flow& flow = compiled_.flows[vu.flow];
+    recorder_.end(vu.planned, ended, failure, vu.times, scenario_of(vu));
     // A user who meets a failure still takes the pauses, or errors would multiply the load.
     Nanos think{};
     for (std::size_t step = last_step; step < flow.end; ++step) {
-        think += step == last_step || !script_.steps[step].once ? think_after(step) : Nanos();
+        think += step == last_step || !compiled_.steps[step].once ? think_after(step) : Nanos();
     }
     // One that has not got past its `once` steps starts over.
     vu.is_returning =
         vu.is_returning ||
-        std::ranges::none_of(std::span(script_.steps).subspan(last_step, flow.end - last_step), &Step::once);
+        std::ranges::none_of(std::span(compiled_.steps).subspan(last_step, flow.end - last_step),
+                             &CompiledStep::once);
     if (vu.may_return && flow.has_once && vu.is_returning) {
         kept_sessions_[vu.user] = std::move(vu.session);
     }
@@ -291,23 +292,23 @@ void VuDriver::end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> 
 void VuDriver::keep_example(const Vu& vu, Cause cause, const QString& reason) {
     if (std::bitset<1000>& known = known_failures_[vu.step]; !known.test(static_cast<std::size_t>(cause))) {
         known.set(static_cast<std::size_t>(cause),
-                  ++example_counts_[{vu.step, cause}] == Example::most_of_a_kind);
-        ledger_.add_example(example_of(vu, script_, cause, reason));
+                  ++example_counts_[{vu.step, cause}] == Example::max_of_a_kind);
+        recorder_.add_example(example_of(vu, compiled_, cause, reason));
     }
 }
 
 Nanos VuDriver::think_after(std::size_t step) {
-    const Think& think = script_.steps[step].think;
-    if (think.most_s == 0 || observer_) {
+    const Think& think = compiled_.steps[step].think;
+    if (think.max_s == 0 || observer_) {
         return {};
     }
-    return from_seconds(std::lerp(think.least_s, think.most_s, std::uniform_real_distribution()(random_)));
+    return from_seconds(std::lerp(think.min_s, think.max_s, std::uniform_real_distribution()(random_)));
 }
 
 void VuDriver::withdraw(Vu& vu, Drop reason) {
-    ledger_.withdraw(vu.planned, reason, scenario_of(vu));
-    if (script_.counts_steps) {
-        ledger_.withdraw_step(vu.step, vu.step_began);
+    recorder_.withdraw(vu.planned, reason, scenario_of(vu));
+    if (compiled_.counts_steps) {
+        recorder_.withdraw_step(vu.step, vu.step_began);
     }
     release(vu, active_);
     owner_.vu_ended({vu.user, link_.now(), false, pause_after_drop});
@@ -317,7 +318,7 @@ void VuDriver::release(Vu& vu, std::list<Vu>& from) {
     while (!vu.own_connections.empty()) {
         closed(*vu.own_connections.back());
     }
-    vu.answer.clear();
+    vu.response.clear();
     spare_.splice(spare_.begin(), from, vu.place);
 }
 
@@ -332,7 +333,7 @@ void VuDriver::fail_steps_due_by(Nanos time, Cause cause) {
         Vu& vu = active_.front();
         vu.connection->cancel(vu);
         const Nanos now = link_.now();
-        ledger_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
+        recorder_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
         end_step(vu, {.failure = cause}, {cause}, now);
     }
 }
@@ -340,7 +341,7 @@ void VuDriver::fail_steps_due_by(Nanos time, Cause cause) {
 void VuDriver::allow_for_stall(Nanos from, Nanos to) {
     for (Vu& vu : active_) {
         // No step gets more than a whole timeout from now, which also keeps the deadlines in order.
-        vu.deadline = std::max(vu.deadline, std::min(vu.deadline + (to - from), to + script_.timeout));
+        vu.deadline = std::max(vu.deadline, std::min(vu.deadline + (to - from), to + compiled_.timeout));
     }
     stalled_until_ = to;
 }
@@ -348,11 +349,11 @@ void VuDriver::allow_for_stall(Nanos from, Nanos to) {
 void VuDriver::attend(Nanos now, Nanos read_until) {
     fail_steps_due_by(std::min(now, read_until), Cause::Timeout);
     pool_.sweep();
-    constexpr int most_in_a_turn = 64;
-    for (int woken = 0; woken < most_in_a_turn && !wakings_.empty() && wakings_.top().first <= now; ++woken) {
+    constexpr int max_in_a_turn = 64;
+    for (int woken = 0; woken < max_in_a_turn && !wakings_.empty() && wakings_.top().first <= now; ++woken) {
         Vu& vu = *wakings_.top().second;
         wakings_.pop();
-        ledger_.note_lateness(now, now - vu.step_began);
+        recorder_.note_lateness(now, now - vu.step_began);
         begin_step(vu, thinking_, vu.step_began);
     }
 }
@@ -368,7 +369,7 @@ void VuDriver::stop_all(Nanos now) {
     while (!thinking_.empty()) {
         Vu& vu = thinking_.front();
         vu.times.think -= std::max(Nanos::zero(), vu.step_began - now);
-        ledger_.end(vu.planned, now, Cause::Stopped, vu.times, scenario_of(vu));
+        recorder_.end(vu.planned, now, Cause::Stopped, vu.times, scenario_of(vu));
         release(vu, thinking_);
     }
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/engine/check_streak.h"
-#include "core/engine/connection_pool.h"
+#include "core/engine/compiled_plan.h"
 #include "core/engine/run_link.h"
-#include "core/engine/script.h"
 #include "core/engine/vu.h"
+#include "core/net/connection_pool.h"
 
 #include <queue>
 
@@ -27,10 +27,10 @@ public:
 
     /// Sees each exchange whole, redirects too. `is_final` is for the one that ends its step.
     using Observer =
-        std::function<void(const Vu& vu, const Ending& ending, const Judgement& judgement, bool is_final)>;
+        std::function<void(const Vu& vu, const Ending& ending, const CheckOutcome& outcome, bool is_final)>;
 
-    VuDriver(const Script& script, std::int64_t max_connections, const RunLink& link, Ledger& ledger,
-             Owner& owner);
+    VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunLink& link,
+             Recorder& recorder, Owner& owner);
 
     /// An observed VU takes no pauses.
     void observe(Observer observer) { observer_ = std::move(observer); }
@@ -55,10 +55,11 @@ private:
     void send_own(Vu& vu, MessageParts parts);
     void send(Vu& vu, bool fresh);
     bool retries(Vu& vu, const Ending& ending);
-    void take_answer(Vu& vu, const Ending& ending, Nanos received);
-    void check_answer(Vu& vu, const Ending& ending, Nanos received);
+    void take_response(Vu& vu, const Ending& ending, Nanos received);
+    void check_response(Vu& vu, const Ending& ending, Nanos received);
     /// The step's latency runs until `ended`. Its checks then take `checking`, which is ours.
-    void end_step(Vu& vu, const Ending& ending, const Judgement& judgement, Nanos ended, Nanos checking = {});
+    void end_step(Vu& vu, const Ending& ending, const CheckOutcome& outcome, Nanos ended,
+                  Nanos checking = {});
     void end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure, std::size_t last_step);
     std::optional<std::size_t> scenario_of(const Vu& vu) const;
     void keep_example(const Vu& vu, Cause cause, const QString& reason);
@@ -66,19 +67,19 @@ private:
     void release(Vu& vu, std::list<Vu>& from);
     void fail_steps_due_by(Nanos time, Cause cause);
     Nanos think_after(std::size_t step);
-    Filling filling_for(const Vu& vu) { return {vu.session.values, vu.number + 1, random_}; }
+    TemplateContext context_for(const Vu& vu) { return {vu.session.values, vu.number + 1, random_}; }
 
-    void connected(Nanos handshake) override { ledger_.connected(link_.now(), handshake); }
-    void secured(Nanos handshake) override { ledger_.secured(link_.now(), handshake); }
+    void connected(Nanos handshake) override { recorder_.connected(link_.now(), handshake); }
+    void secured(Nanos handshake) override { recorder_.secured(link_.now(), handshake); }
     void set_room(Connection& connection, bool has_room) override {
         ConnectionPool::set_room(connection, has_room);
     }
     void closed(Connection& connection) override;
     void exchange_ended(Exchange& exchange, const Ending& ending) override;
 
-    const Script& script_;
+    const CompiledPlan& compiled_;
     const RunLink& link_;
-    Ledger& ledger_;
+    Recorder& recorder_;
     Owner& owner_;
     Observer observer_;
     /// In the order of their deadlines.

@@ -1,6 +1,6 @@
 #include "core/engine/walk.h"
 
-#include "core/engine/wait.h"
+#include "core/net/wait.h"
 
 namespace kneepoint {
 namespace {
@@ -20,18 +20,18 @@ public:
 
 } // namespace
 
-bool walk(const Script& script, std::span<const VuStart> vus, const StopFlag& stop,
+bool walk(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
           const VuDriver::Observer& observer) {
-    constexpr int most_at_once = 8;
+    constexpr int max_at_once = 8;
     const QEventLoop gives_this_thread_events;
     const RunLink link(Clock::now());
-    Ledger ledger(0);
+    Recorder recorder(0);
     Walker walker;
-    VuDriver driver(script, 500, link, ledger, walker);
+    VuDriver driver(compiled, 500, link, recorder, walker);
     driver.observe(observer);
     const auto advance = [&] {
         driver.attend(link.now());
-        for (; !vus.empty() && walker.under_way < most_at_once && !walker.failed; vus = vus.subspan(1)) {
+        for (; !vus.empty() && walker.under_way < max_at_once && !walker.failed; vus = vus.subspan(1)) {
             VuStart next = vus.front();
             next.planned = link.now();
             ++walker.under_way;

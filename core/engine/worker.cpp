@@ -1,6 +1,6 @@
 #include "core/engine/worker.h"
 
-#include "core/engine/script.h"
+#include "core/engine/compiled_plan.h"
 #include "core/engine/vu_driver.h"
 #include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// A VU that could not start within this long is dropped, so that an overloaded generator still ends on time.
-constexpr Nanos most_lateness = 500ms;
+constexpr Nanos max_lateness = 500ms;
 /// After Stop, VUs under way have this long to end by themselves.
 constexpr Nanos stop_grace = 400ms;
 /// A turn that comes this late is a stall. Under steady load, that starts a tenth of a second's VUs 50 ms
@@ -32,9 +32,10 @@ constexpr int cost_of_handshake = turn_budget;
 /// Decides when each VU starts, and reports.
 class Worker final : VuDriver::Owner {
 public:
-    Worker(const Script& script, const WorkerSetup& setup, RunLink& link)
-        : script_(script), share_(setup.share), streams_(setup.streams), load_end_(setup.duration),
-          link_(link), ledger_(setup.source), driver_(script, setup.max_connections, link, ledger_, *this) {}
+    Worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link)
+        : compiled_(compiled), share_(setup.share), streams_(setup.streams), load_end_(setup.duration),
+          link_(link), recorder_(setup.source),
+          driver_(compiled, setup.max_connections, link, recorder_, *this) {}
 
     void run() {
         wake_by(Nanos::zero());
@@ -57,7 +58,7 @@ private:
         driver_.attend(now, read_until);
         const bool out_of_grace = now - stop_grace >= stop_time;
         drop_due_by(out_of_grace ? load_end_
-                                 : std::min(load_end_, now - std::min(most_lateness, script_.timeout / 2)));
+                                 : std::min(load_end_, now - std::min(max_lateness, compiled_.timeout / 2)));
         if (out_of_grace) {
             driver_.stop_all(now);
         }
@@ -84,7 +85,7 @@ private:
     Nanos read_clock() {
         const Nanos now = link_.now();
         if (now - awake_by_ >= min_stall) {
-            ledger_.note_stall(awake_by_, now);
+            recorder_.note_stall(awake_by_, now);
             driver_.allow_for_stall(awake_by_, now);
         }
         awake_by_ = std::max(awake_by_, now);
@@ -92,7 +93,7 @@ private:
     }
 
     bool users_leave() const {
-        return std::ranges::any_of(streams_, [](const Stream& each) { return each.most_vus.has_value(); });
+        return std::ranges::any_of(streams_, [](const Stream& each) { return each.max_vus.has_value(); });
     }
 
     /// With the index of its stream, or the number of streams for a user who returns.
@@ -114,8 +115,8 @@ private:
             Arrivals& arrivals = *stream.arrivals;
             for (Nanos due = arrivals.next_due(); due <= time && !arrivals.is_closed();
                  due = arrivals.next_due()) {
-                ledger_.drop(due, Drop::Late,
-                             arrivals.skip_through(std::min(time, end_of_slice(slice_of(due)))));
+                recorder_.drop(due, Drop::Late,
+                               arrivals.skip_through(std::min(time, end_of_slice(slice_of(due)))));
             }
         }
     }
@@ -137,7 +138,7 @@ private:
                 }
             }
             budget -= driver_.pool().size() <= open_before ? 1
-                      : script_.endpoints.front().tls      ? cost_of_handshake
+                      : compiled_.endpoints.front().tls    ? cost_of_handshake
                                                            : cost_of_connecting;
         }
     }
@@ -158,13 +159,14 @@ private:
     /// Users who arrive within one think time would send in waves ever after, so each begins at another
     /// point of it. Those with a set number of VUs do not, since the profile may leave no time to spare.
     Nanos first_wait(std::int64_t user, Nanos due, Nanos rise_time) const {
-        if (rise_time == Nanos::max() || stream_of(user).most_vus) {
+        if (rise_time == Nanos::max() || stream_of(user).max_vus) {
             return {};
         }
-        const Flow& flow = script_.flows[flow_of(user)];
+        const Flow& flow = compiled_.flows[flow_of(user)];
         double think_s = 0;
-        for (const Step& step : std::span(script_.steps).subspan(flow.first, flow.end - flow.first)) {
-            think_s += step.once ? 0 : std::midpoint(step.think.least_s, step.think.most_s);
+        for (const CompiledStep& step :
+             std::span(compiled_.steps).subspan(flow.first, flow.end - flow.first)) {
+            think_s += step.once ? 0 : std::midpoint(step.think.min_s, step.think.max_s);
         }
         if (to_seconds(rise_time) >= think_s) {
             return {};
@@ -182,7 +184,7 @@ private:
         if (const auto own = stream_of(user).flow) {
             return *own;
         }
-        return script_.scenarios == 1 ? 0 : script_.flow_for(in_run(place_of(user)));
+        return compiled_.scenarios == 1 ? 0 : compiled_.flow_for(in_run(place_of(user)));
     }
 
     // A user's number holds its stream's too.
@@ -203,7 +205,7 @@ private:
         const bool closed = stream_of(user).arrivals->is_closed();
         // A user's wait for this machine is no part of the server's latency, and must not time out.
         const Nanos planned = closed ? now : due;
-        ledger_.note_lateness(planned, now - due);
+        recorder_.note_lateness(planned, now - due);
         driver_.start({user, planned, in_run(started_++), flow_of(user), closed});
     }
 
@@ -218,7 +220,7 @@ private:
         if (now >= load_end_ || !stream.arrivals->is_closed()) {
             return;
         }
-        if (stream.most_vus && ++vus_done_[user] >= *stream.most_vus) {
+        if (stream.max_vus && ++vus_done_[user] >= *stream.max_vus) {
             count_users(-1);
             wake_by(now);
         } else if (think > Nanos::zero() || starting_ || next_due() <= now) {
@@ -254,12 +256,12 @@ private:
         // The moment that it takes to finish must not add an empty second to the run.
         const Nanos until = last ? std::min(now, std::max(load_end_, last_ended_at_)) : now;
         add_user_time(now);
-        ledger_.note_health(reported_at_, until,
-                            {used.running - reported_use_.running,
-                             used.running + used.waiting - reported_use_.running - reported_use_.waiting,
-                             std::exchange(user_time_, {})},
-                            driver_.pool().take_peak(), last);
-        Batch batch = ledger_.take(now, next_start);
+        recorder_.note_health(reported_at_, until,
+                              {used.running - reported_use_.running,
+                               used.running + used.waiting - reported_use_.running - reported_use_.waiting,
+                               std::exchange(user_time_, {})},
+                              driver_.pool().take_peak(), last);
+        Batch batch = recorder_.take(now, next_start);
         batch.last = last;
         link_.post(std::move(batch));
         reported_at_ = now;
@@ -267,12 +269,12 @@ private:
         next_report_ = end_of_slice(slice_of(now));
     }
 
-    const Script& script_;
+    const CompiledPlan& compiled_;
     Share share_;
     std::vector<Stream> streams_;
     Nanos load_end_;
     RunLink& link_;
-    Ledger ledger_;
+    Recorder recorder_;
     QEventLoop loop_;
     VuDriver driver_;
     /// Users between two VUs, by when they are due.
@@ -301,8 +303,8 @@ private:
 
 } // namespace
 
-void run_worker(const Script& script, const WorkerSetup& setup, RunLink& link) {
-    Worker(script, setup, link).run();
+void run_worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link) {
+    Worker(compiled, setup, link).run();
 }
 
 } // namespace kneepoint

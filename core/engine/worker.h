@@ -5,7 +5,7 @@
 
 namespace kneepoint {
 
-struct Script;
+struct CompiledPlan;
 
 /// A worker looks at the order to stop at least this often.
 constexpr Nanos worker_heartbeat = std::chrono::milliseconds(25);
@@ -16,7 +16,7 @@ struct Stream {
     /// The scenario whose own it is. Otherwise they take turns by weight.
     std::optional<std::size_t> flow;
     /// A concurrent user leaves for good after this many VUs.
-    std::optional<int> most_vus;
+    std::optional<int> max_vus;
 };
 
 struct WorkerSetup {
@@ -29,6 +29,6 @@ struct WorkerSetup {
 };
 
 /// Sends one share of the load from this thread, and returns when its last VU has ended.
-void run_worker(const Script& script, const WorkerSetup& setup, RunLink& link);
+void run_worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link);
 
 } // namespace kneepoint

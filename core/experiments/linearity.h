@@ -16,7 +16,7 @@ struct LinearityOptions {
     /// Each load has to last well beyond its first VUs' ends.
     double probe_s() const { return seconds + 4 * vu_length_s; }
     double longest_s() const { return 6 * (probe_s() + vu_length_s); }
-    double most_vus() const { return rate * (4.5 * probe_s() + 0.25); }
+    double max_vus() const { return rate * (4.5 * probe_s() + 0.25); }
 };
 
 /// VUs in each slice of one probe: sent by planned time, and ok by completion time.

@@ -1,7 +1,7 @@
 #include "core/experiments/prober.h"
 
 #include "core/engine/try_once.h"
-#include "core/engine/wait.h"
+#include "core/net/wait.h"
 #include "core/plan/limits.h"
 
 namespace kneepoint {
@@ -12,7 +12,7 @@ double longest_think_s(const Plan& plan) {
         double pass_s = 0;
         double last_s = 0;
         for (const Request& request : std::span(plan.requests).subspan(first, count)) {
-            pass_s += last_s = std::midpoint(request.think.least_s, request.think.most_s);
+            pass_s += last_s = std::midpoint(request.think.min_s, request.think.max_s);
         }
         longest_s = std::max(longest_s, passes_of(plan, scenario++) * pass_s - last_s);
     }
@@ -79,13 +79,13 @@ bool LiveProber::settle(double quick_ms, double limit_s) {
     while (elapsed_s() + pause_s < deadline_s && !stop_) {
         wait_until([] { return false; }, from_seconds(pause_s), stop_);
         single.timeout_s = std::clamp(deadline_s - elapsed_s(), limits::min_timeout_s, plan_.timeout_s);
-        const auto answers =
-            try_once(single, {0}, options_.environment, stop_).value_or(std::vector<Answer>());
+        const auto responses =
+            try_once(single, {0}, options_.environment, stop_).value_or(std::vector<TriedRequest>());
         double time_ms = 0;
-        for (const Answer& answer : answers) {
-            time_ms += answer.step < plan_.requests.size() ? answer.time_ms : 0;
+        for (const TriedRequest& response : responses) {
+            time_ms += response.step < plan_.requests.size() ? response.time_ms : 0;
         }
-        if (!answers.empty() && answers.back().fault.isEmpty() && time_ms <= quick_ms) {
+        if (!responses.empty() && responses.back().fault.isEmpty() && time_ms <= quick_ms) {
             return true;
         }
     }

@@ -145,11 +145,11 @@ private:
         const double probe_s = steady_s() + vu_s();
         const double first = first_rate_;
         // It doubles, unless that would take too long to reach the ceiling.
-        const double most_probes =
+        const double max_probes =
             std::floor(std::min(6 * (options_.seconds + 2 * vu_s()), (left_s() - ramp_s_ - vu_s()) / 1.5) /
                        (probe_s + vu_s()));
         const double factor = std::max(
-            2.0, std::pow(options_.max_rate / first, 1 / std::max(1.0, most_probes - 1)) * (1 + 1e-9));
+            2.0, std::pow(options_.max_rate / first, 1 / std::max(1.0, max_probes - 1)) * (1 + 1e-9));
         for (double rate = first; left_s() >= probe_s + ramp_s_ + 2 * vu_s();
              rate = std::min(options_.max_rate, rate * factor)) {
             const SharedReport report = send(QObject::tr("Search: %1 VU/s").arg(format_number(rate)),
@@ -213,9 +213,9 @@ private:
             const double top = std::min(peak, options_.max_rate);
             // A slow server needs a longer ramp, to serve enough VUs to count.
             constexpr double wanted_vus = 200;
-            const double most_s = std::max(ramp_s_, std::floor(left_s() - options_.seconds - 2 * vu_s()));
+            const double max_s = std::max(ramp_s_, std::floor(left_s() - options_.seconds - 2 * vu_s()));
             const double length_s =
-                holds_long ? most_s : std::clamp(std::round(2 * wanted_vus / top), ramp_s_, most_s);
+                holds_long ? max_s : std::clamp(std::round(2 * wanted_vus / top), ramp_s_, max_s);
             // Under a close ceiling, the load is held there to get as long in overload.
             const Profile ramp = holds_long || top < peak
                                      ? Profile({{0, 0}, {ramp_s_ / 2, top}, {length_s, top}})
@@ -268,8 +268,8 @@ private:
             const double low = found.met_at.value_or(0);
             const double high = std::min(ceiling, found.failed_at.value_or(INFINITY));
             const double rate = std::round(std::midpoint(low, high) * 100) / 100;
-            constexpr double least_vus = 25;
-            const double probe_s = std::ceil(std::max(options_.seconds / 2, least_vus / rate) + vu_s());
+            constexpr double min_vus = 25;
+            const double probe_s = std::ceil(std::max(options_.seconds / 2, min_vus / rate) + vu_s());
             if (high - low <= wanted_half_width * high || probe_s + vu_s() > left_s() ||
                 !send(QObject::tr("Search: %1 VU/s").arg(format_number(rate)),
                       Profile({{0, rate}, {probe_s, rate}}), false, 0) ||
@@ -368,11 +368,10 @@ std::optional<bool> meets_thresholds(const Search& search) {
 }
 
 Result<> check(const SearchOptions& options) {
-    if (const double least_s = 7 * options.seconds + 8 * options.vu_length_s + 1;
-        options.longest_s() < least_s) {
+    if (const double min_s = 7 * options.seconds + 8 * options.vu_length_s + 1; options.longest_s() < min_s) {
         return bad_input(QObject::tr("A budget of %1 is too short: this search needs %2. Allow more, or "
                                      "shorten the probes with --seconds.")
-                             .arg(format_duration(options.longest_s()), format_duration(least_s)));
+                             .arg(format_duration(options.longest_s()), format_duration(min_s)));
     }
     if (options.max_rate * std::max(0.4 * options.seconds, 1.0) < 2) {
         return bad_input(

@@ -8,12 +8,12 @@ void Collector::add(const Batch& batch) {
     if (!progress_.note(batch)) {
         return;
     }
-    constexpr std::size_t most_examples = 60;
+    constexpr std::size_t max_examples = 60;
     for (const Example& example : batch.examples) {
         const auto alike = std::ranges::count_if(examples_, [&](const Example& each) {
             return each.step == example.step && each.cause == example.cause;
         });
-        if (alike < Example::most_of_a_kind && examples_.size() < most_examples) {
+        if (alike < Example::max_of_a_kind && examples_.size() < max_examples) {
             examples_.push_back(example);
         }
     }

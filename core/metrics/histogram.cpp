@@ -12,7 +12,7 @@ namespace axis = boost::histogram::axis;
 
 // Part of the run file's format: bin i starts at 1.01^i ns. The last ends past 100 days.
 constexpr int bin_count = 3700;
-constexpr std::int64_t most_in_a_bin = 1LL << 48;
+constexpr std::int64_t max_in_a_bin = 1LL << 48;
 
 const auto& bins() {
     static const axis::regular<double, axis::transform::log, axis::null_type, axis::option::none_t> log_axis(
@@ -146,7 +146,7 @@ std::optional<Histogram> Histogram::from_cbor(const QCborArray& array) {
     for (qsizetype i = 3; i < array.size(); i += 2) {
         const qint64 step = array.at(i).toInteger(-1);
         const qint64 count = array.at(i + 1).toInteger(-1);
-        if (step < (i == 3 ? 0 : 1) || step >= bin_count - index || count < 1 || count > most_in_a_bin) {
+        if (step < (i == 3 ? 0 : 1) || step >= bin_count - index || count < 1 || count > max_in_a_bin) {
             return std::nullopt;
         }
         index += step;

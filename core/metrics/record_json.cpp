@@ -8,7 +8,7 @@ namespace kneepoint {
 
 QJsonValue example_json(const Example& example) {
     return QJsonArray{static_cast<int>(example.step), static_cast<int>(example.cause), example.time_s,
-                      example.reason, example.answer};
+                      example.reason, example.response};
 }
 
 Example example_from_json(const QJsonValue& value) {

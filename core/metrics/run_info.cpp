@@ -12,7 +12,7 @@ QString key_of(RunState state) {
 }
 
 QString describe_losses(const std::vector<AgentRecord>& agents) {
-    constexpr int most_named = 8;
+    constexpr int max_named = 8;
     QStringList lost;
     for (const AgentRecord& agent : agents) {
         if (agent.lost_from_s) {
@@ -23,7 +23,7 @@ QString describe_losses(const std::vector<AgentRecord>& agents) {
                ? QString()
                : QObject::tr("Lost %1 of %2 agents: %3.")
                      .arg(QString::number(lost.size()), QString::number(agents.size()),
-                          lost.mid(0, most_named).join(", ") + (lost.size() > most_named ? "…" : ""));
+                          lost.mid(0, max_named).join(", ") + (lost.size() > max_named ? "…" : ""));
 }
 
 QString describe_early_end(const RunInfo& info) {

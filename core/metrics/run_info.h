@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/ledger.h"
+#include "core/metrics/recorder.h"
 #include "core/metrics/series.h"
 #include "core/plan/scenarios.h"
 

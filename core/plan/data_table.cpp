@@ -14,10 +14,10 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::size_t most_columns = 1000;
-constexpr std::size_t most_cells = 5'000'000;
+constexpr std::size_t max_columns = 1000;
+constexpr std::size_t max_cells = 5'000'000;
 
-struct Line {
+struct RowLine {
     /// Without the empty ones at its end.
     QStringList cells;
     qint64 number = 0;
@@ -25,15 +25,15 @@ struct Line {
 };
 
 /// Stops once `take` returns false. False where the text ends inside quotes.
-bool each_line(const QByteArray& bytes, char separator, const std::function<bool(Line)>& take) {
+bool for_each_row(const QByteArray& bytes, char separator, const std::function<bool(RowLine)>& take) {
     bool going = true;
     CsvReader reader(separator, [&](const CsvReader::Row& row) {
-        Line line{{}, row.first_line, row.line};
+        RowLine line{{}, row.first_line, row.line};
         std::size_t width = row.fields.size();
         while (row.fields[width - 1].empty()) {
             --width;
         }
-        for (std::size_t i = 0; going && i < std::min(width, most_columns + 1); ++i) {
+        for (std::size_t i = 0; going && i < std::min(width, max_columns + 1); ++i) {
             line.cells << text_of(row.fields[i]);
         }
         going = going && take(std::move(line));
@@ -47,9 +47,9 @@ bool each_line(const QByteArray& bytes, char separator, const std::function<bool
 }
 
 /// How the first lines look when split at one separator.
-struct Shape {
+struct TableShape {
     char separator = ',';
-    std::vector<Line> lines;
+    std::vector<RowLine> lines;
     qsizetype usual_width = 1;
     /// How many of the lines have that width, if it is more than one.
     std::ptrdiff_t agreeing = 0;
@@ -57,15 +57,15 @@ struct Shape {
     std::size_t header = 0;
 };
 
-bool looks_like_header(const Line& line) {
+bool looks_like_header(const RowLine& line) {
     static const QRegularExpression name(R"(^[\p{L}_][\p{L}\p{N}_ .-]*$)");
     return 2 * line.cells.filter(name).size() > line.cells.size() - line.cells.count(QString());
 }
 
 /// The first line that is as wide as most. In a single column, a title is set off by an empty line.
-std::size_t header_among(const std::vector<Line>& lines, qsizetype usual_width) {
+std::size_t header_among(const std::vector<RowLine>& lines, qsizetype usual_width) {
     const auto is_set_off = [&](std::size_t i) { return lines[i].number > lines[i - 1].last_number + 1; };
-    const auto is_phrase = [](const Line& line) { return line.cells.join(QString()).contains(' '); };
+    const auto is_phrase = [](const RowLine& line) { return line.cells.join(QString()).contains(' '); };
     for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
         // A line of plain names right above the rest is the header, even if they have more cells.
         const bool is_wide =
@@ -82,14 +82,14 @@ std::size_t header_among(const std::vector<Line>& lines, qsizetype usual_width) 
     }
     static const QRegularExpression remark("^(# |sep=)");
     const auto first =
-        std::ranges::find_if(lines, [](const Line& line) { return !line.cells.first().contains(remark); });
+        std::ranges::find_if(lines, [](const RowLine& line) { return !line.cells.first().contains(remark); });
     return first == lines.end() ? 0 : first - lines.begin();
 }
 
-Shape shape_of(const QByteArray& bytes, char separator, bool has_header) {
-    Shape shape{separator};
+TableShape shape_of(const QByteArray& bytes, char separator, bool has_header) {
+    TableShape shape{separator};
     std::vector<qsizetype> widths;
-    each_line(bytes.left(1 << 20), separator, [&](Line line) {
+    for_each_row(bytes.left(1 << 20), separator, [&](RowLine line) {
         widths.push_back(line.cells.size());
         shape.lines.push_back(std::move(line));
         return shape.lines.size() < 50;
@@ -109,10 +109,10 @@ Shape shape_of(const QByteArray& bytes, char separator, bool has_header) {
     return shape;
 }
 
-Shape find_shape(const QByteArray& bytes, bool has_header) {
-    Shape best = shape_of(bytes, ',', has_header);
+TableShape find_shape(const QByteArray& bytes, bool has_header) {
+    TableShape best = shape_of(bytes, ',', has_header);
     for (const char separator : {'|', ';', '\t'}) {
-        Shape other = shape_of(bytes, separator, has_header);
+        TableShape other = shape_of(bytes, separator, has_header);
         // With no header to go by, only a mark in every line parts columns. A comma may be a decimal one.
         const bool is_credible = other.agreeing >= (has_header ? 1 : std::ssize(other.lines));
         if (is_credible && other.agreeing >= best.agreeing) {
@@ -152,22 +152,22 @@ Result<DataTable> read_data_table(const DataSource& source) {
         return bad_input(bytes.error().message, "data.file");
     }
     const bool has_header = source.columns.isEmpty();
-    const Shape shape = find_shape(*bytes, has_header);
+    const TableShape shape = find_shape(*bytes, has_header);
     const auto titles = std::span(shape.lines).first(shape.header);
     DataTable table{source.columns};
     QString fault;
     qint64 line_number = 0;
-    const bool closed = each_line(*bytes, shape.separator, [&](Line line) {
+    const bool closed = for_each_row(*bytes, shape.separator, [&](RowLine line) {
         line_number = line.number;
         QStringList& cells = line.cells;
         if (repeats(cells, table.columns) ||
-            std::ranges::any_of(titles, [&](const Line& title) { return repeats(cells, title.cells); })) {
+            std::ranges::any_of(titles, [&](const RowLine& title) { return repeats(cells, title.cells); })) {
             return true;
         }
-        if (cells.size() > static_cast<qsizetype>(most_columns) ||
-            table.cells.size() + table.columns.size() > most_cells) {
+        if (cells.size() > static_cast<qsizetype>(max_columns) ||
+            table.cells.size() + table.columns.size() > max_cells) {
             fault = QObject::tr("data may have %1 columns and %2 cells in all. Use less of it.")
-                        .arg(format_count(most_columns), format_count(most_cells));
+                        .arg(format_count(max_columns), format_count(max_cells));
         } else if (table.columns.isEmpty()) {
             table.columns = cells;
             fault = fault_in_header(cells);

@@ -63,8 +63,8 @@ Result<Think> parse_think(const QString& text) {
 }
 
 QString text_of(const Think& think) {
-    return think.least_s == think.most_s ? plain_number(think.most_s)
-                                         : plain_number(think.least_s) + '-' + plain_number(think.most_s);
+    return think.min_s == think.max_s ? plain_number(think.max_s)
+                                      : plain_number(think.min_s) + '-' + plain_number(think.max_s);
 }
 
 Result<QUrl> parse_url(const QString& text) {
@@ -171,7 +171,7 @@ Result<> check_request(const Request& request) {
                          "method");
     }
     if (const Think& think = request.think;
-        !(think.least_s >= 0 && think.least_s <= think.most_s && think.most_s <= limits::think_s)) {
+        !(think.min_s >= 0 && think.min_s <= think.max_s && think.max_s <= limits::think_s)) {
         return bad_input(QObject::tr("Think time goes from 0 to %1 s, with the lower end of a range first.")
                              .arg(limits::think_s),
                          "think_s");

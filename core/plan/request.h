@@ -22,8 +22,8 @@ struct Header {
 
 /// A pause, drawn evenly from this range.
 struct Think {
-    double least_s = 0;
-    double most_s = 0;
+    double min_s = 0;
+    double max_s = 0;
 
     bool operator==(const Think&) const = default;
 };

@@ -226,8 +226,8 @@ QJsonObject write_request(const Request& request, const QDir& folder) {
     object = without_empty(object);
     object["url"] = request.url;
     if (const Think& think = request.think; think != Think()) {
-        object["think_s"] = think.least_s == think.most_s ? QJsonValue(think.most_s)
-                                                          : QJsonArray{think.least_s, think.most_s};
+        object["think_s"] =
+            think.min_s == think.max_s ? QJsonValue(think.max_s) : QJsonArray{think.min_s, think.max_s};
     }
     if (const Auth& auth = request.auth; auth.kind != Auth::Kind::None) {
         object["auth"] = auth.kind == Auth::Kind::Bearer

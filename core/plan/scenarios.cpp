@@ -172,7 +172,7 @@ double sum_over_vu(const Plan& plan, const std::function<double(const Request&, 
 
 double mean_think_s(const Plan& plan) {
     return sum_over_vu(plan, [](const Request& request, bool) {
-        return std::midpoint(request.think.least_s, request.think.most_s);
+        return std::midpoint(request.think.min_s, request.think.max_s);
     });
 }
 

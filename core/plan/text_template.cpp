@@ -117,19 +117,20 @@ QString TextTemplate::escaped(QString value, Escape escape) {
     return value;
 }
 
-std::optional<TextTemplate::Gap> TextTemplate::gap_for(const QString& name, const Scope& scope) {
+std::optional<TextTemplate::Placeholder> TextTemplate::placeholder_for(const QString& name,
+                                                                       const Scope& scope) {
     static const QRegularExpression random(R"(^random(?::(-?\d{1,18})-(-?\d{1,18}))?$)");
     if (const auto found = scope.varying.find(name); found != scope.varying.end()) {
-        return Gap{Gap::Kind::Value, static_cast<std::int64_t>(found->second)};
+        return Placeholder{Placeholder::Kind::Value, static_cast<std::int64_t>(found->second)};
     }
     if (const auto range = random.match(name); range.hasMatch()) {
         const auto [first, last] =
             std::minmax({range.captured(1).toLongLong(),
                          range.hasCaptured(2) ? range.captured(2).toLongLong() : INT32_MAX});
-        return Gap{Gap::Kind::Random, first, last};
+        return Placeholder{Placeholder::Kind::Random, first, last};
     }
-    return name == "uuid" ? Gap{Gap::Kind::Uuid}
-           : name == "vu" ? std::optional(Gap{Gap::Kind::VuNumber})
+    return name == "uuid" ? Placeholder{Placeholder::Kind::Uuid}
+           : name == "vu" ? std::optional(Placeholder{Placeholder::Kind::VuNumber})
                           : std::nullopt;
 }
 
@@ -140,7 +141,7 @@ Result<TextTemplate> TextTemplate::compile(const QString& text, Syntax syntax, c
     QString written;
     bool in_json_string = false;
     const auto append = [&](const QString& part) {
-        (compiled.gaps_.empty() ? compiled.start_ : compiled.gaps_.back().then) += part;
+        (compiled.placeholders_.empty() ? compiled.start_ : compiled.placeholders_.back().then) += part;
         written += syntax == Syntax::Url ? part : QString();
         in_json_string = syntax == Syntax::Json && ends_in_json_string(part, in_json_string);
     };
@@ -152,15 +153,15 @@ Result<TextTemplate> TextTemplate::compile(const QString& text, Syntax syntax, c
         const Escape escape = escape_after(written, syntax, in_json_string);
         if (!match.hasCaptured(1)) {
             append("${");
-        } else if (auto gap = gap_for(name, scope)) {
+        } else if (auto placeholder = placeholder_for(name, scope)) {
             if (syntax == Syntax::Url && escape == Escape::None) {
                 return bad_input(
                     QObject::tr("${%1} differs from VU to VU, so it cannot give the URL's scheme or host. "
                                 "Only a variable of the plan, or an environment value, can.")
                         .arg(name));
             }
-            gap->escape = escape;
-            compiled.gaps_.push_back(*gap);
+            placeholder->escape = escape;
+            compiled.placeholders_.push_back(*placeholder);
             written += 'x';
         } else if (const auto value = fixed_value(name, scope)) {
             append(escaped(*value, escape));
@@ -172,21 +173,22 @@ Result<TextTemplate> TextTemplate::compile(const QString& text, Syntax syntax, c
     return compiled;
 }
 
-std::optional<QString> TextTemplate::fill(const Filling& filling) const {
+std::optional<QString> TextTemplate::fill(const TemplateContext& context) const {
     QString text = start_;
-    for (const Gap& gap : gaps_) {
+    for (const Placeholder& placeholder : placeholders_) {
         const QString value =
-            gap.kind == Gap::Kind::Value ? filling.values[gap.first]
-            : gap.kind == Gap::Kind::Uuid
+            placeholder.kind == Placeholder::Kind::Value ? context.values[placeholder.first]
+            : placeholder.kind == Placeholder::Kind::Uuid
                 ? random_uuid()
-                : QString::number(gap.kind == Gap::Kind::VuNumber
-                                      ? filling.vu_number
-                                      : std::uniform_int_distribution(gap.first, gap.last)(filling.random));
+                : QString::number(placeholder.kind == Placeholder::Kind::VuNumber
+                                      ? context.vu_number
+                                      : std::uniform_int_distribution(placeholder.first,
+                                                                      placeholder.last)(context.random));
         // No escape helps here: servers read %2E%2E as two dots too.
-        if (gap.escape == Escape::PathSegment && (value == u"." || value == u"..")) {
+        if (placeholder.escape == Escape::PathSegment && (value == u"." || value == u"..")) {
             return std::nullopt;
         }
-        text += escaped(value, gap.escape) + gap.then;
+        text += escaped(value, placeholder.escape) + placeholder.then;
     }
     return text;
 }

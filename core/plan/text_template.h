@@ -22,7 +22,7 @@ struct Scope {
 Result<Scope> scope_of(const NamedTexts& variables, const QProcessEnvironment& environment);
 
 /// What one VU fills a template from.
-struct Filling {
+struct TemplateContext {
     const std::vector<QString>& values;
     /// From 1.
     std::int64_t vu_number;
@@ -37,16 +37,16 @@ public:
     /// Whatever is the same for all VUs is filled in at once. `$${` stands for `${`.
     static Result<TextTemplate> compile(const QString& text, Syntax syntax, const Scope& scope);
 
-    bool is_fixed() const { return gaps_.empty(); }
+    bool is_fixed() const { return placeholders_.empty(); }
     /// All of it, where it is fixed.
     const QString& start() const { return start_; }
     /// Nothing where a value would walk up a URL's path.
-    std::optional<QString> fill(const Filling& filling) const;
+    std::optional<QString> fill(const TemplateContext& context) const;
 
 private:
     enum class Escape { None, Percent, PathSegment, Header, JsonString, JsonValue, Xml };
 
-    struct Gap {
+    struct Placeholder {
         enum class Kind { Value, Uuid, Random, VuNumber };
 
         Kind kind = Kind::Value;
@@ -59,10 +59,10 @@ private:
 
     static Escape escape_after(const QString& written, Syntax syntax, bool in_json_string);
     static QString escaped(QString value, Escape escape);
-    static std::optional<Gap> gap_for(const QString& name, const Scope& scope);
+    static std::optional<Placeholder> placeholder_for(const QString& name, const Scope& scope);
 
     QString start_;
-    std::vector<Gap> gaps_;
+    std::vector<Placeholder> placeholders_;
 };
 
 /// For text from elsewhere, so that nothing in it is taken for a reference.

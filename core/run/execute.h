@@ -2,7 +2,7 @@
 
 #include "core/analysis/report.h"
 #include "core/cluster/coordinator.h"
-#include "core/engine/script.h"
+#include "core/engine/compiled_plan.h"
 
 namespace kneepoint {
 

@@ -85,9 +85,9 @@ Moments moments_of(std::span<const double> values) {
 }
 
 int affordable_resamples(std::size_t values_in_all) {
-    constexpr std::size_t most_draws = 400'000'000;
+    constexpr std::size_t max_draws = 400'000'000;
     const auto resamples = static_cast<int>(
-        std::min<std::size_t>(usual_resamples, most_draws / std::max<std::size_t>(1, values_in_all)));
+        std::min<std::size_t>(usual_resamples, max_draws / std::max<std::size_t>(1, values_in_all)));
     return resamples / 1000 * 1000;
 }
 
@@ -100,7 +100,7 @@ Description describe_values(std::span<const double> values, double confidence, i
         description.outliers_low += value < description.q1 - reach ? 1 : 0;
         description.outliers_high += value > description.q3 + reach ? 1 : 0;
     }
-    if (resamples > 0 && all.size() >= least_for_bootstrap) {
+    if (resamples > 0 && all.size() >= min_for_bootstrap) {
         add_bootstrap(all, confidence, resamples, description);
     }
     return description;
@@ -120,14 +120,14 @@ std::optional<double> outlier_variance(const Moments& moments) {
     const auto explained_by = [&](double outliers) {
         return (n - outliers) / n * (whole - (n - outliers) * noise);
     };
-    const auto most_outliers = [&](double least) {
+    const auto max_outliers = [&](double least) {
         const double gap = std::pow(unit - least, 2);
         const double k = whole - n * noise + n * gap;
         return std::floor(2 * n * n * gap / (k + std::sqrt(k * k + 4 * noise * n * n * gap)));
     };
     return std::max(
         0.0,
-        std::min(explained_by(1), explained_by(std::min(most_outliers(0), most_outliers(unit / 2)))) / whole);
+        std::min(explained_by(1), explained_by(std::min(max_outliers(0), max_outliers(unit / 2)))) / whole);
 }
 
 const char* outlier_class(double outlier_variance) {

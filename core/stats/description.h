@@ -36,7 +36,7 @@ struct Description {
 };
 
 constexpr int usual_resamples = 10'000;
-constexpr int least_for_bootstrap = 8;
+constexpr int min_for_bootstrap = 8;
 
 /// Fewer than usual where that many draws would take seconds, and none where too few would be left.
 int affordable_resamples(std::size_t values_in_all);

@@ -59,7 +59,7 @@ Format1Migration::Format1Migration(Run& run) : run_(run) {
             const auto failed_here = static_cast<double>(outcomes_of(run, {false, step}).failed());
             failed += failed_here;
             failed_think_s += failed_here * think_s;
-            last_think_s = std::midpoint(plan.requests[step].think.least_s, plan.requests[step].think.most_s);
+            last_think_s = std::midpoint(plan.requests[step].think.min_s, plan.requests[step].think.max_s);
             think_s += last_think_s;
         }
         const bool repeats = has_own_profiles(plan) && !plan.scenarios[scenario].closed;

@@ -5,7 +5,7 @@
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/measure.h"
 #include "tests/support/checks.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 
 #include <QWheelEvent>
 
@@ -19,7 +19,7 @@ void feed_one_day(const QString& path) {
     RunInfo info{"One day", QDateTime::currentDateTime()};
     RunWriter writer = RunWriter::create(path, info, plan).value();
     const Schedule schedule(plan.profile, Spacing::Even, 1);
-    Ledger ledger(0);
+    Recorder recorder(0);
     Collector collector(1);
     SharedReport shown;
     std::mt19937_64 random(1);
@@ -30,14 +30,14 @@ void feed_one_day(const QString& path) {
         for (; next < schedule.size() && schedule.due(next) <= now; ++next) {
             const Nanos due = schedule.due(next);
             const Nanos latency = from_seconds(latency_s(random));
-            ledger.note_lateness(due, latency / 200);
-            ledger.start(due);
+            recorder.note_lateness(due, latency / 200);
+            recorder.start(due);
             const bool fits = std::uniform_real_distribution()(random) * plan.profile.level_at(second) < 400;
-            ledger.end(due, due + latency, fits ? std::nullopt : std::optional(http_cause(503)),
-                       {.wait = latency});
+            recorder.end(due, due + latency, fits ? std::nullopt : std::optional(http_cause(503)),
+                         {.wait = latency});
         }
-        ledger.note_health(now - std::chrono::seconds(1), now, {slice_length, slice_length}, 20, false);
-        collector.add(ledger.take(now, now));
+        recorder.note_health(now - std::chrono::seconds(1), now, {slice_length, slice_length}, 20, false);
+        collector.add(recorder.take(now, now));
         info.duration_s = info.observed_s = second;
         info.state = second == plan.profile.duration_s() ? RunState::Finished : RunState::Running;
         if (second % 7200 == 0) {

@@ -5,7 +5,7 @@
 #include "tests/support/accuracy.h"
 #include "tests/support/checks.h"
 #include "tests/support/random_case.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 
 namespace kneepoint::bench {
 

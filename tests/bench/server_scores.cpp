@@ -9,7 +9,7 @@ namespace {
 /// A figure that was not given is as wrong as can be.
 constexpr double missing = INFINITY;
 
-QString percent(double share, bool with_sign = false) {
+QString as_percent(double share, bool with_sign = false) {
     return share == missing ? "none" : QString::asprintf(with_sign ? "%+.1f%%" : "%.1f%%", 100 * share);
 }
 
@@ -34,7 +34,7 @@ QString describe(const QJsonObject& found, const CaseResult& result) {
     }
     return QString::asprintf("%.1f (%.1f to %.1f%s) ", found["rate"].toDouble(), found["low"].toDouble(),
                              found["high"].toDouble(), interval_holds(found, result) ? "" : ", misses") +
-           percent(error_of(found, result.capacity()), true);
+           as_percent(error_of(found, result.capacity()), true);
 }
 
 double prediction_error(const CaseResult& result, const char* key) {
@@ -49,9 +49,9 @@ void report_case(const QString& name, const CaseResult& result) {
            QString("ramp %1 search %2 predicted: throughput %3 (noise %6), failed %4, p50 %5")
                .arg(describe(result.ramp, result).leftJustified(35),
                     describe(result.search, result).leftJustified(35),
-                    percent(prediction_error(result, "throughput_error")),
-                    percent(prediction_error(result, "failed_error"), true),
-                    percent(prediction_error(result, "latency_error")), percent(result.noise)));
+                    as_percent(prediction_error(result, "throughput_error")),
+                    as_percent(prediction_error(result, "failed_error"), true),
+                    as_percent(prediction_error(result, "latency_error")), as_percent(result.noise)));
 }
 
 void report_summary(const std::vector<CaseResult>& results) {
@@ -66,7 +66,7 @@ void report_summary(const std::vector<CaseResult>& results) {
     const auto worst = [&](const auto& error) {
         std::vector<double> errors = each([&](const CaseResult& result) { return std::abs(error(result)); });
         const std::size_t absent = std::erase(errors, missing);
-        return percent(errors.empty() ? missing : std::ranges::max(errors)) +
+        return as_percent(errors.empty() ? missing : std::ranges::max(errors)) +
                (absent > 0 ? QString(", and no figure in %1").arg(absent) : QString());
     };
     const auto ramp_error = [](const CaseResult& result) {
@@ -80,14 +80,14 @@ void report_summary(const std::vector<CaseResult>& results) {
                         excess_of(result.search, result.capacity()));
     }));
 
-    report("Ramps: median error (target: under 1%)", percent(median_error));
+    report("Ramps: median error (target: under 1%)", as_percent(median_error));
     report("  within 3% (nine in ten)",
            how_many([&](const CaseResult& result) { return ramp_error(result) <= 0.03; }));
     report("  intervals that hold (nine in ten)",
            how_many([](const CaseResult& result) { return interval_holds(result.ramp, result); }));
     report("Search: worst error (3%)",
            worst([](const CaseResult& result) { return error_of(result.search, result.capacity()); }));
-    report("Highest over-estimate of either (5%)", percent(excess, true));
+    report("Highest over-estimate of either (5%)", as_percent(excess, true));
     for (const auto& line : {std::pair("Predictions: worst throughput error (10%)", "throughput_error"),
                              std::pair("  failed, as a share of all VUs (5%)", "failed_error"),
                              std::pair("  p50 (25%)", "latency_error")}) {

@@ -4,7 +4,7 @@
 #include "tests/bench/measure.h"
 #include "tests/support/checks.h"
 #include "tests/support/servers.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 
 #include <QTimer>
 

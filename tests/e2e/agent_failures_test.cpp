@@ -4,8 +4,7 @@
 
 #include <QJsonArray>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::agent_failures_test {
 
 class AgentFailuresTest : public QObject {
     Q_OBJECT
@@ -132,5 +131,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(AgentFailuresTest)
+KNEEPOINT_SUITE(AgentFailuresTest)
+
+} // namespace kneepoint::test::agent_failures_test
+
 #include "agent_failures_test.moc"

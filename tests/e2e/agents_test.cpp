@@ -5,8 +5,7 @@
 
 #include <QJsonArray>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::agents_test {
 
 class AgentsTest : public QObject {
     Q_OBJECT
@@ -22,7 +21,7 @@ private slots:
     void agents_send_what_one_machine_would_each_with_its_own_rows() {
         const NatsServer nats;
         const Agents agents(nats.url(), 3);
-        const RecordingServer server([](const QByteArray&) { return ok_answer; });
+        const RecordingServer server([](const QByteArray&) { return ok_response; });
         QByteArray rows = "user\n";
         for (int i = 1; i <= 90; ++i) {
             rows += "u" + QByteArray::number(i) + '\n';
@@ -99,7 +98,7 @@ private slots:
                 .errors,
             "may send only to");
         VERIFY_CONTAINS(run_on(nginx.url("/${env:PRIVATE}")).errors, "environment variable PRIVATE");
-        const ScriptedServer redirector(answer_with("", "Location: " + elsewhere.toUtf8() + "\r\n", 302));
+        const ScriptedServer redirector(respond_with("", "Location: " + elsewhere.toUtf8() + "\r\n", 302));
         QCOMPARE(run_on(redirector.url(), {"--follow-redirects"}).json()["errors"]["check"], 2);
         QVERIFY(nginx.take_log().isEmpty());
         QCOMPARE(run_on(nginx.url("/${env:OFFERED}")).status, 0);
@@ -128,5 +127,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(AgentsTest)
+KNEEPOINT_SUITE(AgentsTest)
+
+} // namespace kneepoint::test::agents_test
+
 #include "agents_test.moc"

@@ -7,8 +7,7 @@
 
 #include <csignal>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::command_line_test {
 
 class CommandLineTest : public QObject {
     Q_OBJECT
@@ -169,5 +168,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(CommandLineTest)
+KNEEPOINT_SUITE(CommandLineTest)
+
+} // namespace kneepoint::test::command_line_test
+
 #include "command_line_test.moc"

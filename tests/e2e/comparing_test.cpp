@@ -6,8 +6,7 @@
 #include <QJsonArray>
 #include <QThread>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::comparing_test {
 
 class ComparingTest : public QObject {
     Q_OBJECT
@@ -75,7 +74,7 @@ private slots:
         const ScriptedServer flaky([](Peer& peer) {
             for (int turn = 0; !peer.read_request().isEmpty(); ++turn) {
                 QThread::msleep(turn % 2 == 0 ? 0 : 5);
-                peer.write(turn % 2 == 0 ? "HTTP/1.1 500 No\r\nContent-Length: 0\r\n\r\n" : ok_answer);
+                peer.write(turn % 2 == 0 ? "HTTP/1.1 500 No\r\nContent-Length: 0\r\n\r\n" : ok_response);
             }
         });
         const QJsonValue found =
@@ -131,5 +130,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ComparingTest)
+KNEEPOINT_SUITE(ComparingTest)
+
+} // namespace kneepoint::test::comparing_test
+
 #include "comparing_test.moc"

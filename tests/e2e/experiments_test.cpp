@@ -5,8 +5,7 @@
 
 #include <csignal>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::experiments_test {
 
 class ExperimentsTest : public QObject {
     Q_OBJECT
@@ -117,5 +116,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ExperimentsTest)
+KNEEPOINT_SUITE(ExperimentsTest)
+
+} // namespace kneepoint::test::experiments_test
+
 #include "experiments_test.moc"

@@ -4,14 +4,14 @@
 #include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::generator_limits_test {
+
 using namespace std::chrono_literals;
 
 namespace {
 
 /// A response that is quick to send, and a pattern that is slow to find in it.
-const QByteArray long_answer = answer_with(QByteArray(4000, 'a') + " aab");
+const QByteArray long_response = respond_with(QByteArray(4000, 'a') + " aab");
 const QString slow_pattern = "(?:a|c)*?a{0,3}b";
 
 } // namespace
@@ -68,7 +68,7 @@ private slots:
     }
 
     void time_spent_on_checks_is_no_part_of_latency() {
-        const ScriptedServer server(long_answer);
+        const ScriptedServer server(long_response);
         Plan plan = plan_for(server.url(), "0:1,1:1");
         plan.closed = true;
         plan.requests[0].expect.matches = {slow_pattern};
@@ -83,7 +83,7 @@ private slots:
     }
 
     void checks_that_hold_up_other_vus_are_our_limit() {
-        const ScriptedServer server(long_answer);
+        const ScriptedServer server(long_response);
         // Five VUs at once, whose responses are checked one after another.
         Plan plan = plan_for(server.url(), "0:5000,0.001:5000,0.001:0,1:0");
         plan.threads = 1;
@@ -95,5 +95,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(GeneratorLimitsTest)
+KNEEPOINT_SUITE(GeneratorLimitsTest)
+
+} // namespace kneepoint::test::generator_limits_test
+
 #include "generator_limits_test.moc"

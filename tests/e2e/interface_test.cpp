@@ -5,8 +5,7 @@
 #include <QJsonDocument>
 #include <QTemporaryDir>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::interface_test {
 
 namespace {
 
@@ -76,5 +75,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(InterfaceTest)
+KNEEPOINT_SUITE(InterfaceTest)
+
+} // namespace kneepoint::test::interface_test
+
 #include "interface_test.moc"

@@ -4,8 +4,7 @@
 
 #include <csignal>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::machine_limits_test {
 
 /// The program on a machine that is short of something. In the scripts, $0 is the program.
 class MachineLimitsTest : public QObject {
@@ -135,5 +134,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(MachineLimitsTest)
+KNEEPOINT_SUITE(MachineLimitsTest)
+
+} // namespace kneepoint::test::machine_limits_test
+
 #include "machine_limits_test.moc"

@@ -6,8 +6,7 @@
 #include <QJsonArray>
 #include <QXmlStreamReader>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::pipeline_test {
 
 class PipelineTest : public QObject {
     Q_OBJECT
@@ -101,7 +100,7 @@ private slots:
         QCOMPARE(test::kneepoint({"analyze", stored, "--threshold", "p90_ms < 9 step Nope"}).status, 2);
     }
 
-    void a_steps_range_to_the_end_includes_the_late_answers() {
+    void a_steps_range_to_the_end_includes_the_late_responses() {
         const DemoProcess slow({"--workers", "100", "--service-ms", "1200"});
         const QString plan = folder_.filePath("late.json");
         put_file(plan, R"({"profile": {"points": "0:30,1:30"}, "scenarios": [{"name": "Shop", "requests": [
@@ -189,7 +188,7 @@ private slots:
 
     void labels_stay_text_and_secrets_stay_out_of_every_export() {
         const RecordingServer echo([](const QByteArray& request) {
-            return answer_with("<script>" + request, {}, request.contains("/b") ? 500 : 200);
+            return respond_with("<script>" + request, {}, request.contains("/b") ? 500 : 200);
         });
         const QString plan = folder_.filePath("labels.json");
         const QString stored = folder_.filePath("labels.kneepoint");
@@ -216,5 +215,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(PipelineTest)
+KNEEPOINT_SUITE(PipelineTest)
+
+} // namespace kneepoint::test::pipeline_test
+
 #include "pipeline_test.moc"

@@ -32,7 +32,7 @@ Plan plan_of(QString json, const QString& origin, const QString& folder) {
     return *plan;
 }
 
-Answer tried(const Plan& plan) {
+TriedRequest tried(const Plan& plan) {
     return try_once(plan, {0}, {}, StopFlag()).value().back();
 }
 

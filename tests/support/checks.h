@@ -2,6 +2,7 @@
 
 #include "core/engine/try_once.h"
 #include "core/run/execute.h"
+#include "tests/support/suite.h"
 
 #include <QTest>
 
@@ -32,7 +33,7 @@ Plan plan_of(QString json, const QString& origin, const QString& folder = {});
 SharedReport run(const Plan& plan, const RunOptions& options = {});
 
 /// The last answer of a trial of the first scenario.
-Answer tried(const Plan& plan);
+TriedRequest tried(const Plan& plan);
 
 /// `planned = sent + dropped`, `sent = ok + failed`, and the seconds add up to the totals.
 bool accounts_for_every_vu(const Run& run);

@@ -7,9 +7,9 @@ namespace {
 
 using Resource = SimulatedServer::Resource;
 using Service = SimulatedServer::Service;
-using Step = SimulatedServer::Step;
+using ServerStep = SimulatedServer::Step;
 
-enum class Load { Ramp, Steady, Trapezoid, Stairs, Users, LightRamp, LightSteady };
+enum class CaseLoad { Ramp, Steady, Trapezoid, Stairs, Users, LightRamp, LightSteady };
 /// What becomes of the requests that are too many.
 enum class Excess { TimesOut, QueueIsFull, WaitsTooLong, ProxyGivesUp, LimiterRejects, LimiterDelays };
 
@@ -57,7 +57,7 @@ private:
     bool is_limited() const { return excess_ == Excess::LimiterRejects || excess_ == Excess::LimiterDelays; }
 
     /// The sum of a figure over the steps of the mean VU.
-    double per_vu(const std::function<double(const Step&)>& figure) const {
+    double per_vu(const std::function<double(const ServerStep&)>& figure) const {
         const std::vector<double> shares = shares_of(plan_);
         double total = 0;
         for (std::size_t i = 0; i < server_.steps.size(); ++i) {
@@ -75,7 +75,7 @@ private:
             const int weight = whole_between(1, 4);
             for (int step = 0; step < steps; ++step) {
                 const double think_s = thinks ? between(0.2, 1.5) : 0;
-                plan_.requests.push_back({.name = QString("Step %1").arg(plan_.requests.size() + 1),
+                plan_.requests.push_back({.name = QString("ServerStep %1").arg(plan_.requests.size() + 1),
                                           .url = "http://localhost/",
                                           .think = {0.5 * think_s, 1.5 * think_s}});
             }
@@ -90,18 +90,18 @@ private:
     }
 
     void draw_kinds() {
-        load_ = one_of({Load::Ramp, Load::Ramp, Load::Ramp, Load::Steady, Load::Trapezoid, Load::Stairs,
-                        Load::Users, Load::LightRamp, Load::LightSteady});
+        load_ = one_of({CaseLoad::Ramp, CaseLoad::Ramp, CaseLoad::Ramp, CaseLoad::Steady, CaseLoad::Trapezoid,
+                        CaseLoad::Stairs, CaseLoad::Users, CaseLoad::LightRamp, CaseLoad::LightSteady});
         excess_ = one_of({Excess::TimesOut, Excess::TimesOut, Excess::QueueIsFull, Excess::WaitsTooLong,
                           Excess::ProxyGivesUp, Excess::LimiterRejects, Excess::LimiterDelays});
         // Concurrent users do not keep to a mix's weights, and high rates would need too many of them.
-        if (load_ == Load::Users && (!plan_.scenarios.empty() || rate_ > 1000)) {
-            load_ = Load::Ramp;
+        if (load_ == CaseLoad::Users && (!plan_.scenarios.empty() || rate_ > 1000)) {
+            load_ = CaseLoad::Ramp;
         }
-        if (load_ == Load::Users) {
+        if (load_ == CaseLoad::Users) {
             excess_ = Excess::TimesOut;
         }
-        made_.overloads = load_ != Load::LightRamp && load_ != Load::LightSteady;
+        made_.overloads = load_ != CaseLoad::LightRamp && load_ != CaseLoad::LightSteady;
     }
 
     /// Resource 0 is the first to fill, and the others have room to spare.
@@ -111,16 +111,16 @@ private:
         for (int i = 0; i < steps; ++i) {
             server_.steps.push_back(
                 i >= resources && chance(0.2)
-                    ? Step{{}, log_between(0.002, 0.3)}
-                    : Step{i < resources ? i : whole_between(0, resources - 1), log_between(1, 6)});
+                    ? ServerStep{{}, log_between(0.002, 0.3)}
+                    : ServerStep{i < resources ? i : whole_between(0, resources - 1), log_between(1, 6)});
             std::swap(server_.steps.back(), server_.steps[whole_between(0, i)]);
         }
         for (std::size_t index = 0; index < static_cast<std::size_t>(resources); ++index) {
             const double capacity = rate_ * (index == 0 && !is_limited() ? 1 : log_between(1.4, 5));
             const int workers = std::clamp(static_cast<int>(capacity * log_between(0.01, 0.5)), 1, 64);
             const double demand =
-                per_vu([&](const Step& step) { return step.resource == index ? step.cost_s : 0; });
-            for (Step& step : server_.steps) {
+                per_vu([&](const ServerStep& step) { return step.resource == index ? step.cost_s : 0; });
+            for (ServerStep& step : server_.steps) {
                 step.cost_s *= step.resource == index ? workers / capacity / demand : 1;
             }
             // A shared CPU has no waiting line whose wait could be limited.
@@ -132,7 +132,7 @@ private:
                           .arg(is_cpu ? "cores" : "workers", brief(capacity));
         }
         QStringList costs;
-        for (const Step& step : server_.steps) {
+        for (const ServerStep& step : server_.steps) {
             costs << brief(1000 * step.cost_s) + (step.resource ? QString("@%1").arg(*step.resource) : "");
         }
         words_ << "ms@resource: " + costs.join(' ');
@@ -168,11 +168,11 @@ private:
         double think_s = 0;
         for (std::size_t i = 0; i < server_.steps.size(); ++i) {
             work_s += server_.steps[i].cost_s;
-            think_s += plan_.requests[i].think.most_s;
+            think_s += plan_.requests[i].think.max_s;
         }
         const double drawn_s = between(30, 60);
         duration_s_ = std::ceil(std::max({drawn_s, choice.min_vus / rate_, 10 * (work_s + think_s)}));
-        visits_ = per_vu([](const Step& step) { return step.resource == 0U ? 1 : 0; });
+        visits_ = per_vu([](const ServerStep& step) { return step.resource == 0U ? 1 : 0; });
         // A wait of a second or so, but never one that a few slow requests can cause by themselves.
         const double drawn_wait_s = between(0.5, 2);
         wait_s_ = std::max({drawn_wait_s, min_allowance * (1 + choice.variation) / (rate_ * visits_),
@@ -208,10 +208,10 @@ private:
 
     void draw_limiter() {
         const bool limits_all = chance(0.6);
-        for (Step& step : server_.steps) {
+        for (ServerStep& step : server_.steps) {
             step.limited = limits_all || step.resource == 0U;
         }
-        server_.limit_per_s = rate_ * per_vu([](const Step& step) { return step.limited ? 1 : 0; });
+        server_.limit_per_s = rate_ * per_vu([](const ServerStep& step) { return step.limited ? 1 : 0; });
         server_.limit_delays = excess_ == Excess::LimiterDelays;
         server_.limit_status = one_of({429, 429, 503, 403});
         // Every overload sends at least a tenth of the run's worth too many, and a burst is under half that.
@@ -226,7 +226,7 @@ private:
 
     void draw_disturbance() {
         const double drawn = between(0, 1);
-        const bool starts_light = load_ == Load::Ramp || load_ == Load::LightRamp;
+        const bool starts_light = load_ == CaseLoad::Ramp || load_ == CaseLoad::LightRamp;
         if (drawn < 0.1) {
             server_.error_share = 0.01;
             words_ << "1% errors";
@@ -258,16 +258,16 @@ private:
         };
         const double capacity = made_.capacity;
         switch (load_) {
-        case Load::Ramp:
+        case CaseLoad::Ramp:
             draw("a ramp to", capacity * between(1.7, 2.5), {{0, 0}, {1, 1}});
             break;
-        case Load::Steady:
+        case CaseLoad::Steady:
             draw("a steady", capacity * between(1.2, 1.6), {{0, 1}, {1, 1}});
             break;
-        case Load::Trapezoid:
+        case CaseLoad::Trapezoid:
             draw("a trapezoid to", capacity * between(1.3, 1.8), {{0, 0}, {0.4, 1}, {0.75, 1}, {1, 0}});
             break;
-        case Load::Stairs:
+        case CaseLoad::Stairs:
             draw("four stairs to", capacity * between(1.5, 1.8),
                  {{0, 0.25},
                   {0.25, 0.25},
@@ -278,9 +278,9 @@ private:
                   {0.75, 1},
                   {1, 1}});
             break;
-        case Load::Users: {
+        case CaseLoad::Users: {
             // By Little's law, this many users just fill the server.
-            const double knee = capacity * (mean_think_s(plan_) + per_vu([&](const Step& step) {
+            const double knee = capacity * (mean_think_s(plan_) + per_vu([&](const ServerStep& step) {
                                                 return step.cost_s + server_.network_s;
                                             }));
             const double users = std::ceil(3 * knee + 6);
@@ -289,10 +289,10 @@ private:
             draw("users from 1 to", users, {{0, 1 / users}, {1, 1}});
             break;
         }
-        case Load::LightRamp:
+        case CaseLoad::LightRamp:
             draw("a ramp to", capacity * between(0.3, 0.7), {{0, 0}, {1, 1}});
             break;
-        case Load::LightSteady:
+        case CaseLoad::LightSteady:
             draw("a steady", capacity * between(0.3, 0.7), {{0, 1}, {1, 1}});
             break;
         }
@@ -314,7 +314,7 @@ private:
     QStringList words_;
     /// The capacity aimed at. Pauses and errors move the true one a little.
     double rate_ = 0;
-    Load load_ = Load::Ramp;
+    CaseLoad load_ = CaseLoad::Ramp;
     Excess excess_ = Excess::TimesOut;
     double duration_s_ = 0;
     /// The mean VU's requests to resource 0.
@@ -347,11 +347,11 @@ RandomCase slowed(RandomCase original, double factor) {
     for (Resource& resource : server.resources) {
         resource.max_wait_s *= factor;
     }
-    for (Step& step : server.steps) {
+    for (ServerStep& step : server.steps) {
         step.cost_s *= factor;
     }
     for (Request& request : plan.requests) {
-        request.think = {request.think.least_s * factor, request.think.most_s * factor};
+        request.think = {request.think.min_s * factor, request.think.max_s * factor};
     }
     const double level_factor = plan.closed ? 1 : 1 / factor;
     plan.profile = plan.profile.scaled(factor, level_factor);
@@ -365,7 +365,7 @@ RandomCase slowed(RandomCase original, double factor) {
 
 RandomCase with_more_think(RandomCase original, double think_s) {
     for (Request& request : original.plan.requests) {
-        request.think = {request.think.least_s + think_s, request.think.most_s + think_s};
+        request.think = {request.think.min_s + think_s, request.think.max_s + think_s};
     }
     return changed(std::move(original), QString("%1 s more think time").arg(think_s));
 }

@@ -71,10 +71,10 @@ ScriptedServer::ScriptedServer(std::function<void(Peer&)> serve)
     });
 }
 
-ScriptedServer::ScriptedServer(const QByteArray& answer, bool then_close)
+ScriptedServer::ScriptedServer(const QByteArray& response, bool then_close)
     : ScriptedServer([=](Peer& peer) {
           for (bool open = true; open && !peer.read_request().isEmpty();) {
-              open = peer.write(answer) && !then_close;
+              open = peer.write(response) && !then_close;
           }
       }) {}
 
@@ -84,14 +84,14 @@ ScriptedServer::~ScriptedServer() {
     close(listener_);
 }
 
-RecordingServer::RecordingServer(const std::function<QByteArray(const QByteArray&)>& answer)
-    : server_([this, answer](Peer& peer) {
+RecordingServer::RecordingServer(const std::function<QByteArray(const QByteArray&)>& response)
+    : server_([this, response](Peer& peer) {
           for (QByteArray request = peer.read_request(); !request.isEmpty(); request = peer.read_request()) {
               {
                   const std::scoped_lock lock(mutex_);
                   requests_ << request;
               }
-              peer.write(answer(request));
+              peer.write(response(request));
           }
       }) {}
 
@@ -103,7 +103,7 @@ QByteArrayList RecordingServer::requests(const QByteArray& start) const {
     return found;
 }
 
-QByteArray answer_with(const QByteArray& body, const QByteArray& headers, int status) {
+QByteArray respond_with(const QByteArray& body, const QByteArray& headers, int status) {
     return "HTTP/1.1 " + QByteArray::number(status) + " X\r\n" + headers +
            "Content-Length: " + QByteArray::number(body.size()) + "\r\n\r\n" + body;
 }

@@ -34,7 +34,7 @@ public:
     /// The connection closes when `serve` returns.
     explicit ScriptedServer(std::function<void(Peer&)> serve);
     /// Gives every request the same bytes.
-    explicit ScriptedServer(const QByteArray& answer, bool then_close = false);
+    explicit ScriptedServer(const QByteArray& response, bool then_close = false);
     ~ScriptedServer();
     Q_DISABLE_COPY_MOVE(ScriptedServer)
 
@@ -48,10 +48,10 @@ private:
     std::jthread acceptor_;
 };
 
-/// Keeps every request, and answers each as `answer` says.
+/// Keeps every request, and answers each as `response` says.
 class RecordingServer {
 public:
-    explicit RecordingServer(const std::function<QByteArray(const QByteArray& request)>& answer);
+    explicit RecordingServer(const std::function<QByteArray(const QByteArray& request)>& response);
 
     QString url(const QString& path = {}) const { return server_.url(path); }
     /// Those that start with `start`.
@@ -64,8 +64,8 @@ private:
 };
 
 /// Each of `headers` ends with its line break.
-QByteArray answer_with(const QByteArray& body, const QByteArray& headers = {}, int status = 200);
+QByteArray respond_with(const QByteArray& body, const QByteArray& headers = {}, int status = 200);
 
-inline const QByteArray ok_answer = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
+inline const QByteArray ok_response = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
 } // namespace kneepoint::test

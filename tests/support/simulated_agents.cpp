@@ -1,7 +1,7 @@
 #include "tests/support/simulated_agents.h"
 
+#include "core/cluster/bundle.h"
 #include "core/cluster/outbox.h"
-#include "core/cluster/parcel.h"
 
 #include <QTemporaryDir>
 
@@ -29,12 +29,12 @@ public:
         for (; next_ < schedule_.count_due_by(now); ++next_) {
             const Nanos due = schedule_.due(next_);
             const Nanos latency = from_seconds(latency_s(random));
-            ledger_.start(due);
-            ledger_.note_lateness(due, latency / 200);
-            ledger_.end(due, due + latency, {}, {.wait = latency});
+            recorder_.start(due);
+            recorder_.note_lateness(due, latency / 200);
+            recorder_.end(due, due + latency, {}, {.wait = latency});
         }
-        ledger_.note_health(now - slice_length, now, {50ms, 50ms}, 20, false);
-        Batch batch = ledger_.take(now, now);
+        recorder_.note_health(now - slice_length, now, {50ms, 50ms}, 20, false);
+        Batch batch = recorder_.take(now, now);
         batch.last = now > end_;
         outbox_.add(batch);
         return outbox_.take(1 << 19, {});
@@ -43,7 +43,7 @@ public:
 private:
     Schedule schedule_;
     Nanos end_;
-    Ledger ledger_{0};
+    Recorder recorder_{0};
     Outbox outbox_;
     std::int64_t next_ = 0;
 };
@@ -66,9 +66,9 @@ public:
     }
 
     void take_turn() {
-        for (const Letter& letter : bus_->receive(5ms)) {
-            letter.subject == orders_subject ? void(orders_ = decode_orders(letter.data).value())
-                                             : answer(letter);
+        for (const BusMessage& incoming : bus_->receive(5ms)) {
+            incoming.subject == orders_subject ? void(orders_ = decode_orders(incoming.data).value())
+                                               : response(incoming);
         }
         if (orders_.start && Clock::now().time_since_epoch() - *orders_.start > end_of_slice(slice_)) {
             for (SimulatedShare& share : shares_) {
@@ -81,14 +81,14 @@ public:
     }
 
 private:
-    void answer(const Letter& letter) {
+    void response(const BusMessage& incoming) {
         for (Status& status : statuses_) {
-            if (letter.subject != all_agents_subject && letter.subject != agent_subject(status.id)) {
+            if (incoming.subject != all_agents_subject && incoming.subject != agent_subject(status.id)) {
                 continue;
             }
-            if (const auto offer = decode_offer(letter.data); offer && status.run.isEmpty()) {
+            if (const auto offer = decode_offer(incoming.data); offer && status.run.isEmpty()) {
                 QProcessEnvironment unused;
-                shares_.emplace_back(unpack(bus_->fetch(parcel_shelf, offer->pieces.at(0)).value(),
+                shares_.emplace_back(unpack(bus_->fetch(bundle_stream, offer->pieces.at(0)).value(),
                                             QTemporaryDir().path(), unused)
                                          .value(),
                                      offer->share);
@@ -96,7 +96,7 @@ private:
                 status.state = Status::State::Ready;
             }
             status.clock = Clock::now().time_since_epoch();
-            bus_->send(letter.reply_to, encode(status));
+            bus_->send(incoming.reply_to, encode(status));
         }
     }
 

@@ -24,7 +24,7 @@ SimulatedClient::SimulatedClient(const SimulatedServer& server, const Plan& plan
         }
         streams_.push_back(std::move(stream));
     }
-    ledger_.connected({}, from_seconds(server.network_s - server.network_jitter_s));
+    recorder_.connected({}, from_seconds(server.network_s - server.network_jitter_s));
 }
 
 Run SimulatedClient::run_until(Nanos time) {
@@ -158,7 +158,7 @@ void SimulatedClient::start_vu(std::size_t index, Nanos due) {
     vu.loops_left = vu.stream->loops;
     vu.times = {};
     vu.step = step_from(vu, scenarios_[vu.scenario].first).value();
-    ledger_.start(vu.planned, recorded_scenario(vu));
+    recorder_.start(vu.planned, recorded_scenario(vu));
     begin_step(index, vu.planned);
 }
 
@@ -183,7 +183,7 @@ void SimulatedClient::begin_step(std::size_t index, Nanos now) {
     Vu& vu = vus_[index];
     vu.step_began = now;
     if (counts_steps_) {
-        ledger_.begin_step(vu.step, now);
+        recorder_.begin_step(vu.step, now);
     }
     if (!take_connection(now)) {
         withdraw(index, now);
@@ -212,9 +212,9 @@ bool SimulatedClient::take_connection(Nanos now) {
 void SimulatedClient::withdraw(std::size_t index, Nanos now) {
     constexpr Nanos retry_pause = std::chrono::milliseconds(100);
     const Vu& vu = vus_[index];
-    ledger_.withdraw(vu.planned, Drop::ConnectionCap, recorded_scenario(vu));
+    recorder_.withdraw(vu.planned, Drop::ConnectionCap, recorded_scenario(vu));
     if (counts_steps_) {
-        ledger_.withdraw_step(vu.step, now);
+        recorder_.withdraw_step(vu.step, now);
     }
     if (vu.stream->arrivals->is_closed()) {
         schedule(now + retry_pause, Event::Kind::UserReturns, index);
@@ -251,7 +251,7 @@ void SimulatedClient::settle(std::size_t index, double latency_s, std::optional<
 
 Nanos SimulatedClient::draw_think(std::size_t step) {
     const Think& think = plan_.requests[step].think;
-    return from_seconds(std::lerp(think.least_s, think.most_s, std::uniform_real_distribution()(random_)));
+    return from_seconds(std::lerp(think.min_s, think.max_s, std::uniform_real_distribution()(random_)));
 }
 
 void SimulatedClient::end_step(std::size_t index, Nanos now) {
@@ -259,9 +259,9 @@ void SimulatedClient::end_step(std::size_t index, Nanos now) {
     --in_flight_;
     vu.times.wait += now - vu.step_began;
     const Cause status = vu.failure.value_or(http_cause(200));
-    ledger_.note_traffic(vu.step, now, is_http(status) ? static_cast<int>(status) : 0, {});
+    recorder_.note_traffic(vu.step, now, is_http(status) ? static_cast<int>(status) : 0, {});
     if (counts_steps_) {
-        ledger_.end_step(vu.step, now, vu.failure, now - vu.step_began);
+        recorder_.end_step(vu.step, now, vu.failure, now - vu.step_began);
     }
     if (!vu.next_step) {
         end_vu(index, now);
@@ -274,7 +274,7 @@ void SimulatedClient::end_step(std::size_t index, Nanos now) {
 
 void SimulatedClient::end_vu(std::size_t index, Nanos now) {
     Vu& vu = vus_[index];
-    ledger_.end(vu.planned, now, vu.failure, vu.times, recorded_scenario(vu));
+    recorder_.end(vu.planned, now, vu.failure, vu.times, recorded_scenario(vu));
     last_end_ = std::max(last_end_, now);
     if (!vu.stream->arrivals->is_closed()) {
         spare_vus_.push_back(index);
@@ -297,7 +297,8 @@ std::optional<std::size_t> SimulatedClient::recorded_scenario(const Vu& vu) cons
 
 void SimulatedClient::note_health(Nanos now) {
     if (users_ > 0 || connections_ > 0) {
-        ledger_.note_health(noted_until_, now, {.users = users_ * (now - noted_until_)}, connections_, false);
+        recorder_.note_health(noted_until_, now, {.users = users_ * (now - noted_until_)}, connections_,
+                              false);
     }
     noted_until_ = std::max(noted_until_, now);
 }
@@ -309,7 +310,7 @@ void SimulatedClient::count_users(Nanos now, int change) {
 
 Run SimulatedClient::report(RunState state, Nanos now) {
     note_health(now);
-    Batch batch = ledger_.take(now, Nanos::max());
+    Batch batch = recorder_.take(now, Nanos::max());
     batch.last = state == RunState::Finished;
     collector_.add(batch);
     const double duration_s = now < load_end_ ? to_seconds(now) : plan_.profile.duration_s();

@@ -100,7 +100,7 @@ private:
     Cause timeout_cause_;
     std::mt19937_64 random_;
     SimulatedService service_;
-    Ledger ledger_{0};
+    Recorder recorder_{0};
     Collector collector_;
 
     std::vector<Stream> streams_;

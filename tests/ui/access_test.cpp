@@ -1,12 +1,12 @@
 #include "core/base/format.h"
-#include "core/formats/junit.h"
-#include "core/importers/plan_import.h"
+#include "core/import/plan_import.h"
 #include "core/plan/plan_file.h"
+#include "core/report/junit.h"
 #include "core/store/run_file.h"
 #include "tests/support/checks.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
-#include "ui/pages/verdict_banner.h"
+#include "ui/results/verdict_banner.h"
 
 #include <QButtonGroup>
 #include <QLabel>
@@ -17,8 +17,7 @@
 #include <QTabWidget>
 #include <QTranslator>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::access_test {
 
 namespace {
 
@@ -261,5 +260,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(AccessTest)
+KNEEPOINT_SUITE(AccessTest)
+
+} // namespace kneepoint::test::access_test
+
 #include "access_test.moc"

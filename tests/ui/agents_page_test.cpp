@@ -1,12 +1,11 @@
 #include "tests/support/checks.h"
 #include "tests/support/servers.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 
 #include <QCheckBox>
 #include <QTableWidget>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::agents_page_test {
 
 class AgentsPageTest : public QObject {
     Q_OBJECT
@@ -33,5 +32,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(AgentsPageTest)
+KNEEPOINT_SUITE(AgentsPageTest)
+
+} // namespace kneepoint::test::agents_page_test
+
 #include "agents_page_test.moc"

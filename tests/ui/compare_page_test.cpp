@@ -1,6 +1,6 @@
 #include "tests/support/checks.h"
 #include "tests/support/servers.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
 #include <QListView>
@@ -8,8 +8,7 @@
 #include <QPlainTextEdit>
 #include <QTableWidget>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::compare_page_test {
 
 class ComparePageTest : public QObject {
     Q_OBJECT
@@ -82,5 +81,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(ComparePageTest)
+KNEEPOINT_SUITE(ComparePageTest)
+
+} // namespace kneepoint::test::compare_page_test
+
 #include "compare_page_test.moc"

@@ -1,16 +1,15 @@
 #include "core/plan/plan_file.h"
 #include "core/store/run_file.h"
 #include "tests/support/checks.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
-#include "ui/theme.h"
+#include "ui/kit/theme.h"
 
 #include <QListWidget>
 #include <QMenu>
 #include <QTextBrowser>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::desktop_test {
 
 class DesktopTest : public QObject {
     Q_OBJECT
@@ -138,5 +137,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(DesktopTest)
+KNEEPOINT_SUITE(DesktopTest)
+
+} // namespace kneepoint::test::desktop_test
+
 #include "desktop_test.moc"

@@ -1,11 +1,10 @@
 #include "tests/support/checks.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
 #include <QTableView>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::editor_test {
 
 class EditorTest : public QObject {
     Q_OBJECT
@@ -152,5 +151,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(EditorTest)
+KNEEPOINT_SUITE(EditorTest)
+
+} // namespace kneepoint::test::editor_test
+
 #include "editor_test.moc"

@@ -1,14 +1,13 @@
 #include "tests/support/checks.h"
 #include "tests/support/program.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 
 #include <QClipboard>
 #include <QDialog>
 #include <QListWidget>
 #include <QMimeData>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::import_page_test {
 
 namespace {
 
@@ -106,5 +105,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(ImportPageTest)
+KNEEPOINT_SUITE(ImportPageTest)
+
+} // namespace kneepoint::test::import_page_test
+
 #include "import_page_test.moc"

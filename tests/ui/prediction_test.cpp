@@ -1,12 +1,11 @@
 #include "tests/support/checks.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
 #include <QLineEdit>
 #include <QTableWidget>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::prediction_test {
 
 /// One user's way through the pages, against the demo server. Each step builds on the one before.
 class PredictionTest : public QObject {
@@ -125,5 +124,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(PredictionTest)
+KNEEPOINT_SUITE(PredictionTest)
+
+} // namespace kneepoint::test::prediction_test
+
 #include "prediction_test.moc"

@@ -1,14 +1,13 @@
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
 #include <QPlainTextEdit>
 #include <QTableWidget>
 #include <QTreeWidget>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::scenario_page_test {
 
 class ScenarioPageTest : public QObject {
     Q_OBJECT
@@ -17,8 +16,8 @@ private slots:
     void a_login_and_a_threshold_are_set_up_run_and_reported() {
         const RecordingServer server([](const QByteArray& request) {
             return request.startsWith("POST /login")
-                       ? answer_with(R"({"token": "abc123"})")
-                       : answer_with("<b>no</b>", {}, request.contains("Bearer abc123") ? 200 : 401);
+                       ? respond_with(R"({"token": "abc123"})")
+                       : respond_with("<b>no</b>", {}, request.contains("Bearer abc123") ? 200 : 401);
         });
         WindowDriver user;
         user.workspace().start_anew(plan_for(server.url("/orders"), "0:30,1:30"), "Shop");
@@ -98,5 +97,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(ScenarioPageTest)
+KNEEPOINT_SUITE(ScenarioPageTest)
+
+} // namespace kneepoint::test::scenario_page_test
+
 #include "scenario_page_test.moc"

@@ -1,9 +1,8 @@
 #include "tests/support/checks.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::users_page_test {
 
 class UsersPageTest : public QObject {
     Q_OBJECT
@@ -59,5 +58,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(UsersPageTest)
+KNEEPOINT_SUITE(UsersPageTest)
+
+} // namespace kneepoint::test::users_page_test
+
 #include "users_page_test.moc"

@@ -1,7 +1,7 @@
 #include "core/plan/plan_file.h"
 #include "tests/support/checks.h"
 #include "tests/support/servers.h"
-#include "tests/ui/window_driver.h"
+#include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
 #include <QClipboard>
@@ -9,8 +9,7 @@
 #include <QPlainTextEdit>
 #include <QSvgRenderer>
 
-using namespace kneepoint;
-using namespace kneepoint::test;
+namespace kneepoint::test::window_test {
 
 class WindowTest : public QObject {
     Q_OBJECT
@@ -147,7 +146,7 @@ private slots:
         QCOMPARE(user->plan(), drawn);
     }
 
-    void try_once_shows_a_real_answer() {
+    void try_once_shows_a_real_response() {
         user->type("url", nginx.url("/once"));
         user->type("method", "post");
         user->click("try_once");
@@ -183,5 +182,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(WindowTest)
+KNEEPOINT_SUITE(WindowTest)
+
+} // namespace kneepoint::test::window_test
+
 #include "window_test.moc"

@@ -2,7 +2,7 @@
 
 #include "ui/charts/chart_heading.h"
 #include "ui/charts/time_plot.h"
-#include "ui/widgets.h"
+#include "ui/kit/widgets.h"
 
 #include <QMenu>
 #include <QMouseEvent>

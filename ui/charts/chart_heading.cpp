@@ -1,6 +1,6 @@
 #include "ui/charts/chart_heading.h"
 
-#include "ui/theme.h"
+#include "ui/kit/theme.h"
 
 #include <QPainter>
 
@@ -9,7 +9,7 @@ namespace {
 
 constexpr int line_height = 20;
 constexpr int swatch_width = 22;
-constexpr int gap = 12;
+constexpr int heading_gap = 12;
 
 QFont title_font() {
     return sized_font(14, QFont::DemiBold);
@@ -50,18 +50,18 @@ ChartHeading::ChartHeading(const ChartSpec& spec, int width) : spec_(spec) {
         line_start = line_end;
     };
     for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
-        int needed = gap + entry->place.width();
+        int needed = heading_gap + entry->place.width();
         for (auto next = entry + 1;
              !entry->caption.isEmpty() && next != entries_.end() && next->caption.isEmpty(); ++next) {
-            needed += gap + next->place.width();
+            needed += heading_gap + next->place.width();
         }
         if (left + needed > width && left > 0) {
             end_line(entry);
             top += line_height;
             left = 0;
         }
-        entry->place.moveTo(left + gap, top);
-        left += gap + entry->place.width();
+        entry->place.moveTo(left + heading_gap, top);
+        left += heading_gap + entry->place.width();
     }
     end_line(entries_.end());
     height_ = top + line_height;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/ink.h"
+#include "ui/kit/ink.h"
 
 #include <QList>
 #include <QPointF>

@@ -1,7 +1,7 @@
 #include "ui/charts/comparison_charts.h"
 
 #include "core/base/format.h"
-#include "core/formats/comparison_output.h"
+#include "core/compare/comparison_output.h"
 #include "ui/charts/measured.h"
 #include "ui/charts/scene_charts.h"
 
@@ -10,7 +10,7 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::size_t most_columns = 26;
+constexpr std::size_t max_columns = 26;
 
 Ink colour_at(std::size_t index) {
     // Green and orange are kept for better and worse as long as they can be.
@@ -20,7 +20,7 @@ Ink colour_at(std::size_t index) {
 }
 
 Column spread_of(const Dataset& dataset, const std::optional<Description>& description) {
-    constexpr std::size_t most_dots = 200;
+    constexpr std::size_t max_dots = 200;
     const auto [count, mean, sd] = dataset.moments;
     if (!description) {
         return count > 0 ? Column{.interval = {mean - sd, mean, mean + sd}} : Column();
@@ -32,7 +32,7 @@ Column spread_of(const Dataset& dataset, const std::optional<Description>& descr
                           description->median, description->q3,
                           *std::prev(std::ranges::upper_bound(sorted, description->q3 + reach))}};
     // Of many values, evenly spaced ranks, with both ends.
-    const std::size_t dots = std::min(most_dots, sorted.size());
+    const std::size_t dots = std::min(max_dots, sorted.size());
     for (std::size_t i = 0; i < dots; ++i) {
         column.dots.push_back(sorted[i * (sorted.size() - 1) / std::max<std::size_t>(1, dots - 1)]);
     }
@@ -44,7 +44,7 @@ ChartSpec spread_chart(const Comparison& comparison) {
     ChartSpec chart{.name = "spread", .title = QObject::tr("Values"), .unit = first.unit};
     // Many columns have room only for their letters.
     QStringList key;
-    for (std::size_t i = 0; i < comparison.datasets.size() && chart.columns.size() < most_columns; ++i) {
+    for (std::size_t i = 0; i < comparison.datasets.size() && chart.columns.size() < max_columns; ++i) {
         if (const Dataset& dataset = comparison.datasets[i];
             dataset.unit == first.unit &&
             (dataset.mode == first.mode || dataset.mode.isEmpty() || first.mode.isEmpty())) {
@@ -76,8 +76,7 @@ ChartSpec intervals_chart(const Comparison& comparison) {
                                 .arg(format_number(100 * comparison.options.confidence)),
                     .reference = 0};
     for (const Contrast& each : comparison.contrasts) {
-        if (const auto& test = each.deciding();
-            test && test->percent && chart.columns.size() < most_columns) {
+        if (const auto& test = each.deciding(); test && test->percent && chart.columns.size() < max_columns) {
             chart.columns.push_back(
                 {.label = letter_of(each.candidate) +
                           (comparison.contrasts.size() > 8 ? QString() : " − " + letter_of(each.baseline)),

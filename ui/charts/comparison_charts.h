@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/benchmark/benchmark.h"
 #include "core/compare/runs.h"
-#include "ui/export/picture.h"
+#include "core/experiments/benchmark/benchmark.h"
+#include "ui/charts/export/picture.h"
 
 namespace kneepoint {
 

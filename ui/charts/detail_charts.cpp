@@ -107,11 +107,11 @@ Wording detail_wording(const Scene& scene) {
 }
 
 ChartSpec scalability_chart(const Scene& scene) {
-    const double most_users = std::max(1.0, scene.plan.profile.peak());
+    const double max_users = std::max(1.0, scene.plan.profile.peak());
     ChartSpec chart{.name = "scalability",
                     .title = QObject::tr("Throughput against users"),
                     .unit = QObject::tr("ok per second"),
-                    .time = {0, 1.05 * most_users},
+                    .time = {0, 1.05 * max_users},
                     .placeholder = scene.report ? QObject::tr("Points appear after the first whole seconds.")
                                                 : QObject::tr("Ramp the users, and press Run."),
                     .x_unit = QObject::tr("users")};
@@ -126,7 +126,7 @@ ChartSpec scalability_chart(const Scene& scene) {
     if (found.usl) {
         Curve& law = chart.curves.emplace_back(Curve{"USL", colour::indigo, {{0, 0}}, Qt::DashLine, 1.6});
         for (int step = 0; step <= 200; ++step) {
-            const double users = std::lerp(1.0, most_users, step / 200.0);
+            const double users = std::lerp(1.0, max_users, step / 200.0);
             law.points.append({users, found.usl->at(users)});
         }
         chart.note = describe_usl(found);

@@ -28,7 +28,7 @@ QList<QPointF> rates(double length_s, CountIn count_in) {
 
 /// Where the charts of a run end. The few answers that trickle in just after the load would only draw a
 /// cliff.
-inline double end_of_answers_s(const RunInfo& info) {
+inline double end_of_responses_s(const RunInfo& info) {
     if (info.state == RunState::Running) {
         return std::floor(info.observed_s);
     }
@@ -47,12 +47,12 @@ public:
 
     template <typename CountOf>
     QList<QPointF> by_completion(CountOf count_of) const {
-        return rates_until(end_of_answers_s(run_.info),
+        return rates_until(end_of_responses_s(run_.info),
                            [&](const Second& second) { return count_of(second.completed_here); });
     }
 
     QList<QPointF> by_completion(Part part, std::int32_t PartSecond::*count) const {
-        return rates_until(end_of_answers_s(run_.info),
+        return rates_until(end_of_responses_s(run_.info),
                            [&](const Second& second) { return part_second(run_, second, part).*count; });
     }
 
@@ -81,7 +81,7 @@ private:
     template <typename ValueOf>
     QList<QPointF> values(ValueOf value_of) const {
         QList<QPointF> points;
-        const double end_s = end_of_answers_s(run_.info);
+        const double end_s = end_of_responses_s(run_.info);
         for (std::size_t i = 0; i < run_.series.size() && static_cast<double>(i) < end_s; ++i) {
             const auto from_s = static_cast<double>(i);
             points.append({std::min(from_s + 0.5, (from_s + end_s) / 2), value_of(run_.series[i])});

@@ -22,16 +22,16 @@ Ink colour_of(const Model& model) {
     return colours.at(std::ranges::find(models(), &model) - models().begin());
 }
 
-double end_of_answers_s(const Simulation& simulation) {
-    return simulation.last_answer_s > simulation.duration_s + 0.25 ? simulation.last_answer_s
-                                                                   : simulation.duration_s;
+double end_of_responses_s(const Simulation& simulation) {
+    return simulation.last_response_s > simulation.duration_s + 0.25 ? simulation.last_response_s
+                                                                     : simulation.duration_s;
 }
 
 Curve model_curve(const Scene& scene, const Simulation& simulation,
                   const std::function<double(const SimulatedSecond&)>& count_of) {
     return {.label = label_of(*simulation.model),
             .colour = colour_of(*simulation.model),
-            .points = rates(end_of_answers_s(simulation),
+            .points = rates(end_of_responses_s(simulation),
                             [&](std::size_t i) {
                                 return i < simulation.seconds.size() ? count_of(simulation.seconds[i]) : 0;
                             }),

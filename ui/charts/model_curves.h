@@ -10,7 +10,7 @@ namespace kneepoint {
 Ink colour_of(const Model& model);
 
 /// Where a model's curves end.
-double end_of_answers_s(const Simulation& simulation);
+double end_of_responses_s(const Simulation& simulation);
 /// One of its counts, as a rate.
 Curve model_curve(const Scene& scene, const Simulation& simulation,
                   const std::function<double(const SimulatedSecond&)>& count_of);

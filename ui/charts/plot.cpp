@@ -3,7 +3,7 @@
 #include "core/base/format.h"
 #include "ui/charts/summary_chart.h"
 #include "ui/charts/tickers.h"
-#include "ui/theme.h"
+#include "ui/kit/theme.h"
 
 #include <qcustomplot.h>
 
@@ -11,9 +11,9 @@ namespace kneepoint {
 namespace {
 
 /// Wide or dashed pens take far longer to draw, which tells on a long run.
-constexpr qsizetype most_points_for_wide_pens = 400;
+constexpr qsizetype max_points_for_wide_pens = 400;
 constexpr int side_margin = 44;
-constexpr int most_columns = 600;
+constexpr int max_thinned_columns = 600;
 
 QPen pen_of(const QColor& colour, double width, Qt::PenStyle stroke) {
     return {colour, width, stroke, Qt::FlatCap, Qt::RoundJoin};
@@ -135,7 +135,7 @@ private:
 
     void add_curve(const Curve& curve, TimeRange time, QCPRange& values) {
         // Qt's SVG writer does not clip, so the data is cut instead.
-        const QList<QPointF> points = thinned(curve.points, time, most_columns);
+        const QList<QPointF> points = thinned(curve.points, time, max_thinned_columns);
         QVector<QCPGraphData> line;
         QVector<QCPGraphData> lone;
         line.reserve(points.size());
@@ -155,7 +155,7 @@ private:
         QCPGraph* graph = addGraph(xAxis, value_axis);
         graph->data()->set(line, true);
         QPen pen =
-            pen_of(curve.colour, points.size() > most_points_for_wide_pens ? 1 : curve.width, curve.stroke);
+            pen_of(curve.colour, points.size() > max_points_for_wide_pens ? 1 : curve.width, curve.stroke);
         if (curve.stroke == Qt::DashLine) {
             // Dashes of different lengths, or one model would hide another that agrees with it.
             pen.setDashPattern({3.0 + dashed_curves_++ % 3, 3});

@@ -8,7 +8,7 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::size_t most_steps = 8;
+constexpr std::size_t max_steps = 8;
 
 std::vector<Part> busiest_steps(const Run& run) {
     std::vector<Part> steps = parts_of(run.plan);
@@ -16,7 +16,7 @@ std::vector<Part> busiest_steps(const Run& run) {
     std::ranges::stable_sort(steps, std::greater(), [&](Part step) {
         return outcomes_of(run, step).ok() + outcomes_of(run, step).failed();
     });
-    steps.resize(std::min(steps.size(), most_steps));
+    steps.resize(std::min(steps.size(), max_steps));
     std::ranges::sort(steps, {}, &Part::index);
     return steps;
 }
@@ -35,7 +35,7 @@ QString legend_of(const Plan& plan, Part part) {
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) {
     const Run& run = scene.report->run;
     const Measured measured(run);
-    const bool leaves_some_out = parts.empty() && run.plan.requests.size() > most_steps;
+    const bool leaves_some_out = parts.empty() && run.plan.requests.size() > max_steps;
     parts = parts.empty() ? busiest_steps(run) : parts;
     std::vector<ChartSpec> charts;
     const auto add = [&](const char* name, const QString& title, const QString& unit, const auto& points_of) {
@@ -45,7 +45,7 @@ std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) 
                                     distinct_colours.at(chart.curves.size() % distinct_colours.size()),
                                     points_of(part), Qt::SolidLine, part.is_scenario ? 3 : 1.6});
         }
-        chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(most_steps) : QString();
+        chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(max_steps) : QString();
         charts.push_back(std::move(chart));
     };
     add("step_throughput", QObject::tr("Throughput"), QObject::tr("ok per second"),

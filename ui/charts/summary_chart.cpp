@@ -1,7 +1,7 @@
 #include "ui/charts/summary_chart.h"
 
 #include "core/base/format.h"
-#include "ui/theme.h"
+#include "ui/kit/theme.h"
 
 #include <QBarCategoryAxis>
 #include <QBoxPlotSeries>
@@ -19,7 +19,7 @@
 namespace kneepoint {
 namespace {
 
-std::pair<double, double> extent_of(const ChartSpec& spec) {
+std::pair<double, double> value_extent(const ChartSpec& spec) {
     std::vector<double> all;
     for (const Column& column : spec.columns) {
         all.insert(all.end(), column.dots.begin(), column.dots.end());
@@ -34,7 +34,7 @@ std::pair<double, double> extent_of(const ChartSpec& spec) {
 }
 
 QCategoryAxis* value_axis(const ChartSpec& spec) {
-    const auto [low, high] = extent_of(spec);
+    const auto [low, high] = value_extent(spec);
     const double step = round_step((high - low) / 6);
     const int decimals = std::clamp(-static_cast<int>(std::floor(std::log10(step))), 0, 15);
     auto* axis = new QCategoryAxis;
@@ -64,7 +64,7 @@ void paint_columns(QPainter& painter, const QRect& place, const ChartSpec& spec)
     auto* names = new QBarCategoryAxis;
     names->setGridLineVisible(false);
     QCategoryAxis* values = value_axis(spec);
-    const auto [low, high] = extent_of(spec);
+    const auto [low, high] = value_extent(spec);
     const QFontMetrics metrics(sized_font(11));
     const int room = (place.width() - 70) / static_cast<int>(spec.columns.size());
     for (const Column& column : spec.columns) {

@@ -1,7 +1,7 @@
 #include "ui/charts/time_plot.h"
 
 #include "core/base/format.h"
-#include "ui/theme.h"
+#include "ui/kit/theme.h"
 
 #include <QGuiApplication>
 #include <QLocale>

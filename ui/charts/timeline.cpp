@@ -11,10 +11,10 @@ TimeRange time_range_of(const Scene& scene) {
     double end_s = scene.plan.profile.duration_s();
     if (scene.report) {
         const RunInfo& info = scene.report->run.info;
-        end_s = info.state == RunState::Running ? std::max(end_s, info.observed_s) : end_of_answers_s(info);
+        end_s = info.state == RunState::Running ? std::max(end_s, info.observed_s) : end_of_responses_s(info);
     }
     if (!scene.simulations.empty() && (!scene.report || scene.basis == Scene::Basis::WhatIf)) {
-        end_s = std::max(end_s, end_of_answers_s(scene.simulations.front()));
+        end_s = std::max(end_s, end_of_responses_s(scene.simulations.front()));
     }
     return {0, std::max(1.0, end_s)};
 }

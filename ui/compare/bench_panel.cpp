@@ -1,14 +1,14 @@
 #include "ui/compare/bench_panel.h"
 
-#include "core/formats/benchmark_output.h"
-#include "core/formats/comparison_output.h"
-#include "core/store/target.h"
+#include "core/compare/comparison_output.h"
+#include "core/experiments/benchmark/benchmark_output.h"
+#include "core/run/target.h"
 #include "ui/charts/comparison_charts.h"
-#include "ui/number_box.h"
+#include "ui/kit/file_dialogs.h"
+#include "ui/kit/number_box.h"
+#include "ui/kit/typed_numbers.h"
+#include "ui/kit/widgets.h"
 #include "ui/state/workspace.h"
-#include "ui/typed_numbers.h"
-#include "ui/widgets.h"
-#include "ui/window/file_dialogs.h"
 
 #include <QComboBox>
 #include <QFormLayout>
@@ -50,14 +50,13 @@ BenchPanel::BenchPanel(Workspace& workspace)
     : ComparePanel("bench_"), workspace_(workspace),
       variants_(make_text_box("variants", tr("Variants"), tr("the open plan alone"))),
       mode_(named(new QComboBox, "bench_mode", tr("Mode"))),
-      warmup_(
-          named(new NumberBox(0, BenchOptions::most_iterations, 0), "bench_warmup", tr("Warm-up rounds"))),
+      warmup_(named(new NumberBox(0, BenchOptions::max_iterations, 0), "bench_warmup", tr("Warm-up rounds"))),
       iterations_(
-          named(new NumberBox(1, BenchOptions::most_iterations, 0), "bench_iterations", tr("Iterations"))),
+          named(new NumberBox(1, BenchOptions::max_iterations, 0), "bench_iterations", tr("Iterations"))),
       seconds_(named(new NumberBox(0.001, 3600, 3, tr("s")), "bench_seconds", tr("Each takes"))),
       batch_(named(new NumberBox(1, 1e6, 0), "bench_batch", tr("VUs in a batch"))),
-      forks_(named(new NumberBox(0, BenchOptions::most_forks, 0), "bench_forks", tr("Forks"))),
-      users_(named(new NumberBox(1, BenchOptions::most_users, 0), "bench_users", tr("Users"))),
+      forks_(named(new NumberBox(0, BenchOptions::max_forks, 0), "bench_forks", tr("Forks"))),
+      users_(named(new NumberBox(1, BenchOptions::max_users, 0), "bench_users", tr("Users"))),
       confidence_(make_confidence_box("bench_confidence")) {
     const BenchOptions usual;
     mode_->addItems({tr("Throughput"), tr("Average time"), tr("Sample time"), tr("Single shot"), tr("All")});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/benchmark/benchmark.h"
+#include "core/experiments/benchmark/benchmark.h"
 #include "ui/compare/panel.h"
 
 class QComboBox;

@@ -3,7 +3,7 @@
 #include "ui/compare/bench_panel.h"
 #include "ui/compare/numbers_panel.h"
 #include "ui/compare/runs_panel.h"
-#include "ui/widgets.h"
+#include "ui/kit/widgets.h"
 
 #include <QButtonGroup>
 #include <QStackedWidget>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pages/chart_page.h"
+#include "ui/results/chart_page.h"
 
 class QStackedWidget;
 

@@ -1,7 +1,7 @@
 #include "ui/compare/numbers_panel.h"
 
-#include "ui/widgets.h"
-#include "ui/window/file_dialogs.h"
+#include "ui/kit/file_dialogs.h"
+#include "ui/kit/widgets.h"
 
 #include <QCheckBox>
 #include <QComboBox>

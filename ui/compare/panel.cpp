@@ -1,6 +1,6 @@
 #include "ui/compare/panel.h"
 
-#include "ui/widgets.h"
+#include "ui/kit/widgets.h"
 
 namespace kneepoint {
 

@@ -1,12 +1,12 @@
 #include "ui/compare/result_view.h"
 
 #include "core/base/format.h"
-#include "core/formats/comparison_output.h"
+#include "core/compare/comparison_output.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/comparison_charts.h"
-#include "ui/pages/table_view.h"
-#include "ui/pages/verdict_banner.h"
-#include "ui/widgets.h"
+#include "ui/kit/table_view.h"
+#include "ui/kit/widgets.h"
+#include "ui/results/verdict_banner.h"
 
 #include <QComboBox>
 
@@ -30,9 +30,9 @@ Findings findings_of(const Error& error) {
 }
 
 ResultView::ResultView(const QString& name) : banner_(new VerdictBanner(name)), charts_(new ChartGrid) {
-    constexpr int most_tables = 4;
+    constexpr int max_tables = 4;
     QBoxLayout* tables = column({});
-    for (int i = 0; i < most_tables; ++i) {
+    for (int i = 0; i < max_tables; ++i) {
         tables_.push_back(new TableView(qPrintable(name + "table_" + QString::number(i)),
                                         QObject::tr("Results, table %1").arg(i + 1)));
         tables->addWidget(tables_.back());

@@ -2,8 +2,8 @@
 
 #include "core/base/result.h"
 #include "core/compare/comparison.h"
-#include "core/formats/text_table.h"
-#include "ui/export/picture.h"
+#include "core/report/text_table.h"
+#include "ui/charts/export/picture.h"
 
 #include <QWidget>
 

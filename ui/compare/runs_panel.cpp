@@ -1,9 +1,9 @@
 #include "ui/compare/runs_panel.h"
 
-#include "core/formats/comparison_output.h"
+#include "core/compare/comparison_output.h"
 #include "ui/charts/comparison_charts.h"
+#include "ui/kit/widgets.h"
 #include "ui/state/workspace.h"
-#include "ui/widgets.h"
 
 #include <QComboBox>
 #include <QFormLayout>

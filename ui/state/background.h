@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/script.h"
+#include "core/engine/compiled_plan.h"
 
 #include <QFutureWatcher>
 #include <QtConcurrentRun>

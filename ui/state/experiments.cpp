@@ -1,6 +1,6 @@
 #include "ui/state/experiments.h"
 
-#include "core/benchmark/forks.h"
+#include "core/experiments/benchmark/forks.h"
 #include "core/store/history.h"
 #include "ui/state/document.h"
 #include "ui/state/run_history.h"

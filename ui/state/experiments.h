@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/benchmark/benchmark.h"
+#include "core/experiments/benchmark/benchmark.h"
 #include "core/experiments/linearity.h"
 #include "core/experiments/search.h"
 #include "ui/state/background.h"

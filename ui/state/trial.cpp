@@ -37,12 +37,12 @@ Trial::Trial(Document& document) : document_(document) {
 void Trial::start() {
     job_.start([this, plan = document_.plan(), scenarios = scenarios_from(document_),
                 environment = document_.environment](const StopFlag& stop) {
-        return [this, answers = try_once(plan, scenarios, environment, stop)] {
-            answers_ = answers;
+        return [this, responses = try_once(plan, scenarios, environment, stop)] {
+            responses_ = responses;
             emit answered();
             emit busy_changed();
-            if (!answers && !answers.error().field.isEmpty()) {
-                emit failed(answers.error());
+            if (!responses && !responses.error().field.isEmpty()) {
+                emit failed(responses.error());
             }
         };
     });
@@ -50,7 +50,7 @@ void Trial::start() {
 }
 
 void Trial::forget() {
-    answers_ = std::vector<Answer>();
+    responses_ = std::vector<TriedRequest>();
     emit answered();
 }
 

@@ -17,7 +17,7 @@ public:
     /// Walks the set-up and each scenario.
     void start();
     bool is_busy() const { return job_.is_busy(); }
-    const Result<std::vector<Answer>>& answers() const { return answers_; }
+    const Result<std::vector<TriedRequest>>& responses() const { return responses_; }
 
 signals:
     void busy_changed();
@@ -29,7 +29,7 @@ private:
     void forget();
 
     Document& document_;
-    Result<std::vector<Answer>> answers_;
+    Result<std::vector<TriedRequest>> responses_;
     QStringList tried_urls_;
     Job job_;
 };

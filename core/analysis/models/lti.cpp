@@ -1,0 +1,42 @@
+#include "core/analysis/models/model.h"
+#include "core/base/format.h"
+
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+/// y(t) = x(t) - x(t - n0), clamped at zero. It fits a ramp as well as saturation does, and then claims that
+/// twice the load gives twice the capacity, and that a held load gives none.
+ModelResponse lti_response(const Parameters& parameters, const Profile& profile, double /*timeout_s*/) {
+    std::vector<double> ok = area_by_second(profile);
+    const auto delay_s =
+        parameters.lti_delay_s ? parameters.lti_delay_s : profile.first_time_at_least(parameters.capacity);
+    if (delay_s) {
+        std::ranges::transform(ok, area_by_second(profile, *delay_s), ok.begin(),
+                               [](double now, double earlier) { return std::max(0.0, now - earlier); });
+    }
+    return instant_response(profile, ok);
+}
+
+std::vector<Parameters> lti_starts(const InitialEstimates& initial) {
+    return {{.capacity = initial.seen.capacity,
+             .lti_delay_s = initial.profile.first_time_at_least(initial.seen.capacity)}};
+}
+
+QString describe_lti(const Parameters& parameters) {
+    return parameters.lti_delay_s ? QObject::tr("Serves the load now, less the load %1 ago.")
+                                        .arg(format_duration(*parameters.lti_delay_s))
+                                  : QObject::tr("Serves any load.");
+}
+
+} // namespace
+
+extern const Model lti_model{.name = "lti",
+                             .title = QT_TRANSLATE_NOOP("QObject", "LTI"),
+                             .is_lti = true,
+                             .respond = lti_response,
+                             .starts = lti_starts,
+                             .describe = describe_lti};
+
+} // namespace kneepoint

@@ -1,0 +1,77 @@
+#include "core/analysis/models/fluid_queue.h"
+#include "core/base/format.h"
+
+#include <QObject>
+
+#include <boost/math/special_functions/gamma.hpp>
+
+namespace kneepoint {
+namespace {
+
+/// The share of random arrivals that find all `workers` busy, where `offered` would be busy with no limit.
+double erlang_b(double workers, double offered) {
+    // Far below the capacity the gamma functions overflow, and nothing is lost.
+    if (offered < workers - 8 * std::sqrt(workers)) {
+        return 0;
+    }
+    // Far into overload the gamma functions underflow, and the first terms of the series are exact enough.
+    if (offered > workers + 20 * std::sqrt(workers) + 200) {
+        return 1 - workers / (offered + offered / (offered - workers));
+    }
+    using Quick = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+    return boost::math::gamma_p_derivative(workers + 1, offered, Quick()) /
+           boost::math::gamma_q(workers + 1, offered, Quick());
+}
+
+/// Workers with no queue. A burst finds them all busy, so VUs are lost well below the capacity.
+ModelResponse pool_response(const Parameters& parameters, const Profile& profile, double timeout_s) {
+    const double workers = std::min(parameters.workers, 1e5);
+    // The formula is slow, so it is worked out once for each of these steps up to the peak.
+    constexpr double table_steps = 128;
+    const double step = std::max(profile.peak(), 1e-9) / table_steps;
+    std::vector<double> table;
+    const auto loss = [&](double load) {
+        const double place = std::min(load / step, 2 * table_steps);
+        const auto below = static_cast<std::size_t>(place);
+        while (table.size() < below + 2) {
+            table.push_back(
+                erlang_b(workers, workers * step * static_cast<double>(table.size()) / parameters.capacity));
+        }
+        return std::lerp(table[below], table[below + 1], place - std::floor(place));
+    };
+    Parameters admitted = parameters;
+    admitted.capacity = std::numeric_limits<float>::max();
+    return fluid_response(admitted, profile, timeout_s, loss);
+}
+
+std::vector<Parameters> pool_starts(const InitialEstimates& initial) {
+    // A pool's plateau lies about this far below its capacity.
+    constexpr double usual_gap = 1.1;
+    Parameters start = initial.seen;
+    start.queue = start.proxy_timeout_s = INFINITY;
+    start.capacity *= usual_gap;
+    start.workers = std::max(1.0, start.capacity * start.light_ms.value_or(LatencyFigures()).mean / 1000);
+    return {start};
+}
+
+QString describe_pool(const Parameters& parameters) {
+    if (const double busy = parameters.capacity * parameters.light_ms.value_or(LatencyFigures()).mean / 1000;
+        parameters.workers > 10 * busy + 10) {
+        return QObject::tr("Serves %1 VU/s, and loses too little below that to be a pool.")
+            .arg(format_number(parameters.capacity));
+    }
+    return QObject::tr("Acts as %1 workers with no queue, which could serve %2 VU/s.")
+        .arg(format_number(std::min(parameters.workers, 1e5)), format_number(parameters.capacity));
+}
+
+} // namespace
+
+extern const Model pool_model{.name = "pool",
+                              .title = QT_TRANSLATE_NOOP("QObject", "pool"),
+                              .suits = [](const InitialEstimates& seen) { return seen.loses_by_chance; },
+                              .respond = pool_response,
+                              .starts = pool_starts,
+                              .free = {&Parameters::capacity, &Parameters::workers},
+                              .describe = describe_pool};
+
+} // namespace kneepoint

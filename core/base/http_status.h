@@ -1,0 +1,9 @@
+#pragma once
+
+namespace kneepoint {
+
+constexpr bool is_redirect(int status) {
+    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
+}
+
+} // namespace kneepoint

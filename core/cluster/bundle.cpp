@@ -1,0 +1,90 @@
+#include "core/cluster/bundle.h"
+
+#include "core/base/files.h"
+#include "core/plan/plan_file.h"
+#include "core/plan/scenarios.h"
+#include "core/plan/secrets.h"
+
+#include <QCborMap>
+
+namespace kneepoint::cluster {
+namespace {
+
+/// Every path that sending the plan would read. A new one must be added here, or an agent would read its own.
+std::vector<QString*> paths_in(Plan& plan) {
+    std::vector<QString*> paths{&plan.data.file, &plan.tls.ca_file, &plan.tls.cert_file, &plan.tls.key_file};
+    for (std::size_t i = 0; i < request_count(plan); ++i) {
+        Request& request = request_at(plan, i);
+        paths.push_back(&request.body_file);
+        std::ranges::transform(request.form, std::back_inserter(paths),
+                               [](FormField& field) { return &field.file; });
+    }
+    std::erase_if(paths, [](const QString* path) { return path->isEmpty(); });
+    return paths;
+}
+
+} // namespace
+
+Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
+    plan.events.clear();
+    const QString json = plan_to_json(plan, QDir::root());
+    // As the agent will read it, which leaves out the files of a kind of body that is not sent.
+    plan = plan_from_json(json, QDir::root()).value_or(plan);
+    QCborMap files;
+    qint64 size = json.size();
+    for (const QString* path : paths_in(plan)) {
+        if (files.contains(*path)) {
+            continue;
+        }
+        if (size += QFileInfo(*path).size(); size > largest_bundle) {
+            return bad_input(
+                QObject::tr("With %1, the plan and its files are over the %2 MB that can travel to agents.")
+                    .arg(*path, QString::number(largest_bundle >> 20)));
+        }
+        const auto bytes = read_file_bytes(*path, largest_bundle);
+        if (!bytes) {
+            return bytes;
+        }
+        files[*path] = *bytes;
+    }
+    QCborMap values;
+    for (const QString& name : environment_names(plan)) {
+        if (environment.contains(name)) {
+            values[name] = environment.value(name);
+        }
+    }
+    return QCborMap{{"plan", json}, {"files", files}, {"values", values}}.toCborValue().toCbor();
+}
+
+Result<Plan> unpack(const QByteArray& bundle, const QDir& folder, QProcessEnvironment& environment) {
+    const QCborValue map = QCborValue::fromCbor(bundle);
+    for (const auto& [name, value] : map["values"].toMap()) {
+        environment.insert(name.toString(), value.toString());
+    }
+    return plan_from_json(map["plan"].toString(), QDir::root()).and_then([&](Plan plan) -> Result<Plan> {
+        plan.events.clear();
+        std::map<QString, QString> copies;
+        for (QString* path : paths_in(plan)) {
+            const QCborValue bytes = map["files"][*path];
+            if (!bytes.isByteArray()) {
+                return bad_input(
+                    QObject::tr("The file %1 did not come with the plan, and an agent reads none of its own.")
+                        .arg(*path));
+            }
+            // A file keeps its name, which a multipart form sends.
+            const QString own_folder = QString::number(copies.size());
+            const auto [copy, is_new] =
+                copies.emplace(*path, folder.filePath(own_folder + '/' + QFileInfo(*path).fileName()));
+            if (is_new) {
+                folder.mkdir(own_folder);
+                if (const auto written = write_file(copy->second, bytes.toByteArray()); !written) {
+                    return failure_of(written);
+                }
+            }
+            *path = copy->second;
+        }
+        return check_plan(plan).map([&] { return plan; });
+    });
+}
+
+} // namespace kneepoint::cluster

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/compare/runs.h"
+#include "core/report/text_table.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
+
+namespace kneepoint {
+
+QJsonArray contrasts_json(const Comparison& comparison);
+QJsonObject comparison_json(const Comparison& comparison);
+QJsonObject run_pair_json(const RunPair& pair);
+
+/// "A", "B", … "AA": how tables and pictures call a dataset.
+QString letter_of(std::size_t index);
+TextTable datasets_table(const Comparison& comparison);
+/// The bootstrap's bounds and bias, and the outliers.
+TextTable spread_table(const Comparison& comparison);
+TextTable tests_table(const Comparison& comparison);
+TextTable run_pair_table(const RunPair& pair);
+
+/// Each dataset's dots over a bar of one sd about its mean A, with its median M.
+QString dot_plot(const Comparison& comparison);
+QString comparison_text(const Comparison& comparison);
+
+} // namespace kneepoint

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/base/time.h"
+#include "core/demo/demo_settings.h"
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <random>
+
+namespace kneepoint {
+
+/// The demo server's limiter, workers and queue, as arithmetic on time. A job starts when a worker is due to
+/// be free and not when a timer happens to fire, so timer delays cost no capacity.
+class ServiceQueue {
+public:
+    enum class Admission { Accepted, Limited, Full };
+
+    explicit ServiceQueue(const DemoSettings& settings) : settings_(settings), tokens_(settings.burst) {}
+
+    /// An accepted job's `done` is called from `finish_due_by`, which must have been called for `now`.
+    Admission admit(Clock::time_point now, std::int64_t body_bytes, std::function<void()> done);
+    /// Returns the `done` of each job that has ended.
+    std::vector<std::function<void()>> finish_due_by(Clock::time_point now);
+    std::optional<Clock::time_point> next_due() const;
+
+private:
+    struct Job {
+        std::int64_t body_bytes;
+        std::function<void()> done;
+    };
+
+    void start(Clock::time_point now, Job job);
+
+    DemoSettings settings_;
+    double tokens_;
+    Clock::time_point refilled_at_ = Clock::now();
+    std::deque<Job> waiting_;
+    std::multimap<Clock::time_point, std::function<void()>> working_;
+    std::mt19937_64 random_{std::random_device()()};
+};
+
+} // namespace kneepoint

@@ -1,0 +1,158 @@
+#include "core/engine/compiled_plan.h"
+
+#include "core/plan/scenarios.h"
+#include "core/plan/secrets.h"
+
+#include <QEventLoop>
+
+namespace kneepoint {
+namespace {
+
+/// Each turn goes to the scenario that is furthest behind its share, so that every stretch of VUs has the
+/// mix.
+std::vector<std::uint16_t> weighted_round_robin(const std::vector<double>& shares) {
+    constexpr int longest = 20'000;
+    std::vector<double> owed(shares.size());
+    std::vector<std::uint16_t> round_robin;
+    do {
+        std::ranges::transform(owed, shares, owed.begin(), std::plus());
+        const auto next = std::ranges::max_element(owed);
+        *next -= 1;
+        round_robin.push_back(static_cast<std::uint16_t>(next - owed.begin()));
+    } while (std::ranges::max(owed) > 1e-9 && round_robin.size() < longest);
+    return round_robin;
+}
+
+class Compiler {
+public:
+    Compiler(const Plan& plan, EndpointMaker endpoints, const StopFlag& stop, CompiledPlan& compiled)
+        : plan_(plan), endpoints_(std::move(endpoints)), stop_(stop), compiled_(compiled) {}
+
+    /// `scope` gains what the steps extract.
+    Result<Flow> compile_flow(Steps steps, Scope& scope) {
+        Flow flow{steps.first, steps.first + steps.count};
+        for (std::size_t i = flow.first; i < flow.end; ++i) {
+            auto step = compile_step(request_at(plan_, i), scope);
+            if (!step) {
+                const Error& error = step.error();
+                return tl::unexpected(Error{
+                    error.kind, error.message,
+                    error.field.contains('.')
+                        ? error.field
+                        : request_field(plan_, i, error.field.isEmpty() ? "url" : qPrintable(error.field))});
+            }
+            flow.has_once = flow.has_once || step->once;
+            // Cookies matter only where another request follows.
+            if (i + 1 < flow.end || i >= plan_.requests.size() || step->follows_redirects || flow.has_once ||
+                has_own_profiles(plan_)) {
+                step->keep = std::max(step->keep, Response::Keep::Headers);
+            }
+            compiled_.steps[i] = std::move(*step);
+        }
+        return flow;
+    }
+
+private:
+    Result<CompiledStep> compile_step(const Request& request, Scope& scope) {
+        const auto text = RequestTemplate::compile(request, plan_, scope);
+        const auto checks = text.and_then(
+            [&](const auto&) { return ResponseChecks::compile(request, scope, compiled_.value_count); });
+        return checks.and_then([&](const auto&) { return endpoint_for(text->url()); })
+            .map([&](std::size_t endpoint) {
+                CompiledStep step{endpoint,
+                                  *text,
+                                  {},
+                                  *checks,
+                                  checks->needs(),
+                                  request.think,
+                                  request.follow_redirects.value_or(plan_.follow_redirects),
+                                  request.once};
+                if (text->is_fixed()) {
+                    std::mt19937_64 unused;
+                    step.message = compiled_.endpoints[endpoint].message_for(*text->fill({{}, 0, unused}));
+                }
+                return step;
+            });
+    }
+
+    Result<std::size_t> endpoint_for(const QUrl& url) {
+        std::vector<Endpoint>& known = compiled_.endpoints;
+        const std::size_t index =
+            std::ranges::find_if(known, [&](const Endpoint& each) { return each.serves(url); }) -
+            known.begin();
+        return index < known.size() ? index
+                                    : endpoints_.prepare(url, stop_).map([&](const Endpoint& endpoint) {
+                                          known.push_back(endpoint);
+                                          return index;
+                                      });
+    }
+
+    const Plan& plan_;
+    EndpointMaker endpoints_;
+    const StopFlag& stop_;
+    CompiledPlan& compiled_;
+};
+
+Result<> compile_flows(const Plan& plan, Scope scope, const QStringList& allowed_hosts, const StopFlag& stop,
+                       CompiledPlan& compiled) {
+    const auto endpoints = EndpointMaker::of(plan, scope, allowed_hosts);
+    if (!endpoints) {
+        return failure_of(endpoints);
+    }
+    Compiler compiler(plan, *endpoints, stop, compiled);
+    compiled.steps.resize(request_count(plan));
+    const auto setup = compiler.compile_flow({plan.requests.size(), plan.setup.requests.size()}, scope);
+    if (!setup) {
+        return failure_of(setup);
+    }
+    for (const Steps& steps : steps_by_scenario(plan)) {
+        Scope own = scope;
+        auto flow = compiler.compile_flow(steps, own);
+        if (!flow) {
+            return failure_of(flow);
+        }
+        if (has_own_profiles(plan) && !plan.scenarios[compiled.flows.size()].closed) {
+            flow->loops = plan.scenarios[compiled.flows.size()].loops.value_or(1);
+        }
+        compiled.flows.push_back(*flow);
+    }
+    compiled.scenarios = compiled.flows.size();
+    if (!plan.setup.requests.empty()) {
+        compiled.flows.push_back(*setup);
+    }
+    return std::ranges::none_of(compiled.steps, &CompiledStep::follows_redirects)
+               ? Result<>()
+               : endpoints->for_other_origins().map(
+                     [&](const EndpointMaker& maker) { compiled.other_origins = maker; });
+}
+
+} // namespace
+
+Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& environment,
+                                  const StopFlag& stop, const QStringList& allowed_hosts) {
+    auto scope = check_settings(plan).and_then([&] { return scope_of(plan.variables, environment); });
+    auto data = scope.and_then([&](const Scope&) { return read_data_table(plan.data); });
+    if (!data) {
+        return failure_of(data);
+    }
+    // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
+    const QEventLoop gives_this_thread_events;
+    CompiledPlan compiled{.round_robin = weighted_round_robin(shares_of(plan)),
+                          .data = std::move(*data),
+                          .logs_in_each_row = plan.setup.per_data_row,
+                          .secrets = secrets_of(plan, environment),
+                          .timeout = from_seconds(plan.timeout_s),
+                          .body_bytes = plan.body_bytes,
+                          .connection_per_vu = plan.connection_per_vu,
+                          .counts_steps = counts_steps(plan)};
+    for (const QString& column : compiled.data.columns) {
+        // Spreadsheets capitalise headers, so ${user} finds the column User too.
+        scope->varying[column] = compiled.value_count;
+        scope->varying.emplace(column.toLower(), compiled.value_count++);
+    }
+    return compile_flows(plan, *scope, allowed_hosts, stop, compiled).map([&] {
+        return std::move(compiled);
+    });
+}
+
+} // namespace kneepoint

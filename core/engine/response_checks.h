@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/base/json_path.h"
+#include "core/engine/session.h"
+#include "core/metrics/cause.h"
+#include "core/plan/text_template.h"
+
+#include <QRegularExpression>
+
+namespace kneepoint {
+
+struct CheckOutcome {
+    std::optional<Cause> failure;
+    /// Which check failed.
+    QString reason;
+};
+
+/// One step's checks and extractors.
+class ResponseChecks {
+public:
+    /// Adds the names that it extracts to `scope`, numbering new ones on from `value_count`.
+    static Result<ResponseChecks> compile(const Request& request, Scope& scope, std::size_t& value_count);
+
+    Response::Keep needs() const { return needs_; }
+    /// Puts what it extracts in the session, also where a check fails.
+    CheckOutcome apply(int status, const Response& response, Session& session,
+                       const TemplateContext& context) const;
+    NamedTexts extracted(const Session& session) const;
+
+private:
+    class Content;
+
+    struct CompiledExtractor {
+        Extractor extractor;
+        std::size_t index = 0;
+        JsonPath path;
+        QRegularExpression pattern;
+    };
+
+    struct Check {
+        enum class Kind { Contains, Lacks, Matches, Json };
+
+        Kind kind;
+        /// As it was written, with no value filled in.
+        QString label;
+        TextTemplate text;
+        JsonPath path;
+        QRegularExpression pattern;
+    };
+
+    QString fault_in(Content& content, const TemplateContext& context) const;
+
+    std::vector<int> statuses_;
+    std::vector<Check> checks_;
+    std::vector<CompiledExtractor> extractors_;
+    Response::Keep needs_ = Response::Keep::Nothing;
+};
+
+} // namespace kneepoint

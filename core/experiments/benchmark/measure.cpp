@@ -1,0 +1,188 @@
+#include "core/experiments/benchmark/measure.h"
+
+#include "core/engine/login.h"
+#include "core/plan/scenarios.h"
+#include "core/platform/event_dispatcher.h"
+#include "core/platform/precise_timer.h"
+#include "core/platform/system.h"
+
+#include <QEventLoop>
+
+namespace kneepoint {
+namespace {
+
+/// One variant's users and their connections.
+class Sender final : VuDriver::Owner {
+public:
+    Sender(const CompiledPlan& compiled, const BenchOptions& options, const StopFlag& stop)
+        : compiled_(compiled), options_(options), stop_(stop),
+          driver_(compiled, std::int64_t{options.users} * std::ssize(compiled.steps) * 16, link_, recorder_,
+                  *this) {}
+
+    void measure(Iteration& iteration) {
+        iteration_ = &iteration;
+        const ThreadTime before = clock_.read();
+        began_ = link_.now();
+        end_ = iteration.mode == BenchMode::SingleShot ? began_ : began_ + from_seconds(options_.seconds);
+        users_.assign(options_.users, {});
+        for (int user = 0; user < options_.users; ++user) {
+            waiting_.push_back(user);
+        }
+        working_ = options_.users;
+        wake_by(began_);
+        loop_.exec();
+
+        const ThreadTime after = clock_.read();
+        iteration.busy = to_seconds(after.running + after.waiting - before.running - before.waiting) /
+                         to_seconds(link_.now() - began_);
+        for (const auto& [slice, interval] : recorder_.take(link_.now(), link_.now()).additions) {
+            iteration.ok_vus += interval.completed_here.ok();
+            iteration.failures += interval.completed_here.failures;
+            iteration.dropped += interval.dropped.total();
+        }
+    }
+
+private:
+    struct User {
+        std::optional<Nanos> began;
+        Nanos operation_began{};
+        int vus_done = 0;
+        bool all_ok = true;
+        std::int64_t operations = 0;
+    };
+
+    void turn() {
+        due_ = Nanos::max();
+        starting_ = true;
+        driver_.attend(link_.now());
+        if (stop_) {
+            driver_.stop_all(link_.now());
+        }
+        for (std::size_t left = std::min<std::size_t>(waiting_.size(), 8); left > 0 && !stop_; --left) {
+            const std::int64_t user = waiting_.front();
+            waiting_.pop_front();
+            start(user, link_.now());
+        }
+        starting_ = false;
+        if (working_ == 0 || stop_) {
+            loop_.quit();
+        } else {
+            wake_by(std::min(driver_.next_attention(),
+                             link_.now() + (waiting_.empty() ? std::chrono::milliseconds(25) : Nanos())));
+        }
+    }
+
+    void start(std::int64_t number, Nanos now) {
+        User& user = users_[number];
+        user.began = user.began.value_or(now);
+        if (user.vus_done == 0) {
+            user.operation_began = now;
+            user.all_ok = true;
+        }
+        const std::size_t flow = compiled_.flow_for(started_);
+        driver_.start({number * std::ssize(compiled_.flows) + static_cast<std::int64_t>(flow), now,
+                       started_++, flow, true});
+    }
+
+    void vu_ended(const VuEnd& ended) override {
+        // A user has a session for each scenario.
+        const VuEnd vu{ended.user / std::ssize(compiled_.flows), ended.time, ended.ok};
+        User& user = users_[vu.user];
+        user.all_ok = user.all_ok && vu.ok;
+        // Our checks are no part of the time that the server took.
+        user.operation_began += ended.checking;
+        *user.began += ended.checking;
+        if (++user.vus_done == options_.batch) {
+            user.vus_done = 0;
+            if (user.all_ok) {
+                ++user.operations;
+                iteration_->operations.record(vu.time - user.operation_began);
+            }
+            // Each finishes the operation that it is in, and its time runs until then.
+            if (vu.time >= end_) {
+                const double time_s = to_seconds(vu.time - *user.began);
+                iteration_->user_time_s += time_s;
+                iteration_->throughput += static_cast<double>(user.operations) / time_s;
+                --working_;
+                wake_by(vu.time);
+                return;
+            }
+        }
+        if (std::exchange(starting_, true)) {
+            waiting_.push_back(vu.user);
+            wake_by(vu.time);
+        } else {
+            start(vu.user, vu.time);
+            starting_ = false;
+        }
+    }
+
+    void wake_by(Nanos time) override {
+        if (time < due_) {
+            due_ = time;
+            timer_->fire_at(link_.on_clock(time));
+        }
+    }
+
+    const CompiledPlan& compiled_;
+    const BenchOptions& options_;
+    const StopFlag& stop_;
+    RunLink link_{Clock::now()};
+    Recorder recorder_{0};
+    QEventLoop loop_;
+    VuDriver driver_;
+    /// An idle sender's timer still fires, for connections that its server closes.
+    std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
+    ThreadClock clock_;
+    Iteration* iteration_ = nullptr;
+    std::vector<User> users_;
+    std::deque<std::int64_t> waiting_;
+    int working_ = 0;
+    std::int64_t started_ = 0;
+    bool starting_ = false;
+    Nanos began_{};
+    Nanos end_{};
+    Nanos due_ = Nanos::max();
+};
+
+} // namespace
+
+Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnvironment& environment,
+                      const StopFlag& stop, const OnIteration& on_iteration) {
+    std::deque<CompiledPlan> compiled_plans;
+    std::deque<LoginRefresher> refreshers;
+    for (Variant variant : benchmark.variants) {
+        variant.plan.body_bytes.reset();
+        share_by_weight(variant.plan);
+        for (Request& request : variant.plan.requests) {
+            request.think = {};
+        }
+        auto compiled = compile_plan(variant.plan, environment, stop).and_then([&](CompiledPlan made) {
+            return log_in(made, variant.plan, stop, {}).map([&] { return std::move(made); });
+        });
+        if (!compiled) {
+            return stop ? Result<>()
+                        : tl::unexpected(
+                              Error{compiled.error().kind, variant.name + ": " + compiled.error().message});
+        }
+        refreshers.emplace_back(compiled_plans.emplace_back(std::move(*compiled)), variant.plan, LoginRows());
+    }
+    reserve_sockets(benchmark.options.users * std::ssize(compiled_plans) + 1000);
+    start_socket_thread("benchmark", [&] {
+        std::deque<Sender> senders;
+        for (const CompiledPlan& compiled : compiled_plans) {
+            senders.emplace_back(compiled, benchmark.options, stop);
+        }
+        for (const Turn& turn : turns_of(benchmark.options, compiled_plans.size(), fork)) {
+            Iteration iteration{fork, turn.mode, turn.round, turn.variant};
+            senders[turn.variant].measure(iteration);
+            if (stop) {
+                return;
+            }
+            on_iteration(iteration);
+        }
+    }).join();
+    return {};
+}
+
+} // namespace kneepoint

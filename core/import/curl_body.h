@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/import/curl_options.h"
+#include "core/import/plan_import.h"
+
+namespace kneepoint {
+
+/// As `--data-urlencode` takes it: `content`, `=content` or `name=content`. Nothing for `name@file`.
+std::optional<QString> url_encoded(const QString& text);
+
+/// The path of a file that a command names. It is noted, since a pasted command may name any file.
+QString curl_file(const QString& name, const QDir& folder, ImportedPlan& imported);
+
+/// Gathers a request's body from curl's data, form and upload options.
+class CurlBody {
+public:
+    CurlBody(Request& request, ImportedPlan& imported, const QDir& folder)
+        : request_(request), imported_(imported), folder_(folder) {}
+
+    /// False for an option that gives no body, or none that can be carried over.
+    bool take(const CurlOption& option);
+    /// For `--get`: takes the data out of the body.
+    std::optional<QString> take_as_query();
+
+    /// The one that curl uses where none is named.
+    QString method() const { return is_upload_ ? "PUT" : has_body_ ? "POST" : "GET"; }
+    /// Empty where curl sends none, or the plan makes its own.
+    QString content_type() const;
+    bool is_json() const { return is_json_; }
+    bool is_upload() const { return is_upload_; }
+
+private:
+    bool take_part(const QString& text, bool is_plain);
+
+    Request& request_;
+    ImportedPlan& imported_;
+    const QDir& folder_;
+    bool has_body_ = false;
+    bool is_json_ = false;
+    bool is_upload_ = false;
+};
+
+} // namespace kneepoint

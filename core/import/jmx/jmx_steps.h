@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/import/jmx/jmx_values.h"
+#include "core/plan/plan.h"
+
+#include <QDir>
+
+namespace kneepoint::jmx {
+
+/// A throughput timer, and the samplers of one pass that it holds back.
+struct Pacing {
+    const Element* timer = nullptr;
+    /// For each of them, the mean of the pauses until the next.
+    std::vector<double> gaps_s;
+    bool holds_once_steps = false;
+};
+
+/// One pass of a thread through its group.
+struct Pass {
+    /// JMeter pauses before a sampler and a plan after a step, so each has the pause of the next.
+    std::vector<Request> steps;
+    /// The mean pause before a thread's first request.
+    double lead_s = 0;
+    /// The mean of all the pauses of a repeated pass.
+    double think_s = 0;
+    std::vector<Pacing> pacings;
+    /// The group's loops, with those of a loop that was too long to write out. Nothing for no end.
+    std::optional<double> loops;
+};
+
+/// Lists those of an element's children that have no counterpart, and gives those that apply to the samplers
+/// below it, followed by `outer`.
+InScope scope_within(const Element& element, const InScope& outer, Report& report);
+
+/// `plan` gets the samplers' timeout and proxy.
+Pass pass_of(const Element& group, std::optional<double> loops, const InScope& outer, const QDir& folder,
+             Values& values, Plan& plan);
+
+} // namespace kneepoint::jmx

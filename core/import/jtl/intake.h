@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/import/jtl/labels.h"
+#include "core/import/jtl/spool.h"
+#include "core/import/jtl/values.h"
+#include "core/metrics/run_info.h"
+
+namespace kneepoint::jtl {
+
+/// All that the one pass over a file's text finds. The CSV and XML readers fill it.
+class Intake {
+public:
+    /// Fails for a value that would make the figures wrong. A row with no timestamp is only passed over.
+    Result<> take(const Fields& fields, qint64 line);
+    /// Passes over a row that is no sample. Fails once there are too many to trust the rest.
+    Result<> pass_over(const QString& fault, qint64 line);
+    /// After the last row: whether the file gave samples to go by.
+    Result<> check() const;
+
+    struct Failure {
+        Record record;
+        QString reason;
+    };
+
+    Spool spool;
+    Labels labels;
+    Nesting nesting;
+    StampParser stamps;
+    /// A few of each cause, with their timestamps as written.
+    std::vector<Failure> failures;
+    /// What parts thousands, if a spreadsheet did.
+    char group_mark = ',';
+
+    std::int64_t sub_samples = 0;
+    std::int64_t empty_transactions = 0;
+    std::int64_t rows_passed_over = 0;
+    qint64 first_line_passed_over = 0;
+    /// The largest number that divides every timestamp.
+    std::int64_t stamp_unit_ms = 0;
+    KnownTraffic known{false, false, false};
+    bool has_thread_counts = false;
+    bool judged_by_code = false;
+    bool cut_short = false;
+    bool lacks_header = false;
+
+private:
+    Result<Sample> read(const Fields& fields, std::int64_t stamp_ms);
+    Result<> keep(const Sample& sample);
+    void read_traffic(const Fields& fields, Record& record);
+    void keep_example(const Record& record, const Fields& fields);
+    tl::unexpected<Error> too_damaged() const;
+
+    QString first_fault_;
+};
+
+tl::unexpected<Error> fault_at(qint64 line, const QString& fault);
+tl::unexpected<Error> not_results();
+tl::unexpected<Error> ruined_stamp(qint64 line, std::string_view stamp);
+
+} // namespace kneepoint::jtl

@@ -1,0 +1,56 @@
+#include "core/import/recorded_request.h"
+
+#include "core/plan/text_template.h"
+
+#include <QHash>
+#include <QObject>
+#include <QRegularExpression>
+
+namespace kneepoint {
+
+Result<> set_recorded_url(Request& request, const QString& url) {
+    static const QRegularExpression login(R"(^(?:\w+://)?+(([^/?#:@]*)(?::([^/?#]*))?@))");
+    QString bare = url.trimmed();
+    if (const auto match = login.match(bare); match.hasMatch()) {
+        const auto decoded = [&](int group) {
+            return as_literal(QUrl::fromPercentEncoding(match.captured(group).toUtf8()));
+        };
+        request.auth = {Auth::Kind::Basic, decoded(2), decoded(3)};
+        bare.remove(match.capturedStart(1), match.capturedLength(1));
+    }
+    request.url = as_literal(bare);
+    return parse_url(bare).map([](const QUrl&) {});
+}
+
+void set_recorded_headers(Request& request, const std::vector<Header>& headers, QStringList& unsupported) {
+    static const QStringList of_one_connection{
+        "connection", "content-length",      "expect",           "http2-settings",
+        "keep-alive", "proxy-authorization", "proxy-connection", "te",
+        "trailer",    "transfer-encoding",   "upgrade"};
+    const QString authority = parse_url(request.url).value_or(QUrl()).authority();
+    QHash<QString, std::size_t> places;
+    for (const Header& given : headers) {
+        const Header header{given.name.trimmed(), as_literal(given.value.trimmed())};
+        const QString key = header.name.toLower();
+        // A Host that repeats the URL's would stay behind when the URL is changed.
+        if (key.startsWith(':') || of_one_connection.contains(key) ||
+            (key == "host" && header.value.compare(authority, Qt::CaseInsensitive) == 0)) {
+            continue;
+        }
+        if (const auto checked = check_header(header); !checked) {
+            unsupported << QObject::tr("A header is left out. %1").arg(checked.error().message);
+        } else if (places.contains(key)) {
+            request.headers[places[key]].value += (key == "cookie" ? "; " : ", ") + header.value;
+        } else {
+            places[key] = request.headers.size();
+            request.headers.push_back(header);
+        }
+    }
+}
+
+QString short_label(const Request& request) {
+    const QString path = parse_url(request.url).value_or(QUrl()).path();
+    return request.method + ' ' + (path.isEmpty() ? "/" : path.left(80));
+}
+
+} // namespace kneepoint

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "core/metrics/interval.h"
+
+namespace kneepoint {
+
+/// One failure, kept so that a person can see why. It holds no secret.
+struct Example {
+    static constexpr int max_of_a_kind = 2;
+
+    std::size_t step = 0;
+    Cause cause = Cause::Check;
+    double time_s = 0;
+    QString reason;
+    /// The status line, the headers and the start of the body. Empty where no answer came.
+    QString response;
+};
+
+/// What one source adds to the intervals since its last batch.
+struct Batch {
+    int source = 0;
+    /// From 0, for each source. A batch that arrives twice counts once.
+    std::int64_t sequence = 0;
+    Intervals additions;
+    /// Everything that the source saw up to this time is in this batch or an earlier one.
+    Nanos reported_until{};
+    /// The source will add nothing more to slices before this one.
+    std::int64_t sealed_before = 0;
+    bool last = false;
+    std::vector<Example> examples;
+};
+
+/// Where one VU's time went, over all its steps.
+struct VuTimes {
+    Nanos connect{};
+    Nanos tls{};
+    /// From writing a request to the first byte of its answer.
+    Nanos wait{};
+    Nanos receive{};
+    /// Its pauses, and our checks on its responses: no part of its latency.
+    Nanos think{};
+};
+
+/// One source's bookkeeping. It holds the counting rules: `planned = sent + dropped`, `sent = ok + failed`
+/// once all have ended, and each outcome under both its planned and its completion time.
+class Recorder {
+public:
+    explicit Recorder(int source) : source_(source) {}
+    Q_DISABLE_COPY_MOVE(Recorder)
+
+    // A VU's scenario is given to all three or to none.
+    void start(Nanos planned, std::optional<std::size_t> scenario = {});
+    void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
+             std::optional<std::size_t> scenario = {});
+    /// A started VU turns out to be one that the generator cannot send.
+    void withdraw(Nanos planned, Drop reason, std::optional<std::size_t> scenario = {});
+    void drop(Nanos planned, Drop reason, std::int64_t count);
+
+    // Only for a plan that `counts_steps`. A step that has begun is either ended or withdrawn.
+    void begin_step(std::size_t step, Nanos began);
+    /// `began` is as given to `begin_step`, and is needed only where it is not `now - latency`.
+    void end_step(std::size_t step, Nanos now, std::optional<Cause> failure, Nanos latency,
+                  std::optional<Nanos> began = {});
+    void withdraw_step(std::size_t step, Nanos began);
+
+    /// One request and what came back. The status is 0 where no whole response came.
+    void note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes);
+    void note_held_up(Nanos now) { ++at(now).held_up; }
+    /// Spreads over the slices that it covers, none of which may be before the last `take`.
+    void note_stall(Nanos from, Nanos to);
+    void connected(Nanos now, Nanos handshake) { at(now).connect_time.record(handshake); }
+    void secured(Nanos now, Nanos handshake) { at(now).tls_time.record(handshake); }
+    void add_example(Example example) { examples_.push_back(std::move(example)); }
+    void resent(Nanos now) { ++at(now).resent; }
+    /// Booked under `slot`.
+    void note_lateness(Nanos slot, Nanos lateness) { at(slot).lateness.record(lateness); }
+    /// Spreads the thread's time over the slices from `from` to `to`. Those that end by then get the
+    /// connections, and with `last` so does the one that does not.
+    void note_health(Nanos from, Nanos to, WorkerTime used, std::int64_t connections, bool last);
+
+    /// Hands over what was booked since the last call. No VU planned before `next_planned` is yet to start.
+    Batch take(Nanos now, Nanos next_planned);
+
+private:
+    struct Slot {
+        std::int64_t slice = -1;
+        Interval* interval = nullptr;
+        std::int64_t* unended = nullptr;
+    };
+
+    Slot& slot_at(Nanos time);
+    Interval& at(Nanos time) { return *slot_at(time).interval; }
+
+    int source_;
+    std::int64_t sequence_ = 0;
+    Intervals additions_;
+    std::vector<Example> examples_;
+    /// VUs under way, by planned slice.
+    std::map<std::int64_t, std::int64_t> unended_;
+    /// Recent slices' places in both maps, by the slice's last bits.
+    std::array<Slot, 8> slots_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "core/base/byte_counts.h"
+#include "core/base/time.h"
+#include "core/metrics/cause.h"
+#include "core/net/tls.h"
+
+#include <QHostAddress>
+
+#include <memory>
+
+namespace kneepoint {
+
+class Connection;
+struct Response;
+struct Endpoint;
+struct Message;
+
+/// One request and its answer. The sender keeps it in place until it has ended or been cancelled.
+struct Exchange {
+    const Message* message = nullptr;
+    /// Where to keep the answer, if it is wanted.
+    Response* copy = nullptr;
+    /// The size to which a growing body is padded.
+    std::int64_t body_bytes = 0;
+
+    // Set by the connection.
+    Connection* connection = nullptr;
+    int stream = 0;
+    /// How long it waited for each handshake of its connection.
+    Nanos connecting{};
+    Nanos securing{};
+    Clock::time_point written_at;
+    Clock::time_point first_byte_at;
+    /// The connection only adds to these.
+    ByteCounts bytes;
+};
+
+/// How an exchange ended: with a status, a failure or a drop.
+struct Ending {
+    enum class Retry {
+        No,
+        /// A reused connection closed before any byte of the answer (RFC 9112, 9.3.1).
+        IfIdempotent,
+        /// The server says that it did not process the request (RFC 9113, 8.7).
+        Unprocessed,
+        /// The connection turned out to have no room for it.
+        NeverSent
+    };
+
+    int status = 0;
+    std::optional<Cause> failure;
+    /// This machine had no port or descriptor for the connection.
+    std::optional<Drop> drop;
+    Retry retry = Retry::No;
+    QString detail;
+};
+
+/// One address of an endpoint, and what one thread's connections have learnt of it.
+struct Route {
+    const Endpoint* endpoint = nullptr;
+    QHostAddress address;
+    TlsTicket tls_ticket;
+    /// RFC 9113 advises servers to allow at least this many.
+    std::size_t stream_limit = 100;
+};
+
+/// A connection along one route, whatever its protocol. It connects with its first exchange.
+class Connection {
+public:
+    /// Any of these may be called from inside `send`. None may destroy the connection.
+    class Listener {
+    public:
+        virtual void connected(Nanos handshake) = 0;
+        virtual void secured(Nanos handshake) = 0;
+        /// Whether it can take another exchange. Called before the `exchange_ended` that made room.
+        virtual void set_room(Connection& connection, bool has_room) = 0;
+        /// It will never be used again. Called before the `exchange_ended` of those that it carried.
+        virtual void closed(Connection& connection) = 0;
+        virtual void exchange_ended(Exchange& exchange, const Ending& ending) = 0;
+
+    protected:
+        ~Listener() = default;
+    };
+
+    /// Connections that have room.
+    using IdleList = std::vector<Connection*>;
+
+    explicit Connection(Route& along) : route(along) {}
+    virtual ~Connection() = default;
+
+    /// It has no room from then on, until it says so.
+    virtual void send(Exchange& exchange) = 0;
+    /// Gives the exchange up, with no call to `exchange_ended`.
+    virtual void cancel(Exchange& exchange) = 0;
+    virtual bool is_idle() const = 0;
+
+    Route& route;
+    // For its pool.
+    IdleList* idle = nullptr;
+    bool is_listed = false;
+};
+
+std::unique_ptr<Connection> make_http1_connection(Route& route, Connection::Listener& listener);
+std::unique_ptr<Connection> make_http2_connection(Route& route, Connection::Listener& listener);
+
+} // namespace kneepoint

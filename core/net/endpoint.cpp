@@ -1,0 +1,210 @@
+#include "core/net/endpoint.h"
+
+#include "core/net/wait.h"
+#include "core/plan/scenarios.h"
+
+#include <QHostInfo>
+#include <QNetworkInterface>
+#include <QNetworkProxy>
+#include <QRegularExpression>
+#include <QTcpSocket>
+
+#include <deque>
+
+namespace kneepoint {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// `localhost` often gives ::1 too, where a server on IPv4 does not listen.
+QList<QHostAddress> those_that_accept(const QList<QHostAddress>& addresses, quint16 port,
+                                      const StopFlag& stop) {
+    std::deque<QTcpSocket> sockets;
+    for (const QHostAddress& address : addresses) {
+        sockets.emplace_back().setProxy(QNetworkProxy::NoProxy);
+        sockets.back().connectToHost(address, port);
+    }
+    wait_until(
+        [&] {
+            return std::ranges::count(sockets, QAbstractSocket::ConnectingState, &QTcpSocket::state) == 0;
+        },
+        2s, stop);
+    QList<QHostAddress> accepting;
+    for (qsizetype i = 0; i < addresses.size(); ++i) {
+        if (sockets[i].state() == QAbstractSocket::ConnectedState) {
+            accepting << addresses[i];
+        }
+    }
+    return accepting.isEmpty() ? addresses.first(1) : accepting;
+}
+
+/// What the plan or the URL says, with no lookup.
+QList<QHostAddress> given_addresses(const QUrl& url, const std::map<QString, QStringList>& resolve) {
+    QList<QHostAddress> addresses;
+    const auto named = resolve.find(url.host());
+    for (const QString& text : named == resolve.end() ? QStringList(url.host()) : named->second) {
+        if (const QHostAddress address(text); !address.isNull()) {
+            addresses << address;
+        }
+    }
+    return addresses;
+}
+
+Result<QList<QHostAddress>> look_up(const Endpoint& endpoint, const StopFlag& stop) {
+    std::optional<QHostInfo> info;
+    QObject receiver;
+    const int lookup =
+        QHostInfo::lookupHost(endpoint.next_host(), &receiver, [&](const QHostInfo& found) { info = found; });
+    if (!wait_until([&] { return info.has_value(); }, 30s, stop)) {
+        QHostInfo::abortHostLookup(lookup);
+    }
+    const QList<QHostAddress> addresses = info ? info->addresses() : QList<QHostAddress>();
+    if (addresses.isEmpty()) {
+        return cannot_run(
+            QObject::tr("The host \"%1\" cannot be found. Check its spelling, and this machine's DNS.")
+                .arg(endpoint.next_host()));
+    }
+    return addresses.size() == 1 ? addresses : those_that_accept(addresses, endpoint.next_port(), stop);
+}
+
+Result<QUrl> proxy_of(const Plan& plan, const Scope& scope) {
+    const auto text = TextTemplate::compile(plan.proxy.trimmed(), TextTemplate::Syntax::Plain, scope);
+    if (!text || text->start().isEmpty()) {
+        return text ? Result<QUrl>() : bad_input(text.error().message, "proxy");
+    }
+    const QUrl url(text->start().contains("://") ? text->start() : "http://" + text->start());
+    if (!url.isValid() || url.scheme() != "http" || url.host().isEmpty()) {
+        return bad_input(QObject::tr("This is not an HTTP proxy. Write it as http://host:3128, or with "
+                                     "user:password@ before the host."),
+                         "proxy");
+    }
+    return url;
+}
+
+QString proxy_authorization(const QUrl& proxy) {
+    return proxy.userInfo().isEmpty()
+               ? QString()
+               : "Basic " + (proxy.userName() + ':' + proxy.password()).toUtf8().toBase64();
+}
+
+} // namespace
+
+bool Endpoint::serves(const QUrl& url) const {
+    return host == url.host(QUrl::FullyEncoded) && port == port_of(url) &&
+           (tls != nullptr) == (url.scheme() == "https");
+}
+
+QByteArray Endpoint::tunnel_request() const {
+    if (proxy.isEmpty() || (!tls && version == HttpVersion::Http1)) {
+        return {};
+    }
+    const QString authority = (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(port);
+    const QString credentials = proxy_authorization(proxy);
+    return ("CONNECT " + authority + " HTTP/1.1\r\nHost: " + authority +
+            (credentials.isEmpty() ? "" : "\r\nProxy-Authorization: " + credentials) + "\r\n\r\n")
+        .toLatin1();
+}
+
+Message Endpoint::message_for(MessageParts parts) const {
+    parts.version = version;
+    parts.names_origin = !proxy.isEmpty() && !tls && version == HttpVersion::Http1;
+    if (parts.names_origin && !proxy.userInfo().isEmpty()) {
+        parts.headers.push_back({"Proxy-Authorization", proxy_authorization(proxy)});
+    }
+    return make_message(parts);
+}
+
+Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope,
+                                        const QStringList& allowed_hosts) {
+    return proxy_of(plan, scope).map([&](const QUrl& proxy) {
+        EndpointMaker maker;
+        // A new visitor has no session to resume.
+        maker.pattern_ = {.version = plan.http,
+                          .resumes_sessions = plan.tls.session_reuse && !plan.connection_per_vu,
+                          .proxy = proxy};
+        maker.tls_ = plan.tls;
+        maker.allowed_hosts_ = allowed_hosts;
+        maker.resolve_ = plan.resolve;
+        return maker;
+    });
+}
+
+std::optional<QString> EndpointMaker::forbidden_host(const QUrl& url) const {
+    const QUrl& next = pattern_.proxy.isEmpty() ? url : pattern_.proxy;
+    QStringList hosts{url.host(), next.host()};
+    std::ranges::transform(given_addresses(next, resolve_), std::back_inserter(hosts),
+                           &QHostAddress::toString);
+    hosts.removeIf(
+        [&](const QString& host) { return allowed_hosts_.isEmpty() || allowed_hosts_.contains(host); });
+    return hosts.isEmpty() ? std::nullopt : std::optional(hosts.first());
+}
+
+Endpoint EndpointMaker::make(const QUrl& url) const {
+    Endpoint endpoint = pattern_;
+    endpoint.host = url.host(QUrl::FullyEncoded);
+    endpoint.port = port_of(url);
+    endpoint.tls = url.scheme() == "https" ? endpoint.tls : nullptr;
+    endpoint.addresses = given_addresses(endpoint.proxy.isEmpty() ? url : endpoint.proxy, resolve_);
+    endpoint.addresses.resize(std::max<qsizetype>(1, endpoint.addresses.size()));
+    return endpoint;
+}
+
+Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const StopFlag& stop) {
+    if (const auto host = forbidden_host(url)) {
+        return cannot_run(QObject::tr("It may send only to %1, and this would go to %2.")
+                              .arg(allowed_hosts_.join(", "), *host));
+    }
+    if (url.scheme() == "https" && !pattern_.tls) {
+        const auto tls = make_tls_context(tls_, pattern_.version);
+        if (!tls) {
+            return failure_of(tls);
+        }
+        pattern_.tls = *tls;
+    }
+    Endpoint endpoint = make(url);
+    return (endpoint.addresses.first().isNull() ? look_up(endpoint, stop) : endpoint.addresses)
+        .map([&](const auto& addresses) {
+            endpoint.addresses = addresses;
+            return endpoint;
+        });
+}
+
+Result<EndpointMaker> EndpointMaker::for_other_origins() const {
+    return make_tls_context({tls_.ca_file, tls_.insecure}, HttpVersion::Http1)
+        .map([&](const TlsContext& tls) {
+            EndpointMaker maker = *this;
+            maker.pattern_.tls = tls;
+            maker.pattern_.version = HttpVersion::Http1;
+            return maker;
+        });
+}
+
+QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environment) {
+    const Scope scope = scope_of(plan.variables, environment).value_or(Scope{&environment});
+    const QUrl proxy = proxy_of(plan, scope).value_or(QUrl());
+    QList<QUrl> urls = proxy.isEmpty() ? QList<QUrl>() : QList<QUrl>{proxy};
+    for (std::size_t i = 0; i < request_count(plan); ++i) {
+        // Only the origin counts, and what follows it may use values that are not known here.
+        urls << TextTemplate::compile(origin_of(request_at(plan, i)), TextTemplate::Syntax::Url, scope)
+                    .and_then([](const TextTemplate& text) { return parse_url(text.start()); })
+                    .value_or(QUrl());
+    }
+    QStringList hosts;
+    for (const QUrl& url : urls) {
+        // A proxy looks the name up itself.
+        const QList<QHostAddress> addresses =
+            given_addresses(url, proxy.isEmpty() || url == proxy ? plan.resolve : decltype(plan.resolve)());
+        if (addresses.isEmpty() && url.host() != "localhost" && !url.host().isEmpty()) {
+            hosts << url.host();
+        }
+        for (const QHostAddress& address : addresses) {
+            if (!address.isLoopback() && !QNetworkInterface::allAddresses().contains(address)) {
+                hosts << address.toString();
+            }
+        }
+    }
+    hosts.removeDuplicates();
+    return hosts;
+}
+
+} // namespace kneepoint

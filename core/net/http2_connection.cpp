@@ -1,0 +1,202 @@
+#include "core/net/endpoint.h"
+#include "core/net/transport.h"
+#include "core/protocols/http/http2_session.h"
+
+#include <deque>
+
+namespace kneepoint {
+namespace {
+
+class Http2Connection final : public Connection, Transport::Owner {
+public:
+    Http2Connection(Route& along, Listener& listener)
+        : Connection(along), listener_(listener), transport_(along, *this, listener) {}
+
+    void send(Exchange& exchange) override {
+        exchange.connection = this;
+        exchange.stream = 0;
+        exchange.connecting = exchange.securing = {};
+        exchange.written_at = Clock::now();
+        single_use_ = single_use_ || exchange.message->closes_connection;
+        // Nothing is sent before the server has said how many streams it allows.
+        if (waiting_.empty() && session_.stream_limit() > session_.open_streams()) {
+            submit(exchange);
+        } else {
+            waiting_.push_back(&exchange);
+        }
+        if (transport_.is_new()) {
+            transport_.open();
+        }
+        advance();
+    }
+
+    void cancel(Exchange& exchange) override {
+        if (exchange.stream == 0) {
+            std::erase(waiting_, &exchange);
+        } else {
+            session_.cancel(exchange.stream);
+        }
+        // A connection that has never come up, and that nothing waits for, is not kept.
+        single_use_ = single_use_ || (!session_.stream_limit() && waiting_.empty());
+        advance();
+    }
+
+    bool is_idle() const override { return waiting_.empty() && session_.open_streams() == 0; }
+
+private:
+    void opened() override {
+        if (route.endpoint->tls && transport_.protocol() != "h2") {
+            lost({.failure = Cause::Protocol}, false);
+        } else {
+            advance();
+        }
+    }
+
+    void received(std::string_view bytes) override {
+        session_.receive(bytes);
+        advance();
+    }
+
+    void drained() override { advance(); }
+
+    void lost(Ending ending, bool /*orderly*/) override {
+        if (transport_.close()) {
+            loss_ = std::move(ending);
+            listener_.closed(*this);
+            advance();
+        }
+    }
+
+    void submit(Exchange& exchange) {
+        exchange.stream =
+            session_.submit(*exchange.message, exchange.body_bytes, exchange.copy, exchange.bytes, &exchange);
+        if (exchange.stream == 0) {
+            waiting_.push_back(&exchange);
+        }
+    }
+
+    /// Does all that is due. Calls from inside it only add to that, so the requests that answers set off go
+    /// out in one write.
+    void advance() {
+        again_ = true;
+        if (std::exchange(advancing_, true)) {
+            offer_room();
+            return;
+        }
+        while (std::exchange(again_, false)) {
+            place_waiting();
+            offer_room();
+            report_ended();
+            write_output();
+            if (session_.is_broken()) {
+                lost({.failure = Cause::Protocol}, false);
+            } else if ((single_use_ || !session_.takes_requests()) && is_idle()) {
+                lost({.failure = Cause::Reset}, false);
+            }
+        }
+        advancing_ = false;
+    }
+
+    void offer_room() {
+        if (!loss_) {
+            const std::size_t limit = session_.stream_limit().value_or(route.stream_limit);
+            listener_.set_room(*this, !single_use_ && session_.takes_requests() &&
+                                          session_.open_streams() + waiting_.size() < limit);
+        }
+    }
+
+    void place_waiting() {
+        const std::optional<std::size_t> limit = session_.stream_limit();
+        // A limit of zero is the server's way to say "wait".
+        if (!loss_ && session_.takes_requests() && limit.value_or(0) == 0) {
+            return;
+        }
+        route.stream_limit = std::max<std::size_t>(1, limit.value_or(route.stream_limit));
+        for (std::size_t left = waiting_.size(); left > 0; --left) {
+            Exchange& exchange = *waiting_.front();
+            waiting_.pop_front();
+            if (!loss_ && session_.takes_requests() && session_.open_streams() < limit) {
+                const Clock::time_point since = std::exchange(exchange.written_at, Clock::now());
+                transport_.charge(exchange, since);
+                submit(exchange);
+            } else if (loss_ || !session_.is_broken()) {
+                offer_room();
+                listener_.exchange_ended(exchange, loss_.value_or(Ending{.failure = Cause::Refused,
+                                                                         .retry = Ending::Retry::NeverSent}));
+            } else {
+                waiting_.push_back(&exchange);
+            }
+        }
+    }
+
+    void report_ended() {
+        if (loss_) {
+            session_.abandon();
+        }
+        session_.take_ended(ended_);
+        for (const Http2Session::Ended& stream : ended_) {
+            Exchange& exchange = *static_cast<Exchange*>(stream.tag);
+            exchange.first_byte_at = stream.first_byte_at.value_or(exchange.written_at);
+            listener_.exchange_ended(exchange, ending_of(stream));
+        }
+        ended_.clear();
+    }
+
+    Ending ending_of(const Http2Session::Ended& stream) {
+        switch (stream.outcome) {
+        case Http2Session::Outcome::Completed:
+            first_response_at_ = std::min(first_response_at_, *stream.first_byte_at);
+            return {.status = stream.status};
+        case Http2Session::Outcome::Refused:
+            return {.failure = Cause::Refused, .retry = Ending::Retry::Unprocessed};
+        case Http2Session::Outcome::Malformed:
+            return {.failure = Cause::Protocol};
+        case Http2Session::Outcome::Reset:
+            break;
+        }
+        Ending ending = loss_.value_or(Ending{.failure = Cause::Reset});
+        const bool on_reused_connection = static_cast<Exchange*>(stream.tag)->written_at > first_response_at_;
+        if (loss_ && ending.failure == Cause::Reset && on_reused_connection && !stream.first_byte_at) {
+            ending.retry = Ending::Retry::IfIdempotent;
+        }
+        return ending;
+    }
+
+    void write_output() {
+        constexpr std::size_t largest_write = 64 << 10;
+        for (bool more = true; more && transport_.is_open() && !transport_.is_congested();) {
+            output_.clear();
+            while (more && output_.size() < largest_write) {
+                const std::string_view frame = session_.next_output();
+                output_ += frame;
+                more = !frame.empty();
+            }
+            if (!output_.empty()) {
+                transport_.write(output_);
+                // Sending can end a stream too.
+                again_ = true;
+            }
+        }
+    }
+
+    Listener& listener_;
+    Transport transport_;
+    Http2Session session_;
+    /// Their `written_at` is when they began to wait.
+    std::deque<Exchange*> waiting_;
+    std::vector<Http2Session::Ended> ended_;
+    std::string output_;
+    std::optional<Ending> loss_;
+    Clock::time_point first_response_at_ = Clock::time_point::max();
+    bool single_use_ = false;
+    bool advancing_ = false;
+    bool again_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Connection> make_http2_connection(Route& route, Connection::Listener& listener) {
+    return std::make_unique<Http2Connection>(route, listener);
+}
+
+} // namespace kneepoint

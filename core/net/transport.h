@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/net/connection.h"
+
+#include <QAbstractSocket>
+
+#include <string_view>
+
+class QTcpSocket;
+
+namespace kneepoint {
+
+class Http1Parser;
+
+/// The bytes of one connection: TCP, and TLS where the endpoint has it.
+class Transport {
+public:
+    /// `lost` may be called from inside `open` and `write`. Nothing is called after it, or after `close`.
+    class Owner {
+    public:
+        virtual void opened() = 0;
+        /// The bytes last until the owner next writes.
+        virtual void received(std::string_view bytes) = 0;
+        /// It may no longer be congested.
+        virtual void drained() = 0;
+        /// `orderly` is for an open connection that the peer closed.
+        virtual void lost(Ending ending, bool orderly) = 0;
+
+    protected:
+        ~Owner() = default;
+    };
+
+    Transport(Route& route, Owner& owner, Connection::Listener& listener);
+    ~Transport();
+    Q_DISABLE_COPY_MOVE(Transport)
+
+    void open();
+    bool is_new() const { return state_ == State::New; }
+    bool is_open() const { return state_ == State::Open; }
+    /// False if it was closed already. The socket itself goes with this object, outside its own signals.
+    bool close();
+
+    void write(std::string_view bytes);
+    qint64 unsent_bytes() const;
+    /// Whether to wait for `drained` before writing more of a large body.
+    bool is_congested();
+
+    /// What ALPN agreed on.
+    std::string_view protocol() const { return tls_ ? tls_->protocol() : std::string_view(); }
+    /// Books on an exchange its wait for the handshakes, from `since` until it is written.
+    void charge(Exchange& exchange, Clock::time_point since) const;
+
+private:
+    enum class State { New, Connecting, Tunnelling, Handshaking, Open, Closed };
+
+    void on_connected();
+    void read_tunnel_response(std::string_view bytes);
+    void on_reached();
+    void on_open();
+    void read();
+    void decrypt();
+    void send(std::string_view bytes);
+    void on_error(QAbstractSocket::SocketError error);
+
+    Route& route_;
+    Owner& owner_;
+    Connection::Listener& listener_;
+    std::unique_ptr<QTcpSocket> socket_;
+    std::unique_ptr<TlsSession> tls_;
+    std::unique_ptr<Http1Parser> tunnel_response_;
+    Clock::time_point began_at_;
+    Clock::time_point connected_at_;
+    Clock::time_point opened_at_;
+    /// Written since the loop last had a turn.
+    qint64 burst_bytes_ = 0;
+    bool resting_ = false;
+    State state_ = State::New;
+};
+
+} // namespace kneepoint

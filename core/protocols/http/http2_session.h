@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/base/byte_counts.h"
+#include "core/protocols/http/message.h"
+#include "core/protocols/http/response.h"
+
+#include <memory>
+
+namespace kneepoint {
+
+/// The client's side of HTTP/2, on nghttp2, with no socket: bytes in, bytes out, and the streams that ended.
+class Http2Session {
+public:
+    enum class Outcome {
+        Completed,
+        /// The server did not process the request: REFUSED_STREAM, or a GOAWAY below it.
+        Refused,
+        Reset,
+        Malformed
+    };
+
+    struct Ended {
+        Outcome outcome = Outcome::Completed;
+        int status = 0;
+        void* tag = nullptr;
+        /// Nothing where no byte of the answer came.
+        std::optional<Clock::time_point> first_byte_at;
+    };
+
+    Http2Session();
+    ~Http2Session();
+    Q_DISABLE_COPY_MOVE(Http2Session)
+
+    /// The stream's number, or 0 where the session can start no more. `message`, `copy` and `bytes` must last
+    /// until the stream has ended. Its frames of headers and data are added to `bytes`.
+    int submit(const Message& message, qint64 body_bytes, Response* copy, ByteCounts& bytes, void* tag);
+    void cancel(int stream);
+    /// Ends every stream as `Reset`.
+    void abandon();
+
+    void receive(std::string_view bytes);
+    /// The next bytes to send, as flow control allows. They last until the next call.
+    std::string_view next_output();
+    /// Moves the streams that have ended to the end of `ended`.
+    void take_ended(std::vector<Ended>& ended);
+
+    std::size_t open_streams() const;
+    /// Nothing until the server's settings have come.
+    std::optional<std::size_t> stream_limit() const;
+    /// False after GOAWAY, and once stream numbers run out.
+    bool takes_requests() const;
+    /// The peer broke the protocol, or does not speak it.
+    bool is_broken() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/analysis/run.h"
+#include "core/report/text_table.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
+
+namespace kneepoint {
+
+// The agents that sent a run.
+TextTable agents_table(const Run& run);
+QJsonArray agents_json(const Run& run);
+
+} // namespace kneepoint

@@ -1,0 +1,76 @@
+#include "core/report/junit.h"
+
+#include "core/base/format.h"
+#include "core/report/summary_text.h"
+
+#include <QObject>
+#include <QRegularExpression>
+#include <QXmlStreamWriter>
+
+namespace kneepoint {
+namespace {
+
+/// XML 1.0 has no way to write these.
+QString for_xml(QString text) {
+    return text.replace(QRegularExpression(R"([\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}])"), "?");
+}
+
+} // namespace
+
+QByteArray suite_xml(const RunInfo& info, const std::vector<TestCase>& cases, const QString& summary) {
+    QByteArray bytes;
+    QXmlStreamWriter xml(&bytes);
+    const auto open_suite = [&](const char* element) {
+        xml.writeStartElement(element);
+        xml.writeAttribute("name", for_xml(info.name));
+        xml.writeAttribute("tests", QString::number(cases.size()));
+        xml.writeAttribute("failures", QString::number(std::ranges::count(cases, false, &TestCase::passed)));
+        xml.writeAttribute(
+            "errors", QString::number(std::ranges::count(cases, std::optional<bool>(), &TestCase::passed)));
+        xml.writeAttribute("time", plain_number(info.observed_s, 3));
+    };
+    xml.setAutoFormatting(true);
+    xml.writeStartDocument();
+    open_suite("testsuites");
+    open_suite("testsuite");
+    xml.writeAttribute("timestamp", info.started.toUTC().toString("yyyy-MM-ddTHH:mm:ss"));
+    for (const auto& [name, passed, message] : cases) {
+        xml.writeStartElement("testcase");
+        xml.writeAttribute("classname", "kneepoint." + for_xml(info.name));
+        xml.writeAttribute("name", for_xml(name));
+        xml.writeStartElement(!passed ? "error" : *passed ? "system-out" : "failure");
+        if (passed != true) {
+            xml.writeAttribute("message", for_xml(message));
+        }
+        xml.writeCharacters(for_xml(message));
+        xml.writeEndElement();
+        xml.writeEndElement();
+    }
+    xml.writeTextElement("system-out", for_xml(summary));
+    xml.writeEndDocument();
+    return bytes;
+}
+
+std::vector<TestCase> cases_of(TestCase whole, const std::vector<ThresholdResult>& thresholds) {
+    std::vector<TestCase> cases{std::move(whole)};
+    std::ranges::transform(thresholds, std::back_inserter(cases), [](const ThresholdResult& each) {
+        return TestCase{text_of(each.threshold), each.passed, describe(each)};
+    });
+    return cases;
+}
+
+QByteArray junit_xml(const Report& report) {
+    const FixedLocale for_a_file;
+    Report worded = report;
+    worded.wording = word_verdict(report.run, report.verdict);
+    worded.thresholds = judge_thresholds(report.run, report.verdict);
+    worded.within_thresholds = within_thresholds(report.run, report.verdict);
+    const TestCase whole{"run", report.run.totals.completed_here.ok() > 0, worded.wording.whole()};
+    return suite_xml(report.run.info, cases_of(whole, worded.thresholds), summary_text(worded));
+}
+
+QByteArray junit_xml(const QString& name, const Error& error) {
+    return suite_xml({name, QDateTime::currentDateTime()}, {{"run", std::nullopt, error.message}}, {});
+}
+
+} // namespace kneepoint

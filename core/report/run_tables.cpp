@@ -1,0 +1,174 @@
+#include "core/report/run_tables.h"
+
+#include "core/base/format.h"
+#include "core/plan/line_syntax.h"
+
+#include <QFileInfo>
+#include <QObject>
+
+namespace kneepoint {
+namespace {
+
+QStringList row_of(const QString& name, const Outcomes& outcomes, double duration_s) {
+    const QString none = "–";
+    const std::int64_t sent = outcomes.ok() + outcomes.failed();
+    const auto rate = error_rate(outcomes.ok(), outcomes.failures);
+    const auto figures = figures_of(outcomes.ok_latency);
+    QStringList row{name, format_count(sent),
+                    duration_s > 0 ? format_number(static_cast<double>(sent) / duration_s) : none,
+                    rate ? format_percent(*rate) : none};
+    for (const auto member :
+         {&LatencyFigures::p50, &LatencyFigures::p90, &LatencyFigures::p99, &LatencyFigures::max}) {
+        row << (figures ? format_latency((*figures).*member) : none);
+    }
+    return row;
+}
+
+QString short_label(const Plan& plan, Part part) {
+    constexpr int longest = 70;
+    const QString label = label_of(plan, part).simplified();
+    return label.size() > longest ? label.left(longest - 1) + "…" : label;
+}
+
+QString in_words(const Request& request) {
+    QStringList lines{request.method + ' ' + request.url.trimmed().left(300)};
+    const auto add = [&](const QString& words, QString text) {
+        lines << (text.isEmpty() ? text : words.arg(text.replace('\n', "; ").left(300)));
+    };
+    add(QObject::tr("Takes: %1"), text_of(request.extract));
+    add(QObject::tr("Checks: %1"), text_of(request.expect));
+    add(QObject::tr("Then waits %1 s"), request.think == Think() ? QString() : text_of(request.think));
+    lines.removeAll(QString());
+    return lines.join('\n');
+}
+
+} // namespace
+
+TextTable steps_table(const Run& run) {
+    const Plan& plan = run.plan;
+    TextTable table{{QObject::tr("Step"), QObject::tr("Count"), QObject::tr("Per second"),
+                     QObject::tr("Failed"), "p50", "p90", "p99", QObject::tr("Max")}};
+    for (const Part& part : parts_of(plan)) {
+        const bool is_under_scenario = !part.is_scenario && plan.scenarios.size() > 1 &&
+                                       plan.scenarios[scenario_of(plan, part.index)].steps > 1;
+        // A scenario of one step has one row for both.
+        const QString scenario = part.is_scenario || plan.scenarios.size() < 2
+                                     ? QString()
+                                     : short_label(plan, {true, scenario_of(plan, part.index)});
+        const QString label = short_label(plan, part);
+        table.rows << row_of((is_under_scenario                         ? "    "
+                              : scenario.isEmpty() || scenario == label ? QString()
+                                                                        : scenario + ": ") +
+                                 label,
+                             outcomes_of(run, part), run.info.duration_s);
+    }
+    if (counts_steps(plan)) {
+        table.rows << row_of(QObject::tr("Whole VUs"), run.totals.completed_here, run.info.duration_s);
+    }
+    return table;
+}
+
+TextTable errors_table(const Run& run) {
+    std::multimap<std::int64_t, QStringList, std::greater<>> rows;
+    for (std::size_t i = 0; i < run.plan.requests.size(); ++i) {
+        const Outcomes& outcomes = outcomes_of(run, {false, i});
+        for (const auto& [cause, count] : outcomes.failures.entries()) {
+            rows.emplace(count,
+                         QStringList{short_label(run.plan, {false, i}), label_of(cause), format_count(count),
+                                     format_percent(static_cast<double>(count) /
+                                                    static_cast<double>(outcomes.ok() + outcomes.failed()))});
+        }
+    }
+    TextTable table{
+        {QObject::tr("Step"), QObject::tr("Cause"), QObject::tr("Count"), QObject::tr("Of the step")}, {}, 2};
+    for (const auto& [count, row] : rows) {
+        table.rows << row;
+    }
+    return table;
+}
+
+TextTable thresholds_table(const std::vector<ThresholdResult>& results) {
+    TextTable table{
+        {QObject::tr("Threshold"), QObject::tr("Result"), QObject::tr("Limit"), QObject::tr("Measured")},
+        {},
+        2};
+    for (const ThresholdResult& each : results) {
+        const Threshold& threshold = each.threshold;
+        table.rows << QStringList{label_of(threshold),
+                                  (!each.passed   ? "? "
+                                   : *each.passed ? "✓ "
+                                                  : "✗ ") +
+                                      outcome_of(each) + (each.doubt.isEmpty() ? "" : ": " + each.doubt),
+                                  (threshold.is_on_capacity() ? "≥ " : "≤ ") +
+                                      format_figure(threshold, threshold.limit),
+                                  each.value ? format_figure(threshold, *each.value) : "–"};
+    }
+    return table;
+}
+
+TextTable models_table(const Report& report) {
+    TextTable table{
+        {QObject::tr("Model"), QObject::tr("What it says of this server"), QObject::tr("Ok/s off")}, {}, 2};
+    for (const Simulation& each : report.simulations) {
+        if (!each.ruled_out) {
+            table.rows << QStringList{each.model == report.best_model()
+                                          ? QObject::tr("%1 (best)").arg(label_of(*each.model))
+                                          : label_of(*each.model),
+                                      each.model->describe(each.parameters),
+                                      each.score ? format_percent(each.score->throughput_error) : "–"};
+        }
+    }
+    if (const auto& found = report.verdict.scalability; found && found->usl) {
+        table.rows << QStringList{"USL", describe_usl(*found), "–"};
+    }
+    return table;
+}
+
+TextTable plan_table(const Plan& plan) {
+    TextTable table{.text_columns = 2};
+    const auto add = [&](const QString& label, const QString& text) {
+        if (!text.isEmpty()) {
+            table.rows << QStringList{label, text};
+        }
+    };
+    const auto add_steps = [&](Steps steps) {
+        for (std::size_t i = 0; i < steps.count; ++i) {
+            const Request& request = request_at(plan, steps.first + i);
+            add("    " +
+                    (request.name.isEmpty() ? QObject::tr("Step %1").arg(i + 1) : request.name.simplified()),
+                in_words(request));
+        }
+    };
+    add(QObject::tr("Load"), describe_load(plan));
+    add(QObject::tr("Warm-up"), plan.warmup_s > 0 ? format_duration(plan.warmup_s) : QString());
+    add(QObject::tr("Timeout"), format_duration(plan.timeout_s));
+    add(QObject::tr("Protocol"), plan.http == HttpVersion::Http2 ? "HTTP/2" : "HTTP/1.1");
+    add(QObject::tr("Variables"), text_of(plan.variables).left(2000));
+    add(QObject::tr("Data"), QFileInfo(plan.data.file).fileName());
+    if (!plan.setup.requests.empty()) {
+        add(QObject::tr("Set-up"),
+            (plan.setup.per_data_row ? QObject::tr("For each data row") : QObject::tr("Once")) +
+                (plan.setup.refresh_s
+                     ? QObject::tr(", and again every %1").arg(format_duration(*plan.setup.refresh_s))
+                     : QString()));
+        add_steps({plan.requests.size(), plan.setup.requests.size()});
+    }
+    const std::vector<Steps> scenarios = steps_by_scenario(plan);
+    for (std::size_t i = 0; i < scenarios.size(); ++i) {
+        add(plan.scenarios.empty() ? QObject::tr("Scenario") : plan.scenarios[i].name.simplified(),
+            has_own_profiles(plan)
+                ? describe_load({.profile = *plan.scenarios[i].profile, .closed = plan.scenarios[i].closed})
+                : QObject::tr("%1 of the load").arg(format_percent(shares_of(plan)[i])));
+        add_steps(scenarios[i]);
+    }
+    return table;
+}
+
+QString heading_of(const Example& example, const Plan& plan) {
+    return QObject::tr("%1 · %2 · in a VU begun at %3")
+               .arg(short_label(plan, {false, example.step}), label_of(example.cause),
+                    format_duration(std::round(example.time_s * 10) / 10)) +
+           (example.reason.isEmpty() ? "" : " · " + example.reason.simplified());
+}
+
+} // namespace kneepoint

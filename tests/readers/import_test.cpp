@@ -1,0 +1,352 @@
+#include "core/import/plan_import.h"
+#include "core/plan/plan_file.h"
+#include "core/plan/scenarios.h"
+#include "tests/support/checks.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTemporaryDir>
+
+namespace kneepoint::test::import_test {
+
+namespace {
+
+QString header(const Request& request, const char* name) {
+    const auto found =
+        std::ranges::find_if(request.headers, [&](const Header& each) { return each.is(name); });
+    return found == request.headers.end() ? "(none)" : found->value;
+}
+
+ImportedPlan curl(const QString& command) {
+    auto imported = import_curl(command, QDir("/plans"));
+    if (!imported) {
+        qFatal("%s", qPrintable(imported.error().message));
+    }
+    return *imported;
+}
+
+Request only_request(const QString& command) {
+    return curl(command).plan.requests.at(0);
+}
+
+QStringList urls_of(const Plan& plan) {
+    QStringList urls;
+    std::ranges::transform(plan.requests, std::back_inserter(urls), &Request::url);
+    return urls;
+}
+
+struct Visit {
+    QString url;
+    double start_s = 0;
+    QString type = "application/json";
+    int status = 200;
+    NamedTexts headers;
+};
+
+QByteArray har_of(const std::vector<Visit>& visits) {
+    QJsonArray entries;
+    for (const Visit& visit : visits) {
+        QJsonArray headers;
+        for (const auto& [name, value] : visit.headers) {
+            headers << QJsonObject{{"name", name}, {"value", value}};
+        }
+        const auto start =
+            QDateTime::fromMSecsSinceEpoch(1'700'000'000'000 + std::llround(visit.start_s * 1e3), Qt::UTC);
+        entries << QJsonObject{
+            {"startedDateTime", start.toString(Qt::ISODateWithMs)},
+            {"time", 200},
+            {"request", QJsonObject{{"method", "GET"}, {"url", visit.url}, {"headers", headers}}},
+            {"response",
+             QJsonObject{{"status", visit.status}, {"content", QJsonObject{{"mimeType", visit.type}}}}}};
+    }
+    return QJsonDocument(QJsonObject{{"log", QJsonObject{{"entries", entries}}}}).toJson();
+}
+
+Profile profile_in(const QJsonValue& points) {
+    std::vector<Point> list;
+    for (const QJsonValue point : points.toArray()) {
+        list.push_back({point[0].toDouble(), point[1].toDouble()});
+    }
+    return Profile(list);
+}
+
+/// With the plan's variables filled in, and no slash after a bare host.
+QString plain_url(QString url, const NamedTexts& variables = {}) {
+    for (const auto& [name, value] : variables) {
+        url.replace("${" + name + '}', value);
+    }
+    return url.endsWith('/') ? url.chopped(1) : url;
+}
+
+} // namespace
+
+class ImportTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir folder_;
+
+    Result<ImportedPlan> imported(const QByteArray& content, const ImportOptions& options = {}) {
+        put_file(folder_.filePath("input"), content);
+        return import_plan(folder_.filePath("input"), options);
+    }
+
+    static QJsonValue expected(const QString& name) {
+        return QJsonDocument::fromJson(read_file(shared_file("files/expected.json")))[name];
+    }
+
+    static void add_shared_files(const QString& kind) {
+        QTest::addColumn<QString>("name");
+        const QStringList names = QDir(shared_file("files/" + kind)).entryList(QDir::Files);
+        if (names.isEmpty()) {
+            QSKIP("There is no ../shared/files beside the source tree.");
+        }
+        for (const QString& name : names) {
+            QTest::newRow(qPrintable(name)) << kind + '/' + name;
+        }
+    }
+
+    static void verify_load(const Scenario& scenario, const QJsonValue& load) {
+        const Profile shape = profile_in(load["points"]);
+        const bool is_one_pass = load["loops"] == 1 && load["ends"] == "loops";
+        QCOMPARE(scenario.closed, load["unit"] == "users" && !is_one_pass);
+        if (is_one_pass) {
+            QCOMPARE(scenario.profile->total_vus(), std::llround(shape.peak()));
+            QCOMPARE(scenario.profile->duration_s(), shape.duration_s());
+            return;
+        }
+        QCOMPARE(scenario.loops.value_or(-1), load["loops"].toInt(-1));
+        for (int sample = 0; sample < 997; ++sample) {
+            const double time_s = shape.duration_s() * (sample + 0.37) / 997;
+            VERIFY_NEAR(scenario.profile->level_at(time_s), shape.level_at(time_s), 0.001);
+        }
+        if (load["ends"] != "loops") {
+            QCOMPARE(scenario.profile->duration_s(), shape.duration_s());
+        }
+    }
+
+private slots:
+    void each_browser_and_shell_gives_the_same_request_data() {
+        QTest::addColumn<QString>("command");
+        for (const char* name : {"chrome-bash", "firefox-bash", "chrome-cmd", "firefox-cmd"}) {
+            QTest::newRow(name) << QString(
+                read_file(QFINDTESTDATA(QString("../data/curl-%1.txt").arg(name))));
+        }
+    }
+
+    void each_browser_and_shell_gives_the_same_request() {
+        QFETCH(QString, command);
+        for (const QString& text : {command, QString(command).replace("\n", "\r\n")}) {
+            QVERIFY(is_curl_command(text));
+            const ImportedPlan result = curl(text);
+            QCOMPARE(result.unsupported, QStringList());
+            QCOMPARE(urls_of(result.plan), QStringList{"https://shop.test/a?b[0]=%20&c=1"});
+            const Request& request = result.plan.requests[0];
+            QCOMPARE(request.method, "POST");
+            QCOMPARE(request.body, "{\"it's\":\"100% \\\"é\\\"!\",\n\"p\":\"$${x}^\"}");
+            QCOMPARE(request.headers.size(), 2U);
+            QCOMPARE(header(request, "Cookie"), "id=7; to=x");
+            QVERIFY(check_plan(result.plan) && !result.has_load);
+        }
+    }
+
+    void data_options_make_the_body_that_curl_sends() {
+        Request request = only_request("curl a.test -d a=1 --data-urlencode 'b=x y&z' --data-raw @c");
+        QCOMPARE(request.body, "a=1&b=x+y%26z&@c");
+        QCOMPARE(header(request, "Content-Type"), "application/x-www-form-urlencoded");
+        request = only_request("curl -G 'a.test/?z=0' -d a=1 -db=2");
+        QCOMPARE(request.method + ' ' + request.url + request.body, "GET a.test/?z=0&a=1&b=2");
+        QVERIFY(request.headers.empty());
+        request = only_request("curl a.test --json '{}' -H 'accept: text/plain'");
+        QCOMPARE(header(request, "Content-Type") + header(request, "Accept"), "application/jsontext/plain");
+        request = only_request("curl a.test -XPUT --data-binary @order.bin");
+        QCOMPARE(request.method + request.body_file, "PUT/plans/order.bin");
+        request = only_request("curl a.test -F 'note=\"a b\"' -F 'photo=@me.png;type=image/png'");
+        QVERIFY(request.body_kind == BodyKind::Multipart);
+        QVERIFY(request.form ==
+                (std::vector<FormField>{{"note", "a b"}, {"photo", {}, "/plans/me.png", "image/png"}}));
+    }
+
+    void bundled_flags_and_logins_are_read() {
+        const ImportedPlan result = curl(
+            "$ curl -sSLkIu ann:a:b -A bot -e /from -x proxy.test:3128 --compressed -m 3 https://a.test");
+        const Request& request = result.plan.requests[0];
+        QCOMPARE(result.unsupported, QStringList());
+        QVERIFY(request.follow_redirects == true && result.plan.tls.insecure && result.plan.timeout_s == 3);
+        QVERIFY(request.auth == (Auth{Auth::Kind::Basic, "ann", "a:b"}));
+        QCOMPARE(request.method + ' ' + result.plan.proxy, "HEAD proxy.test:3128");
+        QCOMPARE(header(request, "User-Agent") + header(request, "Referer") +
+                     header(request, "Accept-Encoding"),
+                 "bot/fromgzip, deflate");
+        const Request with_login = only_request("curl http://ann:p%40ss@a.test/x@y");
+        QCOMPARE(with_login.url + ' ' + with_login.auth.secret, "http://a.test/x@y p@ss");
+    }
+
+    void several_commands_become_steps() {
+        QCOMPARE(urls_of(curl("curl 'http://a.test/1' ;\ncurl 'http://a.test/2' > out 2>&1 && curl "
+                              "http://a.test/3?a&b --next a.test/4")
+                             .plan),
+                 (QStringList{"http://a.test/1", "http://a.test/2", "http://a.test/3?a&b", "a.test/4"}));
+        QCOMPARE(curl("curl ^\"http://a.test/1^\" &\r\ncurl ^\"http://a.test/2^\"").plan.requests.size(), 2U);
+        QCOMPARE(only_request("curl 'http://a.test' \\   -H 'A: 1' \\   -H 'a: 2'").headers.at(0).value,
+                 "1, 2");
+    }
+
+    void what_curl_would_do_besides_is_listed() {
+        const ImportedPlan result =
+            curl("curl --new-option five --retry 3 -Z \"http://a.test/$ID\" -b jar.txt | jq .");
+        QCOMPARE(urls_of(result.plan), QStringList{"http://a.test/$ID"});
+        for (const char* name : {"--new-option", "--retry", "-Z", "-b", "jq", "Shell variables"}) {
+            VERIFY_CONTAINS(result.unsupported.join('\n'), name);
+        }
+    }
+
+    void a_certificates_passphrase_stays_out_of_the_plan() {
+        const ImportedPlan result = curl("curl --cert /keys/me.pem:sesame https://a.test/");
+        QCOMPARE(result.plan.tls.cert_file, "/keys/me.pem");
+        VERIFY_CONTAINS(result.unsupported.join('\n'), "passphrase");
+        QVERIFY(!(result.unsupported + result.notes).join('\n').contains("sesame"));
+    }
+
+    void a_broken_command_is_refused_with_its_cause() {
+        QVERIFY(!is_curl_command("curl.example.org/a") && !is_curl_command("http://curl.test"));
+        VERIFY_CONTAINS(fault_of(import_curl("curl a.test \\\n -H 'A: 1", {})), "line 2 is never closed");
+        VERIFY_CONTAINS(fault_of(import_curl("curl a.test -H", {})), "-H has no value");
+        VERIFY_CONTAINS(fault_of(import_curl("curl -v", {})), "no URL");
+        VERIFY_CONTAINS(fault_of(import_curl("curl ftp://a.test", {})), "not an HTTP URL");
+        VERIFY_CONTAINS(fault_of(import_curl(QString("curl a.test\n").repeated(1001), {})), "more than 1000");
+    }
+
+    void a_file_of_another_kind_is_refused_by_name() {
+        VERIFY_CONTAINS(fault_of(imported("a,b\n1,2")), "/input: This is not a JMeter plan");
+        VERIFY_CONTAINS(fault_of(imported("{}")), "not a HAR file");
+        VERIFY_CONTAINS(fault_of(imported("<testResults/>")), "results, not its plan");
+        VERIFY_OK(imported("\xef\xbb\xbf#!/bin/sh\r\ncurl a.test\r\n"));
+    }
+
+    void a_recording_gives_its_site_in_time_order_with_its_pauses() {
+        const QByteArray har = har_of({{"https://api.shop.co.uk/cart", 3},
+                                       {"https://www.shop.co.uk/old", 0, "", 302},
+                                       {"https://www.shop.co.uk/", 0.2, "text/html"},
+                                       {"https://www.shop.co.uk/app.js?v=1", 0.4, "", 304},
+                                       {"https://www.shop.co.uk/logo", 0.4, "image/png"},
+                                       {"https://ads.co.uk/track", 0.5},
+                                       {"wss://api.shop.co.uk/live", 1, "", 101},
+                                       {"https://api.shop.co.uk/me", 3.1, "", 401}});
+        const auto result = imported(har);
+        VERIFY_OK(result);
+        const std::vector<Request>& steps = result->plan.requests;
+        QCOMPARE(urls_of(result->plan).join(' ').remove("https://").remove(".shop.co.uk"),
+                 "www/old www/ api/cart api/me");
+        QVERIFY(steps[0].think == Think() && steps[1].think == (Think{2.6, 2.6}) &&
+                steps[2].think == Think());
+        QVERIFY(!steps[0].follow_redirects.value_or(result->plan.follow_redirects));
+        QVERIFY(std::ranges::count(steps[3].expect.status, 401) == 1);
+        QCOMPARE(result->unsupported.size(), 1);
+        QCOMPARE(result->hosts.size(), 3U);
+        QVERIFY(result->hosts[0].requests == 2 && result->hosts[0].chosen && !result->hosts[1].chosen);
+
+        QCOMPARE(imported(har, {.keep_assets = true})->plan.requests.size(), 6U);
+        QCOMPARE(urls_of(imported(har, {.hosts = {"ADS.co.uk"}})->plan),
+                 QStringList{"https://ads.co.uk/track"});
+        VERIFY_CONTAINS(fault_of(imported(har, {.hosts = {"shop.test"}})), "Choose among: www.shop.co.uk");
+    }
+
+    void recorded_headers_are_those_of_the_request_alone() {
+        const QByteArray har = har_of({{.url = "http://a.test/${x}",
+                                        .headers = {{":path", "/"},
+                                                    {"Host", "a.test"},
+                                                    {"Connection", "close"},
+                                                    {"cookie", "a=1"},
+                                                    {"cookie", "b=2"},
+                                                    {"X-Tag", "${y}"},
+                                                    {"x-tag", "z"}}}});
+        const Request request = imported(har)->plan.requests.at(0);
+        QCOMPARE(request.url, "http://a.test/$${x}");
+        QVERIFY(request.headers == (std::vector<Header>{{"X-Tag", "$${y}, z"}}));
+        QCOMPARE(header(imported(har, {.keep_cookies = true})->plan.requests[0], "Cookie"), "a=1; b=2");
+        VERIFY_CONTAINS(fault_of(imported(har_of(std::vector<Visit>(1001, {"http://a.test/"})))),
+                        "at most 1,000");
+    }
+
+    void real_recordings_give_their_facts_data() { add_shared_files("har"); }
+
+    void real_recordings_give_their_facts() {
+        QFETCH(QString, name);
+        const auto result = import_plan(shared_file("files/" + name));
+        VERIFY_OK(result);
+        VERIFY_OK(check_plan(result->plan));
+        QJsonArray requests;
+        QJsonArray bodies;
+        for (const Request& request : result->plan.requests) {
+            requests << QJsonArray{request.method, request.url};
+            if (!request.body.isEmpty()) {
+                bodies << QJsonObject{{"mime", header(request, "Content-Type")},
+                                      {"chars", request.body.size()}};
+            }
+        }
+        QCOMPARE(requests, expected(name)["first_three_by_time"].toArray());
+        QCOMPARE(bodies, expected(name)["post_bodies"].toArray());
+        QCOMPARE(result->unsupported.size(), name.contains("multipart") ? 1 : 0);
+    }
+
+    void real_jmeter_plans_give_their_facts_data() { add_shared_files("jmx"); }
+
+    void real_jmeter_plans_give_their_facts() {
+        QFETCH(QString, name);
+        const QJsonValue facts = expected(name);
+        const auto result = import_plan(shared_file("files/" + name));
+        VERIFY_OK(result);
+        const Plan& plan = result->plan;
+        QVERIFY(plan_from_json(plan_to_json(plan, folder_.path()), folder_.path()) == plan);
+
+        const QJsonArray requests = facts["requests"].toArray();
+        QCOMPARE(check_plan(plan).has_value(), !requests.isEmpty());
+        QCOMPARE(std::ssize(plan.requests) - std::ranges::count(plan.requests, QString(), &Request::url),
+                 requests.size());
+        for (qsizetype i = 0; i < requests.size(); ++i) {
+            const Request& request = plan.requests[i];
+            const QJsonValue wanted = requests[i];
+            QVERIFY(plan.scenarios[scenario_of(plan, i)].name.startsWith(wanted["group"].toString()));
+            QCOMPARE(request.name + request.method + request.body,
+                     wanted["name"].toString() + wanted["method"].toString() + wanted["body"].toString());
+            QCOMPARE(plain_url(request.url, plan.variables), plain_url(wanted["url"].toString()));
+            QCOMPARE(request.body_kind == BodyKind::Multipart, wanted["file_upload"].toBool());
+        }
+        QJsonObject variables;
+        for (const auto& [key, value] : plan.variables) {
+            variables[key] = value;
+        }
+        QCOMPARE(variables, facts["variables"].toObject());
+
+        // A group that only follows a timer has no points, and one with no sampler comes last.
+        QJsonArray loads;
+        for (const QJsonValue load : facts["load"].toArray()) {
+            if (!load["points"].isNull()) {
+                loads << load;
+            }
+        }
+        QCOMPARE(std::ssize(plan.scenarios), name.contains("stepping") ? 1 : loads.size());
+        for (qsizetype i = 0; i < std::ssize(plan.scenarios); ++i) {
+            verify_load(plan.scenarios[i], loads[i]);
+        }
+
+        const auto listed = [&](const QJsonValue& element) {
+            return result->unsupported.filter(element.toString().replace(": ", " \"") + '"').size();
+        };
+        const QVariantList unsupported = facts["unsupported"].toArray().toVariantList();
+        qsizetype accounted = 0;
+        for (const QJsonValue element : facts["unsupported"].toArray()) {
+            QCOMPARE(listed(element), unsupported.count(element.toVariant()));
+            ++accounted;
+        }
+        // Two extractors that are not valid, and an assertion on headers.
+        QCOMPARE(result->unsupported.size(), accounted + (name.contains("extractors") ? 3 : 0));
+    }
+};
+
+KNEEPOINT_SUITE(ImportTest)
+
+} // namespace kneepoint::test::import_test
+
+#include "import_test.moc"

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/engine/try_once.h"
+
+#include <QWidget>
+
+class QLabel;
+class QPlainTextEdit;
+
+namespace kneepoint {
+
+class PlanForm;
+class Workspace;
+
+/// The plan's steps and the chosen one's parts, beside the answers to "Try once".
+class RequestsPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit RequestsPage(Workspace& workspace);
+
+    /// Shows the error beside its field. False if that field is not on this page.
+    bool show_fault(const Error& error);
+
+private:
+    void show_responses(const Result<std::vector<TriedRequest>>& responses, std::size_t chosen);
+
+    PlanForm* request_form_;
+    PlanForm* group_form_;
+    QLabel* status_;
+    QPlainTextEdit* response_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ui/kit/ink.h"
+
+#include <QFont>
+
+#include <optional>
+
+namespace kneepoint {
+
+enum class Theme { Light, Dark };
+
+/// Sets the application's style, palette, font and icon.
+void apply_theme(Theme theme = Theme::Light);
+
+/// The user's choice, or else the desktop's.
+Theme preferred_theme();
+/// Nothing follows the desktop.
+std::optional<Theme> chosen_theme();
+void choose_theme(std::optional<Theme> theme);
+
+/// While it lives, the colours are the light theme's, as a report's are whatever the window's.
+class OnPaper {
+public:
+    OnPaper();
+    ~OnPaper();
+    Q_DISABLE_COPY_MOVE(OnPaper)
+
+private:
+    Theme before_;
+};
+
+/// Sized in pixels, so that a chart looks the same on screen and in a file.
+QFont sized_font(int pixels, QFont::Weight weight = QFont::Normal);
+
+QColor with_alpha(QColor colour, int alpha);
+
+} // namespace kneepoint

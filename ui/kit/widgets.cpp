@@ -1,0 +1,164 @@
+#include "ui/kit/widgets.h"
+
+#include <QAction>
+#include <QDialogButtonBox>
+#include <QFontDatabase>
+#include <QMessageBox>
+#include <QPlainTextEdit>
+#include <QScrollArea>
+#include <QSettings>
+#include <QStyle>
+
+namespace kneepoint {
+namespace {
+
+/// It asks for three lines and takes what room there is, so that a form with several need not scroll.
+class TextBox final : public QPlainTextEdit {
+    QSize sizeHint() const override { return {200, 68}; }
+};
+
+QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<LayoutItem> items, int spacing) {
+    auto* layout = new QBoxLayout(direction);
+    layout->setContentsMargins({});
+    layout->setSpacing(spacing);
+    for (const LayoutItem& item : items) {
+        if (const auto* widget = std::get_if<QWidget*>(&item.content)) {
+            layout->addWidget(*widget, item.stretch);
+        } else if (const auto* inner = std::get_if<QLayout*>(&item.content)) {
+            layout->addLayout(*inner, item.stretch);
+        } else if (const auto* gap = std::get_if<int>(&item.content)) {
+            layout->addSpacing(*gap);
+        } else {
+            layout->addStretch(1);
+        }
+    }
+    return layout;
+}
+
+} // namespace
+
+void set_role(QWidget& widget, const char* role) {
+    if (widget.property("role").toString() != role) {
+        widget.setProperty("role", role);
+        widget.style()->unpolish(&widget);
+        widget.style()->polish(&widget);
+        widget.update();
+    }
+}
+
+QLabel* make_label(const QString& text, const char* role) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setProperty("role", role);
+    label->setText(text);
+    return label;
+}
+
+QLabel* make_paragraph(const QString& text, const char* role) {
+    QLabel* label = make_label(text, role);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setMinimumWidth(1);
+    return label;
+}
+
+void show_text(QLabel& label, const QString& text) {
+    label.setText(text);
+    label.setVisible(!text.isEmpty());
+}
+
+QString as_html(const QString& text) {
+    return "<p>" + text.toHtmlEscaped().replace('\n', "<br>") + "</p>";
+}
+
+QPushButton* make_button(const char* name, const QString& text, const QString& tip) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setToolTip(tip);
+    return button;
+}
+
+QPushButton* make_link(const char* name, const QString& text, const QString& tip) {
+    QPushButton* link = make_button(name, text, tip);
+    set_role(*link, "link");
+    return link;
+}
+
+QAction* make_view_switch(const char* name, const QString& text, const QKeySequence& key, QWidget& part) {
+    auto* action = new QAction(text, part.parentWidget());
+    action->setObjectName(name);
+    action->setShortcut(key);
+    action->setCheckable(true);
+    action->setChecked(true);
+    const QString setting = QString("window/") + name;
+    QObject::connect(action, &QAction::toggled, &part, [&part, setting](bool shown) {
+        part.setVisible(shown);
+        QSettings().setValue(setting, shown);
+    });
+    action->setChecked(QSettings().value(setting, true).toBool());
+    return action;
+}
+
+QFrame* make_card(QLayout* content, QMargins margins) {
+    auto* card = new QFrame;
+    card->setProperty("role", "card");
+    content->setContentsMargins(margins);
+    card->setLayout(content);
+    return card;
+}
+
+QWidget* make_dialog_buttons(QDialog& dialog, const QString& action) {
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QPushButton* accept = buttons->addButton(action, QDialogButtonBox::AcceptRole);
+    set_role(*accept, "primary");
+    accept->setDefault(true);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    return buttons;
+}
+
+QWidget* make_scroller(QWidget* content) {
+    auto* scroller = new QScrollArea;
+    scroller->setWidgetResizable(true);
+    // It follows the focus among its children, and is no stop of its own.
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidget(content);
+    return scroller;
+}
+
+QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing) {
+    return box(QBoxLayout::LeftToRight, items, spacing);
+}
+
+QBoxLayout* column(std::initializer_list<LayoutItem> items, int spacing) {
+    return box(QBoxLayout::TopToBottom, items, spacing);
+}
+
+void tell(QWidget* parent, const QString& title, const QString& message) {
+    auto* dialog = new QMessageBox(QMessageBox::Warning, title, message, QMessageBox::Ok, parent);
+    dialog->setTextFormat(Qt::PlainText);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->open();
+}
+
+bool confirm(QWidget* parent, const QString& question, const QString& detail, const QString& action) {
+    QMessageBox dialog(QMessageBox::Question, "Kneepoint", question + "\n\n" + detail, QMessageBox::Cancel,
+                       parent);
+    dialog.setTextFormat(Qt::PlainText);
+    const QAbstractButton* accept = dialog.addButton(action, QMessageBox::AcceptRole);
+    dialog.setDefaultButton(QMessageBox::Cancel);
+    dialog.exec();
+    return dialog.clickedButton() == accept;
+}
+
+QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name, const QString& placeholder) {
+    auto* box = named(new TextBox, name, accessible_name);
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPixelSize(13);
+    box->setFont(font);
+    box->setPlaceholderText(placeholder);
+    box->setTabChangesFocus(true);
+    return box;
+}
+
+} // namespace kneepoint

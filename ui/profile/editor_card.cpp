@@ -1,0 +1,297 @@
+#include "ui/profile/editor_card.h"
+
+#include "core/plan/limits.h"
+#include "core/plan/shapes.h"
+#include "ui/charts/timeline.h"
+#include "ui/kit/number_box.h"
+#include "ui/kit/theme.h"
+#include "ui/kit/widgets.h"
+#include "ui/profile/event_dialog.h"
+#include "ui/profile/level_bar.h"
+#include "ui/profile/point_table.h"
+#include "ui/profile/profile_editor.h"
+#include "ui/state/workspace.h"
+
+#include <QButtonGroup>
+#include <QComboBox>
+
+namespace kneepoint {
+namespace {
+
+/// Gives way in a narrow window, and then shows nothing rather than a part of a number.
+class SpareLabel final : public QLabel {
+public:
+    SpareLabel() {
+        set_role(*this, "muted");
+        setMinimumWidth(1);
+    }
+
+private:
+    void paintEvent(QPaintEvent* event) override {
+        if (width() >= sizeHint().width()) {
+            QLabel::paintEvent(event);
+        }
+    }
+};
+
+QWidget* holding(QLayout* layout) {
+    auto* widget = new QWidget;
+    widget->setLayout(layout);
+    return widget;
+}
+
+} // namespace
+
+EditorCard::EditorCard(Workspace& workspace)
+    : workspace_(workspace), editor_(named(new ProfileEditor, "profile_editor", tr("Load profile"))),
+      table_(named(new PointTable, "point_table", tr("Points of the profile"))), totals_(new SpareLabel),
+      fault_(make_paragraph({}, "fault")),
+      length_(named(new NumberBox(0.001, limits::duration_s, 3, tr("s")), "length", tr("Length"))),
+      peak_(named(new NumberBox(0, limits::level, 3, tr("VU/s")), "peak", tr("Peak"))),
+      expected_(named(new NumberBox(0, limits::rate_per_s, 3, tr("VU/s")), "expected", tr("Expected load"))),
+      capacity_(
+          named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "capacity", tr("Assumed capacity"))),
+      rate_(named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "steady_rate", tr("Steady rate"))),
+      unit_(named(new QComboBox, "unit", tr("What the curve sets"))),
+      scenario_(named(new QComboBox, "drawn_scenario", tr("Whose profile is drawn"))),
+      level_bar_(new LevelBar(workspace)) {
+    set_role(*this, "card");
+    totals_->setObjectName("totals");
+    scenario_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    // Its least size stays that of the empty box, to which a crowded row would squeeze it.
+    scenario_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    scenario_->setToolTip(scenario_->accessibleName());
+    fault_->setObjectName("profile_fault");
+    locked_during_run_ = {make_tools(), make_settings(), make_table()};
+    QBoxLayout* top = row({12, make_label(tr("Load profile"), "title"), scenario_, 8, locked_during_run_[0],
+                           Spacer(), totals_});
+    setLayout(row(
+        {{column({top, {editor_, 1}, row({12, locked_during_run_[1], level_bar_}, 0), row({12, {fault_, 1}})},
+                 2),
+          1},
+         locked_during_run_[2]},
+        12));
+    layout()->setContentsMargins(2, 8, 10, 6);
+
+    connect(editor_, &ProfileEditor::previewed, &workspace_.document(), &Document::preview);
+    connect(editor_, &ProfileEditor::edited, this, &EditorCard::set_profile);
+    connect(editor_, &ProfileEditor::selected, table_, &PointTable::select);
+    connect(editor_, &ProfileEditor::capacity_dragged, &workspace_, &Workspace::assume_capacity);
+    connect(editor_, &ProfileEditor::event_asked, this, &EditorCard::ask_event, Qt::QueuedConnection);
+    connect(editor_, &ProfileEditor::level_asked, &workspace_, &Workspace::set_hand_level);
+    connect(table_, &PointTable::edited, this, &EditorCard::set_profile);
+    connect(table_, &PointTable::selected, editor_, &ProfileEditor::select);
+    connect(table_, &PointTable::refused, this,
+            [this](const QString& message) { show_text(*fault_, message); });
+    connect(scenario_, &QComboBox::activated, this, [this](int index) {
+        workspace_.document().choose_request(steps_by_scenario(workspace_.document().plan()).at(index).first);
+    });
+    connect(&workspace_, &Workspace::changed, this, &EditorCard::refresh);
+    refresh();
+}
+
+QWidget* EditorCard::make_tools() {
+    QPushButton* points =
+        make_button("points", tr("Points"),
+                    tr("Click to add a point and drag to move one. Shift turns snapping off.\n"
+                       "Arrows nudge, Page Down picks the next, Delete removes and Esc cancels."));
+    QPushButton* pencil = make_button("pencil", tr("Pencil"), tr("Draw the load freehand."));
+    auto* tools = new QButtonGroup(this);
+    for (QPushButton* tool : {points, pencil}) {
+        tool->setCheckable(true);
+        tools->addButton(tool);
+    }
+    points->setChecked(true);
+    connect(pencil, &QPushButton::toggled, this, [this](bool on) {
+        editor_->set_tool(on ? ProfileEditor::Tool::Pencil : ProfileEditor::Tool::Points);
+    });
+    QBoxLayout* layout = row({points, pencil, 12}, 4);
+    for (const auto& shape : shapes()) {
+        QPushButton* stamp = make_button(qPrintable(shape.title.toLower()), shape.title, shape.purpose);
+        connect(stamp, &QPushButton::clicked, this, [this, shape] {
+            const Profile& old = curve();
+            set_profile(shape.outline.scaled(old.duration_s() > 0 ? old.duration_s() : 30,
+                                             old.peak() > 0 ? old.peak() : 100),
+                        shape.title);
+        });
+        layout->addWidget(stamp);
+    }
+    unit_->addItems({tr("VU/s"), tr("Users"), tr("Body size")});
+    unit_->setToolTip(tr("What the curve sets: the rate, the concurrent users, or the size of the request's "
+                         "body at a steady rate."));
+    connect(unit_, &QComboBox::activated, this, [this](int index) { set_unit(static_cast<Unit>(index)); });
+    layout->addSpacing(12);
+    layout->addWidget(unit_);
+    return holding(layout);
+}
+
+QWidget* EditorCard::make_settings() {
+    length_->setToolTip(tr("Stretches the whole profile to this length."));
+    peak_->setToolTip(tr("Scales the whole profile to this peak."));
+    expected_->setToolTip(
+        tr("The load that you expect in production. The verdict gives the headroom over it."));
+    expected_->allow_none(tr("none"));
+    capacity_->setToolTip(tr("The capacity that the models assume until a run has measured it."));
+    const auto rescale = [this] {
+        const Profile& old = curve();
+        const double stretch =
+            sender() == length_ && old.duration_s() > 0 ? length_->value() / old.duration_s() : 1;
+        const double lift =
+            sender() == peak_ && old.peak() > 0 && peak_->value() > 0 ? peak_->value() / old.peak() : 1;
+        set_profile(old.scaled(stretch, lift), tr("Scale profile"));
+    };
+    connect(length_, &NumberBox::valueChanged, this, rescale);
+    connect(peak_, &NumberBox::valueChanged, this, rescale);
+    connect(expected_, &NumberBox::valueChanged, this, [this] {
+        workspace_.document().edit(tr("Set expected load"),
+                                   [&](Plan& plan) { plan.expected_rate = expected_->optional_value(); });
+    });
+    connect(capacity_, &NumberBox::valueChanged, &workspace_, &Workspace::assume_capacity);
+    connect(rate_, &NumberBox::valueChanged, this, [this] {
+        workspace_.document().edit(tr("Set steady rate"), [&](Plan& plan) {
+            set_drawn_profile(plan, drawn_profile(plan), rate_->value());
+        });
+    });
+    QBoxLayout* layout = row({}, 16);
+    for (NumberBox* box : {length_, peak_, expected_, capacity_, rate_}) {
+        layout->addWidget(holding(row({make_label(box->accessibleName(), "caption"), box}, 6)));
+    }
+    QPushButton* add_event =
+        make_link("add_event", tr("+ Add event"),
+                  tr("Mark a moment, or run a command at it, and see the dip and the recovery."));
+    connect(add_event, &QPushButton::clicked, this,
+            [this] { ask_event(std::nullopt, std::floor(length_->value() / 2)); });
+    layout->addStretch();
+    layout->addWidget(add_event);
+    return holding(layout);
+}
+
+QWidget* EditorCard::make_table() {
+    QPushButton* add = make_link("add_point", tr("+ Add point"),
+                                 tr("After the chosen row. In the table, Insert adds and Delete removes."));
+    connect(add, &QPushButton::clicked, table_, &PointTable::add_point);
+    table_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    QWidget* side = holding(column({{table_, 1}, row({add, Spacer()})}, 2));
+    side->setFixedWidth(170);
+    return side;
+}
+
+const Profile& EditorCard::curve() const {
+    return curve_of(workspace_.document().plan(), workspace_.document().scenario_index());
+}
+
+void EditorCard::show_scenarios() {
+    const Plan& plan = workspace_.document().plan();
+    scenario_->setVisible(has_own_profiles(plan) && plan.scenarios.size() > 1);
+    QStringList names;
+    std::ranges::transform(plan.scenarios, std::back_inserter(names), &Scenario::name);
+    // Filling it anew would close its list under the mouse, at each turn of a run.
+    if (scenario_->property("names") != names) {
+        scenario_->setProperty("names", names);
+        scenario_->clear();
+        for (const QString& name : std::as_const(names)) {
+            scenario_->addItem(scenario_->fontMetrics().elidedText(name, Qt::ElideMiddle, 84));
+            scenario_->setItemData(scenario_->count() - 1, as_html(name), Qt::ToolTipRole);
+        }
+    }
+    scenario_->setCurrentIndex(static_cast<int>(workspace_.document().scenario_index()));
+}
+
+void EditorCard::set_profile(const Profile& profile, const QString& name) {
+    workspace_.document().edit(
+        name, [&](Plan& plan) { set_curve(plan, workspace_.document().scenario_index(), profile); });
+}
+
+void EditorCard::set_unit(Unit unit) {
+    workspace_.document().edit(tr("Change the unit"), [&](Plan& plan) {
+        const std::size_t scenario = workspace_.document().scenario_index();
+        if (unit == unit_of(plan, scenario)) {
+            return;
+        }
+        const bool in_bytes = unit == Unit::Bytes;
+        // The shape stays. Its levels would be absurd in the other unit, so they start from a modest peak.
+        const double peak = in_bytes ? 2'000'000 : unit == Unit::Users ? 30 : 100;
+        const Profile shape = curve().scaled(1, curve().peak() > 0 ? peak / curve().peak() : 1);
+        if (has_own_profiles(plan) && !in_bytes) {
+            plan.scenarios[scenario].closed = unit == Unit::Users;
+            set_curve(plan, scenario, shape);
+            return;
+        }
+        share_by_weight(plan);
+        plan.closed = unit == Unit::Users;
+        set_drawn_profile(plan, shape, in_bytes ? std::optional(50.0) : std::nullopt);
+        if (in_bytes && std::ranges::none_of(plan.requests, takes_body)) {
+            plan.requests.front().method = "POST";
+        }
+    });
+}
+
+void EditorCard::ask_event(std::optional<std::size_t> index, double time_s) {
+    if (const auto changed = edit_event(this, workspace_.document().plan(), index, time_s)) {
+        workspace_.document().edit(index ? tr("Change event") : tr("Add event"),
+                                   [&](Plan& plan) { plan = *changed; });
+    }
+}
+
+void EditorCard::refresh() {
+    const Scene& scene = workspace_.scene();
+    const std::optional<double> expected = workspace_.document().plan().expected_rate;
+    const bool in_bytes = scene.plan.body_bytes.has_value();
+    // An experiment's probe has one profile, whatever the plan has.
+    const std::size_t scenario = has_own_profiles(scene.plan) ? workspace_.document().scenario_index() : 0;
+    const Profile& curve = curve_of(scene.plan, scenario);
+    const QString unit = label_of(unit_of(scene.plan, scenario));
+    ProfileEditor::View view{.profile = curve,
+                             .unit = unit,
+                             .events = event_markers(scene.plan),
+                             .locked = workspace_.is_busy(),
+                             .steerable = workspace_.can_steer()};
+    if (scene.report && scene.report->verdict.breaking_size) {
+        view.capacity = {scene.report->verdict.breaking_size->value, tr("breaking point"), colour::vermilion};
+    } else if (scene.plan.closed && scene.report && scene.report->verdict.breaking_point) {
+        view.capacity = {scene.report->verdict.scalability->knee->users, tr("stops growing at"),
+                         colour::vermilion};
+    } else if (scene.capacity) {
+        const bool measured = scene.basis != Scene::Basis::Assumed;
+        view.capacity = {*scene.capacity, measured ? tr("breaking point") : tr("assumed capacity"),
+                         measured ? colour::vermilion : colour::amber, !scene.report};
+    }
+    if (expected && unit_of(scene.plan) == Unit::Rate) {
+        view.expected = {*expected, tr("expected load"), colour::muted};
+    }
+    if (has_own_profiles(scene.plan) && scene.plan.scenarios.size() > 1) {
+        // These levels are of all scenarios together.
+        view.capacity.reset();
+        view.expected.reset();
+    }
+    show_scenarios();
+    if (scene.report && view.locked) {
+        view.now_s = scene.report->run.info.duration_s;
+    }
+    for (QWidget* widget : locked_during_run_) {
+        widget->setEnabled(!view.locked);
+    }
+    locked_during_run_[1]->setVisible(!view.steerable);
+    level_bar_->setVisible(view.steerable);
+    editor_->set_view(std::move(view));
+    table_->set_profile(curve, unit);
+    // The length and the peak have their own fields.
+    totals_->setText(describe_load(scene.plan).section(" · ", -1));
+    unit_->setCurrentIndex(static_cast<int>(unit_of(scene.plan, scenario)));
+    length_->show_value(curve.duration_s());
+    if (peak_->suffix() != ' ' + unit) {
+        peak_->setSuffix(' ' + unit);
+    }
+    peak_->setMinimumWidth(in_bytes ? 130 : 0);
+    peak_->show_value(curve.peak());
+    rate_->show_value(steady_rate(scene.plan));
+    rate_->parentWidget()->setVisible(in_bytes);
+    expected_->parentWidget()->setVisible(!in_bytes);
+    capacity_->parentWidget()->setVisible(scene.capacity && scene.basis == Scene::Basis::Assumed);
+    expected_->show_value(expected);
+    capacity_->show_value(workspace_.assumed_capacity());
+    const Result<> has_load = check_load(scene.plan);
+    show_text(*fault_, has_load ? QString() : has_load.error().message);
+}
+
+} // namespace kneepoint

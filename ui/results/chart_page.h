@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ui/charts/export/picture.h"
+
+#include <QWidget>
+
+namespace kneepoint {
+
+/// A page whose charts can be exported.
+class ChartPage : public QWidget {
+public:
+    /// What it shows now.
+    virtual Sheet sheet() const = 0;
+};
+
+} // namespace kneepoint

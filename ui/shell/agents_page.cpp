@@ -1,0 +1,134 @@
+#include "ui/shell/agents_page.h"
+
+#include "core/cluster/discovery_output.h"
+#include "core/report/agents_output.h"
+#include "ui/kit/file_dialogs.h"
+#include "ui/kit/number_box.h"
+#include "ui/kit/table_view.h"
+#include "ui/kit/widgets.h"
+#include "ui/state/workspace.h"
+
+#include <QCheckBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QSettings>
+#include <QTimer>
+
+namespace kneepoint {
+
+AgentsPage::AgentsPage(Workspace& workspace)
+    : workspace_(workspace), use_(named(new QCheckBox(tr("Run sends from agents, and not from this machine")),
+                                        "use_agents", tr("Send from agents"))),
+      count_(named(new NumberBox(0, cluster::max_agents, 0), "agent_count", tr("How many"))),
+      status_(make_paragraph(tr("Press Find agents to see who answers."))),
+      answering_(new TableView("answering_agents", tr("Agents"))),
+      of_run_(new TableView("run_agents", tr("The run's agents"))) {
+    status_->setObjectName("agents_status");
+    connection_ = make_connection_card();
+    auto* content = new QWidget;
+    content->setLayout(row(
+        {column({connection_, Spacer()}),
+         {column({make_card(column({make_label(tr("On this NATS server"), "title"), status_, answering_})),
+                  make_card(column({make_label(tr("In the run"), "title"), of_run_})), Spacer()}),
+          1}}));
+    setLayout(column({make_scroller(content)}));
+    auto* timer = new QTimer(this);
+    connect(timer, &QTimer::timeout, this, [this] {
+        if (is_watching_ && (isVisible() || workspace_.uses_agents())) {
+            look();
+        }
+    });
+    timer->start(2000);
+    connect(&workspace_, &Workspace::changed, this, &AgentsPage::refresh);
+    refresh();
+}
+
+QWidget* AgentsPage::make_connection_card() {
+    auto* form = new QFormLayout;
+    for (const auto& [name, label] : {std::pair("nats_url", tr("NATS server")),
+                                      {"nats_creds", tr("Credentials file")},
+                                      {"nats_ca", tr("CA file")},
+                                      {"nats_cert", tr("Client certificate")},
+                                      {"nats_key", tr("Its key")}}) {
+        auto* field =
+            named(new QLineEdit(QSettings().value(QString("agents/") + name).toString()), name, label);
+
+        field->setPlaceholderText(fields_.empty() ? "nats://user:password@host:4222" : tr("none"));
+        form->addRow(label, fields_.empty() ? row({field}) : with_file_chooser(field));
+        fields_.push_back(field);
+        connect(field, &QLineEdit::textChanged, this, [this] {
+            is_watching_ = false;
+            apply();
+        });
+        connect(field, &QLineEdit::returnPressed, this, &AgentsPage::look);
+    }
+    count_->allow_none(tr("all that are idle"));
+    count_->setAlignment(Qt::AlignLeft);
+    form->addRow(count_->accessibleName(), count_);
+    QPushButton* find = make_button("find_agents", tr("Find agents"));
+    connect(find, &QPushButton::clicked, this, &AgentsPage::look);
+    connect(use_, &QCheckBox::toggled, this, &AgentsPage::apply);
+    connect(count_, &NumberBox::valueChanged, this, &AgentsPage::apply);
+    QFrame* card = make_card(column(
+        {make_label(tr("Load from many machines"), "title"),
+         make_paragraph(tr(
+             "When this machine is the limit, start \"nats-server -js\" on one machine and \"kneepoint agent "
+             "--nats URL\" on each of the others. They split the drawn profile, and you see one result.")),
+         form, use_, row({find, Spacer()}),
+         make_paragraph(tr("Try once, the search, linearity and benchmarks still send from this machine. A "
+                           "password in the URL is not remembered."),
+                        "caption")}));
+    card->setFixedWidth(420);
+    return card;
+}
+
+NatsOptions AgentsPage::nats() const {
+    const auto text = [this](std::size_t index) { return fields_.at(index)->text().trimmed(); };
+    return {text(0), text(1), text(2), text(3), text(4)};
+}
+
+void AgentsPage::apply() {
+    for (const QLineEdit* field : fields_) {
+        QSettings().setValue("agents/" + field->objectName(),
+                             field == fields_.front() ? nats().shown_url() : field->text());
+    }
+    workspace_.use_agents(
+        use_->isChecked() ? std::optional(cluster::Options{nats(), count_->optional_value()}) : std::nullopt);
+}
+
+void AgentsPage::look() {
+    if (!looking_.is_busy()) {
+        looking_.start([this, options = nats()](const StopFlag&) {
+            return [this, agents = Bus::connect(options).map([](const auto& bus) {
+                return cluster::discover_agents(*bus);
+            })] { show_agents(agents); };
+        });
+    }
+}
+
+void AgentsPage::show_agents(const Result<std::vector<cluster::SeenAgent>>& agents) {
+    is_watching_ = is_watching_ || agents;
+    const std::vector<cluster::SeenAgent> seen = agents.value_or(std::vector<cluster::SeenAgent>());
+    const auto free = std::ranges::count_if(seen, cluster::is_free, &cluster::SeenAgent::status);
+    status_->setText(!agents        ? agents.error().message
+                     : seen.empty() ? tr("NATS answers, but no agent does.")
+                                    : tr("%1 of %2 are free.").arg(free).arg(seen.size()));
+    set_role(*status_, agents ? "muted" : "fault");
+    answering_->show_table(agents_table(seen));
+    workspace_.agents_variables.clear();
+    for (const cluster::SeenAgent& agent : seen) {
+        workspace_.agents_variables += agent.status.allowed_variables;
+    }
+}
+
+void AgentsPage::refresh() {
+    const SharedReport& report = workspace_.scene().report;
+    const bool has_agents = report && !report->run.info.agents.empty();
+    connection_->setEnabled(!workspace_.is_busy());
+    of_run_->parentWidget()->setVisible(has_agents);
+    if (has_agents) {
+        of_run_->show_table(agents_table(report->run));
+    }
+}
+
+} // namespace kneepoint

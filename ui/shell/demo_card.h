@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/demo/demo_server.h"
+
+#include <QFrame>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+
+namespace kneepoint {
+
+class NumberBox;
+
+/// Owns the built-in server, and shows its settings. It is on at the first start.
+class DemoCard : public QFrame {
+    Q_OBJECT
+
+public:
+    DemoCard();
+
+    /// Where it listens, or would.
+    QString url() const { return QString("http://127.0.0.1:%1/").arg(port_); }
+    void switch_on();
+
+signals:
+    void use_asked();
+
+private:
+    DemoSettings settings() const;
+    void restart();
+
+    QCheckBox* on_;
+    QComboBox* behaviour_;
+    NumberBox* workers_;
+    NumberBox* service_;
+    NumberBox* queue_;
+    QLabel* summary_;
+    quint16 port_;
+    std::unique_ptr<DemoServer> server_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,116 @@
+#include "ui/shell/importer.h"
+
+#include "core/import/file_kind.h"
+#include "core/store/history.h"
+#include "ui/kit/widgets.h"
+#include "ui/shell/import_dialogs.h"
+#include "ui/shell/recent_files.h"
+#include "ui/state/workspace.h"
+
+#include <QProgressBar>
+#include <QProgressDialog>
+
+namespace kneepoint {
+
+Importer::Importer(Workspace& workspace, QWidget* window)
+    : QObject(window), workspace_(workspace), window_(window) {}
+
+void Importer::open(const QString& path) {
+    on_disk_thread(
+        this, [path] { return kind_of_file(path); },
+        [this, path](FileKind kind) {
+            if (kind == FileKind::OtherPlan) {
+                read_plan(path, std::nullopt);
+            } else if (kind == FileKind::JmeterResults) {
+                read_results(path);
+            } else if (workspace_.history().index_of(path).isValid()) {
+                workspace_.open(path);
+            } else {
+                workspace_.open(path, [path] { RecentFiles::remember(path); });
+            }
+        });
+}
+
+void Importer::read_plan(const QString& path, const std::optional<ImportOptions>& options) {
+    on_disk_thread(
+        this, [=] { return import_plan(path, options.value_or(ImportOptions())); },
+        [=, this](const Result<ImportedPlan>& imported) {
+            if (!imported) {
+                emit failed(imported.error());
+            } else if (!options && !imported->hosts.empty()) {
+                if (const auto chosen = ask_har_options(window_, imported->hosts)) {
+                    read_plan(path, chosen);
+                }
+            } else if (!workspace_.is_busy()) {
+                workspace_.start_anew(imported->plan, QFileInfo(path).fileName());
+                RecentFiles::remember(path);
+                show_import_notes(window_, *imported);
+            }
+        });
+}
+
+void Importer::read_results(const QString& path) {
+    const auto options = reading_.is_busy() ? std::nullopt : ask_jtl_options(window_);
+    if (!options) {
+        return;
+    }
+    auto* progress = new QProgressDialog(window_);
+    progress->setWindowTitle(tr("Import JMeter results"));
+    progress->setLabel(make_label(tr("Reading %1…").arg(QFileInfo(path).fileName())));
+    progress->setMinimumWidth(380);
+    progress->findChild<QProgressBar*>()->setTextVisible(false);
+    progress->setAutoClose(false);
+    progress->setAutoReset(false);
+    progress->open();
+    connect(progress, &QProgressDialog::canceled, &reading_, &Job::stop);
+    reading_.start([=, this, stored = *options,
+                    folder = workspace_.history().folder()](const StopFlag& stop) mutable {
+        stored.store_path = new_run_path(folder);
+        const auto entry = import_jtl(path, stored, stop, [&](double fraction) {
+                               reading_.post([=] { progress->setValue(static_cast<int>(100 * fraction)); });
+                           }).and_then([&](const Run&) { return read_run_entry(stored.store_path); });
+        return [=, this, cancelled = stop.load()] {
+            progress->deleteLater();
+            if (entry) {
+                RecentFiles::remember(path);
+                workspace_.history().show(*entry);
+                workspace_.open(entry->path);
+            } else if (!cancelled) {
+                emit failed(entry.error());
+            }
+        };
+    });
+}
+
+void Importer::take_curl(const QString& command) {
+    const auto imported = import_curl(command, QDir::current());
+    if (!imported) {
+        emit failed(imported.error());
+        return;
+    }
+    Document& document = workspace_.document();
+    document.edit(tr("Paste a curl command"), [&](Plan& plan) {
+        const Plan& from = imported->plan;
+        std::size_t place = document.request_index();
+        for (const Request& request : from.requests) {
+            Request step = request;
+            step.follow_redirects = from.follow_redirects ? true : step.follow_redirects;
+            if (&request == &from.requests.front()) {
+                // What a command cannot say stays as it was.
+                const Request& old = request_at(plan, place);
+                std::tie(step.name, step.think, step.extract, step.expect, step.once) =
+                    std::tie(old.name, old.think, old.extract, old.expect, old.once);
+                request_at(plan, place) = step;
+            } else {
+                place = insert_request(plan, place, step);
+            }
+        }
+        plan.tls = from.tls == TlsOptions() ? plan.tls : from.tls;
+        plan.http = std::max(plan.http, from.http);
+        plan.proxy = from.proxy.isEmpty() ? plan.proxy : from.proxy;
+        plan.resolve.insert(from.resolve.begin(), from.resolve.end());
+    });
+    show_import_notes(window_, *imported);
+}
+
+} // namespace kneepoint
