@@ -1,4 +1,4 @@
-# What `cmake --install` and the Debian package hold.
+# What `cmake --install`, the Debian package and the portable tar file hold.
 include(GNUInstallDirs)
 
 set(desktop ${PROJECT_SOURCE_DIR}/resources/desktop)
@@ -35,3 +35,13 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libqt6sql6-sqlite, qt6-qpa-plugins, fonts-inter, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nats-server, bash-completion")
 include(CPack)
+
+set(portable ${PROJECT_SOURCE_DIR}/resources/portable)
+add_library(kneepoint_portable MODULE EXCLUDE_FROM_ALL ${portable}/portable.cpp)
+target_link_libraries(kneepoint_portable PRIVATE Qt6::Core)
+add_custom_target(tar_file
+    COMMAND ${portable}/make-tar-file ${PROJECT_BINARY_DIR} $<TARGET_FILE:kneepoint_portable>
+            ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS}
+            ${PROJECT_BINARY_DIR}/kneepoint-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}.tar.gz
+    VERBATIM)
+add_dependencies(tar_file kneepoint)
