@@ -53,10 +53,15 @@ const char* value_of(std::string_view name) {
         return nullptr;
     }
     if (name == "FONTCONFIG_FILE") {
-        static const std::filesystem::path* const file = new auto(top() / "share/fonts/fonts.conf");
-        return file->c_str();
+        static const std::filesystem::path file = top() / "share/fonts/fonts.conf";
+        return file.c_str();
     }
     const char* value = from_environment(name);
+    // There is no Wayland plugin, so such a desktop shows the window through XWayland.
+    if (name == "QT_QPA_PLATFORM" && from_environment("DISPLAY") != nullptr &&
+        (value == nullptr || std::string_view(value).starts_with("wayland"))) {
+        return "xcb";
+    }
     return value == nullptr && name == "SSL_CERT_FILE" ? system_authorities() : value;
 }
 
