@@ -32,7 +32,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded at run time, so the linker does not know of them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libqt6sql6-sqlite, qt6-qpa-plugins, fonts-inter, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libqt6sql6-sqlite, qt6-qpa-plugins, libqt6svg6 (<< 6.5) | qt6-svg-plugins, fonts-inter, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nats-server, bash-completion")
 include(CPack)
 
