@@ -75,7 +75,7 @@ private:
             const int weight = whole_between(1, 4);
             for (int step = 0; step < steps; ++step) {
                 const double think_s = thinks ? between(0.2, 1.5) : 0;
-                plan_.requests.push_back({.name = QString("ServerStep %1").arg(plan_.requests.size() + 1),
+                plan_.requests.push_back({.name = QString("Step %1").arg(plan_.requests.size() + 1),
                                           .url = "http://localhost/",
                                           .think = {0.5 * think_s, 1.5 * think_s}});
             }
