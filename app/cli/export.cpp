@@ -63,7 +63,7 @@ public:
         return check_outputs({file_}, {to_})
             .and_then([&] { return input_.read(file_); })
             .and_then([&](const SharedReport& report) {
-                if (chart_ == "scalability" && !report->run.plan.closed) {
+                if (chart_ == "scalability" && !is_closed(report->run.plan)) {
                     return Result<>(bad_input(QObject::tr(
                         "--chart scalability needs a run of concurrent users, as from --unit users.")));
                 }

@@ -9,10 +9,9 @@
 namespace kneepoint {
 namespace {
 
-std::int64_t requests_in(const Plan& plan) {
-    const auto has_url = [](const Request& request) { return !request.url.isEmpty(); };
-    return std::ranges::count_if(plan.requests, has_url) +
-           std::ranges::count_if(plan.setup.requests, has_url);
+std::int64_t count_with_url(const Plan& plan) {
+    return std::ranges::count_if(all_requests(plan),
+                                 [](const Node* step) { return !step->request().url.isEmpty(); });
 }
 
 QJsonObject json_of(const ImportedPlan& imported) {
@@ -20,7 +19,7 @@ QJsonObject json_of(const ImportedPlan& imported) {
     for (const auto& [name, requests, chosen] : imported.hosts) {
         hosts << QJsonObject{{"name", name}, {"requests", requests}, {"chosen", chosen}};
     }
-    return {{"requests", static_cast<qint64>(requests_in(imported.plan))},
+    return {{"requests", static_cast<qint64>(count_with_url(imported.plan))},
             {"unsupported", QJsonArray::fromStringList(imported.unsupported)},
             {"notes", QJsonArray::fromStringList(imported.notes)},
             {"hosts", hosts}};
@@ -30,7 +29,7 @@ QString text_of(const ImportedPlan& imported, const QString& path) {
     QString text =
         QObject::tr("Wrote %1. Nothing was sent: read its URLs and its load before you run it.\n\n")
             .arg(path);
-    text += text_row(QObject::tr("Requests"), QString::number(requests_in(imported.plan))) +
+    text += text_row(QObject::tr("Requests"), QString::number(count_with_url(imported.plan))) +
             text_row(QObject::tr("Profile"), describe_load(imported.plan));
     for (const auto& [name, requests, chosen] : imported.hosts) {
         text += text_row(QObject::tr("Host"),

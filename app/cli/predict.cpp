@@ -62,11 +62,17 @@ private:
             return {};
         }
         if (kind_of_file(*file_) == FileKind::Plan) {
-            return load_plan(*file_).map([&](const Plan& plan) { plan_ = plan; });
+            QStringList warnings;
+            return load_plan(*file_, &warnings).map([&](const Plan& plan) {
+                std::ranges::for_each(warnings, warn);
+                plan_ = plan;
+                rates_ = total_profile(plan);
+            });
         }
         return input_.read(*file_).map([&](const SharedReport& report) {
             fitted_ = report;
             plan_ = report->run.plan;
+            rates_ = report->run.profile;
         });
     }
 
@@ -76,7 +82,7 @@ private:
         }
         if (profile_) {
             return rate_profile_from_flag(*profile_).map(
-                [&](Profile profile) { plan_.profile = std::move(profile); });
+                [&](Profile profile) { rates_ = std::move(profile); });
         }
         if (against_) {
             return load_run(*against_).map(analyse).and_then([&](const SharedReport& report) -> Result<> {
@@ -85,14 +91,14 @@ private:
                 }
                 measured_ = report;
                 plan_.timeout_s = report->run.plan.timeout_s;
-                plan_.profile = report->run.plan.profile.cut_at(report->run.info.duration_s);
+                rates_ = report->run.profile.cut_at(report->run.info.duration_s);
                 return {};
             });
         }
         if (!file_ || unit_of(plan_) != Unit::Rate) {
             return bad_input(QObject::tr("Give the VU/s to predict, as in --profile 0:0,60:500."));
         }
-        return check_has_load(plan_.profile);
+        return check_has_load(rates_);
     }
 
     Result<Predictor> fit_to_run() const {
@@ -158,21 +164,20 @@ private:
     }
 
     Result<> write(const Predictor& predictor) const {
-        Prediction prediction = predict(predictor, plan_.profile, timeout_s_.value_or(plan_.timeout_s));
+        Prediction prediction = predict(predictor, rates_, timeout_s_.value_or(plan_.timeout_s));
         std::vector<Simulation>& all = prediction.simulations;
         std::ranges::stable_partition(all,
                                       [&](const Simulation& each) { return model_ == each.model->name; });
         for (Simulation& each : all) {
             each.score = measured_ ? score_of(each, measured_->run, measured_->server) : std::nullopt;
         }
-        const QJsonObject object = prediction_json(predictor, plan_.profile, prediction);
+        const QJsonObject object = prediction_json(predictor, rates_, prediction);
         if (json_ && prediction.unknown_from_s) {
             warn(object["sentence"].toString());
         }
-        return (csv_ ? write_file(*csv_, prediction_csv(plan_.profile, prediction)) : Result<>())
-            .and_then([&] {
-                return json_ ? print(object) : print(prediction_text(predictor, plan_.profile, prediction));
-            });
+        return (csv_ ? write_file(*csv_, prediction_csv(rates_, prediction)) : Result<>()).and_then([&] {
+            return json_ ? print(object) : print(prediction_text(predictor, rates_, prediction));
+        });
     }
 
     std::optional<QString> file_;
@@ -189,6 +194,8 @@ private:
     bool json_ = false;
 
     Plan plan_;
+    /// The load to predict.
+    Profile rates_;
     SharedReport fitted_;
     SharedReport measured_;
 };

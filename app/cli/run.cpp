@@ -8,6 +8,7 @@
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
+#include "core/plan/validation.h"
 #include "core/platform/system.h"
 #include "core/run/execute.h"
 #include "core/store/run_file.h"
@@ -103,9 +104,6 @@ public:
 
 private:
     Result<Plan> with_load(Plan plan) const {
-        if (arrivals_) {
-            plan.arrivals = *arrivals_ == "poisson" ? Spacing::Poisson : Spacing::Even;
-        }
         plan.expected_rate = expected_rate_ ? expected_rate_ : plan.expected_rate;
         if (!profile_ && target_.file().isEmpty()) {
             return bad_input(
@@ -121,7 +119,8 @@ private:
             return bad_input(QObject::tr(
                 "--arrivals spaces a rate. Concurrent users are spaced by --think, as in --think 1-3."));
         }
-        const std::optional<double> rate = rate_ ? rate_ : in_bytes ? steady_rate(plan) : std::nullopt;
+        const BodySizeLoad* growing = in_bytes ? growing_body(plan) : nullptr;
+        const std::optional<double> rate = rate_ || growing == nullptr ? rate_ : growing->rate_per_s;
         if (in_bytes != rate.has_value()) {
             return bad_input(QObject::tr("--unit bytes and --rate go together: the body grows along the "
                                          "profile, at that steady rate."));
@@ -133,22 +132,20 @@ private:
         if (!in_bytes && profile_ && profile_->contains('b', Qt::CaseInsensitive)) {
             return bad_input(QObject::tr("--profile has sizes in it. Add --unit bytes and --rate."));
         }
-        if (has_own_profiles(plan) && !profile_) {
-            return steer_ ? bad_input(QObject::tr(
-                                "--steer needs scenarios that share one profile. Give --profile."))
-                          : Result<Plan>(plan);
+        if (has_own_loads(plan) && !profile_ && steer_) {
+            return bad_input(QObject::tr("--steer needs scenarios that share one profile. Give --profile."));
         }
-
-        return (!profile_ ? drawn_profile(plan) : profile_from_flag(*profile_)).map([&](Profile curve) {
-            if (in_bytes) {
-                share_by_weight(plan);
-                set_drawn_profile(plan, std::move(curve), rate);
-                plan.closed = false;
-            } else {
-                spread_profile(plan, std::move(curve), unit == Unit::Users);
-            }
-            return plan;
-        });
+        const Result<Profile> curve = profile_ ? profile_from_flag(*profile_) : curve_of(plan.load);
+        if (!curve) {
+            return failure_of(curve);
+        }
+        if (profile_ || !has_own_loads(plan)) {
+            share_load(plan, make_load(unit, *curve, arrivals_of(plan), rate.value_or(0)));
+        }
+        if (arrivals_) {
+            set_spacing(plan, *arrivals_ == "poisson" ? Spacing::Poisson : Spacing::Even);
+        }
+        return plan;
     }
 
     Result<Plan> with_events(Plan plan) const {

@@ -1,8 +1,11 @@
 #include "app/cli/target_options.h"
 
+#include "app/cli/console.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
-#include "core/plan/text_template.h"
+#include "core/plan/template_syntax.h"
+#include "core/plan/tree.h"
+#include "core/plan/validation.h"
 #include "core/run/target.h"
 
 namespace kneepoint {
@@ -67,8 +70,9 @@ QString TargetOptions::name() const {
 
 Result<> TargetOptions::apply_to(Request& request) const {
     request.method = method_.value_or(request.method).trimmed().toUpper();
-    request.body = body_.value_or(request.body);
-    request.body_kind = body_ ? BodyKind::Text : request.body_kind;
+    if (body_) {
+        request.body = TextBody{*body_};
+    }
     std::vector<Header> given;
     for (const QString& line : headers_) {
         const auto header = parse_header(line);
@@ -114,22 +118,24 @@ Result<> TargetOptions::apply_values(Plan& plan) const {
     plan.thresholds.insert(plan.thresholds.end(), thresholds->begin(), thresholds->end());
     return variables_from_flags(variables_).map([&](const NamedTexts& given) {
         for (const auto& variable : given) {
-            std::erase_if(plan.variables, [&](const auto& old) { return old.first == variable.first; });
-            plan.variables.emplace_back(variable.first, as_literal(variable.second));
+            std::erase_if(plan.variables, [&](const auto& old) { return old.name == variable.first; });
+            plan.variables.push_back({variable.first, as_literal(variable.second)});
         }
     });
 }
 
 Result<Plan> TargetOptions::plan(bool gets_body) const {
-    Result<Plan> plan = Plan{.requests = {{.method = body_ || gets_body ? "POST" : "GET", .url = target_}}};
+    Result<Plan> plan = make_plan({{Request{.method = body_ || gets_body ? "POST" : "GET", .url = target_}}});
     if (names_a_file(target_)) {
-        plan = load_plan_or_run(target_);
+        QStringList warnings;
+        plan = load_plan_or_run(target_, &warnings);
+        std::ranges::for_each(warnings, warn);
     }
     if (!plan) {
         return plan;
     }
-    for (Request& request : plan->requests) {
-        if (const auto applied = apply_to(request); !applied) {
+    for (Node* step : load_requests(*plan)) {
+        if (const auto applied = apply_to(step->request()); !applied) {
             return failure_of(applied);
         }
     }
@@ -139,6 +145,7 @@ Result<Plan> TargetOptions::plan(bool gets_body) const {
         !applied) {
         return failure_of(applied);
     }
+    link_nodes(*plan);
     if (const auto checked = check_settings(*plan); !checked) {
         return tl::unexpected(located(checked.error()));
     }

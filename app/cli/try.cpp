@@ -1,7 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/target_options.h"
 #include "core/engine/try_once.h"
-#include "core/plan/scenarios.h"
 
 #include <numeric>
 
@@ -24,14 +23,14 @@ public:
         if (!plan) {
             return failure_of(plan);
         }
-        std::vector<std::size_t> scenarios(steps_by_scenario(*plan).size());
+        std::vector<std::size_t> scenarios(plan->scenarios.size());
         std::iota(scenarios.begin(), scenarios.end(), 0);
         return try_once(*plan, scenarios, QProcessEnvironment::systemEnvironment(), StopFlag())
             .map_error([&](const Error& error) { return target_.located(error); })
             .and_then([](const std::vector<TriedRequest>& responses) -> Result<Exit> {
                 const TriedRequest& last = responses.back();
-                const std::vector answered(responses.begin(), responses.end() - (last.status == 0 ? 1 : 0));
-                return print(text_of(answered)).and_then([&]() -> Result<Exit> {
+                const std::vector received(responses.begin(), responses.end() - (last.status == 0 ? 1 : 0));
+                return print(text_of(received)).and_then([&]() -> Result<Exit> {
                     if (last.status == 0) {
                         return cannot_run(last.fault);
                     }

@@ -1,20 +1,10 @@
 #include "core/base/json_path.h"
 
 #include <QJsonArray>
-#include <QJsonDocument>
 #include <QObject>
 #include <QRegularExpression>
 
 namespace kneepoint {
-namespace {
-
-QString compact(const QJsonValue& value) {
-    return QString::fromUtf8(QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact))
-        .mid(1)
-        .chopped(1);
-}
-
-} // namespace
 
 Result<JsonPath> JsonPath::parse(const QString& text) {
     static const QRegularExpression step(
@@ -36,7 +26,7 @@ Result<JsonPath> JsonPath::parse(const QString& text) {
     return path;
 }
 
-std::optional<QString> JsonPath::text_in(QJsonValue value) const {
+std::optional<Value> JsonPath::value_in(QJsonValue value) const {
     for (const auto& step : steps_) {
         const int* index = std::get_if<int>(&step);
         value = index == nullptr ? std::as_const(value)[std::get<QString>(step)]
@@ -44,15 +34,7 @@ std::optional<QString> JsonPath::text_in(QJsonValue value) const {
     }
     // Qt has rounded a number as large as this, and a rounded id is a wrong one.
     return value.isUndefined() || std::abs(value.toDouble()) > 0x1p63 ? std::nullopt
-                                                                      : std::optional(plain_text(value));
-}
-
-QString plain_text(const QJsonValue& value) {
-    return value.isString() ? value.toString() : compact(value);
-}
-
-QString json_string(const QString& text) {
-    return compact(text);
+                                                                      : std::optional(Value::from_qt(value));
 }
 
 } // namespace kneepoint

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
-
-#include <QJsonValue>
+#include "core/base/value.h"
 
 #include <optional>
 #include <variant>
@@ -15,16 +14,11 @@ class JsonPath {
 public:
     static Result<JsonPath> parse(const QString& text);
 
-    /// Text as it is, and any other value as compact JSON. Nothing where the path leads nowhere.
-    std::optional<QString> text_in(QJsonValue value) const;
+    /// Nothing where the path leads nowhere.
+    std::optional<Value> value_in(QJsonValue value) const;
 
 private:
     std::vector<std::variant<QString, int>> steps_;
 };
-
-/// Text as it is, and any other value as compact JSON.
-QString plain_text(const QJsonValue& value);
-/// In quotes, and escaped.
-QString json_string(const QString& text);
 
 } // namespace kneepoint

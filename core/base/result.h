@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/node_id.h"
+
 #include <QString>
 
 #include <tl/expected.hpp>
@@ -14,6 +16,8 @@ struct Error {
     QString message;
     /// The plan key at fault, such as `requests[0].url`. The window shows the message beside that field.
     QString field;
+    /// The step, scenario or set-up that has the key.
+    NodeId node = NodeId::None;
 };
 
 template <typename T = void>

@@ -26,7 +26,7 @@ void AgentAccount::book(Delivery delivery, std::vector<Batch>& batches) {
         record_.sent += addition.sent;
         record_.dropped += addition.dropped.total();
     }
-    std::erase_if(batch.examples, [&](const Example& each) { return each.step >= plan_.requests.size(); });
+    std::erase_if(batch.examples, [&](const Example& each) { return each.step >= step_count(plan_); });
     sealed_before_ = batch.sealed_before;
     reported_until_ = batch.reported_until;
     finished_ = batch.last;
@@ -41,9 +41,9 @@ void AgentAccount::book(Delivery delivery, std::vector<Batch>& batches) {
 void AgentAccount::lose() {
     record_.lost_from_s = to_seconds(end_of_slice(sealed_before_ - 1));
     const std::vector<Share> shares = shards_of(plan_, share_);
-    for (auto share = shares.begin(); const LoadCurve& curve : load_curves(plan_)) {
-        if (const Share own = *share++; !curve.closed) {
-            schedules_.emplace_back(curve.profile, plan_.arrivals, curve.seed, own);
+    for (auto share = shares.begin(); const LoadStream& stream : load_streams(plan_)) {
+        if (const Share own = *share++; !stream.closed) {
+            schedules_.emplace_back(stream.profile, stream.spacing, stream.seed, own);
         }
     }
 }

@@ -2,24 +2,18 @@
 
 #include "core/base/files.h"
 #include "core/plan/plan_file.h"
-#include "core/plan/scenarios.h"
+#include "core/plan/plan_texts.h"
 #include "core/plan/secrets.h"
+#include "core/plan/validation.h"
 
 #include <QCborMap>
 
 namespace kneepoint::cluster {
 namespace {
 
-/// Every path that sending the plan would read. A new one must be added here, or an agent would read its own.
 std::vector<QString*> paths_in(Plan& plan) {
-    std::vector<QString*> paths{&plan.data.file, &plan.tls.ca_file, &plan.tls.cert_file, &plan.tls.key_file};
-    for (std::size_t i = 0; i < request_count(plan); ++i) {
-        Request& request = request_at(plan, i);
-        paths.push_back(&request.body_file);
-        std::ranges::transform(request.form, std::back_inserter(paths),
-                               [](FormField& field) { return &field.file; });
-    }
-    std::erase_if(paths, [](const QString* path) { return path->isEmpty(); });
+    std::vector<QString*> paths;
+    visit_paths(plan, [&](QString& path) { paths.push_back(&path); });
     return paths;
 }
 
@@ -28,8 +22,6 @@ std::vector<QString*> paths_in(Plan& plan) {
 Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
     plan.events.clear();
     const QString json = plan_to_json(plan, QDir::root());
-    // As the agent will read it, which leaves out the files of a kind of body that is not sent.
-    plan = plan_from_json(json, QDir::root()).value_or(plan);
     QCborMap files;
     qint64 size = json.size();
     for (const QString* path : paths_in(plan)) {

@@ -4,7 +4,7 @@
 #include "core/cluster/agent_account.h"
 #include "core/cluster/bundle.h"
 #include "core/cluster/discovery.h"
-#include "core/plan/scenarios.h"
+#include "core/plan/plan_load.h"
 
 #include <QRandomGenerator>
 #include <QUuid>
@@ -249,8 +249,7 @@ private:
         } else if (clock - connected_at_ < outage_patience && !orders_.stop) {
             std::ranges::fill(heard_at_, clock);
         }
-        Nanos load_end =
-            std::min(from_seconds(plan_.profile.duration_s()), orders_.stop.value_or(Nanos::max()));
+        Nanos load_end = std::min(from_seconds(duration_s(plan_)), orders_.stop.value_or(Nanos::max()));
         orders_.lost.clear();
         for (std::size_t i = 0; i < accounts_.size(); ++i) {
             if (accounts_[i].is_awaited() && clock - heard_at_[i] > coordinator_patience) {

@@ -2,10 +2,12 @@
 
 #include "core/base/csv_reader.h"
 #include "core/base/format.h"
-#include "core/plan/json_reader.h"
+#include "core/base/json_parser.h"
 #include "core/stats/descriptive.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
+#include <QJsonObject>
 #include <QObject>
 #include <QRegularExpression>
 

@@ -1,7 +1,9 @@
 #include "core/engine/compiled_plan.h"
 
-#include "core/plan/scenarios.h"
+#include "core/plan/parts.h"
+#include "core/plan/plan_load.h"
 #include "core/plan/secrets.h"
+#include "core/plan/validation.h"
 
 #include <QEventLoop>
 
@@ -10,7 +12,11 @@ namespace {
 
 /// Each turn goes to the scenario that is furthest behind its share, so that every stretch of VUs has the
 /// mix.
-std::vector<std::uint16_t> weighted_round_robin(const std::vector<double>& shares) {
+std::vector<std::uint16_t> weighted_round_robin(const Plan& plan) {
+    if (!has_shared_load(plan)) {
+        return {};
+    }
+    const std::vector<double> shares = weights_of(plan);
     constexpr int longest = 20'000;
     std::vector<double> owed(shares.size());
     std::vector<std::uint16_t> round_robin;
@@ -28,23 +34,20 @@ public:
     Compiler(const Plan& plan, EndpointMaker endpoints, const StopFlag& stop, CompiledPlan& compiled)
         : plan_(plan), endpoints_(std::move(endpoints)), stop_(stop), compiled_(compiled) {}
 
-    /// `scope` gains what the steps extract.
-    Result<Flow> compile_flow(Steps steps, Scope& scope) {
-        Flow flow{steps.first, steps.first + steps.count};
+    /// Compiles the requests below `parent` into the steps from `first` on. `scope` gains what they extract.
+    Result<Flow> compile_flow(const Node& parent, std::size_t first, int loops, Scope& scope) {
+        const std::vector<const Node*> requests = requests_in(parent);
+        Flow flow{first, first + requests.size(), loops};
         for (std::size_t i = flow.first; i < flow.end; ++i) {
-            auto step = compile_step(request_at(plan_, i), scope);
+            const Node& node = *requests[i - first];
+            auto step = compile_step(node, scope);
             if (!step) {
-                const Error& error = step.error();
-                return tl::unexpected(Error{
-                    error.kind, error.message,
-                    error.field.contains('.')
-                        ? error.field
-                        : request_field(plan_, i, error.field.isEmpty() ? "url" : qPrintable(error.field))});
+                return tl::unexpected(located(step.error(), node));
             }
             flow.has_once = flow.has_once || step->once;
             // Cookies matter only where another request follows.
-            if (i + 1 < flow.end || i >= plan_.requests.size() || step->follows_redirects || flow.has_once ||
-                has_own_profiles(plan_)) {
+            if (i + 1 < flow.end || &parent == &plan_.setup || step->follows_redirects || flow.has_once ||
+                loops > 1) {
                 step->keep = std::max(step->keep, Response::Keep::Headers);
             }
             compiled_.steps[i] = std::move(*step);
@@ -53,19 +56,24 @@ public:
     }
 
 private:
-    Result<CompiledStep> compile_step(const Request& request, Scope& scope) {
+    /// A key with a dot, such as `tls.ca_file`, is the plan's own.
+    Error located(const Error& error, const Node& node) const {
+        return error.field.contains('.')
+                   ? error
+                   : error_at(plan_, node.id, error.field.isEmpty() ? "url" : error.field, error);
+    }
+
+    Result<CompiledStep> compile_step(const Node& node, Scope& scope) {
+        const Request& request = node.request();
         const auto text = RequestTemplate::compile(request, plan_, scope);
         const auto checks = text.and_then(
             [&](const auto&) { return ResponseChecks::compile(request, scope, compiled_.value_count); });
         return checks.and_then([&](const auto&) { return endpoint_for(text->url()); })
             .map([&](std::size_t endpoint) {
-                CompiledStep step{endpoint,
-                                  *text,
-                                  {},
-                                  *checks,
-                                  checks->needs(),
-                                  request.think,
-                                  request.follow_redirects.value_or(plan_.follow_redirects),
+                CompiledStep step{node.id,       endpoint,
+                                  *text,         {},
+                                  *checks,       checks->needs(),
+                                  request.think, request.follow_redirects.value_or(plan_.follow_redirects),
                                   request.once};
                 if (text->is_fixed()) {
                     std::mt19937_64 unused;
@@ -100,24 +108,23 @@ Result<> compile_flows(const Plan& plan, Scope scope, const QStringList& allowed
         return failure_of(endpoints);
     }
     Compiler compiler(plan, *endpoints, stop, compiled);
-    compiled.steps.resize(request_count(plan));
-    const auto setup = compiler.compile_flow({plan.requests.size(), plan.setup.requests.size()}, scope);
+    compiled.steps.resize(all_requests(plan).size());
+    const auto setup = compiler.compile_flow(plan.setup, step_count(plan), 1, scope);
     if (!setup) {
         return failure_of(setup);
     }
-    for (const Steps& steps : steps_by_scenario(plan)) {
+    for (std::size_t i = 0; i < plan.scenarios.size(); ++i) {
         Scope own = scope;
-        auto flow = compiler.compile_flow(steps, own);
+        auto flow = compiler.compile_flow(plan.scenarios[i], i == 0 ? 0 : compiled.flows.back().end,
+                                          passes_of(plan, i), own);
         if (!flow) {
             return failure_of(flow);
         }
-        if (has_own_profiles(plan) && !plan.scenarios[compiled.flows.size()].closed) {
-            flow->loops = plan.scenarios[compiled.flows.size()].loops.value_or(1);
-        }
+        flow->max_vus = vus_per_user(plan, i);
         compiled.flows.push_back(*flow);
     }
     compiled.scenarios = compiled.flows.size();
-    if (!plan.setup.requests.empty()) {
+    if (!plan.setup.children.empty()) {
         compiled.flows.push_back(*setup);
     }
     return std::ranges::none_of(compiled.steps, &CompiledStep::follows_redirects)
@@ -137,12 +144,13 @@ Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& e
     }
     // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
     const QEventLoop gives_this_thread_events;
-    CompiledPlan compiled{.round_robin = weighted_round_robin(shares_of(plan)),
+    const BodySizeLoad* growing = growing_body(plan);
+    CompiledPlan compiled{.round_robin = weighted_round_robin(plan),
                           .data = std::move(*data),
-                          .logs_in_each_row = plan.setup.per_data_row,
+                          .logs_in_each_row = plan.setup.setup().per_data_row,
                           .secrets = secrets_of(plan, environment),
                           .timeout = from_seconds(plan.timeout_s),
-                          .body_bytes = plan.body_bytes,
+                          .body_bytes = growing != nullptr ? std::optional(growing->profile) : std::nullopt,
                           .connection_per_vu = plan.connection_per_vu,
                           .counts_steps = counts_steps(plan)};
     for (const QString& column : compiled.data.columns) {

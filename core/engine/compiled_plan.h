@@ -8,6 +8,7 @@
 namespace kneepoint {
 
 struct CompiledStep {
+    NodeId node = NodeId::None;
     /// An index into `CompiledPlan::endpoints`.
     std::size_t endpoint = 0;
     RequestTemplate request;
@@ -26,6 +27,8 @@ struct Flow {
     std::size_t end = 0;
     /// How often one VU goes through them.
     int loops = 1;
+    /// A concurrent user leaves for good after this many VUs.
+    std::optional<int> max_vus;
     /// Its users keep their values and cookies from VU to VU.
     bool has_once = false;
 };

@@ -10,8 +10,8 @@ namespace {
 /// VU number n takes row n modulo the rows, and a share has every `stride`-th number.
 LoginRows rows_needed(const Plan& plan, const CompiledPlan& compiled, const LocalLoad::Options& options) {
     const auto rows = static_cast<std::int64_t>(compiled.data.rows());
-    const bool is_bounded = !plan.closed && !has_own_profiles(plan) && !options.may_be_steered;
-    const std::int64_t numbers = is_bounded ? plan.profile.total_vus() : INT64_MAX;
+    const bool is_bounded = !is_closed(plan) && !has_own_loads(plan) && !options.may_be_steered;
+    const std::int64_t numbers = is_bounded ? total_profile(plan).total_vus() : INT64_MAX;
     const auto stride = static_cast<int>(
         numbers <= rows ? options.share.stride : std::gcd<std::int64_t>(rows, options.share.stride));
     return {numbers, {options.share.offset % stride, stride}};

@@ -3,8 +3,8 @@
 #include "core/engine/transcript.h"
 #include "core/engine/walk.h"
 #include "core/net/wait.h"
-#include "core/plan/scenarios.h"
 #include "core/plan/secrets.h"
+#include "core/plan/tree.h"
 #include "core/platform/event_dispatcher.h"
 
 namespace kneepoint {
@@ -32,8 +32,9 @@ Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& 
                      const QString why = ending.failure
                                              ? explain(ending, compiled.steps[vu.step].request.url(), plan)
                                              : example.reason + '\n' + example.response.left(600);
+                     const Plan shown = without_secrets(plan);
                      fault = QObject::tr("The set-up step \"%1\" failed%2: %3")
-                                 .arg(label_of(request_at(without_secrets(plan), vu.step)),
+                                 .arg(label_of(*find_node(shown, compiled.steps[vu.step].node)),
                                       compiled.logs_in_each_row
                                           ? QObject::tr(" for data row %1").arg(vu.number + 1)
                                           : QString(),
@@ -51,11 +52,11 @@ Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& 
 }
 
 LoginRefresher::LoginRefresher(const CompiledPlan& compiled, const Plan& plan, LoginRows rows) {
-    if (!compiled.has_setup() || !plan.setup.refresh_s) {
+    if (!compiled.has_setup() || !plan.setup.setup().refresh_s) {
         return;
     }
     thread_ = start_socket_thread("refresh", [this, &compiled, plan, rows] {
-        const Nanos period = from_seconds(*plan.setup.refresh_s);
+        const Nanos period = from_seconds(*plan.setup.setup().refresh_s);
         // Counted from start to start, since that is how old a token gets.
         for (Clock::time_point due = Clock::now() + period; !stop_;) {
             wait_until([] { return false; }, due - Clock::now(), stop_);

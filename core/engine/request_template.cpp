@@ -2,10 +2,10 @@
 
 #include "core/base/files.h"
 #include "core/plan/limits.h"
+#include "core/plan/plan_load.h"
 
 #include <QFileInfo>
 #include <QMimeDatabase>
-#include <QRegularExpression>
 #include <QUuid>
 
 namespace kneepoint {
@@ -21,17 +21,18 @@ QString type_of_file(const QString& path) {
     return QMimeDatabase().mimeTypeForFile(path, QMimeDatabase::MatchExtension).name();
 }
 
-Syntax syntax_of_body(const Request& request) {
+Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers) {
     const auto header =
-        std::ranges::find_if(request.headers, [](const Header& each) { return each.is("Content-Type"); });
-    const QString type = header == request.headers.end() ? QString() : header->value.toLower();
-    const QString start = request.body.trimmed().left(1);
+        std::ranges::find_if(headers, [](const Header& each) { return each.is("Content-Type"); });
+    const QString type = header == headers.end() ? QString() : header->value.toLower();
+    const QString start = body.trimmed().left(1);
     if (type.contains("json") || (!type.contains("multipart") && (start == "{" || start == "["))) {
         return Syntax::Json;
     }
-    return type.contains("x-www-form-urlencoded") ? Syntax::Form
-           : type.contains("xml")                 ? Syntax::Xml
-                                                  : Syntax::Plain;
+    if (type.contains("x-www-form-urlencoded")) {
+        return Syntax::Form;
+    }
+    return type.contains("xml") ? Syntax::Xml : Syntax::Plain;
 }
 
 /// As browsers write names in a multipart form.
@@ -39,17 +40,13 @@ QByteArray quoted(const QString& name) {
     return '"' + name.toUtf8().replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A") + '"';
 }
 
-/// Escapes a form value's own text, and leaves its references.
-QString form_encoded(const QString& text) {
-    static const QRegularExpression reference(R"(\$\$\{|\$\{[^{}]*\})");
-    QString result;
-    qsizetype copied = 0;
-    for (const auto& match : reference.globalMatch(text)) {
-        result += QUrl::toPercentEncoding(text.mid(copied, match.capturedStart() - copied)) +
-                  (match.captured() == "$${" ? "%24%7B" : match.captured());
-        copied = match.capturedEnd();
+/// Adds a form's name or value, with its literal text escaped. Placeholders are escaped as they are filled
+/// in.
+void append_form_encoded(const QString& text, std::vector<Segment>& segments) {
+    for (const Segment& segment : parse_template(text)) {
+        const auto* literal = std::get_if<QString>(&segment);
+        segments.push_back(literal != nullptr ? QString(QUrl::toPercentEncoding(*literal)) : segment);
     }
-    return result + QUrl::toPercentEncoding(text.mid(copied));
 }
 
 template <typename T>
@@ -63,7 +60,8 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
                                                  const Scope& scope) {
     RequestTemplate compiled;
     compiled.fixed_ = {.method = request.method, .version = plan.http, .keep_alive = plan.keep_alive};
-    compiled.grows_ = plan.body_bytes && takes_body(request) && request.body_kind == BodyKind::Text;
+    compiled.grows_ = growing_body(plan) != nullptr && takes_body(request) &&
+                      std::holds_alternative<TextBody>(request.body);
     const auto url =
         TextTemplate::compile(request.url, Syntax::Url, scope).and_then([&](const TextTemplate& text) {
             compiled.url_ = text;
@@ -78,7 +76,11 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
         });
     return at_field(url, "url")
         .and_then([&] { return compiled.compile_headers(request, scope); })
-        .and_then([&] { return at_field(compiled.compile_body(request, scope), "body"); })
+        .and_then([&] {
+            return at_field(std::visit([&](const auto& body) { return compiled.compile_body(body, scope); },
+                                       request.body),
+                            "body");
+        })
         .map([&] { return compiled; });
 }
 
@@ -121,39 +123,41 @@ void RequestTemplate::set_default_header(const char* name, const QString& value)
     }
 }
 
-Result<> RequestTemplate::add_piece(QByteArray bytes, const QString& text, Syntax syntax,
+Result<> RequestTemplate::add_piece(QByteArray bytes, const std::vector<Segment>& text, Syntax syntax,
                                     const Scope& scope) {
     return TextTemplate::compile(text, syntax, scope).map([&](const TextTemplate& compiled) {
         body_.push_back({std::move(bytes), compiled});
     });
 }
 
-Result<> RequestTemplate::compile_body(const Request& request, const Scope& scope) {
-    switch (request.body_kind) {
-    case BodyKind::Text:
-        return add_piece({},
-                         grows_ ? request.body
-                                : QString(request.body).remove(QRegularExpression(R"((?<!\$)\$\{filler\})")),
-                         syntax_of_body(request), scope);
-    case BodyKind::File:
-        set_default_header("Content-Type", type_of_file(request.body_file));
-        return bytes_of_file(request.body_file).map([&](const QByteArray& bytes) {
-            body_.push_back({bytes});
-        });
-    case BodyKind::Multipart:
-        return compile_multipart(request, scope);
-    case BodyKind::Form:
-        break;
-    }
-    set_default_header("Content-Type", "application/x-www-form-urlencoded");
-    QStringList fields;
-    std::ranges::transform(request.form, std::back_inserter(fields), [](const FormField& field) {
-        return form_encoded(field.name) + '=' + form_encoded(field.value);
+Result<> RequestTemplate::compile_body(const TextBody& body, const Scope& scope) {
+    std::vector<Segment> segments = parse_template(body.text);
+    std::erase_if(segments, [&](const Segment& segment) {
+        const auto* placeholder = std::get_if<Placeholder>(&segment);
+        return !grows_ && placeholder != nullptr && placeholder->kind == Placeholder::Kind::Filler;
     });
-    return add_piece({}, fields.join('&'), Syntax::Form, scope);
+    return add_piece({}, segments, syntax_of_body(body.text, fixed_.headers), scope);
 }
 
-Result<> RequestTemplate::compile_multipart(const Request& request, const Scope& scope) {
+Result<> RequestTemplate::compile_body(const FileBody& file, const Scope& scope) {
+    set_default_header("Content-Type", type_of_file(file.path));
+    return bytes_of_file(file.path).and_then(
+        [&](const QByteArray& bytes) { return add_piece(bytes, {}, Syntax::Plain, scope); });
+}
+
+Result<> RequestTemplate::compile_body(const FormBody& form, const Scope& scope) {
+    set_default_header("Content-Type", "application/x-www-form-urlencoded");
+    std::vector<Segment> segments;
+    for (const auto& [name, value] : form.fields) {
+        segments.emplace_back(QString(segments.empty() ? "" : "&"));
+        append_form_encoded(name, segments);
+        segments.emplace_back(QString("="));
+        append_form_encoded(value, segments);
+    }
+    return add_piece({}, segments, Syntax::Form, scope);
+}
+
+Result<> RequestTemplate::compile_body(const MultipartBody& form, const Scope& scope) {
     // Random, so that no value can end its part early.
     const QByteArray boundary = "kneepoint" + QUuid::createUuid().toByteArray(QUuid::Id128);
     if (const auto given =
@@ -163,7 +167,7 @@ Result<> RequestTemplate::compile_multipart(const Request& request, const Scope&
         fixed_.headers.erase(given);
     }
     set_default_header("Content-Type", "multipart/form-data; boundary=" + boundary);
-    for (const FormField& field : request.form) {
+    for (const FormPart& field : form.parts) {
         const bool is_file = !field.file.isEmpty();
         const QString type = is_file && field.content_type.isEmpty() ? type_of_file(field.file)
                                                                      : field.content_type.simplified();
@@ -173,7 +177,7 @@ Result<> RequestTemplate::compile_multipart(const Request& request, const Scope&
                                 (type.isEmpty() ? "" : "\r\nContent-Type: " + type.toUtf8()) + "\r\n\r\n";
         const Result<> added =
             (is_file ? bytes_of_file(field.file) : QByteArray()).and_then([&](const QByteArray& bytes) {
-                return add_piece(head + bytes, is_file ? QString() : field.value,
+                return add_piece(head + bytes, parse_template(is_file ? QString() : field.value),
                                  type.contains("json") ? Syntax::Json : Syntax::Plain, scope);
             });
         if (!added) {

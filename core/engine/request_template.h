@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/plan/plan.h"
 #include "core/plan/text_template.h"
 #include "core/protocols/http/message.h"
 
@@ -25,9 +26,11 @@ private:
     };
 
     Result<> compile_headers(const Request& request, const Scope& scope);
-    Result<> compile_body(const Request& request, const Scope& scope);
-    Result<> compile_multipart(const Request& request, const Scope& scope);
-    Result<> add_piece(QByteArray bytes, const QString& text, TextTemplate::Syntax syntax,
+    Result<> compile_body(const TextBody& body, const Scope& scope);
+    Result<> compile_body(const FormBody& form, const Scope& scope);
+    Result<> compile_body(const MultipartBody& form, const Scope& scope);
+    Result<> compile_body(const FileBody& file, const Scope& scope);
+    Result<> add_piece(QByteArray bytes, const std::vector<Segment>& text, TextTemplate::Syntax syntax,
                        const Scope& scope);
     void set_default_header(const char* name, const QString& value);
 

@@ -5,6 +5,13 @@
 #include <QJsonObject>
 
 namespace kneepoint {
+namespace {
+
+bool has_text(const std::optional<Value>& value, const QString& text) {
+    return value && value->text() == text;
+}
+
+} // namespace
 
 /// The body as text and as JSON, each worked out once, if at all.
 class ResponseChecks::Content {
@@ -77,7 +84,7 @@ Result<ResponseChecks> ResponseChecks::compile(const Request& request, Scope& sc
 QString ResponseChecks::fault_in(Content& content, const TemplateContext& context) const {
     for (const Check& check : checks_) {
         const QString wanted = *check.text.fill(context);
-        if (check.kind == Check::Kind::Json && check.path.text_in(content.json()) != wanted) {
+        if (check.kind == Check::Kind::Json && !has_text(check.path.value_in(content.json()), wanted)) {
             return QObject::tr("The answer does not have %1.").arg(check.label);
         }
         if (check.kind == Check::Kind::Matches && !check.pattern.match(content.text()).hasMatch()) {
@@ -111,11 +118,13 @@ CheckOutcome ResponseChecks::apply(int status, const Response& response, Session
     Content content(*body);
     QString missing;
     for (const auto& [extractor, index, path, pattern] : extractors_) {
-        std::optional<QString> value;
+        std::optional<Value> value;
         if (extractor.kind == Extractor::Kind::Json) {
-            value = path.text_in(content.json());
+            value = path.value_in(content.json());
         } else if (extractor.kind == Extractor::Kind::Header) {
-            value = response.header(extractor.expression.toLatin1());
+            if (const auto header = response.header(extractor.expression.toLatin1())) {
+                value = QString::fromUtf8(*header);
+            }
         } else if (const auto match = pattern.match(content.text()); match.hasMatch()) {
             value = match.captured(std::min(1, pattern.captureCount()));
         }
@@ -134,7 +143,7 @@ CheckOutcome ResponseChecks::apply(int status, const Response& response, Session
 NamedTexts ResponseChecks::extracted(const Session& session) const {
     NamedTexts all;
     std::ranges::transform(extractors_, std::back_inserter(all), [&](const CompiledExtractor& each) {
-        return std::pair(each.extractor.name, session.values[each.index]);
+        return std::pair(each.extractor.name, session.values[each.index].text());
     });
     return all;
 }

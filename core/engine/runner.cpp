@@ -2,7 +2,7 @@
 
 #include "core/engine/worker.h"
 #include "core/plan/limits.h"
-#include "core/plan/scenarios.h"
+#include "core/plan/plan_load.h"
 #include "core/plan/sharding.h"
 #include "core/platform/event_dispatcher.h"
 #include "core/platform/system.h"
@@ -30,8 +30,8 @@ double thread_time_per_vu_s(const Plan& plan, const CompiledPlan& compiled) {
 /// At the peak. With users, each of whom is in a VU for at least `min_s`.
 double vus_per_s(const Plan& plan, double min_s) {
     double total = 0;
-    for (const LoadCurve& curve : load_curves(plan)) {
-        total += curve.profile.peak() / (curve.closed ? min_s : 1);
+    for (const LoadStream& stream : load_streams(plan)) {
+        total += stream.profile.peak() / (stream.closed ? min_s : 1);
     }
     return total;
 }
@@ -39,15 +39,11 @@ double vus_per_s(const Plan& plan, double min_s) {
 std::vector<Stream> streams_for(const Plan& plan, Share own) {
     const std::vector<Share> shares = shards_of(plan, own);
     std::vector<Stream> streams;
-    for (const auto& [profile, closed, seed] : load_curves(plan)) {
+    for (const LoadStream& load : load_streams(plan)) {
         const Share share = shares[streams.size()];
-        Stream stream{closed ? make_closed_arrivals(profile, share)
-                             : make_open_arrivals(profile, plan.arrivals, seed, share)};
-        if (has_own_profiles(plan)) {
-            stream.flow = streams.size();
-            stream.max_vus = closed ? plan.scenarios[streams.size()].loops : std::nullopt;
-        }
-        streams.push_back(std::move(stream));
+        streams.push_back({load.closed ? make_closed_arrivals(load.profile, share)
+                                       : make_open_arrivals(load.profile, load.spacing, load.seed, share),
+                           load.scenario});
     }
     return streams;
 }
@@ -92,7 +88,7 @@ Runner::Runner(const Plan& plan, const CompiledPlan& compiled, const Resources& 
         // Every count-th VU of this machine's, however many threads the other machines have.
         const Share own{share.offset + share.stride * index, share.stride * count};
         const WorkerSetup setup{index, own, (resources.max_connections + count - 1 - index) / count,
-                                from_seconds(plan.profile.duration_s()), streams_for(plan, own)};
+                                from_seconds(duration_s(plan)), streams_for(plan, own)};
         threads_.push_back(
             start_socket_thread("worker", [this, setup, &compiled] { run_worker(compiled, setup, link_); }));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/value.h"
 #include "core/protocols/http/response.h"
 
 #include <QNetworkCookie>
@@ -14,7 +15,7 @@ namespace kneepoint {
 /// What a VU carries from step to step.
 struct Session {
     /// The data row's cells, and then the extracted values.
-    std::vector<QString> values;
+    std::vector<Value> values;
     QList<QNetworkCookie> cookies;
 
     /// The logins that it began from, if any, and which of them.

@@ -55,7 +55,8 @@ QString text_of(const MessageParts& request, const QStringList& secrets) {
 
 Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason) {
     constexpr qsizetype longest = 2000;
-    QStringList secrets = compiled.secrets + QStringList(vu.session.values.begin(), vu.session.values.end());
+    QStringList secrets = compiled.secrets;
+    std::ranges::transform(vu.session.values, std::back_inserter(secrets), &Value::text);
     for (const QNetworkCookie& cookie : vu.session.cookies) {
         secrets << QString::fromUtf8(cookie.value());
     }

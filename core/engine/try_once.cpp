@@ -4,8 +4,8 @@
 #include "core/engine/login.h"
 #include "core/engine/transcript.h"
 #include "core/engine/walk.h"
-#include "core/plan/scenarios.h"
 #include "core/plan/secrets.h"
+#include "core/plan/tree.h"
 
 namespace kneepoint {
 namespace {
@@ -34,8 +34,12 @@ Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<s
     Clock::time_point began = Clock::now();
     const auto note = [&](const Vu& vu, const Ending& ending, const CheckOutcome& outcome, bool is_final) {
         const CompiledStep& step = compiled->steps[vu.step];
-        TriedRequest response{vu.step,       label_of(request_at(shown, vu.step)), {},
-                              ending.status, to_ms(Clock::now() - began),          vu.response};
+        TriedRequest response{step.node,
+                              label_of(*find_node(shown, step.node)),
+                              {},
+                              ending.status,
+                              to_ms(Clock::now() - began),
+                              vu.response};
         response.request = vu.own ? shown_request(vu.own->parts, *compiled) : QString();
         response.extracted = is_final && !outcome.failure ? step.checks.extracted(vu.session) : NamedTexts();
         if (outcome.failure) {

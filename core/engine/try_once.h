@@ -6,8 +6,7 @@ namespace kneepoint {
 
 /// One exchange of a trial.
 struct TriedRequest {
-    /// Counted as `request_at` does.
-    std::size_t step = 0;
+    NodeId step = NodeId::None;
     QString label;
     /// As it was sent, without the environment's values and the plan's credentials.
     QString request;

@@ -68,7 +68,7 @@ void VuDriver::open_session(Vu& vu) {
         vu.session.logins = logins_;
         vu.session.login = row % logins_->size();
     } else {
-        vu.session.values.assign(compiled_.value_count, {});
+        vu.session.values.assign(compiled_.value_count, QString());
         vu.session.cookies.clear();
         vu.session.logins.reset();
     }

@@ -93,7 +93,8 @@ private:
     }
 
     bool users_leave() const {
-        return std::ranges::any_of(streams_, [](const Stream& each) { return each.max_vus.has_value(); });
+        return std::ranges::any_of(compiled_.flows,
+                                   [](const Flow& each) { return each.max_vus.has_value(); });
     }
 
     /// With the index of its stream, or the number of streams for a user who returns.
@@ -159,16 +160,16 @@ private:
     /// Users who arrive within one think time would send in waves ever after, so each begins at another
     /// point of it. Those with a set number of VUs do not, since the profile may leave no time to spare.
     Nanos first_wait(std::int64_t user, Nanos due, Nanos rise_time) const {
-        if (rise_time == Nanos::max() || stream_of(user).max_vus) {
+        if (rise_time == Nanos::max()) {
             return {};
         }
         const Flow& flow = compiled_.flows[flow_of(user)];
         double think_s = 0;
         for (const CompiledStep& step :
              std::span(compiled_.steps).subspan(flow.first, flow.end - flow.first)) {
-            think_s += step.once ? 0 : std::midpoint(step.think.min_s, step.think.max_s);
+            think_s += step.once ? 0 : step.think.mean_s();
         }
-        if (to_seconds(rise_time) >= think_s) {
+        if (flow.max_vus || to_seconds(rise_time) >= think_s) {
             return {};
         }
         // Multiples of the golden ratio fill a cycle evenly, for any number of users on any number of
@@ -220,7 +221,8 @@ private:
         if (now >= load_end_ || !stream.arrivals->is_closed()) {
             return;
         }
-        if (stream.max_vus && ++vus_done_[user] >= *stream.max_vus) {
+        if (const auto& max_vus = compiled_.flows[flow_of(user)].max_vus;
+            max_vus && ++vus_done_[user] >= *max_vus) {
             count_users(-1);
             wake_by(now);
         } else if (think > Nanos::zero() || starting_ || next_due() <= now) {

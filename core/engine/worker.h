@@ -15,8 +15,6 @@ struct Stream {
     std::shared_ptr<Arrivals> arrivals;
     /// The scenario whose own it is. Otherwise they take turns by weight.
     std::optional<std::size_t> flow;
-    /// A concurrent user leaves for good after this many VUs.
-    std::optional<int> max_vus;
 };
 
 struct WorkerSetup {

@@ -8,13 +8,13 @@ namespace kneepoint {
 
 double longest_think_s(const Plan& plan) {
     double longest_s = 0;
-    for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(plan)) {
+    for (std::size_t scenario = 0; scenario < plan.scenarios.size(); ++scenario) {
         double pass_s = 0;
         double last_s = 0;
-        for (const Request& request : std::span(plan.requests).subspan(first, count)) {
-            pass_s += last_s = std::midpoint(request.think.min_s, request.think.max_s);
+        for (const Node* step : requests_in(plan.scenarios[scenario])) {
+            pass_s += last_s = step->request().think.mean_s();
         }
-        longest_s = std::max(longest_s, passes_of(plan, scenario++) * pass_s - last_s);
+        longest_s = std::max(longest_s, passes_of(plan, scenario) * pass_s - last_s);
     }
     return longest_s;
 }
@@ -34,21 +34,18 @@ double quick_ms_of(const Run& light) {
 
 LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
     : plan_(std::move(plan)), options_(std::move(options)), stop_(stop) {
-
     plan_.warmup_s = 0;
     // A probe is judged whole, and the capacity is the experiment's to find.
     std::erase_if(plan_.thresholds, [](const Threshold& each) { return each.is_on_capacity(); });
     for (Threshold& threshold : plan_.thresholds) {
         threshold = {threshold.name, threshold.limit, threshold.step};
     }
-    plan_.arrivals = Spacing::Even;
-
     plan_.events.clear();
 }
 
 Result<SharedReport> LiveProber::send(const Probe& probe) {
     Plan plan = plan_;
-    spread_profile(plan, probe.profile, false);
+    share_load(plan, RateLoad{probe.profile});
     last_peak_ = probe.profile.peak();
     const RunOptions options{.name = probe.name,
                              .store_path =
@@ -75,7 +72,9 @@ bool LiveProber::settle(double quick_ms, double limit_s) {
     // No faster than the probe before, so that waiting never passes an experiment's ceiling.
     const double pause_s = std::max(0.05, 1 / last_peak_);
     Plan single = plan_;
-    single.body_bytes.reset();
+    if (growing_body(single) != nullptr) {
+        single.load = RateLoad();
+    }
     while (elapsed_s() + pause_s < deadline_s && !stop_) {
         wait_until([] { return false; }, from_seconds(pause_s), stop_);
         single.timeout_s = std::clamp(deadline_s - elapsed_s(), limits::min_timeout_s, plan_.timeout_s);
@@ -83,7 +82,7 @@ bool LiveProber::settle(double quick_ms, double limit_s) {
             try_once(single, {0}, options_.environment, stop_).value_or(std::vector<TriedRequest>());
         double time_ms = 0;
         for (const TriedRequest& response : responses) {
-            time_ms += response.step < plan_.requests.size() ? response.time_ms : 0;
+            time_ms += scenario_index_of(plan_, response.step) ? response.time_ms : 0;
         }
         if (!responses.empty() && responses.back().fault.isEmpty() && time_ms <= quick_ms) {
             return true;

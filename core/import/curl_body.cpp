@@ -1,6 +1,6 @@
 #include "core/import/curl_body.h"
 
-#include "core/plan/text_template.h"
+#include "core/plan/template_syntax.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -27,23 +27,23 @@ bool CurlBody::take(const CurlOption& option) {
     const bool is_data = QStringList{"data", "data-ascii", "data-binary", "data-raw", "json"}.contains(name);
     const bool names_file = name == "upload-file" || (is_data && name != "data-raw" && value.startsWith('@'));
     const bool is_part = name == "form" || name == "form-string";
-    const BodyKind kind = names_file ? BodyKind::File : is_part ? BodyKind::Multipart : BodyKind::Text;
+    const bool is_same_kind = is_part ? std::holds_alternative<MultipartBody>(request_.body)
+                                      : std::holds_alternative<TextBody>(request_.body);
     // A request has one kind of body, and one file.
-    if (has_body_ && (names_file || kind != request_.body_kind)) {
+    if (has_body_ && (names_file || !is_same_kind)) {
         return false;
     }
     if (names_file && value != "@-" && value != "-") {
-        request_.body_file = curl_file(is_data ? value.mid(1) : value, folder_, imported_);
+        request_.body = FileBody{curl_file(is_data ? value.mid(1) : value, folder_, imported_)};
         is_upload_ = !is_data;
     } else if (is_data && !names_file) {
-        request_.body += (has_body_ && name != "json" ? "&" : "") + value;
+        std::get<TextBody>(request_.body).text += (has_body_ && name != "json" ? "&" : "") + value;
     } else if (name == "data-urlencode" && url_encoded(value)) {
-        request_.body += (has_body_ ? "&" : "") + *url_encoded(value);
+        std::get<TextBody>(request_.body).text += (has_body_ ? "&" : "") + *url_encoded(value);
     } else if (!is_part || !take_part(value, name == "form-string")) {
         return false;
     }
     is_json_ = is_json_ || name == "json";
-    request_.body_kind = kind;
     has_body_ = true;
     return true;
 }
@@ -53,7 +53,7 @@ bool CurlBody::take_part(const QString& text, bool is_plain) {
     static const QRegularExpression escape(R"(\\(["\\]))");
     const qsizetype equals = text.indexOf('=');
     QString value = text.mid(equals + 1);
-    FormField field{text.left(equals)};
+    FormPart field{text.left(equals)};
     if (equals < 0 || (!is_plain && value.startsWith('<'))) {
         return false;
     }
@@ -73,20 +73,42 @@ bool CurlBody::take_part(const QString& text, bool is_plain) {
         }
     }
     (is_file ? field.file : field.value) = is_file ? curl_file(value, folder_, imported_) : as_literal(value);
-    request_.form.push_back(field);
+    if (!has_body_) {
+        request_.body = MultipartBody();
+    }
+    std::get<MultipartBody>(request_.body).parts.push_back(field);
     return true;
 }
 
 std::optional<QString> CurlBody::take_as_query() {
-    if (!has_body_ || request_.body_kind != BodyKind::Text) {
+    auto* body = std::get_if<TextBody>(&request_.body);
+    if (!has_body_ || body == nullptr) {
         return std::nullopt;
     }
     has_body_ = false;
-    return std::exchange(request_.body, {});
+    return std::exchange(body->text, {});
+}
+
+qint64 CurlBody::size() const {
+    // About what a part's own headers add.
+    constexpr int part_overhead = 50;
+    qint64 size = 0;
+    if (const auto* form = std::get_if<MultipartBody>(&request_.body)) {
+        for (const FormPart& part : form->parts) {
+            size += part_overhead + part.name.size() + part.value.size();
+        }
+    } else if (const auto* body = std::get_if<TextBody>(&request_.body)) {
+        size = body->text.size();
+    }
+    return size;
+}
+
+QString CurlBody::upload_name() const {
+    return is_upload_ ? QFileInfo(std::get<FileBody>(request_.body).path).fileName() : QString();
 }
 
 QString CurlBody::content_type() const {
-    const bool is_data = has_body_ && !is_upload_ && request_.body_kind != BodyKind::Multipart;
+    const bool is_data = has_body_ && !is_upload_ && !std::holds_alternative<MultipartBody>(request_.body);
     return is_json_ ? "application/json" : is_data ? "application/x-www-form-urlencoded" : "";
 }
 

@@ -27,7 +27,10 @@ public:
     /// Empty where curl sends none, or the plan makes its own.
     QString content_type() const;
     bool is_json() const { return is_json_; }
-    bool is_upload() const { return is_upload_; }
+    /// The name of the file of `--upload-file`, if there is one.
+    QString upload_name() const;
+    /// In characters, without any file.
+    qint64 size() const;
 
 private:
     bool take_part(const QString& text, bool is_plain);

@@ -35,15 +35,13 @@ public:
         settle_body();
         const std::vector<Header> headers = all_headers();
         const QString query = query_.join('&');
-        qint64 size = request_.body.size() + query.size();
+        qint64 size = body_.size() + query.size();
         for (const Header& header : headers) {
             size += header.name.size() + header.value.size();
         }
-        for (const FormField& field : request_.form) {
-            size += 50 + field.name.size() + field.value.size();
-        }
         letters += size * urls_.size();
-        if (std::ssize(imported_.plan.requests) + urls_.size() > limits::requests ||
+        std::vector<Node>& steps = imported_.plan.scenarios.front().children;
+        if (std::ssize(steps) + urls_.size() > limits::requests ||
             letters > import_limits::expanded_letters) {
             return bad_input(
                 QObject::tr("The commands make more than %1 requests, or %2 MB of them. Import fewer.")
@@ -59,7 +57,7 @@ public:
             // In curl a header wins over a login, and in a plan the login would.
             request.auth = has_header(headers, "Authorization") ? Auth() : request.auth;
             set_recorded_headers(request, headers, imported_.unsupported);
-            imported_.plan.requests.push_back(std::move(request));
+            steps.push_back({std::move(request)});
         }
         if (!proxy_user_.isEmpty() && !imported_.plan.proxy.isEmpty()) {
             imported_.plan.proxy = "http://" + QUrl::toPercentEncoding(proxy_user_, ":") + '@' +
@@ -160,8 +158,12 @@ private:
         if (const auto data = data_in_query_ ? body_.take_as_query() : std::nullopt) {
             query_.prepend(*data);
         }
-        request_.body = as_literal(request_.body);
-        request_.method = !method_.isEmpty() ? method_ : is_head_ ? "HEAD" : body_.method();
+        if (auto* body = std::get_if<TextBody>(&request_.body)) {
+            body->text = as_literal(body->text);
+        }
+        request_.method = !method_.isEmpty() ? method_.trimmed().toUpper()
+                          : is_head_         ? "HEAD"
+                                             : body_.method();
         implied_["Content-Type"] = body_.content_type();
         implied_["Accept"] = body_.is_json() ? body_.content_type() : QString();
     }
@@ -189,7 +191,7 @@ private:
             url.replace(escaped_glob, "\\1");
         }
         url = url.left(url.indexOf('#'));
-        url += body_.is_upload() && url.endsWith('/') ? QFileInfo(request_.body_file).fileName() : QString();
+        url += url.endsWith('/') ? body_.upload_name() : QString();
         return query.isEmpty() ? url : url + (url.contains('?') ? '&' : '?') + query;
     }
 
@@ -250,7 +252,7 @@ Result<ImportedPlan> read_curl(const QString& text, const QDir& folder) {
             return failure_of(read);
         }
     }
-    if (imported.plan.requests.empty()) {
+    if (imported.plan.scenarios.front().children.empty()) {
         return bad_input(QObject::tr("This is not a curl command. Start it with curl."));
     }
     if (shell->has_expansion) {

@@ -1,13 +1,15 @@
 #include "core/import/har_reader.h"
 
 #include "core/base/format.h"
+#include "core/base/json_parser.h"
 #include "core/import/recorded_request.h"
-#include "core/plan/json_reader.h"
 #include "core/plan/limits.h"
-#include "core/plan/text_template.h"
+#include "core/plan/template_syntax.h"
 
 #include <QDateTime>
 #include <QHostAddress>
+#include <QJsonArray>
+#include <QJsonObject>
 #include <QNetworkCookie>
 #include <QNetworkCookieJar>
 #include <QRegularExpression>
@@ -76,7 +78,7 @@ std::vector<Entry> entries_in_time_order(const QJsonArray& list, ImportedPlan& i
         if (url.startsWith("data:") || url.startsWith("blob:")) {
             continue;
         }
-        entry.begun.method = entry.request("method").toString("GET").trimmed();
+        entry.begun.method = entry.request("method").toString("GET").trimmed().toUpper();
         if (entry.begun.method.isEmpty() || !url.startsWith("http", Qt::CaseInsensitive) ||
             !set_recorded_url(entry.begun, url) || entry.response("status") == 101 ||
             entry.request("method") == "CONNECT") {
@@ -163,24 +165,36 @@ Result<> choose_hosts(std::vector<Entry>& entries, const ImportOptions& options,
     return {};
 }
 
-void read_body(const QJsonValue& data, Request& request, QStringList& unsupported) {
+/// A body that the recording gives as `params`.
+RequestBody form_of(const QJsonValue& data) {
+    FormBody form;
+    MultipartBody multipart;
+    for (const QJsonValue field : data["params"].toArray()) {
+        const QString value = as_literal(field["value"].toString());
+        form.fields.emplace_back(as_literal(field["name"].toString()), value);
+        multipart.parts.push_back({field["name"].toString(), value});
+    }
+    if (form.fields.empty()) {
+        return {};
+    }
+    return data["mimeType"].toString().contains("multipart") ? RequestBody(multipart) : form;
+}
+
+RequestBody body_of(const QJsonValue& data, const QString& name, QStringList& unsupported) {
     static const QRegularExpression empty_file(
         R"(filename="[^"\r\n]++"\r\n(?:[^\r\n]++\r\n){0,5}\r\n\r\n--)");
     const QString text = data["text"].toString();
     bool is_whole = !text.contains(empty_file) && !text.contains(QChar::ReplacementCharacter);
+    RequestBody body;
     if (data["encoding"] == "base64") {
         const QByteArray bytes = QByteArray::fromBase64(text.toLatin1());
         is_whole = bytes.isValidUtf8();
-        request.body = is_whole ? as_literal(QString::fromUtf8(bytes)) : QString();
+        body = TextBody{is_whole ? as_literal(QString::fromUtf8(bytes)) : QString()};
     } else if (!text.isEmpty()) {
-        request.body = as_literal(text);
+        body = TextBody{as_literal(text)};
     } else {
-        const bool is_multipart = data["mimeType"].toString().contains("multipart");
+        body = form_of(data);
         for (const QJsonValue field : data["params"].toArray()) {
-            const QString name = field["name"].toString();
-            request.body_kind = is_multipart ? BodyKind::Multipart : BodyKind::Form;
-            request.form.push_back(
-                {is_multipart ? name : as_literal(name), as_literal(field["value"].toString())});
             is_whole = is_whole && field["fileName"].toString().isEmpty();
         }
     }
@@ -188,8 +202,9 @@ void read_body(const QJsonValue& data, Request& request, QStringList& unsupporte
         unsupported << QObject::tr(
                            "%1: the recording lacks an uploaded file or binary data. Give the request a "
                            "file or a multipart body.")
-                           .arg(request.name);
+                           .arg(name);
     }
+    return body;
 }
 
 std::vector<Header> headers_of(const Entry& entry, const ImportOptions& options, QStringList& notes) {
@@ -217,43 +232,43 @@ std::vector<Header> headers_of(const Entry& entry, const ImportOptions& options,
     return headers;
 }
 
-Request request_of(const Entry& entry, const ImportOptions& options, ImportedPlan& imported) {
+Node step_of(const Entry& entry, const ImportOptions& options, ImportedPlan& imported) {
     Request request = entry.begun;
-    request.name = short_label(request);
+    const QString name = short_label(request);
     set_recorded_headers(request, headers_of(entry, options, imported.notes), imported.unsupported);
-    read_body(entry.request("postData"), request, imported.unsupported);
-    if (request.body.isEmpty() && request.form.empty() && entry.request("bodySize").toDouble() > 0) {
+    request.body = body_of(entry.request("postData"), name, imported.unsupported);
+    if (request.body == RequestBody() && entry.request("bodySize").toDouble() > 0) {
         imported.unsupported
-            << QObject::tr("%1: the recording lacks the body. Add it to the request.").arg(request.name);
+            << QObject::tr("%1: the recording lacks the body. Add it to the request.").arg(name);
     }
     const int status = entry.response("status").toInt();
     if (status >= 400 && status < 500 && status != 429) {
         // Otherwise every VU would end here.
         request.expect.status = {200, status};
         imported.notes << QObject::tr("%1 was answered with %2, so that status counts as ok for it.")
-                              .arg(request.name, QString::number(status));
+                              .arg(name, QString::number(status));
     } else if (status / 100 == 3 && status != 304) {
         imported.notes << QObject::tr(
             "Redirects are not followed, since the recording has a request for each hop.");
     }
-    return request;
+    return {request, name};
 }
 
 void add_requests(const std::vector<Entry>& entries, const ImportOptions& options, ImportedPlan& imported) {
-    std::vector<Request>& requests = imported.plan.requests;
+    std::vector<Node>& steps = imported.plan.scenarios.front().children;
     // Requests overlap, so a pause starts when the last answer has come.
     double quiet_from_s = 0;
     for (const Entry& entry : entries) {
         if (const double gap_s = entry.start_s - quiet_from_s;
-            !requests.empty() && quiet_from_s > 0 && gap_s >= shortest_think_s) {
+            !steps.empty() && quiet_from_s > 0 && gap_s >= shortest_think_s) {
             const double think_s = std::min(limits::think_s, std::round(gap_s * 1e3) / 1e3);
-            requests.back().think = {think_s, think_s};
+            steps.back().request().think = {think_s, think_s};
         }
         if (entry.start_s > 0) {
             quiet_from_s =
                 std::max(quiet_from_s, entry.start_s + std::max(0.0, entry.json["time"].toDouble()) / 1e3);
         }
-        requests.push_back(request_of(entry, options, imported));
+        steps.push_back(step_of(entry, options, imported));
     }
 }
 

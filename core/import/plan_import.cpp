@@ -7,6 +7,8 @@
 #include "core/import/jmx/jmx_reader.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/tree.h"
+#include "core/plan/validation.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -14,26 +16,23 @@
 namespace kneepoint {
 namespace {
 
-/// Gives the plan as its file will, so that what is shown after an import is what is saved.
+/// What every import ends with.
 Result<ImportedPlan> finished(ImportedPlan imported, const QDir& folder) {
     if (!imported.has_load) {
-        imported.plan.profile = Profile({{0, 0}, {30, 10}});
+        imported.plan.load = RateLoad{Profile({{0, 0}, {30, 10}})};
     }
-    const QByteArray json = plan_to_json(imported.plan, folder);
-    if (json.size() > limits::plan_bytes) {
+    link_nodes(imported.plan);
+    if (plan_to_json(imported.plan, folder).size() > limits::plan_bytes) {
         return bad_input(QObject::tr("The plan would be larger than %1 MB. Leave out the largest bodies.")
                              .arg(limits::plan_bytes >> 20));
     }
-    return plan_from_json(QString::fromUtf8(json), folder).map([&](Plan plan) {
-        imported.plan = std::move(plan);
-        if (const auto checked = check_plan(imported.plan); !checked) {
-            imported.notes << QObject::tr("The plan cannot run yet. %1: %2")
-                                  .arg(checked.error().field, checked.error().message);
-        }
-        imported.unsupported.removeDuplicates();
-        imported.notes.removeDuplicates();
-        return std::move(imported);
-    });
+    if (const auto checked = check_plan(imported.plan); !checked) {
+        imported.notes << QObject::tr("The plan cannot run yet. %1: %2")
+                              .arg(checked.error().field, checked.error().message);
+    }
+    imported.unsupported.removeDuplicates();
+    imported.notes.removeDuplicates();
+    return imported;
 }
 
 Result<ImportedPlan> read_by_content(const QString& text, const QDir& folder, const ImportOptions& options) {

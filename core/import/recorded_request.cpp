@@ -1,6 +1,6 @@
 #include "core/import/recorded_request.h"
 
-#include "core/plan/text_template.h"
+#include "core/plan/template_syntax.h"
 
 #include <QHash>
 #include <QObject>

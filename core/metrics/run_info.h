@@ -2,7 +2,8 @@
 
 #include "core/metrics/recorder.h"
 #include "core/metrics/series.h"
-#include "core/plan/scenarios.h"
+#include "core/plan/parts.h"
+#include "core/plan/plan_load.h"
 
 #include <QDateTime>
 

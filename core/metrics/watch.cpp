@@ -1,5 +1,7 @@
 #include "core/metrics/watch.h"
 
+#include "core/plan/plan_load.h"
+
 #include <algorithm>
 
 namespace kneepoint {
@@ -22,8 +24,7 @@ void each_outcomes(const std::vector<Part>& parts, const Interval& interval, con
 std::vector<Watch> watches_for(const Plan& plan, bool imported) {
     std::vector<Watch> watches;
     for (const Threshold& threshold : plan.thresholds) {
-        std::vector<Part> parts =
-            threshold.step.isEmpty() ? std::vector<Part>() : parts_named(plan, threshold.step);
+        std::vector<Part> parts = parts_of(plan, threshold);
         std::erase_if(parts, [&](const Part& part) { return is_whole_vu(plan, part); });
         double from_s = std::max(plan.warmup_s, threshold.from_s.value_or(0));
         double to_s = threshold.to_s.value_or(INFINITY);
@@ -35,7 +36,7 @@ std::vector<Watch> watches_for(const Plan& plan, bool imported) {
             return std::llround(std::ceil(time_s * slices_per_second));
         };
         // A range that covers the end of the load covers the answers that come after it.
-        const bool ends_early = to_s < plan.profile.duration_s();
+        const bool ends_early = to_s < duration_s(plan);
         // Half-way to the next whole millisecond, a bin's error cannot move a value across the limit.
         const double limit_ms =
             imported && threshold.name != "mean_ms" ? std::floor(threshold.limit) + 0.5 : threshold.limit;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/metrics/series.h"
-#include "core/plan/scenarios.h"
+#include "core/plan/parts.h"
 
 namespace kneepoint {
 

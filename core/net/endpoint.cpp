@@ -1,7 +1,7 @@
 #include "core/net/endpoint.h"
 
 #include "core/net/wait.h"
-#include "core/plan/scenarios.h"
+#include "core/plan/tree.h"
 
 #include <QHostInfo>
 #include <QNetworkInterface>
@@ -183,9 +183,9 @@ QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environmen
     const Scope scope = scope_of(plan.variables, environment).value_or(Scope{&environment});
     const QUrl proxy = proxy_of(plan, scope).value_or(QUrl());
     QList<QUrl> urls = proxy.isEmpty() ? QList<QUrl>() : QList<QUrl>{proxy};
-    for (std::size_t i = 0; i < request_count(plan); ++i) {
+    for (const Node* step : all_requests(plan)) {
         // Only the origin counts, and what follows it may use values that are not known here.
-        urls << TextTemplate::compile(origin_of(request_at(plan, i)), TextTemplate::Syntax::Url, scope)
+        urls << TextTemplate::compile(origin_of(step->request()), TextTemplate::Syntax::Url, scope)
                     .and_then([](const TextTemplate& text) { return parse_url(text.start()); })
                     .value_or(QUrl());
     }

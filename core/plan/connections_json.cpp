@@ -1,6 +1,6 @@
 #include "core/plan/connections_json.h"
 
-#include "core/plan/request_json.h"
+#include "core/plan/json_writer.h"
 
 namespace kneepoint {
 namespace {
@@ -13,12 +13,37 @@ constexpr std::array<std::pair<const char*, QString TlsOptions::*>, 3> tls_files
 TlsOptions read_tls(JsonReader reader, const QDir& folder) {
     TlsOptions tls;
     for (const auto& [key, member] : tls_files) {
-        tls.*member = read_path(reader, key, folder);
+        tls.*member = reader.path(key, folder);
     }
     tls.insecure = reader.flag("insecure").value_or(tls.insecure);
     tls.session_reuse = reader.flag("session_reuse").value_or(tls.session_reuse);
     reader.refuse_unknown_keys();
     return tls;
+}
+
+Value write_tls(const TlsOptions& tls, const QDir& folder) {
+    Value::Object object{{"insecure", unless_default(tls.insecure, false)},
+                         {"session_reuse", unless_default(tls.session_reuse, true)}};
+    for (const auto& [key, member] : tls_files) {
+        object.push_back({key, relative_path(tls.*member, folder)});
+    }
+    return without_empty(object);
+}
+
+void read_resolve(JsonReader& reader, Plan& plan) {
+    for (const Value::Member& host : reader.map("resolve")) {
+        QStringList addresses;
+        std::ranges::transform(as_list(host.value), std::back_inserter(addresses), &Value::text);
+        if (plan.resolve.contains(host.name.trimmed().toLower())) {
+            reader.refuse(
+                "resolve",
+                QObject::tr("Line %1: the host \"%2\" is given twice. Give its addresses as one list.")
+                    .arg(QString::number(host.line), host.name.left(100)));
+        }
+        if (const auto added = add_resolve(plan, host.name + '=' + addresses.join(',')); !added) {
+            reader.refuse("resolve", added.error().message);
+        }
+    }
 }
 
 } // namespace
@@ -29,56 +54,27 @@ void read_connections(JsonReader& reader, const QDir& folder, Plan& plan) {
     plan.proxy = reader.text("proxy").value_or("");
     plan.connection_per_vu = reader.choice("connections", {"shared", "per_vu"}) == 1;
     // People write it with and without quotes.
-    const QString version = reader.value("http").toVariant().toString().trimmed();
+    const QString version = reader.has("http") ? reader.value("http").text().trimmed() : QString();
     if (!QStringList{"", "1.1", "2", "2.0"}.contains(version)) {
         reader.refuse("http", QObject::tr(R"(Use "1.1" or "2".)"));
     }
     plan.http = version.startsWith('2') ? HttpVersion::Http2 : HttpVersion::Http1;
-    const QJsonObject hosts = reader.map("resolve");
-    for (auto entry = hosts.begin(); entry != hosts.end(); ++entry) {
-        if (const auto added =
-                add_resolve(plan, entry.key() + '=' + entry->toVariant().toStringList().join(','));
-            !added) {
-            reader.refuse("resolve", added.error().message);
-        }
-    }
+    read_resolve(reader, plan);
     plan.tls = read_tls(reader.object("tls"), folder);
 }
 
-void write_connections(const Plan& plan, const QDir& folder, QJsonObject& root) {
-    if (!plan.keep_alive) {
-        root["keep_alive"] = false;
-    }
-    if (plan.follow_redirects) {
-        root["follow_redirects"] = true;
-    }
-    if (!plan.proxy.isEmpty()) {
-        root["proxy"] = plan.proxy;
-    }
-    if (plan.connection_per_vu) {
-        root["connections"] = "per_vu";
-    }
-    if (plan.http == HttpVersion::Http2) {
-        root["http"] = "2";
-    }
-    QJsonObject hosts;
+Value::Object write_connections(const Plan& plan, const QDir& folder) {
+    Value::Object hosts;
     for (const auto& [host, addresses] : plan.resolve) {
-        hosts[host] =
-            addresses.size() == 1 ? QJsonValue(addresses.first()) : QJsonArray::fromStringList(addresses);
+        hosts.push_back({host, addresses.size() == 1 ? Value(addresses.first()) : list_of(addresses)});
     }
-    if (!hosts.isEmpty()) {
-        root["resolve"] = hosts;
-    }
-    if (plan.tls == TlsOptions()) {
-        return;
-    }
-    QJsonObject tls{{"insecure", plan.tls.insecure}, {"session_reuse", plan.tls.session_reuse}};
-    for (const auto& [key, member] : tls_files) {
-        if (!(plan.tls.*member).isEmpty()) {
-            tls[key] = folder.relativeFilePath(plan.tls.*member);
-        }
-    }
-    root["tls"] = tls;
+    return without_empty({{"http", plan.http == HttpVersion::Http2 ? "2" : ""},
+                          {"keep_alive", unless_default(plan.keep_alive, true)},
+                          {"connections", plan.connection_per_vu ? "per_vu" : ""},
+                          {"follow_redirects", unless_default(plan.follow_redirects, false)},
+                          {"proxy", plan.proxy},
+                          {"resolve", hosts},
+                          {"tls", write_tls(plan.tls, folder)}});
 }
 
 } // namespace kneepoint

@@ -10,6 +10,6 @@ namespace kneepoint {
 // The keys of a plan that say how servers are reached: protocol, proxy, addresses and TLS.
 
 void read_connections(JsonReader& reader, const QDir& folder, Plan& plan);
-void write_connections(const Plan& plan, const QDir& folder, QJsonObject& root);
+Value::Object write_connections(const Plan& plan, const QDir& folder);
 
 } // namespace kneepoint

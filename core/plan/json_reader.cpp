@@ -1,11 +1,15 @@
-#include "core/plan/json_reader.h"
+#include "json_reader.h"
 
+#include "core/base/json_parser.h"
+
+#include <QHash>
 #include <QObject>
 
 #include <cmath>
 #include <numeric>
 
 namespace kneepoint {
+
 namespace {
 
 int edit_distance(const QString& from, const QString& to) {
@@ -23,46 +27,51 @@ int edit_distance(const QString& from, const QString& to) {
 
 } // namespace
 
-JsonReader::JsonReader(const QJsonValue& value, QString path, std::optional<Error>& first_error)
-    : path_(std::move(path)), first_error_(first_error) {
-    if (!value.isObject() && !value.isNull()) {
+JsonReader::JsonReader(const Value& value, QString path, ReadLog& log)
+    : members_(value.members()), path_(std::move(path)), log_(log) {
+    if (!value.is_object() && !value.is_null()) {
         refuse({}, QObject::tr("This must be an object. Write its keys in { }."));
     }
-    const QJsonObject given = value.toObject();
-    for (auto entry = given.begin(); entry != given.end(); ++entry) {
-        const QString key = entry.key().toLower();
-        if (object_.contains(key)) {
-            refuse(key, QObject::tr("This key is given twice. Remove one."));
+    // The parser has refused the keys that are repeated in the same letter case.
+    QHash<QString, int> lines;
+    for (const Value::Member& member : members_) {
+        const QString key = member.name.toLower();
+        if (lines.contains(key)) {
+            refuse({}, repeated_key_message(member.name, lines[key], member.line));
         }
-        object_.insert(key, entry.value());
+        lines[key] = member.line;
     }
 }
 
-QJsonValue JsonReader::value(const char* key) {
+const Value& JsonReader::value(const char* key) {
+    static const Value absent;
     known_.append(key);
-    const QJsonValue found = object_.value(key);
-    return found.isUndefined() ? QJsonValue() : found;
+    const auto found = std::ranges::find_if(members_, [&](const Value::Member& member) {
+        return member.name.compare(QLatin1String(key), Qt::CaseInsensitive) == 0;
+    });
+    return found == members_.end() ? absent : found->value;
 }
 
-QJsonValue JsonReader::typed(const char* key, QJsonValue::Type type, const QString& cure) {
-    const QJsonValue found = value(key);
-    if (!found.isNull() && found.type() != type) {
+template <typename T>
+const T* JsonReader::typed(const char* key, const QString& cure) {
+    const Value& found = value(key);
+    if (!found.is_null() && found.get_if<T>() == nullptr) {
         refuse(key, cure);
-        return {};
     }
-    return found;
+    return found.get_if<T>();
 }
 
 std::optional<QString> JsonReader::text(const char* key) {
-    const QJsonValue found =
-        typed(key, QJsonValue::String, QObject::tr("This must be text. Put it in double quotes."));
-    return found.isNull() ? std::nullopt : std::optional(found.toString());
+    const auto* found = typed<QString>(key, QObject::tr("This must be text. Put it in double quotes."));
+    return found == nullptr ? std::nullopt : std::optional(*found);
 }
 
 std::optional<double> JsonReader::number(const char* key) {
-    const QJsonValue found = typed(
-        key, QJsonValue::Double, QObject::tr("This must be a number. Write it with no quotes and no unit."));
-    return found.isNull() ? std::nullopt : std::optional(found.toDouble());
+    const Value& found = value(key);
+    if (!found.is_null() && !found.number()) {
+        refuse(key, QObject::tr("This must be a number. Write it with no quotes and no unit."));
+    }
+    return found.number();
 }
 
 std::optional<int> JsonReader::integer(const char* key) {
@@ -75,24 +84,38 @@ std::optional<int> JsonReader::integer(const char* key) {
 }
 
 std::optional<bool> JsonReader::flag(const char* key) {
-    const QJsonValue found =
-        typed(key, QJsonValue::Bool, QObject::tr("This must be true or false, with no quotes."));
-    return found.isNull() ? std::nullopt : std::optional(found.toBool());
+    const auto* found = typed<bool>(key, QObject::tr("This must be true or false, with no quotes."));
+    return found == nullptr ? std::nullopt : std::optional(*found);
 }
 
-QJsonArray JsonReader::array(const char* key) {
-    return typed(key, QJsonValue::Array, QObject::tr("This must be a list. Write its items in [ ]."))
-        .toArray();
+const Value::List& JsonReader::list(const char* key) {
+    typed<Value::List>(key, QObject::tr("This must be a list. Write its items in [ ]."));
+    return value(key).items();
 }
 
-QJsonObject JsonReader::map(const char* key) {
-    return typed(key, QJsonValue::Object,
-                 QObject::tr(R"(This must be an object. Write it as {"Name": "value"}.)"))
-        .toObject();
+const Value::Object& JsonReader::map(const char* key) {
+    typed<Value::Object>(key, QObject::tr(R"(This must be an object. Write it as {"name": "value"}.)"));
+    return value(key).members();
 }
 
-JsonReader JsonReader::object(const char* key) {
-    return {value(key), path_of(key), first_error_};
+Value::Object JsonReader::pairs(const char* key) {
+    const auto is_pair = [](const Value& item) {
+        return item.items().size() == 2 && item.items()[0].is_text();
+    };
+    const Value& given = value(key);
+    if (!given.is_list() || !std::ranges::all_of(given.items(), is_pair)) {
+        return map(key);
+    }
+    Value::Object members;
+    for (const Value& pair : given.items()) {
+        members.push_back({pair.items()[0].text(), pair.items()[1]});
+    }
+    return members;
+}
+
+QString JsonReader::path(const char* key, const QDir& folder) {
+    const QString given = text(key).value_or("");
+    return given.isEmpty() ? given : QDir::cleanPath(folder.absoluteFilePath(given));
 }
 
 std::optional<qsizetype> JsonReader::choice(const char* key, const QStringList& words) {
@@ -109,9 +132,9 @@ std::optional<qsizetype> JsonReader::choice(const char* key, const QStringList& 
 }
 
 void JsonReader::refuse_unknown_keys() {
-    for (const QString& whole_key : object_.keys()) {
-        if (!known_.contains(whole_key)) {
-            const QString key = whole_key.left(60);
+    for (const Value::Member& member : members_) {
+        if (!known_.contains(member.name, Qt::CaseInsensitive)) {
+            const QString key = member.name.left(60).toLower();
             const QString nearest =
                 std::ranges::min(known_, {}, [&](const QString& known) { return edit_distance(key, known); });
             refuse(key, QObject::tr(R"(This version of Kneepoint knows no such key. The nearest is "%1".)")
@@ -122,39 +145,21 @@ void JsonReader::refuse_unknown_keys() {
 }
 
 void JsonReader::refuse(const QString& key, const QString& message) {
-    if (!first_error_) {
-        first_error_ = bad_input(message, path_of(key)).value();
+    if (!log_.first_error) {
+        log_.first_error = bad_input(message, path_of(key)).value();
     }
+}
+
+void JsonReader::warn_unused(const QString& key, const QString& reason) {
+    log_.warnings << QObject::tr("%1 has no effect: %2.").arg(path_of(key), reason);
 }
 
 QString JsonReader::path_of(const QString& key) const {
     return path_.isEmpty() || key.isEmpty() ? path_ + key : path_ + '.' + key;
 }
 
-QJsonObject without_empty(QJsonObject object) {
-    for (auto entry = object.begin(); entry != object.end();) {
-        entry = *entry == QJsonValue(QString("")) || *entry == QJsonValue(QJsonArray()) ||
-                        *entry == QJsonValue(QJsonObject())
-                    ? object.erase(entry)
-                    : entry + 1;
-    }
-    return object;
-}
-
-Result<QJsonDocument> parse_json(const QString& text) {
-    const QByteArray bytes = text.toUtf8();
-    QJsonParseError fault;
-    const QJsonDocument document = QJsonDocument::fromJson(bytes, &fault);
-    if (fault.error != QJsonParseError::NoError) {
-        const QString before = QString::fromUtf8(bytes.left(std::max(0, fault.offset - 1)));
-        return bad_input(
-            QObject::tr("Line %1, column %2: this is not valid JSON (%3). Look there for a missing or "
-                        "extra comma, bracket or straight double quote; JSON has no comments.")
-                .arg(before.count('\n') + 1)
-                .arg(before.size() - before.lastIndexOf('\n'))
-                .arg(fault.errorString()));
-    }
-    return document;
+std::span<const Value> as_list(const Value& value) {
+    return value.is_list() || value.is_null() ? std::span(value.items()) : std::span(&value, 1);
 }
 
 } // namespace kneepoint

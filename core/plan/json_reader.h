@@ -1,61 +1,68 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/base/value.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
+#include <QDir>
 #include <QStringList>
 
 #include <optional>
+#include <span>
 
 namespace kneepoint {
 
+/// What all readers of one file have found wrong with it.
+struct ReadLog {
+    std::optional<Error> first_error;
+    /// One for each key that is known but has no effect where it stands.
+    QStringList warnings;
+};
+
 /// Reads one object of a file that people write by hand. Keys match in any letter case, and `null` counts as
-/// absent. The first fault goes into the error that all readers of the file share, so callers check once.
+/// absent. Faults go into the log, so callers check once. The value must outlive the reader.
 class JsonReader {
 public:
-    JsonReader(const QJsonValue& value, QString path, std::optional<Error>& first_error);
+    JsonReader(const Value& value, QString path, ReadLog& log);
 
-    QJsonValue value(const char* key);
+    const Value& value(const char* key);
+    bool has(const char* key) { return !value(key).is_null(); }
     std::optional<QString> text(const char* key);
     std::optional<double> number(const char* key);
     std::optional<int> integer(const char* key);
     std::optional<bool> flag(const char* key);
-    QJsonArray array(const char* key);
-    QJsonObject map(const char* key);
-    JsonReader object(const char* key);
-    /// For an object within a list or a map.
-    JsonReader child(const QJsonValue& value, const QString& key) {
-        return {value, path_of(key), first_error_};
-    }
-    bool has_failed() const { return first_error_.has_value(); }
+    const Value::List& list(const char* key);
+    /// For an object whose keys the user chooses.
+    const Value::Object& map(const char* key);
+    /// A map, or a list of `[name, value]`, in which a name may come again.
+    Value::Object pairs(const char* key);
+    /// An absolute path, or empty text.
+    QString path(const char* key, const QDir& folder);
     /// The index of the word that `key` holds.
     std::optional<qsizetype> choice(const char* key, const QStringList& words);
+
+    JsonReader object(const char* key) { return child(value(key), key); }
+    /// For an object within a list or a map.
+    JsonReader child(const Value& value, const QString& key) { return {value, path_of(key), log_}; }
 
     /// Refuses a key that nothing has asked for, and names the nearest one. Call it after the others.
     void refuse_unknown_keys();
     void refuse(const QString& key, const QString& message);
+    /// `reason` says why the key has no effect.
+    void warn_unused(const QString& key, const QString& reason);
+    bool has_failed() const { return log_.first_error.has_value(); }
 
 private:
     QString path_of(const QString& key) const;
-    QJsonValue typed(const char* key, QJsonValue::Type type, const QString& cure);
+    template <typename T>
+    const T* typed(const char* key, const QString& cure);
 
-    QJsonObject object_;
+    const Value::Object& members_;
     QString path_;
     QStringList known_;
-    std::optional<Error>& first_error_;
+    ReadLog& log_;
 };
 
-/// Without the keys whose value is empty text, an empty list or an empty object.
-QJsonObject without_empty(QJsonObject object);
-
-/// Parses JSON text. A fault is given by line and column.
-Result<QJsonDocument> parse_json(const QString& text);
-
 /// One value stands for a list of one.
-inline QJsonArray as_list(const QJsonValue& value) {
-    return value.isArray() ? value.toArray() : value.isNull() ? QJsonArray() : QJsonArray{value};
-}
+std::span<const Value> as_list(const Value& value);
 
 } // namespace kneepoint

@@ -60,24 +60,45 @@ QString text_of(const NamedTexts& assignments) {
     return joined(lines);
 }
 
-Result<std::vector<FormField>> parse_form(const QString& text, bool takes_files) {
+Result<Value::Object> parse_variables(const QString& text) {
+    Value::Object all;
+    const auto add = [&](const std::pair<QString, QString>& variable) -> Result<> {
+        if (std::ranges::count(all, variable.first, &Value::Member::name) > 0) {
+            return bad_input(QObject::tr("%1 is given twice. Remove one.").arg(variable.first));
+        }
+        all.push_back({variable.first, variable.second});
+        return {};
+    };
+    return each_line(text, [&](const QString& line) { return split_assignment(line).and_then(add); })
+        .map([&] { return all; });
+}
+
+QString text_of(const Value::Object& variables) {
+    NamedTexts assignments;
+    for (const Value::Member& variable : variables) {
+        assignments.emplace_back(variable.name, variable.value.text());
+    }
+    return text_of(assignments);
+}
+
+Result<std::vector<FormPart>> parse_form_parts(const QString& text) {
     return parse_assignments(text).map([&](const NamedTexts& assignments) {
-        std::vector<FormField> form;
+        std::vector<FormPart> form;
         for (const auto& [name, value] : assignments) {
-            form.push_back(takes_files && value.startsWith('@')
-                               ? FormField{name,
-                                           {},
-                                           QFileInfo(value.mid(1).section(";type=", 0, 0)).absoluteFilePath(),
-                                           value.section(";type=", 1)}
-                               : FormField{name, value});
+            form.push_back(value.startsWith('@')
+                               ? FormPart{name,
+                                          {},
+                                          QFileInfo(value.mid(1).section(";type=", 0, 0)).absoluteFilePath(),
+                                          value.section(";type=", 1)}
+                               : FormPart{name, value});
         }
         return form;
     });
 }
 
-QString text_of(const std::vector<FormField>& form) {
+QString text_of(const std::vector<FormPart>& form) {
     NamedTexts assignments;
-    for (const FormField& field : form) {
+    for (const FormPart& field : form) {
         assignments.emplace_back(
             field.name,
             field.file.isEmpty()
@@ -124,8 +145,7 @@ QString text_of(const std::vector<Extractor>& extractors) {
 }
 
 Result<Expect> parse_expect(const QString& text) {
-    Request request{.url = "localhost"};
-    Expect& expect = request.expect;
+    Expect expect;
     return each_line(text,
                      [&](const QString& line) -> Result<> {
                          const QString word = line.section(' ', 0, 0).toLower();
@@ -146,7 +166,7 @@ Result<Expect> parse_expect(const QString& text) {
                              return bad_input(QObject::tr("Write status 200, contains TEXT, lacks TEXT, "
                                                           "matches PATTERN or json $.path = VALUE."));
                          }
-                         return check_request(request);
+                         return check_expect(expect);
                      })
         .map([&] { return expect; });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/value.h"
 #include "core/plan/request.h"
 #include "core/plan/threshold.h"
 
@@ -11,9 +12,13 @@ namespace kneepoint {
 Result<NamedTexts> parse_assignments(const QString& text);
 QString text_of(const NamedTexts& assignments);
 
-/// `name = value`; in a multipart form also `name = @path` and `name = @path;type=image/png`.
-Result<std::vector<FormField>> parse_form(const QString& text, bool takes_files);
-QString text_of(const std::vector<FormField>& form);
+/// The same, with each name once.
+Result<Value::Object> parse_variables(const QString& text);
+QString text_of(const Value::Object& variables);
+
+/// `name = value`, `name = @path` or `name = @path;type=image/png`
+Result<std::vector<FormPart>> parse_form_parts(const QString& text);
+QString text_of(const std::vector<FormPart>& form);
 
 /// `token = json $.auth.token`, `id = regex id=(\d+) else 0`, `next = header Location`
 Result<std::vector<Extractor>> parse_extractors(const QString& text);

@@ -1,231 +1,177 @@
-#include "core/plan/plan_file.h"
+#include "plan_file.h"
 
 #include "core/base/files.h"
+#include "core/base/json_parser.h"
 #include "core/plan/connections_json.h"
+#include "core/plan/json_writer.h"
 #include "core/plan/limits.h"
+#include "core/plan/node_json.h"
+#include "core/plan/plan_load.h"
 #include "core/plan/profile_json.h"
-#include "core/plan/request_json.h"
-#include "core/plan/scenarios.h"
 #include "core/plan/threshold_json.h"
+#include "core/plan/tree.h"
 
-#include <QJsonDocument>
 #include <QRegularExpression>
+#include <QSet>
 
 namespace kneepoint {
+
 namespace {
 
-void read_requests(JsonReader& reader, const QJsonArray& given, const QDir& folder,
-                   std::vector<Request>& requests) {
-    if (given.isEmpty() || std::ssize(requests) + given.size() > limits::requests) {
-        reader.refuse(
-            "requests",
-            QObject::tr("This needs from 1 to %1 requests in all, each with a url.").arg(limits::requests));
-    }
-    for (qsizetype i = 0; i < given.size() && !reader.has_failed(); ++i) {
-        requests.push_back(read_request(reader.child(given[i], QString("requests[%1]").arg(i)), folder));
-    }
-}
-
-QJsonArray write_requests(std::span<const Request> requests, const QDir& folder) {
-    QJsonArray array;
-    std::ranges::transform(requests, std::back_inserter(array),
-                           [&](const Request& each) { return write_request(each, folder); });
-    return array;
-}
-
-void read_scenario(JsonReader reader, const QDir& folder, Plan& plan) {
-    const QJsonArray requests = reader.array("requests");
-    const auto weight = reader.number("weight");
-    Scenario scenario{reader.text("name").value_or(QObject::tr("Scenario %1").arg(plan.scenarios.size() + 1)),
-                      static_cast<std::size_t>(requests.size()), weight.value_or(1)};
-    scenario.loops = reader.integer("loops");
-    if (!reader.value("profile").isNull()) {
-        Plan own;
-        read_profile(reader.object("profile"), own);
-        if (weight || own.body_bytes) {
-            reader.refuse(
-                "profile",
-                QObject::tr("A scenario has either a weight, or a profile of its own in rate or users."));
+Value::Object read_variables(JsonReader& reader) {
+    Value::Object variables = reader.pairs("variables");
+    QSet<QString> names;
+    for (const Value::Member& variable : variables) {
+        if (names.contains(variable.name)) {
+            reader.warn_unused("variables." + variable.name.left(60),
+                               QObject::tr("it is given again, with a value that replaces this one"));
         }
-        scenario.profile = own.profile;
-        scenario.closed = own.closed;
-        plan.arrivals = std::max(plan.arrivals, own.arrivals);
+        names << variable.name;
     }
-    if (!(scenario.weight > 0)) {
-        reader.refuse("weight", QObject::tr("A weight must be above 0."));
-    }
+    return variables;
+}
+
+DataSource read_data(JsonReader reader, const QDir& folder) {
+    DataSource data{reader.path("file", folder)};
+    std::ranges::transform(reader.list("columns"), std::back_inserter(data.columns), &Value::text);
     reader.refuse_unknown_keys();
-    read_requests(reader, requests, folder, plan.requests);
-    plan.scenarios.push_back(scenario);
+    if (data.file.isEmpty() && !data.columns.isEmpty()) {
+        reader.warn_unused("columns", QObject::tr("no data file is named"));
+    }
+    return data;
 }
 
-QJsonArray write_scenarios(const Plan& plan, const QDir& folder) {
-    QJsonArray array;
-    for (const Steps& steps : steps_by_scenario(plan)) {
-        const Scenario& scenario = plan.scenarios[array.size()];
-        QJsonObject object{
-            {"name", scenario.name},
-            {"requests", write_requests(std::span(plan.requests).subspan(steps.first, steps.count), folder)}};
-        if (scenario.profile) {
-            object["profile"] = write_profile(
-                {.profile = *scenario.profile, .arrivals = plan.arrivals, .closed = scenario.closed});
-        } else {
-            object["weight"] = scenario.weight;
-        }
-        if (scenario.loops) {
-            object["loops"] = *scenario.loops;
-        }
-        array << object;
-    }
-    return array;
-}
-
-void read_values(JsonReader& reader, const QDir& folder, Plan& plan) {
-    plan.variables = read_named_texts(reader, "variables");
-    JsonReader data = reader.object("data");
-    plan.data = {read_path(data, "file", folder),
-                 QJsonValue(data.array("columns")).toVariant().toStringList()};
-    data.refuse_unknown_keys();
-    JsonReader setup = reader.object("setup");
-    plan.setup = {{}, setup.choice("per", {"run", "data_row"}) == 1, setup.number("refresh_s")};
-    const QJsonArray requests = setup.array("requests");
-    setup.refuse_unknown_keys();
-    if (!requests.isEmpty()) {
-        read_requests(setup, requests, folder, plan.setup.requests);
-    }
-}
-
-QJsonObject write_values(const Plan& plan, const QDir& folder) {
-    QJsonObject setup{{"requests", write_requests(plan.setup.requests, folder)},
-                      {"per", plan.setup.per_data_row ? "data_row" : ""}};
-    if (plan.setup.refresh_s) {
-        setup["refresh_s"] = *plan.setup.refresh_s;
-    }
-    const QJsonObject data{
-        {"file", plan.data.file.isEmpty() ? QString() : folder.relativeFilePath(plan.data.file)},
-        {"columns", QJsonArray::fromStringList(plan.data.columns)}};
-    return without_empty({{"variables", write_named_texts(plan.variables)},
-                          {"data", without_empty(data)},
-                          {"setup", without_empty(setup)},
-                          {"thresholds", write_thresholds(plan.thresholds)}});
-}
-
-} // namespace
-
-Result<Plan> plan_from_json(const QString& text, const QDir& folder) {
-    const auto not_a_plan = bad_input(QObject::tr(
-        R"(This is not a Kneepoint plan. A plan is a JSON object with "requests" and "profile".)"));
-    if (!text.contains(QRegularExpression(R"(^\s*[{/#])"))) {
-        return not_a_plan;
-    }
-    const auto root = parse_json(text);
-    if (!root) {
-        return failure_of(root);
-    }
-    std::optional<Error> error;
-    JsonReader reader(root->object(), {}, error);
-    const QJsonValue version = reader.value("version");
-    if (version.toDouble() > plan_format_version) {
-        return bad_input(
-            QObject::tr("This plan is in format %1, from a newer Kneepoint; this one reads format %2. "
-                        "Update Kneepoint to open it.")
-                .arg(version.toDouble())
-                .arg(plan_format_version));
-    }
-    if (reader.value("requests").isNull() && reader.value("scenarios").isNull() &&
-        reader.value("profile").isNull()) {
-        return not_a_plan;
-    }
-    if (!version.isNull() && version.toDouble() != plan_format_version) {
-        reader.refuse("version", QObject::tr("This must be the number %1.").arg(plan_format_version));
-    }
-
-    Plan plan;
-    const QJsonArray requests = reader.array("requests");
-    const JsonReader profile = reader.object("profile");
+void read_settings(JsonReader& reader, const QDir& folder, Plan& plan) {
     plan.timeout_s = reader.number("timeout_s").value_or(plan.timeout_s);
     plan.expected_rate = reader.number("expected_rate");
     plan.threads = reader.integer("threads");
     plan.max_connections = reader.integer("max_connections");
     read_connections(reader, folder, plan);
-    const QJsonArray events = reader.array("events");
-    const QJsonArray scenarios = reader.array("scenarios");
     plan.warmup_s = reader.number("warmup_s").value_or(0);
     plan.thresholds = read_thresholds(reader.object("thresholds"));
-    read_values(reader, folder, plan);
-    // A misspelt key explains a missing one, so it is named first.
-    reader.refuse_unknown_keys();
-    if (scenarios.isEmpty()) {
-        read_requests(reader, requests, folder, plan.requests);
-    } else if (!requests.isEmpty()) {
+    plan.variables = read_variables(reader);
+    plan.data = read_data(reader.object("data"), folder);
+    plan.setup = read_setup(reader.object("setup"), folder);
+}
+
+void read_scenarios(JsonReader& reader, const QDir& folder, Plan& plan) {
+    const Value::List& scenarios = reader.list("scenarios");
+    if (scenarios.empty()) {
+        plan.scenarios.front().children = read_steps(reader, folder);
+        return;
+    }
+    if (!reader.list("requests").empty()) {
         reader.refuse("requests",
                       QObject::tr("With scenarios, each has its own requests. Move these into one."));
     }
-    for (qsizetype i = 0; i < scenarios.size() && !error; ++i) {
-        read_scenario(reader.child(scenarios[i], QString("scenarios[%1]").arg(i)), folder, plan);
-    }
-    if (scenarios.isEmpty() ||
-        std::ranges::count(plan.scenarios, std::optional<Profile>(), &Scenario::profile) > 0) {
-        read_profile(profile, plan);
-    }
-    if (!error && std::ranges::any_of(plan.scenarios,
-                                      [](const Scenario& each) { return each.profile || each.loops; })) {
-        if (plan.body_bytes) {
-            reader.refuse(
-                "profile.unit",
-                QObject::tr("A growing body needs scenarios that share the profile, with no loops."));
+    plan.scenarios.clear();
+    std::ptrdiff_t requests = 0;
+    for (std::size_t i = 0; i < scenarios.size() && !reader.has_failed(); ++i) {
+        const QString key = QString("scenarios[%1]").arg(i);
+        plan.scenarios.push_back(read_scenario(reader.child(scenarios[i], key), i, folder));
+        requests += std::ssize(requests_in(plan.scenarios.back()));
+        if (requests > limits::requests) {
+            reader.refuse(key + ".requests",
+                          QObject::tr("This needs from 1 to %1 requests in all, each with a url.")
+                              .arg(limits::requests));
         }
-        give_own_profiles(plan);
     }
+}
+
+void read_timeline(JsonReader& reader, Plan& plan) {
+    if (has_shared_load(plan)) {
+        plan.load = read_load(reader.object("profile"));
+    } else if (reader.has("profile")) {
+        reader.warn_unused("profile", QObject::tr("every scenario has a profile of its own"));
+    }
+    const Value::List& events = reader.list("events");
     if (events.size() > limits::events) {
         reader.refuse("events",
                       QObject::tr("There are too many events. Use at most %1.").arg(limits::events));
     }
-    for (qsizetype i = 0; i < events.size() && !error; ++i) {
-        add_event(plan, read_event({events[i], QString("events[%1]").arg(i), error}));
+    for (std::size_t i = 0; i < events.size() && !reader.has_failed(); ++i) {
+        add_event(plan, read_event(reader.child(events[i], QString("events[%1]").arg(i))));
     }
-    if (error) {
-        return tl::unexpected(*error);
+}
+
+} // namespace
+
+Result<Plan> plan_from_json(const QString& text, const QDir& folder, QStringList* warnings) {
+    const auto not_a_plan = bad_input(QObject::tr(
+        R"(This is not a Kneepoint plan. A plan is a JSON object with "requests" and "profile".)"));
+    if (!text.contains(QRegularExpression(R"(^\s*[{/#])"))) {
+        return not_a_plan;
     }
+    const auto root = parse_ordered_json(text);
+    if (!root) {
+        return failure_of(root);
+    }
+    ReadLog log;
+    JsonReader reader(*root, {}, log);
+    const auto version = reader.value("version").number();
+    if (version > plan_format_version) {
+        return bad_input(
+            QObject::tr("This plan is in format %1, from a newer Kneepoint; this one reads format %2. "
+                        "Update Kneepoint to open it.")
+                .arg(*version)
+                .arg(plan_format_version));
+    }
+    if (std::ranges::count_if(std::array{"requests", "scenarios", "profile"},
+                              [&](const char* key) { return reader.has(key); }) == 0) {
+        return not_a_plan;
+    }
+    if (reader.has("version") && version != plan_format_version) {
+        reader.refuse("version", QObject::tr("This must be the number %1.").arg(plan_format_version));
+    }
+
+    Plan plan;
+    read_settings(reader, folder, plan);
+    reader.list("events");
+    // A misspelt key explains a missing one, so it is named first.
+    reader.refuse_unknown_keys();
+    read_scenarios(reader, folder, plan);
+    read_timeline(reader, plan);
+    if (log.first_error) {
+        return tl::unexpected(*log.first_error);
+    }
+    if (warnings != nullptr) {
+        *warnings << log.warnings;
+    }
+    link_nodes(plan);
     return plan;
 }
 
 QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
-    QJsonObject root = write_values(plan, folder);
-    root["version"] = plan_format_version;
-    root["timeout_s"] = plan.timeout_s;
-    root[plan.scenarios.empty() ? "requests" : "scenarios"] =
-        plan.scenarios.empty() ? write_requests(plan.requests, folder) : write_scenarios(plan, folder);
-    if (!has_own_profiles(plan)) {
-        root["profile"] = write_profile(plan);
-    }
-    if (plan.warmup_s > 0) {
-        root["warmup_s"] = plan.warmup_s;
-    }
-    const auto put_if_set = [&](const char* key, const auto& value) {
-        if (value) {
-            root[key] = *value;
-        }
-    };
-    put_if_set("expected_rate", plan.expected_rate);
-    put_if_set("threads", plan.threads);
-    put_if_set("max_connections", plan.max_connections);
-    if (!plan.events.empty()) {
-        QJsonArray events;
-        std::ranges::transform(plan.events, std::back_inserter(events), write_event);
-        root["events"] = events;
-    }
-    write_connections(plan, folder, root);
-    // One point a line reads and compares better than four. No JSON string holds a raw line break.
-    static const QRegularExpression spread_pair(R"(\[\n\s+([-+.e\d]+),\n\s+([-+.e\d]+)\n\s+\])");
-    return QString::fromUtf8(QJsonDocument(root).toJson()).replace(spread_pair, "[\\1, \\2]").toUtf8();
+    const auto write = [&](const Node& node) { return write_node(node, folder); };
+    Value::Object root = without_empty(
+        {{"version", plan_format_version},
+         {"variables", map_or_pairs(plan.variables)},
+         {"data", without_empty({{"file", relative_path(plan.data.file, folder)},
+                                 {"columns", list_of(plan.data.columns)}})},
+         {"setup", write(plan.setup)},
+         plan.names_scenarios() ? Value::Member{"scenarios", list_of(plan.scenarios, write)}
+                                : Value::Member{"requests", write_steps(plan.scenarios.front(), folder)},
+         {"profile", has_shared_load(plan) ? write_load(plan.load) : Value()},
+         {"events", list_of(plan.events, write_event)},
+         {"thresholds", write_thresholds(plan.thresholds)},
+         {"warmup_s", unless_default(plan.warmup_s, 0.0)},
+         {"expected_rate", or_null(plan.expected_rate)},
+         {"timeout_s", plan.timeout_s},
+         {"threads", or_null(plan.threads)},
+         {"max_connections", or_null(plan.max_connections)}});
+    std::ranges::move(write_connections(plan, folder), std::back_inserter(root));
+    return to_json(root, JsonLayout::Indented).toUtf8() + '\n';
 }
 
-Result<Plan> load_plan(const QString& path) {
+Result<Plan> load_plan(const QString& path, QStringList* warnings) {
     return read_text_file(path, limits::plan_bytes).and_then([&](const QString& text) {
-        return plan_from_json(text, QFileInfo(path).absoluteDir()).map_error([&](const Error& error) {
-            return located_in(path, error);
-        });
+        QStringList found;
+        auto plan = plan_from_json(text, QFileInfo(path).absoluteDir(), &found);
+        if (warnings != nullptr) {
+            std::ranges::transform(found, std::back_inserter(*warnings),
+                                   [&](const QString& each) { return path + ": " + each; });
+        }
+        return plan.map_error([&](const Error& error) { return located_in(path, error); });
     });
 }
 
@@ -242,6 +188,7 @@ Result<> save_plan(const Plan& plan, const QString& path) {
 Error located_in(const QString& path, Error error) {
     error.message = path + ": " + (error.field.isEmpty() ? QString() : error.field + ": ") + error.message;
     error.field.clear();
+    error.node = NodeId::None;
     return error;
 }
 

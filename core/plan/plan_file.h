@@ -9,12 +9,12 @@ namespace kneepoint {
 constexpr int plan_format_version = 1;
 
 /// Paths in the text are relative to `folder`. The result is well formed but may be a draft, with a wrong
-/// URL or no load: `check_plan` says whether it can run.
-Result<Plan> plan_from_json(const QString& text, const QDir& folder);
+/// URL or no load: `check_plan` says whether it can run. `warnings` receives the keys that have no effect.
+Result<Plan> plan_from_json(const QString& text, const QDir& folder, QStringList* warnings = nullptr);
 QByteArray plan_to_json(const Plan& plan, const QDir& folder);
 
-/// Errors name the file and the key.
-Result<Plan> load_plan(const QString& path);
+/// Errors and warnings name the file and the key.
+Result<Plan> load_plan(const QString& path, QStringList* warnings = nullptr);
 Result<> save_plan(const Plan& plan, const QString& path);
 
 /// The error with the file and the key in front of its message.

@@ -1,17 +1,18 @@
 #pragma once
 
+#include "core/plan/event.h"
 #include "core/plan/json_reader.h"
-#include "core/plan/plan.h"
+#include "core/plan/load.h"
 
 namespace kneepoint {
 
 // What lies on a plan's timeline.
 
-/// Sets the points, their unit and how VUs are spaced.
-void read_profile(JsonReader reader, Plan& plan);
-QJsonObject write_profile(const Plan& plan);
+/// Reads a `profile` object.
+Load read_load(JsonReader reader);
+Value write_load(const Load& load);
 
 Event read_event(JsonReader reader);
-QJsonObject write_event(const Event& event);
+Value write_event(const Event& event);
 
 } // namespace kneepoint

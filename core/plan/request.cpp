@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/json_path.h"
 #include "core/plan/limits.h"
+#include "core/plan/template_syntax.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -28,20 +29,6 @@ Result<> check_pattern(const QString& pattern) {
                              .arg(pattern.left(60), compiled.errorString()));
     }
     return {};
-}
-
-Result<> check_expect(const Expect& expect) {
-    if (std::ranges::any_of(expect.status, [](int status) { return status < 100 || status > 999; })) {
-        return bad_input(QObject::tr("A status is a number from 100 to 999."));
-    }
-    Result<> checked;
-    for (const QString& pattern : expect.matches) {
-        checked = checked ? check_pattern(pattern) : checked;
-    }
-    for (const auto& [path, value] : expect.json) {
-        checked = checked ? JsonPath::parse(path).map([](const JsonPath&) {}) : checked;
-    }
-    return checked;
 }
 
 } // namespace
@@ -135,12 +122,8 @@ Result<> check_header(const Header& header) {
     return {};
 }
 
-QString label_of(const Request& request) {
-    return request.name.isEmpty() ? request.method + ' ' + request.url.trimmed() : request.name;
-}
-
 QString origin_of(const Request& request) {
-    static const QRegularExpression origin(R"(^\s*(?:[^/?#]*://)?(?:\$\{[^}]*\}|[^/?#])*)");
+    static const QRegularExpression origin(R"(^\s*(?:[^/?#]*://)?[^/?#]*)");
     return origin.match(request.url).captured();
 }
 
@@ -164,32 +147,38 @@ Result<> check_extractor(const Extractor& extractor) {
     });
 }
 
-Result<> check_request(const Request& request) {
-    if (!is_token(request.method)) {
+Result<> check_expect(const Expect& expect) {
+    if (std::ranges::any_of(expect.status, [](int status) { return status < 100 || status > 999; })) {
+        return bad_input(QObject::tr("A status is a number from 100 to 999."));
+    }
+    Result<> checked;
+    for (const QString& pattern : expect.matches) {
+        checked = checked ? check_pattern(pattern) : checked;
+    }
+    for (const auto& [path, value] : expect.json) {
+        checked = checked ? JsonPath::parse(path).map([](const JsonPath&) {}) : checked;
+    }
+    return checked;
+}
+
+Result<> check_method(const QString& method) {
+    if (!is_token(method)) {
         return bad_input(QObject::tr("\"%1\" is not an HTTP method. Use one word, such as GET or POST.")
-                             .arg(request.method.simplified()),
-                         "method");
-    }
-    if (const Think& think = request.think;
-        !(think.min_s >= 0 && think.min_s <= think.max_s && think.max_s <= limits::think_s)) {
-        return bad_input(QObject::tr("Think time goes from 0 to %1 s, with the lower end of a range first.")
-                             .arg(limits::think_s),
-                         "think_s");
-    }
-    // A URL with variables is checked once their values are known.
-    std::vector<std::pair<const char*, Result<>>> checks{
-        {"url", request.url.contains("${") ? Result<>() : parse_url(request.url).map([](const QUrl&) {})},
-        {"headers", check_headers(request.headers)},
-        {"expect", check_expect(request.expect)}};
-    for (const Extractor& extractor : request.extract) {
-        checks.emplace_back("extract", check_extractor(extractor));
-    }
-    for (const auto& [field, checked] : checks) {
-        if (!checked) {
-            return bad_input(checked.error().message, field);
-        }
+                             .arg(method.simplified()));
     }
     return {};
+}
+
+Result<> check_think(const Think& think) {
+    if (!(think.min_s >= 0 && think.min_s <= think.max_s && think.max_s <= limits::think_s)) {
+        return bad_input(QObject::tr("Think time goes from 0 to %1 s, with the lower end of a range first.")
+                             .arg(limits::think_s));
+    }
+    return {};
+}
+
+Result<> check_url(const QString& url) {
+    return has_placeholders(url) ? Result<>() : parse_url(url).map([](const QUrl&) {});
 }
 
 bool has_header(const std::vector<Header>& headers, const char* name) {
@@ -215,12 +204,6 @@ Result<> check_headers(const std::vector<Header>& headers) {
             QObject::tr("The headers are larger than %1 KB. Shorten them.").arg(limits::header_bytes >> 10));
     }
     return {};
-}
-
-QString brief_label_of(const Request& request) {
-    const QString path = request.url.mid(origin_of(request).size());
-    return (request.name.isEmpty() ? request.method + ' ' + (path.isEmpty() ? "/" : path) : request.name)
-        .simplified();
 }
 
 } // namespace kneepoint

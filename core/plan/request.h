@@ -6,6 +6,7 @@
 #include <QUrl>
 
 #include <optional>
+#include <variant>
 #include <vector>
 
 namespace kneepoint {
@@ -25,10 +26,11 @@ struct Think {
     double min_s = 0;
     double max_s = 0;
 
+    double mean_s() const { return (min_s + max_s) / 2; }
     bool operator==(const Think&) const = default;
 };
 
-/// Takes a value from an answer, for later steps.
+/// Takes a value from a response, for later steps.
 struct Extractor {
     enum class Kind { Json, Regex, Header };
 
@@ -36,7 +38,7 @@ struct Extractor {
     Kind kind = Kind::Json;
     /// Of a regular expression, the first group is taken, or the whole match where it has none.
     QString expression;
-    /// Without it, an answer that lacks the value fails the step.
+    /// Without it, a response that lacks the value fails the step.
     std::optional<QString> fallback;
 
     bool operator==(const Extractor&) const = default;
@@ -46,7 +48,7 @@ inline const QStringList extractor_keys{"json", "regex", "header"};
 
 using NamedTexts = std::vector<std::pair<QString, QString>>;
 
-/// What an answer must be like. All of it must hold.
+/// The checks on a response. All of them must hold.
 struct Expect {
     /// By default, any below 400.
     std::vector<int> status;
@@ -73,32 +75,53 @@ struct Auth {
     bool operator==(const Auth&) const = default;
 };
 
-/// One field of a form.
-struct FormField {
+/// One part of a multipart form.
+struct FormPart {
     QString name;
     QString value;
-    /// Only in a multipart form, and in place of the value.
+    /// Sent in place of the value.
     QString file;
     QString content_type;
 
-    bool operator==(const FormField&) const = default;
+    bool operator==(const FormPart&) const = default;
 };
 
-enum class BodyKind { Text, Form, Multipart, File };
+struct TextBody {
+    /// Empty for no body.
+    QString text;
 
-/// As the user typed it, with its `${variables}`. Paths are absolute.
+    bool operator==(const TextBody&) const = default;
+};
+
+struct FormBody {
+    NamedTexts fields;
+
+    bool operator==(const FormBody&) const = default;
+};
+
+struct MultipartBody {
+    std::vector<FormPart> parts;
+
+    bool operator==(const MultipartBody&) const = default;
+};
+
+struct FileBody {
+    QString path;
+
+    bool operator==(const FileBody&) const = default;
+};
+
+using RequestBody = std::variant<TextBody, FormBody, MultipartBody, FileBody>;
+
+/// As the user typed it, with its `${placeholders}`. Paths are absolute.
 struct Request {
-    QString name;
     QString method = "GET";
     QString url;
     std::vector<Header> headers;
-    QString body;
-    /// After the answer. The last request's parts one VU of a concurrent user from the next.
+    RequestBody body;
+    /// The pause after the response. After a scenario's last request, it comes before a concurrent user's
+    /// next VU.
     Think think;
-    /// Which of `body`, `form` and `body_file` is sent.
-    BodyKind body_kind = BodyKind::Text;
-    std::vector<FormField> form;
-    QString body_file;
     Auth auth;
     std::vector<Extractor> extract;
     Expect expect;
@@ -115,10 +138,6 @@ constexpr QLatin1String filler_mark("${filler}");
 
 /// GET and HEAD have no body to grow.
 bool takes_body(const Request& request);
-/// The request's name, or else its method and URL.
-QString label_of(const Request& request);
-/// Its name, or else its method and path.
-QString brief_label_of(const Request& request);
 
 /// The URL up to its path, as it was typed.
 QString origin_of(const Request& request);
@@ -144,7 +163,10 @@ Result<> check_header(const Header& header);
 Result<> check_headers(const std::vector<Header>& headers);
 Result<> check_variable_name(const QString& name);
 Result<> check_extractor(const Extractor& extractor);
-/// The error's field is the request's own key, such as `url`.
-Result<> check_request(const Request& request);
+Result<> check_expect(const Expect& expect);
+Result<> check_method(const QString& method);
+Result<> check_think(const Think& think);
+/// A URL with placeholders passes here, and is checked once their values are known.
+Result<> check_url(const QString& url);
 
 } // namespace kneepoint

@@ -1,43 +1,116 @@
-#include "core/plan/request_json.h"
+#include "request_json.h"
 
-#include "core/base/json_path.h"
+#include "core/base/overloaded.h"
+#include "core/plan/json_writer.h"
 
 #include <QObject>
 
 namespace kneepoint {
+
 namespace {
 
 Think read_think(JsonReader& reader) {
-    const QJsonValue value = reader.value("think_s");
-    const QJsonArray range = value.isArray() ? value.toArray() : QJsonArray{value, value};
-    if (!value.isNull() && (range.size() != 2 || !range[0].isDouble() || !range[1].isDouble())) {
+    const Value& value = reader.value("think_s");
+    const Value::List range = value.is_list() ? value.items() : Value::List{value, value};
+    if (range.size() == 2 && range[0].number() && range[1].number()) {
+        return {*range[0].number(), *range[1].number()};
+    }
+    if (!value.is_null()) {
         reader.refuse("think_s", QObject::tr("This must be seconds, as in 0.5, or a range, as in [1, 3]."));
     }
-    return {range.at(0).toDouble(), range.at(1).toDouble()};
+    return {};
 }
 
-void read_body(JsonReader& reader, const QDir& folder, Request& request) {
-    request.body = reader.text("body").value_or("");
-    request.body_file = read_path(reader, "body_file", folder);
-    for (const auto& [name, value] : read_named_texts(reader, "form")) {
-        request.form.push_back({name, value});
+Value write_think(const Think& think) {
+    return think.min_s == think.max_s ? unless_default(think.max_s, 0.0)
+                                      : Value::List{think.min_s, think.max_s};
+}
+
+Value write_named_texts(const NamedTexts& texts) {
+    Value::Object members;
+    for (const auto& [name, text] : texts) {
+        members.push_back({name, text});
     }
-    const QJsonArray parts = reader.array("multipart");
-    const std::array given{!request.body.isEmpty(), !request.form.empty(), !parts.isEmpty(),
-                           !request.body_file.isEmpty()};
-    if (std::ranges::count(given, true) > 1) {
+    return map_or_pairs(members);
+}
+
+FormPart read_part(JsonReader reader, const QDir& folder) {
+    FormPart part{reader.text("name").value_or(""), reader.text("value").value_or(""),
+                  reader.path("file", folder), reader.text("content_type").value_or("")};
+    reader.refuse_unknown_keys();
+    if (!part.file.isEmpty() && !part.value.isEmpty()) {
+        reader.warn_unused("value", QObject::tr("the file is sent in its place"));
+    }
+    return part;
+}
+
+RequestBody read_body(JsonReader& reader, const QDir& folder) {
+    std::vector<RequestBody> given;
+    if (const QString text = reader.text("body").value_or(""); !text.isEmpty()) {
+        given.emplace_back(TextBody{text});
+    }
+    if (const QString path = reader.path("body_file", folder); !path.isEmpty()) {
+        given.emplace_back(FileBody{path});
+    }
+    FormBody form;
+    for (const Value::Member& field : reader.pairs("form")) {
+        form.fields.emplace_back(field.name, field.value.text());
+    }
+    if (!form.fields.empty()) {
+        given.emplace_back(form);
+    }
+    MultipartBody multipart;
+    for (const Value& part : reader.list("multipart")) {
+        multipart.parts.push_back(
+            read_part(reader.child(part, QString("multipart[%1]").arg(multipart.parts.size())), folder));
+    }
+    if (!multipart.parts.empty()) {
+        given.emplace_back(multipart);
+    }
+    if (given.size() > 1) {
         reader.refuse(
             "body",
             QObject::tr("A request has one body. Give only one of body, form, multipart and body_file."));
     }
-    request.body_kind =
-        static_cast<BodyKind>((std::ranges::find(given, true) - given.begin()) % given.size());
-    for (qsizetype i = 0; i < parts.size(); ++i) {
-        JsonReader part = reader.child(parts[i], QString("multipart[%1]").arg(i));
-        request.form.push_back({part.text("name").value_or(""), part.text("value").value_or(""),
-                                read_path(part, "file", folder), part.text("content_type").value_or("")});
-        part.refuse_unknown_keys();
+    return given.empty() ? RequestBody() : given.front();
+}
+
+Value::Member write_body(const RequestBody& body, const QDir& folder) {
+    const auto write_part = [&](const FormPart& part) {
+        return without_empty({{"name", part.name},
+                              {"value", part.value},
+                              {"file", relative_path(part.file, folder)},
+                              {"content_type", part.content_type}});
+    };
+    using Member = Value::Member;
+    return std::visit(Overloaded{[](const TextBody& each) {
+                                     return Member{"body", each.text};
+                                 },
+                                 [](const FormBody& form) {
+                                     return Member{"form", write_named_texts(form.fields)};
+                                 },
+                                 [&](const MultipartBody& form) {
+                                     return Member{"multipart", list_of(form.parts, write_part)};
+                                 },
+                                 [&](const FileBody& file) {
+                                     return Member{"body_file", relative_path(file.path, folder)};
+                                 }},
+                      body);
+}
+
+std::vector<Header> read_headers(JsonReader& reader) {
+    std::vector<Header> headers;
+    for (const Value::Member& member : reader.map("headers")) {
+        if (member.value.is_object() || member.value.is_list() || member.value.is_null()) {
+            reader.refuse("headers." + member.name,
+                          QObject::tr("This must be text. Put it in double quotes."));
+        }
+        headers.push_back({member.name.trimmed(), member.value.text().trimmed()});
+        if (const auto checked = check_header(headers.back()); !checked) {
+            reader.refuse("headers", checked.error().message);
+        }
     }
+    return headers;
 }
 
 Auth read_auth(JsonReader reader) {
@@ -48,9 +121,22 @@ Auth read_auth(JsonReader reader) {
     if (token && (user || password)) {
         reader.refuse("bearer", QObject::tr(R"(Give either "user" and "password", or "bearer".)"));
     }
-    return token              ? Auth{Auth::Kind::Bearer, {}, *token}
-           : user || password ? Auth{Auth::Kind::Basic, user.value_or(""), password.value_or("")}
-                              : Auth();
+    if (token) {
+        return {Auth::Kind::Bearer, {}, *token};
+    }
+    return user || password ? Auth{Auth::Kind::Basic, user.value_or(""), password.value_or("")} : Auth();
+}
+
+Value write_auth(const Auth& auth) {
+    switch (auth.kind) {
+    case Auth::Kind::Basic:
+        return Value::Object{{"user", auth.user}, {"password", auth.secret}};
+    case Auth::Kind::Bearer:
+        return Value::Object{{"bearer", auth.secret}};
+    case Auth::Kind::None:
+        break;
+    }
+    return {};
 }
 
 Extractor read_extractor(const QString& name, JsonReader reader) {
@@ -71,127 +157,69 @@ Extractor read_extractor(const QString& name, JsonReader reader) {
     return extractor;
 }
 
+Value write_extractor(const Extractor& extractor) {
+    Value::Object object{{extractor_keys[static_cast<int>(extractor.kind)], extractor.expression}};
+    if (extractor.fallback) {
+        object.push_back({"default", *extractor.fallback});
+    }
+    return object;
+}
+
 constexpr std::array<std::pair<const char*, QStringList Expect::*>, 3> text_checks{
     {{"contains", &Expect::contains}, {"lacks", &Expect::lacks}, {"matches", &Expect::matches}}};
 
 Expect read_expect(JsonReader reader) {
     Expect expect;
-    for (const QJsonValue status : as_list(reader.value("status"))) {
-        expect.status.push_back(plain_text(status).toInt());
+    for (const Value& status : as_list(reader.value("status"))) {
+        expect.status.push_back(status.text().toInt());
     }
     for (const auto& [key, member] : text_checks) {
-        for (const QJsonValue text : as_list(reader.value(key))) {
-            expect.*member << plain_text(text);
-        }
+        std::ranges::transform(as_list(reader.value(key)), std::back_inserter(expect.*member), &Value::text);
     }
-    expect.json = read_named_texts(reader, "json");
+    for (const Value::Member& check : reader.pairs("json")) {
+        // The members of a response's objects are sorted, so those of an expected object must be too.
+        expect.json.emplace_back(check.name, Value::from_qt(check.value.to_qt()).text());
+    }
     reader.refuse_unknown_keys();
     return expect;
 }
 
-QJsonObject write_expect(const Expect& expect) {
-    QJsonArray statuses;
-    std::ranges::copy(expect.status, std::back_inserter(statuses));
-    QJsonObject object{{"status", statuses}, {"json", write_named_texts(expect.json)}};
+Value write_expect(const Expect& expect) {
+    Value::Object object{{"status", list_of(expect.status)}};
     for (const auto& [key, member] : text_checks) {
-        object[key] = QJsonArray::fromStringList(expect.*member);
+        object.push_back({key, list_of(expect.*member)});
     }
+    object.push_back({"json", write_named_texts(expect.json)});
     return without_empty(object);
 }
 
-void write_body(const Request& request, const QDir& folder, QJsonObject& object) {
-    NamedTexts fields;
-    QJsonArray parts;
-    for (const FormField& field : request.form) {
-        fields.emplace_back(field.name, field.value);
-        parts << without_empty(
-            {{"name", field.name},
-             {"value", field.value},
-             {"file", field.file.isEmpty() ? QString() : folder.relativeFilePath(field.file)},
-             {"content_type", field.content_type}});
+void warn_of_replaced_headers(JsonReader& reader, const Request& request) {
+    if (request.auth.kind != Auth::Kind::None && has_header(request.headers, "Authorization")) {
+        reader.warn_unused("headers.Authorization", QObject::tr(R"("auth" is sent in its place)"));
     }
-    switch (request.body_kind) {
-    case BodyKind::Text:
-        object["body"] = request.body;
-        break;
-    case BodyKind::Form:
-        object["form"] = write_named_texts(fields);
-        break;
-    case BodyKind::Multipart:
-        object["multipart"] = parts;
-        break;
-    case BodyKind::File:
-        object["body_file"] =
-            request.body_file.isEmpty() ? QString() : folder.relativeFilePath(request.body_file);
+    if (std::holds_alternative<MultipartBody>(request.body) && has_header(request.headers, "Content-Type")) {
+        reader.warn_unused("headers.Content-Type",
+                           QObject::tr("a multipart body states its own type and boundary"));
     }
 }
 
 } // namespace
 
-NamedTexts read_named_texts(JsonReader& reader, const char* key) {
-    const QJsonValue given = reader.value(key);
-    QJsonArray pairs = given.toArray();
-    const QJsonObject object = given.toObject();
-    for (auto entry = object.begin(); entry != object.end(); ++entry) {
-        pairs << QJsonArray{entry.key(), entry.value()};
-    }
-    NamedTexts texts;
-    bool well_formed = given.isNull() || given.isArray() || given.isObject();
-    for (const QJsonValue pair : pairs) {
-        well_formed = well_formed && pair.toArray().size() == 2 && pair[0].isString();
-        texts.emplace_back(pair[0].toString(), plain_text(pair[1]));
-    }
-    if (!well_formed) {
-        reader.refuse(key, QObject::tr(R"(This must be an object. Write it as {"name": "value"}.)"));
-    }
-    return texts;
-}
-
-QJsonValue write_named_texts(const NamedTexts& texts) {
-    QJsonObject object;
-    QJsonArray pairs;
-    QStringList names;
-    for (const auto& [name, value] : texts) {
-        object[name] = value;
-        pairs << QJsonArray{name, value};
-        names << name;
-    }
-    return object.keys() == names ? QJsonValue(object) : pairs;
-}
-
-QString read_path(JsonReader& reader, const char* key, const QDir& folder) {
-    const QString path = reader.text(key).value_or("");
-    return path.isEmpty() ? path : QDir::cleanPath(folder.absoluteFilePath(path));
-}
-
-Request read_request(JsonReader reader, const QDir& folder) {
+Request read_request(JsonReader& reader, const QDir& folder) {
     Request request;
-    request.name = reader.text("name").value_or("");
     const auto url = reader.text("url");
     request.url = url.value_or("");
-    read_body(reader, folder, request);
+    request.body = read_body(reader, folder);
     request.method = reader.text("method")
-                         .value_or(request.body_kind == BodyKind::Text ? "GET" : "POST")
+                         .value_or(std::holds_alternative<TextBody>(request.body) ? "GET" : "POST")
                          .trimmed()
                          .toUpper();
     request.think = read_think(reader);
-    const QJsonObject headers = reader.map("headers");
-    for (auto entry = headers.begin(); entry != headers.end(); ++entry) {
-        if (entry->isObject() || entry->isArray() || entry->isNull()) {
-            reader.refuse("headers." + entry.key(),
-                          QObject::tr("This must be text. Put it in double quotes."));
-        }
-        const Header header{entry.key().trimmed(), entry->toVariant().toString().trimmed()};
-        if (const auto checked = check_header(header); !checked) {
-            reader.refuse("headers", checked.error().message);
-        }
-        request.headers.push_back(header);
-    }
+    request.headers = read_headers(reader);
     request.auth = read_auth(reader.object("auth"));
-    const QJsonObject extractors = reader.map("extract");
-    for (auto entry = extractors.begin(); entry != extractors.end(); ++entry) {
+    for (const Value::Member& member : reader.map("extract")) {
         request.extract.push_back(
-            read_extractor(entry.key(), reader.child(entry.value(), "extract." + entry.key())));
+            read_extractor(member.name, reader.child(member.value, "extract." + member.name)));
     }
     request.expect = read_expect(reader.object("expect"));
     request.follow_redirects = reader.flag("follow_redirects");
@@ -201,45 +229,29 @@ Request read_request(JsonReader reader, const QDir& folder) {
         reader.refuse("url",
                       QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
     }
+    warn_of_replaced_headers(reader, request);
     return request;
 }
 
-QJsonObject write_request(const Request& request, const QDir& folder) {
-    QJsonObject headers;
+Value::Object write_request(const Request& request, const QDir& folder) {
+    Value::Object headers;
     for (const Header& header : request.headers) {
-        headers[header.name] = header.value;
+        headers.push_back({header.name, header.value});
     }
-    QJsonObject extractors;
-    for (const Extractor& each : request.extract) {
-        QJsonObject extractor{{extractor_keys[static_cast<int>(each.kind)], each.expression}};
-        if (each.fallback) {
-            extractor["default"] = *each.fallback;
-        }
-        extractors[each.name] = extractor;
+    Value::Object extractors;
+    for (const Extractor& extractor : request.extract) {
+        extractors.push_back({extractor.name, write_extractor(extractor)});
     }
-    QJsonObject object{{"name", request.name},
-                       {"method", request.method},
-                       {"headers", headers},
-                       {"extract", extractors},
-                       {"expect", write_expect(request.expect)}};
-    write_body(request, folder, object);
-    object = without_empty(object);
-    object["url"] = request.url;
-    if (const Think& think = request.think; think != Think()) {
-        object["think_s"] =
-            think.min_s == think.max_s ? QJsonValue(think.max_s) : QJsonArray{think.min_s, think.max_s};
-    }
-    if (const Auth& auth = request.auth; auth.kind != Auth::Kind::None) {
-        object["auth"] = auth.kind == Auth::Kind::Bearer
-                             ? QJsonObject{{"bearer", auth.secret}}
-                             : QJsonObject{{"user", auth.user}, {"password", auth.secret}};
-    }
-    if (request.follow_redirects) {
-        object["follow_redirects"] = *request.follow_redirects;
-    }
-    if (request.once) {
-        object["once"] = true;
-    }
+    Value::Object object = without_empty({{"headers", headers},
+                                          {"auth", write_auth(request.auth)},
+                                          write_body(request.body, folder),
+                                          {"follow_redirects", or_null(request.follow_redirects)},
+                                          {"expect", write_expect(request.expect)},
+                                          {"extract", extractors},
+                                          {"think_s", write_think(request.think)},
+                                          {"once", unless_default(request.once, false)}});
+    // A draft's URL may be empty, and is still written.
+    object.insert(object.begin(), {{"method", request.method}, {"url", request.url}});
     return object;
 }
 

@@ -1,8 +1,9 @@
 #include "core/plan/secrets.h"
 
-#include "core/base/json_path.h"
-#include "core/plan/plan_file.h"
-#include "core/plan/scenarios.h"
+#include "core/base/overloaded.h"
+#include "core/plan/plan_texts.h"
+#include "core/plan/template_syntax.h"
+#include "core/plan/tree.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -33,13 +34,19 @@ class Vault {
 public:
     /// Replaces `value` with a reference, unless it gives nothing away.
     void hide(const QString& name, QString& value) {
-        static const QRegularExpression reference(R"(\$\{([^}]{1,200})\})");
-        for (const auto& match : reference.globalMatch(value)) {
-            feeding.insert(match.captured(1).trimmed());
+        // The text with a mark in place of each placeholder.
+        QString shape;
+        for (const Segment& segment : parse_template(value)) {
+            const auto* placeholder = std::get_if<Placeholder>(&segment);
+            shape += placeholder != nullptr ? QString(QChar::ObjectReplacementCharacter)
+                                            : std::get<QString>(segment);
+            if (placeholder != nullptr) {
+                feeding.insert(placeholder->name);
+            }
         }
         // `Bearer ${token}` and `id=${env:ID}` give nothing away; `id=${env:ID}; key=abc` does.
-        static const QRegularExpression only_references(R"(^(\w+ +)?(([\w.-]+=)?\$\{[^}]*\}[;, ]*)*$)");
-        if (only_references.match(value).hasMatch()) {
+        static const QRegularExpression only_placeholders(R"(^(\w+ +)?(([\w.-]+=)?\x{fffc}[;, ]*)*$)");
+        if (only_placeholders.match(shape).hasMatch()) {
             return;
         }
         const QString stem = "KNEEPOINT_" + name.toUpper().replace(QRegularExpression("\\W"), "_");
@@ -97,6 +104,42 @@ QString from_xml(const QString& text) {
     return xml.hasError() ? text : meant;
 }
 
+void hide_in_body(RequestBody& body, Vault& vault) {
+    const auto hide_field = [&](const QString& name, QString& value) {
+        vault.hide_if_secret(name, value);
+        vault.hide_within(value, json_member, as_written);
+    };
+    std::visit(Overloaded{[&](TextBody& each) {
+                              vault.hide_within(each.text, form_field, from_form);
+                              vault.hide_within(each.text, json_member, from_json);
+                              vault.hide_within(each.text, json_number, from_json);
+                              vault.hide_within(each.text, xml_element, from_xml);
+                              vault.hide_within(each.text, multipart_field, as_written);
+                          },
+                          [&](FormBody& form) {
+                              for (auto& [name, value] : form.fields) {
+                                  hide_field(name, value);
+                              }
+                          },
+                          [&](MultipartBody& form) {
+                              for (FormPart& part : form.parts) {
+                                  hide_field(part.name, part.value);
+                              }
+                          },
+                          [](FileBody&) {}},
+               body);
+}
+
+void hide_in_request(Request& request, Vault& vault) {
+    for (Header& header : request.headers) {
+        vault.hide_if_secret(header.name, header.value);
+        vault.hide_within(header.value, form_field, as_written);
+    }
+    vault.hide(request.auth.kind == Auth::Kind::Bearer ? "token" : "password", request.auth.secret);
+    vault.hide_within(request.url, form_field, from_form);
+    hide_in_body(request.body, vault);
+}
+
 /// Servers escape punctuation and accents in any number of ways, even twice over, but leave letters and
 /// digits alone.
 QRegularExpression however_escaped(const QString& secret) {
@@ -121,48 +164,41 @@ bool is_secret_name(const QString& name) {
 
 Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
     Vault vault;
-    for (std::size_t i = 0; i < request_count(plan); ++i) {
-        Request& request = request_at(plan, i);
-        for (Header& header : request.headers) {
-            vault.hide_if_secret(header.name, header.value);
-            vault.hide_within(header.value, form_field, as_written);
+    visit_nodes(plan, [&](Node& node) {
+        if (node.is_request()) {
+            hide_in_request(node.request(), vault);
         }
-        for (FormField& field : request.form) {
-            vault.hide_if_secret(field.name, field.value);
-            vault.hide_within(field.value, json_member, as_written);
-        }
-        vault.hide(request.auth.kind == Auth::Kind::Bearer ? "token" : "password", request.auth.secret);
-        vault.hide_within(request.url, form_field, from_form);
-        vault.hide_within(request.body, form_field, from_form);
-        vault.hide_within(request.body, json_member, from_json);
-        vault.hide_within(request.body, json_number, from_json);
-        vault.hide_within(request.body, xml_element, from_xml);
-        vault.hide_within(request.body, multipart_field, as_written);
-    }
+    });
     vault.hide_within(plan.proxy, user_password, as_written, "proxy_password");
-    for (auto& [name, value] : plan.variables) {
-        vault.hide_if_secret(name, value);
+    for (Value::Member& variable : plan.variables) {
+        visit_as_text(variable.value, [&](QString& text) { vault.hide_if_secret(variable.name, text); });
     }
     // Whatever its name, a variable that ends up in a credential is one, even by way of others.
     for (qsizetype known = 0; std::exchange(known, vault.feeding.size()) != vault.feeding.size();) {
-        for (auto& [name, value] : plan.variables) {
-            if (vault.feeding.contains(name)) {
-                vault.hide(name, value);
+        for (Value::Member& variable : plan.variables) {
+            if (vault.feeding.contains(variable.name)) {
+                visit_as_text(variable.value, [&](QString& text) { vault.hide(variable.name, text); });
             }
         }
     }
+    // A threshold may name a step by a URL that has just changed.
+    link_nodes(plan);
     if (removed != nullptr) {
         removed->insert(vault.taken);
     }
     return plan;
 }
 
-QStringList environment_names(const Plan& plan) {
-    static const QRegularExpression reference(R"((?<!\$)\$\{env:([^}]*)\})");
+QStringList environment_names(Plan plan) {
     QStringList names;
-    for (const auto& match : reference.globalMatch(QString::fromUtf8(plan_to_json(plan, QDir::root())))) {
-        names << match.captured(1);
-    }
+    visit_texts(plan, [&](const QString& text) {
+        for (const Segment& segment : parse_template(text)) {
+            const auto* placeholder = std::get_if<Placeholder>(&segment);
+            if (placeholder != nullptr && placeholder->kind == Placeholder::Kind::Environment) {
+                names << placeholder->environment_name();
+            }
+        }
+    });
     names.removeDuplicates();
     return names;
 }
@@ -185,7 +221,7 @@ QString masked(QString text, QStringList secrets) {
     std::ranges::sort(secrets, std::greater(), &QString::size);
     for (const QString& secret : secrets) {
         for (const QString& form :
-             {secret, QString(QUrl::toPercentEncoding(secret)), json_string(secret).mid(1).chopped(1),
+             {secret, QString(QUrl::toPercentEncoding(secret)), to_json(secret).mid(1).chopped(1),
               secret.toHtmlEscaped(), QString(secret).replace('/', "\\/")}) {
             text.replace(secret.size() < 3 ? mask : form, mask);
         }

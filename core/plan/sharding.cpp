@@ -1,6 +1,6 @@
 #include "core/plan/sharding.h"
 
-#include "core/plan/scenarios.h"
+#include "core/plan/plan_load.h"
 
 #include <cmath>
 
@@ -8,10 +8,10 @@ namespace kneepoint {
 
 std::vector<Share> shards_of(const Plan& plan, Share share) {
     std::vector<Share> shares;
-    for (const LoadCurve& curve : load_curves(plan)) {
+    for (const LoadStream& stream : load_streams(plan)) {
         shares.push_back(share);
         const std::int64_t assigned =
-            curve.closed ? std::llround(curve.profile.peak()) : curve.profile.total_vus();
+            stream.closed ? std::llround(stream.profile.peak()) : stream.profile.total_vus();
         share.offset =
             (share.offset + share.stride - static_cast<int>(assigned % share.stride)) % share.stride;
     }

@@ -5,8 +5,8 @@
 
 namespace kneepoint {
 
-/// One sender's share of each of `load_curves`. A curve is dealt on from where the one before it ended, or
-/// the first sender would get every scenario's first user.
+/// One sender's share of each of `load_streams`. Each stream's round of senders goes on where the one before
+/// it ended, or the first sender would get every scenario's first user.
 std::vector<Share> shards_of(const Plan& plan, Share share);
 
 } // namespace kneepoint

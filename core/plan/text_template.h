@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/plan/request.h"
+#include "core/base/result.h"
+#include "core/base/value.h"
+#include "core/plan/template_syntax.h"
 
 #include <QProcessEnvironment>
 
@@ -13,32 +15,36 @@ namespace kneepoint {
 struct Scope {
     const QProcessEnvironment* environment = nullptr;
     /// The plan's own variables, which are the same for all VUs.
-    std::map<QString, QString> fixed;
+    std::map<QString, Value> fixed;
     /// Data columns and extracted values, as indexes into a VU's values.
     std::map<QString, std::size_t> varying;
 };
 
-/// With the plan's variables, each of which may use the environment and the others.
-Result<Scope> scope_of(const NamedTexts& variables, const QProcessEnvironment& environment);
+/// The scope of the plan's variables, each of which may use the environment and the others.
+Result<Scope> scope_of(const Value::Object& variables, const QProcessEnvironment& environment);
 
 /// What one VU fills a template from.
 struct TemplateContext {
-    const std::vector<QString>& values;
+    const std::vector<Value>& values;
     /// From 1.
     std::int64_t vu_number;
     std::mt19937_64& random;
 };
 
-/// Text with `${references}`. A value stays text: it is escaped for the place that it lands in.
+/// Text with placeholders, compiled for one scope. Each value is escaped for the place that it lands in.
 class TextTemplate {
 public:
     enum class Syntax { Plain, Url, Header, Json, Form, Xml };
 
-    /// Whatever is the same for all VUs is filled in at once. `$${` stands for `${`.
-    static Result<TextTemplate> compile(const QString& text, Syntax syntax, const Scope& scope);
+    /// Values that are the same for all VUs are filled in at once.
+    static Result<TextTemplate> compile(const std::vector<Segment>& segments, Syntax syntax,
+                                        const Scope& scope);
+    static Result<TextTemplate> compile(const QString& text, Syntax syntax, const Scope& scope) {
+        return compile(parse_template(text), syntax, scope);
+    }
 
-    bool is_fixed() const { return placeholders_.empty(); }
-    /// All of it, where it is fixed.
+    bool is_fixed() const { return slots_.empty(); }
+    /// The text before the first value that differs between VUs. That is all of it, if the template is fixed.
     const QString& start() const { return start_; }
     /// Nothing where a value would walk up a URL's path.
     std::optional<QString> fill(const TemplateContext& context) const;
@@ -46,26 +52,23 @@ public:
 private:
     enum class Escape { None, Percent, PathSegment, Header, JsonString, JsonValue, Xml };
 
-    struct Placeholder {
-        enum class Kind { Value, Uuid, Random, VuNumber };
-
-        Kind kind = Kind::Value;
-        /// The value's index, or the random number's range.
-        std::int64_t first = 0;
-        std::int64_t last = 0;
+    /// A placeholder that each VU fills in, and the text that follows it.
+    struct Slot {
+        Placeholder placeholder;
+        /// Set for a data column or an extracted value.
+        std::optional<std::size_t> value_index;
         Escape escape = Escape::None;
         QString then;
+
+        Value value_in(const TemplateContext& context) const;
     };
 
-    static Escape escape_after(const QString& written, Syntax syntax, bool in_json_string);
-    static QString escaped(QString value, Escape escape);
-    static std::optional<Placeholder> placeholder_for(const QString& name, const Scope& scope);
+    static Escape escape_after(const QString& url_so_far, Syntax syntax, bool in_json_string);
+    static QString escaped(const Value& value, Escape escape);
+    static std::optional<Slot> slot_for(const Placeholder& placeholder, const Scope& scope);
 
     QString start_;
-    std::vector<Placeholder> placeholders_;
+    std::vector<Slot> slots_;
 };
-
-/// For text from elsewhere, so that nothing in it is taken for a reference.
-QString as_literal(QString text);
 
 } // namespace kneepoint

@@ -21,6 +21,8 @@ struct Threshold {
     std::optional<double> to_s;
     /// Ends the run as soon as it fails.
     bool abort = false;
+    /// The node that `step` names. `link_nodes` sets it, and keeps `step` in line when that node is renamed.
+    NodeId node = NodeId::None;
 
     /// The others are upper limits.
     bool is_on_capacity() const { return name == "min_capacity"; }

@@ -1,14 +1,15 @@
 #include "core/plan/threshold_json.h"
 
-#include <QObject>
+#include "core/plan/json_writer.h"
 
 namespace kneepoint {
 
 std::vector<Threshold> read_thresholds(JsonReader reader) {
     std::vector<Threshold> all;
     for (const QString& name : threshold_names()) {
-        for (const QJsonValue each : as_list(reader.value(qPrintable(name)))) {
-            JsonReader entry = reader.child(each.isObject() ? each : QJsonObject{{"limit", each}}, name);
+        for (const Value& each : as_list(reader.value(qPrintable(name)))) {
+            const Value whole = each.is_object() ? each : Value::Object{{"limit", each}};
+            JsonReader entry = reader.child(whole, name);
             all.push_back({name, entry.number("limit").value_or(-1), entry.text("step").value_or(""),
                            entry.number("from_s"), entry.number("to_s"),
                            entry.flag("abort").value_or(false)});
@@ -22,21 +23,21 @@ std::vector<Threshold> read_thresholds(JsonReader reader) {
     return all;
 }
 
-QJsonObject write_thresholds(const std::vector<Threshold>& thresholds) {
-    QJsonObject object;
+Value write_thresholds(const std::vector<Threshold>& thresholds) {
+    Value::Object object;
     for (const QString& name : threshold_names()) {
-        QJsonArray entries;
+        Value::List entries;
         for (const Threshold& each : thresholds) {
-            QJsonObject entry = without_empty({{"limit", each.limit},
-                                               {"step", each.step},
-                                               {"from_s", each.from_s ? QJsonValue(*each.from_s) : ""},
-                                               {"to_s", each.to_s ? QJsonValue(*each.to_s) : ""},
-                                               {"abort", each.abort ? QJsonValue(true) : ""}});
+            const Value::Object entry = without_empty({{"limit", each.limit},
+                                                       {"step", each.step},
+                                                       {"from_s", or_null(each.from_s)},
+                                                       {"to_s", or_null(each.to_s)},
+                                                       {"abort", unless_default(each.abort, false)}});
             if (each.name == name) {
-                entries << (entry.size() == 1 ? QJsonValue(each.limit) : entry);
+                entries.push_back(entry.size() == 1 ? Value(each.limit) : entry);
             }
         }
-        object[name] = entries.size() == 1 ? entries.first() : entries;
+        object.push_back({name, entries.size() == 1 ? entries.front() : entries});
     }
     return without_empty(object);
 }

@@ -8,6 +8,6 @@
 namespace kneepoint {
 
 std::vector<Threshold> read_thresholds(JsonReader reader);
-QJsonObject write_thresholds(const std::vector<Threshold>& thresholds);
+Value write_thresholds(const std::vector<Threshold>& thresholds);
 
 } // namespace kneepoint

@@ -20,14 +20,14 @@ QString name_of_target(const QString& target) {
     return names_a_file(target) ? QFileInfo(target).completeBaseName() : target.trimmed();
 }
 
-Result<Plan> load_plan_or_run(const QString& path) {
+Result<Plan> load_plan_or_run(const QString& path, QStringList* warnings) {
     if (kind_of_file(path) == FileKind::OtherPlan) {
         return bad_input(QObject::tr("%1 is another tool's file. Make a plan of it first, and read that: "
                                      "kneepoint import %1 --to plan.json")
                              .arg(path));
     }
     return looks_like_run_file(path) ? load_run(path).map([](const Run& run) { return run.plan; })
-                                     : load_plan(path);
+                                     : load_plan(path, warnings);
 }
 
 } // namespace kneepoint

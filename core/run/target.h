@@ -9,6 +9,6 @@ namespace kneepoint {
 /// Also for a file that is missing: a mistyped name must not be looked up as a host.
 bool names_a_file(const QString& target);
 QString name_of_target(const QString& target);
-Result<Plan> load_plan_or_run(const QString& path);
+Result<Plan> load_plan_or_run(const QString& path, QStringList* warnings = nullptr);
 
 } // namespace kneepoint

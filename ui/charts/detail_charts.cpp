@@ -107,7 +107,7 @@ Wording detail_wording(const Scene& scene) {
 }
 
 ChartSpec scalability_chart(const Scene& scene) {
-    const double max_users = std::max(1.0, scene.plan.profile.peak());
+    const double max_users = std::max(1.0, scene.profile.peak());
     ChartSpec chart{.name = "scalability",
                     .title = QObject::tr("Throughput against users"),
                     .unit = QObject::tr("ok per second"),

@@ -34,7 +34,7 @@ ChartSpec distribution_chart(const Scene& scene) {
 }
 
 ChartSpec latency_by_load_chart(const Scene& scene) {
-    const Profile& levels = drawn_profile(scene.plan);
+    const Profile& levels = growing_body(scene.plan) != nullptr ? curve_of(scene.plan.load) : scene.profile;
     ChartSpec chart{.name = "latency_by_load",
                     .title = QObject::tr("Latency against load"),
                     .unit = QObject::tr("ms, of ok VUs"),

@@ -62,9 +62,8 @@ std::vector<ChartSpec> residual_charts(const Scene& scene) {
         return curve;
     };
     const TimeRange time{
-        0,
-        std::max({1.0, scene.report->run.info.observed_s,
-                  scene.report->run.info.state == RunState::Running ? scene.plan.profile.duration_s() : 0})};
+        0, std::max({1.0, scene.report->run.info.observed_s,
+                     scene.report->run.info.state == RunState::Running ? scene.profile.duration_s() : 0})};
     const QString none = QObject::tr("No model is drawn.");
     ChartSpec throughput{"throughput_residuals",
                          QObject::tr("Throughput residuals"),

@@ -88,9 +88,9 @@ std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice
         return std::nullopt;
     }
     Scene scene{.plan = report->run.plan, .report = report, .basis = Scene::Basis::WhatIf};
-    scene.plan.profile = scene.plan.profile.cut_at(report->simulations.front().duration_s).scaled(1, load);
+    scene.profile = report->run.profile.cut_at(report->simulations.front().duration_s).scaled(1, load);
     const Predictor predictor = altered(*fitted, change);
-    const Prediction prediction = predict(predictor, scene.plan.profile, scene.plan.timeout_s);
+    const Prediction prediction = predict(predictor, scene.profile, scene.plan.timeout_s);
     scene.simulations = choice.pick(prediction.simulations);
     scene.capacity = predictor.capacity();
     scene.wording = word_prediction(predictor, prediction);
@@ -101,23 +101,23 @@ std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice
 }
 
 Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& choice) {
-    Scene scene{.plan = plan};
-    if (plan.body_bytes) {
+    Scene scene{.plan = plan, .profile = total_profile(plan)};
+    if (growing_body(plan) != nullptr) {
         scene.wording = {QObject::tr("The body grows along the curve, at a steady %1 VU/s")
-                             .arg(format_number(plan.profile.peak())),
+                             .arg(format_number(scene.profile.peak())),
                          QObject::tr("Press Run to find the size at which the server breaks. The body is "
                                      "padded where it says %1, or else at its end.")
                              .arg(filler_mark)};
         return scene;
     }
-    if (has_measured_load(plan) && !plan.closed) {
+    if (has_measured_load(plan) && !is_closed(plan)) {
         scene.wording = {
             QObject::tr("The scenarios mix rates and concurrent users"),
             QObject::tr(
                 "What users send depends on the server, so nothing is predicted. Press Run to measure it.")};
         return scene;
     }
-    if (plan.closed) {
+    if (is_closed(plan)) {
         scene.wording = {QObject::tr("The curve sets the number of concurrent users"),
                          QObject::tr("Each starts a VU when its last has ended, after the think time on the "
                                      "Requests page. Press Run to find the peak throughput. A slow server "
@@ -128,7 +128,7 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
     const Model* best = predictor.fits.front().model;
     std::erase_if(predictor.fits,
                   [&](const Fit& fit) { return fit.model != best && !choice.shows(fit.model, best); });
-    const Prediction prediction = predict(predictor, plan.profile, plan.timeout_s);
+    const Prediction prediction = predict(predictor, scene.profile, plan.timeout_s);
     scene.simulations = choice.pick(prediction.simulations);
     scene.unknown_from_s = prediction.unknown_from_s;
     scene.capacity = std::isfinite(predictor.capacity()) ? std::optional(predictor.capacity()) : std::nullopt;

@@ -12,6 +12,8 @@ struct Scene {
     enum class Basis { Assumed, Fitted, Predicted, WhatIf };
 
     Plan plan;
+    /// The load of all scenarios together, as `Run::profile` has it.
+    Profile profile;
     /// Null before the plan is run.
     SharedReport report;
     std::vector<Simulation> simulations;

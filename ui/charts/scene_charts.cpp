@@ -19,17 +19,17 @@ QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
 }
 
 ChartSpec load_chart(const Scene& scene) {
-    if (const auto& sizes = scene.plan.body_bytes) {
+    if (const BodySizeLoad* growing = growing_body(scene.plan)) {
         return {.title = QObject::tr("Body"),
-                .unit = QObject::tr("bytes, at %1 VU/s").arg(format_number(scene.plan.profile.peak())),
-                .curves = {{QObject::tr("size"), colour::blue, outline_of(*sizes)}}};
+                .unit = QObject::tr("bytes, at %1 VU/s").arg(format_number(scene.profile.peak())),
+                .curves = {{QObject::tr("size"), colour::blue, outline_of(growing->profile)}}};
     }
     ChartSpec chart{.title = QObject::tr("Load"),
                     .unit = QObject::tr("VU/s"),
                     .placeholder = QObject::tr("What the users send appears here.")};
-    if (!scene.plan.closed) {
+    if (!is_closed(scene.plan)) {
         chart.curves.push_back(
-            {QObject::tr("planned"), colour::muted, outline_of(scene.plan.profile), Qt::DashLine, 1.2});
+            {QObject::tr("planned"), colour::muted, outline_of(scene.profile), Qt::DashLine, 1.2});
     }
     if (scene.report) {
         const Measured run(scene.report->run);
@@ -169,7 +169,7 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
             charts[i].bands = {{{0, scene.plan.warmup_s}, QObject::tr("warm-up")}};
         }
     }
-    if (scene.plan.closed) {
+    if (is_closed(scene.plan)) {
         charts.push_back(scalability_chart(scene));
     }
     return charts;

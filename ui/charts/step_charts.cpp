@@ -25,7 +25,7 @@ std::vector<Part> busiest_steps(const Run& run) {
 QString legend_of(const Plan& plan, Part part) {
     constexpr int longest = 22;
     const QString label =
-        part.is_scenario ? label_of(plan, part).simplified() : brief_label_of(plan.requests[part.index]);
+        part.is_scenario ? label_of(plan, part).simplified() : brief_label_of(node_of(plan, part));
     return (part.is_scenario ? QString() : QString("%1. ").arg(part.index + 1)) +
            (label.size() > longest ? "…" + label.right(longest - 1) : label);
 }
@@ -35,7 +35,7 @@ QString legend_of(const Plan& plan, Part part) {
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) {
     const Run& run = scene.report->run;
     const Measured measured(run);
-    const bool leaves_some_out = parts.empty() && run.plan.requests.size() > max_steps;
+    const bool leaves_some_out = parts.empty() && step_count(run.plan) > max_steps;
     parts = parts.empty() ? busiest_steps(run) : parts;
     std::vector<ChartSpec> charts;
     const auto add = [&](const char* name, const QString& title, const QString& unit, const auto& points_of) {

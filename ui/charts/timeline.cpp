@@ -8,7 +8,7 @@
 namespace kneepoint {
 
 TimeRange time_range_of(const Scene& scene) {
-    double end_s = scene.plan.profile.duration_s();
+    double end_s = scene.profile.duration_s();
     if (scene.report) {
         const RunInfo& info = scene.report->run.info;
         end_s = info.state == RunState::Running ? std::max(end_s, info.observed_s) : end_of_responses_s(info);
@@ -25,13 +25,14 @@ std::vector<Marker> markers_of(const Scene& scene) {
         markers.push_back({*scene.unknown_from_s, QObject::tr("not known from here"), colour::muted});
     }
     if (!scene.report || scene.basis == Scene::Basis::WhatIf) {
-        if (const auto time_s = scene.plan.profile.first_time_at_least(scene.capacity.value_or(INFINITY))) {
+        if (const auto time_s = scene.profile.first_time_at_least(scene.capacity.value_or(INFINITY))) {
             markers.push_back({*time_s, QObject::tr("capacity"), colour::amber});
         }
         return markers;
     }
     if (const auto& time_s = scene.report->verdict.time_s) {
-        markers.push_back({*time_s, scene.plan.closed ? QObject::tr("peak") : QObject::tr("breaking point"),
+        markers.push_back({*time_s,
+                           is_closed(scene.plan) ? QObject::tr("peak") : QObject::tr("breaking point"),
                            colour::vermilion});
     }
     if (const RunInfo& info = scene.report->run.info; info.state != RunState::Finished) {

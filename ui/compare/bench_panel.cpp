@@ -2,6 +2,7 @@
 
 #include "core/compare/comparison_output.h"
 #include "core/experiments/benchmark/benchmark_output.h"
+#include "core/plan/validation.h"
 #include "core/run/target.h"
 #include "ui/charts/comparison_charts.h"
 #include "ui/kit/file_dialogs.h"
@@ -20,13 +21,13 @@ namespace kneepoint {
 namespace {
 
 /// A URL is sent as the open plan's request is.
-Result<std::vector<Variant>> variants_of(const QStringList& targets, Plan open_plan, const Request& request) {
-    open_plan.requests = {request};
-    open_plan.scenarios.clear();
+Result<std::vector<Variant>> variants_of(const QStringList& targets, Plan open_plan, const Node& step) {
+    open_plan.scenarios = {{Scenario{.is_implicit = true}, {}, {{step.content, step.name}}}};
     open_plan.thresholds.clear();
+    link_nodes(open_plan);
     std::vector<Variant> variants;
     for (const QString& target : targets) {
-        open_plan.requests.front().url = target;
+        load_requests(open_plan).front()->request().url = target;
         const auto plan = names_a_file(target) ? load_plan_or_run(target) : open_plan;
         if (const auto checked = plan.and_then(check_settings); !checked) {
             return bad_input(checked.error().message);
@@ -127,13 +128,13 @@ void BenchPanel::start() {
         variants_->toPlainText().trimmed().split(QRegularExpression(R"(\s*\n\s*)"), Qt::SkipEmptyParts);
     const Document& document = workspace_.document();
     if (targets.isEmpty()) {
-        emit start_asked({{label_of(document.plan().requests.front()), document.plan()}}, options());
+        emit start_asked({{label_of(*load_requests(document.plan()).front()), document.plan()}}, options());
         return;
     }
     on_disk_thread(
         this,
-        [targets, plan = document.plan(), request = document.request()] {
-            return variants_of(targets, plan, request);
+        [targets, plan = document.plan(), step = document.chosen_in(document.plan())] {
+            return variants_of(targets, plan, step);
         },
         [this](const Result<std::vector<Variant>>& variants) {
             variants ? emit start_asked(*variants, options()) : show_now(findings_of(variants.error()));

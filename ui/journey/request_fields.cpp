@@ -1,9 +1,9 @@
 #include "ui/journey/request_fields.h"
 
-#include "core/plan/limits.h"
 #include "core/plan/line_syntax.h"
+#include "core/plan/parts.h"
+#include "ui/journey/body_fields.h"
 #include "ui/journey/plan_form.h"
-#include "ui/kit/number_box.h"
 #include "ui/kit/typed_numbers.h"
 #include "ui/kit/widgets.h"
 
@@ -14,7 +14,7 @@ namespace {
 struct Chosen {
     const Document& document;
 
-    auto& operator()(auto& plan) const { return request_at(plan, document.request_index()); }
+    auto& operator()(auto& plan) const { return document.chosen_in(plan).request(); }
 
     /// Shows and sets one text of it, as it is.
     template <typename TextIn>
@@ -45,46 +45,6 @@ void add_login(PlanForm& form, Chosen chosen) {
                         form.add_line({"auth", QObject::tr("Secret"),
                                        QObject::tr("the password or token, as ${token} or ${env:NAME}")},
                                       get, set);
-                    });
-}
-
-void add_body(PlanForm& form, Chosen chosen) {
-    form.add_choice(
-        {"body_kind", QObject::tr("Sends")},
-        {QObject::tr("Text or JSON"), QObject::tr("A form"), QObject::tr("A multipart form"),
-         QObject::tr("A file")},
-        [=](const Plan& plan) { return static_cast<int>(chosen(plan).body_kind); },
-        [=](Plan& plan, int index) {
-            Request& request = chosen(plan);
-            request.body_kind = static_cast<BodyKind>(index);
-            request.method = index > 0 && !takes_body(request) ? "POST" : request.method;
-        });
-    form.only_while([=](const Plan& plan) { return chosen(plan).body_kind == BodyKind::Text; },
-                    [&] {
-                        const auto [get, set] =
-                            chosen.text([](auto& request) -> auto& { return request.body; });
-                        form.add_text({"body", QObject::tr("Body"), QObject::tr("No body")}, get, set);
-                    });
-    form.only_while(
-        [=](const Plan& plan) {
-            return chosen(plan).body_kind == BodyKind::Form || chosen(plan).body_kind == BodyKind::Multipart;
-        },
-        [&] {
-            form.add_text(
-                {"form", QObject::tr("Fields"),
-                 QObject::tr("user = ${user}\nphoto = @/path/photo.png, in a multipart form")},
-                [=](const Plan& plan) { return text_of(chosen(plan).form); },
-                [=](Plan& plan, const QString& text) {
-                    return parse_form(text, chosen(plan).body_kind == BodyKind::Multipart)
-                        .map([&](const auto& fields) { chosen(plan).form = fields; });
-                });
-        });
-    form.only_while([=](const Plan& plan) { return chosen(plan).body_kind == BodyKind::File; },
-                    [&] {
-                        form.add_file(
-                            {"body_file", QObject::tr("File")},
-                            [=](const Plan& plan) { return chosen(plan).body_file; },
-                            [=](Plan& plan, const QString& path) { chosen(plan).body_file = path; });
                     });
 }
 
@@ -125,7 +85,7 @@ void add_after_response(PlanForm& form, Chosen chosen) {
     form.only_while(
         [=](const Plan& plan) {
             return chosen(plan).once ||
-                   (plan.requests.size() > 1 && chosen.document.request_index() < plan.requests.size());
+                   (step_count(plan) > 1 && scenario_index_of(plan, chosen.document.chosen_id()));
         },
         [&] {
             form.add_flag(
@@ -136,27 +96,17 @@ void add_after_response(PlanForm& form, Chosen chosen) {
         });
 }
 
-void add_setup_fields(PlanForm& form) {
-    form.add_choice(
-        {"setup.per", QObject::tr("Log in")}, {QObject::tr("Once"), QObject::tr("For each data row")},
-        [](const Plan& plan) { return static_cast<int>(plan.setup.per_data_row); },
-        [](Plan& plan, int index) { plan.setup.per_data_row = index == 1; });
-    auto* period = new NumberBox(0, limits::duration_s, 1, QObject::tr("s"));
-    period->allow_none(QObject::tr("never"));
-    form.add_number(
-        {"setup.refresh_s", QObject::tr("Again in"),
-         QObject::tr("Logs in again this often, before the tokens expire.")},
-        period, [](const Plan& plan) { return plan.setup.refresh_s; },
-        [](Plan& plan, auto value) { plan.setup.refresh_s = value; });
-}
-
 } // namespace
 
 void add_request_fields(PlanForm& form, const Document& document) {
     const Chosen chosen{document};
-    const auto [get, set] = chosen.text([](auto& request) -> auto& { return request.name; });
-    form.add_line({"name", QObject::tr("Name"), QObject::tr("its method and URL, in the bar above")}, get,
-                  set);
+    form.add_line(
+        {"name", QObject::tr("Name"), QObject::tr("its method and URL, in the bar above")},
+        [&document](const Plan& plan) { return document.chosen_in(plan).name; },
+        [&document](Plan& plan, const QString& text) {
+            document.chosen_in(plan).name = text;
+            return Result<>();
+        });
     add_login(form, chosen);
     form.add_text(
         {"headers", QObject::tr("Headers"), "Content-Type: application/json\nX-Api-Key: ${env:KEY}"},
@@ -164,60 +114,8 @@ void add_request_fields(PlanForm& form, const Document& document) {
         [=](Plan& plan, const QString& text) {
             return parse_headers(text).map([&](const auto& headers) { chosen(plan).headers = headers; });
         });
-    add_body(form, chosen);
+    add_body_fields(form, document);
     add_after_response(form, chosen);
-}
-
-void add_group_fields(PlanForm& form, const Document& document) {
-    const auto in_setup = [&document](const Plan& plan) {
-        return document.request_index() >= plan.requests.size();
-    };
-    const auto shown = [&document](const Plan& plan) {
-        return plan.scenarios.empty() ? Scenario() : plan.scenarios[document.scenario_index()];
-    };
-    const auto edited = [&document](Plan& plan) -> Scenario& {
-        return plan.scenarios.at(document.scenario_index());
-    };
-    form.only_while(in_setup, [&] { add_setup_fields(form); });
-    form.only_while(
-        [=](const Plan& plan) { return !in_setup(plan) && !plan.scenarios.empty(); },
-        [&] {
-            form.add_line(
-                {"scenario_name", QObject::tr("Scenario")},
-                [=](const Plan& plan) { return shown(plan).name; },
-                [=](Plan& plan, const QString& text) {
-                    edited(plan).name = text;
-                    return Result<>();
-                });
-            form.add_choice(
-                {"scenario_load", QObject::tr("Load"),
-                 QObject::tr("All scenarios share the drawn profile by weight, or each has its own, drawn on "
-                             "the Test page.")},
-                {QObject::tr("Shared by weight"), QObject::tr("Each its own")},
-                [](const Plan& plan) { return static_cast<int>(has_own_profiles(plan)); },
-                [](Plan& plan, int index) { (index == 1 ? give_own_profiles : share_by_weight)(plan); });
-        });
-    form.only_while(
-        [=](const Plan& plan) {
-            return !in_setup(plan) && plan.scenarios.size() > 1 && !has_own_profiles(plan);
-        },
-        [&] {
-            form.add_number(
-                {"weight", QObject::tr("Weight")}, new NumberBox(0.001, 1e9, 3),
-                [=](const Plan& plan) { return shown(plan).weight; },
-                [=](Plan& plan, auto value) { edited(plan).weight = *value; });
-        });
-    form.only_while([=](const Plan& plan) { return !in_setup(plan) && has_own_profiles(plan); },
-                    [&] {
-                        auto* loops = new NumberBox(0, 1e9, 0);
-                        loops->allow_none(QObject::tr("usual"));
-                        form.add_number(
-                            {"loops", QObject::tr("Loops"),
-                             QObject::tr("A concurrent user leaves after this many passes, and not at the "
-                                         "end. A VU of a rate makes this many, and not one.")},
-                            loops, [=](const Plan& plan) { return shown(plan).loops; },
-                            [=](Plan& plan, auto value) { edited(plan).loops = value; });
-                    });
 }
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #include "ui/journey/requests_page.h"
 
 #include "core/base/format.h"
+#include "ui/journey/group_fields.h"
 #include "ui/journey/plan_form.h"
 #include "ui/journey/request_fields.h"
 #include "ui/journey/step_list.h"
@@ -32,13 +33,13 @@ RequestsPage::RequestsPage(Workspace& workspace)
         request->setEnabled(!workspace.is_busy());
     });
     const auto show = [this, &workspace] {
-        show_responses(workspace.trial().responses(), workspace.document().request_index());
+        show_responses(workspace.trial().responses(), workspace.document().chosen_id());
     };
     connect(&workspace.document(), &Document::turned, this, show);
     connect(&workspace.trial(), &Trial::answered, this, [show, &workspace] {
         if (const auto& responses = workspace.trial().responses();
             responses && !responses->empty() && !responses->back().fault.isEmpty()) {
-            workspace.document().choose_request(responses->back().step);
+            workspace.document().choose(responses->back().step);
         }
         show();
     });
@@ -49,7 +50,7 @@ bool RequestsPage::show_fault(const Error& error) {
     return request_form_->show_fault(error) || group_form_->show_fault(error);
 }
 
-void RequestsPage::show_responses(const Result<std::vector<TriedRequest>>& responses, std::size_t chosen) {
+void RequestsPage::show_responses(const Result<std::vector<TriedRequest>>& responses, NodeId chosen) {
     if (responses && responses->empty()) {
         status_->setText(tr("Press Try once to send the steps one time. Each request, answer and extracted "
                             "value appears here."));

@@ -23,7 +23,7 @@ public:
     bool show_fault(const Error& error);
 
 private:
-    void show_responses(const Result<std::vector<TriedRequest>>& responses, std::size_t chosen);
+    void show_responses(const Result<std::vector<TriedRequest>>& responses, NodeId chosen);
 
     PlanForm* request_form_;
     PlanForm* group_form_;

@@ -24,15 +24,16 @@ void add_load(PlanForm& form) {
                      SettingsPage::tr("For each request, counted from its planned time.")},
                     new NumberBox(limits::min_timeout_s, limits::timeout_s, 3, SettingsPage::tr("s")),
                     &Plan::timeout_s, [](Plan& plan, auto value) { plan.timeout_s = *value; });
-    form.only_while([](const Plan& plan) { return !plan.closed; },
-                    [&] {
-                        form.add_choice(
-                            {"arrivals", SettingsPage::tr("Arrivals"),
-                             SettingsPage::tr("How VUs are spaced, where the profile is a rate.")},
-                            {SettingsPage::tr("Evenly spaced"), SettingsPage::tr("Random (Poisson)")},
-                            [](const Plan& plan) { return static_cast<int>(plan.arrivals); },
-                            [](Plan& plan, int index) { plan.arrivals = static_cast<Spacing>(index); });
-                    });
+    form.only_while(
+        [](const Plan& plan) { return has_shared_load(plan) && unit_of(plan.load) != Unit::Users; },
+        [&] {
+            form.add_choice(
+                {"arrivals", SettingsPage::tr("Arrivals"),
+                 SettingsPage::tr("How VUs are spaced, where the profile is a rate.")},
+                {SettingsPage::tr("Evenly spaced"), SettingsPage::tr("Random (Poisson)")},
+                [](const Plan& plan) { return static_cast<int>(arrivals_of(plan.load).spacing); },
+                [](Plan& plan, int index) { set_spacing(plan.load, static_cast<Spacing>(index)); });
+        });
     form.add_number({"threads", SettingsPage::tr("Threads"),
                      SettingsPage::tr("By default as many as the load calls for, leaving one core free.")},
                     automatic_count(limits::threads), &Plan::threads,
@@ -93,7 +94,7 @@ void add_values(PlanForm& form) {
         {"variables", SettingsPage::tr("Variables"), "base = http://localhost:8080"},
         [](const Plan& plan) { return text_of(plan.variables); },
         [](Plan& plan, const QString& text) {
-            return parse_assignments(text).map([&](const NamedTexts& all) { plan.variables = all; });
+            return parse_variables(text).map([&](const Value::Object& all) { plan.variables = all; });
         });
     form.add_file(
         {"data.file", SettingsPage::tr("Data file"), SettingsPage::tr("CSV: one row for each VU, in turn")},

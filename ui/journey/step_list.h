@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/node_id.h"
+
 #include <QWidget>
 
 class QTreeWidget;
@@ -21,15 +23,15 @@ signals:
     void outline_changed();
 
 private:
-    /// `change` gives the index of the request to show afterwards.
+    /// `change` gives the step to show afterwards.
     QWidget* make_action(const char* name, const QString& text, const QString& what, const QKeySequence& key,
-                         const std::function<std::size_t(Plan&, std::size_t chosen)>& change);
+                         const std::function<NodeId(Plan&, NodeId chosen)>& change);
     void refresh();
 
     Document& document_;
     QTreeWidget* tree_;
-    /// What the tree's items were made from.
-    QStringList outline_;
+    /// The text and the step of each of the tree's items. A heading has no step.
+    std::vector<std::pair<QString, NodeId>> outline_;
 };
 
 } // namespace kneepoint

@@ -2,6 +2,7 @@
 
 #include "core/plan/limits.h"
 #include "core/plan/shapes.h"
+#include "core/plan/validation.h"
 #include "ui/charts/timeline.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/theme.h"
@@ -84,7 +85,7 @@ EditorCard::EditorCard(Workspace& workspace)
     connect(table_, &PointTable::refused, this,
             [this](const QString& message) { show_text(*fault_, message); });
     connect(scenario_, &QComboBox::activated, this, [this](int index) {
-        workspace_.document().choose_request(steps_by_scenario(workspace_.document().plan()).at(index).first);
+        workspace_.document().choose(workspace_.document().plan().scenarios.at(index).id);
     });
     connect(&workspace_, &Workspace::changed, this, &EditorCard::refresh);
     refresh();
@@ -149,7 +150,9 @@ QWidget* EditorCard::make_settings() {
     connect(capacity_, &NumberBox::valueChanged, &workspace_, &Workspace::assume_capacity);
     connect(rate_, &NumberBox::valueChanged, this, [this] {
         workspace_.document().edit(tr("Set steady rate"), [&](Plan& plan) {
-            set_drawn_profile(plan, drawn_profile(plan), rate_->value());
+            if (auto* growing = std::get_if<BodySizeLoad>(&plan.load)) {
+                growing->rate_per_s = rate_->value();
+            }
         });
     });
     QBoxLayout* layout = row({}, 16);
@@ -177,14 +180,14 @@ QWidget* EditorCard::make_table() {
 }
 
 const Profile& EditorCard::curve() const {
-    return curve_of(workspace_.document().plan(), workspace_.document().scenario_index());
+    return curve_of(load_of(workspace_.document().plan(), workspace_.document().scenario_index()));
 }
 
 void EditorCard::show_scenarios() {
     const Plan& plan = workspace_.document().plan();
-    scenario_->setVisible(has_own_profiles(plan) && plan.scenarios.size() > 1);
+    scenario_->setVisible(has_own_loads(plan) && plan.scenarios.size() > 1);
     QStringList names;
-    std::ranges::transform(plan.scenarios, std::back_inserter(names), &Scenario::name);
+    std::ranges::transform(plan.scenarios, std::back_inserter(names), &Node::name);
     // Filling it anew would close its list under the mouse, at each turn of a run.
     if (scenario_->property("names") != names) {
         scenario_->setProperty("names", names);
@@ -199,29 +202,29 @@ void EditorCard::show_scenarios() {
 
 void EditorCard::set_profile(const Profile& profile, const QString& name) {
     workspace_.document().edit(
-        name, [&](Plan& plan) { set_curve(plan, workspace_.document().scenario_index(), profile); });
+        name, [&](Plan& plan) { curve_of(load_of(plan, workspace_.document().scenario_index())) = profile; });
 }
 
 void EditorCard::set_unit(Unit unit) {
     workspace_.document().edit(tr("Change the unit"), [&](Plan& plan) {
-        const std::size_t scenario = workspace_.document().scenario_index();
-        if (unit == unit_of(plan, scenario)) {
+        Load& load = load_of(plan, workspace_.document().scenario_index());
+        if (unit == unit_of(load)) {
             return;
         }
         const bool in_bytes = unit == Unit::Bytes;
         // The shape stays. Its levels would be absurd in the other unit, so they start from a modest peak.
         const double peak = in_bytes ? 2'000'000 : unit == Unit::Users ? 30 : 100;
         const Profile shape = curve().scaled(1, curve().peak() > 0 ? peak / curve().peak() : 1);
-        if (has_own_profiles(plan) && !in_bytes) {
-            plan.scenarios[scenario].closed = unit == Unit::Users;
-            set_curve(plan, scenario, shape);
+        constexpr double steady_rate_per_s = 50;
+        const Load changed = make_load(unit, shape, arrivals_of(load), steady_rate_per_s);
+        if (!in_bytes) {
+            load = changed;
             return;
         }
-        share_by_weight(plan);
-        plan.closed = unit == Unit::Users;
-        set_drawn_profile(plan, shape, in_bytes ? std::optional(50.0) : std::nullopt);
-        if (in_bytes && std::ranges::none_of(plan.requests, takes_body)) {
-            plan.requests.front().method = "POST";
+        share_load(plan, changed);
+        const std::vector<Node*> steps = load_requests(plan);
+        if (std::ranges::none_of(steps, [](const Node* step) { return takes_body(step->request()); })) {
+            steps.front()->request().method = "POST";
         }
     });
 }
@@ -236,11 +239,13 @@ void EditorCard::ask_event(std::optional<std::size_t> index, double time_s) {
 void EditorCard::refresh() {
     const Scene& scene = workspace_.scene();
     const std::optional<double> expected = workspace_.document().plan().expected_rate;
-    const bool in_bytes = scene.plan.body_bytes.has_value();
+    const BodySizeLoad* growing = growing_body(scene.plan);
+    const bool in_bytes = growing != nullptr;
     // An experiment's probe has one profile, whatever the plan has.
-    const std::size_t scenario = has_own_profiles(scene.plan) ? workspace_.document().scenario_index() : 0;
-    const Profile& curve = curve_of(scene.plan, scenario);
-    const QString unit = label_of(unit_of(scene.plan, scenario));
+    const std::size_t scenario = has_own_loads(scene.plan) ? workspace_.document().scenario_index() : 0;
+    const Load& load = load_of(scene.plan, scenario);
+    const Profile& curve = curve_of(load);
+    const QString unit = label_of(unit_of(load));
     ProfileEditor::View view{.profile = curve,
                              .unit = unit,
                              .events = event_markers(scene.plan),
@@ -248,7 +253,7 @@ void EditorCard::refresh() {
                              .steerable = workspace_.can_steer()};
     if (scene.report && scene.report->verdict.breaking_size) {
         view.capacity = {scene.report->verdict.breaking_size->value, tr("breaking point"), colour::vermilion};
-    } else if (scene.plan.closed && scene.report && scene.report->verdict.breaking_point) {
+    } else if (is_closed(scene.plan) && scene.report && scene.report->verdict.breaking_point) {
         view.capacity = {scene.report->verdict.scalability->knee->users, tr("stops growing at"),
                          colour::vermilion};
     } else if (scene.capacity) {
@@ -259,7 +264,7 @@ void EditorCard::refresh() {
     if (expected && unit_of(scene.plan) == Unit::Rate) {
         view.expected = {*expected, tr("expected load"), colour::muted};
     }
-    if (has_own_profiles(scene.plan) && scene.plan.scenarios.size() > 1) {
+    if (has_own_loads(scene.plan) && scene.plan.scenarios.size() > 1) {
         // These levels are of all scenarios together.
         view.capacity.reset();
         view.expected.reset();
@@ -277,14 +282,14 @@ void EditorCard::refresh() {
     table_->set_profile(curve, unit);
     // The length and the peak have their own fields.
     totals_->setText(describe_load(scene.plan).section(" · ", -1));
-    unit_->setCurrentIndex(static_cast<int>(unit_of(scene.plan, scenario)));
+    unit_->setCurrentIndex(static_cast<int>(unit_of(load)));
     length_->show_value(curve.duration_s());
     if (peak_->suffix() != ' ' + unit) {
         peak_->setSuffix(' ' + unit);
     }
     peak_->setMinimumWidth(in_bytes ? 130 : 0);
     peak_->show_value(curve.peak());
-    rate_->show_value(steady_rate(scene.plan));
+    rate_->show_value(in_bytes ? std::optional(growing->rate_per_s) : std::nullopt);
     rate_->parentWidget()->setVisible(in_bytes);
     expected_->parentWidget()->setVisible(!in_bytes);
     capacity_->parentWidget()->setVisible(scene.capacity && scene.basis == Scene::Basis::Assumed);

@@ -26,8 +26,9 @@ LevelBar::LevelBar(Workspace& workspace) {
 
     const auto level_now = [&workspace] {
         const Run& run = workspace.scene().report->run;
-        const double exact = workspace.hand_level().value_or(run.plan.profile.level_at(run.info.duration_s));
-        return exact >= 10 || run.plan.closed ? std::round(exact) : exact;
+        const double exact =
+            workspace.hand_level().value_or(curve_of(run.plan.load).level_at(run.info.duration_s));
+        return exact >= 10 || is_closed(run.plan) ? std::round(exact) : exact;
     };
     const auto step = [&workspace, level_now](int sign) {
         const double from = level_now();

@@ -183,8 +183,9 @@ void ModelsPage::refresh() {
     }
     if (!fitted) {
         wording_ = {tr("No models to show yet"),
-                    report && report->run.plan.closed ? tr("These models predict rates. The USL fit of this "
-                                                           "run's concurrent users is on the Test page.")
+                    report && is_closed(report->run.plan)
+                        ? tr("These models predict rates. The USL fit of this "
+                             "run's concurrent users is on the Test page.")
                     : report ? tr("Models are fitted to a run that reaches its breaking point in VU/s, and "
                                   "this one has not. Run a ramp that does.")
                              : tr("Choose a run that reached its breaking point, or press Run. Seven models "

@@ -39,9 +39,8 @@ void ExportMenu::rebuild() {
     const Scene& scene = workspace_.scene();
     addAction(scene.report ? tr("Report as &CSV…") : tr("Prediction as &CSV…"), this, [this] {
         save({}, "csv", [shown = workspace_.scene()] {
-            return shown.report
-                       ? report_csv(*shown.report)
-                       : prediction_csv(shown.plan.profile, {shown.simulations, shown.unknown_from_s});
+            return shown.report ? report_csv(*shown.report)
+                                : prediction_csv(shown.profile, {shown.simulations, shown.unknown_from_s});
         });
     })->setEnabled(scene.report || !scene.simulations.empty());
     addAction(tr("S&teps as CSV…"), this, [=, this] {

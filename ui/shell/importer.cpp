@@ -1,6 +1,7 @@
 #include "ui/shell/importer.h"
 
 #include "core/import/file_kind.h"
+#include "core/plan/tree_edits.h"
 #include "core/store/history.h"
 #include "ui/kit/widgets.h"
 #include "ui/shell/import_dialogs.h"
@@ -91,18 +92,19 @@ void Importer::take_curl(const QString& command) {
     Document& document = workspace_.document();
     document.edit(tr("Paste a curl command"), [&](Plan& plan) {
         const Plan& from = imported->plan;
-        std::size_t place = document.request_index();
-        for (const Request& request : from.requests) {
-            Request step = request;
-            step.follow_redirects = from.follow_redirects ? true : step.follow_redirects;
-            if (&request == &from.requests.front()) {
+        NodeId last = NodeId::None;
+        for (const Node* pasted : load_requests(from)) {
+            Request request = pasted->request();
+            request.follow_redirects = from.follow_redirects ? true : request.follow_redirects;
+            if (last == NodeId::None) {
                 // What a command cannot say stays as it was.
-                const Request& old = request_at(plan, place);
-                std::tie(step.name, step.think, step.extract, step.expect, step.once) =
-                    std::tie(old.name, old.think, old.extract, old.expect, old.once);
-                request_at(plan, place) = step;
+                Request& old = document.chosen_in(plan).request();
+                std::tie(request.think, request.extract, request.expect, request.once) =
+                    std::tie(old.think, old.extract, old.expect, old.once);
+                old = request;
+                last = document.chosen_id();
             } else {
-                place = insert_request(plan, place, step);
+                last = insert_after(plan, last, {request});
             }
         }
         plan.tls = from.tls == TlsOptions() ? plan.tls : from.tls;

@@ -1,5 +1,6 @@
 #include "ui/shell/launcher.h"
 
+#include "core/plan/validation.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/widgets.h"
 #include "ui/shell/demo_card.h"
@@ -16,7 +17,7 @@ bool Launcher::is_ready(Result<> (*check)(const Plan&)) {
     finish_typing();
     Document& document = workspace_.document();
     if (const SharedReport& run = workspace_.chosen_run();
-        run && run->run.info.imported && run->run.plan.requests == document.plan().requests) {
+        run && run->run.info.imported && run->run.plan.scenarios == document.plan().scenarios) {
         tell(window_, "Kneepoint",
              tr("These are JMeter's results, which hold no requests to send. Import its plan, the JMX file, "
                 "to run it."));
@@ -27,10 +28,10 @@ bool Launcher::is_ready(Result<> (*check)(const Plan&)) {
         emit failed(checked.error());
         return false;
     }
-    if (std::ranges::any_of(document.plan().requests,
-                            [&](const Request& request) { return request.url.startsWith(demo_.url()); }) ||
-        std::ranges::count(document.plan().variables, demo_.url().chopped(1),
-                           &NamedTexts::value_type::second) > 0) {
+    if (std::ranges::any_of(load_requests(document.plan()),
+                            [&](const Node* step) { return step->request().url.startsWith(demo_.url()); }) ||
+        std::ranges::count(document.plan().variables, Value(demo_.url().chopped(1)), &Value::Member::value) >
+            0) {
         demo_.switch_on();
     }
     return gather_secrets(window_, document.plan(), document.environment,

@@ -147,18 +147,22 @@ void MainWindow::lay_out() {
         open(path);
     });
     connect(runs, &RunsPanel::rerun_asked, this, [rerun](const QString& path) { rerun(path, 1); });
+    connect(
+        workspace_, &Workspace::warned, this,
+        [this](const QString& message) { tell(this, tr("Keys with no effect"), message); },
+        Qt::QueuedConnection);
     connect(demo_, &DemoCard::use_asked, this, [this] {
         Document& document = workspace_->document();
         document.edit(tr("Use the demo server"),
-                      [&](Plan& plan) { request_at(plan, document.request_index()).url = demo_->url(); });
+                      [&](Plan& plan) { document.chosen_in(plan).request().url = demo_->url(); });
     });
 }
 
 void MainWindow::new_plan() {
-    workspace_->start_anew({.requests = {{.url = demo_->url()}},
-                            .profile = Profile({{0, 0}, {20, 800}, {25, 800}}),
-                            .expected_rate = 300},
-                           Document::untitled());
+    Plan plan =
+        make_plan({{Request{.url = demo_->url()}}}, RateLoad{Profile({{0, 0}, {20, 800}, {25, 800}})});
+    plan.expected_rate = 300;
+    workspace_->start_anew(plan, Document::untitled());
 }
 
 void MainWindow::open(const QString& path) {
@@ -193,12 +197,7 @@ Sheet MainWindow::shown_sheet() const {
 }
 
 void MainWindow::show_error(const Error& error) {
-    Document& document = workspace_->document();
-    for (std::size_t i = 0; i < request_count(document.plan()); ++i) {
-        if (error.field.startsWith(request_field(document.plan(), i, ""))) {
-            document.choose_request(i);
-        }
-    }
+    workspace_->document().choose(error.node);
     if (requests_page_->show_fault(error)) {
         tabs_->setCurrentWidget(requests_page_);
     } else if (settings_page_->show_fault(error)) {

@@ -36,9 +36,9 @@ QStatusBar* make_status_bar(Workspace& workspace) {
         }
         was_busy = busy;
         progress->setVisible(busy && bar->currentMessage().isEmpty());
-        progress->setValue(live ? static_cast<int>(1000 * report->run.info.duration_s /
-                                                   report->run.plan.profile.duration_s())
-                                : 0);
+        progress->setValue(
+            live ? static_cast<int>(1000 * report->run.info.duration_s / report->run.profile.duration_s())
+                 : 0);
         state->setText(live                          ? describe_time_left(report->run)
                        : workspace.trial().is_busy() ? QObject::tr("Waiting for the answer…")
                                                      : QString());

@@ -37,8 +37,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     connect(method_, &QComboBox::currentTextChanged, this, [&document](const QString& text) {
         document.edit(
             tr("Edit method"),
-            [&](Plan& plan) { request_at(plan, document.request_index()).method = text.trimmed().toUpper(); },
-            true);
+            [&](Plan& plan) { document.chosen_in(plan).request().method = text.trimmed().toUpper(); }, true);
     });
     connect(url_, &QLineEdit::textEdited, this, [this, &document](const QString& text) {
         // A paste brings many letters at once. It may land beside the old URL, which it then replaces.
@@ -52,7 +51,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
             return;
         }
         document.edit(
-            tr("Edit URL"), [&](Plan& plan) { request_at(plan, document.request_index()).url = text; }, true);
+            tr("Edit URL"), [&](Plan& plan) { document.chosen_in(plan).request().url = text; }, true);
     });
     connect(url_, &QLineEdit::returnPressed, this,
             [this] { is_curl_command(url_->text()) ? emit curl_pasted(url_->text()) : try_->click(); });

@@ -60,7 +60,10 @@ void Autosave::restore() {
             Document& document = workspace_.document();
             workspace_.start_anew(document.plan(), copy["name"].toString(), copy["path"].toString());
             document.edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
-            document.choose_request(copy["request"].toInt());
+            if (const std::vector<const Node*> steps = all_requests(*plan);
+                std::cmp_less(copy["request"].toInt(), steps.size())) {
+                document.choose(steps[std::max(0, copy["request"].toInt())]->id);
+            }
             for (const QStringList fields = copy["typed"].toObject().keys(); const QString& field : fields) {
                 emit document.input_recovered(field, copy["typed"][field].toString());
             }
@@ -89,10 +92,14 @@ void Autosave::keep() {
     for (const auto& [field, fault] : document.input_faults) {
         typed[field] = fault.typed;
     }
-    const QJsonObject copy{{"name", document.name()},
-                           {"path", document.path()},
-                           {"request", static_cast<int>(document.request_index())},
-                           {"typed", typed}};
+    // A plan's file holds no ids, so the chosen step is kept by its place.
+    const std::vector<const Node*> steps = all_requests(document.plan());
+    const QJsonObject copy{
+        {"name", document.name()},
+        {"path", document.path()},
+        {"request",
+         static_cast<int>(std::ranges::find(steps, document.chosen_id(), &Node::id) - steps.begin())},
+        {"typed", typed}};
     on_disk_thread(
         this,
         [path = path_, plan = document.plan(), copy] {

@@ -32,7 +32,7 @@ private:
 void Document::edit(const QString& name, const std::function<void(Plan&)>& change, bool merge) {
     Plan after = plan_;
     change(after);
-    total_up(after);
+    link_nodes(after);
     if (after == plan_) {
         apply(std::move(after));
     } else {
@@ -43,19 +43,20 @@ void Document::edit(const QString& name, const std::function<void(Plan&)>& chang
 void Document::preview(const std::optional<Profile>& profile) {
     shown_ = plan_;
     if (profile) {
-        set_curve(shown_, scenario_index(), *profile);
+        curve_of(load_of(shown_, scenario_index())) = *profile;
     }
     emit changed();
 }
 
 void Document::replace(Plan plan, const QString& name, const QString& path) {
+    link_nodes(plan);
     undo_stack_.clear();
     name_ = name;
     path_ = path;
     saved_ = plan;
     last_run_.reset();
     environment = QProcessEnvironment::systemEnvironment();
-    request_index_ = 0;
+    chosen_ = load_requests(plan).front()->id;
     apply(std::move(plan));
     emit replaced();
     emit turned();
@@ -68,9 +69,12 @@ void Document::mark_saved(const Plan& plan, const QString& path) {
     emit changed();
 }
 
-void Document::choose_request(std::size_t index) {
-    if (index < request_count(plan_) && index != request_index_ && may_turn()) {
-        request_index_ = index;
+void Document::choose(NodeId node) {
+    const Node* found = find_node(plan_, node);
+    const std::vector<const Node*> steps =
+        found != nullptr ? requests_in(*found) : std::vector<const Node*>();
+    if (!steps.empty() && steps.front()->id != chosen_ && may_turn()) {
+        chosen_ = steps.front()->id;
         emit changed();
         emit turned();
     }
@@ -94,8 +98,14 @@ Result<> Document::check_input() const {
 }
 
 void Document::apply(Plan plan) {
+    if (const Node* kept = find_node(plan, chosen_); kept == nullptr || !kept->is_request()) {
+        // The step that now stands in the same place takes over.
+        const std::vector<const Node*> before = all_requests(plan_);
+        const std::vector<const Node*> after = all_requests(plan);
+        const std::size_t place = std::ranges::find(before, chosen_, &Node::id) - before.begin();
+        chosen_ = after[std::min(place, after.size() - 1)]->id;
+    }
     shown_ = plan_ = std::move(plan);
-    request_index_ = std::min(request_index_, request_count(plan_) - 1);
     emit changed();
 }
 

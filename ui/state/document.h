@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/plan/scenarios.h"
+#include "core/plan/plan_load.h"
+#include "core/plan/tree.h"
 
 #include <QProcessEnvironment>
 #include <QUndoStack>
@@ -33,11 +34,16 @@ public:
     bool has_unkept_work() const { return is_modified() && (!path_.isEmpty() || plan_ != last_run_); }
     QUndoStack& undo_stack() { return undo_stack_; }
 
-    /// The request that the address bar and the Requests page show, counted as `request_at` does.
-    std::size_t request_index() const { return request_index_; }
-    const Request& request() const { return request_at(shown_, request_index_); }
-    std::size_t scenario_index() const { return scenario_of(shown_, request_index_); }
-    void choose_request(std::size_t index);
+    /// The step that the address bar and the Requests page show. The plan always has it.
+    NodeId chosen_id() const { return chosen_; }
+    const Request& request() const { return chosen_in(shown_).request(); }
+    /// The chosen step in this plan, or in a copy that is being edited.
+    const Node& chosen_in(const Plan& plan) const { return *find_node(plan, chosen_); }
+    Node& chosen_in(Plan& plan) const { return *find_node(plan, chosen_); }
+    /// The chosen step's scenario, or the first one for a step of the set-up.
+    std::size_t scenario_index() const { return scenario_index_of(shown_, chosen_).value_or(0); }
+    /// For a scenario or the set-up, its first step is chosen.
+    void choose(NodeId node);
     /// False while there is an input fault, whose text another request would replace. It then emits
     /// `held_up`.
     bool may_turn();
@@ -72,13 +78,13 @@ private:
 
     void apply(Plan plan);
 
-    Plan plan_;
-    Plan shown_;
-    Plan saved_;
+    Plan plan_ = make_plan({{Request()}});
+    Plan shown_ = plan_;
+    Plan saved_ = plan_;
     std::optional<Plan> last_run_;
     QString name_;
     QString path_;
-    std::size_t request_index_ = 0;
+    NodeId chosen_ = plan_.scenarios.front().children.front().id;
     QUndoStack undo_stack_;
 };
 

@@ -95,8 +95,7 @@ void Experiments::show_search(const Search& found) {
     }
     // Undo brings the drawn profile back.
     document_.edit(tr("Search"), [&](Plan& plan) {
-        spread_profile(plan, found.ramp->run.plan.profile, false);
-        plan.scenarios = found.ramp->run.plan.scenarios;
+        share_load(plan, RateLoad{found.ramp->run.profile, arrivals_of(plan)});
         plan.events.clear();
     });
     Wording wording = found.wording;
@@ -108,7 +107,7 @@ void Experiments::show_search(const Search& found) {
 
 void Experiments::start_linearity(const LinearityOptions& options) {
     linearity_ = {options};
-    linearity_target_ = label_of(document_.plan().requests.front());
+    linearity_target_ = label_of(*load_requests(document_.plan()).front());
     start_probes(options.longest_s(), [this, options](Prober& prober) {
         const auto show = [this](const Linearity& so_far) {
             linearity_ = so_far;

@@ -7,7 +7,7 @@ namespace {
 
 /// All of them, the chosen one first.
 std::vector<std::size_t> scenarios_from(const Document& document) {
-    std::vector<std::size_t> all(steps_by_scenario(document.plan()).size());
+    std::vector<std::size_t> all(document.plan().scenarios.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
         all[i] = (document.scenario_index() + i) % all.size();
     }
@@ -16,8 +16,8 @@ std::vector<std::size_t> scenarios_from(const Document& document) {
 
 QStringList urls_of(const Plan& plan) {
     QStringList urls;
-    for (std::size_t i = 0; i < request_count(plan); ++i) {
-        urls << request_at(plan, i).url;
+    for (const Node* step : all_requests(plan)) {
+        urls << step->request().url;
     }
     return urls;
 }

@@ -13,6 +13,7 @@ struct Opened {
     Plan plan;
     /// Null for a plan.
     SharedReport report;
+    QStringList warnings;
 };
 
 Result<Opened> read_plan_or_run(const QString& path) {
@@ -21,7 +22,8 @@ Result<Opened> read_plan_or_run(const QString& path) {
             return Opened{report->run.plan, report};
         });
     }
-    return load_plan(path).map([](const Plan& plan) { return Opened{plan}; });
+    QStringList warnings;
+    return load_plan(path, &warnings).map([&](const Plan& plan) { return Opened{plan, nullptr, warnings}; });
 }
 
 QString run_name(const Document& document) {
@@ -29,13 +31,13 @@ QString run_name(const Document& document) {
         !document.path().isEmpty() || QStringList{"jmx", "har", "kneepoint"}.contains(file.suffix())) {
         return file.completeBaseName();
     }
-    if (document.plan().requests.size() > 1 && document.name() != Document::untitled()) {
+    if (step_count(document.plan()) > 1 && document.name() != Document::untitled()) {
         return document.name();
     }
-    const Request& first = document.plan().requests.front();
-    const QUrl url = parse_url(first.url).value_or(QUrl());
+    const Node& first = *load_requests(document.plan()).front();
+    const QUrl url = parse_url(first.request().url).value_or(QUrl());
     return url.isEmpty() || !first.name.isEmpty()
-               ? label_of(without_secrets(document.plan()).requests.front())
+               ? label_of(*find_node(without_secrets(document.plan()), first.id))
                : url.authority() + (url.path() == "/" ? QString() : url.path());
 }
 
@@ -74,8 +76,9 @@ void Workspace::start_anew(Plan plan, const QString& name, const QString& path) 
     run_path_.clear();
     report_.reset();
     // Below the peak, so that the models have a knee to show.
-    const double step = round_step(std::max(plan.profile.peak(), 0.1) / 40);
-    assumed_capacity_ = std::max(1.0, std::round(0.6 * plan.profile.peak() / step)) * step;
+    const double peak = total_profile(plan).peak();
+    const double step = round_step(std::max(peak, 0.1) / 40);
+    assumed_capacity_ = std::max(1.0, std::round(0.6 * peak / step)) * step;
     document_.replace(std::move(plan), name, path);
 }
 
@@ -96,6 +99,9 @@ void Workspace::open(const QString& path, const std::function<void()>& then) {
                 choose(path, opened->report);
             } else {
                 start_anew(opened->plan, QFileInfo(path).fileName(), QFileInfo(path).absoluteFilePath());
+            }
+            if (!opened->warnings.isEmpty()) {
+                emit warned(opened->warnings.mid(0, 20).join('\n'));
             }
             if (then) {
                 then();
@@ -122,7 +128,7 @@ void Workspace::show_model(const Model* model, bool shown) {
 }
 
 void Workspace::start_run(int times) {
-    hand_level_ = agents_ || document_.plan().body_bytes || has_own_profiles(document_.plan())
+    hand_level_ = agents_ || growing_body(document_.plan()) != nullptr || has_own_loads(document_.plan())
                       ? nullptr
                       : std::make_shared<HandLevel>();
     const RunOptions options{.name = run_name(document_),
@@ -141,7 +147,7 @@ void Workspace::start_run(int times) {
                 report_ = report;
                 document_.edit(
                     tr("Change the level by hand"),
-                    [&](Plan& edited) { edited.profile = report->run.plan.profile; }, true);
+                    [&](Plan& edited) { curve_of(edited.load) = curve_of(report->run.plan.load); }, true);
             }
             document_.mark_run();
             choose(path, report);
@@ -193,7 +199,8 @@ void Workspace::choose(const QString& path, SharedReport report) {
 
 std::optional<Predictor> Workspace::fitted_predictor() const {
     // A model of one service says nothing about another.
-    const auto address = [](const Request& request) {
+    const auto address = [](const Node* step) {
+        const Request& request = step->request();
         // A run has a reference where the plan has a credential.
         const QString url = masked(request.url, {});
         return std::pair(
@@ -202,7 +209,7 @@ std::optional<Predictor> Workspace::fitted_predictor() const {
     };
     const Plan& plan = document_.plan();
     if (!report_ || unit_of(plan) != Unit::Rate || has_measured_load(plan) ||
-        !std::ranges::equal(report_->run.plan.requests, plan.requests, {}, address, address)) {
+        !std::ranges::equal(load_requests(report_->run.plan), load_requests(plan), {}, address, address)) {
         return std::nullopt;
     }
     const auto predictor = predictor_of(*report_);

@@ -66,6 +66,8 @@ signals:
     void changed();
     void failed(const Error& error);
     void noted(const QString& message);
+    /// The plan that was opened has keys with no effect.
+    void warned(const QString& message);
 
 private:
     void refresh();

@@ -1,6 +1,7 @@
 #include "core/experiments/benchmark/forks.h"
 
 #include "core/plan/plan_file.h"
+#include "core/plan/plan_load.h"
 
 #include <QCborMap>
 #include <QProcess>
@@ -16,7 +17,7 @@ QByteArray orders_for(const Benchmark& benchmark, int fork) {
     QCborArray variants;
     for (Variant variant : benchmark.variants) {
         // A plan's file must have a profile, though none is used here.
-        set_drawn_profile(variant.plan, Profile({{0, 1}, {1, 1}}), std::nullopt);
+        share_load(variant.plan, RateLoad{Profile({{0, 1}, {1, 1}})});
         variants << QCborArray{variant.name, plan_to_json(variant.plan, QDir::root())};
     }
     QCborArray modes;

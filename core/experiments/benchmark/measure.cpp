@@ -1,7 +1,8 @@
 #include "core/experiments/benchmark/measure.h"
 
 #include "core/engine/login.h"
-#include "core/plan/scenarios.h"
+#include "core/plan/plan_load.h"
+#include "core/plan/tree.h"
 #include "core/platform/event_dispatcher.h"
 #include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
@@ -152,10 +153,13 @@ Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnviro
     std::deque<CompiledPlan> compiled_plans;
     std::deque<LoginRefresher> refreshers;
     for (Variant variant : benchmark.variants) {
-        variant.plan.body_bytes.reset();
-        share_by_weight(variant.plan);
-        for (Request& request : variant.plan.requests) {
-            request.think = {};
+        // An operation is one pass through a scenario, with no pauses.
+        share_load(variant.plan, RateLoad());
+        for (Node& scenario : variant.plan.scenarios) {
+            scenario.scenario().loops.reset();
+        }
+        for (Node* step : load_requests(variant.plan)) {
+            step->request().think = {};
         }
         auto compiled = compile_plan(variant.plan, environment, stop).and_then([&](CompiledPlan made) {
             return log_in(made, variant.plan, stop, {}).map([&] { return std::move(made); });

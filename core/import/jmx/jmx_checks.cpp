@@ -155,8 +155,12 @@ private:
             leave_out(QObject::tr("A JSON check cannot be inverted."));
         } else if (!is_set("JSONVALIDATION")) {
             // An extractor with no default fails the step where there is no value.
-            request_.extract.push_back(
-                {QString("required_%1").arg(request_.extract.size() + 1), Extractor::Kind::Json, path});
+            QString name = QString("required_%1").arg(request_.extract.size() + 1);
+            while (extracted_.contains(name)) {
+                name += '_';
+            }
+            extracted_.insert(name);
+            request_.extract.push_back({name, Extractor::Kind::Json, path});
         } else if (is_set("EXPECT_NULL")) {
             request_.expect.json.emplace_back(path, "null");
         } else if (is_pattern && !is_plain_pattern(QString(wanted).remove('.'))) {

@@ -18,9 +18,9 @@ class LoadMaker {
 public:
     LoadMaker(const Group& group, double timeout_s, Report& report)
         : element_(*group.element), threads_(group.threads), pass_(group.pass), timeout_s_(timeout_s),
-          report_(report), load_{{element_.name, pass_.steps.size()}, pass_.steps} {}
+          report_(report), load_{pass_.steps} {}
 
-    Load unpaced() {
+    GroupLoad unpaced() {
         if (threads_.follows_timer) {
             report_.refuse(
                 element_,
@@ -29,9 +29,9 @@ public:
                     "Enable the timer, or write a number of threads."));
         }
         if (const auto rate = pass_.loops == 1 ? slope_of(threads_.started) : std::nullopt) {
-            load_.scenario.profile = delayed(*rate, pass_.lead_s);
+            load_.profile = delayed(*rate, pass_.lead_s);
             report_.note(element_, QObject::tr("Each thread makes one pass, so threads become arrivals: %1.")
-                                       .arg(describe(*load_.scenario.profile)));
+                                       .arg(describe(load_.profile)));
             return load_;
         }
         Profile users = threads_.running;
@@ -55,13 +55,12 @@ public:
         return as_users(users);
     }
 
-    Load paced(const Profile& pass_rate) {
+    GroupLoad paced(const Profile& pass_rate) {
         if (pass_rate.area() <= 0) {
-            load_.scenario.profile = Profile();
+            load_.profile = Profile();
             return load_;
         }
-        return std::ranges::any_of(load_.steps, &Request::once) ? paced_users(pass_rate)
-                                                                : paced_arrivals(pass_rate);
+        return load_.has_once() ? paced_users(pass_rate) : paced_arrivals(pass_rate);
     }
 
 private:
@@ -80,13 +79,13 @@ private:
         return profile.cut_at(threads_.last_start_s() + endless_hold_s);
     }
 
-    Load as_users(Profile users) {
-        load_.scenario.closed = true;
+    GroupLoad as_users(Profile users) {
+        load_.unit = Unit::Users;
         if (pass_.loops) {
-            load_.scenario.loops = static_cast<int>(std::min(*pass_.loops, 1e9));
+            load_.loops = static_cast<int>(std::min(*pass_.loops, 1e9));
             double longest_pass_s = 0;
-            for (const Request& step : load_.steps) {
-                longest_pass_s += timeout_s_ + step.think.max_s;
+            for (const Node& step : load_.steps) {
+                longest_pass_s += timeout_s_ + step.request().think.max_s;
             }
             if (is_endless(users)) {
                 // Long enough that no user is cut short, however slow the server is.
@@ -96,13 +95,13 @@ private:
             report_.note(element_, QObject::tr("Each user leaves after its loops, %1 of them. The profile is "
                                                "a ceiling, and the run ends "
                                                "when the last user has left.")
-                                       .arg(*load_.scenario.loops));
+                                       .arg(*load_.loops));
         }
-        load_.scenario.profile = tidied(pass_.loops ? users : with_an_end(users));
+        load_.profile = tidied(pass_.loops ? users : with_an_end(users));
         return load_;
     }
 
-    Load paced_arrivals(Profile rate) {
+    GroupLoad paced_arrivals(Profile rate) {
         if (pass_.loops) {
             // Threads that leave cannot make passes faster than new threads bring them.
             const double passes = threads_.count() * *pass_.loops;
@@ -118,7 +117,7 @@ private:
                             {threads_.first_start_s(), 1},
                             {threads_.first_start_s() + 1, 1}});
         }
-        load_.scenario.profile = tidied(rate);
+        load_.profile = tidied(rate);
         report_.note(
             element_,
             QObject::tr(
@@ -129,7 +128,7 @@ private:
     }
 
     /// Arrivals would each send the Once Only steps, so the threads stay users, and pauses keep their pace.
-    Load paced_users(const Profile& rate) {
+    GroupLoad paced_users(const Profile& rate) {
         const double peak = rate.peak();
         const double users = threads_.follows_timer
                                  ? std::min(threads_.count(), std::ceil(peak * std::max(1.0, pass_.think_s)))
@@ -137,8 +136,10 @@ private:
         const double period_s = users / peak;
         const bool holds_once_steps = std::ranges::any_of(pass_.pacings, &Pacing::holds_once_steps);
         const double pause_s =
-            std::max(0.0, period_s - pass_.think_s) / std::ranges::count(load_.steps, false, &Request::once);
-        for (Request& step : load_.steps) {
+            std::max(0.0, period_s - pass_.think_s) /
+            std::ranges::count_if(load_.steps, [](const Node& step) { return !step.request().once; });
+        for (Node& node : load_.steps) {
+            Request& step = node.request();
             const double added_s = !step.once || holds_once_steps ? std::round(pause_s * 1e6) / 1e6 : 0;
             step.think = {step.think.min_s + added_s, step.think.max_s + added_s};
         }
@@ -161,12 +162,12 @@ private:
     const Pass& pass_;
     double timeout_s_;
     Report& report_;
-    Load load_;
+    GroupLoad load_;
 };
 
 } // namespace
 
-Load load_of(const Group& group, std::span<const Group> together, double timeout_s, Values& values) {
+GroupLoad load_of(const Group& group, std::span<const Group> together, double timeout_s, Values& values) {
     LoadMaker maker(group, timeout_s, values.report());
     return is_paced(group, values) ? maker.paced(pass_rate_of(group, together, values)) : maker.unpaced();
 }

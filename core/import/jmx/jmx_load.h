@@ -4,13 +4,20 @@
 
 namespace kneepoint::jmx {
 
-struct Load {
-    Scenario scenario;
-    std::vector<Request> steps;
+/// What a thread group's scenario is made of.
+struct GroupLoad {
+    std::vector<Node> steps;
+    Unit unit = Unit::Rate;
+    Profile profile;
+    std::optional<int> loops;
+
+    bool has_once() const {
+        return std::ranges::any_of(steps, [](const Node& step) { return step.request().once; });
+    }
 };
 
-/// The scenario that sends what the group would. Its profile is empty where that is nothing. `together` are
+/// The load that sends what the group would. Its profile is empty where that is nothing. `together` are
 /// the groups that run at the same time, itself among them.
-Load load_of(const Group& group, std::span<const Group> together, double timeout_s, Values& values);
+GroupLoad load_of(const Group& group, std::span<const Group> together, double timeout_s, Values& values);
 
 } // namespace kneepoint::jmx

@@ -67,21 +67,21 @@ void place_pauses(std::vector<Action>& actions, Pass& pass) {
             if (pass.steps.empty()) {
                 pass.lead_s += mean_of(action.pause);
             } else {
-                pass.steps.back().think += action.pause;
+                pass.steps.back().request().think += action.pause;
             }
         } else {
-            (action.once ? carried : pass.steps[*last_repeated].think) += action.pause;
+            (action.once ? carried : pass.steps[*last_repeated].request().think) += action.pause;
         }
         pass.think_s += action.once ? 0 : mean_of(action.pause);
-        if (action.request) {
-            action.request->once = action.once;
-            action.request->think = action.once ? std::exchange(carried, {}) : Think();
+        if (action.step) {
+            action.step->request().once = action.once;
+            action.step->request().think = action.once ? std::exchange(carried, {}) : Think();
             last_repeated = action.once ? last_repeated : pass.steps.size();
-            pass.steps.push_back(std::move(*action.request));
+            pass.steps.push_back(std::move(*action.step));
         }
     }
     if (last_repeated) {
-        pass.steps[*last_repeated].think += wrapped;
+        pass.steps[*last_repeated].request().think += wrapped;
     }
 }
 

@@ -6,7 +6,7 @@ namespace kneepoint::jmx {
 
 /// A sampler's turn. One that sends no request still takes its pauses and its share of a throughput.
 struct Action {
-    std::optional<Request> request;
+    std::optional<Node> step;
     Think pause;
     InScope pacers;
     bool once = false;

@@ -6,7 +6,6 @@
 #include "core/import/jmx/jmx_data.h"
 #include "core/import/jmx/jmx_load.h"
 #include "core/plan/limits.h"
-#include "core/plan/scenarios.h"
 
 #include <QObject>
 
@@ -37,10 +36,9 @@ public:
         plan_.data = read_data(root_, folder_, values_);
         read_groups();
         plan_.timeout_s = plan_.timeout_s > 0 ? plan_.timeout_s : Plan().timeout_s;
-        if (plan_.requests.empty()) {
+        if (requests_ == std::ssize(plan_.setup.children)) {
             leave_room_for_requests();
         }
-        plan_.requests.clear();
         add_scenarios();
         plan_.variables = values_.finish(root_);
         if (report_.fault()) {
@@ -53,7 +51,6 @@ public:
                     .arg((report_.unsupported() + report_.notes()).mid(0, 5).join(' '))
                     .trimmed());
         }
-        total_up(plan_);
         return ImportedPlan{
             .plan = plan_, .unsupported = report_.unsupported(), .notes = report_.notes(), .has_load = true};
     }
@@ -90,24 +87,28 @@ private:
             return;
         }
         const QSet<QString> known = values_.known;
-        Group group{&element, *threads, pass_of(element, threads->loops, scope, folder_, values_, plan_)};
-        const std::vector<Request>& steps = group.pass.steps;
+        Group group{&element, *threads,
+                    pass_of(element, threads->loops, scope, folder_, values_, plan_, requests_)};
+        const std::vector<Node>& steps = group.pass.steps;
+        requests_ += std::ssize(steps);
         if (is_setup(element) && threads->count() == 1 && group.pass.loops == 1) {
-            plan_.setup.requests.insert(plan_.setup.requests.end(), steps.begin(), steps.end());
+            for (Node step : steps) {
+                step.request().think = {};
+                step.request().once = false;
+                plan_.setup.children.push_back(std::move(step));
+            }
             report_.note(element, QObject::tr("It becomes the set-up, with no pauses. Unlike in JMeter, its "
                                               "values and cookies go to every VU."));
             return;
         }
         values_.known = known;
-        // Only so that later groups count them against the limit.
-        plan_.requests.resize(plan_.requests.size() + steps.size());
         groups_.push_back(std::move(group));
     }
 
     /// The load is worth keeping even where the samplers are not.
     void leave_room_for_requests() {
         for (Group& group : groups_) {
-            group.pass.steps.push_back({.think = {group.pass.think_s, group.pass.think_s}});
+            group.pass.steps.push_back({Request{.think = {group.pass.think_s, group.pass.think_s}}});
         }
         report_.note(
             root_,
@@ -134,48 +135,48 @@ private:
     /// Gives the time by which it has ended.
     double add_scenario(const Group& group, std::span<const Group> together, double start_s) {
         const Element& element = *group.element;
-        Load load = group.pass.steps.empty() ? Load() : load_of(group, together, plan_.timeout_s, values_);
-        Scenario& scenario = load.scenario;
-        if (!scenario.profile || scenario.profile->area() <= 0) {
+        GroupLoad load =
+            group.pass.steps.empty() ? GroupLoad() : load_of(group, together, plan_.timeout_s, values_);
+        if (load.profile.area() <= 0) {
             report_.note(element, QObject::tr("It sends no HTTP request, so it is left out."));
             return start_s;
         }
         if (start_s > 0) {
-            scenario.profile = delayed(*scenario.profile, start_s);
+            load.profile = delayed(load.profile, start_s);
             report_.note(
                 element,
                 QObject::tr(
                     "It waits for the groups before it, so it starts at %1, where their profiles end.")
                     .arg(format_duration(start_s)));
         }
-        points_ += std::ssize(scenario.profile->points());
-        if (scenario.profile->duration_s() > limits::duration_s || points_ > limits::points / 2) {
+        points_ += std::ssize(load.profile.points());
+        if (load.profile.duration_s() > limits::duration_s || points_ > limits::points / 2) {
             report_.refuse(
                 element,
                 QObject::tr(
                     "The load would last more than %1, or have more than %2 points. Shorten the schedules.")
                     .arg(format_duration(limits::duration_s), format_count(limits::points / 2)));
         }
-        scenario.name = unique_name(element.name.isEmpty() ? element.type : element.name);
         note_differences(group, load);
-        plan_.scenarios.push_back(scenario);
-        plan_.requests.insert(plan_.requests.end(), load.steps.begin(), load.steps.end());
+        plan_.scenarios.push_back({Scenario{make_load(load.unit, load.profile), load.loops},
+                                   unique_name(element.name.isEmpty() ? element.type : element.name),
+                                   load.steps});
         // The last arrival has its pass still before it.
-        return scenario.profile->duration_s() + (scenario.closed ? 0 : group.pass.think_s);
+        return load.profile.duration_s() + (load.unit == Unit::Users ? 0 : group.pass.think_s);
     }
 
     QString unique_name(const QString& name) const {
         QString unique = name;
-        for (int number = 2; std::ranges::count(plan_.scenarios, unique, &Scenario::name) > 0; ++number) {
+        for (int number = 2; std::ranges::count(plan_.scenarios, unique, &Node::name) > 0; ++number) {
             unique = name + ' ' + QString::number(number);
         }
         return unique;
     }
 
-    void note_differences(const Group& group, const Load& load) {
+    void note_differences(const Group& group, const GroupLoad& load) {
         const Element& element = *group.element;
         const QString& on_error = element["ThreadGroup.on_sample_error"].text;
-        const bool has_once = std::ranges::any_of(load.steps, &Request::once);
+        const bool has_once = load.has_once();
         if (on_error.startsWith("stop") || (on_error != "startnextloop" && load.steps.size() > 1)) {
             report_.note(
                 element,
@@ -205,7 +206,9 @@ private:
     const QDir& folder_;
     Report report_;
     Values values_;
-    Plan plan_;
+    Plan plan_{.scenarios = {}};
+    /// In the groups read so far.
+    std::ptrdiff_t requests_ = 0;
     /// Set-up groups come first.
     std::vector<Group> groups_;
     qint64 points_ = 0;

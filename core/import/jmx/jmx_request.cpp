@@ -24,7 +24,6 @@ public:
     }
 
     Request read() {
-        request_.name = sampler_.name;
         request_.method = values_.plain(sampler_, setting("method")).value_or("?").trimmed().toUpper();
         request_.method = request_.method.isEmpty() ? "GET" : request_.method;
         if (is_set("follow_redirects") || is_set("auto_redirects")) {
@@ -197,23 +196,19 @@ private:
             read_query();
         } else if (takes_body(request_) && files.size() == 1 &&
                    (*files[0])["File.paramname"].text.isEmpty()) {
-            request_.body_kind = BodyKind::File;
-            request_.body_file = path_of(*files[0]);
+            request_.body = FileBody{path_of(*files[0])};
             if (const QString& type = (*files[0])["File.mimetype"].text; !type.isEmpty()) {
                 add_header(sampler_, {"Content-Type", values_.text(sampler_, type, Place::Verbatim)});
             }
         } else if (takes_body(request_) && (!files.empty() || (!is_raw && is_set("DO_MULTIPART_POST")))) {
-            read_form(BodyKind::Multipart);
-            for (const Property* file : files) {
-                request_.form.push_back(
-                    {fixed((*file)["File.paramname"]), {}, path_of(*file), fixed((*file)["File.mimetype"])});
-            }
+            request_.body = multipart_of(files);
         } else if (is_raw) {
             for (const Property* argument : arguments_) {
-                request_.body += values_.text(sampler_, (*argument)["Argument.value"].text, Place::Raw);
+                std::get<TextBody>(request_.body).text +=
+                    values_.text(sampler_, (*argument)["Argument.value"].text, Place::Raw);
             }
         } else {
-            read_form(BodyKind::Form);
+            request_.body = form();
         }
     }
 
@@ -243,27 +238,39 @@ private:
         }
     }
 
-    void read_form(BodyKind kind) {
-        request_.body_kind = kind;
-        for (const Property* argument : arguments_) {
-            const Property& name = (*argument)["Argument.name"];
-            const QString& value = (*argument)["Argument.value"].text;
-            if (name.text.trimmed().isEmpty()) {
-                continue;
-            }
-            if (kind == BodyKind::Multipart) {
-                request_.form.push_back({fixed(name),
-                                         values_.text(sampler_, value, Place::Verbatim),
-                                         {},
-                                         fixed((*argument)["HTTPArgument.content_type"])});
-            } else {
-                const Place place = values_.flag(sampler_, (*argument)["HTTPArgument.always_encode"])
-                                        ? Place::Verbatim
-                                        : Place::EncodedForm;
-                request_.form.push_back({values_.text(sampler_, name.text.trimmed(), place),
-                                         values_.text(sampler_, value, place)});
-            }
+    /// JMeter sends no argument that has no name.
+    std::vector<const Property*> named_arguments() const {
+        std::vector<const Property*> named = arguments_;
+        std::erase_if(named,
+                      [](const Property* each) { return (*each)["Argument.name"].text.trimmed().isEmpty(); });
+        return named;
+    }
+
+    RequestBody form() {
+        FormBody form;
+        for (const Property* argument : named_arguments()) {
+            const Place place = values_.flag(sampler_, (*argument)["HTTPArgument.always_encode"])
+                                    ? Place::Verbatim
+                                    : Place::EncodedForm;
+            const QString name = values_.text(sampler_, (*argument)["Argument.name"].text.trimmed(), place);
+            form.fields.emplace_back(name, values_.text(sampler_, (*argument)["Argument.value"].text, place));
         }
+        return form.fields.empty() ? RequestBody() : form;
+    }
+
+    RequestBody multipart_of(const std::vector<const Property*>& files) {
+        MultipartBody form;
+        for (const Property* argument : named_arguments()) {
+            form.parts.push_back({fixed((*argument)["Argument.name"]),
+                                  values_.text(sampler_, (*argument)["Argument.value"].text, Place::Verbatim),
+                                  {},
+                                  fixed((*argument)["HTTPArgument.content_type"])});
+        }
+        for (const Property* file : files) {
+            form.parts.push_back(
+                {fixed((*file)["File.paramname"]), {}, path_of(*file), fixed((*file)["File.mimetype"])});
+        }
+        return form.parts.empty() ? RequestBody() : form;
     }
 
     const Element& sampler_;

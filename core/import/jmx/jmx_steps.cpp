@@ -29,9 +29,9 @@ int samplers_in(const Element& element) {
 class Walker {
 public:
     Walker(const Element& group, std::optional<double> group_loops, const QDir& folder, Values& values,
-           Plan& plan)
+           Plan& plan, std::ptrdiff_t earlier_requests)
         : loops(group_loops), group_(group), folder_(folder), values_(values), report_(values.report()),
-          plan_(plan) {}
+          plan_(plan), requests_(earlier_requests) {}
 
     /// Where a parent stands in its loops.
     struct Turn {
@@ -138,8 +138,8 @@ private:
         Action action = timed_action(sampler, scope, values_);
         action.once = once;
         if (sampler.role == Role::HttpSampler) {
-            action.request = request_of(sampler, scope, folder_, values_, plan_);
-            add_checks(scope, values_, *action.request);
+            action.step = {request_of(sampler, scope, folder_, values_, plan_), sampler.name};
+            add_checks(scope, values_, action.step->request());
             ++requests_;
         } else if (sampler.type == "TestAction" && !is_pause(sampler)) {
             report_.unsupported(sampler,
@@ -153,8 +153,7 @@ private:
             }
         }
         actions.push_back(std::move(action));
-        if (std::ssize(plan_.requests) + std::ssize(plan_.setup.requests) + requests_ > limits::requests ||
-            std::ssize(actions) > 10LL * limits::requests) {
+        if (requests_ > limits::requests || std::ssize(actions) > 10LL * limits::requests) {
             report_.refuse(
                 sampler,
                 QObject::tr(
@@ -172,7 +171,7 @@ private:
     /// The loop that has become the group's.
     const Element* folded_ = nullptr;
     bool is_endless_ = false;
-    int requests_ = 0;
+    std::ptrdiff_t requests_;
 };
 
 } // namespace
@@ -206,13 +205,13 @@ InScope scope_within(const Element& element, const InScope& outer, Report& repor
 }
 
 Pass pass_of(const Element& group, std::optional<double> loops, const InScope& outer, const QDir& folder,
-             Values& values, Plan& plan) {
-    Walker walker(group, loops, folder, values, plan);
+             Values& values, Plan& plan, std::ptrdiff_t earlier_requests) {
+    Walker walker(group, loops, folder, values, plan, earlier_requests);
     walker.walk(group, outer, {});
     std::vector<Action>& actions = walker.actions;
     const auto sends = [&](bool once) {
         return std::ranges::any_of(actions,
-                                   [&](const Action& each) { return each.request && each.once == once; });
+                                   [&](const Action& each) { return each.step && each.once == once; });
     };
     // A thread that has nothing to repeat makes one pass.
     loops = sends(true) && !sends(false) ? 1 : walker.loops;

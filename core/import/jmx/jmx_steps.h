@@ -18,7 +18,7 @@ struct Pacing {
 /// One pass of a thread through its group.
 struct Pass {
     /// JMeter pauses before a sampler and a plan after a step, so each has the pause of the next.
-    std::vector<Request> steps;
+    std::vector<Node> steps;
     /// The mean pause before a thread's first request.
     double lead_s = 0;
     /// The mean of all the pauses of a repeated pass.
@@ -32,8 +32,8 @@ struct Pass {
 /// below it, followed by `outer`.
 InScope scope_within(const Element& element, const InScope& outer, Report& report);
 
-/// `plan` gets the samplers' timeout and proxy.
+/// `plan` gets the samplers' timeout and proxy. `earlier_requests` count against the limit too.
 Pass pass_of(const Element& group, std::optional<double> loops, const InScope& outer, const QDir& folder,
-             Values& values, Plan& plan);
+             Values& values, Plan& plan, std::ptrdiff_t earlier_requests);
 
 } // namespace kneepoint::jmx

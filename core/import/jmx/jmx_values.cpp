@@ -238,7 +238,7 @@ QString Values::shown(const QString& text) {
     return result;
 }
 
-NamedTexts Values::finish(const Element& plan) {
+Value::Object Values::finish(const Element& plan) {
     written_out_.removeDuplicates();
     if (!written_out_.isEmpty()) {
         report_.note(
@@ -255,7 +255,11 @@ NamedTexts Values::finish(const Element& plan) {
                 QObject::tr("No ${__P(%1)} is used, so the value given for it has no effect.").arg(name));
         }
     }
-    return {variables_.begin(), variables_.end()};
+    Value::Object variables;
+    for (const auto& [name, text] : variables_) {
+        variables.push_back({name, text});
+    }
+    return variables;
 }
 
 } // namespace kneepoint::jmx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/value.h"
 #include "core/import/jmx/jmx_expression.h"
 #include "core/import/jmx/jmx_report.h"
 #include "core/plan/request.h"
@@ -58,7 +59,7 @@ public:
     QString shown(const QString& text);
 
     /// The plan's variables. It notes those that were written out, and the properties that nothing used.
-    NamedTexts finish(const Element& plan);
+    Value::Object finish(const Element& plan);
 
 private:
     /// Plain text has only a value, and what differs from VU to VU only a reference.

@@ -6,6 +6,7 @@
 #include "core/import/jtl/notes.h"
 #include "core/import/jtl/readers.h"
 #include "core/import/jtl/replay.h"
+#include "core/plan/validation.h"
 #include "core/store/run_file.h"
 
 #include <QFileInfo>
@@ -33,7 +34,6 @@ public:
 
     Result<Run> build() {
         Plan plan = measured_plan();
-        plan.thresholds = options_.thresholds;
         if (const auto checked = check_thresholds(plan); !checked) {
             return failure_of(checked);
         }
@@ -89,20 +89,22 @@ private:
     }
 
     Plan measured_plan() const {
-        Plan plan{.timeout_s = survey_.timeout_s(), .closed = reading_.as_users};
+        Plan plan{.scenarios = {}, .timeout_s = survey_.timeout_s()};
         Think think;
-        if (plan.closed) {
+        if (reading_.as_users) {
             const Survey::Users users = survey_.users();
-            plan.profile = users.profile;
-            // Only its mean is known.
+            plan.load = UserLoad{users.profile};
+            // Only the think time's mean is known.
             think = {0, 2 * users.think_s};
         } else {
-            plan.profile = survey_.arrivals();
+            plan.load = RateLoad{survey_.arrivals()};
         }
         for (const auto& [name, rows] : reading_.selection.names_and_rows) {
-            plan.requests.push_back({.name = name, .think = think});
-            plan.scenarios.push_back({name, 1, static_cast<double>(rows)});
+            plan.scenarios.push_back(
+                {Scenario{Weight{static_cast<double>(rows)}}, name, {{Request{.think = think}, name}}});
         }
+        plan.thresholds = options_.thresholds;
+        link_nodes(plan);
         return plan;
     }
 

@@ -127,7 +127,7 @@ QString body_of(const SharedReport& report, QSize chart_size) {
     html += element("h2", QObject::tr("Steps")) +
             element(R"(p class="muted")", QObject::tr("Latencies are of those that succeeded.")) +
             html_of(steps_table(run));
-    html += run.plan.requests.size() > 1 ? html_of(step_charts(scene), chart_size) : QString();
+    html += step_count(run.plan) > 1 ? html_of(step_charts(scene), chart_size) : QString();
     const TextTable errors = errors_table(run);
     html += element("h2", QObject::tr("Errors")) + (errors.rows.isEmpty()
                                                         ? element("p", QObject::tr("Nothing failed."))

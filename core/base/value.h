@@ -1,0 +1,69 @@
+#pragma once
+
+#include <QJsonValue>
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+namespace kneepoint {
+
+/// A typed value, as in JSON: null, a flag, a number, text, a list, or an object whose members keep their
+/// order.
+class Value {
+public:
+    struct Member;
+    using List = std::vector<Value>;
+    using Object = std::vector<Member>;
+
+    Value() = default;
+    Value(bool flag) : data_(flag) {}
+    Value(int number) : data_(qint64{number}) {}
+    Value(qint64 number) : data_(number) {}
+    Value(double number) : data_(number) {}
+    Value(QString text) : data_(std::move(text)) {}
+    Value(const char* text) : data_(QString(text)) {}
+    Value(List list);
+    Value(Object object);
+
+    static Value from_qt(const QJsonValue& value);
+    /// Qt sorts the members of an object by name.
+    QJsonValue to_qt() const;
+
+    template <typename T>
+    const T* get_if() const {
+        return std::get_if<T>(&data_);
+    }
+    bool is_null() const { return get_if<std::monostate>() != nullptr; }
+    bool is_text() const { return get_if<QString>() != nullptr; }
+    bool is_list() const { return get_if<List>() != nullptr; }
+    bool is_object() const { return get_if<Object>() != nullptr; }
+    std::optional<double> number() const;
+    /// Empty unless this is a list.
+    const List& items() const;
+    /// Empty unless this is an object.
+    const Object& members() const;
+
+    /// Text as it is, and any other value as compact JSON.
+    QString text() const;
+
+    bool operator==(const Value& other) const;
+
+private:
+    std::variant<std::monostate, bool, qint64, double, QString, List, Object> data_;
+};
+
+struct Value::Member {
+    QString name;
+    Value value;
+    /// Where the name stood, if it was read from a file.
+    int line = 0;
+
+    bool operator==(const Member& other) const { return name == other.name && value == other.value; }
+};
+
+enum class JsonLayout { Compact, Indented };
+
+QString to_json(const Value& value, JsonLayout layout = JsonLayout::Compact);
+
+} // namespace kneepoint

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QStringList>
+
+#include <vector>
+
+namespace kneepoint {
+
+/// A moment on the timeline whose effect is reported: a marker, or a local command.
+struct Event {
+    double time_s = 0;
+    QString name;
+    /// A program and its arguments, for no shell. Empty for a marker.
+    QStringList command;
+
+    bool operator==(const Event&) const = default;
+};
+
+QString label_of(const Event& event);
+/// One line, which `QProcess::splitCommand` reads back.
+QString command_line(const QStringList& command);
+/// One line for each event that has a command.
+QString describe_commands(const std::vector<Event>& events);
+
+} // namespace kneepoint

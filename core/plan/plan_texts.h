@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/plan/plan.h"
+
+#include <functional>
+
+namespace kneepoint {
+
+using VisitText = std::function<void(QString&)>;
+
+/// Visits every text of the plan in which placeholders are filled in.
+void visit_texts(Plan& plan, const VisitText& visit);
+
+/// Visits the path of every file that sending the plan reads. Agents are given these files and read no other.
+void visit_paths(Plan& plan, const VisitText& visit);
+
+/// Visits a variable's value as text. The value keeps its type unless `visit` changes the text.
+void visit_as_text(Value& value, const VisitText& visit);
+
+} // namespace kneepoint

@@ -1,0 +1,141 @@
+#include "core/plan/tree.h"
+
+namespace kneepoint {
+namespace {
+
+void give_ids(Plan& plan) {
+    NodeId last = NodeId::None;
+    visit_nodes(plan, [&](const Node& node) { last = std::max(last, node.id); });
+    visit_nodes(plan, [&](Node& node) {
+        if (node.id == NodeId::None) {
+            node.id = last = static_cast<NodeId>(static_cast<int>(last) + 1);
+        }
+    });
+}
+
+bool same_label(const Node& node, const QString& label) {
+    return label_of(node).compare(label, Qt::CaseInsensitive) == 0;
+}
+
+void tie(Threshold& threshold, const Plan& plan) {
+    if (const Node* node = find_node(plan, threshold.node)) {
+        threshold.step = same_label(*node, threshold.step) ? threshold.step : label_of(*node);
+        return;
+    }
+    const bool names_one = !threshold.step.isEmpty() && threshold.step != every_request;
+    const auto named = names_one ? nodes_named(plan, threshold.step) : std::vector<const Node*>();
+    threshold.node = named.empty() ? NodeId::None : named.front()->id;
+}
+
+template <typename SomeNode>
+void add_requests(SomeNode& root, std::vector<SomeNode*>& requests) {
+    visit_nodes(root, [&](SomeNode& node) {
+        if (node.is_request()) {
+            requests.push_back(&node);
+        }
+    });
+}
+
+/// Ends with a dot, unless it is empty.
+QString path_prefix(const Plan& plan, const Node& node) {
+    if (const Node* parent = parent_of(plan, node.id)) {
+        return path_prefix(plan, *parent) + QString("requests[%1].").arg(&node - parent->children.data());
+    }
+    if (&node == &plan.setup) {
+        return "setup.";
+    }
+    return plan.names_scenarios() ? QString("scenarios[%1].").arg(&node - plan.scenarios.data()) : QString();
+}
+
+} // namespace
+
+Plan make_plan(std::vector<Node> steps, Load load) {
+    Plan plan{.load = std::move(load)};
+    plan.scenarios.front().children = std::move(steps);
+    link_nodes(plan);
+    return plan;
+}
+
+void link_nodes(Plan& plan) {
+    give_ids(plan);
+    for (Threshold& threshold : plan.thresholds) {
+        tie(threshold, plan);
+    }
+}
+
+const Node* find_node(const Plan& plan, NodeId id) {
+    const Node* found = nullptr;
+    visit_nodes(plan, [&](const Node& node) { found = node.id == id && id != NodeId::None ? &node : found; });
+    return found;
+}
+
+Node* find_node(Plan& plan, NodeId id) {
+    return const_cast<Node*>(find_node(std::as_const(plan), id));
+}
+
+const Node* parent_of(const Plan& plan, NodeId id) {
+    const Node* found = nullptr;
+    visit_nodes(plan, [&](const Node& node) {
+        found = std::ranges::count(node.children, id, &Node::id) > 0 ? &node : found;
+    });
+    return found;
+}
+
+std::optional<std::size_t> scenario_index_of(const Plan& plan, NodeId id) {
+    if (const Node* parent = parent_of(plan, id)) {
+        return scenario_index_of(plan, parent->id);
+    }
+    const std::size_t index = std::ranges::find(plan.scenarios, id, &Node::id) - plan.scenarios.begin();
+    return index < plan.scenarios.size() ? std::optional(index) : std::nullopt;
+}
+
+std::vector<const Node*> requests_in(const Node& node) {
+    std::vector<const Node*> requests;
+    add_requests(node, requests);
+    return requests;
+}
+
+std::vector<const Node*> load_requests(const Plan& plan) {
+    std::vector<const Node*> requests;
+    for (const Node& scenario : plan.scenarios) {
+        add_requests(scenario, requests);
+    }
+    return requests;
+}
+
+std::vector<Node*> load_requests(Plan& plan) {
+    std::vector<Node*> requests;
+    for (Node& scenario : plan.scenarios) {
+        add_requests(scenario, requests);
+    }
+    return requests;
+}
+
+std::vector<const Node*> all_requests(const Plan& plan) {
+    std::vector<const Node*> requests = load_requests(plan);
+    add_requests(plan.setup, requests);
+    return requests;
+}
+
+std::vector<const Node*> nodes_named(const Plan& plan, const QString& label) {
+    std::vector<const Node*> found = load_requests(plan);
+    std::erase_if(found,
+                  [&](const Node* node) { return label != every_request && !same_label(*node, label); });
+    if (found.empty()) {
+        for (const Node& scenario : plan.scenarios) {
+            if (plan.names_scenarios() && same_label(scenario, label)) {
+                found.push_back(&scenario);
+            }
+        }
+    }
+    return found;
+}
+
+Error error_at(const Plan& plan, NodeId node, const QString& key, Error error) {
+    const Node* found = find_node(plan, node);
+    error.field = found == nullptr ? key : path_prefix(plan, *found) + key;
+    error.node = node;
+    return error;
+}
+
+} // namespace kneepoint
