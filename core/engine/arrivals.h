@@ -12,19 +12,19 @@ class Arrivals {
 public:
     virtual ~Arrivals() = default;
 
-    /// `Nanos::max()` while none is to come.
+    /// When the next user arrives, or `Nanos::max()` if no more will.
     Nanos next_due() const { return next_due_; }
-    /// The number, within this share, of the user who is due.
+    /// Consumes the next arrival, and returns that user's number within this shard.
     virtual std::int64_t take_next() = 0;
-    /// Passes over those that are due by `time` and cannot wait, and returns their count.
+    /// Skips the arrivals that are due by `time`, and returns their count. The closed model skips none.
     virtual std::int64_t skip_through(Nanos time) = 0;
-    /// Whether users come back for more VUs at all.
+    /// Whether this is the closed model, in which users come back for more VUs.
     virtual bool is_closed() const = 0;
-    /// For how long the load rises in the step or ramp that brings the next user, if it brings several users.
+    /// The length of the step or ramp that brings the next user, or `Nanos::max()` unless it brings several.
     virtual Nanos rise_time() const { return Nanos::max(); }
     /// Whether this user starts another VU at `time`. If not, the user has left.
     virtual bool stays(std::int64_t user, Nanos time) = 0;
-    /// Follows another profile, which differs only after `from`.
+    /// Switches to another profile, which differs from the current one only after `from`.
     virtual void change(const Profile& profile, Nanos from) = 0;
 
 protected:

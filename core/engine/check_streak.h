@@ -21,7 +21,8 @@ public:
     Nanos length_after(Nanos time) const { return std::clamp(ended_ - time, Nanos(), length_); }
 
 private:
-    /// Of the responses read within a tenth of a check's length after it, ten in eleven arrived during it.
+    /// A response read within a tenth of a check's duration after its end is assumed to have arrived during
+    /// the check. With evenly spread arrivals, that is true of ten in eleven.
     static constexpr int wake_divisor = 10;
 
     Nanos length_{};

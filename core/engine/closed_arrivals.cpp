@@ -16,7 +16,7 @@ public:
         return user;
     }
 
-    /// A late user is not lost, only late.
+    /// The closed model drops no users: a late one just starts late.
     std::int64_t skip_through(Nanos /*time*/) override { return 0; }
     bool is_closed() const override { return true; }
 
@@ -67,7 +67,7 @@ private:
         find_next();
     }
 
-    /// The absent user with the lowest number is the next that the profile can want.
+    /// Sets `next_due_`. The next user to arrive is always the absent one with the lowest number.
     void find_next() {
         const double level = level_of(left_.empty() ? newcomer_ : *left_.begin());
         const double since_s = to_seconds(since_);

@@ -8,8 +8,8 @@
 namespace kneepoint {
 namespace {
 
-/// Each turn goes to the scenario that is furthest behind its share, so that every stretch of VUs has the
-/// mix.
+/// Each turn goes to the scenario that is furthest behind its share, so that any run of consecutive VUs has
+/// the planned mix.
 std::vector<std::uint16_t> weighted_round_robin(const std::vector<double>& shares) {
     constexpr int longest = 20'000;
     std::vector<double> owed(shares.size());
@@ -28,7 +28,7 @@ public:
     Compiler(const Plan& plan, EndpointMaker endpoints, const StopFlag& stop, CompiledPlan& compiled)
         : plan_(plan), endpoints_(std::move(endpoints)), stop_(stop), compiled_(compiled) {}
 
-    /// `scope` gains what the steps extract.
+    /// Adds the names that the steps extract to `scope`.
     Result<Flow> compile_flow(Steps steps, Scope& scope) {
         Flow flow{steps.first, steps.first + steps.count};
         for (std::size_t i = flow.first; i < flow.end; ++i) {
@@ -42,7 +42,7 @@ public:
                         : request_field(plan_, i, error.field.isEmpty() ? "url" : qPrintable(error.field))});
             }
             flow.has_once = flow.has_once || step->once;
-            // Cookies matter only where another request follows.
+            // Keep the headers for their cookies, but only where another request may follow.
             if (i + 1 < flow.end || i >= plan_.requests.size() || step->follows_redirects || flow.has_once ||
                 has_own_profiles(plan_)) {
                 step->keep = std::max(step->keep, Response::Keep::Headers);
@@ -135,7 +135,8 @@ Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& e
     if (!data) {
         return failure_of(data);
     }
-    // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
+    // On a thread that Qt did not start, sockets and lookups get no events until a QEventLoop has been
+    // created.
     const QEventLoop gives_this_thread_events;
     CompiledPlan compiled{.round_robin = weighted_round_robin(shares_of(plan)),
                           .data = std::move(*data),

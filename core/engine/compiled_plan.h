@@ -11,7 +11,7 @@ struct CompiledStep {
     /// An index into `CompiledPlan::endpoints`.
     std::size_t endpoint = 0;
     RequestTemplate request;
-    /// Built once, where it has no gap. A VU with cookies builds its own all the same.
+    /// Prebuilt if the request has no placeholders. A VU with cookies still builds its own.
     std::optional<Message> message;
     ResponseChecks checks;
     Response::Keep keep = Response::Keep::Nothing;
@@ -24,9 +24,9 @@ struct CompiledStep {
 struct Flow {
     std::size_t first = 0;
     std::size_t end = 0;
-    /// How often one VU goes through them.
+    /// How many times one VU runs the steps.
     int loops = 1;
-    /// Its users keep their values and cookies from VU to VU.
+    /// The flow has `once` steps, so its users keep their values and cookies from VU to VU.
     bool has_once = false;
 };
 
@@ -34,20 +34,20 @@ struct Flow {
 /// it.
 struct CompiledPlan {
     std::vector<Endpoint> endpoints;
-    /// For the origins that redirects lead to.
+    /// Makes endpoints for the origins that redirects lead to.
     std::optional<EndpointMaker> other_origins;
-    /// The set-up's come last.
+    /// The set-up's steps come last.
     std::vector<CompiledStep> steps;
-    /// The set-up's comes last, if there is one.
+    /// One per scenario, followed by the set-up's flow if there is one.
     std::vector<Flow> flows;
     std::size_t scenarios = 1;
-    /// Which scenario each VU in turn takes, where they share a profile.
+    /// The weighted round robin of scenario indices, for scenarios that share a profile.
     std::vector<std::uint16_t> round_robin;
     DataTable data;
     std::size_t value_count = 0;
     std::shared_ptr<Logins> logins = std::make_shared<Logins>();
     bool logs_in_each_row = false;
-    /// What no example of a failure may show.
+    /// Values to mask in examples of failures.
     QStringList secrets;
     Nanos timeout{};
     std::optional<Profile> body_bytes;
@@ -58,8 +58,8 @@ struct CompiledPlan {
     std::size_t flow_for(std::int64_t number) const { return round_robin[number % round_robin.size()]; }
 };
 
-/// Reads the plan's files, and blocks while names are resolved. It sends no request. With `allowed_hosts`, it
-/// refuses a plan that names another, and redirects lead to no other.
+/// Reads the plan's files, and blocks while host names are resolved. Sends no request. With `allowed_hosts`,
+/// a plan that names any other host is refused, and so are redirects to one.
 Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& environment,
                                   const StopFlag& stop, const QStringList& allowed_hosts = {});
 

@@ -11,20 +11,20 @@ class LoadSource {
 public:
     virtual ~LoadSource() = default;
 
-    /// The others may be called only afterwards.
+    /// Must be called before the other methods.
     virtual void start() = 0;
 
-    /// From the start of the load.
+    /// The time since the start of the load.
     virtual Nanos now() const = 0;
-    /// The batches' sources are numbered up to this.
+    /// The number of sources. `Batch::source` is below it.
     virtual int sources() const = 0;
-    /// The batches that have come, waiting at most `patience` for one.
+    /// Returns the batches that have arrived, waiting at most `patience` for the first.
     virtual std::vector<Batch> collect(Nanos patience) = 0;
     /// Ends the load everywhere at one moment, and returns that moment.
     virtual Nanos stop() = 0;
-    /// Sets the resources, the agents and the notes.
+    /// Fills in the resources, the agents and the notes of `info`.
     virtual void describe(RunInfo& info) const = 0;
-    /// Null where the profile cannot be changed on the way.
+    /// The runner whose profile can be changed during the run, or null if there is none.
     virtual Runner* steerable() { return nullptr; }
 };
 

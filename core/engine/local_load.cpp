@@ -7,7 +7,8 @@
 namespace kneepoint {
 namespace {
 
-/// VU number n takes row n modulo the rows, and a share has every `stride`-th number.
+/// The data rows that this shard must log in for. VU number n takes row n modulo the row count, and a shard
+/// has every `stride`-th number.
 LoginRows rows_needed(const Plan& plan, const CompiledPlan& compiled, const LocalLoad::Options& options) {
     const auto rows = static_cast<std::int64_t>(compiled.data.rows());
     const bool is_bounded = !plan.closed && !has_own_profiles(plan) && !options.may_be_steered;

@@ -6,13 +6,13 @@
 
 namespace kneepoint {
 
-/// This machine's share of a plan.
+/// Sends this machine's shard of a plan.
 class LocalLoad final : public LoadSource {
 public:
     struct Options {
         QProcessEnvironment environment;
         Share share;
-        /// Empty for any.
+        /// Empty allows any host.
         QStringList allowed_hosts;
         bool may_be_steered = false;
     };
@@ -30,7 +30,7 @@ public:
     int sources() const override { return static_cast<int>(resources_.threads); }
     std::vector<Batch> collect(Nanos patience) override { return runner_->collect(patience); }
     Nanos stop() override { return stop_at(Nanos::zero()); }
-    /// Also before the start.
+    /// May be called before `start`.
     void describe(RunInfo& info) const override;
     Runner* steerable() override { return &*runner_; }
 

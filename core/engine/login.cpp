@@ -56,7 +56,8 @@ LoginRefresher::LoginRefresher(const CompiledPlan& compiled, const Plan& plan, L
     }
     thread_ = start_socket_thread("refresh", [this, &compiled, plan, rows] {
         const Nanos period = from_seconds(*plan.setup.refresh_s);
-        // Counted from start to start, since that is how old a token gets.
+        // The period runs from the start of one login to the start of the next, which is how old a token
+        // gets.
         for (Clock::time_point due = Clock::now() + period; !stop_;) {
             wait_until([] { return false; }, due - Clock::now(), stop_);
             due = Clock::now() + period;

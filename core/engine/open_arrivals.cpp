@@ -37,7 +37,8 @@ public:
     }
 
 private:
-    /// The VUs that were due before a change keep their times, however late they start.
+    /// One profile's schedule, in force until the next change. VUs that were due before a change keep their
+    /// times, however late they start.
     struct Leg {
         Schedule schedule;
         Nanos until = Nanos::max();

@@ -5,8 +5,8 @@
 
 namespace kneepoint {
 
-/// The request that a browser would send next. Nothing unless the answer is a redirect to an HTTP URL.
-/// Another origin gets none of the plan's headers but those that only describe the client and the body.
+/// The request that a browser would send next, or nothing unless the response redirects to an HTTP(S) URL. A
+/// request to another origin keeps only the User-Agent, Content-Type and Accept* headers.
 std::optional<MessageParts> redirected(MessageParts parts, int status, const Response& response);
 
 } // namespace kneepoint

@@ -34,12 +34,12 @@ Syntax syntax_of_body(const Request& request) {
                                                   : Syntax::Plain;
 }
 
-/// As browsers write names in a multipart form.
+/// Quotes a name as browsers do in a multipart form.
 QByteArray quoted(const QString& name) {
     return '"' + name.toUtf8().replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A") + '"';
 }
 
-/// Escapes a form value's own text, and leaves its references.
+/// Percent-encodes a form value, except for its placeholders.
 QString form_encoded(const QString& text) {
     static const QRegularExpression reference(R"(\$\$\{|\$\{[^{}]*\})");
     QString result;
@@ -67,7 +67,7 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
     const auto url =
         TextTemplate::compile(request.url, Syntax::Url, scope).and_then([&](const TextTemplate& text) {
             compiled.url_ = text;
-            // A message about the filled-in URL could show an environment value.
+            // An error quotes the URL as written, since the filled-in URL could reveal an environment value.
             return parse_url(text.start())
                 .map([&](const QUrl& parsed) { compiled.fixed_.url = parsed; })
                 .map_error([&](Error error) {
@@ -91,7 +91,7 @@ Result<> RequestTemplate::compile_headers(const Request& request, const Scope& s
         std::erase_if(headers, [](const Header& each) { return each.is("Authorization"); });
     }
     for (Header header : headers) {
-        // Browsers offer Brotli too, which could not be read.
+        // Browsers also offer Brotli, which checks and extractors cannot decode.
         if (reads_body && header.is("Accept-Encoding") && header.value.contains("gzip")) {
             header.value = "gzip";
         }
@@ -197,7 +197,7 @@ std::optional<MessageParts> RequestTemplate::fill(const TemplateContext& context
         if (!text) {
             return std::nullopt;
         }
-        // The start has been checked, and what follows it is escaped.
+        // The URL's fixed start was validated by `compile`, and the values after it are escaped.
         parts.url = QUrl(url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive)
                              ? text->trimmed()
                              : "http://" + text->trimmed())

@@ -5,20 +5,20 @@
 
 namespace kneepoint {
 
-/// A request with its gaps.
+/// A request whose placeholders are yet to be filled in.
 class RequestTemplate {
 public:
-    /// Reads the files that it sends. The error's field is the request's own key.
+    /// Reads the files that the request sends. An error's field is relative to the request, such as "url".
     static Result<RequestTemplate> compile(const Request& request, const Plan& plan, const Scope& scope);
 
     bool is_fixed() const;
-    /// With stand-ins for its gaps, so only its origin is sure.
+    /// The URL with dummy values for its placeholders, so only its origin is reliable.
     const QUrl& url() const { return fixed_.url; }
-    /// Nothing where a value cannot go where it is wanted.
+    /// Returns nothing if a value is not allowed in its place in the URL.
     std::optional<MessageParts> fill(const TemplateContext& context) const;
 
 private:
-    /// Bytes, and then text that is filled in.
+    /// A part of the body: fixed bytes, followed by text with placeholders.
     struct Piece {
         QByteArray bytes;
         TextTemplate text;
@@ -35,7 +35,7 @@ private:
     TextTemplate url_;
     /// In the order of `fixed_.headers`.
     std::vector<TextTemplate> headers_;
-    /// `user:password`
+    /// Basic authentication's `user:password`.
     std::optional<TextTemplate> basic_;
     std::vector<Piece> body_;
     bool grows_ = false;

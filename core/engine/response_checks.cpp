@@ -6,7 +6,7 @@
 
 namespace kneepoint {
 
-/// The body as text and as JSON, each worked out once, if at all.
+/// The response body, converted to text and to JSON on first use.
 class ResponseChecks::Content {
 public:
     explicit Content(QByteArray bytes) : bytes_(std::move(bytes)) {}
@@ -78,15 +78,15 @@ QString ResponseChecks::fault_in(Content& content, const TemplateContext& contex
     for (const Check& check : checks_) {
         const QString wanted = *check.text.fill(context);
         if (check.kind == Check::Kind::Json && check.path.text_in(content.json()) != wanted) {
-            return QObject::tr("The answer does not have %1.").arg(check.label);
+            return QObject::tr("The response does not have %1.").arg(check.label);
         }
         if (check.kind == Check::Kind::Matches && !check.pattern.match(content.text()).hasMatch()) {
-            return QObject::tr("The answer does not match %1.").arg(check.label);
+            return QObject::tr("The response does not match %1.").arg(check.label);
         }
         if (check.kind <= Check::Kind::Lacks &&
             content.bytes().contains(wanted.toUtf8()) == (check.kind == Check::Kind::Lacks)) {
-            return (check.kind == Check::Kind::Lacks ? QObject::tr("The answer holds \"%1\".")
-                                                     : QObject::tr("The answer does not hold \"%1\"."))
+            return (check.kind == Check::Kind::Lacks ? QObject::tr("The response contains \"%1\".")
+                                                     : QObject::tr("The response does not contain \"%1\"."))
                 .arg(check.label);
         }
     }
@@ -104,9 +104,10 @@ CheckOutcome ResponseChecks::apply(int status, const Response& response, Session
     }
     const auto body = needs_ == Response::Keep::All ? response.decoded_body() : QByteArray();
     if (!body) {
-        return {Cause::Check, QObject::tr("The body cannot be checked: it is over %1 MB, damaged, or packed "
-                                          "with something other than gzip.")
-                                  .arg(Response::body_limit >> 20)};
+        return {Cause::Check,
+                QObject::tr("The body cannot be checked: it is over %1 MB, damaged, or compressed "
+                            "with something other than gzip.")
+                    .arg(Response::body_limit >> 20)};
     }
     Content content(*body);
     QString missing;
@@ -120,8 +121,8 @@ CheckOutcome ResponseChecks::apply(int status, const Response& response, Session
             value = match.captured(std::min(1, pattern.captureCount()));
         }
         if (!value && !extractor.fallback && missing.isEmpty()) {
-            missing =
-                QObject::tr("The answer has nothing for %1 at %2.").arg(extractor.name, extractor.expression);
+            missing = QObject::tr("The response has nothing for %1 at %2.")
+                          .arg(extractor.name, extractor.expression);
         }
         session.values[index] = value.value_or(extractor.fallback.value_or(QString()));
     }

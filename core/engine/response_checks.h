@@ -18,11 +18,11 @@ struct CheckOutcome {
 /// One step's checks and extractors.
 class ResponseChecks {
 public:
-    /// Adds the names that it extracts to `scope`, numbering new ones on from `value_count`.
+    /// Adds the extracted names to `scope`. New ones are numbered from `value_count`, which is advanced.
     static Result<ResponseChecks> compile(const Request& request, Scope& scope, std::size_t& value_count);
 
     Response::Keep needs() const { return needs_; }
-    /// Puts what it extracts in the session, also where a check fails.
+    /// Runs the extractors and the checks. Extracted values go into `session` even if a check fails.
     CheckOutcome apply(int status, const Response& response, Session& session,
                        const TemplateContext& context) const;
     NamedTexts extracted(const Session& session) const;
@@ -41,7 +41,7 @@ private:
         enum class Kind { Contains, Lacks, Matches, Json };
 
         Kind kind;
-        /// As it was written, with no value filled in.
+        /// The check as written in the plan, with its placeholders unfilled.
         QString label;
         TextTemplate text;
         JsonPath path;

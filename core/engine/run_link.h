@@ -9,19 +9,19 @@
 
 namespace kneepoint {
 
-/// The whole profile as it is from now on. It differs from the one before only after `from`.
+/// The complete new profile, which differs from the previous one only after `from`.
 struct ProfileChange {
     Profile profile;
     Nanos from;
 };
 
-/// All that workers share with the thread that runs them: the clock, their orders and a mailbox.
-/// Nothing here is locked for each request.
+/// The state that workers share with the run's thread: the clock, the stop time, profile changes and the
+/// queue of batches. No lock is taken per request.
 class RunLink {
 public:
     explicit RunLink(Clock::time_point start) : start_(start) {}
 
-    /// Negative before the start.
+    /// The time since the start of the load; negative before it.
     Nanos now() const { return Clock::now() - start_; }
     Clock::time_point on_clock(Nanos time) const { return start_ + time; }
 
@@ -36,7 +36,7 @@ public:
         change_count_ = change_from_.size();
     }
 
-    /// All changes after the first `seen`, as one. It counts them as seen.
+    /// Merges all changes after the first `seen` into one, and advances `seen`.
     std::optional<ProfileChange> take_change(std::size_t& seen) {
         if (change_count_ == seen) {
             return std::nullopt;

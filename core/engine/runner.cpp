@@ -14,7 +14,7 @@ namespace {
 
 constexpr int descriptors_per_thread = 4;
 
-/// The share of a second that one VU takes of a thread, with room to spare.
+/// A generous estimate of the thread time that one VU costs.
 double thread_time_per_vu_s(const Plan& plan, const CompiledPlan& compiled) {
     const bool secure =
         std::ranges::any_of(compiled.endpoints, [](const Endpoint& each) { return each.tls != nullptr; });
@@ -27,7 +27,7 @@ double thread_time_per_vu_s(const Plan& plan, const CompiledPlan& compiled) {
     return steps_per_vu(plan) * step_s + (plan.connection_per_vu ? connecting_s : 0);
 }
 
-/// At the peak. With users, each of whom is in a VU for at least `min_s`.
+/// The peak rate. In the closed model, each user's VU is assumed to last `min_s`.
 double vus_per_s(const Plan& plan, double min_s) {
     double total = 0;
     for (const LoadCurve& curve : load_curves(plan)) {
@@ -64,7 +64,7 @@ int threads_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
 } // namespace
 
 Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
-    // Enough for every VU to wait out its timeout, so that a hung server shows as timeouts.
+    // Allow enough connections for every VU to wait out its timeout, so that a hung server shows as timeouts.
     const double longest_s = plan.timeout_s + (plan.connection_per_vu ? mean_think_s(plan) : 0);
     const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s) / machines;
     const int wanted = plan.max_connections
@@ -89,7 +89,8 @@ Runner::Runner(const Plan& plan, const CompiledPlan& compiled, const Resources& 
     : link_(start) {
     const auto count = static_cast<int>(resources.threads);
     for (int index = 0; index < count; ++index) {
-        // Every count-th VU of this machine's, however many threads the other machines have.
+        // Each worker takes every count-th VU of this machine's shard, whatever the other machines' thread
+        // counts.
         const Share own{share.offset + share.stride * index, share.stride * count};
         const WorkerSetup setup{index, own, (resources.max_connections + count - 1 - index) / count,
                                 from_seconds(plan.profile.duration_s()), streams_for(plan, own)};

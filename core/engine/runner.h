@@ -8,26 +8,27 @@
 
 namespace kneepoint {
 
-/// What this machine needs, and can have, as one of `machines` that send the plan.
+/// The threads and connections that this machine needs and can have, as one of `machines` that send the plan.
 Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines);
 
-/// Sends a share of a plan's load from worker threads.
+/// Sends one shard of a plan's load from worker threads.
 class Runner {
 public:
-    /// `compiled` must outlive it.
+    /// `compiled` must outlive the runner.
     Runner(const Plan& plan, const CompiledPlan& compiled, const Resources& resources, Share share,
            Clock::time_point start);
     /// Stops the workers, and waits for them.
     ~Runner();
     Q_DISABLE_COPY_MOVE(Runner)
 
-    /// From the start of the load.
+    /// The time since the start of the load.
     Nanos now() const { return link_.now(); }
 
-    /// The batches that have come, waiting at most `patience` for one.
+    /// Returns the batches that have arrived, waiting at most `patience` for the first.
     std::vector<Batch> collect(Nanos patience) { return link_.collect(patience); }
 
-    /// A moment a few milliseconds from now, by which all workers will have seen an order given at once.
+    /// The earliest time by which every worker will have seen a stop or a profile change that is requested
+    /// now.
     Nanos soon() const;
     /// Ends the load on all workers at `time` or soon after, and returns that moment.
     Nanos stop(Nanos time);

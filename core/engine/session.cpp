@@ -5,7 +5,8 @@
 namespace kneepoint {
 namespace {
 
-/// A QObject is too heavy for each VU to own, so one on each thread applies the rules to any VU's cookies.
+/// A cookie jar is a QObject, too heavy for each VU to own. So each thread has one, which is loaded with a
+/// VU's cookies as needed.
 class Jar final : public QNetworkCookieJar {
 public:
     using QNetworkCookieJar::allCookies;
@@ -45,7 +46,8 @@ QString Session::cookies_for(const QUrl& url) const {
 }
 
 void Session::take_cookies(const Response& response, const QUrl& url) {
-    // RFC 6265, 6.1 asks for 50 a host. A server that invents new ones must not fill the memory.
+    // RFC 6265, 6.1 asks for at least 50 per host. The cap keeps a server that invents cookies from filling
+    // the memory.
     constexpr qsizetype max_cookies = 300;
     for (const auto& [name, value] : response.headers) {
         if (name.compare("Set-Cookie", Qt::CaseInsensitive) == 0) {

@@ -17,25 +17,25 @@ struct Session {
     std::vector<QString> values;
     QList<QNetworkCookie> cookies;
 
-    /// The logins that it began from, if any, and which of them.
+    /// The set-up's sessions, if any, and the index of the one that this session was copied from.
     std::shared_ptr<const std::vector<Session>> logins;
     std::size_t login = 0;
 
-    /// Takes the fresh login's values and cookies, but for those that the VU's own steps have changed since.
+    /// Takes the fresh login's values and cookies, except those that the VU's own steps have changed.
     void renew(std::shared_ptr<const std::vector<Session>> fresh_logins);
 
-    /// For the `Cookie` header. Empty where none is for this URL.
+    /// The value of the `Cookie` header. Empty if no cookie applies to this URL.
     QString cookies_for(const QUrl& url) const;
     void take_cookies(const Response& response, const QUrl& url);
 };
 
-/// What the set-up left: one session for all VUs, or one for each data row. A refresh replaces them whole.
+/// The sessions that the set-up produced: one for all VUs, or one per data row. A refresh replaces them all.
 class Logins {
 public:
     using Sessions = std::shared_ptr<const std::vector<Session>>;
 
     void publish(std::vector<Session> sessions);
-    /// Takes a lock only where `version` is out of date.
+    /// Brings the caller's copy up to date. Takes a lock only if `version` is stale.
     void update(Sessions& sessions, int& version) const;
 
 private:

@@ -46,7 +46,7 @@ QString text_of(const MessageParts& request, const QStringList& secrets) {
     if (request.body.text.isEmpty()) {
         return masked(text, secrets);
     }
-    // Cut only after masking, or the start of a secret could be left.
+    // Truncate only after masking, or the start of a secret could remain visible.
     const QByteArray body = request.body.text.left(16384);
     const QString shown = masked(text_of_body(body, request.body.text.size()), secrets);
     constexpr qsizetype longest = 4096;
@@ -75,7 +75,7 @@ Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, cons
             value = "•••";
         }
     }
-    // Cut only afterwards, or the start of a secret could be left.
+    // Truncate only after masking, or the start of a secret could remain visible.
     const QString text = response.status_line.isEmpty()
                              ? QString()
                              : masked(printable(response.status_line) + '\n' + text_of(response), secrets);
@@ -86,12 +86,12 @@ Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, cons
 QString explain(const Ending& ending, const QUrl& url, const Plan& plan) {
     const QString place = QObject::tr("%1, port %2,").arg(url.host(), QString::number(port_of(url)));
     if (ending.failure && is_http(*ending.failure)) {
-        return QObject::tr("The proxy answered %1 when asked for a tunnel to %2.")
+        return QObject::tr("The proxy responded with %1 when asked for a tunnel to %2.")
             .arg(label_of(*ending.failure), place.chopped(1));
     }
     switch (ending.failure.value_or(Cause::Refused)) {
     case Cause::Timeout:
-        return QObject::tr("%1 gave no whole answer within %2. Check the server, or raise the timeout.")
+        return QObject::tr("%1 gave no complete response within %2. Check the server, or raise the timeout.")
             .arg(place, format_duration(plan.timeout_s));
     case Cause::Tls:
         if (ending.detail.contains("mismatch")) {
@@ -108,14 +108,14 @@ QString explain(const Ending& ending, const QUrl& url, const Plan& plan) {
     case Cause::Protocol:
         return (plan.http == HttpVersion::Http2
                     ? QObject::tr(
-                          "%1 did not answer in HTTP/2. Try HTTP/1.1, and check http:// against https://.")
+                          "%1 did not respond in HTTP/2. Try HTTP/1.1, and check http:// against https://.")
                     : QObject::tr(
-                          "%1 did not answer in HTTP/1.1. Check the port, and http:// against https://."))
+                          "%1 did not respond in HTTP/1.1. Check the port, and http:// against https://."))
             .arg(place);
     case Cause::Reset:
-        return QObject::tr(
-                   "%1 closed the connection before its answer was whole. Check http:// against https://.")
-            .arg(place);
+        return QObject::
+            tr("%1 closed the connection before its response was complete. Check http:// against https://.")
+                .arg(place);
     default:
         return (plan.proxy.isEmpty()
                     ? QObject::tr("%1 cannot be reached: %2. Check that the server is running there.")

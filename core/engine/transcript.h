@@ -8,7 +8,7 @@ namespace kneepoint {
 
 struct CompiledPlan;
 
-// Text for people, with no control characters from the server.
+// These functions make text for display, without any control characters that the server sent.
 
 /// The headers, an empty line and the start of the body.
 QString text_of(const Response& response);
@@ -16,10 +16,10 @@ QString text_of(const Response& response);
 QString text_of(const MessageParts& request, const QStringList& secrets);
 QString printable(const QByteArray& bytes);
 
-/// What the VU's current step got, without cookies, extracted values, data cells or the plan's secrets.
+/// The response to the VU's current step, with cookies, extracted values, data cells and secrets masked.
 Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason);
 
-/// Why a request got no answer, and what to check.
+/// Says why a request got no response, and what to check.
 QString explain(const Ending& ending, const QUrl& url, const Plan& plan);
 
 } // namespace kneepoint

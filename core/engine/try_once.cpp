@@ -51,7 +51,7 @@ Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<s
         going = going && walk(*compiled, std::array{VuStart{.flow = scenario}}, stop, note);
     }
     if (responses.empty()) {
-        return cannot_run(QObject::tr("Nothing was answered before the trial ended."));
+        return cannot_run(QObject::tr("No response arrived before the trial ended."));
     }
     return responses;
 }

@@ -4,31 +4,31 @@
 
 namespace kneepoint {
 
-/// One exchange of a trial.
+/// One request sent by `try_once`, and its response.
 struct TriedRequest {
-    /// Counted as `request_at` does.
+    /// An index for `request_at`.
     std::size_t step = 0;
     QString label;
-    /// As it was sent, without the environment's values and the plan's credentials.
+    /// The request as sent, with environment values and the plan's credentials masked.
     QString request;
-    /// 0 where no answer came.
+    /// 0 if there was no response.
     int status = 0;
     /// From the start of the step to the last byte.
     double time_ms = 0;
     Response content;
     NamedTexts extracted;
-    /// Why the step failed. Empty where it did not.
+    /// Why the step failed. Empty if it succeeded.
     QString fault;
 };
 
-/// Sends the set-up and then each of `scenarios` once, just as a run would but with no pauses, up to the
+/// Sends the set-up and then each of `scenarios` once, as a run would but without think times. Stops at the
 /// first failure.
 Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios,
                                            const QProcessEnvironment& environment, const StopFlag& stop);
 
-/// "HTTP/1.1 200 OK · 21.3 ms · 3 bytes", or why there is no answer.
+/// "HTTP/1.1 200 OK · 21.3 ms · 3 bytes", or why there was no response.
 QString describe(const TriedRequest& response);
-/// Each request, its answer and what was taken from it.
+/// Each request, its response and the values extracted from it.
 QString text_of(const std::vector<TriedRequest>& responses);
 
 } // namespace kneepoint

@@ -10,14 +10,14 @@
 namespace kneepoint {
 
 struct VuStart {
-    /// Whatever tells its owner who it is.
+    /// An id that the driver's owner chooses, and gets back in `VuEnd`.
     std::int64_t user = 0;
     Nanos planned{};
-    /// From 0, and unique in the run. It chooses the data row.
+    /// Counts from 0, and is unique in the run. Selects the data row.
     std::int64_t number = 0;
     /// An index into `CompiledPlan::flows`.
     std::size_t flow = 0;
-    /// The user may come back, and then keeps what its `once` steps gave.
+    /// The user may run another VU, which then keeps the values and cookies from the `once` steps.
     bool may_return = false;
 };
 
@@ -25,24 +25,24 @@ struct VuStart {
 struct Vu : Exchange, VuStart {
     std::size_t step = 0;
     int loops_left = 1;
-    /// Its `once` steps are behind it.
+    /// The user has already run the `once` steps.
     bool is_returning = false;
-    /// The planned time for the first step, so that our own delay counts; then the end of the think time
-    /// before.
+    /// Where the step's latency counts from. For the first step this is the planned time, so that the
+    /// generator's own delay counts; for later ones, the end of the preceding think time.
     Nanos step_began{};
-    /// When its step times out. Time in which the generator stood still does not count against the step.
+    /// When the step times out. A stall of the generator does not count against the step.
     Nanos deadline{};
-    /// How late its step began because other VUs' responses were being checked.
+    /// How late the step began because other VUs' responses were being checked.
     Nanos held_up{};
     std::size_t endpoint = 0;
     int retries = 0;
     int redirects = 0;
     VuTimes times;
-    /// The time that all its checks and extractors have taken.
+    /// The total time spent in this VU's checks and extractors.
     Nanos checking{};
     Session session;
     Response response;
-    /// Only where the request is its own, and not the step's.
+    /// A request built for this VU alone. `own` is null while the step's prebuilt message is used.
     struct OwnRequest {
         MessageParts parts;
         Message message;
@@ -58,7 +58,7 @@ struct VuEnd {
     bool ok = false;
     /// The pause before this user's next VU.
     Nanos think{};
-    /// The time that its checks and extractors took.
+    /// The total time spent in the VU's checks and extractors.
     Nanos checking{};
 };
 

@@ -8,12 +8,12 @@
 namespace kneepoint {
 namespace {
 
-/// A user whom this machine has no connection for tries again after this long.
+/// A user whose VU was dropped for lack of a connection tries again after this long.
 constexpr Nanos pause_after_drop = std::chrono::milliseconds(100);
 constexpr int max_redirects = 10;
 
-/// Whether waiting for other VUs' checks made up much of a latency: a fifth, and more than a busy machine's
-/// own noise.
+/// Whether waiting for other VUs' checks made up much of a latency: over a fifth of it, and more than a busy
+/// machine's usual noise.
 bool is_distorted(Nanos latency, Nanos held_up) {
     return held_up > std::max<Nanos>(latency / 5, std::chrono::milliseconds(2));
 }
@@ -24,7 +24,7 @@ VuDriver::VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, c
                    Recorder& recorder, Owner& owner)
     : compiled_(compiled), link_(link), recorder_(recorder), owner_(owner),
       pool_(compiled.endpoints, max_connections, *this),
-      // Not the plan's seed: ${random} often makes names, which a second run must not repeat.
+      // Not the plan's seed: ${random} often makes unique names, which a second run must not repeat.
       random_(std::random_device()()), known_failures_(compiled.steps.size()) {}
 
 void VuDriver::start(const VuStart& start) {
@@ -39,7 +39,7 @@ void VuDriver::start(const VuStart& start) {
     vu.times = {};
     vu.checking = {};
     if (compiled_.body_bytes) {
-        // Just before its time, since the last VU is due as the curve ends.
+        // Read the curve just before the planned time, since the last VU is due exactly as the curve ends.
         vu.body_bytes = std::llround(compiled_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))));
     }
     open_session(vu);
@@ -111,7 +111,7 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
             vu.session.renew(logins_);
         }
     }
-    // Steps begin almost in order, so the place is found at once from the back.
+    // Steps begin almost in deadline order, so searching from the back is quick.
     auto place = active_.end();
     while (place != active_.begin() &&
            (std::prev(place) == vu.place || std::prev(place)->deadline > vu.deadline)) {
@@ -158,7 +158,7 @@ void VuDriver::send(Vu& vu, bool fresh) {
 }
 
 bool VuDriver::retries(Vu& vu, const Ending& ending) {
-    // A server that renews its connections can refuse one request on several in a row.
+    // A server that recycles its connections can refuse the same request on several in a row.
     constexpr int max_refusals = 4;
     const int allowed = ending.retry == Ending::Retry::IfIdempotent ? int{vu.message->is_idempotent}
                         : ending.retry == Ending::Retry::No         ? 0
@@ -272,12 +272,12 @@ void VuDriver::end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> 
                       std::size_t last_step) {
     const Flow& flow = compiled_.flows[vu.flow];
     recorder_.end(vu.planned, ended, failure, vu.times, scenario_of(vu));
-    // A user who meets a failure still takes the pauses, or errors would multiply the load.
+    // After a failure, the user still takes the remaining think times, or errors would multiply the load.
     Nanos think{};
     for (std::size_t step = last_step; step < flow.end; ++step) {
         think += step == last_step || !compiled_.steps[step].once ? think_after(step) : Nanos();
     }
-    // One that has not got past its `once` steps starts over.
+    // A user who has not got past the `once` steps starts over.
     vu.is_returning =
         vu.is_returning ||
         std::ranges::none_of(std::span(compiled_.steps).subspan(last_step, flow.end - last_step),
@@ -324,7 +324,7 @@ void VuDriver::release(Vu& vu, std::list<Vu>& from) {
 
 void VuDriver::closed(Connection& connection) {
     pool_.retire(connection);
-    // Its descriptor and its port are free only once it is destroyed.
+    // Wake at once: the connection's descriptor and port are freed only when `attend` destroys it.
     owner_.wake_by(link_.now());
 }
 

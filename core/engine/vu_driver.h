@@ -10,35 +10,35 @@
 
 namespace kneepoint {
 
-/// Takes one thread's VUs through their steps, and books what becomes of them.
+/// Takes one thread's VUs through their steps, and records their outcomes.
 class VuDriver final : Connection::Listener {
 public:
-    /// No call may destroy the driver.
+    /// These callbacks must not destroy the driver.
     class Owner {
     public:
-        /// It may start another VU.
+        /// The owner may start another VU from inside this call.
         virtual void vu_ended(const VuEnd& vu) = 0;
-        /// `attend` has work to do by then.
+        /// Asks the owner to call `attend` no later than `time`.
         virtual void wake_by(Nanos time) = 0;
 
     protected:
         ~Owner() = default;
     };
 
-    /// Sees each exchange whole, redirects too. `is_final` is for the one that ends its step.
+    /// Sees every exchange in full, including redirects. `is_final` marks the one that ends its step.
     using Observer =
         std::function<void(const Vu& vu, const Ending& ending, const CheckOutcome& outcome, bool is_final)>;
 
     VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunLink& link,
              Recorder& recorder, Owner& owner);
 
-    /// An observed VU takes no pauses.
+    /// With an observer, VUs skip their think times.
     void observe(Observer observer) { observer_ = std::move(observer); }
     void start(const VuStart& start);
-    /// Times steps out, ends think times and frees closed connections. Not from within a call to the owner.
-    /// Only deadlines up to `read_until` count: a later step's response may be waiting, unread.
+    /// Times steps out, ends think times and frees closed connections. Must not be called from an `Owner`
+    /// callback. Only deadlines up to `read_until` count: a later step's response may be waiting, unread.
     void attend(Nanos now, Nanos read_until = Nanos::max());
-    /// Gives every step back the time that it lost while the thread stood still.
+    /// Extends every step's deadline by the time that the thread was stalled.
     void allow_for_stall(Nanos from, Nanos to);
     Nanos next_attention() const;
     /// Ends every VU as `stopped`.
@@ -49,7 +49,7 @@ public:
 
 private:
     void open_session(Vu& vu);
-    /// False where the VU has none left.
+    /// Returns false if the VU has no steps left.
     bool move_to_next_step(Vu& vu, std::size_t from) const;
     void begin_step(Vu& vu, std::list<Vu>& from, Nanos began);
     void send_own(Vu& vu, MessageParts parts);
@@ -57,7 +57,7 @@ private:
     bool retries(Vu& vu, const Ending& ending);
     void take_response(Vu& vu, const Ending& ending, Nanos received);
     void check_response(Vu& vu, const Ending& ending, Nanos received);
-    /// The step's latency runs until `ended`. Its checks then take `checking`, which is ours.
+    /// The step's latency runs until `ended`. The time in its checks, `checking`, is the generator's own.
     void end_step(Vu& vu, const Ending& ending, const CheckOutcome& outcome, Nanos ended,
                   Nanos checking = {});
     void end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure, std::size_t last_step);
@@ -82,7 +82,7 @@ private:
     Recorder& recorder_;
     Owner& owner_;
     Observer observer_;
-    /// In the order of their deadlines.
+    /// VUs that await a response, sorted by deadline.
     std::list<Vu> active_;
     std::list<Vu> thinking_;
     std::priority_queue<std::pair<Nanos, Vu*>, std::vector<std::pair<Nanos, Vu*>>, std::greater<>> wakings_;
@@ -94,9 +94,9 @@ private:
     std::mt19937_64 random_;
     Logins::Sessions logins_;
     int logins_version_ = 0;
-    /// Of users between two VUs, where their flow has `once` steps.
+    /// The sessions of users who are between two VUs, if their flow has `once` steps.
     std::unordered_map<std::int64_t, Session> kept_sessions_;
-    /// For each step, the causes that have their examples.
+    /// For each step, the causes of failure that already have enough examples.
     std::vector<std::bitset<1000>> known_failures_;
     std::map<std::pair<std::size_t, Cause>, int> example_counts_;
 };

@@ -6,8 +6,8 @@
 
 namespace kneepoint {
 
-/// Sends VUs that are no part of any load, a few at a time, and blocks until they have ended. It gives up at
-/// the first that fails, and is then false.
+/// Sends VUs outside any load, such as the set-up's, a few at a time, and blocks until they have ended.
+/// Returns false as soon as one fails.
 bool walk(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
           const VuDriver::Observer& observer);
 

@@ -17,19 +17,19 @@ using namespace std::chrono_literals;
 
 /// A VU that could not start within this long is dropped, so that an overloaded generator still ends on time.
 constexpr Nanos max_lateness = 500ms;
-/// After Stop, VUs under way have this long to end by themselves.
+/// After Stop, VUs in flight have this long to end by themselves.
 constexpr Nanos stop_grace = 400ms;
-/// A turn that comes this late is a stall. Under steady load, that starts a tenth of a second's VUs 50 ms
-/// late.
+/// A turn of the loop that comes this late counts as a stall. Under steady load, such a stall makes a tenth
+/// of a second's VUs start at least 50 ms late.
 constexpr Nanos min_stall = 150ms;
 
-// What one turn of the loop may spend on starting VUs before it reads answers again. Answers free
-// connections, so a backlog is worked off over the connections that exist and not by opening thousands.
+// What one turn of the loop may spend on starting VUs before it reads responses again. Responses free
+// connections, so a backlog is worked off over the existing connections and not by opening thousands.
 constexpr int turn_budget = 64;
 constexpr int cost_of_connecting = 16;
 constexpr int cost_of_handshake = turn_budget;
 
-/// Decides when each VU starts, and reports.
+/// Decides when each VU starts, and posts a batch of results after each slice.
 class Worker final : VuDriver::Owner {
 public:
     Worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link)
@@ -44,9 +44,9 @@ public:
 
 private:
     void turn() {
-        // Until the turn's end, nothing need ask for the timer.
+        // Setting `timer_due_` to the minimum makes `wake_by` do nothing until the end of this turn.
         awake_by_ = std::max(awake_by_, std::exchange(timer_due_, Nanos::min()));
-        // What arrived after the timer fell due may still be unread.
+        // Responses that arrived after the timer was due may still be unread.
         const Nanos read_until = awake_by_;
         if (const auto change = link_.take_change(changes_seen_)) {
             streams_.front().arrivals->change(change->profile, change->from);
@@ -62,7 +62,7 @@ private:
         if (out_of_grace) {
             driver_.stop_all(now);
         }
-        // Users who could not start before the end have no VU to account for.
+        // Concurrent users who could not start before the end are not counted as dropped VUs.
         is_over_ = now >= load_end_;
         start_due_by(std::min(load_end_, now));
         starting_ = false;
@@ -81,7 +81,7 @@ private:
         wake_by(std::min({next_start, driver_.next_attention(), next_report_, now + worker_heartbeat}));
     }
 
-    /// The time now. A long gap since the thread should have been running is recorded as a stall.
+    /// Returns the current time. If the thread should have run long before, records a stall.
     Nanos read_clock() {
         const Nanos now = link_.now();
         if (now - awake_by_ >= min_stall) {
@@ -96,7 +96,7 @@ private:
         return std::ranges::any_of(streams_, [](const Stream& each) { return each.max_vus.has_value(); });
     }
 
-    /// With the index of its stream, or the number of streams for a user who returns.
+    /// When the next VU is due, and its stream's index. The index is `streams_.size()` for a returning user.
     std::pair<Nanos, std::size_t> next() const {
         std::pair first(returning_.empty() || is_over_ ? Nanos::max() : returning_.top().first,
                         streams_.size());
@@ -156,8 +156,9 @@ private:
         }
     }
 
-    /// Users who arrive within one think time would send in waves ever after, so each begins at another
-    /// point of it. Those with a set number of VUs do not, since the profile may leave no time to spare.
+    /// Users who all arrive within one think time would send in waves for the whole run, so their first VUs
+    /// are staggered over it. Users with a set number of VUs are exempt, since the profile may leave no time
+    /// to spare.
     Nanos first_wait(std::int64_t user, Nanos due, Nanos rise_time) const {
         if (rise_time == Nanos::max() || stream_of(user).max_vus) {
             return {};
@@ -177,7 +178,7 @@ private:
         return from_seconds(phase * std::min(think_s, to_seconds(load_end_ - due)));
     }
 
-    /// One of this worker's numbers, as the whole run counts.
+    /// Converts a number within this worker's shard to the number in the whole run.
     std::int64_t in_run(std::int64_t own) const { return own * share_.stride + share_.offset; }
 
     std::size_t flow_of(std::int64_t user) const {
@@ -187,7 +188,7 @@ private:
         return compiled_.scenarios == 1 ? 0 : compiled_.flow_for(in_run(place_of(user)));
     }
 
-    // A user's number holds its stream's too.
+    // A user's id is its number within its stream, times the stream count, plus the stream's index.
     const Stream& stream_of(std::int64_t user) const {
         return streams_.size() == 1 ? streams_.front() : streams_[user % streams_.size()];
     }
@@ -203,7 +204,8 @@ private:
 
     void start(std::int64_t user, Nanos due, Nanos now) {
         const bool closed = stream_of(user).arrivals->is_closed();
-        // A user's wait for this machine is no part of the server's latency, and must not time out.
+        // In the closed model, time spent waiting for the generator counts neither as latency nor towards the
+        // timeout.
         const Nanos planned = closed ? now : due;
         recorder_.note_lateness(planned, now - due);
         driver_.start({user, planned, in_run(started_++), flow_of(user), closed});
@@ -214,7 +216,7 @@ private:
         const Stream& stream = stream_of(user);
         last_ended_at_ = now;
         if (now >= load_end_ && driver_.is_idle()) {
-            // The run ends with its last answer, which sets the length of its last second.
+            // Finish at once: the last response sets the length of the run's last second.
             wake_by(now);
         }
         if (now >= load_end_ || !stream.arrivals->is_closed()) {
@@ -224,7 +226,8 @@ private:
             count_users(-1);
             wake_by(now);
         } else if (think > Nanos::zero() || starting_ || next_due() <= now) {
-            // Those who have waited longer go first, and a failure from inside `start` does not recurse.
+            // Queue the user, so that those who have waited longer go first and a failure inside `start` does
+            // not recurse.
             returning_.emplace(now + think, user);
             wake_by(now + think);
         } else if (stays(user, now)) {
@@ -253,7 +256,7 @@ private:
     void report(Nanos next_start, bool last) {
         const Nanos now = read_clock();
         const ThreadTime used = thread_clock_.read();
-        // The moment that it takes to finish must not add an empty second to the run.
+        // The time spent shutting down must not add an empty second to the run.
         const Nanos until = last ? std::min(now, std::max(load_end_, last_ended_at_)) : now;
         add_user_time(now);
         recorder_.note_health(reported_at_, until,
@@ -277,14 +280,14 @@ private:
     Recorder recorder_;
     QEventLoop loop_;
     VuDriver driver_;
-    /// Users between two VUs, by when they are due.
+    /// Users who are between two VUs, ordered by due time.
     std::priority_queue<std::pair<Nanos, std::int64_t>, std::vector<std::pair<Nanos, std::int64_t>>,
                         std::greater<>>
         returning_;
     bool starting_ = false;
     bool is_over_ = false;
     std::int64_t started_ = 0;
-    /// By user, where their VUs are limited.
+    /// How many VUs each user has run. Kept only for streams with `max_vus`.
     std::unordered_map<std::int64_t, int> vus_done_;
     std::int64_t users_ = 0;
     Nanos user_time_{};
@@ -292,7 +295,7 @@ private:
     std::size_t changes_seen_ = 0;
     std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
     Nanos timer_due_ = Nanos::max();
-    /// When the thread last read the clock, or was to wake since.
+    /// When the thread last read the clock, or when its timer was due if that is later.
     Nanos awake_by_{};
     Nanos next_report_ = slice_length;
     Nanos reported_at_{};

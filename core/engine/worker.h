@@ -7,20 +7,20 @@ namespace kneepoint {
 
 struct CompiledPlan;
 
-/// A worker looks at the order to stop at least this often.
+/// A worker checks for a stop request at least this often.
 constexpr Nanos worker_heartbeat = std::chrono::milliseconds(25);
 
 /// One profile's arrivals.
 struct Stream {
     std::shared_ptr<Arrivals> arrivals;
-    /// The scenario whose own it is. Otherwise they take turns by weight.
+    /// The scenario that owns this profile. If unset, the scenarios take turns by weight.
     std::optional<std::size_t> flow;
     /// A concurrent user leaves for good after this many VUs.
     std::optional<int> max_vus;
 };
 
 struct WorkerSetup {
-    /// Of its batches.
+    /// The `Batch::source` of this worker's batches.
     int source = 0;
     Share share;
     std::int64_t max_connections = 0;
@@ -28,7 +28,7 @@ struct WorkerSetup {
     std::vector<Stream> streams;
 };
 
-/// Sends one share of the load from this thread, and returns when its last VU has ended.
+/// Sends one shard of the load from this thread, and returns when its last VU has ended.
 void run_worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link);
 
 } // namespace kneepoint
