@@ -21,7 +21,7 @@ constexpr bool is_http(Cause cause) {
     return cause >= http_cause(100);
 }
 
-/// As in JSON: `http_503`, `timeout`.
+/// The key in JSON: `http_503`, `timeout`.
 QString key_of(Cause cause);
 
 /// For people: "HTTP 503", "timeout".

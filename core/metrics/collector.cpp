@@ -34,7 +34,7 @@ Intervals Collector::take_changed() {
         changed.emplace(slice, open_.at(slice));
     }
     series();
-    // A second's percentiles need all its slices, so they leave together.
+    // A second's percentiles need all its slices, so slices are freed a whole second at a time.
     const std::int64_t sealed_before = progress_.sealed_before();
     open_.erase(open_.begin(), open_.lower_bound(sealed_before / slices_per_second * slices_per_second));
     return changed;

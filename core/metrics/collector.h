@@ -7,17 +7,17 @@
 
 namespace kneepoint {
 
-/// Adds up the batches of all sources into a Series and the run's totals. It keeps a slice's histograms only
-/// until the slice is sealed and has been taken for storing.
+/// Adds up the batches of all sources into a Series and the run's totals. A slice's histograms are kept only
+/// until the slice is sealed (no source can add to it) and has been taken for storing.
 class Collector {
 public:
     explicit Collector(int sources, std::vector<Watch> watches = {})
         : progress_(sources), watches_(std::move(watches)), watched_(watches_.size()) {}
 
-    /// Each source's batches must come in order; one that comes again is ignored.
+    /// Each source's batches must arrive in order. A duplicate is ignored.
     void add(const Batch& batch);
 
-    /// The whole intervals that changed since the last call.
+    /// The intervals that changed since the last call, in full and not as deltas.
     Intervals take_changed();
 
     const Series& series();

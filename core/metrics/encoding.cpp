@@ -40,7 +40,7 @@ auto members(Is<Tally::Side> auto& v) {
 auto members(Is<Tally> auto& v) {
     return std::tie(v.ok, v.failed);
 }
-// Format 1 had an `Outcomes` in this place, so the first three are that struct's.
+// Format 1 stored an `Outcomes` here, so that struct's three members come first.
 auto members(Is<PartInterval> auto& v) {
     return std::tie(v.completed_here.failures, v.completed_here.ok_latency, v.completed_here.failed_latency,
                     v.started, v.withdrawn, v.planned_here);

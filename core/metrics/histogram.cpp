@@ -52,7 +52,7 @@ void Histogram::record(Binned value, std::int64_t count) {
 
 Histogram& Histogram::operator+=(const Histogram& other) {
     if (!other.counts_.empty()) {
-        // The ends first, so that the bins grow once.
+        // Touch the last and the first bin before adding, so that the vector grows only once.
         bin(other.first_bin_ + static_cast<int>(other.counts_.size()) - 1);
         std::int64_t* own = &bin(other.first_bin_);
         std::transform(other.counts_.begin(), other.counts_.end(), own, own, std::plus());
@@ -78,7 +78,7 @@ std::int64_t Histogram::count_over(double limit_ms) const {
     const int place = Binned(from_seconds(limit_ms / 1000)).bin - first_bin_;
     const auto first_over =
         std::clamp<std::ptrdiff_t>(place + (middle_ms(place) > limit_ms ? 0 : 1), 0, std::ssize(counts_));
-    // The maximum is over the limit, and the minimum is not.
+    // The maximum is over the limit and the minimum is not, so the result is from 1 to `count_ - 1`.
     return std::max<std::int64_t>(
         1, std::min(count_ - 1, std::reduce(counts_.begin() + first_over, counts_.end())));
 }

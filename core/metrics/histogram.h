@@ -21,7 +21,7 @@ public:
         int bin;
     };
 
-    /// Values that are known only to be alike.
+    /// `count` values that the histogram cannot tell apart.
     struct Group {
         Nanos duration;
         std::int64_t count;

@@ -11,8 +11,8 @@ namespace kneepoint {
 constexpr int slices_per_second = 4;
 constexpr Nanos slice_length = std::chrono::milliseconds(1000 / slices_per_second);
 
-/// A slice owns its end and not its start. The VU that is due as the area reaches a whole number at 1 s then
-/// belongs to the first second, whose count is the area under it.
+/// A slice includes its end and excludes its start. A VU that is due at exactly 1 s thus belongs to the first
+/// second, whose VU count then equals the area under the profile.
 constexpr std::int64_t slice_of(Nanos time) {
     return time <= Nanos::zero() ? 0 : (time - Nanos(1)) / slice_length;
 }
@@ -26,7 +26,7 @@ struct Outcomes {
     Histogram ok_latency;
     Histogram failed_latency;
 
-    /// No cause means ok.
+    /// An empty `failure` means ok.
     void record(std::optional<Cause> failure, Histogram::Binned latency, std::int64_t count = 1);
     std::int64_t ok() const { return ok_latency.count(); }
     std::int64_t failed() const { return failures.total(); }
@@ -45,16 +45,16 @@ Item& grown_to(std::vector<Item>& items, std::size_t index) {
 
 /// One step's requests, or one scenario's VUs, in one slice of time.
 struct PartInterval {
-    // By planned time, which for a later step is the end of the step and the think time before it.
+    // Counted by planned time. A later step is planned for the end of the previous step and its think time.
     std::int64_t started = 0;
-    /// Started, but the generator could not send them. Counted apart, so that no addition is negative.
+    /// Started, but the generator could not send them. A separate count keeps every delta non-negative.
     std::int64_t withdrawn = 0;
     Outcomes planned_here;
 
     Outcomes completed_here;
 
     std::int64_t begun() const { return started - withdrawn; }
-    /// Of those planned here.
+    /// How many of those planned in this slice have not ended.
     std::int64_t unended() const { return begun() - planned_here.ok() - planned_here.failed(); }
     PartInterval& operator+=(const PartInterval& other);
     bool operator==(const PartInterval&) const = default;
@@ -72,11 +72,11 @@ struct Traffic {
 
 /// Where the latency of ok VUs went, in milliseconds. The five add up to it.
 struct Phases {
-    /// On this machine: from the planned time until the request or its connection was begun.
+    /// Time in the generator: from the planned time until the request or its connection was begun.
     double queued = 0;
     double connect = 0;
     double tls = 0;
-    /// From writing the request to the first byte of the answer.
+    /// From writing the request to the first byte of the response.
     double wait = 0;
     double receive = 0;
 
@@ -85,7 +85,7 @@ struct Phases {
     bool operator==(const Phases&) const = default;
 };
 
-/// As in JSON.
+/// The phases' keys in JSON.
 constexpr std::array<std::pair<const char*, double Phases::*>, 5> phase_keys{{{"queued", &Phases::queued},
                                                                               {"connect", &Phases::connect},
                                                                               {"tls", &Phases::tls},
@@ -96,45 +96,47 @@ struct WorkerTime {
     Nanos cpu{};
     /// On a core, or waiting for one.
     Nanos busy{};
-    /// Summed over its concurrent users. It stops growing at two years, which only a run's totals can reach.
+    /// Time summed over the worker's concurrent users. Capped at two years, which only a run's totals can
+    /// reach.
     Nanos users{};
-    /// In long stretches in which it could neither start VUs nor read responses, as in a paused process.
+    /// Time in long stalls, when the worker could neither start VUs nor read responses, as in a paused
+    /// process.
     Nanos stalled{};
 
     WorkerTime& operator+=(const WorkerTime& other);
     bool operator==(const WorkerTime&) const = default;
 };
 
-/// What happened in one slice of time. Intervals add up exactly, across time, threads and late answers.
+/// What happened in one slice of time. Intervals add up exactly, across time, threads and late responses.
 struct Interval {
-    // By planned time: what this slice's load suffered.
+    // Counted by planned time: what became of the VUs planned in this slice.
     std::int64_t sent = 0;
     DropCounts dropped;
-    /// From when a VU was due, or its think time over, until the generator took it up.
+    /// From when a VU was due, or its think time ended, until the generator began the step.
     Histogram lateness;
     Outcomes planned_here;
 
-    // By the time of the event: what the server did in this slice.
+    // Counted by the time of the event: what the server did in this slice.
     Outcomes completed_here;
-    /// Of ok VUs, from the moment that each request was written.
+    /// The latency of ok VUs, counted from the moment that each request was written.
     Histogram latency_from_send;
     /// Summed over the ok VUs.
     Phases phases;
-    /// TCP handshakes, whose quickest is the network's round trip.
+    /// The durations of TCP handshakes. The shortest estimates the network's round trip.
     Histogram connect_time;
     Histogram tls_time;
-    /// Requests sent once more, because a reused connection closed under them.
+    /// Requests that were resent because a reused connection closed before the response.
     std::int64_t resent = 0;
-    /// The most that each source had open. It adds up across sources, but not across time.
+    /// The peak number of open connections. It adds up across sources, but not across time.
     std::int64_t connections = 0;
     /// By source.
     std::map<int, WorkerTime> workers;
-    /// Requests whose latency may owe much to the checks on other VUs' responses.
+    /// Requests whose latency may be inflated by the checks on other VUs' responses.
     std::int64_t held_up = 0;
-    /// By step, also where there is only one.
+    /// Indexed by step, even if there is only one.
     std::vector<Traffic> traffic;
 
-    /// Each step's own requests. Empty where a VU has one step, since they are then the VU's.
+    /// Each step's requests. Empty if a VU has only one step, whose figures are then the VU's.
     std::vector<PartInterval> steps;
     /// Likewise for each scenario's VUs.
     std::vector<PartInterval> scenarios;

@@ -11,7 +11,7 @@ class SourceProgress {
 public:
     explicit SourceProgress(int sources) : sources_(sources) {}
 
-    /// Each source's batches must come in order. False for one that has come before.
+    /// Each source's batches must arrive in order. Returns false for a duplicate.
     bool note(const Batch& batch) {
         Source& source = sources_.at(batch.source);
         if (batch.sequence < source.next_sequence) {

@@ -6,7 +6,7 @@
 
 namespace kneepoint {
 
-// As the run file holds them. Reading makes a possible value of any JSON.
+// JSON as stored in the run file. Reading never fails: any JSON gives a valid value.
 
 QJsonValue example_json(const Example& example);
 Example example_from_json(const QJsonValue& value);

@@ -12,14 +12,14 @@ struct Example {
     Cause cause = Cause::Check;
     double time_s = 0;
     QString reason;
-    /// The status line, the headers and the start of the body. Empty where no answer came.
+    /// The status line, the headers and the start of the body. Empty if there was no response.
     QString response;
 };
 
 /// What one source adds to the intervals since its last batch.
 struct Batch {
     int source = 0;
-    /// From 0, for each source. A batch that arrives twice counts once.
+    /// Counts from 0 for each source, so that a batch that arrives twice counts once.
     std::int64_t sequence = 0;
     Intervals additions;
     /// Everything that the source saw up to this time is in this batch or an earlier one.
@@ -34,25 +34,25 @@ struct Batch {
 struct VuTimes {
     Nanos connect{};
     Nanos tls{};
-    /// From writing a request to the first byte of its answer.
+    /// From writing a request to the first byte of its response.
     Nanos wait{};
     Nanos receive{};
-    /// Its pauses, and our checks on its responses: no part of its latency.
+    /// Think times and the time spent in checks, which are not part of the latency.
     Nanos think{};
 };
 
-/// One source's bookkeeping. It holds the counting rules: `planned = sent + dropped`, `sent = ok + failed`
-/// once all have ended, and each outcome under both its planned and its completion time.
+/// Records one source's events, by the counting rules: `planned = sent + dropped`, `sent = ok + failed` once
+/// all have ended, and each outcome counts under both its planned and its completion time.
 class Recorder {
 public:
     explicit Recorder(int source) : source_(source) {}
     Q_DISABLE_COPY_MOVE(Recorder)
 
-    // A VU's scenario is given to all three or to none.
+    // Pass a VU's `scenario` to all of `start`, `end` and `withdraw`, or to none of them.
     void start(Nanos planned, std::optional<std::size_t> scenario = {});
     void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
              std::optional<std::size_t> scenario = {});
-    /// A started VU turns out to be one that the generator cannot send.
+    /// Turns a started VU into a dropped one, when the generator cannot send it after all.
     void withdraw(Nanos planned, Drop reason, std::optional<std::size_t> scenario = {});
     void drop(Nanos planned, Drop reason, std::int64_t count);
 
@@ -63,22 +63,23 @@ public:
                   std::optional<Nanos> began = {});
     void withdraw_step(std::size_t step, Nanos began);
 
-    /// One request and what came back. The status is 0 where no whole response came.
+    /// Records one request's status and bytes. The status is 0 if no complete response arrived.
     void note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes);
     void note_held_up(Nanos now) { ++at(now).held_up; }
-    /// Spreads over the slices that it covers, none of which may be before the last `take`.
+    /// Spreads a stall over the slices that it covers, none of which may be before the last `take`.
     void note_stall(Nanos from, Nanos to);
     void connected(Nanos now, Nanos handshake) { at(now).connect_time.record(handshake); }
     void secured(Nanos now, Nanos handshake) { at(now).tls_time.record(handshake); }
     void add_example(Example example) { examples_.push_back(std::move(example)); }
     void resent(Nanos now) { ++at(now).resent; }
-    /// Booked under `slot`.
+    /// Records `lateness` in the slice that contains the time `slot`.
     void note_lateness(Nanos slot, Nanos lateness) { at(slot).lateness.record(lateness); }
-    /// Spreads the thread's time over the slices from `from` to `to`. Those that end by then get the
-    /// connections, and with `last` so does the one that does not.
+    /// Spreads the thread's time over the slices from `from` to `to`. `connections` is recorded in the slices
+    /// that end by `to`, and with `last` also in the unfinished one.
     void note_health(Nanos from, Nanos to, WorkerTime used, std::int64_t connections, bool last);
 
-    /// Hands over what was booked since the last call. No VU planned before `next_planned` is yet to start.
+    /// Returns what was recorded since the last call. All VUs planned before `next_planned` must have
+    /// started.
     Batch take(Nanos now, Nanos next_planned);
 
 private:
@@ -95,9 +96,9 @@ private:
     std::int64_t sequence_ = 0;
     Intervals additions_;
     std::vector<Example> examples_;
-    /// VUs under way, by planned slice.
+    /// The number of VUs in flight, by planned slice.
     std::map<std::int64_t, std::int64_t> unended_;
-    /// Recent slices' places in both maps, by the slice's last bits.
+    /// A cache of recent slices' entries in both maps, indexed by the slice's low bits.
     std::array<Slot, 8> slots_;
 };
 

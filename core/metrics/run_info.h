@@ -13,7 +13,7 @@ enum class RunState {
     Finished,
     /// Ended early by Stop or Ctrl-C.
     Stopped,
-    /// Its file was never closed: the program was killed, or is still running.
+    /// The run file was never closed: the program was killed, or is still running.
     Unfinished
 };
 
@@ -23,10 +23,10 @@ QString key_of(RunState state);
 struct Resources {
     std::int64_t threads = 0;
     std::int64_t max_connections = 0;
-    /// The process's limit, and how many it uses for other things than connections.
+    /// The process's limit on file descriptors, and how many it uses for other things than connections.
     std::int64_t descriptors = 0;
     std::int64_t other_descriptors = 0;
-    /// Local ports: the system's range, once for each address of the targets.
+    /// Local ports: the size of the system's range, times the number of target addresses.
     std::int64_t ports = 0;
 };
 
@@ -34,15 +34,15 @@ struct Resources {
 struct AgentRecord {
     QString name;
     std::int64_t threads = 0;
-    /// The most by which its start can be off.
+    /// The largest possible error in the agent's start time.
     double clock_error_ms = 0;
     std::int64_t sent = 0;
     std::int64_t dropped = 0;
-    /// From here on, its share is not whole.
+    /// Set for a lost agent: its results are incomplete from this time on.
     std::optional<double> lost_from_s;
 };
 
-/// A sentence that names the lost ones. Empty where there are none.
+/// A sentence that names the lost agents. Empty if there are none.
 QString describe_losses(const std::vector<AgentRecord>& agents);
 
 /// Which figures of `Traffic` a run has. Format 1 kept none, and JMeter's results may lack any.
@@ -56,26 +56,27 @@ struct RunInfo {
     QString name;
     QDateTime started;
     RunState state = RunState::Running;
-    /// For how long load was applied: the profile's length, unless the run has not got there.
+    /// How long load was applied: the profile's length, or less if the run has not reached its end.
     double duration_s = 0;
-    /// For how long answers were awaited, which can be longer.
+    /// How long responses were awaited, which can be longer.
     double observed_s = 0;
-    /// For each event whose time has come, what went wrong with its command, or an empty string.
+    /// For each event that has fired, what went wrong with its command, or an empty string.
     QStringList command_faults;
     Resources resources;
-    /// The level was changed by hand, and the plan's profile is as it was really applied.
+    /// The level was changed by hand during the run. The plan's profile is the one that was really applied.
     bool steered = false;
     std::vector<Example> examples;
-    /// Whole sentences: that a threshold ended it, that a login could not be renewed, or how it was imported.
+    /// Sentences for the user: that a threshold ended the run, that a login could not be renewed, or how the
+    /// run was imported.
     QStringList notes;
-    /// Another tool measured it, so nothing is known of the generator.
+    /// Another tool measured the run, so nothing is known of the generator.
     bool imported = false;
     /// In the order of their sources. Empty for a run from one machine.
     std::vector<AgentRecord> agents;
     KnownTraffic known;
 };
 
-/// As in JSON and the run file.
+/// The resources' keys in JSON and the run file.
 constexpr std::array<std::pair<const char*, std::int64_t Resources::*>, 5> resource_keys{
     {{"threads", &Resources::threads},
      {"max_connections", &Resources::max_connections},
@@ -83,7 +84,7 @@ constexpr std::array<std::pair<const char*, std::int64_t Resources::*>, 5> resou
      {"other_descriptors", &Resources::other_descriptors},
      {"port_limit", &Resources::ports}}};
 
-/// "Stopped after 12 s". Empty for a run that is going or went to its end.
+/// "Stopped after 12 s". Empty for a run that is still going or finished normally.
 QString describe_early_end(const RunInfo& info);
 
 } // namespace kneepoint

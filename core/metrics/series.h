@@ -17,7 +17,7 @@ struct LatencyFigures {
     bool operator==(const LatencyFigures&) const = default;
 };
 
-/// As in JSON.
+/// The figures' keys in JSON.
 constexpr std::array<std::pair<const char*, double LatencyFigures::*>, 8> latency_figure_keys{
     {{"min", &LatencyFigures::min},
      {"mean", &LatencyFigures::mean},
@@ -31,7 +31,7 @@ constexpr std::array<std::pair<const char*, double LatencyFigures::*>, 8> latenc
 /// In milliseconds. Nothing for an empty histogram.
 std::optional<LatencyFigures> figures_of(const Histogram& histogram);
 
-/// Failed over ok and failed, leaving out what Stop cut short. Nothing where no VU ended.
+/// failed / (ok + failed), leaving out the VUs that Stop cut short. Nothing if no VU ended.
 std::optional<double> error_rate(std::int64_t ok, const CauseCounts& failures);
 
 /// How the generator did in one second.
@@ -41,14 +41,14 @@ struct Health {
     float lateness_p99_ms = 0;
     /// The largest share of the second that a worker spent on a core or waiting for one.
     float busiest = 0;
-    /// The most that were open.
+    /// The peak number of open connections.
     std::int32_t connections = 0;
     std::int32_t new_connections = 0;
     /// By worker.
     std::vector<std::uint8_t> cpu_percent;
-    /// The largest share of the second for which a worker stood still.
+    /// The largest share of the second for which a worker was stalled.
     float stalled = 0;
-    /// Requests whose latency may owe much to the checks on other VUs' responses.
+    /// Requests whose latency may be inflated by the checks on other VUs' responses.
     std::int32_t held_up = 0;
 
     bool operator==(const Health&) const = default;
@@ -83,7 +83,8 @@ struct Tally {
     };
 
     Side ok;
-    /// `count` leaves out those that Stop cut short. The others keep them: they took at least that long.
+    /// `count` leaves out those that Stop cut short. `over` and `sum_ms` include them, since they took at
+    /// least that long.
     Side failed;
 
     Tally& operator+=(const Tally& other);
@@ -111,15 +112,16 @@ struct Second {
 
     Side planned_here;
     Side completed_here;
-    /// The mean of the VUs that ended ok in this second.
+    /// The mean over the VUs that ended ok in this second.
     Phases phases_ms;
     Health health;
     /// The mean number of concurrent users.
     float users = 0;
-    /// These end with the last that has any request.
+    /// These may be shorter than the plan's lists: they end with the last step or scenario that had a
+    /// request.
     std::vector<PartSecond> steps;
     std::vector<PartSecond> scenarios;
-    /// For each of the plan's thresholds, by planned time, whatever its time range. Missing ones are empty.
+    /// One per threshold of the plan, by planned time, ignoring its time range. Missing ones count as empty.
     std::vector<Tally> tallies;
 
     std::int64_t planned() const { return sent + dropped.total(); }

@@ -34,9 +34,10 @@ std::vector<Watch> watches_for(const Plan& plan, bool imported) {
         const auto slice_at = [](double time_s) {
             return std::llround(std::ceil(time_s * slices_per_second));
         };
-        // A range that covers the end of the load covers the answers that come after it.
+        // A range that includes the end of the load also includes the responses that arrive after it.
         const bool ends_early = to_s < plan.profile.duration_s();
-        // Half-way to the next whole millisecond, a bin's error cannot move a value across the limit.
+        // Imported latencies are whole milliseconds. With the limit half-way between two, a histogram bin's
+        // error cannot move a value across it.
         const double limit_ms =
             imported && threshold.name != "mean_ms" ? std::floor(threshold.limit) + 0.5 : threshold.limit;
         watches.push_back({parts, slice_at(from_s), ends_early ? slice_at(to_s) : INT64_MAX,

@@ -14,7 +14,7 @@ struct Watch {
     /// Infinite for a threshold that is not on latency.
     double limit_ms = INFINITY;
 
-    /// Adds its outcomes to `sum`, if the slice lies in its time range.
+    /// Adds the watched outcomes to `sum`, if the slice lies in the threshold's time range.
     void gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const;
     Tally tally(const Interval& interval) const;
 };

@@ -16,23 +16,23 @@ struct Response;
 struct Endpoint;
 struct Message;
 
-/// One request and its answer. The sender keeps it in place until it has ended or been cancelled.
+/// One request and its response. The sender must not move or destroy it until it has ended or been cancelled.
 struct Exchange {
     const Message* message = nullptr;
-    /// Where to keep the answer, if it is wanted.
+    /// Where to store the response. Null discards it.
     Response* copy = nullptr;
     /// The size to which a growing body is padded.
     std::int64_t body_bytes = 0;
 
-    // Set by the connection.
+    // This and the following members are set by the connection.
     Connection* connection = nullptr;
     int stream = 0;
-    /// How long it waited for each handshake of its connection.
+    /// How long the exchange waited for its connection's TCP and TLS handshakes.
     Nanos connecting{};
     Nanos securing{};
     Clock::time_point written_at;
     Clock::time_point first_byte_at;
-    /// The connection only adds to these.
+    /// The connection adds to these counts, and never resets them.
     ByteCounts bytes;
 };
 
@@ -40,11 +40,11 @@ struct Exchange {
 struct Ending {
     enum class Retry {
         No,
-        /// A reused connection closed before any byte of the answer (RFC 9112, 9.3.1).
+        /// A reused connection closed before any byte of the response (RFC 9112, 9.3.1).
         IfIdempotent,
         /// The server says that it did not process the request (RFC 9113, 8.7).
         Unprocessed,
-        /// The connection turned out to have no room for it.
+        /// The connection turned out to have no free stream for the request.
         NeverSent
     };
 
@@ -56,7 +56,8 @@ struct Ending {
     QString detail;
 };
 
-/// One address of an endpoint, and what one thread's connections have learnt of it.
+/// One address of an endpoint, with the TLS ticket and stream limit that one thread's connections learnt
+/// there.
 struct Route {
     const Endpoint* endpoint = nullptr;
     QHostAddress address;
@@ -65,7 +66,7 @@ struct Route {
     std::size_t stream_limit = 100;
 };
 
-/// A connection along one route, whatever its protocol. It connects with its first exchange.
+/// A connection along one route, in any protocol. It connects when its first exchange is sent.
 class Connection {
 public:
     /// Any of these may be called from inside `send`. None may destroy the connection.
@@ -73,9 +74,10 @@ public:
     public:
         virtual void connected(Nanos handshake) = 0;
         virtual void secured(Nanos handshake) = 0;
-        /// Whether it can take another exchange. Called before the `exchange_ended` that made room.
+        /// Whether the connection can take another exchange. Called before the `exchange_ended` that made
+        /// room.
         virtual void set_room(Connection& connection, bool has_room) = 0;
-        /// It will never be used again. Called before the `exchange_ended` of those that it carried.
+        /// The connection will never be used again. Called before `exchange_ended` for its open exchanges.
         virtual void closed(Connection& connection) = 0;
         virtual void exchange_ended(Exchange& exchange, const Ending& ending) = 0;
 
@@ -83,20 +85,20 @@ public:
         ~Listener() = default;
     };
 
-    /// Connections that have room.
+    /// Connections that can take another exchange.
     using IdleList = std::vector<Connection*>;
 
     explicit Connection(Route& along) : route(along) {}
     virtual ~Connection() = default;
 
-    /// It has no room from then on, until it says so.
+    /// Afterwards the connection counts as full, until it calls `Listener::set_room`.
     virtual void send(Exchange& exchange) = 0;
-    /// Gives the exchange up, with no call to `exchange_ended`.
+    /// Abandons the exchange without calling `exchange_ended`.
     virtual void cancel(Exchange& exchange) = 0;
     virtual bool is_idle() const = 0;
 
     Route& route;
-    // For its pool.
+    // For the pool: the idle list that this connection belongs to, and whether it is on that list now.
     IdleList* idle = nullptr;
     bool is_listed = false;
 };

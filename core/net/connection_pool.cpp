@@ -60,7 +60,7 @@ Connection* ConnectionPool::acquire(std::size_t endpoint, Connection::IdleList* 
 }
 
 Connection* ConnectionPool::acquire_fresh(std::size_t endpoint, Connection::IdleList* own) {
-    // All the streams of a lost HTTP/2 connection share its successor.
+    // All the streams of a lost HTTP/2 connection share one replacement.
     const bool multiplexed = pools_[endpoint].all.front().route.endpoint->version == HttpVersion::Http2;
     return multiplexed ? acquire(endpoint, own) : open(next_pool(endpoint), own);
 }

@@ -8,28 +8,29 @@
 
 namespace kneepoint {
 
-/// One worker's connections. Requests to an endpoint take its addresses in turn.
+/// One worker's connections. Requests to an endpoint go to its addresses round robin.
 class ConnectionPool {
 public:
     ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap, Connection::Listener& listener);
 
     const Endpoint& endpoint(std::size_t index) const { return *pools_[index].all.front().route.endpoint; }
-    /// The endpoint for a redirect. Nothing once they have led to very many.
+    /// The endpoint for a redirect's URL. Returns nothing once redirects have added too many endpoints.
     std::optional<std::size_t> find_or_add(const QUrl& url, const EndpointMaker& maker);
 
     std::int64_t size() const { return std::ssize(open_); }
-    /// The most that were open since the last call.
+    /// The peak number of open connections since the last call.
     std::int64_t take_peak() { return std::exchange(peak_, size()); }
 
-    /// The connection used last, so that those left over from a peak go quiet; or else a new one. Null at the
-    /// cap, unless an idle connection can make way. With `own`, it is one of that VU's own.
+    /// Returns the most recently used idle connection, so that those left over from a peak stay unused, or
+    /// else a new one. Returns null at the cap, unless an idle connection can be evicted. With `own`, uses
+    /// that VU's private idle list.
     Connection* acquire(std::size_t endpoint, Connection::IdleList* own);
-    /// The same, but not one that may have gone stale.
+    /// Like `acquire`, but avoids idle connections, which may have gone stale.
     Connection* acquire_fresh(std::size_t endpoint, Connection::IdleList* own);
 
     static void set_room(Connection& connection, bool has_room);
     void retire(Connection& connection);
-    /// Destroys retired connections. It must not be called from within one of them.
+    /// Destroys retired connections. Must not be called from one of their callbacks.
     void sweep() { retired_.clear(); }
 
 private:
@@ -51,7 +52,7 @@ private:
     std::int64_t cap_;
     Connection::Listener& listener_;
     std::deque<Endpoint> added_;
-    /// By endpoint.
+    /// Indexed by endpoint.
     std::deque<EndpointPools> pools_;
     std::unordered_map<Connection*, std::unique_ptr<Connection>> open_;
     std::vector<std::unique_ptr<Connection>> retired_;

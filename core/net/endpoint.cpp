@@ -16,7 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// `localhost` often gives ::1 too, where a server on IPv4 does not listen.
+/// The addresses that accept a connection. `localhost` often resolves to ::1 too, where an IPv4 server does
+/// not listen.
 QList<QHostAddress> those_that_accept(const QList<QHostAddress>& addresses, quint16 port,
                                       const StopFlag& stop) {
     std::deque<QTcpSocket> sockets;
@@ -38,7 +39,7 @@ QList<QHostAddress> those_that_accept(const QList<QHostAddress>& addresses, quin
     return accepting.isEmpty() ? addresses.first(1) : accepting;
 }
 
-/// What the plan or the URL says, with no lookup.
+/// The addresses that the plan's `resolve` or the URL itself gives, without a DNS lookup.
 QList<QHostAddress> given_addresses(const QUrl& url, const std::map<QString, QStringList>& resolve) {
     QList<QHostAddress> addresses;
     const auto named = resolve.find(url.host());
@@ -118,7 +119,7 @@ Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope,
                                         const QStringList& allowed_hosts) {
     return proxy_of(plan, scope).map([&](const QUrl& proxy) {
         EndpointMaker maker;
-        // A new visitor has no session to resume.
+        // With a connection per VU, each VU acts as a new visitor, who has no TLS session to resume.
         maker.pattern_ = {.version = plan.http,
                           .resumes_sessions = plan.tls.session_reuse && !plan.connection_per_vu,
                           .proxy = proxy};
@@ -151,7 +152,7 @@ Endpoint EndpointMaker::make(const QUrl& url) const {
 
 Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const StopFlag& stop) {
     if (const auto host = forbidden_host(url)) {
-        return cannot_run(QObject::tr("It may send only to %1, and this would go to %2.")
+        return cannot_run(QObject::tr("This agent may send only to %1, and this would go to %2.")
                               .arg(allowed_hosts_.join(", "), *host));
     }
     if (url.scheme() == "https" && !pattern_.tls) {

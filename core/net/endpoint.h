@@ -13,19 +13,19 @@ namespace kneepoint {
 struct Endpoint {
     QString host;
     quint16 port = 0;
-    /// Requests go to each in turn. A null one has its name looked up as it connects.
+    /// Used round robin. A null address means that the host name is looked up on connecting.
     QList<QHostAddress> addresses;
     /// Null for plain HTTP.
     TlsContext tls;
     HttpVersion version = HttpVersion::Http1;
     bool resumes_sessions = false;
-    /// Empty for none. The addresses are then the proxy's.
+    /// Empty for no proxy. With a proxy, `addresses` are the proxy's.
     QUrl proxy;
 
     bool serves(const QUrl& url) const;
     QString next_host() const { return proxy.isEmpty() ? host : proxy.host(QUrl::FullyEncoded); }
     quint16 next_port() const { return proxy.isEmpty() ? port : static_cast<quint16>(proxy.port(80)); }
-    /// Empty unless the proxy must be asked for a tunnel.
+    /// The CONNECT request for the proxy. Empty if no tunnel is needed.
     QByteArray tunnel_request() const;
     Message message_for(MessageParts parts) const;
 };
@@ -34,26 +34,27 @@ class EndpointMaker {
 public:
     static Result<EndpointMaker> of(const Plan& plan, const Scope& scope, const QStringList& allowed_hosts);
 
-    /// The first that is not allowed, of the host, the proxy and the addresses that the plan gives for them.
+    /// The first host that is not allowed, among the URL's, the proxy's and the addresses that the plan gives
+    /// for them.
     std::optional<QString> forbidden_host(const QUrl& url) const;
 
     /// Reads the TLS files, and blocks while the name is resolved. It sends no request.
     Result<Endpoint> prepare(const QUrl& url, const StopFlag& stop);
 
-    /// For origins that the plan does not name. They get HTTP/1.1, and no client certificate.
+    /// A maker for origins that the plan does not name. They get HTTP/1.1, and no client certificate.
     Result<EndpointMaker> for_other_origins() const;
-    /// At once. Only for the maker above.
+    /// Like `prepare`, but never blocks. Only for a maker from `for_other_origins`.
     Endpoint make(const QUrl& url) const;
 
 private:
     Endpoint pattern_;
     TlsOptions tls_;
-    /// Empty for any.
+    /// Empty allows any host.
     QStringList allowed_hosts_;
     std::map<QString, QStringList> resolve_;
 };
 
-/// The hosts of the plan that are not this machine, judged without a lookup.
+/// The plan's hosts other than this machine, determined without a DNS lookup.
 QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environment);
 
 } // namespace kneepoint

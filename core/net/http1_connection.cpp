@@ -48,7 +48,7 @@ private:
         drained();
     }
 
-    /// A large body goes a piece at a time, as the socket takes it.
+    /// Writes a large body in pieces, as fast as the socket takes them.
     void drained() override {
         constexpr std::size_t largest_piece = 64 << 10;
         while (body_written_ < body_size_ && exchange_ != nullptr && !transport_.is_congested()) {
@@ -62,7 +62,7 @@ private:
 
     void received(std::string_view bytes) override {
         if (exchange_ == nullptr) {
-            // Such as a 408 to an idle connection, which must not pass for the next request's answer.
+            // Unsolicited bytes, such as a 408 on an idle connection, must not pass for the next response.
             close();
             return;
         }

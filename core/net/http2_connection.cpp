@@ -36,7 +36,7 @@ public:
         } else {
             session_.cancel(exchange.stream);
         }
-        // A connection that has never come up, and that nothing waits for, is not kept.
+        // Close a connection that never came up once no exchange waits for it.
         single_use_ = single_use_ || (!session_.stream_limit() && waiting_.empty());
         advance();
     }
@@ -75,8 +75,8 @@ private:
         }
     }
 
-    /// Does all that is due. Calls from inside it only add to that, so the requests that answers set off go
-    /// out in one write.
+    /// Does all pending work. A nested call only asks for another round, so that the requests triggered by
+    /// responses go out in one write.
     void advance() {
         again_ = true;
         if (std::exchange(advancing_, true)) {
@@ -182,7 +182,7 @@ private:
     Listener& listener_;
     Transport transport_;
     Http2Session session_;
-    /// Their `written_at` is when they began to wait.
+    /// Exchanges that wait for a stream. Their `written_at` is when they began to wait.
     std::deque<Exchange*> waiting_;
     std::vector<Http2Session::Ended> ended_;
     std::string output_;

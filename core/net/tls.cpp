@@ -11,7 +11,7 @@ namespace {
 
 int keep_ticket(SSL* ssl, SSL_SESSION* session) {
     if (auto* ticket = static_cast<TlsTicket*>(SSL_get_app_data(ssl))) {
-        // A copy, since OpenSSL spoils the original when its connection ends abruptly.
+        // Keep a copy, since OpenSSL invalidates the original when its connection ends abruptly.
         ticket->reset(SSL_SESSION_dup(session), SSL_SESSION_free);
     }
     return 0;
@@ -34,7 +34,8 @@ Result<> load_files(SSL_CTX* context, const TlsOptions& options) {
     const QString key_file = options.key_file.isEmpty() ? options.cert_file : options.key_file;
     const bool loaded =
         SSL_CTX_use_PrivateKey_file(context, QFile::encodeName(key_file), SSL_FILETYPE_PEM) == 1;
-    // A key of another type loads, and one of the same type is refused as it loads.
+    // A wrong key shows in two ways: one of another type loads and fails the check, and one of the same type
+    // fails to load.
     if (loaded ? SSL_CTX_check_private_key(context) != 1
                : ERR_GET_LIB(ERR_peek_last_error()) == ERR_LIB_X509) {
         return bad_input(QObject::tr("The key in %1 does not match the client certificate. Name its own key.")
@@ -60,11 +61,11 @@ Result<TlsContext> make_tls_context(const TlsOptions& options, HttpVersion versi
     SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
     SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION);
     SSL_CTX_set_verify(context.get(), options.insecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, nullptr);
-    // The file that the user names is trusted, also where it is not a root.
+    // Trust the certificates in the user's CA file even if they are not roots.
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.get()), X509_V_FLAG_PARTIAL_CHAIN);
     SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
     SSL_CTX_sess_set_new_cb(context.get(), keep_ticket);
-    // OpenSSL would ask for a passphrase on the terminal.
+    // Without this callback, OpenSSL would ask for a passphrase on the terminal.
     SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return 0; });
     const std::string_view offer = version == HttpVersion::Http2 ? "\2h2" : "\10http/1.1";
     SSL_CTX_set_alpn_protos(context.get(), reinterpret_cast<const unsigned char*>(offer.data()),
@@ -83,14 +84,14 @@ TlsSession::TlsSession(const TlsContext& context, const QString& host, TlsTicket
     if (name.endsWith('.')) {
         name.chop(1);
     }
-    // RFC 6066: an address is no server name.
+    // RFC 6066: an IP address must not be sent as the server name.
     if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl_), name) != 1) {
         SSL_set_hostflags(ssl_, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
         SSL_set1_host(ssl_, name);
         SSL_set_tlsext_host_name(ssl_, name.data());
     }
     if (ticket != nullptr && *ticket) {
-        // A copy again, since using a TLS 1.3 session spoils it for the next connection.
+        // Pass a copy, since OpenSSL invalidates a TLS 1.3 session once it has been used.
         SSL_set_session(ssl_, TlsTicket(SSL_SESSION_dup(ticket->get()), SSL_SESSION_free).get());
     }
 }
@@ -111,7 +112,7 @@ TlsSession::Progress TlsSession::progress_of(int result) {
     const bool distrusted = ERR_GET_REASON(ERR_peek_last_error()) == SSL_R_CERTIFICATE_VERIFY_FAILED;
     fault_ = distrusted ? X509_verify_cert_error_string(SSL_get_verify_result(ssl_))
                         : ERR_reason_error_string(ERR_peek_last_error());
-    // What is left in this thread's queue would be taken for the next connection's fault.
+    // Errors left in this thread's OpenSSL queue would be blamed on the next connection.
     ERR_clear_error();
     return error == SSL_ERROR_ZERO_RETURN ? Progress::Closed : Progress::Failed;
 }
@@ -123,7 +124,7 @@ TlsSession::Progress TlsSession::shake_hands() {
 
 TlsSession::Progress TlsSession::read(std::string_view& text) {
     static thread_local std::array<char, SSL3_RT_MAX_PLAIN_LENGTH> buffer;
-    // A read that finds nothing costs nearly as much as one that does.
+    // Skip an SSL_read that would find nothing: it costs nearly as much as one that finds data.
     if (BIO_ctrl_pending(input_) == 0 && SSL_pending(ssl_) == 0) {
         return Progress::NeedsMore;
     }

@@ -12,9 +12,9 @@ struct bio_st;
 
 namespace kneepoint {
 
-/// Authorities, the client's certificate and the protocol to offer. All connections and threads share one.
+/// The trusted CAs, the client certificate and the protocol to offer. All connections and threads share one.
 using TlsContext = std::shared_ptr<ssl_ctx_st>;
-/// What a new connection resumes.
+/// A TLS session that a new connection can resume.
 using TlsTicket = std::shared_ptr<ssl_session_st>;
 
 Result<TlsContext> make_tls_context(const TlsOptions& options, HttpVersion version);
@@ -24,23 +24,23 @@ class TlsSession {
 public:
     enum class Progress { NeedsMore, Done, Closed, Failed };
 
-    /// With `ticket`, it resumes that session, and keeps the next one there.
+    /// With `ticket`, resumes that session and stores the server's next ticket there.
     TlsSession(const TlsContext& context, const QString& host, TlsTicket* ticket);
     ~TlsSession();
     Q_DISABLE_COPY_MOVE(TlsSession)
 
-    /// From the peer.
+    /// Takes encrypted bytes from the peer.
     void feed(std::string_view bytes);
     Progress shake_hands();
-    /// With `Done`, `text` lasts until this thread's next call.
+    /// On `Done`, `text` is valid until this thread's next call.
     Progress read(std::string_view& text);
     bool write(std::string_view text);
-    /// For the peer. It lasts until this thread's next call.
+    /// Encrypted bytes to send to the peer, valid until this thread's next call.
     std::string_view take_output();
 
     /// What ALPN agreed on.
     std::string_view protocol() const;
-    /// After `Failed`.
+    /// The reason for the last `Failed`.
     const QString& fault() const { return fault_; }
 
 private:

@@ -35,7 +35,8 @@ void Transport::open() {
         }
     });
     began_at_ = Clock::now();
-    // Unbuffered, a request is one system call and its answer another, with no copy and no allocation.
+    // Unbuffered, writing a request and reading its response take one system call each, with no copy and no
+    // allocation.
     socket_->connectToHost(route_.address.isNull() ? route_.endpoint->next_host() : route_.address.toString(),
                            route_.endpoint->next_port(), QIODevice::ReadWrite | QIODevice::Unbuffered);
 }
@@ -55,7 +56,7 @@ void Transport::on_connected() {
     }
     state_ = State::Tunnelling;
     tunnel_response_ = std::make_unique<Http1Parser>();
-    // Like the answer to HEAD, it has no body.
+    // Like the response to HEAD, the response to CONNECT has no body.
     tunnel_response_->expect_response(true, nullptr);
     send({request.data(), static_cast<std::size_t>(request.size())});
 }
@@ -95,7 +96,8 @@ void Transport::on_open() {
     owner_.opened();
 }
 
-// One read at a time. What the socket still holds makes it ready again, after the others have had their turn.
+// Reads only once per signal. If more is waiting, the socket signals again after the others have had their
+// turn.
 void Transport::read() {
     static thread_local std::array<char, 64 << 10> buffer;
     if (state_ == State::Closed) {
@@ -105,7 +107,7 @@ void Transport::read() {
     const qint64 size = socket_->read(buffer.data(), buffer.size());
     const std::string_view bytes(buffer.data(), std::max<qint64>(size, 0));
     if (size < 0) {
-        // An unbuffered socket signals no error.
+        // An unbuffered socket emits no signal for a read error.
         on_error(socket_->error());
     } else if (state_ == State::Tunnelling) {
         read_tunnel_response(bytes);

@@ -12,18 +12,18 @@ namespace kneepoint {
 
 class Http1Parser;
 
-/// The bytes of one connection: TCP, and TLS where the endpoint has it.
+/// One connection's byte stream: TCP, with TLS if the endpoint uses it.
 class Transport {
 public:
     /// `lost` may be called from inside `open` and `write`. Nothing is called after it, or after `close`.
     class Owner {
     public:
         virtual void opened() = 0;
-        /// The bytes last until the owner next writes.
+        /// `bytes` is valid until the owner next writes.
         virtual void received(std::string_view bytes) = 0;
-        /// It may no longer be congested.
+        /// The transport may no longer be congested.
         virtual void drained() = 0;
-        /// `orderly` is for an open connection that the peer closed.
+        /// `orderly` means that the peer closed an open connection.
         virtual void lost(Ending ending, bool orderly) = 0;
 
     protected:
@@ -37,7 +37,8 @@ public:
     void open();
     bool is_new() const { return state_ == State::New; }
     bool is_open() const { return state_ == State::Open; }
-    /// False if it was closed already. The socket itself goes with this object, outside its own signals.
+    /// Returns false if already closed. The socket is destroyed later, with this object, outside its own
+    /// signals.
     bool close();
 
     void write(std::string_view bytes);
@@ -47,7 +48,7 @@ public:
 
     /// What ALPN agreed on.
     std::string_view protocol() const { return tls_ ? tls_->protocol() : std::string_view(); }
-    /// Books on an exchange its wait for the handshakes, from `since` until it is written.
+    /// Records in `exchange` how long it waited for the handshakes, from `since` until it was written.
     void charge(Exchange& exchange, Clock::time_point since) const;
 
 private:
@@ -71,7 +72,7 @@ private:
     Clock::time_point began_at_;
     Clock::time_point connected_at_;
     Clock::time_point opened_at_;
-    /// Written since the loop last had a turn.
+    /// Bytes written since the event loop last had a turn.
     qint64 burst_bytes_ = 0;
     bool resting_ = false;
     State state_ = State::New;

@@ -21,7 +21,7 @@ std::string_view view_of(string_view text) {
 struct BeastMessage {
     int status = 0;
     bool head = false;
-    /// Where to keep the answer, if it turns out to be wanted.
+    /// Where to store the response, if `Response::begin` wants it.
     Response* offered = nullptr;
     Response* copy = nullptr;
     std::int64_t body_bytes = 0;
@@ -32,7 +32,7 @@ class Reader final : public http::basic_parser<IsRequest> {
 public:
     explicit Reader(BeastMessage& message) : message_(message) {
         this->header_limit(limits::header_bytes);
-        // Boost 1.74 takes "no limit" for a limit of nothing where there is a Content-Length.
+        // Boost 1.74 treats "no limit" as a limit of zero if there is a Content-Length.
         this->body_limit(UINT64_MAX);
         this->eager(true);
     }
@@ -86,7 +86,7 @@ struct Http1Parser::State {
 
     void start_response() { reader.emplace<Reader<false>>(message).skip(message.head); }
 
-    /// Takes what it can off the front of `bytes`.
+    /// Parses as much as possible, and removes it from the front of `bytes`.
     Progress consume(std::string_view& bytes) {
         while (!bytes.empty()) {
             error_code error;

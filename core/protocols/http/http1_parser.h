@@ -17,19 +17,19 @@ public:
     Q_DISABLE_COPY_MOVE(Http1Parser)
 
     void expect_request();
-    /// Interim answers, such as 100 Continue, are passed over.
+    /// Interim responses, such as 100 Continue, are skipped.
     void expect_response(bool to_head_request, Response* copy);
 
     /// Bytes past the end of the message are kept for the next one.
     Progress feed(std::string_view bytes);
-    /// Whether the peer's closing completes the message.
+    /// Whether the message is one that ends when the peer closes the connection.
     bool ends_at_close();
 
-    /// Whether any byte has come since the message was expected.
+    /// Whether any byte has arrived since `expect_request` or `expect_response`.
     bool has_begun() const;
     bool has_surplus() const;
 
-    // Of a complete message.
+    // These describe a complete message.
     int status() const;
     std::int64_t body_bytes() const;
     bool is_head_request() const;

@@ -10,7 +10,7 @@
 namespace kneepoint {
 namespace {
 
-/// Answers are discarded as they come, so there is no reason to hold the server back.
+/// Responses are discarded as they arrive, so there is no reason to hold the server back.
 constexpr std::int32_t receive_window = 1 << 30;
 /// RFC 9113, 4.1.
 constexpr std::int64_t frame_head_bytes = 9;
@@ -42,7 +42,7 @@ struct Http2Session::State {
 
     static State& of(void* user) { return *static_cast<State*>(user); }
 
-    /// Null once it has ended or been cancelled.
+    /// Null once the stream has ended or been cancelled.
     Stream* find(std::int32_t id) {
         const auto found = streams.find(id);
         return found == streams.end() ? nullptr : &found->second;
@@ -101,7 +101,7 @@ struct Http2Session::State {
         return 0;
     }
 
-    /// nghttp2 does not call this for a frame that leaves its answer malformed or short.
+    /// nghttp2 does not call this for a frame that leaves the response malformed or truncated.
     static int on_frame(nghttp2_session* session, const nghttp2_frame* frame, void* user) {
         const nghttp2_frame_hd& head = frame->hd;
         State& state = of(user);
@@ -124,7 +124,7 @@ struct Http2Session::State {
 
     static int on_frame_sent(nghttp2_session*, const nghttp2_frame* frame, void* user) {
         of(user).count(frame->hd, &ByteCounts::out);
-        // nghttp2 sends GOAWAY only of its own accord, for a fault of the peer's.
+        // We never ask for GOAWAY, so nghttp2 sends one only after a protocol error by the peer.
         of(user).broken = of(user).broken || frame->hd.type == NGHTTP2_GOAWAY;
         return 0;
     }
@@ -154,7 +154,7 @@ struct Http2Session::State {
     std::unordered_map<std::int32_t, Stream> streams;
     std::vector<Ended> ended;
     Clock::time_point received_at;
-    /// Whether any answer has ever been wanted. Until then, headers and bodies need no lookup.
+    /// Whether any response has had to be stored yet. Until then, headers and data need no stream lookup.
     bool copies = false;
     bool has_settings = false;
     bool broken = false;
@@ -260,7 +260,7 @@ bool Http2Session::takes_requests() const {
 }
 
 bool Http2Session::is_broken() const {
-    // A peer whose first frame is not its settings speaks something else.
+    // A peer whose first frame is not SETTINGS does not speak HTTP/2.
     return state_->broken || (!state_->has_settings && !takes_requests());
 }
 

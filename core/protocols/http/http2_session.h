@@ -13,7 +13,7 @@ class Http2Session {
 public:
     enum class Outcome {
         Completed,
-        /// The server did not process the request: REFUSED_STREAM, or a GOAWAY below it.
+        /// The server did not process the request: REFUSED_STREAM, or a GOAWAY with a lower stream id.
         Refused,
         Reset,
         Malformed
@@ -23,7 +23,7 @@ public:
         Outcome outcome = Outcome::Completed;
         int status = 0;
         void* tag = nullptr;
-        /// Nothing where no byte of the answer came.
+        /// Unset if no byte of the response arrived.
         std::optional<Clock::time_point> first_byte_at;
     };
 
@@ -31,23 +31,23 @@ public:
     ~Http2Session();
     Q_DISABLE_COPY_MOVE(Http2Session)
 
-    /// The stream's number, or 0 where the session can start no more. `message`, `copy` and `bytes` must last
-    /// until the stream has ended. Its frames of headers and data are added to `bytes`.
+    /// Returns the stream id, or 0 if the session can start no more streams. `message`, `copy` and `bytes`
+    /// must live until the stream has ended. The sizes of its header and data frames are added to `bytes`.
     int submit(const Message& message, qint64 body_bytes, Response* copy, ByteCounts& bytes, void* tag);
     void cancel(int stream);
     /// Ends every stream as `Reset`.
     void abandon();
 
     void receive(std::string_view bytes);
-    /// The next bytes to send, as flow control allows. They last until the next call.
+    /// The next bytes to send, as flow control allows. Valid until the next call.
     std::string_view next_output();
     /// Moves the streams that have ended to the end of `ended`.
     void take_ended(std::vector<Ended>& ended);
 
     std::size_t open_streams() const;
-    /// Nothing until the server's settings have come.
+    /// Unset until the server's SETTINGS have arrived.
     std::optional<std::size_t> stream_limit() const;
-    /// False after GOAWAY, and once stream numbers run out.
+    /// False after GOAWAY, and once stream ids run out.
     bool takes_requests() const;
     /// The peer broke the protocol, or does not speak it.
     bool is_broken() const;

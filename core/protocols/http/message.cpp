@@ -66,7 +66,7 @@ void write_http2(const MessageParts& parts, bool states_length, Message& message
                       {":scheme", parts.url.scheme().toLatin1()},
                       {":authority", given.first().second},
                       {":path", target_of(parts.url)}};
-    // RFC 9113, 8.2.2: these would make the request malformed.
+    // RFC 9113, 8.2.2: connection-specific headers would make the request malformed.
     static const QByteArrayList of_http1{"keep-alive", "proxy-connection", "upgrade", "te"};
     for (const auto& [name, value] : given.mid(1)) {
         if (const QByteArray lower = name.toLower();

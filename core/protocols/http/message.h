@@ -6,21 +6,21 @@
 
 namespace kneepoint {
 
-/// Shared by all the requests that send it, so a large body takes no memory for each.
+/// A request body. All requests that send it share its bytes, so a large one costs no memory per request.
 struct Body {
     QByteArray text;
-    /// Where the body grows: written as often as needed, between `text` and `after`.
+    /// The padding of a growing body, repeated as often as needed between `text` and `after`.
     QByteArray filler;
     QByteArray after;
 
-    /// Pads where the text says `filler_mark`, or else at its end.
+    /// A body that is padded at `filler_mark`, or at its end if it has no mark.
     static Body growing(const QByteArray& text);
     bool grows() const { return !filler.isEmpty(); }
-    /// Its text stays whole, so it is never smaller than that.
+    /// The size when padded to `wanted`. The text is never truncated, so the result may be larger.
     qint64 size_for(qint64 wanted) const {
         return std::max<qint64>(text.size() + after.size(), grows() ? wanted : 0);
     }
-    /// The next bytes from `offset`, of a body of `size`.
+    /// The next bytes from `offset`, when the body is padded to `size`.
     std::string_view piece(qint64 offset, qint64 size) const;
 };
 
@@ -28,14 +28,14 @@ using Fields = QList<std::pair<QByteArray, QByteArray>>;
 
 /// A request, ready for its protocol.
 struct Message {
-    /// HTTP/1.1: the head, with a small body. Where the body grows, only up to its `Content-Length`.
+    /// HTTP/1.1: the head, and the body if it is small. For a growing body, it stops before `Content-Length`.
     QByteArray bytes;
-    /// HTTP/2. Where the body grows, without its length.
+    /// HTTP/2: the header fields. For a growing body, `content-length` is left out.
     Fields fields;
-    /// What `bytes` does not hold.
+    /// The body, unless `bytes` includes it.
     Body body;
     bool is_head = false;
-    /// Whether it may be sent once more if a reused connection closes under it.
+    /// Whether the request may be resent if a reused connection closes before the response.
     bool is_idempotent = false;
     bool closes_connection = false;
 };
@@ -47,9 +47,9 @@ struct MessageParts {
     Body body;
     HttpVersion version = HttpVersion::Http1;
     bool keep_alive = true;
-    /// From the VU's jar. They follow those of a given `Cookie` header.
+    /// The VU's cookies, which are appended to any `Cookie` header in `headers`.
     QString cookies;
-    /// The whole URL is its target, as a proxy needs it.
+    /// The request line has the absolute URL, as a proxy needs.
     bool names_origin = false;
 };
 
@@ -57,7 +57,7 @@ struct MessageParts {
 /// `Content-Length` is always the body's own.
 Message make_message(const MessageParts& parts);
 
-/// What ends the head of an HTTP/1.1 request.
+/// The `Content-Length` header and the empty line that end the head of an HTTP/1.1 request.
 QByteArray http1_head_end(qint64 body_bytes);
 
 } // namespace kneepoint
