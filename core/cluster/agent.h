@@ -12,15 +12,15 @@ namespace kneepoint::cluster {
 struct AgentOptions {
     NatsOptions nats;
     QString name;
-    /// Empty for any.
+    /// Empty allows any host.
     QStringList allowed_hosts;
     /// The environment variables that a plan may read.
     QStringList allowed_variables;
-    /// Gets a line at each event, from any thread. It holds no secret.
+    /// Called with a line for each event, from any thread. The lines hold no secrets.
     std::function<void(const QString&)> log;
 };
 
-/// Sends shares of coordinators' plans, one run at a time, until `stop` is set.
+/// Sends shards of coordinators' plans, one run at a time, until `stop` is set.
 Result<> serve_as_agent(const AgentOptions& options, const StopFlag& stop);
 
 } // namespace kneepoint::cluster

@@ -94,7 +94,7 @@ void AgentAccount::stand_in(Nanos now, Nanos load_end, std::vector<Batch>& batch
             batch.additions[sealed_before_].dropped[Drop::AgentLost] = missing;
             record_.dropped += missing;
         }
-        // Just past the end, as a thread's last report is.
+        // Report until just past the end, as a worker's last batch does.
         reported_until_ = std::max(reported_until_, std::min(end, load_end) + Nanos(1));
         finished_ = end >= load_end;
     }

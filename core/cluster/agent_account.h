@@ -4,17 +4,17 @@
 
 namespace kneepoint::cluster {
 
-/// Puts one agent's deliveries in order, and answers for its share once it is lost.
+/// Puts one agent's deliveries in order, and accounts for its shard once the agent is lost.
 class AgentAccount {
 public:
-    /// `plan` must outlive it.
+    /// `plan` must outlive the account.
     AgentAccount(const Plan& plan, Share share, AgentRecord record)
         : plan_(plan), share_(share), record_(std::move(record)) {}
 
-    /// Adds to `batches` those that are now in order. One that has come before is ignored.
+    /// Appends to `batches` those that are now in order. A duplicate delivery is ignored.
     void take(Delivery delivery, std::vector<Batch>& batches);
 
-    /// Its VUs under way count as stopped, and what it has not accounted for as dropped.
+    /// Marks the agent as lost. Its VUs in flight count as stopped, and those it never reported as dropped.
     void lose();
     /// For a lost agent, adds a batch for the slices that have ended by `now`.
     void stand_in(Nanos now, Nanos load_end, std::vector<Batch>& batches);
@@ -45,7 +45,7 @@ private:
     std::map<std::int64_t, OpenSlice> open_;
     std::int64_t sealed_before_ = 0;
     Nanos reported_until_{};
-    /// Only once it is lost.
+    /// The schedules of the agent's shard. Empty until the agent is lost.
     std::vector<Schedule> schedules_;
     bool finished_ = false;
 };

@@ -37,7 +37,7 @@ void Assignment::give_up(const QString& reason) {
 void Assignment::obey(const Orders& orders) {
     ordered_at_ = Clock::now();
     if (std::ranges::count(orders.lost, offer_.share.offset) > 0 || (orders.stop && !orders.start)) {
-        give_up(QObject::tr("the coordinator no longer counts on this agent"));
+        give_up(QObject::tr("the coordinator no longer uses this agent"));
     }
     const std::scoped_lock lock(mutex_);
     orders_ = orders;
@@ -51,7 +51,7 @@ void Assignment::check_patience() {
 }
 
 void Assignment::describe(Status& status) const {
-    // The state first, since the fault is set before it turns idle.
+    // Read the state first: the fault is set before the state turns idle, so it cannot be missed.
     status.state = state_;
     status.run = offer_.run;
     const std::scoped_lock lock(mutex_);
@@ -67,7 +67,7 @@ Orders Assignment::orders() const {
 Result<QByteArray> Assignment::fetch_bundle() {
     if (offer_.version != KNEEPOINT_VERSION) {
         return cannot_run(
-            QObject::tr("It is of version %1, and the coordinator of another.").arg(KNEEPOINT_VERSION));
+            QObject::tr("The agent's version, %1, differs from the coordinator's.").arg(KNEEPOINT_VERSION));
     }
     QByteArray bundle;
     for (const std::uint64_t number : offer_.pieces) {
@@ -131,7 +131,7 @@ Result<> Assignment::carry_out() {
 }
 
 void Assignment::send(LocalLoad& load) {
-    // For the subject and the headers.
+    // Bytes reserved for a message's subject and headers.
     constexpr qsizetype envelope = 512;
     Outbox outbox(offer_.share.offset, load.sources());
     QByteArrayList unstored;
@@ -152,7 +152,7 @@ void Assignment::send(LocalLoad& load) {
             unstored = outbox.take(bus_.max_payload() - envelope, info.notes);
             has_taken_all = outbox.all_finished();
         }
-        // Each is offered until JetStream confirms it, and its id keeps it from being stored twice.
+        // Retry each message until JetStream confirms it. Its id keeps it from being stored twice.
         while (!unstored.isEmpty() && bus_.is_connected() &&
                bus_.store(results_subject(offer_.run), unstored.first(),
                           QString("%1.%2.%3").arg(offer_.run).arg(offer_.share.offset).arg(stored).toUtf8(),

@@ -16,12 +16,12 @@ namespace kneepoint::cluster {
 class Assignment {
 public:
     Assignment(Bus& bus, Offer offer, const AgentOptions& options);
-    /// Gives up, and waits briefly for the results to be stored.
+    /// Stops the load, and waits briefly for the results to be stored.
     ~Assignment();
     Q_DISABLE_COPY_MOVE(Assignment)
 
     void obey(const Orders& orders);
-    /// Gives up if the coordinator has been silent for too long.
+    /// Stops the load if the coordinator has been silent for too long.
     void check_patience();
     void describe(Status& status) const;
 

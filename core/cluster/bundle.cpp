@@ -10,7 +10,8 @@
 namespace kneepoint::cluster {
 namespace {
 
-/// Every path that sending the plan would read. A new one must be added here, or an agent would read its own.
+/// Every path that sending the plan would read. A new path in `Plan` must be added here, or an agent would
+/// read that file from its own disk.
 std::vector<QString*> paths_in(Plan& plan) {
     std::vector<QString*> paths{&plan.data.file, &plan.tls.ca_file, &plan.tls.cert_file, &plan.tls.key_file};
     for (std::size_t i = 0; i < request_count(plan); ++i) {
@@ -28,7 +29,7 @@ std::vector<QString*> paths_in(Plan& plan) {
 Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
     plan.events.clear();
     const QString json = plan_to_json(plan, QDir::root());
-    // As the agent will read it, which leaves out the files of a kind of body that is not sent.
+    // Parse the plan as the agent will. That leaves out the files of a kind of body that is not sent.
     plan = plan_from_json(json, QDir::root()).value_or(plan);
     QCborMap files;
     qint64 size = json.size();
@@ -38,7 +39,7 @@ Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
         }
         if (size += QFileInfo(*path).size(); size > largest_bundle) {
             return bad_input(
-                QObject::tr("With %1, the plan and its files are over the %2 MB that can travel to agents.")
+                QObject::tr("With %1, the plan and its files are over the %2 MB that can be sent to agents.")
                     .arg(*path, QString::number(largest_bundle >> 20)));
         }
         const auto bytes = read_file_bytes(*path, largest_bundle);

@@ -9,7 +9,8 @@ namespace kneepoint::cluster {
 
 constexpr qint64 largest_bundle = 256 << 20;
 
-/// The plan without its events, with its files and those of its environment values that are set here.
+/// Bundles the plan (without its events), its files, and the environment values that it uses and that are set
+/// here.
 Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment);
 
 /// Writes the files into `folder`, and points every path of the plan there. Adds the values to `environment`.

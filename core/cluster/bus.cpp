@@ -26,7 +26,7 @@ struct Mailbox {
     std::vector<BusMessage> incoming_messages;
 };
 
-/// Each subscription has one, since its thread may outlive the bus.
+/// Each subscription shares ownership of the mailbox, since its thread may outlive the bus.
 using MailboxShare = std::shared_ptr<Mailbox>;
 
 QByteArray data_of(const natsMsg* message) {
@@ -44,7 +44,7 @@ void deliver(natsConnection* /*connection*/, natsSubscription* /*subscription*/,
     mailbox.filled.notify_one();
 }
 
-/// Without the library's file and line in front.
+/// The last libnats error, without the source file and line in front.
 QString reason_for(natsStatus status) {
     const QString last = QString::fromUtf8(nats_GetLastError(nullptr))
                              .remove(QRegularExpression(R"(^\(\w+\.c:\d+\): )"))
@@ -70,8 +70,7 @@ natsStatus configure(natsOptions* settings, const NatsOptions& options) {
     std::ranges::transform(urls, std::back_inserter(servers), &QByteArray::constData);
     natsOptions_SetName(settings, "kneepoint");
     natsOptions_SetSendAsap(settings, true);
-    // A dead link is given up within two seconds, since TCP's own retries back off for longer than agents
-    // wait.
+    // Detect a dead link within two seconds, since TCP's own retries back off for longer than agents wait.
     natsOptions_SetPingInterval(settings, 500);
     natsOptions_SetMaxPingsOut(settings, 2);
     natsOptions_SetTimeout(settings, 1500);
@@ -79,7 +78,7 @@ natsStatus configure(natsOptions* settings, const NatsOptions& options) {
     natsOptions_SetMaxReconnect(settings, -1);
     natsOptions_SetReconnectWait(settings, 100);
     natsOptions_SetReconnectJitter(settings, 100, 100);
-    // By default it prints them. Callers learn of each through a missing answer.
+    // Keep libnats from printing asynchronous errors. Callers notice them through a missing reply.
     natsOptions_SetErrorHandler(
         settings, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
     natsOptions_SetSecure(settings, options.url.startsWith("tls://", Qt::CaseInsensitive) ||
@@ -132,7 +131,7 @@ Bus::Bus() : parts_(std::make_unique<Parts>()) {}
 
 Bus::~Bus() {
     for (const auto& subscription : parts_->subscriptions) {
-        // It deletes a follower's consumer, which takes a request.
+        // Unsubscribing deletes a JetStream consumer, which takes a request to the server.
         if (is_connected()) {
             natsSubscription_Unsubscribe(subscription.get());
         }
@@ -228,7 +227,7 @@ Result<> Bus::ensure(const Stream& stream) {
     config.SubjectsLen = 1;
     config.Storage = stream.is_for_secrets ? js_MemoryStorage : js_FileStorage;
     config.Retention = stream.is_for_secrets ? js_LimitsPolicy : js_WorkQueuePolicy;
-    // What a killed coordinator leaves behind goes by itself.
+    // Messages left behind by a killed coordinator expire.
     config.MaxAge = Nanos(10min).count();
     jsErrCode code = JSStreamGeneralError;
     const natsStatus status = js_AddStream(nullptr, parts_->jetstream.get(), &config, nullptr, &code);

@@ -11,7 +11,7 @@
 namespace kneepoint {
 
 struct NatsOptions {
-    /// `nats://` or `tls://`, with `user:password@` or `token@` if need be. Several have commas between them.
+    /// `nats://` or `tls://`, with `user:password@` or `token@` if needed. Separate several URLs with commas.
     QString url;
     QString credentials_file;
     QString ca_file;
@@ -33,39 +33,42 @@ struct BusMessage {
 struct Stream {
     const char* name;
     const char* subjects;
-    /// In memory, and read by number. Otherwise on disk, until its one follower has taken it.
+    /// If true, messages stay in memory and are fetched by sequence number. If false, they stay on disk until
+    /// the stream's one consumer has taken them.
     bool is_for_secrets;
 };
 
-/// A connection to NATS, which mends itself. It keeps libnats in one file. Any thread may send and store.
+/// A NATS connection that reconnects by itself, and the only user of libnats. Any thread may send and store.
 class Bus {
 public:
-    /// For `patience`, it waits for a server that is not there yet.
+    /// Waits up to `patience` for a server that is not there yet.
     static Result<std::unique_ptr<Bus>> connect(const NatsOptions& options, Nanos patience = {});
     Bus();
     ~Bus();
     Q_DISABLE_COPY_MOVE(Bus)
 
     bool is_connected() const;
-    /// It has given up, as when its credentials are no longer accepted.
+    /// The client has stopped reconnecting, as when its credentials are no longer accepted.
     bool is_closed() const;
     qsizetype max_payload() const;
 
-    /// It may be lost.
+    /// Publishes a message with no guarantee of delivery.
     void send(const QByteArray& subject, const QByteArray& data, const QByteArray& reply_to = {});
     Result<> listen(const QByteArray& subject);
-    /// A subject that was not used before, and is listened to.
+    /// A new, unique reply subject, whose messages arrive through `receive`.
     QByteArray new_inbox();
-    /// All that was listened to or followed, waiting at most `patience` for any.
+    /// The messages that have arrived from all subscriptions, waiting at most `patience` for the first.
     std::vector<BusMessage> receive(Nanos patience);
 
-    /// Leaves one of that name as it is, so that its owner can tune it.
+    /// Creates the stream. An existing one of that name is left as it is, so that its owner can tune it.
     Result<> ensure(const Stream& stream);
-    /// Gives the message's number once it is stored. A second one with the same `id` is not stored.
+    /// Returns the message's sequence number once it is stored. A second message with the same `id` is not
+    /// stored.
     Result<std::uint64_t> store(const QByteArray& subject, const QByteArray& data, const QByteArray& id,
                                 Nanos patience);
     Result<QByteArray> fetch(const Stream& stream, std::uint64_t number);
-    /// Each stored message arrives at least once, but after a cut maybe out of order.
+    /// Subscribes to a stream. Each message arrives at least once, but maybe out of order after a
+    /// reconnection.
     Result<> follow(const Stream& stream, const QByteArray& subject, const QByteArray& name);
     void purge(const Stream& stream, const QByteArray& subject);
 

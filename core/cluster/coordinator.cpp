@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 /// The time for an order to reach every agent.
 constexpr Nanos order_lead = 400ms;
 
-/// An agent may still be ending its last run, so it looks more than once.
+/// Repeats discovery a few times, since an agent may still be ending its last run.
 Result<std::vector<SeenAgent>> choose_agents(Bus& bus, const Options& options) {
     std::vector<SeenAgent> free;
     QStringList others;
@@ -153,7 +153,7 @@ public:
 
 private:
     Result<std::vector<std::uint64_t>> mark_idle(const QByteArray& bundle) {
-        // A piece is fetched as Base64, which must fit too.
+        // A piece is fetched as Base64, which is larger and must also fit in a message.
         const qsizetype piece_size = bus_->max_payload() / 2;
         std::vector<std::uint64_t> pieces;
         for (qsizetype from = 0; from < bundle.size(); from += piece_size) {
@@ -226,14 +226,15 @@ private:
             }
             if (const auto oldest = std::ranges::min_element(heard_at_);
                 Clock::now() - *oldest > agent_patience) {
-                return cannot_run(QObject::tr("The agent %1 stopped answering before the run.")
+                return cannot_run(QObject::tr("The agent %1 stopped responding before the run.")
                                       .arg(agents_[oldest - heard_at_.begin()].status.name));
             }
         }
         return {};
     }
 
-    /// A slice from the far future would take the memory for all those before it.
+    /// Rejects batches from unknown sources or the far future: such a slice would allocate all those before
+    /// it.
     bool is_possible(const Batch& batch) const {
         const Nanos latest = now() + 1min;
         return batch.source < sources() && batch.reported_until < latest &&
@@ -242,8 +243,8 @@ private:
 
     void stand_in_for_the_lost(std::vector<Batch>& batches) {
         const Clock::time_point clock = Clock::now();
-        // While NATS is away no agent can be heard, and their results may yet come. Stop does not wait for
-        // that.
+        // While NATS is down no agent can be heard, but their results may yet arrive. Stop does not wait for
+        // them.
         if (bus_->is_connected()) {
             connected_at_ = clock;
         } else if (clock - connected_at_ < outage_patience && !orders_.stop) {
@@ -264,7 +265,7 @@ private:
         const bool all_lost = orders_.lost.size() == accounts_.size();
         if (!all_lost && std::ranges::none_of(accounts_, &AgentAccount::is_awaited) &&
             has_measured_load(plan_)) {
-            // The others' users have done their loops, and the lost ones would have by now.
+            // The remaining agents' users have finished their loops, and the lost agents' would have too.
             load_end = std::min(
                 load_end,
                 std::ranges::max_element(accounts_, {}, &AgentAccount::reported_until)->reported_until());
@@ -309,7 +310,7 @@ Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Option
             return ready.map([&]() -> std::unique_ptr<LoadSource> { return std::move(coordinator); });
         }
         coordinator.reset();
-        // At random, or two coordinators would meet again.
+        // Back off for a random time, or two coordinators would collide again.
         std::this_thread::sleep_for(1ms * QRandomGenerator::global()->bounded(500));
     }
 }

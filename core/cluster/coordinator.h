@@ -10,11 +10,11 @@ namespace kneepoint::cluster {
 
 struct Options {
     NatsOptions nats;
-    /// By default, all that are idle.
+    /// How many agents to use. By default, all that are idle.
     std::optional<int> agents;
 };
 
-/// Finds the agents, measures their clocks, and waits until each is ready to send its share.
+/// Finds the agents, measures their clocks, and waits until each is ready to send its shard.
 Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Options& options,
                                                   const QProcessEnvironment& environment,
                                                   const StopFlag& stop);

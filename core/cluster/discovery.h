@@ -7,21 +7,21 @@ namespace kneepoint::cluster {
 struct SeenAgent {
     Status status;
     Nanos round_trip{};
-    /// Its clock less ours, right to within half the round trip.
+    /// The agent's clock minus ours, accurate to half the round trip.
     Nanos clock_ahead{};
 };
 
 struct Question {
     QByteArray subject;
-    /// Empty for no more than the status.
+    /// Empty to ask only for the status.
     QByteArray data;
 };
 
-/// The answers, by name. It waits for `expected` of them, or for `patience`.
+/// Returns the agents that reply, sorted by name. Waits for `expected` replies, or for at most `patience`.
 std::vector<SeenAgent> ask(Bus& bus, const std::vector<Question>& questions, std::size_t expected,
                            Nanos patience);
 
-/// All that answer within half a second.
+/// All agents that reply within half a second.
 std::vector<SeenAgent> discover_agents(Bus& bus);
 
 bool is_free(const Status& status);

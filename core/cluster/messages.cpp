@@ -15,7 +15,7 @@ QCborValue cbor_of(std::optional<Nanos> time) {
 }
 
 std::optional<Nanos> time_in(const QCborValue& value) {
-    // Far enough from the type's limits for sums of them.
+    // Far enough from the type's limits that sums of times cannot overflow.
     constexpr qint64 largest = 1LL << 60;
     return value.isInteger() ? std::optional(Nanos(std::clamp(value.toInteger(), -largest, largest)))
                              : std::nullopt;
@@ -39,13 +39,13 @@ std::vector<Number> numbers_in(const QCborValue& value) {
     return numbers;
 }
 
-/// It goes into subjects.
+/// Ids become parts of NATS subjects, so their characters are restricted.
 bool is_id(const QString& text) {
     static const QRegularExpression form(QRegularExpression::anchoredPattern("[0-9a-z]{1,64}"));
     return form.match(text).hasMatch();
 }
 
-/// It is shown in terminals.
+/// One line without control characters, since the text is shown in terminals.
 QString line_in(const QCborValue& value, qsizetype longest) {
     return printable(value.toString().left(longest).simplified());
 }
@@ -133,7 +133,8 @@ QByteArray encode(const Delivery& delivery) {
     const Batch& batch = delivery.batch;
     QCborArray additions;
     for (auto [slice, interval] : batch.additions) {
-        // A VU that is withdrawn later makes an addition negative, which a stored interval never is.
+        // `sent` travels separately: withdrawing a VU can make it negative, which an encoded interval cannot
+        // hold.
         const qint64 sent = std::exchange(interval.sent, 0);
         additions << QCborArray{qint64{slice}, sent, encode_interval(interval)};
     }

@@ -3,15 +3,16 @@
 #include "core/cluster/bus.h"
 #include "core/metrics/run_info.h"
 
-/// What a coordinator and its agents say to each other, as CBOR. Each message holds a whole state, so a lost
-/// one is made good by the next, and one that comes twice does no harm.
+/// The messages between a coordinator and its agents, as CBOR. Each holds a complete state, so the next one
+/// makes up for a lost one, and a duplicate does no harm.
 namespace kneepoint::cluster {
 
 /// An agent stops sending when it has had no orders for this long.
 constexpr Nanos agent_patience = std::chrono::seconds(5);
-/// An agent that has been silent for this long is lost. It is longer, so that the agent has stopped by then.
+/// An agent that has been silent for this long is lost. This exceeds `agent_patience`, so that the agent has
+/// stopped sending by then.
 constexpr Nanos coordinator_patience = std::chrono::seconds(10);
-/// How long both wait for NATS itself to come back, for the results' sake.
+/// How long agents and the coordinator wait for NATS itself to come back, so that no results are lost.
 constexpr Nanos outage_patience = std::chrono::seconds(60);
 constexpr int max_agents = 1000;
 
@@ -30,7 +31,7 @@ inline QByteArray results_subject(const QString& run) {
     return "kneepoint.results." + run.toUtf8();
 }
 
-/// An agent's answer to any request. Every version keeps the keys of its first three members.
+/// An agent's reply to any request. Every version keeps the keys of the first three members.
 struct Status {
     enum class State { Idle, Preparing, Ready, Sending };
 
@@ -38,14 +39,14 @@ struct Status {
     QString name;
     QString version = KNEEPOINT_VERSION;
     State state = State::Idle;
-    /// Its present or last run, and why it could not get ready for that.
+    /// The agent's current or last run, and why it could not get ready for that run.
     QString run;
     QString fault;
     Resources resources;
     int cores = 0;
     QStringList allowed_hosts;
     QStringList allowed_variables;
-    /// Its steady clock.
+    /// The agent's steady clock when it replied.
     Nanos clock{};
 };
 
@@ -53,27 +54,27 @@ struct Status {
 struct Offer {
     QString run;
     Share share;
-    /// The numbers of the parcel's pieces on their shelf.
+    /// The sequence numbers of the bundle's pieces in `bundle_stream`.
     std::vector<std::uint64_t> pieces;
-    /// The agent's clock less the coordinator's.
+    /// The agent's clock minus the coordinator's.
     Nanos clock_ahead{};
     QString version = KNEEPOINT_VERSION;
 };
 
-/// Sent to all, four times a second.
+/// The coordinator broadcasts these to all agents, four times a second.
 struct Orders {
     QString run;
     /// On the coordinator's clock.
     std::optional<Nanos> start;
-    /// From the start.
+    /// Relative to `start`.
     std::optional<Nanos> stop;
-    /// Agents that are no longer counted on, and must stop.
+    /// The indices of the agents that count as lost, and must stop.
     std::vector<int> lost;
 };
 
 struct Delivery {
     Batch batch;
-    /// The agent has sent its last, though its share goes on.
+    /// This is the agent's last delivery, although its shard is unfinished.
     bool gives_up = false;
     QStringList notes;
 };

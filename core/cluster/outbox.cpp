@@ -3,8 +3,8 @@
 namespace kneepoint::cluster {
 namespace {
 
-/// Moves about half of a batch's content into `half`. Intervals add up, so any split will do. False where
-/// none is left.
+/// Moves about half of a batch's content into `half`. Intervals add up, so any split will do. Returns false
+/// if the batch cannot be split further.
 bool split_off(Batch& whole, Batch& half) {
     if (!whole.examples.empty() && whole.examples.size() + whole.additions.size() > 1) {
         half.examples.push_back(whole.examples.back());
@@ -68,7 +68,7 @@ void Outbox::encode_within(Delivery delivery, qsizetype largest, QByteArrayList&
     delivery.batch.source = agent_;
     delivery.batch.sequence = sequence_;
     const QByteArray bytes = encode(delivery);
-    // Only the last piece may tell of progress.
+    // Only the last piece of a split batch may report new progress.
     if (Delivery first{told_}; bytes.size() > largest && split_off(delivery.batch, first.batch)) {
         encode_within(std::move(first), largest, messages);
         encode_within(std::move(delivery), largest, messages);

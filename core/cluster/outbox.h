@@ -5,13 +5,13 @@
 
 namespace kneepoint::cluster {
 
-/// Adds up an agent's threads into one source. While NATS is away it goes on adding, so nothing queues up.
+/// Merges an agent's threads into one source. While NATS is down it goes on merging, so no queue builds up.
 class Outbox {
 public:
     Outbox(int agent, int threads) : agent_(agent), progress_(threads) {}
 
     void add(const Batch& batch);
-    /// The agent's share is cut short at `time`, so later slices are left for the coordinator to fill.
+    /// The agent's shard is cut short at `time`, so later slices are left for the coordinator to fill.
     void give_up_at(Nanos time) { gave_up_at_ = std::min(time, gave_up_at_); }
 
     bool all_finished() const { return progress_.all_finished(); }
