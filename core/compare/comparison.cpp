@@ -59,7 +59,7 @@ void add_second_opinions(const Dataset& a, const Dataset& b, double confidence, 
                                  .arg(a.name, b.name);
     }
     const double alpha = 1 - confidence;
-    // With very few values, the rank test can never be sure.
+    // With very few values, the rank test can never reach significance.
     if (const auto& test = contrast.welch; contrast.method == Contrast::Method::Welch && test &&
                                            std::min(first.size(), second.size()) >= 5 &&
                                            (test->p < alpha) != (contrast.ranks->p < alpha)) {
@@ -277,7 +277,7 @@ Result<Comparison> compare(std::vector<Dataset> datasets, const CompareOptions& 
 Wording word_comparison(const Comparison& comparison) {
     const std::vector<Contrast>& contrasts = comparison.contrasts;
     QStringList detail;
-    // More than a few read better in the table of tests.
+    // With more than four contrasts, the table of tests is easier to read than their sentences.
     for (std::size_t i = 0; i < contrasts.size() && contrasts.size() <= 4; ++i) {
         detail << contrasts[i].sentence;
     }

@@ -7,11 +7,11 @@
 namespace kneepoint {
 
 struct CompareOptions {
-    /// A fraction.
+    /// A fraction, not a percentage.
     double confidence = 0.95;
-    /// The values belong together by their order.
+    /// Values are paired by their order.
     bool paired = false;
-    /// For values with no unit that says so.
+    /// For values whose unit does not tell which direction is better.
     bool higher_is_better = false;
     bool bootstrap = true;
 };
@@ -28,7 +28,7 @@ struct Contrast {
     std::size_t candidate = 0;
     Method method = Method::Welch;
     std::optional<TTest> pooled;
-    /// On the forks' means, where that is the method.
+    /// Computed on the forks' means if `method` is `WelchOnForks`.
     std::optional<TTest> welch;
     std::optional<TTest> paired;
     std::optional<RankTest> ranks;
@@ -41,7 +41,7 @@ struct Contrast {
     QStringList warnings;
 
     const std::optional<TTest>& deciding() const { return method == Method::Paired ? paired : welch; }
-    /// Whether it is worse, by more than `percent` even at the kinder end of its interval.
+    /// Whether the candidate is worse by more than `percent`, even at the favourable end of its interval.
     bool is_worse_than(double percent) const;
 };
 
@@ -53,15 +53,15 @@ struct Comparison {
     /// For each dataset, unless only its moments are known.
     std::vector<std::optional<Description>> descriptions;
     std::vector<Contrast> contrasts;
-    /// About all of it.
+    /// Remarks on the comparison as a whole.
     QStringList notes;
     int resamples = 0;
 };
 
 constexpr std::size_t max_datasets = 1000;
 
-/// Each dataset against the first of its mode, or, where several files hold the same benchmarks, against its
-/// namesake.
+/// Compares each dataset with the first of its mode. If several files hold the same benchmarks, compares each
+/// with the first of the same name.
 Result<Comparison> compare(std::vector<Dataset> datasets, const CompareOptions& options);
 /// Refuses a dataset that is too small, or constant, and names its place.
 Result<> check_comparable(const Dataset& dataset);

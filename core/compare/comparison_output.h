@@ -12,7 +12,7 @@ QJsonArray contrasts_json(const Comparison& comparison);
 QJsonObject comparison_json(const Comparison& comparison);
 QJsonObject run_pair_json(const RunPair& pair);
 
-/// "A", "B", … "AA": how tables and pictures call a dataset.
+/// "A", "B", … "AA": a dataset's label in tables and charts.
 QString letter_of(std::size_t index);
 TextTable datasets_table(const Comparison& comparison);
 /// The bootstrap's bounds and bias, and the outliers.
@@ -20,7 +20,8 @@ TextTable spread_table(const Comparison& comparison);
 TextTable tests_table(const Comparison& comparison);
 TextTable run_pair_table(const RunPair& pair);
 
-/// Each dataset's dots over a bar of one sd about its mean A, with its median M.
+/// A text plot of each dataset's values, over a bar of one sd on each side of its mean, with the median
+/// marked.
 QString dot_plot(const Comparison& comparison);
 QString comparison_text(const Comparison& comparison);
 

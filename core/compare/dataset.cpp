@@ -9,7 +9,7 @@
 namespace kneepoint {
 namespace {
 
-/// What one of the unit is in seconds, or in things a second.
+/// The factor that converts the unit to seconds, or a rate to per second.
 std::optional<double> scale_of(const QString& unit) {
     static const std::map<QString, double> seconds{{"ns", 1e-9}, {"us", 1e-6},  {"µs", 1e-6}, {"μs", 1e-6},
                                                    {"ms", 1e-3}, {"s", 1},      {"sec", 1},   {"min", 60},
@@ -20,8 +20,8 @@ std::optional<double> scale_of(const QString& unit) {
                                   : std::optional(is_rate(unit) ? 1 / found->second : found->second);
 }
 
-/// "MB" of "MB/s", and nothing of "req/s". Whether "mb" is bits or bytes, and of 1000 or 1024, cannot be
-/// told.
+/// "MB" for "MB/s", and empty for "req/s". Sizes are never converted, since "mb" may be bits or bytes, and in
+/// powers of 1000 or 1024.
 QString size_in(const QString& unit) {
     static const QRegularExpression size("^[kmg]?i?(b|bits?|bytes?)(?=/)",
                                          QRegularExpression::CaseInsensitiveOption);

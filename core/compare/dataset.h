@@ -19,12 +19,12 @@ struct Dataset {
     Moments moments;
     /// The file and the line, for messages.
     QString place;
-    /// What was measured, in a file of several benchmarks. Files are matched by it.
+    /// The benchmark's name, in a file of several. Datasets of different files are matched by it.
     QString key;
     /// The benchmark mode. Datasets of different modes are not compared.
     QString mode;
     std::vector<double> fork_means;
-    /// Datasets that share it were measured in the same rounds, in random order.
+    /// Datasets with the same id were measured in the same rounds, in random order.
     QString rounds_id;
     /// The share of its VUs that failed, where that is known.
     double failed_share = 0;
@@ -32,12 +32,13 @@ struct Dataset {
 };
 
 Dataset dataset_of(const QString& name, std::vector<double> values, const QString& unit = {});
-/// Without the rounds that gave no score.
+/// The values, without the rounds that gave no score.
 std::vector<double> known_values(const Dataset& dataset);
 
-/// Whether the unit is something a second, of which more is better.
+/// Whether the unit is a rate, such as ops/s, so that more is better.
 bool is_rate(const QString& unit);
-/// Fails unless both are times, or both are rates. An empty unit goes with any.
+/// Converts `dataset` to the unit of `like`. Fails unless both are times or both are rates. An empty unit is
+/// compatible with any.
 Result<> convert(Dataset& dataset, const Dataset& like);
 
 } // namespace kneepoint

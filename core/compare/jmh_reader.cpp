@@ -127,7 +127,7 @@ Result<> add_line(const JmhLine& line, const QString& place, Datasets& datasets)
                 .arg(at));
     }
     if (std::isnan(number(line.score))) {
-        return bad_input(QObject::tr("%1: the score \"%2\" is not a number. Mend or remove that line.")
+        return bad_input(QObject::tr("%1: the score \"%2\" is not a number. Correct or remove that line.")
                              .arg(at, line.score.left(40)));
     }
     Dataset& dataset =
@@ -168,7 +168,7 @@ Result<Datasets> read_csv(const QString& text, qsizetype header_at, const QStrin
                 line.parameters << header[i].mid(6).trimmed() + '=' + cells[i];
             }
         }
-        // A row with neither is a total or a note.
+        // A row with neither a mode nor a unit is a total or a note.
         if (read && !(line.mode.isEmpty() && line.unit.isEmpty())) {
             read = add_line(line, place, datasets);
         }
@@ -215,7 +215,8 @@ Result<Datasets> read_table(const QString& text, const QString& place) {
             }
         } else if (in_table && words.contains(QRegularExpression(R"(\s(thrpt|avgt|sample|ss)\s)"))) {
             return bad_input(
-                QObject::tr("%1, line %2: this is not a whole row of JMH's table. Mend or remove that line.")
+                QObject::tr(
+                    "%1, line %2: this is not a whole row of JMH's table. Correct or remove that line.")
                     .arg(place, QString::number(number)));
         }
     }

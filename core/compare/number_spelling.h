@@ -7,7 +7,7 @@ namespace kneepoint {
 
 /// A number as people write it, with its unit.
 struct Cell {
-    /// With its marks as they were written.
+    /// Includes the decimal and thousands marks as written.
     std::string_view digits;
     std::string_view unit;
 };
@@ -16,7 +16,7 @@ struct Cell {
 std::optional<Cell> cell_of(std::string_view field);
 /// The decimal mark that these digits prove, if any.
 std::optional<char> mark_shown_by(std::string_view digits);
-/// With `mark` as the decimal mark. Any other must part thousands.
+/// Parses with `mark` as the decimal mark. Any other mark must separate thousands.
 std::optional<double> value_of(std::string_view digits, char mark);
 
 } // namespace kneepoint

@@ -19,7 +19,7 @@ bool is_total(std::string_view label) {
     return !label.empty() && label.front() > '9' && word.match(text_of(label)).hasMatch();
 }
 
-/// Whether the whole parts go 1, 2, 3, or 0, 1, 2.
+/// Whether the values look like row numbers: their integer parts go 1, 2, 3, or 0, 1, 2.
 bool counts_rows(const std::vector<double>& values) {
     return values.size() >= 3 && values.front() >= 0 && values.front() < 2 &&
            std::ranges::adjacent_find(values, [](double one, double next) {
@@ -93,8 +93,8 @@ private:
         return chosen;
     }
 
-    /// Calls `take` with each of the column's cells, until it or a cell fails. A row with numbers elsewhere,
-    /// or a total, goes to `pass_over`.
+    /// Calls `take` with each of the column's cells, until it fails or a cell is invalid. A total, or a row
+    /// with numbers only in other columns, goes to `pass_over`.
     Result<> each_cell(
         std::size_t column, const std::function<Result<>(const Cell&, qint64 line)>& take,
         const std::function<void(qint64 line, bool is_total)>& pass_over = [](qint64, bool) {}) const {
@@ -121,7 +121,7 @@ private:
             } else if (const auto cell = cell_of(row.fields[column])) {
                 result = take(*cell, row.line);
             } else {
-                result = refuse(row.line, QObject::tr("\"%1\" is not a number. Mend or remove that line.")
+                result = refuse(row.line, QObject::tr("\"%1\" is not a number. Correct or remove that line.")
                                               .arg(text_of(row.fields[column]).left(40)));
             }
         });
@@ -164,7 +164,7 @@ private:
         qint64 gaps = 0;
         const auto pass_over = [&](qint64 line, bool is_total) {
             if (!is_total) {
-                // It keeps its place, so that a paired test pairs the right rows.
+                // An empty cell keeps its place, so that a paired test pairs the right rows.
                 values.push_back(NAN);
                 ++gaps;
             } else if (warnings.isEmpty()) {
@@ -179,8 +179,9 @@ private:
                 [&](const Cell& cell, qint64 line) -> Result<> {
                     const auto value = value_of(cell.digits, mark);
                     if (!value) {
-                        return refuse(line, QObject::tr("\"%1\" is not a number. Mend or remove that line.")
-                                                .arg(text_of(cell.digits).left(40)));
+                        return refuse(line,
+                                      QObject::tr("\"%1\" is not a number. Correct or remove that line.")
+                                          .arg(text_of(cell.digits).left(40)));
                     }
                     if (!unit) {
                         unit = cell.unit;
@@ -224,7 +225,7 @@ private:
         return dataset;
     }
 
-    /// Where the likelier of two readings was taken.
+    /// Warnings for ambiguous input, of which the likelier reading was taken.
     QStringList doubts_about(const std::vector<double>& values) const {
         QStringList doubts;
         if (table_.header.size() == 1 &&
@@ -236,9 +237,10 @@ private:
         }
         if (table_.separator == TableLayout::one_column && !options_.decimal_mark &&
             table_.first_row.front().find(',') != std::string::npos && counts_rows(values)) {
-            doubts << QObject::tr(
-                          "The commas of %1 were read as decimal marks. If they part columns, choose one.")
-                          .arg(place_);
+            doubts
+                << QObject::tr(
+                       "The commas of %1 were read as decimal marks. If they separate columns, choose one.")
+                       .arg(place_);
         }
         return doubts;
     }
@@ -255,7 +257,7 @@ Result<std::vector<Dataset>> read_numbers(const QString& text, const QString& na
     const auto table = find_layout(text, !options.columns.isEmpty());
     if (!table) {
         return bad_input(
-            QObject::tr("%1 holds no numbers to compare. Give one a line, a table, or JMH results.")
+            QObject::tr("%1 holds no numbers to compare. Give one per line, a table, or JMH results.")
                 .arg(place));
     }
     return NumberTable(*table, place, options).read(name);

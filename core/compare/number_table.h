@@ -5,7 +5,7 @@
 namespace kneepoint {
 
 struct NumberOptions {
-    /// Names, or numbers from 1. Each gives a dataset.
+    /// Column names, or numbers from 1. Each gives a dataset.
     QStringList columns;
     /// What the decimal mark is, where the values alone cannot tell.
     std::optional<QChar> decimal_mark;

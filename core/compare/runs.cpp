@@ -135,7 +135,7 @@ RunPair compare_two_runs(SharedReport baseline, SharedReport candidate) {
     const double difference = after->value - before->value;
     const bool approximate = before->approximate || after->approximate;
     const double reach = std::hypot(half_width(*before), half_width(*after));
-    // A judged interval is no statistic, so it is not narrowed by adding squares.
+    // An approximate interval is no statistical one, so the bounds are added directly and not in quadrature.
     pair.change = approximate
                       ? Estimate{difference, after->low - before->high, after->high - before->low, true}
                       : Estimate{difference, difference - reach, difference + reach};

@@ -5,7 +5,7 @@
 
 namespace kneepoint {
 
-/// A figure of which one run is one observation.
+/// A figure to compare runs by. Each run gives one observation.
 struct Metric {
     QString key;
     QString unit;
@@ -23,16 +23,16 @@ struct RunGroup {
 Result<Comparison> compare_run_groups(const std::vector<RunGroup>& groups, const Metric& metric,
                                       const CompareOptions& options);
 
-/// Two single runs, by their breaking points.
+/// A comparison of two single runs by their breaking points.
 struct RunPair {
     SharedReport baseline;
     SharedReport candidate;
-    /// In VU/s. Nothing unless both broke.
+    /// The change in the breaking point, in VU/s. Unset unless both runs reached it.
     std::optional<Estimate> change;
     Outcome outcome = Outcome::Unproven;
     Wording wording;
 
-    /// By more than `percent`, even at the kinder end of the interval.
+    /// Whether the candidate is worse by more than `percent`, even at the favourable end of the interval.
     bool is_worse_than(double percent) const;
 };
 

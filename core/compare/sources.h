@@ -14,7 +14,7 @@ struct Source {
 
 struct SourceOptions {
     NumberOptions numbers;
-    /// Of JMH results, only the benchmarks whose names hold this.
+    /// Keeps only the JMH benchmarks whose names contain this.
     QString only;
 };
 

@@ -7,20 +7,20 @@
 
 namespace kneepoint {
 
-/// How a text of numbers falls into rows and columns, and where its numbers begin.
+/// How a text of numbers is divided into rows and columns, and where its numbers begin.
 struct TableLayout {
     /// A separator that no text holds.
     static constexpr char one_column = '\x1f';
 
-    /// Without comments.
+    /// The text, without comments.
     QByteArray bytes;
     char separator = ',';
-    /// Columns parted by spaces, with no header: the first is meant.
+    /// Columns are separated by spaces and have no header. As in ministat, the first is used.
     bool is_ministat = false;
     /// Each line may be one number with spaces between its thousands, or two columns.
     bool grouped_by_spaces = false;
     std::vector<std::string> header;
-    /// The first that holds a number.
+    /// The first row that holds a number.
     std::vector<std::string> first_row;
     qint64 header_line = 0;
     qint64 first_line = 0;
@@ -30,8 +30,8 @@ struct TableLayout {
     QString title_of(std::size_t column) const;
 };
 
-/// Nothing where the text does not begin with numbers, below a few titles. `has_columns` says that the user
-/// has named some.
+/// Returns nothing unless numbers begin within the first few rows. `has_columns` says that the user has named
+/// columns.
 std::optional<TableLayout> find_layout(QString text, bool has_columns);
 
 bool has_number(const std::vector<std::string>& fields);

@@ -20,7 +20,8 @@ double sum_of(const std::vector<double>& counts, std::size_t from, std::size_t t
                        counts.begin() + std::min(std::ssize(counts), static_cast<std::ptrdiff_t>(to)));
 }
 
-/// VUs sent and not yet answered ok, at the end of each slice. Comparing these cancels the noise of arrivals.
+/// The VUs sent minus those completed ok, at the end of each slice. Comparing these cancels the noise of
+/// arrivals.
 std::vector<double> deficits(Trace trace, std::size_t slices) {
     trace.sent.resize(slices);
     trace.ok.resize(slices);
@@ -38,7 +39,8 @@ double widest(const std::vector<double>& gaps) {
     return found;
 }
 
-/// Fails beyond chance; holds only where chance is small beside the `count` of VUs.
+/// A property fails if the deviation is beyond chance. It holds only if chance is small beside the `count` of
+/// VUs, and is undecided otherwise.
 Property weigh(double deviation, double sigma, double count) {
     const double allowed = 0.02 * count + 3 * sigma;
     return {deviation > allowed       ? std::optional(false)
@@ -83,7 +85,7 @@ void judge_additivity(double noise, Linearity& result) {
 
 void judge_scaling(double latency_s, double failures, Linearity& result) {
     const std::size_t to = slices_in(result.inner_to_s);
-    // Answers to the doubled load begin one latency after it does.
+    // Responses to the doubled load begin one latency after the load does.
     const std::size_t lag =
         slices_in(std::min(2 * latency_s + 0.125, result.inner_from_s) + 1.5 * result.vu_length_s);
     const std::size_t from = std::min(slices_in(result.inner_from_s) + lag, to - 1);
@@ -114,8 +116,8 @@ void describe_impulse(const Trace& burst, const Outcomes& outcomes, Linearity& r
     std::ranges::transform(burst.ok, std::back_inserter(result.impulse_response),
                            [&](double ok) { return ok / sent; });
     result.impulse_sentence =
-        outcomes.ok() == 0 ? QObject::tr("None of a burst of %1 VUs was answered ok.").arg(whole(sent))
-                           : QObject::tr("Of %1 VUs sent in a quarter second, %2 were answered ok: half of "
+        outcomes.ok() == 0 ? QObject::tr("None of a burst of %1 VUs succeeded.").arg(whole(sent))
+                           : QObject::tr("Of %1 VUs sent in a quarter second, %2 succeeded: half of "
                                          "those within %3, and all within %4.")
                                  .arg(whole(sent), format_percent(static_cast<double>(outcomes.ok()) / sent),
                                       format_latency(outcomes.ok_latency.percentile_ms(0.5)),
@@ -166,8 +168,9 @@ void judge_shift(Linearity& result) {
     } else {
         property.sentence =
             (*property.holds
-                 ? QObject::tr("Holds: the same load %1 later got the same answers, to within %2 VUs. Up to "
-                               "%3 could be chance.")
+                 ? QObject::tr(
+                       "Holds: the same load %1 later got the same responses, to within %2 VUs. Up to "
+                       "%3 could be chance.")
                  : QObject::tr(
                        "Fails: the same load %1 later was up to %2 VUs off. Only %3 could be chance."))
                 .arg(format_duration(result.shift_s), whole(*property.deviation), whole(*property.allowed));
@@ -176,7 +179,7 @@ void judge_shift(Linearity& result) {
 
 void judge_endurance(const Run& light, const Report& held, Linearity& result) {
     const Run& run = held.run;
-    // An allowance may run out only just before the end.
+    // Judge only the last seconds, since a burst allowance may run out just before the end.
     constexpr std::size_t last_seconds = 2;
     double sent = 0;
     double failed = 0;
@@ -191,11 +194,12 @@ void judge_endurance(const Run& light, const Report& held, Linearity& result) {
         weigh(std::max(0.0, failed - expected), std::sqrt(2 * expected + failed + 1), sent);
     const auto& point = held.verdict.breaking_point;
     property.holds = property.holds != false && !(point && point->high < result.options.rate);
-    property.sentence = (*property.holds ? QObject::tr("Holds: it kept up with %1 VU/s for %2. A burst "
-                                                       "allowance that lasts longer would not show.")
-                                         : QObject::tr("Fails: it did not keep up with %1 VU/s for %2, so "
-                                                       "the short probes lived on an allowance or a queue."))
-                            .arg(format_number(result.options.rate), format_duration(run.info.duration_s));
+    property.sentence =
+        (*property.holds ? QObject::tr("Holds: it kept up with %1 VU/s for %2. A burst "
+                                       "allowance that lasts longer would not show.")
+                         : QObject::tr("Fails: it did not keep up with %1 VU/s for %2, so "
+                                       "the short probes were absorbed by a burst allowance or a queue."))
+            .arg(format_number(result.options.rate), format_duration(run.info.duration_s));
 }
 
 void conclude(const QString& obstacle, Linearity& result) {
@@ -205,7 +209,7 @@ void conclude(const QString& obstacle, Linearity& result) {
         result.linear = false;
         if (result.time_invariance.sentence.isEmpty()) {
             result.time_invariance.sentence =
-                QObject::tr("Not tested: it cannot be told on a server that is overloaded.");
+                QObject::tr("Not tested: it cannot be measured on a server that is overloaded.");
         }
         result.wording = {QObject::tr("Not linear up to %1 VU/s").arg(rate),
                           QObject::tr("Throughput does not keep up with the load, so a light test cannot be "
@@ -213,9 +217,10 @@ void conclude(const QString& obstacle, Linearity& result) {
                                       "Search for the breaking point to see where that starts.")};
     } else if (result.additivity.holds) {
         result.linear = true;
-        const QString note = result.time_invariance.holds.value_or(true)
-                                 ? result.wording.detail
-                                 : QObject::tr("But it did not answer the same load alike twice.");
+        const QString note =
+            result.time_invariance.holds.value_or(true)
+                ? result.wording.detail
+                : QObject::tr("But it responded differently to the same load the second time.");
         result.wording = {
             QObject::tr("Linear up to %1 VU/s").arg(rate),
             QObject::tr("Throughput follows the load in this range. That says nothing about higher rates. %1")

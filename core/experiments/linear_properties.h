@@ -8,11 +8,11 @@ namespace kneepoint {
 
 void describe_impulse(const Trace& burst, const Outcomes& outcomes, Linearity& result);
 
-/// Additivity and scaling. Where a probe did not find the server `at_rest`, neither can be said to hold.
+/// Judges additivity and scaling. Neither can be said to hold unless each probe found the server `at_rest`.
 void judge_sum(const Run& first, const Run& second, const Run& sum, bool at_rest, Linearity& result);
 
 void judge_shift(Linearity& result);
-/// `held` had the whole rate throughout.
+/// `held` is the probe that held the full rate throughout.
 void judge_endurance(const Run& light, const Report& held, Linearity& result);
 
 /// `obstacle` says why the experiment ended early, if it did.

@@ -33,7 +33,7 @@ public:
 
     Result<Linearity> run() {
         const double slice_s = 1.0 / slices_per_second;
-        // The burst goes first, while the server is surely at rest. A slow rate gets one VU, and no more.
+        // The burst goes first, while the server is surely idle. At a low rate, the burst is a single VU.
         const double burst_level = std::max(rate_, 1 / slice_s);
         if (const auto burst = send(QObject::tr("Linearity: a short burst"),
                                     Profile({{0, burst_level}, {slice_s, burst_level}}), 3 * length_s_,
@@ -61,7 +61,7 @@ public:
         if (sum) {
             judge_sum(first->run, second->run, sum->run, settled_, result_);
         }
-        // Time invariance cannot be told in overload, where a small delay changes which VUs fail.
+        // Time invariance cannot be tested in overload, where a small delay changes which VUs fail.
         const bool worth_shifting =
             result_.additivity.holds.value_or(false) && result_.scaling.holds.value_or(true);
         if (worth_shifting && left_s() > length_s_ + result_.shift_s &&
@@ -95,7 +95,8 @@ private:
         result_.shift_s = whole_slices(0.3 * length_s_);
     }
 
-    /// Null once the experiment cannot go on. `still_to_send_s` is kept free for the probes that must follow.
+    /// Sends one probe, or returns null if the experiment cannot go on. `still_to_send_s` is reserved for
+    /// later probes.
     SharedReport send(const QString& name, const Profile& profile, double still_to_send_s,
                       Trace* trace = nullptr, std::optional<double> patience_s = {}) {
         const auto spare_s = [&] { return std::max(0.0, left_s() - profile.duration_s() - still_to_send_s); };

@@ -5,7 +5,7 @@
 namespace kneepoint {
 
 struct LinearityOptions {
-    /// The top of the range that is tested.
+    /// The highest rate that is tested.
     double rate = 0;
     /// The length of a probe.
     double seconds = 10;
@@ -27,7 +27,7 @@ struct Trace {
 
 /// One property that a linear, time-invariant server has.
 struct Property {
-    /// Nothing where the evidence is too weak.
+    /// Unset if the evidence is too weak.
     std::optional<bool> holds;
     /// By how many VUs the two sides differed, and how many chance explains.
     std::optional<double> deviation;
@@ -42,10 +42,10 @@ struct Linearity {
     Property additivity;
     Property scaling;
     Property time_invariance;
-    /// Whether it also kept up with the whole rate for the rest of the time, which a burst allowance does
-    /// not.
+    /// Whether the server also kept up with the full rate for the remaining time, which a burst allowance
+    /// alone would not achieve.
     Property endurance;
-    /// The share of a short burst that was answered ok in each slice.
+    /// The share of a short burst that completed ok in each slice.
     std::vector<double> impulse_response;
     QString impulse_sentence;
 
@@ -66,7 +66,7 @@ struct Linearity {
 
 Result<> check(const LinearityOptions& options);
 
-/// An error means that a probe could not be sent. `on_probe` gets what is known after each.
+/// An error means that a probe could not be sent. `on_probe` gets the results so far after each probe.
 Result<Linearity> test_linearity(Prober& prober, const LinearityOptions& options,
                                  const std::function<void(const Linearity&)>& on_probe = {});
 

@@ -36,7 +36,8 @@ LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
     : plan_(std::move(plan)), options_(std::move(options)), stop_(stop) {
 
     plan_.warmup_s = 0;
-    // A probe is judged whole, and the capacity is the experiment's to find.
+    // Thresholds apply to a whole probe, without time ranges. Those on the capacity are left to the
+    // experiment.
     std::erase_if(plan_.thresholds, [](const Threshold& each) { return each.is_on_capacity(); });
     for (Threshold& threshold : plan_.thresholds) {
         threshold = {threshold.name, threshold.limit, threshold.step};
@@ -72,7 +73,7 @@ Result<SharedReport> LiveProber::send(const Probe& probe) {
 
 bool LiveProber::settle(double quick_ms, double limit_s) {
     const double deadline_s = elapsed_s() + limit_s;
-    // No faster than the probe before, so that waiting never passes an experiment's ceiling.
+    // Poll no faster than the previous probe's rate, so as never to exceed the experiment's ceiling.
     const double pause_s = std::max(0.05, 1 / last_peak_);
     Plan single = plan_;
     single.body_bytes.reset();

@@ -4,15 +4,15 @@
 
 namespace kneepoint {
 
-/// What cutting a probe's last answers short can take.
+/// How long it can take to cancel a probe's last requests.
 constexpr double overrun_s = 0.55;
 
 struct Probe {
     QString name;
     Profile profile;
-    /// How long to wait for answers after the load.
+    /// How long to wait for responses after the load.
     double patience_s = 0;
-    /// Whether it is a run worth storing.
+    /// Whether to store the probe as a run.
     bool keep = false;
 };
 
@@ -22,20 +22,20 @@ public:
     virtual ~Prober() = default;
 
     virtual Result<SharedReport> send(const Probe& probe) = 0;
-    /// Waits until a single request succeeds within `quick_ms`, since work that timed out is still in the
-    /// server. False if that takes longer than `limit_s`.
+    /// Waits until a single request succeeds within `quick_ms`, since the server may still be working on
+    /// requests that timed out. Returns false if that takes longer than `limit_s`.
     virtual bool settle(double quick_ms, double limit_s) = 0;
     virtual double elapsed_s() const = 0;
     virtual bool is_stopped() const = 0;
 };
 
-/// The think time within the plan's longest VU, by which a probe must be longer.
+/// The think time within the plan's longest VU. Probes are lengthened by it.
 double longest_think_s(const Plan& plan);
 
-/// The whole seconds that a VU takes under light load: `think_s`, and its latency in this run.
+/// How long a VU takes under light load, in whole seconds: `think_s` plus the lowest latency in `light`.
 double vu_length_s(const Run& light, double think_s);
 
-/// What counts as quick again, for a server that gave this run under light load.
+/// The latency below which the server counts as recovered, given a run under light load.
 double quick_ms_of(const Run& light);
 
 /// Sends a plan's requests in evenly spaced probes. The plan's own profile and events play no part.
@@ -43,9 +43,10 @@ class LiveProber final : public Prober {
 public:
     struct Options {
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        /// Gives the path for a probe that is to be kept. Without it, none is stored.
+        /// Returns the path at which to store a probe with `keep`. If unset, no probe is stored.
         std::function<QString()> store_path;
-        /// With the probe's path, if it is stored. The last call for a probe has its final report.
+        /// Gets the probe's report so far, and its path if it is stored. A probe's last call has its final
+        /// report.
         std::function<void(const SharedReport&, const QString& path)> on_progress;
     };
 

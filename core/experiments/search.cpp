@@ -38,7 +38,7 @@ Estimate pooled(const std::vector<Estimate>& estimates) {
     if (all.approximate) {
         return all;
     }
-    // Ramps that disagree widen the interval, and repeating does not shrink the allowance for the machine.
+    // Ramps that disagree widen the interval. It never shrinks below 0.5%, an allowance for the machine.
     const double half_width =
         std::max({std::sqrt(squares) / n, 2 * std::sqrt(variance(values) / n), 0.005 * all.value});
     return {all.value, std::max(0.0, all.value - half_width), all.value + half_width};
@@ -91,8 +91,8 @@ private:
     /// The shortest steady probe, without the time that its first VU takes.
     double steady_s() const { return std::floor(2 * std::max(0.4 * options_.seconds, 1.0)) / 2; }
 
-    /// Probes that are shorter than a VU would show nothing, and a slow server would drown in the first of
-    /// them.
+    /// Measures one VU first. Probes shorter than a VU would show nothing, and the first could overwhelm a
+    /// slow server.
     void time_one_vu() {
         constexpr double few = 10;
         first_rate_ =
@@ -109,13 +109,14 @@ private:
         result_.probes.push_back({false, first_rate_, run.info.duration_s, run.totals.sent, outcomes.ok()});
         set_vu_length(vu_length_s(run, vu_s()));
         if (outcomes.ok() > 0) {
-            // Even one worker takes a VU for each of its latencies.
+            // Even a server with a single worker completes one VU per latency.
             first_rate_ = std::min(first_rate_,
                                    std::max(1000 / outcomes.ok_latency.max_ms(), 3 / (steady_s() + vu_s())));
         }
     }
 
-    /// Null once the search cannot go on. `keep_free_s` is for what must follow.
+    /// Sends one probe, or returns null if the search cannot go on. `keep_free_s` is reserved for later
+    /// probes.
     SharedReport send(const QString& name, const Profile& profile, bool is_ramp, double keep_free_s) {
         const auto spare_s = [&] { return std::max(0.0, left_s() - profile.duration_s() - keep_free_s); };
         if (!result_.probes.empty() &&
@@ -140,11 +141,13 @@ private:
         return last_ = *sent;
     }
 
-    /// A rough capacity, or nothing where the server kept up with all that could be tried.
+    /// Raises a steady rate step by step. Returns a rough capacity, or nothing if the server kept up with
+    /// every rate tried.
     std::optional<double> climb() {
         const double probe_s = steady_s() + vu_s();
         const double first = first_rate_;
-        // It doubles, unless that would take too long to reach the ceiling.
+        // The rate doubles with each probe, or grows faster if doubling would take too long to reach the
+        // ceiling.
         const double max_probes =
             std::floor(std::min(6 * (options_.seconds + 2 * vu_s()), (left_s() - ramp_s_ - vu_s()) / 1.5) /
                        (probe_s + vu_s()));
@@ -179,7 +182,8 @@ private:
         return std::nullopt;
     }
 
-    /// Judged against the lighter probes before it, whose figures it joins if it kept up.
+    /// Compares the probe with the lighter ones before it. If the server kept up, the probe joins that
+    /// baseline.
     bool falls_behind(const Run& run, double probe_s) {
         const Outcomes& outcomes = run.totals.completed_here;
         const auto sent = static_cast<double>(run.totals.sent);
@@ -190,7 +194,7 @@ private:
         if (light_ended_ > 0 && sent > 0) {
             const double share = light_failed_ / light_ended_;
             const double lost = static_cast<double>(outcomes.failed()) - share * sent;
-            // A server that is 5% short keeps its median VU waiting for half of 5% of the probe.
+            // If capacity is 5% below the load, the median VU waits for 2.5% of the probe's length.
             const double wait_s =
                 outcomes.ok() > 0 ? outcomes.ok_latency.percentile_ms(0.5) / 1000 - light_s_ : 0;
             const double chance = std::sqrt(share * (1 - share) * sent * (1 + sent / light_ended_) + 1);
@@ -206,7 +210,7 @@ private:
 
     void refine(std::optional<double> rough) {
         double peak = rough ? std::max(ramp_factor * *rough, 2 / options_.seconds) : tried_;
-        // Where the server may take the ceiling, all the time that is left goes into holding it.
+        // If the server may sustain the ceiling, spend all the remaining time holding it.
         bool holds_long = !rough;
         for (int number = 1; left_s() >= ramp_s_ + vu_s() && peak > 0; ++number) {
             peak = peak > 10 ? std::round(peak) : std::round(peak * 100) / 100;
@@ -216,7 +220,7 @@ private:
             const double max_s = std::max(ramp_s_, std::floor(left_s() - options_.seconds - 2 * vu_s()));
             const double length_s =
                 holds_long ? max_s : std::clamp(std::round(2 * wanted_vus / top), ramp_s_, max_s);
-            // Under a close ceiling, the load is held there to get as long in overload.
+            // If the ceiling is below the wanted peak, hold the load there, to spend as long in overload.
             const Profile ramp = holds_long || top < peak
                                      ? Profile({{0, 0}, {ramp_s_ / 2, top}, {length_s, top}})
                                      : Profile({{0, 0}, {length_s, top}});
@@ -249,9 +253,8 @@ private:
         }
     }
 
-    /// Halves the gap between a steady rate that meets the thresholds and one that does not. Past the
-    /// capacity none
-    /// does, though a short probe may end before its queue shows that.
+    /// Bisects between a steady rate that meets the thresholds and one that does not. Rates above the
+    /// capacity count as missing them, though a short probe may end before its queue shows that.
     void bisect(ThresholdRate& found) {
         const auto& capacity = result_.verdict.breaking_point;
         const double ceiling = capacity ? std::min(capacity->value, options_.max_rate) : tried_;
@@ -342,7 +345,7 @@ private:
     double kept_up_to_ = 0;
     std::optional<double> sustained_;
 
-    // Of the probes that the server kept up with.
+    // The baseline, from the probes that the server kept up with.
     double light_s_ = INFINITY;
     double quick_ms_ = 100;
     double light_failed_ = 0;

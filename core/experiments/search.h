@@ -5,24 +5,25 @@
 namespace kneepoint {
 
 struct SearchOptions {
-    /// The ceiling, which no probe passes.
+    /// The ceiling, which no probe exceeds.
     double max_rate = 0;
-    /// Other times scale with this: a ramp takes four times as long.
+    /// The base length of a probe. Other times scale with it: a ramp takes four times as long.
     double seconds = 10;
     std::optional<double> budget_s;
-    /// The plan's. With any on latency or errors, the search also finds the highest rate that meets them.
+    /// The plan's thresholds. With any on latency or errors, the search also finds the highest rate that
+    /// meets them.
     std::vector<Threshold> thresholds;
 
     /// How long one VU takes, as far as that is known beforehand: see `longest_think_s`.
     double vu_length_s = 0;
 
-    /// Each probe is longer by one VU, and is followed by the last VU's end.
+    /// The time budget. The default allows each probe two VU lengths more: one to fill up and one to drain.
     double longest_s() const { return budget_s.value_or(16 * (seconds + 2 * vu_length_s)); }
 };
 
 struct SearchProbe {
     bool is_ramp = false;
-    /// Its peak.
+    /// The probe's peak rate.
     double rate = 0;
     double seconds = 0;
     std::int64_t sent = 0;
@@ -30,7 +31,7 @@ struct SearchProbe {
     /// Ok VUs a second: a ramp's breaking point, or the rate in a steady probe's second half.
     std::optional<double> throughput;
     bool overloaded = false;
-    /// Of a steady probe, where the plan has thresholds that it can judge.
+    /// Set only for a steady probe, and only if the plan has thresholds that it can judge.
     std::optional<bool> meets_thresholds;
 };
 
@@ -50,7 +51,7 @@ struct Search {
     /// The ramp that the verdict speaks of. Null if none was sent.
     SharedReport ramp;
     std::optional<ThresholdRate> within_thresholds;
-    /// Those on the capacity.
+    /// The results of the thresholds on the capacity.
     std::vector<ThresholdResult> thresholds;
 };
 
@@ -63,9 +64,9 @@ std::optional<bool> meets_thresholds(const Search& search);
 
 Result<> check(const SearchOptions& options);
 
-/// Raises a steady rate until the server falls behind, then ramps past that until the interval is within 2%
-/// or the time is spent. A server that keeps up with the ceiling is held there, to outlast a burst allowance.
-/// An error means that a probe could not be sent.
+/// Raises a steady rate until the server falls behind, then ramps past that rate until the interval is within
+/// 2% or the time is spent. A server that keeps up with the ceiling is held there, to outlast a burst
+/// allowance. An error means that a probe could not be sent.
 Result<Search> search_capacity(Prober& prober, const SearchOptions& options);
 
 } // namespace kneepoint

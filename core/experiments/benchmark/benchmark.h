@@ -6,16 +6,16 @@
 
 namespace kneepoint {
 
-/// JMH's.
+/// JMH's benchmark modes.
 enum class BenchMode { Throughput, AverageTime, SampleTime, SingleShot };
 /// "thrpt", "avgt", "sample" and "ss".
 const QStringList& mode_keys();
-/// One of those, or "all".
+/// The modes for one of `mode_keys`, or for "all".
 std::vector<BenchMode> modes_named(const QString& key);
 
 struct Variant {
     QString name;
-    /// Its profile and its think times play no part. One operation is one VU, or a batch of them.
+    /// The plan's profile and think times are ignored. One operation is one VU, or a batch of them.
     Plan plan;
 };
 
@@ -26,12 +26,12 @@ struct BenchOptions {
     static constexpr int max_variants = 26;
 
     std::vector<BenchMode> modes{BenchMode::Throughput};
-    /// By default two, and none for a single shot.
+    /// Warm-up iterations. By default two, and none for a single shot.
     std::optional<int> warmup;
     int iterations = 10;
     double seconds = 1;
     int batch = 1;
-    /// With 0, it is measured in this process.
+    /// With 0, the benchmark runs in this process.
     int forks = 1;
     int users = 1;
     int seed = 1;
@@ -44,14 +44,14 @@ struct BenchOptions {
 struct Iteration {
     int fork = 0;
     BenchMode mode = BenchMode::Throughput;
-    /// From 0 in each fork, with the warm-up first.
+    /// Counts from 0 in each fork, with the warm-up first.
     int round = 0;
     std::size_t variant = 0;
-    /// Of the operations in which every VU succeeded.
+    /// The durations of the operations in which every VU succeeded.
     Histogram operations;
     /// Each user's ok operations a second, summed.
     double throughput = 0;
-    /// All the users' time, on failures too.
+    /// The time summed over all users, including failed operations.
     double user_time_s = 0;
     std::int64_t ok_vus = 0;
     CauseCounts failures;
@@ -59,8 +59,8 @@ struct Iteration {
     /// The share of the time that the sending thread was on a core or waiting for one.
     double busy = 0;
 
-    /// Operations a second, or seconds for one. A failure takes time and counts for nothing. NaN for a time
-    /// where none succeeded.
+    /// Operations per second, or seconds per operation. A failed operation adds its time but is not counted.
+    /// In the time modes, NaN if none succeeded.
     double score() const;
 };
 
@@ -77,25 +77,25 @@ std::vector<Turn> turns_of(const BenchOptions& options, std::size_t variants, in
 struct BenchResult {
     std::size_t variant = 0;
     BenchMode mode = BenchMode::Throughput;
-    /// Its measured iterations' scores, in `unit`.
+    /// The measured iterations' scores, in `scores.unit`.
     Dataset scores;
-    /// By fork.
+    /// The same scores, grouped by fork.
     std::vector<std::vector<double>> raw;
-    /// Of all its measured operations.
+    /// The durations of all measured operations.
     Histogram operations;
-    /// What turns a score into `scores.unit`.
+    /// The factor that converts `Iteration::score` to `scores.unit`.
     double scale = 1;
     std::int64_t ok_vus = 0;
     CauseCounts failures;
 
-    /// Iterations, or in sample mode operations.
+    /// The number of iterations, or of operations in sample mode.
     std::int64_t count() const;
     std::optional<double> score() const;
-    /// The half-width at 99.9%, over the iterations. Nothing for fewer than three.
+    /// The half-width of the 99.9% confidence interval over the iterations. Nothing for fewer than three.
     std::optional<double> error() const;
 };
 
-/// What is known so far.
+/// A benchmark's settings and the iterations measured so far.
 struct Benchmark {
     BenchOptions options;
     std::vector<Variant> variants;
@@ -109,11 +109,11 @@ struct Benchmark {
 };
 
 std::vector<BenchResult> results_of(const Benchmark& benchmark);
-/// With no contrasts for one variant, and none after Stop: the number of rounds is fixed beforehand, so that
-/// no one can stop at a lucky moment.
+/// Has no contrasts for a single variant, or after Stop: the number of rounds is fixed beforehand, so that no
+/// one can stop at a lucky moment.
 Comparison comparison_of(const Benchmark& benchmark, const std::vector<BenchResult>& results);
 Wording word_benchmark(const Benchmark& benchmark, const Comparison& comparison);
-/// Numbers the names that come twice.
+/// Appends a number to duplicate names.
 void tell_apart(std::vector<Variant>& variants);
 
 } // namespace kneepoint

@@ -12,14 +12,14 @@
 namespace kneepoint {
 namespace {
 
-/// As JMH's rows name them.
+/// Spelled as in JMH's row names.
 constexpr std::array sample_percentiles{"0.00", "0.50", "0.90", "0.95", "0.99", "0.999", "0.9999", "1.00"};
 
 double operation_time(const BenchResult& result, double fraction) {
     return result.operations.percentile_ms(fraction) / 1000 * result.scale;
 }
 
-/// At least three decimals, and four digits.
+/// Formats with at least three decimals and four significant digits.
 QString digits_of(double value) {
     return QString::number(
         value, 'f', value > 0 ? std::clamp(3 - static_cast<int>(std::floor(std::log10(value))), 3, 12) : 3);
@@ -36,7 +36,8 @@ QList<QStringList> rows_of(const std::vector<BenchResult>& results, QString (*wr
                             result.score() ? write(*result.score()) : "NaN",
                             result.error() ? write(*result.error()) : QString(),
                             scores.unit};
-        // As one of JMH's secondary results, so that a saved table cannot flatter a variant that failed.
+        // Failures get a row like JMH's secondary results, so that a saved table cannot flatter a variant
+        // that failed.
         if (scores.failed_share > 0) {
             rows << QStringList{scores.name + ":failed",          scores.mode, {},
                                 write(100 * scores.failed_share), {},          "%"};

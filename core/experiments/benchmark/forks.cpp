@@ -9,13 +9,13 @@
 namespace kneepoint {
 namespace {
 
-// Both ends are one executable, so none of this is a format that must last.
+// Encodes a fork's settings. Parent and fork are the same executable, so this format need not be stable.
 
 QByteArray orders_for(const Benchmark& benchmark, int fork) {
     const BenchOptions& options = benchmark.options;
     QCborArray variants;
     for (Variant variant : benchmark.variants) {
-        // A plan's file must have a profile, though none is used here.
+        // A plan file must have a profile, though benchmarks ignore it.
         set_drawn_profile(variant.plan, Profile({{0, 1}, {1, 1}}), std::nullopt);
         variants << QCborArray{variant.name, plan_to_json(variant.plan, QDir::root())};
     }
@@ -152,7 +152,7 @@ Result<> serve_fork(StopFlag& stop) {
     return benchmark_from(orders).and_then([&](const Benchmark& benchmark) {
         return measure_fork(benchmark, static_cast<int>(orders[0].toInteger()),
                             QProcessEnvironment::systemEnvironment(), stop, [&](const Iteration& iteration) {
-                                // With no one left to read, there is no reason to send more load.
+                                // Stop sending load if the parent no longer reads the results.
                                 stop = std::fputs(line_of(iteration).constData(), stdout) < 0 ||
                                        std::fflush(stdout) != 0;
                             });

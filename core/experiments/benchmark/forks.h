@@ -19,7 +19,7 @@ Result<Benchmark> run_benchmark(std::vector<Variant> variants, const BenchOption
                                 const ForkSetup& setup, const StopFlag& stop,
                                 const std::function<void(const Benchmark&)>& on_progress = {});
 
-/// A fork's side: its orders come on standard input, and each iteration goes to standard output.
+/// Runs one fork: reads its settings from standard input, and writes each iteration to standard output.
 Result<> serve_fork(StopFlag& stop);
 
 } // namespace kneepoint

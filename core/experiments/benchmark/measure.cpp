@@ -85,11 +85,11 @@ private:
     }
 
     void vu_ended(const VuEnd& ended) override {
-        // A user has a session for each scenario.
+        // The driver's user id includes the scenario, so that a user has one session per scenario.
         const VuEnd vu{ended.user / std::ssize(compiled_.flows), ended.time, ended.ok};
         User& user = users_[vu.user];
         user.all_ok = user.all_ok && vu.ok;
-        // Our checks are no part of the time that the server took.
+        // Leave the time spent in checks out of the operation's time.
         user.operation_began += ended.checking;
         *user.began += ended.checking;
         if (++user.vus_done == options_.batch) {
@@ -98,7 +98,8 @@ private:
                 ++user.operations;
                 iteration_->operations.record(vu.time - user.operation_began);
             }
-            // Each finishes the operation that it is in, and its time runs until then.
+            // After the iteration's end, each user finishes its current operation, and its time runs until
+            // then.
             if (vu.time >= end_) {
                 const double time_s = to_seconds(vu.time - *user.began);
                 iteration_->user_time_s += time_s;
@@ -131,7 +132,7 @@ private:
     Recorder recorder_{0};
     QEventLoop loop_;
     VuDriver driver_;
-    /// An idle sender's timer still fires, for connections that its server closes.
+    /// The timer also fires between this sender's turns, to free connections that the server closes.
     std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
     ThreadClock clock_;
     Iteration* iteration_ = nullptr;

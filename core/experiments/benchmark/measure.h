@@ -7,7 +7,7 @@ namespace kneepoint {
 
 using OnIteration = std::function<void(const Iteration&)>;
 
-/// Takes one fork's turns in this process, on connections that last from round to round. It blocks, and calls
+/// Runs one fork's turns in this process, on connections that last from round to round. Blocks, and calls
 /// `on_iteration` on another thread. An iteration that Stop cuts short is left out.
 Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnvironment& environment,
                       const StopFlag& stop, const OnIteration& on_iteration);
