@@ -5,10 +5,12 @@
 
 namespace kneepoint {
 
-/// As `--data-urlencode` takes it: `content`, `=content` or `name=content`. Nothing for `name@file`.
+/// Encodes an argument of `--data-urlencode`: `content`, `=content` or `name=content`. Nothing for
+/// `name@file`.
 std::optional<QString> url_encoded(const QString& text);
 
-/// The path of a file that a command names. It is noted, since a pasted command may name any file.
+/// The path of a file that a command names. Adds a note for the user, since a pasted command may name any
+/// file.
 QString curl_file(const QString& name, const QDir& folder, ImportedPlan& imported);
 
 /// Gathers a request's body from curl's data, form and upload options.
@@ -22,9 +24,9 @@ public:
     /// For `--get`: takes the data out of the body.
     std::optional<QString> take_as_query();
 
-    /// The one that curl uses where none is named.
+    /// The method that curl uses if none is given.
     QString method() const { return is_upload_ ? "PUT" : has_body_ ? "POST" : "GET"; }
-    /// Empty where curl sends none, or the plan makes its own.
+    /// Empty if curl sends no Content-Type, or if the plan generates its own.
     QString content_type() const;
     bool is_json() const { return is_json_; }
     bool is_upload() const { return is_upload_; }

@@ -46,8 +46,8 @@ const QSet<QString> without_effect = set_of(
     "output output-dir progress-bar remote-name show-error silent stderr trace trace-ascii verbose "
     "write-out");
 
-/// What follows an unknown option is its value, unless it is plainly a URL. A value taken for a host would
-/// be sent load.
+/// The word after an unknown option counts as its value, unless it is plainly a URL. Otherwise a value could
+/// be mistaken for a host, and load sent to it.
 bool may_be_value(const QString& word) {
     return !word.startsWith('-') && !word.contains("://");
 }

@@ -26,7 +26,7 @@ public:
         }
     }
 
-    /// `letters` counts the text of all requests so far.
+    /// `letters` is the running total of characters in all requests, which is limited.
     Result<> add_requests(qint64& letters) {
         if (urls_.isEmpty()) {
             return bad_input(
@@ -56,7 +56,8 @@ public:
                 return set;
             }
             request.auth = request_.auth.kind == Auth::Kind::None ? request.auth : request_.auth;
-            // In curl a header wins over a login, and in a plan the login would.
+            // In curl an Authorization header overrides --user, but in a plan `auth` would override the
+            // header.
             request.auth = has_header(headers, "Authorization") ? Auth() : request.auth;
             set_recorded_headers(request, headers, imported_.unsupported);
             imported_.plan.requests.push_back(std::move(request));
@@ -102,7 +103,7 @@ private:
             const Header header{value.section(':', 0, 0).trimmed(),
                                 value.mid(value.indexOf(':') + 1).trimmed()};
             if (!value.startsWith(':')) {
-                // With no value, it only keeps curl from sending its own.
+                // A header with no value only keeps curl from sending its default.
                 (header.value.isEmpty() ? withheld_ : headers_).push_back(header);
             }
         } else if (name == "header" && value.endsWith(';')) {
@@ -203,7 +204,7 @@ private:
     QString proxy_user_;
     std::vector<Header> headers_;
     std::vector<Header> withheld_;
-    /// What other options add, unless a header of that name is given.
+    /// Headers that other options imply. An explicit header of the same name wins.
     std::map<QString, QString> implied_;
     bool has_globs_ = true;
     bool data_in_query_ = false;

@@ -8,7 +8,7 @@
 namespace kneepoint {
 namespace {
 
-/// Without the noise of sums, so that 20 is not saved as 19.999999999999996.
+/// Removes floating-point noise, so that 20 is not saved as 19.999999999999996.
 double rounded(double value) {
     return value < 1e-7 ? 0 : QString::number(value, 'g', 13).toDouble();
 }
@@ -21,7 +21,7 @@ bool is_between(const Point& from, const Point& point, const Point& to) {
     return std::abs(std::lerp(from.level, to.level, share) - point.level) <= 1e-9 * point.level;
 }
 
-/// Adds the points after `from`, up to `to`.
+/// Appends points after `from`, up to `to`, halving the span until the curve is nearly straight.
 void follow(const std::function<double(double time_s)>& level_at, Point from, Point to, int halvings,
             std::vector<Point>& points) {
     const double time_s = std::midpoint(from.time_s, to.time_s);
@@ -82,7 +82,8 @@ Profile traced(const std::vector<Profile>& inputs,
     for (auto next = std::next(times.begin()); next != times.end(); ++next) {
         const double from_s = *std::prev(next);
         const double middle_s = std::midpoint(from_s, *next);
-        // Each input is straight here, so its middle gives the level just before a step at the end.
+        // Each input is linear here, so extrapolating through its middle gives the level just before any step
+        // at the end.
         const auto level_at = [&](double time_s) {
             std::ranges::transform(inputs, levels.begin(), [&](const Profile& input) {
                 const double middle = input.level_at(middle_s);

@@ -12,7 +12,7 @@ enum class FileKind {
     JmeterResults
 };
 
-/// By its name and its first bytes. It may yet be missing or damaged, which its reader then says.
+/// Judges by the name and the first bytes. A missing or damaged file is left for its reader to report.
 FileKind kind_of_file(const QString& path);
 
 } // namespace kneepoint

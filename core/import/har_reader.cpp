@@ -20,7 +20,7 @@ constexpr double shortest_think_s = 0.1;
 
 struct Entry {
     QJsonValue json;
-    /// With only its method, URL and login.
+    /// The request so far: only its method, URL and login.
     Request begun;
     QUrl url;
     double start_s = 0;
@@ -52,7 +52,7 @@ bool is_asset(const Entry& entry) {
            entry.url.path().toLower().contains(endings);
 }
 
-/// The browser answered it from its cache, blocked it, or made up a redirect to HTTPS.
+/// The browser served the request from its cache, blocked it, or made up a redirect to HTTPS.
 bool was_never_sent(const Entry& entry) {
     return !entry.json["_fromCache"].toString().isEmpty() ||
            entry.response("_error").toString().contains("BLOCKED") ||
@@ -115,7 +115,7 @@ QString site_of(const QString& host) {
     return host;
 }
 
-/// The first page's, or else the busiest.
+/// The first page's host, or else the one with the most requests.
 QString main_host(const std::vector<Entry>& entries, const std::vector<ImportedHost>& hosts) {
     const auto page = std::ranges::find_if(entries, [](const Entry& each) {
         return each.type().contains("html") && each.response("status") == 200 &&
@@ -228,9 +228,9 @@ Request request_of(const Entry& entry, const ImportOptions& options, ImportedPla
     }
     const int status = entry.response("status").toInt();
     if (status >= 400 && status < 500 && status != 429) {
-        // Otherwise every VU would end here.
+        // Accept the recorded status, or every VU would fail at this step.
         request.expect.status = {200, status};
-        imported.notes << QObject::tr("%1 was answered with %2, so that status counts as ok for it.")
+        imported.notes << QObject::tr("%1 responded with %2, so that status counts as ok for it.")
                               .arg(request.name, QString::number(status));
     } else if (status / 100 == 3 && status != 304) {
         imported.notes << QObject::tr(
@@ -241,7 +241,7 @@ Request request_of(const Entry& entry, const ImportOptions& options, ImportedPla
 
 void add_requests(const std::vector<Entry>& entries, const ImportOptions& options, ImportedPlan& imported) {
     std::vector<Request>& requests = imported.plan.requests;
-    // Requests overlap, so a pause starts when the last answer has come.
+    // Requests overlap, so a pause starts when the last response has arrived.
     double quiet_from_s = 0;
     for (const Entry& entry : entries) {
         if (const double gap_s = entry.start_s - quiet_from_s;

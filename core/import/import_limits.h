@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// The most that an import takes. docs/imports.md lists these.
+/// The limits on imports. docs/imports.md lists these.
 namespace kneepoint::import_limits {
 
 constexpr std::int64_t file_bytes = 256 << 20;
@@ -13,7 +13,7 @@ constexpr int xml_depth = 100;
 constexpr int thread_groups = 100;
 /// The steps or rows of one thread group or timer.
 constexpr int schedule_rows = 1000;
-/// What a JMeter plan may come to with its variables, scopes and loops written out.
+/// The size of a JMeter plan in characters, with its variables, scopes and loops expanded.
 constexpr std::int64_t expanded_letters = 64 << 20;
 
 } // namespace kneepoint::import_limits

@@ -14,7 +14,7 @@
 namespace kneepoint {
 namespace {
 
-/// Gives the plan as its file will, so that what is shown after an import is what is saved.
+/// Round-trips the plan through JSON, so that what is shown after an import is what is saved.
 Result<ImportedPlan> finished(ImportedPlan imported, const QDir& folder) {
     if (!imported.has_load) {
         imported.plan.profile = Profile({{0, 0}, {30, 10}});

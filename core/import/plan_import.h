@@ -7,7 +7,7 @@
 namespace kneepoint {
 
 struct ImportOptions {
-    /// Of a HAR file. Empty for the first page's site.
+    /// The hosts to keep from a HAR file. Empty for the first page's site.
     QStringList hosts;
     bool keep_assets = false;
     bool keep_cookies = false;
@@ -22,13 +22,13 @@ struct ImportedHost {
 };
 
 struct ImportedPlan {
-    /// It may be a draft. A JMeter plan with no HTTP sampler keeps its load, on requests with no URL.
+    /// May not be runnable yet: a JMeter plan with no HTTP sampler keeps its load, on requests with no URL.
     Plan plan;
     /// A sentence for each thing that is not carried over, by name.
     QStringList unsupported;
     /// Conversions worth knowing.
     QStringList notes;
-    /// Only of a HAR file.
+    /// Filled only for a HAR file.
     std::vector<ImportedHost> hosts;
     /// Whether the file gave the profile. Otherwise the plan has a small ramp.
     bool has_load = false;

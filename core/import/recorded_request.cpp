@@ -32,7 +32,7 @@ void set_recorded_headers(Request& request, const std::vector<Header>& headers, 
     for (const Header& given : headers) {
         const Header header{given.name.trimmed(), as_literal(given.value.trimmed())};
         const QString key = header.name.toLower();
-        // A Host that repeats the URL's would stay behind when the URL is changed.
+        // Also leave out a Host that repeats the URL's: it would go stale when the URL is changed.
         if (key.startsWith(':') || of_one_connection.contains(key) ||
             (key == "host" && header.value.compare(authority, Qt::CaseInsensitive) == 0)) {
             continue;

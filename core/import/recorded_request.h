@@ -2,14 +2,13 @@
 
 #include "core/plan/request.h"
 
-/// What the readers of curl commands and HAR files share. Recorded text is literal.
+/// Shared by the readers of curl commands and HAR files. Recorded text is literal: it has no placeholders.
 namespace kneepoint {
 
 /// A user and a password in the URL become the request's Basic login.
 Result<> set_recorded_url(Request& request, const QString& url);
 
-/// Leaves out those that belong to one connection, joins repeated ones, and lists any that cannot be sent.
-/// Set the URL first.
+/// Leaves out hop-by-hop headers, joins repeated ones, and lists any that cannot be sent. Set the URL first.
 void set_recorded_headers(Request& request, const std::vector<Header>& headers, QStringList& unsupported);
 
 /// Such as "GET /orders". It has no query, which is long and may hold a secret.

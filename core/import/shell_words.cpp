@@ -76,7 +76,7 @@ private:
     bool read_between_words() {
         word_start_ = at_;
         if (QStringView(u"\\^`").contains(peek()) && peek(1).isSpace()) {
-            // A one-line field turns the line break after it into a space.
+            // A line continuation. Pasting into a one-line field may have turned its line break into a space.
             for (++at_; peek() == ' ';) {
                 ++at_;
             }
@@ -154,7 +154,7 @@ private:
         return value;
     }
 
-    /// A run of `\xHH` and `\OOO`, which may spell one letter between them.
+    /// Reads a run of `\xHH` and `\OOO` escapes, which together may encode one character.
     QByteArray take_bytes() {
         QByteArray bytes;
         for (qsizetype start = at_; take(u"\\"); start = at_) {
@@ -193,7 +193,8 @@ private:
         return true;
     }
 
-    /// Passes over a caret that escapes what follows it. Browsers write one before no letter, but after a %.
+    /// Skips a caret that escapes the next character. Browsers put one before a letter or digit only after a
+    /// %.
     bool take_caret() {
         const bool is_text = peek(1).unicode() < 128 && (peek(1).isLetterOrNumber() || peek(1) == '_') &&
                              (at_ == 0 || text_[at_ - 1] != '%');

@@ -9,7 +9,7 @@
 namespace kneepoint {
 
 struct ShellText {
-    /// The words of each, with their quotes and escapes undone.
+    /// Each command's words, with their quotes and escapes undone.
     std::vector<QStringList> commands;
     /// Whether a shell would have filled something in, such as `$TOKEN`. It is kept as written.
     bool has_expansion = false;

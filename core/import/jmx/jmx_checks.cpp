@@ -31,7 +31,7 @@ public:
         element_ = &element;
         const QString& target = element["Sample.scope"].text;
         if (target == "variable" || target == "children" || element["SUBJECT"].text == "VAR") {
-            leave_out(QObject::tr("It looks at a variable or a sub-sample, not at the answer."));
+            leave_out(QObject::tr("It looks at a variable or a sub-sample, not at the response."));
         } else if (element.type == "RegexExtractor") {
             read_regex_extractor();
         } else if (element.type == "BoundaryExtractor") {
@@ -71,7 +71,7 @@ private:
 
     void add_extractor(const QString& name, Extractor::Kind kind, const std::optional<QString>& expression,
                        const std::optional<QString>& match, const std::optional<QString>& fallback) {
-        // In JMeter a value that is not found fails nothing, so there is always a default.
+        // In JMeter an extractor that finds nothing does not fail, so it always gets a default.
         const Extractor extractor{variable_name(name), kind, expression.value_or(""), fallback.value_or("")};
         const QString number = match.value_or("?").trimmed();
         if (!expression) {
@@ -168,7 +168,7 @@ private:
         }
     }
 
-    /// All of an assertion as one expression, which is found in whatever passes.
+    /// Combines all of an assertion's tests into one regular expression, which matches whatever passes.
     std::optional<QString> as_one_pattern(const QStringList& tests, int rule) {
         QStringList conditions;
         for (const QString& test : tests) {
@@ -249,7 +249,7 @@ private:
     Request& request_;
     const Element* element_ = nullptr;
     QSet<QString> extracted_;
-    /// Those that pass every assertion so far.
+    /// The statuses that pass every assertion so far.
     std::optional<std::vector<int>> statuses_;
     const Element* on_status_ = nullptr;
     bool ignores_status_ = false;

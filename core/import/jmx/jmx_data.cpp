@@ -33,7 +33,7 @@ void read_columns(const Element& set, const DataSource& source, Values& values) 
     Report& report = values.report();
     const bool skips_line = !source.columns.isEmpty() && values.flag(set, set["ignoreFirstLine"]);
     QStringList columns = source.columns;
-    // Not a pipe or a device, which could keep the import waiting.
+    // Read only a regular file: a pipe or a device could block the import.
     if (!QFileInfo(source.file).isFile()) {
         report.note(set, QObject::tr("There is no file %1. Put it there, or choose another, before a run.")
                              .arg(source.file.left(300)));

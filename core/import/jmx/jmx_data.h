@@ -7,10 +7,12 @@
 
 namespace kneepoint::jmx {
 
-/// Defines the user-defined variables. Wherever they stand, JMeter works them all out before the run.
+/// Defines the user-defined variables. JMeter evaluates them all before the run, wherever they are in the
+/// tree.
 void read_variables(const Element& plan, Values& values);
 
-/// The first CSV Data Set, whose columns become known. A plan has one data file, so any other is listed.
+/// Reads the first CSV Data Set, and makes its columns known. A plan has one data file, so any other is
+/// reported as unsupported.
 DataSource read_data(const Element& plan, const QDir& folder, Values& values);
 
 } // namespace kneepoint::jmx

@@ -3,7 +3,7 @@
 namespace kneepoint::jmx {
 namespace {
 
-/// The first `wanted` that is neither escaped nor within further braces, or else the text's size.
+/// The index of the first `wanted` that is neither escaped nor within nested braces, or else the text's size.
 qsizetype find_outside_braces(QStringView text, qsizetype from, QChar wanted) {
     for (int depth = 0; from < text.size(); ++from) {
         if (text[from] == wanted && depth <= 0) {

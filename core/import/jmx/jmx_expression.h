@@ -13,7 +13,7 @@ struct Piece {
     Kind kind = Kind::Text;
     /// The text, or the name.
     QString text;
-    /// As written: they may hold references of their own.
+    /// As written, so they may contain references of their own.
     QStringList arguments;
 };
 

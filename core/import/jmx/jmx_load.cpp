@@ -11,7 +11,7 @@
 namespace kneepoint::jmx {
 namespace {
 
-/// For a group that JMeter runs until someone stops it.
+/// How long to hold the load of a group that JMeter would run until it is stopped.
 constexpr double endless_hold_s = 600;
 
 class LoadMaker {
@@ -65,7 +65,8 @@ public:
     }
 
 private:
-    /// Whether only the lack of a duration ends the curve, and no timer's schedule.
+    /// Whether the curve runs to the limit of a run: the group has no duration, and no timer's schedule ends
+    /// it.
     bool is_endless(const Profile& profile) const {
         return !threads_.has_duration && profile.duration_s() >= limits::duration_s;
     }
@@ -128,7 +129,8 @@ private:
         return load_;
     }
 
-    /// Arrivals would each send the Once Only steps, so the threads stay users, and pauses keep their pace.
+    /// As arrivals, every VU would send the Once Only steps. So the threads become concurrent users, whose
+    /// think times set the rate.
     Load paced_users(const Profile& rate) {
         const double peak = rate.peak();
         const double users = threads_.follows_timer
@@ -152,7 +154,7 @@ private:
             element_,
             QObject::tr(
                 "It has Once Only steps, so its throughput is kept by users with think time. The time "
-                "that answers take lowers it."));
+                "that responses take lowers it."));
         return as_users(lower_of(pass_.loops ? lower_of(wanted, threads_.running) : wanted, spread));
     }
 

@@ -9,8 +9,8 @@ struct Load {
     std::vector<Request> steps;
 };
 
-/// The scenario that sends what the group would. Its profile is empty where that is nothing. `together` are
-/// the groups that run at the same time, itself among them.
+/// The scenario that sends the same load as the group. Its profile is empty if the group sends nothing.
+/// `together` are the groups that run at the same time, including this one.
 Load load_of(const Group& group, std::span<const Group> together, double timeout_s, Values& values);
 
 } // namespace kneepoint::jmx

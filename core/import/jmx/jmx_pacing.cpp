@@ -39,7 +39,7 @@ bool keeps_time_for_each_thread(Mode mode) {
     return mode <= Mode::GroupThreads;
 }
 
-/// In samples a second. A schedule starts with the first sample, at `start_s`.
+/// The timer's throughput in samples per second. A schedule starts with the first sample, at `start_s`.
 Profile throughput_of(const Element& timer, Mode mode, double start_s, Values& values) {
     if (mode == Mode::Shaping) {
         std::vector<Point> points{{start_s, 0}};
@@ -104,7 +104,7 @@ bool is_paced(const Group& group, Values& values) {
 
 Profile pass_rate_of(const Group& group, std::span<const Group> together, Values& values) {
     const std::vector<Pacing>& pacings = group.pass.pacings;
-    // The group's threads, and then each timer's throughput and crowd.
+    // The group's threads, and then each timer's throughput and the threads that share it.
     std::vector<Profile> inputs{group.threads.running};
     std::vector<Mode> modes;
     qint64 cost = 0;
@@ -122,9 +122,9 @@ Profile pass_rate_of(const Group& group, std::span<const Group> together, Values
         if (!values.report().spend(cost)) {
             return 0.0;
         }
-        // A ramp's first thread is there from its first moment.
+        // Never zero threads: a ramp's first thread runs from its first moment.
         const double threads = std::max(levels[0], 1e-12);
-        // The time that one thread takes for a pass, if answers take none.
+        // The time that one thread takes for a pass, assuming instant responses.
         double period_s = group.pass.think_s;
         double queued_s = 0;
         for (std::size_t i = 0; i < pacings.size(); ++i) {
@@ -132,8 +132,8 @@ Profile pass_rate_of(const Group& group, std::span<const Group> together, Values
             const double interval_s = crowd / levels[2 * i + 1];
             double paced_s = 0;
             for (const double gap_s : pacings[i].gaps_s) {
-                // A thread that falls behind its own time does not catch up. In a shared schedule another
-                // takes its turn.
+                // A thread that falls behind its own schedule does not catch up. In a shared schedule,
+                // another thread takes its turn.
                 paced_s += keeps_time_for_each_thread(modes[i]) ? std::max(interval_s, gap_s) : interval_s;
             }
             // Timers in a shared mode all take their turns from one schedule.

@@ -13,12 +13,12 @@ struct Group {
     Pass pass;
 };
 
-/// Whether a throughput timer decides when passes start. One that keeps time for each thread never holds
-/// back a thread's first.
+/// Whether a throughput timer decides when passes start. A per-thread timer never delays a thread's first
+/// pass.
 bool is_paced(const Group& group, Values& values);
 
-/// The passes a second that the group's throughput timers and its threads allow. `together` are the groups
-/// that run at the same time, itself among them.
+/// The passes per second that the group's throughput timers and threads allow. `together` are the groups that
+/// run at the same time, including this one.
 Profile pass_rate_of(const Group& group, std::span<const Group> together, Values& values);
 
 } // namespace kneepoint::jmx

@@ -19,7 +19,7 @@ double mean_of(const Think& think) {
     return std::midpoint(think.min_s, think.max_s);
 }
 
-/// Milliseconds, which may be drawn by `${__Random(least,most)}`.
+/// Reads a delay in milliseconds: a number, or a range from `${__Random(min,max)}`.
 Think delay_in(const Element& element, const char* key, Values& values) {
     static const QRegularExpression drawn(R"(^\$\{random:(\d+)-(\d+)\}$)");
     if (const auto fixed = values.number(element, element[key].text, 0)) {
@@ -58,7 +58,8 @@ Think pause_of(const Element& timer, Values& values) {
 /// Moves each pause to a step before it, so that a first pass and a repeated one both keep their length.
 void place_pauses(std::vector<Action>& actions, Pass& pass) {
     std::optional<std::size_t> last_repeated;
-    // Of repeated actions before the first repeated step, and of `once` actions after it.
+    // `wrapped` sums the pauses of repeated actions before the first repeated step; `carried` those of `once`
+    // actions after it.
     Think wrapped;
     Think carried;
     for (Action& action : actions) {
@@ -108,7 +109,8 @@ std::vector<Pacing> pacings_of(const std::vector<Action>& actions, double think_
         }
         return each.gaps_s.empty();
     });
-    // So far they are times within the pass. The last gap runs into the next pass.
+    // So far `gaps_s` holds times within the pass. Convert them to gaps; the last one wraps into the next
+    // pass.
     for (Pacing& pacing : pacings) {
         std::vector<double>& gaps = pacing.gaps_s;
         const double last_s = think_s - gaps.back() + gaps.front();

@@ -4,7 +4,7 @@
 
 namespace kneepoint::jmx {
 
-/// A sampler's turn. One that sends no request still takes its pauses and its share of a throughput.
+/// One execution of a sampler. Even one that sends no request takes its pauses and its share of a throughput.
 struct Action {
     std::optional<Request> request;
     Think pause;
@@ -12,13 +12,13 @@ struct Action {
     bool once = false;
 };
 
-/// The action of a sampler with no request yet: its timers, and its own pause if it is one.
+/// A sampler's action, without its request: its timers, and its own pause if it `is_pause`.
 Action timed_action(const Element& sampler, const InScope& scope, Values& values);
 
 /// Whether it is a Flow Control Action that only waits.
 bool is_pause(const Element& sampler);
 
-/// The steps with their think time, and what each throughput timer holds back.
+/// Turns actions into steps with think times, and works out what each throughput timer delays.
 Pass pass_from(std::vector<Action> actions, Report& report);
 
 } // namespace kneepoint::jmx

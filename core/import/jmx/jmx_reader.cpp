@@ -31,7 +31,7 @@ public:
         : root_(root), folder_(folder), values_(properties, report_) {}
 
     Result<ImportedPlan> read() {
-        // Until a sampler gives one.
+        // Zero means unset, until a sampler gives a timeout.
         plan_.timeout_s = 0;
         read_variables(root_, values_);
         plan_.data = read_data(root_, folder_, values_);
@@ -99,12 +99,13 @@ private:
             return;
         }
         values_.known = known;
-        // Only so that later groups count them against the limit.
+        // Dummy requests, only so that later groups count these steps against the limit.
         plan_.requests.resize(plan_.requests.size() + steps.size());
         groups_.push_back(std::move(group));
     }
 
-    /// The load is worth keeping even where the samplers are not.
+    /// Gives each group a step with no URL, since its load is worth keeping even if no sampler can be
+    /// imported.
     void leave_room_for_requests() {
         for (Group& group : groups_) {
             group.pass.steps.push_back({.think = {group.pass.think_s, group.pass.think_s}});
@@ -131,7 +132,7 @@ private:
         }
     }
 
-    /// Gives the time by which it has ended.
+    /// Returns the time by which the scenario has ended.
     double add_scenario(const Group& group, std::span<const Group> together, double start_s) {
         const Element& element = *group.element;
         Load load = group.pass.steps.empty() ? Load() : load_of(group, together, plan_.timeout_s, values_);
@@ -160,7 +161,7 @@ private:
         note_differences(group, load);
         plan_.scenarios.push_back(scenario);
         plan_.requests.insert(plan_.requests.end(), load.steps.begin(), load.steps.end());
-        // The last arrival has its pass still before it.
+        // In the open model, the last arrival still has its whole pass to run.
         return scenario.profile->duration_s() + (scenario.closed ? 0 : group.pass.think_s);
     }
 

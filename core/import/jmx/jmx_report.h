@@ -8,18 +8,19 @@
 
 namespace kneepoint::jmx {
 
-/// What the reading of one JMeter plan has to say. Each remark starts with its element's type, name and line.
+/// The remarks and the error from reading one JMeter plan. Each starts with its element's type, name and
+/// line.
 class Report {
 public:
     void unsupported(const Element& element, const QString& remark);
-    /// Lists the element, and each below it but for listeners.
+    /// Reports the element and its descendants as unsupported, except listeners and variables.
     void leave_out(const Element& element, const QString& remark = {});
     void note(const Element& element, const QString& remark);
-    /// Keeps the first fault, so that callers check once.
+    /// Fails the import. Only the first error is kept, so that callers need to check only once.
     void refuse(const Element& element, const QString& remark);
 
-    /// Counts work, in letters written. Scopes, variables and loops multiply, so a small file could take
-    /// without end. False once the plan is refused, for this or any other reason.
+    /// Charges work, in characters written, against a budget: scopes, variables and loops multiply, so a
+    /// small file could take forever. Returns false once the plan is refused, for this or any other reason.
     bool spend(qint64 letters);
 
     const std::optional<Error>& fault() const { return fault_; }

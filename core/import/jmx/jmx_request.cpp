@@ -71,7 +71,7 @@ public:
     }
 
 private:
-    /// The sampler's own, or else that of the nearest defaults that have it.
+    /// The sampler's own property, or else that of the nearest HTTP Request Defaults that set it.
     const Property& property(const char* key) const {
         const QString name = QString("HTTPSampler.") + key;
         const auto source = std::ranges::find_if(
@@ -110,7 +110,7 @@ private:
         url_ = values_.shown(request_.url);
     }
 
-    /// The first of a name stays, and that is the nearest.
+    /// The first header of a name wins, which is the one from the nearest scope.
     void add_header(const Element& source, const Header& header) {
         const QString key = header.name.toLower();
         if (key.isEmpty() || key == "content-length" || header_names_.contains(key)) {
@@ -275,7 +275,7 @@ private:
     InScope sources_{&sampler_};
     std::vector<const Property*> arguments_;
     Request request_;
-    /// With the values of the plan's variables.
+    /// The URL with the values of the plan's variables filled in.
     QString url_;
     bool is_whole_url_ = false;
     QSet<QString> header_names_;

@@ -33,10 +33,10 @@ public:
         : loops(group_loops), group_(group), folder_(folder), values_(values), report_(values.report()),
           plan_(plan) {}
 
-    /// Where a parent stands in its loops.
+    /// The position of the walk within the enclosing loops.
     struct Turn {
         bool once = false;
-        /// Whether it is past the first turn of the nearest loop, and of any loop around it.
+        /// Whether the walk is past the first iteration of the nearest loop, and of any enclosing loop.
         bool repeats_here = false;
         bool repeats = false;
     };
@@ -67,7 +67,7 @@ private:
         if (type == "LoopController") {
             walk_loop(controller, scope, turn);
         } else if (type == "OnceOnlyController") {
-            // Right under a Loop Controller, it runs whenever that loop starts.
+            // Directly under a Loop Controller, a Once Only Controller runs each time that loop starts.
             const bool in_loop = parent.type == "LoopController" && &parent != folded_;
             if (!(in_loop ? turn.repeats_here : turn.repeats)) {
                 walk(controller, scope, {turn.once || !in_loop, false, turn.repeats});

@@ -7,14 +7,14 @@ namespace kneepoint::jmx {
 
 /// A thread group's schedule, as it is configured.
 struct Threads {
-    /// How many may be running. Where the group has no duration, it lasts as long as any run can.
+    /// How many threads may be running. If the group has no duration, the curve lasts as long as any run can.
     Profile running;
-    /// How many have been started.
+    /// How many threads have been started.
     Profile started;
-    /// The passes of each. Nothing for no end.
+    /// The number of passes per thread. Unset for no end.
     std::optional<double> loops;
     bool has_duration = true;
-    /// A Throughput Shaping Timer asks for as many as it needs, up to those of `running`.
+    /// A Throughput Shaping Timer starts as many threads as it needs, up to `running`.
     bool follows_timer = false;
 
     double count() const { return started.peak(); }
@@ -22,7 +22,7 @@ struct Threads {
     double last_start_s() const { return started.duration_s(); }
 };
 
-/// Nothing for a kind of group that has no counterpart. One that starts no thread has a count of 0.
+/// Returns nothing for an unsupported kind of group. A group that starts no thread has a count of 0.
 std::optional<Threads> threads_of(const Element& group, Values& values);
 
 /// The rows of a schedule's table, each with `width` figures.

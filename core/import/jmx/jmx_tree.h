@@ -16,7 +16,7 @@ struct Property {
     QHash<QString, std::size_t> places;
 
     bool has(const QString& key) const { return places.contains(key); }
-    /// An empty one where there is none of that name.
+    /// Returns an empty property if there is none of that name.
     const Property& operator[](const QString& key) const;
 };
 

@@ -11,7 +11,7 @@ namespace kneepoint::jmx {
 namespace {
 
 constexpr int deepest_call = 10;
-/// What handling one piece of text costs, beside its letters.
+/// The budget charged for each piece of text, on top of its characters.
 constexpr int piece_cost = 64;
 
 bool stays_a_reference(const QString& value, Place place, bool is_first) {
@@ -144,7 +144,7 @@ Values::Part Values::call(const Element& element, const Piece& function, int dep
             return {std::nullopt, "random:" + ends};
         }
     }
-    // A reference that nothing defines stops the run, where the function's own text would be sent.
+    // Emit an undefined placeholder, which stops the run. Otherwise the function's own text would be sent.
     report_.unsupported(element,
                         QObject::tr("The function %1 is not carried over. Replace ${%1} in the plan.")
                             .arg(variable_name(name)));

@@ -10,8 +10,8 @@
 
 namespace kneepoint::jmx {
 
-/// Where text goes. JMeter inserts a value as it is, and a plan escapes it, so a variable stays a reference
-/// only where both come to the same.
+/// Where in a request text goes. JMeter inserts a value as it is, and a plan escapes it, so a variable stays
+/// a placeholder only where both give the same result.
 enum class Place {
     /// A header, a host or a form's value.
     Verbatim,
@@ -25,7 +25,7 @@ enum class Place {
     EncodedForm
 };
 
-/// A name that a plan allows: JMeter's own, where it can be.
+/// A variable name that a plan allows: JMeter's own, if possible.
 QString variable_name(const QString& name);
 
 /// JMeter's variables, properties and functions.
@@ -35,7 +35,7 @@ public:
 
     Report& report() const { return report_; }
 
-    /// Marks a name that an extractor or a data file sets somewhere. Call it before the others.
+    /// Marks a name that an extractor or a data file sets somewhere. Call this before the other methods.
     void may_vary(const QString& name) { varying_.insert(variable_name(name)); }
     /// A user-defined variable. It may use those defined before it.
     void define(const Element& element, const QString& name, const QString& raw);
@@ -44,24 +44,26 @@ public:
     /// A data file could not be read, so any name may be one of its columns.
     bool has_unknown_columns = false;
 
-    /// Nothing unless all of it is known before the run.
+    /// Evaluates `raw`. Returns nothing if any part of it is known only during the run.
     std::optional<QString> plain(const Element& element, const QString& raw);
-    /// Nothing unless it is a number, or is empty and has a `fallback`.
+    /// Evaluates `raw` as a number. Empty text gives `fallback`, and any other non-number gives nothing.
     std::optional<double> number(const Element& element, const QString& raw,
                                  std::optional<double> fallback = {});
-    /// For a figure of the load, which is never guessed: anything but a number from 0 up refuses the plan.
+    /// Like `number`, for a figure of the load, which is never guessed: anything but a number from 0 up fails
+    /// the import.
     double load_figure(const Element& element, const QString& raw, double fallback = 0);
     bool flag(const Element& element, const Property& property);
-    /// With references as a plan writes them.
+    /// Converts `raw` to a plan's text, with placeholders for JMeter's references.
     QString text(const Element& element, const QString& raw, Place place);
-    /// What `text` gave, with the values of the user-defined variables filled in.
+    /// Fills the values of the user-defined variables into a result of `text`.
     QString shown(const QString& text);
 
-    /// The plan's variables. It notes those that were written out, and the properties that nothing used.
+    /// Returns the plan's variables. Also reports those whose values were inlined, and unused properties.
     NamedTexts finish(const Element& plan);
 
 private:
-    /// Plain text has only a value, and what differs from VU to VU only a reference.
+    /// A piece of evaluated text. Plain text has only a value, and what differs from VU to VU only a
+    /// reference.
     struct Part {
         std::optional<QString> value;
         QString reference;
@@ -76,7 +78,7 @@ private:
     Report& report_;
     std::map<QString, QString> properties_;
     std::map<QString, QString> constants_;
-    /// As the plan writes them.
+    /// The variables' values in a plan's syntax.
     std::map<QString, QString> variables_;
     QSet<QString> varying_;
     QSet<QString> used_properties_;

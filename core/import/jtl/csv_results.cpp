@@ -67,7 +67,8 @@ std::optional<Layout> header_in(const Row& row) {
                                                                       : std::nullopt;
 }
 
-/// JMeter's columns always come in one order, and the defaults of its versions differ in number.
+/// Guesses the layout from the column count: JMeter's columns always come in one order, and its versions'
+/// defaults differ in number.
 std::optional<Layout> layout_without_header(const Row& row) {
     static const QStringList starts{
         "timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success",
@@ -100,7 +101,7 @@ std::optional<Layout> layout_without_header(const Row& row) {
     return std::nullopt;
 }
 
-/// A quote that is never closed draws the rows below into its field.
+/// Detects an unclosed quote, which pulls the rows below into its field.
 bool holds_other_rows(const Row& row) {
     static const QRegularExpression row_start(
         R"([\r\n](\d{13}|\d{4}[-/]\d\d[-/]\d\d[ T][\d:.]{8,12})([,;\t|])\d+\2)");
@@ -109,7 +110,7 @@ bool holds_other_rows(const Row& row) {
     });
 }
 
-/// The header's, since titles and messages may hold other marks.
+/// Takes the separator from the header if possible, since titles and messages may contain other candidates.
 char separator_in(const QByteArray& start) {
     static const QRegularExpression header(R"(\b(?:timeStamp|elapsed)[" ]*([,;\t|]))",
                                            QRegularExpression::CaseInsensitiveOption);
@@ -196,18 +197,18 @@ private:
 
     Intake& intake_;
     std::optional<Layout> layout_;
-    /// Of the rows that ended. A last row with fewer cells was cut.
+    /// The fewest cells in any complete row. A last row with fewer was truncated.
     std::size_t narrowest_ = SIZE_MAX;
     int titles_ = 0;
     qint64 line_ = 0;
 };
 
-/// The rows that ended in one piece of the file, kept so that the next piece can be split meanwhile.
-/// Two threads each work on one, so they share no cache line.
+/// The complete rows of one piece of the file, copied so that the next piece can be split meanwhile. Two
+/// threads each work on one batch, so batches are aligned to share no cache line.
 class alignas(128) RowBatch {
 public:
     void add(const Row& row) {
-        // A row's fields lie end to end.
+        // A row's fields are contiguous in memory.
         const char* begin = row.fields.front().data();
         text_.append(begin, row.fields.back().data() + row.fields.back().size());
         for (const std::string_view field : row.fields) {
@@ -262,7 +263,7 @@ Result<> read_csv(TextSource& source, Intake& intake) {
     RowBatch full;
     CsvReader reader(separator, [&](const Row& row) { context.add(row); });
     while (!source.piece().isEmpty()) {
-        // Splitting takes about as long as all the rest, so it has a thread of its own.
+        // Splitting takes about as long as all the other work, so it runs on its own thread.
         auto split = std::async(std::launch::async, [&, piece = source.piece()] {
             reader.feed({piece.data(), static_cast<std::size_t>(piece.size())});
         });

@@ -195,7 +195,7 @@ Result<> Intake::check() const {
     if (spool.size() == 0) {
         return bad_input(QObject::tr("There is no sample in these results. Check that the JMeter test ran."));
     }
-    // Rounded to six digits or fewer, and then written out in full again.
+    // Detect timestamps that a spreadsheet rounded to six digits or fewer, and then wrote out in full again.
     if (spool.size() >= 3 && stamp_unit_ms % 10'000'000 == 0) {
         return bad_input(
             QObject::tr("Every timestamp has been rounded, to hours or more. %1").arg(ruin_advice()));

@@ -7,14 +7,14 @@
 
 namespace kneepoint::jtl {
 
-/// All that the one pass over a file's text finds. The CSV and XML readers fill it.
+/// Everything that the single pass over a file's text finds. The CSV and XML readers fill it.
 class Intake {
 public:
-    /// Fails for a value that would make the figures wrong. A row with no timestamp is only passed over.
+    /// Fails for a value that would make the figures wrong. A row with no timestamp is only skipped.
     Result<> take(const Fields& fields, qint64 line);
-    /// Passes over a row that is no sample. Fails once there are too many to trust the rest.
+    /// Skips a row that is not a sample. Fails once too many are skipped to trust the rest.
     Result<> pass_over(const QString& fault, qint64 line);
-    /// After the last row: whether the file gave samples to go by.
+    /// Call after the last row. Fails unless the file gave usable samples.
     Result<> check() const;
 
     struct Failure {
@@ -26,16 +26,16 @@ public:
     Labels labels;
     Nesting nesting;
     StampParser stamps;
-    /// A few of each cause, with their timestamps as written.
+    /// A few examples of each cause, with their timestamps as written.
     std::vector<Failure> failures;
-    /// What parts thousands, if a spreadsheet did.
+    /// The thousands separator, in case a spreadsheet added one.
     char group_mark = ',';
 
     std::int64_t sub_samples = 0;
     std::int64_t empty_transactions = 0;
     std::int64_t rows_passed_over = 0;
     qint64 first_line_passed_over = 0;
-    /// The largest number that divides every timestamp.
+    /// The greatest common divisor of the timestamps.
     std::int64_t stamp_unit_ms = 0;
     KnownTraffic known{false, false, false};
     bool has_thread_counts = false;

@@ -19,7 +19,7 @@ public:
     Import(const QString& path, const JtlOptions& options, const Progress& progress)
         : path_(path), options_(options), progress_(progress) {}
 
-    /// All that can find fault with the file, before a run file is begun.
+    /// Does every step that can reject the file, before a run file is created.
     Result<> read() {
         TextSource source(path_, progress_.stage(0, 0.6));
         return source.open()
@@ -94,7 +94,7 @@ private:
         if (plan.closed) {
             const Survey::Users users = survey_.users();
             plan.profile = users.profile;
-            // Only its mean is known.
+            // Only the mean think time is known, so use a uniform range around it.
             think = {0, 2 * users.think_s};
         } else {
             plan.profile = survey_.arrivals();
@@ -111,7 +111,7 @@ private:
         const Timeline& timeline = survey_.timeline();
         for (const auto& [record, reason] : intake_.failures) {
             if (const auto step = reading_.selection.step_of[record.label]) {
-                // Spreading may have moved its start within the second.
+                // Spreading may have moved the sample's start within its second.
                 const std::int64_t start_ms = start_of(record) + (reading_.spreads_seconds ? 999 : 0);
                 const std::int64_t end_ms =
                     std::min(timeline.length_ms(), timeline.run_ms(start_ms) + record.elapsed_ms);

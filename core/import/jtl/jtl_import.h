@@ -11,7 +11,8 @@ struct JtlOptions {
     /// Rate or users. By default, users where the file has thread counts.
     std::optional<Unit> as;
     enum class Stamps { Start, End };
-    /// Which moment of a sample its timestamp is. By default the start, unless the file shows otherwise.
+    /// Whether a timestamp marks a sample's start or its end. By default the start, unless the file shows
+    /// otherwise.
     std::optional<Stamps> timestamps;
     /// If not empty, a run file is written there, as a live run's would be.
     QString store_path;

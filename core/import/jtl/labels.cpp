@@ -11,7 +11,7 @@
 namespace kneepoint::jtl {
 namespace {
 
-/// A label may hold a value that differs in every sample.
+/// Labels are capped, since one may contain a value that differs in every sample.
 constexpr std::size_t max_known = 20'000;
 constexpr std::size_t longest_name = 300;
 

@@ -2,18 +2,18 @@
 
 #include <cstdint>
 
-/// The most that JMeter's results may hold. docs/jmeter-results.md lists these.
+/// The limits on JMeter's results. docs/jmeter-results.md lists these.
 namespace kneepoint::jtl::limits {
 
 constexpr std::int64_t samples = 200'000'000;
 constexpr std::int64_t elapsed_ms = 24LL * 3600 * 1000;
-/// Of a CSV row, or of the text between two XML tags.
+/// The size of a CSV row, or of the text between two XML tags.
 constexpr int row_bytes = 16 << 20;
 constexpr int title_rows = 100;
 constexpr int xml_depth = 100;
-/// A longer time with no sample under way parts two runs, and is closed up.
+/// A longer time with no sample in flight separates two runs, and is cut out.
 constexpr std::int64_t pause_ms = 10LL * 60 * 1000;
-/// A shorter one stays in the run. Past this length it is unlikely to be think time, and is pointed out.
+/// A shorter silence stays in the run. Past this length it is unlikely to be think time, and gets a note.
 constexpr std::int64_t noted_silence_ms = 60LL * 1000;
 constexpr int labels = 50;
 /// Labels times seconds, since each label keeps figures for every second.

@@ -49,7 +49,7 @@ std::uint8_t Nesting::host_of(const Fields& fields) {
 }
 
 Nesting::Thread& Nesting::thread_of(const Fields& fields) {
-    // The end of a name holds the thread's number.
+    // Keep the end of a long name, which holds the thread's number.
     key_.assign(fields.host.substr(0, max_thread_name))
         .append(fields.thread.substr(fields.thread.size() - std::min(fields.thread.size(), max_thread_name)));
     if (const auto found = threads_.find(key_); found != threads_.end()) {
@@ -64,7 +64,8 @@ Nesting::Thread& Nesting::thread_of(const Fields& fields) {
     return threads_[key_] = {{false, fields.thread.empty() ? 0 : ++threads_seen_, host_of(fields)}};
 }
 
-// In CSV they follow their parent, and are named "Parent-0" and so on, or by their URLs where that is off.
+// In CSV, sub-samples follow their parent. They are named "Parent-0" and so on, or by their URLs if JMeter's
+// renaming is off.
 bool Nesting::is_sub_sample(const Thread& thread, const Sample& sample) {
     if (!thread.last || thread.last->is_transaction ||
         sample.elapsed_ms > thread.last->span_ms + rounding_ms) {

@@ -17,7 +17,7 @@ struct TextHash : std::hash<std::string_view> {
 template <typename Value>
 using ByText = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
 
-/// A count under each reading of the timestamps.
+/// One count for timestamps read as starts, and one for timestamps read as ends.
 struct ByStamps {
     std::int64_t if_start = 0;
     std::int64_t if_end = 0;
@@ -26,13 +26,14 @@ struct ByStamps {
     std::int64_t operator[](Stamps stamps) const { return stamps == Stamps::Start ? if_start : if_end; }
 };
 
-/// Follows each of JMeter's threads through the file. A thread does one thing at a time, so rows that overlap
-/// give away sub-samples, the transactions whose requests are in the file, and the meaning of the timestamps.
+/// Follows each of JMeter's threads through the file. A thread does one thing at a time, so overlapping rows
+/// reveal sub-samples, transactions whose requests are in the file, and whether timestamps are starts or
+/// ends.
 class Nesting {
 public:
     struct Place {
         bool is_sub_sample = false;
-        /// From 1. It is 0 where the file names no threads.
+        /// Counts from 1, or is 0 if the file names no threads.
         std::uint32_t thread = 0;
         /// Which machine of a distributed test.
         std::uint8_t host = 0;
@@ -41,11 +42,11 @@ public:
     /// Rows come in the file's order. `label` numbers the sample's label.
     Place place(const Sample& sample, std::size_t label);
 
-    /// Nothing where the threads do not show it.
+    /// Whether the threads show timestamps to be starts or ends. Nothing if they do not.
     std::optional<Stamps> stamps_shown() const;
-    /// The rows were sorted anew, so a thread's rows no longer follow one another.
+    /// Whether the file was re-sorted, so that a thread's rows are no longer in order.
     bool is_reordered() const { return went_back_ > 0 && 2 * went_back_ >= threads_seen_; }
-    /// Whether the `rows` transactions of this label are all that the file has of their requests.
+    /// Whether this label's `rows` transactions appear without their requests in the file.
     bool stands_alone(std::size_t label, std::int64_t rows, Stamps stamps) const;
 
 private:
@@ -58,7 +59,7 @@ private:
 
     struct Thread {
         Place place;
-        /// Its last row that was no sub-sample.
+        /// The thread's last row that was not a sub-sample.
         std::optional<Row> last;
         std::string last_label;
         bool in_sub_samples = false;
@@ -69,7 +70,8 @@ private:
     static bool is_sub_sample(const Thread& thread, const Sample& sample);
     void compare(const Row& before, const Row& after);
 
-    /// An open model starts a thread for each arrival, so those not heard from for long are forgotten.
+    /// An open model starts a thread for each arrival, so threads that have not appeared for long are
+    /// evicted.
     ByText<Thread> threads_;
     ByText<Thread> older_threads_;
     std::string key_;
@@ -77,7 +79,7 @@ private:
     ByText<std::uint8_t> hosts_;
     ByStamps overlaps_;
     std::int64_t went_back_ = 0;
-    /// By label: how often a transaction held the row next to it.
+    /// By label: how often a transaction enclosed the row next to it in time.
     std::vector<ByStamps> held_;
 };
 

@@ -23,7 +23,7 @@ QStringList on_load(const Intake& intake, const Survey& survey, const Reading& r
                    ? QStringList{QObject::tr("These JMeter results are judged as arrivals, as asked.")}
                    : QStringList{QObject::tr(
                          "These JMeter results have no thread counts, so they are judged as arrivals. If "
-                         "threads that wait for their answers made the load, import them as users.")};
+                         "threads that wait for their responses made the load, import them as users.")};
     }
     QStringList notes{
         !intake.has_thread_counts
@@ -95,8 +95,8 @@ QStringList on_rows(const Intake& intake, const Selection& selection) {
         intake.cut_short ? QObject::tr("The file was cut short. Its whole samples are read, and those that "
                                        "were still under way are missing.")
                          : QString(),
-        counted(intake.rows_passed_over, QObject::tr("Line %1 is no sample, and is left out.").arg(line),
-                QObject::tr("%2 rows are no samples, and are left out. The first is on line %1.").arg(line)),
+        counted(intake.rows_passed_over, QObject::tr("Line %1 is not a sample, and is left out.").arg(line),
+                QObject::tr("%2 rows are not samples, and are left out. The first is on line %1.").arg(line)),
         counted(intake.sub_samples + selection.sub_samples,
                 QObject::tr("1 sub-sample is left out, since its parent includes it."),
                 QObject::tr("%1 sub-samples are left out, since their parents include them.")),

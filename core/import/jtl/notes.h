@@ -5,7 +5,7 @@
 
 namespace kneepoint::jtl {
 
-/// How a file is read, once the options and what the file shows are put together.
+/// How a file is interpreted, from the options and from what the file shows.
 struct Reading {
     bool as_users = false;
     Stamps stamps = Stamps::Start;

@@ -46,7 +46,8 @@ constexpr std::array<std::pair<std::string_view, Cause>, 19> exception_causes{
 
 Cause cause_of(const Fields& failed) {
     if (!is_exception(failed)) {
-        // JMeter takes any status below 400 for a success, so there an assertion or a resource failed.
+        // JMeter counts any status below 400 as a success, so a failure with one is due to an assertion or a
+        // resource.
         const auto status = parse_whole(failed.code);
         return status >= 400 && status <= 999 ? http_cause(static_cast<int>(*status)) : Cause::Check;
     }

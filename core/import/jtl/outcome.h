@@ -11,7 +11,7 @@ Cause cause_of(const Fields& failed);
 /// Set where JMeter's own machine could not send the sample, which then says nothing of the server.
 std::optional<Drop> drop_of(const Fields& failed);
 
-/// For an example: the assertion's message, or else the response's. It holds no secret.
+/// The reason to show in an example: the assertion's message, or else the response's, with secrets masked.
 QString reason_of(const Fields& failed);
 
 } // namespace kneepoint::jtl

@@ -11,7 +11,7 @@
 
 namespace kneepoint::jtl {
 
-/// One stage's share of an import's progress, and its way to be cancelled.
+/// One stage's share of an import's progress, and the flag that cancels it.
 struct Progress {
     const StopFlag& cancel;
     const std::function<void(double)>& on_progress;

@@ -5,7 +5,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-/// A slice owns its end, and a whole millisecond stands for the time after it.
+/// A slice includes its end, but a timestamp stands for the millisecond after it. Hence the extra nanosecond.
 Nanos time_of(std::int64_t run_ms) {
     return milliseconds(run_ms) + Nanos(1);
 }
@@ -30,7 +30,7 @@ void book(Recorder& recorder, const Record& record, Nanos start, std::size_t ste
     const milliseconds elapsed(record.elapsed_ms);
     recorder.start(start);
     recorder.end(start, start + elapsed, failure, times_of(record));
-    // Steps are kept by the second, so one slice of four can hold their many histograms.
+    // Record steps by whole seconds, so that only one slice in four holds their many histograms.
     const Nanos end_second = std::chrono::ceil<std::chrono::seconds>(start + elapsed);
     recorder.note_traffic(step, end_second, record.status, {record.bytes_in, record.bytes_out});
     if (counts_steps) {
@@ -45,7 +45,8 @@ void book(Recorder& recorder, const Record& record, Nanos start, std::size_t ste
 Result<> replay(Spool& spool, const Selection& selection, const Timeline& timeline, Collector& collector,
                 const std::function<Result<>(double until_s)>& drain, const Progress& progress) {
     const std::int64_t steps = std::ssize(selection.names_and_rows);
-    // Each step has histograms in each second of a batch, and each batch costs the run file a commit.
+    // Balance memory against commits: each step has histograms in each second of a batch, and each batch
+    // costs the run file a commit.
     const Nanos batch_length = std::chrono::seconds(2000 / (steps + 12));
     Recorder recorder(0);
     Nanos batch_start{};

@@ -7,8 +7,8 @@
 
 namespace kneepoint::jtl {
 
-/// Books the selected records as a live run's worker would have. `drain` is called whenever the collector has
-/// intervals that it could hand over.
+/// Records the selected samples as a live run's worker would have. `drain` is called whenever the collector
+/// has intervals to hand over.
 Result<> replay(Spool& spool, const Selection& selection, const Timeline& timeline, Collector& collector,
                 const std::function<Result<>(double until_s)>& drain, const Progress& progress);
 

@@ -16,9 +16,9 @@ struct Fields {
 
 struct FieldName {
     std::string_view Fields::*field;
-    /// In lower case.
+    /// The CSV column's name, in lower case.
     const char* column;
-    /// Empty where XML has an element in its place.
+    /// The XML attribute. Empty if XML uses an element instead.
     const char* attribute;
 };
 
@@ -45,7 +45,7 @@ inline bool is_transaction(std::string_view message) {
     return message.starts_with("Number of samples in transaction");
 }
 
-/// The fields with their numbers read. It lasts no longer than they do.
+/// A sample's fields with their numbers parsed. It must not outlive the `Fields`.
 struct Sample {
     const Fields& text;
     /// Since 1970.

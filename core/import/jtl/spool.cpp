@@ -96,7 +96,8 @@ Result<> Spool::each(const std::function<Result<>(const Record&)>& take, const P
     for (std::int64_t taken = 0; done && !heads.empty();) {
         const std::size_t index = heads.top().second;
         heads.pop();
-        // Blocks hardly overlap in most files, so one is followed for as long as it leads.
+        // In most files blocks hardly overlap, so read on in one block for as long as it has the earliest
+        // record.
         const std::int64_t until_ms = heads.empty() ? INT64_MAX : heads.top().first;
         std::span<const Record>& ahead = cursors[index].ahead;
         for (; done && !ahead.empty() && ahead.front().time_ms <= until_ms; ahead = ahead.subspan(1)) {

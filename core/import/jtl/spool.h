@@ -13,7 +13,7 @@ namespace kneepoint::jtl {
 struct Record {
     enum class Outcome : std::uint8_t { Ok, Failed, Dropped };
 
-    /// The timestamp as it was written, and after sorting the sample's start.
+    /// The timestamp as written; after sorting, the sample's start.
     std::int64_t time_ms;
     std::uint32_t elapsed_ms;
     std::uint32_t first_byte_ms;
@@ -31,14 +31,15 @@ struct Record {
     std::uint16_t status;
 };
 
-/// Sorts any number of records in a fixed amount of memory: in blocks in a temporary file, merged as they are
-/// read. JMeter writes a row when its sample ends, and people sort and join the files.
+/// An external merge sort, for any number of records in fixed memory: sorted blocks go to a temporary file,
+/// and are merged as they are read. Rows need sorting because JMeter writes each when its sample ends, and
+/// people sort and join the files.
 class Spool {
 public:
     Result<> add(const Record& record);
-    /// Once, after the last `add`. `adjust` sets each record's time first.
+    /// Call once, after the last `add`. `adjust` sets each record's time first.
     Result<> sort(const std::function<void(Record&)>& adjust, const Progress& progress);
-    /// By rising time, until `take` fails.
+    /// Calls `take` for each record in time order, until it fails.
     Result<> each(const std::function<Result<>(const Record&)>& take, const Progress& progress);
 
     std::int64_t size() const { return stored_ + std::ssize(last_block_); }
@@ -49,7 +50,7 @@ private:
 
     QTemporaryFile file_;
     std::int64_t stored_ = 0;
-    /// Never written, so a small import needs no file.
+    /// Stays in memory, so a small import needs no file.
     std::vector<Record> last_block_;
 };
 

@@ -68,7 +68,8 @@ Result<> Survey::add(const Record& record) {
     return {};
 }
 
-/// Each second's level as a step. A very long run has more seconds than a profile has points, so they pool.
+/// A profile with one step per second. A very long run has more seconds than a profile has points, so
+/// neighbouring seconds are averaged.
 Profile Survey::profile_of(const std::vector<double>& levels) const {
     const std::size_t pooled = 2 * levels.size() / kneepoint::limits::points + 1;
     std::vector<Point> points;
@@ -85,8 +86,8 @@ Profile Survey::profile_of(const std::vector<double>& levels) const {
 }
 
 Profile Survey::arrivals() const {
-    // Samples in a last part of a second came at a higher rate than their number, but are too few to set a
-    // peak.
+    // Scale the count of the last, partial second up to a rate, but not above the peak: its samples are too
+    // few to set one.
     std::vector<double> rates = started_;
     const double part_s = std::max(1e-3, static_cast<double>(timeline_.length_ms() % 1000) / 1000);
     rates.back() = std::min(rates.back() / part_s, std::ranges::max(rates));
@@ -124,7 +125,7 @@ Survey::Users Survey::users() const {
         std::fill_n(levels.begin() + (stretch.run_ms - Timeline::kept_pause_ms) / 1000,
                     Timeline::kept_pause_ms / 1000, 0);
     }
-    // A silence that thinking does not explain lies between two runs.
+    // A silence that think time does not explain separates two runs, so it has no users.
     const double longest_silence_s = std::max(3.0, 5 * think_s());
     for (std::size_t begin = 0, end = 0; begin < levels.size(); begin = ++end) {
         while (end < levels.size() && busy[end] == 0 && started_[end] == 0) {
@@ -139,7 +140,7 @@ Survey::Users Survey::users() const {
 
 double Survey::timeout_s() const {
     const double slowest_ok_s = static_cast<double>(slowest_ok_ms_) / 1000;
-    // A timeout for connecting alone may be shorter than answers that came.
+    // The timeouts may be of connecting alone, and so shorter than the slowest ok response.
     const double timeout_s = timeouts_.empty()
                                  ? std::max(60.0, 10 * slowest_ok_s)
                                  : std::max(std::round(timeouts_.percentile_ms(0.5)) / 1000, slowest_ok_s);

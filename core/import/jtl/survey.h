@@ -20,7 +20,7 @@ public:
         bool too_few = false;
     };
 
-    /// Records come by rising start. Fails once the run would be too long.
+    /// Records must come in order of their start. Fails once the run would be too long.
     Result<> add(const Record& record);
 
     const Timeline& timeline() const { return timeline_; }
@@ -29,7 +29,7 @@ public:
     /// JMeter's thread counts, summed over its machines. Without them, the threads that were seen at work.
     Users users() const;
     std::size_t machines() const { return counts_.size(); }
-    /// As the timeouts show it. Where there are none, far above every answer.
+    /// The timeout, inferred from the samples that timed out. If none did, a value far above every latency.
     double timeout_s() const;
 
 private:
@@ -37,15 +37,15 @@ private:
     class Coverage {
     public:
         void add(std::int64_t from_ms, std::int64_t to_ms);
-        /// How many there were at once, on average, in each second.
+        /// The mean number of overlapping stretches in each second.
         std::vector<double> levels(std::size_t seconds) const;
 
     private:
-        /// Milliseconds, as the change from the second before.
+        /// Each second's covered milliseconds, as the difference from the second before.
         std::vector<std::int64_t> changes_;
     };
 
-    /// What one machine's samples said as they ended in one second.
+    /// The thread counts in one machine's samples that ended in one second.
     struct ThreadCount {
         std::int64_t sum = 0;
         std::int64_t samples = 0;
@@ -63,7 +63,7 @@ private:
     std::vector<double> started_;
     Coverage under_way_;
     Coverage at_work_;
-    /// By the last bits of a thread's number.
+    /// When each thread's last sample ended, indexed by the low bits of its number.
     std::vector<std::int64_t> last_end_ms_ = std::vector<std::int64_t>(1 << 17, -1);
     std::map<std::uint32_t, Machine> counts_;
     Histogram timeouts_;

@@ -7,7 +7,7 @@
 
 namespace kneepoint::jtl {
 
-/// A file of any size as pieces of UTF-8.
+/// Reads a file of any size in pieces, as UTF-8.
 class TextSource {
 public:
     TextSource(const QString& path, const Progress& progress) : file_(path), progress_(progress) {}
@@ -21,7 +21,7 @@ public:
 private:
     QFile file_;
     Progress progress_;
-    /// Only where a byte order mark names another encoding than UTF-8.
+    /// Valid only if a byte order mark names an encoding other than UTF-8.
     QStringDecoder decoder_;
     QByteArray piece_;
 };

@@ -23,18 +23,18 @@ public:
         std::int64_t length_ms = 0;
     };
 
-    /// Samples come by rising start.
+    /// Samples must come in order of their start.
     void add(std::int64_t start_ms, std::int64_t end_ms);
-    /// Of a start that was added.
+    /// Converts the start of a sample that was added to the run's time.
     std::int64_t run_ms(std::int64_t file_ms) const;
 
     /// One for each run in the file.
     const std::vector<Stretch>& stretches() const { return stretches_; }
-    /// To the last answer.
+    /// The time until the last response.
     std::int64_t length_ms() const { return run_ms(end_ms_); }
     double length_s() const { return static_cast<double>(length_ms()) / 1000; }
     std::int64_t skipped_ms() const { return end_ms_ - stretches_.front().file_ms - length_ms(); }
-    /// Of those that were not closed up.
+    /// The longest silence that was not cut out.
     Silence longest_silence() const { return longest_silence_; }
 
 private:

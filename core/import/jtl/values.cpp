@@ -34,7 +34,7 @@ struct Scanner {
         return failed ? 0 : static_cast<int>(*parse_digits(taken));
     }
 
-    /// The mark that was taken, or 0.
+    /// Consumes the next character if it is one of `marks`. Returns it, or 0.
     char skip(std::string_view marks) {
         const char mark =
             !rest.empty() && marks.find(rest.front()) != std::string_view::npos ? rest.front() : '\0';
@@ -128,7 +128,7 @@ std::optional<bool> parse_flag(std::string_view text) {
 }
 
 std::optional<std::int64_t> StampParser::parse(std::string_view text) {
-    // From 1973 to 2286. A smaller number is no time in milliseconds.
+    // Accept 1973 to 2286. A smaller number is not a time in milliseconds.
     if (const auto ms = parse_whole(text); ms >= 100'000'000'000 && ms < 10'000'000'000'000) {
         saw_milliseconds_ = true;
         return ms;

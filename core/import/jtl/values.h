@@ -9,7 +9,7 @@
 
 namespace kneepoint::jtl {
 
-/// Digits and nothing else. It is inline since each row has several numbers.
+/// Accepts digits and nothing else. Inline for speed, since each row has several numbers.
 inline std::optional<std::int64_t> parse_digits(std::string_view text) {
     if (text.empty() || text.size() > 18) {
         return std::nullopt;
@@ -24,11 +24,11 @@ inline std::optional<std::int64_t> parse_digits(std::string_view text) {
     return value;
 }
 
-/// As a spreadsheet writes a whole number: with zero decimals, or with grouped digits. A lone comma or point
-/// groups them only if it is `group_mark`.
+/// Parses a whole number as a spreadsheet writes it: with decimals that are zero, or with grouped digits. A
+/// lone comma or point counts as grouping only if it is `group_mark`.
 std::optional<std::int64_t> parse_formatted(std::string_view text, char group_mark);
 
-/// In either way. Not negative.
+/// Parses a non-negative whole number, either plain or formatted.
 inline std::optional<std::int64_t> parse_whole(std::string_view text, char group_mark = ',') {
     if (const auto plain = parse_digits(text)) {
         return plain;
@@ -42,7 +42,7 @@ std::optional<bool> parse_flag(std::string_view text);
 /// Reads one file's timestamps: milliseconds or seconds since 1970, or dates with a time.
 class StampParser {
 public:
-    /// In milliseconds. Nothing where the text is no timestamp.
+    /// Returns milliseconds, or nothing if the text is not a timestamp.
     std::optional<std::int64_t> parse(std::string_view text);
     /// The moment that a result of `parse` stands for. A date with no zone is in local time.
     QDateTime time_of(std::int64_t stamp_ms) const;
@@ -52,8 +52,8 @@ public:
     /// No timestamp so far was written with a fraction of a second.
     bool lacks_milliseconds() const { return !saw_milliseconds_; }
 
-    /// Local timestamps that jump by an hour, on the hour. They are corrected only if this machine's time
-    /// zone changed its clocks then.
+    /// Local timestamps that jump by an hour, on the hour, suggest daylight saving. They are corrected only
+    /// if this machine's time zone changed its clocks then.
     enum class ClockChange { None, Suspected, Corrected };
     ClockChange clock_change() const { return clock_change_; }
 

@@ -28,7 +28,7 @@ bool is_sample(QStringView name) {
     return name == u"httpSample" || name == u"sample";
 }
 
-/// JMeter writes the control characters of a binary answer as references, which XML forbids.
+/// Blanks out references to control characters, which JMeter writes for a binary response and XML forbids.
 QString well_formed(QByteArrayView bytes) {
     static const QRegularExpression forbidden(
         R"(&#(x(1?[[:xdigit:]]|fff[ef]|d[89a-f][[:xdigit:]]{2})|[12]?\d|3[01]);)",
@@ -134,7 +134,8 @@ private:
         if (!is_sample(xml_.name())) {
             return {};
         }
-        // What a transaction holds are requests. What a request holds are its redirects and resources.
+        // A transaction's children are requests. A request's children are sub-samples: its redirects and
+        // resources.
         if (sub_depth_ > 0 || (!open_.empty() && !is_transaction(open_.back().fields().message))) {
             ++sub_depth_;
             ++intake_.sub_samples;
