@@ -55,10 +55,11 @@ CsvReader::CsvReader(char separator, std::function<void(const Row&)> on_row)
     : state_(std::make_unique<State>(State{std::move(on_row)})) {
     csv_init(&state_->parser, CSV_REPALL_NL);
     csv_set_delim(&state_->parser, separator);
-    // Its buffer grows by this much at a time, and a field may be a whole body.
+    // libcsv's buffer grows by this much at a time, and a field may be a whole response body.
     csv_set_blk_size(&state_->parser, 64 << 10);
     if (separator != ',' && separator != ';') {
-        // By default a tab is trimmed like a space, which is quicker than this call for each byte.
+        // By default libcsv trims tabs like spaces. This callback costs a call per byte, so it is set only if
+        // needed.
         csv_set_space_func(&state_->parser, [](unsigned char byte) { return byte == ' ' ? 1 : 0; });
     }
 }
@@ -76,7 +77,8 @@ bool CsvReader::finish() {
         csv_set_opts(&state_->parser, options);
         return csv_fini(&state_->parser, State::on_field, State::on_row_end, state_.get()) == 0;
     };
-    // Only the strict way tells of an open quote, and it keeps the row back.
+    // Only strict mode reports an unclosed quote, but it withholds the row. So finish strictly, then
+    // leniently.
     const bool closed = end_with(CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
     end_with(CSV_REPALL_NL);
     return closed;

@@ -10,15 +10,15 @@
 
 namespace kneepoint {
 
-/// Splits UTF-8 text into rows of fields, from pieces of any size. Rows with no text in them are passed over.
+/// Splits UTF-8 text into rows of fields, from pieces of any size. Empty rows are skipped.
 class CsvReader {
 public:
     struct Row {
-        /// They lie end to end in memory, and last until the callback returns.
+        /// Contiguous in memory, and valid until the callback returns.
         std::vector<std::string_view> fields;
-        /// Where the row ends, from 1.
+        /// The line on which the row ends, from 1.
         qint64 line = 0;
-        /// Where it starts, which is earlier if a field holds line breaks.
+        /// The line on which the row starts, which is earlier if a field holds line breaks.
         qint64 first_line = 0;
     };
 
@@ -27,9 +27,9 @@ public:
     Q_DISABLE_COPY_MOVE(CsvReader)
 
     void feed(std::string_view bytes);
-    /// For a last row with no line break. False where that row has a quote that is never closed.
+    /// Emits a last row that has no line break. Returns false if that row has an unclosed quote.
     bool finish();
-    /// Of the row that has not yet ended. It grows without end after a quote that is never closed.
+    /// The size of the unfinished row. It grows without limit after an unclosed quote.
     std::size_t pending_bytes() const;
 
 private:
@@ -37,8 +37,8 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// Tab, semicolon, bar or comma: the first that most of the text's first lines hold outside quotes. Comma
-/// where none does.
+/// Guesses the separator: the first of tab, semicolon and bar that most of the first lines contain outside
+/// quotes, or else comma.
 char separator_of(const QByteArray& start);
 
 inline QString text_of(std::string_view field) {

@@ -19,7 +19,7 @@ Result<> open_for_saving(QSaveFile& file) {
             QObject::tr("Cannot write %1: there is no folder %2. Create it, or choose another place.")
                 .arg(file.fileName(), info.path()));
     }
-    // Saving renames a new file over the old one, which must not befall a device or a pipe.
+    // Saving renames a new file over the old one, which must not happen to a device or a pipe.
     if (info.exists() && !info.isFile()) {
         return write_failure(file.fileName(), QObject::tr("it is a folder or a device, not a file"));
     }

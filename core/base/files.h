@@ -9,7 +9,7 @@ namespace kneepoint {
 /// Fails with a plain message unless `path` is a file that can be read.
 Result<> check_readable(const QString& path);
 
-/// Only a plain file, whose size is known beforehand. Errors name the file.
+/// Reads only a regular file, whose size is known beforehand. Errors name the file.
 Result<QByteArray> read_file_bytes(const QString& path, qint64 largest_bytes);
 
 /// UTF-8, or what a byte order mark says. Errors name the file.
@@ -18,7 +18,7 @@ Result<QString> read_text_file(const QString& path, qint64 largest_bytes);
 /// Fails as `write_file` would, and changes nothing. It lets a run be refused before any load is sent.
 Result<> check_writable(const QString& path);
 
-/// Replaces the file whole or not at all.
+/// Replaces the file atomically.
 Result<> write_file(const QString& path, const QByteArray& content);
 
 /// Whether two paths lead to one file, which need not exist yet.

@@ -105,7 +105,7 @@ std::optional<double> parse_duration(const QString& text) {
 }
 
 std::optional<double> parse_quantity(const QString& text) {
-    // A bare "m" could be minutes put in the wrong place, so it needs its B.
+    // A bare "m" could be minutes typed in the wrong field, so mega needs "MB".
     static const QRegularExpression form(R"(^(.*?)\s*(?:(k|[mg](?=i?b))(i?))?b?$)");
     const auto parts = form.match(text.toLower());
     bool is_number = false;

@@ -10,10 +10,11 @@ namespace kneepoint {
 
 // Numbers for people, in their locale. Files use `plain_number`.
 
-/// The user's, unless a `FixedLocale` lives on this thread.
+/// The user's locale, unless a `FixedLocale` exists on this thread.
 QLocale number_locale();
 
-/// While it lives, this thread words numbers as on every other machine, for sentences that go into a file.
+/// While one exists, this thread formats numbers the same on every machine, for sentences that go into a
+/// file.
 class FixedLocale {
 public:
     FixedLocale();
@@ -21,7 +22,8 @@ public:
     Q_DISABLE_COPY_MOVE(FixedLocale)
 
     static QLocale locale() { return {QLocale::English, QLocale::UnitedStates}; }
-    /// Such a sentence with the user's numbers. It must hold no name or address with digits.
+    /// Converts such a sentence's numbers to the user's locale. It must contain no name or address with
+    /// digits.
     static QString localised(const QString& sentence);
 };
 
@@ -44,7 +46,7 @@ std::optional<double> parse_duration(const QString& text);
 /// Reads "500", "1.5k", "2MB" or "64KiB". Always with a decimal point.
 std::optional<double> parse_quantity(const QString& text);
 
-/// The smallest of 1, 2, 5, 10, 20 and so on, at any scale, that is at least `value`.
+/// The smallest 1, 2 or 5 times a power of ten that is at least `value`.
 double round_step(double value);
 
 /// A decimal point, no grouping and no exponent, with at most `decimals` decimals.

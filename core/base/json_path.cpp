@@ -42,7 +42,7 @@ std::optional<QString> JsonPath::text_in(QJsonValue value) const {
         value = index == nullptr ? std::as_const(value)[std::get<QString>(step)]
                                  : value.toArray().at(*index < 0 ? value.toArray().size() + *index : *index);
     }
-    // Qt has rounded a number as large as this, and a rounded id is a wrong one.
+    // Qt has rounded any number above 2^63, and a rounded id is wrong, so treat it as missing.
     return value.isUndefined() || std::abs(value.toDouble()) > 0x1p63 ? std::nullopt
                                                                       : std::optional(plain_text(value));
 }

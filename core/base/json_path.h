@@ -10,12 +10,12 @@
 
 namespace kneepoint {
 
-/// The subset `$.a[0]['b']`. A negative index counts from the end.
+/// A JSONPath, limited to the forms in `$.a[0]['b']`. A negative index counts from the end.
 class JsonPath {
 public:
     static Result<JsonPath> parse(const QString& text);
 
-    /// Text as it is, and any other value as compact JSON. Nothing where the path leads nowhere.
+    /// The value at the path, as `plain_text` gives it. Nothing if there is none.
     std::optional<QString> text_in(QJsonValue value) const;
 
 private:
@@ -24,7 +24,7 @@ private:
 
 /// Text as it is, and any other value as compact JSON.
 QString plain_text(const QJsonValue& value);
-/// In quotes, and escaped.
+/// The text as a JSON string: quoted and escaped.
 QString json_string(const QString& text);
 
 } // namespace kneepoint

@@ -67,7 +67,7 @@ private:
     void admit(Client& client) {
         const Clock::time_point now = Clock::now();
         finish_jobs(now);
-        // A client that gives up costs its worker's time all the same.
+        // As on a real server, a request whose client gives up still takes its worker's time.
         const auto admission =
             queue_.admit(now, client.parser.body_bytes(), [this, waiter = QPointer<Client>(&client)] {
                 if (waiter) {
@@ -139,7 +139,7 @@ Result<std::unique_ptr<DemoServer>> DemoServer::start(const DemoSettings& settin
             return;
         }
         listening->set_value(listener.serverPort());
-        // A running loop, unlike bare event processing, also deletes the clients that have left.
+        // A running loop, unlike bare event processing, also deletes the clients that have disconnected.
         QEventLoop loop;
         QTimer stop_check;
         QObject::connect(&stop_check, &QTimer::timeout, [&] {

@@ -17,15 +17,16 @@ struct DemoSettings {
 
     int workers = 8;
     double service_ms = 20;
-    /// Waiting places. A request that finds them all taken gets 503.
+    /// The queue's length. A request that finds it full gets 503.
     int queue = 200;
     ServiceTimes service = ServiceTimes::Constant;
     /// Further work for each megabyte of a request's body.
     double ms_per_mb = 0;
-    /// A token bucket in front of the workers, which answers 429.
+    /// The rate of a token bucket in front of the workers. Requests over it get 429.
     std::optional<double> limit_per_s;
     int burst = 10;
-    /// Work takes this much longer, as a fraction, for each request that waits. That makes it collapse.
+    /// Work takes this much longer, as a fraction, for each waiting request. That makes an overloaded server
+    /// collapse.
     double slowdown = 0;
 
     /// For requests with no body.

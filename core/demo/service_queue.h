@@ -18,7 +18,7 @@ public:
 
     explicit ServiceQueue(const DemoSettings& settings) : settings_(settings), tokens_(settings.burst) {}
 
-    /// An accepted job's `done` is called from `finish_due_by`, which must have been called for `now`.
+    /// Call `finish_due_by(now)` first. A later call of it returns an accepted job's `done`.
     Admission admit(Clock::time_point now, std::int64_t body_bytes, std::function<void()> done);
     /// Returns the `done` of each job that has ended.
     std::vector<std::function<void()>> finish_due_by(Clock::time_point now);

@@ -6,8 +6,8 @@
 
 namespace kneepoint {
 
-/// A thread for many sockets: on Linux, its cost does not grow with the number of those that wait. `body` may
-/// run a QEventLoop, and must have returned for the thread to be joined.
+/// Starts a thread for many sockets: on Linux it uses epoll, so idle sockets cost nothing. `body` may run a
+/// QEventLoop, and must have returned for the thread to be joined.
 std::jthread start_socket_thread(const char* name, std::function<void()> body);
 
 } // namespace kneepoint

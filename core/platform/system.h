@@ -25,13 +25,13 @@ std::int64_t local_ports();
 
 struct ThreadTime {
     Nanos running{};
-    /// For a core, which another thread had.
+    /// Time spent waiting for a core that another thread had.
     Nanos waiting{};
 };
 
 Nanos thread_cpu_time();
 
-/// Of the thread that makes it. It takes its descriptor at once, while there still is one.
+/// Measures the thread that constructs it. It opens its file at once, before descriptors can run out.
 class ThreadClock {
 public:
     ThreadClock();

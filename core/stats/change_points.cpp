@@ -9,7 +9,7 @@
 namespace kneepoint {
 namespace {
 
-/// Every place is tried, so chance alone often reaches three standard errors at one of them.
+/// Every split is tried, so chance alone often reaches three standard errors at one of them.
 constexpr double min_standard_errors = 4.5;
 
 struct Split {

@@ -36,7 +36,7 @@ Bootstrap bca(double estimate, const std::vector<double>& resampled, const std::
     const double shift = boost::math::quantile(normal, std::clamp(below, 0.5, count - 0.5) / count);
     const auto bound = [&](double tail) {
         const double z = shift + boost::math::quantile(normal, tail);
-        // Past its pole the correction would jump to the other end.
+        // Clamp the denominator: past its pole, the correction would jump to the other tail.
         return quantile(resampled,
                         boost::math::cdf(normal, shift + z / std::max(1e-9, 1 - acceleration * z)));
     };
@@ -45,7 +45,7 @@ Bootstrap bca(double estimate, const std::vector<double>& resampled, const std::
 
 void add_bootstrap(std::span<const double> values, double confidence, int resamples,
                    Description& description) {
-    // About their mean, sums of squares lose no digits.
+    // Centre the values, so that sums of squares lose no precision.
     const Moments moments = moments_of(values);
     std::vector<double> centred(values.size());
     std::ranges::transform(values, centred.begin(), [&](double value) { return value - moments.mean; });

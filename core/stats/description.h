@@ -14,7 +14,7 @@ struct Moments {
 
 Moments moments_of(std::span<const double> values);
 
-/// A BCa bootstrap interval, and the mean of the resamples less the estimate.
+/// A BCa bootstrap interval. `bias` is the mean of the resamples minus the estimate.
 struct Bootstrap {
     double low = 0;
     double high = 0;
@@ -27,10 +27,10 @@ struct Description {
     double median = 0;
     double q3 = 0;
     double max = 0;
-    /// Beyond 1.5 times the interquartile range. They are counted, and never dropped.
+    /// Values more than 1.5 interquartile ranges outside the quartiles. They are counted, and never dropped.
     int outliers_low = 0;
     int outliers_high = 0;
-    /// Nothing below 8 values, where it covers far less than it claims, or with no resamples.
+    /// Unset without resamples, or below 8 values, where the interval's coverage is far less than it claims.
     std::optional<Bootstrap> mean_bounds;
     std::optional<Bootstrap> sd_bounds;
 };
@@ -38,7 +38,7 @@ struct Description {
 constexpr int usual_resamples = 10'000;
 constexpr int min_for_bootstrap = 8;
 
-/// Fewer than usual where that many draws would take seconds, and none where too few would be left.
+/// The number of resamples: fewer than usual if that many would take seconds, and 0 if too few would be left.
 int affordable_resamples(std::size_t values_in_all);
 /// `confidence` is a fraction. One set of values always gives the same bounds.
 Description describe_values(std::span<const double> values, double confidence, int resamples);

@@ -10,9 +10,9 @@ namespace kneepoint {
 double mean(std::span<const double> values);
 /// With the divisor n - 1, and 0 for one value.
 double variance(std::span<const double> values);
-/// Type 7: linear between the sorted values, as in NumPy and R.
+/// A type 7 quantile: linear between the sorted values, as in NumPy and R.
 double quantile(std::vector<double> values, double fraction);
-/// Type 6, as JMH has it.
+/// A type 6 quantile, as JMH computes it.
 double jmh_quantile(std::vector<double> values, double fraction);
 double median(std::vector<double> values);
 /// The median absolute deviation, scaled to match the standard deviation of normal data.

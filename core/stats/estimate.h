@@ -7,7 +7,7 @@ struct Estimate {
     double value = 0;
     double low = 0;
     double high = 0;
-    /// The interval is a judgement and not a statistic, as where throughput had no plateau.
+    /// The interval is a heuristic and not a statistical one, as when throughput had no plateau.
     bool approximate = false;
 };
 

@@ -26,7 +26,8 @@ struct Problem : Eigen::DenseFunctor<double> {
         return 0;
     }
 
-    /// Eigen's own differences are so fine that they see only the kinks of a simulated queue.
+    /// The Jacobian, with a coarse step: Eigen's default is so fine that it sees only the kinks of a
+    /// simulated queue.
     int df(const Vector& at, Eigen::MatrixXd& jacobian) const {
         constexpr double step = 1e-3;
         Vector here;
@@ -40,7 +41,7 @@ struct Problem : Eigen::DenseFunctor<double> {
     }
 
     const Residuals& residuals;
-    /// The solver asks for the slopes at the point that it has just tried, and each try is a whole
+    /// A cache: the solver asks for the Jacobian at the point that it has just tried, and each try is a whole
     /// simulation.
     mutable Vector last_at;
     mutable Vector last_result;

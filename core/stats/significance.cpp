@@ -11,10 +11,10 @@
 namespace kneepoint {
 namespace {
 
-/// `ratio_error` is the standard error of B's mean less the ratio times A's.
+/// `ratio_error` is the standard error of mean(B) - ratio * mean(A).
 std::optional<TTest> t_test(const Moments& a, double difference, double error, double ratio_error, double df,
                             double confidence) {
-    // Less scatter than this is the rounding of the values themselves.
+    // An error this small is only floating-point rounding.
     if (!(error > 1e-15 * std::abs(a.mean)) || !std::isfinite(error) || !(df > 0)) {
         return std::nullopt;
     }
@@ -90,7 +90,7 @@ RankTest mann_whitney(std::span<const double> a, std::span<const double> b) {
         }
     }
     std::ranges::sort(all);
-    // Doubled, the shared ranks of ties are whole numbers too.
+    // Ranks are doubled, so that the average ranks of ties are whole numbers too.
     std::vector<std::size_t> ranks;
     std::size_t sum_of_b = 0;
     double tie_terms = 0;
@@ -155,7 +155,7 @@ bool is_far_from_normal(std::span<const double> values) {
         skew += z * z * z / moments.count;
         kurtosis += z * z * z * z / moments.count;
     }
-    // Both large in itself, and beyond what chance gives normal data of this size.
+    // Skew or kurtosis must be both large and beyond what chance gives normal data of this size.
     return std::abs(skew) > std::max(1.0, 2.2 * std::sqrt(6 / moments.count)) ||
            kurtosis > std::max(4.0, 4 * std::sqrt(24 / moments.count));
 }

@@ -6,13 +6,13 @@
 
 namespace kneepoint {
 
-// A is the baseline and B the candidate. Differences are B less A, tests are two-sided, and `confidence` is a
-// fraction.
+// A is the baseline and B the candidate. Differences are B minus A, tests are two-sided, and `confidence` is
+// a fraction.
 
 struct TTest {
     double difference = 0;
     double half_width = 0;
-    /// Of A's mean, whose own error is in the half-width. Nothing where that mean is zero.
+    /// Relative to A's mean, whose own error is included in the half-width. Unset if that mean is zero.
     std::optional<double> percent;
     std::optional<double> percent_half_width;
     double t = 0;
@@ -20,13 +20,13 @@ struct TTest {
     double p = 1;
 };
 
-// Each gives nothing where there is no scatter to judge by.
+// Each returns nothing if the values do not vary.
 std::optional<TTest> pooled_t(const Moments& a, const Moments& b, double confidence);
 std::optional<TTest> welch_t(const Moments& a, const Moments& b, double confidence);
 std::optional<TTest> paired_t(std::span<const double> a, std::span<const double> b, double confidence);
 
 struct RankTest {
-    /// B's.
+    /// The U statistic of B.
     double u = 0;
     double p = 1;
     bool exact = false;

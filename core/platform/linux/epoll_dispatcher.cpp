@@ -87,7 +87,7 @@ public:
 
     void wakeUp() override {
         woken_ = true;
-        // Its own thread is awake already.
+        // The dispatcher's own thread is awake already.
         if (std::this_thread::get_id() != home_) {
             eventfd_write(wake_, 1);
         }
@@ -104,7 +104,7 @@ private:
 
     struct Watch {
         std::array<QSocketNotifier*, 3> notifiers{};
-        /// What the kernel has been told.
+        /// The event mask that epoll currently has.
         std::uint32_t applied = 0;
         bool changed = false;
 
@@ -171,8 +171,8 @@ private:
             return;
         }
         for (std::size_t type = 0; type < interest.size(); ++type) {
-            // Looked up each time, since a handler may close the socket. `applied` is zero for a new socket
-            // on the same descriptor, which this event is not about.
+            // Look the watch up each time, since a handler may close the socket. `applied` is zero for a new
+            // socket on the same descriptor, which this event is not about.
             const Watch& entry = watches_[event.data.fd];
             if ((event.events & (interest[type] | EPOLLERR | EPOLLHUP)) != 0 &&
                 (entry.applied & interest[type]) != 0 && entry.notifiers[type] != nullptr) {

@@ -1,4 +1,4 @@
-// What linux/ provides, from Qt and POSIX alone.
+// Portable replacements for what linux/ provides, using only Qt and POSIX.
 
 #include "core/platform/event_dispatcher.h"
 #include "core/platform/precise_timer.h"
