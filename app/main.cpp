@@ -21,7 +21,7 @@ Commands all_commands() {
     return commands;
 }
 
-// Qt is given only the program's name below, or it would take flags such as --name for its own.
+// Qt is given only the program's name, or it would consume flags such as --name.
 
 Result<Exit> run_command(Command& command, char** argv) {
     int count = 1;
@@ -31,7 +31,7 @@ Result<Exit> run_command(Command& command, char** argv) {
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qunsetenv("QT_QPA_PLATFORMTHEME");
-    // Qt would warn of what a desktop lacks, such as XDG_RUNTIME_DIR.
+    // Silence Qt's warnings about a missing desktop, such as an unset XDG_RUNTIME_DIR.
     QLoggingCategory::setFilterRules("default.warning=false");
     const QApplication application(count, argv);
     apply_theme();

@@ -21,7 +21,7 @@ public:
             "command and reads none of its files for a plan. It stops within 6 s of losing its coordinator.");
         nats_.declare(arguments, "The NATS server, which needs JetStream");
         arguments.require("--nats");
-        arguments.text("--name", "TEXT", name_, "What results call it (this machine's name)");
+        arguments.text("--name", "TEXT", name_, "The agent's name in results (this machine's name)");
         arguments.texts("--allow-host", "HOST", options_.allowed_hosts,
                         "Send only to this name or address, as plans spell it. May be repeated");
         arguments.texts("--allow-env", "NAME", options_.allowed_variables,

@@ -22,7 +22,7 @@ public:
             .and_then([&](const auto& bus) {
                 const auto agents = cluster::discover_agents(*bus);
                 return json_ ? print(agents_json(agents))
-                             : print(agents.empty() ? QObject::tr("No agent answers.\n")
+                             : print(agents.empty() ? QObject::tr("No agent responds.\n")
                                                     : aligned(agents_table(agents)));
             })
             .map([] { return Exit::Done; });

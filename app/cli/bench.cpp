@@ -43,7 +43,7 @@ public:
         arguments.integer("--users", users_, 1, BenchOptions::max_users, "Concurrent users (1)");
         arguments.integer("--seed", seed_, 0, INT32_MAX, "Fixes the order of the turns (random)");
         arguments.number("--confidence", "PERCENT", confidence_, 50, 99.9999,
-                         "Of the verdict (95). The table's error is at 99.9, as in JMH");
+                         "The verdict's confidence level (95). The table's error is at 99.9, as in JMH");
         arguments.number("--fail-if-slower", "PERCENT", tolerance_, 0, 1e6,
                          "Exit 1 where a variant's whole interval is worse than this");
         target_.declare_flags(arguments);

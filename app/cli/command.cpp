@@ -32,7 +32,7 @@ double number_within(const char* name, const QString& text, double least, double
     return value;
 }
 
-/// For sentences that programs read too, which must not change with the machine.
+/// For output that programs read too, which must not depend on the machine's locale.
 void ignore_the_locale() {
     QLocale::setDefault(FixedLocale::locale());
 }
@@ -54,7 +54,8 @@ void Arguments::text(const char* name, const char* placeholder, std::optional<QS
 }
 
 void Arguments::texts(const char* name, const char* placeholder, QStringList& values, const char* help) {
-    // Taken as they come, since CLI11 would split a value in square brackets at its commas.
+    // Take each value as it is parsed, since CLI11 would otherwise split one in square brackets at its
+    // commas.
     add(parser_, name, placeholder, help, [&values](const QString& text) {
         values << text;
     })->trigger_on_parse();

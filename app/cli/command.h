@@ -32,7 +32,7 @@ public:
     }
     /// Takes several values after one flag.
     void list(const char* name, const char* placeholder, QStringList& values, const char* help);
-    /// In any letter case; `value` gets the spelling in `words`.
+    /// Accepts one of `words`, in any letter case; `value` gets the spelling in `words`.
     void word(const char* name, const QStringList& words, std::optional<QString>& value, const char* help);
     /// With the placeholder SECONDS, it also takes a time such as 2m.
     void number(const char* name, const char* placeholder, std::optional<double>& value, double least,
@@ -55,7 +55,7 @@ public:
 
     virtual const char* name() const = 0;
     virtual void declare(Arguments& arguments) = 0;
-    /// Whether it paints, and so needs a QApplication.
+    /// Whether the command draws charts, and so needs a QApplication.
     virtual bool draws() const { return false; }
     virtual Result<Exit> run() = 0;
 };
@@ -63,12 +63,12 @@ public:
 using Commands = std::vector<std::unique_ptr<Command>>;
 
 struct Invocation {
-    /// Null for the window.
+    /// Null if no subcommand was given, which opens the window.
     Command* command = nullptr;
     QString file;
 };
 
-/// Prints help, the version or a usage error itself, and then gives only the status to exit with.
+/// Prints help, the version or a usage error itself, and then returns only the exit status.
 tl::expected<Invocation, Exit> parse_command_line(int argc, char** argv, const Commands& commands);
 
 std::unique_ptr<Command> make_run_command();

@@ -27,9 +27,9 @@ public:
         arguments.positionals("FILE", files_, "Numbers, a table, JMH or bench results; or two stored runs");
         arguments.list("--baseline", "RUN", groups_[0].paths, "Stored runs, each of them one observation");
         arguments.list("--candidate", "RUN", groups_[1].paths, "The runs to test against those");
-        arguments.word(
-            "--metric", metrics, metric_,
-            "Of those runs: p50_ms, p95_ms, p99_ms, mean_ms and so on, throughput, capacity or error_rate");
+        arguments.word("--metric", metrics, metric_,
+                       "What to compare in those runs: p50_ms, p95_ms, p99_ms, mean_ms and so on, "
+                       "throughput, capacity or error_rate");
         arguments.texts("--column", "NAME|N", reading_.numbers.columns,
                         "The table's column. May be repeated");
         arguments.word("--decimal", {"point", "comma"}, decimal_,
@@ -37,7 +37,7 @@ public:
         arguments.text("--only", "TEXT", only_, "Only the JMH benchmarks whose names hold this");
         arguments.number("--confidence", "PERCENT", confidence_, 50, 99.9999,
                          "Such as 80, 90, 95, 98, 99 or 99.5 (95)");
-        arguments.flag("--paired", options_.paired, "The values belong together by their order");
+        arguments.flag("--paired", options_.paired, "Pair the values by their order");
         arguments.flag("--higher-is-better", options_.higher_is_better,
                        "For values with no unit, which are otherwise taken for times");
         arguments.number("--fail-if-slower", "PERCENT", tolerance_, 0, 1e6,

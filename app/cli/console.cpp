@@ -34,7 +34,7 @@ void warn(const QString& message) {
 
 void ProgressLine::show(const QString& text) {
     if (is_terminal(stderr)) {
-        // Wrapping is off meanwhile, so that a narrow terminal does not scroll.
+        // Turn line wrapping off while writing, so that a narrow terminal does not scroll.
         put("\r\x1b[K\x1b[?7l" + text + "\x1b[?7h", stderr);
     }
 }
@@ -48,7 +48,7 @@ Exit status_against(const Comparison& comparison, std::optional<double> tolerate
                             [&](const Contrast& each) { return each.is_worse_than(*tolerated_percent); })) {
         return Exit::Failed;
     }
-    // One that differs and is still unproven owes its score to failures.
+    // A contrast that differs but is unproven owes its score to failures, so it cannot be judged.
     return std::ranges::all_of(contrasts,
                                [](const Contrast& each) {
                                    return each.deciding() &&

@@ -12,10 +12,10 @@ struct Comparison;
 
 Result<> print(const QString& text);
 Result<> print(const QJsonObject& object);
-/// To standard error.
+/// Prints to standard error.
 void warn(const QString& message);
 
-/// One line on standard error that is written over, and only on a terminal.
+/// A line on standard error that each update overwrites. Shown only on a terminal.
 class ProgressLine {
 public:
     ProgressLine() = default;
@@ -30,7 +30,7 @@ public:
 Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QString>> outputs,
                        const std::optional<QString>& run_output = {});
 
-/// For `--fail-if-slower`.
+/// The exit status for `--fail-if-slower`.
 Exit status_against(const Comparison& comparison, std::optional<double> tolerated_percent);
 
 } // namespace kneepoint

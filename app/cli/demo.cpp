@@ -24,11 +24,11 @@ public:
         arguments.number("--service-ms", "MS", service_ms_, DemoSettings::min_service_ms,
                          DemoSettings::max_service_ms, "How long each takes (20)");
         arguments.integer("--queue", queue_, 0, DemoSettings::longest_queue,
-                          "Waiting places; past them it answers 503 (200)");
+                          "Requests that can wait; any more get 503 (200)");
         arguments.word("--service", services_, service_,
                        "How service times scatter about their mean (constant)");
         arguments.number("--limit", "R", limit_, 0.001, 1e7,
-                         "A rate limiter in front, which answers 429 above R a second");
+                         "A rate limiter in front, which responds with 429 above R a second");
         arguments.integer("--burst", burst_, 1, 10'000'000, "What the limiter lets through at once (10)");
         arguments.number("--slowdown", "F", slowdown_, 0, 100,
                          "Work takes this fraction longer for each waiting request (0)");

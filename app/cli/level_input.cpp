@@ -28,7 +28,7 @@ LevelInput::LevelInput(const Plan& plan)
               } else if (!text.isEmpty()) {
                   warn(
                       QObject::tr(
-                          R"("%1" is no level. Type a number from 0 to %2, or "plan" to follow the profile again.)")
+                          R"("%1" is not a level. Type a number from 0 to %2, or "plan" to resume the profile.)")
                           .arg(text, plain_number(most)));
               }
               if (ended) {

@@ -6,7 +6,7 @@
 
 namespace kneepoint {
 
-/// Reads levels from standard input, one a line, for as long as it lives.
+/// Reads levels from standard input, one per line, until it is destroyed.
 class LevelInput {
 public:
     explicit LevelInput(const Plan& plan);

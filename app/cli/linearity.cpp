@@ -26,7 +26,7 @@ public:
         arguments.require("--rate");
         arguments.number(
             "--seconds", "SECONDS", seconds_, 1, 3600,
-            "The length of a probe (10), beyond four VUs' length. All takes at most six times that");
+            "A probe's length (10), plus four VUs' length. The test takes at most six times that");
         target_.declare(arguments);
         picture_.declare(arguments, "Draw the probes in a .png, .svg or .pdf file");
         arguments.json(json_);

@@ -10,7 +10,7 @@ class PictureOutput {
 public:
     void declare(Arguments& arguments, const char* help) { arguments.text("--to", "PICTURE", path_, help); }
     bool is_wanted() const { return path_.has_value(); }
-    /// Before any work, and against overwriting `inputs`.
+    /// Call before any work. Checks that the picture can be written, and would not overwrite one of `inputs`.
     Result<> check(const QStringList& inputs) const;
     Result<> write(const std::function<Sheet()>& make_sheet) const;
 

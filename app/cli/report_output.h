@@ -5,7 +5,7 @@
 
 namespace kneepoint {
 
-/// How `run` and `analyze` hand over a report.
+/// The output options that `run` and `analyze` share.
 struct ReportOutput {
     void declare(Arguments& arguments);
     /// Writes every output even if one fails, so that a full disk does not cost the summary.

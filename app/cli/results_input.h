@@ -5,7 +5,7 @@
 
 namespace kneepoint {
 
-/// Reads a stored run, or JMeter results under the flags that say how.
+/// Reads a stored run, or JMeter results as `--as` and `--timestamps` say.
 class ResultsInput {
 public:
     void declare(Arguments& arguments);

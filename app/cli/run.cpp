@@ -36,8 +36,9 @@ public:
         arguments.text("--profile", "P", profile_, profile_help);
         arguments.word("--unit", unit_keys(), unit_,
                        "What the levels are: VU/s, concurrent users, or the size of the body (rate)");
-        arguments.flag("--steer", steer_,
-                       "Read levels from standard input during the run, one a line; \"plan\" goes back");
+        arguments.flag(
+            "--steer", steer_,
+            "Read levels from standard input during the run, one per line; \"plan\" resumes the profile");
         arguments.number("--rate", "R", rate_, 0.001, limits::rate_per_s,
                          "The steady VU/s, where the body grows");
         arguments.word("--arrivals", {"even", "poisson"}, arrivals_, "How VUs are spaced (even)");
@@ -96,7 +97,7 @@ public:
         if (!interrupted && !agents.empty() && std::ranges::all_of(agents, [](const AgentRecord& each) {
                 return each.lost_from_s.has_value();
             })) {
-            return cannot_run(QObject::tr("Every agent was lost before the end, so the run is not whole."));
+            return cannot_run(QObject::tr("Every agent was lost before the end, so the run is incomplete."));
         }
         return written && interrupted ? Exit::Interrupted : written;
     }
@@ -127,8 +128,8 @@ private:
                                          "profile, at that steady rate."));
         }
         if (!profile_ && unit != unit_of(plan)) {
-            return bad_input(QObject::tr(
-                "--unit is not the plan's, so its points would change their meaning. Give --profile too."));
+            return bad_input(QObject::tr("--unit differs from the plan's unit, so its points would change "
+                                         "their meaning. Give --profile too."));
         }
         if (!in_bytes && profile_ && profile_->contains('b', Qt::CaseInsensitive)) {
             return bad_input(QObject::tr("--profile has sizes in it. Add --unit bytes and --rate."));
@@ -174,8 +175,9 @@ private:
     Result<> choose_agents() {
         const auto nats = nats_.options();
         if (nats ? steer_ : agent_count_.has_value()) {
-            return bad_input(nats ? QObject::tr("--steer works on one machine only. Leave it out, or --nats.")
-                                  : QObject::tr("--agents needs --nats, with the URL of their NATS server."));
+            return bad_input(
+                nats ? QObject::tr("--steer works on one machine only. Leave out either it or --nats.")
+                     : QObject::tr("--agents needs --nats, with the URL of their NATS server."));
         }
         if (nats) {
             options_.agents = {*nats, agent_count_};

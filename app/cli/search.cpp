@@ -23,12 +23,12 @@ public:
             "interval is within 2% or the time is spent. With thresholds, it also finds the highest\n"
             "rate that meets them. Ctrl-C ends it and reports what it has.");
         arguments.number("--max-rate", "N", max_rate_, 0.001, limits::rate_per_s,
-                         "The ceiling in VU/s, which is never passed");
+                         "The ceiling in VU/s, which is never exceeded");
         arguments.require("--max-rate");
         arguments.number("--seconds", "SECONDS", seconds_, 1, 3600,
                          "Sets the pace (10): a ramp takes four times as long");
         arguments.number("--budget", "SECONDS", budget_s_, 1, limits::duration_s,
-                         "The most that it may take (16 × --seconds, and 32 × the length of a VU)");
+                         "The time limit (16 × --seconds, plus 32 × the length of a VU)");
         target_.declare(arguments);
         arguments.text("--out", "RUN.kneepoint", out_, "Store the last ramp as a run");
         arguments.junit(junit_);

@@ -37,7 +37,7 @@ void TargetOptions::declare_flags(Arguments& arguments) {
                       "Threads that send (as many as the load calls for)");
     arguments.integer("--max-connections", max_connections_, 1, limits::connections,
                       "The cap (peak rate × timeout, at least 10,000)");
-    arguments.text("--think", "SECONDS", think_, "The pause after each answer, as in 0.5 or 1-3");
+    arguments.text("--think", "SECONDS", think_, "The pause after each response, as in 0.5 or 1-3");
     arguments.word("--http", {"1.1", "2"}, http_,
                    "HTTP/2 is agreed by ALPN over TLS, and assumed without (1.1)");
     arguments.word("--connections", {"shared", "per_vu"}, connections_,

@@ -13,15 +13,15 @@ public:
     void declare_flags(Arguments& arguments);
     TargetOptions for_target(const QString& target) const;
 
-    /// The plan with the flags applied and its settings checked. A URL gives a plan with no profile,
-    /// and a POST where it has a body, or `gets_body` later.
+    /// The plan with the flags applied and its settings checked. A URL gives a plan with no profile. Its
+    /// method is POST if it has a body, or if `gets_body` says that one is added later.
     Result<Plan> plan(bool gets_body = false) const;
     /// Empty for a URL.
     QString file() const;
-    /// With the file and the key in front, where it is about a key of the plan's file.
+    /// Prefixes the error with the file and the key, if it is about a key of the plan file.
     Error located(const Error& error) const;
 
-    /// What to call a run of it.
+    /// The default name for a run of this target.
     QString name() const;
 
 private:
@@ -60,7 +60,7 @@ Result<std::vector<Threshold>> thresholds_from_flags(const QStringList& texts);
 
 /// Reads the value of `--profile`. An error names the flag.
 Result<Profile> profile_from_flag(const QString& text);
-/// The same, for levels in VU/s that must start a VU.
+/// The same, for levels in VU/s. Fails unless the profile starts at least one VU.
 Result<Profile> rate_profile_from_flag(const QString& text);
 
 extern const char* const profile_help;

@@ -14,7 +14,7 @@ public:
 
     void declare(Arguments& arguments) override {
         arguments.describe(
-            "Walk the set-up and each scenario once, and show each request, answer and extracted value",
+            "Send the set-up and each scenario once, and show each request, response and extracted value",
             "  kneepoint try localhost:8080\n  kneepoint try plan.json");
         target_.declare(arguments);
     }

@@ -128,7 +128,7 @@ private slots:
                                          "(echo much; echo 200) | $0 run " + nginx.url() +
                                              " --profile 0:10,2:10 --steer --json"})
                                 .wait();
-        VERIFY_CONTAINS(ended.errors, "\"much\" is no level");
+        VERIFY_CONTAINS(ended.errors, "\"much\" is not a level");
         QCOMPARE(ended.json()["steered"], true);
         VERIFY_NEAR(ended.json()["planned"].toDouble(), 350.0, 50);
     }
