@@ -16,7 +16,8 @@ namespace {
 constexpr int spacing = 8;
 constexpr int padding = 12;
 
-/// In columns and rows. Of three charts the first gets a row to itself, and of five the last a column.
+/// A chart's cell, in columns and rows: two to a row, but of three charts the first gets a whole row, and of
+/// five the last gets a whole column.
 QRect place_of(int index, int count) {
     if (count == 3) {
         return index == 0 ? QRect(0, 0, 2, 1) : QRect(index - 1, 1, 1, 1);
@@ -94,8 +95,8 @@ void ChartGrid::add_cell() {
         }
     });
     card->setParent(this);
-    // It is made later than what follows the grid, and would be reached after that. Qt orders only widgets
-    // that take the focus.
+    // The plot is created after the widgets that follow the grid, so Tab would reach it after them.
+    // setTabOrder ignores widgets that take no focus, hence the temporary focus policy.
     setFocusPolicy(Qt::TabFocus);
     setTabOrder(cells_.empty() ? static_cast<QWidget*>(this) : cells_.back().plot, plot);
     setFocusPolicy(Qt::NoFocus);
@@ -195,7 +196,7 @@ void ChartGrid::refresh() {
 /// Charts in one row get headings of one height, so that their axes line up.
 void ChartGrid::fit_headings() {
     const QRect extent = extent_of(arranged_);
-    // By the row's start and its span.
+    // Keyed by a cell's first row and its row span.
     std::map<std::pair<int, int>, int> heights;
     for (int index = 0; index < arranged_; ++index) {
         const QRect place = place_of(index, arranged_);

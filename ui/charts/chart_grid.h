@@ -12,8 +12,8 @@ namespace kneepoint {
 
 class TimePlot;
 
-/// Charts in cards, two to a row or a fifth beside four, with one zoom and one cursor. A click on a legend
-/// entry hides its curves.
+/// A grid of charts in cards, which share one zoom and one cursor. A click on a legend entry hides its
+/// curves.
 class ChartGrid : public QWidget {
     Q_OBJECT
 
@@ -21,14 +21,14 @@ public:
     ChartGrid();
 
     void set_charts(std::vector<ChartSpec> charts);
-    /// As they are on screen: zoomed, and with curves hidden.
+    /// The charts as they are on screen: zoomed, and with curves hidden.
     std::vector<ChartSpec> shown_charts() const;
     void set_range(std::optional<TimeRange> range);
-    /// Nothing while all is shown.
+    /// The zoomed range, or nothing while everything is shown.
     std::optional<TimeRange> range() const { return zoom_; }
 
 signals:
-    /// Also when the charts change under it.
+    /// Also emitted when the charts change.
     void range_set();
     /// For others to add their entries to a chart's context menu.
     void menu_opening(QMenu& menu, const QString& chart_name);

@@ -8,7 +8,7 @@ class QPainter;
 
 namespace kneepoint {
 
-/// A chart's title, unit and legend, laid out for one width. It borrows the spec.
+/// A chart's title, unit and legend, laid out for one width. The spec must outlive it.
 class ChartHeading {
 public:
     ChartHeading(const ChartSpec& spec, int width);

@@ -23,7 +23,7 @@ struct Curve {
     /// Curves with one label share a legend entry, and are hidden together.
     QString label;
     Ink colour;
-    /// x is seconds, and never falls. A y that is NaN leaves a gap.
+    /// x is in seconds, and never decreases. A y that is NaN leaves a gap.
     QList<QPointF> points;
     /// With no pen, the points are drawn as dots.
     Qt::PenStyle stroke = Qt::SolidLine;
@@ -44,7 +44,7 @@ struct Marker {
     Qt::PenStyle stroke = Qt::DotLine;
 };
 
-/// A shaded stretch.
+/// A shaded range of time.
 struct Band {
     TimeRange range;
     QString label;
@@ -61,7 +61,7 @@ struct Column {
     std::vector<double> interval;
 };
 
-/// All that a chart shows, with no widget: the window and every export draw from it.
+/// Everything that a chart shows, independent of any widget. The window and every export draw from it.
 struct ChartSpec {
     /// As in `export --chart`.
     QString name;
@@ -83,7 +83,7 @@ struct ChartSpec {
 
     bool from_zero = true;
     std::vector<Band> bands;
-    /// In place of curves.
+    /// If set, these are drawn instead of curves.
     std::vector<Column> columns;
     /// A level to compare the columns with.
     std::optional<double> reference;
@@ -94,10 +94,11 @@ struct ChartSpec {
 /// The part of a curve within `range`, cut exactly at its edges.
 QList<QPointF> cut_to(const QList<QPointF>& points, TimeRange range);
 
-/// The same, thinned to the lowest and the highest point of each of about `columns` stretches. Gaps stay.
+/// The same, downsampled to the lowest and the highest point in each of about `columns` buckets. Gaps are
+/// kept.
 QList<QPointF> thinned(const QList<QPointF>& points, TimeRange range, int columns);
 
-/// On the line between its neighbours. Nothing in a gap or outside the curve.
+/// Interpolates linearly. Returns nothing in a gap or outside the curve.
 std::optional<double> value_at(const QList<QPointF>& points, double time_s);
 
 } // namespace kneepoint

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t max_columns = 26;
 
 Ink colour_at(std::size_t index) {
-    // Green and orange are kept for better and worse as long as they can be.
+    // Green comes last and orange is left out, since they mean better and worse.
     constexpr std::array colours{colour::blue, colour::amber, colour::purple, colour::sky,
                                  colour::wine, colour::olive, colour::green};
     return colours.at(index % colours.size());
@@ -31,7 +31,7 @@ Column spread_of(const Dataset& dataset, const std::optional<Description>& descr
     Column column{.box = {*std::ranges::lower_bound(sorted, description->q1 - reach), description->q1,
                           description->median, description->q3,
                           *std::prev(std::ranges::upper_bound(sorted, description->q3 + reach))}};
-    // Of many values, evenly spaced ranks, with both ends.
+    // If there are too many values, draw evenly spaced ranks, including both extremes.
     const std::size_t dots = std::min(max_dots, sorted.size());
     for (std::size_t i = 0; i < dots; ++i) {
         column.dots.push_back(sorted[i * (sorted.size() - 1) / std::max<std::size_t>(1, dots - 1)]);
@@ -42,7 +42,7 @@ Column spread_of(const Dataset& dataset, const std::optional<Description>& descr
 ChartSpec spread_chart(const Comparison& comparison) {
     const Dataset& first = comparison.datasets.front();
     ChartSpec chart{.name = "spread", .title = QObject::tr("Values"), .unit = first.unit};
-    // Many columns have room only for their letters.
+    // With many columns, labels have room only for letters, so the note explains them.
     QStringList key;
     for (std::size_t i = 0; i < comparison.datasets.size() && chart.columns.size() < max_columns; ++i) {
         if (const Dataset& dataset = comparison.datasets[i];

@@ -8,7 +8,7 @@ ChartSpec distribution_chart(const Scene& scene) {
     ChartSpec chart{.name = "distribution",
                     .title = QObject::tr("Latency distribution"),
                     .unit = QObject::tr("% done within"),
-                    .placeholder = QObject::tr("This appears here with the first answers."),
+                    .placeholder = QObject::tr("This appears here with the first responses."),
                     .top = 104,
                     .x_unit = QObject::tr("ms")};
     if (!scene.report) {
@@ -23,7 +23,7 @@ ChartSpec distribution_chart(const Scene& scene) {
             continue;
         }
         Curve& curve = chart.curves.emplace_back(Curve{label, ink, {{latency->min_ms(), 0}}});
-        // To p99.5: the few slowest would squeeze all the others against the axis.
+        // Stop at p99.5: the few slowest would squeeze all the others against the axis.
         for (int step = 1; step < 200; ++step) {
             curve.points.append({latency->percentile_ms(step / 200.0), step / 2.0});
         }
@@ -39,7 +39,7 @@ ChartSpec latency_by_load_chart(const Scene& scene) {
                     .title = QObject::tr("Latency against load"),
                     .unit = QObject::tr("ms, of ok VUs"),
                     .time = {0, 1.05 * std::max(1.0, levels.peak())},
-                    .placeholder = QObject::tr("This appears here with the first answers."),
+                    .placeholder = QObject::tr("This appears here with the first responses."),
                     .x_unit = label_of(unit_of(scene.plan))};
     if (!scene.report) {
         return chart;

@@ -5,7 +5,7 @@
 
 namespace kneepoint {
 
-/// The share of VUs that were done within each time.
+/// The cumulative distribution of latency.
 ChartSpec distribution_chart(const Scene& scene);
 
 /// Each second's p50 and p99, against the load under which those VUs began.

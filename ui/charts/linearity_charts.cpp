@@ -64,7 +64,7 @@ std::vector<ChartSpec> linearity_charts(const Linearity& result) {
                     {0, length_s},
                     {},
                     {},
-                    QObject::tr("Does the same load, sent later, get the same answers?")};
+                    QObject::tr("Does the same load, sent later, get the same responses?")};
     if (!result.x4.ok.empty()) {
         shift.curves = {measured(QObject::tr("sent later, moved back"),
                                  rates_of(result.x4.ok, length_s, 1, result.shift_s)),
@@ -76,7 +76,7 @@ std::vector<ChartSpec> linearity_charts(const Linearity& result) {
                       {0, 2},
                       {},
                       {},
-                      QObject::tr("How is one short burst answered over time?")};
+                      QObject::tr("How does the server respond to one short burst over time?")};
     QList<QPointF> bars;
     for (std::size_t i = 0; i < result.impulse_response.size(); ++i) {
         impulse.time.to_s = std::max(2.0, static_cast<double>(i + 1) / slices_per_second);

@@ -10,8 +10,8 @@ namespace kneepoint {
 /// A value that leaves a gap in its curve.
 constexpr double gap = std::numeric_limits<double>::quiet_NaN();
 
-/// A count in each second as a rate, drawn at the second's middle. A last sliver of a second joins the one
-/// before it: alone, it would draw a cliff or a spike that never happened.
+/// Turns each second's count into a rate, drawn at the second's middle. A last fraction of a second joins the
+/// second before it: alone, it would draw a drop or a spike that never happened.
 template <typename CountIn>
 QList<QPointF> rates(double length_s, CountIn count_in) {
     const auto seconds = static_cast<std::size_t>(length_s > 0 ? std::max(1.0, std::round(length_s)) : 0);
@@ -26,8 +26,8 @@ QList<QPointF> rates(double length_s, CountIn count_in) {
     return points;
 }
 
-/// Where the charts of a run end. The few answers that trickle in just after the load would only draw a
-/// cliff.
+/// Where the charts of a run end. The few responses that arrive just after the load would only draw a sudden
+/// drop.
 inline double end_of_responses_s(const RunInfo& info) {
     if (info.state == RunState::Running) {
         return std::floor(info.observed_s);

@@ -53,7 +53,7 @@ std::vector<ChartSpec> residual_charts(const Scene& scene) {
     const QList<QPointF> served = run.by_completion([](const Second::Side& side) { return side.ok; });
     const QList<QPointF> p50 = run.latency(&LatencyFigures::p50);
     const auto residual = [](Curve curve, const QList<QPointF>& measured) {
-        // The last point may stand for another length of time on each side.
+        // Leave out the last point, which may cover a different length of time in each curve.
         curve.points.resize(std::max<qsizetype>(0, std::min(curve.points.size(), measured.size()) - 1));
         for (qsizetype i = 0; i < curve.points.size(); ++i) {
             curve.points[i].setY(measured[i].y() - curve.points[i].y());
@@ -68,7 +68,7 @@ std::vector<ChartSpec> residual_charts(const Scene& scene) {
     const QString none = QObject::tr("No model is drawn.");
     ChartSpec throughput{"throughput_residuals",
                          QObject::tr("Throughput residuals"),
-                         QObject::tr("measured less model"),
+                         QObject::tr("measured minus model"),
                          time,
                          {},
                          markers_of(scene),

@@ -11,10 +11,10 @@ Ink colour_of(const Model& model);
 
 /// Where a model's curves end.
 double end_of_responses_s(const Simulation& simulation);
-/// One of its counts, as a rate.
+/// One of the simulation's counts, as a rate.
 Curve model_curve(const Scene& scene, const Simulation& simulation,
                   const std::function<double(const SimulatedSecond&)>& count_of);
-/// Its median latency.
+/// The simulation's median latency.
 Curve latency_curve(const Scene& scene, const Simulation& simulation);
 
 /// How far each model's throughput and median latency are from the measurement.

@@ -10,7 +10,7 @@
 namespace kneepoint {
 namespace {
 
-/// Wide or dashed pens take far longer to draw, which tells on a long run.
+/// Wide or dashed pens take far longer to draw, which matters on a long run.
 constexpr qsizetype max_points_for_wide_pens = 400;
 constexpr int side_margin = 44;
 constexpr int max_thinned_columns = 600;
@@ -52,8 +52,8 @@ public:
         dashed_curves_ = 0;
         QCPRange values = spec.from_zero ? QCPRange(0, 0) : QCPRange(NAN, NAN);
         bool has_shares = false;
-        // The first curve of the legend is drawn last, on top, but models' dashes must show over a line they
-        // fit.
+        // Draw solid curves in reverse, so that the legend's first is on top. Dashed ones follow, so that a
+        // model shows over the line that it fits.
         for (const bool solid : {true, false}) {
             for (auto curve = spec.curves.rbegin(); curve != spec.curves.rend(); ++curve) {
                 if (!curve->hidden && (curve->stroke == Qt::SolidLine) == solid) {
@@ -67,7 +67,7 @@ public:
         xAxis->setRange(spec.time.from_s, spec.time.to_s);
         const double top = spec.top.value_or(values.upper > 1e-9 ? values.upper * 1.15
                                                                  : std::max(1.0, -0.15 * values.lower));
-        // A little below zero, or half of a line at zero would be cut off.
+        // Start the axis a little below zero, or half of a line at zero would be cut off.
         const double margin = spec.top ? 0 : 0.015;
         yAxis->setRange(std::min(-margin * top, values.lower * 1.1), top);
         if (!spec.from_zero && std::isfinite(values.size())) {
@@ -163,7 +163,7 @@ private:
         graph->setPen(pen);
         graph->setBrush(curve.filled ? QBrush(with_alpha(curve.colour, 40)) : QBrush());
         if (!lone.isEmpty()) {
-            // A value between two gaps makes no line.
+            // A value between two gaps makes no line, so draw it as a dot.
             QCPGraph* dots = addGraph(xAxis, value_axis);
             dots->data()->set(lone, true);
             dots->setLineStyle(QCPGraph::lsNone);
@@ -201,7 +201,7 @@ private:
         return taken.lower > 1 - taken.upper;
     }
 
-    /// Labels take turns on a few lines, so that neighbours do not overprint.
+    /// Labels are staggered over a few lines, so that neighbours do not overlap.
     void add_marker(const Marker& marker, const ChartSpec& spec, int label_line) {
         auto* line = new QCPItemLine(this);
         line->setPen(pen_of(marker.colour, 1.2, marker.stroke));

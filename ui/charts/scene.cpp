@@ -9,7 +9,7 @@ namespace kneepoint {
 
 namespace {
 
-/// The count, and the first few that did not pass.
+/// How many thresholds passed, and the first few that did not.
 QString thresholds_sentence(const Report& report) {
     const std::optional<bool> passed = all_passed(report.thresholds);
     if (report.thresholds.empty() || (report.run.info.state == RunState::Running && passed != false)) {
@@ -124,7 +124,7 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
                                      "slows its users, so this hides waiting that a rate would show.")};
         return scene;
     }
-    // Only what is drawn is simulated, since this happens at every move of the mouse.
+    // Simulate only the models that are drawn, since this runs at every move of the mouse.
     const Model* best = predictor.fits.front().model;
     std::erase_if(predictor.fits,
                   [&](const Fit& fit) { return fit.model != best && !choice.shows(fit.model, best); });

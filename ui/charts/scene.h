@@ -18,30 +18,31 @@ struct Scene {
     Basis basis = Basis::Assumed;
     /// The capacity that the simulations rest on.
     std::optional<double> capacity;
-    /// Where a prediction ends, because the load passes all that its run tried.
+    /// Where a prediction ends, because the load exceeds the highest that the fitted run tried.
     std::optional<double> unknown_from_s;
     Wording wording;
     std::vector<Figure> figures;
 };
 
-/// Which models' curves are drawn: the best, saturation and LTI, but for those that the user has switched.
+/// Which models' curves are drawn. By default the best, saturation and LTI; the user can toggle each.
 class ModelChoice {
 public:
     bool shows(const Model* model, const Model* best) const;
     void set(const Model* model, bool shown) { switched_[model] = shown; }
-    /// Of `ranked`, whose first is the best.
+    /// The simulations to show from `ranked`, whose first is the best.
     std::vector<Simulation> pick(const std::vector<Simulation>& ranked) const;
 
 private:
     std::map<const Model*, bool> switched_;
 };
 
-/// With the prediction that was frozen before the run, if there is one, or else with the fitted models.
+/// A run's scene, with the prediction that was frozen before the run if there is one, or else the fitted
+/// models.
 Scene scene_of(const SharedReport& report, const ModelChoice& choice = {});
 Scene fitted_scene(const SharedReport& report, const ModelChoice& choice);
 
-/// The fitted run, with its load scaled by `load` and its server changed. Nothing where it cannot be
-/// predicted from.
+/// The fitted run, with its load scaled by `load` and its server changed. Nothing if the run allows no
+/// prediction.
 std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice& choice,
                                    const WhatIf& change, double load);
 /// For a plan that has not been run.

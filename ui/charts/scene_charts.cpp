@@ -160,7 +160,7 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
     std::vector charts{load_chart(scene), throughput_chart(scene), errors_chart(scene), latency_chart(scene)};
     for (std::size_t i = 0; i < charts.size(); ++i) {
         if (scene.report && scene.report->run.info.state == RunState::Running) {
-            charts[i].placeholder = QObject::tr("Waiting for the first answers…");
+            charts[i].placeholder = QObject::tr("Waiting for the first responses…");
         }
         charts[i].name = chart_names().at(static_cast<qsizetype>(i));
         charts[i].time = time_range_of(scene);

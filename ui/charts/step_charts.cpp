@@ -21,7 +21,8 @@ std::vector<Part> busiest_steps(const Run& run) {
     return steps;
 }
 
-/// Numbered, since curves with one label are hidden together. A long URL's end tells more than its start.
+/// Steps are numbered, since curves with the same label are hidden together. A long label is cut at its
+/// start, since a URL's end tells more.
 QString legend_of(const Plan& plan, Part part) {
     constexpr int longest = 22;
     const QString label =

@@ -142,7 +142,7 @@ void paint_columns(QPainter& painter, const QRect& place, const ChartSpec& spec)
     values->setRange(low, high);
 
     chart->setGeometry(QRect({}, place.size()));
-    // The second pass knows how wide the labels are.
+    // Lay out twice: only the second pass knows how wide the labels are.
     for (int pass = 0; pass < 2; ++pass) {
         chart->layout()->invalidate();
         chart->layout()->activate();

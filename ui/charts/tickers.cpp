@@ -46,7 +46,7 @@ public:
 private:
     double getTickStep(const QCPRange& range) override {
         const double step = shares_ ? 0.5 : round_step(range.size() / mTickCount);
-        // However low the chart, one tick alone would give it no scale.
+        // Keep at least two ticks however low the chart is: one alone gives no scale.
         return step < range.size() ? step : round_step(range.size() / 2.5);
     }
 

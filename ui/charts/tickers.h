@@ -7,9 +7,9 @@ class QCPAxisTicker;
 
 namespace kneepoint {
 
-// Where an axis has its ticks, and how they read.
+// Tickers decide where an axis has its ticks, and how they are labelled.
 
-/// Short enough for one margin, so that the time axes of all charts line up.
+/// A number short enough for the fixed margin, so that the time axes of all charts line up.
 QString axis_number(double value);
 
 QSharedPointer<QCPAxisTicker> make_time_ticker();

@@ -17,7 +17,7 @@ void TimePlot::set_cursor(std::optional<double> time_s) {
         time_s = (std::floor(*time_s / spec().step_s) + 0.5) * spec().step_s;
     } else if (time_s && !spec().curves.empty() && spec().curves.front().stroke == Qt::NoPen &&
                !spec().curves.front().points.isEmpty()) {
-        // There is nothing to read between two dots.
+        // In a scatter plot, snap the cursor to the nearest dot.
         time_s = std::ranges::min(spec().curves.front().points, {}, [&](const QPointF& dot) {
                      return std::abs(dot.x() - *time_s);
                  }).x();
@@ -73,10 +73,10 @@ void TimePlot::paint_overlay(QPainter& painter) {
         text_width =
             std::max(text_width, painter.fontMetrics().horizontalAdvance(line.label + line.value) + 24);
     }
-    // A low chart gets its lines in several columns.
+    // In a low chart, the read-out's lines wrap into several columns.
     const int count = static_cast<int>(lines.size()) + 1;
     const int rows = std::clamp((height() - 10) / line_height, 1, count);
-    // Such a box hides most of it, so it shows only in the chart that is being read.
+    // A box of several columns hides most of the chart, so show it only under the mouse or with the focus.
     if (rows < count && !underMouse() && !hasFocus()) {
         return;
     }

@@ -4,7 +4,8 @@
 
 namespace kneepoint {
 
-/// A plot with a cursor and its read-out. It asks for zooming and panning, and leaves them to its grid.
+/// A plot with a cursor and its read-out. It only requests zooming and panning, which its ChartGrid carries
+/// out.
 class TimePlot : public Plot {
     Q_OBJECT
 
@@ -21,7 +22,7 @@ public:
 
 signals:
     void cursor_moved(std::optional<double> time_s);
-    /// Nothing means the whole run.
+    /// An empty `range` means the whole run.
     void range_asked(std::optional<TimeRange> range);
 
 private:

@@ -19,7 +19,7 @@
 namespace kneepoint {
 namespace {
 
-/// A URL is sent as the open plan's request is.
+/// A target that is a URL gets the open plan's settings, and `request` with that URL.
 Result<std::vector<Variant>> variants_of(const QStringList& targets, Plan open_plan, const Request& request) {
     open_plan.requests = {request};
     open_plan.scenarios.clear();
@@ -86,7 +86,7 @@ BenchPanel::BenchPanel(Workspace& workspace)
     lay_out(column(
         {make_label(tr("Variants"), "title"),
          make_paragraph(
-             tr("One URL or plan file a line, the baseline first. A URL is sent as the open request is."),
+             tr("One URL or plan file per line, the baseline first. A URL is sent as the open request is."),
              "caption"),
          variants_, row({{start, 1}, save}), form, Spacer()},
         6));

@@ -17,7 +17,7 @@ class BenchPanel : public ComparePanel {
 public:
     explicit BenchPanel(Workspace& workspace);
 
-    /// URLs, plans or runs.
+    /// Each target is a URL, or the path of a plan or a run.
     void set_variants(const QStringList& targets);
 
 signals:

@@ -89,7 +89,7 @@ void NumbersPanel::paste() {
     dialog.setWindowTitle(tr("Paste numbers"));
     auto* name = named(new QLineEdit(tr("Pasted %1").arg(pasted_ + 1)), "pasted_name", tr("Name"));
     QPlainTextEdit* text = make_text_box("pasted_text", tr("Numbers"),
-                                         tr("One a line, cells from a spreadsheet, or JMH's table"));
+                                         tr("One per line, cells from a spreadsheet, or JMH's table"));
     text->setMinimumSize(440, 260);
     auto* form = new QFormLayout(&dialog);
     form->addRow(name->accessibleName(), name);
@@ -106,9 +106,10 @@ void NumbersPanel::refresh() {
     findChild<QWidget*>("make_baseline")->setEnabled(sources_.size() > 1);
     findChild<QWidget*>("remove_source")->setEnabled(!sources_.empty());
     if (sources_.empty()) {
-        show_now({{{tr("Do these measurements differ?"),
-                    tr("Add files or paste numbers: one a line, a table's column, or JMH results. Each value "
-                       "should be a whole iteration or run, not one request.")}}});
+        show_now(
+            {{{tr("Do these measurements differ?"),
+               tr("Add files or paste numbers: one per line, a table's column, or JMH results. Each value "
+                  "should be a whole iteration or run, not one request.")}}});
         return;
     }
     SourceOptions reading{{columns_->text().split(QRegularExpression("[,;]"), Qt::SkipEmptyParts)},

@@ -16,13 +16,14 @@ protected:
     explicit ComparePanel(const QString& name) : results_(new ResultView(name)) {}
 
     void lay_out(QLayout* inputs);
-    /// Shows what `work` finds, unless something else has been asked for meanwhile.
+    /// Runs `work` in the background and shows its result, unless something newer has been requested
+    /// meanwhile.
     void work_out(const std::function<Findings()>& work);
     void show_now(const Findings& findings);
 
 private:
     ResultView* results_;
-    /// Shared with the work, so that what is out of date is not even begun.
+    /// A generation counter, shared with the work so that stale work is not even begun.
     std::shared_ptr<std::atomic<int>> turn_ = std::make_shared<std::atomic<int>>(0);
 };
 

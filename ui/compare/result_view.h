@@ -15,22 +15,22 @@ class ChartGrid;
 class TableView;
 class VerdictBanner;
 
-/// A verdict with its charts and tables, which can be worked out away from the window's thread.
+/// A verdict with its charts and tables, which can be computed off the GUI thread.
 struct Findings {
     Sheet sheet;
     std::vector<TextTable> tables;
-    /// The banner's look.
+    /// The banner's style sheet role.
     const char* role = "card";
 };
 
 Findings findings_of(const Comparison& comparison);
 Findings findings_of(const Error& error);
-/// Where any candidate is worse, a warning.
+/// The banner's role: a warning if any candidate is worse.
 const char* role_of(const Comparison& comparison);
 
 class ResultView : public QWidget {
 public:
-    /// `name` goes before the object names of its parts.
+    /// `name` is the prefix of its children's object names.
     explicit ResultView(const QString& name);
 
     void show_findings(const Findings& findings);
@@ -43,9 +43,9 @@ private:
     Sheet sheet_;
 };
 
-/// Offers 80 to 99.5, and takes any other.
+/// Offers the usual levels from 80% to 99.5%, and accepts typed ones.
 QComboBox* make_confidence_box(const char* name);
-/// As a fraction. It puts 95 back in place of what is no confidence.
+/// The confidence as a fraction. Resets the box to 95% if its text is invalid.
 double confidence_in(QComboBox& box);
 
 } // namespace kneepoint

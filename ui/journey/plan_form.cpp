@@ -40,7 +40,8 @@ QLabel* PlanForm::add_fault_label(const Field& field) {
 std::function<void(const QString&)> PlanForm::bind_text(const Field& field, const Get<QString>& get,
                                                         const Parse& parse,
                                                         const std::function<void(const QString&)>& fill) {
-    // What the plan gave when the field last agreed with it, so that typing is not overwritten.
+    // The plan's text when the field was last in sync with it. The field is refilled only if that changes, so
+    // that typing is not overwritten.
     const auto agreed = std::make_shared<std::optional<QString>>();
     const auto show = [=, this, key = QString(field.key)] {
         if (const QString text = get(document_.plan()); text != *agreed) {
@@ -159,7 +160,7 @@ void PlanForm::only_while(const Get<bool>& wanted, const std::function<void()>& 
     keep_showing([this, wanted, first, end = layout_->rowCount()] {
         const bool shown = wanted(document_.plan());
         for (int line = first; line < end; ++line) {
-            // A fault's label shows itself.
+            // Error labels manage their own visibility.
             const QLayoutItem* whole = layout_->itemAt(line, QFormLayout::SpanningRole);
             if (whole == nullptr || !whole->widget()->objectName().endsWith("_fault")) {
                 layout_->setRowVisible(line, shown);
@@ -172,7 +173,7 @@ bool PlanForm::show_fault(const Error& error) {
     const auto found = faults_.find(QString(error.field).remove(QRegularExpression(R"(^.*\[\d+\]\.)")));
     if (found != faults_.end()) {
         show_text(*found->second, error.message);
-        // The field may be scrolled out of sight. The label has its place only after the next layout.
+        // Scroll the error into view, after a delay: the label has its position only after the next layout.
         for (QWidget* outer = parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
             if (auto* scroller = qobject_cast<QScrollArea*>(outer)) {
                 QTimer::singleShot(50, scroller, [scroller, label = found->second] {

@@ -11,7 +11,7 @@ namespace kneepoint {
 
 class NumberBox;
 
-/// Fields that each show one part of the plan, and edit it as the user types. A fault shows under its field.
+/// Fields that each show one part of the plan, and edit it as the user types. An error shows under its field.
 class PlanForm : public QWidget {
 public:
     struct Field {
@@ -26,13 +26,13 @@ public:
     using Get = std::function<Value(const Plan&)>;
     template <typename Value>
     using Set = std::function<void(Plan&, Value)>;
-    /// Text that it refuses blocks running and saving, until it is mended.
+    /// Applies typed text to the plan. Text that it rejects blocks running and saving until it is corrected.
     using Parse = std::function<Result<>(Plan&, const QString&)>;
 
     explicit PlanForm(Document& document);
 
     void add_line(const Field& field, const Get<QString>& get, const Parse& parse);
-    /// Under its label, and as tall as there is room for.
+    /// Adds a multi-line field under its label, as tall as there is room for.
     void add_text(const Field& field, const Get<QString>& get, const Parse& parse);
     void add_file(const Field& field, const Get<QString>& get, const Set<QString>& set);
     void add_number(const Field& field, NumberBox* box, const Get<std::optional<double>>& get,
@@ -51,7 +51,7 @@ public:
 
 private:
     QLabel* add_fault_label(const Field& field);
-    /// Returns what to call with the text after each keystroke.
+    /// Returns the function to call with the text after each keystroke.
     std::function<void(const QString&)> bind_text(const Field& field, const Get<QString>& get,
                                                   const Parse& parse,
                                                   const std::function<void(const QString&)>& fill);

@@ -16,7 +16,7 @@ struct Chosen {
 
     auto& operator()(auto& plan) const { return request_at(plan, document.request_index()); }
 
-    /// Shows and sets one text of it, as it is.
+    /// A getter and a setter for one of the chosen request's strings, which is stored as typed.
     template <typename TextIn>
     std::pair<PlanForm::Get<QString>, PlanForm::Parse> text(TextIn text_in) const {
         return {[=, *this](const Plan& plan) { return text_in((*this)(plan)); },
@@ -90,14 +90,14 @@ void add_body(PlanForm& form, Chosen chosen) {
 
 void add_after_response(PlanForm& form, Chosen chosen) {
     form.add_text(
-        {"extract", QObject::tr("Take from the answer"),
+        {"extract", QObject::tr("Take from the response"),
          "token = json $.auth.token\nid = regex id=(\\d+)\nnext = header Location"},
         [=](const Plan& plan) { return text_of(chosen(plan).extract); },
         [=](Plan& plan, const QString& text) {
             return parse_extractors(text).map([&](const auto& all) { chosen(plan).extract = all; });
         });
     form.add_text(
-        {"expect", QObject::tr("Check the answer"), "status 200\ncontains Welcome\njson $.state = paid"},
+        {"expect", QObject::tr("Check the response"), "status 200\ncontains Welcome\njson $.state = paid"},
         [=](const Plan& plan) { return text_of(chosen(plan).expect); },
         [=](Plan& plan, const QString& text) {
             return parse_expect(text).map([&](const Expect& expect) { chosen(plan).expect = expect; });

@@ -5,7 +5,7 @@ namespace kneepoint {
 class Document;
 class PlanForm;
 
-/// The parts of the chosen request, but for its method and URL.
+/// Adds the fields of the chosen request, except its method and URL.
 void add_request_fields(PlanForm& form, const Document& document);
 
 /// The settings of the scenario, or of the set-up, that the chosen request is in.

@@ -13,7 +13,7 @@ namespace kneepoint {
 
 RequestsPage::RequestsPage(Workspace& workspace)
     : request_form_(new PlanForm(workspace.document())), group_form_(new PlanForm(workspace.document())),
-      status_(make_paragraph()), response_(make_text_box("answer", tr("Answers"))) {
+      status_(make_paragraph()), response_(make_text_box("answer", tr("Responses"))) {
     add_request_fields(*request_form_, workspace.document());
     add_group_fields(*group_form_, workspace.document());
     request_form_->setContentsMargins(0, 0, 6, 0);
@@ -26,7 +26,7 @@ RequestsPage::RequestsPage(Workspace& workspace)
     QFrame* request = make_card(column({make_scroller(request_form_)}), {14, 10, 8, 10});
     setLayout(row({steps,
                    {request, 1},
-                   {make_card(column({make_label(tr("Answers"), "title"), status_, {response_, 1}})), 1}}));
+                   {make_card(column({make_label(tr("Responses"), "title"), status_, {response_, 1}})), 1}}));
     connect(&workspace, &Workspace::changed, this, [steps, request, &workspace] {
         steps->setEnabled(!workspace.is_busy());
         request->setEnabled(!workspace.is_busy());
@@ -51,7 +51,7 @@ bool RequestsPage::show_fault(const Error& error) {
 
 void RequestsPage::show_responses(const Result<std::vector<TriedRequest>>& responses, std::size_t chosen) {
     if (responses && responses->empty()) {
-        status_->setText(tr("Press Try once to send the steps one time. Each request, answer and extracted "
+        status_->setText(tr("Press Try once to send the steps one time. Each request, response and extracted "
                             "value appears here."));
         set_role(*status_, "muted");
         response_->clear();
@@ -64,7 +64,7 @@ void RequestsPage::show_responses(const Result<std::vector<TriedRequest>>& respo
                      : has_several ? tr("All %1 requests succeeded").arg(responses->size())
                                    : describe(responses->back()));
     set_role(*status_, fault.isEmpty() ? "title" : "fault");
-    // A line for each, and then the chosen step's in full.
+    // One line for each response, and then the chosen step's in full.
     QString overview;
     QString detail;
     for (const TriedRequest& response : responses.value_or(std::vector<TriedRequest>())) {
@@ -78,7 +78,7 @@ void RequestsPage::show_responses(const Result<std::vector<TriedRequest>>& respo
     response_->setPlainText(
         has_several
             ? overview + '\n' +
-                  (detail.isEmpty() ? tr("Choose one of these steps to see its request and its answer.")
+                  (detail.isEmpty() ? tr("Choose one of these steps to see its request and its response.")
                                     : detail)
             : detail);
 }

@@ -12,7 +12,7 @@ namespace kneepoint {
 class PlanForm;
 class Workspace;
 
-/// The plan's steps and the chosen one's parts, beside the answers to "Try once".
+/// The plan's steps and the chosen step's fields, beside the responses to "Try once".
 class RequestsPage : public QWidget {
     Q_OBJECT
 

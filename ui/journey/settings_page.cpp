@@ -37,7 +37,7 @@ void add_load(PlanForm& form) {
                      SettingsPage::tr("By default as many as the load calls for, leaving one core free.")},
                     automatic_count(limits::threads), &Plan::threads,
                     [](Plan& plan, auto value) { plan.threads = value; });
-    form.add_number({"max_connections", SettingsPage::tr("Most connections"),
+    form.add_number({"max_connections", SettingsPage::tr("Max connections"),
                      SettingsPage::tr("By default the peak rate times the timeout, and at least 10,000.")},
                     automatic_count(limits::connections), &Plan::max_connections,
                     [](Plan& plan, auto value) { plan.max_connections = value; });
@@ -112,8 +112,8 @@ void add_values(PlanForm& form) {
                             });
                     });
     form.add_note(SettingsPage::tr(
-        "Write ${name} in a URL, a header or a body for a variable, a column or a value taken from an "
-        "answer.\nThere are also ${env:NAME}, ${uuid}, ${random:1-100} and ${vu}."));
+        "Write ${name} in a URL, a header or a body for a variable, a column or a value taken from a "
+        "response.\nThere are also ${env:NAME}, ${uuid}, ${random:1-100} and ${vu}."));
 }
 
 void add_thresholds(PlanForm& form) {
@@ -127,7 +127,7 @@ void add_thresholds(PlanForm& form) {
             });
         });
     form.add_note(
-        SettingsPage::tr("One a line: %1. To narrow one, or to end the run when it fails: p95_ms < "
+        SettingsPage::tr("One per line: %1. To narrow one, or to end the run when it fails: p95_ms < "
                          "300 from 10 to 60 abort step Log in. With step *, it is on every request.")
             .arg(threshold_names().join(", ")));
     auto* warmup = new NumberBox(0, limits::duration_s, 2, SettingsPage::tr("s"));

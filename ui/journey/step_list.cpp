@@ -77,7 +77,7 @@ StepList::StepList(Document& document)
         }
     });
     connect(&document_, &Document::changed, this, &StepList::refresh);
-    // The tree is still moving its selection.
+    // Refresh later, since the tree is still moving its selection.
     connect(&document_, &Document::held_up, this,
             [this] { QTimer::singleShot(0, this, &StepList::refresh); });
     connect(&document_, &Document::turned, this, &StepList::outline_changed);

@@ -17,7 +17,7 @@ public:
     explicit StepList(Document& document);
 
 signals:
-    /// Or the chosen step has.
+    /// Also emitted when another step is chosen.
     void outline_changed();
 
 private:

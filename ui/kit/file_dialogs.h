@@ -8,7 +8,7 @@ class QWidget;
 
 namespace kneepoint {
 
-// Each gives an empty string where the user cancels, and starts in the folder that was used last.
+// These start in the folder that was used last, and return an empty result if the user cancels.
 
 QString ask_file_to_open(QWidget* parent, const QString& title, const QString& filter);
 QStringList ask_files_to_open(QWidget* parent, const QString& title);

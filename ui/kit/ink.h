@@ -6,18 +6,18 @@
 
 namespace kneepoint {
 
-/// A colour in both themes. It is resolved only as it is painted, so a chart's spec suits either.
+/// A colour in both themes. It is resolved only when painted, so a chart's spec suits either.
 struct Ink {
     QRgb light = 0;
     QRgb dark = 0;
 
-    /// In the theme that is in force. Only for the window's thread.
+    /// The colour in the current theme. Only for the GUI thread.
     QColor now() const;
     operator QColor() const { return now(); }
 };
 
-/// Curves take Okabe and Ito's colours, which stay apart for colour-blind readers. Dark ones are lightened,
-/// and keep their hues.
+/// Curves use Okabe and Ito's colours, which colour-blind readers can tell apart. The dark theme lightens
+/// them, and keeps their hues.
 namespace colour {
 
 inline constexpr Ink page{0xf3f5f8, 0x161a22};
@@ -53,7 +53,7 @@ inline constexpr Ink danger = vermilion;
 
 } // namespace colour
 
-/// For curves that differ only in what they are of.
+/// For curves of the same kind, such as one per step or per worker.
 inline constexpr std::array distinct_colours{colour::blue, colour::green,     colour::amber,  colour::purple,
                                              colour::sky,  colour::vermilion, colour::indigo, colour::muted};
 

@@ -61,7 +61,7 @@ std::optional<double> NumberBox::read(QString input) const {
     bool is_number = false;
     const double plain = locale().toDouble(input, &is_number);
     input = with_decimal_point(input).value_or(QString());
-    // The box's own "s" ends a time such as "1 min 30 s".
+    // Put back the box's suffix, which ends a time such as "1 min 30 s".
     const QString time = input.isEmpty() || input.back().isLetter() ? input : input + 's';
     const auto number = is_number ? plain : is_time ? parse_duration(time) : parse_quantity(input);
     const bool fits = number && *number >= minimum() && *number <= maximum() &&
@@ -82,13 +82,13 @@ void NumberBox::fixup(QString& input) const {
                                         : tr("\"%1\" was not taken. Type a whole number from %2 to %3.");
     const QString tip =
         as_html(cure.arg(input, format_number(minimum()), format_number(maximum()), format_number(12.5)));
-    // The click or the change of focus that ended the typing would hide it at once.
+    // Delay the tooltip, or the click or change of focus that ended the typing would hide it at once.
     QTimer::singleShot(250, this, [this, tip] { QToolTip::showText(mapToGlobal(rect().bottomLeft()), tip); });
 }
 
 void NumberBox::focusInEvent(QFocusEvent* event) {
     QDoubleSpinBox::focusInEvent(event);
-    // After the click that gave the focus, so that typing replaces the number.
+    // Select all after the click that gave the focus, so that typing replaces the number.
     QTimer::singleShot(0, this, &QDoubleSpinBox::selectAll);
 }
 

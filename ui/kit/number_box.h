@@ -6,8 +6,9 @@
 
 namespace kneepoint {
 
-/// A number without trailing zeros. It signals only what the user has finished entering. It takes every key
-/// and then refuses the whole, saying why, since dropping the comma of 400,5 would make it 4005.
+/// A number field without trailing zeros, which signals only when the user has finished typing. It accepts
+/// every key and then rejects invalid text as a whole, saying why: dropping the comma of 400,5 would make it
+/// 4005.
 class NumberBox : public QDoubleSpinBox {
 public:
     NumberBox(double least, double most, int decimals, const QString& unit = {});
@@ -30,7 +31,8 @@ private:
     void wheelEvent(QWheelEvent* event) override;
 };
 
-/// A shortcut does not move the focus, so a number that is being typed would otherwise not count.
+/// Commits a number that is being typed. A shortcut does not move the focus, so it would otherwise be
+/// ignored.
 void finish_typing();
 
 } // namespace kneepoint

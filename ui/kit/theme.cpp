@@ -66,7 +66,7 @@ std::optional<Theme> chosen_theme() {
 }
 
 Theme preferred_theme() {
-    // As it was before any theme was applied.
+    // Read once, before any theme has changed the palette.
     static const bool desktop_is_dark = QApplication::palette().color(QPalette::Window).lightness() < 128;
     return chosen_theme().value_or(desktop_is_dark ? Theme::Dark : Theme::Light);
 }

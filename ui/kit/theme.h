@@ -15,11 +15,12 @@ void apply_theme(Theme theme = Theme::Light);
 
 /// The user's choice, or else the desktop's.
 Theme preferred_theme();
-/// Nothing follows the desktop.
+/// An empty theme means following the desktop's.
 std::optional<Theme> chosen_theme();
 void choose_theme(std::optional<Theme> theme);
 
-/// While it lives, the colours are the light theme's, as a report's are whatever the window's.
+/// Switches to the light theme's colours while it exists, since reports are light whatever the window's
+/// theme.
 class OnPaper {
 public:
     OnPaper();

@@ -8,7 +8,7 @@ namespace kneepoint {
 // locale's mark. What follows the word "step" is a name, and is left alone.
 
 QString with_local_mark(const QString& lines);
-/// A point is taken too, but not as in 1.500 where that would be fifteen hundred.
+/// Also accepts a point, except as in 1.500 in a locale where that could mean fifteen hundred.
 Result<QString> with_decimal_point(const QString& lines);
 
 } // namespace kneepoint

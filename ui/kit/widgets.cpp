@@ -12,7 +12,7 @@
 namespace kneepoint {
 namespace {
 
-/// It asks for three lines and takes what room there is, so that a form with several need not scroll.
+/// Asks for only three lines and expands into any spare room, so that a form with several need not scroll.
 class TextBox final : public QPlainTextEdit {
     QSize sizeHint() const override { return {200, 68}; }
 };
@@ -120,7 +120,7 @@ QWidget* make_dialog_buttons(QDialog& dialog, const QString& action) {
 QWidget* make_scroller(QWidget* content) {
     auto* scroller = new QScrollArea;
     scroller->setWidgetResizable(true);
-    // It follows the focus among its children, and is no stop of its own.
+    // The area scrolls to follow the focus among its children, and is not a tab stop itself.
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setWidget(content);
     return scroller;

@@ -16,7 +16,7 @@ namespace kneepoint {
 /// Chooses one of the style sheet's looks.
 void set_role(QWidget& widget, const char* role);
 
-/// It never reads its text as HTML.
+/// A label that never interprets its text as HTML.
 QLabel* make_label(const QString& text = {}, const char* role = "");
 /// A label that wraps, and whose text can be selected.
 QLabel* make_paragraph(const QString& text = {}, const char* role = "muted");
@@ -35,7 +35,7 @@ QFrame* make_card(QLayout* content, QMargins margins = {14, 10, 14, 10});
 /// Cancel, and `action` as the default, which accepts the dialog.
 QWidget* make_dialog_buttons(QDialog& dialog, const QString& action);
 
-/// `content` fills it, and scrolls where it does not fit.
+/// A scroll area that `content` fills. It scrolls only if `content` does not fit.
 QWidget* make_scroller(QWidget* content);
 
 /// Names a widget for tests and for screen readers.
@@ -65,7 +65,7 @@ void tell(QWidget* parent, const QString& title, const QString& message);
 /// Whether the user chose `action` over Cancel.
 bool confirm(QWidget* parent, const QString& question, const QString& detail, const QString& action);
 
-/// In a fixed font, and left with Tab.
+/// A multi-line field in a fixed font. Tab moves the focus on.
 QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name,
                               const QString& placeholder = {});
 

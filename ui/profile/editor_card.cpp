@@ -18,7 +18,7 @@
 namespace kneepoint {
 namespace {
 
-/// Gives way in a narrow window, and then shows nothing rather than a part of a number.
+/// A label that shrinks in a narrow window, and then shows nothing rather than part of a number.
 class SpareLabel final : public QLabel {
 public:
     SpareLabel() {
@@ -58,7 +58,7 @@ EditorCard::EditorCard(Workspace& workspace)
     set_role(*this, "card");
     totals_->setObjectName("totals");
     scenario_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    // Its least size stays that of the empty box, to which a crowded row would squeeze it.
+    // Its minimum size stays that of the empty box, so fix its size or a crowded row would squeeze it.
     scenario_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     scenario_->setToolTip(scenario_->accessibleName());
     fault_->setObjectName("profile_fault");
@@ -185,7 +185,7 @@ void EditorCard::show_scenarios() {
     scenario_->setVisible(has_own_profiles(plan) && plan.scenarios.size() > 1);
     QStringList names;
     std::ranges::transform(plan.scenarios, std::back_inserter(names), &Scenario::name);
-    // Filling it anew would close its list under the mouse, at each turn of a run.
+    // Refill only when the names change, or each update during a run would close the list under the mouse.
     if (scenario_->property("names") != names) {
         scenario_->setProperty("names", names);
         scenario_->clear();
@@ -209,7 +209,7 @@ void EditorCard::set_unit(Unit unit) {
             return;
         }
         const bool in_bytes = unit == Unit::Bytes;
-        // The shape stays. Its levels would be absurd in the other unit, so they start from a modest peak.
+        // Keep the shape, but rescale it to a modest peak: the old levels would be absurd in the new unit.
         const double peak = in_bytes ? 2'000'000 : unit == Unit::Users ? 30 : 100;
         const Profile shape = curve().scaled(1, curve().peak() > 0 ? peak / curve().peak() : 1);
         if (has_own_profiles(plan) && !in_bytes) {
@@ -260,7 +260,7 @@ void EditorCard::refresh() {
         view.expected = {*expected, tr("expected load"), colour::muted};
     }
     if (has_own_profiles(scene.plan) && scene.plan.scenarios.size() > 1) {
-        // These levels are of all scenarios together.
+        // These levels apply to all scenarios together, not to the one that is drawn.
         view.capacity.reset();
         view.expected.reset();
     }

@@ -8,14 +8,14 @@
 
 namespace kneepoint {
 
-/// How pixels and values relate in the editor. It does not change during a gesture.
+/// How pixels and values relate in the editor. The scale stays fixed during a gesture.
 struct EditorScale {
     double seconds_per_pixel = 1;
     double level_per_pixel = 1;
 
     /// One step of the snapping grid, which the arrow keys take too.
     Point grid() const;
-    /// To the grid, or else to the few digits that a pixel can tell.
+    /// Rounds to the grid with `snap`, or else to about the precision of a pixel.
     Point round(Point point, bool snap) const;
 };
 

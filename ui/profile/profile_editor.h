@@ -5,7 +5,8 @@
 
 namespace kneepoint {
 
-/// Shows a profile, and turns mouse and keys into changed ones. Its owner sets the result back.
+/// Shows a profile, and turns mouse and key input into edited profiles. Its owner passes those back in
+/// `set_view`.
 class ProfileEditor : public Plot {
     Q_OBJECT
 
@@ -21,7 +22,7 @@ public:
         std::vector<Marker> events;
         std::optional<double> now_s;
         bool locked = false;
-        /// While it is locked, a click asks for that level.
+        /// While the editor is locked, a click requests that level.
         bool steerable = false;
     };
 
@@ -32,7 +33,7 @@ public:
     void select(std::optional<std::size_t> index);
 
 signals:
-    /// While a gesture lasts. Nothing where it is cancelled.
+    /// Emitted during a gesture. An empty `profile` means that the gesture was cancelled.
     void previewed(const std::optional<Profile>& profile);
     /// Once for each gesture.
     void edited(const Profile& profile, const QString& name);
@@ -66,7 +67,7 @@ private:
 
     View view_;
     Tool tool_ = Tool::Points;
-    /// The far corner of the axes.
+    /// The maximum of both axes.
     Point extent_;
     std::unique_ptr<Gesture> gesture_;
     /// Where the button went down, until the mouse has moved far enough for a drag.

@@ -9,7 +9,7 @@ namespace kneepoint {
 /// A page whose charts can be exported.
 class ChartPage : public QWidget {
 public:
-    /// What it shows now.
+    /// The charts as the page shows them now.
     virtual Sheet sheet() const = 0;
 };
 

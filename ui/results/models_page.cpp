@@ -48,8 +48,8 @@ QWidget* ModelsPage::make_ranking() {
     ranking_->horizontalHeaderItem(LatencyError)
         ->setToolTip(tr("The mean relative error of each second's p50."));
     ranking_->horizontalHeaderItem(Rank)->setToolTip(
-        tr("By fit, with a charge for each parameter. Linear models fit a ramp by construction, and do not "
-           "compete; nor does one of whose kind the run shows no sign."));
+        tr("By fit, with a penalty for each parameter. Linear models fit a ramp by construction, and do not "
+           "compete; nor does a model whose behaviour the run does not show."));
     ranking_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     ranking_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     ranking_->horizontalHeader()->setSectionResizeMode(Meaning, QHeaderView::Stretch);

@@ -12,7 +12,7 @@ namespace kneepoint {
 class ChartGrid;
 class Workspace;
 
-/// The figures of the stretch of a run that the charts are zoomed to. It hides while they show all.
+/// The figures for the time range that the charts are zoomed to. Hidden while they show the whole run.
 class RangeBar : public QFrame {
     Q_OBJECT
 

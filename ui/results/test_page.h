@@ -15,7 +15,7 @@ public:
     ChartGrid& charts() { return *charts_; }
 
     Sheet sheet() const override;
-    /// Shows and hides the editor, which leaves a low screen to the charts.
+    /// Shows and hides the editor. Hiding it leaves more of a small screen to the charts.
     QAction* editor_switch() const { return editor_switch_; }
     QWidget* make_editor_link();
 

@@ -46,7 +46,8 @@ void VerdictBanner::show_words(const Wording& wording, const std::vector<Figure>
         show_text(*captions_.at(i), i < figures.size() ? figures[i].caption : QString());
         for (QLabel* label : {values_.at(i), captions_.at(i)}) {
             label->ensurePolished();
-            // Small figures keep their place as they change, and a large one never loses a digit to the text.
+            // A minimum width keeps small figures from shifting as they change, and large ones from being
+            // clipped.
             label->setMinimumWidth(std::max(88, label->fontMetrics().horizontalAdvance(label->text()) + 10));
         }
     }

@@ -11,7 +11,7 @@ namespace kneepoint {
 /// The verdict as a sentence, with the headline figures beside it.
 class VerdictBanner : public QFrame {
 public:
-    /// `name` goes before the object names of its labels.
+    /// `name` is the prefix of its labels' object names.
     explicit VerdictBanner(const QString& name = {});
 
     void show_scene(const Scene& scene);

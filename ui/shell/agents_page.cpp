@@ -20,7 +20,7 @@ AgentsPage::AgentsPage(Workspace& workspace)
     : workspace_(workspace), use_(named(new QCheckBox(tr("Run sends from agents, and not from this machine")),
                                         "use_agents", tr("Send from agents"))),
       count_(named(new NumberBox(0, cluster::max_agents, 0), "agent_count", tr("How many"))),
-      status_(make_paragraph(tr("Press Find agents to see who answers."))),
+      status_(make_paragraph(tr("Press Find agents to see which ones respond."))),
       answering_(new TableView("answering_agents", tr("Agents"))),
       of_run_(new TableView("run_agents", tr("The run's agents"))) {
     status_->setObjectName("agents_status");
@@ -111,7 +111,7 @@ void AgentsPage::show_agents(const Result<std::vector<cluster::SeenAgent>>& agen
     const std::vector<cluster::SeenAgent> seen = agents.value_or(std::vector<cluster::SeenAgent>());
     const auto free = std::ranges::count_if(seen, cluster::is_free, &cluster::SeenAgent::status);
     status_->setText(!agents        ? agents.error().message
-                     : seen.empty() ? tr("NATS answers, but no agent does.")
+                     : seen.empty() ? tr("NATS responds, but no agent does.")
                                     : tr("%1 of %2 are free.").arg(free).arg(seen.size()));
     set_role(*status_, agents ? "muted" : "fault");
     answering_->show_table(agents_table(seen));

@@ -39,7 +39,7 @@ private:
     QLabel* status_;
     TableView* answering_;
     TableView* of_run_;
-    /// The last look found the server, so the list is kept fresh.
+    /// The last discovery reached the NATS server, so the list is refreshed periodically.
     bool is_watching_ = false;
     Job looking_;
 };

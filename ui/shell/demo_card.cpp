@@ -11,7 +11,7 @@
 namespace kneepoint {
 namespace {
 
-/// The port is then remembered, so that stored runs can be rerun.
+/// The port to try first. The one that is used is remembered, so that stored runs can be rerun.
 constexpr quint16 usual_port = 18400;
 
 enum Behaviour { Rejects, RandomWork, TimesOut, RateLimit, Collapses };
@@ -23,7 +23,7 @@ DemoCard::DemoCard()
       behaviour_(named(new QComboBox, "demo_behaviour", tr("How it fails"))),
       workers_(named(new NumberBox(1, DemoSettings::max_workers, 0), "demo_workers", tr("Workers"))),
       service_(named(new NumberBox(DemoSettings::min_service_ms, DemoSettings::max_service_ms, 2, tr("ms")),
-                     "demo_service", tr("Work a request"))),
+                     "demo_service", tr("Service time"))),
       queue_(named(new NumberBox(0, DemoSettings::longest_queue, 0), "demo_queue", tr("Queue"))),
       summary_(make_paragraph({}, "caption")),
       port_(static_cast<quint16>(QSettings().value("demo/port", usual_port).toUInt())) {
@@ -33,7 +33,7 @@ DemoCard::DemoCard()
     service_->show_value(usual.service_ms);
     queue_->show_value(usual.queue);
     service_->setToolTip(tr("A request's body adds 100 ms for each MB."));
-    queue_->setToolTip(tr("Waiting places. A request that finds them all taken gets 503."));
+    queue_->setToolTip(tr("How many requests can wait. Any more get 503."));
     on_->setChecked(QSettings().value("demo/on", true).toBool());
     QPushButton* use = make_link("demo_use", tr("Test this server"), tr("Put its address in the URL field."));
 

@@ -12,14 +12,14 @@ namespace kneepoint {
 
 class NumberBox;
 
-/// Owns the built-in server, and shows its settings. It is on at the first start.
+/// Owns the demo server, and shows its settings. The server is on by default.
 class DemoCard : public QFrame {
     Q_OBJECT
 
 public:
     DemoCard();
 
-    /// Where it listens, or would.
+    /// The URL at which the server listens, or would if it were on.
     QString url() const { return QString("http://127.0.0.1:%1/").arg(port_); }
     void switch_on();
 

@@ -82,7 +82,7 @@ void ExportMenu::save(const QString& part, const QString& suffix,
         (report ? report->run.info.name : tr("simulation")) + (part.isEmpty() ? part : '-' + part);
     const QString path = ask_file_to_save(parentWidget(), tr("Export"), name, suffix);
     if (!path.isEmpty()) {
-        // Charts can be drawn only on this thread.
+        // Make the content here, since charts can be drawn only on the GUI thread.
         workspace_.write(path, [bytes = content()] { return bytes; });
     }
 }

@@ -7,7 +7,7 @@ class QWidget;
 
 namespace kneepoint {
 
-// The questions give nothing on Cancel.
+// These dialogs return nothing on Cancel.
 
 std::optional<ImportOptions> ask_har_options(QWidget* parent, const std::vector<ImportedHost>& hosts);
 std::optional<JtlOptions> ask_jtl_options(QWidget* parent);

@@ -96,7 +96,7 @@ void Importer::take_curl(const QString& command) {
             Request step = request;
             step.follow_redirects = from.follow_redirects ? true : step.follow_redirects;
             if (&request == &from.requests.front()) {
-                // What a command cannot say stays as it was.
+                // Keep the parts of the step that a curl command cannot express.
                 const Request& old = request_at(plan, place);
                 std::tie(step.name, step.think, step.extract, step.expect, step.once) =
                     std::tie(old.name, old.think, old.extract, old.expect, old.once);

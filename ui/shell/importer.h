@@ -15,14 +15,14 @@ public:
     Importer(Workspace& workspace, QWidget* window);
 
     void open(const QString& path);
-    /// In place of the chosen step. Several commands become as many steps.
+    /// Replaces the chosen step with a curl command's request. Several commands become as many steps.
     void take_curl(const QString& command);
 
 signals:
     void failed(const Error& error);
 
 private:
-    /// Without `options`, those of a HAR file are asked for.
+    /// Without `options`, asks the user for them if the file is a HAR file.
     void read_plan(const QString& path, const std::optional<ImportOptions>& options);
     void read_results(const QString& path);
 

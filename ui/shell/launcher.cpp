@@ -69,7 +69,7 @@ void Launcher::test_linearity(const LinearityOptions& options) {
 }
 
 void Launcher::benchmark(const std::vector<Variant>& variants, const BenchOptions& options) {
-    const QString load = tr("%1 concurrent users, as fast as the server answers").arg(options.users);
+    const QString load = tr("%1 concurrent users, as fast as the server responds").arg(options.users);
     for (const Variant& variant : variants) {
         if (const auto checked = check_settings(variant.plan); !checked) {
             emit failed(checked.error());

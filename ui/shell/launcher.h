@@ -15,7 +15,7 @@ struct LinearityOptions;
 struct Plan;
 struct Variant;
 
-/// The one way from the window to the network: it checks the plan, asks what must be asked, and then starts
+/// The only way for the window to send load: checks the plan, asks for confirmations and secrets, and starts
 /// the work.
 class Launcher : public QObject {
     Q_OBJECT
@@ -30,7 +30,7 @@ public:
     void try_once();
 
 signals:
-    /// Also for a search.
+    /// Also emitted for a search.
     void run_starting();
     void trial_starting();
     void failed(const Error& error);

@@ -45,7 +45,7 @@ MainWindow::MainWindow()
       launcher_(new Launcher(*workspace_, *demo_, this)) {
     connect(workspace_.get(), &Workspace::changed, this, [this] {
         const Document& document = workspace_->document();
-        // Qt takes [*] for the place of its mark, and [*][*] for the text.
+        // Qt replaces [*] with its "modified" mark, and [*][*] with a literal [*].
         setWindowTitle(document.name().simplified().replace("[*]", "[*][*]") + "[*] — Kneepoint");
         setWindowModified(document.has_unkept_work());
         demo_->setEnabled(!workspace_->is_busy());
@@ -68,7 +68,7 @@ MainWindow::MainWindow()
     connect(launcher_, &Launcher::run_starting, this, [this] {
         tabs_->setCurrentWidget(test_page_);
         test_page_->charts().set_range(std::nullopt);
-        // A control that the run disables would pass the focus on to the URL.
+        // Move the focus now, or a control that the run disables would pass it on to the URL field.
         top_bar_->focus_run();
     });
     connect(workspace_.get(), &Workspace::noted, this, show_done);
@@ -100,7 +100,7 @@ void MainWindow::lay_out() {
         tabs_->setTabToolTip(index, tr("%1 (Ctrl+%2)").arg(tip).arg(index + 1));
     };
     add_page(test_page_, tr("Test"), tr("Draw the load, and read the verdict"));
-    add_page(requests_page_, tr("Requests"), tr("Steps, logins, checks and their answers"));
+    add_page(requests_page_, tr("Requests"), tr("Steps, logins, checks and their responses"));
     add_page(settings_page_, tr("Settings"), tr("Variables, thresholds, connections and TLS"));
     add_page(new StepsPage(*workspace_), tr("Steps"), tr("Each step's figures, and why requests failed"));
     add_page(new DetailsPage(*workspace_), tr("Details"), tr("Latency in detail, and this machine's health"));
@@ -179,7 +179,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    // Afterwards, so that a question does not hold up the program that the file came from.
+    // Open it later, so that a dialog does not block the program that the file was dragged from.
     QMetaObject::invokeMethod(
         this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] { open(path); },
         Qt::QueuedConnection);

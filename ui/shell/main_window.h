@@ -33,7 +33,7 @@ public:
     MainWindow();
     ~MainWindow() override;
 
-    /// A plan, a run or a file to import. Opening sends nothing.
+    /// Opens a plan, a run or a file to import. This sends nothing.
     void open(const QString& path);
     Workspace& workspace() { return *workspace_; }
 

@@ -31,7 +31,7 @@ class PageView final : public QTextBrowser {
     }
 };
 
-/// By their amount of text. Qt would give a column with one long cell as much room as a full one.
+/// Sizes columns by their total text. Qt would give a column with one long cell as much room as a full one.
 QList<QTextLength> column_widths(const QTextTable& table) {
     QList<double> weights(table.columns(), 0);
     for (int column = 0; column < table.columns(); ++column) {
@@ -48,7 +48,7 @@ QList<QTextLength> column_widths(const QTextTable& table) {
     return widths;
 }
 
-/// Qt's Markdown gives headings no anchors and no room, and tables heavy rules.
+/// Fixes Qt's rendering of Markdown, which gives headings no anchors or margins, and tables heavy borders.
 void polish_page(QTextDocument& page) {
     static const QRegularExpression punctuation(R"([^\w -])");
     for (QTextBlock block = page.begin(); block.isValid(); block = block.next()) {

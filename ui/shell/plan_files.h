@@ -8,7 +8,7 @@ namespace kneepoint {
 
 class Workspace;
 
-/// Save, and the question about unsaved work.
+/// Saves the plan, and asks about unsaved work.
 class PlanFiles : public QObject {
     Q_OBJECT
 

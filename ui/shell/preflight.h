@@ -7,12 +7,12 @@ class QWidget;
 
 namespace kneepoint {
 
-// Questions to ask before anything is sent. Each is false where the user cancels.
+// Questions to ask before anything is sent. Each returns false if the user cancels.
 
-/// Shows each host that is not this machine, with the load, and asks once for it.
+/// Asks before `load` is sent to hosts other than this machine. An accepted host is remembered.
 bool may_load_hosts(QWidget* parent, const Plan& plan, const QProcessEnvironment& environment,
                     const QString& load);
-/// The `load` of an experiment.
+/// Describes an experiment's load, for `may_load_hosts`.
 QString load_of_up_to(double peak_rate, double max_vus);
 
 /// Shows the commands of the plan's events, before every run that has any.

@@ -40,7 +40,7 @@ QStatusBar* make_status_bar(Workspace& workspace) {
                                                    report->run.plan.profile.duration_s())
                                 : 0);
         state->setText(live                          ? describe_time_left(report->run)
-                       : workspace.trial().is_busy() ? QObject::tr("Waiting for the answer…")
+                       : workspace.trial().is_busy() ? QObject::tr("Waiting for the response…")
                                                      : QString());
         if (const auto& experiment = workspace.experiments().current()) {
             const double elapsed_s = static_cast<double>(experiment->clock.elapsed()) / 1000;

@@ -13,7 +13,8 @@ namespace kneepoint {
 std::optional<SearchOptions> ask_search_options(QWidget* parent, double vu_length_s) {
     QSettings settings;
     const double seconds_in_budget = SearchOptions{.seconds = 1}.longest_s();
-    // What is remembered is the pace, so that another plan's longer VUs get their time on top.
+    // The remembered budget excludes this time for the VUs' length, so that it also suits a plan with longer
+    // VUs.
     const double for_vus_s = SearchOptions{.seconds = 0, .vu_length_s = vu_length_s}.longest_s();
     QDialog dialog(parent);
     dialog.setWindowTitle(QObject::tr("Find the breaking point"));

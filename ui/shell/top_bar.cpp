@@ -13,7 +13,7 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
     : workspace_(workspace), method_(named(new QComboBox, "method", tr("Method"))),
       url_(named(new QLineEdit, "url", tr("URL"))),
       try_(make_button("try_once", tr("Try once"),
-                       tr("Send the steps one time, and show their answers (Ctrl+T)"))),
+                       tr("Send the steps one time, and show their responses (Ctrl+T)"))),
       run_(make_button("run", {})),
       search_(make_button("search", tr("Find breaking point"),
                           tr("Let Kneepoint choose the load, under a ceiling that you set (Ctrl+F)"))),
@@ -41,7 +41,8 @@ TopBar::TopBar(Workspace& workspace, QMenu& export_menu)
             true);
     });
     connect(url_, &QLineEdit::textEdited, this, [this, &document](const QString& text) {
-        // A paste brings many letters at once. It may land beside the old URL, which it then replaces.
+        // Detect a pasted curl command: a paste adds many characters at once, and may land beside the old
+        // URL.
         const QString old = document.request().url;
         const QString pasted = text.startsWith(old) ? text.mid(old.size())
                                : text.endsWith(old) ? text.chopped(old.size())

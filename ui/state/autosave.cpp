@@ -13,7 +13,7 @@
 namespace kneepoint {
 namespace {
 
-/// For its owner alone, since a plan may hold a password.
+/// Readable only by its owner, since a plan may hold a password.
 QDir private_folder() {
     const QString path =
         QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/kneepoint/unsaved";
@@ -32,7 +32,7 @@ Autosave::Autosave(Workspace& workspace, QObject* parent)
     timer_.setSingleShot(true);
     timer_.setInterval(500);
     timer_.callOnTimeout(this, &Autosave::keep);
-    // Not restarted by each change, or steady typing would never be kept.
+    // A change does not restart the timer, or continuous typing would never be saved.
     const auto keep_soon = [this] {
         if (!timer_.isActive()) {
             timer_.start();
@@ -74,7 +74,7 @@ void Autosave::restore() {
 
 void Autosave::keep() {
     const Document& document = workspace_.document();
-    // Also a plan that was run, since the run holds it without its secrets.
+    // Keep even a plan that was run, since the run stores it without its secrets.
     const auto wanted = document.is_modified() || !document.input_faults.empty()
                             ? std::optional(Work{document.plan(), document.input_faults})
                             : std::nullopt;

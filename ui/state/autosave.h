@@ -10,7 +10,7 @@ namespace kneepoint {
 
 class Workspace;
 
-/// Keeps a copy of unsaved work on disk for as long as it lives, and brings back the copy that a crash left.
+/// Keeps a copy of unsaved work on disk until it is destroyed, and restores any copy that a crash left.
 class Autosave : public QObject {
     Q_OBJECT
 
@@ -32,7 +32,7 @@ private:
 
     Workspace& workspace_;
     QString path_;
-    /// Tells other windows that the copy is not a crash's.
+    /// Tells other windows that the copy is in use, and not left by a crash.
     QLockFile lock_;
     QTimer timer_;
     /// What the copy holds.

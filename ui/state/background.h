@@ -27,7 +27,7 @@ void on_disk_thread(QObject* owner, Work work, Then then) {
 /// Long work on a thread of its own, which can be asked to stop. Destroying it stops the work and waits.
 class Job : public QObject {
 public:
-    /// What the work returns is called on this object's thread, once the job is idle again.
+    /// The work returns a callback, which runs on this object's thread once the job is idle again.
     using Work = std::function<std::function<void()>(const StopFlag&)>;
 
     ~Job() override { stop(); }

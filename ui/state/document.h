@@ -17,13 +17,14 @@ public:
 
     /// One undo step. With `merge`, it joins a step of the same name just before it, as typing does.
     void edit(const QString& name, const std::function<void(Plan&)>& change, bool merge = false);
-    /// Shows a profile without recording it. Nothing goes back to the recorded one.
+    /// Shows a profile without recording an undo step. An empty `profile` restores the recorded one.
     void preview(const std::optional<Profile>& profile);
 
-    /// Starts anew. `path` is empty for a plan with no file of its own.
+    /// Replaces the plan, and clears the undo history. `path` is empty for a plan with no file of its own.
     void replace(Plan plan, const QString& name, const QString& path = {});
     void mark_saved(const Plan& plan, const QString& path);
-    /// The plan is stored in a run, so closing loses nothing, unless its file is out of date.
+    /// Notes that a run has stored the plan, so closing loses nothing, unless the plan's own file is out of
+    /// date.
     void mark_run() { last_run_ = plan_; }
 
     static QString untitled() { return tr("Untitled"); }
@@ -33,13 +34,13 @@ public:
     bool has_unkept_work() const { return is_modified() && (!path_.isEmpty() || plan_ != last_run_); }
     QUndoStack& undo_stack() { return undo_stack_; }
 
-    /// The request that the address bar and the Requests page show, counted as `request_at` does.
+    /// The request that the top bar and the Requests page show, as an index for `request_at`.
     std::size_t request_index() const { return request_index_; }
     const Request& request() const { return request_at(shown_, request_index_); }
     std::size_t scenario_index() const { return scenario_of(shown_, request_index_); }
     void choose_request(std::size_t index);
-    /// False while there is an input fault, whose text another request would replace. It then emits
-    /// `held_up`.
+    /// Whether another request may be shown. Not while a field has invalid text, which would be lost: this
+    /// then emits `held_up`.
     bool may_turn();
 
     struct InputFault {
@@ -51,16 +52,16 @@ public:
     /// Text on screen that the plan cannot hold, such as a header with no colon, by its field. It blocks
     /// running and saving.
     std::map<QString, InputFault> input_faults;
-    /// The first of them, as a failure.
+    /// Fails with the first of `input_faults`, if there is one.
     Result<> check_input() const;
-    /// The process's own, and the secrets typed in for this plan. They go with it, never to another plan's
-    /// host.
+    /// The process's environment, plus the secrets typed in for this plan. They are discarded with the plan,
+    /// so they never reach another plan's host.
     QProcessEnvironment environment;
 
 signals:
     void changed();
     void replaced();
-    /// Another plan or another request is shown, so whatever was half typed is void.
+    /// Another plan or another request is shown, so any half-typed text must be discarded.
     void turned();
     void input_refused();
     void held_up(const kneepoint::Error& fault);

@@ -13,8 +13,8 @@ namespace kneepoint {
 class Document;
 class RunHistory;
 
-/// The search, the linearity test and benchmarks, with their last results. They send on `load`, which must be
-/// idle.
+/// The search, the linearity test and benchmarks, with their last results. They run on the job `load`, which
+/// must be idle.
 class Experiments : public QObject {
     Q_OBJECT
 
@@ -33,7 +33,7 @@ public:
     void start_linearity(const LinearityOptions& options);
     void start_benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
 
-    /// Only while one is under way.
+    /// Set only while an experiment is running.
     const std::optional<Progress>& current() const { return current_; }
     const Linearity& linearity() const { return linearity_; }
     const QString& linearity_target() const { return linearity_target_; }
@@ -53,7 +53,7 @@ signals:
     void noted(const QString& message);
 
 private:
-    /// `work` runs on the job's thread, and what it returns on this one.
+    /// `work` runs on the job's thread, and the callback that it returns on this one.
     void start_probes(double longest_s, const std::function<Result<std::function<void()>>(Prober&)>& work);
     void show_search(const Search& found);
 
@@ -61,7 +61,7 @@ private:
     RunHistory& history_;
     Job& load_;
     std::optional<Progress> current_;
-    /// Where the stored probes are, by name.
+    /// The paths of the stored probes, by name.
     std::map<QString, QString> probe_paths_;
     Benchmark benchmark_;
     Linearity linearity_;

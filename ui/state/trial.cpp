@@ -5,7 +5,7 @@
 namespace kneepoint {
 namespace {
 
-/// All of them, the chosen one first.
+/// All scenarios, starting with the chosen one.
 std::vector<std::size_t> scenarios_from(const Document& document) {
     std::vector<std::size_t> all(steps_by_scenario(document.plan()).size());
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -25,7 +25,7 @@ QStringList urls_of(const Plan& plan) {
 } // namespace
 
 Trial::Trial(Document& document) : document_(document) {
-    // The answers stay in view while their checks are written, but not once a step is another.
+    // The responses stay in view while the user writes checks, but are cleared once any URL changes.
     connect(&document_, &Document::changed, this, [this] {
         if (const QStringList urls = urls_of(document_.plan()); std::exchange(tried_urls_, urls) != urls) {
             forget();

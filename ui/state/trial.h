@@ -7,14 +7,14 @@ namespace kneepoint {
 
 class Document;
 
-/// "Try once", and its answers.
+/// "Try once", and its responses.
 class Trial : public QObject {
     Q_OBJECT
 
 public:
     explicit Trial(Document& document);
 
-    /// Walks the set-up and each scenario.
+    /// Sends the set-up and each scenario once.
     void start();
     bool is_busy() const { return job_.is_busy(); }
     const Result<std::vector<TriedRequest>>& responses() const { return responses_; }
@@ -22,7 +22,7 @@ public:
 signals:
     void busy_changed();
     void answered();
-    /// Only where the plan is at fault. A server's failure is among the answers.
+    /// Emitted only for an error in the plan. A server's failure is among the responses.
     void failed(const Error& error);
 
 private:

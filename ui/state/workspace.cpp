@@ -73,7 +73,7 @@ void Workspace::start_anew(Plan plan, const QString& name, const QString& path) 
     ++opened_;
     run_path_.clear();
     report_.reset();
-    // Below the peak, so that the models have a knee to show.
+    // Assume a capacity below the peak, so that the models have a knee to show.
     const double step = round_step(std::max(plan.profile.peak(), 0.1) / 40);
     assumed_capacity_ = std::max(1.0, std::round(0.6 * plan.profile.peak() / step)) * step;
     document_.replace(std::move(plan), name, path);
@@ -194,7 +194,7 @@ void Workspace::choose(const QString& path, SharedReport report) {
 std::optional<Predictor> Workspace::fitted_predictor() const {
     // A model of one service says nothing about another.
     const auto address = [](const Request& request) {
-        // A run has a reference where the plan has a credential.
+        // Compare masked URLs, since a stored run has a placeholder where the plan has a credential.
         const QString url = masked(request.url, {});
         return std::pair(
             request.method,
@@ -226,7 +226,7 @@ Scene Workspace::current_scene() const {
         Scene scene =
             predicted_scene(plan, fitted_predictor().value_or(assuming(assumed_capacity_)), model_choice_);
         if (is_busy() && !experiment) {
-            scene.wording = {tr("Starting…"), tr("The verdict appears after the first answers.")};
+            scene.wording = {tr("Starting…"), tr("The verdict appears after the first responses.")};
         }
         return scene;
     }

@@ -9,7 +9,7 @@
 
 namespace kneepoint {
 
-/// The window's state: a plan, the run chosen beside it, and the work under way. Widgets show it and call it.
+/// The window's state: a plan, the chosen run, and the work under way. Widgets show it and call it.
 class Workspace : public QObject {
     Q_OBJECT
 
@@ -20,25 +20,25 @@ public:
     RunHistory& history() { return history_; }
     Trial& trial() { return trial_; }
     Experiments& experiments() { return experiments_; }
-    /// The chosen run while the plan has its load, and else what is predicted for the plan.
+    /// The chosen run, as long as the plan has the same load. Otherwise the prediction for the plan.
     const Scene& scene() const { return scene_; }
 
     void start_anew(Plan plan, const QString& name, const QString& path = {});
-    /// A plan or a run. `then` is called once it is shown.
+    /// Opens a plan or a run. `then` is called once it is shown.
     void open(const QString& path, const std::function<void()>& then = {});
-    /// Makes the content and writes it away from this thread, and then says how that went.
+    /// Makes the content and writes it on the disk thread, and then emits `noted` or `failed`.
     void write(const QString& path, const std::function<QByteArray()>& content);
     /// Empty and null while no run is chosen.
     const QString& run_path() const { return run_path_; }
     const SharedReport& chosen_run() const { return report_; }
 
     double assumed_capacity() const { return assumed_capacity_; }
-    /// Leaves the chosen run, and simulates.
+    /// Deselects the chosen run, and simulates a server of this capacity.
     void assume_capacity(double capacity);
     const ModelChoice& model_choice() const { return model_choice_; }
     void show_model(const Model* model, bool shown);
 
-    /// Nothing sends runs from this machine.
+    /// With no `agents`, runs are sent from this machine.
     void use_agents(std::optional<cluster::Options> agents) {
         agents_ = std::move(agents);
         emit changed();
@@ -47,10 +47,10 @@ public:
     /// The environment variables that agents were last seen to offer.
     QStringList agents_variables;
 
-    /// The user must have agreed to the plan's commands.
-    /// More than one of `times` follow each other, unless one is stopped or fails.
+    /// The user must have agreed to the plan's commands. With `times` above 1, runs follow each other until
+    /// one is stopped or fails.
     void start_run(int times = 1);
-    /// A run or an experiment.
+    /// Stops a run or an experiment.
     void stop();
     /// Stops, and waits until the run is stored.
     void finish();
@@ -59,7 +59,7 @@ public:
     /// Whether a run is going whose level can be changed by hand.
     bool can_steer() const { return hand_level_ && scene_.report && !is_stopping(); }
     std::optional<double> hand_level() const { return hand_level_ ? hand_level_->get() : std::nullopt; }
-    /// Nothing follows the drawn profile again.
+    /// An empty `level` returns to the drawn profile.
     void set_hand_level(std::optional<double> level);
 
 signals:
@@ -86,11 +86,11 @@ private:
     std::shared_ptr<HandLevel> hand_level_;
     std::optional<cluster::Options> agents_;
 
-    /// Counts what was opened, so that a slow file does not replace a later choice.
+    /// A generation counter, so that a file that is slow to load does not replace a later choice.
     int opened_ = 0;
     Trial trial_{document_};
     Experiments experiments_{document_, history_, load_};
-    /// Last, so that its work has ended before anything that it uses is destroyed.
+    /// Declared last, so that its work has ended before anything that it uses is destroyed.
     Job load_;
 };
 

@@ -44,7 +44,7 @@ pre { padding: 10px; font-size: 12px; }
 </style>
 )";
 
-/// All text enters the page through here.
+/// Escapes `text`. All text must enter the page through here.
 QString element(const QString& tag, const QString& text) {
     return '<' + tag + '>' + text.toHtmlEscaped() + "</" + tag.section(' ', 0, 0) + ">\n";
 }
@@ -54,8 +54,8 @@ QString html_of(const TextTable& table) {
         QString html = "<tr>";
         for (qsizetype i = 0; i < cells.size(); ++i) {
             const bool is_figure = i >= table.text_columns;
-            // Qt draws no rule under a cell that has a style of its own, so the text is what wraps or is
-            // indented.
+            // Qt draws no rule under a cell that has its own style, so wrapping and indentation go on the
+            // text instead.
             const QString text =
                 element(is_figure ? "nobr" : "span", cells[i]).chopped(1).replace('\n', "<br>");
             html += QString(R"(<%1 align="%2">%3%4</%1>)")

@@ -4,9 +4,9 @@
 
 namespace kneepoint {
 
-// The whole report: verdict, thresholds, charts, models, steps, errors and the plan.
+// These render the whole report: verdict, thresholds, charts, models, steps, errors and the plan.
 
-/// One file that loads nothing else.
+/// A self-contained file that loads nothing else.
 QByteArray report_html(const SharedReport& report);
 /// On A4 pages.
 QByteArray report_pdf(const SharedReport& report);
