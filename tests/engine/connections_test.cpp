@@ -118,7 +118,7 @@ private slots:
     }
 
     void a_server_without_http2_is_named() {
-        VERIFY_CONTAINS(tried(over_http2(nginx.url(), "0:1,1:1")).fault, "did not answer in HTTP/2");
+        VERIFY_CONTAINS(tried(over_http2(nginx.url(), "0:1,1:1")).fault, "did not respond in HTTP/2");
     }
 
     void a_client_certificate_is_presented() {
