@@ -26,10 +26,9 @@ LevelInput::LevelInput(const Plan& plan)
                   text == "plan" || (number >= 0 && number <= most)) {
                   level->set(number);
               } else if (!text.isEmpty()) {
-                  warn(
-                      QObject::tr(
-                          R"("%1" is not a level. Type a number from 0 to %2, or "plan" to resume the profile.)")
-                          .arg(text, plain_number(most)));
+                  warn(QObject::tr(
+                           R"("%1" is not a level. Type one from 0 to %2, or "plan" to resume the profile.)")
+                           .arg(text, plain_number(most)));
               }
               if (ended) {
                   return;

@@ -98,7 +98,7 @@ struct Second {
     struct Side {
         std::int64_t ok = 0;
         CauseCounts failures;
-        /// Of the ok VUs.
+        /// The latency of the ok VUs.
         std::optional<LatencyFigures> latency_ms;
 
         bool operator==(const Side&) const = default;

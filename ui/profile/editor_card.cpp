@@ -58,7 +58,7 @@ EditorCard::EditorCard(Workspace& workspace)
     set_role(*this, "card");
     totals_->setObjectName("totals");
     scenario_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    // Its minimum size stays that of the empty box, so fix its size or a crowded row would squeeze it.
+    // A combo box keeps its empty minimum size, so fix the size or a crowded row would squeeze it.
     scenario_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     scenario_->setToolTip(scenario_->accessibleName());
     fault_->setObjectName("profile_fault");
