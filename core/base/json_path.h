@@ -9,12 +9,12 @@
 
 namespace kneepoint {
 
-/// The subset `$.a[0]['b']`. A negative index counts from the end.
+/// A JSONPath, limited to the forms in `$.a[0]['b']`. A negative index counts from the end.
 class JsonPath {
 public:
     static Result<JsonPath> parse(const QString& text);
 
-    /// Nothing where the path leads nowhere.
+    /// The value at the path. Nothing if there is none.
     std::optional<Value> value_in(QJsonValue value) const;
 
 private:

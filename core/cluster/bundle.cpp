@@ -30,7 +30,7 @@ Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
         }
         if (size += QFileInfo(*path).size(); size > largest_bundle) {
             return bad_input(
-                QObject::tr("With %1, the plan and its files are over the %2 MB that can travel to agents.")
+                QObject::tr("With %1, the plan and its files are over the %2 MB that can be sent to agents.")
                     .arg(*path, QString::number(largest_bundle >> 20)));
         }
         const auto bytes = read_file_bytes(*path, largest_bundle);

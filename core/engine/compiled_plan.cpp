@@ -10,8 +10,8 @@
 namespace kneepoint {
 namespace {
 
-/// Each turn goes to the scenario that is furthest behind its share, so that every stretch of VUs has the
-/// mix.
+/// Each turn goes to the scenario that is furthest behind its share, so that any run of consecutive VUs has
+/// the planned mix.
 std::vector<std::uint16_t> weighted_round_robin(const Plan& plan) {
     if (!has_shared_load(plan)) {
         return {};
@@ -45,7 +45,7 @@ public:
                 return tl::unexpected(located(step.error(), node));
             }
             flow.has_once = flow.has_once || step->once;
-            // Cookies matter only where another request follows.
+            // Keep the headers for their cookies, but only where another request may follow.
             if (i + 1 < flow.end || &parent == &plan_.setup || step->follows_redirects || flow.has_once ||
                 loops > 1) {
                 step->keep = std::max(step->keep, Response::Keep::Headers);
@@ -142,7 +142,8 @@ Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& e
     if (!data) {
         return failure_of(data);
     }
-    // Sockets and lookups on a thread that Qt did not start get no events until it has had a loop.
+    // On a thread that Qt did not start, sockets and lookups get no events until a QEventLoop has been
+    // created.
     const QEventLoop gives_this_thread_events;
     const BodySizeLoad* growing = growing_body(plan);
     CompiledPlan compiled{.round_robin = weighted_round_robin(plan),

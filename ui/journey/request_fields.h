@@ -5,7 +5,7 @@ namespace kneepoint {
 class Document;
 class PlanForm;
 
-/// The fields of the chosen step.
+/// Adds the fields of the chosen step, except its method and URL.
 void add_request_fields(PlanForm& form, const Document& document);
 
 } // namespace kneepoint

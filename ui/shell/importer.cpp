@@ -97,7 +97,7 @@ void Importer::take_curl(const QString& command) {
             Request request = pasted->request();
             request.follow_redirects = from.follow_redirects ? true : request.follow_redirects;
             if (last == NodeId::None) {
-                // What a command cannot say stays as it was.
+                // Keep the parts of the step that a curl command cannot express.
                 Request& old = document.chosen_in(plan).request();
                 std::tie(request.think, request.extract, request.expect, request.once) =
                     std::tie(old.think, old.extract, old.expect, old.once);

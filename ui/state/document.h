@@ -18,13 +18,14 @@ public:
 
     /// One undo step. With `merge`, it joins a step of the same name just before it, as typing does.
     void edit(const QString& name, const std::function<void(Plan&)>& change, bool merge = false);
-    /// Shows a profile without recording it. Nothing goes back to the recorded one.
+    /// Shows a profile without recording an undo step. An empty `profile` restores the recorded one.
     void preview(const std::optional<Profile>& profile);
 
-    /// Starts anew. `path` is empty for a plan with no file of its own.
+    /// Replaces the plan, and clears the undo history. `path` is empty for a plan with no file of its own.
     void replace(Plan plan, const QString& name, const QString& path = {});
     void mark_saved(const Plan& plan, const QString& path);
-    /// The plan is stored in a run, so closing loses nothing, unless its file is out of date.
+    /// Notes that a run has stored the plan, so closing loses nothing, unless the plan's own file is out of
+    /// date.
     void mark_run() { last_run_ = plan_; }
 
     static QString untitled() { return tr("Untitled"); }
@@ -44,8 +45,8 @@ public:
     std::size_t scenario_index() const { return scenario_index_of(shown_, chosen_).value_or(0); }
     /// For a scenario or the set-up, its first step is chosen.
     void choose(NodeId node);
-    /// False while there is an input fault, whose text another request would replace. It then emits
-    /// `held_up`.
+    /// Whether another step may be shown. Not while a field has invalid text, which would be lost: this then
+    /// emits `held_up`.
     bool may_turn();
 
     struct InputFault {
@@ -57,16 +58,16 @@ public:
     /// Text on screen that the plan cannot hold, such as a header with no colon, by its field. It blocks
     /// running and saving.
     std::map<QString, InputFault> input_faults;
-    /// The first of them, as a failure.
+    /// Fails with the first of `input_faults`, if there is one.
     Result<> check_input() const;
-    /// The process's own, and the secrets typed in for this plan. They go with it, never to another plan's
-    /// host.
+    /// The process's environment, plus the secrets typed in for this plan. They are discarded with the plan,
+    /// so they never reach another plan's host.
     QProcessEnvironment environment;
 
 signals:
     void changed();
     void replaced();
-    /// Another plan or another request is shown, so whatever was half typed is void.
+    /// Another plan or another request is shown, so any half-typed text must be discarded.
     void turned();
     void input_refused();
     void held_up(const kneepoint::Error& fault);

@@ -16,8 +16,8 @@ struct GroupLoad {
     }
 };
 
-/// The load that sends what the group would. Its profile is empty where that is nothing. `together` are
-/// the groups that run at the same time, itself among them.
+/// The same load as the group sends. Its profile is empty if the group sends nothing. `together` are the
+/// groups that run at the same time, including this one.
 GroupLoad load_of(const Group& group, std::span<const Group> together, double timeout_s, Values& values);
 
 } // namespace kneepoint::jmx

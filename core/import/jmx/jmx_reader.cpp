@@ -30,7 +30,7 @@ public:
         : root_(root), folder_(folder), values_(properties, report_) {}
 
     Result<ImportedPlan> read() {
-        // Until a sampler gives one.
+        // Zero means unset, until a sampler gives a timeout.
         plan_.timeout_s = 0;
         read_variables(root_, values_);
         plan_.data = read_data(root_, folder_, values_);
@@ -105,7 +105,8 @@ private:
         groups_.push_back(std::move(group));
     }
 
-    /// The load is worth keeping even where the samplers are not.
+    /// Gives each group a step with no URL, since its load is worth keeping even if no sampler can be
+    /// imported.
     void leave_room_for_requests() {
         for (Group& group : groups_) {
             group.pass.steps.push_back({Request{.think = {group.pass.think_s, group.pass.think_s}}});
@@ -132,7 +133,7 @@ private:
         }
     }
 
-    /// Gives the time by which it has ended.
+    /// Returns the time by which the scenario has ended.
     double add_scenario(const Group& group, std::span<const Group> together, double start_s) {
         const Element& element = *group.element;
         GroupLoad load =
@@ -161,7 +162,7 @@ private:
         plan_.scenarios.push_back({Scenario{make_load(load.unit, load.profile), load.loops},
                                    unique_name(element.name.isEmpty() ? element.type : element.name),
                                    load.steps});
-        // The last arrival has its pass still before it.
+        // In the open model, the last arrival still has its whole pass to run.
         return load.profile.duration_s() + (load.unit == Unit::Users ? 0 : group.pass.think_s);
     }
 
