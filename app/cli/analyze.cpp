@@ -1,8 +1,8 @@
 #include "app/cli/console.h"
 #include "app/cli/report_output.h"
 #include "app/cli/results_input.h"
-#include "core/analysis/figures.h"
 #include "core/base/format.h"
+#include "core/report/figures.h"
 #include "core/report/summary_json.h"
 #include "core/store/run_file.h"
 

@@ -1,11 +1,11 @@
 #include "app/cli/report_output.h"
 
 #include "app/cli/console.h"
-#include "core/analysis/figures.h"
-#include "core/analysis/generator_health.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
 #include "core/report/csv_report.h"
+#include "core/report/figures.h"
+#include "core/report/generator_wording.h"
 #include "core/report/junit.h"
 #include "core/report/summary_json.h"
 #include "core/report/summary_text.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "core/analysis/report.h"
+#include "core/report/report.h"
 
 namespace kneepoint {
 

@@ -1,5 +1,6 @@
 #include "core/analysis/body_size.h"
 
+#include "core/analysis/models/model.h"
 #include "core/stats/descriptive.h"
 #include "core/stats/least_squares.h"
 
@@ -13,7 +14,7 @@ struct SizedSecond : Tick {
     double bytes = 0;
     double sent = 0;
     double failed_share = 0;
-    /// More than light load explains.
+    /// Whether more VUs failed than light load explains.
     bool fails = false;
     bool broken = false;
 };
@@ -42,7 +43,8 @@ std::vector<SizedSecond> sized_seconds(const Run& run, const Observation& seen) 
     return seconds;
 }
 
-/// The seconds from the size up that best parts broken seconds from sound ones. Empty where none does.
+/// Finds the body size that best separates broken seconds from healthy ones, and returns the seconds at that
+/// size or above. Empty where no size separates them.
 std::vector<std::size_t> seconds_past_the_break(const std::vector<SizedSecond>& all) {
     std::vector<std::size_t> largest_first;
     for (std::size_t i = all.size(); i-- > 0;) {
@@ -62,7 +64,7 @@ std::vector<std::size_t> seconds_past_the_break(const std::vector<SizedSecond>& 
             count = i + 1;
         }
     }
-    // With no sound second, the failures may have nothing to do with the size.
+    // With no healthy second, the failures may have nothing to do with the size.
     largest_first.resize(best >= 2 && count < largest_first.size() ? count : 0);
     std::ranges::sort(largest_first);
     return largest_first;
@@ -99,7 +101,8 @@ std::optional<Estimate> where_work_outgrows_rate(const Run& run, const std::vect
     return Estimate{size, size - half_width, size + half_width};
 }
 
-/// For a hard limit: the size of the first VU that failed, told from the share of its second that did.
+/// The breaking size for a hard limit: the size of the first VU that failed, estimated from the share of VUs
+/// that failed in its second.
 Estimate where_failures_begin(const Run& run, const std::vector<SizedSecond>& all, double usual_share,
                               std::size_t first) {
     const Profile& sizes = *run.plan.body_bytes;

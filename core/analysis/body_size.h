@@ -9,11 +9,11 @@ namespace kneepoint {
 struct SizeFinding {
     /// The size at which the server stops keeping up with the steady rate.
     std::optional<Estimate> breaking_size;
-    /// The largest size that it kept up with.
+    /// The largest size that the server kept up with.
     std::optional<double> largest_served;
-    /// The seconds in which it did not keep up.
+    /// The seconds in which the server did not keep up.
     Stretch broken;
-    /// Requests waited in them.
+    /// Whether requests queued in the `broken` seconds.
     bool queues = false;
 };
 

@@ -38,7 +38,7 @@ RequestFlow flow_of(const Observation& seen, const std::vector<double>& work) {
     }
     for (std::size_t i = 0; i < flow.ticks.size(); ++i) {
         Tick& sum = flow.ticks[i];
-        // Each step has a say by the work that it has in this second.
+        // Each step is weighted by the work that it has in this second.
         double present = 0;
         double waiting = 0;
         double queued = 0;
@@ -67,7 +67,7 @@ RequestFlow flow_of(const Observation& seen, const std::vector<double>& work) {
     return flow;
 }
 
-/// Of the last regime that is long enough to trust, together with all others at its level.
+/// The plateau of the last regime that is long enough to trust, pooled with all other regimes at its level.
 std::optional<Plateau> limit_of(const Bottleneck& found, bool closed) {
     constexpr std::size_t trusted_windows = 4;
     std::vector<const Regime*> limits;
@@ -95,7 +95,7 @@ std::optional<Plateau> limit_of(const Bottleneck& found, bool closed) {
             seconds.insert(seconds.end(), regime->seconds.begin(), regime->seconds.end());
         }
     }
-    // A partial limit is no mean of its seconds' throughput.
+    // A partial limit is not the mean throughput of its seconds, so it cannot be pooled.
     return seconds == last->seconds || last->is_partial
                ? Plateau(*last)
                : measure_plateau(

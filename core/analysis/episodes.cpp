@@ -2,6 +2,7 @@
 
 #include "core/analysis/partial_limit.h"
 #include "core/analysis/slowdown.h"
+#include "core/analysis/throttling.h"
 #include "core/plan/scenarios.h"
 #include "core/stats/descriptive.h"
 
@@ -147,7 +148,7 @@ private:
                                    [&](const Stall& each) { return each.with_edges().holds(episode.begin); });
     }
 
-    /// Whether it began under more load than there had been, as it must if the load was its cause.
+    /// Whether the episode began under more load than there had been, as it must if the load was its cause.
     bool load_rose(const Episode& episode) const {
         constexpr double clear_rise = 1.05;
         const Stretch onset{before(episode.begin, flow_.window).begin,
@@ -215,10 +216,10 @@ private:
     void join_quota_windows(std::vector<Episode>& episodes) const {
         std::vector<Stall> refusals;
         std::ranges::copy_if(stalls_, std::back_inserter(refusals), &Stall::refuses);
-        // Two outages may lie any time apart, but 429 says that a limit was the cause.
+        // Two outages may lie any time apart, but throttling shows that a rate limit was the cause.
         const bool is_one_window =
             refusals.size() == 2 && std::ranges::all_of(refusals, [&](const Stall& each) {
-                return flow_.ticks[each.end - 1].throttled > 0;
+                return was_throttled(flow_, before(each.end, 1));
             });
         const auto period = is_one_window ? std::optional<double>(refusals.back().end - refusals.front().end)
                                           : period_of(refusals);
@@ -240,7 +241,8 @@ private:
         }
     }
 
-    /// Whether the server was later well under more load, for longer than it could have saved up for.
+    /// Whether the server was later healthy under more load, for longer than a saved-up allowance could
+    /// explain.
     bool is_outgrown(const Regime& regime) const {
         const auto measured_s = static_cast<double>(regime.seconds.size());
         const double limit = std::max(regime.rate.value / same, regime.rate.high) / uptime_;
@@ -287,7 +289,7 @@ private:
             peak_demand = std::max(peak_demand, flow_.mean(&Tick::demand, flow_.around(i)));
             served_late = served_late || (flow_.ticks[i].done > 0 && flow_.ticks[i].wait_s > flow_.latency_s);
         }
-        // What a stall or an event left weaker than it was before has not shown its capacity.
+        // A server that a stall or an event left weaker than before has not shown its capacity.
         const bool stalled = begins_with_stall(episode);
         const bool is_weakened =
             episode.floor || limit < same * std::max(episode.carried, same * episode.best_rate);

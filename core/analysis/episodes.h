@@ -9,7 +9,7 @@ namespace kneepoint {
 /// Levels of throughput closer than this are one capacity: a shared machine's own speed wanders nearly as
 /// much.
 constexpr double min_change = 0.12;
-/// Shorter than this many windows, a rate may be luck.
+/// A rate that lasts fewer windows than this may be luck.
 constexpr std::size_t sustained_windows = 3;
 /// A server that has carried a load for this many windows can take that load.
 constexpr std::size_t long_windows = 10;
@@ -27,7 +27,7 @@ struct Episode : Stretch {
     enum class Kind {
         /// The load was not the cause: a stall, a cold start, a planned event, or a capacity since outgrown.
         Incident,
-        /// It hurt, but throughput was not shown to have stopped rising.
+        /// Requests waited or failed, but throughput was not shown to have stopped rising.
         Trouble,
         /// Throughput stood still under more load.
         Overload,
@@ -39,9 +39,9 @@ struct Episode : Stretch {
     std::vector<Regime> regimes;
     /// The most by which the server fell behind, or 0 where that is within chance.
     double shortfall = 0;
-    /// The most that was served for a while, just before or as it began.
+    /// The highest throughput that was sustained just before the episode, or as it began.
     double best_rate = 0;
-    /// The load that was carried for a longer while before it.
+    /// The load that the server carried for a longer while before the episode.
     double carried = 0;
     /// What throughput fell to as the backlog grew, where it fell, and that backlog.
     struct Floor {
@@ -49,7 +49,7 @@ struct Episode : Stretch {
         double backlog = 0;
     };
     std::optional<Floor> floor;
-    /// It began with one of the plan's events.
+    /// Whether the episode began with one of the plan's events.
     bool follows_event = false;
 
     bool is_overload() const { return kind == Kind::Overload || kind == Kind::Collapse; }

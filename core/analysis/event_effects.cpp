@@ -1,9 +1,5 @@
 #include "core/analysis/event_effects.h"
 
-#include "core/base/format.h"
-
-#include <QObject>
-
 #include <span>
 
 namespace kneepoint {
@@ -14,16 +10,16 @@ struct Before {
     double served_share = 1;
     double failed_share = 0;
     bool slow = false;
-    /// Where the load is too much anyway: the most ok VUs that can be asked of a second. Nothing else then
-    /// counts.
+    /// Where the server is overloaded anyway, the most ok VUs that can be expected of a second. Only
+    /// throughput is then compared.
     std::optional<double> max_served;
 };
 
 /// An event is compared with this many seconds before it.
 constexpr std::size_t usual_seconds = 5;
-/// It is over once this many seconds in a row are normal.
+/// An event's effect is over once this many seconds in a row are normal.
 constexpr std::size_t normal_seconds = 3;
-/// Trouble that starts later than this after an event is not its doing.
+/// Trouble that starts later than this after an event is not put down to the event.
 constexpr std::size_t max_delay_s = 15;
 /// Smaller losses of throughput, and rises in failures, are a busy machine's noise.
 constexpr double min_dip = 0.03;
@@ -123,26 +119,6 @@ std::vector<EventEffect> event_effects(const Run& run, const RequestFlow& vus,
         }
     }
     return effects;
-}
-
-QString describe(const EventEffect& effect) {
-    const QString what =
-        QObject::tr("\"%1\" at %2").arg(label_of(effect.event), format_duration(effect.event.time_s));
-    const QString start = effect.fault.isEmpty() ? what : QObject::tr("%1 (%2)").arg(what, effect.fault);
-    if (!effect.dip) {
-        return QObject::tr("%1: too little load around it to judge.").arg(start);
-    }
-    if (!effect.disturbed) {
-        return (effect.in_overload ? QObject::tr("%1: no effect that can be told from the overload.")
-                                   : QObject::tr("%1: no effect."))
-            .arg(start);
-    }
-    const QString dip = *effect.dip > 0
-                            ? QObject::tr("throughput dipped %1%").arg(std::llround(100 * *effect.dip))
-                            : QObject::tr("throughput did not dip");
-    return effect.recovery_s ? QObject::tr("%1: %2; back to normal within %3.")
-                                   .arg(start, dip, format_duration(std::ceil(*effect.recovery_s)))
-                             : QObject::tr("%1: %2; not back to normal by the end.").arg(start, dip);
 }
 
 } // namespace kneepoint

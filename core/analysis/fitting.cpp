@@ -1,6 +1,7 @@
 #include "core/analysis/fitting.h"
 
 #include "core/analysis/initial_estimates.h"
+#include "core/analysis/models/model.h"
 #include "core/stats/descriptive.h"
 #include "core/stats/least_squares.h"
 
@@ -51,8 +52,9 @@ std::vector<bool> trusted_seconds(const Observation& seen, const std::vector<Bot
     return trusted;
 }
 
-/// The load as it fell. With random arrivals, chance decides when a queue starts to grow, so around that
-/// moment it goes slice by slice. Elsewhere a fit would explain the usual waiting by a lower capacity.
+/// The load as it was sent. With random arrivals, chance decides when a queue starts to grow, so around that
+/// moment the profile follows each slice. Doing so elsewhere would make a fit explain the usual waiting by a
+/// lower capacity.
 Profile load_as_sent(const Run& run, std::optional<std::size_t> queue_onset) {
     if (run.plan.arrivals == Spacing::Even && !run.info.imported && !has_measured_load(run.plan)) {
         return run.plan.profile;
@@ -94,7 +96,7 @@ public:
         noise_ = std::sqrt(std::max(1.0, load.empty() ? 0 : std::ranges::max(load)));
     }
 
-    /// Their squares add up to a cost that grows only linearly for outliers.
+    /// The residuals are scaled so that the sum of their squares grows only linearly for outliers.
     std::vector<double> residuals(const Fit& fit) const {
         std::vector<double> all;
         all.reserve(3 * stretch_.size());
@@ -111,7 +113,7 @@ public:
         return all;
     }
 
-    /// Lower is better. Each parameter has to earn its place, by a twentieth of the cost.
+    /// The score that ranks fits; lower is better. Each parameter adds a penalty of a twentieth of the cost.
     double rank_score(const Fit& fit) const {
         constexpr double charge = 0.05;
         // Two models that both fit almost exactly are equally good.
@@ -175,7 +177,7 @@ private:
     double noise_;
 };
 
-/// Works on logarithms, which keeps every parameter positive. The capacity stays within `bounds`.
+/// Optimises the logarithms of the parameters, which keeps them positive. The capacity stays within `bounds`.
 Fit refine(const Fit& start, const Sample& sample, const Estimate& bounds, bool frees_capacity) {
     std::vector<double Parameters::*> free;
     std::ranges::copy_if(start.model->free, std::back_inserter(free), [&](auto member) {
@@ -292,7 +294,8 @@ FittedServer fit_server(const Run& run, const Observation& seen, const std::vect
             server.models = {{find_model("saturation"),
                               {.failure_share = seen.vus.failure_share, .light_ms = seen.light_ms}},
                              {find_model("lti"), {}}};
-            // With no limit, the model says that all is served, which trouble may belie.
+            // A model with no limit says that everything is served, which an episode of trouble may
+            // contradict.
             if (const Episode* trouble = bottlenecks.empty() ? nullptr : bottlenecks.front().main_episode();
                 trouble != nullptr && trouble->shortfall > 0 && !seen.load.empty()) {
                 server.misfits = Sample(run, server, trouble->begin, false)
@@ -305,7 +308,7 @@ FittedServer fit_server(const Run& run, const Observation& seen, const std::vect
 }
 
 std::optional<Score> score_of(const Simulation& simulation, const Run& run, const FittedServer& server) {
-    // A prediction that was cut short has no say in the seconds after it.
+    // A prediction that was cut short is not scored on the seconds after its end.
     const bool whole = simulation.duration_s >= run.info.duration_s;
     const std::size_t seconds =
         std::min(comparable_seconds(run), whole ? SIZE_MAX : static_cast<std::size_t>(simulation.duration_s));

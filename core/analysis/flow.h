@@ -25,9 +25,9 @@ struct Tick {
     float demand = 0;
     float done = 0;
     float failed = 0;
-    /// Those of the failed that a timeout gave up on, ours or a proxy's. The server may still work on them.
+    /// The failed requests that timed out, here or at a proxy. The server may still work on them.
     float abandoned = 0;
-    /// Those of the failed that got 429.
+    /// The failed requests that a rate limit refused: see `is_throttling`.
     float throttled = 0;
     /// In flight at the end of the second, beyond what light load explains.
     float backlog = 0;
@@ -41,7 +41,7 @@ struct Tick {
     bool queued = false;
     /// More failed than light load explains.
     bool refuses = false;
-    /// It says nothing about the server: it is in the warm-up, or the generator was a limit.
+    /// The second says nothing about the server, because it is in the warm-up or the generator was a limit.
     bool excluded = false;
 
     bool saturated() const { return !excluded && (waits || refuses); }
@@ -57,7 +57,7 @@ struct RequestFlow {
     double dispersion = 0;
     /// The share that fails whatever the load.
     double failure_share = 0;
-    /// What one request amounts to.
+    /// The size of one request in the flow's unit.
     double unit = 1;
     /// The seconds that are pooled, so that a slow flow has enough requests to judge.
     std::size_t window = 1;

@@ -6,7 +6,8 @@
 namespace kneepoint {
 namespace {
 
-/// A busy machine's ordinary delays stay below this. It applies to the latest tenth of a second's VUs.
+/// A busy machine's ordinary delays stay below this limit, which applies to the latest tenth of a second's
+/// VUs.
 constexpr double max_lateness_ms = 50;
 /// Users wait for their responses, so a thread that is busier than this holds them back.
 constexpr double max_busy = 0.9;
@@ -38,7 +39,7 @@ public:
         }
     }
 
-    /// In the seconds from `begin` up to, not including, `end`.
+    /// The sum over the seconds from `begin` up to, not including, `end`.
     std::int64_t between(std::size_t begin, std::size_t end, std::int64_t Sum::*count) const {
         return before(end).*count - before(begin).*count;
     }
@@ -62,8 +63,7 @@ bool server_hung(const Run& run, const RequestSums& sums, std::size_t index) {
     if (2 * sums.between(index, all_ended, &Sum::timed_out) > holders) {
         return true;
     }
-    // A run that is live, or was stopped, has not seen their end. There a server that has gone silent is
-    // hung.
+    // A live or stopped run has not seen these requests end, so a server that has gone silent counts as hung.
     const bool end_unseen =
         run.info.state != RunState::Finished && static_cast<double>(all_ended) > run.info.observed_s;
     return end_unseen && holders > 0 && sums.between(index, all_ended, &Sum::ok) == 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/run.h"
+#include "core/metrics/run.h"
 
 namespace kneepoint {
 
@@ -14,7 +14,7 @@ struct GeneratorLimit {
 /// For each second of the series, what held the generator back, if anything did. The warm-up is never marked.
 std::vector<std::optional<Drop>> generator_limits(const Run& run);
 
-/// Nothing where no second is marked.
+/// Sums up the seconds that `generator_limits` marked. Nothing where none is marked.
 std::optional<GeneratorLimit> summarise(const std::vector<std::optional<Drop>>& limits);
 
 } // namespace kneepoint

@@ -36,7 +36,7 @@ Estimate rate_at_onset(const Bottleneck& bottleneck) {
     const RequestFlow& flow = bottleneck.flow;
     const Episode& episode = *bottleneck.main_episode();
     const double rate = *bottleneck.rough_capacity();
-    // It was seen for about three windows, and a collapse feeds on whatever chance sets it off.
+    // The onset rate was seen for only about three windows, and chance can set a collapse off early.
     constexpr double min_doubt = 0.03;
     const double doubt =
         std::max(min_doubt * rate, beyond_chance * std::sqrt(flow.dispersion * rate * flow.unit /
@@ -73,14 +73,14 @@ std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>&
         }
     }
     std::optional<Cause> risen;
-    double most = 0;
+    double max_rise = 0;
     for (const auto& [cause, count] : refusing.failures.entries()) {
         const double usual = static_cast<double>(healthy.failures.of(cause)) * refusing.requests /
                              std::max(1.0, healthy.requests);
         if (const double rise = static_cast<double>(count) - usual - beyond_chance * std::sqrt(usual);
-            cause != Cause::Stopped && rise > most) {
+            cause != Cause::Stopped && rise > max_rise) {
             risen = cause;
-            most = rise;
+            max_rise = rise;
         }
     }
     return risen;

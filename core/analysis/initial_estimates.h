@@ -9,7 +9,7 @@ namespace kneepoint {
 /// in.
 Estimate rate_at_onset(const Bottleneck& bottleneck);
 
-/// What the models start from, for a bottleneck that was overloaded.
+/// The estimates that fitting starts from, for a bottleneck that was overloaded.
 InitialEstimates initial_estimates(const Run& run, const Observation& seen, const Bottleneck& bottleneck,
                                    double capacity);
 

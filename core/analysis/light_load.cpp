@@ -2,6 +2,7 @@
 
 #include "core/analysis/flow.h"
 #include "core/analysis/machine_noise.h"
+#include "core/analysis/throttling.h"
 #include "core/stats/descriptive.h"
 
 #include <functional>
@@ -11,7 +12,7 @@ namespace {
 
 using PartSeconds = std::span<const PartSecond>;
 
-/// Enough for a median within a fifth, and for a share of failures within a few points.
+/// Sample sizes that give a median within a fifth, and a share of failures within a few points.
 constexpr double latency_sample = 30;
 constexpr double failure_sample = 200;
 constexpr double min_sample = 3;
@@ -23,11 +24,11 @@ double ok_in(PartSeconds seconds) {
                                  std::mem_fn(&PartSecond::ok));
 }
 
-/// A 429 is by its meaning caused by load.
+/// The failures that may be independent of load, which throttling never is.
 double faults_in(PartSeconds seconds) {
     return std::transform_reduce(
         seconds.begin(), seconds.end(), 0.0, std::plus(),
-        [](const PartSecond& each) { return each.failed - each.failures.of(http_cause(429)); });
+        [](const PartSecond& each) { return each.failed - count_throttled(each.failures); });
 }
 
 double judged_in(PartSeconds seconds) {
@@ -91,7 +92,7 @@ std::vector<PartSecond> quick_seconds(PartSeconds seconds) {
     return agreeing;
 }
 
-/// The cleanest third of the samples, and then all that agree with them.
+/// The share of failures in the third of the samples that fail least, and in all that agree with them.
 double light_failure_share(PartSeconds seconds) {
     std::vector<std::pair<double, double>> samples;
     for (const PartSeconds sample : latency_samples(seconds, judged_in, failure_sample)) {

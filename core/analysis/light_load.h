@@ -6,8 +6,8 @@
 
 namespace kneepoint {
 
-/// How a step behaves where nothing waits: from its quietest seconds, whenever they were, so that neither a
-/// cold start nor a long overload moves it.
+/// How a step behaves where nothing waits. The figures come from its quietest seconds, whenever they were, so
+/// that neither a cold start nor a long overload moves them.
 struct LightLoad {
     /// Zero where no request succeeded.
     LatencyFigures latency_ms;

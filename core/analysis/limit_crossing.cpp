@@ -10,7 +10,7 @@ namespace {
 /// A stall misses the limit by more than this many standard errors. Chance misses stay in, or leaving them
 /// out would flatter the server.
 constexpr double stall_margin = 3;
-/// A higher load must hold for this many seconds, so that one lucky second outgrows nothing.
+/// A limit must hold at a higher load for this many seconds, so that one lucky second cannot excuse a miss.
 constexpr int min_outgrowing_s = 3;
 /// Only the worst few episodes can be the one stall, which bounds the work on a long run.
 constexpr std::size_t max_stall_candidates = 8;
@@ -29,7 +29,8 @@ struct RunOfMisses {
     LoadLevel peak;
 };
 
-/// Also moves each miss that follows a fall in load to the peak before it, whose backlog is the cause.
+/// Returns the runs of misses. A miss that follows a fall in load is moved to the peak before it, whose
+/// backlog is the cause.
 std::vector<RunOfMisses> take_episodes(std::vector<LimitSample>& samples) {
     std::vector<RunOfMisses> episodes;
     for (std::size_t i = 0; i < samples.size(); ++i) {

@@ -6,7 +6,7 @@
 namespace kneepoint {
 
 struct LoadLevel {
-    /// What was applied, and so orders loads: VU/s, or concurrent users.
+    /// The applied load, by which samples are ordered: VU/s, or concurrent users.
     double level = 0;
     /// In VU/s.
     double rate = 0;
@@ -26,7 +26,7 @@ struct LimitSample {
 struct LimitCrossing {
     std::optional<LoadLevel> held;
     std::optional<LoadLevel> missed;
-    /// It was missed at the lightest load of all.
+    /// Whether the limit was missed even at the lightest load.
     bool missed_from_start = false;
     /// When each cold start or stall began that is left out, since the limit later held at a higher load.
     std::vector<double> outgrown_s;

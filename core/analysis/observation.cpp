@@ -1,6 +1,8 @@
 #include "core/analysis/observation.h"
 
 #include "core/analysis/machine_noise.h"
+#include "core/analysis/models/model.h"
+#include "core/analysis/throttling.h"
 #include "core/stats/descriptive.h"
 
 namespace kneepoint {
@@ -8,7 +10,7 @@ namespace {
 
 /// A step waits once its latency has grown by this share of its service time.
 constexpr double min_wait_share = 0.5;
-/// Users who hardly think are held back by less: by this share of their cycle.
+/// Concurrent users who hardly think are slowed by a shorter wait: this share of their cycle.
 constexpr double min_cycle_share = 0.1;
 /// A step refuses once its share of failures is this far above that of light load.
 constexpr double min_refused_share = 0.01;
@@ -54,8 +56,8 @@ std::size_t window_for(std::span<const PartSecond> seconds) {
         count += second->ok + second->failed;
         span_s = is_active(*second) ? static_cast<double>(second - first + 1) : span_s;
     }
-    // An odd number, so that it has a middle. Three minutes bound the work for a step that is hardly ever
-    // sent.
+    // The window is an odd number of seconds, so that it has a middle. Three minutes bound the work for a
+    // step that is hardly ever sent.
     constexpr double max_reach_s = 90;
     return 1 + 2 * static_cast<std::size_t>(std::min(max_reach_s, requests_to_judge / 2 * span_s /
                                                                       std::max(count, requests_to_judge)));
@@ -73,8 +75,8 @@ ObservedStep light_step(const Run& run, std::span<const PartSecond> seconds) {
     step.latency_s = light.mean / 1000;
     step.failure_share = step.light.failure_share;
     step.window = window_for(seconds);
-    // As for a log-normal time, whose p90 lies 1.28 deviations above its median. The cap is a very heavy
-    // tail's.
+    // The dispersion is that of a log-normal time, whose p90 lies 1.28 deviations above its median. The cap
+    // is the dispersion of a very heavy tail.
     constexpr double max_dispersion = 10;
     step.dispersion =
         light.p50 > 0
@@ -83,7 +85,8 @@ ObservedStep light_step(const Run& run, std::span<const PartSecond> seconds) {
     return step;
 }
 
-/// By the plan. Concurrent users make their own mix, which is taken from before any of them had to wait.
+/// Each scenario's share of the VUs, from the plan. Concurrent users make their own mix, which is measured
+/// before any of them had to wait.
 std::vector<double> shares_in(const Run& run, const std::vector<ObservedStep>& steps) {
     std::vector<double> shares = shares_of(run.plan);
     if (run.info.imported || shares.size() == 1 || !(run.plan.closed || has_measured_load(run.plan))) {
@@ -177,7 +180,7 @@ void add_ticks(ObservedStep& step, std::span<const PartSecond> seconds, const Se
              .done = static_cast<float>(second.ok),
              .failed = static_cast<float>(second.failed),
              .abandoned = abandoned_in(second.failures),
-             .throttled = static_cast<float>(second.failures.of(http_cause(429))),
+             .throttled = static_cast<float>(count_throttled(second.failures)),
              .backlog = static_cast<float>(std::max(0.0, backlog)),
              .wait_s = static_cast<float>(std::max(0.0, now.p50 - light.p50) / 1000),
              .longest_wait_s = static_cast<float>(std::max(0.0, second.p99_ms - light.p50) / 1000),

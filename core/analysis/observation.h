@@ -3,7 +3,7 @@
 #include "core/analysis/flow.h"
 #include "core/analysis/generator_limits.h"
 #include "core/analysis/light_load.h"
-#include "core/analysis/run.h"
+#include "core/metrics/run.h"
 
 namespace kneepoint {
 
@@ -19,9 +19,9 @@ struct ObservedStep : RequestFlow {
     LightLoad light;
     /// The light latency less the network's round trip: the best guess of what a request costs the server.
     double service_s = 0;
-    /// Its requests for each VU, in the plan's mix.
+    /// The step's requests for each VU, in the plan's mix.
     double visits = 0;
-    /// From a VU's start to this step's, under light load.
+    /// The time from a VU's start to this step's start, under light load.
     double offset_s = 0;
 };
 
@@ -36,11 +36,11 @@ struct Observation {
     std::vector<double> load;
     /// Each scenario's share of the VUs.
     std::vector<double> shares;
-    /// From the start to the end of the longest scenario's VU under light load, with its think time.
+    /// The length of the longest scenario's VU under light load, with its think time.
     double vu_length_s = 0;
-    /// For concurrent users, from the start of one VU to that of the next, under light load.
+    /// For concurrent users, the time from the start of one VU to that of the next, under light load.
     std::optional<double> cycle_s;
-    /// Of whole VUs, in the healthy seconds. Nothing where none succeeded.
+    /// The latency of whole VUs in the healthy seconds. Nothing where none succeeded.
     std::optional<LatencyFigures> light_ms;
     std::optional<GeneratorLimit> generator_limit;
 };

@@ -17,7 +17,8 @@ constexpr double just_below = 0.97;
 /// The least half-width of the interval, as a share: the slowest of a second is known only to a request.
 constexpr double min_doubt = 0.01;
 
-/// From where the longest wait began to grow, up to the first timeout, which cuts it short.
+/// The seconds from where the longest wait began to grow, up to the first timeout, which cuts that wait
+/// short.
 Stretch growing_queue(const RequestFlow& flow, Stretch episode) {
     // A queue that holds this share of its longest wait does not run empty by chance.
     constexpr double standing_queue_share = 0.08;

@@ -14,7 +14,7 @@ namespace kneepoint {
 /// Nothing where that pace is unclear, or is the throughput, as it is where all requests share the queue.
 std::optional<Plateau> partial_queue_in(const RequestFlow& flow, Stretch episode);
 
-/// The same where some requests are refused: each VU/s above the limit then loses the same share.
+/// The limit where only some requests are refused: each VU/s above the limit then loses the same share.
 std::optional<Plateau> partial_refusal_in(const RequestFlow& flow, Stretch episode);
 
 } // namespace kneepoint

@@ -146,7 +146,7 @@ double shortfall_in(const RequestFlow& flow, const Seconds& seconds, double vari
 Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const PlateauContext& context) {
     Plateau plateau{busy};
     bool was_exceeded = context.period > 0;
-    // The rate says which seconds count, and those give the rate.
+    // The rate decides which seconds are fully busy, and those seconds give the rate, so this iterates.
     for (int round = 0; round < 2 && context.period == 0; ++round) {
         const double rate = context.uptime * mean(amounts_in(flow, &Tick::done, plateau.seconds));
         if (Seconds kept = fully_busy(flow, busy, rate); kept.size() >= 2) {
@@ -175,8 +175,8 @@ Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const Plat
     plateau.rate = {context.uptime * rate, context.uptime * std::max(0.0, rate - half_width),
                     context.uptime * (rate + half_width)};
 
-    // Failures that chance dealt out would leave the arrivals' noise in what was served, and add their own.
-    // The factor is the top of a variance's interval, since a few blocks can agree by luck.
+    // Random failures would leave the arrivals' noise in the throughput, and add their own. The factor is the
+    // top of a variance's confidence interval, since a few blocks can agree by luck.
     constexpr double clearly_less = 0.5;
     constexpr std::size_t min_blocks = 5;
     plateau.demand = mean(demand);
@@ -201,7 +201,8 @@ Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const Plat
     const bool is_metered =
         plateau.throttled ||
         (plateau.steady && (high_demand >= clear_rise * rate || done.size() >= 2 * min_blocks));
-    // Users send less to a server that slows, so there it takes more of them to show that it stands still.
+    // Users send less to a server that slows, so the users must rise further to show that throughput stands
+    // still.
     const bool stands_still =
         far_past || ((plateau.queues || is_metered) && (!context.closed || elasticity.high < following));
     const double start = context.owns_backlog ? flow.ticks[seconds.front() - 1].backlog : 0;
@@ -223,7 +224,7 @@ std::vector<Seconds> split_into_regimes(const RequestFlow& flow, const Seconds& 
     std::vector<std::size_t> ends = change_points(done, noise, smallest_step);
     ends.push_back(done.size());
     for (std::size_t begin = 0; const std::size_t end : ends) {
-        // A change falls within a block, so a long regime does without the one next to it.
+        // A change of level falls within a block, so a long regime leaves out the block next to the change.
         constexpr std::size_t long_blocks = 5;
         const std::size_t edge = end - begin >= long_blocks ? 1 : 0;
         regimes.emplace_back(

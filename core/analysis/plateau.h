@@ -11,18 +11,18 @@ using Seconds = std::vector<std::size_t>;
 
 /// What a server completed while it was fully busy, which is its capacity at that time.
 struct Plateau {
-    /// In order, and not always in a row.
+    /// The plateau's seconds, in order, but not always consecutive.
     Seconds seconds;
     Estimate rate;
     /// The mean demand.
     double demand = 0;
     /// What one second adds to the variance of a long sum.
     double variance = 0;
-    /// Requests waited in most of it.
+    /// Whether requests waited in most of the seconds.
     bool queues = false;
-    /// Steadier than chance would leave it, as behind a rate limit.
+    /// Whether throughput is steadier than chance would leave it, as behind a rate limit.
     bool steady = false;
-    /// Most of what failed got 429.
+    /// Most of the failed requests were throttled.
     bool throttled = false;
     /// The load was more than the rate, and throughput did not follow it.
     bool is_limit = false;
@@ -37,7 +37,7 @@ struct PlateauContext {
     bool closed = false;
     /// The backlog at the start grew at this same capacity.
     bool owns_backlog = false;
-    /// The load that it had carried for a while before.
+    /// The load that the server had carried for a while before.
     double carried = 0;
     /// The seconds to pool, where throughput has a rhythm of its own. Otherwise 0.
     std::size_t period = 0;

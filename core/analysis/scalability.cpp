@@ -21,10 +21,10 @@ std::vector<ScalePoint> samples_of(const Run& run, const Observation& seen) {
         latency_s = done.latency_ms ? done.latency_ms->p50 / 1000 : latency_s;
         const double from_s = static_cast<double>(i) - latency_s;
         const double users = profile.area_until(from_s + 1) - profile.area_until(from_s);
-        const auto [least, most] =
+        const auto [min_users, max_users] =
             std::minmax({profile.level_at(from_s), profile.level_at(from_s + 1 - 1e-9)});
-        if (!seen.vus.ticks[i].excluded && most - least <= max_jump * most + 1 && users >= 1 - 1e-9 &&
-            (done.ok > 0 || !samples.empty())) {
+        if (!seen.vus.ticks[i].excluded && max_users - min_users <= max_jump * max_users + 1 &&
+            users >= 1 - 1e-9 && (done.ok > 0 || !samples.empty())) {
             samples.push_back({std::round(users * 100) / 100, static_cast<double>(done.ok)});
         }
     }

@@ -14,15 +14,15 @@ struct Scalability {
         bool at_or_below = false;
     };
 
-    /// By rising users. Each is the mean of seconds with about as many.
+    /// The points by rising users. Each is the mean of the seconds with about that many users.
     std::vector<ScalePoint> points;
     std::optional<Usl> usl;
-    /// Its curve stays near the points, and gives one user no more than one user could send.
+    /// Whether the USL curve stays near the points, and gives one user no more than one user could send.
     bool usl_fits = false;
     std::optional<Knee> knee;
 };
 
-/// Without the knee.
+/// Leaves `knee` empty, since that needs the capacity: see `knee_of`.
 Scalability find_scalability(const Run& run, const Observation& seen);
 
 /// By Little's law: the users who, waiting for nothing, would ask for the capacity.

@@ -21,9 +21,9 @@ double clearly_higher_rate(const RequestFlow& flow, const Episode& episode, cons
     const double variance =
         std::max(done.size() >= 2 * long_windows ? 0 : flow.dispersion * flow.unit * floor_rate,
                  noise_variance(done) * static_cast<double>(flow.window));
-    // The standard errors that it takes. A server that served all of its load cannot have been very lucky,
-    // least of all one that never had a queue, since luck cannot be saved up. Any other stretch is the best
-    // of several, and so is any with users, who send more while the server is lucky.
+    // The standard errors by which a stretch must beat the floor. A server that served all of its load cannot
+    // have been very lucky, least of all one that never had a queue, since luck cannot be saved up. Any other
+    // stretch is the best of several, and so is any with users, who send more while the server is lucky.
     constexpr double by_healthy = 1.5;
     constexpr double by_kept_up = 2.25;
     constexpr double by_any = 3.5;

@@ -6,7 +6,8 @@
 namespace kneepoint {
 namespace {
 
-/// A pause of one second that lies across two takes half of each. A longer one leaves next to nothing.
+/// A pause of one second that lies across two seconds takes half of each. A longer one leaves next to no
+/// throughput.
 constexpr double dipped_share = 0.6;
 constexpr double stalled_share = 0.25;
 /// Throughput is back at this share of what it was. After a deep fall, the server may come back weakened.
@@ -36,7 +37,7 @@ std::optional<Stall> spike_at(const RequestFlow& flow, std::size_t begin) {
     return Stall{{begin, begin + 1}, ticks[slowest].longest_wait_s};
 }
 
-/// Throughput falls away from this second on, and comes back.
+/// The stall in which throughput falls from this second on and then comes back, if there is one.
 std::optional<Stall> dip_from(const RequestFlow& flow, std::size_t begin) {
     const std::vector<Tick>& ticks = flow.ticks;
     const Tick& first = ticks[begin];
@@ -113,7 +114,8 @@ std::optional<double> period_of(const std::vector<Stall>& stalls) {
     if (gaps.size() < 2) {
         return std::nullopt;
     }
-    // Times are known to a second, and a collector's rhythm wanders. A stall under light load may go unseen.
+    // Times are known to a second, and a garbage collector's rhythm wanders. A stall under light load may go
+    // unseen.
     constexpr double wander = 0.15;
     const std::size_t all = gaps.size();
     std::erase_if(gaps,

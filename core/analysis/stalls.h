@@ -19,7 +19,7 @@ struct Stall : Stretch {
 
 std::vector<Stall> find_stalls(const RequestFlow& flow);
 
-/// The time from one to the next, where they come regularly.
+/// The time from one stall to the next, where they come regularly.
 std::optional<double> period_of(const std::vector<Stall>& stalls);
 
 /// The share of these seconds in which a server works, where its pauses recur. Otherwise 1.

@@ -1,6 +1,7 @@
 #include "core/analysis/sustained_rate.h"
 
 #include "core/analysis/machine_noise.h"
+#include "core/analysis/throttling.h"
 
 namespace kneepoint {
 namespace {
@@ -30,16 +31,6 @@ private:
     std::vector<double> sums_{0};
 };
 
-/// The end of the last second in which a step was refused with 429, or 0.
-std::size_t last_throttled(const Observation& seen, std::size_t seconds) {
-    while (seconds > 0 && std::ranges::none_of(seen.steps, [&](const RequestFlow& step) {
-               return step.ticks[seconds - 1].refuses && step.ticks[seconds - 1].throttled > 0;
-           })) {
-        --seconds;
-    }
-    return seconds;
-}
-
 } // namespace
 
 std::optional<double> sustained_rate(const Run& run, const Observation& seen,
@@ -58,7 +49,7 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
         std::min(room_s, std::ceil(std::max(period_s, min_length * std::max(1.0, latency_s)))));
     const Sums load(seconds, [&](std::size_t i) { return seen.load[i]; });
     const Sums done(seconds, [&](std::size_t i) { return ticks[i].done; });
-    const Sums spoilt(seconds, [&](std::size_t i) { return ticks[i].excluded || ticks[i].refuses; });
+    const Sums unusable(seconds, [&](std::size_t i) { return ticks[i].excluded || ticks[i].refuses; });
     const Sums waiting(seconds, [&](std::size_t i) { return ticks[i].waits; });
     const bool is_random = run.info.imported || has_measured_load(run.plan) || run.plan.closed;
     // A short run still gets a few stretches to choose from.
@@ -77,9 +68,9 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
         const Stretch whole{begin, served.end};
         double rate = std::min({load.mean_over({begin, begin + served.size()}), load.mean_over(served),
                                 load.mean_over(whole), done.mean_over(served)});
-        // What is served ahead of a 429 may have come out of the allowance that was then missing.
+        // What is served before throttling may have come out of the allowance that was then missing.
         rate = std::min(rate, done.mean_over({served.begin, std::max(served.end, throttled_until)}));
-        if (spoilt.over(whole) > 0 || rate <= best.value_or(0)) {
+        if (unusable.over(whole) > 0 || rate <= best.value_or(0)) {
             continue;
         }
         // A rare step hardly shows in the count of VUs, so once it waits at all, its own count sets the rate.

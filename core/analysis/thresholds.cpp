@@ -1,9 +1,6 @@
 #include "core/analysis/thresholds.h"
 
 #include "core/analysis/generator_limits.h"
-#include "core/base/format.h"
-
-#include <QObject>
 
 #include <span>
 
@@ -62,7 +59,8 @@ ThresholdResult judge_histogram(const Threshold& threshold, const Histogram& lat
                              latency.percentile_ms(std::max(0.0, fraction - by_chance)) > threshold.limit};
 }
 
-/// The worse of all outcomes and of the ok ones, so that neither quick failures nor timeouts can hide.
+/// Judges the worse of two figures, that of all outcomes and that of the ok ones, so that neither quick
+/// failures nor timeouts can hide a miss.
 ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcomes, bool whole_ms) {
     Histogram all = outcomes.ok_latency;
     all += outcomes.failed_latency;
@@ -78,17 +76,17 @@ ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcom
     return result;
 }
 
-/// Why a figure that is within its limit does not yet pass. Empty where it does.
-QString doubt_of_pass(const Threshold& threshold, const Outcomes& outcomes, const Run& run) {
+/// Why a figure that is within its limit does not yet pass. Nothing where it does.
+std::optional<Doubt> doubt_of_pass(const Threshold& threshold, const Outcomes& outcomes, const Run& run) {
     if (threshold.is_on_latency() && outcomes.ok() < min_outcomes) {
-        return QObject::tr("it needs %1 ok outcomes, and has %2").arg(min_outcomes).arg(outcomes.ok());
+        return Doubt{Doubt::Reason::TooFewOkOutcomes, outcomes.ok()};
     }
     if (const std::int64_t dropped = dropped_in(threshold, run); dropped > 0) {
-        return QObject::tr("it leaves out dropped VUs (%1)").arg(format_count(dropped));
+        return Doubt{Doubt::Reason::DroppedVus, dropped};
     }
     const bool was_cut = (run.info.state == RunState::Stopped || run.info.state == RunState::Unfinished) &&
                          run.info.duration_s < threshold.to_s.value_or(run.plan.profile.duration_s());
-    return was_cut ? QObject::tr("the run ended early") : QString();
+    return was_cut ? std::optional(Doubt{Doubt::Reason::EndedEarly}) : std::nullopt;
 }
 
 ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outcomes, const Run& run,
@@ -102,17 +100,17 @@ ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outco
     const bool server_failed = is_on_errors && static_cast<double>(outcomes.failures.total_judged() -
                                                                    outcomes.failures.of(Cause::Timeout)) >
                                                    threshold.limit * static_cast<double>(ended);
-    // A generator that stalls just after the stretch is late to read the stretch's last answers.
+    // A generator that stalls just after the stretch is late to read the stretch's last responses.
     const double longest_wait_s = is_on_errors ? run.plan.timeout_s : result.value.value_or(0) / 1000;
     const double reach_s = within ? 0 : longest_wait_s + mean_think_s(run.plan);
     if (ended < min_outcomes) {
-        result.doubt = QObject::tr("it needs %1 outcomes, and has %2").arg(min_outcomes).arg(ended);
+        result.doubt = Doubt{Doubt::Reason::TooFewOutcomes, ended};
     } else if (generator_was_limit(threshold, run, limits, reach_s) && !server_failed) {
-        result.doubt = QObject::tr("the generator was the limit");
+        result.doubt = Doubt{Doubt::Reason::GeneratorLimited};
     } else if (within) {
         result.doubt = doubt_of_pass(threshold, outcomes, run);
     }
-    result.passed = result.doubt.isEmpty() ? std::optional(within) : std::nullopt;
+    result.passed = result.doubt ? std::nullopt : std::optional(within);
     result.fails_clearly = result.fails_clearly && result.passed == false;
     return result;
 }
@@ -131,25 +129,22 @@ ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdic
     ThresholdResult result{threshold, point ? point->value : verdict.at_least};
     const bool is_enough = result.value >= threshold.limit;
     if (verdict.down_from_s && !point) {
-        result.doubt = QObject::tr("the server stopped answering");
+        result.doubt = Doubt{Doubt::Reason::ServerDown};
     } else if (is_enough && verdict.failing_rate && *verdict.failing_rate < threshold.limit) {
-        result.doubt =
-            QObject::tr("requests failed from %1").arg(format_figure(threshold, *verdict.failing_rate));
+        result.doubt = Doubt{.reason = Doubt::Reason::FailedBelowLimit, .rate = *verdict.failing_rate};
     } else if (is_enough && point && point->low < threshold.limit) {
-        result.doubt = QObject::tr(
-            "that lies within the breaking point's interval, which a longer overload would narrow");
+        result.doubt = Doubt{Doubt::Reason::LimitWithinInterval};
     } else if (point || is_enough) {
         result.passed = is_enough;
         result.fails_clearly = point && point->high < threshold.limit;
     } else if (verdict.kind == Verdict::Kind::FailsFromStart) {
         result.passed = false;
+    } else if (verdict.kind == Verdict::Kind::GeneratorLimited) {
+        result.doubt = Doubt{Doubt::Reason::GeneratorLimited};
+    } else if (verdict.kind == Verdict::Kind::TooLittleData) {
+        result.doubt = Doubt{Doubt::Reason::TooLittleData};
     } else {
-        result.doubt =
-            verdict.kind == Verdict::Kind::GeneratorLimited ? QObject::tr("the generator was the limit")
-            : verdict.kind == Verdict::Kind::TooLittleData
-                ? QObject::tr("there is too little data")
-                : QObject::tr(
-                      "the server showed no breaking point, and the load served stayed below the limit");
+        result.doubt = Doubt{Doubt::Reason::LoadBelowLimit};
     }
     return result;
 }
@@ -165,8 +160,7 @@ std::vector<ThresholdResult> judge_thresholds(const Run& run, const Verdict& ver
     }
     if (only_redirected(run)) {
         for (ThresholdResult& result : results) {
-            result = {.threshold = result.threshold,
-                      .doubt = QObject::tr("every response was a redirect that was not followed")};
+            result = {.threshold = result.threshold, .doubt = Doubt{Doubt::Reason::OnlyRedirects}};
         }
     }
     return results;
@@ -177,76 +171,6 @@ std::optional<bool> all_passed(const std::vector<ThresholdResult>& results) {
         return std::ranges::count(results, passed, &ThresholdResult::passed);
     };
     return count(false) > 0 ? false : count(std::nullopt) > 0 ? std::optional<bool>() : true;
-}
-
-QString label_of(const Threshold& threshold) {
-    QString label = threshold.is_on_capacity() ? QObject::tr("Capacity")
-                    : threshold.name == "error_rate"
-                        ? QObject::tr("Error rate")
-                        : QObject::tr("%1 latency")
-                              .arg(threshold.name == "p999_ms" ? "p99.9" : threshold.name.chopped(3));
-    if (!threshold.step.isEmpty()) {
-        label += threshold.step == every_request ? QObject::tr(" of every request")
-                                                 : QObject::tr(" of %1").arg(threshold.step.simplified());
-    }
-    label += threshold.from_s ? QObject::tr(" from %1").arg(format_duration(*threshold.from_s)) : QString();
-    return label +
-           (threshold.to_s ? QObject::tr(" until %1").arg(format_duration(*threshold.to_s)) : QString());
-}
-
-QString format_figure(const Threshold& threshold, double value) {
-    // Three digits could make a figure look like the limit that it misses, or 99.96% like 100%.
-    constexpr double most_below_all = 0.999999;
-    const bool is_nearly_all = threshold.name == "error_rate" && value > 0.999 && value < 1;
-    value = is_nearly_all ? std::min(value, most_below_all) : value;
-    const bool is_close = is_nearly_all || std::abs(value - threshold.limit) <= 0.01 * threshold.limit;
-    const auto number = [&](double shown) {
-        return !is_close ? format_number(shown)
-                         : number_locale().toString(QString::number(shown, 'g', 6).toDouble(), 'f',
-                                                    QLocale::FloatingPointShortest);
-    };
-    return threshold.is_on_capacity()       ? QObject::tr("%1 VU/s").arg(number(value))
-           : threshold.name == "error_rate" ? number(100 * value) + '%'
-           : value >= 1000                  ? QObject::tr("%1 s").arg(number(value / 1000))
-                                            : QObject::tr("%1 ms").arg(number(value));
-}
-
-QString outcome_of(const ThresholdResult& result) {
-    return !result.passed   ? QObject::tr("not judged")
-           : *result.passed ? QObject::tr("passed")
-                            : QObject::tr("failed");
-}
-
-QString describe(const ThresholdResult& result) {
-    const Threshold& threshold = result.threshold;
-    const QString limit = format_figure(threshold, threshold.limit);
-    if (!result.passed) {
-        return QObject::tr("%1 cannot be judged against %2: %3.")
-            .arg(label_of(threshold), limit, result.doubt);
-    }
-    const QString sentence =
-        threshold.is_on_capacity()
-            ? (*result.passed ? QObject::tr("%1 is at least the %3 required: %2 were served.")
-                              : QObject::tr("%1 is %2, below the %3 required."))
-        : *result.passed ? QObject::tr("%1 is %2, within its limit of %3.")
-                         : QObject::tr("%1 is %2, over its limit of %3.");
-    const QString figure = format_figure(threshold, result.value.value_or(0));
-    return sentence.arg(label_of(threshold),
-                        result.of_ok_only ? QObject::tr("%1 for those that succeeded").arg(figure) : figure,
-                        limit);
-}
-
-QString summarise(const std::vector<ThresholdResult>& results) {
-    if (results.empty()) {
-        return {};
-    }
-    const std::optional<bool> passed = all_passed(results);
-    const QString outcome = outcome_of({.passed = passed});
-    return results.size() == 1 ? QObject::tr("Threshold %1").arg(outcome)
-                               : QObject::tr("%1 of %2 thresholds %3")
-                                     .arg(std::ranges::count(results, passed, &ThresholdResult::passed))
-                                     .arg(results.size())
-                                     .arg(outcome);
 }
 
 } // namespace kneepoint

@@ -4,16 +4,40 @@
 
 namespace kneepoint {
 
+/// Why a threshold cannot be judged.
+struct Doubt {
+    enum class Reason {
+        TooFewOutcomes,
+        TooFewOkOutcomes,
+        DroppedVus,
+        EndedEarly,
+        GeneratorLimited,
+        OnlyRedirects,
+        // The rest apply only to a threshold on the capacity.
+        ServerDown,
+        FailedBelowLimit,
+        LimitWithinInterval,
+        TooLittleData,
+        LoadBelowLimit
+    };
+
+    Reason reason = Reason::TooLittleData;
+    /// The outcomes that there were, where they are too few, or the VUs that were dropped.
+    std::int64_t count = 0;
+    /// For `FailedBelowLimit`, the VU/s from which requests failed.
+    double rate = 0;
+};
+
 struct ThresholdResult {
     Threshold threshold;
     std::optional<double> value;
-    /// Nothing where it cannot be judged.
+    /// Nothing where the threshold cannot be judged.
     std::optional<bool> passed;
-    /// Why it cannot be judged.
-    QString doubt;
-    /// It fails by more than chance allows, so more of the same load will not mend it.
+    std::optional<Doubt> doubt;
+    /// The threshold is missed by more than chance allows, so more of the same load will not mend it.
     bool fails_clearly = false;
-    /// The value is of the ok ones alone, since quick failures make that of all look better.
+    /// The value covers only the ok outcomes, because quick failures make the figure for all outcomes look
+    /// better.
     bool of_ok_only = false;
 };
 
@@ -28,16 +52,5 @@ ThresholdResult judge_capacity(const Threshold& threshold, const Verdict& verdic
 
 /// False if any failed; otherwise nothing if any cannot be judged.
 std::optional<bool> all_passed(const std::vector<ThresholdResult>& results);
-
-/// "p99 of Log in, from 10 s"
-QString label_of(const Threshold& threshold);
-/// In the threshold's own unit.
-QString format_figure(const Threshold& threshold, double value);
-/// "passed", "failed" or "not judged".
-QString outcome_of(const ThresholdResult& result);
-/// "p99 is 312 ms, over its limit of 200 ms."
-QString describe(const ThresholdResult& result);
-/// "1 of 3 thresholds failed". Empty where there are none.
-QString summarise(const std::vector<ThresholdResult>& results);
 
 } // namespace kneepoint

@@ -1,8 +1,11 @@
 #include "core/analysis/verdict.h"
 
 #include "core/analysis/body_size.h"
+#include "core/analysis/incidents.h"
 #include "core/analysis/initial_estimates.h"
+#include "core/analysis/models/model.h"
 #include "core/analysis/sustained_rate.h"
+#include "core/analysis/throttling.h"
 #include "core/stats/descriptive.h"
 
 #include <numeric>
@@ -11,8 +14,6 @@
 namespace kneepoint {
 namespace {
 
-/// Rates this close are the same to a reader.
-constexpr double same_to_a_reader = 0.9;
 /// A server has collapsed where its backlog took its throughput below this share of its best.
 constexpr double collapsed_share = 0.75;
 
@@ -65,7 +66,7 @@ void note_trouble(const Run& run, const Observation& seen, const Bottleneck& bot
         symptoms.is_partial = bottleneck.limit->is_partial;
         symptoms.is_rate_limit = symptoms.failure && !symptoms.is_partial && bottleneck.is_rate_limited();
     }
-    symptoms.is_rate_limit = symptoms.is_rate_limit || symptoms.failure == http_cause(429);
+    symptoms.is_rate_limit = symptoms.is_rate_limit || (symptoms.failure && is_throttling(*symptoms.failure));
     verdict.failing_rate = symptoms.failure ? load_where(std::mem_fn(&Tick::refuses)) : std::nullopt;
     std::vector<std::size_t> steps = bottleneck.steps();
     std::ranges::stable_sort(steps, std::greater(),
@@ -73,73 +74,6 @@ void note_trouble(const Run& run, const Observation& seen, const Bottleneck& bot
     for (const std::size_t step : steps) {
         verdict.steps << label_of(run.plan, {false, step});
     }
-}
-
-/// What happened that was not the load's doing.
-void note_incidents(const Bottleneck& bottleneck, Verdict& verdict) {
-    const RequestFlow& flow = bottleneck.flow;
-    const auto first_request = static_cast<std::size_t>(
-        std::ranges::find_if(flow.ticks, [](const Tick& tick) { return tick.done + tick.failed > 0; }) -
-        flow.ticks.begin());
-    for (const Episode& episode : bottleneck.episodes) {
-        const bool is_incident = episode.kind == Episode::Kind::Incident;
-        if (is_incident && episode.follows_event) {
-            continue;
-        }
-        const std::size_t stalls = verdict.stalls.size();
-        std::ranges::copy_if(bottleneck.stalls, std::back_inserter(verdict.stalls), [&](const Stall& each) {
-            return episode.overlaps(each) &&
-                   !(each.refuses && (episode.is_overload() || flow.sum(&Tick::throttled, each) > 0));
-        });
-        const bool stalled = verdict.stalls.size() > stalls;
-        std::optional<double> until_s = is_incident ? std::optional<double>(episode.end) : std::nullopt;
-        for (const Regime& regime : episode.regimes) {
-            if (regime.outgrown && regime.seconds.size() >= 3 * flow.window &&
-                (regime.queues || regime.steady)) {
-                until_s = regime.seconds.back() + 1;
-                verdict.earlier = {regime.rate.value, *until_s, true};
-            }
-        }
-        if (until_s && !stalled && episode.begin <= first_request + flow.window &&
-            episode.size() > 2 * flow.window) {
-            verdict.cold_until_s = until_s;
-        } else if (is_incident && !stalled && !verdict.earlier && !verdict.stumbled_at_s &&
-                   2 * episode.shortfall > episode.best_rate * static_cast<double>(flow.window)) {
-            verdict.stumbled_at_s = episode.begin;
-        }
-    }
-    verdict.stall_period_s = period_of(verdict.stalls);
-    if (verdict.stall_period_s) {
-        verdict.stumbled_at_s.reset();
-    }
-}
-
-/// Where the server had served clearly more than it does in the end: the rate, and the second at which it
-/// fell.
-std::optional<EarlierRate> higher_before(const Bottleneck& bottleneck, double rate) {
-    const Episode& episode = *bottleneck.main_episode();
-    EarlierRate earlier{episode.best_rate, static_cast<double>(episode.begin)};
-    for (const Regime& regime : episode.regimes) {
-        if (regime.is_limit && same_to_a_reader * regime.rate.value > rate) {
-            earlier = {regime.rate.value, static_cast<double>(regime.seconds.back() + 1)};
-        }
-    }
-    const double chance = std::sqrt(bottleneck.flow.dispersion * bottleneck.flow.unit * rate);
-    return same_to_a_reader * earlier.rate > rate + chance ? std::optional(earlier) : std::nullopt;
-}
-
-std::optional<double> down_from_s(const Observation& seen) {
-    // One or two failures in a row can be chance.
-    constexpr double min_failures = 3;
-    const std::vector<Tick>& ticks = seen.vus.ticks;
-    const auto last_served =
-        static_cast<std::size_t>(ticks.rend() - std::find_if(ticks.rbegin(), ticks.rend(),
-                                                             [](const Tick& tick) { return tick.done > 0; }));
-    const bool lasted = last_served > 0 && last_served + 2 <= seen.load.size();
-    const Stretch since{last_served, ticks.size()};
-    return lasted && !ticks[last_served].excluded && seen.vus.sum(&Tick::failed, since) >= min_failures
-               ? std::optional<double>(last_served)
-               : std::nullopt;
 }
 
 /// Whether the load tried cannot tell failures that depend on load from those that do not.
@@ -191,26 +125,6 @@ Verdict::Kind kind_without_knee(const Run& run, const Observation& seen, const V
     return verdict.symptoms.failure ? Verdict::Kind::FailsFromStart : Verdict::Kind::TooLittleData;
 }
 
-/// From the last moment at which the load was at `rate` or above, to the end of the overload.
-std::optional<Recovery> recovery_from(const Stretch& overload, const Run& run, double rate) {
-    constexpr double step_s = 0.05;
-    // A run that ends sooner than this after its overload says nothing about recovery.
-    constexpr double min_watched_s = 3;
-    const Profile applied = run.plan.profile.cut_at(std::floor(run.info.duration_s));
-    const double load_end_s = applied.time_of_area(applied.area());
-    const double end_s = std::min(static_cast<double>(overload.end), load_end_s);
-    const bool ended_well = end_s < load_end_s;
-    double relief_s = end_s;
-    while (relief_s > static_cast<double>(overload.begin) &&
-           run.plan.profile.level_at(relief_s - step_s / 2) < rate) {
-        relief_s -= step_s;
-    }
-    if (!ended_well && end_s - relief_s < min_watched_s) {
-        return std::nullopt;
-    }
-    return Recovery{std::round((end_s - relief_s) * 10) / 10, ended_well};
-}
-
 void conclude_reached(const Run& run, const Observation& seen, const Bottleneck& bottleneck,
                       const Estimate& capacity, Verdict& verdict) {
     std::ranges::copy_if(bottleneck.episodes, std::back_inserter(verdict.overloads), &Episode::is_overload);
@@ -234,8 +148,8 @@ void conclude_reached(const Run& run, const Observation& seen, const Bottleneck&
     }
 }
 
-/// In the plan's mix, so that a scenario that never fails does not hide one that does. The median leaves out
-/// whatever burst the server allows at first.
+/// The typical throughput in the plan's mix, so that a scenario that never fails does not hide one that does.
+/// The median leaves out whatever burst the server allows at first.
 std::optional<double> usually_served(const Observation& seen) {
     double rate = INFINITY;
     for (const ObservedStep& step : seen.steps) {
@@ -256,38 +170,25 @@ void conclude_not_reached(const Run& run, const Observation& seen, const std::ve
         verdict.at_least = usually_served(seen);
         verdict.never_light = true;
     } else if (verdict.trouble_rate && verdict.at_least && !verdict.down_from_s) {
-        // What it served before may have been an allowance, or a strength that it has since lost.
+        // The earlier throughput may have come from an allowance, or from capacity that the server has since
+        // lost.
         const Episode& episode = *bottlenecks.front().main_episode();
         double last_rate = INFINITY;
         for (const Regime& regime : episode.regimes) {
-            // What ends after the load has says nothing of its rate.
+            // Requests that end after the load has stopped say nothing about the server's rate.
             if (regime.seconds.size() > 1 &&
                 std::ranges::max(amounts_in(bottlenecks.front().flow, &Tick::demand, regime.seconds)) >
                     regime.rate.value) {
                 last_rate = regime.rate.value;
             }
         }
-        if (episode.shortfall > 0 && last_rate < same_to_a_reader * episode.best_rate) {
+        if (episode.shortfall > 0 && last_rate < same_rate_share * episode.best_rate) {
             verdict.failing_rate = last_rate;
             verdict.at_least = last_rate > down_share * episode.best_rate
                                    ? std::min(*verdict.at_least, last_rate)
                                    : verdict.at_least;
         }
     }
-}
-
-/// Whether a step got nothing but 429 for a while. What it served until then was an allowance, not a rate.
-bool quota_ran_out(const Observation& seen) {
-    return std::ranges::any_of(seen.steps, [](const RequestFlow& step) {
-        const std::size_t length = (sustained_windows - 1) * step.window;
-        for (std::size_t end = length; end <= step.ticks.size(); ++end) {
-            if (step.sum(&Tick::done, before(end, length)) == 0 &&
-                step.sum(&Tick::throttled, before(end, length)) >= min_vus / 2.0) {
-                return step.sum(&Tick::done, {0, end}) >= min_vus;
-            }
-        }
-        return false;
-    });
 }
 
 void conclude_size(const Run& run, const Observation& seen, Verdict& verdict) {
@@ -342,7 +243,7 @@ Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bott
     }
     if (!server.capacity && quota_ran_out(seen)) {
         verdict.down_from_s.reset();
-        verdict.symptoms = {.failure = http_cause(429), .is_rate_limit = true};
+        verdict.symptoms = {.failure = too_many_requests, .is_rate_limit = true};
         return verdict;
     }
     if (!bottlenecks.empty()) {
@@ -384,14 +285,7 @@ void set_breaking_point(Verdict& verdict, const Run& run, const Estimate& estima
     if (run.plan.expected_rate) {
         verdict.headroom = *verdict.trouble_rate / *run.plan.expected_rate - 1;
     }
-    verdict.recovery.reset();
-    for (const Stretch& overload : verdict.overloads) {
-        const auto recovery = recovery_from(overload, run, estimate.value);
-        if (recovery &&
-            (!verdict.recovery || !recovery->complete || recovery->seconds > verdict.recovery->seconds)) {
-            verdict.recovery = recovery;
-        }
-    }
+    verdict.recovery = slowest_recovery(run, verdict.overloads, estimate.value);
 }
 
 } // namespace kneepoint

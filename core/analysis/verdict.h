@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/fitting.h"
+#include "core/analysis/recovery.h"
 #include "core/analysis/scalability.h"
 
 namespace kneepoint {
@@ -8,29 +9,22 @@ namespace kneepoint {
 /// What the server does under too much load.
 struct Symptoms {
     bool queues = false;
-    /// Its throughput falls as its backlog grows; by a quarter or more, if it collapses.
+    /// Throughput falls as the backlog grows; by a quarter or more, if the server collapses.
     bool slows = false;
     bool collapses = false;
     /// The commonest failure, if VUs fail.
     std::optional<Cause> failure;
-    /// It turns away all above a set rate, and nothing waits.
+    /// The server rejects everything above a set rate, and nothing waits.
     bool is_rate_limit = false;
     /// Only some of a step's requests suffer, and the others are served as before.
     bool is_partial = false;
-};
-
-/// The time from the load's falling below the breaking point until the server was well again.
-struct Recovery {
-    double seconds = 0;
-    /// If false, it was still unwell after that long, when the load ended.
-    bool complete = true;
 };
 
 /// A rate that the server had for a while, and that is not its breaking point.
 struct EarlierRate {
     double rate = 0;
     double until_s = 0;
-    /// It rose from there. Otherwise it fell, or a burst allowance ran out.
+    /// The capacity rose from this rate. Otherwise it fell, or a burst allowance ran out.
     bool was_lower = false;
 };
 
@@ -40,32 +34,32 @@ struct Verdict {
     Kind kind = Kind::TooLittleData;
     /// The run is still going.
     bool provisional = false;
-    /// In VU/s. Only where reached.
+    /// The capacity in VU/s. Only for `Kind::Reached`.
     std::optional<Estimate> breaking_point;
-    /// In bytes, and in place of the above, where the body grew.
+    /// The body size in bytes, in place of `breaking_point`, where the body grew.
     std::optional<Estimate> breaking_size;
     /// The names of the steps that saturate first: several where they share a resource, the heaviest first.
     QStringList steps;
     /// When the load first got to the breaking point.
     std::optional<double> time_s;
-    /// Where errors rose by 1% or latency doubled, for good. Never above the breaking point.
+    /// The load at which errors rose by 1% or latency doubled, for good. Never above the breaking point.
     std::optional<double> trouble_rate;
     /// The load under which requests began to fail for good.
     std::optional<double> failing_rate;
-    /// The highest rate sustained, and the largest body, where not reached.
+    /// The highest rate sustained, and the largest body, where the breaking point was not reached.
     std::optional<double> at_least;
     std::optional<double> at_least_bytes;
-    /// Over the plan's expected rate, as a fraction.
+    /// How far `trouble_rate` lies above the plan's expected rate, as a fraction.
     std::optional<double> headroom;
-    /// The slowest, where the load fell again.
+    /// The slowest recovery, where the load fell again.
     std::optional<Recovery> recovery;
     Symptoms symptoms;
     std::vector<Stretch> overloads;
 
-    /// Those that no planned event caused, with their period where they come regularly.
+    /// The stalls that no planned event caused, with their period where they come regularly.
     std::vector<Stall> stalls;
     std::optional<double> stall_period_s;
-    /// It was slow from its first request until then, and not afterwards.
+    /// The end of a cold start: the server was slow from its first request until then, and not afterwards.
     std::optional<double> cold_until_s;
     std::optional<EarlierRate> earlier;
     /// Requests waited or failed for a while, from then, though the server later coped with as much load.
@@ -75,13 +69,13 @@ struct Verdict {
 
     /// Every response was a redirect that was neither followed nor expected.
     bool only_redirected = false;
-    /// The server was never seen well under a load below its breaking point, so its baseline is unknown.
+    /// The server was never seen healthy under a load below its breaking point, so its baseline is unknown.
     bool never_light = false;
     /// No model describes the run.
     bool misfits = false;
     /// The share of VUs that fail whatever the load.
     double failure_share = 0;
-    /// From the start to the end of the longest VU under light load, and that VU's latency.
+    /// The length of the longest VU under light load, and that VU's latency.
     double vu_length_s = 0;
     std::optional<LatencyFigures> light_ms;
     std::optional<GeneratorLimit> generator_limit;
@@ -91,7 +85,7 @@ struct Verdict {
 
 QString key_of(Verdict::Kind kind);
 
-/// Works on any profile, and on a run that is still going.
+/// Draws the verdict from the earlier stages. Works on any profile, and on a run that is still going.
 Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bottleneck>& bottlenecks,
                  const FittedServer& server);
 

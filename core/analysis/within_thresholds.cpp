@@ -3,10 +3,7 @@
 #include "core/analysis/generator_limits.h"
 #include "core/analysis/limit_crossing.h"
 #include "core/analysis/thresholds.h"
-#include "core/base/format.h"
 #include "core/metrics/watch.h"
-
-#include <QObject>
 
 namespace kneepoint {
 namespace {
@@ -87,16 +84,16 @@ class CrossingFinder {
 public:
     explicit CrossingFinder(const Run& run)
         : run_(run), load_(run), watches_(watches_for(run.plan)), offsets_s_(step_offsets_s(run)),
-          spoilt_before_(1, 0) {
+          excluded_before_(1, 0) {
         const std::vector<std::optional<Drop>> limits = generator_limits(run);
         for (std::size_t i = 0; i < limits.size(); ++i) {
             // Stop cuts short the slowest VUs of a second, and the rest would flatter it.
-            const bool spoilt = limits[i] || run.series[i].planned_here.failures.of(Cause::Stopped) > 0;
-            spoilt_before_.push_back(spoilt_before_.back() + (spoilt ? 1 : 0));
+            const bool excluded = limits[i] || run.series[i].planned_here.failures.of(Cause::Stopped) > 0;
+            excluded_before_.push_back(excluded_before_.back() + (excluded ? 1 : 0));
         }
     }
 
-    /// A limit on latency has two: for all outcomes, and for the ok ones.
+    /// A limit on latency has two crossings: one for all outcomes, and one for the ok ones.
     std::vector<LimitCrossing> crossings(std::size_t index) const {
         const Threshold& threshold = run_.plan.thresholds[index];
         const double share = allowed_share(threshold);
@@ -132,9 +129,9 @@ private:
         return {.back_s = back_s};
     }
 
-    bool any_spoilt(double from_s, double to_s) const {
+    bool any_excluded(double from_s, double to_s) const {
         const auto before = [&](double time_s) {
-            return spoilt_before_[static_cast<std::size_t>(
+            return excluded_before_[static_cast<std::size_t>(
                 std::clamp(time_s, 0.0, static_cast<double>(run_.series.size())))];
         };
         return before(std::ceil(to_s)) > before(from_s);
@@ -155,12 +152,12 @@ private:
             const auto time_s = static_cast<double>(i);
             const Second& second = run_.series[i];
             if (index >= second.tallies.size() ||
-                any_spoilt(time_s - back_s - 1, time_s + 1 + ahead_s + due_s)) {
+                any_excluded(time_s - back_s - 1, time_s + 1 + ahead_s + due_s)) {
                 continue;
             }
             Tally tally = second.tallies[index];
-            // What is dropped here found every connection held by a hung server, and would have timed out
-            // too.
+            // A VU that is dropped here found every connection held by a hung server, and would have timed
+            // out too.
             const std::int64_t dropped = second.dropped.total();
             tally +=
                 {.failed = {dropped, dropped, 1000 * run_.plan.timeout_s * static_cast<double>(dropped)}};
@@ -196,7 +193,7 @@ private:
     std::vector<Watch> watches_;
     std::vector<double> offsets_s_;
     /// Element i counts the seconds before second i that are no evidence.
-    std::vector<int> spoilt_before_;
+    std::vector<int> excluded_before_;
 };
 
 /// Where all the limits held, and where the first was missed.
@@ -216,39 +213,19 @@ LimitCrossing combined(const std::vector<LimitCrossing>& crossings) {
     return all;
 }
 
-QString sentence_of(const WithinThresholds& within, const LimitCrossing& crossing, bool closed,
-                    bool at_breaking_point) {
-    const auto in_words = [&](double rate, const LoadLevel& load) {
-        return closed ? QObject::tr("%1 VU/s (users: %2)")
-                            .arg(format_number(rate), format_count(std::llround(load.level)))
-                      : QObject::tr("%1 VU/s").arg(format_number(rate));
-    };
-    const QString missed =
-        within.fails_at && crossing.missed ? in_words(*within.fails_at, *crossing.missed) : QString();
-    if (!within.rate || !crossing.held) {
-        if (missed.isEmpty()) {
-            return QObject::tr(
-                "This run is too short, or too disturbed, to show a load at which the thresholds hold.");
-        }
-        return (crossing.missed_from_start ? QObject::tr("The thresholds were missed even at %1.")
-                                           : QObject::tr("The thresholds were missed at %1, and the run has "
-                                                         "too little below that to show where they hold."))
-            .arg(missed);
+WithinThresholds::Kind classify(const WithinThresholds& within, bool missed_from_start,
+                                bool at_breaking_point) {
+    using Kind = WithinThresholds::Kind;
+    if (!within.rate && !within.fails_at) {
+        return Kind::TooLittleData;
     }
-    const QString held = in_words(*within.rate, *crossing.held);
-    QString sentence = QObject::tr("The thresholds held up to %1, and were missed at %2.").arg(held, missed);
+    if (!within.rate) {
+        return missed_from_start ? Kind::MissedFromStart : Kind::MissedWithTooLittleBelow;
+    }
     if (at_breaking_point) {
-        sentence = QObject::tr("The thresholds held up to the breaking point, %1 VU/s.")
-                       .arg(format_number(*within.rate));
-    } else if (missed.isEmpty()) {
-        sentence = QObject::tr("The thresholds held up to %1, the highest load that this run can vouch for.")
-                       .arg(held);
+        return Kind::HeldToBreakingPoint;
     }
-    if (!crossing.outgrown_s.empty()) {
-        sentence += ' ' + QObject::tr("That leaves out misses at %1, which the server outgrew.")
-                              .arg(format_duration(std::ranges::min(crossing.outgrown_s)));
-    }
-    return sentence;
+    return within.fails_at ? Kind::HeldThenMissed : Kind::NeverMissed;
 }
 
 } // namespace
@@ -260,7 +237,7 @@ std::optional<WithinThresholds> within_thresholds(const Run& run, const Verdict&
         return std::nullopt;
     }
     if (only_redirected(run)) {
-        return WithinThresholds{.sentence = QObject::tr("No load can be judged by redirects alone.")};
+        return WithinThresholds{.kind = WithinThresholds::Kind::OnlyRedirects};
     }
     const CrossingFinder finder(run);
     std::vector<LimitCrossing> crossings;
@@ -281,8 +258,15 @@ std::optional<WithinThresholds> within_thresholds(const Run& run, const Verdict&
         // More users than the server can take bring no higher rate.
         within.fails_at = std::max(crossing.missed->rate, within.rate.value_or(0));
     }
-    within.sentence =
-        sentence_of(within, crossing, run.plan.closed, verdict.breaking_point && within.rate == ceiling);
+    if (run.plan.closed) {
+        within.held_users = within.rate ? std::optional(crossing.held->level) : std::nullopt;
+        within.missed_users = crossing.missed ? std::optional(crossing.missed->level) : std::nullopt;
+    }
+    if (within.rate && !crossing.outgrown_s.empty()) {
+        within.outgrown_at_s = std::ranges::min(crossing.outgrown_s);
+    }
+    within.kind =
+        classify(within, crossing.missed_from_start, verdict.breaking_point && within.rate == ceiling);
     return within;
 }
 

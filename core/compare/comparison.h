@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/wording.h"
 #include "core/compare/dataset.h"
+#include "core/report/wording.h"
 #include "core/stats/significance.h"
 
 namespace kneepoint {

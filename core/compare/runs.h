@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/report.h"
 #include "core/compare/comparison.h"
+#include "core/report/report.h"
 
 namespace kneepoint {
 

@@ -1,8 +1,8 @@
 #include "core/experiments/linearity.h"
 
-#include "core/analysis/generator_health.h"
 #include "core/base/format.h"
 #include "core/experiments/linear_properties.h"
+#include "core/report/generator_wording.h"
 
 #include <QObject>
 

@@ -76,7 +76,7 @@ struct Phases {
     double queued = 0;
     double connect = 0;
     double tls = 0;
-    /// From writing the request to the first byte of the answer.
+    /// From writing the request to the first byte of the response.
     double wait = 0;
     double receive = 0;
 
@@ -105,7 +105,7 @@ struct WorkerTime {
     bool operator==(const WorkerTime&) const = default;
 };
 
-/// What happened in one slice of time. Intervals add up exactly, across time, threads and late answers.
+/// What happened in one slice of time. Intervals add up exactly, across time, threads and late responses.
 struct Interval {
     // By planned time: what this slice's load suffered.
     std::int64_t sent = 0;

@@ -12,7 +12,7 @@ struct Example {
     Cause cause = Cause::Check;
     double time_s = 0;
     QString reason;
-    /// The status line, the headers and the start of the body. Empty where no answer came.
+    /// The status line, the headers and the start of the body. Empty where no response came.
     QString response;
 };
 
@@ -34,15 +34,15 @@ struct Batch {
 struct VuTimes {
     Nanos connect{};
     Nanos tls{};
-    /// From writing a request to the first byte of its answer.
+    /// From writing a request to the first byte of its response.
     Nanos wait{};
     Nanos receive{};
     /// Its pauses, and our checks on its responses: no part of its latency.
     Nanos think{};
 };
 
-/// One source's bookkeeping. It holds the counting rules: `planned = sent + dropped`, `sent = ok + failed`
-/// once all have ended, and each outcome under both its planned and its completion time.
+/// Records what one source sends and receives. It holds the counting rules: `planned = sent + dropped`, `sent
+/// = ok + failed` once all have ended, and each outcome under both its planned and its completion time.
 class Recorder {
 public:
     explicit Recorder(int source) : source_(source) {}
@@ -72,13 +72,13 @@ public:
     void secured(Nanos now, Nanos handshake) { at(now).tls_time.record(handshake); }
     void add_example(Example example) { examples_.push_back(std::move(example)); }
     void resent(Nanos now) { ++at(now).resent; }
-    /// Booked under `slot`.
+    /// Recorded under `slot`.
     void note_lateness(Nanos slot, Nanos lateness) { at(slot).lateness.record(lateness); }
     /// Spreads the thread's time over the slices from `from` to `to`. Those that end by then get the
     /// connections, and with `last` so does the one that does not.
     void note_health(Nanos from, Nanos to, WorkerTime used, std::int64_t connections, bool last);
 
-    /// Hands over what was booked since the last call. No VU planned before `next_planned` is yet to start.
+    /// Hands over what was recorded since the last call. No VU planned before `next_planned` is yet to start.
     Batch take(Nanos now, Nanos next_planned);
 
 private:

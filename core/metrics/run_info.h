@@ -58,7 +58,7 @@ struct RunInfo {
     RunState state = RunState::Running;
     /// For how long load was applied: the profile's length, unless the run has not got there.
     double duration_s = 0;
-    /// For how long answers were awaited, which can be longer.
+    /// For how long responses were awaited, which can be longer.
     double observed_s = 0;
     /// For each event whose time has come, what went wrong with its command, or an empty string.
     QStringList command_faults;

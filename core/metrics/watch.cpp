@@ -34,7 +34,7 @@ std::vector<Watch> watches_for(const Plan& plan, bool imported) {
         const auto slice_at = [](double time_s) {
             return std::llround(std::ceil(time_s * slices_per_second));
         };
-        // A range that covers the end of the load covers the answers that come after it.
+        // A range that covers the end of the load covers the responses that come after it.
         const bool ends_early = to_s < plan.profile.duration_s();
         // Half-way to the next whole millisecond, a bin's error cannot move a value across the limit.
         const double limit_ms =

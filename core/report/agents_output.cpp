@@ -8,7 +8,7 @@
 namespace kneepoint {
 namespace {
 
-/// Its busiest thread's share of a core, in its busiest second.
+/// The share of a core that an agent's busiest thread took in its busiest second.
 double peak_cpu(const Run& run, std::size_t agent) {
     std::uint8_t peak = 0;
     for (const Second& second : run.series) {

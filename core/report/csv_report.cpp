@@ -13,7 +13,7 @@ QByteArray next_cell(const Cell& cell) {
     return ',' + (cell ? plain_number(*cell, 9).toLatin1() : QByteArray());
 }
 
-/// In the order of the columns. The models' come before `body_bytes`.
+/// The fields are in the order of the columns. The models' columns come before `body_bytes`.
 struct Row {
     Cell planned, sent, ok, failed, dropped, error_rate, in_flight;
     Cell p50, p90, p99, max;

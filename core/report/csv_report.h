@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/analysis/report.h"
+#include "core/report/report.h"
 
 namespace kneepoint {
 
 /// A cell that stays text: quoted, and with an apostrophe before what a spreadsheet would take for a formula.
 QByteArray csv_text(const QString& text);
 
-/// One row a second, until the last answer, so that each count column adds up to the summary.
+/// One row a second, until the last response, so that each count column adds up to the summary.
 QByteArray report_csv(const Report& report);
 
 /// One row for each step, over the whole run.

@@ -10,7 +10,7 @@
 namespace kneepoint {
 namespace {
 
-/// XML 1.0 has no way to write these.
+/// Replaces the characters that XML 1.0 cannot represent with "?".
 QString for_xml(QString text) {
     return text.replace(QRegularExpression(R"([\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}])"), "?");
 }
@@ -61,12 +61,9 @@ std::vector<TestCase> cases_of(TestCase whole, const std::vector<ThresholdResult
 
 QByteArray junit_xml(const Report& report) {
     const FixedLocale for_a_file;
-    Report worded = report;
-    worded.wording = word_verdict(report.run, report.verdict);
-    worded.thresholds = judge_thresholds(report.run, report.verdict);
-    worded.within_thresholds = within_thresholds(report.run, report.verdict);
-    const TestCase whole{"run", report.run.totals.completed_here.ok() > 0, worded.wording.whole()};
-    return suite_xml(report.run.info, cases_of(whole, worded.thresholds), summary_text(worded));
+    const TestCase whole{"run", report.run.totals.completed_here.ok() > 0,
+                         word_verdict(report.run, report.verdict).whole()};
+    return suite_xml(report.run.info, cases_of(whole, report.thresholds), summary_text(report));
 }
 
 QByteArray junit_xml(const QString& name, const Error& error) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/report.h"
+#include "core/report/report.h"
 
 namespace kneepoint {
 
@@ -10,7 +10,7 @@ struct TestCase {
     QString message;
 };
 
-/// `whole`, then a case for each threshold. Pipelines follow a case by its name, so a name is in no language
+/// `whole`, then a case for each threshold. CI systems track a case by its name, so a name is not translated
 /// and holds no measurement.
 std::vector<TestCase> cases_of(TestCase whole, const std::vector<ThresholdResult>& thresholds);
 QByteArray suite_xml(const RunInfo& info, const std::vector<TestCase>& cases, const QString& summary);

@@ -1,8 +1,8 @@
 #include "core/report/prediction_output.h"
 
-#include "core/analysis/model_wording.h"
 #include "core/base/format.h"
 #include "core/base/json.h"
+#include "core/report/model_wording.h"
 #include "core/report/summary_text.h"
 
 #include <QJsonArray>
@@ -24,8 +24,8 @@ QJsonObject simulation_json(const Simulation& simulation) {
                        {"failed", total.failed},
                        {"error_rate", json_or_null(total.error_rate())},
                        {"latency_ms", figures ? latency : QJsonValue()},
-                       {"parameters", parameters_json(simulation)},
-                       {"description", simulation.model->describe(simulation.parameters)}};
+                       {"parameters", parameters_json(simulation.parameters, simulation.model->free)},
+                       {"description", describe(simulation)}};
     if (const auto& score = simulation.score) {
         object["score"] = QJsonObject{{"throughput_error", score->throughput_error},
                                       {"failed_error", score->failed_error},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/models/predictor.h"
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 
 namespace kneepoint {
 

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/plan/line_syntax.h"
+#include "core/report/scalability_wording.h"
 
 #include <QFileInfo>
 #include <QObject>
@@ -98,7 +99,7 @@ TextTable thresholds_table(const std::vector<ThresholdResult>& results) {
                                   (!each.passed   ? "? "
                                    : *each.passed ? "✓ "
                                                   : "✗ ") +
-                                      outcome_of(each) + (each.doubt.isEmpty() ? "" : ": " + each.doubt),
+                                      outcome_of(each) + (each.doubt ? ": " + describe_doubt(each) : ""),
                                   (threshold.is_on_capacity() ? "≥ " : "≤ ") +
                                       format_figure(threshold, threshold.limit),
                                   each.value ? format_figure(threshold, *each.value) : "–"};
@@ -111,11 +112,10 @@ TextTable models_table(const Report& report) {
         {QObject::tr("Model"), QObject::tr("What it says of this server"), QObject::tr("Ok/s off")}, {}, 2};
     for (const Simulation& each : report.simulations) {
         if (!each.ruled_out) {
-            table.rows << QStringList{each.model == report.best_model()
-                                          ? QObject::tr("%1 (best)").arg(label_of(*each.model))
-                                          : label_of(*each.model),
-                                      each.model->describe(each.parameters),
-                                      each.score ? format_percent(each.score->throughput_error) : "–"};
+            table.rows << QStringList{
+                each.model == report.best_model() ? QObject::tr("%1 (best)").arg(label_of(*each.model))
+                                                  : label_of(*each.model),
+                describe(each), each.score ? format_percent(each.score->throughput_error) : "–"};
         }
     }
     if (const auto& found = report.verdict.scalability; found && found->usl) {

@@ -1,8 +1,8 @@
 #include "core/report/summary_json.h"
 
-#include "core/analysis/generator_health.h"
 #include "core/base/json.h"
 #include "core/report/agents_output.h"
+#include "core/report/generator_wording.h"
 #include "core/report/prediction_output.h"
 
 namespace kneepoint {
@@ -268,7 +268,7 @@ QJsonObject summary_json(const Report& report) {
     const auto& within = report.within_thresholds;
     summary["within_thresholds"] = within ? QJsonObject{{"rate", json_or_null(within->rate)},
                                                         {"fails_at", json_or_null(within->fails_at)},
-                                                        {"sentence", within->sentence}}
+                                                        {"sentence", describe(*within)}}
                                           : QJsonValue();
     summary["scenarios"] = scenarios;
     summary["agents"] = agents_json(run);

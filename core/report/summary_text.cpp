@@ -1,10 +1,11 @@
 #include "core/report/summary_text.h"
 
-#include "core/analysis/generator_health.h"
-#include "core/analysis/model_wording.h"
 #include "core/base/format.h"
 #include "core/report/agents_output.h"
+#include "core/report/generator_wording.h"
+#include "core/report/model_wording.h"
 #include "core/report/run_tables.h"
+#include "core/report/scalability_wording.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -59,7 +60,8 @@ QString text_row(const QString& label, const QString& value) {
 QString summary_text(const Report& report) {
     const Run& run = report.run;
     const Interval& totals = run.totals;
-    QString text = verdict_text(report.wording);
+    // Worded anew, because a file is written in another locale than `report.wording`.
+    QString text = verdict_text(word_verdict(run, report.verdict));
     if (run.plan.requests.size() == 1) {
         text += text_row(QObject::tr("Request"), label_of(run.plan.requests.front()).simplified());
     }
@@ -96,13 +98,13 @@ QString summary_text(const Report& report) {
     }
     if (const Model* best = report.best_model()) {
         text += text_row(QObject::tr("Best model"),
-                         label_of(*best) + ". " + best->describe(report.simulations.front().parameters));
+                         label_of(*best) + ". " + describe(report.simulations.front()));
     }
     if (const QString score = word_forecast(report.forecast); !score.isEmpty()) {
         text += text_row(QObject::tr("Prediction"), score);
     }
     if (report.within_thresholds) {
-        text += text_row(QObject::tr("Thresholds"), report.within_thresholds->sentence);
+        text += text_row(QObject::tr("Thresholds"), describe(*report.within_thresholds));
     }
     for (const EventEffect& effect : report.events) {
         text += text_row(QObject::tr("Event"), describe(effect));
@@ -135,7 +137,7 @@ QString models_text(const Report& report) {
                                          : QString();
         text += text_row(
             label_of(*each.model),
-            each.model->describe(each.parameters) + error +
+            describe(each) + error +
                 (each.ruled_out ? QObject::tr(" The run shows no sign of this kind of server.") : QString()));
     }
     return text.isEmpty()

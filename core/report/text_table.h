@@ -8,7 +8,7 @@ namespace kneepoint {
 struct TextTable {
     QStringList header;
     QList<QStringList> rows;
-    /// The others are figures, and are aligned to the right.
+    /// How many of the first columns are text. The others are figures, and are aligned to the right.
     int text_columns = 1;
 };
 

@@ -36,7 +36,7 @@ void EventCommands::start_due_by(double time_s) {
         const QStringList& command = events_[started_.size()].command;
         auto& process = started_.emplace_back(command.isEmpty() ? nullptr : std::make_unique<QProcess>());
         if (process) {
-            // Its output must not get into ours, which may be JSON.
+            // The command's output must not get into ours, which may be JSON.
             process->setStandardInputFile(QProcess::nullDevice());
             process->setStandardOutputFile(QProcess::nullDevice());
             process->setProcessChannelMode(QProcess::ForwardedErrorChannel);

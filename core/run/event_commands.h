@@ -17,14 +17,14 @@ public:
     explicit EventCommands(std::vector<Event> events) : events_(std::move(events)) {}
 
     void start_due_by(double time_s);
-    /// Ends those that are still running, so that nothing outlives the run.
+    /// Ends the commands that are still running, so that nothing outlives the run.
     void finish();
     /// For each event whose time has come, what went wrong, or an empty string.
     QStringList faults();
 
 private:
     std::vector<Event> events_;
-    /// Null for a marker.
+    /// A process for each event that has started. Null for an event with no command.
     std::vector<std::unique_ptr<QProcess>> started_;
     std::vector<const QProcess*> cut_short_;
 };

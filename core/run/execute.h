@@ -1,24 +1,11 @@
 #pragma once
 
-#include "core/analysis/report.h"
 #include "core/cluster/coordinator.h"
 #include "core/engine/compiled_plan.h"
+#include "core/report/report.h"
+#include "core/run/steering.h"
 
 namespace kneepoint {
-
-/// A level that a person sets from another thread while the run is going.
-class HandLevel {
-public:
-    /// Nothing follows the plan's profile again.
-    void set(std::optional<double> level) { level_ = level.value_or(-1); }
-    std::optional<double> get() const {
-        const double level = level_;
-        return level < 0 ? std::nullopt : std::optional(level);
-    }
-
-private:
-    std::atomic<double> level_ = -1;
-};
 
 struct RunOptions {
     QString name;
@@ -30,9 +17,9 @@ struct RunOptions {
     bool allow_commands = false;
     /// The models whose prediction the run is scored against.
     std::optional<Predictor> forecast;
-    /// How long after the load the run is stopped, if answers are still out.
+    /// How long after the load the run is stopped, if responses are still outstanding.
     double patience_s = INFINITY;
-    /// Not for a growing body, nor for agents.
+    /// Steers the load by hand. Not supported for a growing body, nor for agents.
     std::shared_ptr<const HandLevel> hand_level;
     /// By default this machine sends the load.
     std::optional<cluster::Options> agents;

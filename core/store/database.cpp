@@ -15,7 +15,7 @@ QString text_of(const QSqlError& error) {
 
 Database::Database(const QString& path)
     : connection_(QSqlDatabase::addDatabase("QSQLITE", QUuid::createUuid().toString())) {
-    // Absolute, since SQLite gives names such as ":memory:" and "file:x" a meaning.
+    // The path is made absolute, since SQLite gives names such as ":memory:" and "file:x" a meaning.
     connection_.setDatabaseName(QFileInfo(path).absoluteFilePath());
     if (!connection_.open()) {
         fault_ = text_of(connection_.lastError());

@@ -22,7 +22,7 @@ public:
     /// Steps to the next row, noting a failure on the way.
     bool next(QSqlQuery& query);
 
-    /// Empty while all is well.
+    /// The first failure's message. Empty while there is none.
     const QString& fault() const { return fault_; }
 
 private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/run.h"
+#include "core/metrics/run.h"
 
 namespace kneepoint {
 

@@ -9,7 +9,7 @@ namespace kneepoint {
 /// Newest first. A file that cannot be read is listed by its name, so that opening it can say why.
 std::vector<RunEntry> list_runs(const QString& folder);
 
-/// A path in `folder` that no run has. It makes the folder if need be.
+/// A path in `folder` that no run has. Creates the folder if it is missing.
 QString new_run_path(const QString& folder);
 
 } // namespace kneepoint

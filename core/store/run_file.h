@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/run.h"
+#include "core/metrics/run.h"
 
 #include <memory>
 
@@ -16,7 +16,7 @@ class RunWriter {
 public:
     /// Replaces an older run at `path` in one step, and refuses to replace anything else.
     static Result<RunWriter> create(const QString& path, const RunInfo& info, const Plan& plan,
-                                    const std::optional<Predictor>& forecast = {});
+                                    const std::optional<Forecast>& forecast = {});
 
     RunWriter(RunWriter&&) noexcept;
     RunWriter& operator=(RunWriter&&) noexcept;
@@ -25,7 +25,7 @@ public:
     /// Takes what has changed, in one transaction: the file holds all of it or none. `headline` is kept for
     /// lists of runs.
     Result<> commit(Collector& collector, const RunInfo& info, const QString& headline);
-    /// For the next commit.
+    /// Replaces the stored plan at the next commit.
     void change_plan(const Plan& plan) { changed_plan_ = plan; }
 
 private:
@@ -44,7 +44,7 @@ struct RunEntry {
     QString headline;
 };
 
-/// By its first bytes. It may yet be another program's database, or damaged.
+/// Checks only the first bytes, so the file may yet be another program's database, or damaged.
 bool looks_like_run_file(const QString& path);
 
 Result<RunEntry> read_run_entry(const QString& path);

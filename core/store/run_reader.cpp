@@ -5,6 +5,7 @@
 #include "core/plan/plan_file.h"
 #include "core/store/format_1.h"
 #include "core/store/run_file.h"
+#include "core/store/run_repair.h"
 #include "core/store/run_schema.h"
 
 #include <QFileInfo>
@@ -85,46 +86,6 @@ Result<> each_interval(Database& database, const QString& path, qint64 first_sli
     return database.fault().isEmpty() ? Result<>() : damaged(path, database.fault());
 }
 
-/// Counts the steps' and scenarios' requests that were still in flight as `stopped`, in the last second.
-void close_parts(std::vector<PartSecond>& last_second, std::vector<PartInterval>& totals) {
-    for (std::size_t i = 0; i < totals.size(); ++i) {
-        if (const std::int64_t unended =
-                totals[i].begun() - totals[i].completed_here.ok() - totals[i].completed_here.failed();
-            unended > 0) {
-            for (CauseCounts* failures :
-                 {&grown_to(last_second, i).failures, &totals[i].planned_here.failures,
-                  &totals[i].completed_here.failures}) {
-                failures->add(Cause::Stopped, unended);
-            }
-        }
-    }
-}
-
-/// Counts the VUs that were still under way as `stopped`. False where the counts cannot be right.
-bool close_accounts(Series& series, Interval& totals) {
-    std::int64_t sent = 0;
-    std::int64_t under_way = 0;
-    for (Second& second : series) {
-        const std::int64_t unended =
-            second.sent - second.planned_here.ok - second.planned_here.failures.total();
-        if (unended < 0 || second.sent > totals.sent - sent) {
-            return false;
-        }
-        second.planned_here.failures.add(Cause::Stopped, unended);
-        sent += second.sent;
-        under_way += unended;
-    }
-    if (under_way > 0) {
-        for (CauseCounts* failures : {&series.back().completed_here.failures, &totals.completed_here.failures,
-                                      &totals.planned_here.failures}) {
-            failures->add(Cause::Stopped, under_way);
-        }
-        close_parts(series.back().steps, totals.steps);
-        close_parts(series.back().scenarios, totals.scenarios);
-    }
-    return sent == totals.sent && sent == totals.completed_here.ok() + totals.completed_here.failed();
-}
-
 Result<Run> read_run(Database& database, const QString& path) {
     // One transaction, since the run may still be being written.
     database.run("BEGIN");
@@ -140,7 +101,7 @@ Result<Run> read_run(Database& database, const QString& path) {
     restore_order(plan->thresholds, details["threshold_order"].toVariant().toStringList());
 
     const QByteArray forecast_json = database.value_of("SELECT forecast FROM plan").toByteArray();
-    const auto forecast = predictor_from_json(QJsonDocument::fromJson(forecast_json).object());
+    const auto forecast = forecast_from_json(QJsonDocument::fromJson(forecast_json).object());
     if (!forecast && !forecast_json.isEmpty()) {
         return damaged(path, QObject::tr("its prediction cannot be read"));
     }
@@ -150,7 +111,7 @@ Result<Run> read_run(Database& database, const QString& path) {
     if (!series) {
         return failure_of(series);
     }
-    if (!totals || !close_accounts(*series, *totals)) {
+    if (!totals || !stop_unended_vus(*series, *totals)) {
         return damaged(path, QObject::tr("its totals do not add up"));
     }
     std::erase_if(entry->info.examples,

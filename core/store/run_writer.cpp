@@ -27,7 +27,7 @@ tl::unexpected<Error> write_failure(const QString& path, const QString& reason) 
 
 /// Sets up a new file beside `path` and moves it into place, so that `path` is always a whole run.
 Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan,
-                    const std::optional<Predictor>& forecast) {
+                    const std::optional<Forecast>& forecast) {
     const QTemporaryDir scratch(QFileInfo(path).dir().filePath(".kneepoint-XXXXXX"));
     if (!scratch.isValid()) {
         return write_failure(path, scratch.errorString());
@@ -49,7 +49,7 @@ Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan,
                       KNEEPOINT_VERSION, encode_interval({})});
         database.run(
             "INSERT INTO plan VALUES (?, ?)",
-            {text_of(plan), forecast ? text_of(QJsonDocument(predictor_json(*forecast))) : QVariant()});
+            {text_of(plan), forecast ? text_of(QJsonDocument(forecast_to_json(*forecast))) : QVariant()});
         database.run("COMMIT");
         if (!database.fault().isEmpty()) {
             return write_failure(path, database.fault());
@@ -77,7 +77,7 @@ RunWriter& RunWriter::operator=(RunWriter&&) noexcept = default;
 RunWriter::~RunWriter() = default;
 
 Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, const Plan& plan,
-                                    const std::optional<Predictor>& forecast) {
+                                    const std::optional<Forecast>& forecast) {
     if (const auto writable = check_writable(path); !writable) {
         return failure_of(writable);
     }

@@ -363,7 +363,8 @@ private slots:
             const SharedReport fitted = report_of(server, plan);
             const Predictor predictor = predictor_of(*fitted).value();
             QCOMPARE(predictor.capacity(), fitted->verdict.breaking_point.value().value);
-            QCOMPARE(predictor_from_json(predictor_json(predictor)), predictor);
+            QCOMPARE(to_predictor(forecast_from_json(forecast_to_json(to_forecast(predictor))).value()),
+                     predictor);
             plan.profile =
                 profile("0:0.4,5:0.4,10:1.5,25:1.5,30:0.4,50:0.4").scaled(1, server.capacity(plan));
             const SharedReport measured = report_of(server, plan);

@@ -225,7 +225,8 @@ private slots:
                                                             "0:0,60:200"))
                                         .value();
         QCOMPARE(predictor.fits.size(), models().size());
-        QCOMPARE(predictor_from_json(predictor_json(predictor)), predictor);
+        QCOMPARE(to_predictor(forecast_from_json(forecast_to_json(to_forecast(predictor))).value()),
+                 predictor);
         for (const Shape& shape : shapes()) {
             for (const auto& [length_s, peak] : {std::pair(0.3, 50.0), {33.3, 250}, {400, 1e6}}) {
                 const Profile load = shape.outline.scaled(length_s, peak);

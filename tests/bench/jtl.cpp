@@ -1,6 +1,6 @@
-#include "core/analysis/report.h"
 #include "core/base/format.h"
 #include "core/import/jtl/jtl_import.h"
+#include "core/report/report.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/measure.h"
 

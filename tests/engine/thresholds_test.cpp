@@ -1,5 +1,5 @@
-#include "core/analysis/figures.h"
 #include "core/demo/demo_server.h"
+#include "core/report/figures.h"
 #include "core/report/summary_text.h"
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
@@ -79,7 +79,7 @@ private slots:
         const SharedReport report = judged(plan, {"error_rate < 50%"});
         QVERIFY(report->run.totals.dropped.total() > 100);
         QVERIFY(report->thresholds[0].value < 0.5);
-        VERIFY_CONTAINS(report->thresholds[0].doubt, "dropped");
+        VERIFY_CONTAINS(describe_doubt(report->thresholds[0]), "dropped");
         VERIFY_CONTAINS(summary_text(*report).simplified(), "that were dropped");
         VERIFY_CONTAINS(headline_figures(report->run).at(2).caption, "dropped");
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/report.h"
+#include "core/report/report.h"
 #include "tests/support/simulated_server.h"
 
 /// The measurements that tests assert and `./dev bench` prints. Seeds are fixed, so each always gives the

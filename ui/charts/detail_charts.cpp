@@ -1,7 +1,8 @@
 #include "ui/charts/detail_charts.h"
 
-#include "core/analysis/generator_health.h"
 #include "core/base/format.h"
+#include "core/report/generator_wording.h"
+#include "core/report/scalability_wording.h"
 #include "ui/charts/latency_charts.h"
 #include "ui/charts/timeline.h"
 

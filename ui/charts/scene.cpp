@@ -1,7 +1,7 @@
 #include "ui/charts/scene.h"
 
-#include "core/analysis/model_wording.h"
 #include "core/base/format.h"
+#include "core/report/model_wording.h"
 
 #include <QObject>
 
@@ -56,7 +56,7 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
     }
     detail << thresholds_sentence(*report);
     if (report->within_thresholds) {
-        detail << report->within_thresholds->sentence;
+        detail << describe(*report->within_thresholds);
     }
     detail << report->run.info.notes;
     for (const EventEffect& effect : report->events) {

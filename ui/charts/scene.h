@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/figures.h"
-#include "core/analysis/report.h"
+#include "core/report/figures.h"
+#include "core/report/report.h"
 
 #include <map>
 

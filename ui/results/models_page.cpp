@@ -1,7 +1,7 @@
 #include "ui/results/models_page.h"
 
-#include "core/analysis/model_wording.h"
 #include "core/base/format.h"
+#include "core/report/model_wording.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/model_curves.h"
 #include "ui/charts/scene_charts.h"
@@ -110,8 +110,7 @@ void ModelsPage::fill_ranking(const Report& report) {
             each.model->is_lti ? tr("linear")
             : each.ruled_out   ? tr("no sign")
                                : QString::number(line + 1),
-            each.model->describe(each.parameters),
-            each.score ? format_percent(each.score->throughput_error) : none,
+            describe(each), each.score ? format_percent(each.score->throughput_error) : none,
             each.score && each.score->latency_error ? format_percent(*each.score->latency_error) : none};
         for (int place = 0; place < ColumnCount; ++place) {
             if (ranking_->item(line, place) == nullptr) {
@@ -154,7 +153,7 @@ Scene ModelsPage::scene_to_show() const {
     Scene scene = fitted_scene(report, workspace_.model_choice());
     const Simulation& best = report->simulations.front();
     scene.wording = {tr("The %1 model fits best").arg(label_of(*best.model)),
-                     best.model->describe(best.parameters) + ' ' + word_forecast(report->forecast)};
+                     describe(best) + ' ' + word_forecast(report->forecast)};
     if (report->best_model() == nullptr) {
         scene.wording = {
             tr("No model fits this run"),

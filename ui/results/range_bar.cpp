@@ -1,6 +1,6 @@
 #include "ui/results/range_bar.h"
 
-#include "core/analysis/figures.h"
+#include "core/report/figures.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/kit/widgets.h"
 #include "ui/state/workspace.h"

@@ -1,7 +1,7 @@
 #include "ui/shell/run_status.h"
 
-#include "core/analysis/generator_health.h"
 #include "core/base/format.h"
+#include "core/report/generator_wording.h"
 #include "ui/kit/widgets.h"
 #include "ui/state/workspace.h"
 

@@ -1,7 +1,4 @@
 #include "core/analysis/models/fluid_queue.h"
-#include "core/base/format.h"
-
-#include <QObject>
 
 namespace kneepoint {
 namespace {
@@ -26,25 +23,13 @@ std::vector<Parameters> collapse_starts(const InitialEstimates& initial) {
     return all;
 }
 
-QString describe_collapse(const Parameters& parameters) {
-    const double halving_backlog = parameters.capacity / parameters.slowdown;
-    const QString rate = format_number(parameters.capacity);
-    if (parameters.queue < 1 || halving_backlog > 50 * std::min(parameters.queue, 20 * parameters.capacity)) {
-        return QObject::tr("Serves %1 VU/s, and hardly slows as its backlog grows.").arg(rate);
-    }
-    return QObject::tr("Serves %1 VU/s at best, and half that with %2 waiting.")
-        .arg(rate, format_number(halving_backlog));
-}
-
 } // namespace
 
 extern const Model collapse_model{
-    .name = "collapse",
-    .title = QT_TRANSLATE_NOOP("QObject", "collapse"),
+    .id = ModelId::Collapse,
     .suits = [](const InitialEstimates& seen) { return seen.collapses; },
     .respond = collapse_response,
     .starts = collapse_starts,
-    .free = {&Parameters::capacity, &Parameters::slowdown, &Parameters::queue, &Parameters::proxy_timeout_s},
-    .describe = describe_collapse};
+    .free = {&Parameters::capacity, &Parameters::slowdown, &Parameters::queue, &Parameters::proxy_timeout_s}};
 
 } // namespace kneepoint

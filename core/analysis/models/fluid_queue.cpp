@@ -8,7 +8,8 @@ namespace {
 
 /// Less than this is the rounding of a sum, not a VU.
 constexpr double negligible = 1e-9;
-/// The timeout's edge is this share of it wide: real latencies scatter, and a fit can follow a slope.
+/// The width of the timeout's edge, as a share of the timeout: real latencies scatter, and a fit needs a
+/// slope to follow.
 constexpr double timeout_edge = 0.1;
 
 /// VUs, with the seconds that they have queued so far, summed.
@@ -33,8 +34,8 @@ struct Delay {
     }
 };
 
-/// VUs that are due in later ticks. It holds the changes of their rate, so that a long pause costs no more
-/// than a short one.
+/// VUs that are due in later ticks. Only the changes of their rate are kept, so that a long pause costs no
+/// more than a short one.
 class Timeline {
 public:
     /// Spreads `cohort` evenly over `width` ticks.
@@ -54,7 +55,7 @@ public:
         }
     }
 
-    /// Once for each tick, in order.
+    /// Call this once for each tick, in order.
     Cohort take(std::size_t tick) {
         if (tick < changes_.size()) {
             rate_.add(changes_[tick], 1);
@@ -185,7 +186,7 @@ private:
                    (1 + server_.slowdown * std::clamp(waiting, 0.0, server_.queue) / server_.capacity);
         };
         double admitted = arriving * (loss_ ? 1 - loss_(arriving * per_s_) : 1);
-        // At the middle of the tick, since a collapse feeds on itself within it.
+        // The rate is taken at the middle of the tick, since a collapse deepens within the tick.
         const double rate = rate_with(backlog_ + (admitted - rate_with(backlog_)) / 2);
         backlog_ += admitted - rate;
         admitted -= std::max(0.0, backlog_ - server_.queue);
@@ -250,7 +251,7 @@ private:
         ModelResponse response{.last_response_s = end / per_s_};
         response.seconds.resize(static_cast<std::size_t>(std::ceil(end / per_s_)));
         response.by_path.assign(tracks_.size() > 1 ? tracks_.size() : 0, response.seconds);
-        const auto book = [](SimulatedSecond& second, const Cohort& ok) {
+        const auto record = [](SimulatedSecond& second, const Cohort& ok) {
             second.ok += ok.count;
             second.wait_ms +=
                 ok.count > 0 ? (1000 * std::max(0.0, ok.waited_s) - second.wait_ms * ok.count) / second.ok
@@ -262,9 +263,9 @@ private:
             second.failed += failed_.take(tick).count;
             for (std::size_t i = 0; i < tracks_.size(); ++i) {
                 const Cohort ok = tracks_[i].ok.take(tick);
-                book(second, ok);
+                record(second, ok);
                 if (!response.by_path.empty()) {
-                    book(response.by_path[i][tick / per_s_], ok);
+                    record(response.by_path[i][tick / per_s_], ok);
                 }
             }
         }
@@ -278,7 +279,7 @@ private:
     int per_s_;
     std::vector<double> offered_;
     Timeline failed_;
-    /// In VUs' worth of work. Below zero, it is what is left of the burst allowance.
+    /// The backlog in VUs' worth of work. Below zero, it is what is left of the burst allowance.
     double backlog_;
     /// By tick.
     std::vector<double> queued_work_;

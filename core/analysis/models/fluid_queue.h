@@ -6,7 +6,7 @@
 
 namespace kneepoint {
 
-/// The share that is turned away at the door, of a load in VU/s.
+/// The share that is rejected on arrival, of a load in VU/s.
 using Loss = std::function<double(double load)>;
 
 /// Follows VUs through their journey as a fluid. The steps that use the bottleneck share one queue, with a

@@ -1,7 +1,4 @@
 #include "core/analysis/models/model.h"
-#include "core/base/format.h"
-
-#include <QObject>
 
 #include <Eigen/Core>
 
@@ -45,7 +42,7 @@ std::vector<Parameters> impulse_starts(const InitialEstimates& initial) {
         const int i = step % tap_count;
         taps[i] = std::max(0.0, taps[i] + (target[i] - gram.row(i).dot(taps)) / gram(i, i));
     }
-    // No server answers more than it was asked.
+    // No server completes more requests than it was sent.
     taps /= std::max(1.0, taps.sum());
     Parameters parameters{.taps = {taps.begin(), taps.end()}};
     while (!parameters.taps.empty() && parameters.taps.back() == 0) {
@@ -54,19 +51,9 @@ std::vector<Parameters> impulse_starts(const InitialEstimates& initial) {
     return {parameters};
 }
 
-QString describe_impulse(const Parameters& parameters) {
-    return QObject::tr("Serves %1 of any load, within %2.")
-        .arg(format_percent(std::reduce(parameters.taps.begin(), parameters.taps.end())),
-             format_duration(static_cast<double>(parameters.taps.size())));
-}
-
 } // namespace
 
-extern const Model impulse_model{.name = "impulse",
-                                 .title = QT_TRANSLATE_NOOP("QObject", "impulse"),
-                                 .is_lti = true,
-                                 .respond = impulse_response,
-                                 .starts = impulse_starts,
-                                 .describe = describe_impulse};
+extern const Model impulse_model{
+    .id = ModelId::Impulse, .is_lti = true, .respond = impulse_response, .starts = impulse_starts};
 
 } // namespace kneepoint

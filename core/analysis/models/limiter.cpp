@@ -1,7 +1,4 @@
 #include "core/analysis/models/fluid_queue.h"
-#include "core/base/format.h"
-
-#include <QObject>
 
 namespace kneepoint {
 namespace {
@@ -28,20 +25,13 @@ std::vector<Parameters> limiter_starts(const InitialEstimates& initial) {
     return {start};
 }
 
-QString describe_limiter(const Parameters& parameters) {
-    return QObject::tr("Admits %1 VU/s, after a burst of %2; more are rejected at once.")
-        .arg(format_number(parameters.capacity), format_count(std::llround(parameters.burst)));
-}
-
 } // namespace
 
 extern const Model limiter_model{
-    .name = "limiter",
-    .title = QT_TRANSLATE_NOOP("QObject", "limiter"),
+    .id = ModelId::Limiter,
     .suits = [](const InitialEstimates& seen) { return !seen.queues && !seen.loses_by_chance; },
     .respond = limiter_response,
     .starts = limiter_starts,
-    .free = {&Parameters::burst},
-    .describe = describe_limiter};
+    .free = {&Parameters::burst}};
 
 } // namespace kneepoint

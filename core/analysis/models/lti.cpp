@@ -1,7 +1,4 @@
 #include "core/analysis/models/model.h"
-#include "core/base/format.h"
-
-#include <QObject>
 
 namespace kneepoint {
 namespace {
@@ -24,19 +21,9 @@ std::vector<Parameters> lti_starts(const InitialEstimates& initial) {
              .lti_delay_s = initial.profile.first_time_at_least(initial.seen.capacity)}};
 }
 
-QString describe_lti(const Parameters& parameters) {
-    return parameters.lti_delay_s ? QObject::tr("Serves the load now, less the load %1 ago.")
-                                        .arg(format_duration(*parameters.lti_delay_s))
-                                  : QObject::tr("Serves any load.");
-}
-
 } // namespace
 
-extern const Model lti_model{.name = "lti",
-                             .title = QT_TRANSLATE_NOOP("QObject", "LTI"),
-                             .is_lti = true,
-                             .respond = lti_response,
-                             .starts = lti_starts,
-                             .describe = describe_lti};
+extern const Model lti_model{
+    .id = ModelId::Lti, .is_lti = true, .respond = lti_response, .starts = lti_starts};
 
 } // namespace kneepoint

@@ -1,7 +1,5 @@
 #include "core/analysis/models/model.h"
 
-#include <QObject>
-
 #include <cmath>
 
 namespace kneepoint {
@@ -61,10 +59,6 @@ ModelResponse instant_response(const Profile& profile, const std::vector<double>
                                return SimulatedSecond{planned, planned - failed, failed};
                            });
     return response;
-}
-
-QString label_of(const Model& model) {
-    return QObject::tr(model.title);
 }
 
 } // namespace kneepoint

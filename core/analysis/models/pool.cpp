@@ -1,7 +1,4 @@
 #include "core/analysis/models/fluid_queue.h"
-#include "core/base/format.h"
-
-#include <QObject>
 
 #include <boost/math/special_functions/gamma.hpp>
 
@@ -54,24 +51,12 @@ std::vector<Parameters> pool_starts(const InitialEstimates& initial) {
     return {start};
 }
 
-QString describe_pool(const Parameters& parameters) {
-    if (const double busy = parameters.capacity * parameters.light_ms.value_or(LatencyFigures()).mean / 1000;
-        parameters.workers > 10 * busy + 10) {
-        return QObject::tr("Serves %1 VU/s, and loses too little below that to be a pool.")
-            .arg(format_number(parameters.capacity));
-    }
-    return QObject::tr("Acts as %1 workers with no queue, which could serve %2 VU/s.")
-        .arg(format_number(std::min(parameters.workers, 1e5)), format_number(parameters.capacity));
-}
-
 } // namespace
 
-extern const Model pool_model{.name = "pool",
-                              .title = QT_TRANSLATE_NOOP("QObject", "pool"),
+extern const Model pool_model{.id = ModelId::Pool,
                               .suits = [](const InitialEstimates& seen) { return seen.loses_by_chance; },
                               .respond = pool_response,
                               .starts = pool_starts,
-                              .free = {&Parameters::capacity, &Parameters::workers},
-                              .describe = describe_pool};
+                              .free = {&Parameters::capacity, &Parameters::workers}};
 
 } // namespace kneepoint

@@ -2,8 +2,6 @@
 
 #include "core/analysis/models/simulation.h"
 
-#include <QJsonObject>
-
 namespace kneepoint {
 
 /// All that is needed to predict a profile: models fitted to a run, or resting on an assumed capacity.
@@ -15,7 +13,7 @@ struct Predictor {
     /// A run that never broke says nothing about loads above those that it tried.
     double valid_up_to = INFINITY;
 
-    /// Its server has been changed, to ask "what if".
+    /// Whether the server's parameters have been changed, to ask "what if".
     bool is_altered = false;
 
     double capacity() const { return fits.front().parameters.capacity; }
@@ -37,20 +35,19 @@ struct WhatIf {
 Predictor altered(Predictor predictor, const WhatIf& change);
 
 struct Prediction {
-    /// In the predictor's order. They end at `unknown_from_s`.
+    /// The simulations, in the order of the predictor's fits. They end at `unknown_from_s`.
     std::vector<Simulation> simulations;
     /// When the load first passes what the predictor knows. Nothing later is predicted.
     std::optional<double> unknown_from_s;
 
-    /// The one whose figures are given.
+    /// The simulation whose figures are reported.
     const Simulation& chosen() const { return simulations.front(); }
 };
 
 Prediction predict(const Predictor& predictor, const Profile& profile, double timeout_s);
 
-QJsonObject parameters_json(const Fit& fit);
-QJsonObject predictor_json(const Predictor& predictor);
-/// Nothing unless it has a model, and its values are possible.
-std::optional<Predictor> predictor_from_json(const QJsonObject& object);
+// A run holds its predictor as plain data, so that it can be stored and loaded without the models.
+Forecast to_forecast(const Predictor& predictor);
+Predictor to_predictor(const Forecast& forecast);
 
 } // namespace kneepoint

@@ -1,7 +1,4 @@
 #include "core/analysis/models/model.h"
-#include "core/base/format.h"
-
-#include <QObject>
 
 namespace kneepoint {
 namespace {
@@ -15,23 +12,12 @@ ModelResponse saturation_response(const Parameters& parameters, const Profile& p
     return instant_response(profile, ok);
 }
 
-QString describe_saturation(const Parameters& parameters) {
-    return std::isinf(parameters.capacity) ? QObject::tr("Serves all that was tried.")
-                                           : QObject::tr("Serves up to %1 VU/s and fails the rest at once.")
-                                                 .arg(format_number(parameters.capacity));
-}
-
 } // namespace
 
 extern const Model saturation_model{
-    .name = "saturation",
-    .title = QT_TRANSLATE_NOOP("QObject", "saturation"),
-    .respond = saturation_response,
-    .starts =
-        [](const InitialEstimates& initial) {
-            const Parameters& seen = initial.seen;
-            return std::vector<Parameters>{{seen.capacity, seen.failure_share, seen.light_ms}};
-        },
-    .describe = describe_saturation};
+    .id = ModelId::Saturation, .respond = saturation_response, .starts = [](const InitialEstimates& initial) {
+        const Parameters& seen = initial.seen;
+        return std::vector<Parameters>{{seen.capacity, seen.failure_share, seen.light_ms}};
+    }};
 
 } // namespace kneepoint

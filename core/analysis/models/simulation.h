@@ -30,13 +30,14 @@ struct Simulation : Fit {
     double last_response_s = 0;
     std::vector<SimulatedSecond> seconds;
     std::vector<std::vector<SimulatedSecond>> by_path;
-    /// Only beside a measurement.
+    /// Only where there is a measurement to compare with.
     std::optional<Score> score;
 
     SimulatedSecond total() const;
     /// The median latency of the VUs that end ok in one second.
     std::optional<double> p50_ms(std::size_t second) const;
-    /// Over all ok VUs: their waits, on top of the light-load latencies. It has no minimum or maximum.
+    /// The latency of all ok VUs: their waits, on top of the light-load latencies. The minimum and maximum
+    /// are not set.
     std::optional<LatencyFigures> latency_ms() const;
 };
 

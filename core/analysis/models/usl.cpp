@@ -24,8 +24,8 @@ std::pair<Usl, double> scaled_to(std::span<const ScalePoint> points, double alph
     return {law, cost};
 }
 
-/// The value from 0 to 1 of least cost. It may be of any size, so its exponent is searched: by steps, then by
-/// Brent's method.
+/// The value from 0 to 1 with the lowest cost. Its order of magnitude is unknown, so the exponent is
+/// searched: by steps, then by Brent's method.
 template <typename Cost>
 double best_fraction(Cost cost_of) {
     const auto cost_at = [&](double exponent) { return cost_of(std::pow(10, exponent)); };

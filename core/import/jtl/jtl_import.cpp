@@ -1,11 +1,11 @@
 #include "core/import/jtl/jtl_import.h"
 
-#include "core/analysis/report.h"
 #include "core/base/files.h"
 #include "core/import/jtl/limits.h"
 #include "core/import/jtl/notes.h"
 #include "core/import/jtl/readers.h"
 #include "core/import/jtl/replay.h"
+#include "core/report/report.h"
 #include "core/store/run_file.h"
 
 #include <QFileInfo>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/run.h"
 #include "core/base/stop_flag.h"
+#include "core/metrics/run.h"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "ui/charts/chart_spec.h"
 
 #include <QImage>

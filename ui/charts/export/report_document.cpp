@@ -1,7 +1,7 @@
 #include "ui/charts/export/report_document.h"
 
-#include "core/analysis/generator_health.h"
 #include "core/report/agents_output.h"
+#include "core/report/generator_wording.h"
 #include "core/report/run_tables.h"
 #include "ui/charts/export/picture.h"
 #include "ui/charts/scene_charts.h"

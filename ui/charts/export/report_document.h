@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/report.h"
+#include "core/report/report.h"
 
 namespace kneepoint {
 

@@ -1,4 +1,4 @@
-#include "core/analysis/run.h"
+#include "core/metrics/run.h"
 
 #include "core/base/http_status.h"
 
@@ -14,7 +14,7 @@ bool is_kept_as_scenario(const Run& run, Part part) {
 
 } // namespace
 
-Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast,
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Forecast> forecast,
              std::vector<Outcomes> watched) {
     series.resize(std::max(series.size(), static_cast<std::size_t>(std::ceil(info.duration_s))));
     watched.resize(plan.thresholds.size());

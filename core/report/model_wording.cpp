@@ -1,4 +1,4 @@
-#include "core/analysis/model_wording.h"
+#include "core/report/model_wording.h"
 
 #include "core/base/format.h"
 
@@ -23,7 +23,7 @@ Wording word_prediction(const Predictor& predictor, const Prediction& prediction
     if (const auto latency = chosen.latency_ms()) {
         outcome = QObject::tr("%1, and p99 latency is %2").arg(outcome, format_latency(latency->p99));
     }
-    const QString server = chosen.model->describe(chosen.parameters);
+    const QString server = describe(chosen);
     if (predictor.is_altered) {
         return {QObject::tr("What if: %1").arg(outcome),
                 QObject::tr("By the %1 model, for a server changed from that of the run \"%2\". %3")

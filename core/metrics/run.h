@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/models/predictor.h"
+#include "core/metrics/forecast.h"
 #include "core/metrics/run_info.h"
 #include "core/metrics/series.h"
 
@@ -11,11 +11,11 @@ struct Run {
     RunInfo info;
     /// Holds no secret.
     Plan plan;
-    /// Covers `duration_s`, and goes on until the last answer.
+    /// Covers `duration_s`, and goes on until the last response.
     Series series;
     Interval totals;
     /// The models whose prediction was frozen before this run.
-    std::optional<Predictor> forecast;
+    std::optional<Forecast> forecast;
     /// For each of the plan's thresholds, the outcomes that it is about.
     std::vector<Outcomes> watched;
 };
@@ -30,7 +30,7 @@ struct RangeSum {
 };
 
 /// Builds a Run, with empty seconds where the load was applied but nothing happened.
-Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Predictor> forecast = {},
+Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optional<Forecast> forecast = {},
              std::vector<Outcomes> watched = {});
 
 /// The load as it fell, second by second: VU/s, or the concurrent users.

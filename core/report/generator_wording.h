@@ -1,21 +1,9 @@
 #pragma once
 
 #include "core/analysis/generator_limits.h"
+#include "core/analysis/generator_use.h"
 
 namespace kneepoint {
-
-/// What a run asked of this machine.
-struct GeneratorUse {
-    /// For each worker, its mean share of a core.
-    std::vector<double> cpu;
-    /// The busiest worker's share in its busiest second.
-    double peak_cpu = 0;
-    std::int64_t peak_connections = 0;
-    std::int64_t new_connections = 0;
-    std::int64_t peak_descriptors = 0;
-};
-
-GeneratorUse generator_use(const Run& run);
 
 /// Short phrases on lateness, CPU, connections, descriptors and ports: of the last whole second while the run
 /// is going, and of the whole run afterwards.

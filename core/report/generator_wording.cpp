@@ -1,4 +1,4 @@
-#include "core/analysis/generator_health.h"
+#include "core/report/generator_wording.h"
 
 #include "core/base/format.h"
 
@@ -15,9 +15,9 @@ QString describe_cpu(const std::vector<double>& shares, const RunInfo& info) {
             .arg(format_count(std::ssize(info.agents)), percent(std::ranges::max(shares)));
     }
     if (shares.size() > max_listed) {
-        const auto [least, most] = std::ranges::minmax(shares);
+        const auto [min, max] = std::ranges::minmax(shares);
         return QObject::tr("%1 threads at %2 to %3 CPU")
-            .arg(format_count(std::ssize(shares)), percent(least), percent(most));
+            .arg(format_count(std::ssize(shares)), percent(min), percent(max));
     }
     QStringList each;
     std::ranges::transform(shares, std::back_inserter(each), percent);
@@ -42,28 +42,13 @@ QString describe_delays(const Interval& totals) {
     return text;
 }
 
-QString describe_room(const Resources& resources, std::int64_t connections) {
+QString describe_resource_use(const Resources& resources, std::int64_t connections) {
     return QObject::tr("%1 of %2 descriptors, %3 of %4 ports")
         .arg(format_count(connections + resources.other_descriptors), format_count(resources.descriptors),
              format_count(connections), format_count(resources.ports));
 }
 
 } // namespace
-
-GeneratorUse generator_use(const Run& run) {
-    GeneratorUse use{.new_connections = run.totals.connect_time.count()};
-    for (const auto& [source, time] : run.totals.workers) {
-        use.cpu.push_back(std::min(1.0, to_seconds(time.cpu) / std::max(run.info.observed_s, 1e-3)));
-    }
-    for (const Second& second : run.series) {
-        use.peak_connections = std::max<std::int64_t>(use.peak_connections, second.health.connections);
-        for (const std::uint8_t percent : second.health.cpu_percent) {
-            use.peak_cpu = std::max(use.peak_cpu, percent / 100.0);
-        }
-    }
-    use.peak_descriptors = use.peak_connections + run.info.resources.other_descriptors;
-    return use;
-}
 
 QStringList describe_health(const Run& run) {
     if (run.totals.lateness.empty()) {
@@ -78,7 +63,7 @@ QStringList describe_health(const Run& run) {
                 describe_cpu(use.cpu, run.info),
                 QObject::tr("connections: %1 opened, %2 at once")
                     .arg(format_count(use.new_connections), format_count(use.peak_connections)),
-                describe_room(run.info.resources, use.peak_connections)};
+                describe_resource_use(run.info.resources, use.peak_connections)};
     }
     const auto seconds = static_cast<std::size_t>(run.info.observed_s);
     if (seconds == 0 || seconds > run.series.size()) {
@@ -91,7 +76,7 @@ QStringList describe_health(const Run& run) {
     return {late(health.lateness_p99_ms), describe_cpu(shares, run.info),
             QObject::tr("connections: %1 open, %2 new")
                 .arg(format_count(health.connections), format_count(health.new_connections)),
-            describe_room(run.info.resources, health.connections)};
+            describe_resource_use(run.info.resources, health.connections)};
 }
 
 QString label_of(double Phases::*phase) {

@@ -1,4 +1,4 @@
-#include "core/analysis/figures.h"
+#include "core/report/figures.h"
 
 #include "core/base/format.h"
 
@@ -55,7 +55,7 @@ QString describe_time_left(const Run& run) {
     const double left_s = run.plan.profile.duration_s() - run.info.observed_s;
     return left_s > 0 && run.info.duration_s >= run.info.observed_s
                ? QObject::tr("%1 left").arg(format_duration(std::ceil(left_s)))
-               : QObject::tr("Waiting for the last answers");
+               : QObject::tr("Waiting for the last responses");
 }
 
 } // namespace kneepoint

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/analysis/models/predictor.h"
-#include "core/analysis/wording.h"
+#include "core/report/model_descriptions.h"
+#include "core/report/wording.h"
 
 namespace kneepoint {
 

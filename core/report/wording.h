@@ -14,10 +14,7 @@ struct Wording {
     QString whole() const { return (headline + ". " + detail).trimmed(); }
 };
 
-/// Without `with_next_run`, it does not say what to try where the knee was not reached.
+/// Without `with_next_run`, the detail does not say what to try where the breaking point was not reached.
 Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run = true);
-
-/// The fit's coefficients, and its peak if that is not far beyond `max_users`.
-QString describe_usl(const Scalability& found);
 
 } // namespace kneepoint

@@ -1,26 +1,22 @@
 #pragma once
 
 #include "core/analysis/event_effects.h"
+#include "core/analysis/models/predictor.h"
 #include "core/analysis/thresholds.h"
 #include "core/analysis/within_thresholds.h"
-#include "core/analysis/wording.h"
-
-#include <memory>
 
 namespace kneepoint {
 
-/// A run and all that is concluded from it: one result for every view.
-struct Report {
-    Run run;
+/// All that is concluded from a run, as values. core/report puts them into words.
+struct Analysis {
     FittedServer server;
     Verdict verdict;
-    Wording wording;
     /// Each model fitted to the run and scored on it, the best first. Empty where the run gives nothing to
     /// fit.
     std::vector<Simulation> simulations;
     /// The prediction that was frozen before the run, scored likewise.
     std::vector<Simulation> forecast;
-    /// Of the events whose time has come.
+    /// The effects of the events whose time has come.
     std::vector<EventEffect> events;
     /// In the plan's order.
     std::vector<ThresholdResult> thresholds;
@@ -33,14 +29,11 @@ struct Report {
     }
 };
 
-using SharedReport = std::shared_ptr<const Report>;
+Analysis analysis_of(const Run& run);
 
-SharedReport analyse(Run run);
+/// Why a run's models cannot predict other profiles.
+enum class NoPredictor { LoadIsNoRate, NoModelFits, TooLittleData };
 
-/// For the run's file, in no user's locale.
-QString headline_to_store(const Report& report);
-
-/// The run's models, for other profiles. An error says why it has none.
-Result<Predictor> predictor_of(const Report& report);
+tl::expected<Predictor, NoPredictor> build_predictor(const Run& run, const Analysis& analysis);
 
 } // namespace kneepoint

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/run.h"
+#include "core/metrics/run.h"
 
 namespace kneepoint {
 
@@ -10,7 +10,7 @@ struct Figure {
     QString caption;
 };
 
-/// Of the last whole second while the run is going, and of the whole run afterwards.
+/// The figures of the last whole second while the run is going, and of the whole run afterwards.
 std::vector<Figure> headline_figures(const Run& run);
 
 /// One line. Outcomes are of the VUs that were due in the range.

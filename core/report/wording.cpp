@@ -1,104 +1,16 @@
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 
-#include "core/analysis/generator_health.h"
 #include "core/base/format.h"
+#include "core/report/failure_wording.h"
+#include "core/report/generator_wording.h"
+#include "core/report/incident_wording.h"
+#include "core/report/scalability_wording.h"
 
 #include <QObject>
 #include <QStringList>
 
 namespace kneepoint {
 namespace {
-
-bool is_denial(Cause cause) {
-    return cause == http_cause(401) || cause == http_cause(403);
-}
-
-/// The end of a sentence that starts with "it".
-QString what_it_does(Cause cause) {
-    switch (cause) {
-    case Cause::Timeout:
-        return QObject::tr("times out");
-    case Cause::Refused:
-        return QObject::tr("refuses connections");
-    case Cause::Reset:
-        return QObject::tr("drops connections");
-    case Cause::Check:
-        return QObject::tr("gives answers that fail a check");
-    default:
-        break;
-    }
-    return cause == http_cause(503) ? QObject::tr("rejects with 503")
-                                    : QObject::tr("fails with %1").arg(label_of(cause));
-}
-
-QString what_it_does(const Symptoms& symptoms) {
-    QStringList stages;
-    if (symptoms.queues) {
-        stages << QObject::tr("queues");
-    }
-    if (symptoms.slows) {
-        stages << (symptoms.collapses ? QObject::tr("collapses") : QObject::tr("slows down"));
-    }
-    if (symptoms.is_rate_limit && is_http(*symptoms.failure)) {
-        stages << QObject::tr("answers %1: this is a rate limit, and the server behind it may take more")
-                      .arg(static_cast<int>(*symptoms.failure));
-    } else if (symptoms.failure) {
-        stages << what_it_does(*symptoms.failure);
-    }
-    return stages.isEmpty() ? QObject::tr("falls behind") : stages.join(QObject::tr(", then "));
-}
-
-QString cure_for(Cause cause, const Plan& plan) {
-    if (!plan.proxy.isEmpty() &&
-        (cause == Cause::Refused || cause == http_cause(407) || cause == http_cause(401))) {
-        return cause == Cause::Refused
-                   ? QObject::tr("The proxy accepts no connection: check its host and port.")
-                   : QObject::tr("Check the credentials, the proxy's too.");
-    }
-    if (plan.http == HttpVersion::Http2 &&
-        (cause == Cause::Tls || cause == Cause::Protocol || cause == Cause::Reset)) {
-        return QObject::tr("The server may not offer HTTP/2. Try the request once to see why.");
-    }
-    switch (cause) {
-    case Cause::Refused:
-        return QObject::tr(
-            "Nothing accepts connections there: check that the server runs, and its host and port.");
-    case Cause::Timeout:
-        return QObject::tr("No answer came in time: check the server, or raise the timeout.");
-    case Cause::Tls:
-        return QObject::tr("No TLS connection was made. Try the request once to see why.");
-    case Cause::Reset:
-    case Cause::Protocol:
-        return QObject::tr("Check the port, and http:// against https://.");
-    default:
-        return is_denial(cause) ? QObject::tr("Check the credentials.")
-                                : QObject::tr("Try the request once to see why.");
-    }
-}
-
-QString failures_sentence(const Outcomes& outcomes) {
-    for (const auto& [cause, count] : outcomes.failures.commonest_first()) {
-        if (cause != Cause::Stopped) {
-            const QString share = format_percent(*error_rate(outcomes.ok(), outcomes.failures));
-            return count == outcomes.failures.total_judged()
-                       ? QObject::tr("%1 failed (%2).").arg(share, label_of(cause))
-                       : QObject::tr("%1 failed (mostly %2).").arg(share, label_of(cause));
-        }
-    }
-    return {};
-}
-
-QString likely_cure(const Run& run) {
-    const Outcomes& outcomes = run.totals.completed_here;
-    if (outcomes.ok() == 0 && outcomes.failures.total_judged() > 0 && !run.info.imported) {
-        return cure_for(outcomes.failures.commonest_first().front().first, run.plan);
-    }
-    const bool is_spread =
-        std::ranges::any_of(run.plan.resolve, [](const auto& entry) { return entry.second.size() > 1; });
-    return is_spread && outcomes.failures.of(Cause::Refused) > 0
-               ? QObject::tr("Check that the server listens on each address given in resolve.")
-               : QString();
-}
 
 QString headroom_sentence(const Verdict& verdict, double expected_rate) {
     const QString expected = format_number(expected_rate);
@@ -131,51 +43,6 @@ QString steady_failures_sentence(const Verdict& verdict) {
                      "that is mended.")
                      .arg(format_percent(verdict.failure_share))
                : QString();
-}
-
-QString stalls_sentence(const Verdict& verdict) {
-    if (verdict.stalls.empty()) {
-        return {};
-    }
-    const Stall& first = verdict.stalls.front();
-    const QString from = format_duration(static_cast<double>(first.begin));
-    const QString length = format_duration(
-        std::max(1.0, std::round(std::ranges::max(verdict.stalls, {}, &Stall::lost_s).lost_s)));
-    if (verdict.stall_period_s) {
-        return QObject::tr("It pauses for about %1 every %2, whatever the load.")
-            .arg(length, format_duration(std::round(*verdict.stall_period_s)));
-    }
-    if (verdict.stalls.size() > 1) {
-        return QObject::tr("It stalled %1 times, first at %2, for up to %3, and recovered.")
-            .arg(QString::number(verdict.stalls.size()), from, length);
-    }
-    return (first.refuses
-                ? QObject::tr("It had an outage at %1, for about %2, that was not the load's doing.")
-                : QObject::tr("It stalled at %1 for about %2, which was not the load's doing."))
-        .arg(from, length);
-}
-
-/// How the server changed during the run.
-QStringList history_sentences(const Verdict& verdict) {
-    QStringList sentences;
-    if (verdict.cold_until_s) {
-        sentences << QObject::tr("It was slow for its first %1: a cold start.")
-                         .arg(format_duration(*verdict.cold_until_s));
-    }
-    if (const auto& earlier = verdict.earlier) {
-        sentences << (earlier->was_lower
-                          ? QObject::tr("Its capacity was only %1 VU/s until %2, and then rose.")
-                      : verdict.symptoms.is_rate_limit
-                          ? QObject::tr(
-                                "It let up to %1 VU/s through until %2, when its burst allowance ran out.")
-                          : QObject::tr("It served %1 VU/s until %2, but did not keep that up."))
-                         .arg(format_number(earlier->rate), format_duration(earlier->until_s));
-    }
-    if (verdict.stumbled_at_s) {
-        sentences << QObject::tr("It stumbled at %1 and recovered, so that was not the load.")
-                         .arg(format_duration(*verdict.stumbled_at_s));
-    }
-    return sentences << stalls_sentence(verdict);
 }
 
 QString partial_sentence(const Verdict& verdict) {
@@ -213,7 +80,7 @@ QString jump_sentence(const Run& run, const Verdict& verdict) {
 QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Estimate& point = *verdict.breaking_point;
     detail << steps_sentence(run, verdict)
-           << QObject::tr("Past that it %1.").arg(what_it_does(verdict.symptoms))
+           << QObject::tr("Past that it %1.").arg(describe_symptoms(verdict.symptoms))
            << partial_sentence(verdict);
     if (verdict.never_light) {
         detail << QObject::tr(
@@ -241,7 +108,7 @@ QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
     const QString rate = format_number(run.plan.profile.peak());
     if (const auto& size = verdict.breaking_size) {
         detail << QObject::tr("That is at %1 VU/s. Past that size it %2.")
-                      .arg(rate, what_it_does(verdict.symptoms));
+                      .arg(rate, describe_symptoms(verdict.symptoms));
         if (size->high > 1.5 * size->low) {
             detail << QObject::tr("The body grew too fast to say more: grow it from 0 to %1 over a minute.")
                           .arg(format_bytes(size->high));
@@ -261,11 +128,6 @@ QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
         .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
 }
 
-QString users_text(double users) {
-    return std::llround(users) == 1 ? QObject::tr("1 user")
-                                    : QObject::tr("%1 users").arg(format_count(std::llround(users)));
-}
-
 QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Scalability& found = *verdict.scalability;
     if (const auto& knee = found.knee) {
@@ -275,29 +137,29 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
         detail << steps_sentence(run, verdict);
         if (falls) {
             detail << QObject::tr("With %1 it falls to %2 VU/s.")
-                          .arg(users_text(found.points.back().users),
+                          .arg(format_users(found.points.back().users),
                                format_number(found.points.back().throughput));
         }
         detail << (verdict.symptoms.failure
-                       ? QObject::tr("With more users it %1.").arg(what_it_does(symptoms))
+                       ? QObject::tr("With more users it %1.").arg(describe_symptoms(symptoms))
                    : falls ? QString()
                            : QObject::tr("More users only wait longer."))
                << partial_sentence(verdict);
         return (knee->at_or_below ? QObject::tr("Peaks at %1 VU/s (%2–%3) with %4 or fewer")
                                   : QObject::tr("Peaks at %1 VU/s (%2–%3) with %4"))
             .arg(format_number(peak.value), format_number(peak.low), format_number(peak.high),
-                 users_text(knee->users));
+                 format_users(knee->users));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
     const double max_users = run.plan.profile.cut_at(run.info.duration_s).peak();
     detail << failures_sentence(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
-        detail << QObject::tr("That is with up to %1.").arg(users_text(max_users));
+        detail << QObject::tr("That is with up to %1.").arg(format_users(max_users));
         return QObject::tr("Serves %1 VU/s").arg(served);
     }
     detail << QObject::tr(
                   "That is with up to %1. To find where throughput stops growing, ramp from 1 to %2 or more.")
-                  .arg(users_text(max_users), users_text(2 * max_users));
+                  .arg(format_users(max_users), format_users(2 * max_users));
     return QObject::tr("Serves %1 VU/s: no peak shown").arg(served);
 }
 
@@ -315,11 +177,11 @@ QString next_run_sentence(const Run& run, const Verdict& verdict) {
 QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Outcomes& outcomes = run.totals.completed_here;
     const bool live = run.info.state == RunState::Running;
-    const bool had_incidents = !history_sentences(verdict).join("").isEmpty() || !run.plan.events.empty();
+    const bool had_incidents = !incident_sentences(verdict).join("").isEmpty() || !run.plan.events.empty();
     if (verdict.trouble_rate) {
         detail << steps_sentence(run, verdict)
                << QObject::tr("From %1 VU/s it %2, but its throughput has shown no clear limit.")
-                      .arg(format_number(*verdict.trouble_rate), what_it_does(verdict.symptoms));
+                      .arg(format_number(*verdict.trouble_rate), describe_symptoms(verdict.symptoms));
     } else if (outcomes.failures.total_judged() > 0) {
         detail << failures_sentence(outcomes);
         constexpr int enough_to_tell = 10;
@@ -336,12 +198,12 @@ QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& de
 
 QString word_down(const Run& run, const Verdict& verdict, QStringList& detail) {
     detail << failures_sentence(run.totals.completed_here);
-    if (verdict.symptoms.failure && is_denial(*verdict.symptoms.failure)) {
+    if (verdict.symptoms.failure && is_auth_failure(*verdict.symptoms.failure)) {
         detail << QObject::tr("That points to the login or a ban, not to the server's capacity.");
     }
     if (verdict.symptoms.queues && verdict.trouble_rate) {
         detail << QObject::tr("From %1 VU/s it %2.")
-                      .arg(format_number(*verdict.trouble_rate), what_it_does(verdict.symptoms));
+                      .arg(format_number(*verdict.trouble_rate), describe_symptoms(verdict.symptoms));
     } else if (verdict.at_least) {
         detail << QObject::tr("Until then it served %1 VU/s, with no sign of a breaking point.")
                       .arg(format_number(*verdict.at_least));
@@ -378,7 +240,7 @@ QString word_too_little(const Run& run, const Verdict& verdict, QStringList& det
         return QObject::tr("A quota ran out");
     }
     if (run.info.state == RunState::Running) {
-        detail << QObject::tr("The verdict appears after the first answers.");
+        detail << QObject::tr("The verdict appears after the first responses.");
         return QObject::tr("Measuring…");
     }
     if (const Outcomes& outcomes = run.totals.completed_here;
@@ -388,7 +250,7 @@ QString word_too_little(const Run& run, const Verdict& verdict, QStringList& det
     detail << (verdict.trouble_rate
                    ? QObject::tr("From %1 VU/s it %2, and it was not seen to keep up with any rate. Run for "
                                  "longer, on a ramp from 0.")
-                         .arg(format_number(*verdict.trouble_rate), what_it_does(verdict.symptoms))
+                         .arg(format_number(*verdict.trouble_rate), describe_symptoms(verdict.symptoms))
                    : QObject::tr("A verdict needs at least 20 VUs, and a load that lasts for one whole VU "
                                  "and a few response times. Run for longer."));
     return QObject::tr("Too little data for a verdict");
@@ -429,7 +291,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     if (verdict.provisional && verdict.kind != Verdict::Kind::TooLittleData) {
         headline = QObject::tr("Provisional: %1").arg(headline);
     }
-    detail << steady_failures_sentence(verdict) << history_sentences(verdict);
+    detail << steady_failures_sentence(verdict) << incident_sentences(verdict);
     if (with_next_run && verdict.kind == Verdict::Kind::NotReached && !verdict.provisional &&
         !verdict.down_from_s && unit_of(run.plan) == Unit::Rate) {
         detail << next_run_sentence(run, verdict);
@@ -439,22 +301,6 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     }
     detail.removeAll(QString());
     return {headline, detail.join(' ')};
-}
-
-QString describe_usl(const Scalability& found) {
-    const Usl& law = *found.usl;
-    const QString coefficients =
-        QObject::tr("contention α %1, coherency β %2")
-            .arg(number_locale().toString(law.alpha, 'g', 3), number_locale().toString(law.beta, 'g', 3));
-    if (!found.usl_fits) {
-        return QObject::tr("USL fits this server poorly (%1): go by the measured points.").arg(coefficients);
-    }
-    const QString fit =
-        QObject::tr("USL: one user gets %1 VU/s; %2.").arg(format_number(law.gamma), coefficients);
-    const auto peak = law.peak_users();
-    return peak && *peak <= 2 * found.points.back().users
-               ? QObject::tr("%1 Its smooth curve peaks at %2.").arg(fit, users_text(*peak))
-               : fit;
 }
 
 } // namespace kneepoint
