@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Kneepoint VERSION 0.2.0 LANGUAGES CXX)
+project(Kneepoint VERSION 0.3.0 LANGUAGES CXX)
 
 option(KNEEPOINT_GUI "Build the window and the executable, not only the core" ON)
 set(KNEEPOINT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
@@ -12,7 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Sql)
-find_package(Boost 1.74 REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(tl-expected REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)

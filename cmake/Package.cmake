@@ -40,6 +40,7 @@ include(CPack)
 set(portable ${PROJECT_SOURCE_DIR}/resources/portable)
 add_library(kneepoint_portable MODULE EXCLUDE_FROM_ALL ${portable}/portable.cpp)
 target_link_libraries(kneepoint_portable PRIVATE Qt6::Core)
+kneepoint_tidy(kneepoint_portable ${portable}/portable.cpp)
 add_custom_target(tar_file
     COMMAND ${portable}/make-tar-file ${PROJECT_BINARY_DIR} $<TARGET_FILE:kneepoint_portable>
             ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS}

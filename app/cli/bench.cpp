@@ -1,4 +1,5 @@
 #include "app/cli/console.h"
+#include "app/cli/output_paths.h"
 #include "app/cli/picture_output.h"
 #include "app/cli/target_options.h"
 #include "core/base/files.h"

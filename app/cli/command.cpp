@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 
 #include "core/base/format.h"
+#include "core/base/quantities.h"
 
 #include <QObject>
 

@@ -25,11 +25,6 @@ public:
     static void show(const QString& text);
 };
 
-/// Refuses outputs that cannot be written, or that would overwrite an input or each other. Only `run_output`
-/// may replace a stored run.
-Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QString>> outputs,
-                       const std::optional<QString>& run_output = {});
-
 /// The exit status for `--fail-if-slower`.
 Exit status_against(const Comparison& comparison, std::optional<double> tolerated_percent);
 

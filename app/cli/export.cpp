@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/console.h"
+#include "app/cli/output_paths.h"
 #include "app/cli/results_input.h"
 #include "core/base/files.h"
 #include "core/report/csv_report.h"

@@ -1,4 +1,5 @@
 #include "app/cli/console.h"
+#include "app/cli/output_paths.h"
 #include "app/cli/target_options.h"
 #include "core/import/plan_import.h"
 #include "core/plan/plan_file.h"

@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "core/base/format.h"
+#include "core/base/quantities.h"
 #include "core/platform/system.h"
 
 namespace kneepoint {

@@ -11,10 +11,10 @@ class LevelInput {
 public:
     explicit LevelInput(const Plan& plan);
 
-    std::shared_ptr<const HandLevel> level() const { return level_; }
+    std::shared_ptr<const ManualLevel> level() const { return level_; }
 
 private:
-    std::shared_ptr<HandLevel> level_ = std::make_shared<HandLevel>();
+    std::shared_ptr<ManualLevel> level_ = std::make_shared<ManualLevel>();
     std::jthread reader_;
 };
 

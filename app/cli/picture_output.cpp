@@ -1,6 +1,7 @@
 #include "app/cli/picture_output.h"
 
 #include "app/cli/console.h"
+#include "app/cli/output_paths.h"
 #include "core/base/files.h"
 
 #include <QFileInfo>

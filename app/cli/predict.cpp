@@ -1,4 +1,5 @@
 #include "app/cli/console.h"
+#include "app/cli/output_paths.h"
 #include "app/cli/results_input.h"
 #include "app/cli/target_options.h"
 #include "core/analysis/fitting.h"

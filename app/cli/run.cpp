@@ -1,9 +1,11 @@
 #include "app/cli/console.h"
 #include "app/cli/level_input.h"
 #include "app/cli/nats_options.h"
+#include "app/cli/output_paths.h"
 #include "app/cli/report_output.h"
 #include "app/cli/target_options.h"
 #include "core/base/format.h"
+#include "core/base/quantities.h"
 #include "core/cluster/messages.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
@@ -79,7 +81,7 @@ public:
         const auto outcome = [&] {
             const ProgressLine line;
             std::optional<LevelInput> input;
-            options_.hand_level = steer_ ? input.emplace(*plan).level() : nullptr;
+            options_.manual_level = steer_ ? input.emplace(*plan).level() : nullptr;
             return execute_run(*plan, options_, interrupted, [](const SharedReport& report) {
                 ProgressLine::show(progress_text(*report));
             });

@@ -11,11 +11,11 @@ constexpr double reach_of_unbroken_run = 1.1;
 Analysis analysis_of(const Run& run) {
     Analysis analysis;
     const Observation seen = observe(run);
-    const std::vector<Bottleneck> bottlenecks = find_bottlenecks(run.plan, seen);
+    const std::vector<Bottleneck> bottlenecks = find_bottlenecks(run, seen);
     const FittedServer& server = analysis.server = fit_server(run, seen, bottlenecks);
     const Verdict& verdict = analysis.verdict = conclude(run, seen, bottlenecks, server);
     const Profile applied =
-        run.info.state == RunState::Running ? run.plan.profile : run.plan.profile.cut_at(run.info.duration_s);
+        run.info.state == RunState::Running ? run.profile : run.profile.cut_at(run.info.duration_s);
     const auto scored = [&](const Predictor& predictor) {
         std::vector<Simulation> simulations = predict(predictor, applied, run.plan.timeout_s).simulations;
         for (Simulation& simulation : simulations) {
@@ -48,9 +48,9 @@ tl::expected<Predictor, NoPredictor> build_predictor(const Run& run, const Analy
     }
     Predictor predictor{run.info.name, analysis.server.models};
     if (!verdict.breaking_point) {
-        predictor.valid_up_to = std::min(
-            {run.plan.profile.cut_at(run.info.duration_s).peak(), verdict.trouble_rate.value_or(INFINITY),
-             reach_of_unbroken_run * *verdict.at_least / (1 - verdict.failure_share)});
+        predictor.valid_up_to =
+            std::min({run.profile.cut_at(run.info.duration_s).peak(), verdict.trouble_rate.value_or(INFINITY),
+                      reach_of_unbroken_run * *verdict.at_least / (1 - verdict.failure_share)});
     }
     return predictor;
 }

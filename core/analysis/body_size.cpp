@@ -23,7 +23,7 @@ std::vector<SizedSecond> sized_seconds(const Run& run, const Observation& seen) 
     // Slowness alone is no break, since a larger body rightly takes longer. Throughput must fall this far.
     constexpr double keeps_up = 0.95;
     constexpr double min_failed_share = 0.01;
-    const std::vector<double> sizes = area_by_second(*run.plan.body_bytes);
+    const std::vector<double> sizes = area_by_second(drawn_profile(run));
     const double usual = seen.vus.failure_share;
     std::vector<SizedSecond> seconds;
     for (std::size_t i = 0; i < std::min({seen.load.size(), seen.vus.ticks.size(), sizes.size()}); ++i) {
@@ -81,7 +81,7 @@ std::optional<Estimate> where_work_outgrows_rate(const Run& run, const std::vect
         const Second::Side& done = run.series[i].completed_here;
         if (second.waits && second.done > 0.2 * second.demand && second.done < second.demand &&
             done.failures.of(Cause::Timeout) == 0) {
-            sizes.push_back(run.plan.body_bytes->level_at(
+            sizes.push_back(drawn_profile(run).level_at(
                 std::max(0.0, static_cast<double>(i) + 0.5 - done.latency_ms->p50 / 1000)));
             overloads.push_back(second.demand / second.done);
         }
@@ -105,13 +105,13 @@ std::optional<Estimate> where_work_outgrows_rate(const Run& run, const std::vect
 /// that failed in its second.
 Estimate where_failures_begin(const Run& run, const std::vector<SizedSecond>& all, double usual_share,
                               std::size_t first) {
-    const Profile& sizes = *run.plan.body_bytes;
+    const Profile& sizes = drawn_profile(run);
     const SizedSecond& second = all[first];
     const double share =
         second.fails ? std::clamp((second.failed_share - usual_share) / (1 - usual_share), 0.0, 1.0) : 1;
     const double onset_s = static_cast<double>(first) + 1 - share;
     const bool sharp = second.fails && first + 1 < all.size() && all[first + 1].failed_share >= 1 &&
-                       usual_share == 0 && run.plan.arrivals == Spacing::Even;
+                       usual_share == 0 && arrivals_of(run.plan).spacing == Spacing::Even;
     const double doubt_s = sharp ? 1.5 / second.sent : 2;
     const double low = sizes.level_at(std::max(0.0, onset_s - doubt_s));
     const double high = sizes.level_at(std::min(onset_s + doubt_s, sizes.duration_s() - 1e-9));

@@ -129,12 +129,12 @@ void allow_for_weights(const Observation& seen, Bottleneck& found) {
     rate = {rate.value, std::max(0.0, rate.value - half_width), rate.value + half_width};
 }
 
-Bottleneck follow(const Plan& plan, const Observation& seen, std::vector<double> work) {
+Bottleneck follow(const Run& run, const Observation& seen, std::vector<double> work) {
     Bottleneck found{std::move(work)};
     found.flow = flow_of(seen, found.work);
     found.stalls = find_stalls(found.flow);
-    found.episodes = find_episodes(found.flow, found.stalls, plan);
-    found.limit = limit_of(found, plan.closed);
+    found.episodes = find_episodes(found.flow, found.stalls, run);
+    found.limit = limit_of(found, is_closed(run.plan));
     return found;
 }
 
@@ -147,8 +147,8 @@ bool has_grown(const Bottleneck& found) {
 /// A full resource does the same work in every second, so the right weights give the steadiest sum. Latency
 /// is the first guess, but a limiter counts requests alike, and a step may have a resource to itself after
 /// all.
-std::vector<Bottleneck> weigh(const Plan& plan, const Observation& seen, const StepGroup& steps) {
-    std::vector<Bottleneck> all{follow(plan, seen, work_of(seen, steps, true))};
+std::vector<Bottleneck> weigh(const Run& run, const Observation& seen, const StepGroup& steps) {
+    std::vector<Bottleneck> all{follow(run, seen, work_of(seen, steps, true))};
     const std::vector<Episode>& episodes = all.front().episodes;
     const Episode episode =
         episodes.empty() ? Episode() : std::ranges::max(episodes, {}, &Episode::shortfall);
@@ -173,7 +173,7 @@ std::vector<Bottleneck> weigh(const Plan& plan, const Observation& seen, const S
         (is_throttled ||
          scatter_of(flow_of(seen, alike)) < (queues ? clearly_less : 1) * scatter_of(all.front().flow))) {
         // Many light steps are steady by their number alone, so in a queue they must not raise the figure.
-        Bottleneck by_count = follow(plan, seen, alike);
+        Bottleneck by_count = follow(run, seen, alike);
         if (!queues || is_throttled ||
             (by_count.rough_capacity() &&
              (1 - min_change / 2) * *by_count.rough_capacity() < all.front().rough_capacity())) {
@@ -186,7 +186,7 @@ std::vector<Bottleneck> weigh(const Plan& plan, const Observation& seen, const S
     for (const std::size_t step : steps) {
         if (steps.size() > 1 && scatter_of(seen.steps[step]) < clearly_less * scatter_of(all.front().flow)) {
             // A step that gained while its group did not took that from the others, so it shares after all.
-            Bottleneck alone = follow(plan, seen, work_of(seen, {step}, true));
+            Bottleneck alone = follow(run, seen, work_of(seen, {step}, true));
             if (!has_grown(alone) || has_grown(all.front())) {
                 all.push_back(std::move(alone));
             }
@@ -254,12 +254,12 @@ std::optional<double> Bottleneck::rough_capacity() const {
     return best_was_luck ? first.rate.value : std::max(episode->best_rate, first.rate.value);
 }
 
-std::vector<Bottleneck> find_bottlenecks(const Plan& plan, const Observation& seen) {
+std::vector<Bottleneck> find_bottlenecks(const Run& run, const Observation& seen) {
     std::vector<Bottleneck> all;
     for (const StepGroup& steps : group_steps(seen)) {
         // A limiter's bottleneck may have taken these steps in already.
         if (std::ranges::none_of(all, [&](const Bottleneck& each) { return each.work[steps.front()] > 0; })) {
-            std::ranges::move(weigh(plan, seen, steps), std::back_inserter(all));
+            std::ranges::move(weigh(run, seen, steps), std::back_inserter(all));
         }
     }
     std::ranges::stable_sort(all, {}, [](const Bottleneck& each) {

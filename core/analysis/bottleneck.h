@@ -30,6 +30,6 @@ struct Bottleneck {
 
 /// The bottlenecks, starting with the one that saturates at the lowest load. Empty where no step was ever
 /// saturated.
-std::vector<Bottleneck> find_bottlenecks(const Plan& plan, const Observation& seen);
+std::vector<Bottleneck> find_bottlenecks(const Run& run, const Observation& seen);
 
 } // namespace kneepoint

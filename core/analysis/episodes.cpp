@@ -3,7 +3,6 @@
 #include "core/analysis/partial_limit.h"
 #include "core/analysis/slowdown.h"
 #include "core/analysis/throttling.h"
-#include "core/plan/scenarios.h"
 #include "core/stats/descriptive.h"
 
 #include <numeric>
@@ -56,21 +55,26 @@ std::vector<Episode> saturated_stretches(const RequestFlow& flow) {
 /// The most VU/s, in the plan's mix, that any scenario was planned to bring. A burst of random arrivals above
 /// it is no overload.
 double planned_peak_of(const Plan& plan) {
-    const std::vector<double> shares = has_own_profiles(plan) ? shares_of(plan) : std::vector{1.0};
+    const std::vector<double> shares = shares_of(plan);
+    const std::vector<LoadStream> streams = load_streams(plan);
+    double shared = 1;
+    for (const LoadStream& stream : streams) {
+        shared -= stream.scenario ? shares[*stream.scenario] : 0;
+    }
     double peak = 0;
-    for (std::size_t i = 0; const LoadCurve& curve : load_curves(plan)) {
-        peak = std::max(peak, curve.closed ? INFINITY : curve.profile.peak() / shares[i]);
-        ++i;
+    for (const LoadStream& stream : streams) {
+        const double share = stream.scenario ? shares[*stream.scenario] : shared;
+        peak = std::max(peak, stream.closed ? INFINITY : stream.profile.peak() / share);
     }
     return peak;
 }
 
 class EpisodeFinder {
 public:
-    EpisodeFinder(const RequestFlow& flow, const std::vector<Stall>& stalls, const Plan& plan)
-        : flow_(flow), stalls_(stalls), plan_(plan), uptime_(uptime_of(stalls, flow.ticks.size())),
-          planned_peak_(planned_peak_of(plan)), stalled_(flow.ticks.size()),
-          coped_from_(flow.ticks.size() + 1) {
+    EpisodeFinder(const RequestFlow& flow, const std::vector<Stall>& stalls, const Run& run)
+        : flow_(flow), stalls_(stalls), run_(run), closed_(is_closed(run.plan)),
+          uptime_(uptime_of(stalls, flow.ticks.size())), planned_peak_(planned_peak_of(run.plan)),
+          stalled_(flow.ticks.size()), coped_from_(flow.ticks.size() + 1) {
         for (const Stall& stall : stalls) {
             std::fill_n(stalled_.begin() + static_cast<std::ptrdiff_t>(stall.with_edges().begin),
                         stall.with_edges().size(), true);
@@ -175,12 +179,12 @@ private:
         }
         episode.carried =
             episode.begin >= length ? flow_.served(before(episode.begin, long_windows * flow_.window)) : 0;
-        episode.follows_event = std::ranges::any_of(plan_.events, [&](const Event& event) {
+        episode.follows_event = std::ranges::any_of(run_.plan.events, [&](const Event& event) {
             const double after_s = static_cast<double>(episode.begin) - std::floor(event.time_s);
             return after_s >= -1 && after_s <= static_cast<double>(length);
         });
         const auto partial = partial_queue_in(flow_, episode);
-        if (const auto limit = partial || plan_.closed ? partial : partial_refusal_in(flow_, episode)) {
+        if (const auto limit = partial || closed_ ? partial : partial_refusal_in(flow_, episode)) {
             episode.regimes = {{*limit}};
             episode.best_rate = episode.carried = limit->rate.value;
             return;
@@ -189,7 +193,7 @@ private:
         if (busy.empty()) {
             return;
         }
-        PlateauContext context{uptime_, plan_.closed, !begins_with_stall(episode), episode.carried};
+        PlateauContext context{uptime_, closed_, !begins_with_stall(episode), episode.carried};
         for (Seconds& seconds : split_into_regimes(flow_, busy, min_change)) {
             Plateau plateau = measure_plateau(flow_, seconds, context);
             // A quicker drain finishes what the overload had begun, so the two are measured together.
@@ -209,7 +213,7 @@ private:
             episode.regimes.push_back({plateau});
             context.owns_backlog = false;
         }
-        episode.floor = find_floor(flow_, episode, busy, uptime_, load_rose(episode), plan_.closed);
+        episode.floor = find_floor(flow_, episode, busy, uptime_, load_rose(episode), closed_);
     }
 
     /// A limiter with a quota refuses everything until its window ends, so its rate is that of whole windows.
@@ -230,7 +234,7 @@ private:
         // Each window is counted from the last second that was wholly refused.
         const Seconds windows = seconds_in(flow_, {refusals.front().end - 1, refusals.back().end - 1});
         joined.regimes = {{measure_plateau(
-            flow_, windows, {.closed = plan_.closed, .period = static_cast<std::size_t>(*period)})}};
+            flow_, windows, {.closed = closed_, .period = static_cast<std::size_t>(*period)})}};
         if (joined.regimes.front().is_limit) {
             joined.shortfall = shortfall_in(flow_, windows, 0);
             joined.end = flow_.ticks.size() - joined.end <= static_cast<std::size_t>(*period)
@@ -254,7 +258,7 @@ private:
         std::size_t healthy = 0;
         double length_s = 0;
         const std::size_t load_end =
-            std::min(flow_.ticks.size(), static_cast<std::size_t>(plan_.profile.duration_s()));
+            std::min(flow_.ticks.size(), static_cast<std::size_t>(run_.profile.duration_s()));
         for (std::size_t i = regime.seconds.back() + 1; i < load_end; ++i) {
             done += flow_.ticks[i].done;
             demand += flow_.ticks[i].demand;
@@ -318,7 +322,8 @@ private:
 
     const RequestFlow& flow_;
     const std::vector<Stall>& stalls_;
-    const Plan& plan_;
+    const Run& run_;
+    bool closed_;
     double uptime_;
     double planned_peak_;
     std::vector<bool> stalled_;
@@ -329,8 +334,8 @@ private:
 } // namespace
 
 std::vector<Episode> find_episodes(const RequestFlow& flow, const std::vector<Stall>& stalls,
-                                   const Plan& plan) {
-    return EpisodeFinder(flow, stalls, plan).episodes();
+                                   const Run& run) {
+    return EpisodeFinder(flow, stalls, run).episodes();
 }
 
 } // namespace kneepoint

@@ -2,7 +2,7 @@
 
 #include "core/analysis/plateau.h"
 #include "core/analysis/stalls.h"
-#include "core/plan/plan.h"
+#include "core/metrics/run.h"
 
 namespace kneepoint {
 
@@ -55,7 +55,6 @@ struct Episode : Stretch {
     bool is_overload() const { return kind == Kind::Overload || kind == Kind::Collapse; }
 };
 
-std::vector<Episode> find_episodes(const RequestFlow& flow, const std::vector<Stall>& stalls,
-                                   const Plan& plan);
+std::vector<Episode> find_episodes(const RequestFlow& flow, const std::vector<Stall>& stalls, const Run& run);
 
 } // namespace kneepoint

@@ -56,8 +56,9 @@ std::vector<bool> trusted_seconds(const Observation& seen, const std::vector<Bot
 /// moment the profile follows each slice. Doing so elsewhere would make a fit explain the usual waiting by a
 /// lower capacity.
 Profile load_as_sent(const Run& run, std::optional<std::size_t> queue_onset) {
-    if (run.plan.arrivals == Spacing::Even && !run.info.imported && !has_measured_load(run.plan)) {
-        return run.plan.profile;
+    if (arrivals_of(run.plan).spacing == Spacing::Even && !run.info.imported &&
+        !has_measured_load(run.plan)) {
+        return run.profile;
     }
     std::vector<Point> points;
     double time_s = 0;
@@ -235,7 +236,7 @@ void fit_to_overload(const Run& run, const Observation& seen, const Bottleneck& 
     const bool has_plateau = episode.kind == Episode::Kind::Overload;
     const Estimate seen_rate = has_plateau ? bottleneck.limit->rate : rate_at_onset(bottleneck);
     server.capacity = seen_rate;
-    if (run.plan.closed) {
+    if (is_closed(run.plan)) {
         return;
     }
     const InitialEstimates initial = initial_estimates(run, seen, bottleneck, seen_rate.value);
@@ -271,7 +272,7 @@ void fit_to_overload(const Run& run, const Observation& seen, const Bottleneck& 
             (model == best.model || !fits_own_capacity(*model))) {
             parameters.capacity = server.capacity->value;
             parameters.lti_delay_s =
-                model->is_lti ? run.plan.profile.first_time_at_least(parameters.capacity) : std::nullopt;
+                model->is_lti ? run.profile.first_time_at_least(parameters.capacity) : std::nullopt;
         }
     }
 }
@@ -280,7 +281,7 @@ void fit_to_overload(const Run& run, const Observation& seen, const Bottleneck& 
 
 FittedServer fit_server(const Run& run, const Observation& seen, const std::vector<Bottleneck>& bottlenecks) {
     FittedServer server{.trusted = trusted_seconds(seen, bottlenecks)};
-    if (run.plan.body_bytes || only_redirected(run)) {
+    if (unit_of(run.plan) == Unit::Bytes || only_redirected(run)) {
         return server;
     }
     if (run.totals.planned() >= min_vus && !seen.load.empty() && !bottlenecks.empty() &&
@@ -290,7 +291,7 @@ FittedServer fit_server(const Run& run, const Observation& seen, const std::vect
     if (!server.capacity) {
         server.misfits = false;
         server.models.clear();
-        if (!run.plan.closed && seen.light_ms && run.info.state != RunState::Running) {
+        if (!is_closed(run.plan) && seen.light_ms && run.info.state != RunState::Running) {
             server.models = {{find_model("saturation"),
                               {.failure_share = seen.vus.failure_share, .light_ms = seen.light_ms}},
                              {find_model("lti"), {}}};
@@ -335,7 +336,7 @@ std::optional<Score> score_of(const Simulation& simulation, const Run& run, cons
     if (planned == 0) {
         return std::nullopt;
     }
-    const double scale = server.capacity ? server.capacity->value : run.plan.profile.peak();
+    const double scale = server.capacity ? server.capacity->value : run.profile.peak();
     return Score{std::sqrt(mean(squares)) / scale, extra_failed / planned,
                  latency_errors.empty() ? std::nullopt : std::optional(mean(latency_errors))};
 }

@@ -25,10 +25,11 @@ public:
     };
 
     explicit RequestSums(const Run& run) : sums_(1) {
+        const std::size_t steps = step_count(run.plan);
         sums_.reserve(run.series.size() + 1);
         for (const Second& second : run.series) {
             Sum sum = sums_.back();
-            for (std::size_t step = 0; step < run.plan.requests.size(); ++step) {
+            for (std::size_t step = 0; step < steps; ++step) {
                 const PartSecond own = part_second(run, second, {false, step});
                 sum.begun += own.begun;
                 sum.ended += own.ok + own.failures.total();
@@ -74,7 +75,7 @@ bool fell_behind(const Run& run, const RequestSums& sums, std::size_t index) {
     const Health& health = second.health;
     const auto ended = static_cast<double>(sums.between(index, index + 1, &RequestSums::Sum::ended));
     return second.dropped[Drop::Late] > 0 || health.lateness_p90_ms > max_lateness_ms || health.stalled > 0 ||
-           health.held_up > max_held_up_share * ended || (run.plan.closed && health.busiest > max_busy);
+           health.held_up > max_held_up_share * ended || (is_closed(run.plan) && health.busiest > max_busy);
 }
 
 } // namespace

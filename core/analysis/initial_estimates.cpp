@@ -8,6 +8,7 @@ namespace {
 Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bottleneck) {
     // More passes than fit in this many steps are modelled as fewer and heavier ones.
     constexpr std::size_t max_steps = 60;
+    const std::vector<const Node*> steps = load_requests(run.plan);
     Journey journey;
     for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(run.plan)) {
         Path& path = journey.emplace_back(
@@ -16,7 +17,7 @@ Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bo
         const int kept = std::clamp(static_cast<int>(max_steps / count), 1, passes);
         for (int pass = 0; pass < kept; ++pass) {
             for (std::size_t i = first; i < first + count; ++i) {
-                const Request& request = run.plan.requests[i];
+                const Request& request = steps[i]->request();
                 const double times = request.once ? 1 : static_cast<double>(passes) / kept;
                 if (pass == 0 || !request.once) {
                     path.steps.push_back({times * seen.steps[i].light.latency_ms.p50,
@@ -100,7 +101,7 @@ InitialEstimates initial_estimates(const Run& run, const Observation& seen, cons
                              .lowest_rate = capacity,
                              .queues = !has_plateau || bottleneck.limit->queues,
                              .collapses = !has_plateau && episode.floor,
-                             .profile = run.plan.profile,
+                             .profile = run.profile,
                              .series = run.series};
     // A pool serves more as its load rises, so it was never seen above its plateau before.
     initial.loses_by_chance =

@@ -17,10 +17,6 @@ constexpr double min_refused_share = 0.01;
 /// The fewest requests that say whether a step waits or refuses.
 constexpr double requests_to_judge = 10;
 
-double mean_of(const Think& think) {
-    return std::midpoint(think.min_s, think.max_s);
-}
-
 /// A running sum of counts by the second, which can be read between seconds.
 class Cumulative {
 public:
@@ -89,7 +85,7 @@ ObservedStep light_step(const Run& run, std::span<const PartSecond> seconds) {
 /// before any of them had to wait.
 std::vector<double> shares_in(const Run& run, const std::vector<ObservedStep>& steps) {
     std::vector<double> shares = shares_of(run.plan);
-    if (run.info.imported || shares.size() == 1 || !(run.plan.closed || has_measured_load(run.plan))) {
+    if (run.info.imported || shares.size() == 1 || !(is_closed(run.plan) || has_measured_load(run.plan))) {
         return shares;
     }
     std::vector<double> counts(shares.size());
@@ -108,31 +104,34 @@ std::vector<double> shares_in(const Run& run, const std::vector<ObservedStep>& s
 /// Places the steps in their VUs. Returns the mean VU's length.
 double place_steps(const Run& run, Observation& seen) {
     const Plan& plan = run.plan;
+    const std::vector<const Node*> steps = load_requests(plan);
     double mean_length_s = 0;
     double last_think_s = 0;
     seen.vu_length_s = 0;
     for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(plan)) {
         const double share = seen.shares[scenario];
-        const bool returns = unit_of(plan, scenario) == Unit::Users;
-        const std::optional<int> loops =
-            has_own_profiles(plan) ? plan.scenarios[scenario].loops : std::nullopt;
+        const bool returns = unit_of(load_of(plan, scenario)) == Unit::Users;
+        const std::optional<int> loops = vus_per_user(plan, scenario);
         const int passes = passes_of(plan, scenario++);
+        // The share of VUs that are a first pass. It tends to 0 for users who never leave.
+        const double first_passes = loops ? 1.0 / *loops : static_cast<double>(!returns);
         double offset_s = 0;
         double length_s = 0;
         for (std::size_t i = first; i < first + count; ++i) {
-            const double visits = !plan.requests[i].once ? passes : !returns ? 1 : loops ? 1.0 / *loops : 0;
-            const double step_s = seen.steps[i].latency_s + mean_of(plan.requests[i].think);
+            const Request& request = steps[i]->request();
+            const double visits = request.once ? first_passes : passes;
+            const double step_s = seen.steps[i].latency_s + request.think.mean_s();
             seen.steps[i].visits = share * visits;
             seen.steps[i].offset_s = offset_s;
             offset_s += step_s;
             length_s += visits * step_s;
         }
-        const double think_s = std::min(length_s, mean_of(plan.requests[first + count - 1].think));
+        const double think_s = std::min(length_s, steps[first + count - 1]->request().think.mean_s());
         seen.vu_length_s = std::max(seen.vu_length_s, length_s - think_s);
         mean_length_s += share * (length_s - think_s);
         last_think_s += share * think_s;
     }
-    if (plan.closed) {
+    if (is_closed(plan)) {
         seen.cycle_s = std::max(1e-6, mean_length_s + last_think_s);
     }
     return mean_length_s;
@@ -259,15 +258,9 @@ std::vector<PartSecond> seconds_of(const Run& run, Part part) {
     return seconds;
 }
 
-int passes_of(const Plan& plan, std::size_t scenario) {
-    return has_own_profiles(plan) && !plan.scenarios[scenario].closed
-               ? plan.scenarios[scenario].loops.value_or(1)
-               : 1;
-}
-
 Observation observe(const Run& run) {
     Observation seen{.shares = shares_of(run.plan)};
-    for (std::size_t i = 0; i < run.plan.requests.size(); ++i) {
+    for (std::size_t i = 0; i < step_count(run.plan); ++i) {
         seen.steps.push_back(light_step(run, seconds_of(run, {false, i})));
     }
     place_steps(run, seen);
@@ -278,8 +271,7 @@ Observation observe(const Run& run) {
     seen.shares = shares_in(run, seen.steps);
     const double mean_length_s = place_steps(run, seen);
 
-    const std::vector<double> levels =
-        area_by_second(run.plan.profile.cut_at(std::floor(run.info.duration_s)));
+    const std::vector<double> levels = area_by_second(run.profile.cut_at(std::floor(run.info.duration_s)));
     std::ranges::transform(levels, std::back_inserter(seen.load),
                            [&](double level) { return level / seen.cycle_s.value_or(1); });
     seen.load.resize(static_cast<std::size_t>(run.info.duration_s));

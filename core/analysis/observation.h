@@ -49,7 +49,4 @@ Observation observe(const Run& run);
 
 std::vector<PartSecond> seconds_of(const Run& run, Part part);
 
-/// How often a VU of a rate goes through this scenario's steps.
-int passes_of(const Plan& plan, std::size_t scenario);
-
 } // namespace kneepoint

@@ -8,13 +8,13 @@ std::optional<Recovery> recovery_from(const Stretch& overload, const Run& run, d
     constexpr double step_s = 0.05;
     // A run that ends sooner than this after its overload says nothing about recovery.
     constexpr double min_watched_s = 3;
-    const Profile applied = run.plan.profile.cut_at(std::floor(run.info.duration_s));
+    const Profile applied = run.profile.cut_at(std::floor(run.info.duration_s));
     const double load_end_s = applied.time_of_area(applied.area());
     const double end_s = std::min(static_cast<double>(overload.end), load_end_s);
     const bool ended_well = end_s < load_end_s;
     double relief_s = end_s;
     while (relief_s > static_cast<double>(overload.begin) &&
-           run.plan.profile.level_at(relief_s - step_s / 2) < rate) {
+           run.profile.level_at(relief_s - step_s / 2) < rate) {
         relief_s -= step_s;
     }
     if (!ended_well && end_s - relief_s < min_watched_s) {

@@ -14,7 +14,7 @@ std::vector<ScalePoint> samples_of(const Run& run, const Observation& seen) {
     // A second in which the users change by more than this share is on neither side's curve.
     constexpr double max_jump = 0.35;
     std::vector<ScalePoint> samples;
-    const Profile& profile = run.plan.profile;
+    const Profile& profile = run.profile;
     double latency_s = 0;
     for (std::size_t i = 0; i < std::min(seen.load.size(), seen.vus.ticks.size()); ++i) {
         const Second::Side& done = run.series[i].completed_here;

@@ -51,7 +51,7 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
     const Sums done(seconds, [&](std::size_t i) { return ticks[i].done; });
     const Sums unusable(seconds, [&](std::size_t i) { return ticks[i].excluded || ticks[i].refuses; });
     const Sums waiting(seconds, [&](std::size_t i) { return ticks[i].waits; });
-    const bool is_random = run.info.imported || has_measured_load(run.plan) || run.plan.closed;
+    const bool is_random = run.info.imported || has_measured_load(run.plan) || is_closed(run.plan);
     // A short run still gets a few stretches to choose from.
     const double vus_needed =
         std::min<double>(is_random ? min_random_vus : vus_needed, done.over({0, seconds}) / 3);

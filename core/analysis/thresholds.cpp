@@ -85,7 +85,7 @@ std::optional<Doubt> doubt_of_pass(const Threshold& threshold, const Outcomes& o
         return Doubt{Doubt::Reason::DroppedVus, dropped};
     }
     const bool was_cut = (run.info.state == RunState::Stopped || run.info.state == RunState::Unfinished) &&
-                         run.info.duration_s < threshold.to_s.value_or(run.plan.profile.duration_s());
+                         run.info.duration_s < threshold.to_s.value_or(run.profile.duration_s());
     return was_cut ? std::optional(Doubt{Doubt::Reason::EndedEarly}) : std::nullopt;
 }
 

@@ -29,7 +29,7 @@ double load_by(std::size_t second, Stretch episode, const Run& run, const Observ
         offset_s = std::min(offset_s, seen.steps[step].offset_s);
     }
     const Profile applied =
-        run.plan.profile.cut_at(std::min(run.info.duration_s, std::max(1.0, second + 1 - offset_s)));
+        run.profile.cut_at(std::min(run.info.duration_s, std::max(1.0, second + 1 - offset_s)));
     const double from_s = std::clamp(episode.begin - offset_s, 0.0, std::max(0.0, applied.duration_s() - 1));
     return applied.from(from_s).peak() / seen.cycle_s.value_or(1);
 }
@@ -86,7 +86,7 @@ bool fails_from_start(const Run& run, const Observation& seen) {
         return true;
     }
     std::vector<double> levels =
-        area_by_second(drawn_profile(run.plan).cut_at(static_cast<double>(seen.load.size())));
+        area_by_second(drawn_profile(run).cut_at(static_cast<double>(seen.load.size())));
     std::erase(levels, 0);
     return !levels.empty() && seen.vus.failure_share > notable &&
            2 * std::ranges::min(levels) > std::ranges::max(levels);
@@ -95,7 +95,7 @@ bool fails_from_start(const Run& run, const Observation& seen) {
 bool generator_hid_the_peak(const Run& run, const Observation& seen) {
     constexpr double nearly_all = 0.95;
     const std::vector<double> levels =
-        area_by_second(drawn_profile(run.plan).cut_at(static_cast<double>(seen.load.size())));
+        area_by_second(drawn_profile(run).cut_at(static_cast<double>(seen.load.size())));
     double tried = 0;
     double planned = 0;
     std::size_t excluded = 0;
@@ -143,7 +143,7 @@ void conclude_reached(const Run& run, const Observation& seen, const Bottleneck&
     set_breaking_point(verdict, run, capacity);
     if (seen.cycle_s) {
         verdict.scalability->knee = knee_of(*verdict.scalability, capacity.value, *seen.cycle_s);
-        verdict.time_s = run.plan.profile.first_time_at_least(verdict.scalability->knee->users);
+        verdict.time_s = run.profile.first_time_at_least(verdict.scalability->knee->users);
         verdict.recovery.reset();
     }
 }
@@ -197,7 +197,8 @@ void conclude_size(const Run& run, const Observation& seen, Verdict& verdict) {
         verdict.kind = Verdict::Kind::Reached;
         verdict.breaking_size = finding.breaking_size;
         verdict.overloads = {finding.broken};
-        verdict.time_s = run.plan.body_bytes->first_time_at_least(finding.breaking_size->value)
+        verdict.time_s = drawn_profile(run)
+                             .first_time_at_least(finding.breaking_size->value)
                              .value_or(static_cast<double>(finding.broken.begin));
         std::vector<std::size_t> steps(seen.steps.size());
         std::iota(steps.begin(), steps.end(), 0);
@@ -234,11 +235,11 @@ Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bott
         verdict.only_redirected = true;
         return verdict;
     }
-    if (run.plan.body_bytes) {
+    if (unit_of(run.plan) == Unit::Bytes) {
         conclude_size(run, seen, verdict);
         return verdict;
     }
-    if (run.plan.closed) {
+    if (is_closed(run.plan)) {
         verdict.scalability = find_scalability(run, seen);
     }
     if (!server.capacity && quota_ran_out(seen)) {
@@ -279,7 +280,7 @@ void set_breaking_point(Verdict& verdict, const Run& run, const Estimate& estima
     verdict.kind = Verdict::Kind::Reached;
     verdict.breaking_point = estimate;
     verdict.trouble_rate = std::min(estimate.value, verdict.trouble_rate.value_or(INFINITY));
-    verdict.time_s = run.plan.profile.cut_at(run.info.duration_s)
+    verdict.time_s = run.profile.cut_at(run.info.duration_s)
                          .first_time_at_least(estimate.value)
                          .value_or(static_cast<double>(verdict.overloads.front().begin));
     if (run.plan.expected_rate) {

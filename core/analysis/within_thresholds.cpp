@@ -20,18 +20,17 @@ constexpr double light_percentile = 0.1;
 /// For each step, how long after its VU's planned time it begins at light load. With loops, in the last one.
 std::vector<double> step_offsets_s(const Run& run) {
     const Plan& plan = run.plan;
-    std::vector<double> offsets_s(plan.requests.size());
+    const std::vector<const Node*> requests = load_requests(plan);
+    std::vector<double> offsets_s(requests.size());
     for (std::size_t scenario = 0; const Steps& steps : steps_by_scenario(plan)) {
         double length_s = 0;
         for (std::size_t step = steps.first; step < steps.first + steps.count; ++step) {
             const Histogram& latency = outcomes_of(run, {false, step}).ok_latency;
-            const Think& think = plan.requests[step].think;
             offsets_s[step] = length_s;
             length_s += (latency.empty() ? 0 : latency.percentile_ms(light_percentile) / 1000) +
-                        std::midpoint(think.min_s, think.max_s);
+                        requests[step]->request().think.mean_s();
         }
-        const bool repeats = has_own_profiles(plan) && !plan.scenarios[scenario].closed;
-        const int loops = repeats ? plan.scenarios[scenario].loops.value_or(1) : 1;
+        const int loops = passes_of(plan, scenario);
         for (std::size_t step = steps.first; step < steps.first + steps.count; ++step) {
             offsets_s[step] += (loops - 1) * length_s;
         }
@@ -45,20 +44,20 @@ class AppliedLoad {
 public:
     explicit AppliedLoad(const Run& run)
         : run_(run),
-          smoothing_s_(std::max(min_smoothing_s, run.plan.closed ? mean_think_s(run.plan) / 2 : 0)),
+          smoothing_s_(std::max(min_smoothing_s, is_closed(run.plan) ? mean_think_s(run.plan) / 2 : 0)),
           sums_(1, 0) {
         for (const Second& second : run.series) {
             // Users bring about the load that the server completes.
             const Second::Side& ended = second.completed_here;
-            sums_.push_back(sums_.back() + static_cast<double>(run.plan.closed
+            sums_.push_back(sums_.back() + static_cast<double>(is_closed(run.plan)
                                                                    ? ended.ok + ended.failures.total_judged()
                                                                    : second.planned()));
         }
     }
 
     LoadLevel in_second_from(double time_s) const {
-        const double drawn = run_.plan.profile.area_until(time_s + 1) - run_.plan.profile.area_until(time_s);
-        if (run_.plan.closed) {
+        const double drawn = run_.profile.area_until(time_s + 1) - run_.profile.area_until(time_s);
+        if (is_closed(run_.plan)) {
             return {drawn, counted_rate(time_s)};
         }
         const double rate = run_.info.imported || has_measured_load(run_.plan) ? counted_rate(time_s) : drawn;
@@ -232,7 +231,7 @@ WithinThresholds::Kind classify(const WithinThresholds& within, bool missed_from
 
 std::optional<WithinThresholds> within_thresholds(const Run& run, const Verdict& verdict) {
     const std::vector<Threshold>& thresholds = run.plan.thresholds;
-    if (run.info.state == RunState::Running || run.plan.body_bytes ||
+    if (run.info.state == RunState::Running || unit_of(run.plan) == Unit::Bytes ||
         std::ranges::all_of(thresholds, &Threshold::is_on_capacity)) {
         return std::nullopt;
     }
@@ -258,7 +257,7 @@ std::optional<WithinThresholds> within_thresholds(const Run& run, const Verdict&
         // More users than the server can take bring no higher rate.
         within.fails_at = std::max(crossing.missed->rate, within.rate.value_or(0));
     }
-    if (run.plan.closed) {
+    if (is_closed(run.plan)) {
         within.held_users = within.rate ? std::optional(crossing.held->level) : std::nullopt;
         within.missed_users = crossing.missed ? std::optional(crossing.missed->level) : std::nullopt;
     }

@@ -40,12 +40,6 @@ QString format_latency(double milliseconds);
 /// "45 s", "2 min 30 s", "3 h 5 min".
 QString format_duration(double seconds);
 
-/// Reads seconds from "90", "1.5m", "1 min 30 s", "2h" or "500ms". Always with a decimal point.
-std::optional<double> parse_duration(const QString& text);
-
-/// Reads "500", "1.5k", "2MB" or "64KiB". Always with a decimal point.
-std::optional<double> parse_quantity(const QString& text);
-
 /// The smallest 1, 2 or 5 times a power of ten that is at least `value`.
 double round_step(double value);
 

@@ -9,11 +9,11 @@ void AgentAccount::take(Delivery delivery, std::vector<Batch>& batches) {
         early_.emplace(sequence, std::move(delivery));
     }
     while (is_awaited() && early_.contains(next_sequence_)) {
-        book(std::move(early_.extract(next_sequence_++).mapped()), batches);
+        take_in_order(std::move(early_.extract(next_sequence_++).mapped()), batches);
     }
 }
 
-void AgentAccount::book(Delivery delivery, std::vector<Batch>& batches) {
+void AgentAccount::take_in_order(Delivery delivery, std::vector<Batch>& batches) {
     Batch& batch = delivery.batch;
     for (const auto& [slice, addition] : batch.additions) {
         open_[slice].planned += addition.planned();
@@ -78,7 +78,7 @@ void AgentAccount::stop_unended(Intervals& additions) {
     }
 }
 
-void AgentAccount::stand_in(Nanos now, Nanos load_end, std::vector<Batch>& batches) {
+void AgentAccount::fill_in_lost(Nanos now, Nanos load_end, std::vector<Batch>& batches) {
     if (finished_ || !record_.lost_from_s || end_of_slice(sealed_before_) > now) {
         return;
     }

@@ -17,7 +17,7 @@ public:
     /// Marks the agent as lost. Its VUs in flight count as stopped, and those it never reported as dropped.
     void lose();
     /// For a lost agent, adds a batch for the slices that have ended by `now`.
-    void stand_in(Nanos now, Nanos load_end, std::vector<Batch>& batches);
+    void fill_in_lost(Nanos now, Nanos load_end, std::vector<Batch>& batches);
 
     Nanos reported_until() const { return reported_until_; }
     bool is_awaited() const { return !finished_ && !record_.lost_from_s; }
@@ -32,7 +32,7 @@ private:
         std::array<std::vector<std::int64_t>, interval_parts.size()> unended_parts;
     };
 
-    void book(Delivery delivery, std::vector<Batch>& batches);
+    void take_in_order(Delivery delivery, std::vector<Batch>& batches);
     void stop_unended(Intervals& additions);
     std::int64_t due_by(Nanos time) const;
 

@@ -138,7 +138,7 @@ Bus::~Bus() {
     }
 }
 
-Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options, Nanos patience) {
+Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options, Nanos timeout) {
     if (options.url.trimmed().isEmpty()) {
         return bad_input(QObject::tr("Give the NATS server's URL, as in nats://localhost:4222."));
     }
@@ -155,8 +155,7 @@ Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options, Nanos pati
     jsCtx* jetstream = nullptr;
     status = status == NATS_OK ? configure(settings, options) : status;
     status = status == NATS_OK ? natsConnection_Connect(&connection, settings) : status;
-    for (const auto deadline = Clock::now() + patience;
-         status == NATS_NO_SERVER && Clock::now() < deadline;) {
+    for (const auto deadline = Clock::now() + timeout; status == NATS_NO_SERVER && Clock::now() < deadline;) {
         nats_Sleep(200);
         status = natsConnection_Connect(&connection, settings);
     }
@@ -211,10 +210,10 @@ QByteArray Bus::new_inbox() {
     return parts_->inbox + QByteArray::number(++parts_->inboxes);
 }
 
-std::vector<BusMessage> Bus::receive(Nanos patience) {
+std::vector<BusMessage> Bus::receive(Nanos timeout) {
     Mailbox& mailbox = *parts_->mailbox;
     std::unique_lock lock(mailbox.mutex);
-    mailbox.filled.wait_for(lock, patience, [&] { return !mailbox.incoming_messages.empty(); });
+    mailbox.filled.wait_for(lock, timeout, [&] { return !mailbox.incoming_messages.empty(); });
     return std::exchange(mailbox.incoming_messages, {});
 }
 
@@ -225,8 +224,8 @@ Result<> Bus::ensure(const Stream& stream) {
     config.Name = stream.name;
     config.Subjects = &subjects;
     config.SubjectsLen = 1;
-    config.Storage = stream.is_for_secrets ? js_MemoryStorage : js_FileStorage;
-    config.Retention = stream.is_for_secrets ? js_LimitsPolicy : js_WorkQueuePolicy;
+    config.Storage = stream.in_memory ? js_MemoryStorage : js_FileStorage;
+    config.Retention = stream.in_memory ? js_LimitsPolicy : js_WorkQueuePolicy;
     // Messages left behind by a killed coordinator expire.
     config.MaxAge = Nanos(10min).count();
     jsErrCode code = JSStreamGeneralError;
@@ -235,11 +234,11 @@ Result<> Bus::ensure(const Stream& stream) {
 }
 
 Result<std::uint64_t> Bus::store(const QByteArray& subject, const QByteArray& data, const QByteArray& id,
-                                 Nanos patience) {
+                                 Nanos timeout) {
     jsPubOptions options;
     jsPubOptions_Init(&options);
     options.MsgId = id;
-    options.MaxWait = std::llround(to_ms(patience));
+    options.MaxWait = std::llround(to_ms(timeout));
     jsPubAck* receipt = nullptr;
     const natsStatus status = js_Publish(&receipt, parts_->jetstream.get(), subject, data,
                                          static_cast<int>(data.size()), &options, nullptr);

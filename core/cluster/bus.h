@@ -35,14 +35,14 @@ struct Stream {
     const char* subjects;
     /// If true, messages stay in memory and are fetched by sequence number. If false, they stay on disk until
     /// the stream's one consumer has taken them.
-    bool is_for_secrets;
+    bool in_memory;
 };
 
 /// A NATS connection that reconnects by itself, and the only user of libnats. Any thread may send and store.
 class Bus {
 public:
-    /// Waits up to `patience` for a server that is not there yet.
-    static Result<std::unique_ptr<Bus>> connect(const NatsOptions& options, Nanos patience = {});
+    /// Waits up to `timeout` for a server that is not there yet.
+    static Result<std::unique_ptr<Bus>> connect(const NatsOptions& options, Nanos timeout = {});
     Bus();
     ~Bus();
     Q_DISABLE_COPY_MOVE(Bus)
@@ -57,15 +57,15 @@ public:
     Result<> listen(const QByteArray& subject);
     /// A new, unique reply subject, whose messages arrive through `receive`.
     QByteArray new_inbox();
-    /// The messages that have arrived from all subscriptions, waiting at most `patience` for the first.
-    std::vector<BusMessage> receive(Nanos patience);
+    /// The messages that have arrived from all subscriptions, waiting at most `timeout` for the first.
+    std::vector<BusMessage> receive(Nanos timeout);
 
     /// Creates the stream. An existing one of that name is left as it is, so that its owner can tune it.
     Result<> ensure(const Stream& stream);
     /// Returns the message's sequence number once it is stored. A second message with the same `id` is not
     /// stored.
     Result<std::uint64_t> store(const QByteArray& subject, const QByteArray& data, const QByteArray& id,
-                                Nanos patience);
+                                Nanos timeout);
     Result<QByteArray> fetch(const Stream& stream, std::uint64_t number);
     /// Subscribes to a stream. Each message arrives at least once, but maybe out of order after a
     /// reconnection.

@@ -68,7 +68,7 @@ public:
                 .and_then([&] {
                     return bus_->follow(results_stream, results_subject(orders_.run), orders_.run.toUtf8());
                 })
-                .and_then([&] { return mark_idle(bundle); })
+                .and_then([&] { return store_bundle(bundle); })
                 .and_then([&](const std::vector<std::uint64_t>& pieces) {
                     measure_clocks();
                     return offer_until_ready(pieces, stop);
@@ -93,12 +93,12 @@ public:
     Nanos now() const override { return Clock::now() - start_; }
     int sources() const override { return static_cast<int>(agents_.size()); }
 
-    std::vector<Batch> collect(Nanos patience) override {
+    std::vector<Batch> collect(Nanos timeout) override {
         if (Clock::now() >= ordered_at_ + slice_length) {
             give_orders();
         }
         // Taking each batch as it comes would wake this thread for every agent.
-        std::this_thread::sleep_for(patience);
+        std::this_thread::sleep_for(timeout);
         std::vector<Batch> batches;
         for (const BusMessage& incoming : bus_->receive({})) {
             if (auto delivery = decode_delivery(incoming.data); delivery && is_possible(delivery->batch)) {
@@ -152,7 +152,7 @@ public:
     bool was_too_late = false;
 
 private:
-    Result<std::vector<std::uint64_t>> mark_idle(const QByteArray& bundle) {
+    Result<std::vector<std::uint64_t>> store_bundle(const QByteArray& bundle) {
         // A piece is fetched as Base64, which is larger and must also fit in a message.
         const qsizetype piece_size = bus_->max_payload() / 2;
         std::vector<std::uint64_t> pieces;
@@ -270,7 +270,7 @@ private:
                 std::ranges::max_element(accounts_, {}, &AgentAccount::reported_until)->reported_until());
         }
         for (AgentAccount& account : accounts_) {
-            account.stand_in(all_lost ? Nanos::max() : now(), load_end, batches);
+            account.fill_in_lost(all_lost ? Nanos::max() : now(), load_end, batches);
         }
     }
 
@@ -292,9 +292,9 @@ private:
 
 } // namespace
 
-Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Options& options,
-                                                  const QProcessEnvironment& environment,
-                                                  const StopFlag& stop) {
+Result<std::unique_ptr<LoadSource>> prepare_agents(const Plan& plan, const Options& options,
+                                                   const QProcessEnvironment& environment,
+                                                   const StopFlag& stop) {
     const auto bundle = pack(plan, environment);
     for (int attempts_left = 2;; --attempts_left) {
         auto bus = bundle.and_then([&](const QByteArray&) { return Bus::connect(options.nats); });

@@ -15,8 +15,8 @@ struct Options {
 };
 
 /// Finds the agents, measures their clocks, and waits until each is ready to send its shard.
-Result<std::unique_ptr<LoadSource>> enlist_agents(const Plan& plan, const Options& options,
-                                                  const QProcessEnvironment& environment,
-                                                  const StopFlag& stop);
+Result<std::unique_ptr<LoadSource>> prepare_agents(const Plan& plan, const Options& options,
+                                                   const QProcessEnvironment& environment,
+                                                   const StopFlag& stop);
 
 } // namespace kneepoint::cluster

@@ -6,7 +6,7 @@
 namespace kneepoint::cluster {
 
 std::vector<SeenAgent> ask(Bus& bus, const std::vector<Question>& questions, std::size_t expected,
-                           Nanos patience) {
+                           Nanos timeout) {
     std::map<QByteArray, Clock::time_point> asked_at;
     for (const auto& [subject, data] : questions) {
         const QByteArray inbox = bus.new_inbox();
@@ -14,7 +14,7 @@ std::vector<SeenAgent> ask(Bus& bus, const std::vector<Question>& questions, std
         bus.send(subject, data, inbox);
     }
     std::vector<SeenAgent> seen;
-    for (const auto deadline = Clock::now() + patience; seen.size() < expected && Clock::now() < deadline;) {
+    for (const auto deadline = Clock::now() + timeout; seen.size() < expected && Clock::now() < deadline;) {
         for (const BusMessage& incoming : bus.receive(deadline - Clock::now())) {
             const auto asked = asked_at.find(incoming.subject);
             if (const auto status = decode_status(incoming.data); status && asked != asked_at.end()) {

@@ -17,9 +17,9 @@ struct Question {
     QByteArray data;
 };
 
-/// Returns the agents that reply, sorted by name. Waits for `expected` replies, or for at most `patience`.
+/// Returns the agents that reply, sorted by name. Waits for `expected` replies, or for at most `timeout`.
 std::vector<SeenAgent> ask(Bus& bus, const std::vector<Question>& questions, std::size_t expected,
-                           Nanos patience);
+                           Nanos timeout);
 
 /// All agents that reply within half a second.
 std::vector<SeenAgent> discover_agents(Bus& bus);

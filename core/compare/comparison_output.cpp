@@ -235,7 +235,8 @@ TextTable run_pair_table(const RunPair& pair) {
         const Outcomes& outcomes = report->run.totals.completed_here;
         const auto rate = error_rate(outcomes.ok(), outcomes.failures);
         table.rows << QStringList{letter_of(table.rows.size()), report->run.info.name,
-                                  describe_load(report->run.plan), rate ? format_percent(*rate) : none};
+                                  describe_load(report->run.plan, report->run.profile),
+                                  rate ? format_percent(*rate) : none};
         for (const double fraction : {0.5, 0.95, 0.99}) {
             table.rows.back() << (outcomes.ok() > 0
                                       ? format_latency(outcomes.ok_latency.percentile_ms(fraction))

@@ -94,10 +94,10 @@ private:
     }
 
     /// Calls `take` with each of the column's cells, until it fails or a cell is invalid. A total, or a row
-    /// with numbers only in other columns, goes to `pass_over`.
+    /// with numbers only in other columns, goes to `skip`.
     Result<> each_cell(
         std::size_t column, const std::function<Result<>(const Cell&, qint64 line)>& take,
-        const std::function<void(qint64 line, bool is_total)>& pass_over = [](qint64, bool) {}) const {
+        const std::function<void(qint64 line, bool is_total)>& skip = [](qint64, bool) {}) const {
         Result<> result;
         table_.each_row([&](const Row& row) {
             if (!result || row.line < table_.first_line || std::ranges::equal(row.fields, table_.header)) {
@@ -105,10 +105,10 @@ private:
             }
             if (column >= row.fields.size() || row.fields[column].empty()) {
                 if (has_number({row.fields.begin(), row.fields.end()})) {
-                    pass_over(row.line, false);
+                    skip(row.line, false);
                 }
             } else if (column > 0 && is_total(row.fields.front()) && !is_total(table_.first_row.front())) {
-                pass_over(row.line, true);
+                skip(row.line, true);
             } else if (std::any_of(row.fields.begin() +
                                        std::min(std::ssize(row.fields), std::max(std::ssize(table_.first_row),
                                                                                  std::ssize(table_.header))),
@@ -162,7 +162,7 @@ private:
         std::optional<std::string> unit;
         QStringList warnings;
         qint64 gaps = 0;
-        const auto pass_over = [&](qint64 line, bool is_total) {
+        const auto skip = [&](qint64 line, bool is_total) {
             if (!is_total) {
                 // An empty cell keeps its place, so that a paired test pairs the right rows.
                 values.push_back(NAN);
@@ -198,7 +198,7 @@ private:
                     last_line = line;
                     return {};
                 },
-                pass_over);
+                skip);
         });
         if (!read) {
             return failure_of(read);

@@ -56,7 +56,7 @@ private:
             case Http1Parser::Progress::NeedsMore:
                 return;
             case Http1Parser::Progress::Malformed:
-                response(client, "400 Bad Request", "This is not HTTP.\n", false);
+                respond(client, "400 Bad Request", "This is not HTTP.\n", false);
                 return;
             case Http1Parser::Progress::Complete:
                 admit(client);
@@ -72,8 +72,8 @@ private:
             queue_.admit(now, client.parser.body_bytes(), [this, waiter = QPointer<Client>(&client)] {
                 if (waiter) {
                     waiter->waiting_for_response = false;
-                    response(*waiter, "200 OK", "Hello from Kneepoint's demo server.\n",
-                             waiter->parser.keeps_alive());
+                    respond(*waiter, "200 OK", "Hello from Kneepoint's demo server.\n",
+                            waiter->parser.keeps_alive());
                     if (waiter->parser.has_surplus() || waiter->bytesAvailable() > 0) {
                         QMetaObject::invokeMethod(
                             waiter, [this, waiter] { read_requests(*waiter); }, Qt::QueuedConnection);
@@ -86,11 +86,11 @@ private:
             timer_->fire_at(*queue_.next_due());
             break;
         case ServiceQueue::Admission::Limited:
-            response(client, "429 Too Many Requests", "The rate limit is passed.\n",
-                     client.parser.keeps_alive());
+            respond(client, "429 Too Many Requests", "The rate limit is passed.\n",
+                    client.parser.keeps_alive());
             break;
         case ServiceQueue::Admission::Full:
-            response(client, "503 Service Unavailable", "The queue is full.\n", client.parser.keeps_alive());
+            respond(client, "503 Service Unavailable", "The queue is full.\n", client.parser.keeps_alive());
         }
     }
 
@@ -103,7 +103,7 @@ private:
         }
     }
 
-    static void response(Client& client, const QByteArray& status, const QByteArray& body, bool keep_alive) {
+    static void respond(Client& client, const QByteArray& status, const QByteArray& body, bool keep_alive) {
         if (client.state() != QAbstractSocket::ConnectedState) {
             return;
         }

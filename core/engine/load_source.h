@@ -18,8 +18,8 @@ public:
     virtual Nanos now() const = 0;
     /// The number of sources. `Batch::source` is below it.
     virtual int sources() const = 0;
-    /// Returns the batches that have arrived, waiting at most `patience` for the first.
-    virtual std::vector<Batch> collect(Nanos patience) = 0;
+    /// Returns the batches that have arrived, waiting at most `timeout` for the first.
+    virtual std::vector<Batch> collect(Nanos timeout) = 0;
     /// Ends the load everywhere at one moment, and returns that moment.
     virtual Nanos stop() = 0;
     /// Fills in the resources, the agents and the notes of `info`.

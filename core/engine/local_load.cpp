@@ -1,6 +1,7 @@
 #include "core/engine/local_load.h"
 
 #include "core/engine/login.h"
+#include "core/engine/resources.h"
 
 #include <numeric>
 

@@ -28,7 +28,7 @@ public:
 
     Nanos now() const override { return runner_->now(); }
     int sources() const override { return static_cast<int>(resources_.threads); }
-    std::vector<Batch> collect(Nanos patience) override { return runner_->collect(patience); }
+    std::vector<Batch> collect(Nanos timeout) override { return runner_->collect(timeout); }
     Nanos stop() override { return stop_at(Nanos::zero()); }
     /// May be called before `start`.
     void describe(RunInfo& info) const override;

@@ -1,7 +1,8 @@
 #include "core/engine/login.h"
 
+#include "core/engine/failure_advice.h"
+#include "core/engine/run_vus.h"
 #include "core/engine/transcript.h"
-#include "core/engine/walk.h"
 #include "core/net/wait.h"
 #include "core/plan/secrets.h"
 #include "core/plan/tree.h"
@@ -24,26 +25,26 @@ Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& 
     std::vector<Session> sessions(rows.most);
     QString fault = QObject::tr("The set-up did not finish.");
     const bool done =
-        walk(compiled, vus, stop,
-             [&](const Vu& vu, const Ending& ending, const CheckOutcome& outcome, bool is_final) {
-                 sessions[vu.number] = vu.session;
-                 if (outcome.failure) {
-                     const Example example = example_of(vu, compiled, *outcome.failure, outcome.reason);
-                     const QString why = ending.failure
-                                             ? explain(ending, compiled.steps[vu.step].request.url(), plan)
-                                             : example.reason + '\n' + example.response.left(600);
-                     const Plan shown = without_secrets(plan);
-                     fault = QObject::tr("The set-up step \"%1\" failed%2: %3")
-                                 .arg(label_of(*find_node(shown, compiled.steps[vu.step].node)),
-                                      compiled.logs_in_each_row
-                                          ? QObject::tr(" for data row %1").arg(vu.number + 1)
-                                          : QString(),
-                                      why.trimmed());
-                 }
-                 if (observer) {
-                     observer(vu, ending, outcome, is_final);
-                 }
-             });
+        run_vus(compiled, vus, stop,
+                [&](const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome, bool is_final) {
+                    sessions[vu.number] = vu.session;
+                    if (outcome.failure) {
+                        const Example example = example_of(vu, compiled, *outcome.failure, outcome.reason);
+                        const QString why = ending.failure
+                                                ? explain(ending, compiled.steps[vu.step].request.url(), plan)
+                                                : example.reason + '\n' + example.response.left(600);
+                        const Plan shown = without_secrets(plan);
+                        fault = QObject::tr("The set-up step \"%1\" failed%2: %3")
+                                    .arg(label_of(*find_node(shown, compiled.steps[vu.step].node)),
+                                         compiled.logs_in_each_row
+                                             ? QObject::tr(" for data row %1").arg(vu.number + 1)
+                                             : QString(),
+                                         why.trimmed());
+                    }
+                    if (observer) {
+                        observer(vu, ending, outcome, is_final);
+                    }
+                });
     if (!done) {
         return cannot_run(fault);
     }

@@ -53,9 +53,9 @@ public:
         posted_.notify_one();
     }
 
-    std::vector<Batch> collect(Nanos patience) {
+    std::vector<Batch> collect(Nanos timeout) {
         std::unique_lock lock(mutex_);
-        posted_.wait_for(lock, patience, [this] { return !batches_.empty(); });
+        posted_.wait_for(lock, timeout, [this] { return !batches_.empty(); });
         return std::exchange(batches_, {});
     }
 

@@ -8,9 +8,6 @@
 
 namespace kneepoint {
 
-/// The threads and connections that this machine needs and can have, as one of `machines` that send the plan.
-Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines);
-
 /// Sends one shard of a plan's load from worker threads.
 class Runner {
 public:
@@ -24,8 +21,8 @@ public:
     /// The time since the start of the load.
     Nanos now() const { return link_.now(); }
 
-    /// Returns the batches that have arrived, waiting at most `patience` for the first.
-    std::vector<Batch> collect(Nanos patience) { return link_.collect(patience); }
+    /// Returns the batches that have arrived, waiting at most `timeout` for the first.
+    std::vector<Batch> collect(Nanos timeout) { return link_.collect(timeout); }
 
     /// The earliest time by which every worker will have seen a stop or a profile change that is requested
     /// now.

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "core/engine/vu.h"
-#include "core/net/connection.h"
-#include "core/plan/plan.h"
 
 namespace kneepoint {
 
@@ -18,8 +16,5 @@ QString printable(const QByteArray& bytes);
 
 /// The response to the VU's current step, with cookies, extracted values, data cells and secrets masked.
 Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason);
-
-/// Says why a request got no response, and what to check.
-QString explain(const Ending& ending, const QUrl& url, const Plan& plan);
 
 } // namespace kneepoint

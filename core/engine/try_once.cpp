@@ -1,9 +1,10 @@
 #include "core/engine/try_once.h"
 
 #include "core/base/format.h"
+#include "core/engine/failure_advice.h"
 #include "core/engine/login.h"
+#include "core/engine/run_vus.h"
 #include "core/engine/transcript.h"
-#include "core/engine/walk.h"
 #include "core/plan/secrets.h"
 #include "core/plan/tree.h"
 
@@ -32,7 +33,8 @@ Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<s
     const Plan shown = without_secrets(plan);
     std::vector<TriedRequest> responses;
     Clock::time_point began = Clock::now();
-    const auto note = [&](const Vu& vu, const Ending& ending, const CheckOutcome& outcome, bool is_final) {
+    const auto note = [&](const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome,
+                          bool is_final) {
         const CompiledStep& step = compiled->steps[vu.step];
         TriedRequest response{step.node,
                               label_of(*find_node(shown, step.node)),
@@ -52,7 +54,7 @@ Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<s
     };
     bool going = log_in(*compiled, plan, stop, {1}, note).has_value();
     for (const std::size_t scenario : scenarios) {
-        going = going && walk(*compiled, std::array{VuStart{.flow = scenario}}, stop, note);
+        going = going && run_vus(*compiled, std::array{VuStart{.flow = scenario}}, stop, note);
     }
     if (responses.empty()) {
         return cannot_run(QObject::tr("No response arrived before the trial ended."));

@@ -157,24 +157,24 @@ void VuDriver::send(Vu& vu, bool fresh) {
     }
 }
 
-bool VuDriver::retries(Vu& vu, const Ending& ending) {
+bool VuDriver::retries(Vu& vu, const ExchangeResult& ending) {
     // A server that recycles its connections can refuse the same request on several in a row.
     constexpr int max_refusals = 4;
-    const int allowed = ending.retry == Ending::Retry::IfIdempotent ? int{vu.message->is_idempotent}
-                        : ending.retry == Ending::Retry::No         ? 0
-                                                                    : max_refusals;
+    const int allowed = ending.retry == ExchangeResult::Retry::IfIdempotent ? int{vu.message->is_idempotent}
+                        : ending.retry == ExchangeResult::Retry::No         ? 0
+                                                                            : max_refusals;
     if (vu.retries >= allowed) {
         return false;
     }
     ++vu.retries;
-    if (ending.retry != Ending::Retry::NeverSent) {
+    if (ending.retry != ExchangeResult::Retry::NeverSent) {
         recorder_.resent(link_.now());
     }
     send(vu, true);
     return true;
 }
 
-void VuDriver::exchange_ended(Exchange& exchange, const Ending& ending) {
+void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) {
     auto& vu = static_cast<Vu&>(exchange);
     const Nanos now = link_.now();
     recorder_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
@@ -187,7 +187,7 @@ void VuDriver::exchange_ended(Exchange& exchange, const Ending& ending) {
     }
 }
 
-void VuDriver::take_response(Vu& vu, const Ending& ending, Nanos received) {
+void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos received) {
     const CompiledStep& step = compiled_.steps[vu.step];
     vu.times.connect += vu.connecting;
     vu.times.tls += vu.securing;
@@ -224,7 +224,7 @@ void VuDriver::take_response(Vu& vu, const Ending& ending, Nanos received) {
     send_own(vu, std::move(*next));
 }
 
-void VuDriver::check_response(Vu& vu, const Ending& ending, Nanos received) {
+void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos received) {
     const Nanos unread = checks_.follows_at_once(received) ? checks_.length_after(vu.step_began) : Nanos();
     if (is_distorted(received - vu.step_began, std::max(vu.held_up, unread))) {
         recorder_.note_held_up(received);
@@ -240,7 +240,7 @@ void VuDriver::check_response(Vu& vu, const Ending& ending, Nanos received) {
     end_step(vu, ending, outcome, received, checked - received);
 }
 
-void VuDriver::end_step(Vu& vu, const Ending& ending, const CheckOutcome& outcome, Nanos ended,
+void VuDriver::end_step(Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome, Nanos ended,
                         Nanos checking) {
     const std::size_t step = vu.step;
     if (observer_) {
@@ -324,7 +324,7 @@ void VuDriver::release(Vu& vu, std::list<Vu>& from) {
 
 void VuDriver::closed(Connection& connection) {
     pool_.retire(connection);
-    // Wake at once: the connection's descriptor and port are freed only when `attend` destroys it.
+    // Wake at once: the connection's descriptor and port are freed only when `poll` destroys it.
     owner_.wake_by(link_.now());
 }
 
@@ -346,7 +346,7 @@ void VuDriver::allow_for_stall(Nanos from, Nanos to) {
     stalled_until_ = to;
 }
 
-void VuDriver::attend(Nanos now, Nanos read_until) {
+void VuDriver::poll(Nanos now, Nanos read_until) {
     fail_steps_due_by(std::min(now, read_until), Cause::Timeout);
     pool_.sweep();
     constexpr int max_in_a_turn = 64;
@@ -358,7 +358,7 @@ void VuDriver::attend(Nanos now, Nanos read_until) {
     }
 }
 
-Nanos VuDriver::next_attention() const {
+Nanos VuDriver::next_deadline() const {
     return std::min(active_.empty() ? Nanos::max() : active_.front().deadline,
                     wakings_.empty() ? Nanos::max() : wakings_.top().first);
 }

@@ -18,7 +18,7 @@ public:
     public:
         /// The owner may start another VU from inside this call.
         virtual void vu_ended(const VuEnd& vu) = 0;
-        /// Asks the owner to call `attend` no later than `time`.
+        /// Asks the owner to call `poll` no later than `time`.
         virtual void wake_by(Nanos time) = 0;
 
     protected:
@@ -26,8 +26,8 @@ public:
     };
 
     /// Sees every exchange in full, including redirects. `is_final` marks the one that ends its step.
-    using Observer =
-        std::function<void(const Vu& vu, const Ending& ending, const CheckOutcome& outcome, bool is_final)>;
+    using Observer = std::function<void(const Vu& vu, const ExchangeResult& ending,
+                                        const CheckOutcome& outcome, bool is_final)>;
 
     VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunLink& link,
              Recorder& recorder, Owner& owner);
@@ -37,10 +37,10 @@ public:
     void start(const VuStart& start);
     /// Times steps out, ends think times and frees closed connections. Must not be called from an `Owner`
     /// callback. Only deadlines up to `read_until` count: a later step's response may be waiting, unread.
-    void attend(Nanos now, Nanos read_until = Nanos::max());
+    void poll(Nanos now, Nanos read_until = Nanos::max());
     /// Extends every step's deadline by the time that the thread was stalled.
     void allow_for_stall(Nanos from, Nanos to);
-    Nanos next_attention() const;
+    Nanos next_deadline() const;
     /// Ends every VU as `stopped`.
     void stop_all(Nanos now);
 
@@ -54,11 +54,11 @@ private:
     void begin_step(Vu& vu, std::list<Vu>& from, Nanos began);
     void send_own(Vu& vu, MessageParts parts);
     void send(Vu& vu, bool fresh);
-    bool retries(Vu& vu, const Ending& ending);
-    void take_response(Vu& vu, const Ending& ending, Nanos received);
-    void check_response(Vu& vu, const Ending& ending, Nanos received);
+    bool retries(Vu& vu, const ExchangeResult& ending);
+    void take_response(Vu& vu, const ExchangeResult& ending, Nanos received);
+    void check_response(Vu& vu, const ExchangeResult& ending, Nanos received);
     /// The step's latency runs until `ended`. The time in its checks, `checking`, is the generator's own.
-    void end_step(Vu& vu, const Ending& ending, const CheckOutcome& outcome, Nanos ended,
+    void end_step(Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome, Nanos ended,
                   Nanos checking = {});
     void end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure, std::size_t last_step);
     std::optional<std::size_t> scenario_of(const Vu& vu) const;
@@ -75,7 +75,7 @@ private:
         ConnectionPool::set_room(connection, has_room);
     }
     void closed(Connection& connection) override;
-    void exchange_ended(Exchange& exchange, const Ending& ending) override;
+    void exchange_ended(Exchange& exchange, const ExchangeResult& ending) override;
 
     const CompiledPlan& compiled_;
     const RunLink& link_;

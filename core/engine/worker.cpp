@@ -55,7 +55,7 @@ private:
         const Nanos stop_time = link_.stop_time();
         load_end_ = std::min(load_end_, stop_time);
         starting_ = true;
-        driver_.attend(now, read_until);
+        driver_.poll(now, read_until);
         const bool out_of_grace = now - stop_grace >= stop_time;
         drop_due_by(out_of_grace ? load_end_
                                  : std::min(load_end_, now - std::min(max_lateness, compiled_.timeout / 2)));
@@ -78,7 +78,7 @@ private:
             report(next_start, false);
         }
         timer_due_ = Nanos::max();
-        wake_by(std::min({next_start, driver_.next_attention(), next_report_, now + worker_heartbeat}));
+        wake_by(std::min({next_start, driver_.next_deadline(), next_report_, now + worker_heartbeat}));
     }
 
     /// Returns the current time. If the thread should have run long before, records a stall.
@@ -112,7 +112,7 @@ private:
     Nanos next_due() const { return next().first; }
 
     void drop_due_by(Nanos time) {
-        for (const Stream& stream : streams_) {
+        for (const ArrivalStream& stream : streams_) {
             Arrivals& arrivals = *stream.arrivals;
             for (Nanos due = arrivals.next_due(); due <= time && !arrivals.is_closed();
                  due = arrivals.next_due()) {
@@ -190,7 +190,7 @@ private:
     }
 
     // A user's id is its number within its stream, times the stream count, plus the stream's index.
-    const Stream& stream_of(std::int64_t user) const {
+    const ArrivalStream& stream_of(std::int64_t user) const {
         return streams_.size() == 1 ? streams_.front() : streams_[user % streams_.size()];
     }
     std::int64_t place_of(std::int64_t user) const {
@@ -214,7 +214,7 @@ private:
 
     void vu_ended(const VuEnd& vu) override {
         const auto [user, now, ok, think, checking] = vu;
-        const Stream& stream = stream_of(user);
+        const ArrivalStream& stream = stream_of(user);
         last_ended_at_ = now;
         if (now >= load_end_ && driver_.is_idle()) {
             // Finish at once: the last response sets the length of the run's last second.
@@ -276,7 +276,7 @@ private:
 
     const CompiledPlan& compiled_;
     Share share_;
-    std::vector<Stream> streams_;
+    std::vector<ArrivalStream> streams_;
     Nanos load_end_;
     RunLink& link_;
     Recorder recorder_;

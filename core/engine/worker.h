@@ -11,7 +11,7 @@ struct CompiledPlan;
 constexpr Nanos worker_heartbeat = std::chrono::milliseconds(25);
 
 /// One profile's arrivals.
-struct Stream {
+struct ArrivalStream {
     std::shared_ptr<Arrivals> arrivals;
     /// The scenario that owns this profile. If unset, the scenarios take turns by weight.
     std::optional<std::size_t> flow;
@@ -23,7 +23,7 @@ struct WorkerSetup {
     Share share;
     std::int64_t max_connections = 0;
     Nanos duration{};
-    std::vector<Stream> streams;
+    std::vector<ArrivalStream> streams;
 };
 
 /// Sends one shard of the load from this thread, and returns when its last VU has ended.

@@ -98,7 +98,7 @@ private:
     /// Sends one probe, or returns null if the experiment cannot go on. `still_to_send_s` is reserved for
     /// later probes.
     SharedReport send(const QString& name, const Profile& profile, double still_to_send_s,
-                      Trace* trace = nullptr, std::optional<double> patience_s = {}) {
+                      Trace* trace = nullptr, std::optional<double> drain_s = {}) {
         const auto spare_s = [&] { return std::max(0.0, left_s() - profile.duration_s() - still_to_send_s); };
         if (error_ || !obstacle_.isEmpty()) {
             return nullptr;
@@ -111,7 +111,7 @@ private:
                 ? Result<SharedReport>(nullptr)
                 : prober_.send(
                       {name, profile,
-                       std::min(patience_s.value_or(0.3 * length_s_ + options_.vu_length_s), spare_s())});
+                       std::min(drain_s.value_or(0.3 * length_s_ + options_.vu_length_s), spare_s())});
         if (prober_.is_stopped()) {
             obstacle_ = QObject::tr("The test was stopped before its end.");
             return nullptr;

@@ -52,7 +52,7 @@ Result<SharedReport> LiveProber::send(const Probe& probe) {
                              .store_path =
                                  probe.keep && options_.store_path ? options_.store_path() : QString(),
                              .environment = options_.environment,
-                             .patience_s = probe.patience_s};
+                             .drain_s = probe.drain_s};
     const auto tell = [&](const SharedReport& progress) {
         if (options_.on_progress) {
             options_.on_progress(progress, options.store_path);

@@ -11,7 +11,7 @@ struct Probe {
     QString name;
     Profile profile;
     /// How long to wait for responses after the load.
-    double patience_s = 0;
+    double drain_s = 0;
     /// Whether to store the probe as a run.
     bool keep = false;
 };

@@ -59,7 +59,7 @@ public:
             seeks_rate ? std::clamp(left_s() - 2 * ramp_s_ - 4 * vu_s(), 0.0, options_.longest_s() / 2) : 0;
         deadline_s_ -= reserved_s;
         const std::optional<double> rough = climb();
-        if (!hopeless_) {
+        if (!none_succeeded_) {
             refine(rough);
         }
         deadline_s_ += reserved_s;
@@ -163,10 +163,10 @@ private:
             SearchProbe& probe = result_.probes.back();
             const double measured_s = std::max(steady_s() / 2, std::floor(vu_s() / 2));
             probe.throughput = ok_between(report->run, probe_s - measured_s, probe_s) / measured_s;
-            hopeless_ =
+            none_succeeded_ =
                 !any_succeeded(result_) && report->run.totals.completed_here.failures.of(Cause::Stopped) == 0;
             tried_ = rate;
-            if (hopeless_ || report->verdict.generator_limit) {
+            if (none_succeeded_ || report->verdict.generator_limit) {
                 break;
             }
             probe.overloaded = falls_behind(report->run, probe_s);
@@ -267,7 +267,7 @@ private:
             }
         };
         std::ranges::for_each(result_.probes, note);
-        while (!hopeless_) {
+        while (!none_succeeded_) {
             const double low = found.met_at.value_or(0);
             const double high = std::min(ceiling, found.failed_at.value_or(INFINITY));
             const double rate = std::round(std::midpoint(low, high) * 100) / 100;
@@ -305,7 +305,7 @@ private:
                 set_breaking_point(verdict, result_.ramp->run, pooled(estimates_));
             }
             result_.wording = word_verdict(result_.ramp->run, verdict, false);
-        } else if (hopeless_) {
+        } else if (none_succeeded_) {
             verdict.kind = Verdict::Kind::FailsFromStart;
             result_.wording = word_verdict(last_->run, verdict, false);
         } else if (sustained_) {
@@ -340,7 +340,7 @@ private:
     std::vector<Estimate> estimates_;
     std::optional<Error> error_;
     /// Nothing succeeded even at the lightest rate.
-    bool hopeless_ = false;
+    bool none_succeeded_ = false;
     double tried_ = 0;
     double kept_up_to_ = 0;
     std::optional<double> sustained_;

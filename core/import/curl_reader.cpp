@@ -26,8 +26,8 @@ public:
         }
     }
 
-    /// `letters` is the running total of characters in all requests, which is limited.
-    Result<> add_requests(qint64& letters) {
+    /// `chars` is the running total of characters in all requests, which is limited.
+    Result<> add_requests(qint64& chars) {
         if (urls_.isEmpty()) {
             return bad_input(
                 QObject::tr("A curl command has no URL. Give it one that starts with http:// or https://."));
@@ -39,14 +39,13 @@ public:
         for (const Header& header : headers) {
             size += header.name.size() + header.value.size();
         }
-        letters += size * urls_.size();
+        chars += size * urls_.size();
         std::vector<Node>& steps = imported_.plan.scenarios.front().children;
-        if (std::ssize(steps) + urls_.size() > limits::requests ||
-            letters > import_limits::expanded_letters) {
+        if (std::ssize(steps) + urls_.size() > limits::requests || chars > import_limits::expanded_chars) {
             return bad_input(
                 QObject::tr("The commands make more than %1 requests, or %2 MB of them. Import fewer.")
                     .arg(limits::requests)
-                    .arg(import_limits::expanded_letters >> 20));
+                    .arg(import_limits::expanded_chars >> 20));
         }
         for (const QString& url : urls_) {
             Request request = request_;
@@ -213,7 +212,7 @@ private:
     bool is_head_ = false;
 };
 
-Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan& imported, qint64& letters) {
+Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan& imported, qint64& chars) {
     if (!is_curl_command(words.first() + " url")) {
         imported.unsupported << QObject::tr("The command %1 is not curl, and is left out.")
                                     .arg(words.first().section('=', 0, 0).left(40));
@@ -224,13 +223,13 @@ Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan
         for (const CurlOption& option : options) {
             if (option.name != "next") {
                 transfer->take(option);
-            } else if (auto added = transfer->add_requests(letters); !added) {
+            } else if (auto added = transfer->add_requests(chars); !added) {
                 return added;
             } else {
                 transfer.emplace(imported, folder);
             }
         }
-        return transfer->add_requests(letters);
+        return transfer->add_requests(chars);
     });
 }
 
@@ -247,9 +246,9 @@ Result<ImportedPlan> read_curl(const QString& text, const QDir& folder) {
         return failure_of(shell);
     }
     ImportedPlan imported;
-    qint64 letters = 0;
+    qint64 chars = 0;
     for (const QStringList& words : shell->commands) {
-        if (const auto read = read_command(words, folder, imported, letters); !read) {
+        if (const auto read = read_command(words, folder, imported, chars); !read) {
             return failure_of(read);
         }
     }

@@ -14,6 +14,6 @@ constexpr int thread_groups = 100;
 /// The steps or rows of one thread group or timer.
 constexpr int schedule_rows = 1000;
 /// The size of a JMeter plan in characters, with its variables, scopes and loops expanded.
-constexpr std::int64_t expanded_letters = 64 << 20;
+constexpr std::int64_t expanded_chars = 64 << 20;
 
 } // namespace kneepoint::import_limits

@@ -43,7 +43,7 @@ Intervals Collector::take_changed() {
 const Series& Collector::series() {
     for (const std::int64_t index : std::exchange(stale_seconds_, {})) {
         series_.resize(std::max<std::size_t>(series_.size(), index + 1));
-        Second& second = series_[index] = condense(open_, index);
+        Second& second = series_[index] = summarise(open_, index);
         second.tallies.resize(watches_.size());
         const auto end = open_.lower_bound((index + 1) * slices_per_second);
         for (auto slice = open_.lower_bound(index * slices_per_second); slice != end; ++slice) {

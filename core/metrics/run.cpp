@@ -18,14 +18,19 @@ Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optio
              std::vector<Outcomes> watched) {
     series.resize(std::max(series.size(), static_cast<std::size_t>(std::ceil(info.duration_s))));
     watched.resize(plan.thresholds.size());
+    Profile profile = total_profile(plan);
     if (has_measured_load(plan) && !series.empty()) {
-        const Profile measured = measured_load(series, plan.closed).cut_at(info.duration_s);
-        const double whole_s = std::floor(info.duration_s);
-        plan.profile =
-            info.state == RunState::Running ? measured.followed_by(plan.profile, whole_s) : measured;
+        const Profile measured = measured_load(series, is_closed(plan)).cut_at(info.duration_s);
+        profile = info.state == RunState::Running ? measured.followed_by(profile, std::floor(info.duration_s))
+                                                  : measured;
     }
-    return {std::move(info),   std::move(plan),     std::move(series),
-            std::move(totals), std::move(forecast), std::move(watched)};
+    return {std::move(info),     std::move(plan),    std::move(series), std::move(totals),
+            std::move(forecast), std::move(watched), std::move(profile)};
+}
+
+const Profile& drawn_profile(const Run& run) {
+    const BodySizeLoad* growing = growing_body(run.plan);
+    return growing != nullptr ? growing->profile : run.profile;
 }
 
 Profile measured_load(const Series& series, bool closed) {
@@ -73,9 +78,10 @@ PartSecond part_second(const Run& run, const Second& second, Part part) {
 
 bool only_redirected(const Run& run) {
     bool redirected = false;
+    const std::vector<const Node*> steps = load_requests(run.plan);
     // JMeter's results do not say what their test expected.
-    for (std::size_t step = 0; step < run.plan.requests.size() && !run.info.imported; ++step) {
-        const Request& request = run.plan.requests[step];
+    for (std::size_t step = 0; step < steps.size() && !run.info.imported; ++step) {
+        const Request& request = steps[step]->request();
         for (const auto& [cause, count] : traffic_of(run, step).statuses.entries()) {
             const auto status = static_cast<int>(cause);
             // A step that follows redirects ends ok on one only if it leads nowhere.

@@ -18,6 +18,9 @@ struct Run {
     std::optional<Forecast> forecast;
     /// For each of the plan's thresholds, the outcomes that it is about.
     std::vector<Outcomes> watched;
+    /// The load of all scenarios together, in VU/s or concurrent users. It is measured where the plan cannot
+    /// tell it.
+    Profile profile;
 };
 
 /// What happened in a stretch of a run.
@@ -35,6 +38,9 @@ Run make_run(RunInfo info, Plan plan, Series series, Interval totals, std::optio
 
 /// The load as it fell, second by second: VU/s, or the concurrent users.
 Profile measured_load(const Series& series, bool closed);
+
+/// The body's size where that grows, and otherwise the run's profile.
+const Profile& drawn_profile(const Run& run);
 
 /// Over the whole run.
 const Outcomes& outcomes_of(const Run& run, Part part);

@@ -78,7 +78,7 @@ Tally tally_of(const Outcomes& outcomes, double limit_ms) {
                        outcomes.failed_latency.sum_ms()}};
 }
 
-Second condense(const Intervals& intervals, std::int64_t index) {
+Second summarise(const Intervals& intervals, std::int64_t index) {
     Second second;
     Interval merged;
     for (int part = 0; part < slices_per_second; ++part) {

@@ -132,6 +132,6 @@ struct Second {
 using Series = std::vector<Second>;
 
 /// The figures of second `index`, from those of its slices that `intervals` holds.
-Second condense(const Intervals& intervals, std::int64_t index);
+Second summarise(const Intervals& intervals, std::int64_t index);
 
 } // namespace kneepoint

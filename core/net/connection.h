@@ -37,7 +37,7 @@ struct Exchange {
 };
 
 /// How an exchange ended: with a status, a failure or a drop.
-struct Ending {
+struct ExchangeResult {
     enum class Retry {
         No,
         /// A reused connection closed before any byte of the response (RFC 9112, 9.3.1).
@@ -79,7 +79,7 @@ public:
         virtual void set_room(Connection& connection, bool has_room) = 0;
         /// The connection will never be used again. Called before `exchange_ended` for its open exchanges.
         virtual void closed(Connection& connection) = 0;
-        virtual void exchange_ended(Exchange& exchange, const Ending& ending) = 0;
+        virtual void exchange_ended(Exchange& exchange, const ExchangeResult& ending) = 0;
 
     protected:
         ~Listener() = default;
@@ -99,7 +99,7 @@ public:
 
     Route& route;
     // For the pool: the idle list that this connection belongs to, and whether it is on that list now.
-    IdleList* idle = nullptr;
+    IdleList* idle_list = nullptr;
     bool is_listed = false;
 };
 

@@ -73,7 +73,7 @@ Connection* ConnectionPool::open(AddressPool& pool, Connection::IdleList* own) {
         (pool.route.endpoint->version == HttpVersion::Http2 ? make_http2_connection
                                                             : make_http1_connection)(pool.route, listener_);
     Connection* connection = created.get();
-    connection->idle = own != nullptr ? own : &pool.idle;
+    connection->idle_list = own != nullptr ? own : &pool.idle;
     open_.emplace(connection, std::move(created));
     peak_ = std::max(peak_, size());
     return connection;
@@ -92,10 +92,10 @@ bool ConnectionPool::evict_idle() {
 }
 
 void ConnectionPool::set_room(Connection& connection, bool has_room) {
-    if (connection.idle == nullptr || std::exchange(connection.is_listed, has_room) == has_room) {
+    if (connection.idle_list == nullptr || std::exchange(connection.is_listed, has_room) == has_room) {
         return;
     }
-    Connection::IdleList& idle = *connection.idle;
+    Connection::IdleList& idle = *connection.idle_list;
     if (has_room) {
         idle.push_back(&connection);
     } else {
@@ -106,7 +106,7 @@ void ConnectionPool::set_room(Connection& connection, bool has_room) {
 void ConnectionPool::retire(Connection& connection) {
     if (auto entry = open_.extract(&connection)) {
         set_room(connection, false);
-        connection.idle = nullptr;
+        connection.idle_list = nullptr;
         retired_.push_back(std::move(entry.mapped()));
     }
 }

@@ -108,8 +108,8 @@ QByteArray Endpoint::tunnel_request() const {
 
 Message Endpoint::message_for(MessageParts parts) const {
     parts.version = version;
-    parts.names_origin = !proxy.isEmpty() && !tls && version == HttpVersion::Http1;
-    if (parts.names_origin && !proxy.userInfo().isEmpty()) {
+    parts.absolute_form = !proxy.isEmpty() && !tls && version == HttpVersion::Http1;
+    if (parts.absolute_form && !proxy.userInfo().isEmpty()) {
         parts.headers.push_back({"Proxy-Authorization", proxy_authorization(proxy)});
     }
     return make_message(parts);

@@ -82,7 +82,7 @@ private:
     }
 
     void on_completed() {
-        const Ending ending{.status = parser_.status()};
+        const ExchangeResult ending{.status = parser_.status()};
         const bool in_step =
             !parser_.has_surplus() && body_written_ == body_size_ && transport_.unsent_bytes() == 0;
         if (!in_step || !parser_.keeps_alive() || exchange_->message->closes_connection) {
@@ -94,16 +94,16 @@ private:
         listener_.exchange_ended(exchange, ending);
     }
 
-    void lost(Ending ending, bool orderly) override {
+    void lost(ExchangeResult ending, bool orderly) override {
         if (orderly && parser_.ends_at_close()) {
             ending = {.status = parser_.status()};
         } else if (reused_ && !parser_.has_begun()) {
-            ending.retry = Ending::Retry::IfIdempotent;
+            ending.retry = ExchangeResult::Retry::IfIdempotent;
         }
         close_and_end(ending);
     }
 
-    void close_and_end(const Ending& ending) {
+    void close_and_end(const ExchangeResult& ending) {
         Exchange* exchange = std::exchange(exchange_, nullptr);
         close();
         if (exchange != nullptr) {

@@ -59,7 +59,7 @@ private:
 
     void drained() override { advance(); }
 
-    void lost(Ending ending, bool /*orderly*/) override {
+    void lost(ExchangeResult ending, bool /*orderly*/) override {
         if (transport_.close()) {
             loss_ = std::move(ending);
             listener_.closed(*this);
@@ -121,8 +121,9 @@ private:
                 submit(exchange);
             } else if (loss_ || !session_.is_broken()) {
                 offer_room();
-                listener_.exchange_ended(exchange, loss_.value_or(Ending{.failure = Cause::Refused,
-                                                                         .retry = Ending::Retry::NeverSent}));
+                listener_.exchange_ended(
+                    exchange, loss_.value_or(ExchangeResult{.failure = Cause::Refused,
+                                                            .retry = ExchangeResult::Retry::NeverSent}));
             } else {
                 waiting_.push_back(&exchange);
             }
@@ -142,22 +143,22 @@ private:
         ended_.clear();
     }
 
-    Ending ending_of(const Http2Session::Ended& stream) {
+    ExchangeResult ending_of(const Http2Session::Ended& stream) {
         switch (stream.outcome) {
         case Http2Session::Outcome::Completed:
             first_response_at_ = std::min(first_response_at_, *stream.first_byte_at);
             return {.status = stream.status};
         case Http2Session::Outcome::Refused:
-            return {.failure = Cause::Refused, .retry = Ending::Retry::Unprocessed};
+            return {.failure = Cause::Refused, .retry = ExchangeResult::Retry::Unprocessed};
         case Http2Session::Outcome::Malformed:
             return {.failure = Cause::Protocol};
         case Http2Session::Outcome::Reset:
             break;
         }
-        Ending ending = loss_.value_or(Ending{.failure = Cause::Reset});
+        ExchangeResult ending = loss_.value_or(ExchangeResult{.failure = Cause::Reset});
         const bool on_reused_connection = static_cast<Exchange*>(stream.tag)->written_at > first_response_at_;
         if (loss_ && ending.failure == Cause::Reset && on_reused_connection && !stream.first_byte_at) {
-            ending.retry = Ending::Retry::IfIdempotent;
+            ending.retry = ExchangeResult::Retry::IfIdempotent;
         }
         return ending;
     }
@@ -186,7 +187,7 @@ private:
     std::deque<Exchange*> waiting_;
     std::vector<Http2Session::Ended> ended_;
     std::string output_;
-    std::optional<Ending> loss_;
+    std::optional<ExchangeResult> loss_;
     Clock::time_point first_response_at_ = Clock::time_point::max();
     bool single_use_ = false;
     bool advancing_ = false;

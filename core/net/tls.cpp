@@ -117,7 +117,7 @@ TlsSession::Progress TlsSession::progress_of(int result) {
     return error == SSL_ERROR_ZERO_RETURN ? Progress::Closed : Progress::Failed;
 }
 
-TlsSession::Progress TlsSession::shake_hands() {
+TlsSession::Progress TlsSession::handshake() {
     ERR_clear_error();
     return progress_of(SSL_do_handshake(ssl_));
 }

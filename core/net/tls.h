@@ -31,7 +31,7 @@ public:
 
     /// Takes encrypted bytes from the peer.
     void feed(std::string_view bytes);
-    Progress shake_hands();
+    Progress handshake();
     /// On `Done`, `text` is valid until this thread's next call.
     Progress read(std::string_view& text);
     bool write(std::string_view text);

@@ -123,7 +123,7 @@ void Transport::decrypt() {
     using Progress = TlsSession::Progress;
     Progress progress = Progress::Done;
     if (state_ == State::Handshaking) {
-        progress = tls_->shake_hands();
+        progress = tls_->handshake();
         send(tls_->take_output());
         if (progress == Progress::Done && state_ == State::Handshaking) {
             on_open();
@@ -180,7 +180,7 @@ bool Transport::is_congested() {
 void Transport::on_error(QAbstractSocket::SocketError error) {
     const bool out_of_ports = error == QAbstractSocket::UnknownSocketError && just_ran_out_of_ports();
 
-    Ending ending{.detail = socket_->errorString()};
+    ExchangeResult ending{.detail = socket_->errorString()};
     switch (state_) {
     case State::Connecting:
         if (out_of_ports || error == QAbstractSocket::AddressInUseError) {

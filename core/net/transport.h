@@ -24,7 +24,7 @@ public:
         /// The transport may no longer be congested.
         virtual void drained() = 0;
         /// `orderly` means that the peer closed an open connection.
-        virtual void lost(Ending ending, bool orderly) = 0;
+        virtual void lost(ExchangeResult ending, bool orderly) = 0;
 
     protected:
         ~Owner() = default;

@@ -1,4 +1,4 @@
-#include "json_reader.h"
+#include "core/plan/json_reader.h"
 
 #include "core/base/json_parser.h"
 

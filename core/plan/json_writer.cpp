@@ -1,4 +1,4 @@
-#include "json_writer.h"
+#include "core/plan/json_writer.h"
 
 #include <QSet>
 

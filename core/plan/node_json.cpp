@@ -1,4 +1,4 @@
-#include "node_json.h"
+#include "core/plan/node_json.h"
 
 #include "core/base/overloaded.h"
 #include "core/plan/json_writer.h"

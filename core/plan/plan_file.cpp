@@ -1,4 +1,4 @@
-#include "plan_file.h"
+#include "core/plan/plan_file.h"
 
 #include "core/base/files.h"
 #include "core/base/json_parser.h"

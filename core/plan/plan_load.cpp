@@ -184,15 +184,19 @@ bool same_load(const Plan& first, const Plan& second) {
 }
 
 QString describe_load(const Plan& plan) {
-    if (!has_own_loads(plan)) {
+    return describe_load(plan, total_profile(plan));
+}
+
+QString describe_load(const Plan& plan, const Profile& total) {
+    if (growing_body(plan) != nullptr) {
         return describe(plan.load);
     }
     if (!is_closed(plan) && has_measured_load(plan)) {
         return QObject::tr("up to %1 · %2 scenarios, of rates and users")
-            .arg(format_duration(duration_s(plan)))
+            .arg(format_duration(total.duration_s()))
             .arg(plan.scenarios.size());
     }
-    return describe(make_load(unit_of(plan), total_profile(plan)));
+    return describe(make_load(unit_of(plan), total));
 }
 
 void give_own_loads(Plan& plan) {

@@ -60,6 +60,8 @@ double steps_per_vu(const Plan& plan);
 bool same_load(const Plan& first, const Plan& second);
 /// The length, peak and total of all loads together.
 QString describe_load(const Plan& plan);
+/// The same, with a measured profile in place of `total_profile`.
+QString describe_load(const Plan& plan, const Profile& total);
 
 /// Gives each scenario that has a weight its share of the plan's load, as a load of its own.
 void give_own_loads(Plan& plan);

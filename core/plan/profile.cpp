@@ -1,6 +1,7 @@
 #include "core/plan/profile.h"
 
 #include "core/base/format.h"
+#include "core/base/quantities.h"
 #include "core/plan/limits.h"
 
 #include <QObject>

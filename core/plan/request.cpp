@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/json_path.h"
+#include "core/base/quantities.h"
 #include "core/plan/limits.h"
 #include "core/plan/template_syntax.h"
 

@@ -1,4 +1,4 @@
-#include "request_json.h"
+#include "core/plan/request_json.h"
 
 #include "core/base/overloaded.h"
 #include "core/plan/json_writer.h"

@@ -1,6 +1,7 @@
 #include "core/plan/threshold.h"
 
 #include "core/base/format.h"
+#include "core/base/quantities.h"
 
 #include <QObject>
 #include <QRegularExpression>

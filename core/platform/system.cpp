@@ -55,9 +55,9 @@ Nanos thread_cpu_time() {
     return std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec);
 }
 
-bool wait_for_input(Nanos patience) {
+bool wait_for_input(Nanos timeout) {
     pollfd input{STDIN_FILENO, POLLIN, 0};
-    return poll(&input, 1, static_cast<int>(to_ms(patience))) > 0;
+    return poll(&input, 1, static_cast<int>(to_ms(timeout))) > 0;
 }
 
 bool is_terminal(std::FILE* stream) {

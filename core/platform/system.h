@@ -41,8 +41,8 @@ private:
     QFile statistics_;
 };
 
-/// Whether standard input has something to read within `patience`, or has ended.
-bool wait_for_input(Nanos patience);
+/// Whether standard input has something to read within `timeout`, or has ended.
+bool wait_for_input(Nanos timeout);
 
 bool is_terminal(std::FILE* stream);
 

@@ -82,7 +82,7 @@ QByteArray csv_text(const QString& text) {
 
 QByteArray report_csv(const Report& report) {
     Table table(report.simulations);
-    const auto& sizes = report.run.plan.body_bytes;
+    const Profile* sizes = growing_body(report.run.plan) != nullptr ? &drawn_profile(report.run) : nullptr;
     double time_s = 0;
     std::int64_t in_flight = 0;
     for (const Second& second : report.run.series) {
@@ -104,13 +104,13 @@ QByteArray report_csv(const Report& report) {
             row.p99 = to_microsecond(done.latency_ms->p99);
             row.max = to_microsecond(done.latency_ms->max);
         }
-        if (sizes && second.planned() > 0) {
+        if (sizes != nullptr && second.planned() > 0) {
             row.body_bytes =
                 std::round(sizes->level_at(std::midpoint(time_s, std::min(time_s + 1, sizes->duration_s()))));
         }
         if (const double end_s = std::min(time_s + 1, report.run.info.duration_s);
-            report.run.plan.closed && end_s > time_s) {
-            row.users = std::round(report.run.plan.profile.level_at(std::midpoint(time_s, end_s)));
+            is_closed(report.run.plan) && end_s > time_s) {
+            row.users = std::round(report.run.profile.level_at(std::midpoint(time_s, end_s)));
         }
         if (const Health& health = second.health; !health.cpu_percent.empty()) {
             row.lateness_p99 = second.sent > 0 ? Cell(to_microsecond(health.lateness_p99_ms)) : Cell();
@@ -130,13 +130,11 @@ QByteArray steps_csv(const Run& run) {
     for (const auto& [key, member] : latency_figure_keys) {
         text += QByteArray(",latency_") + key + "_ms";
     }
-    for (std::size_t i = 0; i < plan.requests.size(); ++i) {
+    for (std::size_t i = 0; i < step_count(plan); ++i) {
         const Outcomes& outcomes = outcomes_of(run, {false, i});
         const auto sent = static_cast<double>(outcomes.ok() + outcomes.failed());
-        text +=
-            '\n' +
-            (plan.scenarios.empty() ? QByteArray() : csv_text(plan.scenarios[scenario_of(plan, i)].name)) +
-            ',' + csv_text(label_of(plan.requests[i]));
+        text += '\n' + (plan.names_scenarios() ? csv_text(scenario_of(plan, i).name) : QByteArray()) + ',' +
+                csv_text(label_of(plan, {false, i}));
         for (const Cell& cell : {Cell(sent), Cell(outcomes.ok()), Cell(outcomes.failed()),
                                  error_rate(outcomes.ok(), outcomes.failures),
                                  run.info.duration_s > 0 ? Cell(sent / run.info.duration_s) : Cell()}) {

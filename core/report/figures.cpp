@@ -28,8 +28,8 @@ std::vector<Figure> headline_figures(const Run& run) {
     const auto seconds = static_cast<std::size_t>(run.info.observed_s);
     const Second last = seconds > 0 && seconds <= run.series.size() ? run.series[seconds - 1] : Second();
     const auto& latency = last.completed_here.latency_ms;
-    return {run.plan.closed
-                ? Figure{format_count(std::llround(run.plan.profile.level_at(run.info.duration_s))),
+    return {is_closed(run.plan)
+                ? Figure{format_count(std::llround(run.profile.level_at(run.info.duration_s))),
                          QObject::tr("users now")}
                 : Figure{seconds > 0 ? format_count(last.sent) : none, QObject::tr("VU/s now")},
             {seconds > 0 ? format_count(last.completed_here.ok) : none, QObject::tr("ok per second")},
@@ -52,7 +52,7 @@ QString describe(const RangeSum& range) {
 }
 
 QString describe_time_left(const Run& run) {
-    const double left_s = run.plan.profile.duration_s() - run.info.observed_s;
+    const double left_s = run.profile.duration_s() - run.info.observed_s;
     return left_s > 0 && run.info.duration_s >= run.info.observed_s
                ? QObject::tr("%1 left").arg(format_duration(std::ceil(left_s)))
                : QObject::tr("Waiting for the last responses");

@@ -51,11 +51,12 @@ TextTable steps_table(const Run& run) {
                      QObject::tr("Failed"), "p50", "p90", "p99", QObject::tr("Max")}};
     for (const Part& part : parts_of(plan)) {
         const bool is_under_scenario = !part.is_scenario && plan.scenarios.size() > 1 &&
-                                       plan.scenarios[scenario_of(plan, part.index)].steps > 1;
+                                       scenario_of(plan, part.index).children.size() > 1;
         // A scenario of one step has one row for both.
-        const QString scenario = part.is_scenario || plan.scenarios.size() < 2
-                                     ? QString()
-                                     : short_label(plan, {true, scenario_of(plan, part.index)});
+        const QString scenario =
+            part.is_scenario || plan.scenarios.size() < 2
+                ? QString()
+                : short_label(plan, {true, *scenario_index_of(plan, node_of(plan, part).id)});
         const QString label = short_label(plan, part);
         table.rows << row_of((is_under_scenario                         ? "    "
                               : scenario.isEmpty() || scenario == label ? QString()
@@ -71,7 +72,7 @@ TextTable steps_table(const Run& run) {
 
 TextTable errors_table(const Run& run) {
     std::multimap<std::int64_t, QStringList, std::greater<>> rows;
-    for (std::size_t i = 0; i < run.plan.requests.size(); ++i) {
+    for (std::size_t i = 0; i < step_count(run.plan); ++i) {
         const Outcomes& outcomes = outcomes_of(run, {false, i});
         for (const auto& [cause, count] : outcomes.failures.entries()) {
             rows.emplace(count,
@@ -124,42 +125,42 @@ TextTable models_table(const Report& report) {
     return table;
 }
 
-TextTable plan_table(const Plan& plan) {
+TextTable plan_table(const Run& run) {
+    const Plan& plan = run.plan;
     TextTable table{.text_columns = 2};
     const auto add = [&](const QString& label, const QString& text) {
         if (!text.isEmpty()) {
             table.rows << QStringList{label, text};
         }
     };
-    const auto add_steps = [&](Steps steps) {
-        for (std::size_t i = 0; i < steps.count; ++i) {
-            const Request& request = request_at(plan, steps.first + i);
+    const auto add_steps = [&](const Node& parent) {
+        for (int number = 1; const Node* step : requests_in(parent)) {
             add("    " +
-                    (request.name.isEmpty() ? QObject::tr("Step %1").arg(i + 1) : request.name.simplified()),
-                in_words(request));
+                    (step->name.isEmpty() ? QObject::tr("Step %1").arg(number) : step->name.simplified()),
+                in_words(step->request()));
+            ++number;
         }
     };
-    add(QObject::tr("Load"), describe_load(plan));
+    add(QObject::tr("Load"), describe_load(plan, run.profile));
     add(QObject::tr("Warm-up"), plan.warmup_s > 0 ? format_duration(plan.warmup_s) : QString());
     add(QObject::tr("Timeout"), format_duration(plan.timeout_s));
     add(QObject::tr("Protocol"), plan.http == HttpVersion::Http2 ? "HTTP/2" : "HTTP/1.1");
     add(QObject::tr("Variables"), text_of(plan.variables).left(2000));
     add(QObject::tr("Data"), QFileInfo(plan.data.file).fileName());
-    if (!plan.setup.requests.empty()) {
+    if (const Setup& setup = plan.setup.setup(); !plan.setup.children.empty()) {
         add(QObject::tr("Set-up"),
-            (plan.setup.per_data_row ? QObject::tr("For each data row") : QObject::tr("Once")) +
-                (plan.setup.refresh_s
-                     ? QObject::tr(", and again every %1").arg(format_duration(*plan.setup.refresh_s))
-                     : QString()));
-        add_steps({plan.requests.size(), plan.setup.requests.size()});
+            (setup.per_data_row ? QObject::tr("For each data row") : QObject::tr("Once")) +
+                (setup.refresh_s ? QObject::tr(", and again every %1").arg(format_duration(*setup.refresh_s))
+                                 : QString()));
+        add_steps(plan.setup);
     }
-    const std::vector<Steps> scenarios = steps_by_scenario(plan);
-    for (std::size_t i = 0; i < scenarios.size(); ++i) {
-        add(plan.scenarios.empty() ? QObject::tr("Scenario") : plan.scenarios[i].name.simplified(),
-            has_own_profiles(plan)
-                ? describe_load({.profile = *plan.scenarios[i].profile, .closed = plan.scenarios[i].closed})
-                : QObject::tr("%1 of the load").arg(format_percent(shares_of(plan)[i])));
-        add_steps(scenarios[i]);
+    const std::vector<double> shares = shares_of(plan);
+    for (std::size_t i = 0; const Node& scenario : plan.scenarios) {
+        const Load* own = scenario.scenario().own_load();
+        add(plan.names_scenarios() ? scenario.name.simplified() : QObject::tr("Scenario"),
+            own != nullptr ? describe(*own) : QObject::tr("%1 of the load").arg(format_percent(shares[i])));
+        add_steps(scenario);
+        ++i;
     }
     return table;
 }

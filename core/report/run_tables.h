@@ -15,7 +15,7 @@ TextTable thresholds_table(const std::vector<ThresholdResult>& results);
 
 TextTable models_table(const Report& report);
 /// The plan in words, with no header.
-TextTable plan_table(const Plan& plan);
+TextTable plan_table(const Run& run);
 
 /// "Log in · HTTP 503 · in a VU begun at 12 s", and the reason where there is one.
 QString heading_of(const Example& example, const Plan& plan);

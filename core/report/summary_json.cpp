@@ -138,8 +138,7 @@ QJsonObject part_json(const Run& run, Part part) {
     object[part.is_scenario ? "vus_per_s" : "requests_per_s"] =
         per_second(outcomes.ok() + outcomes.failed(), run);
     if (!part.is_scenario) {
-        object["scenario"] =
-            plan.scenarios.empty() ? QJsonValue() : plan.scenarios[scenario_of(plan, part.index)].name;
+        object["scenario"] = plan.names_scenarios() ? scenario_of(plan, part.index).name : QJsonValue();
         const Traffic& traffic = traffic_of(run, part.index);
         const KnownTraffic& known = run.info.known;
         object["statuses"] = known.statuses ? statuses_json(traffic.statuses) : QJsonValue();
@@ -226,12 +225,12 @@ QJsonObject summary_json(const Report& report) {
 
     QJsonArray steps;
     std::int64_t requests = 0;
-    for (std::size_t i = 0; i < run.plan.requests.size(); ++i) {
+    for (std::size_t i = 0; i < step_count(run.plan); ++i) {
         steps << part_json(run, {false, i});
         requests += outcomes_of(run, {false, i}).ok() + outcomes_of(run, {false, i}).failed();
     }
     QJsonArray scenarios;
-    for (std::size_t i = 0; i < run.plan.scenarios.size(); ++i) {
+    for (std::size_t i = 0; i < run.plan.scenarios.size() && run.plan.names_scenarios(); ++i) {
         scenarios << part_json(run, {true, i});
     }
     summary["name"] = run.info.name;
@@ -274,7 +273,7 @@ QJsonObject summary_json(const Report& report) {
     summary["agents"] = agents_json(run);
     summary["notes"] = QJsonArray::fromStringList(run.info.notes);
     summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
-        return QJsonObject{{"step", label_of(run.plan.requests.at(each.step))},
+        return QJsonObject{{"step", label_of(run.plan, {false, each.step})},
                            {"cause", key_of(each.cause)},
                            {"time_s", each.time_s},
                            {"reason", each.reason},

@@ -62,11 +62,11 @@ QString summary_text(const Report& report) {
     const Interval& totals = run.totals;
     // Worded anew, because a file is written in another locale than `report.wording`.
     QString text = verdict_text(word_verdict(run, report.verdict));
-    if (run.plan.requests.size() == 1) {
-        text += text_row(QObject::tr("Request"), label_of(run.plan.requests.front()).simplified());
+    if (step_count(run.plan) == 1) {
+        text += text_row(QObject::tr("Request"), label_of(run.plan, {false, 0}).simplified());
     }
     text += text_row(QObject::tr("Profile"),
-                     describe_load(run.plan) +
+                     describe_load(run.plan, run.profile) +
                          (run.info.steered ? QObject::tr(" · changed by hand") : QString()));
     if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
         text += text_row(QObject::tr("State"), ending);

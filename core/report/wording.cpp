@@ -53,24 +53,24 @@ QString partial_sentence(const Verdict& verdict) {
 }
 
 QString steps_sentence(const Run& run, const Verdict& verdict) {
-    if (run.plan.requests.size() < 2 || verdict.steps.isEmpty()) {
+    if (step_count(run.plan) < 2 || verdict.steps.isEmpty()) {
         return {};
     }
     if (verdict.steps.size() == 1) {
         return QObject::tr("\"%1\" saturates first.").arg(verdict.steps.front().simplified());
     }
-    if (verdict.steps.size() == std::ssize(run.plan.requests)) {
+    if (verdict.steps.size() == std::ssize(load_requests(run.plan))) {
         return QObject::tr("All steps saturate together, so they share a resource.");
     }
     return QObject::tr("%1 of its %2 steps saturate together, so they share a resource.")
         .arg(verdict.steps.size())
-        .arg(run.plan.requests.size());
+        .arg(step_count(run.plan));
 }
 
 /// A server that slows as its queue grows shows its best only while the load rises through it.
 QString jump_sentence(const Run& run, const Verdict& verdict) {
     const double rate = verdict.breaking_point->value;
-    const auto far_above_s = run.plan.profile.cut_at(run.info.duration_s).first_time_at_least(1.5 * rate);
+    const auto far_above_s = run.profile.cut_at(run.info.duration_s).first_time_at_least(1.5 * rate);
     return verdict.symptoms.queues && !verdict.never_light && !run.info.imported && far_above_s &&
                    *far_above_s < *verdict.time_s + 1
                ? QObject::tr("The load jumped past that rate, and on a ramp it may take more.")
@@ -105,7 +105,7 @@ QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail
 }
 
 QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
-    const QString rate = format_number(run.plan.profile.peak());
+    const QString rate = format_number(run.profile.peak());
     if (const auto& size = verdict.breaking_size) {
         detail << QObject::tr("That is at %1 VU/s. Past that size it %2.")
                       .arg(rate, describe_symptoms(verdict.symptoms));
@@ -123,7 +123,7 @@ QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
             .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
     }
     detail << QObject::tr("To find its limit, grow the body to %1 or more.")
-                  .arg(format_bytes(2 * run.plan.body_bytes->peak()));
+                  .arg(format_bytes(2 * drawn_profile(run).peak()));
     return QObject::tr("Takes bodies of at least %1: breaking point not reached")
         .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
 }
@@ -151,7 +151,7 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
                  format_users(knee->users));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
-    const double max_users = run.plan.profile.cut_at(run.info.duration_s).peak();
+    const double max_users = run.profile.cut_at(run.info.duration_s).peak();
     detail << failures_sentence(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("That is with up to %1.").arg(format_users(max_users));
@@ -164,14 +164,14 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
 }
 
 QString next_run_sentence(const Run& run, const Verdict& verdict) {
-    const double tried = run.plan.profile.cut_at(run.info.duration_s).peak();
+    const double tried = run.profile.cut_at(run.info.duration_s).peak();
     if (verdict.trouble_rate && verdict.at_least && tried > 1.5 * *verdict.at_least) {
         return QObject::tr("To measure its limit, ramp more slowly: from 0 to %1 VU/s in %2.")
             .arg(format_number(2 * std::max(*verdict.at_least, *verdict.trouble_rate)),
                  format_duration(std::max(60.0, std::ceil(2 * run.info.duration_s))));
     }
     return QObject::tr("To find its limit, ramp to %1 VU/s or more.")
-        .arg(format_number(std::max(2 * tried, run.plan.profile.peak())));
+        .arg(format_number(std::max(2 * tried, run.profile.peak())));
 }
 
 QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
@@ -213,9 +213,9 @@ QString word_down(const Run& run, const Verdict& verdict, QStringList& detail) {
 
 QString word_fails_from_start(const Run& run, const Verdict& verdict, QStringList& detail) {
     detail << failures_sentence(run.totals.completed_here) << likely_cure(run);
-    if (verdict.at_least && run.plan.closed) {
+    if (verdict.at_least && is_closed(run.plan)) {
         detail << QObject::tr("To tell overload from a fault, ramp from 1 user.");
-    } else if (verdict.at_least && run.plan.body_bytes) {
+    } else if (verdict.at_least && unit_of(run.plan) == Unit::Bytes) {
         detail << QObject::tr("To tell what is too much, start from an empty body at a lower rate.");
     } else if (verdict.at_least) {
         detail << QObject::tr("It served %1 VU/s. To tell overload from a fault, ramp from 0 to %2 VU/s.")
@@ -266,10 +266,10 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     case Verdict::Kind::NotReached:
         headline = verdict.kind == Verdict::Kind::NotReached && verdict.down_from_s
                        ? word_down(run, verdict, detail)
-                   : run.plan.closed        ? word_users(run, verdict, detail)
-                   : run.plan.body_bytes    ? word_size(run, verdict, detail)
-                   : verdict.breaking_point ? word_reached(run, verdict, detail)
-                                            : word_not_reached(run, verdict, detail);
+                   : is_closed(run.plan)              ? word_users(run, verdict, detail)
+                   : unit_of(run.plan) == Unit::Bytes ? word_size(run, verdict, detail)
+                   : verdict.breaking_point           ? word_reached(run, verdict, detail)
+                                                      : word_not_reached(run, verdict, detail);
         break;
     case Verdict::Kind::FailsFromStart:
         headline = word_fails_from_start(run, verdict, detail);
@@ -284,7 +284,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
         }
         break;
     }
-    if (run.plan.expected_rate && !run.plan.body_bytes &&
+    if (run.plan.expected_rate && unit_of(run.plan) != Unit::Bytes &&
         (verdict.headroom || run.info.state != RunState::Running)) {
         detail << headroom_sentence(verdict, *run.plan.expected_rate);
     }

@@ -3,6 +3,7 @@
 #include "core/engine/local_load.h"
 #include "core/metrics/collector.h"
 #include "core/plan/secrets.h"
+#include "core/plan/validation.h"
 #include "core/run/event_commands.h"
 #include "core/run/live_analysis.h"
 #include "core/run/run_storage.h"
@@ -18,9 +19,9 @@ class RunController {
 public:
     RunController(RunInfo info, Plan stored_plan, const RunOptions& options, LoadSource& load,
                   LiveAnalysis analysis, RunStorage storage)
-        : info_(std::move(info)), plan_(std::move(stored_plan)), patience_s_(options.patience_s), load_(load),
+        : info_(std::move(info)), plan_(std::move(stored_plan)), drain_s_(options.drain_s), load_(load),
           collector_(load.sources(), watches_for(plan_)), commands_(plan_.events),
-          steering_(options.hand_level, plan_.profile), analysis_(std::move(analysis)),
+          steering_(options.manual_level, curve_of(plan_.load)), analysis_(std::move(analysis)),
           storage_(std::move(storage)) {}
 
     RunOutcome run(const StopFlag& stop, const OnProgress& on_progress) {
@@ -49,7 +50,7 @@ private:
             collector_.add(batch);
         }
         info_.observed_s = to_seconds(collector_.reported_until());
-        info_.duration_s = std::min({plan_.profile.duration_s(), info_.observed_s, to_seconds(stop_time_)});
+        info_.duration_s = std::min({duration_s(plan_), info_.observed_s, to_seconds(stop_time_)});
     }
 
     void control_load(const StopFlag& stop) {
@@ -58,7 +59,7 @@ private:
             stop_time_ = load_.stop();
             return;
         }
-        if (now_s > plan_.profile.duration_s() + patience_s_) {
+        if (now_s > duration_s(plan_) + drain_s_) {
             load_.stop();
             return;
         }
@@ -81,7 +82,7 @@ private:
 
     RunInfo info_;
     Plan plan_;
-    double patience_s_;
+    double drain_s_;
     LoadSource& load_;
     Collector collector_;
     EventCommands commands_;
@@ -94,10 +95,10 @@ private:
 Result<std::unique_ptr<LoadSource>> prepare_load(const Plan& plan, const RunOptions& options,
                                                  const StopFlag& stop) {
     if (options.agents) {
-        return cluster::enlist_agents(plan, *options.agents, options.environment, stop);
+        return cluster::prepare_agents(plan, *options.agents, options.environment, stop);
     }
     return LocalLoad::prepare(
-        plan, {.environment = options.environment, .may_be_steered = options.hand_level != nullptr}, stop);
+        plan, {.environment = options.environment, .may_be_steered = options.manual_level != nullptr}, stop);
 }
 
 } // namespace

@@ -18,9 +18,9 @@ struct RunOptions {
     /// The models whose prediction the run is scored against.
     std::optional<Predictor> forecast;
     /// How long after the load the run is stopped, if responses are still outstanding.
-    double patience_s = INFINITY;
+    double drain_s = INFINITY;
     /// Steers the load by hand. Not supported for a growing body, nor for agents.
-    std::shared_ptr<const HandLevel> hand_level;
+    std::shared_ptr<const ManualLevel> manual_level;
     /// By default this machine sends the load.
     std::optional<cluster::Options> agents;
 };

@@ -50,6 +50,7 @@ bool lacks_figures_in_format_1(const Plan& plan) {
 
 Format1Migration::Format1Migration(Run& run) : run_(run) {
     const Plan& plan = run.plan;
+    const std::vector<const Node*> requests = load_requests(plan);
     for (std::size_t scenario = 0; const Steps& steps : steps_by_scenario(plan)) {
         double think_s = 0;
         double last_think_s = 0;
@@ -59,11 +60,10 @@ Format1Migration::Format1Migration(Run& run) : run_(run) {
             const auto failed_here = static_cast<double>(outcomes_of(run, {false, step}).failed());
             failed += failed_here;
             failed_think_s += failed_here * think_s;
-            last_think_s = std::midpoint(plan.requests[step].think.min_s, plan.requests[step].think.max_s);
+            last_think_s = requests[step]->request().think.mean_s();
             think_s += last_think_s;
         }
-        const bool repeats = has_own_profiles(plan) && !plan.scenarios[scenario].closed;
-        const int loops = repeats ? plan.scenarios[scenario].loops.value_or(1) : 1;
+        const int loops = passes_of(plan, scenario);
         states_.back().push_back({from_seconds(loops * think_s - last_think_s),
                                   from_seconds(failed_think_s / std::max(1.0, failed))});
         ++scenario;

@@ -3,6 +3,7 @@
 #include "core/metrics/watch.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/validation.h"
 #include "core/store/format_1.h"
 #include "core/store/run_file.h"
 #include "core/store/run_repair.h"
@@ -114,8 +115,7 @@ Result<Run> read_run(Database& database, const QString& path) {
     if (!totals || !stop_unended_vus(*series, *totals)) {
         return damaged(path, QObject::tr("its totals do not add up"));
     }
-    std::erase_if(entry->info.examples,
-                  [&](const Example& each) { return each.step >= plan->requests.size(); });
+    std::erase_if(entry->info.examples, [&](const Example& each) { return each.step >= step_count(*plan); });
     return make_run(entry->info, *plan, std::move(*series), std::move(*totals), forecast,
                     decode_outcomes(database.value_of("SELECT watched FROM run").toByteArray()));
 }
@@ -163,6 +163,7 @@ Result<Run> load_run(const QString& path, const std::vector<Threshold>& added) {
         }
         const std::size_t own = run->watched.size();
         run->plan.thresholds.insert(run->plan.thresholds.end(), added.begin(), added.end());
+        link_nodes(run->plan);
         Result<> done = added.empty() ? Result<>() : check_thresholds(run->plan);
         if (done && database->value_of("PRAGMA user_version").toInt() < 2 &&
             lacks_figures_in_format_1(run->plan)) {

@@ -82,7 +82,7 @@ private slots:
             account.take({recorder.take(1100ms, schedule.due(started))}, batches);
             account.lose();
             for (const Nanos now : {1500ms, 2600ms, 9000ms}) {
-                account.stand_in(now, 3100ms, batches);
+                account.fill_in_lost(now, 3100ms, batches);
             }
             Collector collector(2);
             collector.add({.last = true});

@@ -184,9 +184,9 @@ private slots:
             plan.closed = closed;
             plan.requests[0].think = {1, 1};
             plan.threads = 2;
-            const auto hand = std::make_shared<HandLevel>();
+            const auto hand = std::make_shared<ManualLevel>();
             const auto outcome =
-                execute_run(plan, {.store_path = folder.filePath("run"), .hand_level = hand}, StopFlag(),
+                execute_run(plan, {.store_path = folder.filePath("run"), .manual_level = hand}, StopFlag(),
                             [&](const SharedReport& report) {
                                 const double now_s = report->run.info.observed_s;
                                 hand->set(now_s > 0.4 && now_s < 2.2 ? std::optional(100.0) : std::nullopt);

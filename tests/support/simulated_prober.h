@@ -14,7 +14,7 @@ public:
     Result<SharedReport> send(const Probe& probe) override {
         spread_profile(plan_, probe.profile, false);
         Run run = server_.run(plan_, ++seed_);
-        elapsed_s_ += std::min(run.info.observed_s, run.info.duration_s + probe.patience_s);
+        elapsed_s_ += std::min(run.info.observed_s, run.info.duration_s + probe.drain_s);
         return analyse(std::move(run));
     }
 

@@ -42,7 +42,7 @@ private slots:
         put_file(path, left_by_a_crash);
         user.restart();
         QCOMPARE(user.text_of("url"), "http://localhost/half-done");
-        QVERIFY(user.workspace().document().has_unkept_work());
+        QVERIFY(user.workspace().document().has_unsaved_work());
         QCOMPARE(user.find("thresholds")->property("plainText"), "p99_ms < 20 and then");
         QVERIFY(!user.workspace().document().check_input());
     }
@@ -128,7 +128,7 @@ private slots:
         user.find<QAction>("theme_dark")->trigger();
         QTRY_VERIFY(user.find("load_chart")->grab().toImage().pixelColor(1, 1).lightness() < 80);
         {
-            const OnPaper paper;
+            const LightThemeScope paper;
             QCOMPARE(colour::card.now(), QColor(Qt::white));
         }
         QVERIFY(colour::card.now().lightness() < 80);

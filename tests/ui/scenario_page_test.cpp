@@ -32,12 +32,12 @@ private slots:
         user.type("form", "user = ann");
         user.type("extract", "token = json $.token");
         user.click("try_once");
-        QTRY_COMPARE(user.text_of("answer_status"), "All 2 requests succeeded");
-        VERIFY_CONTAINS(user.find<QPlainTextEdit>("answer")->toPlainText(), "${token} = abc123");
+        QTRY_COMPARE(user.text_of("response_status"), "All 2 requests succeeded");
+        VERIFY_CONTAINS(user.find<QPlainTextEdit>("responses")->toPlainText(), "${token} = abc123");
 
         user.click("add_scenario");
         user.type("name", "<b>Guest</b>");
-        QVERIFY(user.find<QPlainTextEdit>("answer")->toPlainText().isEmpty());
+        QVERIFY(user.find<QPlainTextEdit>("responses")->toPlainText().isEmpty());
         user.press(Qt::CTRL | Qt::Key_3);
         user.type("thresholds", "error_rate < 1%");
         user.click("run");

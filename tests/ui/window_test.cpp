@@ -152,8 +152,8 @@ private slots:
         user->click("try_once");
         QVERIFY(user->wait_until_idle());
         QVERIFY(user->find("try_once")->hasFocus());
-        VERIFY_CONTAINS(user->text_of("answer_status"), "200 OK");
-        VERIFY_CONTAINS(user->find<QPlainTextEdit>("answer")->toPlainText(), "Server: nginx");
+        VERIFY_CONTAINS(user->text_of("response_status"), "200 OK");
+        VERIFY_CONTAINS(user->find<QPlainTextEdit>("responses")->toPlainText(), "Server: nginx");
         QVERIFY(nginx.take_log().join().contains("POST /once "));
     }
 

@@ -165,7 +165,7 @@ void BenchPanel::show_benchmark() {
                        "drifting machine treats them alike, and the end is a significance test.")}}});
         return;
     }
-    work_out([benchmark = workspace_.experiments().benchmark()] {
+    compute([benchmark = workspace_.experiments().benchmark()] {
         const std::vector<BenchResult> results = results_of(benchmark);
         const Comparison comparison = comparison_of(benchmark, results);
         return Findings{benchmark_sheet(benchmark),

@@ -117,7 +117,7 @@ void NumbersPanel::refresh() {
     if (decimal_->currentIndex() > 0) {
         reading.numbers.decimal_mark = decimal_->currentIndex() == 1 ? '.' : ',';
     }
-    work_out(
+    compute(
         [sources = sources_, reading,
          options = CompareOptions{confidence_in(*confidence_), paired_->isChecked(), higher_->isChecked()}] {
             const auto comparison = compare_sources(sources, reading, options);

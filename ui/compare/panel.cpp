@@ -10,7 +10,7 @@ void ComparePanel::lay_out(QLayout* inputs) {
     setLayout(row({side, {results_, 1}}));
 }
 
-void ComparePanel::work_out(const std::function<Findings()>& work) {
+void ComparePanel::compute(const std::function<Findings()>& work) {
     const int mine = ++*turn_;
     on_disk_thread(
         this, [work, mine, turn = turn_] { return mine == *turn ? work() : Findings(); },

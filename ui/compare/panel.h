@@ -18,7 +18,7 @@ protected:
     void lay_out(QLayout* inputs);
     /// Runs `work` in the background and shows its result, unless something newer has been requested
     /// meanwhile.
-    void work_out(const std::function<Findings()>& work);
+    void compute(const std::function<Findings()>& work);
     void show_now(const Findings& findings);
 
 private:

@@ -113,10 +113,10 @@ void CompareRunsPanel::refresh() {
             {{{tr("Did the change help?"), tr("Click one run on each side to lay them over each other, or at "
                                               "least three on each side for a significance test.")}}});
     } else if (is_pair) {
-        work_out([groups] { return findings_of_pair(groups[0].paths.first(), groups[1].paths.first()); });
+        compute([groups] { return findings_of_pair(groups[0].paths.first(), groups[1].paths.first()); });
     } else {
-        work_out([groups, metric = run_metrics().at(metric_->currentIndex()),
-                  confidence = confidence_in(*confidence_)] {
+        compute([groups, metric = run_metrics().at(metric_->currentIndex()),
+                 confidence = confidence_in(*confidence_)] {
             const auto comparison = compare_run_groups(groups, metric, {confidence});
             return comparison ? findings_of(*comparison) : findings_of(comparison.error());
         });

@@ -1,4 +1,4 @@
-#include "journey/body_fields.h"
+#include "ui/journey/body_fields.h"
 
 #include "core/plan/line_syntax.h"
 #include "ui/journey/plan_form.h"

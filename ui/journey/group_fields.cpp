@@ -1,4 +1,4 @@
-#include "journey/group_fields.h"
+#include "ui/journey/group_fields.h"
 
 #include "core/plan/limits.h"
 #include "ui/journey/plan_form.h"

@@ -52,7 +52,7 @@ std::function<void(const QString&)> PlanForm::bind_text(const Field& field, cons
     };
     keep_showing(show);
     QLabel* fault = add_fault_label(field);
-    connect(&document_, &Document::turned, this, [=] {
+    connect(&document_, &Document::step_switched, this, [=] {
         agreed->reset();
         show();
         fault->hide();

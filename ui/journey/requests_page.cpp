@@ -14,11 +14,11 @@ namespace kneepoint {
 
 RequestsPage::RequestsPage(Workspace& workspace)
     : request_form_(new PlanForm(workspace.document())), group_form_(new PlanForm(workspace.document())),
-      status_(make_paragraph()), response_(make_text_box("answer", tr("Responses"))) {
+      status_(make_paragraph()), response_(make_text_box("responses", tr("Responses"))) {
     add_request_fields(*request_form_, workspace.document());
     add_group_fields(*group_form_, workspace.document());
     request_form_->setContentsMargins(0, 0, 6, 0);
-    status_->setObjectName("answer_status");
+    status_->setObjectName("response_status");
     response_->setReadOnly(true);
     QFrame* steps = make_card(
         column({make_label(tr("Steps"), "title"), {new StepList(workspace.document()), 1}, group_form_}),
@@ -35,8 +35,8 @@ RequestsPage::RequestsPage(Workspace& workspace)
     const auto show = [this, &workspace] {
         show_responses(workspace.trial().responses(), workspace.document().chosen_id());
     };
-    connect(&workspace.document(), &Document::turned, this, show);
-    connect(&workspace.trial(), &Trial::answered, this, [show, &workspace] {
+    connect(&workspace.document(), &Document::step_switched, this, show);
+    connect(&workspace.trial(), &Trial::responses_changed, this, [show, &workspace] {
         if (const auto& responses = workspace.trial().responses();
             responses && !responses->empty() && !responses->back().fault.isEmpty()) {
             workspace.document().choose(responses->back().step);

@@ -74,16 +74,16 @@ StepList::StepList(Document& document)
     });
     connect(&document_, &Document::changed, this, &StepList::refresh);
     // Refresh later, since the tree is still moving its selection.
-    connect(&document_, &Document::held_up, this,
+    connect(&document_, &Document::switch_blocked, this,
             [this] { QTimer::singleShot(0, this, &StepList::refresh); });
-    connect(&document_, &Document::turned, this, &StepList::outline_changed);
+    connect(&document_, &Document::step_switched, this, &StepList::outline_changed);
     refresh();
 }
 
 QWidget* StepList::make_action(const char* name, const QString& text, const QString& what,
                                const QKeySequence& key, const std::function<NodeId(Plan&, NodeId)>& change) {
     QAction* action = tree_->addAction(what, key, this, [=, this] {
-        if (!document_.may_turn()) {
+        if (!document_.may_switch_step()) {
             return;
         }
         NodeId chosen = document_.chosen_id();

@@ -1,6 +1,7 @@
 #include "ui/kit/number_box.h"
 
 #include "core/base/format.h"
+#include "core/base/quantities.h"
 #include "ui/kit/typed_numbers.h"
 #include "ui/kit/widgets.h"
 

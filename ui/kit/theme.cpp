@@ -76,11 +76,11 @@ void choose_theme(std::optional<Theme> theme) {
     apply_theme(preferred_theme());
 }
 
-OnPaper::OnPaper() : before_(current_theme) {
+LightThemeScope::LightThemeScope() : before_(current_theme) {
     current_theme = Theme::Light;
 }
 
-OnPaper::~OnPaper() {
+LightThemeScope::~LightThemeScope() {
     current_theme = before_;
 }
 

@@ -21,11 +21,11 @@ void choose_theme(std::optional<Theme> theme);
 
 /// Switches to the light theme's colours while it exists, since reports are light whatever the window's
 /// theme.
-class OnPaper {
+class LightThemeScope {
 public:
-    OnPaper();
-    ~OnPaper();
-    Q_DISABLE_COPY_MOVE(OnPaper)
+    LightThemeScope();
+    ~LightThemeScope();
+    Q_DISABLE_COPY_MOVE(LightThemeScope)
 
 private:
     Theme before_;

@@ -79,7 +79,7 @@ EditorCard::EditorCard(Workspace& workspace)
     connect(editor_, &ProfileEditor::selected, table_, &PointTable::select);
     connect(editor_, &ProfileEditor::capacity_dragged, &workspace_, &Workspace::assume_capacity);
     connect(editor_, &ProfileEditor::event_asked, this, &EditorCard::ask_event, Qt::QueuedConnection);
-    connect(editor_, &ProfileEditor::level_asked, &workspace_, &Workspace::set_hand_level);
+    connect(editor_, &ProfileEditor::level_asked, &workspace_, &Workspace::set_manual_level);
     connect(table_, &PointTable::edited, this, &EditorCard::set_profile);
     connect(table_, &PointTable::selected, editor_, &ProfileEditor::select);
     connect(table_, &PointTable::refused, this,

@@ -27,22 +27,22 @@ LevelBar::LevelBar(Workspace& workspace) {
     const auto level_now = [&workspace] {
         const Run& run = workspace.scene().report->run;
         const double exact =
-            workspace.hand_level().value_or(curve_of(run.plan.load).level_at(run.info.duration_s));
+            workspace.manual_level().value_or(curve_of(run.plan.load).level_at(run.info.duration_s));
         return exact >= 10 || is_closed(run.plan) ? std::round(exact) : exact;
     };
     const auto step = [&workspace, level_now](int sign) {
         const double from = level_now();
-        workspace.set_hand_level(std::max(0.0, from + sign * std::max(1.0, std::round(from / 10))));
+        workspace.set_manual_level(std::max(0.0, from + sign * std::max(1.0, std::round(from / 10))));
     };
-    connect(level, &NumberBox::valueChanged, &workspace, &Workspace::set_hand_level);
+    connect(level, &NumberBox::valueChanged, &workspace, &Workspace::set_manual_level);
     connect(less, &QPushButton::clicked, this, [step] { step(-1); });
     connect(more, &QPushButton::clicked, this, [step] { step(1); });
-    connect(back, &QPushButton::clicked, this, [&workspace] { workspace.set_hand_level(std::nullopt); });
+    connect(back, &QPushButton::clicked, this, [&workspace] { workspace.set_manual_level(std::nullopt); });
     connect(&workspace, &Workspace::changed, this, [=, &workspace] {
         if (!workspace.can_steer()) {
             return;
         }
-        back->setEnabled(workspace.hand_level().has_value());
+        back->setEnabled(workspace.manual_level().has_value());
         if (!level->hasFocus()) {
             const Unit unit = unit_of(workspace.scene().plan);
             const QSignalBlocker quiet(level);

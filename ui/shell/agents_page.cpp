@@ -21,14 +21,14 @@ AgentsPage::AgentsPage(Workspace& workspace)
                                         "use_agents", tr("Send from agents"))),
       count_(named(new NumberBox(0, cluster::max_agents, 0), "agent_count", tr("How many"))),
       status_(make_paragraph(tr("Press Find agents to see which ones respond."))),
-      answering_(new TableView("answering_agents", tr("Agents"))),
+      discovered_(new TableView("discovered_agents", tr("Agents"))),
       of_run_(new TableView("run_agents", tr("The run's agents"))) {
     status_->setObjectName("agents_status");
     connection_ = make_connection_card();
     auto* content = new QWidget;
     content->setLayout(row(
         {column({connection_, Spacer()}),
-         {column({make_card(column({make_label(tr("On this NATS server"), "title"), status_, answering_})),
+         {column({make_card(column({make_label(tr("On this NATS server"), "title"), status_, discovered_})),
                   make_card(column({make_label(tr("In the run"), "title"), of_run_})), Spacer()}),
           1}}));
     setLayout(column({make_scroller(content)}));
@@ -114,7 +114,7 @@ void AgentsPage::show_agents(const Result<std::vector<cluster::SeenAgent>>& agen
                      : seen.empty() ? tr("NATS responds, but no agent does.")
                                     : tr("%1 of %2 are free.").arg(free).arg(seen.size()));
     set_role(*status_, agents ? "muted" : "fault");
-    answering_->show_table(agents_table(seen));
+    discovered_->show_table(agents_table(seen));
     workspace_.agents_variables.clear();
     for (const cluster::SeenAgent& agent : seen) {
         workspace_.agents_variables += agent.status.allowed_variables;

@@ -37,7 +37,7 @@ private:
     std::vector<QLineEdit*> fields_;
     QWidget* connection_ = nullptr;
     QLabel* status_;
-    TableView* answering_;
+    TableView* discovered_;
     TableView* of_run_;
     /// The last discovery reached the NATS server, so the list is refreshed periodically.
     bool is_watching_ = false;

@@ -47,7 +47,7 @@ MainWindow::MainWindow()
         const Document& document = workspace_->document();
         // Qt replaces [*] with its "modified" mark, and [*][*] with a literal [*].
         setWindowTitle(document.name().simplified().replace("[*]", "[*][*]") + "[*] — Kneepoint");
-        setWindowModified(document.has_unkept_work());
+        setWindowModified(document.has_unsaved_work());
         demo_->setEnabled(!workspace_->is_busy());
     });
     new_plan();
@@ -134,7 +134,7 @@ void MainWindow::lay_out() {
     setStatusBar(make_status_bar(*workspace_));
     top_bar_->focus_run();
 
-    connect(&workspace_->document(), &Document::held_up, this, &MainWindow::show_error);
+    connect(&workspace_->document(), &Document::switch_blocked, this, &MainWindow::show_error);
     connect(top_bar_, &TopBar::run_asked, this, [this] { launcher_->run(1); });
     connect(top_bar_, &TopBar::try_asked, launcher_, &Launcher::try_once);
     connect(top_bar_, &TopBar::search_asked, launcher_, &Launcher::search);

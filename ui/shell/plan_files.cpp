@@ -50,7 +50,7 @@ void PlanFiles::write(const QString& path, const std::function<void()>& then) {
 }
 
 void PlanFiles::after_keeping_work(const std::function<void()>& then) {
-    if (!workspace_.document().has_unkept_work()) {
+    if (!workspace_.document().has_unsaved_work()) {
         then();
         return;
     }

@@ -59,7 +59,7 @@ void Document::replace(Plan plan, const QString& name, const QString& path) {
     chosen_ = load_requests(plan).front()->id;
     apply(std::move(plan));
     emit replaced();
-    emit turned();
+    emit step_switched();
 }
 
 void Document::mark_saved(const Plan& plan, const QString& path) {
@@ -73,18 +73,18 @@ void Document::choose(NodeId node) {
     const Node* found = find_node(plan_, node);
     const std::vector<const Node*> steps =
         found != nullptr ? requests_in(*found) : std::vector<const Node*>();
-    if (!steps.empty() && steps.front()->id != chosen_ && may_turn()) {
+    if (!steps.empty() && steps.front()->id != chosen_ && may_switch_step()) {
         chosen_ = steps.front()->id;
         emit changed();
-        emit turned();
+        emit step_switched();
     }
 }
 
-bool Document::may_turn() {
+bool Document::may_switch_step() {
     const Result<> checked = check_input();
     if (!checked) {
         emit changed();
-        emit held_up(checked.error());
+        emit switch_blocked(checked.error());
     }
     return checked.has_value();
 }

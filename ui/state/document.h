@@ -32,7 +32,7 @@ public:
     const QString& name() const { return name_; }
     const QString& path() const { return path_; }
     bool is_modified() const { return plan_ != saved_; }
-    bool has_unkept_work() const { return is_modified() && (!path_.isEmpty() || plan_ != last_run_); }
+    bool has_unsaved_work() const { return is_modified() && (!path_.isEmpty() || plan_ != last_run_); }
     QUndoStack& undo_stack() { return undo_stack_; }
 
     /// The step that the address bar and the Requests page show. The plan always has it.
@@ -46,8 +46,8 @@ public:
     /// For a scenario or the set-up, its first step is chosen.
     void choose(NodeId node);
     /// Whether another step may be shown. Not while a field has invalid text, which would be lost: this then
-    /// emits `held_up`.
-    bool may_turn();
+    /// emits `switch_blocked`.
+    bool may_switch_step();
 
     struct InputFault {
         QString typed;
@@ -68,9 +68,9 @@ signals:
     void changed();
     void replaced();
     /// Another plan or another request is shown, so any half-typed text must be discarded.
-    void turned();
+    void step_switched();
     void input_refused();
-    void held_up(const kneepoint::Error& fault);
+    void switch_blocked(const kneepoint::Error& fault);
     /// A field should take this text as if it were typed.
     void input_recovered(const QString& field, const QString& text);
 

@@ -39,7 +39,7 @@ void Trial::start() {
                 environment = document_.environment](const StopFlag& stop) {
         return [this, responses = try_once(plan, scenarios, environment, stop)] {
             responses_ = responses;
-            emit answered();
+            emit responses_changed();
             emit busy_changed();
             if (!responses && !responses.error().field.isEmpty()) {
                 emit failed(responses.error());
@@ -51,7 +51,7 @@ void Trial::start() {
 
 void Trial::forget() {
     responses_ = std::vector<TriedRequest>();
-    emit answered();
+    emit responses_changed();
 }
 
 } // namespace kneepoint

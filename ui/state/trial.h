@@ -21,7 +21,7 @@ public:
 
 signals:
     void busy_changed();
-    void answered();
+    void responses_changed();
     /// Emitted only for an error in the plan. A server's failure is among the responses.
     void failed(const Error& error);
 

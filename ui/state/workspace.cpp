@@ -128,14 +128,14 @@ void Workspace::show_model(const Model* model, bool shown) {
 }
 
 void Workspace::start_run(int times) {
-    hand_level_ = agents_ || growing_body(document_.plan()) != nullptr || has_own_loads(document_.plan())
-                      ? nullptr
-                      : std::make_shared<HandLevel>();
+    manual_level_ = agents_ || growing_body(document_.plan()) != nullptr || has_own_loads(document_.plan())
+                        ? nullptr
+                        : std::make_shared<ManualLevel>();
     const RunOptions options{.name = run_name(document_),
                              .environment = document_.environment,
                              .allow_commands = true,
                              .forecast = scene_.report ? std::nullopt : fitted_predictor(),
-                             .hand_level = hand_level_,
+                             .manual_level = manual_level_,
                              .agents = agents_};
     load_.start([this, times, plan = document_.plan(), options = options,
                  folder = history_.folder()](const StopFlag& stop) mutable {
@@ -156,7 +156,7 @@ void Workspace::start_run(int times) {
             load_.post([show, report] { show(report); });
         });
         return [this, times, show, outcome, stopped = stop.load()] {
-            hand_level_.reset();
+            manual_level_.reset();
             outcome ? show(outcome->report) : refresh();
             if (outcome ? outcome->store_failure.has_value() : !stopped) {
                 emit failed(outcome ? *outcome->store_failure : outcome.error());
@@ -170,12 +170,12 @@ void Workspace::start_run(int times) {
     options.forecast ? refresh() : choose({}, nullptr);
 }
 
-void Workspace::set_hand_level(std::optional<double> level) {
+void Workspace::set_manual_level(std::optional<double> level) {
     if (can_steer()) {
         const Unit unit = unit_of(document_.plan());
-        hand_level_->set(level ? std::optional(std::min(unit == Unit::Users ? std::round(*level) : *level,
-                                                        highest_level(unit)))
-                               : level);
+        manual_level_->set(level ? std::optional(std::min(unit == Unit::Users ? std::round(*level) : *level,
+                                                          highest_level(unit)))
+                                 : level);
         emit changed();
     }
 }

@@ -57,10 +57,10 @@ public:
     bool is_busy() const { return load_.is_busy(); }
     bool is_stopping() const { return load_.is_stopping(); }
     /// Whether a run is going whose level can be changed by hand.
-    bool can_steer() const { return hand_level_ && scene_.report && !is_stopping(); }
-    std::optional<double> hand_level() const { return hand_level_ ? hand_level_->get() : std::nullopt; }
+    bool can_steer() const { return manual_level_ && scene_.report && !is_stopping(); }
+    std::optional<double> manual_level() const { return manual_level_ ? manual_level_->get() : std::nullopt; }
     /// An empty `level` returns to the drawn profile.
-    void set_hand_level(std::optional<double> level);
+    void set_manual_level(std::optional<double> level);
 
 signals:
     void changed();
@@ -85,7 +85,7 @@ private:
     ModelChoice model_choice_;
     Scene scene_;
 
-    std::shared_ptr<HandLevel> hand_level_;
+    std::shared_ptr<ManualLevel> manual_level_;
     std::optional<cluster::Options> agents_;
 
     /// A generation counter, so that a file that is slow to load does not replace a later choice.

@@ -205,7 +205,7 @@ Wording word_benchmark(const Benchmark& benchmark, const Comparison& comparison)
     return wording;
 }
 
-void tell_apart(std::vector<Variant>& variants) {
+void make_names_unique(std::vector<Variant>& variants) {
     std::map<QString, int> seen;
     for (Variant& variant : variants) {
         if (const int count = ++seen[variant.name]; count > 1) {

@@ -114,6 +114,6 @@ std::vector<BenchResult> results_of(const Benchmark& benchmark);
 Comparison comparison_of(const Benchmark& benchmark, const std::vector<BenchResult>& results);
 Wording word_benchmark(const Benchmark& benchmark, const Comparison& comparison);
 /// Appends a number to duplicate names.
-void tell_apart(std::vector<Variant>& variants);
+void make_names_unique(std::vector<Variant>& variants);
 
 } // namespace kneepoint

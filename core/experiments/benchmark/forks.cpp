@@ -121,7 +121,7 @@ Result<Benchmark> run_benchmark(std::vector<Variant> variants, const BenchOption
         return bad_input(
             QObject::tr("A benchmark takes from 1 to %1 variants.").arg(BenchOptions::max_variants));
     }
-    tell_apart(variants);
+    make_names_unique(variants);
     Benchmark benchmark{options, std::move(variants), QUuid::createUuid().toString(QUuid::Id128)};
     if (constexpr std::size_t max_turns = 20'000; benchmark.total_turns() > max_turns) {
         return bad_input(QObject::tr("That is %1 iterations in all. Use at most %2, and make them longer.")

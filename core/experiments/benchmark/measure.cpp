@@ -55,7 +55,7 @@ private:
     void turn() {
         due_ = Nanos::max();
         starting_ = true;
-        driver_.attend(link_.now());
+        driver_.poll(link_.now());
         if (stop_) {
             driver_.stop_all(link_.now());
         }
@@ -68,7 +68,7 @@ private:
         if (working_ == 0 || stop_) {
             loop_.quit();
         } else {
-            wake_by(std::min(driver_.next_attention(),
+            wake_by(std::min(driver_.next_deadline(),
                              link_.now() + (waiting_.empty() ? std::chrono::milliseconds(25) : Nanos())));
         }
     }

@@ -15,10 +15,6 @@ Think& operator+=(Think& sum, const Think& more) {
     return sum = {tidy(sum.min_s + more.min_s), tidy(sum.max_s + more.max_s)};
 }
 
-double mean_of(const Think& think) {
-    return std::midpoint(think.min_s, think.max_s);
-}
-
 /// Reads a delay in milliseconds: a number, or a range from `${__Random(min,max)}`.
 Think delay_in(const Element& element, const char* key, Values& values) {
     static const QRegularExpression drawn(R"(^\$\{random:(\d+)-(\d+)\}$)");
@@ -37,11 +33,11 @@ Think delay_in(const Element& element, const char* key, Values& values) {
 
 Think pause_of(const Element& timer, Values& values) {
     Think pause = delay_in(timer, "ConstantTimer.delay", values);
-    const double range_s = mean_of(delay_in(timer, "RandomTimer.range", values));
+    const double range_s = delay_in(timer, "RandomTimer.range", values).mean_s();
     if (timer.type == "UniformRandomTimer" || range_s == 0) {
         return pause += {0, range_s};
     }
-    double mean_s = mean_of(pause) + range_s;
+    double mean_s = pause.mean_s() + range_s;
     double deviation_s = std::sqrt(range_s / 1e3);
     if (timer.type == "GaussianRandomTimer") {
         // JMeter takes the absolute value, which makes this the mean of a folded normal.
@@ -66,14 +62,14 @@ void place_pauses(std::vector<Action>& actions, Pass& pass) {
         if (!last_repeated) {
             wrapped += action.once ? Think() : action.pause;
             if (pass.steps.empty()) {
-                pass.lead_s += mean_of(action.pause);
+                pass.lead_s += action.pause.mean_s();
             } else {
                 pass.steps.back().request().think += action.pause;
             }
         } else {
             (action.once ? carried : pass.steps[*last_repeated].request().think) += action.pause;
         }
-        pass.think_s += action.once ? 0 : mean_of(action.pause);
+        pass.think_s += action.once ? 0 : action.pause.mean_s();
         if (action.step) {
             action.step->request().once = action.once;
             action.step->request().think = action.once ? std::exchange(carried, {}) : Think();
@@ -100,7 +96,7 @@ std::vector<Pacing> pacings_of(const std::vector<Action>& actions, double think_
             pacing.holds_once_steps = pacing.holds_once_steps || action.once;
             pacing.gaps_s.insert(pacing.gaps_s.end(), action.once ? 0 : 1, time_s);
         }
-        time_s += action.once ? 0 : mean_of(action.pause);
+        time_s += action.once ? 0 : action.pause.mean_s();
     }
     std::erase_if(pacings, [&](const Pacing& each) {
         if (each.gaps_s.empty()) {

@@ -37,7 +37,7 @@ public:
         read_groups();
         plan_.timeout_s = plan_.timeout_s > 0 ? plan_.timeout_s : Plan().timeout_s;
         if (requests_ == std::ssize(plan_.setup.children)) {
-            leave_room_for_requests();
+            add_blank_steps();
         }
         add_scenarios();
         plan_.variables = values_.finish(root_);
@@ -107,7 +107,7 @@ private:
 
     /// Gives each group a step with no URL, since its load is worth keeping even if no sampler can be
     /// imported.
-    void leave_room_for_requests() {
+    void add_blank_steps() {
         for (Group& group : groups_) {
             group.pass.steps.push_back({Request{.think = {group.pass.think_s, group.pass.think_s}}});
         }

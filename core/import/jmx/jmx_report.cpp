@@ -45,14 +45,14 @@ void Report::refuse(const Element& element, const QString& remark) {
     }
 }
 
-bool Report::spend(qint64 letters) {
-    spent_ += letters;
-    if (spent_ > import_limits::expanded_letters && !fault_) {
+bool Report::spend(qint64 chars) {
+    spent_ += chars;
+    if (spent_ > import_limits::expanded_chars && !fault_) {
         fault_ =
             bad_input(QObject::tr(
                           "With its variables, scopes and loops written out, the plan is larger than %1 MB. "
                           "Disable a part of it, and import again.")
-                          .arg(import_limits::expanded_letters >> 20))
+                          .arg(import_limits::expanded_chars >> 20))
                 .value();
     }
     return !fault_;

@@ -21,7 +21,7 @@ public:
 
     /// Charges work, in characters written, against a budget: scopes, variables and loops multiply, so a
     /// small file could take forever. Returns false once the plan is refused, for this or any other reason.
-    bool spend(qint64 letters);
+    bool spend(qint64 chars);
 
     const std::optional<Error>& fault() const { return fault_; }
     const QStringList& unsupported() const { return unsupported_; }

@@ -14,7 +14,7 @@ constexpr int deepest_call = 10;
 /// The budget charged for each piece of text, on top of its characters.
 constexpr int piece_cost = 64;
 
-bool stays_a_reference(const QString& value, Place place, bool is_first) {
+bool stays_a_placeholder(const QString& value, Place place, bool is_first) {
     const bool needs_no_escape = !value.isEmpty() && value == QUrl::toPercentEncoding(value);
     return place == Place::Verbatim || place == Place::Query || needs_no_escape ||
            (place == Place::Path && is_first && value.contains("://"));
@@ -207,8 +207,8 @@ QString Values::text(const Element& element, const QString& raw, Place place) {
     QString literal;
     for (const Part& part : parts_of(element, raw, 0)) {
         const bool is_first = result.isEmpty() && literal.isEmpty();
-        if (part.value &&
-            (part.reference.isEmpty() || is_defining_ || !stays_a_reference(*part.value, place, is_first))) {
+        if (part.value && (part.reference.isEmpty() || is_defining_ ||
+                           !stays_a_placeholder(*part.value, place, is_first))) {
             literal += *part.value;
             written_out_ << (part.reference.isEmpty() || is_defining_ ? QStringList()
                                                                       : QStringList(part.reference));

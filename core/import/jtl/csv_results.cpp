@@ -147,7 +147,7 @@ public:
         }
         const bool is_wide = row.fields.size() > layout_->width && width_of(row) > layout_->width;
         if (row.fields.size() < layout_->min_width || (is_wide && !(is_whole() && counts_threads(fields)))) {
-            return pass_over(row);
+            return skip(row);
         }
         if (is_wide) {
             // A separator in an unquoted URL moves the columns after it.
@@ -169,11 +169,11 @@ private:
         return fields.all_threads.empty() || parse_whole(fields.all_threads);
     }
 
-    Result<> pass_over(const Row& row) {
-        return intake_.pass_over(QObject::tr("this row has %1 cells, where others have %2.")
-                                     .arg(width_of(row))
-                                     .arg(layout_->width),
-                                 row.first_line);
+    Result<> skip(const Row& row) {
+        return intake_.skip(QObject::tr("this row has %1 cells, where others have %2.")
+                                .arg(width_of(row))
+                                .arg(layout_->width),
+                            row.first_line);
     }
 
     Result<> find_layout(const Row& row, bool unended) {
@@ -259,9 +259,9 @@ Result<> read_csv(TextSource& source, Intake& intake) {
     // Semicolons come with a decimal comma.
     intake.group_mark = separator == ';' ? '.' : ',';
     RowReader rows(intake);
-    RowBatch context;
+    RowBatch filling;
     RowBatch full;
-    CsvReader reader(separator, [&](const Row& row) { context.add(row); });
+    CsvReader reader(separator, [&](const Row& row) { filling.add(row); });
     while (!source.piece().isEmpty()) {
         // Splitting takes about as long as all the other work, so it runs on its own thread.
         auto split = std::async(std::launch::async, [&, piece = source.piece()] {
@@ -269,7 +269,7 @@ Result<> read_csv(TextSource& source, Intake& intake) {
         });
         Result<> done = full.hand_to(rows, false).and_then([&] { return source.advance(); });
         split.get();
-        std::swap(context, full);
+        std::swap(filling, full);
         if (!done) {
             return done;
         }
@@ -282,7 +282,7 @@ Result<> read_csv(TextSource& source, Intake& intake) {
         }
     }
     reader.finish();
-    return full.hand_to(rows, false).and_then([&] { return context.hand_to(rows, true); }).and_then([&] {
+    return full.hand_to(rows, false).and_then([&] { return filling.hand_to(rows, true); }).and_then([&] {
         return rows.has_layout() ? Result<>() : not_results();
     });
 }

@@ -162,12 +162,12 @@ Result<> Intake::keep(const Sample& sample) {
 Result<> Intake::take(const Fields& fields, qint64 line) {
     const auto stamp_ms = stamps.parse(fields.stamp);
     if (!stamp_ms) {
-        return is_ruined_stamp(fields.stamp)
+        return is_truncated_timestamp(fields.stamp)
                    ? ruined_stamp(line, fields.stamp)
-                   : pass_over(QObject::tr(
-                                   "%1 is not a timestamp, such as 1700000000000 or 2023-11-14 22:13:20.000.")
-                                   .arg(quoted(fields.stamp)),
-                               line);
+                   : skip(QObject::tr(
+                              "%1 is not a timestamp, such as 1700000000000 or 2023-11-14 22:13:20.000.")
+                              .arg(quoted(fields.stamp)),
+                          line);
     }
     const auto sample = read(fields, *stamp_ms);
     return sample ? keep(*sample) : fault_at(line, sample.error().message);
@@ -180,7 +180,7 @@ tl::unexpected<Error> Intake::too_damaged() const {
             .arg(first_fault_));
 }
 
-Result<> Intake::pass_over(const QString& fault, qint64 line) {
+Result<> Intake::skip(const QString& fault, qint64 line) {
     if (rows_passed_over++ == 0) {
         first_line_passed_over = line;
         first_fault_ = fault;

@@ -13,7 +13,7 @@ public:
     /// Fails for a value that would make the figures wrong. A row with no timestamp is only skipped.
     Result<> take(const Fields& fields, qint64 line);
     /// Skips a row that is not a sample. Fails once too many are skipped to trust the rest.
-    Result<> pass_over(const QString& fault, qint64 line);
+    Result<> skip(const QString& fault, qint64 line);
     /// Call after the last row. Fails unless the file gave usable samples.
     Result<> check() const;
 

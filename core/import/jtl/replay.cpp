@@ -19,7 +19,7 @@ VuTimes times_of(const Record& record) {
     return {.connect = connect, .wait = first_byte - connect, .receive = elapsed - first_byte};
 }
 
-void book(Recorder& recorder, const Record& record, Nanos start, std::size_t step, bool counts_steps) {
+void record_row(Recorder& recorder, const Record& record, Nanos start, std::size_t step, bool counts_steps) {
     if (record.outcome == Record::Outcome::Dropped) {
         recorder.drop(start, static_cast<Drop>(record.reason), 1);
         return;
@@ -56,7 +56,7 @@ Result<> replay(Spool& spool, const Selection& selection, const Timeline& timeli
             return {};
         }
         const Nanos start = time_of(timeline.run_ms(record.time_ms));
-        book(recorder, record, start, *step, steps > 1);
+        record_row(recorder, record, start, *step, steps > 1);
         if (start < batch_start + batch_length) {
             return {};
         }

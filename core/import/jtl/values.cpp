@@ -203,7 +203,7 @@ QDateTime StampParser::time_of(std::int64_t stamp_ms) const {
     return local_ ? QDateTime(utc.date(), utc.time()) : utc.toLocalTime();
 }
 
-bool is_ruined_stamp(std::string_view text) {
+bool is_truncated_timestamp(std::string_view text) {
     static const QRegularExpression ruined(QRegularExpression::anchoredPattern(
         R"(\d([.,]\d+)?[eE]\+?\d+|\d\d:\d\d[.,]\d|\d{5}[.,]\d+|\d+[-/.]\d+[-/.]\d+( \d+:\d\d( [AP]M)?)?|#{4,})"));
     return ruined.match(text_of(text.substr(0, 100))).hasMatch();

@@ -71,6 +71,6 @@ private:
 };
 
 /// Whether it is what a spreadsheet leaves of a timestamp: 1.7E+12, 42:21.3, or a date with no seconds.
-bool is_ruined_stamp(std::string_view text);
+bool is_truncated_timestamp(std::string_view text);
 
 } // namespace kneepoint::jtl

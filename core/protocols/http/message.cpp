@@ -42,7 +42,7 @@ Fields fields_of(const MessageParts& parts) {
 
 void write_http1(const MessageParts& parts, const QString& connection, bool states_length, Message& message) {
     const QByteArray origin =
-        parts.names_origin ? parts.url.toEncoded(QUrl::RemovePath | QUrl::RemoveQuery) : QByteArray();
+        parts.absolute_form ? parts.url.toEncoded(QUrl::RemovePath | QUrl::RemoveQuery) : QByteArray();
     QByteArray& bytes = message.bytes =
         parts.method.toLatin1() + ' ' + origin + target_of(parts.url) + " HTTP/1.1\r\n";
     for (const auto& [name, value] : fields_of(parts)) {

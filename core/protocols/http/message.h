@@ -50,7 +50,7 @@ struct MessageParts {
     /// The VU's cookies, which are appended to any `Cookie` header in `headers`.
     QString cookies;
     /// The request line has the absolute URL, as a proxy needs.
-    bool names_origin = false;
+    bool absolute_form = false;
 };
 
 /// The URL and the headers must have been checked. A given `Host`, `User-Agent` or `Accept` wins over ours;

@@ -112,7 +112,7 @@ QString examples_html(const Run& run) {
 
 QString body_of(const SharedReport& report, QSize chart_size) {
     const Run& run = report->run;
-    const OnPaper paper;
+    const LightThemeScope paper;
     const Scene scene = scene_of(report);
     QString html = element(R"(p class="muted")", QObject::tr("Load test: %1").arg(caption_of(scene))) +
                    element("h1", scene.wording.headline) +
@@ -133,7 +133,7 @@ QString body_of(const SharedReport& report, QSize chart_size) {
                                                         ? element("p", QObject::tr("Nothing failed."))
                                                         : html_of(errors) + examples_html(run));
     html += section(QObject::tr("Agents"), agents_table(run));
-    html += run.info.imported ? QString() : section(QObject::tr("Plan"), plan_table(run.plan));
+    html += run.info.imported ? QString() : section(QObject::tr("Plan"), plan_table(run));
     return html + element(R"(p class="muted")",
                           (describe_health(run).mid(0, 2) << "Kneepoint " KNEEPOINT_VERSION).join(" · "));
 }

@@ -8,7 +8,7 @@ namespace kneepoint {
 
 /// Sends VUs outside any load, such as the set-up's, a few at a time, and blocks until they have ended.
 /// Returns false as soon as one fails.
-bool walk(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
-          const VuDriver::Observer& observer);
+bool run_vus(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
+             const VuDriver::Observer& observer);
 
 } // namespace kneepoint
