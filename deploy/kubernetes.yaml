@@ -78,7 +78,7 @@ spec:
       containers:
         - name: agent
           # Built from deploy/Containerfile, and pushed to a registry of yours.
-          image: kneepoint:0.2.0
+          image: kneepoint:0.3.0
           args: [agent, --nats, "nats://$(TOKEN)@kneepoint-nats:4222", --allow-host, $(TARGET)]
           env:
             - name: TOKEN
