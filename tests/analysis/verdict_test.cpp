@@ -89,8 +89,7 @@ private slots:
                                          .stall_for_s = 0.03 * (1 + seed % 7)};
             const SharedReport report = report_of(server, "0:0,10:880");
             if (report->verdict.symptoms.collapses || report->best_model() == find_model("pool")) {
-                wrong << QString("%1: %2").arg(seed).arg(
-                    report->best_model()->describe(report->simulations.front().parameters));
+                wrong << QString("%1: %2").arg(seed).arg(describe(report->simulations.front()));
             }
         }
         QVERIFY2(wrong.isEmpty(), qPrintable(wrong.join('\n')));
