@@ -42,7 +42,7 @@ class OddServersTest : public QObject {
 private slots:
     void each_kind_of_response_is_judged_rightly_data() {
         QTest::addColumn<QString>("method");
-        QTest::addColumn<QByteArray>("answer");
+        QTest::addColumn<QByteArray>("response");
         QTest::addColumn<bool>("closes");
         QTest::addColumn<QString>("expected");
         const auto add = [](const char* name, const QByteArray& response, bool closes, const char* expected,
