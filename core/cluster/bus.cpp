@@ -231,7 +231,11 @@ Result<> Bus::ensure(const Stream& stream) {
     // What a killed coordinator leaves behind goes by itself.
     config.MaxAge = Nanos(10min).count();
     jsErrCode code = JSStreamGeneralError;
-    const natsStatus status = js_AddStream(nullptr, parts_->jetstream.get(), &config, nullptr, &code);
+    natsStatus status = js_AddStream(nullptr, parts_->jetstream.get(), &config, nullptr, &code);
+    // NATS 2.9 says this of the very stream, if another coordinator added it at the same moment.
+    if (code == JSStreamSubjectOverlapErr) {
+        status = js_AddStream(nullptr, parts_->jetstream.get(), &config, nullptr, &code);
+    }
     return jetstream_result(code == JSStreamNameExistErr ? NATS_OK : status);
 }
 

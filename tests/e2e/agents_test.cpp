@@ -75,8 +75,9 @@ private slots:
         const QStringList command{"run",    nginx.url(), "--profile", "0:10,4:10",
                                   "--nats", nats.url(),  "--agents",  "1"};
         Program first(command);
-        QCOMPARE(test::kneepoint(command).status, 0);
-        QCOMPARE(first.wait().status, 0);
+        for (const Ended& ended : {test::kneepoint(command), first.wait()}) {
+            QVERIFY2(ended.status == 0, qPrintable(ended.errors));
+        }
     }
 
     void an_agent_keeps_to_its_hosts_and_its_variables() {
