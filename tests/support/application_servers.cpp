@@ -102,7 +102,7 @@ PhpBehindNginx::Fpm::Fpm(int children, int backlog) {
                                   "pm.status_path = /status\npm.status_listen = 127.0.0.1:%5\n";
     put_file(file("fpm.conf"),
              configuration.arg(file("output"), socket()).arg(backlog).arg(children).arg(port()).toUtf8());
-    start(installed("php-fpm8.2"),
+    start(installed("php-fpm*"),
           {"--nodaemonize", "--allow-to-run-as-root", "-n", "--fpm-config", file("fpm.conf")}, SIGTERM);
 }
 

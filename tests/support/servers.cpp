@@ -3,15 +3,16 @@
 #include "core/platform/system.h"
 #include "tests/support/checks.h"
 
-#include <QNetworkProxy>
-#include <QStandardPaths>
+#include <QDir>
 #include <QTcpServer>
 #include <QTcpSocket>
 #include <QThread>
 
 #include <csignal>
 
+#include <netinet/in.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 
 #ifdef __SANITIZE_THREAD__
 #include <cstdarg>
@@ -34,19 +35,29 @@ extern "C" int clone(int (*start)(void*), void* stack, int flags, void* argument
 namespace kneepoint::test {
 
 QString installed(const QString& name) {
-    const QString path =
-        QStandardPaths::findExecutable(name, qEnvironmentVariable("PATH").split(':') << "/usr/sbin");
-    if (path.isEmpty()) {
-        qFatal("%s is not installed. ./dev test or ./dev bench installs it.", qPrintable(name));
+    for (const QStringList folders = qEnvironmentVariable("PATH").split(':') << "/usr/sbin";
+         const QString& folder : folders) {
+        if (const QFileInfoList found = QDir(folder).entryInfoList({name}, QDir::Files | QDir::Executable);
+            !found.isEmpty()) {
+            return found.last().absoluteFilePath();
+        }
     }
-    return path;
+    qFatal("%s is not installed. ./dev test or ./dev bench installs it.", qPrintable(name));
 }
 
 quint16 free_port() {
-    QTcpServer server;
-    server.setProxy(QNetworkProxy::NoProxy);
-    server.listen(QHostAddress::LocalHost);
-    return server.serverPort();
+    // It stays bound and never listens. A server that sets SO_REUSEADDR, as all do, can still take the port.
+    const int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const int on = 1;
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    auto* general = reinterpret_cast<sockaddr*>(&address);
+    if (bind(holder, general, size) != 0 ||
+        setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
+        getsockname(holder, general, &size) != 0) {
+        qFatal("No port is free.");
+    }
+    return ntohs(address.sin_port);
 }
 
 bool has_ipv6_loopback() {
@@ -117,7 +128,7 @@ Nginx::Nginx() {
                 location /host { return 200 $http_host; }
                 location /members { if ($ssl_client_verify != SUCCESS) { return 403; } return 200 "ok\n"; }
                 location /small { client_max_body_size 50000; return 200 "ok\n"; }
-                location /limited { limit_req zone=port burst=5 nodelay; empty_gif; }
+                location /limited { limit_req zone=port burst=20 nodelay; empty_gif; }
                 location ~ ^/to/(\d+) { proxy_pass http://127.0.0.1:$1/; client_body_buffer_size 2m; }
             }
             server {
@@ -142,8 +153,14 @@ Nginx::Nginx() {
 }
 
 QByteArrayList Nginx::take_log() {
-    // nginx writes a line just after it has answered.
-    QThread::msleep(100);
+    // nginx writes a line just after it has answered. It has one thread, so it has done that by its next
+    // answer.
+    QTcpSocket later;
+    later.connectToHost(QHostAddress::LocalHost, port());
+    later.write("GET /quiet HTTP/1.0\r\n\r\n");
+    if (!later.waitForReadyRead()) {
+        qFatal("nginx does not answer.");
+    }
     QFile log(file("access.log"));
     QByteArrayList lines =
         (log.open(QIODevice::ReadOnly) && log.seek(bytes_taken_) ? log.readAll() : QByteArray()).split('\n');

@@ -8,8 +8,10 @@
 
 namespace kneepoint::test {
 
-/// The path of a program. Its absence ends the test program.
+/// The path of a program, whose name may hold a wildcard. Its absence ends the test program.
 QString installed(const QString& name);
+/// A port that the system gives to no other program while this one runs. It refuses connections until a
+/// server is told to listen on it.
 quint16 free_port();
 bool has_ipv6_loopback();
 
@@ -40,7 +42,8 @@ private:
     int stop_signal_ = SIGKILL;
 };
 
-/// `/` answers at once; `/limited` serves 200 a second and answers the rest with 503; `/quiet` is not logged.
+/// `/` answers at once; `/limited` serves 200 a second, after a burst of 20, and answers the rest with 503;
+/// `/quiet` is not logged.
 class Nginx : public ServerProcess {
 public:
     Nginx();

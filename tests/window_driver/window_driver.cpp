@@ -1,6 +1,6 @@
 #include "tests/window_driver/window_driver.h"
 
-#include "tests/support/program.h"
+#include "tests/support/servers.h"
 #include "ui/kit/theme.h"
 #include "ui/profile/profile_editor.h"
 
@@ -17,6 +17,8 @@ WindowDriver::WindowDriver() {
     QCoreApplication::setOrganizationName("kneepoint");
     qputenv("XDG_DATA_HOME", home_.path().toUtf8());
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, home_.path());
+    // Windows in other processes would share the usual one.
+    QSettings().setValue("demo/port", free_port());
     if (qApp->styleSheet().isEmpty()) {
         apply_theme();
     }
