@@ -16,6 +16,11 @@ function(kneepoint_suites folder)
     target_compile_options(tests_${folder} PRIVATE -O0)
 endfunction()
 
+# About how many seconds the longest suites take, so that ctest starts them first.
+set(cost_of_analysis/accuracy 120)
+set(cost_of_e2e/agent_failures 55)
+set(cost_of_e2e/experiments 55)
+
 # Links the program NAME_tests, and adds a test NAME/SUITE for each of SUITES, by default all those of FOLDER.
 function(kneepoint_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" FOLDER "SUITES;LIBRARIES")
@@ -29,6 +34,9 @@ function(kneepoint_tests name)
         add_test(NAME ${name}/${suite} COMMAND ${name}_tests ${suite})
         set_tests_properties(${name}/${suite} PROPERTIES TIMEOUT 600
             ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_DISABLE_STACK_DUMP=1;LC_ALL=en_US.UTF-8")
+        if(DEFINED cost_of_${name}/${suite})
+            set_tests_properties(${name}/${suite} PROPERTIES COST ${cost_of_${name}/${suite}})
+        endif()
     endforeach()
 endfunction()
 

@@ -18,6 +18,8 @@ void window();
 void models();
 void accuracy();
 void servers();
+/// The figures of real time that only an idle machine gets right, which the tests only bound.
+void live();
 void jmeter_results();
 /// In a process of its own, likewise.
 void import_results(const QString& path, const QString& store_path);

@@ -21,9 +21,9 @@ int main(int argc, char** argv) {
     }
     const QApplication application(argc, argv);
     const std::vector<std::pair<QString, void (*)()>> all{
-        {"cpu", cpu},           {"scenario", scenario}, {"pacing", pacing},     {"memory", memory},
-        {"long_run", long_run}, {"window", window},     {"models", models},     {"accuracy", accuracy},
-        {"servers", servers},   {"agents", agents},     {"jtl", jmeter_results}};
+        {"cpu", cpu},           {"scenario", scenario}, {"pacing", pacing},      {"memory", memory},
+        {"long_run", long_run}, {"window", window},     {"models", models},      {"accuracy", accuracy},
+        {"servers", servers},   {"agents", agents},     {"jtl", jmeter_results}, {"live", live}};
     const QStringList wanted = QApplication::arguments().mid(1);
     int done = 0;
     for (const auto& [name, measure] : all) {

@@ -25,10 +25,12 @@ private slots:
         const DemoProcess server({"--workers", "100", "--service-ms", "200"});
         Program running({"run", server.url(), "--unit", "users", "--profile", "0:20,6:20", "--timeout", "1",
                          "--out", folder.filePath("run")});
-        QVERIFY(QTest::qWaitFor([&] {
-            const auto entry = read_run_entry(folder.filePath("run"));
-            return entry && entry->info.observed_s >= 1;
-        }));
+        QVERIFY(QTest::qWaitFor(
+            [&] {
+                const auto entry = read_run_entry(folder.filePath("run"));
+                return entry && entry->info.observed_s >= 1;
+            },
+            hang_ms));
         running.signal(SIGSTOP);
         QTest::qWait(3000);
         running.signal(SIGCONT);
@@ -41,30 +43,34 @@ private slots:
     }
 
     void a_request_that_began_before_a_pause_still_times_out_after_it() {
-        const ScriptedServer hung([](Peer& peer) { peer.wait_for_close(); });
+        std::atomic<int> arrived = 0;
+        const ScriptedServer hung([&](Peer& peer) {
+            arrived += peer.read_request().isEmpty() ? 0 : 1;
+            peer.wait_for_close();
+        });
         Program running({"run", hung.url(), "--profile", "0:20,0.5:20", "--timeout", "1.5", "--json"});
-        QTest::qWait(1000);
+        QTRY_COMPARE(arrived.load(), 10);
         running.signal(SIGSTOP);
         QTest::qWait(1000);
         running.signal(SIGCONT);
         const QJsonValue summary = running.wait().json();
-        QCOMPARE(summary["errors"]["timeout"], summary["sent"]);
+        QCOMPARE(summary["errors"]["timeout"], 10);
     }
 
     void a_slow_server_at_the_connection_cap_is_our_limit_and_a_hung_one_is_not() {
         const DemoProcess slow({"--workers", "1000", "--service-ms", "600"});
         const ScriptedServer hung([](Peer& peer) { peer.wait_for_close(); });
-        const auto capped_seconds = [](const QString& url) {
+        const auto capped_seconds = [](const QString& url, double timeout_s) {
             Plan plan = plan_for(url, "0:100,2:100");
             plan.max_connections = 20;
-            plan.timeout_s = 1;
+            plan.timeout_s = timeout_s;
             const SharedReport report = run(plan);
             return report->run.totals.dropped.total() > 0
                        ? std::ranges::count(generator_limits(report->run), Drop::ConnectionCap)
                        : -1;
         };
-        QCOMPARE(capped_seconds(slow.url()), 2);
-        QCOMPARE(capped_seconds(hung.url()), 0);
+        QCOMPARE(capped_seconds(slow.url(), 60), 2);
+        QCOMPARE(capped_seconds(hung.url(), 1), 0);
     }
 
     void time_spent_on_checks_is_no_part_of_latency() {
@@ -75,10 +81,11 @@ private slots:
         plan.requests.resize(2, plan.requests[0]);
         const Run measured = run(plan)->run;
         QCOMPARE(measured.totals.completed_here.failed(), 0);
-        // The one user's time is nearly all ours.
-        const double run_ms = 1000 * measured.info.observed_s;
-        QVERIFY(measured.totals.completed_here.ok_latency.sum_ms() < run_ms / 3);
-        QVERIFY(outcomes_of(measured, {false, 1}).ok_latency.sum_ms() < run_ms / 6);
+        // Were checks counted, latencies would fill the one user's time, and even the least would hold a
+        // check.
+        const double vu_ms = 1000 * measured.info.observed_s / static_cast<double>(measured.totals.sent);
+        QVERIFY(measured.totals.completed_here.ok_latency.min_ms() < vu_ms / 3);
+        QVERIFY(outcomes_of(measured, {false, 1}).ok_latency.min_ms() < vu_ms / 6);
         QCOMPARE(measured.totals.held_up, 0);
     }
 

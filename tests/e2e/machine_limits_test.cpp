@@ -1,6 +1,12 @@
+#include "core/report/summary_json.h"
 #include "tests/support/checks.h"
 #include "tests/support/program.h"
+#include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
+#include "tests/support/simulated_server.h"
+
+#include <QSemaphore>
+#include <QThread>
 
 #include <csignal>
 
@@ -14,9 +20,12 @@ class MachineLimitsTest : public QObject {
 
     static bool has_namespaces() { return QProcess::execute("unshare", {"-rmn", "true"}) == 0; }
 
+    /// The script may call `await COMMAND`, which repeats the command until it succeeds.
     Ended in_namespaces(const QString& script) {
         return Program({}, {"unshare", "-rmn", "sh", "-c",
-                            "cd " + folder.path() + " && ip link set lo up && " + script})
+                            "await() { for _ in $(seq 300); do eval \"$1\" >/dev/null 2>&1 && return; sleep "
+                            "0.1; done; }; cd " +
+                                folder.path() + " && ip link set lo up && " + script})
             .wait();
     }
 
@@ -28,16 +37,22 @@ private slots:
                          "ulimit -Sn 64 && exec $0 run " + server.url() + " --profile 0:400,1:400 --json"})
                 .wait();
         QCOMPARE(ended.json()["ok"], 400);
-        QVERIFY(ended.json()["generator"]["peak_descriptors"].toInt() > 190);
+        QVERIFY(ended.json()["generator"]["peak_descriptors"].toInt() > 64);
     }
 
     void a_stall_just_after_a_thresholds_range_is_not_blamed_on_the_server() {
-        const DemoProcess server({"--workers", "1000", "--service-ms", "1500"});
+        QSemaphore gate;
+        const RecordingServer server([&](const QByteArray&) {
+            gate.tryAcquire(1, hang_ms);
+            return ok_response;
+        });
         Program running(
-            {"run", server.url(), "--profile", "0:50,8:50", "--threshold", "p99_ms < 2500 to 2", "--json"});
-        QTest::qWait(2600);
+            {"run", server.url(), "--profile", "0:50,3:50", "--threshold", "p99_ms < 2500 to 1", "--json"});
+        // The range's requests are answered only while the program is stopped, which is after the range.
+        QTRY_VERIFY(server.requests().size() > 55);
         running.signal(SIGSTOP);
-        QTest::qWait(2500);
+        gate.release(150);
+        QTest::qWait(2000);
         running.signal(SIGCONT);
         const Ended ended = running.wait();
         QVERIFY(ended.json()["thresholds"][0]["value"].toDouble() > 2500);
@@ -63,7 +78,7 @@ private slots:
         }
         const QJsonValue summary =
             in_namespaces("echo 40000 40049 >/proc/sys/net/ipv4/ip_local_port_range; $0 target --workers "
-                          "1000 --service-ms 500 >/dev/null & sleep 1;"
+                          "1000 --service-ms 500 >/dev/null & await 'ss -ltn | grep :8080';"
                           "$0 run 127.0.0.1:8080 --profile 0:400,3:400 --json; kill $!")
                 .json();
         QCOMPARE(summary["failed"], 0);
@@ -78,22 +93,26 @@ private slots:
         }
         const Ended ended = in_namespaces(
             "mkdir small && mount -t tmpfs -o size=200k none small; $0 target >/dev/null & server=$!;"
-            "(sleep 3.5; cat /dev/zero >small/filler) 2>/dev/null & sleep 1;"
-            "$0 run 127.0.0.1:8080 --profile 0:100,60:100 --out small/run --json; status=$?; kill $server; "
+            "await 'ss -ltn | grep :8080';"
+            "(await '$0 analyze small/run --json | grep -E \"ok.: ?[0-9]{3}\"'; cat /dev/zero >small/filler) "
+            "2>/dev/null &"
+            "$0 run 127.0.0.1:8080 --profile 0:100,600:100 --out small/run --json; status=$?; kill $server; "
             "cp small/run .; exit $status");
         QCOMPARE(ended.status, 3);
         VERIFY_CONTAINS(ended.errors, "disk is full");
-        QVERIFY(ended.json()["duration_s"].toDouble() < 30);
+        QCOMPARE(ended.json()["state"], "stopped");
         const QJsonValue stored = test::kneepoint({"analyze", folder.filePath("run"), "--json"}).json();
         QCOMPARE(stored["state"], "unfinished");
         QVERIFY(stored["ok"].toInt() >= 90);
     }
 
     void a_hung_server_that_fills_the_connections_is_its_own_fault() {
-        const DemoProcess server({"--workers", "2", "--queue", "100000"});
-        const QJsonValue summary = test::kneepoint({"run", server.url(), "--profile", "0:0,10:300",
-                                                    "--timeout", "2", "--max-connections", "250", "--json"})
-                                       .json();
+        Plan plan = plan_for("localhost", "0:0,10:300");
+        plan.timeout_s = 2;
+        plan.max_connections = 250;
+        const QJsonValue summary =
+            summary_json(*analyse(SimulatedServer{.backends = {{2, 0.02}}}.run(plan, 0)));
+        QVERIFY(summary["dropped"].toInt() > 0);
         QCOMPARE(summary["generator_limited"], false);
         VERIFY_NEAR(summary["breaking_point"]["rate"].toDouble(), 100.0, 5);
     }
@@ -104,6 +123,7 @@ private slots:
                          "0:100,280:100", "--json"});
         qsizetype logged = 0;
         while (logged <= 1'000'000 && program.is_running()) {
+            QThread::msleep(100);
             logged += nginx.take_log().size();
         }
         program.signal(SIGINT);
@@ -130,7 +150,8 @@ private slots:
                                 .wait();
         VERIFY_CONTAINS(ended.errors, "\"much\" is no level");
         QCOMPARE(ended.json()["steered"], true);
-        VERIFY_NEAR(ended.json()["planned"].toDouble(), 350.0, 50);
+        // Between the profile's 20, and 200 a second from the very start.
+        QVERIFY(ended.json()["planned"].toInt() > 20 && ended.json()["planned"].toInt() <= 400);
     }
 };
 

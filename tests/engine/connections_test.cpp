@@ -66,9 +66,13 @@ private slots:
                 }).health.connections >= 8);
         QCOMPARE(nginx.take_log().size(), done.totals.sent);
 
-        plan = over_http2(nginx.strict_http2_url(), "0:2000,0.5:2000");
+        // As many users as streams. In a backlog, one request can meet more GOAWAYs than it has resends.
+        plan = plan_of(R"({'scenarios': [
+            {'loops': 250, 'profile': {'unit': 'users', 'points': '0:4,3600:4'}, 'requests': [{'url': '@'}]}]})",
+                       nginx.strict_http2_url());
+        plan.http = HttpVersion::Http2;
         const Run renewed = run(plan)->run;
-        QCOMPARE(renewed.totals.completed_here.failed(), 0);
+        QCOMPARE(renewed.totals.completed_here.ok(), 1000);
         QCOMPARE(nginx.take_log().size(), renewed.totals.sent);
         QVERIFY(renewed.totals.connect_time.count() >= renewed.totals.sent / 25);
     }
@@ -108,12 +112,13 @@ private slots:
         QFETCH(QByteArray, reply);
         const ScriptedServer server([&](Peer& peer) {
             peer.write(frame(4, 0, 0));
-            QThread::msleep(100);
+            // The end of the head of the request's HEADERS frame.
+            peer.wait_for(frame(1, 5, 1).mid(3));
             peer.write(reply);
             peer.wait_for_close();
         });
         Plan plan = over_http2(server.url(), "0:10,0.1:10");
-        plan.timeout_s = 1.5;
+        plan.timeout_s = reply.isEmpty() ? 1 : 60;
         QTEST(key_of(run(plan)->run.totals.completed_here.failures.entries().at(0).first), "cause");
     }
 
@@ -135,12 +140,13 @@ private slots:
     }
 
     void tls_sessions_are_resumed_but_not_by_new_visitors() {
-        Plan plan = secure("0:10,1:10");
+        Plan plan = one_after_another(nginx.tls_url(), 10);
+        plan.tls.ca_file = nginx.certificate();
         plan.keep_alive = false;
         const Interval totals = run(plan)->run.totals;
         QCOMPARE(totals.completed_here.ok(), 10);
         QCOMPARE(totals.tls_time.count(), 10);
-        QVERIFY(logged(Nginx::Resumed)["r"] >= 7);
+        QCOMPARE(logged(Nginx::Resumed)["r"], 9);
         plan.tls.session_reuse = false;
         run(plan);
         QCOMPARE(logged(Nginx::Resumed)["r"], 0);
@@ -205,8 +211,8 @@ private slots:
         });
         const Interval totals = run(plan_for(server.url(), "0:20,0.5:20"))->run.totals;
         const Phases mean = totals.phases.divided_by(10);
-        VERIFY_NEAR(mean.wait, 220.0, 30);
-        VERIFY_NEAR(mean.receive, 110.0, 30);
+        // A head that is read late moves time from receiving to waiting.
+        QVERIFY(mean.wait >= 200 && mean.receive > 1 && mean.wait + mean.receive >= 300);
         QVERIFY(mean.connect > 0 && mean.tls == 0);
         VERIFY_NEAR(mean.queued + mean.connect + mean.wait + mean.receive,
                     totals.completed_here.ok_latency.mean_ms(), 1e-6);

@@ -34,9 +34,9 @@ private slots:
     }
 
     void connections_are_kept_alive_unless_the_plan_says_not() {
-        Plan plan = plan_for(nginx.url(), "0:40,1:40");
+        Plan plan = one_after_another(nginx.url(), 40);
         run(plan);
-        QVERIFY(connections_in(nginx.take_log()) < 20);
+        QCOMPARE(connections_in(nginx.take_log()), 1);
         plan.keep_alive = false;
         run(plan);
         QCOMPARE(connections_in(nginx.take_log()), 40);
@@ -75,9 +75,9 @@ private slots:
 
     void a_full_connection_cap_is_the_generators_limit() {
         const auto roomy = DemoServer::start({.workers = 1000, .service_ms = 100}, 0).value();
-        Plan plan = plan_for(roomy->url(), "0:0,6:400");
+        Plan plan = plan_for(roomy->url(), "0:0,3:400");
         plan.max_connections = 10;
-        const SharedReport report = run(plan);
+        const SharedReport report = as_if_on_time(run(plan));
         QCOMPARE(key_of(report->verdict.kind), "generator_limited");
         QCOMPARE(report->run.totals.completed_here.failed(), 0);
         VERIFY_CONTAINS(report->wording.detail, "max_connections");

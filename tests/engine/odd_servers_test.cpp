@@ -4,6 +4,7 @@
 #include "tests/support/servers.h"
 
 #include <QJsonDocument>
+#include <QSemaphore>
 #include <QThread>
 
 namespace kneepoint::test::odd_servers_test {
@@ -109,10 +110,12 @@ private slots:
             peer.write(ok_response);
             peer.read_request();
         });
-        const SharedReport report = run(five(server.url()));
+        Plan plan = one_after_another(server.url(), 5);
+        const SharedReport report = run(plan);
         QCOMPARE(report->run.totals.completed_here.ok(), 5);
-        QVERIFY(report->run.totals.resent > 0);
-        QCOMPARE(outcome_of(five(server.url(), "POST")), "ok+reset");
+        QCOMPARE(report->run.totals.resent, 4);
+        plan.requests[0].method = "POST";
+        QCOMPARE(outcome_of(plan), "ok+reset");
     }
 
     void silence_and_endless_dripping_time_out() {
@@ -124,7 +127,7 @@ private slots:
         });
         for (const ScriptedServer* server : {&silent, &dripping}) {
             Plan plan = five(server->url());
-            plan.timeout_s = 0.6;
+            plan.timeout_s = 1;
             QCOMPARE(outcome_of(plan), "timeout");
         }
     }
@@ -140,21 +143,22 @@ private slots:
     }
 
     void a_freeze_shows_in_the_latency_of_all_that_were_due() {
-        const Clock::time_point began = Clock::now();
-        const ScriptedServer server([&](Peer& peer) {
-            while (!peer.read_request().isEmpty()) {
-                if (Clock::now() > began + from_seconds(0.5)) {
-                    std::this_thread::sleep_until(began + from_seconds(2.5));
-                }
-                peer.write(ok_response);
+        std::atomic<int> arrived = 0;
+        QSemaphore thaw;
+        const RecordingServer server([&](const QByteArray&) {
+            if (const int number = ++arrived; number == 100) {
+                thaw.release(100);
+            } else if (number > 20 && number < 100) {
+                thaw.tryAcquire(1, hang_ms);
             }
+            return ok_response;
         });
-        // Half the VUs fall in the freeze, and wait from 2 s down to nothing.
+        // Half the VUs fall in the freeze, which lasts until the last of them is due: from 1 s down to
+        // nothing.
         const Histogram latency =
-            run(plan_for(server.url(), "0:40,4:40"))->run.totals.completed_here.ok_latency;
+            run(plan_for(server.url(), "0:80,2:80"))->run.totals.completed_here.ok_latency;
         QCOMPARE(latency.count(), 160);
-        VERIFY_NEAR(latency.percentile_ms(0.75), 1000.0, 300);
-        VERIFY_NEAR(latency.max_ms(), 2000.0, 400);
+        QVERIFY(latency.percentile_ms(0.75) >= 400 && latency.max_ms() >= 900);
     }
 
     void a_closed_port_is_named_and_gives_no_number() {

@@ -50,7 +50,8 @@ public:
 
     /// Once it has logged `lines` in all.
     Logged logged(const QByteArray& step, int lines) const {
-        std::ignore = QTest::qWaitFor([&] { return read_file(file("access.log")).count('\n') >= lines; });
+        std::ignore =
+            QTest::qWaitFor([&] { return read_file(file("access.log")).count('\n') >= lines; }, hang_ms);
         Logged sum;
         for (const QByteArray& line : read_file(file("access.log")).split('\n')) {
             if (const QByteArrayList fields = line.split(' '); fields.first() == step) {
@@ -74,7 +75,7 @@ std::vector<std::int64_t> in_flight(const Run& run, Part part) {
 }
 
 QByteArray slow_or_quick(const QByteArray& request) {
-    std::this_thread::sleep_for(request.contains("/slow") ? 1200ms : 0ms);
+    std::this_thread::sleep_for(request.contains("/slow") ? 1000ms : 0ms);
     return ok_response;
 }
 
@@ -115,20 +116,20 @@ private slots:
         const RecordingServer server(slow_or_quick);
         const Run measured = run(plan_of(R"({'scenarios': [
             {'name': 'A', 'requests': [{'url': '@/quick', 'think_s': 1}, {'url': '@/slow'}]},
-            {'name': 'B', 'requests': [{'url': '@/other'}]}], 'profile': {'points': '0:40,0.5:40'}})",
+            {'name': 'B', 'requests': [{'url': '@/other'}]}], 'profile': {'points': '0:200,0.1:200'}})",
                                          server.url()))
                                  ->run;
         QCOMPARE(part_second(measured, measured.series.at(1), {false, 1}).begun, 10);
         QCOMPARE(in_flight(measured, {false, 1}), (std::vector<std::int64_t>{0, 10, 0}));
         QCOMPARE(in_flight(measured, {true, 0}), (std::vector<std::int64_t>{10, 10, 0}));
-        QVERIFY(part_second(measured, measured.series.at(2), {false, 1}).mean_ms >= 1200);
+        QVERIFY(part_second(measured, measured.series.at(2), {false, 1}).mean_ms >= 1000);
     }
 
     void a_request_that_could_not_be_sent_is_not_in_flight() {
         const RecordingServer server(slow_or_quick);
         const Run measured = run(plan_of(R"({'scenarios': [
             {'name': 'A', 'requests': [{'url': '@/slow'}]}, {'name': 'B', 'requests': [{'url': '@/slow'}]}],
-            'profile': {'points': '0:40,0.5:40'}, 'max_connections': 4, 'threads': 1})",
+            'profile': {'points': '0:200,0.1:200'}, 'max_connections': 4, 'threads': 1})",
                                          server.url()))
                                  ->run;
         QCOMPARE(measured.totals.dropped.total(), 16);

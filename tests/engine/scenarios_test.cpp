@@ -55,7 +55,11 @@ private slots:
         QCOMPARE(report->run.totals.completed_here.ok(), 50);
         QCOMPARE(logins, 50);
         QCOMPARE(outcomes_of(report->run, {false, 1}).ok(), 50);
-        QVERIFY(report->run.totals.completed_here.ok_latency.min_ms() < 200);
+        // The think time is no part of it.
+        VERIFY_NEAR(report->run.totals.completed_here.ok_latency.mean_ms(),
+                    outcomes_of(report->run, {false, 0}).ok_latency.mean_ms() +
+                        outcomes_of(report->run, {false, 1}).ok_latency.mean_ms(),
+                    0.01);
         QVERIFY(accounts_for_every_vu(report->run));
     }
 

@@ -1,9 +1,12 @@
 #include "core/demo/demo_server.h"
+#include "core/demo/service_queue.h"
 #include "core/plan/plan_file.h"
+#include "core/stats/descriptive.h"
 #include "core/store/run_file.h"
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
+#include "tests/support/simulated_server.h"
 
 #include <QJsonDocument>
 
@@ -19,6 +22,19 @@ class StressKindsTest : public QObject {
         Plan plan{.requests = {{.method = "POST", .url = url}}};
         set_drawn_profile(plan, profile(sizes), rate);
         return plan;
+    }
+
+    /// When the demo server ends each of so many requests that arrive together.
+    static std::vector<double> ends_ms(const DemoSettings& settings, int requests) {
+        ServiceQueue queue(settings);
+        for (int i = 0; i < requests; ++i) {
+            queue.admit({}, 0, {});
+        }
+        std::vector<double> ends;
+        while (const auto due = queue.next_due()) {
+            ends.insert(ends.end(), queue.finish_due_by(*due).size(), to_ms(due->time_since_epoch()));
+        }
+        return ends;
     }
 
 private slots:
@@ -50,30 +66,43 @@ private slots:
     }
 
     void the_body_limit_of_nginx_is_found_in_bytes() {
-        const SharedReport report = run(growing(nginx.url("/small"), "0:0,6:90kB", 50));
+        const SharedReport report = as_if_on_time(run(growing(nginx.url("/small"), "0:0,6:90kB", 50)));
         const Estimate size = report->verdict.breaking_size.value();
         QVERIFY2(size.low <= 50'000 && 50'000 <= size.high && size.high < 52'000,
                  qPrintable(report->wording.whole()));
         QVERIFY(!report->verdict.breaking_point);
-        VERIFY_CONTAINS(run(growing(nginx.url("/small"), "0:0,3:40kB", 50))->wording.headline, "not reached");
+        VERIFY_CONTAINS(as_if_on_time(run(growing(nginx.url("/small"), "0:0,3:40kB", 50)))->wording.headline,
+                        "not reached");
     }
 
     void work_that_grows_with_the_body_breaks_where_it_fills_the_workers() {
         // Two workers at 50 VU/s have 40 ms for each: 10 ms, and 30 ms for 60 kB.
-        const auto server =
-            DemoServer::start({.workers = 2, .service_ms = 10, .queue = 1000, .ms_per_mb = 500}, 0).value();
-        const SharedReport report = run(growing(server->url(), "0:0,14:120kB", 50));
+        const SimulatedServer server{.backends = {{2, 0.01}}, .queue = 1000, .s_per_mb = 0.5};
+        const SharedReport report = analyse(server.run(growing("localhost", "0:0,14:120kB", 50), 0));
         VERIFY_NEAR(report->verdict.breaking_size.value().value, 60'000.0, 6000);
     }
 
+    void the_demo_server_takes_longer_for_a_larger_body() {
+        const auto server = DemoServer::start({.service_ms = 10, .ms_per_mb = 500}, 0).value();
+        QVERIFY(run(growing(server->url(), "0:400kB,0.2:400kB", 10))
+                    ->run.totals.completed_here.ok_latency.min_ms() >= 210);
+    }
+
     void commands_run_only_where_allowed_and_through_no_shell() {
-        Plan plan = plan_for(nginx.url(), "0:20,1:20");
+        Plan plan = plan_for(nginx.url(), "0:20,60:20");
         plan.events = {{0.2, "", {"touch", folder.filePath("a b; $HOME")}},
                        {0.3, "", {"false"}},
                        {0.4, "", {"sleep", "600"}}};
         VERIFY_CONTAINS(fault_of(execute_run(plan, {}, StopFlag())), "--allow-commands");
         QVERIFY(QDir(folder.path()).isEmpty());
-        run(plan, {.store_path = folder.filePath("run"), .allow_commands = true});
+        StopFlag stop;
+        const auto outcome = execute_run(plan, {.store_path = folder.filePath("run"), .allow_commands = true},
+                                         stop, [&](const SharedReport& report) {
+                                             stop = report->run.info.observed_s >= 1 &&
+                                                    !report->events.at(1).fault.isEmpty() &&
+                                                    QFile::exists(folder.filePath("a b; $HOME"));
+                                         });
+        VERIFY_OK(outcome);
         QVERIFY(QFile::exists(folder.filePath("a b; $HOME")));
         const SharedReport stored = analyse(load_run(folder.filePath("run")).value());
         QCOMPARE(stored->events.at(0).fault, "");
@@ -107,13 +136,11 @@ private slots:
         };
         QCOMPARE(outcomes({.limit_per_s = 0.01, .burst = 7}, "0:100,0.2:100").failures.of(http_cause(429)),
                  13);
-        const Histogram random =
-            outcomes({.workers = 1000, .service_ms = 100, .service = ServiceTimes::Random}, "0:400,1:400")
-                .ok_latency;
-        QVERIFY(random.percentile_ms(0.9) > 2 * random.percentile_ms(0.5));
+        const std::vector<double> random =
+            ends_ms({.workers = 1000, .service_ms = 100, .service = ServiceTimes::Random}, 1000);
+        QVERIFY(quantile(random, 0.9) > 2 * quantile(random, 0.5));
         // Ten at once take 100 ms in all, and 460 ms where each waiting one adds the whole service time.
-        QVERIFY(outcomes({.workers = 1, .service_ms = 10, .slowdown = 1}, "0:10000,0.001:10000")
-                    .ok_latency.max_ms() > 300);
+        VERIFY_NEAR(ends_ms({.workers = 1, .service_ms = 10, .slowdown = 1}, 10).back(), 460.0, 1e-3);
     }
 };
 

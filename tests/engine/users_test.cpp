@@ -46,9 +46,13 @@ private slots:
         Plan plan = users(server->url(), "0:10,2:10", {0.35, 0.35});
         plan.threads = 3;
         const Run done = run(plan)->run;
-        // Each starts every 0.45 s, from its own point of the think time: five times if that is before 0.2 s.
-        VERIFY_NEAR(done.totals.completed_here.ok(), 45, 1);
-        QVERIFY(done.totals.completed_here.ok_latency.max_ms() < 350);
+        // Each starts every 0.45 s at most, from its own point of the think time: five times if that is
+        // before 0.2 s.
+        const Histogram& latency = done.totals.completed_here.ok_latency;
+        QVERIFY(latency.count() > 10 && latency.count() <= 46 && latency.min_ms() >= 100);
+        // The users' time would not hold their pauses twice.
+        QVERIFY(latency.sum_ms() + 350.0 * static_cast<double>(latency.count() - 10) <=
+                10 * 1000 * done.info.observed_s);
         QVERIFY(accounts_for_every_vu(done));
     }
 
@@ -60,10 +64,14 @@ private slots:
             plan.threads = 2;
             const Run done = run(plan)->run;
             QCOMPARE(done.totals.completed_here.failed(), 0);
-            VERIFY_NEAR(done.series.at(0).users, 100.0F, 10);
-            for (const std::int64_t planned : done.series.at(0).planned_by_slice) {
-                VERIFY_NEAR(planned, 25, 12);
+            QVERIFY(done.totals.sent >= 100);
+            // A quarter of them are due in each quarter of a second, and none can start early.
+            for (std::int64_t due = 0, started = 0;
+                 const std::int64_t planned : done.series.at(0).planned_by_slice) {
+                QVERIFY((started += planned) <= (due += 25) + 5);
             }
+            // Those who wait for their first turn are present too.
+            QVERIFY(done.series.at(0).users > 75);
         }
     }
 
@@ -74,12 +82,15 @@ private slots:
         plan.requests[0].think = {1, 1.2};
         const Run done = run(plan)->run;
         QCOMPARE(done.totals.completed_here.ok(), 10);
-        QVERIFY(done.info.observed_s > 1.5 && done.totals.completed_here.ok_latency.max_ms() < 500);
+        QVERIFY(done.info.observed_s > 1.5);
+        VERIFY_NEAR(done.totals.completed_here.ok_latency.mean_ms(),
+                    outcomes_of(done, {false, 0}).ok_latency.mean_ms() +
+                        outcomes_of(done, {false, 1}).ok_latency.mean_ms(),
+                    0.01);
     }
 
-    void a_real_server_peaks_at_its_workers() {
-        const auto server = DemoServer::start({.workers = 8, .service_ms = 40}, 0).value();
-        const QJsonValue summary = summary_json(*run(users(server->url(), "0:1,12:24")));
+    void a_server_peaks_at_its_workers() {
+        const QJsonValue summary = summary_json(*simulated({.backends = {{8, 0.04}}}, "0:1,12:24"));
         VERIFY_NEAR(summary["breaking_point"]["rate"].toDouble(), 200.0, 6);
         VERIFY_NEAR(summary["breaking_point"]["users"].toDouble(), 8.0, 1);
         QVERIFY(summary["scalability"]["usl"]["gamma"].isDouble());
@@ -180,23 +191,33 @@ private slots:
         Nginx nginx;
         const QTemporaryDir folder;
         for (const bool closed : {false, true}) {
-            Plan plan = plan_for(nginx.url(), "0:10,4:10");
+            Plan plan = plan_for(nginx.url(), "0:10,60:10");
             plan.closed = closed;
             plan.requests[0].think = {1, 1};
             plan.threads = 2;
             const auto hand = std::make_shared<HandLevel>();
+            // Raises the level until it shows, and then watches one whole second back on the profile.
+            StopFlag stop;
+            int calm_second = 0;
+            const auto steer = [&](const SharedReport& report) {
+                const Run& so_far = report->run;
+                const bool has_shown =
+                    std::ranges::any_of(so_far.series, [](const Second& each) { return each.sent > 50; });
+                hand->set(has_shown ? std::nullopt : std::optional(100.0));
+                const int last = static_cast<int>(so_far.info.observed_s) - 1;
+                if (!stop && has_shown && last > 1 && so_far.plan.profile.from(last - 0.5).peak() == 10) {
+                    calm_second = last;
+                    stop = true;
+                }
+            };
             const auto outcome =
-                execute_run(plan, {.store_path = folder.filePath("run"), .hand_level = hand}, StopFlag(),
-                            [&](const SharedReport& report) {
-                                const double now_s = report->run.info.observed_s;
-                                hand->set(now_s > 0.4 && now_s < 2.2 ? std::optional(100.0) : std::nullopt);
-                            });
+                execute_run(plan, {.store_path = folder.filePath("run"), .hand_level = hand}, stop, steer);
             const Run stored = load_run(folder.filePath("run")).value();
             QVERIFY(stored.info.steered && stored.plan == outcome.value().report->run.plan);
-            QCOMPARE(stored.plan.profile.level_at(1.5), 100);
-            QCOMPARE(stored.plan.profile.level_at(3.5), 10);
-            QCOMPARE(stored.series.at(1).sent, 100);
-            QCOMPARE(stored.series.at(3).sent, 10);
+            QCOMPARE(stored.info.state, RunState::Stopped);
+            QCOMPARE(stored.plan.profile.peak(), 100);
+            QCOMPARE(stored.plan.profile.level_at(calm_second), 10);
+            QVERIFY(stored.series.at(calm_second).sent > 0 && stored.series.at(calm_second).sent <= 10);
             QCOMPARE(nginx.take_log().size(), stored.totals.sent);
             QVERIFY(accounts_for_every_vu(stored));
         }

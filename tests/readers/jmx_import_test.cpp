@@ -2,8 +2,10 @@
 #include "tests/support/checks.h"
 #include "tests/support/jmx_text.h"
 #include "tests/support/servers.h"
+#include "tests/support/simulated_server.h"
 
-#include <QElapsedTimer>
+#include <ranges>
+#include <set>
 
 namespace kneepoint::test::jmx_import_test {
 
@@ -70,16 +72,36 @@ class JmxImportTest : public QObject {
 
     QString steps(const QString& children) { return outline(imported(group({}, children)).plan); }
 
+    static Run simulated(const Plan& plan) {
+        return SimulatedServer{.backends = {{1000, 0.0001}}}.run(plan, 0);
+    }
+
+    /// nginx is asked for each path. How often depends on its speed, so that is counted in simulated time.
     static void verify_counts(const Plan& plan, Nginx& nginx, const std::map<QByteArray, double>& wanted) {
-        QCOMPARE(run(plan)->run.totals.completed_here.failed(), 0);
-        std::map<QByteArray, double> logged;
-        for (const QByteArray& line : nginx.take_log()) {
-            ++logged[line.split(' ').at(Nginx::Target)];
+        std::set<QByteArray> logged;
+        const auto read_log = [&] {
+            for (const QByteArray& line : nginx.take_log()) {
+                logged.insert(line.split(' ').at(Nginx::Target));
+            }
+        };
+        StopFlag stop;
+        const auto outcome = execute_run(plan, {}, stop, [&](const SharedReport&) {
+            read_log();
+            stop = logged.size() >= wanted.size();
+        });
+        read_log();
+        QCOMPARE(outcome.value().report->run.totals.completed_here.failures.total_judged(), 0);
+        QVERIFY(std::ranges::equal(logged, std::views::keys(wanted)));
+
+        const Run whole = simulated(plan);
+        std::map<QByteArray, double> sent;
+        for (std::size_t step = 0; step < plan.requests.size(); ++step) {
+            const QString path = '/' + plan.requests[step].url.section('/', 3).replace("${token}", "ok");
+            sent[path.toUtf8()] += static_cast<double>(outcomes_of(whole, {false, step}).ok());
         }
-        QCOMPARE(logged.size(), wanted.size());
         for (const auto& [path, count] : wanted) {
-            qInfo("%s: %g logged, %g by JMeter's rules", path.constData(), logged[path], count);
-            VERIFY_NEAR(logged[path], count, 0.05 * count);
+            qInfo("%s: %g sent, %g by JMeter's rules", path.constData(), sent[path], count);
+            VERIFY_NEAR(sent[path], count, 0.05 * count);
         }
     }
 
@@ -109,12 +131,11 @@ private slots:
                                                  group({4, 0, -1, 8}, sampler("/each") + throughput(600, 0)) +
                                                  group({5, 1, 7, 0}, sampler("/loops") + timer(50)),
                                              {{"port", QString::number(nginx.port())}});
-        QElapsedTimer clock;
-        clock.start();
         // 50 samples a second for 8 s, of which 10 are logins.
         verify_counts(result.plan, nginx,
                       {{"/login", 10}, {"/a", 195}, {"/b", 195}, {"/each", 320}, {"/loops", 35}});
-        QVERIFY(clock.elapsed() < 20'000);
+        // It does not wait for the end of the profile of those who have done their loops.
+        QVERIFY(simulated(result.plan).info.observed_s < 9);
     }
 
     void threads_become_users_or_arrivals() {
@@ -325,9 +346,7 @@ private slots:
         }
     }
 
-    void input_past_a_limit_is_refused_at_once() {
-        QElapsedTimer clock;
-        clock.start();
+    void input_past_a_limit_is_refused() {
         const QString get = sampler("/");
         VERIFY_CONTAINS(
             fault_of(from_text("<!DOCTYPE a [<!ENTITY b 'c'>]><jmeterTestPlan>&b;</jmeterTestPlan>")),
@@ -347,7 +366,6 @@ private slots:
                                                  settings({{"ThreadGroup.num_threads", "${users}"}}), get))),
                         "\"${users}\" is not a number");
         VERIFY_CONTAINS(fault_of(attempt(group({0}, get))), "runs no thread");
-        QVERIFY(clock.elapsed() < 10'000);
     }
 };
 

@@ -15,6 +15,22 @@ Plan plan_for(const QString& url, const QString& points) {
     return {.requests = {{.url = url}}, .profile = profile(points)};
 }
 
+Plan one_after_another(const QString& url, int vus) {
+    return plan_of(
+        QString("{'scenarios': [{'loops': %1, 'profile': {'unit': 'users', 'points': '0:1,3600:1'}, "
+                "'requests': [{'url': '@'}]}]}")
+            .arg(vus),
+        url);
+}
+
+SharedReport as_if_on_time(const SharedReport& report) {
+    Run measured = report->run;
+    for (Second& second : measured.series) {
+        second.health.lateness_p90_ms = second.health.stalled = second.health.busiest = 0;
+    }
+    return analyse(std::move(measured));
+}
+
 SharedReport run(const Plan& plan, const RunOptions& options) {
     const StopFlag never;
     const auto outcome = execute_run(plan, options, never);

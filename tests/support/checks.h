@@ -14,7 +14,16 @@
 
 #define VERIFY_CONTAINS(text, part) QVERIFY2(QString(text).contains(part), qPrintable(QString(text)))
 
+// Qt's own give up after 5 s, which a busy machine can use up.
+#undef QTRY_VERIFY
+#undef QTRY_COMPARE
+#define QTRY_VERIFY(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, kneepoint::test::hang_ms)
+#define QTRY_COMPARE(actual, expected) QTRY_COMPARE_WITH_TIMEOUT(actual, expected, kneepoint::test::hang_ms)
+
 namespace kneepoint::test {
+
+/// Whatever a test waits for longer than this has hung.
+constexpr int hang_ms = 60'000;
 
 /// The message of a failure, and an empty string for a success.
 template <typename T>
@@ -24,6 +33,8 @@ QString fault_of(const Result<T>& result) {
 
 Profile profile(const QString& points);
 Plan plan_for(const QString& url, const QString& points);
+/// One user, who leaves after so many VUs. However late they are, no two overlap.
+Plan one_after_another(const QString& url, int vus);
 
 /// From a plan's JSON, in which single quotes stand for double ones and `@` at the start of a URL for
 /// `origin`.
@@ -31,6 +42,9 @@ Plan plan_of(QString json, const QString& origin, const QString& folder = {});
 
 /// Runs the plan to its end. A plan that cannot run ends the test program.
 SharedReport run(const Plan& plan, const RunOptions& options = {});
+
+/// The report without the doubts that a busy machine raises, for a verdict that rests on no timing.
+SharedReport as_if_on_time(const SharedReport& report);
 
 /// The last answer of a trial of the first scenario.
 TriedRequest tried(const Plan& plan);

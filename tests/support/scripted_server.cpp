@@ -41,6 +41,11 @@ bool Peer::write(const QByteArray& bytes) const {
     return send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL) == bytes.size();
 }
 
+void Peer::wait_for(const QByteArray& bytes) {
+    while (!unread_.contains(bytes) && read_more()) {
+    }
+}
+
 void Peer::wait_for_close() {
     while (read_more()) {
         unread_.clear();

@@ -19,6 +19,8 @@ public:
     QByteArray read_request(bool with_body = true);
     /// False once the client has gone.
     bool write(const QByteArray& bytes) const;
+    /// Until these bytes have come, or the client has gone.
+    void wait_for(const QByteArray& bytes);
     void wait_for_close();
 
 private:

@@ -190,7 +190,9 @@ void SimulatedClient::begin_step(std::size_t index, Nanos now) {
         return;
     }
     vu.awaited = ++requests_sent_;
-    const Job job{index, vu.awaited, vu.step, to_seconds(now)};
+    const double body_mb =
+        plan_.body_bytes ? plan_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))) / 1e6 : 0;
+    const Job job{index, vu.awaited, vu.step, to_seconds(now), body_mb};
     service_.accept(job);
     if (vu.awaited != 0) {
         pending_.push_back(job);

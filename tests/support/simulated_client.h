@@ -17,6 +17,7 @@ public:
 
     Run run_until(Nanos time);
     Run finish();
+    Collector& collector() { return collector_; }
 
 private:
     /// The arrivals of the plan, or of one scenario.

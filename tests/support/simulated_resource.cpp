@@ -193,7 +193,8 @@ private:
 double Work::draw_s(const Job& job, double service_s, double now_s, std::size_t waiting) {
     const double cost = server_.steps.empty() ? 1 : server_.steps[job.step].cost_s;
     const double cold = now_s < server_.warm_at_s ? 5 - 4 * now_s / server_.warm_at_s : 1;
-    return service_s * cost * draw_factor() * cold * (1 + server_.slowdown * static_cast<double>(waiting));
+    return (service_s * cost + server_.s_per_mb * job.body_mb) * draw_factor() * cold *
+           (1 + server_.slowdown * static_cast<double>(waiting));
 }
 
 double Work::draw_factor() {

@@ -15,6 +15,7 @@ struct Job {
     std::int64_t number = 0;
     std::size_t step = 0;
     double sent_s = 0;
+    double body_mb = 0;
 };
 
 /// Called once for each job, as soon as its outcome is known, which can be before `at_s`.

@@ -1,5 +1,6 @@
 #include "tests/support/simulated_server.h"
 
+#include "core/store/run_file.h"
 #include "tests/support/simulated_client.h"
 
 namespace kneepoint::test {
@@ -90,6 +91,16 @@ std::vector<std::size_t> SimulatedServer::bottleneck_steps(const Plan& plan, dou
 
 Run SimulatedServer::run(const Plan& plan, std::uint64_t seed) const {
     return SimulatedClient(*this, plan, seed).finish();
+}
+
+void SimulatedServer::store(const Plan& plan, std::uint64_t seed, const QString& path) const {
+    SimulatedClient client(*this, plan, seed);
+    RunInfo info = client.finish().info;
+    info.started = QDateTime::fromSecsSinceEpoch(1'700'000'000 + static_cast<qint64>(seed));
+    if (const auto stored = RunWriter::create(path, info, plan).value().commit(client.collector(), info, {});
+        !stored) {
+        qFatal("%s", qPrintable(stored.error().message));
+    }
 }
 
 std::vector<Run> SimulatedServer::live_runs(const Plan& plan, std::uint64_t seed,

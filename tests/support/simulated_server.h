@@ -89,6 +89,8 @@ struct SimulatedServer {
     double outage_for_s = 0;
     /// An outage that never ends.
     double dies_at_s = INFINITY;
+    /// Further work for each megabyte of a body that grows.
+    double s_per_mb = 0;
 
     /// For a plan of one request.
     double capacity() const;
@@ -102,6 +104,8 @@ struct SimulatedServer {
 
     /// What a run of the plan would measure, through the real ledger and collector.
     Run run(const Plan& plan, std::uint64_t seed) const;
+    /// The same run as a run file. A higher seed makes it a later run.
+    void store(const Plan& plan, std::uint64_t seed, const QString& path) const;
     /// The same run as it looked live at each of these rising times, with requests still in flight.
     std::vector<Run> live_runs(const Plan& plan, std::uint64_t seed,
                                const std::vector<double>& times_s) const;

@@ -35,10 +35,17 @@ void open_a_run(WindowDriver& user) {
     QTRY_VERIFY(user.workspace().scene().report);
 }
 
+/// One layout asks for the next, each on its own turn of the loop.
+void let_layouts_settle() {
+    for (int turn = 0; turn < 10; ++turn) {
+        QTest::qWait(5);
+    }
+}
+
 /// Calls `look` with the widgets that are shown on each page, and on each panel of Compare.
 void on_every_page(WindowDriver& user, const std::function<void(const QWidgetList&)>& look) {
     const auto visit = [&] {
-        QTest::qWait(50);
+        let_layouts_settle();
         QWidgetList shown = user.window().findChildren<QWidget*>();
         shown.removeIf([](const QWidget* widget) { return !widget->isVisible(); });
         look(shown);
@@ -129,7 +136,7 @@ private slots:
         user.press(Qt::CTRL | Qt::Key_1);
         QVERIFY(!user.find("capacity")->isVisible());
         user.window().resize(user.window().minimumSizeHint());
-        QTest::qWait(50);
+        let_layouts_settle();
         QCOMPARE(user.find("drawn_scenario")->width(), user.find("drawn_scenario")->sizeHint().width());
     }
 
@@ -140,7 +147,7 @@ private slots:
         banner.show();
         banner.show_words({QString("Breaks early. ").repeated(8), QString("It queues. ").repeated(40)},
                           std::vector<Figure>(4, {"4,000,000,000", "VUs sent"}), "card");
-        QTest::qWait(50);
+        let_layouts_settle();
         QList<QLabel*> figures = banner.findChildren<QLabel*>();
         figures.removeIf([](const QLabel* label) { return !label->text().startsWith('4'); });
         QCOMPARE(figures.size(), 4);

@@ -1,5 +1,7 @@
+#include "core/store/history.h"
 #include "tests/support/checks.h"
 #include "tests/support/servers.h"
+#include "tests/support/simulated_server.h"
 #include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
@@ -21,7 +23,7 @@ class ComparePageTest : public QObject {
 
 private slots:
     void two_urls_are_benchmarked_live_and_end_in_a_verdict() {
-        const DemoProcess slow({"--service-ms", "40"});
+        const DemoProcess slow({"--service-ms", "100"});
         WindowDriver user;
         const QString fast = user.plan().requests.front().url;
         // Its scenarios and thresholds name steps that a lone URL does not have.
@@ -61,11 +63,11 @@ private slots:
 
     void two_runs_overlay_and_the_repeated_test_is_offered() {
         WindowDriver user;
-        user.type("length", "8");
-        for (const char* workers : {"8", "4"}) {
-            user.type("demo_workers", workers);
-            user.click("run");
-            QVERIFY(user.wait_until_idle());
+        const Plan plan = plan_for(user.plan().requests.front().url, "0:0,6:1000");
+        for (int seed = 0; const int workers : {8, 4}) {
+            const QString path = new_run_path(user.workspace().history().folder());
+            SimulatedServer{.backends = {{workers, 0.02}}, .queue = 200}.store(plan, seed++, path);
+            user.workspace().history().show(read_run_entry(path).value());
         }
         user.press(Qt::CTRL | Qt::Key_8);
         user.click("compare_runs");

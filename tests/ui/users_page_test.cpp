@@ -1,4 +1,5 @@
 #include "tests/support/checks.h"
+#include "tests/support/simulated_server.h"
 #include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
@@ -13,29 +14,41 @@ private slots:
         QTest::keyClick(user.find("unit"), Qt::Key_Down);
         user.click("ramp");
         user.type("length", "10");
+        SimulatedServer{.backends = {{8, 0.02}}}.store(user.plan(), 0, user.file("ramp.kneepoint"));
+        user.type("length", "2");
         user.click("run");
         QVERIFY(user.wait_until_idle());
-        VERIFY_CONTAINS(user.text_of("headline"), "Peaks at");
-        QCOMPARE(user.find<TimePlot>("scalability_chart")->spec().curves.at(1).label, "USL");
-
         user.press(Qt::CTRL | Qt::Key_5);
         const std::vector<Curve> phases = user.find<TimePlot>("phases_chart")->spec().curves;
-        QVERIFY(std::ranges::find(phases, "wait", &Curve::label)->points.last().y() > 50);
+        QVERIFY(std::ranges::find(phases, "wait", &Curve::label)->points.last().y() >= 20);
         VERIFY_CONTAINS(user.text_of("details_detail"), "ports");
+
+        user.press(Qt::CTRL | Qt::Key_1);
+        user.workspace().open(user.file("ramp.kneepoint"));
+        QTRY_COMPARE(user.workspace().run_path(), user.file("ramp.kneepoint"));
+        VERIFY_CONTAINS(user.text_of("headline"), "Peaks at");
+        QCOMPARE(user.find<TimePlot>("scalability_chart")->spec().curves.at(1).label, "USL");
     }
 
     void the_level_can_be_changed_during_a_run_and_undone_after_it() {
         WindowDriver user;
-        const Plan drawn = plan_for(user.plan().requests.front().url, "0:100,5:100");
+        const Plan drawn = plan_for(user.plan().requests.front().url, "0:100,60:100");
         user.workspace().start_anew(drawn, "Steady");
         user.click("run");
         QTRY_VERIFY(user.find("level_now")->isVisible());
         user.type("level_now", "250");
-        QTRY_COMPARE(user.plan().profile.level_at(4.9), 250);
-        user.mouse_down({2, 50});
+        QTRY_COMPARE(user.plan().profile.level_at(59), 250);
+        user.mouse_down({30, 50});
         user.mouse_up();
+        QTRY_COMPARE(user.plan().profile.level_at(59), 50);
+        const auto has_sent_a_second_at_50 = [&] {
+            const Run& so_far = user.workspace().scene().report->run;
+            const auto last = static_cast<int>(so_far.info.observed_s) - 1;
+            return last >= 0 && so_far.plan.profile.level_at(last) == 50 && so_far.series.at(last).sent == 50;
+        };
+        QTRY_VERIFY(has_sent_a_second_at_50());
+        user.click("run");
         QVERIFY(user.wait_until_idle());
-        QCOMPARE(user.workspace().scene().report->run.series.at(4).sent, 50);
         user.press(Qt::CTRL | Qt::Key_Z);
         QCOMPARE(user.plan(), drawn);
     }
