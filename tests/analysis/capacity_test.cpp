@@ -23,9 +23,9 @@ class CapacityTest : public QObject {
     Q_OBJECT
 
     static Plan journey(const char* points, const QStringList& names, Think think = {}) {
-        Plan plan{.profile = profile(points)};
+        Plan plan{.load = RateLoad{profile(points)}};
         for (const QString& name : names) {
-            plan.requests.push_back({.name = name, .think = think});
+            add_step(plan, {.think = think}, name);
         }
         return plan;
     }
@@ -49,8 +49,8 @@ class CapacityTest : public QObject {
                         const std::function<TriedRequest(std::int64_t, double)>& response) {
         Plan plan = plan_for("localhost", points);
         plan.timeout_s = 60;
-        const Schedule schedule(plan.profile, plan.arrivals, 1);
-        const double length_s = plan.profile.duration_s();
+        const Schedule schedule = schedule_of(plan);
+        const double length_s = duration_s(plan);
         double end_s = length_s;
         Recorder recorder(0);
         for (std::int64_t i = 0; i < schedule.size(); ++i) {
@@ -123,8 +123,8 @@ private slots:
     void the_step_that_saturates_first_is_named_for_rates_and_for_users() {
         Plan plan = journey("0:0,60:110", {"Home", "Pay", "Done"}, {1, 3});
         Plan users = plan;
-        users.profile = profile("0:1,60:700");
-        users.closed = true;
+        curve_of(users.load) = profile("0:1,60:700");
+        users.load = UserLoad{curve_of(users.load)};
         for (const Plan& each : {plan, users}) {
             const SharedReport report = report_of(shop(1), each);
             VERIFY_BREAKS_AT(report, 60, 0.01);
@@ -135,7 +135,7 @@ private slots:
 
     void a_mix_breaks_where_its_one_full_step_does() {
         Plan plan = journey("0:0,60:400", {"Browse", "Pay", "Done"});
-        plan.scenarios = {{"Browse", 1, 3}, {"Buy", 2, 1}};
+        split_into_scenarios(plan, {{"Browse", 1, 3}, {"Buy", 2, 1}});
         const SharedReport report = report_of(shop(INFINITY), plan);
         VERIFY_BREAKS_AT(report, 240, 0.01);
         QCOMPARE(report->verdict.steps, QStringList{"Pay"});
@@ -205,7 +205,7 @@ private slots:
 
     void a_rare_scenario_that_falls_behind_caps_what_was_taken() {
         Plan plan = journey("0:0,120:60", {"Browse", "Report"});
-        plan.scenarios = {{"Browse", 1, 49}, {"Report", 1, 1}};
+        split_into_scenarios(plan, {{"Browse", 1, 49}, {"Report", 1, 1}});
         const Verdict verdict =
             report_of({.resources = {{.workers = 1}}, .steps = {{std::nullopt, 0.02}, {0, 1}}}, plan)
                 ->verdict;
@@ -300,8 +300,8 @@ private slots:
 
     void an_outage_is_not_the_load_for_rates_or_for_users() {
         Plan users = plan_for("localhost", "0:1,60:30");
-        users.closed = true;
-        users.requests[0].think = {0.5, 1.5};
+        users.load = UserLoad{curve_of(users.load)};
+        request_at(users, 0).think = {0.5, 1.5};
         for (const Plan& plan : {plan_for("localhost", "0:0,60:60"), users}) {
             const SharedReport report = report_of({.outage_at_s = 30, .outage_for_s = 12}, plan);
             QVERIFY2(!report->verdict.breaking_point, qPrintable(report->wording.whole()));
@@ -354,7 +354,7 @@ private slots:
 
     void the_models_follow_the_journey_with_the_verdicts_capacity() {
         Plan mix = journey("0:0,60:400", {"Browse", "Pay", "Done"}, {0.5, 1.5});
-        mix.scenarios = {{"Browse", 1, 3}, {"Buy", 2, 1}};
+        split_into_scenarios(mix, {{"Browse", 1, 3}, {"Buy", 2, 1}});
         SimulatedServer shared = five_steps();
         shared.resources = {{.workers = 40, .queue = 300}};
         for (auto [server, plan] : {std::pair(shop(1), mix),
@@ -365,15 +365,15 @@ private slots:
             QCOMPARE(predictor.capacity(), fitted->verdict.breaking_point.value().value);
             QCOMPARE(to_predictor(forecast_from_json(forecast_to_json(to_forecast(predictor))).value()),
                      predictor);
-            plan.profile =
+            curve_of(plan.load) =
                 profile("0:0.4,5:0.4,10:1.5,25:1.5,30:0.4,50:0.4").scaled(1, server.capacity(plan));
             const SharedReport measured = report_of(server, plan);
-            const Simulation predicted = predict(predictor, plan.profile, plan.timeout_s).chosen();
+            const Simulation predicted = predict(predictor, total_profile(plan), plan.timeout_s).chosen();
             const Score score = score_of(predicted, measured->run, measured->server).value();
             QCOMPARE_LT(score.throughput_error, 0.1);
             QCOMPARE_LT(std::abs(score.failed_error), 0.05);
             QCOMPARE_LT(score.latency_error.value(), 0.25);
-            VERIFY_NEAR(predicted.total().ok + predicted.total().failed, plan.profile.area(), 0.01);
+            VERIFY_NEAR(predicted.total().ok + predicted.total().failed, total_profile(plan).area(), 0.01);
         }
     }
 
@@ -401,7 +401,8 @@ private slots:
     }
 
     void a_search_does_not_drown_a_slow_server() {
-        Plan plan{.requests = {{}}, .timeout_s = 120};
+        Plan plan = plan_with({{}});
+        plan.timeout_s = 120;
         SimulatedProber prober({.backends = {{2, 3}}}, 0, plan);
         const Search found = search_capacity(prober, {100}).value();
         VERIFY_NEAR(found.verdict.breaking_point.value().value, 2 / 3.0, 0.02);

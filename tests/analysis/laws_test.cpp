@@ -48,7 +48,7 @@ std::vector<RandomCase> cases_where(std::size_t count, const std::function<bool(
 
 /// The laws that run a case again leave out the few that take most of the time.
 bool is_quick_rate(const RandomCase& drawn) {
-    return !drawn.plan.closed && drawn.capacity < 1000;
+    return !is_closed(drawn.plan) && drawn.capacity < 1000;
 }
 
 bool has_burst_allowance(const RandomCase& drawn) {
@@ -139,7 +139,7 @@ private slots:
         Breaches breaches;
         for (const Judged& each : all_) {
             // The profile, not the count of some second, so that a lucky one is caught. 1% is for rounding.
-            const double offered = each.plan.closed ? INFINITY : 1.01 * each.plan.profile.peak();
+            const double offered = is_closed(each.plan) ? INFINITY : 1.01 * total_profile(each.plan).peak();
             breaches.check(each.figure("at_least").value_or(0) <= std::min(offered, ceiling_of(each)), each);
         }
         QCOMPARE(breaches.count(), 0);
@@ -148,12 +148,12 @@ private slots:
     void at_least_needs_a_load_that_lasts_one_whole_vu() {
         Breaches breaches;
         for (const RandomCase& drawn : cases_where(20, [](const RandomCase& each) {
-                 return is_quick_rate(each) && each.capacity > 20 && each.plan.scenarios.empty() &&
-                        each.plan.requests.size() > 1;
+                 return is_quick_rate(each) && each.capacity > 20 && !each.plan.names_scenarios() &&
+                        step_count(each.plan) > 1;
              })) {
             // No two steps are ever under way together, so nothing shows that the server can take them all.
             RandomCase brief = with_more_think(drawn, 8);
-            brief.plan.profile = profile("0:1,4:1").scaled(1, 1.2 * brief.capacity);
+            curve_of(brief.plan.load) = profile("0:1,4:1").scaled(1, 1.2 * brief.capacity);
             brief.description += "; in place of that profile, 1.2 times the capacity for 4 s";
             const Judged each = judged(brief);
             breaches.check(each.figure("at_least").value_or(0) <= ceiling_of(each), each);
@@ -184,7 +184,7 @@ private slots:
         for (const RandomCase& drawn : cases_where(30, [](const RandomCase& each) {
                  return is_quick_rate(each) && each.overloads && !has_burst_allowance(each);
              })) {
-            const Judged each = judged(drawn, 0.8 * drawn.plan.profile.duration_s());
+            const Judged each = judged(drawn, 0.8 * duration_s(drawn.plan));
             breaches.check(std::max(each.figure("rate"), each.figure("at_least")) <= ceiling_of(each), each);
         }
         QCOMPARE(breaches.count(), 0);
@@ -210,9 +210,10 @@ private slots:
             const std::vector<double> shares = shares_of(each.plan);
             double latency_s = 0;
             for (std::size_t step = 0; step < each.server.steps.size(); ++step) {
-                latency_s += shares[scenario_of(each.plan, step)] * each.server.steps[step].cost_s;
+                latency_s += shares[*scenario_index_of(each.plan, step_at(each.plan, step).id)] *
+                             each.server.steps[step].cost_s;
             }
-            return each.plan.profile.peak() * latency_s;
+            return total_profile(each.plan).peak() * latency_s;
         };
         Breaches breaches;
         for (RandomCase drawn : cases_where(20, [&](const RandomCase& each) {
@@ -239,9 +240,8 @@ private slots:
             // The capacity jumps about with no period and no regard to the load, which no model describes.
             const std::array factors{1.0, 0.25, 0.75, 0.25, 1.0, 0.5, 0.25, 1.0, 0.25, 0.75, 1.0, 0.25};
             for (std::size_t i = 0; i < factors.size(); ++i) {
-                drawn.server.scalings.push_back(
-                    {drawn.plan.profile.duration_s() * static_cast<double>(i) / 12,
-                     factors.at((i + drawn.seed) % factors.size())});
+                drawn.server.scalings.push_back({duration_s(drawn.plan) * static_cast<double>(i) / 12,
+                                                 factors.at((i + drawn.seed) % factors.size())});
             }
             drawn.description += "; between a quarter and all of its workers, changing twelve times";
             const Judged each = judged(drawn);

@@ -1,4 +1,3 @@
-#include "core/plan/scenarios.h"
 #include "tests/support/checks.h"
 #include "tests/support/simulated_server.h"
 
@@ -13,7 +12,7 @@ private slots:
         const SimulatedServer server{.resources = {{.workers = 8, .queue = 200}},
                                      .steps = {{0, 0.02}, {0, 0.02}, {0, 0.02}, {0, 0.02}}};
         Plan plan = plan_for("localhost", "0:0,14:220");
-        plan.requests.resize(4, plan.requests[0]);
+        repeat_first_step(plan, 4);
         const SharedReport report = analyse(server.run(plan, 0));
         VERIFY_NEAR(report->verdict.breaking_point.value().value, 100.0, 8);
         QVERIFY2(report->verdict.breaking_point->high >= 98, qPrintable(report->wording.whole()));
@@ -23,18 +22,17 @@ private slots:
         const SimulatedServer server{.resources = {{.workers = 6, .queue = 50}, {.workers = 4, .queue = 50}},
                                      .steps = {{0, 0.02}, {1, 0.02}}};
         Plan plan = plan_for("localhost/roomy", "0:0,8:500,14:500");
-        plan.requests.push_back({.url = "localhost/narrow"});
+        add_step(plan, {.url = "localhost/narrow"});
         VERIFY_NEAR(analyse(server.run(plan, 0))->verdict.breaking_point.value().value, 200.0, 8);
     }
 
     void a_slow_scenario_that_joins_is_no_queue() {
         const SimulatedServer server{.resources = {{.workers = 100}, {.workers = 100}},
                                      .steps = {{0, 0.02}, {1, 0.2}}};
-        Plan plan{
-            .requests = {{.url = "localhost/quick"}, {.url = "localhost/slow"}},
-            .scenarios = {{.name = "Quick", .steps = 1, .profile = Profile({{0, 50}, {8, 50}})},
-                          {.name = "Slow", .steps = 1, .profile = Profile({{3, 0}, {4, 100}, {8, 100}})}}};
-        total_up(plan);
+        Plan plan = plan_with({{.url = "localhost/quick"}, {.url = "localhost/slow"}});
+        split_into_scenarios(plan, {{"Quick", 1}, {"Slow", 1}});
+        plan.scenarios[0].scenario().share = RateLoad{profile("0:50,8:50")};
+        plan.scenarios[1].scenario().share = RateLoad{Profile({{3, 0}, {4, 100}, {8, 100}})};
         const SharedReport report = analyse(server.run(plan, 0));
         QVERIFY2(!report->verdict.trouble_rate, qPrintable(report->wording.whole()));
     }

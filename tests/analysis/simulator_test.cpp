@@ -11,13 +11,13 @@ class SimulatorTest : public QObject {
     using Kind = SimulatedServer::Resource::Kind;
 
     static Plan plan_with(const char* points, std::size_t steps = 1, Think think = {}) {
-        return {.requests = std::vector<Request>(steps, {.think = think}), .profile = profile(points)};
+        return test::plan_with(std::vector<Request>(steps, {.think = think}), RateLoad{profile(points)});
     }
 
     /// 200,000 arrivals at 400 a second.
     static Plan poisson_plan() {
         Plan plan = plan_with("0:400,500:400");
-        plan.arrivals = Spacing::Poisson;
+        set_spacing(plan, Spacing::Poisson);
         return plan;
     }
 
@@ -78,7 +78,7 @@ private slots:
 
     void concurrent_users_obey_the_response_time_law() {
         Plan plan = plan_with("0:10,100:10", 2, {0.1, 0.3});
-        plan.closed = true;
+        plan.load = UserLoad{curve_of(plan.load)};
         const Run run = SimulatedServer{.backends = {{100, 0.049}}}.run(plan, 5);
         VERIFY_NEAR(ok_per_s(run, 0, 100), 10 / (2 * (0.05 + 0.2)), 0.3);
         VERIFY_NEAR(mean_ms(run), 100, 1e-3);
@@ -87,26 +87,26 @@ private slots:
 
     void a_mix_is_served_up_to_its_busiest_resource_and_no_further() {
         Plan plan = plan_with("0:1,1:1", 3, {0.5, 0.5});
-        plan.scenarios = {{"Browse", 1, 3}, {"Buy", 2, 1}};
+        split_into_scenarios(plan, {{"Browse", 1, 3}, {"Buy", 2, 1}});
         const SimulatedServer server{.resources = {{8}, {2}}, .steps = {{0, 0.01}, {{}, 0.3}, {1, 0.04}}};
         // A quarter of the VUs pay, and two workers of 40 ms take 50 payments a second.
         VERIFY_NEAR(server.capacity(plan), 200, 1e-9);
         QCOMPARE(server.bottleneck_steps(plan), std::vector<std::size_t>{2});
-        plan.profile = profile("0:196,20:196");
+        curve_of(plan.load) = profile("0:196,20:196");
         const Run below = server.run(plan, 0);
         QVERIFY(accounts_for_every_vu(below));
         QCOMPARE(outcomes_of(below, {true, 1}).ok(), 980);
         VERIFY_NEAR(outcomes_of(below, {false, 2}).ok_latency.max_ms(), 41, 1e-3);
-        plan.profile = profile("0:240,20:240");
+        curve_of(plan.load) = profile("0:240,20:240");
         QCOMPARE(server.run(plan, 0).series.at(15).steps.at(2).ok, 50);
     }
 
     void scenarios_follow_their_own_profiles_and_loops() {
         Plan plan = plan_with("0:1,1:1", 3);
-        plan.requests[0].once = true;
-        plan.scenarios = {{"Rate", 2, 1, profile("0:10,10:10"), false, 3},
-                          {"Users", 1, 1, profile("0:4,10:4"), true, 5}};
-        total_up(plan);
+        request_at(plan, 0).once = true;
+        split_into_scenarios(plan, {{"Rate", 2}, {"Users", 1}});
+        plan.scenarios[0].content = Scenario{RateLoad{profile("0:10,10:10")}, 3};
+        plan.scenarios[1].content = Scenario{UserLoad{profile("0:4,10:4")}, 5};
         const Run run = SimulatedServer().run(plan, 0);
         QCOMPARE(outcomes_of(run, {false, 0}).ok(), 100);
         QCOMPARE(outcomes_of(run, {false, 1}).ok(), 300);
@@ -196,13 +196,14 @@ private slots:
             drawn.server.outage_at_s = INFINITY;
             drawn.server.warm_at_s = 0;
             // Long enough that a tenth too many fills any queue and outlasts any timeout.
-            const double duration_s = 3 * drawn.plan.profile.duration_s() + 30 * drawn.plan.timeout_s;
-            if (drawn.capacity * duration_s > 50'000) {
+            const double length_s = 3 * duration_s(drawn.plan) + 30 * drawn.plan.timeout_s;
+            if (drawn.capacity * length_s > 50'000) {
                 continue;
             }
             const auto failed_share = [&](double load_share) {
-                spread_profile(drawn.plan, profile("0:1,1:1").scaled(duration_s, load_share * drawn.capacity),
-                               false);
+                share_load(drawn.plan,
+                           RateLoad{profile("0:1,1:1").scaled(length_s, load_share * drawn.capacity),
+                                    arrivals_of(drawn.plan)});
                 const Outcomes ended = drawn.run().totals.completed_here;
                 return static_cast<double>(ended.failed() - ended.failures.of(http_cause(500))) /
                        static_cast<double>(ended.ok() + ended.failed());

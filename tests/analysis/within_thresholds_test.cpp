@@ -17,7 +17,7 @@ const SimulatedServer uneven{.backends = {{4, 0.01}}, .service = SimulatedServer
 
 Plan judged(const QString& points, const QString& threshold) {
     Plan plan = plan_for("localhost", points);
-    plan.arrivals = Spacing::Poisson;
+    set_spacing(plan, Spacing::Poisson);
     plan.thresholds = {parse_threshold(threshold).value()};
     return plan;
 }
@@ -32,17 +32,17 @@ double steady_limit(const SimulatedServer& server, Plan plan) {
     double high = server.capacity(plan);
     for (int halving = 0; halving < 7; ++halving) {
         const double rate = std::midpoint(low, high);
-        plan.profile = Profile({{0, rate}, {200, rate}});
+        curve_of(plan.load) = Profile({{0, rate}, {200, rate}});
         (judge_thresholds(server.run(plan, 99), {}).front().passed == true ? low : high) = rate;
     }
     return low;
 }
 
 /// The median over several ramps, as a share of the steady limit.
-double found_share(const SimulatedServer& server, Plan plan) {
+double found_share(const SimulatedServer& server, const Plan& plan) {
     std::vector<double> rates;
-    for (plan.seed = 1; plan.seed <= 25; ++plan.seed) {
-        rates.push_back(within(server, plan, plan.seed).rate.value_or(0));
+    for (int seed = 1; seed <= 25; ++seed) {
+        rates.push_back(within(server, plan, seed).rate.value_or(0));
     }
     std::ranges::sort(rates);
     const double truth = steady_limit(server, plan);
@@ -77,9 +77,9 @@ private slots:
         server.steps = {{{}, 0.001}, {0, 0.01}};
         for (const char* scope : {"", " step Pay", " step *"}) {
             Plan plan = judged("0:0,120:500", QString("p95_ms < 45") + scope);
-            plan.requests.resize(2, plan.requests[0]);
-            plan.requests[0].think = {15, 15};
-            plan.requests[1].name = "Pay";
+            repeat_first_step(plan, 2);
+            request_at(plan, 0).think = {15, 15};
+            step_at(plan, 1).name = "Pay";
             QVERIFY(is_close(found_share(server, plan)));
         }
     }

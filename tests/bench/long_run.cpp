@@ -18,28 +18,29 @@ void feed_one_day(const QString& path) {
     const Plan plan = test::plan_for("localhost", "0:0,12h:500,24h:0");
     RunInfo info{"One day", QDateTime::currentDateTime()};
     RunWriter writer = RunWriter::create(path, info, plan).value();
-    const Schedule schedule(plan.profile, Spacing::Even, 1);
+    const Schedule schedule(total_profile(plan), Spacing::Even, 1);
     Recorder recorder(0);
     Collector collector(1);
     SharedReport shown;
     std::mt19937_64 random(1);
     std::lognormal_distribution<double> latency_s(std::log(0.02), 0.5);
     std::int64_t next = 0;
-    for (int second = 1; second <= plan.profile.duration_s(); ++second) {
+    for (int second = 1; second <= duration_s(plan); ++second) {
         const Nanos now = std::chrono::seconds(second);
         for (; next < schedule.size() && schedule.due(next) <= now; ++next) {
             const Nanos due = schedule.due(next);
             const Nanos latency = from_seconds(latency_s(random));
             recorder.note_lateness(due, latency / 200);
             recorder.start(due);
-            const bool fits = std::uniform_real_distribution()(random) * plan.profile.level_at(second) < 400;
+            const bool fits =
+                std::uniform_real_distribution()(random) * total_profile(plan).level_at(second) < 400;
             recorder.end(due, due + latency, fits ? std::nullopt : std::optional(http_cause(503)),
                          {.wait = latency});
         }
         recorder.note_health(now - std::chrono::seconds(1), now, {slice_length, slice_length}, 20, false);
         collector.add(recorder.take(now, now));
         info.duration_s = info.observed_s = second;
-        info.state = second == plan.profile.duration_s() ? RunState::Finished : RunState::Running;
+        info.state = second == duration_s(plan) ? RunState::Finished : RunState::Running;
         if (second % 7200 == 0) {
             // As a run on the command line does.
             shown.reset();

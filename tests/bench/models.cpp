@@ -67,7 +67,7 @@ void models() {
     }
 
     WindowDriver user;
-    user.workspace().start_anew(plan_for(user.plan().requests.front().url, "0:0,8:800"), "Benchmark");
+    user.workspace().start_anew(plan_for(request_at(user.plan(), 0).url, "0:0,8:800"), "Benchmark");
     user.click("run");
     user.wait_until_idle();
     user.type("length", "60");

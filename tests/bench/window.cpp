@@ -14,7 +14,7 @@ void window() {
     const test::Nginx nginx;
     test::WindowDriver user;
     Plan plan = test::plan_for(nginx.url("/quiet"), "0:64,8:64");
-    plan.closed = true;
+    plan.load = UserLoad{curve_of(plan.load)};
     plan.threads = 1;
     Rounds found;
     std::vector<double> gaps_ms;

@@ -76,9 +76,9 @@ private slots:
     void time_spent_on_checks_is_no_part_of_latency() {
         const ScriptedServer server(long_response);
         Plan plan = plan_for(server.url(), "0:1,1:1");
-        plan.closed = true;
-        plan.requests[0].expect.matches = {slow_pattern};
-        plan.requests.resize(2, plan.requests[0]);
+        plan.load = UserLoad{curve_of(plan.load)};
+        request_at(plan, 0).expect.matches = {slow_pattern};
+        repeat_first_step(plan, 2);
         const Run measured = run(plan)->run;
         QCOMPARE(measured.totals.completed_here.failed(), 0);
         // Were checks counted, latencies would fill the one user's time, and even the least would hold a
@@ -94,7 +94,7 @@ private slots:
         // Five VUs at once, whose responses are checked one after another.
         Plan plan = plan_for(server.url(), "0:5000,0.001:5000,0.001:0,1:0");
         plan.threads = 1;
-        plan.requests[0].expect.matches = {slow_pattern};
+        request_at(plan, 0).expect.matches = {slow_pattern};
         const Run measured = run(plan)->run;
         QCOMPARE(measured.totals.completed_here.ok(), 5);
         QVERIFY(measured.totals.held_up >= 3);

@@ -49,13 +49,16 @@ private slots:
 
     void small_scenarios_are_sharded_evenly_and_each_vu_once() {
         Plan plan = plan_for("localhost", "0:4,1:4");
-        plan.requests.resize(3, plan.requests[0]);
-        plan.scenarios.assign(3, {.steps = 1, .profile = plan.profile});
+        repeat_first_step(plan, 3);
+        split_into_scenarios(plan, {{"A", 1}, {"B", 1}, {"C", 1}});
+        for (Node& node : plan.scenarios) {
+            node.scenario().share = plan.load;
+        }
         std::array<std::int64_t, 3> by_scenario{};
         for (int agent = 0; agent < 3; ++agent) {
             std::int64_t own = 0;
             for (std::size_t i = 0; const Share& share : shards_of(plan, {agent, 3})) {
-                const std::int64_t vus = Schedule(plan.profile, Spacing::Even, 0, share).size();
+                const std::int64_t vus = Schedule(curve_of(plan.load), Spacing::Even, 0, share).size();
                 own += vus;
                 by_scenario.at(i++) += vus;
             }
@@ -67,8 +70,8 @@ private slots:
     void a_lost_agents_share_is_accounted_for_to_the_last_vu() {
         for (const Spacing spacing : {Spacing::Even, Spacing::Poisson}) {
             Plan plan = plan_for("localhost", "0:0,3.1:700");
-            plan.arrivals = spacing;
-            const Schedule schedule(plan.profile, spacing, plan.seed, {1, 3});
+            set_spacing(plan, spacing);
+            const Schedule schedule = schedule_of(plan, {1, 3});
             Recorder recorder(1);
             const std::int64_t started = schedule.count_due_by(1100ms);
             for (std::int64_t i = 0; i < started; ++i) {

@@ -57,8 +57,8 @@ private slots:
     void http2_keeps_to_the_stream_limit_and_follows_goaway() {
         // This server allows 4 streams, and says GOAWAY after 25 requests. Its answers wait their turn.
         Plan plan = over_http2(nginx.strict_http2_url("/slow"), "0:30,1.5:30");
-        plan.closed = true;
-        plan.requests[0].method = "POST";
+        plan.load = UserLoad{curve_of(plan.load)};
+        request_at(plan, 0).method = "POST";
         const Run done = run(plan)->run;
         QCOMPARE(done.totals.completed_here.failed(), 0);
         QVERIFY(std::ranges::max(done.series, {}, [](const Second& second) {
@@ -80,12 +80,12 @@ private slots:
     void http2_sends_bodies_past_the_flow_control_window() {
         const auto backend = DemoServer::start({.service_ms = 1}, 0).value();
         Plan plan = over_http2(nginx.http2_url(QString("/to/%1").arg(backend->port())), "0:20,0.5:20");
-        plan.requests[0] = {.method = "POST",
-                            .url = plan.requests[0].url,
-                            .headers = {{"Connection", "keep-alive"}, {"Keep-Alive", "5"}},
-                            .body = QString(900'000, 'x')};
+        request_at(plan, 0) = {.method = "POST",
+                               .url = request_at(plan, 0).url,
+                               .headers = {{"Connection", "keep-alive"}, {"Keep-Alive", "5"}},
+                               .body = TextBody{QString(900'000, 'x')}};
         QCOMPARE(run(plan)->run.totals.completed_here.ok(), 10);
-        set_drawn_profile(plan, profile("0:3MB,0.5:3MB"), 20);
+        plan.load = BodySizeLoad{profile("0:3MB,0.5:3MB"), 20};
         QCOMPARE(run(plan)->run.totals.completed_here.failures.of(http_cause(413)), 10);
     }
 
@@ -128,7 +128,7 @@ private slots:
 
     void a_client_certificate_is_presented() {
         Plan plan = secure("0:10,0.3:10");
-        plan.requests[0].url += "members";
+        request_at(plan, 0).url += "members";
         QCOMPARE(run(plan)->run.totals.completed_here.failures.of(http_cause(403)), 3);
         plan.tls.cert_file = nginx.certificate();
         VERIFY_CONTAINS(fault_of(execute_run(plan, {}, StopFlag())), "No private key");
@@ -159,8 +159,8 @@ private slots:
     void each_vu_can_have_a_connection_of_its_own() {
         for (const HttpVersion version : {HttpVersion::Http1, HttpVersion::Http2}) {
             Plan plan = secure("0:40,0.5:40", version);
-            plan.requests.resize(3, plan.requests[0]);
-            plan.requests[0].think = {0.06, 0.06};
+            repeat_first_step(plan, 3);
+            request_at(plan, 0).think = {0.06, 0.06};
             plan.connection_per_vu = true;
             run(plan);
             const auto counts = logged(Nginx::Connection);
@@ -221,8 +221,9 @@ private slots:
 
     void all_of_it_survives_the_plan_file() {
         Plan plan = secure("0:1,5:10", HttpVersion::Http2);
-        plan.closed = plan.connection_per_vu = true;
-        plan.requests[0].think = {0.5, 2};
+        plan.load = UserLoad{curve_of(plan.load)};
+        plan.connection_per_vu = true;
+        request_at(plan, 0).think = {0.5, 2};
         plan.tls = {"/a/ca.pem", false, "/a/b/me.pem", "/me.key", false};
         plan.resolve = {{"a.test", {"::1"}}, {"b.test", {"127.0.0.1", "127.0.0.2"}}};
         QCOMPARE(plan_from_json(plan_to_json(plan, QDir("/a")), QDir("/a")).value(), plan);

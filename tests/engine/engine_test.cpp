@@ -26,7 +26,7 @@ private slots:
     void the_server_logs_exactly_what_was_sent() {
         Plan plan = plan_for(nginx.url(), "0:0,1:2000,1:0,1.5:0,1.5:1000,2:0");
         plan.threads = 3;
-        plan.arrivals = Spacing::Poisson;
+        set_spacing(plan, Spacing::Poisson);
         const SharedReport report = run(plan);
         QCOMPARE(report->run.totals.planned(), 1250);
         QCOMPARE(nginx.take_log().size(), report->run.totals.sent);
@@ -45,8 +45,8 @@ private slots:
     void a_vu_takes_its_steps_in_order_and_ends_at_a_failure() {
         const ScriptedServer failing("HTTP/1.1 500 No\r\nContent-Length: 0\r\n\r\n");
         Plan plan = plan_for(nginx.url("/first"), "0:20,0.5:20");
-        plan.requests.push_back({.url = failing.url()});
-        plan.requests.push_back({.url = nginx.url("/never")});
+        add_step(plan, {.url = failing.url()});
+        add_step(plan, {.url = nginx.url("/never")});
         const SharedReport report = run(plan);
         QCOMPARE(outcomes_of(report->run, {false, 0}).ok(), 10);
         QCOMPARE(report->run.totals.completed_here.failures.of(http_cause(500)), 10);

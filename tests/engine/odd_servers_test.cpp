@@ -15,7 +15,7 @@ class OddServersTest : public QObject {
     /// Five VUs, far enough apart to share one connection.
     static Plan five(const QString& url, const QString& method = "GET") {
         Plan plan = plan_for(url, "0:25,0.2:25");
-        plan.requests[0].method = method;
+        request_at(plan, 0).method = method;
         return plan;
     }
 
@@ -36,7 +36,7 @@ class OddServersTest : public QObject {
         const ScriptedServer echo(
             [](Peer& peer) { peer.write("HTTP/1.1 200 OK\r\n\r\n" + peer.read_request()); });
         Plan plan = five(echo.url(""));
-        change(plan.requests[0]);
+        change(request_at(plan, 0));
         return tried(plan).content.body;
     }
 
@@ -114,7 +114,7 @@ private slots:
         const SharedReport report = run(plan);
         QCOMPARE(report->run.totals.completed_here.ok(), 5);
         QCOMPARE(report->run.totals.resent, 4);
-        plan.requests[0].method = "POST";
+        request_at(plan, 0).method = "POST";
         QCOMPARE(outcome_of(plan), "ok+reset");
     }
 
@@ -138,7 +138,7 @@ private slots:
             peer.write("HTTP/1.1 413 Too Large\r\nContent-Length: 0\r\n\r\n");
         });
         Plan plan = five(server.url(), "POST");
-        plan.requests[0].body = QString(8'000'000, 'x');
+        request_at(plan, 0).body = TextBody{QString(8'000'000, 'x')};
         QVERIFY(QStringList({"http_413", "reset", "reset+http_413"}).contains(outcome_of(plan)));
     }
 
@@ -181,7 +181,7 @@ private slots:
             request = {.method = "PATCH",
                        .url = request.url,
                        .headers = {{"host", "shop.test"}, {"Content-Length", "99"}},
-                       .body = "é"};
+                       .body = TextBody{"é"}};
         });
         QVERIFY(sent.startsWith("PATCH / ") && sent.endsWith("\r\n\r\né"));
         QCOMPARE(sent.toLower().count("host:"), 1);

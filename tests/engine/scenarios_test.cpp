@@ -87,6 +87,45 @@ private slots:
         QVERIFY(accounts_for_every_vu(own->run));
     }
 
+    void loops_keep_the_total_of_users_data() {
+        QTest::addColumn<int>("scenarios");
+        // Rounding each share would give 9 users, and 12.
+        QTest::newRow("three scenarios") << 3;
+        QTest::newRow("four scenarios") << 4;
+    }
+
+    void loops_keep_the_total_of_users() {
+        QFETCH(int, scenarios);
+        const RecordingServer server(always_ok);
+        const QStringList each(scenarios,
+                               "{'loops': 2, 'requests': [{'url': '@/in', 'once': true}, {'url': '@/on'}]}");
+        run(plan_of("{'profile': {'unit': 'users', 'points': '0:10,60:10'}, 'threads': 2, 'scenarios': [" +
+                        each.join(',') + "]}",
+                    server.url()));
+        QCOMPARE(server.requests("GET /in").size(), 10);
+        QCOMPARE(server.requests("GET /on").size(), 20);
+    }
+
+    void weighted_scenarios_share_the_plans_load_beside_one_with_its_own() {
+        const RecordingServer server(always_ok);
+        run(plan_of(R"({'profile': {'points': '0:40,1:40'}, 'scenarios': [
+            {'profile': {'points': '0:7,1:7'}, 'requests': [{'url': '@/own'}]},
+            {'weight': 3, 'loops': 2, 'requests': [{'url': '@/most'}]}, {'requests': [{'url': '@/few'}]}]})",
+                    server.url()));
+        for (const auto& [start, count] : {std::pair("GET /own", 7), {"GET /most", 60}, {"GET /few", 10}}) {
+            QCOMPARE(server.requests(start).size(), count);
+        }
+    }
+
+    void headers_and_fields_are_sent_in_the_plans_order() {
+        const RecordingServer server(always_ok);
+        tried(plan_of(R"({'profile': {'points': '0:1,1:1'}, 'requests': [
+            {'url': '@/', 'headers': {'Zulu': '1', 'Alpha': '2', 'Mike': '3'}, 'form': {'z': 1, 'a': 'b c'}}]})",
+                      server.url()));
+        VERIFY_CONTAINS(server.requests().at(0), "Zulu: 1\r\nAlpha: 2\r\nMike: 3\r\n");
+        QCOMPARE(body_of(server.requests().at(0)), "z=1&a=b%20c");
+    }
+
     void a_value_stays_text_wherever_it_lands() {
         const QTemporaryDir folder;
         const QString value = "a&b=\"c\"/../?é\r\nX-Evil: 1";
@@ -165,13 +204,13 @@ private slots:
             Plan plan = plan_for(
                 version == HttpVersion::Http1 ? nginx.url("/packed") : nginx.http2_url("/packed"), "0:5,1:5");
             plan.http = version;
-            plan.requests[0].headers = {{"Accept-Encoding", "gzip, br"}};
-            plan.requests[0].expect =
+            request_at(plan, 0).headers = {{"Accept-Encoding", "gzip, br"}};
+            request_at(plan, 0).expect =
                 parse_expect("status 200\ncontains paid\nlacks error\nmatches p.id\njson $['state'] = paid")
                     .value();
             QCOMPARE(tried(plan).content.header("Content-Encoding"), "gzip");
             QCOMPARE(run(plan)->run.totals.completed_here.ok(), 5);
-            plan.requests[0].expect.json[0].second = "due";
+            request_at(plan, 0).expect.json[0].second = "due";
             const SharedReport failing = run(plan);
             QCOMPARE(failing->run.totals.completed_here.failures.of(Cause::Check), 5);
             VERIFY_CONTAINS(failing->run.info.examples.at(0).reason, "= due");
@@ -221,16 +260,17 @@ private slots:
         Plan plan = plan_of(
             "{'scenarios': [{'loops': 5, 'profile': {'points': '0:10,2:10'}, 'requests': [{'url': '@/'}]}]}",
             "localhost");
-        spread_profile(plan, profile("0:0,9:90"), false);
+        share_load(plan, RateLoad{profile("0:0,9:90")});
         QCOMPARE(steps_per_vu(plan), 5);
-        QCOMPARE(plan.profile.total_vus(), 405);
+        QCOMPARE(total_profile(plan).total_vus(), 405);
     }
 
     void secrets_are_hidden_however_they_are_named_or_escaped() {
         for (const char* body :
              {"{\"password\":20241102}", "user[password]=20241102&a=b", "user%5Bpassword%5D=20241102",
               "password_confirmation=20241102", "<w:Password a=\"b\">20241102</w:Password>"}) {
-            const QString stored = without_secrets({.requests = {{.body = body}}}).requests[0].body;
+            const QString stored =
+                body_text_of(request_at(without_secrets(plan_with({{.body = TextBody{body}}})), 0));
             QVERIFY2(!stored.contains("20241102"), body);
         }
         QCOMPARE(masked("a Sup3r&amp;Sec&#x27;ret b Sup3r\\\\u0026Sec%27ret c", {"Sup3r&Sec'ret"}),
@@ -240,17 +280,21 @@ private slots:
     void a_secret_is_hidden_wherever_it_stands_and_whatever_it_is_made_of() {
         const QString part =
             "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nhunter2\r\n--b--";
-        const NamedTexts chain{{"p", "hunter2"}, {"a", "${p}"}};
+        const auto with_chain = [](const Request& request, const QString& proxy = {}) {
+            Plan plan = plan_with({request});
+            plan.variables = {{"p", "hunter2"}, {"a", "${p}"}};
+            plan.proxy = proxy;
+            return plan;
+        };
         const std::vector<Plan> plans{
-            {.requests = {{.body = part}}},
-            {.requests = {{.headers = {{"Referer", "/back?access_token=hunter2"}}}}},
-            {.requests = {{.body_kind = BodyKind::Multipart,
-                           .form = {{"meta", "{\"password\": \"hunter2\"}"}}}}},
-            {.requests = {{.url = "localhost/?token=${p}"}}, .variables = chain},
-            {.requests = {{.body = "{\"password\": \"${p}\"}"}}, .variables = chain},
-            {.requests = {{.body_kind = BodyKind::Form, .form = {{"password", "${p}"}}}}, .variables = chain},
-            {.requests = {{.auth = {Auth::Kind::Bearer, "", "${a}"}}}, .variables = chain},
-            {.requests = {{}}, .variables = chain, .proxy = "u:${p}@localhost:3128"}};
+            plan_with({{.body = TextBody{part}}}),
+            plan_with({{.headers = {{"Referer", "/back?access_token=hunter2"}}}}),
+            plan_with({{.body = MultipartBody{{{"meta", "{\"password\": \"hunter2\"}"}}}}}),
+            with_chain({.url = "localhost/?token=${p}"}),
+            with_chain({.body = TextBody{"{\"password\": \"${p}\"}"}}),
+            with_chain({.body = FormBody{{{"password", "${ p }"}}}}),
+            with_chain({.auth = {Auth::Kind::Bearer, "", "${a}"}}),
+            with_chain({}, "u:${p}@localhost:3128")};
         for (const Plan& plan : plans) {
             const QByteArray stored = plan_to_json(without_secrets(plan), {});
             QVERIFY2(!stored.contains("hunter2"), stored);
@@ -275,8 +319,8 @@ private slots:
 
     void a_number_that_was_rounded_is_not_extracted() {
         const QJsonValue ids = QJsonDocument::fromJson("[9007199254740993, 12345678901234567890]").array();
-        QCOMPARE(JsonPath::parse("$[0]").value().text_in(ids), "9007199254740993");
-        QVERIFY(!JsonPath::parse("$[1]").value().text_in(ids));
+        QCOMPARE(JsonPath::parse("$[0]").value().value_in(ids).value().text(), "9007199254740993");
+        QVERIFY(!JsonPath::parse("$[1]").value().value_in(ids));
     }
 
     void a_failed_set_up_sends_no_load() {
@@ -325,7 +369,7 @@ private slots:
         QCOMPARE(run(plan)->run.totals.completed_here.ok(), 4);
         QCOMPARE(header_of(proxy.requests("GET http://shop.test/cart?x=1 ").at(3), "Proxy-Authorization"),
                  "Basic " + QByteArray("me:pw").toBase64());
-        plan.requests[0].url = "https://shop.test/";
+        request_at(plan, 0).url = "https://shop.test/";
         const TriedRequest refused = tried(plan);
         VERIFY_CONTAINS(refused.fault, "HTTP 407");
         QCOMPARE(proxy.requests("CONNECT shop.test:443 ").size(), 1);
@@ -343,8 +387,8 @@ private slots:
         VERIFY_OK(check_plan(plan));
         QCOMPARE(plan_from_json(plan_to_json(plan, QDir("/plans")), QDir("/plans")).value(), plan);
         QCOMPARE(parse_thresholds(text_of(plan.thresholds)).value(), plan.thresholds);
-        QCOMPARE(parse_extractors(text_of(plan.requests[0].extract)).value(), plan.requests[0].extract);
-        QCOMPARE(parse_expect(text_of(plan.requests[1].expect)).value(), plan.requests[1].expect);
+        QCOMPARE(parse_extractors(text_of(request_at(plan, 0).extract)).value(), request_at(plan, 0).extract);
+        QCOMPARE(parse_expect(text_of(request_at(plan, 1).expect)).value(), request_at(plan, 1).expect);
     }
 };
 

@@ -19,9 +19,7 @@ class StressKindsTest : public QObject {
     QTemporaryDir folder;
 
     static Plan growing(const QString& url, const char* sizes, double rate) {
-        Plan plan{.requests = {{.method = "POST", .url = url}}};
-        set_drawn_profile(plan, profile(sizes), rate);
-        return plan;
+        return plan_with({{.method = "POST", .url = url}}, BodySizeLoad{profile(sizes), rate});
     }
 
     /// When the demo server ends each of so many requests that arrive together.
@@ -51,7 +49,7 @@ private slots:
                 }
             });
             Plan plan = growing(server.url(), "0:0,0.4:2MB", 10);
-            plan.requests[0].body = text;
+            request_at(plan, 0).body = TextBody{text};
             run(plan);
             const std::scoped_lock lock(mutex);
             std::ranges::sort(sizes);
@@ -117,7 +115,7 @@ private slots:
         plan.events = {{5, "late"}};
         VERIFY_CONTAINS(fault_of(check_plan(plan)), "outside the profile");
         plan = growing(nginx.url(), "0:0,5:1k", 5);
-        plan.requests[0].method = "GET";
+        request_at(plan, 0).method = "GET";
         VERIFY_CONTAINS(fault_of(check_plan(plan)), "no body");
     }
 
@@ -125,7 +123,7 @@ private slots:
         Plan plan = growing("localhost", "0:0,5:64KiB", 2.5);
         plan.events = {{1, "mark"}, {2, "", {"echo", "a \"b\"", "c"}}};
         QCOMPARE(plan_from_json(plan_to_json(plan, {}), {}).value(), plan);
-        QCOMPARE(plan.body_bytes->peak(), 65'536);
+        QCOMPARE(curve_of(plan.load).peak(), 65'536);
         QCOMPARE(QProcess::splitCommand(command_line(plan.events[1].command)), plan.events[1].command);
     }
 

@@ -59,7 +59,7 @@ private slots:
     void every_request_is_judged_on_requests_and_not_on_their_sum() {
         const auto server = DemoServer::start({.workers = 100, .service_ms = 200}, 0).value();
         Plan plan = plan_for(server->url(), "0:40,0.5:40");
-        plan.requests.resize(3, plan.requests[0]);
+        repeat_first_step(plan, 3);
         const SharedReport report = judged(plan, {"p50_ms < 500", "p50_ms < 500 step *"});
         QCOMPARE(report->thresholds[0].passed, false);
         QVERIFY(report->thresholds[1].passed.has_value() &&
@@ -104,9 +104,9 @@ private slots:
         QCOMPARE(report->thresholds[0].passed, std::nullopt);
         QCOMPARE(report->thresholds[1].passed, std::nullopt);
         QCOMPARE(report->within_thresholds->rate, std::nullopt);
-        plan.requests[0].expect.status = {302};
+        request_at(plan, 0).expect.status = {302};
         QVERIFY(!only_redirected(run(plan)->run));
-        plan.requests[0].expect.status = {};
+        request_at(plan, 0).expect.status = {};
         plan.follow_redirects = true;
         QVERIFY(!only_redirected(run(plan)->run));
     }

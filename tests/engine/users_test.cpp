@@ -16,8 +16,8 @@ class UsersTest : public QObject {
 
     static Plan users(const QString& url, const char* points, Think think = {}) {
         Plan plan = plan_for(url, points);
-        plan.closed = true;
-        plan.requests[0].think = think;
+        plan.load = UserLoad{curve_of(plan.load)};
+        request_at(plan, 0).think = think;
         return plan;
     }
 
@@ -78,8 +78,8 @@ private slots:
     void think_time_within_a_vu_is_no_part_of_its_latency() {
         const auto server = DemoServer::start({.workers = 100, .service_ms = 20}, 0).value();
         Plan plan = plan_for(server->url(), "0:20,0.5:20");
-        plan.requests.resize(2, plan.requests[0]);
-        plan.requests[0].think = {1, 1.2};
+        repeat_first_step(plan, 2);
+        request_at(plan, 0).think = {1, 1.2};
         const Run done = run(plan)->run;
         QCOMPARE(done.totals.completed_here.ok(), 10);
         QVERIFY(done.info.observed_s > 1.5);
@@ -192,8 +192,8 @@ private slots:
         const QTemporaryDir folder;
         for (const bool closed : {false, true}) {
             Plan plan = plan_for(nginx.url(), "0:10,60:10");
-            plan.closed = closed;
-            plan.requests[0].think = {1, 1};
+            plan.load = make_load(closed ? Unit::Users : Unit::Rate, curve_of(plan.load));
+            request_at(plan, 0).think = {1, 1};
             plan.threads = 2;
             const auto hand = std::make_shared<ManualLevel>();
             // Raises the level until it shows, and then watches one whole second back on the profile.
@@ -205,7 +205,7 @@ private slots:
                     std::ranges::any_of(so_far.series, [](const Second& each) { return each.sent > 50; });
                 hand->set(has_shown ? std::nullopt : std::optional(100.0));
                 const int last = static_cast<int>(so_far.info.observed_s) - 1;
-                if (!stop && has_shown && last > 1 && so_far.plan.profile.from(last - 0.5).peak() == 10) {
+                if (!stop && has_shown && last > 1 && so_far.profile.from(last - 0.5).peak() == 10) {
                     calm_second = last;
                     stop = true;
                 }
@@ -215,8 +215,8 @@ private slots:
             const Run stored = load_run(folder.filePath("run")).value();
             QVERIFY(stored.info.steered && stored.plan == outcome.value().report->run.plan);
             QCOMPARE(stored.info.state, RunState::Stopped);
-            QCOMPARE(stored.plan.profile.peak(), 100);
-            QCOMPARE(stored.plan.profile.level_at(calm_second), 10);
+            QCOMPARE(total_profile(stored).peak(), 100);
+            QCOMPARE(total_profile(stored).level_at(calm_second), 10);
             QVERIFY(stored.series.at(calm_second).sent > 0 && stored.series.at(calm_second).sent <= 10);
             QCOMPARE(nginx.take_log().size(), stored.totals.sent);
             QVERIFY(accounts_for_every_vu(stored));

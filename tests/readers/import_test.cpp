@@ -1,6 +1,5 @@
 #include "core/import/plan_import.h"
 #include "core/plan/plan_file.h"
-#include "core/plan/scenarios.h"
 #include "tests/support/checks.h"
 
 #include <QJsonArray>
@@ -27,12 +26,12 @@ ImportedPlan curl(const QString& command) {
 }
 
 Request only_request(const QString& command) {
-    return curl(command).plan.requests.at(0);
+    return request_at(curl(command).plan, 0);
 }
 
 QStringList urls_of(const Plan& plan) {
     QStringList urls;
-    std::ranges::transform(plan.requests, std::back_inserter(urls), &Request::url);
+    std::ranges::transform(requests_of(plan), std::back_inserter(urls), &Request::url);
     return urls;
 }
 
@@ -72,9 +71,9 @@ Profile profile_in(const QJsonValue& points) {
 }
 
 /// With the plan's variables filled in, and no slash after a bare host.
-QString plain_url(QString url, const NamedTexts& variables = {}) {
-    for (const auto& [name, value] : variables) {
-        url.replace("${" + name + '}', value);
+QString plain_url(QString url, const Value::Object& variables = {}) {
+    for (const Value::Member& variable : variables) {
+        url.replace("${" + variable.name + '}', variable.value.text());
     }
     return url.endsWith('/') ? url.chopped(1) : url;
 }
@@ -108,20 +107,21 @@ class ImportTest : public QObject {
 
     static void verify_load(const Scenario& scenario, const QJsonValue& load) {
         const Profile shape = profile_in(load["points"]);
+        const Profile& curve = curve_of(*scenario.own_load());
         const bool is_one_pass = load["loops"] == 1 && load["ends"] == "loops";
-        QCOMPARE(scenario.closed, load["unit"] == "users" && !is_one_pass);
+        QCOMPARE(unit_of(*scenario.own_load()) == Unit::Users, load["unit"] == "users" && !is_one_pass);
         if (is_one_pass) {
-            QCOMPARE(scenario.profile->total_vus(), std::llround(shape.peak()));
-            QCOMPARE(scenario.profile->duration_s(), shape.duration_s());
+            QCOMPARE(curve.total_vus(), std::llround(shape.peak()));
+            QCOMPARE(curve.duration_s(), shape.duration_s());
             return;
         }
         QCOMPARE(scenario.loops.value_or(-1), load["loops"].toInt(-1));
         for (int sample = 0; sample < 997; ++sample) {
             const double time_s = shape.duration_s() * (sample + 0.37) / 997;
-            VERIFY_NEAR(scenario.profile->level_at(time_s), shape.level_at(time_s), 0.001);
+            VERIFY_NEAR(curve.level_at(time_s), shape.level_at(time_s), 0.001);
         }
         if (load["ends"] != "loops") {
-            QCOMPARE(scenario.profile->duration_s(), shape.duration_s());
+            QCOMPARE(curve.duration_s(), shape.duration_s());
         }
     }
 
@@ -141,9 +141,9 @@ private slots:
             const ImportedPlan result = curl(text);
             QCOMPARE(result.unsupported, QStringList());
             QCOMPARE(urls_of(result.plan), QStringList{"https://shop.test/a?b[0]=%20&c=1"});
-            const Request& request = result.plan.requests[0];
+            const Request& request = request_at(result.plan, 0);
             QCOMPARE(request.method, "POST");
-            QCOMPARE(request.body, "{\"it's\":\"100% \\\"é\\\"!\",\n\"p\":\"$${x}^\"}");
+            QCOMPARE(body_text_of(request), "{\"it's\":\"100% \\\"é\\\"!\",\n\"p\":\"$${x}^\"}");
             QCOMPARE(request.headers.size(), 2U);
             QCOMPARE(header(request, "Cookie"), "id=7; to=x");
             QVERIFY(check_plan(result.plan) && !result.has_load);
@@ -152,25 +152,24 @@ private slots:
 
     void data_options_make_the_body_that_curl_sends() {
         Request request = only_request("curl a.test -d a=1 --data-urlencode 'b=x y&z' --data-raw @c");
-        QCOMPARE(request.body, "a=1&b=x+y%26z&@c");
+        QCOMPARE(body_text_of(request), "a=1&b=x+y%26z&@c");
         QCOMPARE(header(request, "Content-Type"), "application/x-www-form-urlencoded");
         request = only_request("curl -G 'a.test/?z=0' -d a=1 -db=2");
-        QCOMPARE(request.method + ' ' + request.url + request.body, "GET a.test/?z=0&a=1&b=2");
+        QCOMPARE(request.method + ' ' + request.url + body_text_of(request), "GET a.test/?z=0&a=1&b=2");
         QVERIFY(request.headers.empty());
         request = only_request("curl a.test --json '{}' -H 'accept: text/plain'");
         QCOMPARE(header(request, "Content-Type") + header(request, "Accept"), "application/jsontext/plain");
         request = only_request("curl a.test -XPUT --data-binary @order.bin");
-        QCOMPARE(request.method + request.body_file, "PUT/plans/order.bin");
+        QCOMPARE(request.method + std::get<FileBody>(request.body).path, "PUT/plans/order.bin");
         request = only_request("curl a.test -F 'note=\"a b\"' -F 'photo=@me.png;type=image/png'");
-        QVERIFY(request.body_kind == BodyKind::Multipart);
-        QVERIFY(request.form ==
-                (std::vector<FormField>{{"note", "a b"}, {"photo", {}, "/plans/me.png", "image/png"}}));
+        QVERIFY(std::get<MultipartBody>(request.body).parts ==
+                (std::vector<FormPart>{{"note", "a b"}, {"photo", {}, "/plans/me.png", "image/png"}}));
     }
 
     void bundled_flags_and_logins_are_read() {
         const ImportedPlan result = curl(
             "$ curl -sSLkIu ann:a:b -A bot -e /from -x proxy.test:3128 --compressed -m 3 https://a.test");
-        const Request& request = result.plan.requests[0];
+        const Request& request = request_at(result.plan, 0);
         QCOMPARE(result.unsupported, QStringList());
         QVERIFY(request.follow_redirects == true && result.plan.tls.insecure && result.plan.timeout_s == 3);
         QVERIFY(request.auth == (Auth{Auth::Kind::Basic, "ann", "a:b"}));
@@ -187,7 +186,7 @@ private slots:
                               "http://a.test/3?a&b --next a.test/4")
                              .plan),
                  (QStringList{"http://a.test/1", "http://a.test/2", "http://a.test/3?a&b", "a.test/4"}));
-        QCOMPARE(curl("curl ^\"http://a.test/1^\" &\r\ncurl ^\"http://a.test/2^\"").plan.requests.size(), 2U);
+        QCOMPARE(step_count(curl("curl ^\"http://a.test/1^\" &\r\ncurl ^\"http://a.test/2^\"").plan), 2U);
         QCOMPARE(only_request("curl 'http://a.test' \\   -H 'A: 1' \\   -H 'a: 2'").headers.at(0).value,
                  "1, 2");
     }
@@ -235,7 +234,7 @@ private slots:
                                        {"https://api.shop.co.uk/me", 3.1, "", 401}});
         const auto result = imported(har);
         VERIFY_OK(result);
-        const std::vector<Request>& steps = result->plan.requests;
+        const std::vector<Request> steps = requests_of(result->plan);
         QCOMPARE(urls_of(result->plan).join(' ').remove("https://").remove(".shop.co.uk"),
                  "www/old www/ api/cart api/me");
         QVERIFY(steps[0].think == Think() && steps[1].think == (Think{2.6, 2.6}) &&
@@ -246,7 +245,7 @@ private slots:
         QCOMPARE(result->hosts.size(), 3U);
         QVERIFY(result->hosts[0].requests == 2 && result->hosts[0].chosen && !result->hosts[1].chosen);
 
-        QCOMPARE(imported(har, {.keep_assets = true})->plan.requests.size(), 6U);
+        QCOMPARE(step_count(imported(har, {.keep_assets = true})->plan), 6U);
         QCOMPARE(urls_of(imported(har, {.hosts = {"ADS.co.uk"}})->plan),
                  QStringList{"https://ads.co.uk/track"});
         VERIFY_CONTAINS(fault_of(imported(har, {.hosts = {"shop.test"}})), "Choose among: www.shop.co.uk");
@@ -261,10 +260,10 @@ private slots:
                                                     {"cookie", "b=2"},
                                                     {"X-Tag", "${y}"},
                                                     {"x-tag", "z"}}}});
-        const Request request = imported(har)->plan.requests.at(0);
+        const Request request = request_at(imported(har)->plan, 0);
         QCOMPARE(request.url, "http://a.test/$${x}");
         QVERIFY(request.headers == (std::vector<Header>{{"X-Tag", "$${y}, z"}}));
-        QCOMPARE(header(imported(har, {.keep_cookies = true})->plan.requests[0], "Cookie"), "a=1; b=2");
+        QCOMPARE(header(request_at(imported(har, {.keep_cookies = true})->plan, 0), "Cookie"), "a=1; b=2");
         VERIFY_CONTAINS(fault_of(imported(har_of(std::vector<Visit>(1001, {"http://a.test/"})))),
                         "at most 1,000");
     }
@@ -276,13 +275,14 @@ private slots:
         const auto result = import_plan(shared_file("files/" + name));
         VERIFY_OK(result);
         VERIFY_OK(check_plan(result->plan));
+        QCOMPARE(plan_from_json(plan_to_json(result->plan, {}), {}).value(), result->plan);
         QJsonArray requests;
         QJsonArray bodies;
-        for (const Request& request : result->plan.requests) {
+        for (const Request& request : requests_of(result->plan)) {
             requests << QJsonArray{request.method, request.url};
-            if (!request.body.isEmpty()) {
+            if (!body_text_of(request).isEmpty()) {
                 bodies << QJsonObject{{"mime", header(request, "Content-Type")},
-                                      {"chars", request.body.size()}};
+                                      {"chars", body_text_of(request).size()}};
             }
         }
         QCOMPARE(requests, expected(name)["first_three_by_time"].toArray());
@@ -302,22 +302,19 @@ private slots:
 
         const QJsonArray requests = facts["requests"].toArray();
         QCOMPARE(check_plan(plan).has_value(), !requests.isEmpty());
-        QCOMPARE(std::ssize(plan.requests) - std::ranges::count(plan.requests, QString(), &Request::url),
+        QCOMPARE(std::ssize(requests_of(plan)) -
+                     std::ranges::count(requests_of(plan), QString(), &Request::url),
                  requests.size());
         for (qsizetype i = 0; i < requests.size(); ++i) {
-            const Request& request = plan.requests[i];
+            const Request& request = request_at(plan, i);
             const QJsonValue wanted = requests[i];
-            QVERIFY(plan.scenarios[scenario_of(plan, i)].name.startsWith(wanted["group"].toString()));
-            QCOMPARE(request.name + request.method + request.body,
+            QVERIFY(scenario_of(plan, i).name.startsWith(wanted["group"].toString()));
+            QCOMPARE(step_at(plan, i).name + request.method + body_text_of(request),
                      wanted["name"].toString() + wanted["method"].toString() + wanted["body"].toString());
             QCOMPARE(plain_url(request.url, plan.variables), plain_url(wanted["url"].toString()));
-            QCOMPARE(request.body_kind == BodyKind::Multipart, wanted["file_upload"].toBool());
+            QCOMPARE(std::holds_alternative<MultipartBody>(request.body), wanted["file_upload"].toBool());
         }
-        QJsonObject variables;
-        for (const auto& [key, value] : plan.variables) {
-            variables[key] = value;
-        }
-        QCOMPARE(variables, facts["variables"].toObject());
+        QCOMPARE(Value(plan.variables).to_qt().toObject(), facts["variables"].toObject());
 
         // A group that only follows a timer has no points, and one with no sampler comes last.
         QJsonArray loads;
@@ -328,7 +325,7 @@ private slots:
         }
         QCOMPARE(std::ssize(plan.scenarios), name.contains("stepping") ? 1 : loads.size());
         for (qsizetype i = 0; i < std::ssize(plan.scenarios); ++i) {
-            verify_load(plan.scenarios[i], loads[i]);
+            verify_load(plan.scenarios[i].scenario(), loads[i]);
         }
 
         const auto listed = [&](const QJsonValue& element) {

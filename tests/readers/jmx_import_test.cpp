@@ -16,19 +16,21 @@ namespace {
 /// Such as "/login* 2 /a 0.5": each step, a star if it is sent once, and its longest pause.
 QString outline(const Plan& plan) {
     QStringList words;
-    for (const Request& step : plan.requests) {
-        words << step.name + (step.once ? "*" : "") +
+    for (const Node* node : load_requests(plan)) {
+        const Request& step = node->request();
+        words << node->name + (step.once ? "*" : "") +
                      (step.think.max_s > 0 ? ' ' + QString::number(step.think.max_s) : "");
     }
     return words.join(' ');
 }
 
-QString load_of(const Scenario& scenario) {
+QString load_text(const Node& node) {
+    const Scenario& scenario = node.scenario();
     QStringList points;
-    for (const Point& point : scenario.profile->points()) {
+    for (const Point& point : curve_of(*scenario.own_load()).points()) {
         points << QString("%1:%2").arg(point.time_s).arg(point.level);
     }
-    return points.join(',') + (scenario.closed ? " users" : " VU/s") +
+    return points.join(',') + (unit_of(*scenario.own_load()) == Unit::Users ? " users" : " VU/s") +
            (scenario.loops ? QString(" x%1").arg(*scenario.loops) : "");
 }
 
@@ -66,7 +68,7 @@ class JmxImportTest : public QObject {
     QString loads(const QString& children, const QString& of_plan = {}) {
         QStringList all;
         std::ranges::transform(imported(children, {}, of_plan).plan.scenarios, std::back_inserter(all),
-                               load_of);
+                               load_text);
         return all.join("; ");
     }
 
@@ -95,8 +97,8 @@ class JmxImportTest : public QObject {
 
         const Run whole = simulated(plan);
         std::map<QByteArray, double> sent;
-        for (std::size_t step = 0; step < plan.requests.size(); ++step) {
-            const QString path = '/' + plan.requests[step].url.section('/', 3).replace("${token}", "ok");
+        for (std::size_t step = 0; step < step_count(plan); ++step) {
+            const QString path = '/' + request_at(plan, step).url.section('/', 3).replace("${token}", "ok");
             sent[path.toUtf8()] += static_cast<double>(outcomes_of(whole, {false, step}).ok());
         }
         for (const auto& [path, count] : wanted) {
@@ -211,7 +213,7 @@ private slots:
                  "0:2,4:2 VU/s; 0:0,4:0,4:3,104:3 users");
         const Plan plan =
             imported(group({}, get) + group({1, 1, 1, 0}, sampler("/seed"), "SetupThreadGroup")).plan;
-        QVERIFY(plan.scenarios.size() == 1 && plan.setup.requests.at(0).name == "/seed");
+        QVERIFY(plan.scenarios.size() == 1 && plan.setup.children.at(0).name == "/seed");
     }
 
     void timers_pause_before_each_sampler_in_their_scope() {
@@ -227,7 +229,7 @@ private slots:
         const auto random = [&](const char* type) {
             const QString range = settings({{"ConstantTimer.delay", "3000"}, {"RandomTimer.range", "400"}});
             const Think think =
-                imported(group({}, sampler("/") + element(type, range))).plan.requests[0].think;
+                imported(group({}, sampler("/") + element(type, range))).request_at(plan, 0).think;
             return std::round(500 * (think.min_s + think.max_s));
         };
         QCOMPARE(random("UniformRandomTimer"), 3200);
@@ -240,7 +242,7 @@ private slots:
                  "/a /b /b /b /b");
         QCOMPARE(steps(sampler("/in") + loop(-1, sampler("/a")) + sampler("/never")), "/in* /a");
         const Plan plan = imported(group({3, 0, 1}, sampler("/in") + loop(5000, sampler("/a")))).plan;
-        QCOMPARE(outline(plan) + ' ' + load_of(plan.scenarios[0]), "/in* /a 0:3,100:3 users x5000");
+        QCOMPARE(outline(plan) + ' ' + load_text(plan.scenarios[0]), "/in* /a 0:3,100:3 users x5000");
         QCOMPARE(loads(group({20, 10}, once(sampler("/a")))), "0:2,10:2 VU/s");
     }
 
@@ -254,9 +256,9 @@ private slots:
                 group({}, sampler("a", headers({{"a", " own"}}), arguments({{"q", "x y&z"}})) + defaults) +
                 group({}, sampler("/b")))
                 .plan;
-        QCOMPARE(plan.requests[0].url, "https://127.0.0.1:8443/a?q=x+y%26z&v=2");
-        QVERIFY(plan.requests[0].headers == (std::vector<Header>{{"B", "plan"}, {"a", "own"}}));
-        QCOMPARE(plan.requests[1].url, "http://127.0.0.1/b");
+        QCOMPARE(request_at(plan, 0).url, "https://127.0.0.1:8443/a?q=x+y%26z&v=2");
+        QVERIFY(request_at(plan, 0).headers == (std::vector<Header>{{"B", "plan"}, {"a", "own"}}));
+        QCOMPARE(request_at(plan, 1).url, "http://127.0.0.1/b");
     }
 
     void values_land_as_jmeter_would_put_them() {
@@ -273,13 +275,13 @@ private slots:
                                 post + arguments({{"", R"({"a":"\${b}","c":"$${id}","d":"${__UUID()}"})"}})) +
                         sampler("/c", {}, post + arguments({{"q", "a%20b+c"}}, false))),
             {{"id", "7"}});
-        const std::vector<Request>& requests = result.plan.requests;
+        const std::vector<Request> requests = requests_of(result.plan);
         QCOMPARE(result.unsupported, QStringList());
         QCOMPARE(requests[0].url, "http://127.0.0.1/v7/x/${id}/${random:1-9}/${uuid_}");
         QCOMPARE(requests[0].extract.at(0).name, "uuid_");
-        QCOMPARE(requests[1].url + requests[1].body,
+        QCOMPARE(requests[1].url + body_text_of(requests[1]),
                  R"(${base}/b{"a":"$${b}","c":"${dollar_sign}${id}","d":"${uuid}"})");
-        QCOMPARE(requests[2].form.at(0).value, "a b c");
+        QCOMPARE(std::get<FormBody>(requests[2].body).fields.at(0).second, "a b c");
         VERIFY_CONTAINS(result.notes.join('\n'), "no effect there: api.");
     }
 
@@ -310,16 +312,16 @@ private slots:
                                    sampler("/b", assertion("code", 8 | 32, {"404", "410"}, true)) +
                                    assertion("data", 16 | 4, {"a.b"})))
                 .plan;
-        QVERIFY(plan.requests[0].extract ==
+        QVERIFY(request_at(plan, 0).extract ==
                 (std::vector<Extractor>{{"a", Extractor::Kind::Json, "$.a", "x"},
                                         {"b", Extractor::Kind::Json, "$.b[0]", "y"},
                                         {"c", Extractor::Kind::Header, "X-Token", ""}}));
-        QVERIFY(plan.requests[0].expect == (Expect{.status = {200, 201}, .lacks = {"a.b"}}));
-        QVERIFY(plan.requests[1].expect == (Expect{.status = {404, 410}, .lacks = {"a.b"}}));
+        QVERIFY(request_at(plan, 0).expect == (Expect{.status = {200, 201}, .lacks = {"a.b"}}));
+        QVERIFY(request_at(plan, 1).expect == (Expect{.status = {404, 410}, .lacks = {"a.b"}}));
 
         const auto passes = [&](int rule, const QStringList& tests, const QString& body) {
             const Plan checked = imported(group({}, sampler("/", assertion("data", rule, tests)))).plan;
-            return body.contains(QRegularExpression(checked.requests[0].expect.matches.at(0)));
+            return body.contains(QRegularExpression(request_at(checked, 0).expect.matches.at(0)));
         };
         QVERIFY(passes(1, {"a.c"}, "abc") && !passes(1, {"a.c"}, "abcd"));
         QVERIFY(passes(8, {"a.c"}, "a.c") && !passes(8, {"a.c"}, "abc"));
@@ -336,7 +338,7 @@ private slots:
                           element("ResultCollector") + "<XPathExtractor enabled='false'/><hashTree/>") +
                 group({}, sampler("/clean"), "PostThreadGroup"),
             {{"typo", "1"}});
-        QCOMPARE(result.plan.requests.size(), 1U);
+        QCOMPARE(step_count(result.plan), 1U);
         const QStringList names{"__time",          "\"sign\"",   "IfController \"maybe\"",
                                 "\"/rare\"",       "\"query\"",  "\"gate\"",
                                 "PostThreadGroup", "\"/clean\"", "typo"};

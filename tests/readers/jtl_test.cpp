@@ -74,10 +74,10 @@ class JtlTest : public QObject {
     /// "3.5 s, Home 1/0, Pay 1/1", with each label's ok and failed.
     static QString facts(const Run& run) {
         QStringList parts{QString("%1 s").arg(run.info.duration_s)};
-        for (std::size_t i = 0; i < run.plan.requests.size(); ++i) {
+        for (std::size_t i = 0; i < step_count(run.plan); ++i) {
             const Outcomes& outcomes = outcomes_of(run, {false, i});
             parts << QString("%1 %2/%3")
-                         .arg(run.plan.requests[i].name)
+                         .arg(step_at(run.plan, i).name)
                          .arg(outcomes.ok())
                          .arg(outcomes.failed());
         }
@@ -140,13 +140,13 @@ private slots:
             VERIFY_NEAR(latency.mean_ms(), known["mean_ms"].toDouble(), 0.001);
             QCOMPARE(run->info.duration_s,
                      known["duration_s_reading_ts_as_end"].toDouble(known["duration_s"].toDouble()));
-            QCOMPARE(run->plan.closed, whole["all_threads_min_max"].isArray());
-            QVERIFY(!run->plan.closed ||
-                    run->plan.profile.peak() == whole["all_threads_min_max"][1].toDouble());
+            QCOMPARE(is_closed(run->plan), whole["all_threads_min_max"].isArray());
+            QVERIFY(!is_closed(run->plan) ||
+                    run->profile.peak() == whole["all_threads_min_max"][1].toDouble());
             QCOMPARE(notes(*run).contains("cut short"), whole["truncated"].toBool());
-            for (std::size_t i = 0; i < run->plan.requests.size(); ++i) {
+            for (std::size_t i = 0; i < step_count(run->plan); ++i) {
                 const Outcomes& step = outcomes_of(*run, {false, i});
-                QCOMPARE(step.ok() + step.failed(), whole["labels"][run->plan.requests[i].name].toInt());
+                QCOMPARE(step.ok() + step.failed(), whole["labels"][step_at(run->plan, i).name].toInt());
             }
             QVERIFY(!analyse(*run)->wording.headline.isEmpty());
         }
@@ -298,7 +298,7 @@ private slots:
              QByteArrayList{header + three_rows + later, later + header + three_rows}) {
             const Run run = imported(text);
             QCOMPARE(facts(run), "16 s, Home 2/0, Pay 1/1");
-            QCOMPARE(run.plan.profile.level_at(8), 0);
+            QCOMPARE(run.profile.level_at(8), 0);
             VERIFY_CONTAINS(notes(run), "2 runs");
         }
     }
@@ -306,7 +306,7 @@ private slots:
     void the_threads_of_several_machines_add_up() {
         QCOMPARE(imported(header + row(0, 500, "a", "200,OK", "10.0.0.1-T 1-1", 30) +
                           row(1, 500, "a", "200,OK", "10.0.0.2-T 1-1", 20))
-                     .plan.profile.peak(),
+                     .profile.peak(),
                  50);
     }
 
@@ -337,7 +337,7 @@ private slots:
         const SharedReport report = analyse(imported(text));
         VERIFY_NEAR(report->verdict.breaking_point.value().value, 100, 1);
         QCOMPARE(report->best_model(), find_model("queue"));
-        QVERIFY(imported(text, {.as = Unit::Users}).plan.closed);
+        QVERIFY(is_closed(imported(text, {.as = Unit::Users}).plan));
     }
 
     void chance_in_a_mix_of_quick_and_slow_labels_is_neither_trouble_nor_capacity() {
@@ -365,7 +365,7 @@ private slots:
                     QByteArray::number(i % 2 * i) + '\n';
         }
         const Run run = imported(text);
-        QCOMPARE(run.plan.requests.size(), 50);
+        QCOMPARE(step_count(run.plan), 50);
         QCOMPARE(outcomes_of(run, {false, 0}).ok(), rows / 2);
         QCOMPARE(outcomes_of(run, {true, 49}).ok(), rows / 2 - 48);
         QCOMPARE(std::ranges::count(run.series, rows / 10, &Second::sent), 10);

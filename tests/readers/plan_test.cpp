@@ -83,36 +83,36 @@ private slots:
     }
 
     void a_saved_plan_opens_whole() {
-        const Plan plan{.requests = {{"Order", "POST", "https://localhost/x", {{"A", "b"}}, "[\n 1,\n 2\n ]"},
-                                     {.url = "localhost"}},
-                        .profile = profile("0:0.1,1.25:7,1.25:3"),
-                        .arrivals = Spacing::Poisson,
-                        .seed = 9,
-                        .timeout_s = 2.5,
-                        .expected_rate = 4,
-                        .threads = 2,
-                        .max_connections = 30,
-                        .keep_alive = false,
-                        .tls = {folder.filePath("ca.pem"), true}};
+        Plan plan{.load = RateLoad{profile("0:0.1,1.25:7,1.25:3"), {Spacing::Poisson, 9}},
+                  .expected_rate = 4,
+                  .timeout_s = 2.5,
+                  .threads = 2,
+                  .max_connections = 30,
+                  .keep_alive = false,
+                  .tls = {folder.filePath("ca.pem"), true}};
+        plan.scenarios.front().children = {
+            {Request{"POST", "https://localhost/x", {{"A", "b"}}, TextBody{"[\n 1,\n 2\n ]"}}, "Order"},
+            {Request{.url = "localhost"}}};
+        link_nodes(plan);
         QVERIFY(save_plan(plan, folder.filePath("whole.json")));
         QCOMPARE(load_plan(folder.filePath("whole.json")).value(), plan);
     }
 
-    void credentials_become_references() {
+    void credentials_become_placeholders() {
         Plan plan = plan_for("localhost", "0:1,1:1");
-        plan.requests[0].headers = {{"authorization", "Bearer hunter2"},
-                                    {"Cookie", "a=${env:A}; b=hunter2"},
-                                    {"Accept", "text/plain"}};
+        request_at(plan, 0).headers = {{"authorization", "Bearer hunter2"},
+                                       {"Cookie", "a=${env:A}; b=hunter2"},
+                                       {"Accept", "text/plain"}};
         QProcessEnvironment removed;
         const Plan stored = without_secrets(plan, &removed);
         QVERIFY(!plan_to_json(stored, {}).contains("hunter2"));
         QCOMPARE(environment_names(stored).size(), 2);
-        QCOMPARE(TextTemplate::compile(stored.requests[0].headers[0].value, TextTemplate::Syntax::Header,
+        QCOMPARE(TextTemplate::compile(request_at(stored, 0).headers[0].value, TextTemplate::Syntax::Header,
                                        {&removed})
                      .value()
                      .start(),
-                 plan.requests[0].headers[0].value);
-        QCOMPARE(stored.requests[0].headers[2].value, "text/plain");
+                 request_at(plan, 0).headers[0].value);
+        QCOMPARE(request_at(stored, 0).headers[2].value, "text/plain");
     }
 
     void a_stroke_keeps_only_its_corners() {

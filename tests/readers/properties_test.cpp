@@ -155,13 +155,13 @@ private slots:
             const auto any = [](int from, int to) {
                 return *rc::gen::resize(100, rc::gen::inRange(from, to));
             };
-            Plan plan{.requests = std::vector<Request>(any(1, 3), {.url = server->url()}),
-                      .profile = Profile(
-                          {{0, 1.0 * any(0, 900)}, {0.4, 1.0 * any(10, 900)}, {0.8, 1.0 * any(0, 900)}}),
-                      .arrivals = any_spacing(),
-                      .timeout_s = any(50, 900) / 1000.0,
-                      .threads = any(1, 4),
-                      .max_connections = any(5, 60)};
+            Plan plan = plan_with(std::vector<Request>(any(1, 3)));
+            plan.load = RateLoad{
+                Profile({{0, 1.0 * any(0, 900)}, {0.4, 1.0 * any(10, 900)}, {0.8, 1.0 * any(0, 900)}}),
+                {any_spacing()}};
+            plan.timeout_s = any(50, 900) / 1000.0;
+            plan.threads = any(1, 4);
+            plan.max_connections = any(5, 60);
             const std::array urls{server->url(),
                                   faulty.url(),
                                   faulty.url(),
@@ -169,12 +169,14 @@ private slots:
                                   nginx.strict_http2_url(),
                                   QString("127.0.0.1:%1").arg(free_port())};
             const int target = any(0, urls.size());
-            for (Request& request : plan.requests) {
-                request = {.url = urls.at(target), .think = {0, any(0, 3) / 10.0}};
+            for (Node* step : load_requests(plan)) {
+                step->request() = {.url = urls.at(target), .think = {0, any(0, 3) / 10.0}};
             }
             plan.http =
                 target == 3 || target == 4 || any(0, 6) == 0 ? HttpVersion::Http2 : HttpVersion::Http1;
-            plan.closed = any(0, 3) == 0;
+            if (any(0, 3) == 0) {
+                plan.load = UserLoad{curve_of(plan.load)};
+            }
             plan.connection_per_vu = any(0, 4) == 0;
             plan.keep_alive = any(0, 5) > 0;
             StopFlag stop;

@@ -24,7 +24,7 @@ private slots:
     void initTestCase() {
         const auto server = DemoServer::start({.workers = 2, .queue = 10}, 0).value();
         Plan plan = plan_for(server->url(), "0:0,2.5:300");
-        plan.requests[0].headers = {{"Authorization", "Bearer hunter2"}, {"X-Key", "${env:KEY}"}};
+        request_at(plan, 0).headers = {{"Authorization", "Bearer hunter2"}, {"X-Key", "${env:KEY}"}};
         // In another order than a plan's file has them.
         plan.thresholds = {{"min_capacity", 50},
                            {"error_rate", 0.01, {}, 2},

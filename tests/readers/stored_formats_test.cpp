@@ -25,12 +25,12 @@ private slots:
     void a_plan_of_format_1_opens_whole() {
         const Plan plan = load_plan(source_file("tests/data/format-1.json")).value();
         VERIFY_OK(check_plan(plan));
-        QCOMPARE(plan.scenarios.at(0).weight, 3);
-        QCOMPARE(plan.requests.at(1).expect.contains, QStringList{"Hello"});
-        QCOMPARE(plan.setup.requests.at(0).extract.at(0).expression, "(o.)");
+        QCOMPARE(plan.scenarios.at(0).scenario().weight(), 3);
+        QCOMPARE(request_at(plan, 1).expect.contains, QStringList{"Hello"});
+        QCOMPARE(plan.setup.children.at(0).request().extract.at(0).expression, "(o.)");
         QCOMPARE(plan.thresholds.size(), 3U);
         QCOMPARE(plan.events.at(0).name, "deploy");
-        QCOMPARE(plan.profile.total_vus(), 1200);
+        QCOMPARE(total_profile(plan).total_vus(), 1200);
     }
 
     void a_plan_of_a_newer_format_is_not_saved_over() {

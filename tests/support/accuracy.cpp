@@ -87,8 +87,7 @@ Profile shape_of(LoadShape shape, double peak) {
 
 SharedReport simulated_run(const SimulatedServer& server, const Profile& load, int seed) {
     return analyse(server.run(
-        {.requests = {{}}, .profile = load, .arrivals = seed % 2 == 0 ? Spacing::Even : Spacing::Poisson},
-        seed));
+        plan_with({{}}, RateLoad{load, {seed % 2 == 0 ? Spacing::Even : Spacing::Poisson}}), seed));
 }
 
 CapacityAccuracy capacity_accuracy(ServerKind kind, double capacity, LoadShape shape, int seeds) {

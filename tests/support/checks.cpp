@@ -12,7 +12,7 @@ Profile profile(const QString& points) {
 }
 
 Plan plan_for(const QString& url, const QString& points) {
-    return {.requests = {{.url = url}}, .profile = profile(points)};
+    return plan_with({{.url = url}}, RateLoad{profile(points)});
 }
 
 Plan one_after_another(const QString& url, int vus) {
@@ -63,10 +63,12 @@ bool accounts_for_every_vu(const Run& run) {
                               second.sent == second.planned_here.ok + second.planned_here.failures.total();
     }
     const Interval& totals = run.totals;
-    const Schedule schedule(run.plan.profile, run.plan.arrivals, run.plan.seed);
+    const ArrivalPattern arrivals = arrivals_of(run.plan);
+    const Schedule schedule(run.profile, arrivals.spacing, arrivals.seed.value_or(1));
     return each_second_adds_up && sent == totals.sent && ended == totals.sent &&
            totals.sent == totals.completed_here.ok() + totals.completed_here.failed() &&
-           (run.plan.closed || totals.planned() == schedule.count_due_by(from_seconds(run.info.duration_s)));
+           (is_closed(run.plan) ||
+            totals.planned() == schedule.count_due_by(from_seconds(run.info.duration_s)));
 }
 
 QString shared_file(const QString& name) {

@@ -2,6 +2,7 @@
 
 #include "core/engine/try_once.h"
 #include "core/run/execute.h"
+#include "tests/support/plans.h"
 #include "tests/support/suite.h"
 
 #include <QTest>

@@ -1,5 +1,7 @@
 #include "tests/support/random_case.h"
 
+#include "core/plan/tree_edits.h"
+
 #include <random>
 
 namespace kneepoint::test {
@@ -61,7 +63,7 @@ private:
         const std::vector<double> shares = shares_of(plan_);
         double total = 0;
         for (std::size_t i = 0; i < server_.steps.size(); ++i) {
-            total += shares[scenario_of(plan_, i)] * figure(server_.steps[i]);
+            total += shares[*scenario_index_of(plan_, step_at(plan_, i).id)] * figure(server_.steps[i]);
         }
         return total;
     }
@@ -70,21 +72,24 @@ private:
         const int scenarios = one_of({1, 1, 1, 2, 3});
         const bool thinks = chance(0.6);
         QStringList shapes;
+        std::vector<ScenarioOutline> outlines;
         for (int i = 1; i <= scenarios; ++i) {
             const int steps = scenarios > 1 ? whole_between(1, 3) : one_of({1, 1, 1, 2, 3, 4, 5});
             const int weight = whole_between(1, 4);
             for (int step = 0; step < steps; ++step) {
                 const double think_s = thinks ? between(0.2, 1.5) : 0;
-                plan_.requests.push_back({.name = QString("Step %1").arg(plan_.requests.size() + 1),
-                                          .url = "http://localhost/",
-                                          .think = {0.5 * think_s, 1.5 * think_s}});
+                add_step(plan_, {.url = "http://localhost/", .think = {0.5 * think_s, 1.5 * think_s}},
+                         QString("Step %1").arg(step_count(plan_) + 1));
             }
             shapes << QString::number(steps);
             if (scenarios > 1) {
-                plan_.scenarios.push_back({QString("Scenario %1").arg(i), static_cast<std::size_t>(steps),
-                                           static_cast<double>(weight)});
+                outlines.push_back({QString("Scenario %1").arg(i), static_cast<std::size_t>(steps),
+                                    static_cast<double>(weight)});
                 shapes.last() += QString(" (weight %1)").arg(weight);
             }
+        }
+        if (!outlines.empty()) {
+            split_into_scenarios(plan_, outlines);
         }
         words_ << "steps: " + shapes.join(" + ") + (thinks ? ", with think time" : "");
     }
@@ -95,7 +100,7 @@ private:
         excess_ = one_of({Excess::TimesOut, Excess::TimesOut, Excess::QueueIsFull, Excess::WaitsTooLong,
                           Excess::ProxyGivesUp, Excess::LimiterRejects, Excess::LimiterDelays});
         // Concurrent users do not keep to a mix's weights, and high rates would need too many of them.
-        if (load_ == CaseLoad::Users && (!plan_.scenarios.empty() || rate_ > 1000)) {
+        if (load_ == CaseLoad::Users && (plan_.names_scenarios() || rate_ > 1000)) {
             load_ = CaseLoad::Ramp;
         }
         if (load_ == CaseLoad::Users) {
@@ -106,7 +111,7 @@ private:
 
     /// Resource 0 is the first to fill, and the others have room to spare.
     void draw_resources() {
-        const int steps = static_cast<int>(plan_.requests.size());
+        const int steps = static_cast<int>(step_count(plan_));
         const int resources = whole_between(1, std::min(3, steps));
         for (int i = 0; i < steps; ++i) {
             server_.steps.push_back(
@@ -168,7 +173,7 @@ private:
         double think_s = 0;
         for (std::size_t i = 0; i < server_.steps.size(); ++i) {
             work_s += server_.steps[i].cost_s;
-            think_s += plan_.requests[i].think.max_s;
+            think_s += request_at(plan_, i).think.max_s;
         }
         const double drawn_s = between(30, 60);
         duration_s_ = std::ceil(std::max({drawn_s, choice.min_vus / rate_, 10 * (work_s + think_s)}));
@@ -253,7 +258,7 @@ private:
 
     void draw_profile() {
         const auto draw = [&](const QString& name, double peak, std::vector<Point> shape) {
-            plan_.profile = Profile(std::move(shape)).scaled(duration_s_, peak);
+            curve_of(plan_.load) = Profile(std::move(shape)).scaled(duration_s_, peak);
             words_ << QString("%1 %2 in %3 s").arg(name, brief(peak), brief(duration_s_));
         };
         const double capacity = made_.capacity;
@@ -284,7 +289,7 @@ private:
                                                 return step.cost_s + server_.network_s;
                                             }));
             const double users = std::ceil(3 * knee + 6);
-            plan_.closed = true;
+            plan_.load = UserLoad{curve_of(plan_.load)};
             plan_.timeout_s = std::max(plan_.timeout_s, std::ceil(3 * users / capacity));
             draw("users from 1 to", users, {{0, 1 / users}, {1, 1}});
             break;
@@ -296,12 +301,12 @@ private:
             draw("a steady", capacity * between(0.3, 0.7), {{0, 1}, {1, 1}});
             break;
         }
-        if (!plan_.closed && chance(0.4)) {
-            plan_.arrivals = Spacing::Poisson;
+        if (!is_closed(plan_) && chance(0.4)) {
+            set_spacing(plan_, Spacing::Poisson);
             words_ << "Poisson arrivals";
         }
-        if (!plan_.scenarios.empty() && chance(0.25)) {
-            give_own_profiles(plan_);
+        if (plan_.names_scenarios() && chance(0.25)) {
+            give_own_loads(plan_);
             words_ << "a profile for each scenario";
         }
         words_ << QString("a timeout of %1 s").arg(plan_.timeout_s);
@@ -350,21 +355,21 @@ RandomCase slowed(RandomCase original, double factor) {
     for (ServerStep& step : server.steps) {
         step.cost_s *= factor;
     }
-    for (Request& request : plan.requests) {
+    for (Node* step : load_requests(plan)) {
+        Request& request = step->request();
         request.think = {request.think.min_s * factor, request.think.max_s * factor};
     }
-    const double level_factor = plan.closed ? 1 : 1 / factor;
-    plan.profile = plan.profile.scaled(factor, level_factor);
-    for (Scenario& scenario : plan.scenarios) {
-        if (scenario.profile) {
-            scenario.profile = scenario.profile->scaled(factor, level_factor);
-        }
+    const double level_factor = is_closed(plan) ? 1 : 1 / factor;
+    for (std::size_t i = 0; i < (has_own_loads(plan) ? plan.scenarios.size() : 1); ++i) {
+        Profile& curve = curve_of(load_of(plan, i));
+        curve = curve.scaled(factor, level_factor);
     }
     return changed(std::move(original), QString("slowed %1 times").arg(factor));
 }
 
 RandomCase with_more_think(RandomCase original, double think_s) {
-    for (Request& request : original.plan.requests) {
+    for (Node* step : load_requests(original.plan)) {
+        Request& request = step->request();
         request.think = {request.think.min_s + think_s, request.think.max_s + think_s};
     }
     return changed(std::move(original), QString("%1 s more think time").arg(think_s));
@@ -372,33 +377,32 @@ RandomCase with_more_think(RandomCase original, double think_s) {
 
 RandomCase with_scenario_split(RandomCase original) {
     Plan& plan = original.plan;
-    if (plan.scenarios.empty()) {
-        plan.scenarios.push_back({"Scenario 1", plan.requests.size()});
-    }
+    name_implicit_scenario(plan);
     const Steps steps = steps_by_scenario(plan).back();
     for (std::size_t i = steps.first; i < steps.first + steps.count; ++i) {
-        plan.requests.push_back(plan.requests[i]);
-        plan.requests.back().name += " again";
         original.server.steps.push_back(original.server.steps[i]);
     }
-    Scenario& last = plan.scenarios.back();
-    if (last.profile) {
-        last.profile = last.profile->scaled(1, 0.5);
+    Scenario& last = plan.scenarios.back().scenario();
+    if (auto* own = std::get_if<Load>(&last.share)) {
+        curve_of(*own) = curve_of(*own).scaled(1, 0.5);
     } else {
-        last.weight /= 2;
+        last.share = Weight{last.weight() / 2};
     }
-    plan.scenarios.push_back(last);
-    plan.scenarios.back().name += " again";
+    plan.scenarios.push_back(plan.scenarios.back());
+    visit_nodes(plan.scenarios.back(), [](Node& node) {
+        node.name += " again";
+        node.id = NodeId::None;
+    });
+    link_nodes(plan);
     return changed(std::move(original), "the last scenario split in two");
 }
 
 RandomCase with_free_step(RandomCase original) {
     Plan& plan = original.plan;
-    plan.requests.insert(plan.requests.begin(), {.name = "Free", .url = "http://localhost/free"});
+    std::vector<Node>& steps = plan.scenarios.front().children;
+    steps.insert(steps.begin(), {Request{.url = "http://localhost/free"}, "Free"});
+    link_nodes(plan);
     original.server.steps.insert(original.server.steps.begin(), {.cost_s = 0.005, .limited = false});
-    if (!plan.scenarios.empty()) {
-        ++plan.scenarios.front().steps;
-    }
     return changed(std::move(original), "a free step added");
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/cluster/bundle.h"
 #include "core/cluster/outbox.h"
+#include "tests/support/plans.h"
 
 #include <QTemporaryDir>
 
@@ -17,8 +18,8 @@ using namespace std::chrono_literals;
 class SimulatedShare {
 public:
     SimulatedShare(const Plan& plan, Share share)
-        : schedule_(plan.profile, plan.arrivals, plan.seed, share),
-          end_(from_seconds(plan.profile.duration_s())), outbox_(share.offset, 1) {}
+        : schedule_(schedule_of(plan, share)), end_(from_seconds(duration_s(plan))),
+          outbox_(share.offset, 1) {}
 
     /// Nothing once it has ended.
     QByteArrayList advance(Nanos now, std::mt19937_64& random) {

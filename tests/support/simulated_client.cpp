@@ -1,28 +1,22 @@
 #include "tests/support/simulated_client.h"
 
+#include <ranges>
 #include <span>
 
 namespace kneepoint::test {
 
 SimulatedClient::SimulatedClient(const SimulatedServer& server, const Plan& plan, std::uint64_t seed)
-    : server_(server), plan_(plan), scenarios_(steps_by_scenario(plan)), counts_steps_(counts_steps(plan)),
-      load_end_(from_seconds(plan.profile.duration_s())),
+    : server_(server), plan_(plan), requests_(requests_of(plan)), scenarios_(steps_by_scenario(plan)),
+      counts_steps_(counts_steps(plan)), load_end_(from_seconds(duration_s(plan))),
       timeout_s_(std::min(plan.timeout_s, server.proxy_timeout_s + server.network_s)),
       timeout_cause_(timeout_s_ < plan.timeout_s ? http_cause(504) : Cause::Timeout), random_(seed),
       service_(server, random_, std::bind_front(&SimulatedClient::take_response, this)),
-      collector_(1, watches_for(plan)), shares_(shares_of(plan)), owed_(shares_.size()) {
-    for (const LoadCurve& curve : load_curves(plan)) {
-        const std::size_t index = streams_.size();
-        Stream stream{curve.closed ? make_closed_arrivals(curve.profile, {})
-                                   : make_open_arrivals(curve.profile, plan.arrivals,
-                                                        static_cast<int>((seed + index) & INT32_MAX), {})};
-        if (has_own_profiles(plan)) {
-            const std::optional<int> loops = plan.scenarios[index].loops;
-            stream.scenario = index;
-            stream.loops = curve.closed ? 1 : loops.value_or(1);
-            stream.max_vus = curve.closed ? loops : std::nullopt;
-        }
-        streams_.push_back(std::move(stream));
+      collector_(1, watches_for(plan)), shares_(weights_of(plan)), owed_(shares_.size()) {
+    for (const LoadStream& load : load_streams(plan)) {
+        const auto own_seed = static_cast<int>((seed + streams_.size()) & INT32_MAX);
+        streams_.push_back({load.closed ? make_closed_arrivals(load.profile, {})
+                                        : make_open_arrivals(load.profile, load.spacing, own_seed, {}),
+                            load.scenario});
     }
     recorder_.connected({}, from_seconds(server.network_s - server.network_jitter_s));
 }
@@ -35,7 +29,8 @@ Run SimulatedClient::run_until(Nanos time) {
 Run SimulatedClient::finish() {
     advance(Nanos::max());
     const bool may_end_early =
-        std::ranges::any_of(streams_, [](const Stream& each) { return each.max_vus.has_value(); });
+        std::ranges::any_of(std::views::iota(std::size_t{0}, scenarios_.size()),
+                            [&](std::size_t i) { return vus_per_user(plan_, i).has_value(); });
     return report(RunState::Finished,
                   may_end_early && users_ == 0 ? last_end_ : std::max(load_end_, last_end_));
 }
@@ -155,7 +150,7 @@ void SimulatedClient::start_vu(std::size_t index, Nanos due) {
         // Users start one after another, so time moves on even where a response takes none.
         vu.planned = last_user_start_ = std::max(due, last_user_start_ + Nanos(1));
     }
-    vu.loops_left = vu.stream->loops;
+    vu.loops_left = passes_of(plan_, vu.scenario);
     vu.times = {};
     vu.step = step_from(vu, scenarios_[vu.scenario].first).value();
     recorder_.start(vu.planned, recorded_scenario(vu));
@@ -173,7 +168,7 @@ std::optional<std::size_t> SimulatedClient::step_from(Vu& vu, std::size_t step) 
             }
             step = steps.first;
         }
-        if (!vu.is_returning || !plan_.requests[step].once) {
+        if (!vu.is_returning || !requests_[step].once) {
             return step;
         }
     }
@@ -245,14 +240,14 @@ void SimulatedClient::settle(std::size_t index, double latency_s, std::optional<
         // A user who meets a failure still takes the pauses of the steps that are left.
         const Steps& steps = scenarios_[vu.scenario];
         for (std::size_t step = vu.step; step < steps.first + steps.count; ++step) {
-            vu.think += step == vu.step || !plan_.requests[step].once ? draw_think(step) : Nanos();
+            vu.think += step == vu.step || !requests_[step].once ? draw_think(step) : Nanos();
         }
     }
     schedule(vu.step_began + from_seconds(std::min(latency_s, timeout_s_)), Event::Kind::StepEnds, index);
 }
 
 Nanos SimulatedClient::draw_think(std::size_t step) {
-    const Think& think = plan_.requests[step].think;
+    const Think& think = requests_[step].think;
     return from_seconds(std::lerp(think.min_s, think.max_s, std::uniform_real_distribution()(random_)));
 }
 
@@ -282,13 +277,13 @@ void SimulatedClient::end_vu(std::size_t index, Nanos now) {
         spare_vus_.push_back(index);
         return;
     }
-    if (++vu.vus_done == vu.stream->max_vus) {
+    if (++vu.vus_done == vus_per_user(plan_, vu.scenario)) {
         count_users(now, -1);
         return;
     }
     // A user who has not got past its `once` steps starts over.
     const Steps& steps = scenarios_[vu.scenario];
-    const auto left = std::span(plan_.requests).first(steps.first + steps.count).subspan(vu.step);
+    const auto left = std::span(requests_).first(steps.first + steps.count).subspan(vu.step);
     vu.is_returning = vu.is_returning || std::ranges::none_of(left, &Request::once);
     schedule(now + vu.think, Event::Kind::UserReturns, index);
 }
@@ -315,7 +310,7 @@ Run SimulatedClient::report(RunState state, Nanos now) {
     Batch batch = recorder_.take(now, Nanos::max());
     batch.last = state == RunState::Finished;
     collector_.add(batch);
-    const double duration_s = now < load_end_ ? to_seconds(now) : plan_.profile.duration_s();
+    const double duration_s = now < load_end_ ? to_seconds(now) : duration_s(plan_);
     RunInfo info{"Simulated", {}, state, duration_s, std::max(duration_s, to_seconds(now))};
     info.resources.max_connections = plan_.max_connections.value_or(0);
     return make_run(info, plan_, collector_.series(), collector_.totals(), {}, collector_.watched());

@@ -24,10 +24,6 @@ private:
     struct Stream {
         std::unique_ptr<Arrivals> arrivals;
         std::optional<std::size_t> scenario;
-        /// How often a VU of a rate goes through its steps.
-        int loops = 1;
-        /// After how many VUs a concurrent user leaves.
-        std::optional<int> max_vus;
     };
 
     /// A user, with the VU that it is in. The user of a rate has only one.
@@ -93,6 +89,7 @@ private:
 
     const SimulatedServer& server_;
     const Plan& plan_;
+    std::vector<Request> requests_;
     std::vector<Steps> scenarios_;
     bool counts_steps_;
     Nanos load_end_;

@@ -8,11 +8,11 @@ namespace kneepoint::test {
 /// Each probe finds a fresh simulated server, and takes simulated time.
 class SimulatedProber final : public Prober {
 public:
-    SimulatedProber(SimulatedServer server, int seed, Plan plan = {.requests = {{}}})
+    SimulatedProber(SimulatedServer server, int seed, Plan plan = plan_with({{}}))
         : server_(std::move(server)), plan_(std::move(plan)), seed_(seed * 1000ULL) {}
 
     Result<SharedReport> send(const Probe& probe) override {
-        spread_profile(plan_, probe.profile, false);
+        share_load(plan_, RateLoad{probe.profile, arrivals_of(plan_)});
         Run run = server_.run(plan_, ++seed_);
         elapsed_s_ += std::min(run.info.observed_s, run.info.duration_s + probe.drain_s);
         return analyse(std::move(run));

@@ -8,17 +8,17 @@ namespace {
 
 /// How often the mean VU sends each request. A step that fails at random ends its VU.
 std::vector<double> visits_per_vu(const Plan& plan, double error_share) {
-    std::vector<double> visits(plan.requests.size());
+    std::vector<double> visits(step_count(plan));
     const std::vector<double> shares = shares_of(plan);
     const std::vector<Steps> scenarios = steps_by_scenario(plan);
     for (std::size_t i = 0; i < scenarios.size(); ++i) {
-        const bool closed = unit_of(plan, i) == Unit::Users;
-        const int loops = has_own_profiles(plan) && !closed ? plan.scenarios[i].loops.value_or(1) : 1;
+        const bool closed = unit_of(load_of(plan, i)) == Unit::Users;
+        const int loops = passes_of(plan, i);
         double reaching = shares[i];
         for (int loop = 0; loop < loops; ++loop) {
             for (std::size_t step = scenarios[i].first; step < scenarios[i].first + scenarios[i].count;
                  ++step) {
-                if (!plan.requests[step].once || (loop == 0 && !closed)) {
+                if (!request_at(plan, step).once || (loop == 0 && !closed)) {
                     visits[step] += reaching;
                     reaching *= 1 - error_share;
                 }
@@ -78,7 +78,7 @@ Constraint tightest_constraint(const SimulatedServer& server, const Plan& plan, 
 } // namespace
 
 double SimulatedServer::capacity() const {
-    return capacity({.requests = {{}}});
+    return capacity(plan_with({{}}));
 }
 
 double SimulatedServer::capacity(const Plan& plan, double time_s) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/metrics/run.h"
+#include "tests/support/plans.h"
 
 namespace kneepoint::test {
 

@@ -198,7 +198,7 @@ private slots:
         user.type("length", "1,5 min");
         user.type("peak", "1.200,5");
         QCOMPARE(user.text_of("peak"), "1200,5 VU/s");
-        QCOMPARE(user.plan().profile.duration_s(), 90);
+        QCOMPARE(duration_s(user.plan()), 90);
         user.press(Qt::CTRL | Qt::Key_2);
         user.type("think_s", "0,5-1,5");
         user.press(Qt::CTRL | Qt::Key_3);

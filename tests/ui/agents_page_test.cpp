@@ -16,7 +16,7 @@ private slots:
         const QString url = nats.url().replace("//", "//hunter2@");
         const Agents agents(url, 2);
         WindowDriver user;
-        user.workspace().start_anew(plan_for(user.plan().requests.front().url, "0:100,2:100"), "Steady");
+        user.workspace().start_anew(plan_for(request_at(user.plan(), 0).url, "0:100,2:100"), "Steady");
         user.press(Qt::CTRL | Qt::Key_9);
         user.type("nats_url", url);
         user.click("find_agents");

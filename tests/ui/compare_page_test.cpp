@@ -25,7 +25,7 @@ private slots:
     void two_urls_are_benchmarked_live_and_end_in_a_verdict() {
         const DemoProcess slow({"--service-ms", "100"});
         WindowDriver user;
-        const QString fast = user.plan().requests.front().url;
+        const QString fast = request_at(user.plan(), 0).url;
         // Its scenarios and thresholds name steps that a lone URL does not have.
         user.find<QMenu>("examples_menu")->actions().last()->trigger();
         user.press(Qt::CTRL | Qt::Key_8);
@@ -63,7 +63,7 @@ private slots:
 
     void two_runs_overlay_and_the_repeated_test_is_offered() {
         WindowDriver user;
-        const Plan plan = plan_for(user.plan().requests.front().url, "0:0,6:1000");
+        const Plan plan = plan_for(request_at(user.plan(), 0).url, "0:0,6:1000");
         for (int seed = 0; const int workers : {8, 4}) {
             const QString path = new_run_path(user.workspace().history().folder());
             SimulatedServer{.backends = {{workers, 0.02}}, .queue = 200}.store(plan, seed++, path);

@@ -12,7 +12,7 @@ class EditorTest : public QObject {
     const Profile first = profile("0:0,20:800,25:800");
     std::unique_ptr<WindowDriver> user;
 
-    const Profile& drawn() { return user->plan().profile; }
+    const Profile& drawn() { return curve_of(user->plan().load); }
 
     void type_in_table(int row, int column, const QString& text) {
         auto* table = user->find<QTableView>("point_table");

@@ -47,7 +47,7 @@ private slots:
         user.press(Qt::CTRL | Qt::Key_L);
         user.press(Qt::CTRL | Qt::Key_V);
         QCOMPARE(user.text_of("url"), "http://shop.test/cart");
-        QCOMPARE(user.plan().requests.at(0).method, "POST");
+        QCOMPARE(request_at(user.plan(), 0).method, "POST");
         user.workspace().document().undo_stack().undo();
         QCOMPARE(user.plan(), before);
     }
@@ -58,7 +58,7 @@ private slots:
         QTest::keyClicks(user.find("url"), "curl -X PUT http://shop.test/cart");
         QTest::keyClick(user.find("url"), Qt::Key_Return);
         QCOMPARE(user.text_of("url"), "http://shop.test/cart");
-        QCOMPARE(user.plan().requests.at(0).method, "PUT");
+        QCOMPARE(request_at(user.plan(), 0).method, "PUT");
     }
 
     void a_dropped_recording_asks_for_its_hosts() {
@@ -74,7 +74,7 @@ private slots:
         });
         drop(user.window(), user.file("visit.har"));
         QTRY_COMPARE(user.text_of("url"), "http://ads.example/");
-        QCOMPARE(user.plan().requests.size(), 1U);
+        QCOMPARE(step_count(user.plan()), 1U);
     }
 
     void jmeter_results_become_a_run_of_the_history() {

@@ -56,7 +56,7 @@ private slots:
         // The demo server as an idle machine measures it.
         const QString ramp = user->file("ramp.kneepoint");
         SimulatedServer{.backends = {{8, 0.02}}, .queue = 200}.store(
-            plan_for(user->plan().requests.front().url, "0:0,10:880"), 0, ramp);
+            plan_for(request_at(user->plan(), 0).url, "0:0,10:880"), 0, ramp);
         user->workspace().open(ramp);
         QTRY_COMPARE(user->workspace().run_path(), ramp);
         VERIFY_NEAR(user->text_of("headline").section(' ', 2, 2).toDouble(), 400.0, 12);
@@ -132,9 +132,9 @@ private slots:
         QTest::keyClick(user->find("unit"), Qt::Key_End);
         user->type("peak", "3MB");
         user->type("steady_rate", "20");
-        QCOMPARE(user->plan().body_bytes.value().peak(), 3e6);
-        QCOMPARE(user->plan().profile, profile("0:20,2:20"));
-        QCOMPARE(user->plan().requests.front().method, "POST");
+        QCOMPARE(std::get<BodySizeLoad>(user->plan().load).profile.peak(), 3e6);
+        QCOMPARE(total_profile(user->plan()), profile("0:20,2:20"));
+        QCOMPARE(request_at(user->plan(), 0).method, "POST");
     }
 };
 

@@ -61,7 +61,7 @@ private slots:
                           list->visualItemRect(list->topLevelItem(1)).center());
         user.click("add_step");
         QTRY_COMPARE(list->currentItem(), list->topLevelItem(2));
-        QCOMPARE(user.plan().requests.size(), 2U);
+        QCOMPARE(step_count(user.plan()), 2U);
         QCOMPARE(user.find<QPlainTextEdit>("expect")->toPlainText(), "contain Hello");
         QVERIFY(user.find("expect_fault")->isVisible());
         QVERIFY(user.find("think_s")->y() > user.find("expect_fault")->geometry().bottom());
@@ -71,13 +71,36 @@ private slots:
     void spaces_at_a_values_ends_survive_an_edit_of_its_box() {
         WindowDriver user;
         Plan plan = user.plan();
-        plan.requests[0].expect.contains = QStringList{" Hello ", "a\nb\n"};
+        request_at(plan, 0).expect.contains = QStringList{" Hello ", "a\nb\n"};
         user.workspace().start_anew(plan, "Spaces");
         user.press(Qt::CTRL | Qt::Key_2);
         QTest::keyClicks(user.find("expect"), "lacks x");
         QTest::keyClick(user.find("expect"), Qt::Key_Return);
-        QCOMPARE(user.plan().requests[0].expect.lacks, QStringList{"x"});
-        QCOMPARE(user.plan().requests[0].expect.contains, plan.requests[0].expect.contains);
+        QCOMPARE(request_at(user.plan(), 0).expect.lacks, QStringList{"x"});
+        QCOMPARE(request_at(user.plan(), 0).expect.contains, request_at(plan, 0).expect.contains);
+    }
+
+    void a_body_comes_back_when_its_kind_is_chosen_again() {
+        WindowDriver user;
+        user.press(Qt::CTRL | Qt::Key_2);
+        QTest::keyClicks(user.find("body"), "hello");
+        QTest::keyClick(user.find("body_kind"), Qt::Key_Down);
+        QTest::keyClicks(user.find("form"), "a = 1");
+        QVERIFY(request_at(user.plan(), 0).body == RequestBody(FormBody{{{"a", "1"}}}));
+        QTest::keyClick(user.find("body_kind"), Qt::Key_Up);
+        QCOMPARE(body_text_of(request_at(user.plan(), 0)), "hello");
+    }
+
+    void a_threshold_follows_a_step_that_is_renamed() {
+        WindowDriver user;
+        user.workspace().start_anew(plan_of("{'requests': [{'name': 'Pay', 'url': '@/'}, {'url': '@/'}], "
+                                            "'profile': {'points': '0:1,1:1'}, "
+                                            "'thresholds': {'p95_ms': {'limit': 9, 'step': 'Pay'}}}",
+                                            "localhost"),
+                                    "Shop");
+        user.press(Qt::CTRL | Qt::Key_2);
+        user.type("name", "Check out");
+        VERIFY_CONTAINS(user.find<QPlainTextEdit>("thresholds")->toPlainText(), "step Check out");
     }
 
     void each_scenario_has_its_own_drawn_profile() {
@@ -87,13 +110,13 @@ private slots:
         QTest::keyClick(user.find("scenario_load"), Qt::Key_Down);
         user.press(Qt::CTRL | Qt::Key_1);
         user.type("peak", "100");
-        QCOMPARE(curve_of(user.plan(), 1).peak(), 100);
-        QCOMPARE(user.plan().profile.peak(), 500);
+        QCOMPARE(curve_of(load_of(user.plan(), 1)).peak(), 100);
+        QCOMPARE(total_profile(user.plan()).peak(), 500);
         QTest::keyClick(user.find("drawn_scenario"), Qt::Key_Up);
         QCOMPARE(user.text_of("peak"), "400 VU/s");
         user.press(Qt::CTRL | Qt::Key_2);
         user.click("remove_step");
-        QCOMPARE(user.plan().profile.peak(), 100);
+        QCOMPARE(total_profile(user.plan()).peak(), 100);
     }
 };
 

@@ -32,19 +32,19 @@ private slots:
 
     void the_level_can_be_changed_during_a_run_and_undone_after_it() {
         WindowDriver user;
-        const Plan drawn = plan_for(user.plan().requests.front().url, "0:100,60:100");
+        const Plan drawn = plan_for(request_at(user.plan(), 0).url, "0:100,60:100");
         user.workspace().start_anew(drawn, "Steady");
         user.click("run");
         QTRY_VERIFY(user.find("level_now")->isVisible());
         user.type("level_now", "250");
-        QTRY_COMPARE(user.plan().profile.level_at(59), 250);
+        QTRY_COMPARE(total_profile(user.plan()).level_at(59), 250);
         user.mouse_down({30, 50});
         user.mouse_up();
-        QTRY_COMPARE(user.plan().profile.level_at(59), 50);
+        QTRY_COMPARE(total_profile(user.plan()).level_at(59), 50);
         const auto has_sent_a_second_at_50 = [&] {
             const Run& so_far = user.workspace().scene().report->run;
             const auto last = static_cast<int>(so_far.info.observed_s) - 1;
-            return last >= 0 && so_far.plan.profile.level_at(last) == 50 && so_far.series.at(last).sent == 50;
+            return last >= 0 && so_far.profile.level_at(last) == 50 && so_far.series.at(last).sent == 50;
         };
         QTRY_VERIFY(has_sent_a_second_at_50());
         user.click("run");
@@ -67,7 +67,7 @@ private slots:
         user.click("run");
         QVERIFY(!user.workspace().is_busy() && user.find("think_s_fault")->isVisible());
         user.type("think_s", "1-3");
-        QCOMPARE(user.plan().requests.front().think, (Think{1, 3}));
+        QCOMPARE(request_at(user.plan(), 0).think, (Think{1, 3}));
     }
 };
 

@@ -47,7 +47,7 @@ private slots:
         user->drag({25, 800}, {25, 800});
         user->press(Qt::Key_Delete);
         user->drag({20, 800}, {20, 400});
-        QCOMPARE(user->plan().profile, profile("0:0,20:400"));
+        QCOMPARE(total_profile(user->plan()), profile("0:0,20:400"));
 
         user->click("run");
         QTRY_VERIFY(user->workspace().scene().report);

@@ -148,7 +148,7 @@ void MainWindow::lay_out() {
     });
     connect(runs, &RunsPanel::rerun_asked, this, [rerun](const QString& path) { rerun(path, 1); });
     connect(
-        workspace_, &Workspace::warned, this,
+        workspace_.get(), &Workspace::warned, this,
         [this](const QString& message) { tell(this, tr("Keys with no effect"), message); },
         Qt::QueuedConnection);
     connect(demo_, &DemoCard::use_asked, this, [this] {

@@ -41,7 +41,7 @@ Think pause_of(const Element& timer, Values& values) {
     double deviation_s = std::sqrt(range_s / 1e3);
     if (timer.type == "GaussianRandomTimer") {
         // JMeter takes the absolute value, which makes this the mean of a folded normal.
-        const double ratio = mean_of(pause) / range_s;
+        const double ratio = pause.mean_s() / range_s;
         mean_s = range_s * (std::sqrt(2 / std::numbers::pi) * std::exp(-ratio * ratio / 2) +
                             ratio * std::erf(ratio / std::numbers::sqrt2));
         deviation_s = range_s;
