@@ -18,8 +18,19 @@ endfunction()
 
 # About how many seconds the longest suites take, so that ctest starts them first.
 set(cost_of_analysis/accuracy 120)
-set(cost_of_e2e/agent_failures 55)
+set(cost_of_e2e/agent_failures 60)
 set(cost_of_e2e/experiments 55)
+set(cost_of_e2e/pipeline 50)
+set(cost_of_ui/window 45)
+set(cost_of_ui/prediction 35)
+set(cost_of_e2e/agents 35)
+set(cost_of_e2e/machine_limits 30)
+set(cost_of_e2e/comparing 25)
+set(cost_of_e2e/command_line 25)
+# The longest under the sanitizers.
+set(cost_of_readers/statistics 20)
+set(cost_of_readers/properties 15)
+set(cost_of_readers/jtl 15)
 
 # Links the program NAME_tests, and adds a test NAME/SUITE for each of SUITES, by default all those of FOLDER.
 function(kneepoint_tests name)
