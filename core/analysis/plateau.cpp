@@ -177,7 +177,7 @@ Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const Plat
 
     // Failures that chance dealt out would leave the arrivals' noise in what was served, and add their own.
     // The factor is the top of a variance's interval, since a few blocks can agree by luck.
-    constexpr double clearly_less = 0.5;
+    constexpr double share_if_steady = 0.5;
     constexpr std::size_t min_blocks = 5;
     plateau.demand = mean(demand);
     const double counted = rate * flow.unit / block_s;
@@ -186,7 +186,7 @@ Plateau measure_plateau(const RequestFlow& flow, const Seconds& busy, const Plat
     plateau.steady =
         done.size() >= min_blocks &&
         measured / block_s * (1 + 2 * beyond_chance / std::sqrt(static_cast<double>(done.size()))) <=
-            clearly_less * by_chance;
+            share_if_steady * by_chance;
 
     // Chance arrivals carry a little throughput with them even at a limit, so the trend of the load is what
     // counts.

@@ -63,7 +63,7 @@ std::optional<double> sustained_rate(const Run& run, const Observation& seen,
     const bool is_random = run.info.imported || has_measured_load(run.plan) || run.plan.closed;
     // A short run still gets a few stretches to choose from.
     const double vus_needed =
-        std::min<double>(is_random ? min_random_vus : vus_needed, done.over({0, seconds}) / 3);
+        std::min<double>(is_random ? min_random_vus : min_vus, done.over({0, seconds}) / 3);
 
     const std::size_t throttled_until = last_throttled(seen, seconds);
 
