@@ -35,7 +35,16 @@ endfunction()
 kneepoint_suites(analysis PRIVATE rapidcheck)
 kneepoint_tests(analysis FOLDER analysis LIBRARIES tests_main native_platform)
 
-kneepoint_suites(readers PRIVATE rapidcheck Qt6::Sql)
+kneepoint_folder(tests/fuzz USES core/cluster core/compare core/import EXCLUDE "/tests/fuzz/main.cpp$")
+add_library(tests_fuzz_main OBJECT fuzz/main.cpp)
+target_link_libraries(tests_fuzz_main PUBLIC tests_fuzz)
+kneepoint_tidy(tests_fuzz_main ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/main.cpp)
+if(KNEEPOINT_SANITIZE MATCHES fuzzer)
+    add_executable(kneepoint_fuzz)
+    target_link_libraries(kneepoint_fuzz PRIVATE tests_fuzz_main native_platform -fsanitize=fuzzer)
+endif()
+
+kneepoint_suites(readers tests/fuzz PRIVATE rapidcheck Qt6::Sql)
 kneepoint_tests(readers FOLDER readers LIBRARIES tests_main native_platform)
 
 kneepoint_suites(engine PRIVATE rapidcheck Qt6::Sql)

@@ -101,7 +101,8 @@ public:
         std::this_thread::sleep_for(patience);
         std::vector<Batch> batches;
         for (const BusMessage& incoming : bus_->receive({})) {
-            if (auto delivery = decode_delivery(incoming.data); delivery && is_possible(delivery->batch)) {
+            if (auto delivery = decode_delivery(incoming.data);
+                delivery && is_possible(delivery->batch, sources(), now())) {
                 const int source = delivery->batch.source;
                 heard_at_[source] = incoming.received;
                 accounts_[source].take(std::move(*delivery), batches);
@@ -231,13 +232,6 @@ private:
             }
         }
         return {};
-    }
-
-    /// A slice from the far future would take the memory for all those before it.
-    bool is_possible(const Batch& batch) const {
-        const Nanos latest = now() + 1min;
-        return batch.source < sources() && batch.reported_until < latest &&
-               (batch.additions.empty() || batch.additions.rbegin()->first < slice_of(latest));
     }
 
     void stand_in_for_the_lost(std::vector<Batch>& batches) {

@@ -176,4 +176,10 @@ std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
     return delivery.batch.source >= 0 ? std::optional(std::move(delivery)) : std::nullopt;
 }
 
+bool is_possible(const Batch& batch, int sources, Nanos now) {
+    const Nanos latest = now + std::chrono::minutes(1);
+    return batch.source < sources && batch.reported_until < latest &&
+           (batch.additions.empty() || batch.additions.rbegin()->first < slice_of(latest));
+}
+
 } // namespace kneepoint::cluster

@@ -89,4 +89,8 @@ std::optional<Offer> decode_offer(const QByteArray& bytes);
 std::optional<Orders> decode_orders(const QByteArray& bytes);
 std::optional<Delivery> decode_delivery(const QByteArray& bytes);
 
+/// Whether one of `sources` agents can have sent the batch by `now`. A slice from the far future would take
+/// the memory for all those before it.
+bool is_possible(const Batch& batch, int sources, Nanos now);
+
 } // namespace kneepoint::cluster

@@ -1,0 +1,258 @@
+#include "tests/fuzz/targets.h"
+
+#include "core/base/files.h"
+#include "core/base/json_path.h"
+#include "core/cluster/agent_account.h"
+#include "core/cluster/messages.h"
+#include "core/compare/jmh_reader.h"
+#include "core/compare/number_table.h"
+#include "core/import/jmx/jmx_tree.h"
+#include "core/import/jtl/jtl_import.h"
+#include "core/import/plan_import.h"
+#include "core/import/shell_words.h"
+#include "core/metrics/collector.h"
+#include "core/metrics/encoding.h"
+#include "core/plan/data_table.h"
+#include "core/plan/plan_file.h"
+#include "core/plan/text_template.h"
+
+#include <QJsonDocument>
+#include <QTemporaryDir>
+#include <QUrl>
+
+namespace kneepoint::test::fuzz {
+namespace {
+
+QDir scratch_folder() {
+    static const QTemporaryDir folder;
+    if (!folder.isValid()) {
+        qFatal("Cannot make a temporary folder: %s", qPrintable(folder.errorString()));
+    }
+    return folder.path();
+}
+
+/// `write_file` would wait for the disk each time.
+QString scratch_file(const QByteArray& content, const QString& name = "input") {
+    QFile file(scratch_folder().filePath(name));
+    file.remove();
+    if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size()) {
+        qFatal("Cannot write %s.", qPrintable(file.fileName()));
+    }
+    return file.fileName();
+}
+
+/// For a reader that takes two texts: the first line, and the rest.
+std::pair<QString, QString> two_texts(const QByteArray& input) {
+    const QString text = QString::fromUtf8(input);
+    return {text.section('\n', 0, 0), text.section('\n', 1)};
+}
+
+QString fault_in_saving(const Plan& plan) {
+    const QByteArray saved = plan_to_json(plan, scratch_folder());
+    const auto read = plan_from_json(QString::fromUtf8(saved), scratch_folder());
+    if (!read) {
+        return "The saved plan cannot be read: " + read.error().field + ": " + read.error().message;
+    }
+    const QByteArray again = plan_to_json(*read, scratch_folder());
+    return again == saved ? QString() : QString("Saving changes the plan from " + saved + " to " + again);
+}
+
+QString url_template(const QByteArray& input) {
+    const auto [text, value] = two_texts(input);
+    const QProcessEnvironment environment;
+    const auto compiled = TextTemplate::compile(
+        text, TextTemplate::Syntax::Url, {&environment, {{"base", "http://shop.test"}}, {{"value", 0}}});
+    if (!compiled) {
+        return {};
+    }
+    std::mt19937_64 random;
+    const auto url_with = [&](const QString& filling) {
+        return QUrl(compiled->fill({{filling}, 1, random}).value_or(""));
+    };
+    const QUrl usual = url_with("x");
+    const QUrl filled = url_with(value);
+    return !usual.host().isEmpty() && !filled.host().isEmpty() && usual.host() != filled.host()
+               ? "A value changes the URL's host."
+               : "";
+}
+
+QString plan_file(const QByteArray& input) {
+    return plan_from_json(QString::fromUtf8(input), scratch_folder()).map(fault_in_saving).value_or("");
+}
+
+QString json_path(const QByteArray& input) {
+    const auto [text, json] = two_texts(input);
+    if (const auto path = JsonPath::parse(text)) {
+        path->text_in(QJsonDocument::fromJson('[' + json.toUtf8() + ']')[0]);
+    }
+    return {};
+}
+
+QString shell_words(const QByteArray& input) {
+    const auto split = split_shell_text(QString::fromUtf8(input));
+    if (!split) {
+        return {};
+    }
+    QString quoted;
+    for (const QStringList& command : split->commands) {
+        for (QString word : command) {
+            quoted += " '" + word.replace('\'', R"('\'')") + '\'';
+        }
+        quoted += '\n';
+    }
+    const auto again = split_shell_text(quoted);
+    return again && again->commands == split->commands ? QString() : "Quoting changes the words: " + quoted;
+}
+
+bool names_other_data(const jmx::Element& element) {
+    return (element.role == jmx::Role::Data && element["filename"].text != "rows.csv") ||
+           std::ranges::any_of(element.children, names_other_data);
+}
+
+/// JMX, HAR and curl share this, since an import goes by content. Only their inputs differ.
+QString imported_plan(const QByteArray& input) {
+    [[maybe_unused]] static const QString rows = scratch_file("user,word\nann,a\n", "rows.csv");
+    const QString path = scratch_file(input);
+    // An import opens the data file that a JMeter plan names, which could be any file of this machine.
+    const QString text = read_text_file(path, input.size()).value_or("").trimmed();
+    if (jmx::read_tree(text).map(names_other_data).value_or(false)) {
+        return {};
+    }
+    const auto imported = import_plan(path);
+    return imported ? fault_in_saving(imported->plan) : QString();
+}
+
+QString jtl(const QByteArray& input) {
+    const auto run = import_jtl(scratch_file(input), {}, StopFlag());
+    if (!run) {
+        return {};
+    }
+    std::int64_t sent = 0;
+    for (const Second& second : run->series) {
+        sent += second.sent;
+        if (second.sent > 0 && decode_second(encode_second(second)) != second) {
+            return "A run file could not hold one of the seconds.";
+        }
+    }
+    const Interval& totals = run->totals;
+    if (sent != totals.sent || sent != totals.completed_here.ok() + totals.completed_here.failed()) {
+        return "The samples do not add up.";
+    }
+    return decode_interval(encode_interval(totals)) == totals ? fault_in_saving(run->plan)
+                                                              : "A run file could not hold the totals.";
+}
+
+QString data_table(const QByteArray& input) {
+    const QString path = scratch_file(input);
+    for (const QStringList& columns : {QStringList(), QStringList{"a", "b"}}) {
+        const auto table = read_data_table({.file = path, .columns = columns});
+        if (table && (table->rows() == 0 || table->rows() * table->columns.size() != table->cells.size())) {
+            return "The cells do not make whole rows.";
+        }
+    }
+    return {};
+}
+
+QString fault_in_datasets(const Result<std::vector<Dataset>>& datasets) {
+    const auto is_finite = [](const Dataset& dataset) {
+        const Moments& moments = dataset.moments;
+        return !(moments.count >= 2) || (std::isfinite(moments.mean) && std::isfinite(moments.sd));
+    };
+    return !datasets || (!datasets->empty() && std::ranges::all_of(*datasets, is_finite))
+               ? ""
+               : "There is no dataset, or one whose mean or deviation is not a number.";
+}
+
+QString number_table(const QByteArray& input) {
+    QString faults;
+    for (const NumberOptions& options : {NumberOptions(), {{"2"}}, {{}, QChar(',')}}) {
+        faults += fault_in_datasets(read_numbers(QString::fromUtf8(input), "name", "place", options));
+    }
+    return faults;
+}
+
+QString jmh(const QByteArray& input) {
+    const QString text = QString::fromUtf8(input);
+    return looks_like_jmh(text) ? fault_in_datasets(read_jmh(text, "place")) : QString();
+}
+
+template <typename Value>
+QString fault_in_coding(const QByteArray& input, std::optional<Value> (*decode)(const QByteArray&),
+                        QByteArray (*encode)(const Value&)) {
+    const auto value = decode(input);
+    if (!value) {
+        return {};
+    }
+    const QByteArray bytes = encode(*value);
+    const auto again = decode(bytes);
+    return again && encode(*again) == bytes ? "" : "What was decoded does not survive being encoded.";
+}
+
+QString stored_interval(const QByteArray& input) {
+    if (const auto interval = decode_interval(input)) {
+        condense({{0, *interval}, {1, *interval}}, 0);
+        tally_of(interval->planned_here, 100);
+        interval->planned_here.ok_latency.groups();
+    }
+    return fault_in_coding(input, decode_interval, encode_interval);
+}
+
+QString stored_second(const QByteArray& input) {
+    return fault_in_coding(input, decode_second, encode_second);
+}
+
+QString agent_message(const QByteArray& input) {
+    return fault_in_coding(input, cluster::decode_status, cluster::encode) +
+           fault_in_coding(input, cluster::decode_offer, cluster::encode) +
+           fault_in_coding(input, cluster::decode_orders, cluster::encode);
+}
+
+/// The delivery goes the way that a coordinator sends it, and then its agent is lost.
+QString agent_delivery(const QByteArray& input) {
+    static const Plan plan = plan_from_json(R"({"version": 1, "requests": [{"url": "http://shop.test"}],
+                           "profile": {"unit": "rate", "points": [[0, 5], [2, 5]]}})",
+                                            scratch_folder())
+                                 .value();
+    constexpr Nanos now = std::chrono::seconds(2);
+    if (auto delivery = cluster::decode_delivery(input);
+        delivery && cluster::is_possible(delivery->batch, 1, now)) {
+        cluster::AgentAccount account(plan, {}, {});
+        std::vector<Batch> batches;
+        account.take(std::move(*delivery), batches);
+        if (account.is_awaited()) {
+            account.lose();
+        }
+        account.stand_in(now, now, batches);
+        Collector collector(1);
+        for (const Batch& batch : batches) {
+            collector.add(batch);
+        }
+        collector.take_changed();
+    }
+    return fault_in_coding(input, cluster::decode_delivery, cluster::encode);
+}
+
+} // namespace
+
+std::span<const Target> targets() {
+    static constexpr auto all = std::to_array<Target>({
+        {"agent_delivery", agent_delivery},
+        {"agent_message", agent_message},
+        {"curl", imported_plan},
+        {"data_table", data_table},
+        {"har", imported_plan},
+        {"jmh", jmh},
+        {"jmx", imported_plan},
+        {"json_path", json_path},
+        {"jtl", jtl},
+        {"number_table", number_table},
+        {"plan_file", plan_file},
+        {"shell_words", shell_words},
+        {"stored_interval", stored_interval},
+        {"stored_second", stored_second},
+        {"url_template", url_template},
+    });
+    return all;
+}
+
+} // namespace kneepoint::test::fuzz
