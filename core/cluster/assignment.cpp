@@ -161,7 +161,7 @@ void Assignment::send(LocalLoad& load) {
             ++stored;
             stored_at = Clock::now();
         }
-        if (outbox.all_finished() && Clock::now() - stored_at > (quitting_ ? 2s : outage_patience)) {
+        if (outbox.all_finished() && Clock::now() - stored_at > (quitting_ ? 2s : outage_timeout)) {
             options_.log(QObject::tr("The last results could not be stored in NATS."));
             return;
         }

@@ -101,13 +101,14 @@ public:
         std::this_thread::sleep_for(timeout);
         std::vector<Batch> batches;
         for (const BusMessage& incoming : bus_->receive({})) {
-            if (auto delivery = decode_delivery(incoming.data); delivery && is_possible(delivery->batch)) {
+            if (auto delivery = decode_delivery(incoming.data);
+                delivery && is_possible(delivery->batch, sources(), now())) {
                 const int source = delivery->batch.source;
                 heard_at_[source] = incoming.received;
                 accounts_[source].take(std::move(*delivery), batches);
             }
         }
-        stand_in_for_the_lost(batches);
+        fill_in_for_lost_agents(batches);
         return batches;
     }
 
@@ -233,21 +234,13 @@ private:
         return {};
     }
 
-    /// Rejects batches from unknown sources or the far future: such a slice would allocate all those before
-    /// it.
-    bool is_possible(const Batch& batch) const {
-        const Nanos latest = now() + 1min;
-        return batch.source < sources() && batch.reported_until < latest &&
-               (batch.additions.empty() || batch.additions.rbegin()->first < slice_of(latest));
-    }
-
-    void stand_in_for_the_lost(std::vector<Batch>& batches) {
+    void fill_in_for_lost_agents(std::vector<Batch>& batches) {
         const Clock::time_point clock = Clock::now();
         // While NATS is down no agent can be heard, but their results may yet arrive. Stop does not wait for
         // them.
         if (bus_->is_connected()) {
             connected_at_ = clock;
-        } else if (clock - connected_at_ < outage_patience && !orders_.stop) {
+        } else if (clock - connected_at_ < outage_timeout && !orders_.stop) {
             std::ranges::fill(heard_at_, clock);
         }
         Nanos load_end = std::min(from_seconds(duration_s(plan_)), orders_.stop.value_or(Nanos::max()));

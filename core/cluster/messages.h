@@ -13,7 +13,7 @@ constexpr Nanos agent_patience = std::chrono::seconds(5);
 /// stopped sending by then.
 constexpr Nanos coordinator_patience = std::chrono::seconds(10);
 /// How long agents and the coordinator wait for NATS itself to come back, so that no results are lost.
-constexpr Nanos outage_patience = std::chrono::seconds(60);
+constexpr Nanos outage_timeout = std::chrono::seconds(60);
 constexpr int max_agents = 1000;
 
 constexpr const char* all_agents_subject = "kneepoint.agents";
@@ -89,5 +89,9 @@ std::optional<Status> decode_status(const QByteArray& bytes);
 std::optional<Offer> decode_offer(const QByteArray& bytes);
 std::optional<Orders> decode_orders(const QByteArray& bytes);
 std::optional<Delivery> decode_delivery(const QByteArray& bytes);
+
+/// Whether one of `sources` agents can have sent the batch by `now`. A slice from the far future would take
+/// the memory for all those before it.
+bool is_possible(const Batch& batch, int sources, Nanos now);
 
 } // namespace kneepoint::cluster

@@ -9,8 +9,8 @@ class PeakTest : public QObject {
 
     static SharedReport simulated(const SimulatedServer& server, const char* points, Think think, int seed) {
         Plan plan = plan_for("localhost", points);
-        plan.closed = true;
-        plan.requests[0].think = think;
+        plan.load = UserLoad{curve_of(plan.load)};
+        request_at(plan, 0).think = think;
         return analyse(server.run(plan, seed));
     }
 
