@@ -101,11 +101,13 @@ private slots:
         user->click("test_linearity");
         QVERIFY(user->wait_until_idle());
         // A machine that is too busy for a verdict must say so.
-        if (!user->text_of("linearity_detail").contains("could not keep up")) {
+        if (!user->workspace().experiments().linearity().linear.has_value()) {
+            VERIFY_CONTAINS(user->text_of("linearity_detail"), "could not keep up");
+        } else {
             VERIFY_CONTAINS(user->text_of("linearity_headline"), "Not linear up to");
             VERIFY_CONTAINS(user->find<TimePlot>("additivity_chart")->spec().note, "Fails");
+            QVERIFY(!curve("impulse", "h").value().points.isEmpty());
         }
-        QVERIFY(!curve("impulse", "h").value().points.isEmpty());
         user->press(Qt::CTRL | Qt::Key_1);
     }
 
