@@ -176,8 +176,8 @@ private slots:
             const Run stored = load_run(folder.filePath("run")).value();
             QVERIFY(stored.info.steered && stored.plan == outcome.value().report->run.plan);
             QCOMPARE(stored.info.state, RunState::Stopped);
-            QCOMPARE(total_profile(stored).peak(), 100);
-            QCOMPARE(total_profile(stored).level_at(calm_second), 10);
+            QCOMPARE(stored.profile.peak(), 100);
+            QCOMPARE(stored.profile.level_at(calm_second), 10);
             QVERIFY(stored.series.at(calm_second).sent > 0 && stored.series.at(calm_second).sent <= 10);
             QCOMPARE(nginx.take_log().size(), stored.totals.sent);
             QVERIFY(accounts_for_every_vu(stored));

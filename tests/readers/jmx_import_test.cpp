@@ -229,7 +229,7 @@ private slots:
         const auto random = [&](const char* type) {
             const QString range = settings({{"ConstantTimer.delay", "3000"}, {"RandomTimer.range", "400"}});
             const Think think =
-                imported(group({}, sampler("/") + element(type, range))).request_at(plan, 0).think;
+                request_at(imported(group({}, sampler("/") + element(type, range))).plan, 0).think;
             return std::round(500 * (think.min_s + think.max_s));
         };
         QCOMPARE(random("UniformRandomTimer"), 3200);

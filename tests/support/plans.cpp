@@ -64,7 +64,7 @@ void split_into_scenarios(Plan& plan, const std::vector<ScenarioOutline>& outlin
 
 Schedule schedule_of(const Plan& plan, Share share) {
     const LoadStream stream = load_streams(plan).front();
-    return {stream.profile, stream.spacing, stream.seed, share};
+    return Schedule(stream.profile, stream.spacing, stream.seed, share);
 }
 
 } // namespace kneepoint::test

@@ -185,8 +185,9 @@ void SimulatedClient::begin_step(std::size_t index, Nanos now) {
         return;
     }
     vu.awaited = ++requests_sent_;
-    const double body_mb =
-        plan_.body_bytes ? plan_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))) / 1e6 : 0;
+    const double body_mb = growing_body(plan_) != nullptr
+                               ? curve_of(plan_.load).level_at(to_seconds(vu.planned - Nanos(1))) / 1e6
+                               : 0;
     const Job job{index, vu.awaited, vu.step, to_seconds(now), body_mb};
     service_.accept(job);
     if (vu.awaited != 0) {
@@ -310,8 +311,8 @@ Run SimulatedClient::report(RunState state, Nanos now) {
     Batch batch = recorder_.take(now, Nanos::max());
     batch.last = state == RunState::Finished;
     collector_.add(batch);
-    const double duration_s = now < load_end_ ? to_seconds(now) : duration_s(plan_);
-    RunInfo info{"Simulated", {}, state, duration_s, std::max(duration_s, to_seconds(now))};
+    const double length_s = now < load_end_ ? to_seconds(now) : duration_s(plan_);
+    RunInfo info{"Simulated", {}, state, length_s, std::max(length_s, to_seconds(now))};
     info.resources.max_connections = plan_.max_connections.value_or(0);
     return make_run(info, plan_, collector_.series(), collector_.totals(), {}, collector_.watched());
 }
