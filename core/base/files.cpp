@@ -34,6 +34,20 @@ QString resolved(const QString& path) {
     return info.exists() ? info.canonicalFilePath() : info.dir().canonicalPath() + '/' + info.fileName();
 }
 
+/// For a file of unknown size, such as a pipe. `QFile::read` takes the memory for all that it is asked for.
+QByteArray read_in_pieces(QFile& file, qint64 most_bytes) {
+    constexpr qint64 piece_bytes = 64 << 10;
+    QByteArray bytes;
+    while (bytes.size() < most_bytes) {
+        const QByteArray piece = file.read(std::min<qint64>(piece_bytes, most_bytes - bytes.size()));
+        if (piece.isEmpty()) {
+            break;
+        }
+        bytes += piece;
+    }
+    return bytes;
+}
+
 } // namespace
 
 Result<> check_readable(const QString& path) {
@@ -69,9 +83,9 @@ Result<QString> read_text_file(const QString& path, qint64 largest_bytes) {
     if (!file.open(QIODevice::ReadOnly)) {
         return bad_input(path + ": " + file.errorString());
     }
-    const QByteArray bytes = file.size() > largest_bytes
-                                 ? QByteArray()
-                                 : file.read(file.size() > 0 ? file.size() : largest_bytes + 1);
+    const QByteArray bytes = file.size() > largest_bytes ? QByteArray()
+                             : file.size() > 0           ? file.read(file.size())
+                                                         : read_in_pieces(file, largest_bytes + 1);
     if (std::max<qint64>(file.size(), bytes.size()) > largest_bytes) {
         return bad_input(QObject::tr("%1 is larger than such a file may be, %2 MB.")
                              .arg(path, QString::number(largest_bytes >> 20)));

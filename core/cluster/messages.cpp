@@ -1,5 +1,6 @@
 #include "core/cluster/messages.h"
 
+#include "core/base/cbor.h"
 #include "core/base/printable.h"
 #include "core/metrics/encoding.h"
 #include "core/metrics/record_json.h"
@@ -9,6 +10,8 @@
 
 namespace kneepoint::cluster {
 namespace {
+
+static_assert(max_agents <= longest_decoded_list);
 
 QCborValue cbor_of(std::optional<Nanos> time) {
     return time ? QCborValue(qint64{time->count()}) : QCborValue();
@@ -34,7 +37,7 @@ template <typename Number>
 std::vector<Number> numbers_in(const QCborValue& value) {
     std::vector<Number> numbers;
     for (const QCborValue each : value.toArray()) {
-        numbers.push_back(static_cast<Number>(each.toInteger()));
+        numbers.push_back(static_cast<Number>(integer_in(each)));
     }
     return numbers;
 }
@@ -78,16 +81,16 @@ std::optional<Status> decode_status(const QByteArray& bytes) {
     Status status{map["id"].toString(),
                   line_in(map["name"], 80),
                   line_in(map["version"], 40),
-                  static_cast<Status::State>(std::clamp<qint64>(map["state"].toInteger(), 0, 3)),
+                  static_cast<Status::State>(std::clamp<qint64>(integer_in(map["state"]), 0, 3)),
                   map["run"].toString(),
                   line_in(map["fault"], 1000),
                   {},
-                  static_cast<int>(map["cores"].toInteger()),
+                  static_cast<int>(integer_in(map["cores"])),
                   map["hosts"].toVariant().toStringList(),
                   map["variables"].toVariant().toStringList(),
                   time_in(map["clock"]).value_or(Nanos())};
     for (const auto& [key, member] : resource_keys) {
-        status.resources.*member = std::clamp<qint64>(map[key].toInteger(), 0, INT32_MAX);
+        status.resources.*member = std::clamp<qint64>(integer_in(map[key]), 0, INT32_MAX);
     }
     return is_id(status.id) ? std::optional(status) : std::nullopt;
 }
@@ -105,7 +108,7 @@ std::optional<Offer> decode_offer(const QByteArray& bytes) {
     const QCborValue map = QCborValue::fromCbor(bytes);
     const Offer offer{
         map["run"].toString(),
-        {static_cast<int>(map["place"].toInteger()), static_cast<int>(map["agents"].toInteger())},
+        {static_cast<int>(integer_in(map["place"])), static_cast<int>(integer_in(map["agents"]))},
         numbers_in<std::uint64_t>(map["pieces"]),
         time_in(map["clock_ahead"]).value_or(Nanos()),
         map["version"].toString()};
@@ -154,21 +157,24 @@ QByteArray encode(const Delivery& delivery) {
 
 std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
     const QCborValue map = QCborValue::fromCbor(bytes);
-    Delivery delivery{{static_cast<int>(map["source"].toInteger(-1)),
-                       map["sequence"].toInteger(),
+    Delivery delivery{{static_cast<int>(integer_in(map["source"], -1)),
+                       integer_in(map["sequence"]),
                        {},
                        time_in(map["reported_until"]).value_or(Nanos()),
-                       map["sealed_before"].toInteger(),
+                       integer_in(map["sealed_before"]),
                        map["last"].toBool()},
                       map["gives_up"].toBool(),
                       map["notes"].toVariant().toStringList()};
     for (const QCborValue each : map["additions"].toArray()) {
         auto interval = decode_interval(each[2].toByteArray());
-        if (!interval || each[0].toInteger(-1) < 0) {
+        // More than any plan sends in a slice, and little enough for sums over a whole run.
+        constexpr qint64 most_sent = 1LL << 40;
+        const qint64 sent = integer_in(each[1]);
+        if (!interval || integer_in(each[0], -1) < 0 || sent < -most_sent || sent > most_sent) {
             return std::nullopt;
         }
-        interval->sent = each[1].toInteger();
-        delivery.batch.additions[each[0].toInteger()] = std::move(*interval);
+        interval->sent = sent;
+        delivery.batch.additions[integer_in(each[0])] = std::move(*interval);
     }
     for (const QCborValue each : map["examples"].toArray()) {
         delivery.batch.examples.push_back(example_from_json(each.toJsonValue()));
@@ -178,7 +184,10 @@ std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
 
 bool is_possible(const Batch& batch, int sources, Nanos now) {
     const Nanos latest = now + std::chrono::minutes(1);
-    return batch.source < sources && batch.reported_until < latest &&
+    // An agent's last batch seals every slice that there can be.
+    const std::int64_t most_sealed = slice_of(batch.last ? Nanos::max() : latest);
+    return batch.source < sources && batch.reported_until < latest && batch.sealed_before >= 0 &&
+           batch.sealed_before <= most_sealed &&
            (batch.additions.empty() || batch.additions.rbegin()->first < slice_of(latest));
 }
 

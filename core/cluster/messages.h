@@ -90,7 +90,8 @@ std::optional<Orders> decode_orders(const QByteArray& bytes);
 std::optional<Delivery> decode_delivery(const QByteArray& bytes);
 
 /// Whether one of `sources` agents can have sent the batch by `now`. A slice from the far future would take
-/// the memory for all those before it.
+/// the memory for all those before it, and standing in for a lost agent visits each slice that it left
+/// unsealed.
 bool is_possible(const Batch& batch, int sources, Nanos now);
 
 } // namespace kneepoint::cluster

@@ -44,7 +44,7 @@ double mean_of_histogram(const QJsonArray& bins) {
 
 /// JMH's error is the half-width at 99.9%.
 Moments moments_from(double count, double score, double error) {
-    return count > 2 && count < 1e15 && std::isfinite(error)
+    return count > 2 && count < 1e15 && std::abs(error) < 1e100
                ? Moments{count, score, error * std::sqrt(count) / t_factor(0.999, count - 1)}
                : Moments{std::min(count, 2.0), score, 0};
 }

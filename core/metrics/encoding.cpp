@@ -1,10 +1,17 @@
 #include "core/metrics/encoding.h"
 
+#include "core/plan/limits.h"
+
 #include <QCborStreamReader>
 #include <QCborStreamWriter>
 
 namespace kneepoint {
 namespace {
+
+static_assert(std::max({limits::requests, limits::thresholds, limits::threads}) <= longest_decoded_list);
+
+/// Far below the limit of 64 bits, so that sums of decoded counts have room.
+constexpr std::int64_t largest_decoded_count = 1LL << 56;
 
 // Each struct is an array of its members, in the order given here. That order is part of the run file's
 // format: add new members at the end, and a reader leaves them at their defaults where an array is shorter.
@@ -137,8 +144,8 @@ private:
     template <typename Value>
     void get(Value& value) {
         if constexpr (std::integral<Value>) {
-            // Far below the type's own limit, so that sums of them cannot overflow.
-            constexpr quint64 largest = std::min<quint64>(std::numeric_limits<Value>::max(), 1ULL << 56);
+            constexpr quint64 largest =
+                std::min<quint64>(std::numeric_limits<Value>::max(), largest_decoded_count);
             if (expect(stream_.isUnsignedInteger() && stream_.toUnsignedInteger() <= largest)) {
                 value = static_cast<Value>(stream_.toUnsignedInteger());
                 stream_.next();
@@ -166,17 +173,17 @@ private:
     template <typename Item>
     void get(std::vector<Item>& items) {
         in_array([&] {
-            while (has_next()) {
+            while (has_next() && expect(std::ssize(items) < longest_decoded_list)) {
                 get(items.emplace_back());
             }
         });
     }
 
-    template <typename Key, typename Value>
-    void get(std::map<Key, Value>& map) {
-        std::vector<std::pair<Key, Value>> entries;
+    void get(std::map<int, WorkerTime>& by_source) {
+        std::vector<std::pair<int, WorkerTime>> entries;
         get(entries);
-        map.insert(entries.begin(), entries.end());
+        by_source.insert(entries.begin(), entries.end());
+        expect(by_source.empty() || by_source.rbegin()->first < longest_decoded_list);
     }
 
     template <typename First, typename Last>
@@ -198,9 +205,12 @@ private:
     void get(CauseCounts& counts) {
         std::vector<std::pair<std::uint16_t, std::int64_t>> entries;
         get(entries);
+        std::int64_t total = 0;
         for (const auto& [code, count] : entries) {
             const auto cause = static_cast<Cause>(code);
-            if (expect(cause <= Cause::Stopped || (is_http(cause) && cause <= http_cause(999)))) {
+            if (expect(cause <= Cause::Stopped || (is_http(cause) && cause <= http_cause(999))) &&
+                expect(count <= largest_decoded_count - total)) {
+                total += count;
                 counts.add(cause, count);
             }
         }

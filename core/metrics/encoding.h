@@ -6,6 +6,10 @@ namespace kneepoint {
 
 // CBOR, as the run file holds it. Decoding gives nothing for bytes that are not whole and possible.
 
+/// The most steps, scenarios, thresholds or sources that are decoded. One byte of CBOR can stand for a step,
+/// which takes hundreds in memory, and a source's number is an index into a list.
+constexpr int longest_decoded_list = 4096;
+
 QByteArray encode_interval(const Interval& interval);
 std::optional<Interval> decode_interval(const QByteArray& bytes);
 QByteArray encode_outcomes(const std::vector<Outcomes>& all);

@@ -1,5 +1,7 @@
 #include "core/metrics/histogram.h"
 
+#include "core/base/cbor.h"
+
 #include <boost/histogram/axis/regular.hpp>
 
 #include <algorithm>
@@ -139,13 +141,13 @@ std::optional<Histogram> Histogram::from_cbor(const QCborArray& array) {
     if (array.isEmpty()) {
         return histogram;
     }
-    histogram.min_ = Nanos(array.at(0).toInteger(-1));
-    histogram.max_ = Nanos(array.at(1).toInteger(-1));
+    histogram.min_ = Nanos(integer_in(array.at(0), -1));
+    histogram.max_ = Nanos(integer_in(array.at(1), -1));
     histogram.sum_ns_ = array.at(2).toDouble(-1);
     qint64 index = 0;
     for (qsizetype i = 3; i < array.size(); i += 2) {
-        const qint64 step = array.at(i).toInteger(-1);
-        const qint64 count = array.at(i + 1).toInteger(-1);
+        const qint64 step = integer_in(array.at(i), -1);
+        const qint64 count = integer_in(array.at(i + 1), -1);
         if (step < (i == 3 ? 0 : 1) || step >= bin_count - index || count < 1 || count > max_in_a_bin) {
             return std::nullopt;
         }
