@@ -45,7 +45,8 @@ QString format_number(double value) {
     if (value == 0) {
         return number_locale().toString(0);
     }
-    const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 9);
+    const double power = std::isfinite(value) ? std::floor(std::log10(std::abs(value))) : 0;
+    const int decimals = std::clamp(2 - static_cast<int>(power), 0, 9);
     return number_locale().toString(plain_number(value, decimals).toDouble(), 'f',
                                     QLocale::FloatingPointShortest);
 }

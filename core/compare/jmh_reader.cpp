@@ -91,7 +91,7 @@ Result<Datasets> read_json(const QString& text, const QString& place) {
                 : moments_from(result["forks"].toDouble() * result["measurementIterations"].toDouble(),
                                metric["score"].toDouble(), metric["scoreError"].toDouble(NAN));
         dataset.rounds_id = result["kneepoint"]["rounds_id"].toString();
-        dataset.failed_share = result["kneepoint"]["failed_share"].toDouble();
+        dataset.failed_share = std::clamp(result["kneepoint"]["failed_share"].toDouble(), 0.0, 1.0);
     }
     return datasets;
 }
