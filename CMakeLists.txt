@@ -3,6 +3,7 @@ project(Kneepoint VERSION 0.3.0 LANGUAGES CXX)
 
 option(KNEEPOINT_GUI "Build the window and the executable, not only the core" ON)
 set(KNEEPOINT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+option(KNEEPOINT_SANITIZED_TESTS "Also test the engine and the readers with ASan and UBSan; needs Linux" OFF)
 include(CTest)
 
 set(CMAKE_CXX_STANDARD 20)

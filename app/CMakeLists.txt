@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-add_compile_options($<$<CONFIG:Release>:-O1>)
+set(precompiled ui_headers)
 
 kneepoint_folder(app/cli USES core/demo ui/charts PRIVATE CLI11::CLI11)
 

@@ -1,4 +1,4 @@
-# What every target shares: warnings, sanitizers, unity builds, the check of includes, and clang-tidy.
+# What every target shares: warnings, sanitizers, unity builds, precompiled headers, the check of includes, and clang-tidy.
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Werror)
 # GCC 12 warns falsely of nearly every std::optional that is copied while empty. It also takes a source file in a
@@ -7,10 +7,10 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-subo
 add_compile_definitions(QT_DISABLE_DEPRECATED_BEFORE=0x060400)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# GCC cannot instrument fences for ThreadSanitizer, and warns of that.
+set(sanitizer_options -fno-sanitize-recover=all -fno-omit-frame-pointer $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 if(KNEEPOINT_SANITIZE)
-    # GCC cannot instrument fences, and says so.
-    add_compile_options(-fsanitize=${KNEEPOINT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
-                        $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    add_compile_options(-fsanitize=${KNEEPOINT_SANITIZE} ${sanitizer_options})
     add_link_options(-fsanitize=${KNEEPOINT_SANITIZE})
 endif()
 
@@ -23,7 +23,7 @@ function(kneepoint_tidy target source)
     set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.tidy)
     add_custom_command(OUTPUT ${stamp}
         COMMAND ${CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
-                --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
+                --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-gch
                 --extra-arg=-Wp,-dependency-file,${stamp}.d,-MT,${stamp} ${source}
         COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
         DEPENDS ${source} ${PROJECT_SOURCE_DIR}/.clang-tidy
@@ -55,6 +55,24 @@ function(kneepoint_unity target)
     endforeach()
 endfunction()
 
+# Precompiles cmake/precompiled.h as the target NAME, and has the folders that follow in this scope use it.
+function(kneepoint_precompile name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OPTIONS;LIBRARIES")
+    file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+    add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    set_target_properties(${name} PROPERTIES AUTOMOC OFF EXCLUDE_FROM_ALL ON)
+    target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+    target_link_libraries(${name} PRIVATE Qt6::Core tl::expected ${arg_LIBRARIES})
+    target_compile_options(${name} PUBLIC ${arg_OPTIONS})
+    set(precompiled ${name} PARENT_SCOPE)
+endfunction()
+
+# GCC accepts a precompiled header only with the options that it was compiled with.
+function(kneepoint_use_precompiled target)
+    target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${precompiled},INTERFACE_COMPILE_OPTIONS>)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
+endfunction()
+
 # kneepoint_folder(FOLDER [OBJECT] [USES folders...] [PUBLIC libraries...] [PRIVATE libraries...] [EXCLUDE regex])
 #
 # Makes a library of FOLDER and all below it; that of core/plan is named core_plan. It may include only itself, the
@@ -72,6 +90,7 @@ function(kneepoint_folder folder)
         add_library(${target} STATIC ${sources})
     endif()
     kneepoint_unity(${target})
+    kneepoint_use_precompiled(${target})
 
     set(allowed ${folder})
     foreach(used IN LISTS arg_USES)
@@ -91,4 +110,26 @@ function(kneepoint_folder folder)
         DEPENDS ${sources} COMMENT "Checking the includes of ${folder}" VERBATIM)
     add_custom_target(${target}_includes DEPENDS ${stamp})
     add_dependencies(${target} ${target}_includes)
+endfunction()
+
+# kneepoint_sanitized(NAME FOLDERS...)
+#
+# Makes the library NAME of a second copy of FOLDERS, with AddressSanitizer and UBSan. A program that links it
+# uses it in place of those folders' own libraries, and shares all other code with the ordinary build.
+function(kneepoint_sanitized name)
+    set(sanitize -fsanitize=address,undefined,float-cast-overflow)
+    kneepoint_precompile(${name}_headers OPTIONS -O0 -g1 -D_GLIBCXX_ASSERTIONS ${sanitize} ${sanitizer_options})
+    add_library(${name} INTERFACE)
+    target_link_options(${name} INTERFACE ${sanitize})
+    foreach(folder IN LISTS ARGN)
+        string(REPLACE / _ original ${folder})
+        get_target_property(sources ${original} SOURCES)
+        get_target_property(libraries ${original} LINK_LIBRARIES)
+        add_library(${original}_sanitized OBJECT ${sources})
+        set_target_properties(${original}_sanitized PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+        target_compile_definitions(${original}_sanitized PRIVATE $<TARGET_PROPERTY:${original},COMPILE_DEFINITIONS>)
+        target_link_libraries(${original}_sanitized PRIVATE ${libraries})
+        kneepoint_use_precompiled(${original}_sanitized)
+        target_sources(${name} INTERFACE $<TARGET_OBJECTS:${original}_sanitized>)
+    endforeach()
 endfunction()

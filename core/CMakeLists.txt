@@ -1,3 +1,5 @@
+kneepoint_precompile(core_headers)
+
 kneepoint_folder(core/base PUBLIC Qt6::Core tl::expected PRIVATE nlohmann_json::nlohmann_json ${LIBCSV})
 target_compile_definitions(core_base PUBLIC KNEEPOINT_VERSION="${PROJECT_VERSION}")
 kneepoint_folder(core/stats USES core/base PRIVATE Boost::headers Eigen3::Eigen)
@@ -28,3 +30,9 @@ kneepoint_folder(core/compare USES core/report core/store)
 kneepoint_folder(core/cluster USES core/engine core/report PRIVATE PkgConfig::nats)
 kneepoint_folder(core/run USES core/cluster core/import)
 kneepoint_folder(core/experiments USES core/compare core/run)
+
+if(KNEEPOINT_SANITIZED_TESTS)
+    # The engine and the readers: all that handles bytes from a server, a file or an agent.
+    kneepoint_sanitized(core_sanitized core/base core/plan core/metrics core/platform core/platform/linux core/protocols
+        core/net core/engine core/store core/import core/compare core/cluster)
+endif()

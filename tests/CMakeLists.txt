@@ -1,6 +1,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 
+set(precompiled core_headers)
 kneepoint_folder(tests/support USES core/demo core/experiments PUBLIC Qt6::Test)
 target_compile_definitions(tests_support PRIVATE KNEEPOINT_PROGRAM="${PROJECT_BINARY_DIR}/kneepoint"
     KNEEPOINT_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -9,11 +10,13 @@ add_library(tests_main OBJECT main.cpp)
 target_link_libraries(tests_main PUBLIC Qt6::Core)
 kneepoint_tidy(tests_main ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 
-# The suites of tests/FOLDER. They are not optimised: their time goes to the code that they call.
+# The rest is not optimised: its time goes to the code that it calls.
+kneepoint_precompile(tests_headers OPTIONS -O0)
+
+# The suites of tests/FOLDER.
 function(kneepoint_suites folder)
     set(CMAKE_AUTOMOC ON)
     kneepoint_folder(tests/${folder} OBJECT USES tests/support ${ARGN})
-    target_compile_options(tests_${folder} PRIVATE -O0)
 endfunction()
 
 # About how many seconds the longest suites take, so that ctest starts them first.
@@ -27,10 +30,10 @@ set(cost_of_e2e/agents 35)
 set(cost_of_e2e/machine_limits 30)
 set(cost_of_e2e/comparing 25)
 set(cost_of_e2e/command_line 25)
-# The longest under the sanitizers.
-set(cost_of_readers/statistics 20)
-set(cost_of_readers/properties 15)
-set(cost_of_readers/jtl 15)
+set(cost_of_analysis/laws 50)
+set(cost_of_ui/desktop 35)
+set(cost_of_sanitized_readers/jtl 60)
+set(cost_of_sanitized_readers/statistics 40)
 
 # Links the program NAME_tests, and adds a test NAME/SUITE for each of SUITES, by default all those of FOLDER.
 function(kneepoint_tests name)
@@ -71,21 +74,25 @@ kneepoint_tests(engine FOLDER engine LIBRARIES tests_main native_platform)
 kneepoint_tests(portable FOLDER engine LIBRARIES tests_main core_platform_portable
     SUITES connections engine odd_servers scenarios)
 
+if(KNEEPOINT_SANITIZED_TESTS)
+    kneepoint_tests(sanitized_engine FOLDER engine LIBRARIES tests_main core_sanitized)
+    kneepoint_tests(sanitized_readers FOLDER readers LIBRARIES tests_main core_sanitized)
+endif()
+
 if(NOT KNEEPOINT_GUI)
     return()
 endif()
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
 kneepoint_folder(tests/window_driver USES tests/support ui/shell PUBLIC Qt6::Svg)
-target_compile_options(tests_window_driver PRIVATE -O0)
 kneepoint_suites(ui tests/window_driver)
 kneepoint_tests(ui FOLDER ui LIBRARIES native_platform)
 
 kneepoint_suites(e2e)
 kneepoint_tests(e2e FOLDER e2e LIBRARIES tests_main native_platform)
 
+set(precompiled ui_headers)
 kneepoint_folder(tests/bench OBJECT USES tests/window_driver)
-target_compile_options(tests_bench PRIVATE $<$<CONFIG:Release>:-O1>)
 add_executable(kneepoint_bench)
 target_link_libraries(kneepoint_bench PRIVATE tests_bench native_platform)
 

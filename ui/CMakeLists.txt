@@ -3,7 +3,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 
 set(CMAKE_AUTOMOC ON)
 # The window's time goes to Qt's libraries, so its own code gains nothing from -O2.
-add_compile_options($<$<CONFIG:Release>:-O1>)
+kneepoint_precompile(ui_headers OPTIONS $<$<CONFIG:Release>:-O1> -DKNEEPOINT_PRECOMPILE_WIDGETS LIBRARIES Qt6::Widgets)
 
 kneepoint_folder(ui/kit USES core/report PUBLIC Qt6::Widgets)
 kneepoint_folder(ui/charts USES core/experiments ui/kit

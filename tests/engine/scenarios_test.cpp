@@ -386,7 +386,10 @@ private slots:
             "http://localhost", "/plans");
         VERIFY_OK(check_plan(plan));
         QCOMPARE(plan_from_json(plan_to_json(plan, QDir("/plans")), QDir("/plans")).value(), plan);
-        QCOMPARE(parse_thresholds(text_of(plan.thresholds)).value(), plan.thresholds);
+        Plan retyped = plan;
+        retyped.thresholds = parse_thresholds(text_of(plan.thresholds)).value();
+        link_nodes(retyped);
+        QCOMPARE(retyped, plan);
         QCOMPARE(parse_extractors(text_of(request_at(plan, 0).extract)).value(), request_at(plan, 0).extract);
         QCOMPARE(parse_expect(text_of(request_at(plan, 1).expect)).value(), request_at(plan, 1).expect);
     }

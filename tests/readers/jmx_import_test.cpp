@@ -257,7 +257,7 @@ private slots:
                 group({}, sampler("/b")))
                 .plan;
         QCOMPARE(request_at(plan, 0).url, "https://127.0.0.1:8443/a?q=x+y%26z&v=2");
-        QVERIFY(request_at(plan, 0).headers == (std::vector<Header>{{"B", "plan"}, {"a", "own"}}));
+        QVERIFY(request_at(plan, 0).headers == (std::vector<Header>{{"a", "own"}, {"B", "plan"}}));
         QCOMPARE(request_at(plan, 1).url, "http://127.0.0.1/b");
     }
 
