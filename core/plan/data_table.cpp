@@ -18,7 +18,7 @@ constexpr std::size_t max_columns = 1000;
 constexpr std::size_t max_cells = 5'000'000;
 
 struct RowLine {
-    /// Without the empty ones at its end.
+    /// The row's cells, without the empty ones at its end.
     QStringList cells;
     qint64 number = 0;
     qint64 last_number = 0;
@@ -101,7 +101,7 @@ TableShape shape_of(const QByteArray& bytes, char separator, bool has_header) {
         widths, {}, [&](qsizetype width) { return std::pair(std::ranges::count(widths, width), width); });
     shape.header = has_header ? header_among(shape.lines, shape.usual_width) : 0;
     const qsizetype first_width = widths[shape.header];
-    // A mark that the header lacks is part of the values, as a user agent's semicolon is.
+    // A separator that the header lacks is part of the values, as a user agent's semicolon is.
     if (first_width > 1) {
         shape.agreeing =
             std::ranges::count_if(widths, [&](qsizetype width) { return width > 1 && width <= first_width; });
@@ -113,7 +113,8 @@ TableShape find_shape(const QByteArray& bytes, bool has_header) {
     TableShape best = shape_of(bytes, ',', has_header);
     for (const char separator : {'|', ';', '\t'}) {
         TableShape other = shape_of(bytes, separator, has_header);
-        // With no header to go by, only a mark in every line parts columns. A comma may be a decimal one.
+        // With no header to go by, a separator counts only if every line has it. A comma may be a decimal
+        // mark.
         const bool is_credible = other.agreeing >= (has_header ? 1 : std::ssize(other.lines));
         if (is_credible && other.agreeing >= best.agreeing) {
             best = std::move(other);

@@ -190,7 +190,7 @@ Profile Profile::scaled(double time_factor, double level_factor) const {
 }
 
 Profile sum_of(const std::vector<Profile>& profiles) {
-    // Each time's level just before it and just after it.
+    // For each time, the level just before it and the level just after it.
     std::map<double, std::pair<double, double>> levels;
     for (const Profile& profile : profiles) {
         for (const Point& point : profile.points()) {

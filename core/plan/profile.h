@@ -32,7 +32,7 @@ public:
     double area_until(double time_s) const;
     /// The first time at which the area reaches `wanted`, or at which it stops growing.
     double time_of_area(double wanted) const;
-    /// The area in whole VUs, forgiving the rounding of its sum.
+    /// The area in whole VUs. An area that rounding left just under a whole number counts as that number.
     std::int64_t total_vus() const;
 
     Profile capped_at(double level) const;

@@ -36,9 +36,10 @@ struct Extractor {
 
     QString name;
     Kind kind = Kind::Json;
-    /// Of a regular expression, the first group is taken, or the whole match where it has none.
+    /// A JSON path, a header's name or a regular expression. The last gives its first group, or else its
+    /// whole match.
     QString expression;
-    /// Without it, a response that lacks the value fails the step.
+    /// Without a fallback, a response that lacks the value fails the step.
     std::optional<QString> fallback;
 
     bool operator==(const Extractor&) const = default;
@@ -50,7 +51,7 @@ using NamedTexts = std::vector<std::pair<QString, QString>>;
 
 /// The checks on a response. All of them must hold.
 struct Expect {
-    /// By default, any below 400.
+    /// If this is empty, any status below 400 passes.
     std::vector<int> status;
     QStringList contains;
     QStringList lacks;
@@ -125,9 +126,9 @@ struct Request {
     Auth auth;
     std::vector<Extractor> extract;
     Expect expect;
-    /// By default, the plan's.
+    /// Overrides the plan's setting.
     std::optional<bool> follow_redirects;
-    /// A user sends it only in its first pass, and keeps its values and cookies.
+    /// A user sends this request only in its first pass, and keeps its values and cookies.
     bool once = false;
 
     bool operator==(const Request&) const = default;

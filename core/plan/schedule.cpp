@@ -15,7 +15,7 @@ std::int64_t Schedule::count_due_by(Nanos time) const {
     const double area = profile_.area_until(to_seconds(time));
     std::int64_t count = poisson_ ? poisson_->count_within(area) : static_cast<std::int64_t>(area);
     count = std::clamp<std::int64_t>(count, 0, total_);
-    // The area gives the count but for rounding; the due times decide.
+    // The area gives the count up to rounding, which the due times then settle.
     while (count < total_ && due_of_number(count + 1) <= time) {
         ++count;
     }

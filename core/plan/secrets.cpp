@@ -32,7 +32,7 @@ const QRegularExpression user_password(R"(^(?:\w+://)?([^:/@]*):([^/]+)@)");
 
 class Vault {
 public:
-    /// Replaces `value` with a reference, unless it gives nothing away.
+    /// Replaces `value` with a placeholder, unless it gives nothing away.
     void hide(const QString& name, QString& value) {
         // The text with a mark in place of each placeholder.
         QString shape;
@@ -64,7 +64,7 @@ public:
         }
     }
 
-    /// `decode` gives a value as it is meant, since a reference is escaped anew when it is filled in.
+    /// `decode` unescapes a value, because a placeholder's value is escaped again when it is filled in.
     void hide_within(QString& text, const QRegularExpression& pattern, QString (*decode)(const QString&),
                      const QString& name = {}) {
         QString result;
@@ -216,8 +216,8 @@ QStringList secrets_of(const Plan& plan, QProcessEnvironment environment) {
 
 QString masked(QString text, QStringList secrets) {
     const QString mask = "•••";
-    // The longest first, or a short one inside it would leave the rest to be read. One of a letter or two is
-    // no secret, and would garble everything.
+    // Mask the longest secret first, or masking a shorter one inside it would leave the rest readable. A
+    // value of one or two characters is no secret, and masking it would garble the text.
     std::ranges::sort(secrets, std::greater(), &QString::size);
     for (const QString& secret : secrets) {
         for (const QString& form :

@@ -19,12 +19,12 @@ struct Threshold {
     QString step;
     std::optional<double> from_s;
     std::optional<double> to_s;
-    /// Ends the run as soon as it fails.
+    /// Ends the run as soon as the threshold fails.
     bool abort = false;
     /// The node that `step` names. `link_nodes` sets it, and keeps `step` in line when that node is renamed.
     NodeId node = NodeId::None;
 
-    /// The others are upper limits.
+    /// The threshold on capacity is a lower limit. All others are upper limits.
     bool is_on_capacity() const { return name == "min_capacity"; }
     bool is_on_latency() const { return name.endsWith("_ms"); }
     bool operator==(const Threshold&) const = default;

@@ -55,7 +55,7 @@ private slots:
     }
 
     void http2_keeps_to_the_stream_limit_and_follows_goaway() {
-        // This server allows 4 streams, and says GOAWAY after 25 requests. Its answers wait their turn.
+        // This server allows 4 streams, and says GOAWAY after 25 requests. Its responses wait their turn.
         Plan plan = over_http2(nginx.strict_http2_url("/slow"), "0:30,1.5:30");
         plan.load = UserLoad{curve_of(plan.load)};
         request_at(plan, 0).method = "POST";

@@ -57,7 +57,7 @@ private slots:
         add("Connection: close", "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 0\r\n\r\n", true,
             "ok", "POST");
         add("HTTP/1.0", "HTTP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n", true, "ok", "POST");
-        add("interim answers",
+        add("interim responses",
             "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 404 "
             "No\r\nContent-Length: 0\r\n\r\n",
             false, "http_404");
@@ -66,7 +66,7 @@ private slots:
             "ok");
         add("short body", "HTTP/1.1 200 OK\r\nContent-Length: 50\r\n\r\nshort", true, "reset");
         add("not HTTP", "SSH-2.0-OpenSSH\r\n\r\n", false, "protocol");
-        add("two answers", ok_response + "HTTP/1.1 500 No\r\nContent-Length: 0\r\n\r\n", false, "ok");
+        add("two responses", ok_response + "HTTP/1.1 500 No\r\nContent-Length: 0\r\n\r\n", false, "ok");
     }
 
     void each_kind_of_response_is_judged_rightly() {

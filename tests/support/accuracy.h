@@ -35,7 +35,7 @@ struct CapacityAccuracy {
 CapacityAccuracy capacity_accuracy(ServerKind kind, double capacity, LoadShape shape,
                                    int seeds = seeds_a_case);
 
-/// 1% of answers fail, whatever the load.
+/// 1% of responses fail, whatever the load.
 void add_errors(SimulatedServer& server, int seed);
 /// One to three seconds, at a time that depends on the seed.
 void add_stall(SimulatedServer& server, int seed);

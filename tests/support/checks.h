@@ -47,7 +47,7 @@ SharedReport run(const Plan& plan, const RunOptions& options = {});
 /// The report without the doubts that a busy machine raises, for a verdict that rests on no timing.
 SharedReport as_if_on_time(const SharedReport& report);
 
-/// The last answer of a trial of the first scenario.
+/// The last response of a trial of the first scenario.
 TriedRequest tried(const Plan& plan);
 
 /// `planned = sent + dropped`, `sent = ok + failed`, and the seconds add up to the totals.

@@ -50,7 +50,7 @@ private:
     std::jthread acceptor_;
 };
 
-/// Keeps every request, and answers each as `response` says.
+/// Keeps every request, and responds to each as `response` says.
 class RecordingServer {
 public:
     explicit RecordingServer(const std::function<QByteArray(const QByteArray& request)>& response);

@@ -42,13 +42,13 @@ private:
     int stop_signal_ = SIGKILL;
 };
 
-/// `/` answers at once; `/limited` serves 200 a second, after a burst of 20, and answers the rest with 503;
+/// `/` responds at once; `/limited` serves 200 a second, after a burst of 20, and refuses the rest with 503;
 /// `/quiet` is not logged.
 class Nginx : public ServerProcess {
 public:
     Nginx();
 
-    /// Its certificate is for `localhost`.
+    /// The certificate is for `localhost`.
     QString tls_url(const QString& host = "localhost") const {
         return QString("https://%1:%2/").arg(host).arg(tls_port_);
     }
@@ -57,7 +57,7 @@ public:
     QString http2_url(const QString& path = "/") const {
         return QString("http://127.0.0.1:%1%2").arg(http2_port_).arg(path);
     }
-    /// It allows 4 streams, and 25 requests on a connection.
+    /// This server allows 4 streams, and 25 requests on a connection.
     QString strict_http2_url(const QString& path = "/") const {
         return QString("http://127.0.0.1:%1%2").arg(strict_port_).arg(path);
     }

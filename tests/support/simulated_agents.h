@@ -6,7 +6,7 @@
 
 namespace kneepoint::test {
 
-/// Agents that speak to a real NATS server and send no load: each books its share of the plan as answered.
+/// Agents that speak to a real NATS server and send no load: each records its share of the plan as ok.
 class SimulatedAgents {
 public:
     struct Options {

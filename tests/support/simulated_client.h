@@ -32,7 +32,7 @@ private:
         std::int64_t user = 0;
         std::size_t scenario = 0;
         int vus_done = 0;
-        /// Its `once` steps are behind it.
+        /// The user has sent its `once` steps.
         bool is_returning = false;
         Nanos planned{};
         int loops_left = 1;

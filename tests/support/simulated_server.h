@@ -81,7 +81,7 @@ struct SimulatedServer {
     std::vector<Resource> resources;
     /// One for each of the plan's requests, or none.
     std::vector<Step> steps;
-    /// A proxy answers 504 after this long, and the server still does the work.
+    /// A proxy responds with 504 after this long, and the server still does the work.
     double proxy_timeout_s = INFINITY;
     /// In order of time.
     std::vector<Scaling> scalings;

@@ -41,7 +41,8 @@ std::vector<Simulation> ModelChoice::pick(const std::vector<Simulation>& ranked)
 }
 
 Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
-    Scene scene{.plan = report->run.plan, .profile = report->run.profile,
+    Scene scene{.plan = report->run.plan,
+                .profile = report->run.profile,
                 .report = report,
                 .basis = Scene::Basis::Fitted,
                 .wording = report->wording,
