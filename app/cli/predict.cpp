@@ -7,6 +7,7 @@
 #include "core/import/file_kind.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/unused_keys.h"
 #include "core/report/csv_report.h"
 #include "core/report/prediction_output.h"
 #include "core/store/run_file.h"
@@ -65,7 +66,7 @@ private:
         if (kind_of_file(*file_) == FileKind::Plan) {
             QStringList warnings;
             return load_plan(*file_, &warnings).map([&](const Plan& plan) {
-                std::ranges::for_each(warnings, warn);
+                std::ranges::for_each(warnings + unused_keys(plan), warn);
                 plan_ = plan;
                 rates_ = total_profile(plan);
             });

@@ -65,9 +65,11 @@ public:
     }
 
     Result<Exit> run() override {
-        const auto plan = target_.plan(unit_ == "bytes")
-                              .and_then([&](Plan given) { return with_load(std::move(given)); })
-                              .and_then([&](Plan given) { return with_events(std::move(given)); });
+        const auto plan = target_.plan(unit_ == "bytes", [&](Plan given) {
+            return with_load(std::move(given)).and_then([&](Plan loaded) {
+                return with_events(std::move(loaded));
+            });
+        });
         const auto ready =
             plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); })
                 .and_then([&] { return choose_agents(); })
@@ -128,7 +130,8 @@ private:
             return bad_input(QObject::tr("--unit bytes and --rate go together: the body grows along the "
                                          "profile, at that steady rate."));
         }
-        if (!profile_ && unit != unit_of(plan)) {
+        const bool has_users = std::ranges::any_of(load_streams(plan), &LoadStream::closed);
+        if (!profile_ && (unit != unit_of(plan) || (unit_ == "rate" && has_users))) {
             return bad_input(QObject::tr("--unit differs from the plan's unit, so its points would change "
                                          "their meaning. Give --profile too."));
         }
@@ -143,7 +146,7 @@ private:
             return failure_of(curve);
         }
         if (profile_ || !has_own_loads(plan)) {
-            share_load(plan, make_load(unit, *curve, arrivals_of(plan), rate.value_or(0)));
+            share_load(plan, make_load(unit, *curve, shared_arrivals_of(plan), rate.value_or(0)));
         }
         if (arrivals_) {
             set_spacing(plan, *arrivals_ == "poisson" ? Spacing::Poisson : Spacing::Even);

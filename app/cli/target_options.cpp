@@ -3,8 +3,10 @@
 #include "app/cli/console.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/plan_texts.h"
 #include "core/plan/template_syntax.h"
 #include "core/plan/tree.h"
+#include "core/plan/unused_keys.h"
 #include "core/plan/validation.h"
 #include "core/run/target.h"
 
@@ -80,6 +82,7 @@ Result<> TargetOptions::apply_to(Request& request) const {
             return bad_input("--header: " + header.error().message);
         }
         std::erase_if(request.headers, [&](const Header& old) { return old.is(qPrintable(header->name)); });
+        request.auth = header->is("Authorization") ? Auth() : request.auth;
         given.push_back(*header);
     }
     request.headers.insert(request.headers.end(), given.begin(), given.end());
@@ -124,7 +127,7 @@ Result<> TargetOptions::apply_values(Plan& plan) const {
     });
 }
 
-Result<Plan> TargetOptions::plan(bool gets_body) const {
+Result<Plan> TargetOptions::plan(bool gets_body, const std::function<Result<Plan>(Plan)>& finish) const {
     Result<Plan> plan = make_plan({{Request{.method = body_ || gets_body ? "POST" : "GET", .url = target_}}});
     if (names_a_file(target_)) {
         QStringList warnings;
@@ -149,7 +152,23 @@ Result<Plan> TargetOptions::plan(bool gets_body) const {
     if (const auto checked = check_settings(*plan); !checked) {
         return tl::unexpected(located(checked.error()));
     }
+    plan = finish ? finish(std::move(*plan)) : plan;
+    if (plan) {
+        warn_of_unused(*plan);
+    }
     return plan;
+}
+
+void TargetOptions::warn_of_unused(const Plan& plan) const {
+    for (const QString& warning : unused_keys(plan)) {
+        warn(file().isEmpty() ? warning : target_ + ": " + warning);
+    }
+    const std::vector<Placeholder> used = placeholders_in(plan);
+    for (const auto& [name, value] : variables_from_flags(variables_).value_or(NamedTexts())) {
+        if (std::ranges::count(used, name, &Placeholder::name) == 0) {
+            warn(QObject::tr("--var %1 has no effect: the plan has no ${%1}.").arg(name));
+        }
+    }
 }
 
 Result<std::vector<Threshold>> thresholds_from_flags(const QStringList& texts) {

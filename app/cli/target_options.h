@@ -15,7 +15,8 @@ public:
 
     /// The plan with the flags applied and its settings checked. A URL gives a plan with no profile. Its
     /// method is POST if it has a body, or if `gets_body` says that one is added later.
-    Result<Plan> plan(bool gets_body = false) const;
+    /// `finish` applies the command's own flags. Keys that then have no effect get a warning.
+    Result<Plan> plan(bool gets_body = false, const std::function<Result<Plan>(Plan)>& finish = {}) const;
     /// Empty for a URL.
     QString file() const;
     /// Prefixes the error with the file and the key, if it is about a key of the plan file.
@@ -28,6 +29,7 @@ private:
     Result<> apply_to(Request& request) const;
     Result<> apply_connections(Plan& plan) const;
     Result<> apply_values(Plan& plan) const;
+    void warn_of_unused(const Plan& plan) const;
 
     QString target_;
     std::optional<QString> method_;

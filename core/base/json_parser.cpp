@@ -34,10 +34,12 @@ public:
     bool boolean(bool flag) override { return add(flag); }
     bool number_integer(number_integer_t number) override { return add(qint64{number}); }
     bool number_unsigned(number_unsigned_t number) override {
-        return add(number <= INT64_MAX ? Value(static_cast<qint64>(number))
-                                       : Value(static_cast<double>(number)));
+        return number <= INT64_MAX ? add(static_cast<qint64>(number)) : add(QString::number(number));
     }
-    bool number_float(number_float_t number, const string_t& /*text*/) override { return add(number); }
+    /// A whole number beyond 64 bits arrives here. It stays text, since a rounded id is a wrong one.
+    bool number_float(number_float_t number, const string_t& text) override {
+        return text.find_first_of(".eE") == string_t::npos ? add(QString::fromStdString(text)) : add(number);
+    }
     bool string(string_t& text) override { return add(QString::fromStdString(text)); }
     bool binary(binary_t& /*bytes*/) override { return false; }
     bool start_object(std::size_t /*size*/) override { return open(); }

@@ -16,13 +16,13 @@ public:
     using List = std::vector<Value>;
     using Object = std::vector<Member>;
 
-    Value() = default;
-    Value(bool flag) : data_(flag) {}
-    Value(int number) : data_(qint64{number}) {}
-    Value(qint64 number) : data_(number) {}
-    Value(double number) : data_(number) {}
-    Value(QString text) : data_(std::move(text)) {}
-    Value(const char* text) : data_(QString(text)) {}
+    Value();
+    Value(bool flag);
+    Value(int number);
+    Value(qint64 number);
+    Value(double number);
+    Value(QString text);
+    Value(const char* text);
     Value(List list);
     Value(Object object);
 
@@ -61,6 +61,15 @@ struct Value::Member {
 
     bool operator==(const Member& other) const { return name == other.name && value == other.value; }
 };
+
+// These need `Member` to be complete.
+inline Value::Value() = default;
+inline Value::Value(bool flag) : data_(flag) {}
+inline Value::Value(int number) : data_(qint64{number}) {}
+inline Value::Value(qint64 number) : data_(number) {}
+inline Value::Value(double number) : data_(number) {}
+inline Value::Value(QString text) : data_(std::move(text)) {}
+inline Value::Value(const char* text) : data_(QString(text)) {}
 
 enum class JsonLayout { Compact, Indented };
 

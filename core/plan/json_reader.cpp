@@ -151,11 +151,15 @@ void JsonReader::refuse(const QString& key, const QString& message) {
 }
 
 void JsonReader::warn_unused(const QString& key, const QString& reason) {
-    log_.warnings << QObject::tr("%1 has no effect: %2.").arg(path_of(key), reason);
+    log_.warnings << no_effect_message(path_of(key), reason);
 }
 
 QString JsonReader::path_of(const QString& key) const {
     return path_.isEmpty() || key.isEmpty() ? path_ + key : path_ + '.' + key;
+}
+
+QString no_effect_message(const QString& key, const QString& reason) {
+    return QObject::tr("%1 has no effect: %2.").arg(key, reason);
 }
 
 std::span<const Value> as_list(const Value& value) {

@@ -14,7 +14,7 @@ namespace kneepoint {
 /// What all readers of one file have found wrong with it.
 struct ReadLog {
     std::optional<Error> first_error;
-    /// One for each key that is known but has no effect where it stands.
+    /// One for each known key that has no effect, and so is dropped in reading.
     QStringList warnings;
 };
 
@@ -61,6 +61,8 @@ private:
     QStringList known_;
     ReadLog& log_;
 };
+
+QString no_effect_message(const QString& key, const QString& reason);
 
 /// One value stands for a list of one.
 std::span<const Value> as_list(const Value& value);

@@ -73,21 +73,6 @@ Node read_setup(JsonReader reader, const QDir& folder) {
     if (has_steps) {
         node.children = read_steps(reader, folder);
     }
-    for (const char* key : {"per", "refresh_s"}) {
-        if (!has_steps && reader.has(key)) {
-            reader.warn_unused(key, QObject::tr("the set-up has no requests"));
-        }
-    }
-    for (std::size_t i = 0; i < node.children.size(); ++i) {
-        const Request& request = node.children[i].request();
-        if (request.once) {
-            reader.warn_unused(QString("requests[%1].once").arg(i), QObject::tr("a set-up has no passes"));
-        }
-        if (request.think != Think()) {
-            reader.warn_unused(QString("requests[%1].think_s").arg(i),
-                               QObject::tr("a set-up does not pause"));
-        }
-    }
     return node;
 }
 

@@ -12,32 +12,15 @@
 #include "core/plan/tree.h"
 
 #include <QRegularExpression>
-#include <QSet>
 
 namespace kneepoint {
 
 namespace {
 
-Value::Object read_variables(JsonReader& reader) {
-    Value::Object variables = reader.pairs("variables");
-    QSet<QString> names;
-    for (const Value::Member& variable : variables) {
-        if (names.contains(variable.name)) {
-            reader.warn_unused("variables." + variable.name.left(60),
-                               QObject::tr("it is given again, with a value that replaces this one"));
-        }
-        names << variable.name;
-    }
-    return variables;
-}
-
 DataSource read_data(JsonReader reader, const QDir& folder) {
     DataSource data{reader.path("file", folder)};
     std::ranges::transform(reader.list("columns"), std::back_inserter(data.columns), &Value::text);
     reader.refuse_unknown_keys();
-    if (data.file.isEmpty() && !data.columns.isEmpty()) {
-        reader.warn_unused("columns", QObject::tr("no data file is named"));
-    }
     return data;
 }
 
@@ -49,7 +32,7 @@ void read_settings(JsonReader& reader, const QDir& folder, Plan& plan) {
     read_connections(reader, folder, plan);
     plan.warmup_s = reader.number("warmup_s").value_or(0);
     plan.thresholds = read_thresholds(reader.object("thresholds"));
-    plan.variables = read_variables(reader);
+    plan.variables = reader.pairs("variables");
     plan.data = read_data(reader.object("data"), folder);
     plan.setup = read_setup(reader.object("setup"), folder);
 }

@@ -9,7 +9,8 @@ namespace kneepoint {
 constexpr int plan_format_version = 1;
 
 /// Paths in the text are relative to `folder`. The result is well formed but may be a draft, with a wrong
-/// URL or no load: `check_plan` says whether it can run. `warnings` receives the keys that have no effect.
+/// URL or no load: `check_plan` says whether it can run. `warnings` receives the keys that were dropped for
+/// having no effect; see also `unused_keys`.
 Result<Plan> plan_from_json(const QString& text, const QDir& folder, QStringList* warnings = nullptr);
 QByteArray plan_to_json(const Plan& plan, const QDir& folder);
 

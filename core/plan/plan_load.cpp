@@ -20,6 +20,12 @@ double total_weight(const Plan& plan) {
                                  [](const Node& each) { return each.scenario().weight(); });
 }
 
+std::vector<double> normalised(std::vector<double> shares) {
+    const double total = std::reduce(shares.begin(), shares.end());
+    std::ranges::transform(shares, shares.begin(), [total](double share) { return share / total; });
+    return shares;
+}
+
 bool has_users(const Plan& plan, std::size_t scenario) {
     return unit_of(load_of(plan, scenario)) == Unit::Users;
 }
@@ -89,6 +95,16 @@ ArrivalPattern arrivals_of(const Plan& plan) {
     return arrivals_of(load_of(plan, most_random));
 }
 
+ArrivalPattern shared_arrivals_of(const Plan& plan) {
+    if (has_shared_load(plan)) {
+        return arrivals_of(plan.load);
+    }
+    const auto is_random = [&](std::size_t i) {
+        return arrivals_of(load_of(plan, i)).spacing == Spacing::Poisson;
+    };
+    return std::ranges::all_of(scenario_indexes(plan), is_random) ? arrivals_of(plan) : ArrivalPattern();
+}
+
 Profile total_profile(const Plan& plan) {
     if (!has_own_loads(plan)) {
         return vu_profile_of(plan.load);
@@ -129,9 +145,7 @@ std::vector<double> shares_of(const Plan& plan) {
         const Load* own = each.scenario().own_load();
         return own != nullptr ? curve_of(*own).area() + min_area : each.scenario().weight() * area_per_weight;
     });
-    const double total = std::reduce(shares.begin(), shares.end());
-    std::ranges::transform(shares, shares.begin(), [total](double share) { return share / total; });
-    return shares;
+    return normalised(std::move(shares));
 }
 
 int passes_of(const Plan& plan, std::size_t scenario) {
@@ -196,8 +210,28 @@ QString describe_load(const Plan& plan, const Profile& total) {
             .arg(format_duration(total.duration_s()))
             .arg(plan.scenarios.size());
     }
-    return describe(make_load(unit_of(plan), total));
+    // Users who leave within a second would hardly show in a measured profile.
+    return describe(make_load(
+        unit_of(plan), has_measured_load(plan) ? total_profile(plan).cut_at(total.duration_s()) : total));
 }
+
+namespace {
+
+/// As `shares_of`, but users among rates count by the VUs that their think time lets them start. With no
+/// think time that cannot be known, and a user counts as 1 VU/s.
+std::vector<double> shares_of_vus(const Plan& plan) {
+    std::vector<double> shares = shares_of(plan);
+    for (const std::size_t i : scenario_indexes(plan)) {
+        double think_s = 0;
+        for (const Node* step : requests_in(plan.scenarios[i])) {
+            think_s += step->request().once ? 0 : step->request().think.mean_s();
+        }
+        shares[i] /= has_users(plan, i) && !is_closed(plan) && think_s > 0 ? think_s : 1;
+    }
+    return normalised(std::move(shares));
+}
+
+} // namespace
 
 void give_own_loads(Plan& plan) {
     name_implicit_scenario(plan);
@@ -214,7 +248,7 @@ void give_own_loads(Plan& plan) {
 }
 
 void share_load(Plan& plan, Load load) {
-    const std::vector<double> shares = shares_of(plan);
+    const std::vector<double> shares = shares_of_vus(plan);
     const bool keeps_weights = !has_own_loads(plan);
     for (const std::size_t i : scenario_indexes(plan)) {
         Scenario& scenario = plan.scenarios[i].scenario();

@@ -39,6 +39,10 @@ bool has_measured_load(const Plan& plan);
 /// Poisson, with its seed, if any load's is.
 ArrivalPattern arrivals_of(const Plan& plan);
 
+/// The spacing of a load that all scenarios are to share: that of the plan's own load, or else Poisson only
+/// if every scenario's is.
+ArrivalPattern shared_arrivals_of(const Plan& plan);
+
 /// The sum of all streams, in VU/s, or in users if the plan is closed.
 Profile total_profile(const Plan& plan);
 double duration_s(const Plan& plan);
@@ -60,7 +64,7 @@ double steps_per_vu(const Plan& plan);
 bool same_load(const Plan& first, const Plan& second);
 /// The length, peak and total of all loads together.
 QString describe_load(const Plan& plan);
-/// The same, with a measured profile in place of `total_profile`.
+/// The same for a run, whose profile may have ended sooner.
 QString describe_load(const Plan& plan, const Profile& total);
 
 /// Gives each scenario that has a weight its share of the plan's load, as a load of its own.

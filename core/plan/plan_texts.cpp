@@ -53,6 +53,14 @@ void visit_texts(Plan& plan, const VisitText& visit) {
     });
 }
 
+std::vector<Placeholder> placeholders_in(Plan plan) {
+    std::vector<Placeholder> found;
+    visit_texts(plan, [&](const QString& text) {
+        std::ranges::move(placeholders_in(text), std::back_inserter(found));
+    });
+    return found;
+}
+
 void visit_paths(Plan& plan, const VisitText& visit) {
     const VisitText visit_if_set = [&](QString& path) {
         if (!path.isEmpty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/plan/plan.h"
+#include "core/plan/template_syntax.h"
 
 #include <functional>
 
@@ -10,6 +11,9 @@ using VisitText = std::function<void(QString&)>;
 
 /// Visits every text of the plan in which placeholders are filled in.
 void visit_texts(Plan& plan, const VisitText& visit);
+
+/// Every placeholder in those texts.
+std::vector<Placeholder> placeholders_in(Plan plan);
 
 /// Visits the path of every file that sending the plan reads. Agents are given these files and read no other.
 void visit_paths(Plan& plan, const VisitText& visit);

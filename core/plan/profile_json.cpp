@@ -43,7 +43,7 @@ Load read_load(JsonReader reader) {
         reader.warn_unused("arrivals",
                            QObject::tr("a concurrent user starts a VU when its last one has ended"));
     }
-    if (arrivals.seed && (!is_poisson || unit == Unit::Users)) {
+    if (arrivals.seed && unit == Unit::Users) {
         reader.warn_unused("seed", QObject::tr("only Poisson arrivals of a rate use it"));
     }
     const auto profile = read_points(reader.value("points"));

@@ -38,9 +38,6 @@ FormPart read_part(JsonReader reader, const QDir& folder) {
     FormPart part{reader.text("name").value_or(""), reader.text("value").value_or(""),
                   reader.path("file", folder), reader.text("content_type").value_or("")};
     reader.refuse_unknown_keys();
-    if (!part.file.isEmpty() && !part.value.isEmpty()) {
-        reader.warn_unused("value", QObject::tr("the file is sent in its place"));
-    }
     return part;
 }
 
@@ -193,16 +190,6 @@ Value write_expect(const Expect& expect) {
     return without_empty(object);
 }
 
-void warn_of_replaced_headers(JsonReader& reader, const Request& request) {
-    if (request.auth.kind != Auth::Kind::None && has_header(request.headers, "Authorization")) {
-        reader.warn_unused("headers.Authorization", QObject::tr(R"("auth" is sent in its place)"));
-    }
-    if (std::holds_alternative<MultipartBody>(request.body) && has_header(request.headers, "Content-Type")) {
-        reader.warn_unused("headers.Content-Type",
-                           QObject::tr("a multipart body states its own type and boundary"));
-    }
-}
-
 } // namespace
 
 Request read_request(JsonReader& reader, const QDir& folder) {
@@ -229,7 +216,6 @@ Request read_request(JsonReader& reader, const QDir& folder) {
         reader.refuse("url",
                       QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
     }
-    warn_of_replaced_headers(reader, request);
     return request;
 }
 

@@ -146,12 +146,13 @@ QRegularExpression however_escaped(const QString& secret) {
     static const QRegularExpression word_and_gap("([A-Za-z0-9]+)([^A-Za-z0-9]*)");
     QString pattern;
     QString gap;
+    qsizetype letters = 0;
     for (const auto& match : word_and_gap.globalMatch(secret.left(1000))) {
         pattern += gap + match.captured(1);
+        letters += match.capturedLength(1);
         gap = QString("(?:[^A-Za-z0-9].{0,%1}?)").arg(std::min<qsizetype>(16 * match.capturedLength(2), 200));
     }
-    return QRegularExpression(pattern.size() < 3 ? "(?!)" : pattern,
-                              QRegularExpression::DotMatchesEverythingOption);
+    return QRegularExpression(letters < 3 ? "(?!)" : pattern, QRegularExpression::DotMatchesEverythingOption);
 }
 
 } // namespace
@@ -189,16 +190,13 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
     return plan;
 }
 
-QStringList environment_names(Plan plan) {
+QStringList environment_names(const Plan& plan) {
     QStringList names;
-    visit_texts(plan, [&](const QString& text) {
-        for (const Segment& segment : parse_template(text)) {
-            const auto* placeholder = std::get_if<Placeholder>(&segment);
-            if (placeholder != nullptr && placeholder->kind == Placeholder::Kind::Environment) {
-                names << placeholder->environment_name();
-            }
+    for (const Placeholder& placeholder : placeholders_in(plan)) {
+        if (placeholder.kind == Placeholder::Kind::Environment) {
+            names << placeholder.environment_name();
         }
-    });
+    }
     names.removeDuplicates();
     return names;
 }

@@ -14,7 +14,7 @@ bool is_secret_name(const QString& name);
 Plan without_secrets(Plan plan, QProcessEnvironment* removed = nullptr);
 
 /// The names of the plan's `${env:NAME}` placeholders, each once.
-QStringList environment_names(Plan plan);
+QStringList environment_names(const Plan& plan);
 
 /// The values of the plan's credentials and `${env:NAME}` placeholders, for `masked`.
 QStringList secrets_of(const Plan& plan, QProcessEnvironment environment);

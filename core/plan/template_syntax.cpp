@@ -7,7 +7,7 @@ namespace {
 
 Placeholder parse_placeholder(const QString& name) {
     using Kind = Placeholder::Kind;
-    static const QRegularExpression random(R"(^random(?::(-?\d{1,18})-(-?\d{1,18}))?$)");
+    static const QRegularExpression random(R"(^random(?:\s*:\s*(-?\d{1,18})\s*-\s*(-?\d{1,18}))?$)");
     if (const auto range = random.match(name); range.hasMatch()) {
         const auto [min, max] =
             std::minmax({range.captured(1).toLongLong(),
@@ -16,7 +16,8 @@ Placeholder parse_placeholder(const QString& name) {
     }
     static const QHash<QString, Kind> built_in{
         {"uuid", Kind::Uuid}, {"vu", Kind::VuNumber}, {"filler", Kind::Filler}};
-    return {name.startsWith("env:") ? Kind::Environment : built_in.value(name, Kind::Variable), name};
+    static const QRegularExpression environment(R"(^env\s*:)");
+    return {name.contains(environment) ? Kind::Environment : built_in.value(name, Kind::Variable), name};
 }
 
 } // namespace
@@ -35,9 +36,18 @@ std::vector<Segment> parse_template(const QString& text) {
     return segments;
 }
 
+std::vector<Placeholder> placeholders_in(const QString& text) {
+    std::vector<Placeholder> found;
+    for (const Segment& segment : parse_template(text)) {
+        if (const auto* placeholder = std::get_if<Placeholder>(&segment)) {
+            found.push_back(*placeholder);
+        }
+    }
+    return found;
+}
+
 bool has_placeholders(const QString& text) {
-    return std::ranges::any_of(parse_template(text),
-                               [](const Segment& each) { return std::holds_alternative<Placeholder>(each); });
+    return !placeholders_in(text).empty();
 }
 
 QString as_literal(QString text) {

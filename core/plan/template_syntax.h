@@ -19,7 +19,7 @@ struct Placeholder {
     std::int64_t max = 0;
 
     /// The NAME of `${env:NAME}`.
-    QString environment_name() const { return name.section(':', 1); }
+    QString environment_name() const { return name.section(':', 1).trimmed(); }
 };
 
 /// Literal text, or a placeholder.
@@ -29,6 +29,7 @@ using Segment = std::variant<QString, Placeholder>;
 /// literal text `${`, and so is a `${` that is never closed.
 std::vector<Segment> parse_template(const QString& text);
 
+std::vector<Placeholder> placeholders_in(const QString& text);
 bool has_placeholders(const QString& text);
 
 /// Escapes text from elsewhere, so that nothing in it is taken for a placeholder.

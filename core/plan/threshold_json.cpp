@@ -7,6 +7,9 @@ namespace kneepoint {
 std::vector<Threshold> read_thresholds(JsonReader reader) {
     std::vector<Threshold> all;
     for (const QString& name : threshold_names()) {
+        if (reader.value(qPrintable(name)) == Value(Value::List())) {
+            reader.warn_unused(name, QObject::tr("its list is empty"));
+        }
         for (const Value& each : as_list(reader.value(qPrintable(name)))) {
             const Value whole = each.is_object() ? each : Value::Object{{"limit", each}};
             JsonReader entry = reader.child(whole, name);

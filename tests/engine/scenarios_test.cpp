@@ -120,9 +120,9 @@ private slots:
     void headers_and_fields_are_sent_in_the_plans_order() {
         const RecordingServer server(always_ok);
         tried(plan_of(R"({'profile': {'points': '0:1,1:1'}, 'requests': [
-            {'url': '@/', 'headers': {'Zulu': '1', 'Alpha': '2', 'Mike': '3'}, 'form': {'z': 1, 'a': 'b c'}}]})",
+            {'url': '@/', 'headers': {'Zulu': '1', 'Accept': '2', 'Mike': '3'}, 'form': {'z': 1, 'a': 'b c'}}]})",
                       server.url()));
-        VERIFY_CONTAINS(server.requests().at(0), "Zulu: 1\r\nAlpha: 2\r\nMike: 3\r\n");
+        VERIFY_CONTAINS(server.requests().at(0), "Zulu: 1\r\nAccept: 2\r\nMike: 3\r\n");
         QCOMPARE(body_of(server.requests().at(0)), "z=1&a=b%20c");
     }
 

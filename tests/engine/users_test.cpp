@@ -67,7 +67,9 @@ private slots:
             // A quarter of them are due in each quarter of a second, and none can start early.
             for (std::int64_t due = 0, started = 0;
                  const std::int64_t planned : done.series.at(0).planned_by_slice) {
-                QVERIFY((started += planned) <= (due += 25) + 5);
+                started += planned;
+                due += 25;
+                QVERIFY(started <= due + 5);
             }
             // Those who wait for their first turn are present too.
             QVERIFY(done.series.at(0).users > 75);

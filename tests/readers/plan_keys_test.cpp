@@ -1,5 +1,6 @@
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
+#include "core/plan/unused_keys.h"
 #include "tests/support/checks.h"
 
 namespace kneepoint::test::plan_keys_test {
@@ -44,6 +45,14 @@ private slots:
         QTest::newRow("setup.refresh_s") << "{ONE, 'profile': {RAMP}, 'setup': {'refresh_s': 5}}";
         QTest::newRow("setup.requests[0].think_s")
             << "{ONE, 'profile': {RAMP}, 'setup': {'requests': [{'url': 'a', 'think_s': 1}]}}";
+        QTest::newRow("thresholds.p95_ms") << "{ONE, 'profile': {RAMP}, 'thresholds': {'p95_ms': []}}";
+        QTest::newRow("tls") << "{ONE, 'profile': {RAMP}, 'tls': {'insecure': true}}";
+        QTest::newRow("requests[0].once")
+            << "{'profile': {RAMP}, 'requests': [{'url': 'a', 'once': true}, {'url': 'a'}]}";
+        QTest::newRow("requests[0].extract.id") << "{'profile': {RAMP}, 'requests': [{'url': 'a', 'extract': "
+                                                   "{'id': {'json': '$.a', 'default': '${b}'}}}]}";
+        QTest::newRow("variables.id") << "{ONE, 'profile': {RAMP}, 'variables': {'id': 1}, 'setup': "
+                                         "{'requests': [{'url': 'a', 'extract': {'id': {'json': '$.a'}}}]}}";
         QTest::newRow("data.columns") << "{ONE, 'profile': {RAMP}, 'data': {'columns': ['a']}}";
         QTest::newRow("requests[0].multipart[0].value")
             << "{'profile': {RAMP}, 'requests': [{'url': 'a', 'multipart': [{'value': 'b', 'file': 'c'}]}]}";
@@ -57,8 +66,9 @@ private slots:
         QStringList warnings;
         const auto plan = read(json, &warnings);
         VERIFY_OK(plan);
+        warnings << unused_keys(*plan);
         QCOMPARE(warnings.size(), 1);
-        QCOMPARE(warnings.first().section(" has no effect", 0, 0), QTest::currentDataTag());
+        QCOMPARE(warnings.first().section(' ', 0, 0), QTest::currentDataTag());
     }
 
     void the_examples_have_no_key_without_effect() {
@@ -66,8 +76,8 @@ private slots:
         QVERIFY(!files.isEmpty());
         for (const QFileInfo& file : files) {
             QStringList warnings;
-            QVERIFY(load_plan(file.filePath(), &warnings));
-            QCOMPARE(warnings, QStringList());
+            const Plan plan = load_plan(file.filePath(), &warnings).value();
+            QCOMPARE(warnings + unused_keys(plan), QStringList());
         }
     }
 
@@ -95,6 +105,33 @@ private slots:
         }
     }
 
+    void one_shared_profile_is_random_only_if_all_profiles_were() {
+        const QString random = "{ONE, 'profile': {RAMP, 'arrivals': 'poisson'}}";
+        QCOMPARE(shared_arrivals_of(read("{'scenarios': [" + random + ", {ONE, 'profile': {RAMP}}]}").value())
+                     .spacing,
+                 Spacing::Even);
+        QCOMPARE(shared_arrivals_of(read("{'scenarios': [" + random + ',' + random + "]}").value()).spacing,
+                 Spacing::Poisson);
+    }
+
+    void users_among_rates_get_the_share_that_their_think_time_gives() {
+        // Two users who pause for 0.1 s start 20 VU/s.
+        Plan plan = read("{'scenarios': [{'profile': {'unit': 'users', 'points': '0:2,3:2'}, 'requests': "
+                         "[{'url': 'a', 'think_s': 0.1}]}, "
+                         "{ONE, 'profile': {'points': '0:20,3:20'}}]}")
+                        .value();
+        share_load(plan, RateLoad{profile("0:40,3:40")});
+        QCOMPARE(weights_of(plan), (std::vector{0.5, 0.5}));
+    }
+
+    void a_long_id_keeps_its_digits() {
+        const Plan plan = read("{'profile': {RAMP}, 'requests': [{'url': 'a', 'headers': {'A': "
+                               "12345678901234567890, 'B': 1234567890123456789012345}}]}")
+                              .value();
+        QCOMPARE(request_at(plan, 0).headers.at(0).value, "12345678901234567890");
+        QCOMPARE(request_at(plan, 0).headers.at(1).value, "1234567890123456789012345");
+    }
+
     void a_variable_keeps_its_type() {
         const Plan plan =
             read(
@@ -109,7 +146,7 @@ private slots:
     void an_environment_value_is_a_secret_with_or_without_spaces() {
         QProcessEnvironment environment;
         environment.insert("KEY", "hunter2");
-        const Plan plan = plan_with({{.url = "localhost/${ env:KEY }/$${env:OTHER}"}});
+        const Plan plan = plan_with({{.url = "localhost/${ env: KEY }/$${env:OTHER}"}});
         QCOMPARE(environment_names(plan), QStringList{"KEY"});
         QCOMPARE(masked("got hunter2", secrets_of(plan, environment)), "got •••");
     }

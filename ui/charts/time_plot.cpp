@@ -61,7 +61,7 @@ void TimePlot::paint_overlay(QPainter& painter) {
     painter.setPen(colour::faint);
     painter.drawLine(QLineF(x, area().top(), x, area().bottom()));
 
-    constexpr int line_height = 15;
+    constexpr int readout_line_height = 15;
     painter.setFont(sized_font(11));
     const QString second = !spec().is_over_time()
                                ? format_number(*cursor_s_) + ' ' + spec().x_unit
@@ -75,24 +75,24 @@ void TimePlot::paint_overlay(QPainter& painter) {
     }
     // In a low chart, the read-out's lines wrap into several columns.
     const int count = static_cast<int>(lines.size()) + 1;
-    const int rows = std::clamp((height() - 10) / line_height, 1, count);
+    const int rows = std::clamp((height() - 10) / readout_line_height, 1, count);
     // A box of several columns hides most of the chart, so show it only under the mouse or with the focus.
     if (rows < count && !underMouse() && !hasFocus()) {
         return;
     }
-    QRectF box(x + 10, 2, (text_width + 14) * std::ceil(1.0 * count / rows), line_height * rows + 8);
+    QRectF box(x + 10, 2, (text_width + 14) * std::ceil(1.0 * count / rows), readout_line_height * rows + 8);
     if (box.right() > width()) {
         box.moveLeft(std::max(0.0, x - 10 - box.width()));
     }
     painter.setPen(colour::border);
     painter.setBrush(with_alpha(colour::card, 235));
     painter.drawRoundedRect(box, 5, 5);
-    const QRectF first(box.left() + 7, box.top() + 4, text_width, line_height);
+    const QRectF first(box.left() + 7, box.top() + 4, text_width, readout_line_height);
     painter.setPen(colour::muted);
     painter.drawText(first, second);
     for (int index = 1; const Reading& line : lines) {
         const auto [column, row] = std::div(index++, rows);
-        const QRectF place = first.translated(column * (text_width + 14), row * line_height);
+        const QRectF place = first.translated(column * (text_width + 14), row * readout_line_height);
         painter.fillRect(QRectF(place.left(), place.top() + 4, 7, 7), line.colour.now());
         painter.setPen(colour::text);
         painter.drawText(place.adjusted(12, 0, 0, 0), line.label);

@@ -26,7 +26,7 @@ void choose_own_loads(Plan& plan, bool own) {
     if (own) {
         give_own_loads(plan);
     } else if (has_own_loads(plan)) {
-        share_load(plan, make_load(unit_of(plan), total_profile(plan), arrivals_of(plan)));
+        share_load(plan, make_load(unit_of(plan), total_profile(plan), shared_arrivals_of(plan)));
     }
 }
 

@@ -6,7 +6,7 @@
 namespace kneepoint {
 namespace {
 
-constexpr const char* key = "files/recent";
+constexpr const char* recent_files_key = "files/recent";
 
 } // namespace
 
@@ -17,14 +17,14 @@ RecentFiles::RecentFiles(QWidget* parent) : QMenu(tr("Open &recent"), parent) {
 
 void RecentFiles::remember(const QString& path) {
     QStringList paths =
-        QStringList(QFileInfo(path).absoluteFilePath()) + QSettings().value(key).toStringList();
+        QStringList(QFileInfo(path).absoluteFilePath()) + QSettings().value(recent_files_key).toStringList();
     paths.removeDuplicates();
-    QSettings().setValue(key, QStringList(paths.mid(0, 9)));
+    QSettings().setValue(recent_files_key, QStringList(paths.mid(0, 9)));
 }
 
 void RecentFiles::rebuild() {
     clear();
-    for (const QString& path : QSettings().value(key).toStringList()) {
+    for (const QString& path : QSettings().value(recent_files_key).toStringList()) {
         const QString shown =
             fontMetrics().elidedText(path.simplified(), Qt::ElideMiddle, 520).replace('&', "&&");
         addAction(QString("&%1  %2").arg(QString::number(actions().size() + 1), shown), this,
@@ -33,7 +33,7 @@ void RecentFiles::rebuild() {
     const bool is_empty = isEmpty();
     addSeparator();
     addAction(is_empty ? tr("None yet") : tr("&Clear the list"), this, [] {
-        QSettings().remove(key);
+        QSettings().remove(recent_files_key);
     })->setEnabled(!is_empty);
 }
 

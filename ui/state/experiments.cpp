@@ -95,7 +95,7 @@ void Experiments::show_search(const Search& found) {
     }
     // Undo brings the drawn profile back.
     document_.edit(tr("Search"), [&](Plan& plan) {
-        share_load(plan, RateLoad{found.ramp->run.profile, arrivals_of(plan)});
+        share_load(plan, RateLoad{found.ramp->run.profile, shared_arrivals_of(plan)});
         plan.events.clear();
     });
     Wording wording = found.wording;

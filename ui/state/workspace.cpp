@@ -4,6 +4,7 @@
 #include "core/base/format.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
+#include "core/plan/unused_keys.h"
 #include "core/store/history.h"
 
 namespace kneepoint {
@@ -23,7 +24,9 @@ Result<Opened> read_plan_or_run(const QString& path) {
         });
     }
     QStringList warnings;
-    return load_plan(path, &warnings).map([&](const Plan& plan) { return Opened{plan, nullptr, warnings}; });
+    return load_plan(path, &warnings).map([&](const Plan& plan) {
+        return Opened{plan, nullptr, warnings + unused_keys(plan)};
+    });
 }
 
 QString run_name(const Document& document) {

@@ -125,16 +125,21 @@ private:
 
     void read_headers(const Element& manager) {
         // Within one manager, JMeter sends every header of a name.
-        std::map<QString, Header> joined;
+        std::vector<Header> joined;
+        QHash<QString, std::size_t> places;
         for (const Property& item : manager["HeaderManager.headers"].items) {
             const QString name =
                 values_.plain(manager, item["Header.name"].text).value_or(item["Header.name"].text).trimmed();
             const QString value = values_.text(manager, item["Header.value"].text, Place::Verbatim).trimmed();
-            if (const auto [entry, is_new] = joined.emplace(name.toLower(), Header{name, value}); !is_new) {
-                entry->second.value += (entry->second.is("Cookie") ? "; " : ", ") + value;
+            if (places.contains(name.toLower())) {
+                Header& first = joined[places[name.toLower()]];
+                first.value += (first.is("Cookie") ? "; " : ", ") + value;
+            } else {
+                places[name.toLower()] = joined.size();
+                joined.push_back({name, value});
             }
         }
-        for (const auto& [key, header] : joined) {
+        for (const Header& header : joined) {
             add_header(manager, header);
         }
     }

@@ -11,21 +11,22 @@ QByteArray target_of(const QUrl& url) {
     return target.startsWith('/') ? target : '/' + target;
 }
 
-/// `Host` comes first.
+/// `Host` comes first, then our defaults, then the plan's headers in their order.
 Fields fields_of(const MessageParts& parts) {
     const QUrl& url = parts.url;
     const bool default_port = url.port() == default_port_of(url);
     Fields fields{
         {"Host",
-         (default_port ? url.adjusted(QUrl::RemovePort) : url).authority(QUrl::FullyEncoded).toLatin1()},
-        {"User-Agent", "Kneepoint/" KNEEPOINT_VERSION},
-        {"Accept", "*/*"}};
-    const qsizetype defaults = fields.size();
+         (default_port ? url.adjusted(QUrl::RemovePort) : url).authority(QUrl::FullyEncoded).toLatin1()}};
+    for (const auto& [name, value] :
+         {std::pair("User-Agent", "Kneepoint/" KNEEPOINT_VERSION), {"Accept", "*/*"}}) {
+        if (!has_header(parts.headers, name)) {
+            fields.emplace_back(name, value);
+        }
+    }
     for (const Header& header : parts.headers) {
-        const auto ours = std::find_if(fields.begin(), fields.begin() + defaults,
-                                       [&](const auto& field) { return header.is(field.first); });
-        if (ours != fields.begin() + defaults) {
-            ours->second = header.value.toUtf8();
+        if (header.is("Host")) {
+            fields.first().second = header.value.toUtf8();
         } else if (!header.is("Content-Length") && !header.is("Connection")) {
             fields.emplace_back(header.name.toLatin1(), header.value.toUtf8());
         }
