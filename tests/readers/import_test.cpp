@@ -6,6 +6,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QTemporaryDir>
+#include <QTimeZone>
 
 namespace kneepoint::test::import_test {
 
@@ -50,8 +51,8 @@ QByteArray har_of(const std::vector<Visit>& visits) {
         for (const auto& [name, value] : visit.headers) {
             headers << QJsonObject{{"name", name}, {"value", value}};
         }
-        const auto start =
-            QDateTime::fromMSecsSinceEpoch(1'700'000'000'000 + std::llround(visit.start_s * 1e3), Qt::UTC);
+        const auto start = QDateTime::fromMSecsSinceEpoch(
+            1'700'000'000'000 + std::llround(visit.start_s * 1e3), QTimeZone::utc());
         entries << QJsonObject{
             {"startedDateTime", start.toString(Qt::ISODateWithMs)},
             {"time", 200},

@@ -3,6 +3,7 @@
 #include "core/base/csv_reader.h"
 
 #include <QRegularExpression>
+#include <QTimeZone>
 
 #include <algorithm>
 #include <array>
@@ -199,7 +200,7 @@ std::int64_t StampParser::without_clock_change(std::int64_t local_ms) {
 }
 
 QDateTime StampParser::time_of(std::int64_t stamp_ms) const {
-    const QDateTime utc = QDateTime::fromMSecsSinceEpoch(stamp_ms, Qt::UTC);
+    const QDateTime utc = QDateTime::fromMSecsSinceEpoch(stamp_ms, QTimeZone::utc());
     return local_ ? QDateTime(utc.date(), utc.time()) : utc.toLocalTime();
 }
 
