@@ -34,11 +34,11 @@ public:
     bool boolean(bool flag) override { return add(flag); }
     bool number_integer(number_integer_t number) override { return add(qint64{number}); }
     bool number_unsigned(number_unsigned_t number) override {
-        return number <= INT64_MAX ? add(static_cast<qint64>(number)) : add(QString::number(number));
+        return number <= INT64_MAX ? add(static_cast<qint64>(number)) : add_long(QString::number(number));
     }
-    /// A whole number beyond 64 bits arrives here. It stays text, since a rounded id is a wrong one.
     bool number_float(number_float_t number, const string_t& text) override {
-        return text.find_first_of(".eE") == string_t::npos ? add(QString::fromStdString(text)) : add(number);
+        return text.find_first_of(".eE") == string_t::npos ? add_long(QString::fromStdString(text))
+                                                           : add(number);
     }
     bool string(string_t& text) override { return add(QString::fromStdString(text)); }
     bool binary(binary_t& /*bytes*/) override { return false; }
@@ -96,6 +96,13 @@ private:
     bool close(Value whole) {
         open_.pop_back();
         return add(std::move(whole));
+    }
+
+    /// A whole number beyond 63 bits stays text where a double would change its digits: a rounded id is a
+    /// wrong one.
+    bool add_long(const QString& digits) {
+        const Value number = digits.toDouble();
+        return add(number.text() == digits ? number : digits);
     }
 
     bool add(Value value) {

@@ -34,10 +34,6 @@ double median(std::vector<double> values) {
     return quantile(std::move(values), 0.5);
 }
 
-double robust_sd(std::vector<double> values) {
-    return 1.4826 * boost::math::statistics::median_absolute_deviation(values, median(values));
-}
-
 double t_factor(double confidence, double degrees_of_freedom) {
     return boost::math::quantile(boost::math::students_t(degrees_of_freedom), (1 + confidence) / 2);
 }

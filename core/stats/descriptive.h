@@ -15,8 +15,6 @@ double quantile(std::vector<double> values, double fraction);
 /// A type 6 quantile, as JMH computes it.
 double jmh_quantile(std::vector<double> values, double fraction);
 double median(std::vector<double> values);
-/// The median absolute deviation, scaled to match the standard deviation of normal data.
-double robust_sd(std::vector<double> values);
 
 /// The factor of a two-sided interval from Student's t.
 double t_factor(double confidence, double degrees_of_freedom);
