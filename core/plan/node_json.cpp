@@ -32,13 +32,17 @@ Value::Object write_setup(const Setup& setup) {
 
 } // namespace
 
-std::vector<Node> read_steps(JsonReader& reader, const QDir& folder) {
-    const Value::List& given = reader.list("requests");
-    if (given.empty() || std::ssize(given) > limits::requests) {
+void check_request_count(JsonReader& reader, const QString& key, std::ptrdiff_t count) {
+    if (count == 0 || count > limits::requests) {
         reader.refuse(
-            "requests",
+            key,
             QObject::tr("This needs from 1 to %1 requests in all, each with a url.").arg(limits::requests));
     }
+}
+
+std::vector<Node> read_steps(JsonReader& reader, const QDir& folder) {
+    const Value::List& given = reader.list("requests");
+    check_request_count(reader, "requests", std::ssize(given));
     std::vector<Node> steps;
     for (std::size_t i = 0; i < given.size() && !reader.has_failed(); ++i) {
         steps.push_back(read_step(reader.child(given[i], QString("requests[%1]").arg(i)), folder));

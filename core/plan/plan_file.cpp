@@ -53,11 +53,7 @@ void read_scenarios(JsonReader& reader, const QDir& folder, Plan& plan) {
         const QString key = QString("scenarios[%1]").arg(i);
         plan.scenarios.push_back(read_scenario(reader.child(scenarios[i], key), i, folder));
         requests += std::ssize(requests_in(plan.scenarios.back()));
-        if (requests > limits::requests) {
-            reader.refuse(key + ".requests",
-                          QObject::tr("This needs from 1 to %1 requests in all, each with a url.")
-                              .arg(limits::requests));
-        }
+        check_request_count(reader, key + ".requests", requests);
     }
 }
 

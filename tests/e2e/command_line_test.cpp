@@ -1,6 +1,8 @@
+#include "core/plan/plan_file.h"
 #include "core/store/run_file.h"
 #include "tests/support/checks.h"
 #include "tests/support/program.h"
+#include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
 
 #include <QXmlStreamReader>
@@ -29,6 +31,41 @@ class CommandLineTest : public QObject {
 
 private slots:
     void init() { nginx.take_log(); }
+
+    void a_flag_wins_over_the_plan_or_is_said_to_have_no_effect() {
+        const RecordingServer server([](const QByteArray&) { return ok_response; });
+        put_file(file("flags.json"),
+                 plan_to_json(plan_of("{'profile': {'points': '0:1,1:1'}, 'requests': [{'url': '@/', 'auth': "
+                                      "{'bearer': 'old'}, "
+                                      "'headers': {'Cookie': 'a=b'}, 'body': 'data; boundary'}]}",
+                                      server.url()),
+                              {}));
+        const Ended ended = test::kneepoint(
+            {"try", file("flags.json"), "--header", "Authorization: Bearer new", "--var", "Item=x"});
+        VERIFY_CONTAINS(server.requests().value(0), "Authorization: Bearer new\r\n");
+        VERIFY_CONTAINS(ended.errors, "--var Item has no effect");
+        // The cookie's two letters mask nothing else.
+        VERIFY_CONTAINS(ended.output, "data; boundary");
+    }
+
+    void users_who_leave_at_once_are_still_counted_and_stay_users() {
+        put_file(file("users.json"),
+                 plan_to_json(plan_of("{'profile': {'unit': 'users', 'points': '0:4,60:4'}, "
+                                      "'scenarios': [{'loops': 1, 'requests': [{'url': '@/'}]}]}",
+                                      nginx.url("")),
+                              {}));
+        VERIFY_CONTAINS(test::kneepoint({"run", file("users.json")}).output, "up to 4 users");
+        put_file(
+            file("mixed.json"),
+            plan_to_json(
+                plan_of("{'profile': {'points': '0:2,1:2'}, 'scenarios': [{'requests': [{'url': '@/'}]}, "
+                        "{'profile': {'unit': 'users', 'points': '0:1,1:1'}, 'requests': [{'url': '@/', "
+                        "'think_s': 1}]}]}",
+                        nginx.url("")),
+                {}));
+        VERIFY_CONTAINS(test::kneepoint({"run", file("mixed.json"), "--unit", "rate"}).errors,
+                        "Give --profile too");
+    }
 
     void a_ramp_finds_the_limit_of_nginx() {
         const Ended ended =

@@ -261,6 +261,11 @@ private slots:
         QCOMPARE(request_at(plan, 1).url, "http://127.0.0.1/b");
     }
 
+    void a_managers_headers_keep_their_order() {
+        const Plan plan = imported(group({}, sampler("/", headers({{"Z", "1"}, {"A", "2"}})))).plan;
+        QVERIFY(request_at(plan, 0).headers == (std::vector<Header>{{"Z", "1"}, {"A", "2"}}));
+    }
+
     void values_land_as_jmeter_would_put_them() {
         const QString post = settings({{"HTTPSampler.method", "POST"}});
         const ImportedPlan result = imported(

@@ -29,7 +29,7 @@ struct Delay {
     double width_s = 0;
 
     void add(double latency_ms, const Think& think) {
-        mean_s += latency_ms / 1000 + std::midpoint(think.min_s, think.max_s);
+        mean_s += latency_ms / 1000 + think.mean_s();
         width_s = std::hypot(width_s, think.max_s - think.min_s);
     }
 };
