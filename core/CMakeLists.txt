@@ -16,7 +16,7 @@ else()
     add_library(native_platform ALIAS core_platform_portable)
 endif()
 
-kneepoint_folder(core/protocols USES core/plan PRIVATE Boost::headers PkgConfig::nghttp2 ZLIB::ZLIB)
+kneepoint_folder(core/protocols USES core/plan PRIVATE PkgConfig::nghttp2 ZLIB::ZLIB PkgConfig::brotli PkgConfig::zstd)
 kneepoint_folder(core/net USES core/metrics core/platform core/protocols PRIVATE OpenSSL::SSL)
 kneepoint_folder(core/engine USES core/net)
 kneepoint_folder(core/demo USES core/platform core/protocols)

@@ -1,9 +1,11 @@
 #include "app/cli/target_options.h"
 
 #include "app/cli/console.h"
+#include "core/base/printable.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/plan_texts.h"
+#include "core/plan/reach.h"
 #include "core/plan/template_syntax.h"
 #include "core/plan/tree.h"
 #include "core/plan/unused_keys.h"
@@ -55,6 +57,8 @@ void TargetOptions::declare_flags(Arguments& arguments) {
     arguments.flag("--no-session-reuse", no_session_reuse_,
                    "Make a full TLS handshake on each new connection");
     arguments.text("--ca-file", "FILE", ca_file_, "Trust this PEM authority in place of the system's");
+    arguments.flag("--allow-files", allow_files_,
+                   "Let the plan send files from outside its folder or repository");
     arguments.flag("--insecure", insecure_, "Do not verify TLS certificates");
 }
 
@@ -149,6 +153,9 @@ Result<Plan> TargetOptions::plan(bool gets_body, const std::function<Result<Plan
         return failure_of(applied);
     }
     link_nodes(*plan);
+    if (const auto allowed = check_files(*plan); !allowed) {
+        return failure_of(allowed);
+    }
     if (const auto checked = check_settings(*plan); !checked) {
         return tl::unexpected(located(checked.error()));
     }
@@ -157,6 +164,23 @@ Result<Plan> TargetOptions::plan(bool gets_body, const std::function<Result<Plan
         warn_of_unused(*plan);
     }
     return plan;
+}
+
+Result<> TargetOptions::check_files(const Plan& plan) const {
+    constexpr qsizetype most_named = 20;
+    QStringList files = allow_files_ ? QStringList() : files_needing_consent(plan, target_);
+    if (files.isEmpty()) {
+        return {};
+    }
+    for (QString& file : files) {
+        file = "  " + printable(file);
+    }
+    if (files.size() > most_named) {
+        files = files.first(most_named) << QObject::tr("  and %1 more").arg(files.size() - most_named);
+    }
+    return bad_input(QObject::tr("%1 would send files that are hidden, or lie outside its folder and its "
+                                 "repository:\n%2\nIf the server may have them, add --allow-files.")
+                         .arg(target_, files.join('\n')));
 }
 
 void TargetOptions::warn_of_unused(const Plan& plan) const {

@@ -29,6 +29,7 @@ private:
     Result<> apply_to(Request& request) const;
     Result<> apply_connections(Plan& plan) const;
     Result<> apply_values(Plan& plan) const;
+    Result<> check_files(const Plan& plan) const;
     void warn_of_unused(const Plan& plan) const;
 
     QString target_;
@@ -52,6 +53,7 @@ private:
     std::optional<QString> key_file_;
     bool no_session_reuse_ = false;
     bool insecure_ = false;
+    bool allow_files_ = false;
 };
 
 /// Reads the values of `--var`.

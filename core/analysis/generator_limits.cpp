@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace kneepoint {
 namespace {
@@ -70,6 +71,25 @@ bool server_hung(const Run& run, const RequestSums& sums, std::size_t index) {
     return end_unseen && holders > 0 && sums.between(index, all_ended, &Sum::ok) == 0;
 }
 
+/// The limit that dropped or ended most of the second's VUs, if any did.
+std::optional<Drop> commonest_limit(const Second& second) {
+    if (second.dropped.total() == 0 && second.planned_here.failures.entries().empty() &&
+        second.completed_here.failures.entries().empty()) {
+        return std::nullopt;
+    }
+    std::map<Drop, std::int64_t> counts;
+    for (const Drop reason : all_drops) {
+        counts[reason] = second.dropped[reason];
+    }
+    for (const auto& [limit, cause] : limit_causes) {
+        counts[limit] +=
+            std::max(second.planned_here.failures.of(cause), second.completed_here.failures.of(cause));
+    }
+    const auto [limit, count] =
+        *std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
+    return count > 0 ? std::optional(limit) : std::nullopt;
+}
+
 bool fell_behind(const Run& run, const RequestSums& sums, std::size_t index) {
     const Second& second = run.series[index];
     const Health& health = second.health;
@@ -88,11 +108,10 @@ std::vector<std::optional<Drop>> generator_limits(const Run& run) {
     const RequestSums sums(run);
     std::vector<std::optional<Drop>> limits(run.series.size());
     for (auto i = static_cast<std::size_t>(run.plan.warmup_s); i < limits.size(); ++i) {
-        const DropCounts& dropped = run.series[i].dropped;
-        const Drop commonest = std::ranges::max(all_drops, {}, [&](Drop reason) { return dropped[reason]; });
+        const std::optional<Drop> commonest = commonest_limit(run.series[i]);
         if (static_cast<double>(i + 1) > lost_from_s) {
             limits[i] = Drop::AgentLost;
-        } else if (dropped[commonest] > 0 && !server_hung(run, sums, i)) {
+        } else if (commonest && (commonest == Drop::Unchecked || !server_hung(run, sums, i))) {
             limits[i] = commonest;
         } else if (fell_behind(run, sums, i)) {
             limits[i] = Drop::Late;
@@ -106,8 +125,14 @@ std::optional<GeneratorLimit> summarise(const std::vector<std::optional<Drop>>& 
     if (first == limits.end()) {
         return std::nullopt;
     }
+    std::map<Drop, int> seconds;
+    for (const auto& limit : limits) {
+        if (limit) {
+            ++seconds[*limit];
+        }
+    }
     return GeneratorLimit{
-        std::ranges::max(all_drops, {}, [&](Drop reason) { return std::ranges::count(limits, reason); }),
+        std::ranges::max_element(seconds, {}, [](const auto& each) { return each.second; })->first,
         static_cast<double>(first - limits.begin()),
         static_cast<int>(std::ssize(limits) - std::ranges::count(limits, std::optional<Drop>()))};
 }

@@ -79,7 +79,7 @@ std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>&
         const double usual = static_cast<double>(healthy.failures.of(cause)) * refusing.requests /
                              std::max(1.0, healthy.requests);
         if (const double rise = static_cast<double>(count) - usual - beyond_chance * std::sqrt(usual);
-            cause != Cause::Stopped && rise > max_rise) {
+            is_judged(cause) && rise > max_rise) {
             risen = cause;
             max_rise = rise;
         }

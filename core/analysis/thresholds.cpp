@@ -32,6 +32,9 @@ std::int64_t dropped_in(const Threshold& threshold, const Run& run) {
     std::int64_t dropped = 0;
     for (auto [i, end] = seconds_of(threshold, run); i < end; ++i) {
         dropped += run.series[i].dropped.total();
+        for (const auto& [limit, cause] : limit_causes) {
+            dropped += run.series[i].planned_here.failures.of(cause);
+        }
     }
     return dropped;
 }

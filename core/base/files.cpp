@@ -68,7 +68,7 @@ Result<QByteArray> read_file_bytes(const QString& path, qint64 largest_bytes) {
     return check_readable(path).and_then([&]() -> Result<QByteArray> {
         QFile file(path);
         if (file.size() > largest_bytes || !QFileInfo(path).isFile() || !file.open(QIODevice::ReadOnly)) {
-            return bad_input(QObject::tr("%1 cannot be sent: it must be a plain file of at most %2 MB.")
+            return bad_input(QObject::tr("%1 must be a plain file of at most %2 MB.")
                                  .arg(path, QString::number(largest_bytes >> 20)));
         }
         return file.readAll();

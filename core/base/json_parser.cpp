@@ -20,25 +20,25 @@ Error syntax_error(const QByteArray& bytes, qsizetype offset, const QString& rea
                 .arg(reason)};
 }
 
-/// Builds a Value from the parser's events.
-class ValueBuilder final : public nlohmann::json_sax<nlohmann::json> {
+/// Builds a Value from the parser's events. It is of no use once the parser has failed.
+class ValueBuilder : public nlohmann::json_sax<nlohmann::json> {
 public:
-    explicit ValueBuilder(QByteArray bytes) : bytes_(std::move(bytes)), stream_(bytes_.toStdString()) {}
+    static constexpr std::size_t max_depth = 200;
+    static constexpr int max_values = 5'000'000;
 
-    Result<Value> build() {
-        nlohmann::json::sax_parse(stream_, this);
-        return std::move(result_);
-    }
+    Value take() { return std::move(result_); }
 
     bool null() override { return add({}); }
     bool boolean(bool flag) override { return add(flag); }
     bool number_integer(number_integer_t number) override { return add(qint64{number}); }
     bool number_unsigned(number_unsigned_t number) override {
-        return number <= INT64_MAX ? add(static_cast<qint64>(number)) : add_long(QString::number(number));
+        return number <= INT64_MAX
+                   ? add(static_cast<qint64>(number))
+                   : add(Value::Decimal{static_cast<double>(number), QString::number(number)});
     }
     bool number_float(number_float_t number, const string_t& text) override {
-        return text.find_first_of(".eE") == string_t::npos ? add_long(QString::fromStdString(text))
-                                                           : add(number);
+        // The parser has put the locale's decimal mark in the text.
+        return add(Value::Decimal{number, QString::fromStdString(text).replace(',', '.')});
     }
     bool string(string_t& text) override { return add(QString::fromStdString(text)); }
     bool binary(binary_t& /*bytes*/) override { return false; }
@@ -48,34 +48,101 @@ public:
     bool end_array() override { return close(std::move(open_.back().items)); }
 
     bool key(string_t& text) override {
-        const QString name = QString::fromStdString(text);
-        Container& object = open_.back();
-        if (const int first_line = object.lines.value(name)) {
-            return refuse(repeated_key_message(name, first_line, line()));
-        }
-        object.lines[name] = line();
-        object.members.push_back({name, {}, line()});
+        open_.back().members.push_back({QString::fromStdString(text)});
         return true;
     }
+    bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
+                     const nlohmann::json::exception& /*error*/) override {
+        return false;
+    }
+
+protected:
+    struct Container {
+        Value::List items;
+        Value::Object members;
+        /// The line of each member, for a reader that wants it.
+        QHash<QString, int> lines;
+    };
+
+    Container& innermost() { return open_.back(); }
+    std::size_t depth() const { return open_.size(); }
+    bool is_too_deep() const { return open_.size() > max_depth; }
+    bool has_too_many_values() const { return count_ > max_values; }
+
+private:
+    bool open() {
+        open_.emplace_back();
+        return !is_too_deep();
+    }
+
+    bool close(Value whole) {
+        open_.pop_back();
+        return add(std::move(whole));
+    }
+
+    bool add(Value value) {
+        if (open_.empty()) {
+            result_ = std::move(value);
+        } else if (open_.back().members.empty()) {
+            open_.back().items.push_back(std::move(value));
+        } else {
+            open_.back().members.back().value = std::move(value);
+        }
+        return ++count_ <= max_values;
+    }
+
+    std::vector<Container> open_;
+    Value result_;
+    int count_ = 0;
+};
+
+/// Also keeps each member's line, refuses a repeated name, and says what is wrong.
+class FileReader final : public ValueBuilder {
+public:
+    explicit FileReader(QByteArray bytes) : bytes_(std::move(bytes)), stream_(bytes_.toStdString()) {}
+
+    Result<Value> read() {
+        if (nlohmann::json::sax_parse(stream_, this)) {
+            return take();
+        }
+        if (is_too_deep()) {
+            return bad_input(QObject::tr("Line %1: lists and objects are nested more than %2 deep.")
+                                 .arg(line())
+                                 .arg(max_depth));
+        }
+        if (has_too_many_values()) {
+            return bad_input(
+                QObject::tr("The file holds more than %1 million values.").arg(max_values / 1'000'000));
+        }
+        return tl::unexpected(error_);
+    }
+
+    bool key(string_t& text) override {
+        ValueBuilder::key(text);
+        Value::Member& member = innermost().members.back();
+        member.line = line();
+        if (const int first_line = std::exchange(innermost().lines[member.name], member.line)) {
+            error_.message = repeated_key_message(member.name, first_line, member.line);
+            return false;
+        }
+        return true;
+    }
+
+    bool end_array() override { return ValueBuilder::end_array() && !has_long_list(); }
 
     bool parse_error(std::size_t offset, const std::string& /*token*/,
                      const nlohmann::json::exception& error) override {
         // The library's own message goes on to quote the text, which may be a secret.
         static const QRegularExpression reason(" - ([^;]*)");
         const auto match = reason.match(QString::fromUtf8(error.what()));
-        result_ = tl::unexpected(
-            syntax_error(bytes_, static_cast<qsizetype>(offset),
-                         match.hasMatch() ? match.captured(1) : QObject::tr("number out of range")));
+        error_ = syntax_error(bytes_, static_cast<qsizetype>(offset),
+                              match.hasMatch() ? match.captured(1) : QObject::tr("number out of range"));
         return false;
     }
 
-private:
-    struct Container {
-        Value::List items;
-        Value::Object members;
-        QHash<QString, int> lines;
-    };
+    bool end_object() override { return ValueBuilder::end_object() && !has_long_list(); }
 
+private:
     /// The line that the parser has reached.
     int line() {
         const qsizetype offset = stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
@@ -84,53 +151,23 @@ private:
         return line_;
     }
 
-    bool open() {
-        constexpr std::size_t max_depth = 200;
-        open_.emplace_back();
-        return open_.size() <= max_depth ||
-               refuse(QObject::tr("Line %1: lists and objects are nested more than %2 deep.")
-                          .arg(line())
-                          .arg(max_depth));
-    }
-
-    bool close(Value whole) {
-        open_.pop_back();
-        return add(std::move(whole));
-    }
-
-    /// A whole number beyond 63 bits stays text where a double would change its digits: a rounded id is a
-    /// wrong one.
-    bool add_long(const QString& digits) {
-        const Value number = digits.toDouble();
-        return add(number.text() == digits ? number : digits);
-    }
-
-    bool add(Value value) {
-        if (constexpr int max_millions = 5; ++count_ > max_millions * 1'000'000) {
-            return refuse(QObject::tr("The file holds more than %1 million values.").arg(max_millions));
+    /// Stops at a list that is far past every limit of a plan, before it has filled the memory.
+    bool has_long_list() {
+        constexpr std::size_t max_items = 200'000;
+        if (depth() < 2 || innermost().items.size() <= max_items) {
+            return false;
         }
-        if (open_.empty()) {
-            result_ = std::move(value);
-        } else if (open_.back().members.empty()) {
-            open_.back().items.push_back(std::move(value));
-        } else {
-            open_.back().members.back().value = std::move(value);
-        }
+        error_.message = QObject::tr("Line %1: this list is too long. A profile may have 100,000 points, and "
+                                     "a plan 1,000 requests.")
+                             .arg(line());
         return true;
-    }
-
-    bool refuse(const QString& message) {
-        result_ = bad_input(message);
-        return false;
     }
 
     QByteArray bytes_;
     std::istringstream stream_;
-    std::vector<Container> open_;
-    Result<Value> result_;
+    Error error_;
     qsizetype counted_ = 0;
     int line_ = 1;
-    int count_ = 0;
 };
 
 /// Qt's writer escapes half of a surrogate pair, as in a name that was cut short, and the parser would refuse
@@ -154,7 +191,16 @@ Result<QJsonDocument> parse_json(const QString& text) {
 }
 
 Result<Value> parse_ordered_json(const QString& text) {
-    return ValueBuilder(without_lone_surrogates(text).toUtf8()).build();
+    return FileReader(without_lone_surrogates(text).toUtf8()).read();
+}
+
+std::optional<Value> parse_json_value(QByteArray utf8) {
+    if (!utf8.isValidUtf8() || utf8.contains("\\ud") || utf8.contains("\\uD")) {
+        utf8 = without_lone_surrogates(QString::fromUtf8(utf8)).toUtf8();
+    }
+    ValueBuilder builder;
+    return nlohmann::json::sax_parse(utf8.cbegin(), utf8.cend(), &builder) ? std::optional(builder.take())
+                                                                           : std::nullopt;
 }
 
 QString repeated_key_message(const QString& name, int first_line, int second_line) {

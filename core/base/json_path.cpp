@@ -1,6 +1,5 @@
 #include "core/base/json_path.h"
 
-#include <QJsonArray>
 #include <QObject>
 #include <QRegularExpression>
 
@@ -26,15 +25,24 @@ Result<JsonPath> JsonPath::parse(const QString& text) {
     return path;
 }
 
-std::optional<Value> JsonPath::value_in(QJsonValue value) const {
+const Value* JsonPath::value_in(const Value& root) const {
+    const Value* value = &root;
     for (const auto& step : steps_) {
-        const int* index = std::get_if<int>(&step);
-        value = index == nullptr ? std::as_const(value)[std::get<QString>(step)]
-                                 : value.toArray().at(*index < 0 ? value.toArray().size() + *index : *index);
+        if (const int* index = std::get_if<int>(&step)) {
+            const Value::List& items = value->items();
+            const std::ptrdiff_t place = *index < 0 ? std::ssize(items) + *index : *index;
+            value = place >= 0 && place < std::ssize(items) ? &items[place] : nullptr;
+        } else {
+            const Value::Object& members = value->members();
+            const auto found = std::ranges::find(members.rbegin(), members.rend(), std::get<QString>(step),
+                                                 &Value::Member::name);
+            value = found == members.rend() ? nullptr : &found->value;
+        }
+        if (value == nullptr) {
+            break;
+        }
     }
-    // Qt has rounded any number above 2^63, and a rounded id is wrong, so treat it as missing.
-    return value.isUndefined() || std::abs(value.toDouble()) > 0x1p63 ? std::nullopt
-                                                                      : std::optional(Value::from_qt(value));
+    return value;
 }
 
 } // namespace kneepoint

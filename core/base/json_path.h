@@ -14,8 +14,8 @@ class JsonPath {
 public:
     static Result<JsonPath> parse(const QString& text);
 
-    /// The value at the path. Nothing if there is none.
-    std::optional<Value> value_in(QJsonValue value) const;
+    /// The value at the path, or null if there is none. Of members with one name, the last counts.
+    const Value* value_in(const Value& root) const;
 
 private:
     std::vector<std::variant<QString, int>> steps_;

@@ -5,6 +5,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QRegularExpression>
 
 namespace kneepoint {
 namespace {
@@ -15,10 +16,16 @@ QString scalar_json(const QJsonValue& value) {
         .chopped(1);
 }
 
+QString significant_digits(QString number) {
+    static const QRegularExpression rest(R"(^[-0.]+|[0.]*(?:[eE].*)?$|\.)");
+    return number.remove(rest);
+}
+
 /// `line_start` is empty for compact JSON.
 void append_json(const Value& value, const QString& line_start, QString& json) {
     if (!value.is_list() && !value.is_object()) {
-        json += scalar_json(value.to_qt());
+        const auto* decimal = value.get_if<Value::Decimal>();
+        json += decimal != nullptr ? decimal->text : scalar_json(value.to_qt());
         return;
     }
     // A list of numbers, such as a point of a profile, reads and compares best on one line.
@@ -46,34 +53,9 @@ void append_json(const Value& value, const QString& line_start, QString& json) {
 Value::Value(List list) : data_(std::move(list)) {}
 Value::Value(Object object) : data_(std::move(object)) {}
 
-Value Value::from_qt(const QJsonValue& value) {
-    if (value.isArray()) {
-        List list;
-        for (const QJsonValue item : value.toArray()) {
-            list.push_back(from_qt(item));
-        }
-        return list;
-    }
-    if (value.isObject()) {
-        Object object;
-        const QJsonObject given = value.toObject();
-        for (auto member = given.begin(); member != given.end(); ++member) {
-            object.push_back({member.key(), from_qt(member.value())});
-        }
-        return object;
-    }
-    if (value.isDouble()) {
-        // `toInteger` gives 0 for a number that is not whole.
-        return value.toInteger() != 0 ? Value(value.toInteger()) : Value(value.toDouble());
-    }
-    if (value.isBool()) {
-        return value.toBool();
-    }
-    return value.isString() ? Value(value.toString()) : Value();
-}
-
 QJsonValue Value::to_qt() const {
     return std::visit(Overloaded{[](std::monostate) { return QJsonValue(); },
+                                 [](const Decimal& number) { return QJsonValue(number.value); },
                                  [](const List& list) {
                                      QJsonArray array;
                                      std::ranges::transform(list, std::back_inserter(array), &Value::to_qt);
@@ -93,6 +75,9 @@ QJsonValue Value::to_qt() const {
 std::optional<double> Value::number() const {
     if (const auto* whole = get_if<qint64>()) {
         return static_cast<double>(*whole);
+    }
+    if (const auto* decimal = get_if<Decimal>()) {
+        return decimal->value;
     }
     const auto* real = get_if<double>();
     return real != nullptr ? std::optional(*real) : std::nullopt;
@@ -116,9 +101,25 @@ QString Value::text() const {
 }
 
 bool Value::operator==(const Value& other) const {
-    // 1 and 1.0 are the same number.
-    return data_.index() != other.data_.index() && number() ? number() == other.number()
-                                                            : data_ == other.data_;
+    if (!number() || !other.number()) {
+        return data_ == other.data_;
+    }
+    // Numbers that one double stands for can differ only in their last digits.
+    return number() == other.number() &&
+           (data_ == other.data_ || significant_digits(text()) == significant_digits(other.text()));
+}
+
+bool is_same_json(const Value& one, const Value& other) {
+    if (one.is_list() && other.is_list()) {
+        return std::ranges::equal(one.items(), other.items(), is_same_json);
+    }
+    if (one.is_object() && other.is_object()) {
+        return std::ranges::is_permutation(
+            one.members(), other.members(), [](const Value::Member& left, const Value::Member& right) {
+                return left.name == right.name && is_same_json(left.value, right.value);
+            });
+    }
+    return one == other;
 }
 
 QString to_json(const Value& value, JsonLayout layout) {

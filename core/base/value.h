@@ -15,18 +15,24 @@ public:
     struct Member;
     using List = std::vector<Value>;
     using Object = std::vector<Member>;
+    /// A number as it was written. A double would lose the last digit of 19.90, and round a long id.
+    struct Decimal {
+        double value = 0;
+        QString text;
+        bool operator==(const Decimal&) const = default;
+    };
 
     Value();
     Value(bool flag);
     Value(int number);
     Value(qint64 number);
     Value(double number);
+    Value(Decimal number);
     Value(QString text);
     Value(const char* text);
     Value(List list);
     Value(Object object);
 
-    static Value from_qt(const QJsonValue& value);
     /// Qt sorts the members of an object by name.
     QJsonValue to_qt() const;
 
@@ -47,10 +53,11 @@ public:
     /// Text as it is, and any other value as compact JSON.
     QString text() const;
 
+    /// Numbers are compared by their exact value, so 1.50 equals 1.5.
     bool operator==(const Value& other) const;
 
 private:
-    std::variant<std::monostate, bool, qint64, double, QString, List, Object> data_;
+    std::variant<std::monostate, bool, qint64, double, Decimal, QString, List, Object> data_;
 };
 
 struct Value::Member {
@@ -68,8 +75,12 @@ inline Value::Value(bool flag) : data_(flag) {}
 inline Value::Value(int number) : data_(qint64{number}) {}
 inline Value::Value(qint64 number) : data_(number) {}
 inline Value::Value(double number) : data_(number) {}
+inline Value::Value(Decimal number) : data_(std::move(number)) {}
 inline Value::Value(QString text) : data_(std::move(text)) {}
 inline Value::Value(const char* text) : data_(QString(text)) {}
+
+/// Equality, except that the order of an object's members does not count.
+bool is_same_json(const Value& one, const Value& other);
 
 enum class JsonLayout { Compact, Indented };
 

@@ -2,10 +2,13 @@
 
 #include "core/plan/parts.h"
 #include "core/plan/plan_load.h"
+#include "core/plan/plan_texts.h"
 #include "core/plan/secrets.h"
 #include "core/plan/validation.h"
 
 #include <QEventLoop>
+
+#include <utility>
 
 namespace kneepoint {
 namespace {
@@ -52,6 +55,18 @@ public:
             }
             compiled_.steps[i] = std::move(*step);
         }
+        flow.uses_data = compiled_.logs_in_each_row && compiled_.data.rows() > 0;
+        for (const Placeholder& placeholder : placeholders_in(parent)) {
+            const auto value = scope.varying.find(placeholder.name);
+            if (value != scope.varying.end() && std::cmp_less(value->second, compiled_.data.columns.size())) {
+                flow.uses_data = true;
+                if (const auto whole =
+                        check_column(compiled_.data, static_cast<qsizetype>(value->second), plan_.data);
+                    !whole) {
+                    return failure_of(whole);
+                }
+            }
+        }
         return flow;
     }
 
@@ -65,10 +80,10 @@ private:
 
     Result<CompiledStep> compile_step(const Node& node, Scope& scope) {
         const Request& request = node.request();
-        const auto text = RequestTemplate::compile(request, plan_, scope);
+        const auto text = RequestTemplate::compile(request, plan_, scope, bodies_);
         const auto checks = text.and_then(
             [&](const auto&) { return ResponseChecks::compile(request, scope, compiled_.value_count); });
-        return checks.and_then([&](const auto&) { return endpoint_for(text->url()); })
+        return checks.and_then([&](const auto&) { return endpoint_for(text->url(), request); })
             .map([&](std::size_t endpoint) {
                 CompiledStep step{node.id,       endpoint,
                                   *text,         {},
@@ -83,20 +98,22 @@ private:
             });
     }
 
-    Result<std::size_t> endpoint_for(const QUrl& url) {
+    Result<std::size_t> endpoint_for(const QUrl& url, const Request& request) {
         std::vector<Endpoint>& known = compiled_.endpoints;
         const std::size_t index =
             std::ranges::find_if(known, [&](const Endpoint& each) { return each.serves(url); }) -
             known.begin();
-        return index < known.size() ? index
-                                    : endpoints_.prepare(url, stop_).map([&](const Endpoint& endpoint) {
-                                          known.push_back(endpoint);
-                                          return index;
-                                      });
+        return index < known.size()
+                   ? index
+                   : endpoints_.prepare(url, request, stop_).map([&](const Endpoint& endpoint) {
+                         known.push_back(endpoint);
+                         return index;
+                     });
     }
 
     const Plan& plan_;
     EndpointMaker endpoints_;
+    BodyStore bodies_;
     const StopFlag& stop_;
     CompiledPlan& compiled_;
 };
@@ -133,10 +150,23 @@ Result<> compile_flows(const Plan& plan, Scope scope, const QStringList& allowed
                      [&](const EndpointMaker& maker) { compiled.other_origins = maker; });
 }
 
+std::shared_ptr<DataRows> deal_rows(const Plan& plan, const CompiledPlan& compiled, Share machine) {
+    const bool has_users = std::ranges::any_of(load_streams(plan), &LoadStream::closed);
+    // An account that two machines used would be logged in twice, or be two users at once.
+    const bool keeps_to_share =
+        machine.stride > 1 && (has_users || (compiled.has_setup() && compiled.logs_in_each_row));
+    return std::make_shared<DataRows>(
+        DataRows::Options{.rows = compiled.data.rows(),
+                          .machine = machine,
+                          .keeps_to_share = keeps_to_share,
+                          .goes_by_number = compiled.scenarios == 1 && !has_users && !keeps_to_share,
+                          .scenarios = compiled.scenarios});
+}
+
 } // namespace
 
 Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& environment,
-                                  const StopFlag& stop, const QStringList& allowed_hosts) {
+                                  const StopFlag& stop, const QStringList& allowed_hosts, Share machine) {
     auto scope = check_settings(plan).and_then([&] { return scope_of(plan.variables, environment); });
     auto data = scope.and_then([&](const Scope&) { return read_data_table(plan.data); });
     if (!data) {
@@ -160,8 +190,18 @@ Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& e
         scope->varying.emplace(column.toLower(), compiled.value_count++);
     }
     return compile_flows(plan, *scope, allowed_hosts, stop, compiled).map([&] {
+        compiled.rows = deal_rows(plan, compiled, machine);
         return std::move(compiled);
     });
+}
+
+QStringList notes_of(const CompiledPlan& compiled) {
+    QStringList notes = compiled.data.warnings + compiled.rows->notes();
+    for (const Endpoint& endpoint : compiled.endpoints) {
+        notes << endpoint.addresses->notes();
+    }
+    notes.removeDuplicates();
+    return notes;
 }
 
 } // namespace kneepoint

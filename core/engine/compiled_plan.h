@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/data_rows.h"
 #include "core/engine/request_template.h"
 #include "core/engine/response_checks.h"
 #include "core/net/endpoint.h"
@@ -31,6 +32,8 @@ struct Flow {
     std::optional<int> max_vus;
     /// The flow has `once` steps, so its users keep their values and cookies from VU to VU.
     bool has_once = false;
+    /// Its VUs take data rows.
+    bool uses_data = false;
 };
 
 /// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read
@@ -47,6 +50,7 @@ struct CompiledPlan {
     /// The weighted round robin of scenario indices, for scenarios that share a profile.
     std::vector<std::uint16_t> round_robin;
     DataTable data;
+    std::shared_ptr<DataRows> rows;
     std::size_t value_count = 0;
     std::shared_ptr<Logins> logins = std::make_shared<Logins>();
     bool logs_in_each_row = false;
@@ -64,6 +68,11 @@ struct CompiledPlan {
 /// Reads the plan's files, and blocks while host names are resolved. Sends no request. With `allowed_hosts`,
 /// a plan that names any other host is refused, and so are redirects to one.
 Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& environment,
-                                  const StopFlag& stop, const QStringList& allowed_hosts = {});
+                                  const StopFlag& stop, const QStringList& allowed_hosts = {},
+                                  Share machine = {});
+
+/// Sentences on what the load met so far: addresses that were left out, and data rows that were stray or ran
+/// out.
+QStringList notes_of(const CompiledPlan& compiled);
 
 } // namespace kneepoint

@@ -1,11 +1,13 @@
 #include "core/engine/failure_advice.h"
 
 #include "core/base/format.h"
+#include "core/plan/masking.h"
 
 namespace kneepoint {
+namespace {
 
-QString explain(const ExchangeResult& ending, const QUrl& url, const Plan& plan) {
-    const QString place = QObject::tr("%1, port %2,").arg(url.host(), QString::number(port_of(url)));
+/// `place` ends with a comma.
+QString explain(const ExchangeResult& ending, const QString& place, const Plan& plan) {
     if (ending.failure && is_http(*ending.failure)) {
         return QObject::tr("The proxy responded with %1 when asked for a tunnel to %2.")
             .arg(label_of(*ending.failure), place.chopped(1));
@@ -32,7 +34,8 @@ QString explain(const ExchangeResult& ending, const QUrl& url, const Plan& plan)
                           "%1 did not respond in HTTP/2. Try HTTP/1.1, and check http:// against https://.")
                     : QObject::tr(
                           "%1 did not respond in HTTP/1.1. Check the port, and http:// against https://."))
-            .arg(place);
+                   .arg(place) +
+               (ending.detail.isEmpty() ? QString() : ' ' + ending.detail);
     case Cause::Reset:
         return QObject::
             tr("%1 closed the connection before its response was complete. Check http:// against https://.")
@@ -43,6 +46,28 @@ QString explain(const ExchangeResult& ending, const QUrl& url, const Plan& plan)
                     : QObject::tr("The proxy for %1 cannot be reached: %2. Check its address."))
             .arg(place, ending.detail);
     }
+}
+
+QString place_of(const Vu& vu, const CompiledPlan& compiled) {
+    const QUrl& url = vu.own ? vu.own->parts.url : compiled.steps[vu.step].request.url();
+    const QString host =
+        vu.endpoint < compiled.endpoints.size() ? compiled.endpoints[vu.endpoint].shown_host : url.host();
+    return host == url.host() ? QObject::tr("%1, port %2,").arg(host, QString::number(port_of(url)))
+                              : QObject::tr("The server, %1,").arg(host);
+}
+
+} // namespace
+
+QString why_failed(const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome,
+                   const CompiledPlan& compiled, const Plan& plan) {
+    if (ending.failure) {
+        return explain(ending, place_of(vu, compiled), plan);
+    }
+    if (!outcome.reason.isEmpty()) {
+        return shareable(outcome.reason, compiled.secrets);
+    }
+    return is_http(*outcome.failure) ? QObject::tr("The status is %1.").arg(ending.status)
+                                     : QObject::tr("It ended with: %1.").arg(label_of(*outcome.failure));
 }
 
 } // namespace kneepoint

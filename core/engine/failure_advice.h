@@ -1,11 +1,13 @@
 #pragma once
 
-#include "core/net/connection.h"
-#include "core/plan/plan.h"
+#include "core/engine/compiled_plan.h"
+#include "core/engine/vu.h"
 
 namespace kneepoint {
 
-/// Says why a request got no response, and what to check.
-QString explain(const ExchangeResult& ending, const QUrl& url, const Plan& plan);
+/// Says why the VU's step failed and, if it got no response, what to check. It quotes no secret and no
+/// response.
+QString why_failed(const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome,
+                   const CompiledPlan& compiled, const Plan& plan);
 
 } // namespace kneepoint

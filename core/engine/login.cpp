@@ -2,9 +2,7 @@
 
 #include "core/engine/failure_advice.h"
 #include "core/engine/run_vus.h"
-#include "core/engine/transcript.h"
 #include "core/net/wait.h"
-#include "core/plan/secrets.h"
 #include "core/plan/tree.h"
 #include "core/platform/event_dispatcher.h"
 
@@ -20,7 +18,7 @@ Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& 
                ? LoginRows{std::min(rows.most, static_cast<std::int64_t>(compiled.data.rows())), rows.share}
                : LoginRows{1};
     for (std::int64_t row = rows.share.offset; row < rows.most; row += rows.share.stride) {
-        vus.push_back({.number = row, .flow = compiled.scenarios});
+        vus.push_back({.number = row, .flow = compiled.scenarios, .row = row});
     }
     std::vector<Session> sessions(rows.most);
     QString fault = QObject::tr("The set-up did not finish.");
@@ -29,17 +27,17 @@ Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& 
                 [&](const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome, bool is_final) {
                     sessions[vu.number] = vu.session;
                     if (outcome.failure) {
-                        const Example example = example_of(vu, compiled, *outcome.failure, outcome.reason);
-                        const QString why = ending.failure
-                                                ? explain(ending, compiled.steps[vu.step].request.url(), plan)
-                                                : example.reason + '\n' + example.response.left(600);
-                        const Plan shown = without_secrets(plan);
+                        // The response is left out, since a login's holds credentials.
+                        const QString why = why_failed(vu, ending, outcome, compiled, plan);
                         fault = QObject::tr("The set-up step \"%1\" failed%2: %3")
-                                    .arg(label_of(*find_node(shown, compiled.steps[vu.step].node)),
+                                    .arg(label_of(*find_node(plan, compiled.steps[vu.step].node)),
                                          compiled.logs_in_each_row
                                              ? QObject::tr(" for data row %1").arg(vu.number + 1)
                                              : QString(),
-                                         why.trimmed());
+                                         why);
+                        if (ending.status > 0) {
+                            fault += '\n' + QObject::tr("Try the plan once to see the response.");
+                        }
                     }
                     if (observer) {
                         observer(vu, ending, outcome, is_final);

@@ -9,7 +9,7 @@ std::optional<MessageParts> redirected(MessageParts parts, int status, const Res
     if (!location || !is_redirect(status)) {
         return std::nullopt;
     }
-    const QUrl next = parts.url.resolved(QUrl(QString::fromUtf8(*location)))
+    const QUrl next = parts.url.resolved(url_from(QString::fromUtf8(*location)))
                           .adjusted(QUrl::RemoveFragment | QUrl::RemoveUserInfo);
     if (!next.isValid() || next.host().isEmpty() || (next.scheme() != "http" && next.scheme() != "https")) {
         return std::nullopt;

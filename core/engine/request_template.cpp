@@ -1,38 +1,18 @@
 #include "core/engine/request_template.h"
 
-#include "core/base/files.h"
-#include "core/plan/limits.h"
+#include "core/plan/masking.h"
 #include "core/plan/plan_load.h"
 
 #include <QFileInfo>
 #include <QMimeDatabase>
+#include <QRegularExpression>
 #include <QUuid>
 
 namespace kneepoint {
 namespace {
 
-using Syntax = TextTemplate::Syntax;
-
-Result<QByteArray> bytes_of_file(const QString& path) {
-    return read_file_bytes(path, limits::body_file_bytes);
-}
-
 QString type_of_file(const QString& path) {
     return QMimeDatabase().mimeTypeForFile(path, QMimeDatabase::MatchExtension).name();
-}
-
-Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers) {
-    const auto header =
-        std::ranges::find_if(headers, [](const Header& each) { return each.is("Content-Type"); });
-    const QString type = header == headers.end() ? QString() : header->value.toLower();
-    const QString start = body.trimmed().left(1);
-    if (type.contains("json") || (!type.contains("multipart") && (start == "{" || start == "["))) {
-        return Syntax::Json;
-    }
-    if (type.contains("x-www-form-urlencoded")) {
-        return Syntax::Form;
-    }
-    return type.contains("xml") ? Syntax::Xml : Syntax::Plain;
 }
 
 /// Quotes a name as browsers do in a multipart form.
@@ -56,8 +36,8 @@ Result<T> at_field(Result<T> result, const char* field) {
 
 } // namespace
 
-Result<RequestTemplate> RequestTemplate::compile(const Request& request, const Plan& plan,
-                                                 const Scope& scope) {
+Result<RequestTemplate> RequestTemplate::compile(const Request& request, const Plan& plan, const Scope& scope,
+                                                 BodyStore& store) {
     RequestTemplate compiled;
     compiled.fixed_ = {.method = request.method, .version = plan.http, .keep_alive = plan.keep_alive};
     compiled.grows_ = growing_body(plan) != nullptr && takes_body(request) &&
@@ -69,39 +49,34 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
             return parse_url(text.start())
                 .map([&](const QUrl& parsed) { compiled.fixed_.url = parsed; })
                 .map_error([&](Error error) {
-                    error.message.replace(text.start().trimmed().simplified().left(100),
-                                          request.url.left(100));
+                    error.message.replace(QRegularExpression(R"(^".*" (?=[^"]*$))"),
+                                          '"' + shareable(request.url).simplified().left(100).remove('\\') +
+                                              "\" ");
                     return error;
                 });
         });
     return at_field(url, "url")
         .and_then([&] { return compiled.compile_headers(request, scope); })
         .and_then([&] {
-            return at_field(std::visit([&](const auto& body) { return compiled.compile_body(body, scope); },
-                                       request.body),
-                            "body");
+            return at_field(
+                std::visit([&](const auto& body) { return compiled.compile_body(body, scope, store); },
+                           request.body),
+                "body");
         })
         .map([&] { return compiled; });
 }
 
 Result<> RequestTemplate::compile_headers(const Request& request, const Scope& scope) {
-    const bool reads_body = request.expect.reads_body() ||
-                            std::ranges::count(request.extract, Extractor::Kind::Header, &Extractor::kind) <
-                                std::ssize(request.extract);
     std::vector<Header> headers = request.headers;
     if (request.auth.kind != Auth::Kind::None) {
         std::erase_if(headers, [](const Header& each) { return each.is("Authorization"); });
     }
-    for (Header header : headers) {
-        // Browsers also offer Brotli, which checks and extractors cannot decode.
-        if (reads_body && header.is("Accept-Encoding") && header.value.contains("gzip")) {
-            header.value = "gzip";
-        }
+    for (const Header& header : headers) {
         const auto value = at_field(TextTemplate::compile(header.value, Syntax::Header, scope), "headers");
         if (!value) {
             return failure_of(value);
         }
-        fixed_.headers.push_back(header);
+        fixed_.headers.push_back({header.name, value->start()});
         headers_.push_back(*value);
     }
     const Auth& auth = request.auth;
@@ -123,29 +98,36 @@ void RequestTemplate::set_default_header(const char* name, const QString& value)
     }
 }
 
-Result<> RequestTemplate::add_piece(QByteArray bytes, const std::vector<Segment>& text, Syntax syntax,
-                                    const Scope& scope) {
-    return TextTemplate::compile(text, syntax, scope).map([&](const TextTemplate& compiled) {
-        body_.push_back({std::move(bytes), compiled});
+Result<> RequestTemplate::add_text(const std::vector<Segment>& text, Syntax syntax, const Scope& scope,
+                                   BodyStore& store) {
+    return TextTemplate::compile(text, syntax, scope).and_then([&](const TextTemplate& compiled) {
+        qint64 size = 0;
+        for (const auto& [fixed, value] : compiled.split()) {
+            size += body_.emplace_back(Piece{fixed.toUtf8(), value}).bytes.size();
+        }
+        return store.count(size);
     });
 }
 
-Result<> RequestTemplate::compile_body(const TextBody& body, const Scope& scope) {
+Result<> RequestTemplate::add_file(const QString& path, BodyStore& store) {
+    return store.file(path).map([&](const QByteArray& bytes) { body_.push_back({bytes}); });
+}
+
+Result<> RequestTemplate::compile_body(const TextBody& body, const Scope& scope, BodyStore& store) {
     std::vector<Segment> segments = parse_template(body.text);
     std::erase_if(segments, [&](const Segment& segment) {
         const auto* placeholder = std::get_if<Placeholder>(&segment);
         return !grows_ && placeholder != nullptr && placeholder->kind == Placeholder::Kind::Filler;
     });
-    return add_piece({}, segments, syntax_of_body(body.text, fixed_.headers), scope);
+    return add_text(segments, syntax_of_body(body.text, fixed_.headers), scope, store);
 }
 
-Result<> RequestTemplate::compile_body(const FileBody& file, const Scope& scope) {
+Result<> RequestTemplate::compile_body(const FileBody& file, const Scope& /*scope*/, BodyStore& store) {
     set_default_header("Content-Type", type_of_file(file.path));
-    return bytes_of_file(file.path).and_then(
-        [&](const QByteArray& bytes) { return add_piece(bytes, {}, Syntax::Plain, scope); });
+    return add_file(file.path, store);
 }
 
-Result<> RequestTemplate::compile_body(const FormBody& form, const Scope& scope) {
+Result<> RequestTemplate::compile_body(const FormBody& form, const Scope& scope, BodyStore& store) {
     set_default_header("Content-Type", "application/x-www-form-urlencoded");
     std::vector<Segment> segments;
     for (const auto& [name, value] : form.fields) {
@@ -154,10 +136,10 @@ Result<> RequestTemplate::compile_body(const FormBody& form, const Scope& scope)
         segments.emplace_back(QString("="));
         append_form_encoded(value, segments);
     }
-    return add_piece({}, segments, Syntax::Form, scope);
+    return add_text(segments, Syntax::Form, scope, store);
 }
 
-Result<> RequestTemplate::compile_body(const MultipartBody& form, const Scope& scope) {
+Result<> RequestTemplate::compile_body(const MultipartBody& form, const Scope& scope, BodyStore& store) {
     // Random, so that no value can end its part early.
     const QByteArray boundary = "kneepoint" + QUuid::createUuid().toByteArray(QUuid::Id128);
     if (const auto given =
@@ -175,11 +157,11 @@ Result<> RequestTemplate::compile_body(const MultipartBody& form, const Scope& s
                                 "\r\nContent-Disposition: form-data; name=" + quoted(field.name) +
                                 (is_file ? "; filename=" + quoted(QFileInfo(field.file).fileName()) : "") +
                                 (type.isEmpty() ? "" : "\r\nContent-Type: " + type.toUtf8()) + "\r\n\r\n";
+        body_.push_back({head});
         const Result<> added =
-            (is_file ? bytes_of_file(field.file) : QByteArray()).and_then([&](const QByteArray& bytes) {
-                return add_piece(head + bytes, parse_template(is_file ? QString() : field.value),
-                                 type.contains("json") ? Syntax::Json : Syntax::Plain, scope);
-            });
+            is_file ? add_file(field.file, store)
+                    : add_text(parse_template(field.value),
+                               type.contains("json") ? Syntax::Json : Syntax::Plain, scope, store);
         if (!added) {
             return added;
         }
@@ -202,10 +184,11 @@ std::optional<MessageParts> RequestTemplate::fill(const TemplateContext& context
             return std::nullopt;
         }
         // The URL's fixed start was validated by `compile`, and the values after it are escaped.
-        parts.url = QUrl(url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive)
-                             ? text->trimmed()
-                             : "http://" + text->trimmed())
-                        .adjusted(QUrl::RemoveFragment);
+        parts.url =
+            url_from(url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive)
+                         ? text->trimmed()
+                         : "http://" + text->trimmed())
+                .adjusted(QUrl::RemoveFragment);
     }
     for (std::size_t i = 0; i < headers_.size(); ++i) {
         parts.headers[i].value = *headers_[i].fill(context);
@@ -214,13 +197,13 @@ std::optional<MessageParts> RequestTemplate::fill(const TemplateContext& context
         parts.headers.push_back({"Authorization", "Basic " + basic_->fill(context)->toUtf8().toBase64()});
     }
     for (const Piece& piece : body_) {
-        parts.body.text += piece.bytes;
-        if (!piece.text.is_fixed() || !piece.text.start().isEmpty()) {
-            parts.body.text += piece.text.fill(context)->toUtf8();
+        parts.body.append(piece.bytes);
+        if (!piece.text.is_fixed()) {
+            parts.body.append(piece.text.fill(context)->toUtf8());
         }
     }
     if (grows_) {
-        parts.body = Body::growing(parts.body.text);
+        parts.body.make_growing();
     }
     return parts;
 }

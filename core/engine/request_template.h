@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/body_store.h"
 #include "core/plan/plan.h"
 #include "core/plan/text_template.h"
 #include "core/protocols/http/message.h"
@@ -10,28 +11,31 @@ namespace kneepoint {
 class RequestTemplate {
 public:
     /// Reads the files that the request sends. An error's field is relative to the request, such as "url".
-    static Result<RequestTemplate> compile(const Request& request, const Plan& plan, const Scope& scope);
+    static Result<RequestTemplate> compile(const Request& request, const Plan& plan, const Scope& scope,
+                                           BodyStore& store);
 
     bool is_fixed() const;
     /// The URL with dummy values for its placeholders, so only its origin is reliable.
     const QUrl& url() const { return fixed_.url; }
+    /// All of the request but its body, if it `is_fixed`.
+    const MessageParts& fixed_parts() const { return fixed_; }
     /// Returns nothing if a value is not allowed in its place in the URL.
     std::optional<MessageParts> fill(const TemplateContext& context) const;
 
 private:
-    /// A part of the body: fixed bytes, followed by text with placeholders.
+    /// A part of the body: fixed bytes, which all VUs share, followed by at most one value.
     struct Piece {
         QByteArray bytes;
         TextTemplate text;
     };
 
     Result<> compile_headers(const Request& request, const Scope& scope);
-    Result<> compile_body(const TextBody& body, const Scope& scope);
-    Result<> compile_body(const FormBody& form, const Scope& scope);
-    Result<> compile_body(const MultipartBody& form, const Scope& scope);
-    Result<> compile_body(const FileBody& file, const Scope& scope);
-    Result<> add_piece(QByteArray bytes, const std::vector<Segment>& text, TextTemplate::Syntax syntax,
-                       const Scope& scope);
+    Result<> compile_body(const TextBody& body, const Scope& scope, BodyStore& store);
+    Result<> compile_body(const FormBody& form, const Scope& scope, BodyStore& store);
+    Result<> compile_body(const MultipartBody& form, const Scope& scope, BodyStore& store);
+    Result<> compile_body(const FileBody& file, const Scope& scope, BodyStore& store);
+    Result<> add_text(const std::vector<Segment>& text, Syntax syntax, const Scope& scope, BodyStore& store);
+    Result<> add_file(const QString& path, BodyStore& store);
     void set_default_header(const char* name, const QString& value);
 
     MessageParts fixed_;

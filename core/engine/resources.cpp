@@ -57,7 +57,7 @@ Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int mach
     const std::int64_t connections = std::max<std::int64_t>(1, reserve_sockets(wanted + overhead) - overhead);
     std::int64_t addresses = 0;
     for (const Endpoint& endpoint : compiled.endpoints) {
-        addresses += endpoint.addresses.size();
+        addresses += endpoint.addresses->current().size();
     }
     return {.threads = std::min<std::int64_t>(threads, connections),
             .max_connections = connections,

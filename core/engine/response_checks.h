@@ -1,11 +1,10 @@
 #pragma once
 
 #include "core/base/json_path.h"
+#include "core/engine/pattern.h"
 #include "core/engine/session.h"
 #include "core/metrics/cause.h"
 #include "core/plan/text_template.h"
-
-#include <QRegularExpression>
 
 namespace kneepoint {
 
@@ -22,7 +21,8 @@ public:
     static Result<ResponseChecks> compile(const Request& request, Scope& scope, std::size_t& value_count);
 
     Response::Keep needs() const { return needs_; }
-    /// Runs the extractors and the checks. Extracted values go into `session` even if a check fails.
+    /// Runs the extractors and the checks. Extracted values go into `session` even if a check on the body
+    /// fails.
     CheckOutcome apply(int status, const Response& response, Session& session,
                        const TemplateContext& context) const;
     NamedTexts extracted(const Session& session) const;
@@ -34,7 +34,7 @@ private:
         Extractor extractor;
         std::size_t index = 0;
         JsonPath path;
-        QRegularExpression pattern;
+        Pattern pattern;
     };
 
     struct Check {
@@ -45,10 +45,11 @@ private:
         QString label;
         TextTemplate text;
         JsonPath path;
-        QRegularExpression pattern;
+        Pattern pattern;
     };
 
-    QString fault_in(Content& content, const TemplateContext& context) const;
+    static CheckOutcome run(const Check& check, Content& content, const TemplateContext& context);
+    CheckOutcome extract(const Response& response, Content& content, Session& session) const;
 
     std::vector<int> statuses_;
     std::vector<Check> checks_;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/base/value.h"
-#include "core/protocols/http/response.h"
+#include "core/protocols/http/cookie_jar.h"
 
-#include <QNetworkCookie>
 #include <QUrl>
 
 #include <atomic>
@@ -16,7 +15,7 @@ namespace kneepoint {
 struct Session {
     /// The data row's cells, and then the extracted values.
     std::vector<Value> values;
-    QList<QNetworkCookie> cookies;
+    CookieJar cookies;
 
     /// The set-up's sessions, if any, and the index of the one that this session was copied from.
     std::shared_ptr<const std::vector<Session>> logins;
@@ -24,10 +23,6 @@ struct Session {
 
     /// Takes the fresh login's values and cookies, except those that the VU's own steps have changed.
     void renew(std::shared_ptr<const std::vector<Session>> fresh_logins);
-
-    /// The value of the `Cookie` header. Empty if no cookie applies to this URL.
-    QString cookies_for(const QUrl& url) const;
-    void take_cookies(const Response& response, const QUrl& url);
 };
 
 /// The sessions that the set-up produced: one for all VUs, or one per data row. A refresh replaces them all.

@@ -2,6 +2,7 @@
 
 #include "core/engine/compiled_plan.h"
 #include "core/plan/secrets.h"
+#include "core/protocols/http/body_decoding.h"
 
 namespace kneepoint {
 namespace {
@@ -15,6 +16,43 @@ QString text_of_body(const QByteArray& body, qint64 size) {
     return printable(body.left(max_shown)) + (size > std::min(body.size(), max_shown)
                                                   ? QObject::tr("\n(Only the start is shown.)")
                                                   : QString());
+}
+
+/// How much of a request or a response is searched for what one repeats of the other.
+constexpr qsizetype longest_echo = 64 << 10;
+
+/// The values of a body in JSON, XML or a form, and all of any other body. Names are left out, since an error
+/// that says which field is wrong should stay readable.
+QStringList values_in_body(const QString& body) {
+    static const QRegularExpression json_value(
+        R"re("(?:[^"\\]++|\\.)*+"\s*:(*SKIP)(*FAIL)|(?|"((?:[^"\\]++|\\.)*+)|([\d.]{4,})))re");
+    static const QRegularExpression xml_value(R"re((?|CDATA\[([^\]]*+)|>([^<]++)|="([^"]*+)))re");
+    static const QRegularExpression form_value("=([^&]*+)");
+    static const QRegularExpression form_start(R"(^[\w.%\[\]-]+=)");
+    const QStringView start = QStringView(body).trimmed().left(1);
+    const QRegularExpression* value = start == u"{" || start == u"[" ? &json_value
+                                      : start == u"<"                ? &xml_value
+                                      : body.contains(form_start)    ? &form_value
+                                                                     : nullptr;
+    if (value == nullptr) {
+        return {body};
+    }
+    QStringList values;
+    for (const auto& match : value->globalMatch(body)) {
+        values << match.captured(1);
+    }
+    return values;
+}
+
+/// What a server's error page must not repeat of a request.
+QStringList private_values_of(const MessageParts& request) {
+    QStringList values = private_values_in(request.url.toString(QUrl::FullyEncoded));
+    for (const Header& header : request.headers) {
+        if (!is_harmless_header(header.name)) {
+            values << credentials_in(header.value);
+        }
+    }
+    return values + values_in_body(QString::fromUtf8(request.body.start(longest_echo)));
 }
 
 } // namespace
@@ -31,7 +69,7 @@ QString text_of(const Response& response) {
     for (const auto& [name, value] : response.headers) {
         text += printable(name + ": " + value) + '\n';
     }
-    const auto decoded = response.decoded_body();
+    const auto decoded = decoded_body(response);
     return text + '\n' +
            (decoded ? text_of_body(*decoded, decoded->size())
                     : text_of_body(response.body, response.body_size));
@@ -42,12 +80,12 @@ QString text_of(const MessageParts& request, const QStringList& secrets) {
     for (const Header& header : request.headers) {
         text += header.name + ": " + header.value + '\n';
     }
-    if (request.body.text.isEmpty()) {
+    if (request.body.size_for() == 0) {
         return masked(text, secrets);
     }
     // Truncate only after masking, or the start of a secret could remain visible.
-    const QByteArray body = request.body.text.left(16384);
-    const QString shown = masked(text_of_body(body, request.body.text.size()), secrets);
+    const QByteArray body = request.body.start(16384);
+    const QString shown = masked(text_of_body(body, request.body.size_for()), secrets);
     constexpr qsizetype longest = 4096;
     return masked(text, secrets) + '\n' + (shown.size() > longest ? shown.left(longest) + "…" : shown) + '\n';
 }
@@ -55,31 +93,25 @@ QString text_of(const MessageParts& request, const QStringList& secrets) {
 Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason) {
     constexpr qsizetype longest = 2000;
     QStringList secrets = compiled.secrets;
-    std::ranges::transform(vu.session.values, std::back_inserter(secrets), &Value::text);
-    for (const QNetworkCookie& cookie : vu.session.cookies) {
-        secrets << QString::fromUtf8(cookie.value());
+    std::ranges::transform(vu.session.values, std::back_inserter(secrets),
+                           [](const Value& value) { return value.text().left(longest_echo); });
+    for (const Cookie& cookie : vu.session.cookies.all()) {
+        secrets << QString::fromUtf8(cookie.value);
     }
+    // The step's own request counts too, since a redirect may have replaced it.
     std::mt19937_64 unused;
-    const auto request =
-        vu.own ? vu.own->parts : compiled.steps[vu.step].request.fill({vu.session.values, 0, unused});
-    for (const Header& header : request.value_or(MessageParts()).headers) {
-        secrets << (is_secret_name(header.name) ? header.value.section(' ', -1) : QString());
-    }
-    Response response = vu.response;
-    for (auto& [name, value] : response.headers) {
-        if (name.compare("Set-Cookie", Qt::CaseInsensitive) == 0) {
-            secrets << QString::fromUtf8(value).section(';', 0, 0).section('=', 1);
-            value = value.left(value.indexOf('=') + 1) + "•••";
-        } else if (is_secret_name(name)) {
-            secrets << QString::fromUtf8(value);
-            value = "•••";
-        }
-    }
-    // Truncate only after masking, or the start of a secret could remain visible.
-    const QString text = response.status_line.isEmpty()
-                             ? QString()
-                             : masked(printable(response.status_line) + '\n' + text_of(response), secrets);
-    return {vu.step, cause, to_seconds(vu.planned), masked(reason, compiled.secrets),
+    secrets
+        << private_values_of(
+               compiled.steps[vu.step].request.fill({vu.session.values, 0, unused}).value_or(MessageParts()))
+        << (vu.own ? private_values_of(vu.own->parts) : QStringList());
+    // Mask more than is kept, or the start of a secret could remain visible.
+    const QString text =
+        vu.response.status_line.isEmpty()
+            ? QString()
+            : shareable_response(
+                  (printable(vu.response.status_line) + '\n' + text_of(vu.response)).left(longest_echo),
+                  secrets);
+    return {vu.step, cause, to_seconds(vu.planned), shareable(reason, compiled.secrets),
             text.size() > longest ? text.left(longest) + "…" : text.trimmed()};
 }
 

@@ -14,7 +14,8 @@ QString text_of(const Response& response);
 QString text_of(const MessageParts& request, const QStringList& secrets);
 QString printable(const QByteArray& bytes);
 
-/// The response to the VU's current step, with cookies, extracted values, data cells and secrets masked.
+/// The response to the VU's current step, fit to be shared: without secrets, the VU's cookies and values, or
+/// what it repeats of the request.
 Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason);
 
 } // namespace kneepoint

@@ -12,8 +12,9 @@ namespace kneepoint {
 namespace {
 
 QString shown_request(MessageParts parts, const CompiledPlan& compiled) {
-    if (!parts.cookies.isEmpty()) {
-        parts.headers.push_back({"Cookie", parts.cookies});
+    std::erase_if(parts.headers, [](const Header& header) { return header.is("Cookie"); });
+    if (parts.cookies && !parts.cookies->isEmpty()) {
+        parts.headers.push_back({"Cookie", *parts.cookies});
     }
     QStringList secrets = compiled.secrets;
     for (const Header& header : parts.headers) {
@@ -30,31 +31,26 @@ Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<s
     if (!compiled) {
         return failure_of(compiled);
     }
-    const Plan shown = without_secrets(plan);
+
     std::vector<TriedRequest> responses;
     Clock::time_point began = Clock::now();
     const auto note = [&](const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome,
                           bool is_final) {
         const CompiledStep& step = compiled->steps[vu.step];
-        TriedRequest response{step.node,
-                              label_of(*find_node(shown, step.node)),
-                              {},
-                              ending.status,
-                              to_ms(Clock::now() - began),
-                              vu.response};
+        TriedRequest response{step.node,     label_of(*find_node(plan, step.node)), {},
+                              ending.status, to_ms(Clock::now() - began),           vu.response};
         response.request = vu.own ? shown_request(vu.own->parts, *compiled) : QString();
         response.extracted = is_final && !outcome.failure ? step.checks.extracted(vu.session) : NamedTexts();
         if (outcome.failure) {
-            response.fault = ending.failure             ? explain(ending, vu.own->parts.url, plan)
-                             : outcome.reason.isEmpty() ? QObject::tr("The status is %1.").arg(ending.status)
-                                                        : outcome.reason;
+            response.fault = why_failed(vu, ending, outcome, *compiled, plan);
         }
+        response.secrets = compiled->secrets;
         responses.push_back(std::move(response));
         began = Clock::now();
     };
     bool going = log_in(*compiled, plan, stop, {1}, note).has_value();
     for (const std::size_t scenario : scenarios) {
-        going = going && run_vus(*compiled, std::array{VuStart{.flow = scenario}}, stop, note);
+        going = going && run_vus(*compiled, std::array{VuStart{.flow = scenario, .row = 0}}, stop, note);
     }
     if (responses.empty()) {
         return cannot_run(QObject::tr("No response arrived before the trial ended."));
@@ -77,10 +73,11 @@ QString text_of(const std::vector<TriedRequest>& responses) {
         QString block = (responses.size() > 1 ? "── " + response.label.simplified() + " ──\n" : QString()) +
                         response.request + '\n' + describe(response) + '\n';
         for (const auto& [name, value] : response.extracted) {
-            block += "→ ${" + name + "} = " + printable(value.left(300).toUtf8()) + '\n';
+            block += "→ ${" + name + "} = " + without(printable(value.left(300).toUtf8()), response.secrets) +
+                     '\n';
         }
         if (response.status > 0) {
-            const QString content = text_of(response.content).trimmed();
+            const QString content = without(text_of(response.content), response.secrets).trimmed();
             constexpr qsizetype longest_of_several = 1500;
             const bool is_cut = &response != &responses.back() && content.size() > longest_of_several;
             block += (response.fault.isEmpty() ? QString() : "✗ " + response.fault + '\n') +

@@ -18,6 +18,8 @@ struct TriedRequest {
     NamedTexts extracted;
     /// Why the step failed. Empty if it succeeded.
     QString fault;
+    /// The plan's credentials and environment values, which a server may echo.
+    QStringList secrets;
 };
 
 /// Sends the set-up and then each of `scenarios` once, as a run would but without think times. Stops at the

@@ -13,12 +13,14 @@ struct VuStart {
     /// An id that the driver's owner chooses, and gets back in `VuEnd`.
     std::int64_t user = 0;
     Nanos planned{};
-    /// Counts from 0, and is unique in the run. Selects the data row.
+    /// Counts from 0, and is unique in the run.
     std::int64_t number = 0;
     /// An index into `CompiledPlan::flows`.
     std::size_t flow = 0;
     /// The user may run another VU, which then keeps the values and cookies from the `once` steps.
     bool may_return = false;
+    /// The data row, for a VU that is not to be dealt one.
+    std::optional<std::size_t> row;
 };
 
 /// One pass through a flow's steps.
@@ -27,6 +29,8 @@ struct Vu : Exchange, VuStart {
     int loops_left = 1;
     /// The user has already run the `once` steps.
     bool is_returning = false;
+    /// The server has answered one of its requests.
+    bool has_sent = false;
     /// Where the step's latency counts from. For the first step this is the planned time, so that the
     /// generator's own delay counts; for later ones, the end of the preceding think time.
     Nanos step_began{};

@@ -38,6 +38,7 @@ void VuDriver::start(const VuStart& start) {
     vu.loops_left = observer_ ? 1 : compiled_.flows[vu.flow].loops;
     vu.times = {};
     vu.checking = {};
+    vu.has_sent = false;
     if (compiled_.body_bytes) {
         // Read the curve just before the planned time, since the last VU is due exactly as the curve ends.
         vu.body_bytes = std::llround(compiled_.body_bytes->level_at(to_seconds(vu.planned - Nanos(1))));
@@ -52,6 +53,31 @@ std::optional<std::size_t> VuDriver::scenario_of(const Vu& vu) const {
     return compiled_.scenarios > 1 ? std::optional(vu.flow) : std::nullopt;
 }
 
+std::size_t VuDriver::row_for(const Vu& vu) {
+    const Flow& flow = compiled_.flows[vu.flow];
+    if (vu.row || !flow.uses_data) {
+        return vu.row.value_or(0);
+    }
+    if (!vu.may_return) {
+        return compiled_.rows->next_for_vu(vu.flow, vu.number);
+    }
+    // A user with `once` steps is one account, even if it has to start over.
+    const auto [lease, is_new] = leases_.try_emplace(vu.user);
+    if (is_new || !flow.has_once) {
+        lease->second = compiled_.rows->next_for_user(vu.flow, lease->second);
+    }
+    return lease->second.row;
+}
+
+void VuDriver::user_left(std::int64_t user, std::size_t flow) {
+    if (compiled_.flows[flow].has_once && !compiled_.flows[flow].max_vus) {
+        return;
+    }
+    if (const auto lease = leases_.extract(user)) {
+        compiled_.rows->release(lease.mapped());
+    }
+}
+
 void VuDriver::open_session(Vu& vu) {
     auto kept = vu.may_return && compiled_.flows[vu.flow].has_once ? kept_sessions_.extract(vu.user)
                                                                    : decltype(kept_sessions_)::node_type();
@@ -61,7 +87,7 @@ void VuDriver::open_session(Vu& vu) {
         return;
     }
     const DataTable& data = compiled_.data;
-    const std::size_t row = data.cells.empty() ? 0 : vu.number % data.rows();
+    const std::size_t row = row_for(vu);
     if (compiled_.has_setup() && vu.flow < compiled_.scenarios) {
         compiled_.logins->update(logins_, logins_version_);
         vu.session = (*logins_)[row % logins_->size()];
@@ -101,6 +127,7 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
     vu.deadline = std::max(began, stalled_until_) + compiled_.timeout;
     vu.held_up = checks_.length_after(began);
     vu.endpoint = step.endpoint;
+    vu.kind = vu.step;
     vu.redirects = 0;
     vu.response.keep = observer_ ? Response::Keep::All : step.keep;
     vu.response.known_failures = &known_failures_[vu.step];
@@ -121,7 +148,7 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
     if (vu.place == active_.begin()) {
         owner_.wake_by(vu.deadline);
     }
-    if (step.message && vu.session.cookies.isEmpty() && !observer_) {
+    if (step.message && vu.session.cookies.is_empty() && !observer_) {
         vu.message = &*step.message;
         vu.retries = 0;
         send(vu, false);
@@ -138,7 +165,7 @@ void VuDriver::begin_step(Vu& vu, std::list<Vu>& from, Nanos began) {
 }
 
 void VuDriver::send_own(Vu& vu, MessageParts parts) {
-    parts.cookies = vu.session.cookies_for(parts.url);
+    parts.cookies = vu.session.cookies.header_for(parts);
     Message message = pool_.endpoint(vu.endpoint).message_for(parts);
     vu.own = std::make_unique<Vu::OwnRequest>(Vu::OwnRequest{std::move(parts), std::move(message)});
     vu.message = &vu.own->message;
@@ -153,21 +180,21 @@ void VuDriver::send(Vu& vu, bool fresh) {
             fresh ? pool_.acquire_fresh(vu.endpoint, own) : pool_.acquire(vu.endpoint, own)) {
         connection->send(vu);
     } else {
-        withdraw(vu, Drop::ConnectionCap);
+        give_up(vu, Drop::ConnectionCap);
     }
 }
 
 bool VuDriver::retries(Vu& vu, const ExchangeResult& ending) {
     // A server that recycles its connections can refuse the same request on several in a row.
     constexpr int max_refusals = 4;
-    const int allowed = ending.retry == ExchangeResult::Retry::IfIdempotent ? int{vu.message->is_idempotent}
-                        : ending.retry == ExchangeResult::Retry::No         ? 0
-                                                                            : max_refusals;
+    const int allowed = ending.retry == Retry::IfIdempotent ? int{vu.message->is_idempotent}
+                        : ending.retry == Retry::No         ? 0
+                                                            : max_refusals;
     if (vu.retries >= allowed) {
         return false;
     }
     ++vu.retries;
-    if (ending.retry != ExchangeResult::Retry::NeverSent) {
+    if (ending.retry != Retry::NeverSent) {
         recorder_.resent(link_.now());
     }
     send(vu, true);
@@ -179,7 +206,7 @@ void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) 
     const Nanos now = link_.now();
     recorder_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
     if (ending.drop) {
-        withdraw(vu, *ending.drop);
+        give_up(vu, *ending.drop);
     } else if (ending.status > 0) {
         take_response(vu, ending, now);
     } else if (!retries(vu, ending)) {
@@ -189,12 +216,13 @@ void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) 
 
 void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos received) {
     const CompiledStep& step = compiled_.steps[vu.step];
+    vu.has_sent = true;
     vu.times.connect += vu.connecting;
     vu.times.tls += vu.securing;
     vu.times.wait += vu.first_byte_at - vu.written_at;
     vu.times.receive += link_.on_clock(received) - vu.first_byte_at;
     if (!vu.response.headers.isEmpty()) {
-        vu.session.take_cookies(vu.response, vu.own ? vu.own->parts.url : step.request.url());
+        vu.session.cookies.take_from(vu.response, vu.own ? vu.own->parts : step.request.fixed_parts());
     }
     auto next = step.follows_redirects && ending.status / 100 == 3
                     ? redirected(vu.own ? vu.own->parts : *step.request.fill(context_for(vu)), ending.status,
@@ -230,7 +258,10 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
         recorder_.note_held_up(received);
     }
     const ResponseChecks& checks = compiled_.steps[vu.step].checks;
-    const CheckOutcome outcome = checks.apply(ending.status, vu.response, vu.session, context_for(vu));
+    // gRPC reports its errors in a response whose HTTP status is 200.
+    const CheckOutcome outcome = ending.grpc_status != 0 && ending.status < 400
+                                     ? CheckOutcome{grpc_cause(ending.grpc_status)}
+                                     : checks.apply(ending.status, vu.response, vu.session, context_for(vu));
     Nanos checked = received;
     if (checks.needs() != Response::Keep::Nothing) {
         checked = link_.now();
@@ -305,11 +336,20 @@ Nanos VuDriver::think_after(std::size_t step) {
     return from_seconds(std::lerp(think.min_s, think.max_s, std::uniform_real_distribution()(random_)));
 }
 
-void VuDriver::withdraw(Vu& vu, Drop reason) {
-    recorder_.withdraw(vu.planned, reason, scenario_of(vu));
+void VuDriver::give_up(Vu& vu, Drop reason) {
+    const Cause cause = std::ranges::find(limit_causes, reason, &std::pair<Drop, Cause>::first)->second;
+    if (vu.redirects > 0) {
+        end_step(vu, {}, {cause}, link_.now());
+        return;
+    }
     if (compiled_.counts_steps) {
         recorder_.withdraw_step(vu.step, vu.step_began);
     }
+    if (vu.has_sent) {
+        end_vu(vu, link_.now(), {}, cause, vu.step);
+        return;
+    }
+    recorder_.withdraw(vu.planned, reason, scenario_of(vu));
     release(vu, active_);
     owner_.vu_ended({vu.user, link_.now(), false, pause_after_drop});
 }

@@ -35,6 +35,8 @@ public:
     /// With an observer, VUs skip their think times.
     void observe(Observer observer) { observer_ = std::move(observer); }
     void start(const VuStart& start);
+    /// Frees the data row of a concurrent user who has left, unless it would come back to its session.
+    void user_left(std::int64_t user, std::size_t flow);
     /// Times steps out, ends think times and frees closed connections. Must not be called from an `Owner`
     /// callback. Only deadlines up to `read_until` count: a later step's response may be waiting, unread.
     void poll(Nanos now, Nanos read_until = Nanos::max());
@@ -49,6 +51,7 @@ public:
 
 private:
     void open_session(Vu& vu);
+    std::size_t row_for(const Vu& vu);
     /// Returns false if the VU has no steps left.
     bool move_to_next_step(Vu& vu, std::size_t from) const;
     void begin_step(Vu& vu, std::list<Vu>& from, Nanos began);
@@ -63,7 +66,8 @@ private:
     void end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure, std::size_t last_step);
     std::optional<std::size_t> scenario_of(const Vu& vu) const;
     void keep_example(const Vu& vu, Cause cause, const QString& reason);
-    void withdraw(Vu& vu, Drop reason);
+    /// Ends a VU for whose request the generator has no connection.
+    void give_up(Vu& vu, Drop reason);
     void release(Vu& vu, std::list<Vu>& from);
     void fail_steps_due_by(Nanos time, Cause cause);
     Nanos think_after(std::size_t step);
@@ -96,6 +100,8 @@ private:
     int logins_version_ = 0;
     /// The sessions of users who are between two VUs, if their flow has `once` steps.
     std::unordered_map<std::int64_t, Session> kept_sessions_;
+    /// By concurrent user.
+    std::unordered_map<std::int64_t, DataRows::Lease> leases_;
     /// For each step, the causes of failure that already have enough examples.
     std::vector<std::bitset<1000>> known_failures_;
     std::map<std::pair<std::size_t, Cause>, int> example_counts_;

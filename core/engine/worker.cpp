@@ -158,8 +158,7 @@ private:
     }
 
     /// Users who all arrive within one think time would send in waves for the whole run, so their first VUs
-    /// are staggered over it. Users with a set number of VUs are exempt, since the profile may leave no time
-    /// to spare.
+    /// are staggered over it. Users with a set number of VUs wait only if the profile leaves time to spare.
     Nanos first_wait(std::int64_t user, Nanos due, Nanos rise_time) const {
         if (rise_time == Nanos::max()) {
             return {};
@@ -170,13 +169,15 @@ private:
              std::span(compiled_.steps).subspan(flow.first, flow.end - flow.first)) {
             think_s += step.once ? 0 : step.think.mean_s();
         }
-        if (flow.max_vus || to_seconds(rise_time) >= think_s) {
+        const double left_s = to_seconds(load_end_ - due);
+        if (flow.max_vus == 1 || (flow.max_vus.value_or(-1) + 1) * think_s > left_s ||
+            to_seconds(rise_time) >= think_s) {
             return {};
         }
         // Multiples of the golden ratio fill a cycle evenly, for any number of users on any number of
         // threads.
         const double phase = std::fmod(static_cast<double>(in_run(place_of(user))) * std::numbers::phi, 1);
-        return from_seconds(phase * std::min(think_s, to_seconds(load_end_ - due)));
+        return from_seconds(phase * std::min(think_s, left_s));
     }
 
     /// Converts a number within this worker's shard to the number in the whole run.
@@ -199,8 +200,15 @@ private:
 
     bool stays(std::int64_t user, Nanos time) {
         const bool wanted = stream_of(user).arrivals->stays(place_of(user), time);
-        count_users(wanted ? 0 : -1);
+        if (!wanted) {
+            leave(user);
+        }
         return wanted;
+    }
+
+    void leave(std::int64_t user) {
+        count_users(-1);
+        driver_.user_left(user, flow_of(user));
     }
 
     void start(std::int64_t user, Nanos due, Nanos now) {
@@ -225,7 +233,7 @@ private:
         }
         if (const auto& max_vus = compiled_.flows[flow_of(user)].max_vus;
             max_vus && ++vus_done_[user] >= *max_vus) {
-            count_users(-1);
+            leave(user);
             wake_by(now);
         } else if (think > Nanos::zero() || starting_ || next_due() <= now) {
             // Queue the user, so that those who have waited longer go first and a failure inside `start` does

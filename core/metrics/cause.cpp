@@ -7,13 +7,17 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::array cause_keys{"timeout", "refused", "reset", "dns", "tls", "protocol", "check", "stopped"};
-constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors", "agent_lost"};
+constexpr std::array cause_keys{"timeout", "refused", "reset",          "dns",   "tls",         "protocol",
+                                "check",   "stopped", "connection_cap", "ports", "descriptors", "unchecked"};
+constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors", "agent_lost", "unchecked"};
 
 } // namespace
 
 QString key_of(Cause cause) {
     const auto code = static_cast<std::size_t>(cause);
+    if (is_grpc(cause)) {
+        return "grpc_" + QString::number(code - static_cast<std::size_t>(Cause::GrpcOk));
+    }
     return is_http(cause) ? "http_" + QString::number(code) : cause_keys.at(code);
 }
 
@@ -35,6 +39,19 @@ QString label_of(Cause cause) {
         return QObject::tr("failed check");
     case Cause::Stopped:
         return QObject::tr("cut short");
+    case Cause::ConnectionCap:
+        return QObject::tr("no connection free here");
+    case Cause::Ports:
+        return QObject::tr("no port free here");
+    case Cause::Descriptors:
+        return QObject::tr("no descriptor free here");
+    case Cause::Unchecked:
+        return QObject::tr("could not be checked");
+    case Cause::GrpcOk:
+        break;
+    }
+    if (is_grpc(cause)) {
+        return QObject::tr("gRPC status %1").arg(static_cast<int>(cause) - static_cast<int>(Cause::GrpcOk));
     }
     return QObject::tr("HTTP %1").arg(static_cast<int>(cause));
 }
@@ -67,6 +84,14 @@ std::int64_t CauseCounts::of(Cause cause) const {
 std::int64_t CauseCounts::total() const {
     return std::accumulate(entries_.begin(), entries_.end(), std::int64_t{0},
                            [](std::int64_t sum, const Entry& entry) { return sum + entry.second; });
+}
+
+std::int64_t CauseCounts::total_judged() const {
+    std::int64_t sum = 0;
+    for (const auto& [cause, count] : entries_) {
+        sum += is_judged(cause) ? count : 0;
+    }
+    return sum;
 }
 
 std::vector<CauseCounts::Entry> CauseCounts::commonest_first() const {

@@ -208,8 +208,7 @@ private:
         std::int64_t total = 0;
         for (const auto& [code, count] : entries) {
             const auto cause = static_cast<Cause>(code);
-            if (expect(cause <= Cause::Stopped || (is_http(cause) && cause <= http_cause(999))) &&
-                expect(count <= largest_decoded_count - total)) {
+            if (expect(is_valid(cause)) && expect(count <= largest_decoded_count - total)) {
                 total += count;
                 counts.add(cause, count);
             }

@@ -12,11 +12,8 @@ QJsonValue example_json(const Example& example) {
 }
 
 Example example_from_json(const QJsonValue& value) {
-    const int cause = value[1].toInt();
-    return {static_cast<std::size_t>(value[0].toInt()),
-            cause >= 100 && cause <= 999
-                ? http_cause(cause)
-                : static_cast<Cause>(std::clamp(cause, 0, static_cast<int>(Cause::Stopped))),
+    const auto cause = static_cast<Cause>(value[1].toInt());
+    return {static_cast<std::size_t>(value[0].toInt()), is_valid(cause) ? cause : Cause::Check,
             value[2].toDouble(), value[3].toString(), value[4].toString()};
 }
 

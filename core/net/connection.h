@@ -3,6 +3,7 @@
 #include "core/base/byte_counts.h"
 #include "core/base/time.h"
 #include "core/metrics/cause.h"
+#include "core/net/idle_closes.h"
 #include "core/net/tls.h"
 
 #include <QHostAddress>
@@ -23,6 +24,8 @@ struct Exchange {
     Response* copy = nullptr;
     /// The size to which a growing body is padded.
     std::int64_t body_bytes = 0;
+    /// See `IdleCloses`.
+    std::size_t kind = 0;
 
     // This and the following members are set by the connection.
     Connection* connection = nullptr;
@@ -38,17 +41,8 @@ struct Exchange {
 
 /// How an exchange ended: with a status, a failure or a drop.
 struct ExchangeResult {
-    enum class Retry {
-        No,
-        /// A reused connection closed before any byte of the response (RFC 9112, 9.3.1).
-        IfIdempotent,
-        /// The server says that it did not process the request (RFC 9113, 8.7).
-        Unprocessed,
-        /// The connection turned out to have no free stream for the request.
-        NeverSent
-    };
-
     int status = 0;
+    int grpc_status = 0;
     std::optional<Cause> failure;
     /// This machine had no port or descriptor for the connection.
     std::optional<Drop> drop;
@@ -56,14 +50,17 @@ struct ExchangeResult {
     QString detail;
 };
 
-/// One address of an endpoint, with the TLS ticket and stream limit that one thread's connections learnt
-/// there.
+/// One address of an endpoint, with what one thread's connections have learnt there.
 struct Route {
     const Endpoint* endpoint = nullptr;
     QHostAddress address;
     TlsTicket tls_ticket;
     /// RFC 9113 advises servers to allow at least this many.
     std::size_t stream_limit = 100;
+    IdleCloses idle_closes;
+    /// An unused connection that is kept to see whether the server still closes after each response.
+    Connection* watched = nullptr;
+    int connections = 0;
 };
 
 /// A connection along one route, in any protocol. It connects when its first exchange is sent.
@@ -91,11 +88,15 @@ public:
     explicit Connection(Route& along) : route(along) {}
     virtual ~Connection() = default;
 
-    /// Afterwards the connection counts as full, until it calls `Listener::set_room`.
+    /// Connects with no exchange, and calls `Listener::set_room` once it can take one. Only for HTTP/2.
+    virtual void connect_ahead() {}
+
+    /// Afterwards an HTTP/1.1 connection counts as full, until it calls `Listener::set_room`.
     virtual void send(Exchange& exchange) = 0;
     /// Abandons the exchange without calling `exchange_ended`.
     virtual void cancel(Exchange& exchange) = 0;
-    virtual bool is_idle() const = 0;
+    virtual std::size_t exchanges() const = 0;
+    bool is_idle() const { return exchanges() == 0; }
 
     Route& route;
     // For the pool: the idle list that this connection belongs to, and whether it is on that list now.

@@ -6,14 +6,19 @@ ConnectionPool::ConnectionPool(const std::vector<Endpoint>& endpoints, std::int6
                                Connection::Listener& listener)
     : cap_(cap), listener_(listener) {
     for (const Endpoint& each : endpoints) {
-        add_pools(each);
+        pools_.push_back({&each});
     }
 }
 
-void ConnectionPool::add_pools(const Endpoint& endpoint) {
-    EndpointPools& pools = pools_.emplace_back();
-    for (const QHostAddress& address : endpoint.addresses) {
-        pools.all.push_back({{&endpoint, address}});
+void ConnectionPool::follow_addresses(EndpointPools& pools) {
+    pools.version = pools.endpoint->addresses->version();
+    pools.current.clear();
+    for (const QHostAddress& address : pools.endpoint->addresses->current()) {
+        const auto known =
+            std::ranges::find(pools.all, address, [](const AddressPool& each) { return each.route.address; });
+        pools.current.push_back(known != pools.all.end()
+                                    ? &*known
+                                    : &pools.all.emplace_back(AddressPool{{pools.endpoint, address}}));
     }
 }
 
@@ -27,20 +32,44 @@ std::optional<std::size_t> ConnectionPool::find_or_add(const QUrl& url, const En
     if (added_.size() == max_added) {
         return std::nullopt;
     }
-    add_pools(added_.emplace_back(maker.make(url)));
+    pools_.push_back({&added_.emplace_back(maker.make(url))});
     return pools_.size() - 1;
 }
 
 ConnectionPool::AddressPool& ConnectionPool::next_pool(std::size_t endpoint) {
     EndpointPools& pools = pools_[endpoint];
-    AddressPool& pool = pools.all[pools.next];
-    pools.next = pools.next + 1 == pools.all.size() ? 0 : pools.next + 1;
-    return pool;
+    if (pools.version != pools.endpoint->addresses->version()) {
+        follow_addresses(pools);
+    }
+    pools.next = pools.next < pools.current.size() ? pools.next : 0;
+    return *pools.current[pools.next++];
+}
+
+// A balancer deals out connections and not requests, so one connection would measure one back end.
+Connection* ConnectionPool::spread(AddressPool& pool) {
+    constexpr int wanted_connections = 32;
+    Connection* chosen = nullptr;
+    if (const std::size_t count = pool.idle.size(); count > 0) {
+        // The less busy of two, so that a slow or stalled connection gets less.
+        pool.turn = (pool.turn + 1) % count;
+        chosen = std::min(pool.idle[pool.turn], pool.idle[(pool.turn + count / 2) % count],
+                          [](const Connection* one, const Connection* other) {
+                              return one->exchanges() < other->exchanges();
+                          });
+    }
+    const bool may_grow = pool.route.connections < wanted_connections && size() + std::ssize(pools_) <= cap_;
+    if (chosen == nullptr || (may_grow && !chosen->is_idle())) {
+        return open(pool, nullptr);
+    }
+    if (may_grow) {
+        open(pool, nullptr)->connect_ahead();
+    }
+    return chosen;
 }
 
 Connection* ConnectionPool::acquire(std::size_t endpoint, Connection::IdleList* own) {
     if (own != nullptr) {
-        const Endpoint* wanted = pools_[endpoint].all.front().route.endpoint;
+        const Endpoint* wanted = pools_[endpoint].endpoint;
         const auto kept =
             std::ranges::find(*own, wanted, [](const Connection* each) { return each->route.endpoint; });
         if (kept == own->end()) {
@@ -51,6 +80,9 @@ Connection* ConnectionPool::acquire(std::size_t endpoint, Connection::IdleList* 
         return connection;
     }
     AddressPool& pool = next_pool(endpoint);
+    if (pool.route.endpoint->version == HttpVersion::Http2) {
+        return spread(pool);
+    }
     if (pool.idle.empty()) {
         return open(pool, nullptr);
     }
@@ -60,8 +92,8 @@ Connection* ConnectionPool::acquire(std::size_t endpoint, Connection::IdleList* 
 }
 
 Connection* ConnectionPool::acquire_fresh(std::size_t endpoint, Connection::IdleList* own) {
-    // All the streams of a lost HTTP/2 connection share one replacement.
-    const bool multiplexed = pools_[endpoint].all.front().route.endpoint->version == HttpVersion::Http2;
+    // The streams of a lost HTTP/2 connection go to the others, which the server would end with a GOAWAY.
+    const bool multiplexed = pools_[endpoint].endpoint->version == HttpVersion::Http2;
     return multiplexed ? acquire(endpoint, own) : open(next_pool(endpoint), own);
 }
 
@@ -75,6 +107,7 @@ Connection* ConnectionPool::open(AddressPool& pool, Connection::IdleList* own) {
     Connection* connection = created.get();
     connection->idle_list = own != nullptr ? own : &pool.idle;
     open_.emplace(connection, std::move(created));
+    ++pool.route.connections;
     peak_ = std::max(peak_, size());
     return connection;
 }
@@ -82,8 +115,9 @@ Connection* ConnectionPool::open(AddressPool& pool, Connection::IdleList* own) {
 bool ConnectionPool::evict_idle() {
     for (EndpointPools& pools : pools_) {
         for (AddressPool& pool : pools.all) {
-            if (!pool.idle.empty() && pool.idle.front()->is_idle()) {
-                retire(*pool.idle.front());
+            const auto idle = std::ranges::find_if(pool.idle, &Connection::is_idle);
+            if (Connection* unused = idle != pool.idle.end() ? *idle : pool.route.watched) {
+                retire(*unused);
                 return true;
             }
         }
@@ -107,6 +141,9 @@ void ConnectionPool::retire(Connection& connection) {
     if (auto entry = open_.extract(&connection)) {
         set_room(connection, false);
         connection.idle_list = nullptr;
+        Route& route = connection.route;
+        route.watched = route.watched == &connection ? nullptr : route.watched;
+        --route.connections;
         retired_.push_back(std::move(entry.mapped()));
     }
 }

@@ -13,7 +13,7 @@ class ConnectionPool {
 public:
     ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap, Connection::Listener& listener);
 
-    const Endpoint& endpoint(std::size_t index) const { return *pools_[index].all.front().route.endpoint; }
+    const Endpoint& endpoint(std::size_t index) const { return *pools_[index].endpoint; }
     /// The endpoint for a redirect's URL. Returns nothing once redirects have added too many endpoints.
     std::optional<std::size_t> find_or_add(const QUrl& url, const EndpointMaker& maker);
 
@@ -23,7 +23,7 @@ public:
 
     /// Returns the most recently used idle connection, so that those left over from a peak stay unused, or
     /// else a new one. Returns null at the cap, unless an idle connection can be evicted. With `own`, uses
-    /// that VU's private idle list.
+    /// that VU's private idle list. Shared HTTP/2 connections take turns instead.
     Connection* acquire(std::size_t endpoint, Connection::IdleList* own);
     /// Like `acquire`, but avoids idle connections, which may have gone stale.
     Connection* acquire_fresh(std::size_t endpoint, Connection::IdleList* own);
@@ -37,15 +37,21 @@ private:
     struct AddressPool {
         Route route;
         Connection::IdleList idle;
+        std::size_t turn = 0;
     };
 
     struct EndpointPools {
+        const Endpoint* endpoint = nullptr;
+        /// Includes those of addresses that the host no longer has.
         std::deque<AddressPool> all;
+        std::vector<AddressPool*> current;
+        int version = -1;
         std::size_t next = 0;
     };
 
-    void add_pools(const Endpoint& endpoint);
+    static void follow_addresses(EndpointPools& pools);
     AddressPool& next_pool(std::size_t endpoint);
+    Connection* spread(AddressPool& pool);
     Connection* open(AddressPool& pool, Connection::IdleList* own);
     bool evict_idle();
 

@@ -1,42 +1,22 @@
 #include "core/net/endpoint.h"
 
-#include "core/net/wait.h"
+#include "core/plan/secrets.h"
 #include "core/plan/tree.h"
 
-#include <QHostInfo>
 #include <QNetworkInterface>
-#include <QNetworkProxy>
 #include <QRegularExpression>
-#include <QTcpSocket>
-
-#include <deque>
 
 namespace kneepoint {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// The addresses that accept a connection. `localhost` often resolves to ::1 too, where an IPv4 server does
-/// not listen.
-QList<QHostAddress> those_that_accept(const QList<QHostAddress>& addresses, quint16 port,
-                                      const StopFlag& stop) {
-    std::deque<QTcpSocket> sockets;
-    for (const QHostAddress& address : addresses) {
-        sockets.emplace_back().setProxy(QNetworkProxy::NoProxy);
-        sockets.back().connectToHost(address, port);
+bool is_allowed(const QString& host, const QString& allowed) {
+    if (const auto subnet = QHostAddress::parseSubnet(allowed);
+        allowed.contains('/') || !QHostAddress(allowed).isNull()) {
+        return QHostAddress(host).isInSubnet(subnet);
     }
-    wait_until(
-        [&] {
-            return std::ranges::count(sockets, QAbstractSocket::ConnectingState, &QTcpSocket::state) == 0;
-        },
-        2s, stop);
-    QList<QHostAddress> accepting;
-    for (qsizetype i = 0; i < addresses.size(); ++i) {
-        if (sockets[i].state() == QAbstractSocket::ConnectedState) {
-            accepting << addresses[i];
-        }
-    }
-    return accepting.isEmpty() ? addresses.first(1) : accepting;
+    return allowed == "*" || host.compare(allowed, Qt::CaseInsensitive) == 0 ||
+           (allowed.startsWith("*.") && host.endsWith(allowed.mid(1), Qt::CaseInsensitive) &&
+            QHostAddress(host).isNull());
 }
 
 /// The addresses that the plan's `resolve` or the URL itself gives, without a DNS lookup.
@@ -51,25 +31,8 @@ QList<QHostAddress> given_addresses(const QUrl& url, const std::map<QString, QSt
     return addresses;
 }
 
-Result<QList<QHostAddress>> look_up(const Endpoint& endpoint, const StopFlag& stop) {
-    std::optional<QHostInfo> info;
-    QObject receiver;
-    const int lookup =
-        QHostInfo::lookupHost(endpoint.next_host(), &receiver, [&](const QHostInfo& found) { info = found; });
-    if (!wait_until([&] { return info.has_value(); }, 30s, stop)) {
-        QHostInfo::abortHostLookup(lookup);
-    }
-    const QList<QHostAddress> addresses = info ? info->addresses() : QList<QHostAddress>();
-    if (addresses.isEmpty()) {
-        return cannot_run(
-            QObject::tr("The host \"%1\" cannot be found. Check its spelling, and this machine's DNS.")
-                .arg(endpoint.next_host()));
-    }
-    return addresses.size() == 1 ? addresses : those_that_accept(addresses, endpoint.next_port(), stop);
-}
-
 Result<QUrl> proxy_of(const Plan& plan, const Scope& scope) {
-    const auto text = TextTemplate::compile(plan.proxy.trimmed(), TextTemplate::Syntax::Plain, scope);
+    const auto text = TextTemplate::compile(plan.proxy.trimmed(), Syntax::Plain, scope);
     if (!text || text->start().isEmpty()) {
         return text ? Result<QUrl>() : bad_input(text.error().message, "proxy");
     }
@@ -126,6 +89,8 @@ Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope,
         maker.tls_ = plan.tls;
         maker.allowed_hosts_ = allowed_hosts;
         maker.resolve_ = plan.resolve;
+        maker.variables_ = plan.variables;
+        maker.shown_proxy_ = host_as_written(plan.proxy, plan.variables).value_or(proxy.host());
         return maker;
     });
 }
@@ -135,8 +100,11 @@ std::optional<QString> EndpointMaker::forbidden_host(const QUrl& url) const {
     QStringList hosts{url.host(), next.host()};
     std::ranges::transform(given_addresses(next, resolve_), std::back_inserter(hosts),
                            &QHostAddress::toString);
-    hosts.removeIf(
-        [&](const QString& host) { return allowed_hosts_.isEmpty() || allowed_hosts_.contains(host); });
+    hosts.removeIf([&](const QString& host) {
+        return allowed_hosts_.isEmpty() || std::ranges::any_of(allowed_hosts_, [&](const QString& each) {
+                   return is_allowed(host, each);
+               });
+    });
     return hosts.isEmpty() ? std::nullopt : std::optional(hosts.first());
 }
 
@@ -145,15 +113,19 @@ Endpoint EndpointMaker::make(const QUrl& url) const {
     endpoint.host = url.host(QUrl::FullyEncoded);
     endpoint.port = port_of(url);
     endpoint.tls = url.scheme() == "https" ? endpoint.tls : nullptr;
-    endpoint.addresses = given_addresses(endpoint.proxy.isEmpty() ? url : endpoint.proxy, resolve_);
-    endpoint.addresses.resize(std::max<qsizetype>(1, endpoint.addresses.size()));
+    QList<QHostAddress> given = given_addresses(endpoint.proxy.isEmpty() ? url : endpoint.proxy, resolve_);
+    given.resize(std::max<qsizetype>(1, given.size()));
+    endpoint.addresses = std::make_shared<HostAddresses>(given);
     return endpoint;
 }
 
-Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const StopFlag& stop) {
+Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const Request& request, const StopFlag& stop) {
+    const QString shown = host_as_written(origin_of(request), variables_).value_or(url.host());
     if (const auto host = forbidden_host(url)) {
         return cannot_run(QObject::tr("This agent may send only to %1, and this would go to %2.")
-                              .arg(allowed_hosts_.join(", "), *host));
+                              .arg(allowed_hosts_.join(", "), host == url.host()              ? shown
+                                                              : host == pattern_.proxy.host() ? shown_proxy_
+                                                                                              : *host));
     }
     if (url.scheme() == "https" && !pattern_.tls) {
         const auto tls = make_tls_context(tls_, pattern_.version);
@@ -163,7 +135,12 @@ Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const StopFlag& stop) {
         pattern_.tls = *tls;
     }
     Endpoint endpoint = make(url);
-    return (endpoint.addresses.first().isNull() ? look_up(endpoint, stop) : endpoint.addresses)
+    endpoint.shown_host = shown;
+    if (!endpoint.addresses->current().first().isNull()) {
+        return endpoint;
+    }
+    return HostAddresses::look_up(endpoint.next_host(), endpoint.next_port(),
+                                  endpoint.proxy.isEmpty() ? shown : shown_proxy_, stop)
         .map([&](const auto& addresses) {
             endpoint.addresses = addresses;
             return endpoint;
@@ -186,7 +163,7 @@ QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environmen
     QList<QUrl> urls = proxy.isEmpty() ? QList<QUrl>() : QList<QUrl>{proxy};
     for (const Node* step : all_requests(plan)) {
         // Only the origin counts, and what follows it may use values that are not known here.
-        urls << TextTemplate::compile(origin_of(step->request()), TextTemplate::Syntax::Url, scope)
+        urls << TextTemplate::compile(origin_of(step->request()), Syntax::Url, scope)
                     .and_then([](const TextTemplate& text) { return parse_url(text.start()); })
                     .value_or(QUrl());
     }

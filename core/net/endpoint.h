@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/stop_flag.h"
+#include "core/net/host_addresses.h"
 #include "core/net/tls.h"
 #include "core/plan/text_template.h"
 #include "core/protocols/http/message.h"
@@ -14,13 +15,16 @@ struct Endpoint {
     QString host;
     quint16 port = 0;
     /// Used round robin. A null address means that the host name is looked up on connecting.
-    QList<QHostAddress> addresses;
+    std::shared_ptr<HostAddresses> addresses;
     /// Null for plain HTTP.
     TlsContext tls;
     HttpVersion version = HttpVersion::Http1;
     bool resumes_sessions = false;
     /// Empty for no proxy. With a proxy, `addresses` are the proxy's.
     QUrl proxy;
+    /// What messages call the host, if not `host`: one from an environment value is shown as the plan wrote
+    /// it.
+    QString shown_host;
 
     bool serves(const QUrl& url) const;
     QString next_host() const { return proxy.isEmpty() ? host : proxy.host(QUrl::FullyEncoded); }
@@ -39,7 +43,7 @@ public:
     std::optional<QString> forbidden_host(const QUrl& url) const;
 
     /// Reads the TLS files, and blocks while the name is resolved. It sends no request.
-    Result<Endpoint> prepare(const QUrl& url, const StopFlag& stop);
+    Result<Endpoint> prepare(const QUrl& url, const Request& request, const StopFlag& stop);
 
     /// A maker for origins that the plan does not name. They get HTTP/1.1, and no client certificate.
     Result<EndpointMaker> for_other_origins() const;
@@ -49,8 +53,10 @@ public:
 private:
     Endpoint pattern_;
     TlsOptions tls_;
-    /// Empty allows any host.
+    /// Names, addresses, subnets and wildcards. Empty allows any host.
     QStringList allowed_hosts_;
+    Value::Object variables_;
+    QString shown_proxy_;
     std::map<QString, QStringList> resolve_;
 };
 

@@ -2,6 +2,10 @@
 #include "core/protocols/http/http1_parser.h"
 #include "core/protocols/http/message.h"
 
+#include <QTimer>
+
+#include <functional>
+
 namespace kneepoint {
 namespace {
 
@@ -28,7 +32,7 @@ public:
         close();
     }
 
-    bool is_idle() const override { return exchange_ == nullptr; }
+    std::size_t exchanges() const override { return exchange_ == nullptr ? 0 : 1; }
 
 private:
     void opened() override { write_request(); }
@@ -41,6 +45,7 @@ private:
         }
         const qint64 size = message.body.size_for(exchange_->body_bytes);
         const QByteArray head = message.body.grows() ? message.bytes + http1_head_end(size) : message.bytes;
+        sent_before_request_ = transport_.socket().sent_bytes();
         body_size_ = size;
         body_written_ = 0;
         exchange_->bytes.out += head.size();
@@ -68,6 +73,9 @@ private:
         }
         if (!parser_.has_begun()) {
             exchange_->first_byte_at = Clock::now();
+            if (reused_) {
+                route.idle_closes.note_survival(last_kind_, exchange_->written_at - idle_since_);
+            }
         }
         exchange_->bytes.in += std::ssize(bytes);
         switch (parser_.feed(bytes)) {
@@ -77,30 +85,81 @@ private:
             on_completed();
             break;
         case Http1Parser::Progress::Malformed:
-            close_and_end({.failure = Cause::Protocol});
+            close_and_end({.failure = Cause::Protocol, .detail = parser_.fault()});
         }
+    }
+
+    ExchangeResult response() const {
+        return {.status = parser_.status(), .grpc_status = parser_.grpc_status()};
     }
 
     void on_completed() {
-        const ExchangeResult ending{.status = parser_.status()};
         const bool in_step =
-            !parser_.has_surplus() && body_written_ == body_size_ && transport_.unsent_bytes() == 0;
-        if (!in_step || !parser_.keeps_alive() || exchange_->message->closes_connection) {
-            close_and_end(ending);
+            !parser_.has_surplus() && body_written_ == body_size_ && transport_.socket().unsent_bytes() == 0;
+        const bool will_be_closed = route.idle_closes.closes_after(exchange_->kind);
+        if (!in_step || !parser_.keeps_alive() || exchange_->message->closes_connection ||
+            (will_be_closed && route.watched != nullptr)) {
+            close_and_end(response());
             return;
         }
         Exchange& exchange = *std::exchange(exchange_, nullptr);
-        listener_.set_room(*this, true);
-        listener_.exchange_ended(exchange, ending);
+        last_kind_ = exchange.kind;
+        idle_since_ = Clock::now();
+        will_be_closed ? watch() : listener_.set_room(*this, true);
+        listener_.exchange_ended(exchange, response());
     }
 
-    void lost(ExchangeResult ending, bool orderly) override {
-        if (orderly && parser_.ends_at_close()) {
-            ending = {.status = parser_.status()};
-        } else if (reused_ && !parser_.has_begun()) {
-            ending.retry = ExchangeResult::Retry::IfIdempotent;
+    /// Leaves the connection unused. If the server does not close it, connections are reused again.
+    void watch() {
+        route.watched = this;
+        after(2 * IdleCloses::prompt, [this] {
+            route.idle_closes.note_survival(last_kind_, Clock::now() - idle_since_);
+            close();
+        });
+    }
+
+    void after(Nanos delay, std::function<void()> act) {
+        if (!timer_) {
+            timer_.emplace().setSingleShot(true);
         }
-        close_and_end(ending);
+        timer_->disconnect();
+        timer_->callOnTimeout(std::move(act));
+        timer_->start(std::chrono::ceil<std::chrono::milliseconds>(delay));
+    }
+
+    void lost(ExchangeResult ending, Closure closure) override {
+        const Clock::time_point now = Clock::now();
+        if (exchange_ == nullptr) {
+            route.idle_closes.note_close(last_kind_, now - idle_since_);
+            close();
+        } else if (closure == Closure::Orderly && parser_.ends_at_close()) {
+            close_and_end(response());
+        } else if (reused_ && !parser_.has_begun()) {
+            const bool arrived = closure != Closure::Orderly ||
+                                 transport_.socket().acknowledged_bytes() > sent_before_request_;
+            lose_unanswered(ending, {closure, arrived, now - idle_since_, now - exchange_->written_at});
+        } else {
+            close_and_end(ending);
+        }
+    }
+
+    void lose_unanswered(const ExchangeResult& ending, IdleCloses::Loss loss) {
+        auto end = [this, judged = ending, loss]() mutable {
+            if (loss.closure == Closure::Orderly && transport_.socket().was_reset_since_end()) {
+                loss.closure = Closure::Reset;
+            }
+            judged.retry = route.idle_closes.judge(last_kind_, loss);
+            close_and_end(judged);
+        };
+        // A server that shuts a connection down before closing it shows only then, by a reset, that it left
+        // the request unread.
+        constexpr Nanos wait_for_reset = std::chrono::milliseconds(10);
+        if (loss.closure == Closure::Orderly && loss.request_arrived &&
+            route.idle_closes.may_close_after(last_kind_, loss.idle)) {
+            after(wait_for_reset, end);
+        } else {
+            end();
+        }
     }
 
     void close_and_end(const ExchangeResult& ending) {
@@ -112,6 +171,9 @@ private:
     }
 
     void close() {
+        if (timer_) {
+            timer_->stop();
+        }
         if (transport_.close()) {
             listener_.closed(*this);
         }
@@ -124,6 +186,11 @@ private:
     qint64 body_size_ = 0;
     qint64 body_written_ = 0;
     bool reused_ = false;
+    qint64 sent_before_request_ = 0;
+    /// The kind of the previous exchange, and when it ended.
+    std::size_t last_kind_ = 0;
+    Clock::time_point idle_since_;
+    std::optional<QTimer> timer_;
 };
 
 } // namespace

@@ -12,7 +12,12 @@ public:
     Http2Connection(Route& along, Listener& listener)
         : Connection(along), listener_(listener), transport_(along, *this, listener) {}
 
+    void connect_ahead() override { transport_.open(); }
+
     void send(Exchange& exchange) override {
+        if (is_idle() && last_response_at_) {
+            first_after_idle_ = {Clock::now(), transport_.socket().sent_bytes()};
+        }
         exchange.connection = this;
         exchange.stream = 0;
         exchange.connecting = exchange.securing = {};
@@ -36,17 +41,19 @@ public:
         } else {
             session_.cancel(exchange.stream);
         }
-        // Close a connection that never came up once no exchange waits for it.
-        single_use_ = single_use_ || (!session_.stream_limit() && waiting_.empty());
+        // A connection on which nothing came up or was answered in a whole timeout has stalled. It takes no
+        // more requests, and closes once it has none.
+        single_use_ = single_use_ || last_response_at_.value_or(Clock::time_point()) < exchange.written_at;
         advance();
     }
 
-    bool is_idle() const override { return waiting_.empty() && session_.open_streams() == 0; }
+    std::size_t exchanges() const override { return waiting_.size() + session_.open_streams(); }
 
 private:
     void opened() override {
         if (route.endpoint->tls && transport_.protocol() != "h2") {
-            lost({.failure = Cause::Protocol}, false);
+            lost({.failure = Cause::Protocol, .detail = QObject::tr("The server did not agree to HTTP/2.")},
+                 Closure::Failed);
         } else {
             advance();
         }
@@ -59,12 +66,36 @@ private:
 
     void drained() override { advance(); }
 
-    void lost(ExchangeResult ending, bool /*orderly*/) override {
+    void lost(ExchangeResult ending, Closure closure) override {
+        if (!loss_ && last_response_at_ && closure != Closure::Failed) {
+            ending.retry = judge_loss(closure);
+        }
         if (transport_.close()) {
             loss_ = std::move(ending);
             listener_.closed(*this);
             advance();
         }
+    }
+
+    Retry judge_loss(Closure closure) {
+        const Clock::time_point now = Clock::now();
+        if (is_idle()) {
+            route.idle_closes.note_close(0, now - *last_response_at_);
+        }
+        if (is_idle() || !first_after_idle_) {
+            return Retry::No;
+        }
+        const auto [written_at, sent_before] = *first_after_idle_;
+        const bool arrived =
+            closure != Closure::Orderly || transport_.socket().acknowledged_bytes() > sent_before;
+        return route.idle_closes.judge(0, {closure, arrived, now - *last_response_at_, now - written_at});
+    }
+
+    void note_response(Clock::time_point time) {
+        if (const auto first = std::exchange(first_after_idle_, std::nullopt)) {
+            route.idle_closes.note_survival(0, first->first - *last_response_at_);
+        }
+        last_response_at_ = time;
     }
 
     void submit(Exchange& exchange) {
@@ -89,9 +120,9 @@ private:
             report_ended();
             write_output();
             if (session_.is_broken()) {
-                lost({.failure = Cause::Protocol}, false);
+                lost({.failure = Cause::Protocol, .detail = session_.fault()}, Closure::Failed);
             } else if ((single_use_ || !session_.takes_requests()) && is_idle()) {
-                lost({.failure = Cause::Reset}, false);
+                lost({.failure = Cause::Reset}, Closure::Failed);
             }
         }
         advancing_ = false;
@@ -100,8 +131,10 @@ private:
     void offer_room() {
         if (!loss_) {
             const std::size_t limit = session_.stream_limit().value_or(route.stream_limit);
-            listener_.set_room(*this, !single_use_ && session_.takes_requests() &&
-                                          session_.open_streams() + waiting_.size() < limit);
+            // One that connects ahead of need is offered only once it works.
+            const bool is_wanted = session_.stream_limit() || !waiting_.empty();
+            listener_.set_room(*this,
+                               is_wanted && !single_use_ && session_.takes_requests() && exchanges() < limit);
         }
     }
 
@@ -121,9 +154,8 @@ private:
                 submit(exchange);
             } else if (loss_ || !session_.is_broken()) {
                 offer_room();
-                listener_.exchange_ended(
-                    exchange, loss_.value_or(ExchangeResult{.failure = Cause::Refused,
-                                                            .retry = ExchangeResult::Retry::NeverSent}));
+                listener_.exchange_ended(exchange, loss_.value_or(ExchangeResult{.failure = Cause::Refused,
+                                                                                 .retry = Retry::NeverSent}));
             } else {
                 waiting_.push_back(&exchange);
             }
@@ -146,20 +178,17 @@ private:
     ExchangeResult ending_of(const Http2Session::Ended& stream) {
         switch (stream.outcome) {
         case Http2Session::Outcome::Completed:
-            first_response_at_ = std::min(first_response_at_, *stream.first_byte_at);
-            return {.status = stream.status};
+            note_response(session_.received_at());
+            return {.status = stream.status, .grpc_status = stream.grpc_status};
         case Http2Session::Outcome::Refused:
-            return {.failure = Cause::Refused, .retry = ExchangeResult::Retry::Unprocessed};
+            return {.failure = Cause::Refused, .retry = Retry::Unprocessed};
         case Http2Session::Outcome::Malformed:
-            return {.failure = Cause::Protocol};
+            return {.failure = Cause::Protocol, .detail = session_.fault()};
         case Http2Session::Outcome::Reset:
             break;
         }
         ExchangeResult ending = loss_.value_or(ExchangeResult{.failure = Cause::Reset});
-        const bool on_reused_connection = static_cast<Exchange*>(stream.tag)->written_at > first_response_at_;
-        if (loss_ && ending.failure == Cause::Reset && on_reused_connection && !stream.first_byte_at) {
-            ending.retry = ExchangeResult::Retry::IfIdempotent;
-        }
+        ending.retry = stream.first_byte_at ? Retry::No : ending.retry;
         return ending;
     }
 
@@ -188,7 +217,10 @@ private:
     std::vector<Http2Session::Ended> ended_;
     std::string output_;
     std::optional<ExchangeResult> loss_;
-    Clock::time_point first_response_at_ = Clock::time_point::max();
+    std::optional<Clock::time_point> last_response_at_;
+    /// When the first request after an idle time was written, and the bytes sent before it. Unset once a
+    /// response has followed.
+    std::optional<std::pair<Clock::time_point, qint64>> first_after_idle_;
     bool single_use_ = false;
     bool advancing_ = false;
     bool again_ = false;

@@ -59,7 +59,8 @@ Result<TlsContext> make_tls_context(const TlsOptions& options, HttpVersion versi
         return cannot_run(QObject::tr("OpenSSL cannot be set up. Check its configuration."));
     }
     SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
-    SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION);
+    // A server may ask for the client certificate only once it has seen the path (RFC 8446, 4.6.2).
+    SSL_CTX_set_post_handshake_auth(context.get(), 1);
     SSL_CTX_set_verify(context.get(), options.insecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, nullptr);
     // Trust the certificates in the user's CA file even if they are not roots.
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.get()), X509_V_FLAG_PARTIAL_CHAIN);

@@ -1,19 +1,18 @@
 #pragma once
 
 #include "core/net/connection.h"
+#include "core/net/socket.h"
 
 #include <QAbstractSocket>
 
 #include <string_view>
-
-class QTcpSocket;
 
 namespace kneepoint {
 
 class Http1Parser;
 
 /// One connection's byte stream: TCP, with TLS if the endpoint uses it.
-class Transport {
+class Transport final : Socket::Owner {
 public:
     /// `lost` may be called from inside `open` and `write`. Nothing is called after it, or after `close`.
     class Owner {
@@ -23,8 +22,7 @@ public:
         virtual void received(std::string_view bytes) = 0;
         /// The transport may no longer be congested.
         virtual void drained() = 0;
-        /// `orderly` means that the peer closed an open connection.
-        virtual void lost(ExchangeResult ending, bool orderly) = 0;
+        virtual void lost(ExchangeResult ending, Closure closure) = 0;
 
     protected:
         ~Owner() = default;
@@ -37,12 +35,11 @@ public:
     void open();
     bool is_new() const { return state_ == State::New; }
     bool is_open() const { return state_ == State::Open; }
-    /// Returns false if already closed. The socket is destroyed later, with this object, outside its own
-    /// signals.
+    /// Returns false if already closed.
     bool close();
 
     void write(std::string_view bytes);
-    qint64 unsent_bytes() const;
+    const Socket& socket() const { return socket_; }
     /// Whether to wait for `drained` before writing more of a large body.
     bool is_congested();
 
@@ -52,21 +49,27 @@ public:
     void charge(Exchange& exchange, Clock::time_point since) const;
 
 private:
-    enum class State { New, Connecting, Tunnelling, Handshaking, Open, Closed };
+    enum class State { New, Connecting, Tunnelling, Handshaking, Open, Lost, Closed };
 
+    void connect_to_next();
+    void connect_finished(int error) override;
+    void readable() override;
+    void writable() override;
     void on_connected();
     void read_tunnel_response(std::string_view bytes);
     void on_reached();
     void on_open();
-    void read();
     void decrypt();
-    void send(std::string_view bytes);
-    void on_error(QAbstractSocket::SocketError error);
+    void lose(ExchangeResult ending, Closure closure = Closure::Failed);
 
     Route& route_;
     Owner& owner_;
     Connection::Listener& listener_;
-    std::unique_ptr<QTcpSocket> socket_;
+    Socket socket_{*this};
+    /// Receives this object's timers and lookups, so that they end with it.
+    QObject context_;
+    /// The addresses that are yet to be tried.
+    QList<QHostAddress> addresses_;
     std::unique_ptr<TlsSession> tls_;
     std::unique_ptr<Http1Parser> tunnel_response_;
     Clock::time_point began_at_;

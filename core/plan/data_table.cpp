@@ -1,133 +1,31 @@
 #include "core/plan/data_table.h"
 
-#include "core/base/csv_reader.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
 #include "core/plan/limits.h"
+#include "core/plan/table_shape.h"
 
+#include <QFileInfo>
 #include <QObject>
-#include <QRegularExpression>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace kneepoint {
 namespace {
 
-constexpr std::size_t max_columns = 1000;
 constexpr std::size_t max_cells = 5'000'000;
-
-struct RowLine {
-    /// The row's cells, without the empty ones at its end.
-    QStringList cells;
-    qint64 number = 0;
-    qint64 last_number = 0;
-};
-
-/// Stops once `take` returns false. False where the text ends inside quotes.
-bool for_each_row(const QByteArray& bytes, char separator, const std::function<bool(RowLine)>& take) {
-    bool going = true;
-    CsvReader reader(separator, [&](const CsvReader::Row& row) {
-        RowLine line{{}, row.first_line, row.line};
-        std::size_t width = row.fields.size();
-        while (row.fields[width - 1].empty()) {
-            --width;
-        }
-        for (std::size_t i = 0; going && i < std::min(width, max_columns + 1); ++i) {
-            line.cells << text_of(row.fields[i]);
-        }
-        going = going && take(std::move(line));
-    });
-    constexpr std::size_t piece = 16 << 10;
-    const std::string_view text(bytes.data(), bytes.size());
-    for (std::size_t from = 0; going && from < text.size(); from += piece) {
-        reader.feed(text.substr(from, piece));
-    }
-    return !going || reader.finish();
-}
-
-/// How the first lines look when split at one separator.
-struct TableShape {
-    char separator = ',';
-    std::vector<RowLine> lines;
-    qsizetype usual_width = 1;
-    /// How many of the lines have that width, if it is more than one.
-    std::ptrdiff_t agreeing = 0;
-    /// The lines before this one are titles.
-    std::size_t header = 0;
-};
-
-bool looks_like_header(const RowLine& line) {
-    static const QRegularExpression name(R"(^[\p{L}_][\p{L}\p{N}_ .-]*$)");
-    return 2 * line.cells.filter(name).size() > line.cells.size() - line.cells.count(QString());
-}
-
-/// The first line that is as wide as most. In a single column, a title is set off by an empty line.
-std::size_t header_among(const std::vector<RowLine>& lines, qsizetype usual_width) {
-    const auto is_set_off = [&](std::size_t i) { return lines[i].number > lines[i - 1].last_number + 1; };
-    const auto is_phrase = [](const RowLine& line) { return line.cells.join(QString()).contains(' '); };
-    for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
-        // A line of plain names right above the rest is the header, even if they have more cells.
-        const bool is_wide =
-            lines[i].cells.size() >= usual_width || (!is_phrase(lines[i]) && !is_set_off(i + 1));
-        if (lines[i].cells.size() > 1 && is_wide && looks_like_header(lines[i])) {
-            return i;
-        }
-    }
-    for (std::size_t i = 1; usual_width == 1 && i + 1 < std::min<std::size_t>(lines.size(), 5); ++i) {
-        if (is_set_off(i) && !is_phrase(lines[i]) && looks_like_header(lines[i]) &&
-            std::all_of(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(i), is_phrase)) {
-            return i;
-        }
-    }
-    static const QRegularExpression remark("^(# |sep=)");
-    const auto first =
-        std::ranges::find_if(lines, [](const RowLine& line) { return !line.cells.first().contains(remark); });
-    return first == lines.end() ? 0 : first - lines.begin();
-}
-
-TableShape shape_of(const QByteArray& bytes, char separator, bool has_header) {
-    TableShape shape{separator};
-    std::vector<qsizetype> widths;
-    for_each_row(bytes.left(1 << 20), separator, [&](RowLine line) {
-        widths.push_back(line.cells.size());
-        shape.lines.push_back(std::move(line));
-        return shape.lines.size() < 50;
-    });
-    if (widths.empty()) {
-        return shape;
-    }
-    shape.usual_width = std::ranges::max(
-        widths, {}, [&](qsizetype width) { return std::pair(std::ranges::count(widths, width), width); });
-    shape.header = has_header ? header_among(shape.lines, shape.usual_width) : 0;
-    const qsizetype first_width = widths[shape.header];
-    // A separator that the header lacks is part of the values, as a user agent's semicolon is.
-    if (first_width > 1) {
-        shape.agreeing =
-            std::ranges::count_if(widths, [&](qsizetype width) { return width > 1 && width <= first_width; });
-    }
-    return shape;
-}
-
-TableShape find_shape(const QByteArray& bytes, bool has_header) {
-    TableShape best = shape_of(bytes, ',', has_header);
-    for (const char separator : {'|', ';', '\t'}) {
-        TableShape other = shape_of(bytes, separator, has_header);
-        // With no header to go by, a separator counts only if every line has it. A comma may be a decimal
-        // mark.
-        const bool is_credible = other.agreeing >= (has_header ? 1 : std::ssize(other.lines));
-        if (is_credible && other.agreeing >= best.agreeing) {
-            best = std::move(other);
-        }
-    }
-    return best;
-}
 
 /// Where files were joined, the second one's byte order mark stands before its first line.
 bool repeats(const QStringList& cells, const QStringList& earlier) {
     return std::ranges::equal(cells, earlier, [](QStringView cell, QStringView name) {
         return cell.mid(cell.startsWith(QChar::ByteOrderMark) ? 1 : 0) == name;
     });
+}
+
+QString at_line(const QString& file, qint64 line, const QString& sentence) {
+    return QObject::tr("%1, line %2: %3").arg(file, QString::number(line), sentence);
 }
 
 QString fault_in_header(QStringList names) {
@@ -140,11 +38,163 @@ QString fault_in_header(QStringList names) {
     return {};
 }
 
+/// Walks through a text's lines, for what splitting them into cells loses.
+class RawLines {
+public:
+    explicit RawLines(const QByteArray& bytes) : rest_(bytes.data(), bytes.size()) {}
+
+    qint64 next_number() const { return next_number_; }
+    bool at_end() const { return rest_.empty(); }
+
+    std::string_view take() {
+        const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+        rest_.remove_prefix(
+            std::min(rest_.size(), line.size() + (rest_.substr(line.size(), 2) == "\r\n" ? 2 : 1)));
+        ++next_number_;
+        return line;
+    }
+
+private:
+    std::string_view rest_;
+    qint64 next_number_ = 1;
+};
+
+/// Puts rows into a table, and notes each kind of stray row or cell once.
+class TableBuilder {
+public:
+    TableBuilder(const DataSource& source, const QByteArray& bytes, const TableShape& shape)
+        : source_(source), shape_(shape), lines_(bytes), table_{source.columns} {}
+
+    /// Returns what is wrong with the row, or an empty string.
+    QString add(RowLine line) {
+        add_empty_values_before(line.number);
+        const std::string_view raw = lines_.take();
+        while (lines_.next_number() <= line.last_number) {
+            lines_.take();
+        }
+        if (is_stray(line, raw)) {
+            return {};
+        }
+        if (line.cells.size() > max_data_columns || table_.cells.size() + table_.columns.size() > max_cells) {
+            return QObject::tr("data may have %1 columns and %2 cells in all. Use less of it.")
+                .arg(format_count(max_data_columns), format_count(max_cells));
+        }
+        if (table_.columns.isEmpty()) {
+            table_.columns = line.cells;
+            raw_header_ = raw;
+            pads_cells_ = is_padded(raw);
+            return fault_in_header(line.cells);
+        }
+        if (line.cells.size() > table_.columns.size() && source_.columns.isEmpty()) {
+            return QObject::tr("this row has more cells than the header. Name every column, and put a value "
+                               "that holds \"%1\" in double quotes.")
+                .arg(shape_.separator);
+        }
+        note_changes(line, raw);
+        line.cells.resize(table_.columns.size());
+        std::ranges::move(line.cells, std::back_inserter(table_.cells));
+        return {};
+    }
+
+    DataTable finish() {
+        add_empty_values_before(INT64_MAX);
+        return std::move(table_);
+    }
+
+private:
+    enum class Warning { Header, Remark, Spaces, Surplus };
+
+    /// An empty line is no row. In a single column, "" is how an empty value is written.
+    void add_empty_values_before(qint64 number) {
+        while (lines_.next_number() < number && !lines_.at_end()) {
+            if (lines_.take() == "\"\"" && table_.columns.size() == 1) {
+                table_.cells.emplace_back();
+            }
+        }
+    }
+
+    bool is_stray(const RowLine& line, std::string_view raw) {
+        const bool is_below_header =
+            !table_.columns.isEmpty() && (source_.columns.isEmpty() || !table_.cells.empty());
+        const bool is_quoted_value = raw.starts_with('"') && !raw_header_.starts_with('"');
+        const auto titles = std::span(shape_.lines).first(shape_.header);
+        if ((repeats(line.cells, table_.columns) && !(is_below_header && is_quoted_value)) ||
+            std::ranges::any_of(titles,
+                                [&](const RowLine& title) { return repeats(line.cells, title.cells); })) {
+            if (is_below_header) {
+                warn(Warning::Header, line,
+                     QObject::tr("this repeats the header or a title, so it is left out. If it is data, put "
+                                 "its first value in double quotes."));
+            }
+            return true;
+        }
+        const bool is_remark =
+            raw.starts_with("# ") || (raw.starts_with('#') && line.width < table_.columns.size());
+        if (is_remark && !table_.columns.isEmpty()) {
+            warn(Warning::Remark, line,
+                 QObject::tr("this is taken for a remark, and left out. If it is data, put its first value "
+                             "in double quotes."));
+        }
+        return is_remark && !table_.columns.isEmpty();
+    }
+
+    void note_changes(const RowLine& line, std::string_view raw) {
+        if (line.cells.size() > table_.columns.size()) {
+            warn(Warning::Surplus, line,
+                 QObject::tr("data.columns names fewer cells than this row has, so the rest are not sent. If "
+                             "\"%1\" is part of a value, put that value in double quotes.")
+                     .arg(shape_.separator));
+        } else if (line.width < table_.columns.size()) {
+            table_.short_lines.emplace(line.width, line.number);
+        }
+        if (!pads_cells_ && !warned_.contains(Warning::Spaces) && is_padded(raw)) {
+            warn(
+                Warning::Spaces, line,
+                QObject::tr(
+                    "the spaces around a value are not sent. To keep them, put the value in double quotes."));
+        }
+    }
+
+    /// Whether a space outside quotes starts or ends a cell.
+    bool is_padded(std::string_view raw) const {
+        bool is_quoted = false;
+        for (std::size_t i = 0; i < raw.size(); ++i) {
+            is_quoted = is_quoted != (raw[i] == '"');
+            if (raw[i] == ' ' && !is_quoted &&
+                (i == 0 || i + 1 == raw.size() || raw[i - 1] == shape_.separator ||
+                 raw[i + 1] == shape_.separator)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void warn(Warning kind, const RowLine& line, const QString& sentence) {
+        if (warned_.insert(kind).second) {
+            table_.warnings << at_line(QFileInfo(source_.file).fileName(), line.number, sentence);
+        }
+    }
+
+    const DataSource& source_;
+    const TableShape& shape_;
+    RawLines lines_;
+    DataTable table_;
+    std::string_view raw_header_;
+    /// The header has spaces around its names, so those in the rows are layout too.
+    bool pads_cells_ = false;
+    std::set<Warning> warned_;
+};
+
 } // namespace
 
 Result<DataTable> read_data_table(const DataSource& source) {
     if (source.file.isEmpty()) {
         return DataTable();
+    }
+    if (const QFileInfo file(source.file); file.exists() && !file.isFile() && !file.isDir()) {
+        // Reading a pipe may never end, and the file is read more than once.
+        return bad_input(QObject::tr("%1 is a pipe or a device. Save the data as a file.").arg(source.file),
+                         "data.file");
     }
     const auto bytes = read_text_file(source.file, limits::plan_bytes).map([](const QString& text) {
         return text.toUtf8();
@@ -152,34 +202,13 @@ Result<DataTable> read_data_table(const DataSource& source) {
     if (!bytes) {
         return bad_input(bytes.error().message, "data.file");
     }
-    const bool has_header = source.columns.isEmpty();
-    const TableShape shape = find_shape(*bytes, has_header);
-    const auto titles = std::span(shape.lines).first(shape.header);
-    DataTable table{source.columns};
+    const TableShape shape = find_shape(*bytes, source.columns.isEmpty());
+    TableBuilder builder(source, *bytes, shape);
     QString fault;
     qint64 line_number = 0;
     const bool closed = for_each_row(*bytes, shape.separator, [&](RowLine line) {
         line_number = line.number;
-        QStringList& cells = line.cells;
-        if (repeats(cells, table.columns) ||
-            std::ranges::any_of(titles, [&](const RowLine& title) { return repeats(cells, title.cells); })) {
-            return true;
-        }
-        if (cells.size() > static_cast<qsizetype>(max_columns) ||
-            table.cells.size() + table.columns.size() > max_cells) {
-            fault = QObject::tr("data may have %1 columns and %2 cells in all. Use less of it.")
-                        .arg(format_count(max_columns), format_count(max_cells));
-        } else if (table.columns.isEmpty()) {
-            table.columns = cells;
-            fault = fault_in_header(cells);
-        } else if (has_header && cells.size() > table.columns.size()) {
-            fault = QObject::tr("this row has more cells than the header. Name every column, and put a value "
-                                "that holds \"%1\" in double quotes.")
-                        .arg(shape.separator);
-        } else {
-            cells.resize(table.columns.size());
-            std::ranges::move(cells, std::back_inserter(table.cells));
-        }
+        fault = builder.add(std::move(line));
         return fault.isEmpty();
     });
     if (!closed) {
@@ -187,9 +216,9 @@ Result<DataTable> read_data_table(const DataSource& source) {
             "a quote opens here and is never closed. Close it, and double each quote within a value.");
     }
     if (!fault.isEmpty()) {
-        return bad_input(QObject::tr("%1, line %2: %3").arg(source.file, QString::number(line_number), fault),
-                         "data.file");
+        return bad_input(at_line(source.file, line_number, fault), "data.file");
     }
+    DataTable table = builder.finish();
     if (table.cells.empty()) {
         return bad_input(
             QObject::tr("%1 has no rows of data. Its first line names the columns, unless data.columns does.")
@@ -197,6 +226,18 @@ Result<DataTable> read_data_table(const DataSource& source) {
             "data.file");
     }
     return table;
+}
+
+Result<> check_column(const DataTable& table, qsizetype column, const DataSource& source) {
+    if (table.short_lines.empty() || table.short_lines.begin()->first > column) {
+        return {};
+    }
+    return bad_input(
+        at_line(source.file, table.short_lines.begin()->second,
+                QObject::tr("this row ends before the column \"%1\", which the plan sends. Complete the row, "
+                            "or remove it. For an empty value, keep the separator before it.")
+                    .arg(table.columns[column].left(40))),
+        "data.file");
 }
 
 } // namespace kneepoint

@@ -2,6 +2,8 @@
 
 #include "core/base/format.h"
 #include "core/base/printable.h"
+#include "core/plan/masking.h"
+#include "core/plan/template_syntax.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -10,7 +12,11 @@ namespace kneepoint {
 
 QString label_of(const Event& event) {
     const QString name = event.name.isEmpty() ? event.command.value(0, QObject::tr("marker")) : event.name;
-    return printable(name.simplified()).left(60);
+    // A name that is the command itself is shown only as far as its arguments are plain words and numbers.
+    static const QRegularExpression plain_start(R"(^\S+( (?:-?\d+|-[A-Z]+|[a-z][a-z\d_.-]*)(?= |$))*)");
+    const bool is_command = !event.command.isEmpty() && name.startsWith(event.command.first() + ' ');
+    const QString shown = is_command ? plain_start.match(name).captured() : name;
+    return printable(shareable(shown).simplified()).left(60) + (shown.size() < name.size() ? " …" : "");
 }
 
 QString command_line(const QStringList& command) {
@@ -21,6 +27,32 @@ QString command_line(const QStringList& command) {
         words << (needs_quotes ? '"' + word + '"' : word);
     }
     return words.join(' ');
+}
+
+Result<QStringList> filled_command(const Event& event, const QProcessEnvironment& environment) {
+    QStringList command;
+    for (const QString& argument : event.command) {
+        if (std::ranges::count(placeholders_in(argument), Placeholder::Kind::Environment,
+                               &Placeholder::kind) == 0) {
+            command << argument;
+            continue;
+        }
+        QString& filled = command.emplace_back();
+        for (const Segment& segment : parse_template(argument)) {
+            const auto* placeholder = std::get_if<Placeholder>(&segment);
+            if (placeholder == nullptr || placeholder->kind != Placeholder::Kind::Environment) {
+                filled +=
+                    placeholder == nullptr ? std::get<QString>(segment) : "${" + placeholder->name + '}';
+            } else if (environment.contains(placeholder->environment_name())) {
+                filled += environment.value(placeholder->environment_name());
+            } else {
+                return bad_input(QObject::tr("This needs the environment variable %1. Set it, and run again.")
+                                     .arg(placeholder->environment_name()),
+                                 "events");
+            }
+        }
+    }
+    return command;
 }
 
 QString describe_commands(const std::vector<Event>& events) {

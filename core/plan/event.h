@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/base/result.h"
+
+#include <QProcessEnvironment>
 #include <QStringList>
 
 #include <vector>
@@ -19,6 +22,8 @@ struct Event {
 QString label_of(const Event& event);
 /// One line, which `QProcess::splitCommand` reads back.
 QString command_line(const QStringList& command);
+/// The command with each `${env:NAME}` filled in. Any other `${…}` stays, since it may be meant for a shell.
+Result<QStringList> filled_command(const Event& event, const QProcessEnvironment& environment);
 /// One line for each event that has a command.
 QString describe_commands(const std::vector<Event>& events);
 

@@ -15,6 +15,8 @@ constexpr double think_s = 3600;
 constexpr int events = 100;
 constexpr int thresholds = 100;
 constexpr std::int64_t body_file_bytes = 256 << 20;
+/// All bodies together. A file counts once, however many steps send it.
+constexpr std::int64_t all_body_bytes = 1 << 30;
 constexpr double min_timeout_s = 0.001;
 constexpr double timeout_s = 3600;
 constexpr int requests = 1000;

@@ -1,20 +1,27 @@
 #include "core/plan/node.h"
 
+#include "core/plan/masking.h"
+
 namespace kneepoint {
 
-QString label_of(const Node& node) {
+QString written_label_of(const Node& node) {
     return node.name.isEmpty() && node.is_request()
                ? node.request().method + ' ' + node.request().url.trimmed()
                : node.name;
 }
 
+QString label_of(const Node& node) {
+    constexpr qsizetype longest = 2000;
+    return shareable(written_label_of(node).left(longest));
+}
+
 QString brief_label_of(const Node& node) {
     if (!node.name.isEmpty() || !node.is_request()) {
-        return node.name.simplified();
+        return label_of(node).simplified();
     }
     const Request& request = node.request();
     const QString path = request.url.mid(origin_of(request).size());
-    return (request.method + ' ' + (path.isEmpty() ? "/" : path)).simplified();
+    return label_of({Request{.method = request.method, .url = path.isEmpty() ? "/" : path}}).simplified();
 }
 
 } // namespace kneepoint

@@ -58,6 +58,8 @@ struct Node {
 };
 
 /// The node's name. A request with none is known by its method and URL.
+QString written_label_of(const Node& node);
+/// The same for showing: without secrets, or query values that may be private.
 QString label_of(const Node& node);
 /// The same on one line, and with only the path of a URL.
 QString brief_label_of(const Node& node);

@@ -1,5 +1,6 @@
 #include "core/plan/parts.h"
 
+#include "core/plan/masking.h"
 #include "core/plan/plan_load.h"
 
 namespace kneepoint {
@@ -27,7 +28,19 @@ const Node& scenario_of(const Plan& plan, std::size_t step) {
 }
 
 QString label_of(const Plan& plan, Part part) {
-    return label_of(node_of(plan, part));
+    const Node& node = node_of(plan, part);
+    QString label = label_of(node);
+    if (part.is_scenario || !label.contains(mask)) {
+        return label;
+    }
+    // Steps that differ only in what is hidden are told apart by their number.
+    const QString shown_start = label.section(mask, 0, 0);
+    const bool has_twin = std::ranges::any_of(load_requests(plan), [&](const Node* other) {
+        const QString written = written_label_of(*other);
+        return written.startsWith(shown_start) && written != written_label_of(node) &&
+               label_of(*other) == label;
+    });
+    return has_twin ? QObject::tr("%1 (step %2)").arg(label, QString::number(part.index + 1)) : label;
 }
 
 bool counts_steps(const Plan& plan) {

@@ -61,6 +61,10 @@ std::vector<Placeholder> placeholders_in(Plan plan) {
     return found;
 }
 
+std::vector<Placeholder> placeholders_in(const Node& node) {
+    return placeholders_in(Plan{.scenarios = {node}});
+}
+
 void visit_paths(Plan& plan, const VisitText& visit) {
     const VisitText visit_if_set = [&](QString& path) {
         if (!path.isEmpty()) {

@@ -14,6 +14,8 @@ void visit_texts(Plan& plan, const VisitText& visit);
 
 /// Every placeholder in those texts.
 std::vector<Placeholder> placeholders_in(Plan plan);
+/// The same for the requests below one node.
+std::vector<Placeholder> placeholders_in(const Node& node);
 
 /// Visits the path of every file that sending the plan reads. Agents are given these files and read no other.
 void visit_paths(Plan& plan, const VisitText& visit);

@@ -4,6 +4,7 @@
 #include "core/base/json_path.h"
 #include "core/base/quantities.h"
 #include "core/plan/limits.h"
+#include "core/plan/masking.h"
 #include "core/plan/template_syntax.h"
 
 #include <QObject>
@@ -38,6 +39,20 @@ bool takes_body(const Request& request) {
     return request.method != "GET" && request.method != "HEAD";
 }
 
+Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers) {
+    const auto header =
+        std::ranges::find_if(headers, [](const Header& each) { return each.is("Content-Type"); });
+    const QString type = header == headers.end() ? QString() : header->value.toLower();
+    const QStringView start = QStringView(body).trimmed().left(1);
+    if (type.contains("json") || (!type.contains("multipart") && (start == u"{" || start == u"["))) {
+        return Syntax::Json;
+    }
+    if (type.contains("x-www-form-urlencoded")) {
+        return Syntax::Form;
+    }
+    return type.contains("xml") ? Syntax::Xml : Syntax::Plain;
+}
+
 Result<Think> parse_think(const QString& text) {
     const QStringList ends = text.trimmed().split(QRegularExpression(R"(\s*(-|–|\.\.|to)\s*)"));
     const auto least = ends.size() == 1 && ends.first().isEmpty() ? 0 : parse_duration(ends.first());
@@ -55,6 +70,12 @@ QString text_of(const Think& think) {
                                       : plain_number(think.min_s) + '-' + plain_number(think.max_s);
 }
 
+QUrl url_from(QString text) {
+    // Given one lone %, QUrl would take every % for text, and so encode the other escapes a second time.
+    static const QRegularExpression lone_percent("%(?![[:xdigit:]]{2})");
+    return {text.contains('%') ? text.replace(lone_percent, "%25") : text};
+}
+
 Result<QUrl> parse_url(const QString& text) {
     constexpr auto any_case = QRegularExpression::CaseInsensitiveOption;
     static const QRegularExpression scheme("^[a-z][a-z0-9+.-]*://", any_case);
@@ -62,7 +83,8 @@ Result<QUrl> parse_url(const QString& text) {
     static const QRegularExpression port_alone("^(https?://)?:?[0-9]+(/|$)", any_case);
     const QString typed = text.trimmed();
     const auto refuse = [&](const QString& reason) {
-        return bad_input(QObject::tr("\"%1\" %2").arg(typed.simplified().left(100), reason));
+        return bad_input(
+            QObject::tr("\"%1\" %2").arg(shareable(typed.left(1000)).simplified().left(100), reason));
     };
     if (typed.isEmpty()) {
         return bad_input(QObject::tr("The URL is empty. Give one, such as http://localhost:8080/."));
@@ -75,7 +97,10 @@ Result<QUrl> parse_url(const QString& text) {
     if (!has_scheme && mistyped_scheme.match(typed).hasMatch()) {
         return refuse(QObject::tr("has a mistyped scheme. Start it with http:// or https://."));
     }
-    const QUrl url(has_scheme ? typed : "http://" + typed);
+    if (typed.size() > limits::header_bytes) {
+        return refuse(QObject::tr("is longer than %1 KB. Shorten it.").arg(limits::header_bytes >> 10));
+    }
+    const QUrl url = url_from(has_scheme ? typed : "http://" + typed);
     if (url.isValid() && url.scheme() != "http" && url.scheme() != "https") {
         return refuse(QObject::tr("is not an HTTP URL. Start it with http:// or https://."));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/plan/template_syntax.h"
 
 #include <QStringList>
 #include <QUrl>
@@ -140,9 +141,12 @@ constexpr QLatin1String filler_mark("${filler}");
 /// GET and HEAD have no body to grow.
 bool takes_body(const Request& request);
 
+Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers);
 /// The URL up to its path, as it was typed.
 QString origin_of(const Request& request);
 
+/// A URL or a relative reference, unchecked. A % that starts no escape is encoded.
+QUrl url_from(QString text);
 /// Reads a URL as a browser's address bar would, with `http://` where there is no scheme.
 Result<QUrl> parse_url(const QString& text);
 inline int default_port_of(const QUrl& url) {

@@ -51,7 +51,10 @@ RequestBody read_body(JsonReader& reader, const QDir& folder) {
     }
     FormBody form;
     for (const Value::Member& field : reader.pairs("form")) {
-        form.fields.emplace_back(field.name, field.value.text());
+        // A list repeats the field, as a form with several ticked boxes does.
+        for (const Value& item : field.value.is_list() ? field.value.items() : Value::List{field.value}) {
+            form.fields.emplace_back(field.name, item.text());
+        }
     }
     if (!form.fields.empty()) {
         given.emplace_back(form);
@@ -174,8 +177,7 @@ Expect read_expect(JsonReader reader) {
         std::ranges::transform(as_list(reader.value(key)), std::back_inserter(expect.*member), &Value::text);
     }
     for (const Value::Member& check : reader.pairs("json")) {
-        // The members of a response's objects are sorted, so those of an expected object must be too.
-        expect.json.emplace_back(check.name, Value::from_qt(check.value.to_qt()).text());
+        expect.json.emplace_back(check.name, check.value.text());
     }
     reader.refuse_unknown_keys();
     return expect;

@@ -1,187 +1,230 @@
 #include "core/plan/secrets.h"
 
+#include "core/base/json_parser.h"
 #include "core/base/overloaded.h"
 #include "core/plan/plan_texts.h"
-#include "core/plan/template_syntax.h"
+#include "core/plan/secret_finder.h"
 #include "core/plan/tree.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QRegularExpression>
+#include <QSet>
 #include <QXmlStreamReader>
 
 namespace kneepoint {
 namespace {
 
-const QString secret_names =
-    R"((?:[\w.%\[\]-]{0,80}(?:(?:authorization|api[-_]?key|token|secret)(?:\]|%5D)?|(?:passw(?:or)?d|passphrase)[\w%\]-]{0,40})|cookie|pwd?|pass))";
-
-// In each, the first group is a name and the second its value.
-const QRegularExpression json_member(R"re("()re" + secret_names + R"re()"\s*:\s*"((?:[^"\\]|\\.)*+)")re",
-                                     QRegularExpression::CaseInsensitiveOption);
-const QRegularExpression form_field("(?:^|[?&;])(" + secret_names + R"()=([^&#\s"]+))",
-                                    QRegularExpression::CaseInsensitiveOption);
-const QRegularExpression json_number(R"re("()re" + secret_names + R"re()"\s*:\s*(\d+)(?=\s*[,}]))re",
-                                     QRegularExpression::CaseInsensitiveOption);
-const QRegularExpression xml_element(R"(<(?:\w+:)?()" + secret_names + R"()(?:\s[^<>]*)?>([^<]+)</)",
-                                     QRegularExpression::CaseInsensitiveOption);
-const QRegularExpression multipart_field(R"re(\bname="()re" + secret_names +
-                                             R"re()"\r?\n(?:[^\r\n]+\r?\n){0,5}\r?\n([^\r\n]+))re",
-                                         QRegularExpression::CaseInsensitiveOption);
-const QRegularExpression user_password(R"(^(?:\w+://)?([^:/@]*):([^/]+)@)");
-
-class Vault {
-public:
-    /// Replaces `value` with a placeholder, unless it gives nothing away.
-    void hide(const QString& name, QString& value) {
-        // The text with a mark in place of each placeholder.
-        QString shape;
-        for (const Segment& segment : parse_template(value)) {
-            const auto* placeholder = std::get_if<Placeholder>(&segment);
-            shape += placeholder != nullptr ? QString(QChar::ObjectReplacementCharacter)
-                                            : std::get<QString>(segment);
-            if (placeholder != nullptr) {
-                feeding.insert(placeholder->name);
-            }
-        }
-        // `Bearer ${token}` and `id=${env:ID}` give nothing away; `id=${env:ID}; key=abc` does.
-        static const QRegularExpression only_placeholders(R"(^(\w+ +)?(([\w.-]+=)?\x{fffc}[;, ]*)*$)");
-        if (only_placeholders.match(shape).hasMatch()) {
-            return;
-        }
-        const QString stem = "KNEEPOINT_" + name.toUpper().replace(QRegularExpression("\\W"), "_");
-        QString variable = stem;
-        for (int number = 2; taken.value(variable, value) != value; ++number) {
-            variable = stem + '_' + QString::number(number);
-        }
-        taken.insert(variable, value);
-        value = "${env:" + variable + '}';
+/// What a placeholder's value must be, for it to be filled in as `text`.
+QString unescaped(const QString& text, Syntax syntax) {
+    if (syntax == Syntax::Url || syntax == Syntax::Form) {
+        return QUrl::fromPercentEncoding(text.toUtf8().replace('+', ' '));
     }
-
-    void hide_if_secret(const QString& name, QString& value) {
-        if (is_secret_name(name)) {
-            hide(name, value);
-        }
+    if (syntax == Syntax::Json) {
+        return parse_json_value('"' + text.toUtf8() + '"').value_or(text).text();
     }
-
-    /// `decode` unescapes a value, because a placeholder's value is escaped again when it is filled in.
-    void hide_within(QString& text, const QRegularExpression& pattern, QString (*decode)(const QString&),
-                     const QString& name = {}) {
-        QString result;
-        qsizetype copied = 0;
-        for (const auto& match : pattern.globalMatch(text)) {
-            const QString meant = decode(match.captured(2));
-            QString value = meant;
-            hide(name.isEmpty() ? match.captured(1) : name, value);
-            result += text.mid(copied, match.capturedStart(2) - copied) +
-                      (value == meant ? match.captured(2) : value);
-            copied = match.capturedEnd(2);
-        }
-        text = result + text.mid(copied);
+    if (syntax != Syntax::Xml) {
+        return text;
     }
-
-    QProcessEnvironment taken;
-    /// The variables that credentials are made of.
-    QSet<QString> feeding;
-};
-
-QString as_written(const QString& text) {
-    return text;
-}
-
-QString from_form(const QString& text) {
-    return QUrl::fromPercentEncoding(text.toUtf8().replace('+', ' '));
-}
-
-QString from_json(const QString& text) {
-    return QJsonDocument::fromJson("[\"" + text.toUtf8() + "\"]")[0].toString(text);
-}
-
-QString from_xml(const QString& text) {
     QXmlStreamReader xml("<a>" + text + "</a>");
     xml.readNextStartElement();
     const QString meant = xml.readElementText();
     return xml.hasError() ? text : meant;
 }
 
-void hide_in_body(RequestBody& body, Vault& vault) {
-    const auto hide_field = [&](const QString& name, QString& value) {
-        vault.hide_if_secret(name, value);
-        vault.hide_within(value, json_member, as_written);
-    };
-    std::visit(Overloaded{[&](TextBody& each) {
-                              vault.hide_within(each.text, form_field, from_form);
-                              vault.hide_within(each.text, json_member, from_json);
-                              vault.hide_within(each.text, json_number, from_json);
-                              vault.hide_within(each.text, xml_element, from_xml);
-                              vault.hide_within(each.text, multipart_field, as_written);
+/// A template as plain text, with one mark in place of each placeholder.
+struct FlatTemplate {
+    QString text;
+    std::map<qsizetype, Placeholder> placeholders;
+
+    explicit FlatTemplate(const QString& written) {
+        for (const Segment& segment : parse_template(written)) {
+            if (const auto* placeholder = std::get_if<Placeholder>(&segment)) {
+                placeholders[text.size()] = *placeholder;
+                text += QChar::ObjectReplacementCharacter;
+            } else {
+                text += std::get<QString>(segment);
+            }
+        }
+    }
+
+    /// Writes a stretch as a template again. `write` gives the form of each literal text in it.
+    QString written(qsizetype from, qsizetype to, const std::function<QString(QString)>& write) const {
+        QString result;
+        for (auto next = placeholders.lower_bound(from); next != placeholders.end() && next->first < to;
+             ++next) {
+            result += write(text.mid(from, next->first - from)) + "${" + next->second.name + '}';
+            from = next->first + 1;
+        }
+        return result + write(text.mid(from, to - from));
+    }
+};
+
+/// Takes secrets out of a plan's texts, and leaves placeholders.
+class Vault {
+public:
+    /// Hides all of a value that is secret by its name, and otherwise the secrets within it.
+    void hide_named(const QString& name, QString& value, Syntax syntax = Syntax::Plain) {
+        is_secret(name, value) && (!has_placeholders(value) || is_secret(name, u"short"))
+            ? hide_all(name, value)
+            : hide_within(value, syntax);
+    }
+
+    void hide_all(const QString& name, QString& value) {
+        const FlatTemplate flat(value);
+        replace(value, flat, {{0, flat.text.size(), name}}, Syntax::Plain);
+    }
+
+    void hide_within(QString& text, Syntax syntax) {
+        const FlatTemplate flat(text);
+        replace(text, flat, find_secrets(flat.text), syntax);
+    }
+
+    /// Returns the placeholder that now stands for `value`.
+    QString take(const QString& name, const QString& value) {
+        if (!variables_.contains(value)) {
+            static const QRegularExpression other_than_letters("\\W");
+            const QString stem = "KNEEPOINT_" + name.toUpper().replace(other_than_letters, "_");
+            const int number = ++counts_[stem];
+            variables_[value] = number == 1 ? stem : stem + '_' + QString::number(number);
+            taken.insert(variables_[value], value);
+        }
+        return "${env:" + variables_[value] + '}';
+    }
+
+    QProcessEnvironment taken;
+    /// The variables that credentials are made of.
+    QSet<QString> feeding;
+
+private:
+    void replace(QString& text, const FlatTemplate& flat, const std::vector<FoundSecret>& secrets,
+                 Syntax syntax) {
+        // Beside a placeholder, `Bearer ` and `; id=` give nothing away.
+        static const QRegularExpression framing(R"(^(\w+ +|[\s;,:&]*([\w.-]+=)?)$)");
+        const int taken_before = hidden_;
+        QString result;
+        qsizetype copied = 0;
+        for (const FoundSecret& secret : secrets) {
+            const auto first = flat.placeholders.lower_bound(secret.from);
+            const auto last = flat.placeholders.lower_bound(secret.to);
+            std::for_each(first, last, [&](const auto& each) { feeding << each.second.name; });
+            result += flat.written(copied, secret.from, as_literal);
+            result += flat.written(secret.from, secret.to, [&](const QString& literal) {
+                if (literal.isEmpty() || (first != last && literal.contains(framing))) {
+                    return as_literal(literal);
+                }
+                ++hidden_;
+                return take(secret.name, unescaped(literal, syntax));
+            });
+            copied = secret.to;
+        }
+        if (hidden_ > taken_before) {
+            text = result + flat.written(copied, flat.text.size(), as_literal);
+        }
+    }
+
+    /// By value.
+    QHash<QString, QString> variables_;
+    QHash<QString, int> counts_;
+    int hidden_ = 0;
+};
+
+void hide_in_body(Request& request, Vault& vault) {
+    std::visit(Overloaded{[&](TextBody& body) {
+                              vault.hide_within(body.text, syntax_of_body(body.text, request.headers));
                           },
                           [&](FormBody& form) {
                               for (auto& [name, value] : form.fields) {
-                                  hide_field(name, value);
+                                  vault.hide_named(name, value);
                               }
                           },
                           [&](MultipartBody& form) {
                               for (FormPart& part : form.parts) {
-                                  hide_field(part.name, part.value);
+                                  vault.hide_named(part.name, part.value,
+                                                   part.content_type.contains("json") ? Syntax::Json
+                                                                                      : Syntax::Plain);
                               }
                           },
                           [](FileBody&) {}},
-               body);
+               request.body);
 }
 
 void hide_in_request(Request& request, Vault& vault) {
     for (Header& header : request.headers) {
-        vault.hide_if_secret(header.name, header.value);
-        vault.hide_within(header.value, form_field, as_written);
+        vault.hide_named(header.name, header.value);
     }
-    vault.hide(request.auth.kind == Auth::Kind::Bearer ? "token" : "password", request.auth.secret);
-    vault.hide_within(request.url, form_field, from_form);
-    hide_in_body(request.body, vault);
+    // An API key is often the user name of a login with no password.
+    request.auth.secret.isEmpty() ? vault.hide_all("user", request.auth.user)
+                                  : vault.hide_within(request.auth.user, Syntax::Plain);
+    vault.hide_all(request.auth.kind == Auth::Kind::Bearer ? "token" : "password", request.auth.secret);
+    vault.hide_within(request.url, Syntax::Url);
+    hide_in_body(request, vault);
+    for (QStringList* texts : {&request.expect.contains, &request.expect.lacks}) {
+        for (QString& text : *texts) {
+            vault.hide_within(text, Syntax::Plain);
+        }
+    }
+    for (auto& [path, value] : request.expect.json) {
+        vault.hide_named(path, value);
+    }
+    for (Extractor& extractor : request.extract) {
+        // A default takes no placeholder, so a secret in it is lost to a rerun.
+        extractor.fallback =
+            extractor.fallback ? std::optional(masked(*extractor.fallback, {})) : std::nullopt;
+    }
 }
 
-/// Servers escape punctuation and accents in any number of ways, even twice over, but leave letters and
-/// digits alone.
-QRegularExpression however_escaped(const QString& secret) {
-    static const QRegularExpression word_and_gap("([A-Za-z0-9]+)([^A-Za-z0-9]*)");
-    QString pattern;
-    QString gap;
-    qsizetype letters = 0;
-    for (const auto& match : word_and_gap.globalMatch(secret.left(1000))) {
-        pattern += gap + match.captured(1);
-        letters += match.capturedLength(1);
-        gap = QString("(?:[^A-Za-z0-9].{0,%1}?)").arg(std::min<qsizetype>(16 * match.capturedLength(2), 200));
+void hide_in_event(Event& event, Vault& vault) {
+    static const QRegularExpression takes_secret("^(-[apu]|--user)$");
+    QString previous;
+    for (QString& argument : event.command) {
+        const bool follows_flag =
+            previous.contains(takes_secret) ||
+            (previous.startsWith('-') && !previous.contains('=') && is_secret(previous, argument));
+        const QString flag = std::exchange(previous, argument);
+        if (follows_flag && !argument.startsWith('-') && argument.toInt() == 0 &&
+            !has_placeholders(argument)) {
+            event.name.replace(argument, mask);
+            argument = vault.take(flag.section('-', -1), argument);
+        } else {
+            vault.hide_within(argument, Syntax::Plain);
+        }
     }
-    return QRegularExpression(letters < 3 ? "(?!)" : pattern, QRegularExpression::DotMatchesEverythingOption);
+    event.name = masked(event.name, {});
+}
+
+void hide_in_variables(Value::Object& variables, Vault& vault) {
+    for (Value::Member& variable : variables) {
+        visit_as_text(variable.value, [&](QString& text) { vault.hide_named(variable.name, text); });
+    }
+    // Whatever its name, a variable that ends up in a credential is one, even by way of others.
+    for (qsizetype known = 0; std::exchange(known, vault.feeding.size()) != vault.feeding.size();) {
+        for (Value::Member& variable : variables) {
+            if (vault.feeding.contains(variable.name)) {
+                visit_as_text(variable.value, [&](QString& text) { vault.hide_all(variable.name, text); });
+            }
+        }
+    }
 }
 
 } // namespace
 
-bool is_secret_name(const QString& name) {
-    static const QRegularExpression whole(QRegularExpression::anchoredPattern(secret_names),
-                                          QRegularExpression::CaseInsensitiveOption);
-    return whole.match(name).hasMatch();
-}
-
 Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
     Vault vault;
     visit_nodes(plan, [&](Node& node) {
+        node.name = masked(node.name, {});
         if (node.is_request()) {
             hide_in_request(node.request(), vault);
         }
     });
-    vault.hide_within(plan.proxy, user_password, as_written, "proxy_password");
-    for (Value::Member& variable : plan.variables) {
-        visit_as_text(variable.value, [&](QString& text) { vault.hide_if_secret(variable.name, text); });
+    static const QRegularExpression proxy_password(R"(^(?:\w+://)?[^:/@]*:([^/]+)@)");
+    if (const auto match = proxy_password.match(plan.proxy); match.hasMatch()) {
+        QString password = match.captured(1);
+        vault.hide_all("proxy_password", password);
+        plan.proxy.replace(match.capturedStart(1), match.capturedLength(1), password);
     }
-    // Whatever its name, a variable that ends up in a credential is one, even by way of others.
-    for (qsizetype known = 0; std::exchange(known, vault.feeding.size()) != vault.feeding.size();) {
-        for (Value::Member& variable : plan.variables) {
-            if (vault.feeding.contains(variable.name)) {
-                visit_as_text(variable.value, [&](QString& text) { vault.hide(variable.name, text); });
-            }
-        }
+    for (Event& event : plan.events) {
+        hide_in_event(event, vault);
     }
+    hide_in_variables(plan.variables, vault);
     // A threshold may name a step by a URL that has just changed.
     link_nodes(plan);
     if (removed != nullptr) {
@@ -191,8 +234,12 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
 }
 
 QStringList environment_names(const Plan& plan) {
+    std::vector<Placeholder> placeholders = placeholders_in(plan);
+    for (const Event& event : plan.events) {
+        std::ranges::move(placeholders_in(event.command.join('\n')), std::back_inserter(placeholders));
+    }
     QStringList names;
-    for (const Placeholder& placeholder : placeholders_in(plan)) {
+    for (const Placeholder& placeholder : placeholders) {
         if (placeholder.kind == Placeholder::Kind::Environment) {
             names << placeholder.environment_name();
         }
@@ -204,33 +251,27 @@ QStringList environment_names(const Plan& plan) {
 QStringList secrets_of(const Plan& plan, QProcessEnvironment environment) {
     QStringList secrets;
     for (const QString& name : environment_names(without_secrets(plan, &environment))) {
-        // A server may echo a token without the word in front of it, or one cookie of several.
-        secrets << environment.value(name).trimmed()
-                << environment.value(name).split(QRegularExpression(R"(^\w+ +|(^|;)\s*[\w.-]+=(?=[^=]))"),
-                                                 Qt::SkipEmptyParts);
+        secrets << credentials_in(environment.value(name));
     }
     return secrets;
 }
 
-QString masked(QString text, QStringList secrets) {
-    const QString mask = "•••";
-    // Mask the longest secret first, or masking a shorter one inside it would leave the rest readable. A
-    // value of one or two characters is no secret, and masking it would garble the text.
-    std::ranges::sort(secrets, std::greater(), &QString::size);
-    for (const QString& secret : secrets) {
-        for (const QString& form :
-             {secret, QString(QUrl::toPercentEncoding(secret)), to_json(secret).mid(1).chopped(1),
-              secret.toHtmlEscaped(), QString(secret).replace('/', "\\/")}) {
-            text.replace(secret.size() < 3 ? mask : form, mask);
+std::optional<QString> host_as_written(const QString& origin, const Value::Object& variables) {
+    QSet<QString> seen;
+    for (QStringList texts{origin}; !texts.isEmpty();) {
+        for (const Placeholder& placeholder : placeholders_in(texts.takeLast())) {
+            if (placeholder.kind == Placeholder::Kind::Environment) {
+                return origin.section('@', -1).section("://", -1).trimmed();
+            }
+            const auto variable = std::ranges::find(variables.rbegin(), variables.rend(), placeholder.name,
+                                                    &Value::Member::name);
+            if (variable != variables.rend() && !seen.contains(placeholder.name)) {
+                seen << placeholder.name;
+                texts << variable->value.text();
+            }
         }
-        text.replace(however_escaped(secret), mask);
     }
-    Vault vault;
-    for (const QRegularExpression* pattern :
-         {&json_member, &json_number, &xml_element, &form_field, &multipart_field}) {
-        vault.hide_within(text, *pattern, as_written);
-    }
-    return text.replace(QRegularExpression(R"(\$\{env:KNEEPOINT_\w+\})"), mask);
+    return std::nullopt;
 }
 
 } // namespace kneepoint

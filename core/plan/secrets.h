@@ -1,13 +1,11 @@
 #pragma once
 
+#include "core/plan/masking.h"
 #include "core/plan/plan.h"
 
 #include <QProcessEnvironment>
 
 namespace kneepoint {
-
-/// Whether a header, a field or a variable of this name holds a credential.
-bool is_secret_name(const QString& name);
 
 /// The plan as a run stores it: each literal credential becomes a `${env:NAME}` placeholder.
 /// `removed`, if given, receives the values under those names.
@@ -19,8 +17,8 @@ QStringList environment_names(const Plan& plan);
 /// The values of the plan's credentials and `${env:NAME}` placeholders, for `masked`.
 QStringList secrets_of(const Plan& plan, QProcessEnvironment environment);
 
-/// `text` with each of `secrets` hidden, also where it is escaped, and so is whatever has a credential's
-/// name.
-QString masked(QString text, QStringList secrets);
+/// For a message about an origin that comes from an environment value, the origin as it was written. Nothing
+/// for any other, whose host may be named.
+std::optional<QString> host_as_written(const QString& origin, const Value::Object& variables);
 
 } // namespace kneepoint

@@ -22,6 +22,9 @@ struct Placeholder {
     QString environment_name() const { return name.section(':', 1).trimmed(); }
 };
 
+/// The kind of text that a placeholder stands in, which decides how its value is escaped.
+enum class Syntax { Plain, Url, Header, Json, Form, Xml };
+
 /// Literal text, or a placeholder.
 using Segment = std::variant<QString, Placeholder>;
 

@@ -1,5 +1,6 @@
 #include "core/plan/text_template.h"
 
+#include "core/plan/limits.h"
 #include "core/plan/request.h"
 
 #include <QObject>
@@ -39,7 +40,7 @@ Result<Value> fixed_value(const Placeholder& placeholder, const Scope& scope) {
 /// A variable with its own placeholders filled in. One that has none keeps its type.
 Result<Value> settled_value(const Value& given, const Scope& scope) {
     const QString text = given.text();
-    return TextTemplate::compile(text, TextTemplate::Syntax::Plain, scope)
+    return TextTemplate::compile(text, Syntax::Plain, scope)
         .and_then([&](const TextTemplate& compiled) -> Result<Value> {
             if (!compiled.is_fixed() || compiled.start().size() > max_variable_length) {
                 return bad_input(
@@ -145,7 +146,9 @@ Result<TextTemplate> TextTemplate::compile(const std::vector<Segment>& segments,
     // Has an x in place of each slot.
     QString url_so_far;
     bool in_json_string = false;
+    qsizetype size = 0;
     const auto append = [&](const QString& part) {
+        size += part.size();
         (compiled.slots_.empty() ? compiled.start_ : compiled.slots_.back().then) += part;
         url_so_far += syntax == Syntax::Url ? part : QString();
         in_json_string = syntax == Syntax::Json && ends_in_json_string(part, in_json_string);
@@ -172,8 +175,25 @@ Result<TextTemplate> TextTemplate::compile(const std::vector<Segment>& segments,
         } else {
             return failure_of(value);
         }
+        if (size > limits::plan_bytes ||
+            (syntax == Syntax::Url && url_so_far.size() > limits::header_bytes)) {
+            return bad_input(QObject::tr("With its variables filled in, this text is too long. A body may "
+                                         "have %1 MB, and a URL %2 KB.")
+                                 .arg(limits::plan_bytes >> 20)
+                                 .arg(limits::header_bytes >> 10));
+        }
     }
     return compiled;
+}
+
+std::vector<std::pair<QString, TextTemplate>> TextTemplate::split() const {
+    std::vector<std::pair<QString, TextTemplate>> parts{{start_, {}}};
+    for (Slot slot : slots_) {
+        const QString then = std::exchange(slot.then, {});
+        parts.back().second.slots_ = {slot};
+        parts.emplace_back(then, TextTemplate());
+    }
+    return parts;
 }
 
 Value TextTemplate::Slot::value_in(const TemplateContext& context) const {

@@ -34,8 +34,6 @@ struct TemplateContext {
 /// Text with placeholders, compiled for one scope. Each value is escaped for the place that it lands in.
 class TextTemplate {
 public:
-    enum class Syntax { Plain, Url, Header, Json, Form, Xml };
-
     /// Values that are the same for all VUs are filled in at once.
     static Result<TextTemplate> compile(const std::vector<Segment>& segments, Syntax syntax,
                                         const Scope& scope);
@@ -46,6 +44,9 @@ public:
     bool is_fixed() const { return slots_.empty(); }
     /// The text before the first value that differs between VUs. That is all of it, if the template is fixed.
     const QString& start() const { return start_; }
+    /// The template in parts: each a fixed text, and a template of the one value that follows it, if any
+    /// does.
+    std::vector<std::pair<QString, TextTemplate>> split() const;
     /// Nothing where a value would walk up a URL's path.
     std::optional<QString> fill(const TemplateContext& context) const;
 

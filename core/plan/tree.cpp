@@ -1,5 +1,7 @@
 #include "core/plan/tree.h"
 
+#include "core/plan/masking.h"
+
 namespace kneepoint {
 namespace {
 
@@ -14,12 +16,13 @@ void give_ids(Plan& plan) {
 }
 
 bool same_label(const Node& node, const QString& label) {
-    return label_of(node).compare(label, Qt::CaseInsensitive) == 0;
+    return written_label_of(node).compare(label, Qt::CaseInsensitive) == 0 ||
+           (label.contains(mask) && label_of(node).compare(label, Qt::CaseInsensitive) == 0);
 }
 
 void tie(Threshold& threshold, const Plan& plan) {
     if (const Node* node = find_node(plan, threshold.node)) {
-        threshold.step = same_label(*node, threshold.step) ? threshold.step : label_of(*node);
+        threshold.step = same_label(*node, threshold.step) ? threshold.step : written_label_of(*node);
         return;
     }
     const bool names_one = !threshold.step.isEmpty() && threshold.step != every_request;

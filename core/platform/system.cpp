@@ -1,13 +1,11 @@
 #include "core/platform/system.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 namespace kneepoint {
@@ -32,15 +30,6 @@ std::int64_t reserve_sockets(std::int64_t wanted) {
     close(fcntl(low, F_DUPFD_CLOEXEC, static_cast<int>(allowed - 1)));
     close(low);
     return std::max<std::int64_t>(1, allowed - spare);
-}
-
-void reset_on_close(qintptr socket) {
-    const linger at_once{1, 0};
-    setsockopt(static_cast<int>(socket), SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
-}
-
-bool just_ran_out_of_ports() {
-    return errno == EADDRNOTAVAIL;
 }
 
 std::int64_t descriptor_limit() {

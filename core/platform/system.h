@@ -12,12 +12,6 @@ namespace kneepoint {
 /// Makes room for `wanted` sockets, and returns how many the system allows.
 std::int64_t reserve_sockets(std::int64_t wanted);
 
-/// Makes closing this socket free its port at once, where an orderly close holds it for a minute.
-void reset_on_close(qintptr socket);
-
-/// Whether the `connect` that has just failed on this thread found no free local port.
-bool just_ran_out_of_ports();
-
 std::int64_t descriptor_limit();
 std::int64_t open_descriptors();
 /// How many local ports can serve one address and port of a peer.

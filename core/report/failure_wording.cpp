@@ -79,7 +79,7 @@ QString describe_symptoms(const Symptoms& symptoms) {
 
 QString failures_sentence(const Outcomes& outcomes) {
     for (const auto& [cause, count] : outcomes.failures.commonest_first()) {
-        if (cause != Cause::Stopped) {
+        if (is_judged(cause)) {
             const QString share = format_percent(*error_rate(outcomes.ok(), outcomes.failures));
             return count == outcomes.failures.total_judged()
                        ? QObject::tr("%1 failed (%2).").arg(share, label_of(cause))

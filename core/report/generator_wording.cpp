@@ -119,6 +119,10 @@ QString explain(const GeneratorLimit& limit) {
         return QObject::tr("%1 an agent's share was missing, so those seconds say nothing about the server: "
                            "check that agent and its link to NATS.")
             .arg(when);
+    case Drop::Unchecked:
+        return QObject::tr("%1 Kneepoint could not check some responses, so nobody knows whether they were "
+                           "right: the examples of failures say why.")
+            .arg(when);
     case Drop::Descriptors:
         return QObject::tr("%1 this process ran out of file descriptors: raise the limit (ulimit -n).")
             .arg(when);

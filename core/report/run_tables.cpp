@@ -2,10 +2,12 @@
 
 #include "core/base/format.h"
 #include "core/plan/line_syntax.h"
+#include "core/plan/masking.h"
 #include "core/report/scalability_wording.h"
 
 #include <QFileInfo>
 #include <QObject>
+#include <QRegularExpression>
 
 namespace kneepoint {
 namespace {
@@ -32,15 +34,26 @@ QString short_label(const Plan& plan, Part part) {
 }
 
 QString in_words(const Request& request) {
-    QStringList lines{request.method + ' ' + request.url.trimmed().left(300)};
+    QStringList lines{label_of(Node{Request{.method = request.method, .url = request.url}}).left(300)};
     const auto add = [&](const QString& words, QString text) {
-        lines << (text.isEmpty() ? text : words.arg(text.replace('\n', "; ").left(300)));
+        lines << (text.isEmpty() ? text
+                                 : words.arg(shareable(text.left(1000)).replace('\n', "; ").left(300)));
     };
     add(QObject::tr("Takes: %1"), text_of(request.extract));
     add(QObject::tr("Checks: %1"), text_of(request.expect));
     add(QObject::tr("Then waits %1 s"), request.think == Think() ? QString() : text_of(request.think));
     lines.removeAll(QString());
     return lines.join('\n');
+}
+
+/// A variable may end up in a header, a query or a body, so only an origin or a small number is shown.
+QString in_words(Value::Object variables) {
+    static const QRegularExpression harmless(
+        R"(^(\d{0,3}|true|false|\$\{[^{}]*\}|https?://[\w.:\[\]-]+/?)$)");
+    for (Value::Member& variable : variables) {
+        variable.value = variable.value.text().contains(harmless) ? masked(variable.value.text(), {}) : mask;
+    }
+    return text_of(variables);
 }
 
 } // namespace
@@ -135,8 +148,8 @@ TextTable plan_table(const Run& run) {
     };
     const auto add_steps = [&](const Node& parent) {
         for (int number = 1; const Node* step : requests_in(parent)) {
-            add("    " +
-                    (step->name.isEmpty() ? QObject::tr("Step %1").arg(number) : step->name.simplified()),
+            add("    " + (step->name.isEmpty() ? QObject::tr("Step %1").arg(number)
+                                               : label_of(*step).simplified()),
                 in_words(step->request()));
             ++number;
         }
@@ -145,7 +158,7 @@ TextTable plan_table(const Run& run) {
     add(QObject::tr("Warm-up"), plan.warmup_s > 0 ? format_duration(plan.warmup_s) : QString());
     add(QObject::tr("Timeout"), format_duration(plan.timeout_s));
     add(QObject::tr("Protocol"), plan.http == HttpVersion::Http2 ? "HTTP/2" : "HTTP/1.1");
-    add(QObject::tr("Variables"), text_of(plan.variables).left(2000));
+    add(QObject::tr("Variables"), in_words(plan.variables).left(2000));
     add(QObject::tr("Data"), QFileInfo(plan.data.file).fileName());
     if (const Setup& setup = plan.setup.setup(); !plan.setup.children.empty()) {
         add(QObject::tr("Set-up"),
@@ -157,7 +170,7 @@ TextTable plan_table(const Run& run) {
     const std::vector<double> shares = shares_of(plan);
     for (std::size_t i = 0; const Node& scenario : plan.scenarios) {
         const Load* own = scenario.scenario().own_load();
-        add(plan.names_scenarios() ? scenario.name.simplified() : QObject::tr("Scenario"),
+        add(plan.names_scenarios() ? label_of(scenario).simplified() : QObject::tr("Scenario"),
             own != nullptr ? describe(*own) : QObject::tr("%1 of the load").arg(format_percent(shares[i])));
         add_steps(scenario);
         ++i;

@@ -1,6 +1,7 @@
 #include "core/report/summary_json.h"
 
 #include "core/base/json.h"
+#include "core/plan/masking.h"
 #include "core/report/agents_output.h"
 #include "core/report/generator_wording.h"
 #include "core/report/prediction_output.h"
@@ -157,7 +158,7 @@ QJsonArray thresholds_json(const std::vector<ThresholdResult>& results) {
                            {"limit", threshold.limit},
                            {"value", json_or_null(result.value)},
                            {"passed", json_or_null(result.passed)},
-                           {"step", threshold.step.isEmpty() ? QJsonValue() : threshold.step},
+                           {"step", threshold.step.isEmpty() ? QJsonValue() : shareable(threshold.step)},
                            {"from_s", json_or_null(threshold.from_s)},
                            {"to_s", json_or_null(threshold.to_s)},
                            {"abort", threshold.abort},

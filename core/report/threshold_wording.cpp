@@ -1,6 +1,7 @@
 #include "core/report/threshold_wording.h"
 
 #include "core/base/format.h"
+#include "core/plan/masking.h"
 
 #include <QObject>
 
@@ -49,8 +50,9 @@ QString label_of(const Threshold& threshold) {
                         : QObject::tr("%1 latency")
                               .arg(threshold.name == "p999_ms" ? "p99.9" : threshold.name.chopped(3));
     if (!threshold.step.isEmpty()) {
-        label += threshold.step == every_request ? QObject::tr(" of every request")
-                                                 : QObject::tr(" of %1").arg(threshold.step.simplified());
+        label += threshold.step == every_request
+                     ? QObject::tr(" of every request")
+                     : QObject::tr(" of %1").arg(shareable(threshold.step).simplified());
     }
     label += threshold.from_s ? QObject::tr(" from %1").arg(format_duration(*threshold.from_s)) : QString();
     return label +

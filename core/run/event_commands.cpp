@@ -1,13 +1,17 @@
 #include "core/run/event_commands.h"
 
+#include "core/plan/secrets.h"
+
 #include <QDeadlineTimer>
 #include <QFileInfo>
 #include <QStandardPaths>
 
 namespace kneepoint {
 
-Result<> check_commands(const std::vector<Event>& events, bool allowed) {
-    for (const Event& event : events) {
+Result<std::vector<Event>> runnable_events(const Plan& plan, bool allowed,
+                                           const QProcessEnvironment& environment) {
+    std::vector<Event> events = plan.events;
+    for (Event& event : events) {
         if (event.command.isEmpty()) {
             continue;
         }
@@ -15,7 +19,7 @@ Result<> check_commands(const std::vector<Event>& events, bool allowed) {
             return bad_input(
                 QObject::tr(
                     "The plan runs commands on this machine:\n%1\nIf you trust them, add --allow-commands.")
-                    .arg(describe_commands(events)),
+                    .arg(describe_commands(without_secrets(plan).events)),
                 "events");
         }
         const QString& program = event.command.first();
@@ -27,8 +31,13 @@ Result<> check_commands(const std::vector<Event>& events, bool allowed) {
                                  .arg(program),
                              "events");
         }
+        const auto command = filled_command(event, environment);
+        if (!command) {
+            return failure_of(command);
+        }
+        event.command = *command;
     }
-    return {};
+    return events;
 }
 
 void EventCommands::start_due_by(double time_s) {

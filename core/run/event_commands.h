@@ -8,8 +8,10 @@
 
 namespace kneepoint {
 
-/// Refuses commands that are not allowed, or whose program cannot be found.
-Result<> check_commands(const std::vector<Event>& events, bool allowed);
+/// The plan's events with their environment values filled in. Refuses commands that are not allowed, or whose
+/// program cannot be found.
+Result<std::vector<Event>> runnable_events(const Plan& plan, bool allowed,
+                                           const QProcessEnvironment& environment);
 
 /// Starts each event's command at its time, with no shell. Use it from one thread.
 class EventCommands {

@@ -17,10 +17,10 @@ using namespace std::chrono_literals;
 /// stored.
 class RunController {
 public:
-    RunController(RunInfo info, Plan stored_plan, const RunOptions& options, LoadSource& load,
-                  LiveAnalysis analysis, RunStorage storage)
+    RunController(RunInfo info, Plan stored_plan, std::vector<Event> events, const RunOptions& options,
+                  LoadSource& load, LiveAnalysis analysis, RunStorage storage)
         : info_(std::move(info)), plan_(std::move(stored_plan)), drain_s_(options.drain_s), load_(load),
-          collector_(load.sources(), watches_for(plan_)), commands_(plan_.events),
+          collector_(load.sources(), watches_for(plan_)), commands_(std::move(events)),
           steering_(options.manual_level, curve_of(plan_.load)), analysis_(std::move(analysis)),
           storage_(std::move(storage)) {}
 
@@ -105,16 +105,16 @@ Result<std::unique_ptr<LoadSource>> prepare_load(const Plan& plan, const RunOpti
 
 Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, const StopFlag& stop,
                                const OnProgress& on_progress) {
-    const auto load = check_plan(plan)
-                          .and_then([&] { return check_commands(plan.events, options.allow_commands); })
-                          .and_then([&] { return prepare_load(plan, options, stop); });
+    const auto events = check_plan(plan).and_then(
+        [&] { return runnable_events(plan, options.allow_commands, options.environment); });
+    const auto load = events.and_then([&](const auto&) { return prepare_load(plan, options, stop); });
     if (stop) {
         return cannot_run(QObject::tr("Stopped before any load was sent."));
     }
     if (!load) {
         return failure_of(load);
     }
-    const RunInfo info{masked(options.name, secrets_of(plan, options.environment)),
+    const RunInfo info{shareable(options.name, secrets_of(plan, options.environment)),
                        QDateTime::currentDateTime()};
     const Plan stored_plan = without_secrets(plan);
     const auto forecast = options.forecast ? std::optional(to_forecast(*options.forecast)) : std::nullopt;
@@ -127,7 +127,7 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
         writer = std::move(*created);
     }
     (*load)->start();
-    return RunController(info, stored_plan, options, **load, LiveAnalysis(forecast),
+    return RunController(info, stored_plan, *events, options, **load, LiveAnalysis(forecast),
                          RunStorage(std::move(writer)))
         .run(stop, on_progress);
 }

@@ -1,6 +1,7 @@
 #include "core/run/target.h"
 
 #include "core/import/file_kind.h"
+#include "core/plan/masking.h"
 #include "core/plan/plan_file.h"
 #include "core/store/run_file.h"
 
@@ -17,7 +18,7 @@ bool names_a_file(const QString& target) {
 }
 
 QString name_of_target(const QString& target) {
-    return names_a_file(target) ? QFileInfo(target).completeBaseName() : target.trimmed();
+    return names_a_file(target) ? QFileInfo(target).completeBaseName() : shareable(target.trimmed());
 }
 
 Result<Plan> load_plan_or_run(const QString& path, QStringList* warnings) {

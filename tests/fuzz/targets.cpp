@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/base/files.h"
+#include "core/base/json_parser.h"
 #include "core/base/json_path.h"
 #include "core/cluster/agent_account.h"
 #include "core/cluster/messages.h"
@@ -61,7 +62,7 @@ QString url_template(const QByteArray& input) {
     const auto [text, value] = two_texts(input);
     const QProcessEnvironment environment;
     const auto compiled = TextTemplate::compile(
-        text, TextTemplate::Syntax::Url, {&environment, {{"base", "http://shop.test"}}, {{"value", 0}}});
+        text, Syntax::Url, {&environment, {{"base", "http://shop.test"}}, {{"value", 0}}});
     if (!compiled) {
         return {};
     }
@@ -83,7 +84,7 @@ QString plan_file(const QByteArray& input) {
 QString json_path(const QByteArray& input) {
     const auto [text, json] = two_texts(input);
     if (const auto path = JsonPath::parse(text)) {
-        path->value_in(QJsonDocument::fromJson('[' + json.toUtf8() + ']')[0]);
+        path->value_in(parse_json_value(json.toUtf8()).value_or(Value()));
     }
     return {};
 }

@@ -53,9 +53,7 @@ private slots:
         VERIFY_CONTAINS(fault_of(parse_header("A: b\r\nC: d")), "line break");
         QProcessEnvironment environment;
         environment.insert("TOKEN", "a\nC: d");
-        QCOMPARE(TextTemplate::compile("${env:TOKEN}", TextTemplate::Syntax::Header, {&environment})
-                     .value()
-                     .start(),
+        QCOMPARE(TextTemplate::compile("${env:TOKEN}", Syntax::Header, {&environment}).value().start(),
                  "a C: d");
         VERIFY_CONTAINS(fault_of(parse_headers("A: b\n\nno colon")), "Line 3");
     }
@@ -107,8 +105,7 @@ private slots:
         const Plan stored = without_secrets(plan, &removed);
         QVERIFY(!plan_to_json(stored, {}).contains("hunter2"));
         QCOMPARE(environment_names(stored).size(), 2);
-        QCOMPARE(TextTemplate::compile(request_at(stored, 0).headers[0].value, TextTemplate::Syntax::Header,
-                                       {&removed})
+        QCOMPARE(TextTemplate::compile(request_at(stored, 0).headers[0].value, Syntax::Header, {&removed})
                      .value()
                      .start(),
                  request_at(plan, 0).headers[0].value);

@@ -64,7 +64,7 @@ void add_measured_errors(ChartSpec& chart, const Run& run) {
     const std::array colours{colour::vermilion, colour::blue, colour::sky, colour::muted};
     const Measured measured(run);
     auto causes = run.totals.completed_here.failures.commonest_first();
-    std::erase_if(causes, [](const auto& entry) { return entry.first == Cause::Stopped; });
+    std::erase_if(causes, [](const auto& entry) { return !is_judged(entry.first); });
     const bool too_many = causes.size() > colours.size();
     causes.resize(too_many ? colours.size() - 1 : causes.size());
     // In a fixed order, so that two causes do not swap colours as one overtakes the other.

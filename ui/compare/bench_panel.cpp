@@ -12,6 +12,7 @@
 #include "ui/state/workspace.h"
 
 #include <QComboBox>
+#include <QFileInfo>
 #include <QFormLayout>
 #include <QMenu>
 #include <QPlainTextEdit>
@@ -32,7 +33,8 @@ Result<std::vector<Variant>> variants_of(const QStringList& targets, Plan open_p
         if (const auto checked = plan.and_then(check_settings); !checked) {
             return bad_input(checked.error().message);
         }
-        variants.push_back({name_of_target(target), *plan});
+        variants.push_back({name_of_target(target), *plan,
+                            names_a_file(target) ? QFileInfo(target).absoluteFilePath() : QString()});
     }
     return variants;
 }

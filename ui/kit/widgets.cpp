@@ -142,8 +142,15 @@ void tell(QWidget* parent, const QString& title, const QString& message) {
 }
 
 bool confirm(QWidget* parent, const QString& question, const QString& detail, const QString& action) {
-    QMessageBox dialog(QMessageBox::Question, "Kneepoint", question + "\n\n" + detail, QMessageBox::Cancel,
+    constexpr int most_lines = 24;
+    const qsizetype more_lines = detail.count('\n') + 1 - most_lines;
+    QMessageBox dialog(QMessageBox::Question, "Kneepoint",
+                       question + "\n\n" + detail.section('\n', 0, most_lines - 1), QMessageBox::Cancel,
                        parent);
+    if (more_lines > 0) {
+        dialog.setInformativeText(QObject::tr("There are %1 more lines under Show Details.").arg(more_lines));
+        dialog.setDetailedText(detail);
+    }
     dialog.setTextFormat(Qt::PlainText);
     const QAbstractButton* accept = dialog.addButton(action, QMessageBox::AcceptRole);
     dialog.setDefaultButton(QMessageBox::Cancel);

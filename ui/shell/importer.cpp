@@ -1,6 +1,7 @@
 #include "ui/shell/importer.h"
 
 #include "core/import/file_kind.h"
+#include "core/plan/reach.h"
 #include "core/plan/tree_edits.h"
 #include "core/store/history.h"
 #include "ui/kit/widgets.h"
@@ -44,6 +45,7 @@ void Importer::read_plan(const QString& path, const std::optional<ImportOptions>
                 }
             } else if (!workspace_.is_busy()) {
                 workspace_.start_anew(imported->plan, QFileInfo(path).fileName());
+                workspace_.document().is_received = true;
                 RecentFiles::remember(path);
                 show_import_notes(window_, *imported);
             }
@@ -90,6 +92,9 @@ void Importer::take_curl(const QString& command) {
         return;
     }
     Document& document = workspace_.document();
+    const Reach reach = reach_of(imported->plan);
+    document.is_received =
+        document.is_received || !reach.files.isEmpty() || !reach.environment_names.isEmpty();
     document.edit(tr("Paste a curl command"), [&](Plan& plan) {
         const Plan& from = imported->plan;
         NodeId last = NodeId::None;

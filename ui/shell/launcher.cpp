@@ -4,6 +4,7 @@
 #include "ui/kit/number_box.h"
 #include "ui/kit/widgets.h"
 #include "ui/shell/demo_card.h"
+#include "ui/shell/met_plans.h"
 #include "ui/shell/preflight.h"
 #include "ui/shell/search_dialog.h"
 #include "ui/state/workspace.h"
@@ -28,6 +29,9 @@ bool Launcher::is_ready(Result<> (*check)(const Plan&)) {
         emit failed(checked.error());
         return false;
     }
+    if (!is_met()) {
+        return false;
+    }
     if (std::ranges::any_of(load_requests(document.plan()),
                             [&](const Node* step) { return step->request().url.startsWith(demo_.url()); }) ||
         std::ranges::count(document.plan().variables, Value(demo_.url().chopped(1)), &Value::Member::value) >
@@ -36,6 +40,14 @@ bool Launcher::is_ready(Result<> (*check)(const Plan&)) {
     }
     return gather_secrets(window_, document.plan(), document.environment,
                           workspace_.uses_agents() ? workspace_.agents_variables : QStringList());
+}
+
+bool Launcher::is_met() {
+    Document& document = workspace_.document();
+    document.is_received =
+        document.is_received && !may_use_plan(window_, document.plan(),
+                                              document.path().isEmpty() ? document.name() : document.path());
+    return !document.is_received;
 }
 
 bool Launcher::may_send(const QString& load) {
@@ -77,6 +89,7 @@ void Launcher::benchmark(const std::vector<Variant>& variants, const BenchOption
             return;
         }
         if (workspace_.is_busy() ||
+            !(variant.path.isEmpty() ? is_met() : may_use_plan(window_, variant.plan, variant.path)) ||
             !gather_secrets(window_, variant.plan, workspace_.document().environment) ||
             !may_load_hosts(window_, variant.plan, workspace_.document().environment, load)) {
             return;

@@ -38,6 +38,8 @@ signals:
 private:
     /// Whether the plan passes `check` and has its secrets.
     bool is_ready(Result<> (*check)(const Plan&));
+    /// Asks about a plan that came from a file.
+    bool is_met();
     bool may_send(const QString& load);
 
     Workspace& workspace_;

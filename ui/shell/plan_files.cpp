@@ -2,6 +2,7 @@
 
 #include "core/plan/plan_file.h"
 #include "ui/kit/file_dialogs.h"
+#include "ui/shell/met_plans.h"
 #include "ui/shell/recent_files.h"
 #include "ui/state/workspace.h"
 
@@ -41,6 +42,9 @@ void PlanFiles::write(const QString& path, const std::function<void()>& then) {
                 return;
             }
             document.mark_saved(plan, path);
+            if (!document.is_received) {
+                remember_as_met(plan, path);
+            }
             RecentFiles::remember(path);
             emit done(tr("Saved %1").arg(path));
             if (then) {

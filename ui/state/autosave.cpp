@@ -59,6 +59,7 @@ void Autosave::restore() {
         if (plan && lock.tryLock() && QFile::rename(file.filePath(), path_)) {
             Document& document = workspace_.document();
             workspace_.start_anew(document.plan(), copy["name"].toString(), copy["path"].toString());
+            document.is_received = true;
             document.edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
             if (const std::vector<const Node*> steps = all_requests(*plan);
                 std::cmp_less(copy["request"].toInt(), steps.size())) {

@@ -55,6 +55,7 @@ void Document::replace(Plan plan, const QString& name, const QString& path) {
     path_ = path;
     saved_ = plan;
     last_run_.reset();
+    is_received = false;
     environment = QProcessEnvironment::systemEnvironment();
     chosen_ = load_requests(plan).front()->id;
     apply(std::move(plan));

@@ -63,6 +63,8 @@ public:
     /// The process's environment, plus the secrets typed in for this plan. They are discarded with the plan,
     /// so they never reach another plan's host.
     QProcessEnvironment environment;
+    /// The plan came from a file, and the user has not yet agreed to what it touches.
+    bool is_received = false;
 
 signals:
     void changed();

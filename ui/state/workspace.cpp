@@ -40,7 +40,7 @@ QString run_name(const Document& document) {
     const Node& first = *load_requests(document.plan()).front();
     const QUrl url = parse_url(first.request().url).value_or(QUrl());
     return url.isEmpty() || !first.name.isEmpty()
-               ? label_of(*find_node(without_secrets(document.plan()), first.id))
+               ? label_of(first)
                : url.authority() + (url.path() == "/" ? QString() : url.path());
 }
 
@@ -103,6 +103,7 @@ void Workspace::open(const QString& path, const std::function<void()>& then) {
             } else {
                 start_anew(opened->plan, QFileInfo(path).fileName(), QFileInfo(path).absoluteFilePath());
             }
+            document_.is_received = !history_.index_of(path).isValid();
             if (!opened->warnings.isEmpty()) {
                 emit warned(opened->warnings.mid(0, 20).join('\n'));
             }

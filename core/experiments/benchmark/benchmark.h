@@ -17,6 +17,8 @@ struct Variant {
     QString name;
     /// The plan's profile and think times are ignored. One operation is one VU, or a batch of them.
     Plan plan;
+    /// Empty unless the plan was read from a file for this benchmark.
+    QString path;
 };
 
 struct BenchOptions {

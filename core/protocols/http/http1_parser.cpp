@@ -1,186 +1,257 @@
 #include "core/protocols/http/http1_parser.h"
 
+#include "core/base/printable.h"
 #include "core/plan/limits.h"
 
-#include <boost/beast/http/basic_parser.hpp>
+#include <QObject>
 
-#include <string>
-#include <variant>
+#include <algorithm>
+#include <charconv>
 
 namespace kneepoint {
 namespace {
 
-namespace http = boost::beast::http;
-using boost::beast::error_code;
-using boost::beast::string_view;
-
-std::string_view view_of(string_view text) {
-    return {text.data(), text.size()};
+bool is_blank(char each) {
+    return each == ' ' || each == '\t' || each == '\r';
 }
 
-struct BeastMessage {
-    int status = 0;
-    bool head = false;
-    /// Where to store the response, if `Response::begin` wants it.
-    Response* offered = nullptr;
-    Response* copy = nullptr;
-    std::int64_t body_bytes = 0;
-};
-
-template <bool IsRequest>
-class Reader final : public http::basic_parser<IsRequest> {
-public:
-    explicit Reader(BeastMessage& message) : message_(message) {
-        this->header_limit(limits::header_bytes);
-        // Boost 1.74 treats "no limit" as a limit of zero if there is a Content-Length.
-        this->body_limit(UINT64_MAX);
-        this->eager(true);
+std::string_view trimmed(std::string_view text) {
+    while (!text.empty() && is_blank(text.front())) {
+        text.remove_prefix(1);
     }
-
-private:
-    void on_request_impl(http::verb method, string_view, string_view, int, error_code&) override {
-        message_.head = method == http::verb::head;
+    while (!text.empty() && is_blank(text.back())) {
+        text.remove_suffix(1);
     }
+    return text;
+}
 
-    void on_response_impl(int status, string_view reason, int version, error_code&) override {
-        message_.status = status;
-        message_.copy =
-            message_.offered != nullptr && message_.offered->begin(status) ? message_.offered : nullptr;
-        if (message_.copy != nullptr) {
-            message_.copy->status_line = "HTTP/1." + QByteArray::number(version % 10) + ' ' +
-                                         QByteArray::number(status) + ' ' +
-                                         QByteArray(reason.data(), std::ssize(reason));
-        }
-    }
+/// Removes the first item of a list from it, and returns that item.
+std::string_view take_item(std::string_view& list, char separator) {
+    const std::string_view item = list.substr(0, list.find(separator));
+    list = trimmed(list.substr(std::min(list.size(), item.size() + 1)));
+    return trimmed(item);
+}
 
-    void on_field_impl(http::field, string_view name, string_view value, error_code&) override {
-        if (message_.copy != nullptr) {
-            message_.copy->add_header(view_of(name), view_of(value));
-        }
-    }
+bool is_word(std::string_view text, std::string_view word) {
+    return text.size() == word.size() && qstrnicmp(text.data(), word.data(), word.size()) == 0;
+}
 
-    std::size_t on_body_impl(string_view body, error_code&) override {
-        if (Response* copy = message_.copy) {
-            copy->add_body(view_of(body));
-        }
-        message_.body_bytes += static_cast<std::int64_t>(body.size());
-        return body.size();
-    }
+std::optional<std::uint64_t> whole_number(std::string_view digits, int base) {
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
+    return error == std::errc() && end == digits.data() + digits.size() ? std::optional(number)
+                                                                        : std::nullopt;
+}
 
-    std::size_t on_chunk_body_impl(std::uint64_t, string_view body, error_code& error) override {
-        return on_body_impl(body, error);
-    }
+/// Whether a status line starts so, or may yet do so.
+bool starts_as_http(std::string_view line) {
+    constexpr std::string_view start = "HTTP/";
+    return is_word(line.substr(0, start.size()), start.substr(0, line.size()));
+}
 
-    void on_header_impl(error_code&) override {}
-    void on_body_init_impl(const boost::optional<std::uint64_t>&, error_code&) override {}
-    void on_chunk_header_impl(std::uint64_t, string_view, error_code&) override {}
-    void on_finish_impl(error_code&) override {}
-
-    BeastMessage& message_;
-};
+QString excerpt_of(std::string_view text) {
+    return printable(QString::fromLatin1(text.data(), std::min<qsizetype>(std::ssize(text), 24)));
+}
 
 } // namespace
 
-struct Http1Parser::State {
-    using Progress = Http1Parser::Progress;
-
-    void start_response() { reader.emplace<Reader<false>>(message).skip(message.head); }
-
-    /// Parses as much as possible, and removes it from the front of `bytes`.
-    Progress consume(std::string_view& bytes) {
-        while (!bytes.empty()) {
-            error_code error;
-            const std::size_t used = std::visit(
-                [&](auto& parser) {
-                    return parser.put(boost::asio::const_buffer(bytes.data(), bytes.size()), error);
-                },
-                reader);
-            bytes.remove_prefix(used);
-            if (error == http::error::need_more) {
-                // Beast limits the header, but not a chunk's size line or the trailers.
-                return bytes.size() > limits::header_bytes ? Progress::Malformed : Progress::NeedsMore;
-            }
-            if (error) {
-                return Progress::Malformed;
-            }
-            if (std::visit([](const auto& parser) { return parser.is_done(); }, reader)) {
-                if (std::holds_alternative<Reader<true>>(reader) || message.status >= 200 ||
-                    message.status == 101) {
-                    return Progress::Complete;
-                }
-                if (message.status < 100) {
-                    return Progress::Malformed;
-                }
-                start_response();
-            }
-        }
-        return Progress::NeedsMore;
-    }
-
-    BeastMessage message;
-    std::variant<Reader<false>, Reader<true>> reader{std::in_place_index<0>, message};
-    std::string unread;
-    bool begun = false;
-};
-
-Http1Parser::Http1Parser() : state_(std::make_unique<State>()) {}
-
-Http1Parser::~Http1Parser() = default;
-
 void Http1Parser::expect_request() {
-    state_->message = {};
-    state_->begun = false;
-    state_->reader.emplace<Reader<true>>(state_->message);
+    expect_response(false, nullptr);
+    reads_request_ = true;
 }
 
 void Http1Parser::expect_response(bool to_head_request, Response* copy) {
-    state_->message = {0, to_head_request, copy};
-    state_->begun = false;
-    state_->start_response();
+    stage_ = Stage::StartLine;
+    message_ = {};
+    offered_copy_ = copy;
+    reads_request_ = false;
+    is_head_ = to_head_request;
+    has_begun_ = false;
 }
 
 Http1Parser::Progress Http1Parser::feed(std::string_view bytes) {
-    State& state = *state_;
-    state.begun = state.begun || !bytes.empty();
-    if (state.unread.empty()) {
-        const Progress progress = state.consume(bytes);
-        state.unread = bytes;
-        return progress;
+    has_begun_ = has_begun_ || !bytes.empty();
+    if (unread_.empty()) {
+        consume(bytes);
+        unread_ = bytes;
+    } else {
+        std::string_view all = unread_.append(bytes);
+        consume(all);
+        unread_.erase(0, unread_.size() - all.size());
     }
-    std::string_view all = state.unread.append(bytes);
-    const Progress progress = state.consume(all);
-    state.unread.erase(0, state.unread.size() - all.size());
-    return progress;
+    return stage_ == Stage::Done     ? Progress::Complete
+           : stage_ == Stage::Failed ? Progress::Malformed
+                                     : Progress::NeedsMore;
 }
 
-bool Http1Parser::ends_at_close() {
-    return std::visit([](const auto& parser) { return parser.is_header_done() && parser.need_eof(); },
-                      state_->reader);
+void Http1Parser::consume(std::string_view& bytes) {
+    while (!bytes.empty() && stage_ != Stage::Done && stage_ != Stage::Failed) {
+        if (stage_ == Stage::Body || stage_ == Stage::BodyUntilClose || stage_ == Stage::Chunk) {
+            take_body(bytes);
+        } else if (!take_line(bytes)) {
+            return;
+        }
+    }
 }
 
-bool Http1Parser::has_begun() const {
-    return state_->begun;
+void Http1Parser::take_body(std::string_view& bytes) {
+    const std::string_view piece = bytes.substr(0, missing_);
+    if (message_.copy != nullptr) {
+        message_.copy->add_body(piece);
+    }
+    message_.body_bytes += std::ssize(piece);
+    missing_ -= piece.size();
+    bytes.remove_prefix(piece.size());
+    if (missing_ == 0) {
+        stage_ = stage_ == Stage::Chunk ? Stage::ChunkEnd : Stage::Done;
+    }
 }
 
-bool Http1Parser::has_surplus() const {
-    return !state_->unread.empty();
+// A line may end in a bare LF (RFC 9112, 2.2).
+bool Http1Parser::take_line(std::string_view& bytes) {
+    const std::string_view line = bytes.substr(0, bytes.find('\n'));
+    if (message_.line_bytes + line.size() > limits::header_bytes) {
+        refuse(QObject::tr("The headers are larger than %1 KB.").arg(limits::header_bytes >> 10));
+    } else if (stage_ == Stage::StartLine && !reads_request_ && !starts_as_http(trimmed(line))) {
+        refuse(QObject::tr("The response starts with \"%1\", and not with HTTP/1.").arg(excerpt_of(line)));
+    } else if (line.size() < bytes.size()) {
+        bytes.remove_prefix(line.size() + 1);
+        message_.line_bytes += line.size() + 1;
+        read_line(line);
+        return true;
+    }
+    return false;
 }
 
-int Http1Parser::status() const {
-    return state_->message.status;
+void Http1Parser::read_line(std::string_view line) {
+    const std::string_view content = trimmed(line);
+    if (stage_ == Stage::ChunkSize) {
+        read_chunk_size(content);
+    } else if (stage_ == Stage::ChunkEnd) {
+        stage_ = Stage::ChunkSize;
+        if (!content.empty()) {
+            refuse(QObject::tr("A chunk of the body is longer than its stated size."));
+        }
+    } else if (stage_ == Stage::StartLine) {
+        if (!content.empty()) {
+            stage_ = Stage::Headers;
+            reads_request_ ? read_request_line(content) : read_status_line(content);
+        }
+    } else if (!line.empty() && line != "\r") {
+        read_field(line);
+    } else if (stage_ == Stage::Headers) {
+        end_headers();
+    } else {
+        stage_ = Stage::Done;
+    }
 }
 
-std::int64_t Http1Parser::body_bytes() const {
-    return state_->message.body_bytes;
+void Http1Parser::read_request_line(std::string_view line) {
+    is_head_ = line.starts_with("HEAD ");
+    message_.keeps_alive = line.ends_with(" HTTP/1.1");
+    if (!message_.keeps_alive && !line.ends_with(" HTTP/1.0")) {
+        refuse(QObject::tr("The request does not start with a request line."));
+    }
 }
 
-bool Http1Parser::is_head_request() const {
-    return state_->message.head;
+void Http1Parser::read_status_line(std::string_view line) {
+    std::string_view rest = line;
+    message_.keeps_alive = !take_item(rest, ' ').ends_with("/1.0");
+    constexpr int lowest = 100;
+    constexpr int highest = 999;
+    std::from_chars(rest.data(), rest.data() + rest.size(), message_.status);
+    if (message_.status < lowest || message_.status > highest) {
+        message_.status = 0;
+        refuse(QObject::tr("The status line \"%1\" has no status of three digits.").arg(excerpt_of(line)));
+    } else if (offered_copy_ != nullptr && offered_copy_->begin(message_.status)) {
+        message_.copy = offered_copy_;
+        message_.copy->status_line = QByteArray(line.data(), std::ssize(line));
+    }
 }
 
-bool Http1Parser::keeps_alive() const {
-    return status() != 101 &&
-           std::visit([](const auto& parser) { return parser.keep_alive(); }, state_->reader);
+void Http1Parser::read_field(std::string_view line) {
+    if (is_blank(line.front())) {
+        // An obsolete line folding (RFC 9112, 5.2).
+        if (message_.copy != nullptr) {
+            message_.copy->extend_header(trimmed(line));
+        }
+        return;
+    }
+    const std::size_t colon = line.find(':');
+    if (colon == std::string_view::npos) {
+        return;
+    }
+    const std::string_view name = trimmed(line.substr(0, colon));
+    std::string_view value = trimmed(line.substr(colon + 1));
+    if (message_.copy != nullptr) {
+        message_.copy->add_header(name, value);
+    }
+    if (is_word(name, "grpc-status")) {
+        message_.grpc_status = grpc_status_of(value);
+    } else if (stage_ == Stage::Trailers) {
+        return;
+    } else if (is_word(name, "Content-Length")) {
+        read_length(value);
+    } else if (is_word(name, "Transfer-Encoding")) {
+        while (!value.empty()) {
+            message_.is_chunked = is_word(take_item(value, ','), "chunked") || message_.is_chunked;
+        }
+    } else if (is_word(name, "Connection")) {
+        while (!value.empty()) {
+            const std::string_view option = take_item(value, ',');
+            message_.keeps_alive = message_.keeps_alive || is_word(option, "keep-alive");
+            message_.closes = message_.closes || is_word(option, "close");
+        }
+    }
+}
+
+void Http1Parser::read_length(std::string_view value) {
+    do {
+        const std::string_view digits = take_item(value, ',');
+        const auto length = whole_number(digits, 10);
+        if (!length) {
+            refuse(
+                QObject::tr("The Content-Length \"%1\" is not a number of bytes.").arg(excerpt_of(digits)));
+        } else if (message_.length.value_or(*length) != *length) {
+            refuse(
+                QObject::tr("Content-Length is given as both %1 and %2.").arg(*message_.length).arg(*length));
+        }
+        message_.length = length;
+    } while (!value.empty());
+}
+
+void Http1Parser::read_chunk_size(std::string_view line) {
+    const auto size = whole_number(take_item(line, ';'), 16);
+    missing_ = size.value_or(0);
+    message_.line_bytes = 0;
+    stage_ = missing_ > 0 ? Stage::Chunk : Stage::Trailers;
+    if (!size) {
+        refuse(QObject::tr("The body is declared as chunked, but a chunk does not start with its size."));
+    }
+}
+
+// RFC 9112, 6.3.
+void Http1Parser::end_headers() {
+    const int status = message_.status;
+    if (status / 100 == 1 && status != 101) {
+        stage_ = Stage::StartLine;
+        message_ = {};
+    } else if (!reads_request_ && (is_head_ || status == 101 || status == 204 || status == 304)) {
+        stage_ = Stage::Done;
+    } else if (message_.is_chunked) {
+        stage_ = Stage::ChunkSize;
+    } else if (message_.length || reads_request_) {
+        missing_ = message_.length.value_or(0);
+        stage_ = missing_ > 0 ? Stage::Body : Stage::Done;
+    } else {
+        missing_ = UINT64_MAX;
+        stage_ = Stage::BodyUntilClose;
+    }
+}
+
+void Http1Parser::refuse(QString fault) {
+    stage_ = Stage::Failed;
+    fault_ = std::move(fault);
 }
 
 } // namespace kneepoint

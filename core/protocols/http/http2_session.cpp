@@ -1,5 +1,6 @@
 #include "core/protocols/http/http2_session.h"
 
+#include <QObject>
 #include <QVarLengthArray>
 
 #include <cstring>
@@ -72,10 +73,15 @@ struct Http2Session::State {
                          std::size_t name_size, const std::uint8_t* value, std::size_t value_size,
                          std::uint8_t, void* user) {
         const bool is_status = text_of(name, name_size) == ":status";
+        const bool is_grpc_status = text_of(name, name_size) == "grpc-status";
         State& state = of(user);
-        Stream* stream = is_status || state.copies ? state.find(frame->hd.stream_id) : nullptr;
+        Stream* stream =
+            is_status || is_grpc_status || state.copies ? state.find(frame->hd.stream_id) : nullptr;
         if (stream == nullptr) {
             return 0;
+        }
+        if (is_grpc_status) {
+            stream->result.grpc_status = grpc_status_of(text_of(value, value_size));
         }
         if (is_status) {
             // nghttp2 has checked that these are three digits.
@@ -129,6 +135,12 @@ struct Http2Session::State {
         return 0;
     }
 
+    static int on_invalid_frame(nghttp2_session*, const nghttp2_frame*, int error, void* user) {
+        of(user).fault =
+            QObject::tr("The server broke the rules of HTTP/2: %1.").arg(nghttp2_strerror(error));
+        return 0;
+    }
+
     static int on_close(nghttp2_session*, std::int32_t id, std::uint32_t code, void* user) {
         of(user).end(id, code == NGHTTP2_REFUSED_STREAM ? Outcome::Refused : Outcome::Malformed);
         return 0;
@@ -154,6 +166,7 @@ struct Http2Session::State {
     std::unordered_map<std::int32_t, Stream> streams;
     std::vector<Ended> ended;
     Clock::time_point received_at;
+    QString fault;
     /// Whether any response has had to be stored yet. Until then, headers and data need no stream lookup.
     bool copies = false;
     bool has_settings = false;
@@ -169,6 +182,7 @@ Http2Session::Http2Session() : state_(std::make_unique<State>()) {
     nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, State::on_frame);
     nghttp2_session_callbacks_set_on_frame_send_callback(callbacks, State::on_frame_sent);
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, State::on_close);
+    nghttp2_session_callbacks_set_on_invalid_frame_recv_callback(callbacks, State::on_invalid_frame);
     nghttp2_option* options = nullptr;
     nghttp2_option_new(&options);
     nghttp2_option_set_max_send_header_block_length(options, SIZE_MAX);
@@ -244,6 +258,10 @@ void Http2Session::take_ended(std::vector<Ended>& ended) {
     state_->ended.clear();
 }
 
+Clock::time_point Http2Session::received_at() const {
+    return state_->received_at;
+}
+
 std::size_t Http2Session::open_streams() const {
     return state_->streams.size();
 }
@@ -257,6 +275,10 @@ std::optional<std::size_t> Http2Session::stream_limit() const {
 
 bool Http2Session::takes_requests() const {
     return !state_->broken && nghttp2_session_check_request_allowed(state_->session) != 0;
+}
+
+const QString& Http2Session::fault() const {
+    return state_->fault;
 }
 
 bool Http2Session::is_broken() const {

@@ -22,6 +22,7 @@ public:
     struct Ended {
         Outcome outcome = Outcome::Completed;
         int status = 0;
+        int grpc_status = 0;
         void* tag = nullptr;
         /// Unset if no byte of the response arrived.
         std::optional<Clock::time_point> first_byte_at;
@@ -44,6 +45,8 @@ public:
     /// Moves the streams that have ended to the end of `ended`.
     void take_ended(std::vector<Ended>& ended);
 
+    /// When `receive` was last called.
+    Clock::time_point received_at() const;
     std::size_t open_streams() const;
     /// Unset until the server's SETTINGS have arrived.
     std::optional<std::size_t> stream_limit() const;
@@ -51,6 +54,8 @@ public:
     bool takes_requests() const;
     /// The peer broke the protocol, or does not speak it.
     bool is_broken() const;
+    /// How the peer last broke the protocol, in nghttp2's words. May be empty.
+    const QString& fault() const;
 
 private:
     struct State;

@@ -27,16 +27,16 @@ Fields fields_of(const MessageParts& parts) {
     for (const Header& header : parts.headers) {
         if (header.is("Host")) {
             fields.first().second = header.value.toUtf8();
+        } else if (header.is("Cookie") && parts.cookies) {
+            if (!parts.cookies->isEmpty()) {
+                fields.emplace_back(header.name.toLatin1(), *parts.cookies);
+            }
         } else if (!header.is("Content-Length") && !header.is("Connection")) {
             fields.emplace_back(header.name.toLatin1(), header.value.toUtf8());
         }
     }
-    if (!parts.cookies.isEmpty()) {
-        const auto given = std::ranges::find_if(fields, [](const auto& field) {
-            return field.first.compare("Cookie", Qt::CaseInsensitive) == 0;
-        });
-        (given == fields.end() ? fields.emplace_back("Cookie", "").second : given->second += "; ") +=
-            parts.cookies.toUtf8();
+    if (parts.cookies && !parts.cookies->isEmpty() && !has_header(parts.headers, "Cookie")) {
+        fields.emplace_back("Cookie", *parts.cookies);
     }
     return fields;
 }
@@ -55,9 +55,9 @@ void write_http1(const MessageParts& parts, const QString& connection, bool stat
     if (parts.body.grows()) {
         return;
     }
-    bytes += states_length ? http1_head_end(parts.body.text.size()) : "\r\n";
-    if (parts.body.text.size() <= largest_body_in_head) {
-        bytes += std::exchange(message.body, {}).text;
+    bytes += states_length ? http1_head_end(parts.body.size_for()) : "\r\n";
+    if (parts.body.size_for() <= largest_body_in_head) {
+        bytes += std::exchange(message.body, {}).start(largest_body_in_head);
     }
 }
 
@@ -76,31 +76,56 @@ void write_http2(const MessageParts& parts, bool states_length, Message& message
         }
     }
     if (states_length && !parts.body.grows()) {
-        message.fields.emplace_back("content-length", QByteArray::number(parts.body.text.size()));
+        message.fields.emplace_back("content-length", QByteArray::number(parts.body.size_for()));
     }
 }
 
 } // namespace
 
-Body Body::growing(const QByteArray& text) {
+void Body::append(const QByteArray& bytes) {
+    size_ += bytes.size();
+    if (!pieces_.isEmpty() && pieces_.last().size() + bytes.size() <= largest_body_in_head) {
+        pieces_.last() += bytes;
+    } else if (!bytes.isEmpty()) {
+        pieces_ << bytes;
+    }
+}
+
+void Body::make_growing() {
     constexpr qsizetype filler_bytes = 128 << 10;
     static const QByteArray letters(filler_bytes, 'x');
     // Spaces after the text leave JSON and XML valid.
     static const QByteArray spaces(filler_bytes, ' ');
+    const QByteArray text = pieces_.join();
     const QByteArray mark = filler_mark.data();
     const qsizetype at = text.indexOf(mark);
-    return at < 0 ? Body{text, text.isEmpty() ? letters : spaces}
-                  : Body{text.left(at), letters, text.mid(at).replace(mark, "")};
+    filler_ = at < 0 && !text.isEmpty() ? spaces : letters;
+    if (at >= 0) {
+        pieces_ = {text.left(at)};
+        after_ = text.mid(at).replace(mark, "");
+        size_ = at + after_.size();
+    }
 }
 
 std::string_view Body::piece(qint64 offset, qint64 size) const {
-    const qint64 after_from = size - after.size();
-    const QByteArrayView bytes =
-        offset < text.size() ? QByteArrayView(text).sliced(offset)
-        : offset < after_from
-            ? QByteArrayView(filler).first(std::min<qint64>(filler.size(), after_from - offset))
-            : QByteArrayView(after).sliced(offset - after_from);
-    return {bytes.data(), static_cast<std::size_t>(bytes.size())};
+    const auto view = [](const QByteArray& bytes) { return std::string_view(bytes.data(), bytes.size()); };
+    const qint64 left = size - offset;
+    for (const QByteArray& each : pieces_) {
+        if (offset < each.size()) {
+            return view(each).substr(offset);
+        }
+        offset -= each.size();
+    }
+    return left > after_.size() ? view(filler_).substr(0, left - after_.size())
+                                : view(after_).substr(after_.size() - left);
+}
+
+QByteArray Body::start(qint64 bytes) const {
+    QByteArray text;
+    for (const QByteArray& each : pieces_) {
+        text += each.left(bytes - text.size());
+    }
+    return text + after_.left(bytes - text.size());
 }
 
 Message make_message(const MessageParts& parts) {
@@ -115,8 +140,8 @@ Message make_message(const MessageParts& parts) {
                     .is_idempotent = idempotent.contains(parts.method),
                     .closes_connection = connection.contains("close", Qt::CaseInsensitive)};
     // RFC 9110, 8.6: methods that give a body a meaning state its length even where it is empty.
-    const bool states_length = !parts.body.text.isEmpty() || parts.method == "POST" ||
-                               parts.method == "PUT" || parts.method == "PATCH";
+    const bool states_length = parts.body.size_for() > 0 || parts.method == "POST" || parts.method == "PUT" ||
+                               parts.method == "PATCH";
     if (parts.version == HttpVersion::Http2) {
         write_http2(parts, states_length, message);
     } else {

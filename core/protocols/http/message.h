@@ -2,26 +2,34 @@
 
 #include "core/plan/plan.h"
 
+#include <QByteArrayList>
+
+#include <optional>
 #include <string_view>
 
 namespace kneepoint {
 
-/// A request body. All requests that send it share its bytes, so a large one costs no memory per request.
-struct Body {
-    QByteArray text;
-    /// The padding of a growing body, repeated as often as needed between `text` and `after`.
-    QByteArray filler;
-    QByteArray after;
+/// A request body. All requests that send it share its large pieces, so those cost no memory per request.
+class Body {
+public:
+    void append(const QByteArray& bytes);
+    /// Has the body padded at `filler_mark`, or at its end if it has no mark.
+    void make_growing();
 
-    /// A body that is padded at `filler_mark`, or at its end if it has no mark.
-    static Body growing(const QByteArray& text);
-    bool grows() const { return !filler.isEmpty(); }
+    bool grows() const { return !filler_.isEmpty(); }
     /// The size when padded to `wanted`. The text is never truncated, so the result may be larger.
-    qint64 size_for(qint64 wanted) const {
-        return std::max<qint64>(text.size() + after.size(), grows() ? wanted : 0);
-    }
+    qint64 size_for(qint64 wanted = 0) const { return std::max(size_, grows() ? wanted : 0); }
     /// The next bytes from `offset`, when the body is padded to `size`.
     std::string_view piece(qint64 offset, qint64 size) const;
+    /// At most this many bytes from the start, without the padding.
+    QByteArray start(qint64 bytes) const;
+
+private:
+    QByteArrayList pieces_;
+    /// The padding of a growing body, repeated as often as needed between `pieces_` and `after_`.
+    QByteArray filler_;
+    QByteArray after_;
+    qint64 size_ = 0;
 };
 
 using Fields = QList<std::pair<QByteArray, QByteArray>>;
@@ -47,8 +55,8 @@ struct MessageParts {
     Body body;
     HttpVersion version = HttpVersion::Http1;
     bool keep_alive = true;
-    /// The VU's cookies, which are appended to any `Cookie` header in `headers`.
-    QString cookies;
+    /// Replaces the `Cookie` header in `headers`. If it is empty, there is no such header.
+    std::optional<QByteArray> cookies;
     /// The request line has the absolute URL, as a proxy needs.
     bool absolute_form = false;
 };

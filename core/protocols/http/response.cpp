@@ -1,30 +1,38 @@
 #include "core/protocols/http/response.h"
 
-#include <zlib.h>
+#include <algorithm>
+#include <atomic>
+#include <utility>
 
 namespace kneepoint {
 namespace {
 
-std::optional<QByteArray> inflated(QByteArray packed) {
-    z_stream stream{};
-    constexpr int gzip_or_zlib = MAX_WBITS + 32;
-    inflateInit2(&stream, gzip_or_zlib);
-    stream.next_in = reinterpret_cast<Bytef*>(packed.data());
-    stream.avail_in = static_cast<uInt>(packed.size());
-    QByteArray plain;
-    int result = Z_OK;
-    while (result == Z_OK && plain.size() < Response::body_limit) {
-        plain.resize(std::min(Response::body_limit, 2 * plain.size() + 4 * packed.size() + 64));
-        stream.next_out = reinterpret_cast<Bytef*>(plain.data()) + stream.total_out;
-        stream.avail_out = static_cast<uInt>(plain.size() - stream.total_out);
-        result = inflate(&stream, Z_NO_FLUSH);
-    }
-    plain.resize(static_cast<qsizetype>(stream.total_out));
-    inflateEnd(&stream);
-    return result == Z_STREAM_END ? std::optional(plain) : std::nullopt;
-}
+std::atomic<qint64> claimed_by_responses = 0;
 
 } // namespace
+
+ResponseMemory& ResponseMemory::operator=(const ResponseMemory& other) {
+    if (this != &other) {
+        release();
+    }
+    return *this;
+}
+
+bool ResponseMemory::add(qint64 bytes) {
+    // A small response costs no more than its connection, and so claims nothing from the shared count.
+    constexpr qint64 step = 16 << 10;
+    used_ += bytes;
+    const qint64 more = used_ / step * step - claimed_;
+    claimed_ += more;
+    return more == 0 || (claimed_by_responses += more) <= limit_bytes;
+}
+
+void ResponseMemory::release() {
+    used_ = 0;
+    if (claimed_ > 0) {
+        claimed_by_responses -= std::exchange(claimed_, 0);
+    }
+}
 
 bool Response::begin(int status) {
     const bool is_example = status >= 400 && known_failures != nullptr && !known_failures->test(status);
@@ -39,13 +47,32 @@ void Response::clear() {
     }
 }
 
+bool Response::claim(std::size_t bytes) {
+    if (!ran_out_of_memory && !memory.add(static_cast<qint64>(bytes))) {
+        ran_out_of_memory = true;
+        body = {};
+        memory = {};
+    }
+    return !ran_out_of_memory;
+}
+
 void Response::add_header(std::string_view name, std::string_view value) {
-    headers.emplace_back(QByteArray(name.data(), std::ssize(name)),
-                         QByteArray(value.data(), std::ssize(value)));
+    if (claim(sizeof(headers.first()) + name.size() + value.size())) {
+        headers.emplace_back(QByteArray(name.data(), std::ssize(name)),
+                             QByteArray(value.data(), std::ssize(value)));
+    }
+}
+
+void Response::extend_header(std::string_view value) {
+    if (!headers.isEmpty() && claim(value.size())) {
+        headers.last().second.append(' ').append(value.data(), std::ssize(value));
+    }
 }
 
 void Response::add_body(std::string_view bytes) {
-    body.append(bytes.data(), std::min<qsizetype>(std::ssize(bytes), room - body.size()));
+    if (const std::string_view kept = bytes.substr(0, room - body.size()); claim(kept.size())) {
+        body.append(kept.data(), std::ssize(kept));
+    }
     body_size += std::ssize(bytes);
 }
 
@@ -55,14 +82,12 @@ std::optional<QByteArray> Response::header(QByteArrayView name) const {
     return found == headers.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<QByteArray> Response::decoded_body() const {
-    const QByteArray coding = header("Content-Encoding").value_or("identity").toLower();
-    if (body_size > body.size()) {
-        return std::nullopt;
-    }
-    return coding == "identity" || body.isEmpty()    ? body
-           : coding == "gzip" || coding == "deflate" ? inflated(body)
-                                                     : std::nullopt;
+int grpc_status_of(std::string_view value) {
+    constexpr uint unknown = 2;
+    constexpr uint last = 16;
+    bool is_number = false;
+    const uint code = QByteArrayView(value.data(), std::ssize(value)).toUInt(&is_number);
+    return static_cast<int>(is_number && code <= last ? code : unknown);
 }
 
 } // namespace kneepoint

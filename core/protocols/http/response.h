@@ -9,13 +9,32 @@
 
 namespace kneepoint {
 
+/// A claim on the memory that all the responses being kept may take together. A copy claims nothing.
+class ResponseMemory {
+public:
+    static constexpr qint64 limit_bytes = 512 << 20;
+
+    ResponseMemory() = default;
+    ResponseMemory(const ResponseMemory& /*other*/) {}
+    ResponseMemory& operator=(const ResponseMemory& other);
+    ~ResponseMemory() { release(); }
+
+    /// False if the limit leaves no room for this many more bytes.
+    bool add(qint64 bytes);
+
+private:
+    void release();
+
+    qint64 used_ = 0;
+    qint64 claimed_ = 0;
+};
+
 /// The stored parts of a response. By default a response is only counted and discarded.
 struct Response {
     static constexpr qsizetype body_limit = 16 << 20;
     static constexpr qsizetype example_limit = 64 << 10;
 
     enum class Keep { Nothing, Headers, All };
-
     Keep keep = Keep::All;
     /// A response with a status of 400 or more is kept as an example whatever `keep` says, unless its
     /// status's bit is set here.
@@ -26,19 +45,27 @@ struct Response {
     /// Truncated if the body is larger than the limit.
     QByteArray body;
     qint64 body_size = 0;
+    /// Other responses had taken all of `ResponseMemory`, so the headers or the body are incomplete.
+    bool ran_out_of_memory = false;
 
     /// Starts a response, and discards any interim one. Returns false if no part of it is to be kept.
     bool begin(int status);
     void clear();
     void add_header(std::string_view name, std::string_view value);
+    /// Continues the last header's value.
+    void extend_header(std::string_view value);
     void add_body(std::string_view bytes);
-
     /// The first header with that name, ignoring case.
     std::optional<QByteArray> header(QByteArrayView name) const;
-    /// The body with gzip or deflate decoded. Nothing if it is truncated, damaged or in another encoding.
-    std::optional<QByteArray> decoded_body() const;
 
     qsizetype room = 0;
+    ResponseMemory memory;
+
+private:
+    bool claim(std::size_t bytes);
 };
+
+/// The code in a `grpc-status` header or trailer. What is no code counts as UNKNOWN, as in gRPC's clients.
+int grpc_status_of(std::string_view value);
 
 } // namespace kneepoint

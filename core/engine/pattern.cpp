@@ -1,0 +1,15 @@
+#include "core/engine/pattern.h"
+
+namespace kneepoint {
+
+// PCRE2 reads these options from the start of a pattern. The heap's limit is in KB.
+Pattern::Pattern(const QString& expression)
+    : compiled_(expression), interpreted_("(*NO_JIT)(*LIMIT_HEAP=262144)" + expression) {}
+
+QRegularExpressionMatch Pattern::match(const QString& text) const {
+    // Qt gives compiled patterns a stack of 512 KB, which (.|\n)* uses up on a text of 20 KB.
+    const QRegularExpressionMatch match = compiled_.match(text);
+    return match.isValid() ? match : interpreted_.match(text);
+}
+
+} // namespace kneepoint
