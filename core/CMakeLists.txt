@@ -27,7 +27,7 @@ kneepoint_folder(core/store USES core/metrics PRIVATE Qt6::Sql)
 kneepoint_folder(core/import USES core/report core/store)
 kneepoint_folder(core/compare USES core/report core/store)
 
-kneepoint_folder(core/cluster USES core/engine core/report PRIVATE PkgConfig::nats)
+kneepoint_folder(core/cluster USES core/engine core/report PRIVATE OpenSSL::Crypto PkgConfig::nats)
 kneepoint_folder(core/run USES core/cluster core/import)
 kneepoint_folder(core/experiments USES core/compare core/run)
 

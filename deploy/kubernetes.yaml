@@ -1,4 +1,4 @@
-# NATS with JetStream, and agents that wait on it. docs/many-machines.md says how to use it.
+# NATS with TLS and a token, and agents that wait on it. docs/many-machines.md says how to make the two secrets.
 apiVersion: v1
 kind: Service
 metadata:
@@ -8,12 +8,23 @@ spec:
   ports:
     - {name: client, port: 4222}
 ---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: kneepoint-nats
+data:
+  nats.conf: |
+    authorization { token: $TOKEN }
+    tls { cert_file: /tls/tls.crt, key_file: /tls/tls.key }
+    http_port: 8222
+---
 apiVersion: apps/v1
-kind: StatefulSet
+kind: Deployment
 metadata:
   name: kneepoint-nats
 spec:
-  serviceName: kneepoint-nats
+  # Two servers at once would each have some of the agents.
+  strategy: {type: Recreate}
   selector:
     matchLabels: {app.kubernetes.io/name: kneepoint-nats}
   template:
@@ -29,7 +40,7 @@ spec:
       containers:
         - name: nats
           image: nats:2.10
-          args: [--jetstream, --store_dir, /data, --http_port, "8222", --auth, $(TOKEN)]
+          args: [--config, /config/nats.conf]
           env:
             - name: TOKEN
               valueFrom:
@@ -43,14 +54,13 @@ spec:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
           volumeMounts:
-            - {name: data, mountPath: /data}
-  # Results that are on their way outlive a restart of the pod.
-  volumeClaimTemplates:
-    - metadata: {name: data}
-      spec:
-        accessModes: [ReadWriteOnce]
-        resources:
-          requests: {storage: 2Gi}
+            - {name: config, mountPath: /config, readOnly: true}
+            - {name: tls, mountPath: /tls, readOnly: true}
+      volumes:
+        - name: config
+          configMap: {name: kneepoint-nats}
+        - name: tls
+          secret: {secretName: kneepoint-nats-tls}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -79,11 +89,13 @@ spec:
         - name: agent
           # Built from deploy/Containerfile, and pushed to a registry of yours.
           image: kneepoint:0.3.0
-          args: [agent, --nats, "nats://$(TOKEN)@kneepoint-nats:4222", --allow-host, $(TARGET)]
+          args:
+            - agent
+            - --nats=tls://kneepoint-nats:4222
+            - --nats-ca=/nats/tls.crt
+            - --nats-token-file=/nats/token
+            - --allow-host=$(TARGET)
           env:
-            - name: TOKEN
-              valueFrom:
-                secretKeyRef: {name: kneepoint-nats, key: token}
             # The host that these agents may load.
             - {name: TARGET, value: my-service}
           # No CPU limit: a throttled agent starts its VUs late.
@@ -95,6 +107,15 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: plan-files, mountPath: /tmp}
+            - {name: nats, mountPath: /nats, readOnly: true}
       volumes:
+        - name: nats
+          projected:
+            sources:
+              - secret: {name: kneepoint-nats}
+              # The certificate alone, without its key.
+              - secret:
+                  name: kneepoint-nats-tls
+                  items: [{key: tls.crt, path: tls.crt}]
         - name: plan-files
           emptyDir: {medium: Memory}

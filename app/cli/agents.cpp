@@ -11,7 +11,7 @@ public:
 
     void declare(Arguments& arguments) override {
         arguments.describe("List the agents on a NATS server",
-                           "  kneepoint agents --nats nats://10.0.0.5:4222");
+                           "  kneepoint agents --nats tls://nats.shop.test --nats-token-file token");
         nats_.declare(arguments, "The NATS server");
         arguments.require("--nats");
         arguments.json(json_);

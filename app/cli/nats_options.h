@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "core/cluster/bus.h"
+#include "core/cluster/broker.h"
 
 namespace kneepoint {
 
@@ -10,8 +10,10 @@ class NatsFlags {
 public:
     void declare(Arguments& arguments, const char* help) {
         arguments.text("--nats", "URL", url_, help);
+        arguments.text("--nats-token-file", "FILE", token_file_,
+                       "A file with the NATS token (the environment variable KNEEPOINT_NATS_TOKEN)");
         arguments.text("--nats-creds", "FILE", credentials_,
-                       "A NATS credentials file. A password or token goes in the URL");
+                       "A NATS credentials file, with a JWT and its key");
         arguments.text("--nats-ca", "FILE", ca_, "Speak TLS to NATS, and trust this PEM authority");
         arguments.text("--nats-cert", "FILE", cert_, "A PEM client certificate for NATS");
         arguments.text("--nats-key", "FILE", key_, "Its key, unless that is in the same file");
@@ -19,13 +21,14 @@ public:
 
     /// Nothing without `--nats`.
     std::optional<NatsOptions> options() const {
-        return url_ ? std::optional(NatsOptions{*url_, credentials_.value_or(""), ca_.value_or(""),
-                                                cert_.value_or(""), key_.value_or("")})
+        return url_ ? std::optional(NatsOptions{*url_, token_file_.value_or(""), credentials_.value_or(""),
+                                                ca_.value_or(""), cert_.value_or(""), key_.value_or("")})
                     : std::nullopt;
     }
 
 private:
     std::optional<QString> url_;
+    std::optional<QString> token_file_;
     std::optional<QString> credentials_;
     std::optional<QString> ca_;
     std::optional<QString> cert_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/stop_flag.h"
-#include "core/cluster/bus.h"
+#include "core/cluster/broker.h"
 
 #include <QStringList>
 
@@ -12,7 +12,7 @@ namespace kneepoint::cluster {
 struct AgentOptions {
     NatsOptions nats;
     QString name;
-    /// Empty allows any host.
+    /// Empty allows only this machine.
     QStringList allowed_hosts;
     /// The environment variables that a plan may read.
     QStringList allowed_variables;

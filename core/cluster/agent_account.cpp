@@ -2,19 +2,69 @@
 
 #include "core/plan/sharding.h"
 
-namespace kneepoint::cluster {
+#include <QObject>
 
-void AgentAccount::take(Delivery delivery, std::vector<Batch>& batches) {
-    if (const std::int64_t sequence = delivery.batch.sequence; is_awaited() && sequence >= next_sequence_) {
-        early_.emplace(sequence, std::move(delivery));
+namespace kneepoint::cluster {
+namespace {
+
+/// The sum of all counts in a batch, which bounds what it adds to any one total.
+double sum_of_counts(const Batch& batch) {
+    double sum = 0;
+    const auto add = [&](auto... counts) { ((sum += std::abs(static_cast<double>(counts))), ...); };
+    const auto add_outcomes = [&](const auto&... each) {
+        (add(each.ok(), each.failed(), each.failed_latency.count()), ...);
+    };
+    for (const auto& [slice, each] : batch.additions) {
+        add(each.sent, each.dropped.total(), each.lateness.count(), each.latency_from_send.count(),
+            each.connect_time.count(), each.tls_time.count(), each.resent, each.connections, each.held_up);
+        add_outcomes(each.planned_here, each.completed_here);
+        for (const auto& [source, time] : each.workers) {
+            add(time.cpu.count(), time.busy.count(), time.stalled.count());
+        }
+        for (const Traffic& traffic : each.traffic) {
+            add(traffic.statuses.total(), traffic.bytes.in, traffic.bytes.out);
+        }
+        for (const auto parts : interval_parts) {
+            for (const PartInterval& part : each.*parts) {
+                add(part.started, part.withdrawn);
+                add_outcomes(part.planned_here, part.completed_here);
+            }
+        }
     }
-    while (is_awaited() && early_.contains(next_sequence_)) {
-        take_in_order(std::move(early_.extract(next_sequence_++).mapped()), batches);
-    }
+    return sum;
 }
 
-void AgentAccount::take_in_order(Delivery delivery, std::vector<Batch>& batches) {
-    Batch& batch = delivery.batch;
+} // namespace
+
+bool AgentAccount::is_possible(const Batch& batch, Nanos now) const {
+    // A slice from the far future would take the memory for all those before it, and standing in for a lost
+    // agent visits each slice that it left unsealed.
+    const Nanos latest = now + std::chrono::minutes(1);
+    // An agent's last batch seals every slice that there can be.
+    const std::int64_t most_sealed = slice_of(batch.last ? Nanos::max() : latest);
+    const auto is_own = [&](const auto& addition) {
+        return addition.first < slice_of(latest) &&
+               addition.second.workers.size() == addition.second.workers.count(share_.offset);
+    };
+    // Far more than a week of any real load, and little enough that no sum over all agents can overflow.
+    const double most_counted = 0x1p62 / share_.stride;
+    return batch.source == share_.offset && batch.sequence == next_sequence_ &&
+           batch.reported_until < latest && batch.sealed_before >= 0 && batch.sealed_before <= most_sealed &&
+           std::ranges::all_of(batch.additions, is_own) && counted_ <= most_counted;
+}
+
+void AgentAccount::take(std::optional<Delivery> delivery, Nanos now, std::vector<Batch>& batches) {
+    if (!is_awaited()) {
+        return;
+    }
+    counted_ += delivery ? sum_of_counts(delivery->batch) : 0;
+    if (!delivery || !is_possible(delivery->batch, now)) {
+        notes_ << QObject::tr("Its results stopped making sense, so the rest were left out.");
+        lose();
+        return;
+    }
+    ++next_sequence_;
+    Batch& batch = delivery->batch;
     for (const auto& [slice, addition] : batch.additions) {
         open_[slice].planned += addition.planned();
         open_[slice].unended += addition.sent - addition.planned_here.ok() - addition.planned_here.failed();
@@ -30,10 +80,11 @@ void AgentAccount::take_in_order(Delivery delivery, std::vector<Batch>& batches)
     sealed_before_ = batch.sealed_before;
     reported_until_ = batch.reported_until;
     finished_ = batch.last;
-    notes_ = delivery.notes.isEmpty() ? notes_ : delivery.notes;
+    notes_ = delivery->notes.value_or(notes_);
     open_.erase(open_.begin(), open_.lower_bound(sealed_before_));
     batches.push_back(std::move(batch));
-    if (delivery.gives_up) {
+    if (delivery->gives_up) {
+        gave_up_ = true;
         lose();
     }
 }

@@ -4,15 +4,16 @@
 
 namespace kneepoint::cluster {
 
-/// Puts one agent's deliveries in order, and accounts for its shard once the agent is lost.
+/// Checks one agent's deliveries, and accounts for its shard once the agent is lost.
 class AgentAccount {
 public:
     /// `plan` must outlive the account.
     AgentAccount(const Plan& plan, Share share, AgentRecord record)
         : plan_(plan), share_(share), record_(std::move(record)) {}
 
-    /// Appends to `batches` those that are now in order. A duplicate delivery is ignored.
-    void take(Delivery delivery, std::vector<Batch>& batches);
+    /// Appends the agent's next batch to `batches`. One that was unreadable, or that no agent can have sent
+    /// by `now`, loses the agent instead.
+    void take(std::optional<Delivery> delivery, Nanos now, std::vector<Batch>& batches);
 
     /// Marks the agent as lost. Its VUs in flight count as stopped, and those it never reported as dropped.
     void lose();
@@ -21,6 +22,9 @@ public:
 
     Nanos reported_until() const { return reported_until_; }
     bool is_awaited() const { return !finished_ && !record_.lost_from_s; }
+    bool is_lost() const { return record_.lost_from_s.has_value(); }
+    /// Lost without saying where it stopped, so it may have sent more than it reported.
+    bool has_vanished() const { return is_lost() && !gave_up_; }
     const AgentRecord& record() const { return record_; }
     const QStringList& notes() const { return notes_; }
 
@@ -32,7 +36,7 @@ private:
         std::array<std::vector<std::int64_t>, interval_parts.size()> unended_parts;
     };
 
-    void take_in_order(Delivery delivery, std::vector<Batch>& batches);
+    bool is_possible(const Batch& batch, Nanos now) const;
     void stop_unended(Intervals& additions);
     std::int64_t due_by(Nanos time) const;
 
@@ -40,7 +44,8 @@ private:
     Share share_;
     AgentRecord record_;
     QStringList notes_;
-    std::map<std::int64_t, Delivery> early_;
+    /// The sum of every count that the agent has reported.
+    double counted_ = 0;
     std::int64_t next_sequence_ = 0;
     std::map<std::int64_t, OpenSlice> open_;
     std::int64_t sealed_before_ = 0;
@@ -48,6 +53,7 @@ private:
     /// The schedules of the agent's shard. Empty until the agent is lost.
     std::vector<Schedule> schedules_;
     bool finished_ = false;
+    bool gave_up_ = false;
 };
 
 } // namespace kneepoint::cluster

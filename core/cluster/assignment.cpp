@@ -12,35 +12,60 @@ namespace kneepoint::cluster {
 
 using namespace std::chrono_literals;
 
-Assignment::Assignment(Bus& bus, Offer offer, const AgentOptions& options)
-    : bus_(bus), offer_(std::move(offer)), options_(options), thread_([this] {
+Assignment::Assignment(Bus& bus, QString run, Seal seal, Offer offer, const AgentOptions& options)
+    : bus_(bus), run_(std::move(run)), seal_(std::move(seal)), offer_(std::move(offer)), options_(options),
+      results_(parcel_size_for(bus.max_payload()),
+               [this, subject = results_subject(run_)](const Parcel& parcel) {
+                   bus_.send(subject, seal_.close(subject, encode(parcel)));
+               }),
+      thread_([this] {
           if (const Result<> done = carry_out(); !done) {
               const QString field = done.error().field;
-              options_.log(QObject::tr("Refused a plan. %1").arg(done.error().message.section('\n', 0, 0)));
+              const QString message = masked(done.error().message, secrets_);
+              options_.log(QObject::tr("Refused a plan. %1").arg(message.section('\n', 0, 0)));
               const std::scoped_lock lock(mutex_);
-              fault_ = (field.isEmpty() ? field : field + ": ") + done.error().message;
+              fault_ = (field.isEmpty() ? field : field + ": ") + message;
           }
           state_ = Status::State::Idle;
       }) {}
 
 Assignment::~Assignment() {
-    quitting_ = true;
-    give_up(QObject::tr("this agent is ending"));
+    giving_up_ = true;
 }
 
 void Assignment::give_up(const QString& reason) {
-    if (!giving_up_.exchange(true) && state_ != Status::State::Idle) {
-        options_.log(QObject::tr("Stopping: %1.").arg(reason));
+    if (!is_idle() && !giving_up_) {
+        const QString sentence = QObject::tr("Stopping: %1.").arg(reason);
+        options_.log(sentence);
+        const std::scoped_lock lock(mutex_);
+        fault_ = fault_.isEmpty() ? sentence : fault_;
+        giving_up_ = true;
     }
 }
 
-void Assignment::obey(const Orders& orders) {
+void Assignment::take_orders(const BusMessage& message) {
+    const auto opened = seal_.open(message.subject, message.data);
+    const auto orders = opened ? decode_orders(*opened) : std::nullopt;
+    if (!orders) {
+        return;
+    }
     ordered_at_ = Clock::now();
-    if (std::ranges::count(orders.lost, offer_.share.offset) > 0 || (orders.stop && !orders.start)) {
+    if (orders->is_lost || (orders->stop && !orders->start)) {
         give_up(QObject::tr("the coordinator no longer uses this agent"));
     }
+    results_.confirm(orders->is_lost ? INT64_MAX : orders->confirmed);
     const std::scoped_lock lock(mutex_);
-    orders_ = orders;
+    orders_ = *orders;
+}
+
+void Assignment::take_parcel(const BusMessage& message) {
+    const auto opened = Seal(offer_.bundle_key, run_).open(message.subject, message.data);
+    if (const auto parcel = opened && !is_idle() ? decode_parcel(*opened) : std::nullopt) {
+        const std::scoped_lock lock(mutex_);
+        if (auto whole = bundle_parcels_.take(*parcel)) {
+            bundle_ = std::move(whole);
+        }
+    }
 }
 
 void Assignment::check_patience() {
@@ -50,12 +75,17 @@ void Assignment::check_patience() {
     }
 }
 
+bool Assignment::is_over() const {
+    return is_idle() && (results_.unconfirmed() == 0 || Clock::now() - ordered_at_ > 2 * outage_timeout);
+}
+
 void Assignment::describe(Status& status) const {
     // Read the state first: the fault is set before the state turns idle, so it cannot be missed.
     status.state = state_;
-    status.run = offer_.run;
+    status.run = run_;
     const std::scoped_lock lock(mutex_);
-    status.fault = fault_;
+    status.parcels = bundle_parcels_.count();
+    status.sealed_fault = seal_fault(seal_, fault_);
     status.resources = resources_;
 }
 
@@ -64,25 +94,22 @@ Orders Assignment::orders() const {
     return orders_;
 }
 
-Result<QByteArray> Assignment::fetch_bundle() {
-    if (offer_.version != KNEEPOINT_VERSION) {
-        return cannot_run(
-            QObject::tr("The agent's version, %1, differs from the coordinator's.").arg(KNEEPOINT_VERSION));
-    }
-    QByteArray bundle;
-    for (const std::uint64_t number : offer_.pieces) {
-        auto piece = bus_.fetch(bundle_stream, number);
-        if (!piece) {
-            return piece;
-        }
-        if (bundle += *piece; bundle.size() > 2 * largest_bundle || giving_up_) {
-            return cannot_run(QObject::tr("The plan is too large, or took too long to arrive."));
+Result<Plan> Assignment::receive_plan(const QString& folder, QProcessEnvironment& environment) {
+    for (; !giving_up_; std::this_thread::sleep_for(5ms)) {
+        if (std::unique_lock lock(mutex_); bundle_) {
+            const QByteArray bundle = *std::exchange(bundle_, {});
+            lock.unlock();
+            return unpack(bundle, folder, environment);
         }
     }
-    return bundle;
+    return cannot_run(QObject::tr("The plan did not arrive."));
 }
 
 Result<> Assignment::carry_out() {
+    // NATS may have been restarted with other settings since the agent connected.
+    if (auto guarded = bus_.check_access(agent_patience); !guarded) {
+        return guarded;
+    }
     LocalLoad::Options settings{.share = offer_.share, .allowed_hosts = options_.allowed_hosts};
     for (const QString& name : options_.allowed_variables) {
         if (qEnvironmentVariableIsSet(qPrintable(name))) {
@@ -93,15 +120,17 @@ Result<> Assignment::carry_out() {
     if (!folder.isValid()) {
         return cannot_run(QObject::tr("It has no folder for temporary files: %1.").arg(folder.errorString()));
     }
-    const auto plan = fetch_bundle().and_then(
-        [&](const QByteArray& bundle) { return unpack(bundle, folder.path(), settings.environment); });
+    const auto plan = receive_plan(folder.path(), settings.environment);
     const auto load = plan.and_then([&](const Plan& whole) -> Result<std::unique_ptr<LocalLoad>> {
+        secrets_ = secrets_of(whole, settings.environment);
         for (const QString& name : environment_names(whole)) {
             if (!settings.environment.contains(name)) {
                 return cannot_run(QObject::tr("It needs the environment variable %1. Set that here, or on "
                                               "the agent with --allow-env %1.")
                                       .arg(name));
             }
+            // A URL changes the case of its host.
+            secrets_ << settings.environment.value(name).trimmed().toLower();
         }
         return LocalLoad::prepare(whole, settings, giving_up_);
     });
@@ -127,17 +156,15 @@ Result<> Assignment::carry_out() {
                      .arg(QString::number(offer_.share.offset + 1), QString::number(offer_.share.stride),
                           describe_load(*plan)));
     send(**load);
+    options_.log(QObject::tr("Done, and waiting for work."));
     return {};
 }
 
 void Assignment::send(LocalLoad& load) {
-    // Bytes reserved for a message's subject and headers.
-    constexpr qsizetype envelope = 512;
+    // Beyond this many parcels the outbox merges, so that no queue builds up while NATS is down.
+    constexpr std::size_t longest_queue = 8;
     Outbox outbox(offer_.share.offset, load.sources());
-    QByteArrayList unstored;
-    std::int64_t stored = 0;
-    Clock::time_point stored_at = Clock::now();
-    for (bool has_taken_all = false; !has_taken_all || !unstored.isEmpty();) {
+    while (!outbox.all_finished()) {
         if (giving_up_) {
             outbox.give_up_at(load.stop());
         } else if (const auto stop = orders().stop) {
@@ -146,27 +173,21 @@ void Assignment::send(LocalLoad& load) {
         for (const Batch& batch : load.collect(20ms)) {
             outbox.add(batch);
         }
-        if (unstored.isEmpty() && (outbox.has_news() || outbox.all_finished())) {
+        if (outbox.all_finished() || (outbox.has_news() && results_.unconfirmed() < longest_queue)) {
             RunInfo info;
             load.describe(info);
-            unstored = outbox.take(bus_.max_payload() - envelope, info.notes);
-            has_taken_all = outbox.all_finished();
-        }
-        // Retry each message until JetStream confirms it. Its id keeps it from being stored twice.
-        while (!unstored.isEmpty() && bus_.is_connected() &&
-               bus_.store(results_subject(offer_.run), unstored.first(),
-                          QString("%1.%2.%3").arg(offer_.run).arg(offer_.share.offset).arg(stored).toUtf8(),
-                          400ms)) {
-            unstored.removeFirst();
-            ++stored;
-            stored_at = Clock::now();
-        }
-        if (outbox.all_finished() && Clock::now() - stored_at > (quitting_ ? 2s : outage_timeout)) {
-            options_.log(QObject::tr("The last results could not be stored in NATS."));
-            return;
+            Delivery delivery = outbox.take(info.notes);
+            if (delivery.notes) {
+                for (QString& note : *delivery.notes) {
+                    note = masked(note, secrets_);
+                }
+            }
+            for (Example& example : delivery.batch.examples) {
+                example.reason = masked(example.reason, secrets_);
+            }
+            results_.add(encode(delivery));
         }
     }
-    options_.log(QObject::tr("Done, and waiting for work."));
 }
 
 } // namespace kneepoint::cluster

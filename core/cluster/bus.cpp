@@ -8,6 +8,7 @@
 #include <QUuid>
 
 #include <condition_variable>
+#include <map>
 #include <mutex>
 
 #include <nats/nats.h>
@@ -52,19 +53,29 @@ QString reason_for(natsStatus status) {
     return last.isEmpty() ? natsStatus_GetText(status) : last;
 }
 
-Result<> jetstream_result(natsStatus status) {
-    if (status == NATS_OK) {
-        return {};
-    }
-    return cannot_run(
-        status == NATS_NO_RESPONDERS
-            ? QObject::tr("This NATS server has no JetStream. Start it with -js.")
-            : QObject::tr(
-                  "NATS JetStream failed: %1. Check the server's limits, and this user's permissions.")
-                  .arg(reason_for(status)));
+/// libnats puts the token into JSON as it is.
+QByteArray escaped_for_json(const QString& token) {
+    return token.toUtf8().replace('\\', "\\\\").replace('"', "\\\"");
 }
 
-natsStatus configure(natsOptions* settings, const NatsOptions& options) {
+/// Connects with no password, token, key or certificate.
+natsStatus connect_as_stranger(const QString& url) {
+    natsOptions* settings = nullptr;
+    natsStatus status = natsOptions_Create(&settings);
+    const Owned<natsOptions> owner(settings, natsOptions_Destroy);
+    natsOptions_SetName(settings, "kneepoint-access-check");
+    natsOptions_SetAllowReconnect(settings, false);
+    natsOptions_SetTimeout(settings, 1500);
+    // This connection carries nothing, and a stranger would not mind who answers.
+    natsOptions_SkipServerVerification(settings, true);
+    status = status == NATS_OK ? natsOptions_SetURL(settings, url.toUtf8()) : status;
+    natsConnection* connection = nullptr;
+    status = status == NATS_OK ? natsConnection_Connect(&connection, settings) : status;
+    natsConnection_Destroy(connection);
+    return status;
+}
+
+natsStatus configure(natsOptions* settings, const NatsOptions& options, const QString& token) {
     const QByteArrayList urls = options.url.toUtf8().split(',');
     std::vector<const char*> servers;
     std::ranges::transform(urls, std::back_inserter(servers), &QByteArray::constData);
@@ -81,9 +92,16 @@ natsStatus configure(natsOptions* settings, const NatsOptions& options) {
     // Keep libnats from printing asynchronous errors. Callers notice them through a missing reply.
     natsOptions_SetErrorHandler(
         settings, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
-    natsOptions_SetSecure(settings, options.url.startsWith("tls://", Qt::CaseInsensitive) ||
-                                        !options.ca_file.isEmpty() || !options.cert_file.isEmpty());
+    // With this set, libnats sends nothing, not even the credentials, to a server that offers no TLS.
+    const bool is_secure = options.is_remote() || options.url.startsWith("tls://", Qt::CaseInsensitive) ||
+                           !options.ca_file.isEmpty() || !options.cert_file.isEmpty();
+    natsOptions_SetSecure(settings, is_secure);
+    // The other servers of a cluster may be on other machines.
+    natsOptions_SetIgnoreDiscoveredServers(settings, !is_secure);
     natsStatus status = natsOptions_SetServers(settings, servers.data(), static_cast<int>(servers.size()));
+    if (status == NATS_OK && !token.isEmpty()) {
+        status = natsOptions_SetToken(settings, escaped_for_json(token));
+    }
     if (status == NATS_OK && !options.credentials_file.isEmpty()) {
         status = natsOptions_SetUserCredentialsFromFiles(
             settings, QFile::encodeName(options.credentials_file), nullptr);
@@ -99,44 +117,36 @@ natsStatus configure(natsOptions* settings, const NatsOptions& options) {
     return status;
 }
 
-} // namespace
-
-QString NatsOptions::shown_url() const {
-    return QString(url).replace(QRegularExpression(R"((^|//)(?:(?!://).)*@)"), "\\1");
+QString explain_no_connection(natsStatus status, const NatsOptions& options) {
+    if (status == NATS_SECURE_CONNECTION_WANTED && options.is_remote()) {
+        return QObject::tr(
+                   "NATS at %1 is on another machine and offers no TLS, so nothing was sent to it. Start it "
+                   "with --tlscert and --tlskey, and with --auth or other credentials.")
+            .arg(options.shown_url());
+    }
+    // The library quotes a URL that it cannot read, password and all.
+    const QString reason = status == NATS_INVALID_ARG
+                               ? QObject::tr("this is not a URL such as nats://localhost:4222")
+                               : reason_for(status);
+    return QObject::tr(
+               "Cannot connect to NATS at %1: %2. Check the address, the credentials and the TLS files.")
+        .arg(options.shown_url(), reason);
 }
+
+} // namespace
 
 struct Bus::Parts {
     Owned<natsConnection> connection{nullptr, natsConnection_Destroy};
-    Owned<jsCtx> jetstream{nullptr, jsCtx_Destroy};
-    std::vector<Owned<natsSubscription>> subscriptions;
+    std::map<QByteArray, Owned<natsSubscription>> subscriptions;
     MailboxShare mailbox = std::make_shared<Mailbox>();
     QByteArray inbox = "_INBOX." + QUuid::createUuid().toByteArray(QUuid::Id128) + '.';
     int inboxes = 0;
-
-    template <typename Subscribe>
-    natsStatus subscribe(Subscribe call) {
-        auto share = std::make_unique<MailboxShare>(mailbox);
-        natsSubscription* subscription = nullptr;
-        const natsStatus status = call(&subscription, share.get());
-        if (status == NATS_OK) {
-            subscriptions.emplace_back(subscription, natsSubscription_Destroy);
-            natsSubscription_SetOnCompleteCB(
-                subscription, [](void* own) { delete static_cast<MailboxShare*>(own); }, share.release());
-        }
-        return status;
-    }
+    bool has_certificate = false;
 };
 
 Bus::Bus() : parts_(std::make_unique<Parts>()) {}
 
-Bus::~Bus() {
-    for (const auto& subscription : parts_->subscriptions) {
-        // Unsubscribing deletes a JetStream consumer, which takes a request to the server.
-        if (is_connected()) {
-            natsSubscription_Unsubscribe(subscription.get());
-        }
-    }
-}
+Bus::~Bus() = default;
 
 Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options, Nanos timeout) {
     if (options.url.trimmed().isEmpty()) {
@@ -148,32 +158,61 @@ Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options, Nanos time
             return failure_of(readable);
         }
     }
+    const auto token = options.token();
+    if (!token) {
+        return failure_of(token);
+    }
     natsOptions* settings = nullptr;
     natsStatus status = natsOptions_Create(&settings);
     const Owned<natsOptions> owner(settings, natsOptions_Destroy);
     natsConnection* connection = nullptr;
-    jsCtx* jetstream = nullptr;
-    status = status == NATS_OK ? configure(settings, options) : status;
+    status = status == NATS_OK ? configure(settings, options, *token) : status;
     status = status == NATS_OK ? natsConnection_Connect(&connection, settings) : status;
     for (const auto deadline = Clock::now() + timeout; status == NATS_NO_SERVER && Clock::now() < deadline;) {
         nats_Sleep(200);
         status = natsConnection_Connect(&connection, settings);
     }
-    status = status == NATS_OK ? natsConnection_JetStream(&jetstream, connection, nullptr) : status;
+    if (status != NATS_OK) {
+        return cannot_run(explain_no_connection(status, options));
+    }
     auto bus = std::make_unique<Bus>();
     bus->parts_->connection.reset(connection);
-    bus->parts_->jetstream.reset(jetstream);
-    if (status != NATS_OK) {
-        // The library quotes a URL that it cannot read, password and all.
-        const QString reason = status == NATS_INVALID_ARG
-                                   ? QObject::tr("this is not a URL such as nats://localhost:4222")
-                                   : reason_for(status);
-        return cannot_run(
-            QObject::tr(
-                "Cannot connect to NATS at %1: %2. Check the address, the credentials and the TLS files.")
-                .arg(options.shown_url(), reason));
+    bus->parts_->has_certificate = !options.cert_file.isEmpty();
+    return bus->check_access(5s).and_then([&] { return bus->listen(bus->parts_->inbox + '*'); }).map([&] {
+        return std::move(bus);
+    });
+}
+
+Result<> Bus::check_access(Nanos timeout) const {
+    for (const auto deadline = Clock::now() + timeout; Clock::now() < deadline; nats_Sleep(100)) {
+        std::array<char, 8192> connected{};
+        natsConnection_GetConnectedUrl(parts_->connection.get(), connected.data(), connected.size());
+        const QString url = NatsOptions{connected.data()}.shown_url();
+        if (url.isEmpty()) {
+            continue;
+        }
+        if (listens_only_on_loopback(url)) {
+            return {};
+        }
+        // Only trying tells: a server may ask for credentials in its greeting, and yet have a user for those
+        // who give none.
+        const natsStatus status = connect_as_stranger(url);
+        // The greeting is read again, since the server may have been away the first time.
+        if (status == NATS_OK && !listens_only_on_loopback(url)) {
+            return cannot_run(
+                QObject::tr("NATS at %1 lets anyone on the network in without credentials. Start it with "
+                            "--auth or other credentials, or with -a 127.0.0.1 for this machine alone.")
+                    .arg(url));
+        }
+        // A server that wants a client certificate just ends the connection.
+        if (status == NATS_CONNECTION_AUTH_FAILED || (parts_->has_certificate && status != NATS_OK &&
+                                                      status != NATS_NO_SERVER && status != NATS_TIMEOUT)) {
+            return {};
+        }
     }
-    return bus->listen(bus->parts_->inbox + '*').map([&] { return std::move(bus); });
+    return cannot_run(
+        QObject::tr("NATS did not respond to the check that it asks for credentials. Check that server, "
+                    "and its limit on connections."));
 }
 
 bool Bus::is_connected() const {
@@ -197,13 +236,22 @@ void Bus::send(const QByteArray& subject, const QByteArray& data, const QByteArr
 
 Result<> Bus::listen(const QByteArray& subject) {
     natsConnection* connection = parts_->connection.get();
-    natsStatus status = parts_->subscribe([&](natsSubscription** made, void* share) {
-        return natsConnection_Subscribe(made, connection, subject, deliver, share);
-    });
-    status = status == NATS_OK ? natsConnection_FlushTimeout(connection, 5000) : status;
-    return status == NATS_OK
-               ? Result<>()
-               : cannot_run(QObject::tr("NATS refused a subscription: %1.").arg(reason_for(status)));
+    auto share = std::make_unique<MailboxShare>(parts_->mailbox);
+    natsSubscription* subscription = nullptr;
+    if (const natsStatus status =
+            natsConnection_Subscribe(&subscription, connection, subject, deliver, share.get());
+        status != NATS_OK) {
+        return cannot_run(QObject::tr("NATS refused a subscription: %1.").arg(reason_for(status)));
+    }
+    natsSubscription_SetOnCompleteCB(
+        subscription, [](void* own) { delete static_cast<MailboxShare*>(own); }, share.release());
+    parts_->subscriptions.emplace(subject, Owned<natsSubscription>(subscription, natsSubscription_Destroy));
+    natsConnection_FlushTimeout(connection, 1000);
+    return {};
+}
+
+void Bus::stop_listening(const QByteArray& subject) {
+    parts_->subscriptions.erase(subject);
 }
 
 QByteArray Bus::new_inbox() {
@@ -215,69 +263,6 @@ std::vector<BusMessage> Bus::receive(Nanos timeout) {
     std::unique_lock lock(mailbox.mutex);
     mailbox.filled.wait_for(lock, timeout, [&] { return !mailbox.incoming_messages.empty(); });
     return std::exchange(mailbox.incoming_messages, {});
-}
-
-Result<> Bus::ensure(const Stream& stream) {
-    const char* subjects = stream.subjects;
-    jsStreamConfig config;
-    jsStreamConfig_Init(&config);
-    config.Name = stream.name;
-    config.Subjects = &subjects;
-    config.SubjectsLen = 1;
-    config.Storage = stream.in_memory ? js_MemoryStorage : js_FileStorage;
-    config.Retention = stream.in_memory ? js_LimitsPolicy : js_WorkQueuePolicy;
-    // Messages left behind by a killed coordinator expire.
-    config.MaxAge = Nanos(10min).count();
-    jsErrCode code = JSStreamGeneralError;
-    natsStatus status = js_AddStream(nullptr, parts_->jetstream.get(), &config, nullptr, &code);
-    // NATS 2.9 says this of the very stream, if another coordinator added it at the same moment.
-    if (code == JSStreamSubjectOverlapErr) {
-        status = js_AddStream(nullptr, parts_->jetstream.get(), &config, nullptr, &code);
-    }
-    return jetstream_result(code == JSStreamNameExistErr ? NATS_OK : status);
-}
-
-Result<std::uint64_t> Bus::store(const QByteArray& subject, const QByteArray& data, const QByteArray& id,
-                                 Nanos timeout) {
-    jsPubOptions options;
-    jsPubOptions_Init(&options);
-    options.MsgId = id;
-    options.MaxWait = std::llround(to_ms(timeout));
-    jsPubAck* receipt = nullptr;
-    const natsStatus status = js_Publish(&receipt, parts_->jetstream.get(), subject, data,
-                                         static_cast<int>(data.size()), &options, nullptr);
-    const Owned<jsPubAck> owner(receipt, jsPubAck_Destroy);
-    return jetstream_result(status).map([&] { return receipt->Sequence; });
-}
-
-Result<QByteArray> Bus::fetch(const Stream& stream, std::uint64_t number) {
-    natsMsg* message = nullptr;
-    const natsStatus status =
-        js_GetMsg(&message, parts_->jetstream.get(), stream.name, number, nullptr, nullptr);
-    const Owned<natsMsg> owner(message, natsMsg_Destroy);
-    return jetstream_result(status).map([&] { return data_of(message); });
-}
-
-Result<> Bus::follow(const Stream& stream, const QByteArray& subject, const QByteArray& name) {
-    jsSubOptions options;
-    jsSubOptions_Init(&options);
-    options.Stream = stream.name;
-    options.Config.Durable = name;
-    options.Config.AckPolicy = js_AckExplicit;
-    options.Config.AckWait = Nanos(1s).count();
-    options.Config.MaxAckPending = 20'000;
-    options.Config.InactiveThreshold = Nanos(10min).count();
-    return jetstream_result(parts_->subscribe([&](natsSubscription** made, void* share) {
-        return js_Subscribe(made, parts_->jetstream.get(), subject, deliver, share, nullptr, &options,
-                            nullptr);
-    }));
-}
-
-void Bus::purge(const Stream& stream, const QByteArray& subject) {
-    jsOptions options;
-    jsOptions_Init(&options);
-    options.Stream.Purge.Subject = subject;
-    js_PurgeStream(parts_->jetstream.get(), stream.name, &options, nullptr);
 }
 
 } // namespace kneepoint

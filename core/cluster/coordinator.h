@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/stop_flag.h"
-#include "core/cluster/bus.h"
+#include "core/cluster/broker.h"
 #include "core/engine/load_source.h"
 
 #include <QProcessEnvironment>

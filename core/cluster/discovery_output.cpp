@@ -14,8 +14,8 @@ TextTable agents_table(const std::vector<cluster::SeenAgent>& agents) {
                     3};
     for (const auto& [status, round_trip, clock_ahead] : agents) {
         table.rows << QStringList{status.name, cluster::describe_state(status),
-                                  status.allowed_hosts.isEmpty() ? QObject::tr("any host")
-                                                                 : status.allowed_hosts.join(", ").left(200),
+                                  status.keeps_to_own_machine ? QObject::tr("its own machine")
+                                                              : status.allowed_hosts.join(", ").left(200),
                                   format_count(status.cores), format_latency(to_ms(round_trip))};
     }
     return table;

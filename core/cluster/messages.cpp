@@ -24,24 +24,6 @@ std::optional<Nanos> time_in(const QCborValue& value) {
                              : std::nullopt;
 }
 
-template <typename Number>
-QCborArray cbor_of(const std::vector<Number>& numbers) {
-    QCborArray array;
-    for (const Number number : numbers) {
-        array << static_cast<qint64>(number);
-    }
-    return array;
-}
-
-template <typename Number>
-std::vector<Number> numbers_in(const QCborValue& value) {
-    std::vector<Number> numbers;
-    for (const QCborValue each : value.toArray()) {
-        numbers.push_back(static_cast<Number>(integer_in(each)));
-    }
-    return numbers;
-}
-
 /// Ids become parts of NATS subjects, so their characters are restricted.
 bool is_id(const QString& text) {
     static const QRegularExpression form(QRegularExpression::anchoredPattern("[0-9a-z]{1,64}"));
@@ -50,7 +32,15 @@ bool is_id(const QString& text) {
 
 /// One line without control characters, since the text is shown in terminals.
 QString line_in(const QCborValue& value, qsizetype longest) {
-    return printable(value.toString().left(longest).simplified());
+    return printable(value.toString().simplified().left(longest).trimmed());
+}
+
+QStringList lines_in(const QCborValue& value) {
+    QStringList lines;
+    for (const QCborValue each : value.toArray()) {
+        lines << line_in(each, 1000);
+    }
+    return lines;
 }
 
 QByteArray bytes_of(const QCborMap& map) {
@@ -65,7 +55,9 @@ QByteArray encode(const Status& status) {
                  {"version", status.version},
                  {"state", static_cast<int>(status.state)},
                  {"run", status.run},
-                 {"fault", status.fault},
+                 {"fault", status.sealed_fault},
+                 {"parcels", qint64{status.parcels}},
+                 {"own_machine", status.keeps_to_own_machine},
                  {"cores", status.cores},
                  {"hosts", QCborArray::fromStringList(status.allowed_hosts)},
                  {"variables", QCborArray::fromStringList(status.allowed_variables)},
@@ -83,11 +75,13 @@ std::optional<Status> decode_status(const QByteArray& bytes) {
                   line_in(map["version"], 40),
                   static_cast<Status::State>(std::clamp<qint64>(integer_in(map["state"]), 0, 3)),
                   map["run"].toString(),
-                  line_in(map["fault"], 1000),
+                  map["fault"].toByteArray(),
+                  std::max<qint64>(0, integer_in(map["parcels"])),
                   {},
                   static_cast<int>(integer_in(map["cores"])),
-                  map["hosts"].toVariant().toStringList(),
-                  map["variables"].toVariant().toStringList(),
+                  lines_in(map["hosts"]),
+                  map["own_machine"].toBool(),
+                  lines_in(map["variables"]),
                   time_in(map["clock"]).value_or(Nanos())};
     for (const auto& [key, member] : resource_keys) {
         status.resources.*member = std::clamp<qint64>(integer_in(map[key]), 0, INT32_MAX);
@@ -96,40 +90,47 @@ std::optional<Status> decode_status(const QByteArray& bytes) {
 }
 
 QByteArray encode(const Offer& offer) {
-    return bytes_of({{"run", offer.run},
-                     {"place", offer.share.offset},
+    return bytes_of({{"place", offer.share.offset},
                      {"agents", offer.share.stride},
-                     {"pieces", cbor_of(offer.pieces)},
-                     {"clock_ahead", cbor_of(offer.clock_ahead)},
-                     {"version", offer.version}});
+                     {"key", offer.bundle_key},
+                     {"clock_ahead", cbor_of(offer.clock_ahead)}});
 }
 
 std::optional<Offer> decode_offer(const QByteArray& bytes) {
     const QCborValue map = QCborValue::fromCbor(bytes);
     const Offer offer{
-        map["run"].toString(),
         {static_cast<int>(integer_in(map["place"])), static_cast<int>(integer_in(map["agents"]))},
-        numbers_in<std::uint64_t>(map["pieces"]),
-        time_in(map["clock_ahead"]).value_or(Nanos()),
-        map["version"].toString()};
-    return is_id(offer.run) && offer.share.offset >= 0 && offer.share.offset < offer.share.stride &&
+        map["key"].toByteArray(),
+        time_in(map["clock_ahead"]).value_or(Nanos())};
+    return offer.share.offset >= 0 && offer.share.offset < offer.share.stride &&
                    offer.share.stride <= max_agents
                ? std::optional(offer)
                : std::nullopt;
 }
 
 QByteArray encode(const Orders& orders) {
-    return bytes_of({{"run", orders.run},
-                     {"start", cbor_of(orders.start)},
+    return bytes_of({{"start", cbor_of(orders.start)},
                      {"stop", cbor_of(orders.stop)},
-                     {"lost", cbor_of(orders.lost)}});
+                     {"lost", orders.is_lost},
+                     {"confirmed", qint64{orders.confirmed}}});
 }
 
 std::optional<Orders> decode_orders(const QByteArray& bytes) {
     const QCborValue map = QCborValue::fromCbor(bytes);
-    const Orders orders{map["run"].toString(), time_in(map["start"]), time_in(map["stop"]),
-                        numbers_in<int>(map["lost"])};
-    return is_id(orders.run) ? std::optional(orders) : std::nullopt;
+    const Orders orders{time_in(map["start"]), time_in(map["stop"]), map["lost"].toBool(),
+                        integer_in(map["confirmed"])};
+    return map.isMap() ? std::optional(orders) : std::nullopt;
+}
+
+QByteArray encode(const Parcel& parcel) {
+    return bytes_of(
+        {{"number", qint64{parcel.number}}, {"bytes", parcel.bytes}, {"ends", parcel.ends_message}});
+}
+
+std::optional<Parcel> decode_parcel(const QByteArray& bytes) {
+    const QCborValue map = QCborValue::fromCbor(bytes);
+    const Parcel parcel{integer_in(map["number"], -1), map["bytes"].toByteArray(), map["ends"].toBool()};
+    return parcel.number >= 0 ? std::optional(parcel) : std::nullopt;
 }
 
 QByteArray encode(const Delivery& delivery) {
@@ -145,15 +146,16 @@ QByteArray encode(const Delivery& delivery) {
     for (const Example& each : batch.examples) {
         examples << QCborValue::fromJsonValue(example_json(each));
     }
-    return bytes_of({{"source", batch.source},
-                     {"sequence", qint64{batch.sequence}},
-                     {"additions", additions},
-                     {"reported_until", cbor_of(batch.reported_until)},
-                     {"sealed_before", qint64{batch.sealed_before}},
-                     {"last", batch.last},
-                     {"examples", examples},
-                     {"gives_up", delivery.gives_up},
-                     {"notes", QCborArray::fromStringList(delivery.notes)}});
+    return bytes_of(
+        {{"source", batch.source},
+         {"sequence", qint64{batch.sequence}},
+         {"additions", additions},
+         {"reported_until", cbor_of(batch.reported_until)},
+         {"sealed_before", qint64{batch.sealed_before}},
+         {"last", batch.last},
+         {"examples", examples},
+         {"gives_up", delivery.gives_up},
+         {"notes", delivery.notes ? QCborValue(QCborArray::fromStringList(*delivery.notes)) : QCborValue()}});
 }
 
 std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
@@ -165,13 +167,11 @@ std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
                        integer_in(map["sealed_before"]),
                        map["last"].toBool()},
                       map["gives_up"].toBool(),
-                      map["notes"].toVariant().toStringList()};
+                      map["notes"].isArray() ? std::optional(lines_in(map["notes"])) : std::nullopt};
     for (const QCborValue each : map["additions"].toArray()) {
         auto interval = decode_interval(each[2].toByteArray());
-        // More than any plan sends in a slice, and little enough for sums over a whole run.
-        constexpr qint64 most_sent = 1LL << 40;
         const qint64 sent = integer_in(each[1]);
-        if (!interval || integer_in(each[0], -1) < 0 || sent < -most_sent || sent > most_sent) {
+        if (!interval || integer_in(each[0], -1) < 0) {
             return std::nullopt;
         }
         interval->sent = sent;
@@ -183,13 +183,12 @@ std::optional<Delivery> decode_delivery(const QByteArray& bytes) {
     return delivery.batch.source >= 0 ? std::optional(std::move(delivery)) : std::nullopt;
 }
 
-bool is_possible(const Batch& batch, int sources, Nanos now) {
-    const Nanos latest = now + std::chrono::minutes(1);
-    // An agent's last batch seals every slice that there can be.
-    const std::int64_t most_sealed = slice_of(batch.last ? Nanos::max() : latest);
-    return batch.source < sources && batch.reported_until < latest && batch.sealed_before >= 0 &&
-           batch.sealed_before <= most_sealed &&
-           (batch.additions.empty() || batch.additions.rbegin()->first < slice_of(latest));
+QByteArray seal_fault(const Seal& seal, const QString& fault) {
+    return fault.isEmpty() ? QByteArray() : seal.close("fault", fault.left(1000).toUtf8());
+}
+
+QString open_fault(const Seal& seal, const QByteArray& sealed) {
+    return line_in(QString::fromUtf8(seal.open("fault", sealed).value_or(QByteArray())), 1000);
 }
 
 } // namespace kneepoint::cluster

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "core/cluster/bus.h"
+#include "core/cluster/seal.h"
 #include "core/metrics/run_info.h"
 
-/// The messages between a coordinator and its agents, as CBOR. Each holds a complete state, so the next one
-/// makes up for a lost one, and a duplicate does no harm.
+/// The messages between a coordinator and its agents, as CBOR. All but a `Status` travel sealed. Each is
+/// repeated until it has had its effect, and a duplicate does no harm.
 namespace kneepoint::cluster {
 
 /// An agent stops sending when it has had no orders for this long.
@@ -12,17 +13,17 @@ constexpr Nanos agent_patience = std::chrono::seconds(5);
 /// An agent that has been silent for this long is lost. This exceeds `agent_patience`, so that the agent has
 /// stopped sending by then.
 constexpr Nanos coordinator_patience = std::chrono::seconds(10);
-/// How long agents and the coordinator wait for NATS itself to come back, so that no results are lost.
+/// How long the coordinator waits for NATS itself to come back. Agents keep their results for twice as long.
 constexpr Nanos outage_timeout = std::chrono::seconds(60);
 constexpr int max_agents = 1000;
 
 constexpr const char* all_agents_subject = "kneepoint.agents";
-constexpr const char* orders_subject = "kneepoint.orders";
-constexpr Stream bundle_stream{"KNEEPOINT_PLANS", "kneepoint.plan.*", true};
-constexpr Stream results_stream{"KNEEPOINT_RESULTS", "kneepoint.results.*", false};
 
 inline QByteArray agent_subject(const QString& id) {
     return "kneepoint.agent." + id.toUtf8();
+}
+inline QByteArray orders_subject(const QString& id) {
+    return "kneepoint.orders." + id.toUtf8();
 }
 inline QByteArray bundle_subject(const QString& run) {
     return "kneepoint.plan." + run.toUtf8();
@@ -41,10 +42,14 @@ struct Status {
     State state = State::Idle;
     /// The agent's current or last run, and why it could not get ready for that run.
     QString run;
-    QString fault;
+    QByteArray sealed_fault;
+    /// How many parcels of that run's bundle it has.
+    std::int64_t parcels = 0;
     Resources resources;
     int cores = 0;
     QStringList allowed_hosts;
+    /// `allowed_hosts` is the default, since none were given.
+    bool keeps_to_own_machine = false;
     QStringList allowed_variables;
     /// The agent's steady clock when it replied.
     Nanos clock{};
@@ -52,47 +57,55 @@ struct Status {
 
 /// Asks one agent to get ready.
 struct Offer {
-    QString run;
     Share share;
-    /// The sequence numbers of the bundle's pieces in `bundle_stream`.
-    std::vector<std::uint64_t> pieces;
+    /// Opens the parcels of the bundle, which all of the run's agents share.
+    QByteArray bundle_key;
     /// The agent's clock minus the coordinator's.
     Nanos clock_ahead{};
-    QString version = KNEEPOINT_VERSION;
 };
 
-/// The coordinator broadcasts these to all agents, four times a second.
+/// The coordinator sends these to each agent, four times a second.
 struct Orders {
-    QString run;
     /// On the coordinator's clock.
     std::optional<Nanos> start;
     /// Relative to `start`.
     std::optional<Nanos> stop;
-    /// The indices of the agents that count as lost, and must stop.
-    std::vector<int> lost;
+    /// The agent counts as lost, and must stop.
+    bool is_lost = false;
+    /// How many of the agent's parcels have arrived.
+    std::int64_t confirmed = 0;
+};
+
+/// A piece of a bundle, or of a delivery.
+struct Parcel {
+    std::int64_t number = 0;
+    QByteArray bytes;
+    bool ends_message = false;
 };
 
 struct Delivery {
     Batch batch;
     /// This is the agent's last delivery, although its shard is unfinished.
     bool gives_up = false;
-    QStringList notes;
+    /// All of the agent's notes, if they have changed.
+    std::optional<QStringList> notes;
 };
 
 QByteArray encode(const Status& status);
 QByteArray encode(const Offer& offer);
 QByteArray encode(const Orders& orders);
+QByteArray encode(const Parcel& parcel);
 QByteArray encode(const Delivery& delivery);
 
 // Nothing for bytes that are not such a message.
 std::optional<Status> decode_status(const QByteArray& bytes);
 std::optional<Offer> decode_offer(const QByteArray& bytes);
 std::optional<Orders> decode_orders(const QByteArray& bytes);
+std::optional<Parcel> decode_parcel(const QByteArray& bytes);
 std::optional<Delivery> decode_delivery(const QByteArray& bytes);
 
-/// Whether one of `sources` agents can have sent the batch by `now`. A slice from the far future would take
-/// the memory for all those before it, and standing in for a lost agent visits each slice that it left
-/// unsealed.
-bool is_possible(const Batch& batch, int sources, Nanos now);
+// A fault may quote the plan or a response, so only the run's coordinator may read it.
+QByteArray seal_fault(const Seal& seal, const QString& fault);
+QString open_fault(const Seal& seal, const QByteArray& sealed);
 
 } // namespace kneepoint::cluster

@@ -5,7 +5,7 @@
 
 namespace kneepoint::cluster {
 
-/// Merges an agent's threads into one source. While NATS is down it goes on merging, so no queue builds up.
+/// Merges an agent's threads into one source. It goes on merging while nothing can be delivered.
 class Outbox {
 public:
     Outbox(int agent, int threads) : agent_(agent), progress_(threads) {}
@@ -16,19 +16,16 @@ public:
 
     bool all_finished() const { return progress_.all_finished(); }
     bool has_news() const { return slice_of(progress_.reported_until()) > taken_slice_; }
-    /// What was added since the last call, as messages of at most `largest` bytes each, to be stored in
-    /// order.
-    QByteArrayList take(qsizetype largest, const QStringList& notes);
+    /// What was added since the last call.
+    Delivery take(const QStringList& notes);
 
 private:
-    void encode_within(Delivery delivery, qsizetype largest, QByteArrayList& messages);
-
     int agent_;
     SourceProgress progress_;
     Batch sum_;
     std::int64_t sequence_ = 0;
     std::int64_t taken_slice_ = 0;
-    Batch told_;
+    QStringList notes_;
     Nanos gave_up_at_ = Nanos::max();
 };
 

@@ -71,11 +71,13 @@ QString summary_text(const Report& report) {
     if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
         text += text_row(QObject::tr("State"), ending);
     }
-    text += text_row(QObject::tr("VUs"), QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
-                                             .arg(format_count(totals.planned()), format_count(totals.sent),
-                                                  format_count(totals.completed_here.ok()),
-                                                  format_count(totals.completed_here.failed()),
-                                                  format_count(totals.dropped.total())));
+    text += text_row(
+        QObject::tr("VUs"),
+        QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
+                .arg(format_count(totals.planned()), format_count(totals.sent),
+                     format_count(totals.completed_here.ok()), format_count(totals.completed_here.failed()),
+                     format_count(totals.dropped.total())) +
+            (totals.dropped[Drop::AgentLost] > 0 ? QObject::tr(" or never reported") : QString()));
     text += text_row(QObject::tr("Errors"), errors_text(totals.completed_here) + dropped_text(totals));
     text += text_row(QObject::tr("Latency"), latency_text(totals.completed_here.ok_latency));
     if (const QString phases = describe_phases(totals); !phases.isEmpty()) {

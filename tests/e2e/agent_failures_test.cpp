@@ -1,5 +1,7 @@
+#include "core/cluster/bus.h"
 #include "tests/support/checks.h"
 #include "tests/support/program.h"
+#include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
 
 #include <QJsonArray>
@@ -42,6 +44,7 @@ private slots:
         QCOMPARE(summary["breaking_point"]["verdict"], "generator_limited");
         QCOMPARE(summary["generator_limit"]["cause"], "agent_lost");
         VERIFY_CONTAINS(summary["notes"][0].toString(), "agent-2");
+        VERIFY_CONTAINS(summary["notes"][1].toString(), "may have had more requests than count as sent");
     }
 
     void an_agent_that_is_told_to_end_hands_in_its_results() {
@@ -99,17 +102,61 @@ private slots:
         QCOMPARE(logged(), when_idle + 50);
     }
 
-    void a_restarted_nats_server_loses_nothing() {
+    void a_nats_server_that_returns_empty_loses_nothing() {
         NatsServer nats;
         const Agents agents(nats.url(), 2);
-        Program coordinator(run_on(nats, "0:200,8:200"));
-        QVERIFY(wait_for_requests(300));
+        Program coordinator(run_on(nats, "0:200,6:200"));
+        QVERIFY(wait_for_requests(200));
+        // While paused, NATS takes results and delivers none.
+        kill(static_cast<pid_t>(nats.pid()), SIGSTOP);
+        QVERIFY(wait_for_requests(350));
         nats.stop();
-        QVERIFY(wait_for_requests(550));
+        QVERIFY(wait_for_requests(500));
         nats.start();
         const QJsonValue summary = coordinator.wait().json();
-        QCOMPARE(summary["ok"], 1600);
-        QCOMPARE(logged(), 1600);
+        QCOMPARE(summary["ok"], 1200);
+        QCOMPARE(logged(), 1200);
+        QCOMPARE(test::kneepoint({"agents", "--nats", nats.url()}).output.count("idle"), 2);
+    }
+
+    void agents_keep_the_last_results_until_nats_is_back() {
+        NatsServer nats;
+        Agents agents(nats.url(), 2);
+        Program coordinator(run_on(nats, "0:100,2:100"));
+        QVERIFY(wait_for_requests(50));
+        nats.stop();
+        QVERIFY(agents.at(0).wait_for_error_text("Done") && agents.at(1).wait_for_error_text("Done"));
+        nats.start();
+        QCOMPARE(coordinator.wait().json()["ok"], 200);
+        QCOMPARE(logged(), 200);
+    }
+
+    void a_plan_arrives_whole_though_nats_returns_empty_on_its_way() {
+        const QTemporaryDir folder;
+        put_file(folder.filePath("nats.conf"), "max_payload: 2048");
+        NatsServer nats({"-c", folder.filePath("nats.conf")});
+        const Agents agents(nats.url(), 2);
+        QByteArray body;
+        for (int i = 0; i < 300'000; ++i) {
+            body += QByteArray::number(i) + ' ';
+        }
+        put_file(folder.filePath("body.txt"), body);
+        const RecordingServer server([](const QByteArray&) { return ok_response; });
+        put_file(
+            folder.filePath("plan.json"),
+            R"({"profile": {"points": "0:4,1:4"}, "requests": [{"url": "${base}", "body_file": "body.txt"}]})");
+        const auto onlooker = Bus::connect({nats.url()}).value();
+        VERIFY_OK(onlooker->listen("kneepoint.plan.*"));
+        Program coordinator({"run", folder.filePath("plan.json"), "--var", "base=" + server.url(), "--nats",
+                             nats.url(), "--agents", "2", "--json"});
+        QVERIFY(!onlooker->receive(std::chrono::seconds(30)).empty());
+        nats.stop();
+        nats.start();
+        const Ended ended = coordinator.wait();
+        QVERIFY2(ended.json()["ok"] == 4, qPrintable(ended.errors));
+        QCOMPARE(std::ranges::count_if(server.requests(),
+                                       [&](const QByteArray& each) { return each.endsWith(body); }),
+                 4);
     }
 
     void four_agents_in_namespaces_find_the_knee_through_a_partition() {

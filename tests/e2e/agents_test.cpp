@@ -1,3 +1,4 @@
+#include "core/cluster/bus.h"
 #include "tests/support/checks.h"
 #include "tests/support/program.h"
 #include "tests/support/scripted_server.h"
@@ -104,6 +105,97 @@ private slots:
         QVERIFY(nginx.take_log().isEmpty());
         QCOMPARE(run_on(nginx.url("/${env:OFFERED}")).status, 0);
         VERIFY_CONTAINS(nginx.take_log().join(), "/yes");
+    }
+
+    void another_client_of_nats_hears_nothing_of_the_plan() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 1);
+        const auto onlooker = Bus::connect({nats.url()}).value();
+        VERIFY_OK(onlooker->listen(">"));
+        const RecordingServer server(
+            [](const QByteArray&) { return respond_with("canary-response", {}, 500); });
+        put_file(folder_.filePath("users.csv"), "user\ncanary-cell\n");
+        // As a set-up, the request fails the run, with a message that quotes the response.
+        for (const QString setup : {"", "'setup': {'requests': [{'url': '${base}/login'}]},"}) {
+            const QString plan =
+                plan_file("{" + setup + R"('profile': {'points': '0:2,1:2'}, 'data': {'file': 'users.csv'},
+                'requests': [{'url': '${base}/${env:KEY}/${user}?token=canary-literal'}]})");
+            const Ended ended = Program({"run", plan, "--var", "base=" + server.url(), "--nats", nats.url()},
+                                        {"env", "KEY=canary-value"})
+                                    .wait();
+            QCOMPARE(ended.errors.contains("The set-up step"), !setup.isEmpty());
+        }
+        QCOMPARE(server.requests("GET /canary-value/canary-cell?token=canary-literal").size(), 2);
+        QByteArray heard;
+        for (const BusMessage& message : onlooker->receive({})) {
+            heard += message.subject + message.data;
+        }
+        QVERIFY(heard.contains("kneepoint.plan.") && heard.contains("kneepoint.results."));
+        QVERIFY(!heard.contains("canary") && !heard.contains("set-up") &&
+                !heard.contains(server.url().toUtf8()));
+    }
+
+    void a_refusal_quotes_no_environment_value() {
+        const NatsServer nats;
+        Agents agents(nats.url(), 1, {"--allow-host", "127.0.0.1", "--allow-env", "OWN"},
+                      {"env", "OWN=Canary-Own"});
+        for (const QString url :
+             {"http://${env:OWN}.localhost/", "http://127.0.0.1:${env:OWN}/", "${env:OWN}://127.0.0.1/"}) {
+            const QString plan =
+                plan_file("{'profile': {'points': '0:2,1:2'}, 'requests': [{'url': '" + url + "'}]}");
+            const Ended refused = test::kneepoint({"run", plan, "--nats", nats.url()});
+            VERIFY_CONTAINS(refused.errors, "cannot run the plan");
+            QVERIFY2(!refused.errors.contains("canary", Qt::CaseInsensitive), qPrintable(refused.errors));
+        }
+        agents.at(0).signal(SIGTERM);
+        const QString log = agents.at(0).wait().errors;
+        QVERIFY2(log.count("Refused") == 3 && !log.contains("canary", Qt::CaseInsensitive), qPrintable(log));
+    }
+
+    void the_token_comes_from_a_file_or_the_environment_and_no_plan_reads_it() {
+        const QString token = "hun\"ter\\2:@,";
+        const NatsServer nats({"--auth", token});
+        const QString file = folder_.filePath("token");
+        put_file(file, "\xef\xbb\xbf" + token.toUtf8() + "\r\n");
+        const Agents agents(nats.url(), 1, {"--nats-token-file", file},
+                            {"env", "KNEEPOINT_NATS_TOKEN=wrong"});
+        const auto with_token = [&](const QStringList& arguments) {
+            return Program(arguments + QStringList{"--nats", nats.url()},
+                           {"env", "KNEEPOINT_NATS_TOKEN=" + token, "COPY=" + token})
+                .wait();
+        };
+        VERIFY_CONTAINS(with_token({"agents"}).output, "its own machine");
+        QCOMPARE(test::kneepoint({"agents", "--nats", nats.url()}).status, 3);
+        Nginx nginx;
+        for (const QString name : {"KNEEPOINT_NATS_TOKEN", "COPY"}) {
+            VERIFY_CONTAINS(with_token({"agent", "--allow-env", name}).errors, "no plan may read");
+            VERIFY_CONTAINS(
+                with_token({"run", nginx.url("/${env:" + name + "}"), "--profile", "0:2,1:2"}).errors,
+                "no plan may read");
+        }
+        QCOMPARE(with_token({"run", nginx.url(), "--profile", "0:2,1:2"}).status, 0);
+        QCOMPARE(nginx.take_log().size(), 2);
+    }
+
+    void another_machine_needs_tls_and_credentials_and_is_not_loaded_by_default() {
+        if (QProcess::execute("unshare", {"-rmn", "true"}) != 0) {
+            QSKIP("This user may make no namespace.");
+        }
+        const QTemporaryDir folder;
+        const Ended ended =
+            Program({folder.path()}, {"unshare", "-rmn", source_file("tests/e2e/other-machine")}).wait();
+        const auto left = [&](const char* name) { return read_file(folder.filePath(name)); };
+        QVERIFY2(left("own_host").endsWith("status 0\n"), qPrintable(ended.errors + left("own_host")));
+        VERIFY_CONTAINS(left("no_tls"), "offers no TLS");
+        // The broker's own trace: the client came, and left before it gave its credentials.
+        QVERIFY(left("no_tls.log").contains("10.73.0.2") && !left("no_tls.log").contains("CONNECT"));
+        for (const char* attempt : {"no_credentials", "guests", "open_to_the_network"}) {
+            VERIFY_CONTAINS(left(attempt), "without credentials");
+            VERIFY_CONTAINS(left(attempt), "status 3");
+        }
+        VERIFY_CONTAINS(left("own_machine"), "status 0");
+        VERIFY_CONTAINS(left("other_host"), "may send only to");
+        QCOMPARE(left("access.log"), QByteArray("10.73.0.2 10.73.0.2\n").repeated(5));
     }
 
     void nats_may_ask_for_a_password_and_tls() {

@@ -1,6 +1,9 @@
 #include "core/cluster/agent_account.h"
+#include "core/cluster/agent_notes.h"
 #include "core/cluster/bundle.h"
+#include "core/cluster/hosts.h"
 #include "core/cluster/outbox.h"
+#include "core/cluster/parcels.h"
 #include "core/metrics/collector.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/sharding.h"
@@ -19,32 +22,134 @@ class ClusterTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void a_batch_over_the_payload_limit_splits_and_adds_up_again() {
+    void a_batch_over_the_payload_limit_arrives_whole_through_a_lossy_link() {
         Recorder recorder(0);
         for (int i = 0; i < 60'000; ++i) {
             recorder.end_step(i % 200, 1ms * (i % 700), {}, 37us * i);
         }
         recorder.start(1ms);
-        const Intervals additions = recorder.take(0ms, 0ms).additions;
-        recorder.withdraw(1ms, Drop::Ports);
-        const Batch batch = recorder.take(1s, Nanos::max());
+        Intervals additions = recorder.take(0ms, 0ms).additions;
+        additions[0].traffic.resize(1000, {.bytes = {1'000'000, 2'000'000}});
         Outbox outbox(3, 1);
         outbox.add({.additions = additions, .reported_until = 1s, .sealed_before = 3});
-        const QByteArrayList messages = outbox.take(20'000, {});
-        QVERIFY(messages.size() > 5);
-        Intervals sum;
-        for (const QByteArray& message : messages) {
-            QVERIFY(message.size() <= 20'000);
-            const Batch piece = decode_delivery(message).value().batch;
-            QCOMPARE(piece.sealed_before, &message == &messages.last() ? 3 : 0);
-            for (const auto& [slice, addition] : piece.additions) {
-                sum[slice] += addition;
+
+        constexpr qsizetype max_payload = 4096;
+        const Identity agent;
+        const Seal seal = agent.seal_with(Identity().id()).value();
+        qsizetype largest = 0;
+        int sent = 0;
+        ParcelReceiver receiver;
+        QByteArrayList arrived;
+        ParcelSender sender(parcel_size_for(max_payload), [&](const Parcel& parcel) {
+            largest = std::max(largest, seal.close("subject", encode(parcel)).size());
+            for (int copies = ++sent % 11 == 0 ? 0 : 2; copies > 0; --copies) {
+                if (const auto message = receiver.take(parcel)) {
+                    arrived << *message;
+                }
+            }
+        });
+        Clock::time_point now;
+        sender.add(encode(outbox.take({})), now);
+        sender.add("next", now);
+        for (int orders = 0; orders < 10'000 && sender.unconfirmed() > 0; ++orders) {
+            sender.confirm(receiver.count(), now += 250ms);
+        }
+        QVERIFY(receiver.count() > 11 && largest <= max_payload);
+        QCOMPARE(arrived.size(), 2);
+        QCOMPARE(arrived[1], "next");
+        const Intervals got = decode_delivery(arrived[0]).value().batch.additions;
+        for (const auto& [slice, interval] : additions) {
+            QVERIFY(got.at(slice).steps == interval.steps && got.at(slice).traffic == interval.traffic);
+        }
+        recorder.withdraw(1ms, Drop::Ports);
+        const Delivery withdrawal{recorder.take(1s, Nanos::max())};
+        QCOMPARE(decode_delivery(encode(withdrawal)).value().batch.additions.at(0).sent, -1);
+    }
+
+    void only_the_addressee_opens_a_sealed_message_and_only_unchanged() {
+        const Identity run;
+        const Identity agent;
+        const QByteArray sealed = run.seal_with(agent.id())->close("subject", "hunter2");
+        const Seal own = agent.seal_with(Seal::sender_of(sealed)).value();
+        QCOMPARE(own.open("subject", sealed).value(), "hunter2");
+        QVERIFY(!sealed.contains("hunter2") && !own.open("other", sealed));
+        QVERIFY(!Identity().seal_with(run.id())->open("subject", sealed));
+        for (qsizetype i = 0; i < sealed.size(); ++i) {
+            QByteArray changed = sealed;
+            changed[i] = static_cast<char>(sealed[i] ^ 1);
+            QVERIFY(!own.open("subject", changed) && !own.open("subject", sealed.left(i)));
+        }
+        // With this key, the shared secret would be zero.
+        QVERIFY(!run.seal_with(QString(64, '0')) && !run.seal_with("abc"));
+    }
+
+    void counts_that_would_overflow_a_sum_lose_the_agent() {
+        const Plan plan = plan_for("localhost", "0:5,2:5");
+        constexpr std::int64_t huge = 1LL << 56;
+        for (const Interval& forged :
+             {Interval{.sent = huge}, Interval{.resent = huge},
+              Interval{.workers = {{0, {.cpu = Nanos(huge)}}}}, Interval{.traffic = {{.bytes = {huge, 0}}}},
+              Interval{.steps = {{.started = huge}}}}) {
+            AgentAccount account(plan, {}, {});
+            std::vector<Batch> batches;
+            for (std::int64_t i = 0; i < 200; ++i) {
+                account.take(decode_delivery(encode(Delivery{{.sequence = i, .additions = {{0, forged}}}})),
+                             1s, batches);
+            }
+            QVERIFY(account.is_lost());
+            QCOMPARE(batches.size(), 64U);
+        }
+    }
+
+    void each_distinct_note_reaches_the_run_once_also_from_the_last_batch() {
+        const Plan plan = plan_for("localhost", "0:5,2:5");
+        std::deque<AgentAccount> accounts;
+        for (int i = 0; i < 3; ++i) {
+            AgentAccount& account = accounts.emplace_back(plan, Share{i, 3}, AgentRecord{QString::number(i)});
+            Outbox outbox(i, 1);
+            std::vector<Batch> batches;
+            for (int sequence = 0; sequence < 3; ++sequence) {
+                outbox.add({.sequence = sequence, .last = sequence == 2});
+                const QStringList notes =
+                    QStringList{"A.", "B.", "C."} + QStringList(sequence == 2 && i > 0 ? 1 : 0, "Late.");
+                account.take(decode_delivery(encode(outbox.take(notes))), 1s, batches);
             }
         }
-        for (const auto& [slice, interval] : additions) {
-            QVERIFY(sum.at(slice).steps == interval.steps && sum.at(slice).sent == interval.sent);
+        QCOMPARE(merged_notes(accounts), QStringList({"A.", "B.", "C.", "1, 2: Late."}));
+    }
+
+    void allowed_hosts_take_every_form_and_nothing_else() {
+        for (const QString host : {"shop.test", "*.shop.test", "*", "10.0.0.0/24", "::1", "fd00::/8"}) {
+            QCOMPARE(parse_allowed_host(host.toUpper()).value(), host);
         }
-        QCOMPARE(decode_delivery(encode(Delivery{batch})).value().batch.additions.at(0).sent, -1);
+        for (const char* host : {"", "*.", "a.*.test", "http://shop.test", "shop.test:80", "10.0.0.0/33"}) {
+            QVERIFY2(!parse_allowed_host(host), host);
+        }
+    }
+
+    void a_broker_is_remote_unless_every_url_names_this_machine() {
+        for (const char* url :
+             {"localhost", "nats://a:b@c@127.0.0.9:1", "tls://[::1]:4222,nats://LOCALHOST"}) {
+            QVERIFY2(!NatsOptions{url}.is_remote(), url);
+        }
+        for (const char* url :
+             {"nats://localhost@shop.test", "localhost,shop.test", "localhost.shop.test:1"}) {
+            QVERIFY2(NatsOptions{url}.is_remote(), url);
+        }
+    }
+
+    void a_bundle_holds_no_event_and_no_value_that_the_requests_do_not_use() {
+        QProcessEnvironment environment;
+        environment.insert("USED", "for-agents");
+        environment.insert("OWN", "for-commands");
+        const QByteArray bundle =
+            pack(plan_of("{'profile': {'points': '0:1,9:1'}, 'requests': [{'url': 'localhost/${env:USED}'}], "
+                         "'events': [{'time_s': 1, 'command': ['restart', '${env:OWN}']}]}",
+                         {}),
+                 environment)
+                .value();
+        QVERIFY(bundle.contains("for-agents") && !bundle.contains("for-commands") &&
+                !bundle.contains("restart"));
     }
 
     void small_scenarios_are_sharded_evenly_and_each_vu_once() {
@@ -82,7 +187,7 @@ private slots:
             }
             AgentAccount account(plan, {1, 3}, {"one"});
             std::vector<Batch> batches;
-            account.take({recorder.take(1100ms, schedule.due(started))}, batches);
+            account.take(Delivery{recorder.take(1100ms, schedule.due(started))}, 1100ms, batches);
             account.lose();
             for (const Nanos now : {1500ms, 2600ms, 9000ms}) {
                 account.fill_in_lost(now, 3100ms, batches);

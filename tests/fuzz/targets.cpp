@@ -204,6 +204,7 @@ QString stored_second(const QByteArray& input) {
 QString agent_message(const QByteArray& input) {
     return fault_in_coding(input, cluster::decode_status, cluster::encode) +
            fault_in_coding(input, cluster::decode_offer, cluster::encode) +
+           fault_in_coding(input, cluster::decode_parcel, cluster::encode) +
            fault_in_coding(input, cluster::decode_orders, cluster::encode);
 }
 
@@ -214,11 +215,10 @@ QString agent_delivery(const QByteArray& input) {
                                             scratch_folder())
                                  .value();
     constexpr Nanos now = std::chrono::seconds(2);
-    if (auto delivery = cluster::decode_delivery(input);
-        delivery && cluster::is_possible(delivery->batch, 1, now)) {
+    if (auto delivery = cluster::decode_delivery(input)) {
         cluster::AgentAccount account(plan, {}, {});
         std::vector<Batch> batches;
-        account.take(std::move(*delivery), batches);
+        account.take(std::move(delivery), now, batches);
         if (account.is_awaited()) {
             account.lose();
         }

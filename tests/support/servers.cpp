@@ -183,9 +183,8 @@ Haproxy::Haproxy(const QList<quint16>& backend_ports, int at_once) {
 }
 
 void NatsServer::start() {
-    ServerProcess::start(installed("nats-server"), QStringList{"-js", "-sd", file("store"), "-a", "127.0.0.1",
-                                                               "-p", QString::number(port())} +
-                                                       options_);
+    ServerProcess::start(installed("nats-server"),
+                         QStringList{"-a", "127.0.0.1", "-p", QString::number(port())} + options_);
 }
 
 Agents::Agents(const QString& nats_url, int count, const QStringList& options, const QStringList& wrapper) {

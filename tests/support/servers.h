@@ -79,7 +79,7 @@ public:
     Haproxy(const QList<quint16>& backend_ports, int at_once);
 };
 
-/// With JetStream, whose files outlive `stop`.
+/// It stores nothing, so `stop` loses whatever it has not delivered.
 class NatsServer : public ServerProcess {
 public:
     explicit NatsServer(QStringList options = {}) : options_(std::move(options)) { start(); }
@@ -100,6 +100,7 @@ public:
     Q_DISABLE_COPY_MOVE(Agents)
 
     const Program& at(std::size_t index) const { return programs_.at(index); }
+    Program& at(std::size_t index) { return programs_.at(index); }
 
 private:
     std::deque<Program> programs_;

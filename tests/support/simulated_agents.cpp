@@ -2,6 +2,7 @@
 
 #include "core/cluster/bundle.h"
 #include "core/cluster/outbox.h"
+#include "core/cluster/parcels.h"
 #include "tests/support/plans.h"
 
 #include <QTemporaryDir>
@@ -22,7 +23,7 @@ public:
           outbox_(share.offset, 1) {}
 
     /// Nothing once it has ended.
-    QByteArrayList advance(Nanos now, std::mt19937_64& random) {
+    QByteArray advance(Nanos now, std::mt19937_64& random) {
         if (outbox_.all_finished()) {
             return {};
         }
@@ -38,7 +39,7 @@ public:
         Batch batch = recorder_.take(now, now);
         batch.last = now > end_;
         outbox_.add(batch);
-        return outbox_.take(1 << 19, {});
+        return encode(outbox_.take({}));
     }
 
 private:
@@ -49,17 +50,28 @@ private:
     std::int64_t next_ = 0;
 };
 
+struct SimulatedAgent {
+    Identity identity;
+    Status status;
+    std::optional<Seal> seal;
+    Offer offer;
+    ParcelReceiver bundle;
+    std::optional<SimulatedShare> share;
+    std::optional<ParcelSender> results;
+};
+
 class Crowd {
 public:
     Crowd(std::unique_ptr<Bus> bus, const SimulatedAgents::Options& options)
-        : bus_(std::move(bus)), muddles_(options.muddles) {
-        for (int i = 0; i < options.count; ++i) {
-            statuses_.push_back({.id = QString("s%1").arg(i),
-                                 .name = QString("simulated-%1").arg(i + 1),
-                                 .version = options.version,
-                                 .resources = {.threads = 1}});
+        : bus_(std::move(bus)), muddles_(options.muddles), agents_(options.count) {
+        for (int i = 0; SimulatedAgent & agent : agents_) {
+            agent.status = {.id = agent.identity.id(),
+                            .name = QString("simulated-%1").arg(++i),
+                            .version = options.version,
+                            .resources = {.threads = 1}};
         }
-        for (const char* subject : {all_agents_subject, orders_subject, "kneepoint.agent.*"}) {
+        for (const char* subject :
+             {all_agents_subject, "kneepoint.orders.*", "kneepoint.agent.*", "kneepoint.plan.*"}) {
             if (!bus_->listen(subject)) {
                 qFatal("NATS refuses %s.", subject);
             }
@@ -68,57 +80,70 @@ public:
 
     void take_turn() {
         for (const BusMessage& incoming : bus_->receive(5ms)) {
-            incoming.subject == orders_subject ? void(orders_ = decode_orders(incoming.data).value())
-                                               : response(incoming);
+            const bool is_for_all =
+                incoming.subject == all_agents_subject || incoming.subject.startsWith("kneepoint.plan.");
+            const QString addressee = incoming.subject.split('.').last();
+            for (SimulatedAgent& agent : agents_) {
+                if (is_for_all || addressee == agent.status.id) {
+                    respond(agent, incoming);
+                }
+            }
         }
-        if (orders_.start && Clock::now().time_since_epoch() - *orders_.start > end_of_slice(slice_)) {
-            for (SimulatedShare& share : shares_) {
-                unstored_ += share.advance(end_of_slice(slice_) + 1ms, random_);
+        if (start_ && Clock::now().time_since_epoch() - *start_ > end_of_slice(slice_)) {
+            for (SimulatedAgent& agent : agents_) {
+                if (agent.share) {
+                    agent.results->add(agent.share->advance(end_of_slice(slice_) + 1ms, random_));
+                }
             }
-            if (++slice_ % 2 == 0 || !muddles_) {
-                store();
-            }
+            ++slice_;
         }
     }
 
 private:
-    void response(const BusMessage& incoming) {
-        for (Status& status : statuses_) {
-            if (incoming.subject != all_agents_subject && incoming.subject != agent_subject(status.id)) {
-                continue;
-            }
-            if (const auto offer = decode_offer(incoming.data); offer && status.run.isEmpty()) {
+    void respond(SimulatedAgent& agent, const BusMessage& incoming) {
+        Status& status = agent.status;
+        if (incoming.subject == orders_subject(status.id) && agent.results) {
+            const Orders orders =
+                decode_orders(agent.seal->open(incoming.subject, incoming.data).value()).value();
+            start_ = orders.start;
+            agent.results->confirm(orders.confirmed);
+        } else if (incoming.subject == bundle_subject(status.run)) {
+            const auto opened = Seal(agent.offer.bundle_key, {}).open(incoming.subject, incoming.data);
+            if (const auto bundle = agent.bundle.take(decode_parcel(opened.value()).value())) {
                 QProcessEnvironment unused;
-                shares_.emplace_back(unpack(bus_->fetch(bundle_stream, offer->pieces.at(0)).value(),
-                                            QTemporaryDir().path(), unused)
-                                         .value(),
-                                     offer->share);
-                status.run = offer->run;
+                agent.share.emplace(unpack(*bundle, QTemporaryDir().path(), unused).value(),
+                                    agent.offer.share);
                 status.state = Status::State::Ready;
             }
+            status.parcels = agent.bundle.count();
+        } else if (incoming.subject == agent_subject(status.id) && !incoming.data.isEmpty() && !agent.seal) {
+            status.run = Seal::sender_of(incoming.data);
+            status.state = Status::State::Preparing;
+            agent.seal = agent.identity.seal_with(status.run);
+            agent.offer = decode_offer(agent.seal->open(incoming.subject, incoming.data).value()).value();
+            agent.results.emplace(parcel_size_for(bus_->max_payload()),
+                                  [this, &agent](const Parcel& parcel) { send(agent, parcel); });
+        }
+        if (!incoming.reply_to.isEmpty()) {
             status.clock = Clock::now().time_since_epoch();
             bus_->send(incoming.reply_to, encode(status));
         }
     }
 
-    void store() {
-        if (muddles_) {
-            unstored_ += QByteArrayList(unstored_);
-            std::ranges::reverse(unstored_);
-        }
-        for (const QByteArray& message : std::exchange(unstored_, {})) {
-            bus_->store(results_subject(orders_.run), message, QByteArray::number(++stored_), 5s).value();
+    void send(const SimulatedAgent& agent, const Parcel& parcel) {
+        const QByteArray subject = results_subject(agent.status.run);
+        const int copies = !muddles_ ? 1 : ++sent_ == 7 ? 0 : 2;
+        for (int i = 0; i < copies; ++i) {
+            bus_->send(subject, agent.seal->close(subject, encode(parcel)));
         }
     }
 
     std::unique_ptr<Bus> bus_;
     bool muddles_;
-    std::vector<Status> statuses_;
-    std::deque<SimulatedShare> shares_;
-    Orders orders_;
-    QByteArrayList unstored_;
+    std::deque<SimulatedAgent> agents_;
+    std::optional<Nanos> start_;
     std::int64_t slice_ = 0;
-    int stored_ = 0;
+    int sent_ = 0;
     std::mt19937_64 random_;
 };
 

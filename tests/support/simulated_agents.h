@@ -12,7 +12,7 @@ public:
     struct Options {
         int count = 1;
         QString version = KNEEPOINT_VERSION;
-        /// Stores each pair of batches twice, and the later one first.
+        /// Sends each parcel twice, except for one that it loses, so that later ones come out of turn.
         bool muddles = false;
     };
 

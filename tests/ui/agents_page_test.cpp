@@ -3,6 +3,7 @@
 #include "tests/window_driver/window_driver.h"
 
 #include <QCheckBox>
+#include <QSettings>
 #include <QTableWidget>
 
 namespace kneepoint::test::agents_page_test {
@@ -18,6 +19,8 @@ private slots:
         WindowDriver user;
         user.workspace().start_anew(plan_for(request_at(user.plan(), 0).url, "0:100,2:100"), "Steady");
         user.press(Qt::CTRL | Qt::Key_9);
+        user.type("nats_url", "nats://hunter2");
+        QVERIFY(!QSettings().value("agents/nats_url").toString().contains("hunter2"));
         user.type("nats_url", url);
         user.click("find_agents");
         QTRY_COMPARE(user.text_of("agents_status"), "2 of 2 are free.");
@@ -29,6 +32,17 @@ private slots:
         user.restart();
         QCOMPARE(user.text_of("nats_url"), nats.url());
         QVERIFY(!user.workspace().uses_agents());
+
+        const QTemporaryDir folder;
+        put_file(folder.filePath("token"), "hunter2\n");
+        user.press(Qt::CTRL | Qt::Key_9);
+        user.type("nats_token_file", folder.filePath("token"));
+        user.click("find_agents");
+        QTRY_COMPARE(user.text_of("agents_status"), "2 of 2 are free.");
+        QSettings settings;
+        settings.sync();
+        const QByteArray stored = read_file(settings.fileName());
+        QVERIFY(stored.contains("nats_token_file") && !stored.contains("hunter2"));
     }
 };
 

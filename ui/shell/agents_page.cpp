@@ -46,6 +46,7 @@ AgentsPage::AgentsPage(Workspace& workspace)
 QWidget* AgentsPage::make_connection_card() {
     auto* form = new QFormLayout;
     for (const auto& [name, label] : {std::pair("nats_url", tr("NATS server")),
+                                      {"nats_token_file", tr("Token file")},
                                       {"nats_creds", tr("Credentials file")},
                                       {"nats_ca", tr("CA file")},
                                       {"nats_cert", tr("Client certificate")},
@@ -53,7 +54,7 @@ QWidget* AgentsPage::make_connection_card() {
         auto* field =
             named(new QLineEdit(QSettings().value(QString("agents/") + name).toString()), name, label);
 
-        field->setPlaceholderText(fields_.empty() ? "nats://user:password@host:4222" : tr("none"));
+        field->setPlaceholderText(fields_.empty() ? "tls://host:4222" : tr("none"));
         form->addRow(label, fields_.empty() ? row({field}) : with_file_chooser(field));
         fields_.push_back(field);
         connect(field, &QLineEdit::textChanged, this, [this] {
@@ -68,29 +69,37 @@ QWidget* AgentsPage::make_connection_card() {
     QPushButton* find = make_button("find_agents", tr("Find agents"));
     connect(find, &QPushButton::clicked, this, &AgentsPage::look);
     connect(use_, &QCheckBox::toggled, this, &AgentsPage::apply);
+    connect(use_, &QCheckBox::toggled, this, [this](bool is_used) {
+        if (is_used) {
+            look();
+        }
+    });
     connect(count_, &NumberBox::valueChanged, this, &AgentsPage::apply);
     QFrame* card = make_card(column(
         {make_label(tr("Load from many machines"), "title"),
-         make_paragraph(tr(
-             "When this machine is the limit, start \"nats-server -js\" on one machine and \"kneepoint agent "
-             "--nats URL\" on each of the others. They split the drawn profile, and you see one result.")),
+         make_paragraph(
+             tr("When this machine is the limit, start \"nats-server\" on one machine and \"kneepoint agent "
+                "--nats URL\" on each of the others. They split the drawn profile, and you see one result.")),
          form, use_, row({find, Spacer()}),
-         make_paragraph(tr("Try once, the search, linearity and benchmarks still send from this machine. A "
-                           "password in the URL is not remembered."),
-                        "caption")}));
+         make_paragraph(
+             tr("Try once, the search, linearity and benchmarks still send from this machine. Without "
+                "a token file, KNEEPOINT_NATS_TOKEN is used. No token or password is remembered."),
+             "caption")}));
     card->setFixedWidth(420);
     return card;
 }
 
 NatsOptions AgentsPage::nats() const {
     const auto text = [this](std::size_t index) { return fields_.at(index)->text().trimmed(); };
-    return {text(0), text(1), text(2), text(3), text(4)};
+    return {text(0), text(1), text(2), text(3), text(4), text(5)};
 }
 
 void AgentsPage::apply() {
     for (const QLineEdit* field : fields_) {
-        QSettings().setValue("agents/" + field->objectName(),
-                             field == fields_.front() ? nats().shown_url() : field->text());
+        // A URL is remembered once it has worked: half typed, its password would pass for the host.
+        if (field != fields_.front() || field->text().isEmpty()) {
+            QSettings().setValue("agents/" + field->objectName(), field->text());
+        }
     }
     workspace_.use_agents(
         use_->isChecked() ? std::optional(cluster::Options{nats(), count_->optional_value()}) : std::nullopt);
@@ -99,9 +108,14 @@ void AgentsPage::apply() {
 void AgentsPage::look() {
     if (!looking_.is_busy()) {
         looking_.start([this, options = nats()](const StopFlag&) {
-            return [this, agents = Bus::connect(options).map([](const auto& bus) {
-                return cluster::discover_agents(*bus);
-            })] { show_agents(agents); };
+            const auto agents =
+                Bus::connect(options).map([](const auto& bus) { return cluster::discover_agents(*bus); });
+            return [this, agents, url = options.shown_url()] {
+                if (agents) {
+                    QSettings().setValue("agents/nats_url", url);
+                }
+                show_agents(agents);
+            };
         });
     }
 }
