@@ -6,6 +6,7 @@
 #include <QJsonObject>
 #include <QStringEncoder>
 #include <QTemporaryDir>
+#include <QTimeZone>
 
 namespace kneepoint::test::jtl_test {
 
@@ -111,11 +112,73 @@ private slots:
         const char* const berlin = "CET-1CEST,M3.5.0,M10.5.0/3";
         QCOMPARE(in_zone(berlin, "2023/10/29 02", "2023/10/29 02").info.duration_s, 3.5);
         QCOMPARE(in_zone(berlin, "2023/03/26 01", "2023/03/26 03").info.duration_s, 3.5);
-        VERIFY_CONTAINS(notes(in_zone("UTC0", "2023/10/29 02", "2023/10/29 02")), "step back by an hour");
+        VERIFY_CONTAINS(notes(in_zone("UTC0", "2023/07/12 02", "2023/07/12 02")), "step back by an hour");
+        if (QTimeZone("Europe/Berlin").isValid()) {
+            QCOMPARE(in_zone("UTC0", "2023/10/29 02", "2023/10/29 02").info.duration_s, 3.5);
+        }
     }
 
     void a_long_silence_that_stays_in_the_run_is_pointed_out() {
         VERIFY_CONTAINS(notes(imported(header + row(0, 1000) + row(481'000, 1000))), "for 8 min, from 1 s");
+    }
+
+    void a_silence_is_cut_out_where_a_run_ended_but_not_where_threads_pause() {
+        const auto two_bursts = [&](bool ramp_up) {
+            QByteArray text = header;
+            for (int i = 0; i < 120; ++i) {
+                text += row(i / 60 * 300'000 + i % 60 * 1000, 1000, "a", "200,OK", "T 1-1",
+                            ramp_up ? std::min(i % 60 + 1, 10) : 10);
+            }
+            return text;
+        };
+        QCOMPARE(imported(two_bursts(true)).info.duration_s, 130);
+        QCOMPARE(imported(two_bursts(false)).info.duration_s, 360);
+        QCOMPARE(imported(two_bursts(false).replace("allThreads", "other")).info.duration_s, 130);
+    }
+
+    void a_transaction_that_was_cut_off_is_no_request() {
+        // As JMeter's parent mode writes them: no message, no data type and no URL. Nor has Tomcat a message.
+        const auto line = [](qint64 at_ms, int elapsed_ms, const char* rest, int thread) {
+            return QString("%1,%2,T 1-%3,true,%4\n")
+                .arg(epoch_ms + at_ms)
+                .arg(elapsed_ms)
+                .arg(thread)
+                .arg(rest)
+                .toUtf8();
+        };
+        const QByteArray columns =
+            "timeStamp,elapsed,threadName,success,label,responseCode,responseMessage,dataType,URL\n";
+        const QByteArray parent = line(0, 2100, "Buy," + sums_two + ",,null", 1);
+        const QByteArray whole = parent + line(1000, 50, "Buy,200,,text,http://a/", 1) +
+                                 line(2050, 50, "Pay,200,,text,http://a/", 1);
+        const QByteArray cut_parent = line(500, 1050, "Buy,200,,,null", 2);
+        const QByteArray cut =
+            cut_parent + line(1500, 50, "Buy,200,,text,http://a/", 2) + line(2100, 0, "Buy,,,,null", 1);
+        for (const char* lacking : {"nothing", "URL", "dataType"}) {
+            const QByteArray head = QByteArray(columns).replace(lacking, "other");
+            QCOMPARE(facts(imported(head + whole + cut)), "1.1 s, Buy 2/0, Pay 1/0");
+            VERIFY_CONTAINS(notes(imported(head + whole + cut)), "2 transactions are not marked as complete");
+            QCOMPARE(facts(imported(head + cut)), "0.05 s, Buy 1/0");
+            QCOMPARE(facts(imported(head + parent + cut_parent)), "2.1 s, Buy 1/0");
+        }
+        QCOMPARE(facts(imported(QByteArray(columns).replace("responseMessage", "other") + whole + cut)),
+                 "1.1 s, Buy 2/0, Pay 1/0");
+        QCOMPARE(facts(imported(columns + whole + "0,0,T 1-1,true,Buy,,,,null\n")),
+                 "1.1 s, Buy 1/0, Pay 1/0");
+        // Samplers of other protocols may have no message either.
+        QCOMPARE(facts(imported(columns + line(0, 100, "Queue,,,,null", 1) +
+                                line(100, 0, "Queue,,,,null", 1) + line(100, 100, "Queue,,Slow,,null", 1))),
+                 "0.2 s, Queue 3/0");
+        QCOMPARE(facts(imported(columns + line(0, 2100, "Buy," + sums_two + ",,null", 1) +
+                                line(0, 2100, "Buy,200,,,null", 1))),
+                 "2.1 s, Buy 1/0");
+
+        QCOMPARE(facts(imported(R"(<testResults>
+<sample t="0" ts="1700000000000" s="true" lb="Buy" rc="" rm="" tn="T 1-2"/>
+<sample t="900" ts="1700000000000" s="true" lb="Buy" rc="200" rm="" tn="T 1-1"><sample t="900" ts="1700000000000" s="true" lb="Inner" rc="200" rm="">
+<httpSample t="50" ts="1700000000850" s="true" lb="Cart" rm=""><httpSample t="9" ts="1700000000850" s="true" lb="logo"/></httpSample>
+</sample></sample></testResults>)")),
+                 "0.05 s, Cart 1/0");
     }
 
     void other_peoples_files_give_their_known_facts() {
@@ -167,9 +230,9 @@ private slots:
         for (const QByteArray& content : QByteArrayList{
                  plain, plain.chopped(1), "\xef\xbb\xbf" + plain, with(",", ";"), with(",", "\t"),
                  with("\n", "\r\n\r\n"), with("\n", ",,\n,,,\n"), with("true", "TRUE"),
-                 with("false", "FALSCH"), header.toUpper() + three_rows, "Load test; Monday\n\n" + plain,
-                 with(",1200,", ",\"1,200\","), with(",1200,", ",1200.0,"), plain + "Total,1800\n",
-                 header + row(0, 100) + header + three_rows.mid(row(0, 100).size()),
+                 with("Pay,503", "Pay\u00a0,503"), with("false", "FALSCH"), header.toUpper() + three_rows,
+                 "Load test; Monday\n\n" + plain, with(",1200,", ",\"1,200\","), with(",1200,", ",1200.0,"),
+                 plain + "Total,1800\n", header + row(0, 100) + header + three_rows.mid(row(0, 100).size()),
                  QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(QString(plain)),
                  with_dates, headless}) {
             QCOMPARE(facts(imported(content)), "3.5 s, Home 1/0, Pay 1/1");
@@ -190,6 +253,9 @@ private slots:
             {header + row(0, 5, "\"Home") + three_rows, "Line 2: a quote"},
             {header + three_rows + QByteArray("junk\n").repeated(10), "Too many rows"},
             {"timeStamp,elapsed,success,SampleCount\n1700000000001,900,true,100\n", "Statistical"},
+            {"<!DOCTYPE x [<!ENTITY a \"b\">]><testResults/>", "no DOCTYPE"},
+            {"<testResults>" + QByteArray("<sample>").repeated(1000), "100 deep"},
+            {header + "1700000004000,99999999999999999999,a,200,OK,T,true,1\n", "24 hours"},
             {header, "no sample"},
             {"", "not JMeter's results"},
             {"Label,# Samples,Average\nHome,10,20\n", "not JMeter's results"},
@@ -203,6 +269,11 @@ private slots:
             eight_days += row(day * 86'400'001, 86'400'000);
         }
         VERIFY_CONTAINS(fault_of(try_import(eight_days)), "7 days");
+        QByteArray sparse = header;
+        for (qint64 i = 0; i < 1020; ++i) {
+            sparse += row(i * 590'000, 5);
+        }
+        VERIFY_CONTAINS(fault_of(try_import(sparse)), "Fewer than one a minute");
     }
 
     void a_file_cut_anywhere_gives_its_whole_samples() {
@@ -308,6 +379,30 @@ private slots:
                           row(1, 500, "a", "200,OK", "10.0.0.2-T 1-1", 20))
                      .profile.peak(),
                  50);
+        // Each machine counts 4 threads, in all its groups.
+        const auto users = [&](const QByteArrayList& threads, qint64 apart_ms = 1) {
+            QByteArray text = header;
+            for (qsizetype i = 0; i < threads.size(); ++i) {
+                text += row(i * apart_ms, 500, "a", "200,OK", threads[i], 4);
+            }
+            return imported(text).profile.peak();
+        };
+        QCOMPARE(users({"gen-0-Users 1-1", "gen-1-Users 1-1", "gen-10-Users 1-2"}), 12);
+        QCOMPARE(users({"gen-Log-in 1-1", "gen-2-Admin 2-1", "gen-Admin 2-1", "gen-2-Log-in 1-1"}), 8);
+        QCOMPARE(users({"a.test-Users 1-1", "[::1]:1099-Users 1-1", "10.0.0.1-Users 1-1"}), 12);
+        QCOMPARE(users({"shop-Users 1-1", "shop-Users 1-2", "admin-Users 2-1"}), 4);
+        QCOMPARE(users({"setUp Thread Group 1-1", "Thread Group 1-1"}), 4);
+        QCOMPARE(users({"setup-Users 1-1", "main-Users 1-1"}, 510), 4);
+        QCOMPARE(imported((header + three_rows).repeated(2)).profile.peak(), 2);
+        QCOMPARE(
+            imported(header + row(0, 1010) + header + row(1000, 1000, "a", "200,OK", "T 1-2")).profile.peak(),
+            1);
+        QCOMPARE(
+            imported(
+                R"(<testResults><httpSample t="500" ts="1700000000000" s="true" tn="T 1-1" na="4" hn="a"/>
+<httpSample t="500" ts="1700000000000" s="true" tn="T 1-1" na="4" hn="b"/><httpSample t="500" ts="1700000000001" s="true" tn="U 2-1" na="4" hn="b"/></testResults>)")
+                .profile.peak(),
+            8);
     }
 
     void a_ramp_of_threads_gives_the_servers_capacity_and_survives_its_run_file() {

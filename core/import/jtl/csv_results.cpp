@@ -18,6 +18,8 @@ struct Layout {
     std::size_t width = 0;
     /// A shorter row lacks a field that the figures need. Spreadsheets leave off empty cells at the end.
     std::size_t min_width = 0;
+    bool has_urls = false;
+    bool has_data_types = false;
 
     bool has(Field field) const {
         return std::ranges::count(columns, field, &std::pair<std::size_t, Field>::second) > 0;
@@ -28,6 +30,9 @@ struct Layout {
         for (const auto& [index, field] : columns) {
             fields.*field = index < row.fields.size() ? row.fields[index] : std::string_view();
         }
+        // JMeter saves URLs by default only since version 5. A response has a data type, and a sum has none.
+        fields.is_not_http = has_urls ? fields.url.empty() || fields.url == "null"
+                                      : has_data_types && fields.data_type.empty();
         return fields;
     }
 };
@@ -53,6 +58,8 @@ Layout layout_of(const QStringList& names) {
             layout.min_width = needed ? i + 1 : layout.min_width;
         }
     }
+    layout.has_urls = layout.has(&Fields::url);
+    layout.has_data_types = layout.has(&Fields::data_type);
     return layout;
 }
 
@@ -135,6 +142,7 @@ public:
         if (fields.stamp.empty() || fields.stamp.front() < '0' || fields.stamp.front() > '9') {
             if (auto repeated = header_in(row)) {
                 layout_ = std::move(repeated);
+                intake_.nesting.begin_file();
                 return {};
             }
         }

@@ -58,7 +58,7 @@ Result<Sample> Intake::read(const Fields& fields, std::int64_t stamp_ms) {
                         "save that field.")
                 .arg(quoted(fields.success)));
     }
-    if (parse_whole(fields.count, group_mark) > 1 && !is_transaction(fields.message)) {
+    if (parse_whole(fields.count, group_mark) > 1 && kind_of(fields) != Kind::Transaction) {
         return bad_input(QObject::tr("this row sums up several samples, whose own times are lost. Run JMeter "
                                      "in another mode than Statistical."));
     }
@@ -116,8 +116,8 @@ Result<> Intake::keep(const Sample& sample) {
         ++empty_transactions;
         return {};
     }
-    const bool sums_up = is_transaction(fields.message);
-    const std::uint16_t label = labels.number_of(fields.label, sums_up);
+    const Kind kind = kind_of(fields);
+    const std::uint16_t label = labels.number_of(fields.label, kind);
     const Nesting::Place place = nesting.place(sample, label);
     if (place.is_sub_sample) {
         ++sub_samples;
@@ -127,7 +127,7 @@ Result<> Intake::keep(const Sample& sample) {
         return bad_input(QObject::tr("There are more than %1 samples. Split the file.")
                              .arg(format_count(limits::samples)));
     }
-    labels.count_row(label);
+    labels.count_row(label, sample.elapsed_ms == 0 && fields.code.empty());
     stamp_unit_ms = stamp_unit_ms == 1 ? 1 : std::gcd(stamp_unit_ms, sample.stamp_ms);
     has_thread_counts = has_thread_counts || sample.threads > 0;
 
@@ -138,7 +138,7 @@ Result<> Intake::keep(const Sample& sample) {
                   narrow(sample.connect_ms),
                   place.thread,
                   narrow(sample.threads),
-                  place.host,
+                  place.source,
                   label,
                   Record::Outcome::Ok,
                   0,
@@ -152,14 +152,25 @@ Result<> Intake::keep(const Sample& sample) {
     } else if (!sample.ok) {
         record.outcome = Record::Outcome::Failed;
         record.reason = static_cast<std::uint16_t>(cause_of(fields));
-        if (!sums_up) {
+        if (kind != Kind::Transaction) {
             keep_example(record, fields);
         }
     }
     return spool.add(record);
 }
 
+void Intake::leave_out_cut_transaction(const Fields& fields) {
+    // Knowing the name gives away the transactions that were cut off before their first request.
+    labels.number_of(fields.label, Kind::Transaction);
+    ++cut_transactions;
+}
+
 Result<> Intake::take(const Fields& fields, qint64 line) {
+    // Where timestamps are ends, a transaction that was cut off before its first request has none.
+    if (fields.stamp == "0" && kind_of(fields) == Kind::Unmarked) {
+        leave_out_cut_transaction(fields);
+        return {};
+    }
     const auto stamp_ms = stamps.parse(fields.stamp);
     if (!stamp_ms) {
         return is_truncated_timestamp(fields.stamp)

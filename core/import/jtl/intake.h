@@ -14,6 +14,7 @@ public:
     Result<> take(const Fields& fields, qint64 line);
     /// Skips a row that is not a sample. Fails once too many are skipped to trust the rest.
     Result<> skip(const QString& fault, qint64 line);
+    void leave_out_cut_transaction(const Fields& fields);
     /// Call after the last row. Fails unless the file gave usable samples.
     Result<> check() const;
 
@@ -33,6 +34,7 @@ public:
 
     std::int64_t sub_samples = 0;
     std::int64_t empty_transactions = 0;
+    std::int64_t cut_transactions = 0;
     std::int64_t rows_passed_over = 0;
     qint64 first_line_passed_over = 0;
     /// The greatest common divisor of the timestamps.

@@ -1,6 +1,7 @@
 #include "core/import/jtl/jtl_import.h"
 
 #include "core/base/files.h"
+#include "core/base/format.h"
 #include "core/import/jtl/limits.h"
 #include "core/import/jtl/notes.h"
 #include "core/import/jtl/readers.h"
@@ -72,6 +73,17 @@ private:
             progress_.stage(0.6, 0.65));
     }
 
+    /// A run costs time and memory by its length, which a few stray rows must not be able to stretch.
+    Result<> check_density() const {
+        const Timeline& timeline = survey_.timeline();
+        if (timeline.length_ms() <= std::max(limits::sparse_run_ms, 60'000 * intake_.spool.size())) {
+            return {};
+        }
+        return bad_input(QObject::tr("These %1 samples are spread over %2. Fewer than one a minute is no "
+                                     "load to judge. Keep only the rows of the test.")
+                             .arg(format_count(intake_.spool.size()), format_duration(timeline.length_s())));
+    }
+
     Result<> survey() {
         QStringList judged;
         std::ranges::transform(options_.thresholds, std::back_inserter(judged), &Threshold::step);
@@ -79,13 +91,21 @@ private:
             reading_.selection = intake_.labels.select(intake_.nesting, reading_.stamps, max_steps, judged);
         };
         select(limits::labels);
+        if (reading_.selection.names_and_rows.empty()) {
+            return bad_input(QObject::tr("These results hold only transactions that were cut off. Let the "
+                                         "JMeter test run for longer."));
+        }
+        const std::vector<std::size_t> machine_of = intake_.nesting.machines().assign();
         const auto take = [&](const Record& record) {
-            return reading_.selection.step_of[record.label] ? survey_.add(record) : Result<>();
+            return reading_.selection.step_of[record.label] ? survey_.add(record, machine_of[record.source])
+                                                            : Result<>();
         };
-        return intake_.spool.each(take, progress_.stage(0.65, 0.7)).map([&] {
-            select(std::clamp<std::int64_t>(
-                limits::label_seconds / (survey_.timeline().length_ms() / 1000 + 1), 2, limits::labels));
-        });
+        return intake_.spool.each(take, progress_.stage(0.65, 0.7))
+            .and_then([&] { return check_density(); })
+            .map([&] {
+                select(std::clamp<std::int64_t>(
+                    limits::label_seconds / (survey_.timeline().length_ms() / 1000 + 1), 2, limits::labels));
+            });
     }
 
     Plan measured_plan() const {

@@ -16,18 +16,6 @@ bool descends_from(std::string_view label, std::string_view ancestor) {
     return parent == ancestor;
 }
 
-/// A remote JMeter puts its address before its threads' names: "10.0.0.2-Users 1-1", "load-2:1099-Users 1-1".
-std::string_view address_in(std::string_view thread) {
-    const std::size_t colon = thread.find(':');
-    const std::size_t from = colon == std::string_view::npos ? 0 : colon + 1;
-    const std::size_t end = thread.find_first_not_of("0123456789.", from);
-    const std::string_view address = thread.substr(0, end);
-    const bool found = end != std::string_view::npos && end >= from + 4 && thread[end] == '-' &&
-                       address.find(' ') == std::string_view::npos &&
-                       (from > 0 || std::ranges::count(address, '.') == 3);
-    return found ? address : std::string_view();
-}
-
 } // namespace
 
 std::optional<std::string_view> parent_label(std::string_view label) {
@@ -35,17 +23,6 @@ std::optional<std::string_view> parent_label(std::string_view label) {
     return dash != std::string_view::npos && dash + 1 < label.size() && label[dash] == '-'
                ? std::optional(label.substr(0, dash))
                : std::nullopt;
-}
-
-std::uint8_t Nesting::host_of(const Fields& fields) {
-    constexpr std::size_t max_hosts = 100;
-    const std::string_view address = address_in(fields.thread);
-    const std::string name((address.empty() ? fields.host : address).substr(0, max_thread_name));
-    if (hosts_.size() < max_hosts) {
-        hosts_.try_emplace(name, hosts_.size());
-    }
-    const auto found = hosts_.find(name);
-    return found == hosts_.end() ? 0 : found->second;
 }
 
 Nesting::Thread& Nesting::thread_of(const Fields& fields) {
@@ -61,13 +38,15 @@ Nesting::Thread& Nesting::thread_of(const Fields& fields) {
     if (auto older = older_threads_.extract(key_)) {
         return threads_.insert(std::move(older)).position->second;
     }
-    return threads_[key_] = {{false, fields.thread.empty() ? 0 : ++threads_seen_, host_of(fields)}};
+    return threads_[key_] = {
+               {false, fields.thread.empty() ? 0 : ++threads_seen_, machines_.source_of(fields)}};
 }
 
 // In CSV, sub-samples follow their parent. They are named "Parent-0" and so on, or by their URLs if JMeter's
 // renaming is off.
 bool Nesting::is_sub_sample(const Thread& thread, const Sample& sample) {
-    if (!thread.last || thread.last->is_transaction ||
+    if (!thread.last || thread.last->kind == Kind::Transaction ||
+        (thread.last->kind == Kind::Unmarked && !sample.text.is_not_http) ||
         sample.elapsed_ms > thread.last->span_ms + rounding_ms) {
         return false;
     }
@@ -87,7 +66,7 @@ bool Nesting::is_sub_sample(const Thread& thread, const Sample& sample) {
 }
 
 void Nesting::compare(const Row& before, const Row& after) {
-    const bool both_requests = !before.is_transaction && !after.is_transaction;
+    const bool both_requests = before.kind == after.kind && before.kind != Kind::Transaction;
     if (both_requests && after.stamp_ms + after.span_ms + rounding_ms < before.stamp_ms) {
         ++went_back_;
         return;
@@ -98,9 +77,22 @@ void Nesting::compare(const Row& before, const Row& after) {
         };
         const std::int64_t apart_ms = start_of(after) - start_of(before);
         const bool overlap = apart_ms + rounding_ms < before.span_ms;
-        overlaps_[stamps] += overlap && before.is_transaction == after.is_transaction ? 1 : 0;
+        if (overlap && before.kind == after.kind) {
+            ++overlaps_[stamps];
+            request_overlaps_[stamps] += before.kind == Kind::Request ? 1 : 0;
+        }
         for (const auto& [outer, inner] : {std::pair(&before, &after), {&after, &before}}) {
-            if (outer->is_transaction && outer->span_ms >= inner->span_ms && (overlap || apart_ms <= 0)) {
+            // An unmarked row may be a request, so neither rounding nor a transaction around it may count.
+            const std::int64_t offset_ms = start_of(*inner) - start_of(*outer);
+            const bool holds =
+                outer->kind == Kind::Transaction
+                    ? overlap || apart_ms <= 0
+                    : outer->kind == Kind::Unmarked && offset_ms >= 0 &&
+                          offset_ms + rounding_ms < outer->span_ms &&
+                          offset_ms + inner->span_ms > rounding_ms &&
+                          offset_ms + inner->span_ms <= outer->span_ms + rounding_ms &&
+                          (inner->kind != Kind::Transaction || inner->span_ms < outer->span_ms);
+            if (holds && outer->span_ms >= inner->span_ms) {
                 held_.resize(std::max(held_.size(), outer->label + 1));
                 ++held_[outer->label][stamps];
             }
@@ -110,12 +102,19 @@ void Nesting::compare(const Row& before, const Row& after) {
 
 Nesting::Place Nesting::place(const Sample& sample, std::size_t label) {
     Thread& thread = thread_of(sample.text);
+    if (std::exchange(thread.file, machines_.file()) != machines_.file()) {
+        thread.place.source = machines_.source_of(sample.text);
+        // A thread that starts over in another file is another thread.
+        if (thread.last && sample.stamp_ms <= thread.last->stamp_ms) {
+            thread.last.reset();
+        }
+    }
     thread.in_sub_samples = is_sub_sample(thread, sample);
     if (thread.in_sub_samples) {
         return {.is_sub_sample = true};
     }
-    const Row row{sample.stamp_ms, sample.elapsed_ms + sample.idle_ms, label,
-                  is_transaction(sample.text.message)};
+    const Row row{sample.stamp_ms, sample.elapsed_ms + sample.idle_ms, label, kind_of(sample.text)};
+    machines_.note_sample(thread.place.source, row.stamp_ms, row.stamp_ms + row.span_ms);
     if (thread.last && thread.place.thread != 0) {
         compare(*thread.last, row);
     }
@@ -134,6 +133,12 @@ std::optional<Stamps> Nesting::stamps_shown() const {
 
 bool Nesting::stands_alone(std::size_t label, std::int64_t rows, Stamps stamps) const {
     return threads_seen_ > 0 && !is_reordered() && (label >= held_.size() || 4 * held_[label][stamps] < rows);
+}
+
+std::int64_t Nesting::times_enclosing(std::size_t label, Stamps stamps) const {
+    const std::int64_t times = label < held_.size() ? held_[label][stamps] : 0;
+    // Where plain requests overlap too, threads share their names, and enclosing proves nothing.
+    return 4 * request_overlaps_[stamps] > times ? 0 : times;
 }
 
 } // namespace kneepoint::jtl

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/import/jtl/jtl_import.h"
-#include "core/import/jtl/sample.h"
+#include "core/import/jtl/machines.h"
 
 #include <unordered_map>
 
@@ -35,8 +35,8 @@ public:
         bool is_sub_sample = false;
         /// Counts from 1, or is 0 if the file names no threads.
         std::uint32_t thread = 0;
-        /// Which machine of a distributed test.
-        std::uint8_t host = 0;
+        /// As `Machines` numbers it.
+        std::uint16_t source = 0;
     };
 
     /// Rows come in the file's order. `label` numbers the sample's label.
@@ -48,13 +48,19 @@ public:
     bool is_reordered() const { return went_back_ > 0 && 2 * went_back_ >= threads_seen_; }
     /// Whether this label's `rows` transactions appear without their requests in the file.
     bool stands_alone(std::size_t label, std::int64_t rows, Stamps stamps) const;
+    /// How often this label's unmarked rows enclosed a neighbour in their thread, as no request can.
+    std::int64_t times_enclosing(std::size_t label, Stamps stamps) const;
+    /// How many requests overlapped the one before in their thread, which shows threads with one name.
+    std::int64_t overlapping_requests(Stamps stamps) const { return request_overlaps_[stamps]; }
+    void begin_file() { machines_.begin_file(); }
+    const Machines& machines() const { return machines_; }
 
 private:
     struct Row {
         std::int64_t stamp_ms = 0;
         std::int64_t span_ms = 0;
         std::size_t label = 0;
-        bool is_transaction = false;
+        Kind kind = Kind::Request;
     };
 
     struct Thread {
@@ -63,10 +69,11 @@ private:
         std::optional<Row> last;
         std::string last_label;
         bool in_sub_samples = false;
+        /// Which of several joined files had that row.
+        std::int64_t file = 0;
     };
 
     Thread& thread_of(const Fields& fields);
-    std::uint8_t host_of(const Fields& fields);
     static bool is_sub_sample(const Thread& thread, const Sample& sample);
     void compare(const Row& before, const Row& after);
 
@@ -76,10 +83,11 @@ private:
     ByText<Thread> older_threads_;
     std::string key_;
     std::uint32_t threads_seen_ = 0;
-    ByText<std::uint8_t> hosts_;
+    Machines machines_;
     ByStamps overlaps_;
+    ByStamps request_overlaps_;
     std::int64_t went_back_ = 0;
-    /// By label: how often a transaction enclosed the row next to it in time.
+    /// By label: how often a transaction or an unmarked row enclosed the row next to it in time.
     std::vector<ByStamps> held_;
 };
 

@@ -36,9 +36,11 @@ QStringList on_load(const Intake& intake, const Survey& survey, const Reading& r
     if (survey.machines() > 1) {
         notes << QObject::tr("The threads of %1 machines are added up.").arg(survey.machines());
     }
-    if (survey.users().too_few) {
-        notes << QObject::tr("More samples were under way than JMeter counted threads, as when several "
-                             "machines' results are joined, so the numbers of users are too low.");
+    if (survey.users().too_few ||
+        100 * intake.nesting.overlapping_requests(reading.stamps) > intake.spool.size()) {
+        notes << QObject::tr(
+            "More samples were under way than JMeter's threads can send, as when several machines' results "
+            "are merged, so the numbers of users are too low. Join the files whole, each with its header.");
     }
     return notes;
 }
@@ -68,15 +70,14 @@ QStringList on_time(const Intake& intake, const Timeline& timeline, const Readin
         notes << QObject::tr(
             "The clocks changed during the test, and its local timestamps are corrected for that.");
     } else if (intake.stamps.clock_change() == StampParser::ClockChange::Suspected) {
-        notes << QObject::tr(
-            "The timestamps step back by an hour, so that hour's load counts twice. If the clocks changed "
-            "during the test, import it in the time zone where it ran (set TZ).");
+        notes << QObject::tr("The timestamps step back by an hour, though no known time zone changed its "
+                             "clocks then. They are read as written, as for joined files.");
     }
     if (const Timeline::Silence silence = timeline.longest_silence();
         silence.length_ms > limits::noted_silence_ms) {
         notes << QObject::tr(
-                     "No sample was under way for %1, from %2, and mean rates include that time. If the file "
-                     "holds several runs, give each a file of its own.")
+                     "No sample was under way for %1, from %2, and mean rates include that time. Nothing "
+                     "shows that a new run began there; if one did, give it a file of its own.")
                      .arg(format_duration(static_cast<double>(silence.length_ms) / 1000),
                           format_duration(static_cast<double>(silence.from_ms) / 1000));
     }
@@ -103,6 +104,11 @@ QStringList on_rows(const Intake& intake, const Selection& selection) {
         counted(selection.transactions_left_out + intake.empty_transactions,
                 QObject::tr("1 transaction parent is left out, since its requests are counted."),
                 QObject::tr("%1 transaction parents are left out, since their requests are counted.")),
+        counted(selection.cut_transactions + intake.cut_transactions,
+                QObject::tr("1 transaction is not marked as complete, as when the test's end cuts it off. It "
+                            "is left out, but not its requests."),
+                QObject::tr("%1 transactions are not marked as complete, as when the test's end cuts them "
+                            "off. They are left out, but not their requests.")),
         counted(selection.transactions_counted,
                 QObject::tr("1 transaction counts as a VU, since the file lacks its requests."),
                 QObject::tr("%1 transactions count as one VU each, since the file lacks their requests.")),

@@ -11,7 +11,9 @@ namespace kneepoint::jtl {
 /// What JMeter wrote of one sample. A field that the file lacks is empty.
 struct Fields {
     std::string_view stamp, elapsed, label, code, message, thread, success, failure, group_threads,
-        all_threads, first_byte, idle, connect, host, count, bytes_in, bytes_out;
+        all_threads, first_byte, idle, connect, host, count, bytes_in, bytes_out, url, data_type;
+    /// The file shows that no HTTP sampler made this sample.
+    bool is_not_http = false;
 };
 
 struct FieldName {
@@ -22,7 +24,7 @@ struct FieldName {
     const char* attribute;
 };
 
-constexpr std::array<FieldName, 17> field_names{{{&Fields::stamp, "timestamp", "ts"},
+constexpr std::array<FieldName, 19> field_names{{{&Fields::stamp, "timestamp", "ts"},
                                                  {&Fields::elapsed, "elapsed", "t"},
                                                  {&Fields::label, "label", "lb"},
                                                  {&Fields::code, "responsecode", "rc"},
@@ -38,11 +40,23 @@ constexpr std::array<FieldName, 17> field_names{{{&Fields::stamp, "timestamp", "
                                                  {&Fields::host, "hostname", "hn"},
                                                  {&Fields::count, "samplecount", "sc"},
                                                  {&Fields::bytes_in, "bytes", "by"},
-                                                 {&Fields::bytes_out, "sentbytes", "sby"}}};
+                                                 {&Fields::bytes_out, "sentbytes", "sby"},
+                                                 {&Fields::url, "url", ""},
+                                                 {&Fields::data_type, "datatype", "dt"}}};
 
-/// How JMeter itself tells a Transaction Controller's sum from a request.
-inline bool is_transaction(std::string_view message) {
-    return message.starts_with("Number of samples in transaction");
+enum class Kind {
+    Request,
+    /// A Transaction Controller's sum, which JMeter marks with a message when the transaction is complete.
+    Transaction,
+    /// Has neither a message nor a URL. That is how a transaction looks if its thread was stopped within it,
+    /// but also a sampler of another protocol.
+    Unmarked
+};
+
+inline Kind kind_of(const Fields& fields) {
+    return fields.message.starts_with("Number of samples in transaction") ? Kind::Transaction
+           : fields.message.empty() && fields.is_not_http                 ? Kind::Unmarked
+                                                                          : Kind::Request;
 }
 
 /// A sample's fields with their numbers parsed. It must not outlive the `Fields`.

@@ -19,8 +19,9 @@ struct Record {
     std::uint32_t first_byte_ms;
     std::uint32_t connect_ms;
     std::uint32_t thread;
-    std::uint32_t threads : 24;
-    std::uint32_t host : 8;
+    std::uint32_t threads;
+    /// As `Machines` numbers it.
+    std::uint16_t source;
     std::uint16_t label;
     Outcome outcome : 2;
     /// A `Cause` or a `Drop`.

@@ -35,8 +35,8 @@ std::vector<double> Survey::Coverage::levels(std::size_t seconds) const {
     return all;
 }
 
-Result<> Survey::add(const Record& record) {
-    timeline_.add(record.time_ms, record.time_ms + record.elapsed_ms);
+Result<> Survey::add(const Record& record, std::size_t machine_number) {
+    timeline_.add(record.time_ms, record.time_ms + record.elapsed_ms, record.threads);
     if (timeline_.length_s() > kneepoint::limits::duration_s) {
         return bad_input(QObject::tr("These samples cover more than 7 days. Split the file."));
     }
@@ -53,7 +53,7 @@ Result<> Survey::add(const Record& record) {
 
     if (record.threads > 0) {
         Machine& machine =
-            counts_.try_emplace(record.host, static_cast<std::size_t>(start_ms / 1000)).first->second;
+            counts_.try_emplace(machine_number, static_cast<std::size_t>(start_ms / 1000)).first->second;
         // JMeter counts its threads when a sample has ended.
         ThreadCount& count = machine.by_second[end_ms / 1000];
         count.sum += record.threads;

@@ -21,7 +21,7 @@ public:
     };
 
     /// Records must come in order of their start. Fails once the run would be too long.
-    Result<> add(const Record& record);
+    Result<> add(const Record& record, std::size_t machine_number);
 
     const Timeline& timeline() const { return timeline_; }
     /// The samples that started, in VU/s.
@@ -65,7 +65,7 @@ private:
     Coverage at_work_;
     /// When each thread's last sample ended, indexed by the low bits of its number.
     std::vector<std::int64_t> last_end_ms_ = std::vector<std::int64_t>(1 << 17, -1);
-    std::map<std::uint32_t, Machine> counts_;
+    std::map<std::size_t, Machine> counts_;
     Histogram timeouts_;
     std::int64_t slowest_ok_ms_ = 0;
 };

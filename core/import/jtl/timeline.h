@@ -23,8 +23,8 @@ public:
         std::int64_t length_ms = 0;
     };
 
-    /// Samples must come in order of their start.
-    void add(std::int64_t start_ms, std::int64_t end_ms);
+    /// Samples must come in order of their start. `threads` is 0 where the file does not count them.
+    void add(std::int64_t start_ms, std::int64_t end_ms, std::int64_t threads);
     /// Converts the start of a sample that was added to the run's time.
     std::int64_t run_ms(std::int64_t file_ms) const;
 
@@ -38,6 +38,16 @@ public:
     Silence longest_silence() const { return longest_silence_; }
 
 private:
+    /// What the latest stretch has held so far.
+    struct Activity {
+        std::int64_t longest_silence_ms = 0;
+        std::int64_t most_threads = 0;
+        std::int64_t last_threads = 0;
+    };
+
+    bool separates_runs(std::int64_t silence_ms, std::int64_t threads_after) const;
+
+    Activity activity_;
     std::vector<Stretch> stretches_;
     std::int64_t end_ms_ = 0;
     Silence longest_silence_;

@@ -181,6 +181,29 @@ std::optional<std::int64_t> StampParser::parse_date(std::string_view text) {
     return zone_minutes ? written_ms - 60'000LL * *zone_minutes : without_clock_change(written_ms);
 }
 
+// The file names no zone, and is often read in another than it was written in.
+bool StampParser::clocks_changed_near(std::int64_t local_ms) {
+    constexpr std::int64_t hour_ms = 3'600'000;
+    // Asking every zone is slow, and no real file jumps at many different hours.
+    constexpr std::size_t max_hours_asked = 20;
+    if (time_of(local_ms - 3 * hour_ms).offsetFromUtc() != time_of(local_ms + 3 * hour_ms).offsetFromUtc()) {
+        return true;
+    }
+    const std::int64_t hour = (local_ms + hour_ms / 2) / hour_ms;
+    if (!changed_near_.contains(hour) && changed_near_.size() < max_hours_asked) {
+        const QDateTime day_before = QDateTime::fromMSecsSinceEpoch(local_ms - day_ms, QTimeZone::utc());
+        changed_near_[hour] =
+            std::ranges::any_of(QTimeZone::availableTimeZoneIds(), [&](const QByteArray& id) {
+                const QTimeZone::OffsetData change = QTimeZone(id).nextTransition(day_before);
+                return change.atUtc.isValid() &&
+                       std::abs(change.atUtc.toMSecsSinceEpoch() + 1000LL * change.offsetFromUtc -
+                                hour * hour_ms) <= hour_ms;
+            });
+    }
+    const auto found = changed_near_.find(hour);
+    return found != changed_near_.end() && found->second;
+}
+
 // Rows around the change may come in any order, so every jump is undone, in either direction.
 std::int64_t StampParser::without_clock_change(std::int64_t local_ms) {
     constexpr std::int64_t hour_ms = 3'600'000;
@@ -188,8 +211,7 @@ std::int64_t StampParser::without_clock_change(std::int64_t local_ms) {
     constexpr std::int64_t slack_ms = 300'000;
     const std::int64_t jump_ms = local_ms - std::exchange(last_local_ms_, local_ms).value_or(local_ms);
     if (std::abs(std::abs(jump_ms) - hour_ms) < slack_ms && (local_ms + slack_ms) % hour_ms < 2 * slack_ms) {
-        if (time_of(local_ms - 3 * hour_ms).offsetFromUtc() !=
-            time_of(local_ms + 3 * hour_ms).offsetFromUtc()) {
+        if (clocks_changed_near(local_ms)) {
             correction_ms_ += jump_ms > 0 ? -hour_ms : hour_ms;
             clock_change_ = ClockChange::Corrected;
         } else if (jump_ms < 0 && clock_change_ == ClockChange::None) {

@@ -4,6 +4,7 @@
 
 #include <QDateTime>
 
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -53,16 +54,19 @@ public:
     bool lacks_milliseconds() const { return !saw_milliseconds_; }
 
     /// Local timestamps that jump by an hour, on the hour, suggest daylight saving. They are corrected only
-    /// if this machine's time zone changed its clocks then.
+    /// if some time zone changed its clocks then.
     enum class ClockChange { None, Suspected, Corrected };
     ClockChange clock_change() const { return clock_change_; }
 
 private:
     std::optional<std::int64_t> parse_date(std::string_view text);
     std::int64_t without_clock_change(std::int64_t local_ms);
+    bool clocks_changed_near(std::int64_t local_ms);
 
     ClockChange clock_change_ = ClockChange::None;
     std::optional<std::int64_t> last_local_ms_;
+    /// The answers of `clocks_changed_near`, by the hour.
+    std::map<std::int64_t, bool> changed_near_;
     std::int64_t correction_ms_ = 0;
     std::optional<bool> day_first_;
     bool guessed_month_ = false;

@@ -13,6 +13,8 @@ struct OpenSample {
     std::array<std::string, field_names.size()> attributes;
     std::string failure;
     qint64 line = 0;
+    bool is_http = false;
+    bool holds_requests = false;
 
     Fields fields() const {
         Fields fields;
@@ -20,6 +22,7 @@ struct OpenSample {
             fields.*field_names[i].field = attributes[i];
         }
         fields.failure = failure;
+        fields.is_not_http = !is_http;
         return fields;
     }
 };
@@ -73,6 +76,7 @@ private:
     void end_document() {
         intake_.cut_short = intake_.cut_short || depth_ > 0;
         lines_before_ = line() - 1;
+        intake_.nesting.begin_file();
         xml_.clear();
         open_.clear();
         depth_ = sub_depth_ = 0;
@@ -101,7 +105,8 @@ private:
                 }
                 break;
             case QXmlStreamReader::DTD:
-                return not_results();
+                return fault_at(line(), QObject::tr("JMeter's results have no DOCTYPE or entities. Remove "
+                                                    "them, or choose the file that `jmeter -l FILE` wrote."));
             case QXmlStreamReader::EndDocument:
                 ended_ = true;
                 return {};
@@ -119,6 +124,15 @@ private:
         return done;
     }
 
+    /// A transaction's children are requests. A request's children are sub-samples, such as its redirects.
+    bool is_sub_sample_of(const Fields& parent) const {
+        if (kind_of(parent) != Kind::Unmarked) {
+            return kind_of(parent) == Kind::Request;
+        }
+        return xml_.name() != u"httpSample" &&
+               parent_label(xml_.attributes().value("lb").toString().toStdString()) == parent.label;
+    }
+
     Result<> open_element() {
         if (++depth_ > limits::xml_depth) {
             return fault_at(line(),
@@ -134,14 +148,16 @@ private:
         if (!is_sample(xml_.name())) {
             return {};
         }
-        // A transaction's children are requests. A request's children are sub-samples: its redirects and
-        // resources.
-        if (sub_depth_ > 0 || (!open_.empty() && !is_transaction(open_.back().fields().message))) {
+        if (sub_depth_ > 0 || (!open_.empty() && is_sub_sample_of(open_.back().fields()))) {
             ++sub_depth_;
             ++intake_.sub_samples;
             return {};
         }
-        OpenSample& sample = open_.emplace_back(OpenSample{.line = line()});
+        if (!open_.empty()) {
+            open_.back().holds_requests = true;
+        }
+        OpenSample& sample =
+            open_.emplace_back(OpenSample{.line = line(), .is_http = xml_.name() == u"httpSample"});
         for (const QXmlStreamAttribute& attribute : xml_.attributes()) {
             const QStringView name = attribute.qualifiedName();
             const auto known = std::ranges::find_if(
@@ -172,7 +188,12 @@ private:
                 fields.*field = outermost.*field;
             }
         }
-        Result<> taken = intake_.take(fields, open_.back().line);
+        Result<> taken;
+        if (open_.back().holds_requests && kind_of(fields) == Kind::Unmarked) {
+            intake_.leave_out_cut_transaction(fields);
+        } else {
+            taken = intake_.take(fields, open_.back().line);
+        }
         open_.pop_back();
         return taken;
     }
