@@ -69,6 +69,33 @@ void add_second_opinions(const Dataset& a, const Dataset& b, double confidence, 
     }
 }
 
+/// Runs `test` on moments that may be rounded. Rounding does not average out as scatter does, so the p-value
+/// is that of the closest means and the widest scatter that the digits allow, and the interval covers them
+/// all.
+std::optional<TTest> allowing_for_rounding(decltype(welch_t)& test, const Dataset& a, const Dataset& b,
+                                           double confidence) {
+    const auto widest = [](const Dataset& dataset, double shift) {
+        return Moments{dataset.moments.count, dataset.moments.mean + shift,
+                       dataset.moments.sd + dataset.sd_rounding};
+    };
+    std::optional<TTest> result = test(widest(a, 0), widest(b, 0), confidence);
+    const double rounding = a.mean_rounding + b.mean_rounding;
+    if (!result || rounding == 0) {
+        return result;
+    }
+    const double shift = -std::clamp(result->difference, -rounding, rounding);
+    const TTest closest = test(widest(a, 0), widest(b, shift), confidence).value_or(TTest());
+    result->t = closest.t;
+    result->p = closest.p;
+    result->half_width += rounding;
+    if (result->percent_half_width) {
+        const double ratio = std::abs(b.moments.mean / a.moments.mean);
+        *result->percent_half_width +=
+            100 * (b.mean_rounding + ratio * a.mean_rounding) / (std::abs(a.moments.mean) - a.mean_rounding);
+    }
+    return result;
+}
+
 Result<Contrast> contrast_of(const Dataset& a, const Dataset& b, const CompareOptions& options) {
     Contrast contrast{.higher_is_better = options.higher_is_better || is_rate(a.unit) || is_rate(b.unit)};
     if (options.paired && (a.values.size() != b.values.size() || a.values.empty())) {
@@ -77,11 +104,12 @@ Result<Contrast> contrast_of(const Dataset& a, const Dataset& b, const CompareOp
                 .arg(a.place, format_count(std::ssize(a.values)), b.place,
                      format_count(std::ssize(b.values))));
     }
-    if (std::min(a.moments.count, b.moments.count) < min_values) {
+    if (std::min(a.moments.count, b.moments.count) < min_values || !a.untestable.isEmpty() ||
+        !b.untestable.isEmpty()) {
         return contrast;
     }
-    contrast.pooled = pooled_t(a.moments, b.moments, options.confidence);
-    contrast.welch = welch_t(a.moments, b.moments, options.confidence);
+    contrast.pooled = allowing_for_rounding(pooled_t, a, b, options.confidence);
+    contrast.welch = allowing_for_rounding(welch_t, a, b, options.confidence);
     if (options.paired || (!a.rounds_id.isEmpty() && a.rounds_id == b.rounds_id)) {
         add_paired(a, b, options.confidence, contrast);
     } else if (std::min(a.fork_means.size(), b.fork_means.size()) >= min_values) {
@@ -109,6 +137,10 @@ QString change_of(const TTest& test, const QString& unit) {
 
 void decide(const Dataset& a, const Dataset& b, double confidence, Contrast& contrast) {
     const auto& test = contrast.deciding();
+    if (const QString& why = b.untestable.isEmpty() ? a.untestable : b.untestable; !why.isEmpty()) {
+        contrast.sentence = QObject::tr("%1 cannot be compared with %2: %3").arg(b.name, a.name, why);
+        return;
+    }
     if (!test) {
         contrast.sentence =
             (std::min(a.moments.count, b.moments.count) < min_values
@@ -119,6 +151,10 @@ void decide(const Dataset& a, const Dataset& b, double confidence, Contrast& con
         return;
     }
     contrast.different = contrast.adjusted_p < 1 - confidence;
+    if (!contrast.different && 2 * (a.mean_rounding + b.mean_rounding) > test->half_width) {
+        contrast.warnings << QObject::tr("Most of the uncertainty comes from rounded scores. Compare the "
+                                         "JSON, or run JMH with a smaller time unit.");
+    }
     const QString change = change_of(*test, a.unit);
     const QString level = format_number(100 * confidence);
     if (!contrast.different) {
@@ -226,6 +262,10 @@ bool Contrast::is_worse_than(double percent) const {
 }
 
 Result<> check_comparable(const Dataset& dataset) {
+    // Its contrast gives the reason, and the file's other benchmarks still get their verdicts.
+    if (!dataset.untestable.isEmpty()) {
+        return {};
+    }
     if (dataset.moments.count < min_values) {
         return bad_input(
             QObject::tr("%1: a comparison needs at least 3 values, and this has %2. Measure it more often.")
@@ -295,6 +335,9 @@ Wording word_comparison(const Comparison& comparison) {
     }
     for (const Contrast& contrast : contrasts) {
         detail << contrast.warnings;
+        if (contrasts.size() > 4 && !contrast.deciding()) {
+            detail << contrast.sentence;
+        }
     }
     detail.removeDuplicates();
     return {headline, (detail + comparison.notes).join('\n')};

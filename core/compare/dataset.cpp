@@ -65,6 +65,8 @@ Result<> convert(Dataset& dataset, const Dataset& like) {
     }
     dataset.moments.mean *= factor;
     dataset.moments.sd *= factor;
+    dataset.mean_rounding *= factor;
+    dataset.sd_rounding *= factor;
     dataset.unit = like.unit;
     return {};
 }

@@ -29,6 +29,11 @@ struct Dataset {
     /// The share of its VUs that failed, where that is known.
     double failed_share = 0;
     QStringList warnings;
+    /// How far the true mean and sd may lie from `moments`, where those were read from rounded figures.
+    double mean_rounding = 0;
+    double sd_rounding = 0;
+    /// If not empty, why no test can use this dataset, as the end of a sentence.
+    QString untestable;
 };
 
 Dataset dataset_of(const QString& name, std::vector<double> values, const QString& unit = {});

@@ -3,6 +3,7 @@
 #include "core/base/csv_reader.h"
 #include "core/base/format.h"
 #include "core/base/json_parser.h"
+#include "core/compare/number_spelling.h"
 #include "core/stats/descriptive.h"
 
 #include <QJsonArray>
@@ -20,7 +21,7 @@ using Datasets = std::vector<Dataset>;
 
 const QRegularExpression& header_line() {
     static const QRegularExpression pattern(
-        R"((?im)^(?=(.*[,;\t])?\W*benchmark\b)(?=.*\bmode\b)(?=.*\bscore\b).{20,2000}$)");
+        R"((?im)^(?=(.*[,;\t]|\[\w+\])?\W*benchmark\b)(?=.*\bmode\b)(?=.*\bscore\b).{20,2000}$)");
     return pattern;
 }
 
@@ -92,6 +93,10 @@ Result<Datasets> read_json(const QString& text, const QString& place) {
                 ? moments_of(known_values(dataset))
                 : moments_from(result["forks"].toDouble() * result["measurementIterations"].toDouble(),
                                metric["score"].toDouble(), metric["scoreError"].toDouble(NAN));
+        if (const auto lost = dataset.values.size() - known_values(dataset).size(); lost > 0) {
+            dataset.warnings << QObject::tr("Iterations with no score for %1 were left out: %2.")
+                                    .arg(dataset.name, QString::number(lost));
+        }
         dataset.rounds_id = result["kneepoint"]["rounds_id"].toString();
         dataset.failed_share = std::clamp(result["kneepoint"]["failed_share"].toDouble(), 0.0, 1.0);
     }
@@ -103,7 +108,34 @@ struct JmhLine {
     QString benchmark, mode, count, score, error, unit;
     QStringList parameters;
     qint64 number = 0;
+    bool is_csv = false;
 };
+
+struct Rounded {
+    double value = NAN;
+    /// Half a unit of the last digit.
+    double rounding = 0;
+};
+
+/// JMH groups no thousands, so a lone comma is a decimal mark. A spreadsheet may add groups.
+Rounded rounded_number(const QString& text) {
+    const std::string digits = text.simplified().toStdString();
+    const char mark = mark_shown_by(digits).value_or(text.contains(',') ? ',' : '.');
+    const QString mantissa = text.toLower().section('e', 0, 0);
+    const int exponent = std::clamp(text.toLower().section('e', 1).toInt(), -100, 100);
+    return {value_of(digits, mark).value_or(NAN),
+            0.5 * std::pow(10, exponent - mantissa.section(mark, 1).size())};
+}
+
+/// JMH prints a score that would round to zero as "≈ 10⁻⁴" or "≈ 0", with no error.
+std::optional<double> approximate_score(const QString& score) {
+    static const QRegularExpression power(R"(^≈\s*(?:0|10\x{2212}(\d{1,2}))$)");
+    const auto match = power.match(score.normalized(QString::NormalizationForm_KC));
+    if (!match.hasMatch()) {
+        return std::nullopt;
+    }
+    return match.captured(1).isEmpty() ? 0 : std::pow(10, -match.captured(1).toInt());
+}
 
 Result<> add_line(const JmhLine& line, const QString& place, Datasets& datasets) {
     if (line.benchmark.endsWith(":failed") && line.unit == "%" && !datasets.empty()) {
@@ -117,29 +149,36 @@ Result<> add_line(const JmhLine& line, const QString& place, Datasets& datasets)
         return {};
     }
     const QString at = QObject::tr("%1, line %2").arg(place, QString::number(line.number));
-    const auto number = [](QString text) {
-        bool is_number = false;
-        const double value = text.replace(',', '.').toDouble(&is_number);
-        return is_number && std::abs(value) < 1e100 ? value : NAN;
-    };
-    if (line.score.contains("≈") || number(line.score) == 0) {
-        return bad_input(
-            QObject::tr(
-                "%1: the score has lost its digits. Run JMH with a smaller time unit, or with -rf json.")
-                .arg(at));
-    }
-    if (std::isnan(number(line.score))) {
-        return bad_input(QObject::tr("%1: the score \"%2\" is not a number. Correct or remove that line.")
-                             .arg(at, line.score.left(40)));
+    const std::optional<double> approximate = approximate_score(line.score);
+    const Rounded score = approximate ? Rounded{*approximate} : rounded_number(line.score);
+    const Rounded error = rounded_number(line.error);
+    const double count = line.count.isEmpty() ? 1 : rounded_number(line.count).value;
+    for (const auto& [is_bad, what, text] :
+         {std::tuple(std::isnan(score.value), QObject::tr("score"), line.score),
+          {std::isnan(count), QObject::tr("count"), line.count},
+          {std::isnan(error.value) && !line.error.isEmpty() && line.error != "NaN", QObject::tr("error"),
+           line.error}}) {
+        if (is_bad) {
+            return bad_input(QObject::tr("%1: the %2 \"%3\" is not a number. Correct or remove that line.")
+                                 .arg(at, what, text.left(40)));
+        }
     }
     Dataset& dataset =
         datasets.emplace_back(named(line.benchmark, line.parameters, line.mode, line.unit, at));
-    dataset.moments =
-        moments_from(line.count.isEmpty() ? 1 : number(line.count), number(line.score), number(line.error));
-    if (dataset.mode == "sample") {
-        dataset.warnings << QObject::tr(
-            "In sample mode Cnt counts calls, not iterations, so these intervals may be far off. Compare the "
-            "JSON, which has the iterations.");
+    dataset.moments = moments_from(count, score.value, error.value);
+    // The CSV has as many decimals in the score as in the error, but a spreadsheet drops the last zeros.
+    const double finest = std::min(score.rounding, error.rounding);
+    dataset.mean_rounding = line.is_csv ? finest : score.rounding;
+    dataset.sd_rounding = moments_from(count, score.value, line.is_csv ? finest : error.rounding).sd;
+    if (approximate || score.value == 0) {
+        dataset.moments.count = count;
+        dataset.untestable =
+            QObject::tr(
+                "the score in %1 has lost its digits. Run JMH with a smaller time unit, or with -rf json.")
+                .arg(at);
+    } else if (dataset.mode == "sample") {
+        dataset.untestable = QObject::tr("in sample mode, text and CSV count calls, which are not "
+                                         "independent. Compare the JSON, which has the iterations.");
     }
     return {};
 }
@@ -163,8 +202,8 @@ Result<Datasets> read_csv(const QString& text, qsizetype header_at, const QStrin
                 header.indexOf(QRegularExpression(title, QRegularExpression::CaseInsensitiveOption)));
         };
         JmhLine line{
-            cell("benchmark"), cell("mode"), cell("samples"),       cell("score"), cell("score.error.*"),
-            cell("unit"),      {},           lines_above + row.line};
+            cell("benchmark"), cell("mode"), cell("samples"),        cell("score"), cell("score.error.*"),
+            cell("unit"),      {},           lines_above + row.line, true};
         for (qsizetype i = 0; i < header.size(); ++i) {
             if (header[i].startsWith("Param:", Qt::CaseInsensitive) && !cells.value(i).isEmpty()) {
                 line.parameters << header[i].mid(6).trimmed() + '=' + cells[i];
@@ -180,24 +219,77 @@ Result<Datasets> read_csv(const QString& text, qsizetype header_at, const QStrin
     return read.map([&] { return datasets; });
 }
 
+/// The text table's columns before Mode: the benchmark, and its parameters.
+class NameColumns {
+public:
+    explicit NameColumns(const QString& header)
+        : prefix_(header.left(header.indexOf("benchmark", 0, Qt::CaseInsensitive))) {
+        static const QRegularExpression title(R"((?<!\S)\((\S+)\)(?!\S))");
+        for (const auto& match : title.globalMatch(header)) {
+            names_ << match.captured(1);
+            ends_ << match.capturedEnd();
+        }
+    }
+
+    /// Fills in `line` from the row's text before its mode. False if the values cannot be told apart.
+    bool read(const QString& front, JmhLine& line) const {
+        // A build tool puts the same prefix, such as "[info] ", before every line.
+        const qsizetype from = front.startsWith(prefix_) ? prefix_.size() : 0;
+        const QString text = front.mid(from).trimmed();
+        static const QRegularExpression padding(R"(\s{2,}|\t)");
+        for (const QStringList& cells : {names_.isEmpty() ? QStringList{text} : aligned_cells(front, from),
+                                         text.split(padding), text.simplified().split(' ')}) {
+            if (cells.size() == names_.size() + 1) {
+                line.benchmark = cells.first();
+                for (qsizetype i = 0; i < names_.size(); ++i) {
+                    if (cells[i + 1] != "N/A" && !cells[i + 1].isEmpty()) {
+                        line.parameters << names_[i] + '=' + cells[i + 1];
+                    }
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+private:
+    /// JMH ends each value under the end of its title, with two spaces or more before it. Empty for a row
+    /// that is no longer laid out so.
+    QStringList aligned_cells(const QString& front, qsizetype from) const {
+        qsizetype start = front.indexOf("  ", from);
+        if (start < 0 || start > ends_.first()) {
+            return {};
+        }
+        QStringList cells{front.mid(from, start - from)};
+        for (const qsizetype end : ends_) {
+            const QString cell = front.mid(start, end - start);
+            if (!cell.trimmed().isEmpty() &&
+                (!cell.startsWith("  ") || cell.endsWith(' ') || start + cell.size() < end)) {
+                return {};
+            }
+            cells << cell.trimmed();
+            start = end;
+        }
+        return front.mid(start).trimmed().isEmpty() ? cells : QStringList();
+    }
+
+    QString prefix_;
+    QStringList names_;
+    QList<qsizetype> ends_;
+};
+
 Result<Datasets> read_table(const QString& text, const QString& place) {
     static const QRegularExpression row(
-        R"(^\s*(\S.*?)\s+(thrpt|avgt|sample|ss)\s+(?:(\d+)\s+)?(≈\s*\S+|\S+)\s+(?:(?:±|\+/?-|\?)\s*(\S+)\s+)?(\S+)\s*$)");
-    static const QRegularExpression spaces(R"(\s+)");
-    QStringList names;
-    bool in_table = false;
+        R"(^(\s*\S.*?)\s+(thrpt|avgt|sample|ss)\s+(?:(\d+)\s+)?(≈\s*\S+|\S+)\s+(?:(?:±|\+/?-|\?)\s*(\S+)\s+)?(\S+)\s*$)");
+    std::optional<NameColumns> columns;
     Datasets datasets;
     qint64 number = 0;
     for (const QString& words : text.split('\n')) {
         ++number;
         const auto parts = words.size() < 2000 ? row.match(words) : QRegularExpressionMatch();
         if (header_line().match(words).hasMatch()) {
-            in_table = true;
-            names = words.split(spaces)
-                        .filter(QRegularExpression(R"(^\(.*\)$)"))
-                        .replaceInStrings(QRegularExpression("[()]"), {});
-        } else if (in_table && parts.hasMatch()) {
-            QStringList front = parts.captured(1).split(spaces);
+            columns.emplace(words);
+        } else if (columns && parts.hasMatch()) {
             JmhLine line{{},
                          parts.captured(2),
                          parts.captured(3),
@@ -206,16 +298,15 @@ Result<Datasets> read_table(const QString& text, const QString& place) {
                          parts.captured(6),
                          {},
                          number};
-            for (qsizetype i = names.size(); i-- > 0 && front.size() > 1;) {
-                if (const QString value = front.takeLast(); value != "N/A") {
-                    line.parameters.prepend(names[i] + '=' + value);
-                }
+            if (!columns->read(parts.captured(1), line)) {
+                return bad_input(QObject::tr("%1, line %2: the parameters cannot be told apart. Keep the "
+                                             "table's spacing as JMH printed it.")
+                                     .arg(place, QString::number(number)));
             }
-            line.benchmark = front.join(' ');
             if (const auto added = add_line(line, place, datasets); !added) {
                 return failure_of(added);
             }
-        } else if (in_table && words.contains(QRegularExpression(R"(\s(thrpt|avgt|sample|ss)\s)"))) {
+        } else if (columns && words.contains(QRegularExpression(R"(\s(thrpt|avgt|sample|ss)\s)"))) {
             return bad_input(
                 QObject::tr(
                     "%1, line %2: this is not a whole row of JMH's table. Correct or remove that line.")

@@ -38,6 +38,13 @@ std::optional<Cell> cell_of(std::string_view field) {
                : std::nullopt;
 }
 
+bool is_failed_value(std::string_view field) {
+    static const QRegularExpression failed(
+        R"(^(#(N/?[ADV]|#+|\S+[!?])|Err:\d+|n[/.]?a\.?|[-+]?(nan|inf|infinity|∞)|null|nil|none|undefined|[-–—?]{1,2})$)",
+        QRegularExpression::CaseInsensitiveOption);
+    return failed.match(text_of(field)).hasMatch();
+}
+
 std::optional<char> mark_shown_by(std::string_view digits) {
     const std::size_t last = digits.find_last_of(".,");
     if (last == std::string_view::npos) {

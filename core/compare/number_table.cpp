@@ -27,6 +27,15 @@ bool counts_rows(const std::vector<double>& values) {
            }) == values.end();
 }
 
+/// Empty also for "about 12 ms", which is no title.
+QString unit_in(const QString& title) {
+    static const QRegularExpression unit(R"([_ (\[](?:(ns|us|µs|ms|s|rps)|(\w+/s))[)\]]?$)",
+                                         QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression amount(R"(\b\d[\d.,]* ?[^\d\s()\[\]_]+$)");
+    const auto match = unit.match(title);
+    return title.contains(amount) ? QString() : match.captured(1).toLower() + match.captured(2);
+}
+
 class NumberTable {
 public:
     NumberTable(const TableLayout& table, QString place, const NumberOptions& options)
@@ -57,14 +66,59 @@ private:
         return bad_input(QObject::tr("%1, line %2: %3").arg(place_, QString::number(line), message));
     }
 
-    Result<std::vector<std::size_t>> choose_columns() const {
-        std::vector<std::size_t> numeric;
-        QStringList titles;
-        for (std::size_t column = 0; column < table_.first_row.size(); ++column) {
-            if (cell_of(table_.first_row[column])) {
-                numeric.push_back(column);
-                titles << table_.title_of(column);
+    tl::unexpected<Error> not_a_number(qint64 line, std::string_view field) const {
+        return refuse(
+            line,
+            QObject::tr("\"%1\" is not a number. Correct or remove that line.").arg(text_of(field).left(40)));
+    }
+
+    /// A bad first value looks like a title. So this refuses what can only be a value, and names every other
+    /// row above the numbers, unless it is surely the column's heading or its unit.
+    Result<QStringList> account_for_rows_above(std::size_t column) const {
+        QStringList named;
+        for (const auto& [line, fields] : table_.rows_above) {
+            const std::string cell = column < fields.size() ? fields[column] : std::string();
+            const QString text = text_of(cell);
+            const bool is_heading =
+                !unit_in(text).isEmpty() ||
+                (line == table_.header_line && options_.columns.contains(text, Qt::CaseInsensitive));
+            if (is_heading || (fields == table_.units && !unit_under_header(column).isEmpty())) {
+                continue;
             }
+            if (is_failed_value(cell)) {
+                return not_a_number(line, cell);
+            }
+            named << QObject::tr("line %1 (\"%2\")")
+                         .arg(QString::number(line),
+                              (cell.empty() ? text_of(fields.front()) : text).simplified().left(40));
+        }
+        return named.isEmpty() ? named
+                               : QStringList{QObject::tr("In %1, taken for a heading and not a value: %2.")
+                                                 .arg(place_, named.join(", "))};
+    }
+
+    /// The unit in a row of units, or else in the nearest heading that has one.
+    QString unit_above(std::size_t column) const {
+        QString unit = unit_under_header(column);
+        for (auto row = table_.rows_above.rbegin(); row != table_.rows_above.rend() && unit.isEmpty();
+             ++row) {
+            unit = row->fields.size() >= table_.first_row.size() ? unit_in(text_of(row->fields[column]))
+                                                                 : QString();
+        }
+        return unit;
+    }
+
+    QString unit_under_header(std::size_t column) const {
+        return column < table_.units.size()
+                   ? text_of(table_.units[column]).remove(QRegularExpression(R"([-()\[\]])"))
+                   : QString();
+    }
+
+    Result<std::vector<std::size_t>> choose_columns() const {
+        const std::vector<std::size_t>& numeric = table_.numeric_columns;
+        QStringList titles;
+        for (const std::size_t column : numeric) {
+            titles << table_.title_of(column);
         }
         if (options_.columns.isEmpty()) {
             if (numeric.size() > 1 && !table_.is_ministat) {
@@ -94,7 +148,7 @@ private:
     }
 
     /// Calls `take` with each of the column's cells, until it fails or a cell is invalid. A total, or a row
-    /// with numbers only in other columns, goes to `skip`.
+    /// with text only in other columns, goes to `skip`.
     Result<> each_cell(
         std::size_t column, const std::function<Result<>(const Cell&, qint64 line)>& take,
         const std::function<void(qint64 line, bool is_total)>& skip = [](qint64, bool) {}) const {
@@ -104,7 +158,7 @@ private:
                 return;
             }
             if (column >= row.fields.size() || row.fields[column].empty()) {
-                if (has_number({row.fields.begin(), row.fields.end()})) {
+                if (!std::ranges::all_of(row.fields, &std::string_view::empty)) {
                     skip(row.line, false);
                 }
             } else if (column > 0 && is_total(row.fields.front()) && !is_total(table_.first_row.front())) {
@@ -121,8 +175,7 @@ private:
             } else if (const auto cell = cell_of(row.fields[column])) {
                 result = take(*cell, row.line);
             } else {
-                result = refuse(row.line, QObject::tr("\"%1\" is not a number. Correct or remove that line.")
-                                              .arg(text_of(row.fields[column]).left(40)));
+                result = not_a_number(row.line, row.fields[column]);
             }
         });
         return result;
@@ -160,14 +213,20 @@ private:
     Result<Dataset> read_column(std::size_t column, const QString& name) const {
         std::vector<double> values;
         std::optional<std::string> unit;
-        QStringList warnings;
+        auto above = account_for_rows_above(column);
+        if (!above) {
+            return failure_of(above);
+        }
+        QStringList warnings = std::move(*above);
+        constexpr qint64 max_totals_named = 5;
+        qint64 totals = 0;
         qint64 gaps = 0;
         const auto skip = [&](qint64 line, bool is_total) {
             if (!is_total) {
                 // An empty cell keeps its place, so that a paired test pairs the right rows.
                 values.push_back(NAN);
                 ++gaps;
-            } else if (warnings.isEmpty()) {
+            } else if (++totals <= max_totals_named) {
                 warnings << QObject::tr("%1, line %2 was taken for a total, and left out.")
                                 .arg(place_, QString::number(line));
             }
@@ -179,9 +238,7 @@ private:
                 [&](const Cell& cell, qint64 line) -> Result<> {
                     const auto value = value_of(cell.digits, mark);
                     if (!value) {
-                        return refuse(line,
-                                      QObject::tr("\"%1\" is not a number. Correct or remove that line.")
-                                          .arg(text_of(cell.digits).left(40)));
+                        return not_a_number(line, cell.digits);
                     }
                     if (!unit) {
                         unit = cell.unit;
@@ -209,16 +266,17 @@ private:
                           QObject::tr("the first column seems to count the rows. Choose another "
                                       "under Columns, or as with --column 2."));
         }
+        if (totals > max_totals_named) {
+            warnings << QObject::tr("In all, %1 rows of %2 were taken for totals.")
+                            .arg(QString::number(totals), place_);
+        }
         if (gaps > 0) {
             warnings << QObject::tr("Rows with no value for %1 were left out: %2.")
                             .arg(name, QString::number(gaps));
         }
         warnings << doubts_about(values);
-        static const QRegularExpression unit_in_title(R"([_ (\[](ns|us|µs|ms|s|rps|\w+/s)[)\]]?$)");
-        Dataset dataset =
-            dataset_of(name, std::move(values),
-                       unit.value_or("").empty() ? unit_in_title.match(table_.title_of(column)).captured(1)
-                                                 : text_of(*unit));
+        Dataset dataset = dataset_of(name, std::move(values),
+                                     unit.value_or("").empty() ? unit_above(column) : text_of(*unit));
         dataset.place = QObject::tr("%1, lines %2 to %3")
                             .arg(place_, QString::number(table_.first_line), QString::number(last_line));
         dataset.warnings = warnings;
@@ -228,12 +286,9 @@ private:
     /// Warnings for ambiguous input, of which the likelier reading was taken.
     QStringList doubts_about(const std::vector<double>& values) const {
         QStringList doubts;
-        if (table_.header.size() == 1 &&
-            text_of(table_.header.front()).contains(QRegularExpression(R"(^\S{0,2}\d\S{0,10}$)")) &&
-            text_of(table_.header.front()).count(QRegularExpression(R"([^\d.,])")) == 1 &&
-            !table_.header.front().starts_with('p')) {
-            doubts << QObject::tr("%1, line %2 is not a number, and was taken for a title.")
-                          .arg(place_, QString::number(table_.header_line));
+        if (table_.numbers_in_comments > 0) {
+            doubts << QObject::tr("Lines of %1 that begin with # and a digit were taken for comments: %2.")
+                          .arg(place_, QString::number(table_.numbers_in_comments));
         }
         if (table_.separator == TableLayout::one_column && !options_.decimal_mark &&
             table_.first_row.front().find(',') != std::string::npos && counts_rows(values)) {

@@ -6,6 +6,7 @@
 
 #include <QFileInfo>
 #include <QObject>
+#include <QRegularExpression>
 
 namespace kneepoint {
 
@@ -16,7 +17,10 @@ Result<std::vector<Dataset>> read_source(const Source& source, const SourceOptio
                              .arg(source.name));
     }
     return (source.text ? Result<QString>(*source.text) : read_text_file(source.name, largest_source_bytes))
-        .and_then([&](const QString& text) {
+        .and_then([&](QString text) {
+            // A log of a build keeps the terminal's colour codes.
+            static const QRegularExpression colour_code(R"(\x1b\[[\d;]*[mK])");
+            text.remove(colour_code).replace("\r\n", "\n").replace('\r', '\n');
             if (!looks_like_jmh(text)) {
                 return read_numbers(text, source.text ? source.name : QFileInfo(source.name).fileName(),
                                     source.name, options.numbers);

@@ -13,6 +13,10 @@ namespace {
 /// Enough rows to see the header and the shape of the table.
 constexpr std::size_t sample_rows = 200;
 
+bool has_number(const std::vector<std::string>& fields) {
+    return std::ranges::any_of(fields, [](const std::string& field) { return cell_of(field).has_value(); });
+}
+
 bool is_row_of_units(const std::vector<std::string>& fields) {
     return std::ranges::all_of(fields, [](const std::string& field) {
         const QString unit = text_of(field).remove(QRegularExpression(R"([-()\[\]])"));
@@ -58,24 +62,54 @@ void choose_separator(QString& text, bool has_columns, TableLayout& table) {
     }
 }
 
+void take_row_above(const TableLayout::TextRow& row, TableLayout& table) {
+    const auto filled = [](const std::vector<std::string>& fields) {
+        return std::ssize(fields) - std::ranges::count(fields, std::string());
+    };
+    table.rows_above.push_back(row);
+    if (!table.header.empty() && is_row_of_units(row.fields)) {
+        table.units = row.fields;
+    } else if (table.header.empty() || (filled(row.fields) >= filled(table.header) &&
+                                        std::ranges::none_of(row.fields, is_failed_value))) {
+        table.header = row.fields;
+        table.header_line = row.line;
+    }
+}
+
 /// Titles and the header are the rows above the first with a number.
 bool find_header(TableLayout& table) {
-    qint64 rows_above = 0;
+    constexpr std::size_t max_rows_above = 20;
+    std::vector<std::size_t> numbers_by_column;
+    std::size_t rows = 0;
     const auto look_at = [&](const CsvReader::Row& row) {
-        std::vector<std::string> fields(row.fields.begin(), row.fields.end());
-        if (table.first_line == 0 && has_number(fields)) {
-            table.first_line = row.line;
-            table.first_row = std::move(fields);
-        } else if (table.first_line == 0) {
-            if (table.header.size() < 2 || !is_row_of_units(fields)) {
-                table.header = std::move(fields);
-                table.header_line = row.line;
+        if (rows >= sample_rows || table.rows_above.size() > max_rows_above) {
+            return;
+        }
+        const std::vector<std::string> fields(row.fields.begin(), row.fields.end());
+        if (!has_number(fields)) {
+            if (rows == 0) {
+                take_row_above({row.line, fields}, table);
             }
-            ++rows_above;
+            return;
+        }
+        if (rows++ == 0) {
+            table.first_line = row.line;
+            table.first_row = fields;
+        }
+        // A row that is wider than the header and the first row is refused later.
+        numbers_by_column.resize(std::max(table.first_row.size(), table.header.size()));
+        for (std::size_t i = 0; i < std::min(fields.size(), numbers_by_column.size()); ++i) {
+            numbers_by_column[i] += cell_of(fields[i]) ? 1 : 0;
         }
     };
     table.each_row(look_at, 1 << 20);
-    return table.first_line > 0 && rows_above <= 20;
+    for (std::size_t i = 0; i < numbers_by_column.size(); ++i) {
+        if (2 * numbers_by_column[i] >= rows || (i < table.first_row.size() && cell_of(table.first_row[i]))) {
+            table.numeric_columns.push_back(i);
+            table.first_row.resize(std::max(table.first_row.size(), i + 1));
+        }
+    }
+    return rows > 0;
 }
 
 } // namespace
@@ -96,16 +130,14 @@ QString TableLayout::title_of(std::size_t column) const {
 std::optional<TableLayout> find_layout(QString text, bool has_columns) {
     // A spreadsheet's #N/A or #DIV/0! is a cell, and starts no comment.
     static const QRegularExpression comment(
-        R"((?m)(^|(?<=\d)[ \t]+)#(?!N/?[ADV]\b|¡?[\p{Lu}/0]+[!?])[^\r\n]*)");
-    text.replace(QChar(0x2212), '-').replace(QChar::Nbsp, ' ').replace(QChar(0x202f), ' ').remove(comment);
+        R"((?m)(^|(?<=\d)[ \t]+)#(?!N/?[ADV]\b|¡?[\p{Lu}/0]+[!?]|#+[,;\t])[^\r\n]*)");
+    text.replace(QChar(0x2212), '-').replace(QChar::Nbsp, ' ').replace(QChar(0x202f), ' ');
     TableLayout table;
+    table.numbers_in_comments = text.count(QRegularExpression(R"((?m)^#\d)"));
+    text.remove(comment);
     choose_separator(text, has_columns, table);
     table.bytes = text.toUtf8();
     return find_header(table) ? std::optional(std::move(table)) : std::nullopt;
-}
-
-bool has_number(const std::vector<std::string>& fields) {
-    return std::ranges::any_of(fields, [](const std::string& field) { return cell_of(field).has_value(); });
 }
 
 } // namespace kneepoint

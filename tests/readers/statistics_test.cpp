@@ -220,6 +220,67 @@ private slots:
         }
     }
 
+    void a_bad_first_value_never_vanishes() {
+        for (const char* bad : {"#DIV/0!", "n/a", "NaN", "-"}) {
+            const QString named = QString("line 2: \"%1\" is not a number").arg(bad);
+            VERIFY_CONTAINS(fault_of(read(QString("latency_ms\n%1\n12\n13\n14").arg(bad))), named);
+            VERIFY_CONTAINS(fault_of(read(QString("\n%1\n12\n13\n14").arg(bad))), named);
+            VERIFY_CONTAINS(fault_of(read(QString("name,time\na,%1\nb,12\nc,13").arg(bad))), named);
+            VERIFY_CONTAINS(fault_of(read(QString("old,new\n%1,%1\n1,12\n2,13").arg(bad), {{"new"}})), named);
+            VERIFY_CONTAINS(fault_of(read(QString("run,time\n1,%1\n2,12\n3,13").arg(bad))), "run, time");
+        }
+        const auto notes = [](const char* text) { return read(text).value().at(0).warnings.join(' '); };
+        VERIFY_CONTAINS(notes("latency_ms\nabout 12\n12\n13"), "line 2 (\"about 12\")");
+        VERIFY_CONTAINS(notes("about 12 ms\n12\n13"), "line 1 (\"about 12 ms\")");
+        VERIFY_CONTAINS(notes("name,time_ms\na,\nb,12\nc,13"), "line 2");
+        VERIFY_CONTAINS(notes("name,time_ms\na,11\nb,\nc,13"), "no value");
+        VERIFY_CONTAINS(notes("name,time_ms\n#1,11\nb,12\nc,13"), "comments: 1");
+        QCOMPARE(notes("latency_ms\n12\n13"), "");
+        QCOMPARE(read("name,time\n-,(s)\na,1\nb,2").value().at(0).unit, "s");
+        for (const char* heading : {"LATENCY_MS", "Latency\n(ms)", "latency_ms\nabout 12"}) {
+            QCOMPARE(read(QString(heading) + "\n1\n2").value().at(0).unit, "ms");
+        }
+    }
+
+    void rounded_jmh_scores_prove_only_what_their_digits_do() {
+        const auto contrast = [](const QString& rows) {
+            return compare_sources({{"in", "Benchmark Mode Cnt Score Error Units\n" + rows}}, {}, {})
+                .value()
+                .contrasts.at(0);
+        };
+        // These may be 0.00149 and 0.00151.
+        const Contrast close = contrast("A.x avgt 25 0.001 ± 0.001 ms/op\nA.y avgt 25 0.002 ± 0.001 ms/op");
+        QCOMPARE(close.outcome, Outcome::Unproven);
+        QCOMPARE(close.welch.value().p, 1);
+        QVERIFY(close.welch->half_width > 0.001);
+        QCOMPARE(contrast("A.x avgt 25 0.001 ± 0.001 ms/op\nA.y avgt 25 1.400 ± 0.001 us/op").outcome,
+                 Outcome::Unproven);
+        QCOMPARE(contrast("A.x avgt 25 0.001 ± 0.001 ms/op\nA.y avgt 25 0.009 ± 0.001 ms/op").outcome,
+                 Outcome::Worse);
+        const Contrast lost = contrast("A.x avgt 25 0.001 ± 0.001 ms/op\nA.y avgt 25 ≈ 10⁻³ ms/op");
+        QVERIFY(!lost.deciding());
+        VERIFY_CONTAINS(lost.sentence, "line 3 has lost its digits");
+        const Contrast calls =
+            contrast("A.x sample 90000 1.000 ± 0.001 ms/op\nA.y sample 90000 1.010 ± 0.001 ms/op");
+        QVERIFY(!calls.deciding());
+        VERIFY_CONTAINS(calls.sentence, "Compare the JSON");
+    }
+
+    void a_jmh_parameter_may_hold_spaces() {
+        const QString table =
+            "[info] Benchmark      (city)  (size)  Mode  Cnt  Score   Error  Units\n"
+            "[\x1b[34minfo\x1b[0m] A.find       New York    1 KB  avgt    5  2.000 ± 0.100  us/op\n"
+            "[info] A.find     Rio  de J.     N/A  avgt    5  3.000 ± 0.100  us/op\n"
+            "[info] A.find                      2  avgt    5  3.000 ± 0.100  us/op\n"
+            "A.find\tLa Paz\t3\tavgt\t5\t3.000 ± 0.100\tus/op\n";
+        QStringList names;
+        std::ranges::transform(read(table).value(), std::back_inserter(names), &Dataset::name);
+        QCOMPARE(names, (QStringList{"A.find (city=New York, size=1 KB)", "A.find (city=Rio  de J.)",
+                                     "A.find (size=2)", "A.find (city=La Paz, size=3)"}));
+        VERIFY_CONTAINS(fault_of(read(QString(table).replace(QRegularExpression(" +"), " "))),
+                        "line 2: the parameters cannot be told apart");
+    }
+
     void saved_results_keep_their_failures_and_modes() {
         Benchmark benchmark{.options = {.modes = modes_named("all"), .warmup = 0, .iterations = 5},
                             .variants = {{"sound"}, {"quick"}}};
@@ -242,10 +303,11 @@ private slots:
 
     void a_jmh_table_reads_the_same_after_a_spreadsheet() {
         const auto datasets = read("\" Mode \",Score,Benchmark,Samples,Score Error (99.9%),Unit\n"
-                                   "\" avgt \",2.5,A.x,10,0.1,ms/op\n,2.5,Total,,,")
+                                   "\" avgt \",\"1,002.5\",A.x,10,0.1,ms/op\n,2.5,Total,,,")
                                   .value();
         QCOMPARE(datasets.size(), 1);
         QCOMPARE(datasets[0].mode + datasets[0].name, "avgtA.x");
+        QCOMPARE(datasets[0].moments.mean, 1002.5);
     }
 
     void what_cannot_be_read_is_named_with_its_line() {
@@ -265,8 +327,6 @@ private slots:
             "one unit");
         Dataset kilobytes = dataset_of("B", {1000, 1100, 900}, "KB/s");
         VERIFY_CONTAINS(fault_of(convert(kilobytes, dataset_of("A", {1, 1.1, 0.9}, "MB/s"))), "one unit");
-        VERIFY_CONTAINS(fault_of(read("Benchmark Mode Cnt Score Error Units\nA.b avgt 5 ≈ 10⁻⁷ s/op")),
-                        "line 2: the score has lost");
     }
 
     void files_of_the_same_benchmarks_are_matched_by_name_and_unit() {
