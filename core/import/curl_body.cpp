@@ -2,10 +2,25 @@
 
 #include "core/plan/template_syntax.h"
 
+#include <QFile>
 #include <QObject>
 #include <QRegularExpression>
 
 namespace kneepoint {
+
+namespace {
+
+/// True also for a file that is missing, or too large to look through.
+bool may_hold_line_breaks(const QString& path) {
+    QFile file(path);
+    if (!QFileInfo(path).isFile() || file.size() > 1 << 20 || !file.open(QIODevice::ReadOnly)) {
+        return true;
+    }
+    const QByteArray bytes = file.read(1 << 20);
+    return bytes.contains('\n') || bytes.contains('\r');
+}
+
+} // namespace
 
 std::optional<QString> url_encoded(const QString& text) {
     const qsizetype equals = text.indexOf('=');
@@ -36,6 +51,12 @@ bool CurlBody::take(const CurlOption& option) {
     if (names_file && value != "@-" && value != "-") {
         request_.body = FileBody{curl_file(is_data ? value.mid(1) : value, folder_, imported_)};
         is_upload_ = !is_data;
+        if ((name == "data" || name == "data-ascii") &&
+            may_hold_line_breaks(std::get<FileBody>(request_.body).path)) {
+            imported_.unsupported << QObject::tr("With %1, curl removes the line breaks from %2, and the "
+                                                 "plan does not. Remove any from the file.")
+                                         .arg(written, value.mid(1).left(60));
+        }
     } else if (is_data && !names_file) {
         std::get<TextBody>(request_.body).text += (has_body_ && name != "json" ? "&" : "") + value;
     } else if (name == "data-urlencode" && url_encoded(value)) {

@@ -16,7 +16,8 @@ QString long_name_of(QChar letter) {
     static const QHash<QChar, QString> names = [] {
         QHash<QChar, QString> table;
         for (const QString& entry :
-             set_of("Auser-agent bcookie ccookie-jar Ccontinue-at ddata Ddump-header ereferer Ecert ffail "
+             set_of("0http1.0 Auser-agent bcookie ccookie-jar Ccontinue-at ddata Ddump-header ereferer Ecert "
+                    "ffail "
                     "Fform ggloboff Gget Hheader iinclude Ihead kinsecure Kconfig Llocation mmax-time "
                     "Nno-buffer ooutput Oremote-name Pftp-port qdisable Qquote rrange ssilent Sshow-error "
                     "ttelnet-option Tupload-file uuser Uproxy-user vverbose wwrite-out xproxy Xrequest "
@@ -37,14 +38,14 @@ const QSet<QString> with_value = set_of(
     "speed-limit speed-time stderr telnet-option time-cond trace trace-ascii unix-socket upload-file url "
     "url-query user user-agent write-out");
 
-const QSet<QString> without_value =
-    set_of("anyauth compressed digest get globoff head http1.0 http2 http2-prior-knowledge http3 insecure "
-           "location location-trusted negotiate next ntlm path-as-is");
+const QSet<QString> without_value = set_of(
+    "anyauth compressed digest get globoff head http1.0 http1.1 http2 http2-prior-knowledge http3 insecure "
+    "location location-trusted negotiate next ntlm path-as-is");
 
-const QSet<QString> without_effect = set_of(
-    "basic cookie-jar disable dump-header fail fail-with-body http1.1 include no-buffer no-progress-meter "
-    "output output-dir progress-bar remote-name show-error silent stderr trace trace-ascii verbose "
-    "write-out");
+const QSet<QString> without_effect =
+    set_of("basic cookie-jar disable dump-header fail fail-with-body include no-buffer no-progress-meter "
+           "output output-dir progress-bar remote-name show-error silent stderr trace trace-ascii verbose "
+           "write-out");
 
 /// The word after an unknown option counts as its value, unless it is plainly a URL. Otherwise a value could
 /// be mistaken for a host, and load sent to it.

@@ -13,26 +13,38 @@
 namespace kneepoint {
 namespace {
 
+/// What carries over from one transfer to the next.
+struct EarlierTransfers {
+    /// The characters in all requests, which are limited.
+    qint64 chars = 0;
+    /// The first transfer's options that became settings of the whole plan, with their values.
+    std::optional<std::map<QString, QString>> settings;
+};
+
 /// The options that apply to the same URLs: a command's, up to any `--next`.
 class Transfer {
 public:
     Transfer(ImportedPlan& imported, const QDir& folder) : imported_(imported), folder_(folder) {}
 
     void take(const CurlOption& option) {
-        if (!take_for_request(option) && !take_header(option) && !body_.take(option) &&
-            !take_for_plan(option)) {
+        if (take_for_plan(option)) {
+            settings_[option.name] += option.value;
+        } else if (!take_for_request(option) && !take_header(option) && !body_.take(option)) {
             imported_.unsupported
                 << QObject::tr("The curl option %1 is not carried over.").arg(option.written.left(60));
         }
     }
 
-    /// `chars` is the running total of characters in all requests, which is limited.
-    Result<> add_requests(qint64& chars) {
+    Result<> add_requests(EarlierTransfers& earlier) {
+        qint64& chars = earlier.chars;
         if (urls_.isEmpty()) {
             return bad_input(
                 QObject::tr("A curl command has no URL. Give it one that starts with http:// or https://."));
         }
         settle_body();
+        settle_version();
+        list_differences(earlier);
+        list_headers_sent_anyway();
         const std::vector<Header> headers = all_headers();
         const QString query = query_.join('&');
         qint64 size = body_.size() + query.size();
@@ -55,8 +67,11 @@ public:
             request.auth = request_.auth.kind == Auth::Kind::None ? request.auth : request_.auth;
             // In curl an Authorization header overrides --user, but in a plan `auth` would override the
             // header.
-            request.auth = has_header(headers, "Authorization") ? Auth() : request.auth;
+            request.auth = has_header(headers, "Authorization") || has_header(withheld_, "Authorization")
+                               ? Auth()
+                               : request.auth;
             set_recorded_headers(request, headers, imported_.unsupported);
+            add_connection_headers(request);
             steps.push_back({std::move(request)});
         }
         if (!proxy_user_.isEmpty() && !imported_.plan.proxy.isEmpty()) {
@@ -73,6 +88,8 @@ private:
             urls_ << value;
         } else if (name == "request") {
             method_ = value.trimmed();
+        } else if (name == "http1.1" || name == "http2" || name == "http2-prior-knowledge") {
+            version_ = name;
         } else if (name == "head") {
             is_head_ = true;
         } else if (name == "get") {
@@ -83,6 +100,11 @@ private:
             query_ << (value.startsWith('+') ? value.mid(1) : *url_encoded(value));
         } else if (name == "location" || name == "location-trusted") {
             request_.follow_redirects = true;
+            if (name == "location-trusted") {
+                imported_.unsupported
+                    << QObject::tr("The option --location-trusted is taken as --location: a redirect to "
+                                   "another origin gets no login and none of the command's cookies.");
+            }
         } else if (name == "user") {
             request_.auth = {Auth::Kind::Basic, as_literal(value.section(':', 0, 0)),
                              as_literal(value.section(':', 1))};
@@ -105,13 +127,26 @@ private:
             }
         } else if (name == "header" && value.endsWith(';')) {
             headers_.push_back({value.chopped(1), {}});
+            if (is_sent_by_default(headers_.back())) {
+                imported_.unsupported << QObject::tr("The header %1 cannot be sent empty, and is left out.")
+                                             .arg(headers_.back().name);
+            }
         } else if (name == "cookie" && value.contains('=')) {
             QString& cookies = implied_["Cookie"];
             cookies += (cookies.isEmpty() ? "" : "; ") + value;
         } else if (name == "user-agent") {
             implied_["User-Agent"] = value;
+            if (value.isEmpty()) {
+                withheld_.push_back({"User-Agent"});
+            }
         } else if (name == "referer") {
             implied_["Referer"] = value.endsWith(";auto") ? value.chopped(5) : value;
+            if (value.endsWith(";auto")) {
+                imported_.unsupported
+                    << QObject::tr(
+                           "The \";auto\" of %1 is not carried over: a redirect does not change the Referer.")
+                           .arg(written);
+            }
         } else if (name == "range") {
             implied_["Range"] = "bytes=" + value;
         } else if (name == "compressed") {
@@ -143,8 +178,6 @@ private:
             plan.proxy = as_literal(value);
         } else if (name == "proxy-user") {
             proxy_user_ = value;
-        } else if (name == "http2" || name == "http2-prior-knowledge") {
-            plan.http = HttpVersion::Http2;
         } else if (name == "max-time" && value.toDouble() >= limits::min_timeout_s) {
             plan.timeout_s = std::min(value.toDouble(), limits::timeout_s);
         } else {
@@ -152,6 +185,68 @@ private:
                                                               value.section(':', 2).remove('[').remove(']'));
         }
         return true;
+    }
+
+    void settle_version() {
+        const bool is_tls = std::ranges::all_of(
+            urls_, [](const QString& url) { return url.startsWith("https:", Qt::CaseInsensitive); });
+        if (version_ == "http2" && !is_tls) {
+            imported_.notes << QObject::tr(
+                "Without TLS, --http2 only offers an upgrade, which few servers take, so HTTP/1.1 is used. "
+                "For HTTP/2, import it with --http2-prior-knowledge.");
+        } else if (version_.startsWith("http2")) {
+            imported_.plan.http = HttpVersion::Http2;
+            settings_["http2"] = {};
+        }
+    }
+
+    /// curl applies these options to one command, and a plan to all its steps.
+    void list_differences(EarlierTransfers& earlier) {
+        if (!earlier.settings) {
+            earlier.settings = settings_;
+        }
+        std::map<QString, QString> differing;
+        std::ranges::set_symmetric_difference(settings_, *earlier.settings,
+                                              std::inserter(differing, differing.end()));
+        for (const auto& [name, value] : differing) {
+            const QString sentence = QObject::tr("The commands differ in --%1, but a plan has one setting "
+                                                 "for all its steps. The last one given holds.")
+                                         .arg(name);
+            if (name != "resolve" && !imported_.unsupported.contains(sentence)) {
+                imported_.unsupported << sentence;
+            }
+        }
+    }
+
+    /// In a command, unlike a recording, someone may have asked for these on purpose.
+    void add_connection_headers(Request& request) {
+        for (const Header& header : headers_) {
+            const auto says = [&](const char* value) {
+                return header.value.compare(QLatin1String(value), Qt::CaseInsensitive) == 0;
+            };
+            const bool is_implied =
+                header.is("Content-Length") || says("keep-alive") || (header.is("TE") && says("trailers"));
+            if (header.is("Connection") && says("close")) {
+                if (!has_header(request.headers, "Connection")) {
+                    request.headers.push_back(header);
+                }
+            } else if (is_hop_by_hop(header) && !is_implied) {
+                imported_.unsupported << QObject::tr("The header %1 is not carried over.").arg(header.name);
+            }
+        }
+    }
+
+    void list_headers_sent_anyway() {
+        for (const Header& header : withheld_) {
+            if (header.is("Host") ||
+                (header.is("Content-Type") && !std::holds_alternative<TextBody>(request_.body))) {
+                imported_.unsupported << QObject::tr("The header %1 cannot be left out.").arg(header.name);
+            }
+        }
+    }
+
+    static bool is_sent_by_default(const Header& header) {
+        return header.is("User-Agent") || header.is("Accept");
     }
 
     void settle_body() {
@@ -174,6 +269,12 @@ private:
             if (!value.isEmpty() && !has_header(headers_, qPrintable(name)) &&
                 !has_header(withheld_, qPrintable(name))) {
                 headers.push_back({name, value});
+            }
+        }
+        // In a plan too, an empty value withholds a default header.
+        for (const Header& header : withheld_) {
+            if (is_sent_by_default(header) && !has_header(headers, qPrintable(header.name))) {
+                headers.push_back(header);
             }
         }
         return headers;
@@ -203,6 +304,9 @@ private:
     QStringList query_;
     QString method_;
     QString proxy_user_;
+    /// The last option that chose a version of HTTP.
+    QString version_;
+    std::map<QString, QString> settings_;
     std::vector<Header> headers_;
     std::vector<Header> withheld_;
     /// Headers that other options imply. An explicit header of the same name wins.
@@ -212,7 +316,8 @@ private:
     bool is_head_ = false;
 };
 
-Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan& imported, qint64& chars) {
+Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan& imported,
+                      EarlierTransfers& earlier) {
     if (!is_curl_command(words.first() + " url")) {
         imported.unsupported << QObject::tr("The command %1 is not curl, and is left out.")
                                     .arg(words.first().section('=', 0, 0).left(40));
@@ -223,13 +328,13 @@ Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan
         for (const CurlOption& option : options) {
             if (option.name != "next") {
                 transfer->take(option);
-            } else if (auto added = transfer->add_requests(chars); !added) {
+            } else if (auto added = transfer->add_requests(earlier); !added) {
                 return added;
             } else {
                 transfer.emplace(imported, folder);
             }
         }
-        return transfer->add_requests(chars);
+        return transfer->add_requests(earlier);
     });
 }
 
@@ -246,9 +351,9 @@ Result<ImportedPlan> read_curl(const QString& text, const QDir& folder) {
         return failure_of(shell);
     }
     ImportedPlan imported;
-    qint64 chars = 0;
+    EarlierTransfers earlier;
     for (const QStringList& words : shell->commands) {
-        if (const auto read = read_command(words, folder, imported, chars); !read) {
+        if (const auto read = read_command(words, folder, imported, earlier); !read) {
             return failure_of(read);
         }
     }

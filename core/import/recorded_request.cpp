@@ -22,18 +22,22 @@ Result<> set_recorded_url(Request& request, const QString& url) {
     return parse_url(bare).map([](const QUrl&) {});
 }
 
-void set_recorded_headers(Request& request, const std::vector<Header>& headers, QStringList& unsupported) {
+bool is_hop_by_hop(const Header& header) {
     static const QStringList of_one_connection{
         "connection", "content-length",      "expect",           "http2-settings",
         "keep-alive", "proxy-authorization", "proxy-connection", "te",
         "trailer",    "transfer-encoding",   "upgrade"};
+    return of_one_connection.contains(header.name, Qt::CaseInsensitive);
+}
+
+void set_recorded_headers(Request& request, const std::vector<Header>& headers, QStringList& unsupported) {
     const QString authority = parse_url(request.url).value_or(QUrl()).authority();
     QHash<QString, std::size_t> places;
     for (const Header& given : headers) {
         const Header header{given.name.trimmed(), as_literal(given.value.trimmed())};
         const QString key = header.name.toLower();
         // Also leave out a Host that repeats the URL's: it would go stale when the URL is changed.
-        if (key.startsWith(':') || of_one_connection.contains(key) ||
+        if (key.startsWith(':') || is_hop_by_hop(header) ||
             (key == "host" && header.value.compare(authority, Qt::CaseInsensitive) == 0)) {
             continue;
         }

@@ -8,6 +8,9 @@ namespace kneepoint {
 /// A user and a password in the URL become the request's Basic login.
 Result<> set_recorded_url(Request& request, const QString& url);
 
+/// Whether a header concerns only one connection, or how a body is framed on it.
+bool is_hop_by_hop(const Header& header);
+
 /// Leaves out hop-by-hop headers, joins repeated ones, and lists any that cannot be sent. Set the URL first.
 void set_recorded_headers(Request& request, const std::vector<Header>& headers, QStringList& unsupported);
 

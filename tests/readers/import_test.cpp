@@ -1,5 +1,6 @@
 #include "core/import/plan_import.h"
 #include "core/plan/plan_file.h"
+#include "core/protocols/http/message.h"
 #include "tests/support/checks.h"
 
 #include <QJsonArray>
@@ -198,6 +199,32 @@ private slots:
         QCOMPARE(urls_of(result.plan), QStringList{"http://a.test/$ID"});
         for (const char* name : {"--new-option", "--retry", "-Z", "-b", "jq", "Shell variables"}) {
             VERIFY_CONTAINS(result.unsupported.join('\n'), name);
+        }
+    }
+
+    void no_curl_option_is_lost_in_silence() {
+        QCOMPARE(header(only_request("curl a.test -H 'Connection: close'"), "Connection"), "close");
+        for (const char* command : {"curl a.test -H 'User-Agent:'", "curl a.test -A ''"}) {
+            QCOMPARE(
+                make_message(
+                    {.method = "GET", .url = QUrl("http://a.test"), .headers = only_request(command).headers})
+                    .bytes,
+                "GET / HTTP/1.1\r\nHost: a.test\r\nAccept: */*\r\n\r\n");
+        }
+        QVERIFY(only_request("curl a.test -u a:b -H 'Authorization:'").auth == Auth());
+        QCOMPARE(curl("curl --http2 http://a.test").plan.http, Plan().http);
+        QCOMPARE(curl("curl --http2 --http1.1 https://a.test").plan.http, Plan().http);
+        QCOMPARE(curl("curl --http2 https://a.test").plan.http, HttpVersion::Http2);
+        const NamedTexts listed{{"--location-trusted", "--location-trusted"},
+                                {"-H 'Transfer-Encoding: chunked'", "Transfer-Encoding"},
+                                {"-H 'Expect: 100-continue'", "Expect"},
+                                {"-H 'Host:'", "Host"},
+                                {"-T a.json -H 'Content-Type:'", "Content-Type"},
+                                {"-e ';auto'", ";auto"},
+                                {"-d @form.txt", "line breaks"},
+                                {"-m 1 --next b.test", "--max-time"}};
+        for (const auto& [options, name] : listed) {
+            VERIFY_CONTAINS(curl("curl a.test " + options).unsupported.join('\n'), name);
         }
     }
 

@@ -27,6 +27,9 @@ Fields fields_of(const MessageParts& parts) {
     for (const Header& header : parts.headers) {
         if (header.is("Host")) {
             fields.first().second = header.value.toUtf8();
+        } else if (header.value.isEmpty() && (header.is("User-Agent") || header.is("Accept"))) {
+            // An empty value only withholds our default.
+            continue;
         } else if (!header.is("Content-Length") && !header.is("Connection")) {
             fields.emplace_back(header.name.toLatin1(), header.value.toUtf8());
         }
