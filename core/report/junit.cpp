@@ -1,28 +1,20 @@
 #include "core/report/junit.h"
 
 #include "core/base/format.h"
+#include "core/base/markup_text.h"
 #include "core/report/summary_text.h"
 
 #include <QObject>
-#include <QRegularExpression>
 #include <QXmlStreamWriter>
 
 namespace kneepoint {
-namespace {
-
-/// Replaces the characters that XML 1.0 cannot represent with "?".
-QString for_xml(QString text) {
-    return text.replace(QRegularExpression(R"([\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}])"), "?");
-}
-
-} // namespace
 
 QByteArray suite_xml(const RunInfo& info, const std::vector<TestCase>& cases, const QString& summary) {
     QByteArray bytes;
     QXmlStreamWriter xml(&bytes);
     const auto open_suite = [&](const char* element) {
         xml.writeStartElement(element);
-        xml.writeAttribute("name", for_xml(info.name));
+        xml.writeAttribute("name", fit_for_markup(info.name));
         xml.writeAttribute("tests", QString::number(cases.size()));
         xml.writeAttribute("failures", QString::number(std::ranges::count(cases, false, &TestCase::passed)));
         xml.writeAttribute(
@@ -36,17 +28,17 @@ QByteArray suite_xml(const RunInfo& info, const std::vector<TestCase>& cases, co
     xml.writeAttribute("timestamp", info.started.toUTC().toString("yyyy-MM-ddTHH:mm:ss"));
     for (const auto& [name, passed, message] : cases) {
         xml.writeStartElement("testcase");
-        xml.writeAttribute("classname", "kneepoint." + for_xml(info.name));
-        xml.writeAttribute("name", for_xml(name));
+        xml.writeAttribute("classname", "kneepoint." + fit_for_markup(info.name));
+        xml.writeAttribute("name", fit_for_markup(name));
         xml.writeStartElement(!passed ? "error" : *passed ? "system-out" : "failure");
         if (passed != true) {
-            xml.writeAttribute("message", for_xml(message));
+            xml.writeAttribute("message", fit_for_markup(message));
         }
-        xml.writeCharacters(for_xml(message));
+        xml.writeCharacters(fit_for_markup(message));
         xml.writeEndElement();
         xml.writeEndElement();
     }
-    xml.writeTextElement("system-out", for_xml(summary));
+    xml.writeTextElement("system-out", fit_for_markup(summary));
     xml.writeEndDocument();
     return bytes;
 }

@@ -5,6 +5,7 @@
 
 #include <QJsonArray>
 #include <QThread>
+#include <QXmlStreamReader>
 
 namespace kneepoint::test::comparing_test {
 
@@ -117,6 +118,32 @@ private slots:
                                             "5", "--to", folder.filePath("pair.png")});
         QCOMPARE(pair.status, 4);
         VERIFY_CONTAINS(pair.output, "Single runs cannot prove");
+    }
+
+    void any_name_leaves_svg_junit_and_html_well_formed() {
+        const auto fault_in = [&](const char* name) {
+            QXmlStreamReader xml(read_file(folder.filePath(name)));
+            while (!xml.atEnd()) {
+                xml.readNext();
+            }
+            return xml.hasError() ? xml.errorString() : QString();
+        };
+        const QString stored = folder.filePath("odd.kneepoint");
+        test::kneepoint({"run", quick.url(), "--profile", "0:10,0.2:10", "--name", "a\x01\x1b]]>&z", "--out",
+                         stored, "--junit", folder.filePath("odd.xml")});
+        QCOMPARE(fault_in("odd.xml"), "");
+        test::kneepoint({"export", stored, "--to", folder.filePath("odd.svg")});
+        QCOMPARE(fault_in("odd.svg"), "");
+        test::kneepoint({"export", stored, "--to", folder.filePath("odd.html")});
+        QVERIFY(read_file(folder.filePath("odd.html")).contains("a??]]&gt;&amp;z"));
+
+        put_file(folder.filePath("odd.json"),
+                 R"([{"benchmark": "a\ud800\u0001\ufffe\uffff", "primaryMetric": {"rawData": [[1, 2, 3]]}},
+            {"benchmark": "b\udc00\u001b", "primaryMetric": {"rawData": [[4, 5, 7]]}}])");
+        const Ended compared =
+            test::kneepoint({"compare", folder.filePath("odd.json"), "--to", folder.filePath("halves.svg")});
+        QCOMPARE(compared.errors, "");
+        QCOMPARE(fault_in("halves.svg"), "");
     }
 
     void a_name_stays_text_in_a_picture_and_a_spreadsheet() {

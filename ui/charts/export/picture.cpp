@@ -1,5 +1,6 @@
 #include "ui/charts/export/picture.h"
 
+#include "core/base/markup_text.h"
 #include "ui/charts/chart_heading.h"
 #include "ui/charts/plot.h"
 #include "ui/kit/theme.h"
@@ -133,7 +134,9 @@ QByteArray picture_file(const Sheet& sheet, PictureFormat format) {
         pdf.setCreator("Kneepoint");
         layout.paint(pdf, true);
     }
-    return buffer.data();
+    // Qt escapes the text that it draws into an SVG, but lets through what XML forbids.
+    return format == PictureFormat::Svg ? fit_for_markup(QString::fromUtf8(buffer.data())).toUtf8()
+                                        : buffer.data();
 }
 
 } // namespace kneepoint

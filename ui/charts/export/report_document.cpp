@@ -1,5 +1,6 @@
 #include "ui/charts/export/report_document.h"
 
+#include "core/base/markup_text.h"
 #include "core/report/agents_output.h"
 #include "core/report/generator_wording.h"
 #include "core/report/run_tables.h"
@@ -46,7 +47,7 @@ pre { padding: 10px; font-size: 12px; }
 
 /// Escapes `text`. All text must enter the page through here.
 QString element(const QString& tag, const QString& text) {
-    return '<' + tag + '>' + text.toHtmlEscaped() + "</" + tag.section(' ', 0, 0) + ">\n";
+    return '<' + tag + '>' + fit_for_markup(text).toHtmlEscaped() + "</" + tag.section(' ', 0, 0) + ">\n";
 }
 
 QString html_of(const TextTable& table) {
@@ -79,7 +80,7 @@ QString html_of(const std::vector<ChartSpec>& charts, QSize size) {
         render_image(chart, size).save(&png, "PNG");
         html += QString(R"(<img width="%1" height="%2" alt="%3" src="data:image/png;base64,%4"> )")
                     .arg(QString::number(size.width()), QString::number(size.height()),
-                         chart.title.toHtmlEscaped(), png.data().toBase64());
+                         fit_for_markup(chart.title).toHtmlEscaped(), png.data().toBase64());
     }
     return html + "</p>\n";
 }
