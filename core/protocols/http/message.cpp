@@ -31,6 +31,9 @@ Fields fields_of(const MessageParts& parts) {
             if (!parts.cookies->isEmpty()) {
                 fields.emplace_back(header.name.toLatin1(), *parts.cookies);
             }
+        } else if (header.value.isEmpty() && (header.is("User-Agent") || header.is("Accept"))) {
+            // An empty value only withholds our default.
+            continue;
         } else if (!header.is("Content-Length") && !header.is("Connection")) {
             fields.emplace_back(header.name.toLatin1(), header.value.toUtf8());
         }
