@@ -21,12 +21,12 @@ endfunction()
 
 # About how many seconds the longest suites take, so that ctest starts them first.
 set(cost_of_analysis/accuracy 120)
-set(cost_of_e2e/agent_failures 60)
+set(cost_of_e2e/agent_failures 75)
 set(cost_of_e2e/experiments 55)
 set(cost_of_e2e/pipeline 50)
 set(cost_of_ui/window 45)
 set(cost_of_ui/prediction 35)
-set(cost_of_e2e/agents 35)
+set(cost_of_e2e/agents 45)
 set(cost_of_e2e/machine_limits 30)
 set(cost_of_e2e/comparing 25)
 set(cost_of_e2e/command_line 25)
@@ -69,10 +69,10 @@ endif()
 kneepoint_suites(readers tests/fuzz PRIVATE rapidcheck Qt6::Sql)
 kneepoint_tests(readers FOLDER readers LIBRARIES tests_main native_platform)
 
-kneepoint_suites(engine PRIVATE rapidcheck Qt6::Sql)
+kneepoint_suites(engine PRIVATE rapidcheck Qt6::Sql OpenSSL::SSL)
 kneepoint_tests(engine FOLDER engine LIBRARIES tests_main native_platform)
 kneepoint_tests(portable FOLDER engine LIBRARIES tests_main core_platform_portable
-    SUITES connections engine odd_servers scenarios)
+    SUITES connections engine keep_alive odd_servers scenarios)
 
 if(KNEEPOINT_SANITIZED_TESTS)
     kneepoint_tests(sanitized_engine FOLDER engine LIBRARIES tests_main core_sanitized)

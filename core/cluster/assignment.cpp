@@ -107,7 +107,7 @@ Result<Plan> Assignment::receive_plan(const QString& folder, QProcessEnvironment
 
 Result<> Assignment::carry_out() {
     // NATS may have been restarted with other settings since the agent connected.
-    if (auto guarded = bus_.check_access(agent_patience); !guarded) {
+    if (auto guarded = bus_.check_access(agent_patience, offer_.has_secrets); !guarded) {
         return guarded;
     }
     LocalLoad::Options settings{.share = offer_.share, .allowed_hosts = options_.allowed_hosts};

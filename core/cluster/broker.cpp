@@ -67,13 +67,17 @@ Result<> NatsOptions::check_plan_may_read(const QString& name, const QString& va
 
 bool NatsOptions::is_remote() const {
     return !std::ranges::all_of(url.split(','), [](const QString& server) {
-        return cluster::is_own_host(split_server_url(server).host);
+        return cluster::is_loopback(split_server_url(server).host);
     });
+}
+
+bool NatsOptions::uses_tls() const {
+    return url.startsWith("tls://", Qt::CaseInsensitive) || !ca_file.isEmpty() || !cert_file.isEmpty();
 }
 
 bool listens_only_on_loopback(const QString& url) {
     const ServerUrl server = split_server_url(url);
-    if (!cluster::is_own_host(server.host)) {
+    if (!cluster::is_loopback(server.host)) {
         return false;
     }
     // libnats does not pass on the greeting, which names the address that the server listens on.

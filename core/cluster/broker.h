@@ -24,8 +24,9 @@ struct NatsOptions {
     /// Fails if the environment variable `name`, which a plan is to read, would give away the token or
     /// password.
     Result<> check_plan_may_read(const QString& name, const QString& value) const;
-    /// Whether any of the servers is on another machine.
+    /// Whether any of the servers is reached by another address than loopback.
     bool is_remote() const;
+    bool uses_tls() const;
 };
 
 /// Whether the NATS server at `url` is on this machine and, by its own greeting, out of reach of any other.

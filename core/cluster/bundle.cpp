@@ -1,8 +1,10 @@
 #include "core/cluster/bundle.h"
 
 #include "core/base/files.h"
+#include "core/plan/data_table.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/plan_texts.h"
+#include "core/plan/secret_finder.h"
 #include "core/plan/secrets.h"
 #include "core/plan/validation.h"
 
@@ -46,6 +48,19 @@ Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
         }
     }
     return QCborMap{{"plan", json}, {"files", files}, {"values", values}}.toCborValue().toCbor();
+}
+
+bool has_secrets(Plan plan, const QProcessEnvironment& environment) {
+    plan.events.clear();
+    const DataTable data = read_data_table(plan.data).value_or(DataTable());
+    for (qsizetype column = 0; column < data.columns.size(); ++column) {
+        const QString& first = data.cells[column];
+        if (is_secret(data.columns[column], first.isEmpty() ? u"any" : QStringView(first)) ||
+            !find_secrets(first).empty()) {
+            return true;
+        }
+    }
+    return !secrets_of(plan, environment).isEmpty() || !plan.tls.cert_file.isEmpty();
 }
 
 Result<Plan> unpack(const QByteArray& bundle, const QDir& folder, QProcessEnvironment& environment) {

@@ -92,9 +92,7 @@ natsStatus configure(natsOptions* settings, const NatsOptions& options, const QS
     // Keep libnats from printing asynchronous errors. Callers notice them through a missing reply.
     natsOptions_SetErrorHandler(
         settings, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
-    // With this set, libnats sends nothing, not even the credentials, to a server that offers no TLS.
-    const bool is_secure = options.is_remote() || options.url.startsWith("tls://", Qt::CaseInsensitive) ||
-                           !options.ca_file.isEmpty() || !options.cert_file.isEmpty();
+    const bool is_secure = options.uses_tls();
     natsOptions_SetSecure(settings, is_secure);
     // The other servers of a cluster may be on other machines.
     natsOptions_SetIgnoreDiscoveredServers(settings, !is_secure);
@@ -118,12 +116,6 @@ natsStatus configure(natsOptions* settings, const NatsOptions& options, const QS
 }
 
 QString explain_no_connection(natsStatus status, const NatsOptions& options) {
-    if (status == NATS_SECURE_CONNECTION_WANTED && options.is_remote()) {
-        return QObject::tr(
-                   "NATS at %1 is on another machine and offers no TLS, so nothing was sent to it. Start it "
-                   "with --tlscert and --tlskey, and with --auth or other credentials.")
-            .arg(options.shown_url());
-    }
     // The library quotes a URL that it cannot read, password and all.
     const QString reason = status == NATS_INVALID_ARG
                                ? QObject::tr("this is not a URL such as nats://localhost:4222")
@@ -142,6 +134,7 @@ struct Bus::Parts {
     QByteArray inbox = "_INBOX." + QUuid::createUuid().toByteArray(QUuid::Id128) + '.';
     int inboxes = 0;
     bool has_certificate = false;
+    bool uses_tls = false;
 };
 
 Bus::Bus() : parts_(std::make_unique<Parts>()) {}
@@ -178,12 +171,13 @@ Result<std::unique_ptr<Bus>> Bus::connect(const NatsOptions& options, Nanos time
     auto bus = std::make_unique<Bus>();
     bus->parts_->connection.reset(connection);
     bus->parts_->has_certificate = !options.cert_file.isEmpty();
-    return bus->check_access(5s).and_then([&] { return bus->listen(bus->parts_->inbox + '*'); }).map([&] {
-        return std::move(bus);
-    });
+    bus->parts_->uses_tls = options.uses_tls();
+    return bus->check_access(5s, false)
+        .and_then([&] { return bus->listen(bus->parts_->inbox + '*'); })
+        .map([&] { return std::move(bus); });
 }
 
-Result<> Bus::check_access(Nanos timeout) const {
+Result<> Bus::check_access(Nanos timeout, bool for_secrets) const {
     for (const auto deadline = Clock::now() + timeout; Clock::now() < deadline; nats_Sleep(100)) {
         std::array<char, 8192> connected{};
         natsConnection_GetConnectedUrl(parts_->connection.get(), connected.data(), connected.size());
@@ -198,7 +192,11 @@ Result<> Bus::check_access(Nanos timeout) const {
         // who give none.
         const natsStatus status = connect_as_stranger(url);
         // The greeting is read again, since the server may have been away the first time.
+        const bool is_remote = NatsOptions{url}.is_remote();
         if (status == NATS_OK && !listens_only_on_loopback(url)) {
+            if (!is_remote && !for_secrets) {
+                return {};
+            }
             return cannot_run(
                 QObject::tr("NATS at %1 lets anyone on the network in without credentials. Start it with "
                             "--auth or other credentials, or with -a 127.0.0.1 for this machine alone.")
@@ -207,6 +205,13 @@ Result<> Bus::check_access(Nanos timeout) const {
         // A server that wants a client certificate just ends the connection.
         if (status == NATS_CONNECTION_AUTH_FAILED || (parts_->has_certificate && status != NATS_OK &&
                                                       status != NATS_NO_SERVER && status != NATS_TIMEOUT)) {
+            // Whoever overhears the credentials can pose as an agent, and be given the plan.
+            if (for_secrets && is_remote && !parts_->uses_tls) {
+                return cannot_run(
+                    QObject::tr("The plan holds secrets, which cross to NATS at %1 only over TLS. Start it "
+                                "with --tlscert and --tlskey, and connect with tls://.")
+                        .arg(url));
+            }
             return {};
         }
     }

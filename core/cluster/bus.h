@@ -21,17 +21,16 @@ struct BusMessage {
 /// check access.
 class Bus {
 public:
-    /// Waits up to `timeout` for a server that is not there yet. The link to another machine is always TLS,
-    /// and the server must pass `check_access`.
+    /// Waits up to `timeout` for a server that is not there yet. It must pass `check_access`.
     static Result<std::unique_ptr<Bus>> connect(const NatsOptions& options, Nanos timeout = {});
     Bus();
     ~Bus();
     Q_DISABLE_COPY_MOVE(Bus)
 
-    /// Fails if other machines can reach the server and it lets a client in without credentials. Waits up to
+    /// Fails if the server is on another machine and lets a client in without credentials. For secrets, the
+    /// link to it must be TLS too, and a server on this machine must not be open to the network. Waits up to
     /// `timeout` for a server that is away.
-    Result<> check_access(Nanos timeout) const;
-
+    Result<> check_access(Nanos timeout, bool for_secrets) const;
     bool is_connected() const;
     /// The client has stopped reconnecting, as when its credentials are no longer accepted.
     bool is_closed() const;

@@ -162,7 +162,9 @@ Result<std::unique_ptr<LoadSource>> prepare_agents(const Plan& plan, const Optio
         }
     }
     return pack(plan, environment)
-        .and_then([&](const QByteArray& bundle) { return hand_over(bundle, options, stop); })
+        .and_then([&](const QByteArray& bundle) {
+            return hand_over(bundle, has_secrets(plan, environment), options, stop);
+        })
         .map([&](std::unique_ptr<Team> team) -> std::unique_ptr<LoadSource> {
             return std::make_unique<Coordinator>(plan, std::move(team));
         });

@@ -61,8 +61,10 @@ public:
     Handover(Team& team, const QByteArray& bundle) : team_(team), bundle_(bundle) {
         for (Team::Member& member : team_.members) {
             const QByteArray subject = agent_subject(member.seen.status.id);
-            const Offer offer{
-                {static_cast<int>(offers_.size()), team_.size()}, bundle_key_, member.seen.clock_ahead};
+            const Offer offer{{static_cast<int>(offers_.size()), team_.size()},
+                              bundle_key_,
+                              member.seen.clock_ahead,
+                              team_.carries_secrets};
             offers_.push_back({subject, member.seal.close(subject, encode(offer))});
             member.heard_at = Clock::now();
         }
@@ -147,14 +149,18 @@ private:
     bool was_too_late_ = false;
 };
 
-Result<std::unique_ptr<Team>> form_team(const Options& options) {
+Result<std::unique_ptr<Team>> form_team(const Options& options, bool has_secrets) {
     auto bus = Bus::connect(options.nats);
-    const auto agents =
-        bus.and_then([&](const auto& connected) { return choose_agents(*connected, options); });
+    const auto agents = bus.and_then([&](const auto& connected) {
+        return (has_secrets ? connected->check_access(5s, true) : Result<>()).and_then([&] {
+            return choose_agents(*connected, options);
+        });
+    });
     if (!agents) {
         return failure_of(agents);
     }
     auto team = std::make_unique<Team>(std::move(*bus));
+    team->carries_secrets = has_secrets;
     for (const SeenAgent& agent : *agents) {
         if (const auto enlisted = team->enlist(agent); !enlisted) {
             return failure_of(enlisted);
@@ -166,10 +172,10 @@ Result<std::unique_ptr<Team>> form_team(const Options& options) {
 
 } // namespace
 
-Result<std::unique_ptr<Team>> hand_over(const QByteArray& bundle, const Options& options,
+Result<std::unique_ptr<Team>> hand_over(const QByteArray& bundle, bool has_secrets, const Options& options,
                                         const StopFlag& stop) {
     for (int attempts_left = 2;; --attempts_left) {
-        auto team = form_team(options);
+        auto team = form_team(options, has_secrets);
         if (!team) {
             return team;
         }

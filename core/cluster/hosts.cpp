@@ -21,11 +21,6 @@ bool is_loopback(const QString& host) {
     return host.toLower() == "localhost" || QHostAddress(host).isLoopback();
 }
 
-bool is_own_host(const QString& host) {
-    const QHostAddress address(host);
-    return is_loopback(host) || own_hosts().contains(address.isNull() ? host.toLower() : address.toString());
-}
-
 Result<QString> parse_allowed_host(const QString& text) {
     const QString host = text.trimmed();
     if (host == "*") {

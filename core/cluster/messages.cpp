@@ -93,6 +93,7 @@ QByteArray encode(const Offer& offer) {
     return bytes_of({{"place", offer.share.offset},
                      {"agents", offer.share.stride},
                      {"key", offer.bundle_key},
+                     {"secrets", offer.has_secrets},
                      {"clock_ahead", cbor_of(offer.clock_ahead)}});
 }
 
@@ -101,7 +102,8 @@ std::optional<Offer> decode_offer(const QByteArray& bytes) {
     const Offer offer{
         {static_cast<int>(integer_in(map["place"])), static_cast<int>(integer_in(map["agents"]))},
         map["key"].toByteArray(),
-        time_in(map["clock_ahead"]).value_or(Nanos())};
+        time_in(map["clock_ahead"]).value_or(Nanos()),
+        map["secrets"].toBool()};
     return offer.share.offset >= 0 && offer.share.offset < offer.share.stride &&
                    offer.share.stride <= max_agents
                ? std::optional(offer)

@@ -62,6 +62,7 @@ struct Offer {
     QByteArray bundle_key;
     /// The agent's clock minus the coordinator's.
     Nanos clock_ahead{};
+    bool has_secrets = false;
 };
 
 /// The coordinator sends these to each agent, four times a second.

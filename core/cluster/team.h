@@ -33,6 +33,7 @@ public:
 
     /// In the order of their shares.
     std::vector<Member> members;
+    bool carries_secrets = false;
 
 private:
     std::unique_ptr<Bus> bus_;

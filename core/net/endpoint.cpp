@@ -122,7 +122,8 @@ Endpoint EndpointMaker::make(const QUrl& url) const {
 Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const Request& request, const StopFlag& stop) {
     const QString shown = host_as_written(origin_of(request), variables_).value_or(url.host());
     if (const auto host = forbidden_host(url)) {
-        return cannot_run(QObject::tr("This agent may send only to %1, and this would go to %2.")
+        return cannot_run(QObject::tr("This agent may send only to %1, and this would go to %2. Name it with "
+                                      "--allow-host on the agent.")
                               .arg(allowed_hosts_.join(", "), host == url.host()              ? shown
                                                               : host == pattern_.proxy.host() ? shown_proxy_
                                                                                               : *host));

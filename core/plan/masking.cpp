@@ -36,6 +36,11 @@ struct Skeleton {
     }
 };
 
+/// A pattern matches nothing at all in a text that was cut within a surrogate pair.
+QString well_formed(const QString& text) {
+    return text.isValidUtf16() ? text : QString::fromUtf8(text.toUtf8());
+}
+
 /// Puts one mask in place of each run of hidden characters.
 QString with_masks(const QString& text, const std::vector<bool>& hidden) {
     QString shown;
@@ -103,6 +108,7 @@ QString without(QString text, const QStringList& secrets) {
     if (secrets.isEmpty()) {
         return text;
     }
+    text = well_formed(text);
     const Skeleton skeleton(text);
     std::vector<bool> hidden(text.size());
     const auto hide_letters = [&](qsizetype first, qsizetype count) {
@@ -110,7 +116,7 @@ QString without(QString text, const QStringList& secrets) {
     };
     QSet<QByteArray> fragments;
     for (const QString& secret : QSet<QString>(secrets.begin(), secrets.end())) {
-        const QByteArray letters = Skeleton(secret).letters;
+        const QByteArray letters = Skeleton(well_formed(secret)).letters;
         for (qsizetype i = 0; i + telling <= letters.size(); ++i) {
             fragments << letters.mid(i, telling);
         }
@@ -139,7 +145,7 @@ QString masked(const QString& text, const QStringList& secrets) {
     // A placeholder tells nothing, except one that stands for a secret of a stored plan.
     static const QRegularExpression stored_secret(R"(\$\{env:KNEEPOINT_\w+\})");
     static const QRegularExpression placeholder(R"(\$\{[^{}]*\})");
-    const QString shown = QString(text).replace(stored_secret, mask);
+    const QString shown = well_formed(text).replace(stored_secret, mask);
     std::vector<bool> hidden(shown.size());
     for (const FoundSecret& secret : find_secrets(shown)) {
         hide(hidden, secret.from, secret.to);

@@ -177,7 +177,7 @@ private slots:
         QCOMPARE(nginx.take_log().size(), 2);
     }
 
-    void another_machine_needs_tls_and_credentials_and_is_not_loaded_by_default() {
+    void another_machine_needs_credentials_and_tls_for_secrets_and_is_not_loaded_by_default() {
         if (QProcess::execute("unshare", {"-rmn", "true"}) != 0) {
             QSKIP("This user may make no namespace.");
         }
@@ -186,16 +186,18 @@ private slots:
             Program({folder.path()}, {"unshare", "-rmn", source_file("tests/e2e/other-machine")}).wait();
         const auto left = [&](const char* name) { return read_file(folder.filePath(name)); };
         QVERIFY2(left("own_host").endsWith("status 0\n"), qPrintable(ended.errors + left("own_host")));
-        VERIFY_CONTAINS(left("no_tls"), "offers no TLS");
-        // The broker's own trace: the client came, and left before it gave its credentials.
-        QVERIFY(left("no_tls.log").contains("10.73.0.2") && !left("no_tls.log").contains("CONNECT"));
-        for (const char* attempt : {"no_credentials", "guests", "open_to_the_network"}) {
+        for (const char* attempt : {"secret_from_here", "secret_to_there"}) {
+            VERIFY_CONTAINS(left(attempt), "only over TLS");
+        }
+        for (const char* attempt : {"no_credentials", "guests", "secret_on_open_broker"}) {
             VERIFY_CONTAINS(left(attempt), "without credentials");
             VERIFY_CONTAINS(left(attempt), "status 3");
         }
-        VERIFY_CONTAINS(left("own_machine"), "status 0");
+        for (const char* attempt : {"no_tls", "secret_over_tls", "open_broker_here"}) {
+            VERIFY_CONTAINS(left(attempt), "status 0");
+        }
         VERIFY_CONTAINS(left("other_host"), "may send only to");
-        QCOMPARE(left("access.log"), QByteArray("10.73.0.2 10.73.0.2\n").repeated(5));
+        QCOMPARE(left("access.log"), QByteArray("10.73.0.2 10.73.0.2\n").repeated(15));
     }
 
     void nats_may_ask_for_a_password_and_tls() {

@@ -1,10 +1,13 @@
 #include "core/demo/demo_server.h"
 #include "core/plan/plan_file.h"
+#include "core/report/summary_json.h"
 #include "tests/support/checks.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
 
 #include <QThread>
+
+#include <openssl/ssl.h>
 
 namespace kneepoint::test::connections_test {
 
@@ -43,15 +46,101 @@ class ConnectionsTest : public QObject {
 private slots:
     void init() { nginx.take_log(); }
 
-    void http2_shares_one_connection_with_and_without_tls() {
-        for (const Plan& plan :
+    void http2_can_share_one_connection_with_and_without_tls() {
+        for (Plan plan :
              {over_http2(nginx.http2_url(), "0:100,0.5:100"), secure("0:100,0.5:100", HttpVersion::Http2)}) {
+            plan.max_connections = 1;
             QCOMPARE(run(plan)->run.totals.connect_time.count(), 1);
             QCOMPARE(logged(Nginx::Protocol), (std::map<QByteArray, int>{{"HTTP/2.0", 50}}));
             const TriedRequest response = tried(plan);
             QCOMPARE(response.content.status_line + response.content.body, "HTTP/2 200ok\n");
             nginx.take_log();
         }
+    }
+
+    void http2_spreads_its_requests_over_a_balancers_back_ends() {
+        Plan plan = one_after_another(nginx.http2_url(), 2000);
+        plan.http = HttpVersion::Http2;
+        plan.threads = 1;
+        QCOMPARE(run(plan)->run.totals.completed_here.ok(), 2000);
+        // A balancer deals connections out in turn, as their numbers are here.
+        std::array<int, 4> back_ends{};
+        for (const auto& [connection, requests] : logged(Nginx::Connection)) {
+            back_ends[connection.toInt() % back_ends.size()] += requests;
+        }
+        for (const int requests : back_ends) {
+            VERIFY_NEAR(requests, 500, 50);
+        }
+    }
+
+    /// Answers each HEADERS frame with the frames that `reply` gives for its stream.
+    static void serve_http2(Peer& peer, const std::function<QByteArray(char stream)>& reply) {
+        peer.write(frame(4, 0, 0));
+        for (char stream = 1; stream < 100; stream += 2) {
+            peer.wait_for(frame(1, 5, stream).mid(3));
+            peer.write(reply(stream));
+        }
+    }
+
+    void a_stalled_http2_connection_is_replaced() {
+        std::atomic<int> connections = 0;
+        const ScriptedServer server([&](Peer& peer) {
+            const bool stalls = ++connections == 1;
+            serve_http2(peer, [&](char stream) {
+                return stalls && stream > 3 ? QByteArray() : frame(1, 5, stream, "\x88");
+            });
+        });
+        Plan plan = one_after_another(server.url(), 6);
+        plan.http = HttpVersion::Http2;
+        plan.max_connections = 1;
+        plan.timeout_s = 2;
+        const Outcomes outcomes = run(plan)->run.totals.completed_here;
+        QCOMPARE(outcomes.ok(), 5);
+        QCOMPARE(outcomes.failures.of(Cause::Timeout), 1);
+    }
+
+    void a_grpc_status_in_the_trailers_is_a_failure() {
+        const ScriptedServer server([&](Peer& peer) {
+            serve_http2(peer, [&](char stream) {
+                const QByteArray code = stream == 1 ? "0" : "8";
+                return frame(1, 4, stream, "\x88") +
+                       frame(1, 5, stream, QByteArray("\0\x0bgrpc-status\x01", 14) + code);
+            });
+        });
+        Plan plan = one_after_another(server.url(), 3);
+        plan.http = HttpVersion::Http2;
+        plan.max_connections = 1;
+        const QJsonObject summary = summary_json(*run(plan));
+        QCOMPARE(summary["ok"], 1);
+        QCOMPARE(summary["errors"].toObject(), QJsonObject({{"grpc_8", 2}}));
+    }
+
+    void a_certificate_that_is_asked_for_after_the_handshake_is_given() {
+        const std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+        SSL_CTX_use_certificate_file(context.get(), qPrintable(nginx.certificate()), SSL_FILETYPE_PEM);
+        SSL_CTX_use_PrivateKey_file(context.get(), qPrintable(nginx.key()), SSL_FILETYPE_PEM);
+        SSL_CTX_load_verify_file(context.get(), qPrintable(nginx.certificate()));
+        SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER | SSL_VERIFY_POST_HANDSHAKE, nullptr);
+        SSL_CTX_set_num_tickets(context.get(), 0);
+        SSL_CTX_clear_mode(context.get(), SSL_MODE_AUTO_RETRY);
+        const ScriptedServer server([&](Peer& peer) {
+            const std::shared_ptr<SSL> tls(SSL_new(context.get()), SSL_free);
+            SSL_set_fd(tls.get(), peer.socket());
+            std::array<char, 4096> buffer{};
+            if (SSL_accept(tls.get()) == 1 && SSL_read(tls.get(), buffer.data(), buffer.size()) > 0 &&
+                SSL_verify_client_post_handshake(tls.get()) == 1 && SSL_do_handshake(tls.get()) == 1) {
+                SSL_read(tls.get(), buffer.data(), buffer.size());
+            }
+            const QByteArray response =
+                respond_with("", {}, SSL_get0_peer_certificate(tls.get()) != nullptr ? 200 : 403);
+            SSL_write(tls.get(), response.data(), static_cast<int>(response.size()));
+            peer.wait_for_close();
+        });
+        Plan plan = plan_for(server.url().replace("http:", "https:"), "0:1,1:1");
+        plan.tls = {.insecure = true};
+        QCOMPARE(tried(plan).status, 403);
+        plan.tls = {.insecure = true, .cert_file = nginx.certificate(), .key_file = nginx.key()};
+        QCOMPARE(tried(plan).status, 200);
     }
 
     void http2_keeps_to_the_stream_limit_and_follows_goaway() {

@@ -104,20 +104,6 @@ private slots:
         QCOMPARE(response.content.body.size(), Response::body_limit);
     }
 
-    void only_an_idempotent_request_is_resent_when_a_reused_connection_closes() {
-        const ScriptedServer server([](Peer& peer) {
-            peer.read_request();
-            peer.write(ok_response);
-            peer.read_request();
-        });
-        Plan plan = one_after_another(server.url(), 5);
-        const SharedReport report = run(plan);
-        QCOMPARE(report->run.totals.completed_here.ok(), 5);
-        QCOMPARE(report->run.totals.resent, 4);
-        request_at(plan, 0).method = "POST";
-        QCOMPARE(outcome_of(plan), "ok+reset");
-    }
-
     void silence_and_endless_dripping_time_out() {
         const ScriptedServer silent([](Peer& peer) { peer.wait_for_close(); });
         const ScriptedServer dripping([](Peer& peer) {

@@ -253,7 +253,7 @@ private slots:
         const QByteArray last = server.requests("GET /use/").last();
         const QByteArray token = last.mid(9, last.indexOf(" HTTP") - 9);
         QVERIFY(token.toInt() > 1);
-        QCOMPARE(header_of(last, "Cookie"), "own=1; s=" + token);
+        QCOMPARE(header_of(last, "Cookie"), "s=" + token + "; own=1");
     }
 
     void another_profile_keeps_the_loops() {
@@ -326,7 +326,8 @@ private slots:
                                 server.url()),
                         {}, StopFlag());
         VERIFY_CONTAINS(fault_of(outcome), "\"Log in\" failed");
-        VERIFY_CONTAINS(fault_of(outcome), "wrong password");
+        VERIFY_CONTAINS(fault_of(outcome), "401");
+        QVERIFY(!fault_of(outcome).contains("wrong password"));
         QCOMPARE(server.requests().size(), 1);
     }
 

@@ -57,6 +57,22 @@ private slots:
         QCOMPARE(read("a,b,c\n1\n2,,3\n4\n"), "a|b|c: 1|||2||3|4||");
     }
 
+    void no_row_or_cell_is_left_out_or_changed_in_silence() {
+        const auto warnings = [&](const QByteArray& content, const QStringList& columns = {}) {
+            return read(content, columns) + ' ' +
+                   read_data_table({folder.filePath("data.csv"), columns})->warnings.join(' ');
+        };
+        VERIFY_CONTAINS(warnings("user\nadmin\nuser\nguest\n"),
+                        "user: admin|guest data.csv, line 3: this repeats the header");
+        VERIFY_CONTAINS(warnings("a,b\r\n# staging\r\n1,2\r\n"),
+                        "a|b: 1|2 data.csv, line 2: this is taken for a remark");
+        VERIFY_CONTAINS(warnings("a,b\n\"1\n1\",2\n3, x \n"), "3|x data.csv, line 4: the spaces");
+        VERIFY_CONTAINS(warnings("Smith, John\n", {"name"}),
+                        "name: Smith data.csv, line 1: data.columns names fewer");
+        QCOMPARE(warnings("user\n\"user\"\n\n\"\"\n\"# 1\"\n#ff0000\n"), "user: user||# 1|#ff0000 ");
+        QCOMPARE(warnings("a, b\n1, 2\n"), "a|b: 1|2 ");
+    }
+
     void named_columns_need_no_header() {
         QCOMPARE(read("ann;1;x\nbob;2;y\n", {"user", "pass"}), "user|pass: ann|1|bob|2");
         QCOMPARE(read("user,pass\nann,1\n", {"user", "pass"}), "user|pass: ann|1");

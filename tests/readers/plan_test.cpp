@@ -104,7 +104,7 @@ private slots:
         QProcessEnvironment removed;
         const Plan stored = without_secrets(plan, &removed);
         QVERIFY(!plan_to_json(stored, {}).contains("hunter2"));
-        QCOMPARE(environment_names(stored).size(), 2);
+        QCOMPARE(request_at(stored, 0).headers[1].value, "a=${env:A}${env:KNEEPOINT_COOKIE}");
         QCOMPARE(TextTemplate::compile(request_at(stored, 0).headers[0].value, Syntax::Header, {&removed})
                      .value()
                      .start(),

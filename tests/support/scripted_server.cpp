@@ -4,6 +4,7 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -50,6 +51,16 @@ void Peer::wait_for_close() {
     while (read_more()) {
         unread_.clear();
     }
+}
+
+bool Peer::has_input_within(std::chrono::milliseconds time) const {
+    pollfd input{socket_, POLLIN, 0};
+    return poll(&input, 1, static_cast<int>(time.count())) > 0;
+}
+
+void Peer::abort() const {
+    const linger at_once{1, 0};
+    setsockopt(socket_, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
 }
 
 ScriptedServer::ScriptedServer(std::function<void(Peer&)> serve)

@@ -3,6 +3,7 @@
 #include <QByteArrayList>
 #include <QString>
 
+#include <chrono>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -22,6 +23,11 @@ public:
     /// Until these bytes have come, or the client has gone.
     void wait_for(const QByteArray& bytes);
     void wait_for_close();
+    /// Whether a byte, or the client's close, comes within this time. It is left unread.
+    bool has_input_within(std::chrono::milliseconds time) const;
+    /// Has the connection end with a reset.
+    void abort() const;
+    int socket() const { return socket_; }
 
 private:
     bool read_more();

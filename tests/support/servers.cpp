@@ -45,6 +45,17 @@ QString installed(const QString& name) {
     qFatal("%s is not installed. ./dev test or ./dev bench installs it.", qPrintable(name));
 }
 
+std::optional<QByteArray> output_of(const QString& program, const QStringList& arguments,
+                                    const QByteArray& input) {
+    QProcess process;
+    process.start(installed(program), arguments);
+    process.write(input);
+    process.closeWriteChannel();
+    return process.waitForFinished(hang_ms) && process.exitCode() == 0
+               ? std::optional(process.readAllStandardOutput())
+               : std::nullopt;
+}
+
 quint16 free_port() {
     // It stays bound and never listens. A server that sets SO_REUSEADDR, as all do, can still take the port.
     const int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);

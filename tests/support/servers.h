@@ -14,6 +14,9 @@ QString installed(const QString& name);
 /// server is told to listen on it.
 quint16 free_port();
 bool has_ipv6_loopback();
+/// What an installed program, such as curl, prints for `input`. Nothing if it fails.
+std::optional<QByteArray> output_of(const QString& program, const QStringList& arguments,
+                                    const QByteArray& input = {});
 
 /// A server program on loopback, with a folder of its own. It ends with this object.
 class ServerProcess {

@@ -88,6 +88,7 @@ private slots:
         QVERIFY(value_at(curve("errors", "queue")->points, 5.5).value() < errors_before - 100);
         user->mouse_up();
         const Curve predicted = curve("throughput", "queue").value();
+        answer_dialog("Use the plan");
         user->click("run");
         QVERIFY(user->wait_until_idle());
         QVERIFY(curve("throughput", "measured"));
