@@ -1,11 +1,13 @@
 #include "app/cli/command.h"
 #include "app/cli/console.h"
+#include "core/platform/system.h"
 #include "ui/kit/theme.h"
 #include "ui/shell/main_window.h"
 
 #include <QApplication>
 #include <QFileInfo>
 #include <QLoggingCategory>
+#include <QTimer>
 
 namespace kneepoint {
 namespace {
@@ -57,8 +59,17 @@ Result<Exit> run_window(const QString& file, char** argv) {
     if (!file.isEmpty()) {
         window.open(file);
     }
+    // A signal's handler may do no more than set a flag.
+    const StopFlag& interrupted = catch_interrupts();
+    QTimer watch;
+    watch.callOnTimeout([&] {
+        if (interrupted) {
+            window.end_unasked();
+        }
+    });
+    watch.start(100);
     QApplication::exec();
-    return Exit::Done;
+    return interrupted ? Exit::Interrupted : Exit::Done;
 }
 
 Exit run_program(int argc, char** argv) {

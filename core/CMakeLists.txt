@@ -23,7 +23,7 @@ kneepoint_folder(core/demo USES core/platform core/protocols)
 
 kneepoint_folder(core/analysis USES core/metrics core/stats PRIVATE Eigen3::Eigen)
 kneepoint_folder(core/report USES core/analysis)
-kneepoint_folder(core/store USES core/metrics PRIVATE Qt6::Sql)
+kneepoint_folder(core/store USES core/metrics PRIVATE Qt6::Sql ZLIB::ZLIB)
 kneepoint_folder(core/import USES core/report core/store)
 kneepoint_folder(core/compare USES core/report core/store)
 

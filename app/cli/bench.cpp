@@ -1,5 +1,4 @@
 #include "app/cli/console.h"
-#include "app/cli/output_paths.h"
 #include "app/cli/picture_output.h"
 #include "app/cli/target_options.h"
 #include "core/base/files.h"
@@ -7,6 +6,7 @@
 #include "core/experiments/benchmark/benchmark_output.h"
 #include "core/experiments/benchmark/forks.h"
 #include "core/platform/system.h"
+#include "core/run/output_paths.h"
 #include "ui/charts/comparison_charts.h"
 
 #include <QCoreApplication>
@@ -65,19 +65,19 @@ public:
                 QObject::tr("--fail-if-slower needs two variants or more, and at least 3 iterations."));
         }
         const auto done =
-            check_outputs(targets_, {out_})
-                .and_then([&] { return picture_.check(targets_); })
-                .and_then([&] { return variants(); })
+            variants()
+                .and_then([&](const std::vector<Variant>& all) {
+                    return check_files(all).map([&] { return all; });
+                })
                 .and_then([&](std::vector<Variant> all) {
                     const ProgressLine line;
                     return run_benchmark(std::move(all), chosen, {QCoreApplication::applicationFilePath()},
                                          interrupted, show_progress);
                 });
         return done.and_then([&](const Benchmark& benchmark) {
-            return (json_ ? print(benchmark_json(benchmark)) : print(benchmark_text(benchmark)))
-                .and_then(
-                    [&] { return out_ ? write_file(*out_, *benchmark_file(benchmark, suffix)) : Result<>(); })
-                .and_then([&] { return picture_.write([&] { return benchmark_sheet(benchmark); }); })
+            return first_failure({json_ ? print(benchmark_json(benchmark)) : print(benchmark_text(benchmark)),
+                                  out_ ? write_file(*out_, *benchmark_file(benchmark, suffix)) : Result<>(),
+                                  picture_.write([&] { return benchmark_sheet(benchmark); })})
                 .map([&] { return status_of(benchmark); });
         });
     }
@@ -94,6 +94,14 @@ private:
                      format_duration(std::ceil(so_far.seconds_left())),
                      last.round < so_far.options.warmup_for(last.mode) ? QObject::tr("warm-up, ") : QString(),
                      so_far.variants[last.variant].name, score));
+    }
+
+    Result<> check_files(const std::vector<Variant>& all) const {
+        QStringList inputs = targets_;
+        for (const Variant& variant : all) {
+            inputs << files_read_by(variant.plan);
+        }
+        return picture_.check(inputs, out_);
     }
 
     BenchOptions options() const {

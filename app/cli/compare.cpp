@@ -52,7 +52,7 @@ public:
         if (decimal_) {
             reading_.numbers.decimal_mark = *decimal_ == "comma" ? ',' : '.';
         }
-        return picture_.check(files_).and_then([&] {
+        return picture_.check(files_ + groups_[0].paths + groups_[1].paths).and_then([&] {
             const bool two_runs = files_.size() == 2 && std::ranges::all_of(files_, looks_like_run_file) &&
                                   metric_.value_or("capacity") == "capacity";
             return two_runs

@@ -26,6 +26,11 @@ Result<> print(const QJsonObject& object) {
     return print(QString::fromUtf8(QJsonDocument(object).toJson()));
 }
 
+Result<> first_failure(std::initializer_list<Result<>> outcomes) {
+    const auto* failed = std::ranges::find(outcomes, false, &Result<>::has_value);
+    return failed == outcomes.end() ? Result<>() : *failed;
+}
+
 void warn(const QString& message) {
     put("kneepoint: " + message + '\n', stderr);
 }

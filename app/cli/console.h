@@ -12,6 +12,8 @@ struct Comparison;
 
 Result<> print(const QString& text);
 Result<> print(const QJsonObject& object);
+/// For outputs that are all attempted, so that a closed terminal or a full disk costs none of the others.
+Result<> first_failure(std::initializer_list<Result<>> outcomes);
 /// Prints to standard error.
 void warn(const QString& message);
 

@@ -1,9 +1,9 @@
 #include "app/cli/command.h"
 #include "app/cli/console.h"
-#include "app/cli/output_paths.h"
 #include "app/cli/results_input.h"
 #include "core/base/files.h"
 #include "core/report/csv_report.h"
+#include "core/run/output_paths.h"
 #include "ui/charts/detail_charts.h"
 #include "ui/charts/export/picture.h"
 #include "ui/charts/export/report_document.h"
@@ -28,7 +28,7 @@ public:
                            "  kneepoint export today.kneepoint --to charts.pdf --chart all\n"
                            "  kneepoint export today.kneepoint --to latency.svg --chart latency\n"
                            "  kneepoint export today.kneepoint --to today.csv");
-        arguments.required("FILE", "", file_, "A run, from the window or from `run --out`; or a JTL file");
+        arguments.required("FILE", "", file_, "A stored run; or a JTL file");
         input_.declare(arguments);
         input_.declare_thresholds(arguments);
         arguments.required("--to", "OUT", to_, "A name that ends in .html, .pdf, .png, .svg or .csv");

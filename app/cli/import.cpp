@@ -1,10 +1,11 @@
 #include "app/cli/console.h"
-#include "app/cli/output_paths.h"
 #include "app/cli/target_options.h"
 #include "core/import/plan_import.h"
 #include "core/plan/plan_file.h"
 #include "core/report/summary_text.h"
+#include "core/run/output_paths.h"
 
+#include <QFileInfo>
 #include <QJsonArray>
 
 namespace kneepoint {
@@ -57,6 +58,7 @@ public:
                            "  kneepoint import visit.har --to visit.json --host api.shop.test");
         arguments.required("FILE", "", file_, "A JMX file, a HAR file, or a text file with a curl command");
         arguments.required("--to", "PLAN.json", to_, "The plan to write");
+        arguments.flag("--force", force_, "Replace that file if it exists");
         arguments.texts("--host", "HOST", options_.hosts,
                         "HAR: keep this host's requests. May be repeated (the first page's site)");
         arguments.flag("--keep-assets", options_.keep_assets, "HAR: keep images, styles, scripts and fonts");
@@ -68,24 +70,37 @@ public:
 
     Result<Exit> run() override {
         return check_outputs({file_}, {to_})
+            .and_then([&] { return check_is_new(); })
             .and_then([&] { return variables_from_flags(properties_); })
             .and_then([&](const NamedTexts& properties) {
                 options_.properties = properties;
                 return import_plan(file_, options_);
             })
             .and_then([&](const ImportedPlan& imported) {
-                return save_plan(imported.plan, to_).and_then([&] {
-                    return json_ ? print(json_of(imported)) : print(text_of(imported, to_));
-                });
+                return check_outputs(files_read_by(imported.plan), {to_})
+                    .and_then([&] { return save_plan(imported.plan, to_); })
+                    .and_then(
+                        [&] { return json_ ? print(json_of(imported)) : print(text_of(imported, to_)); });
             })
             .map([] { return Exit::Done; });
     }
 
 private:
+    Result<> check_is_new() const {
+        // An empty file, as mktemp makes, holds nothing to lose.
+        return force_ || QFileInfo(to_).size() == 0
+                   ? Result<>()
+                   : bad_input(
+                         QObject::tr("%1 exists, so it is left alone. Choose another name, or add --force "
+                                     "to replace it.")
+                             .arg(to_));
+    }
+
     QString file_;
     QString to_;
     ImportOptions options_;
     QStringList properties_;
+    bool force_ = false;
     bool json_ = false;
 };
 

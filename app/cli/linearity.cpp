@@ -5,6 +5,7 @@
 #include "core/experiments/experiment_output.h"
 #include "core/plan/limits.h"
 #include "core/platform/system.h"
+#include "core/run/output_paths.h"
 #include "ui/charts/linearity_charts.h"
 
 namespace kneepoint {
@@ -33,24 +34,24 @@ public:
     }
 
     Result<Exit> run() override {
-
         const StopFlag& interrupted = catch_interrupts();
         LinearityOptions options{*rate_, seconds_.value_or(LinearityOptions().seconds)};
-        const auto result = picture_.check({target_.file()})
-                                .and_then([&] { return target_.plan(); })
-                                .and_then([&](const Plan& plan) {
-                                    options.vu_length_s = longest_think_s(plan);
-                                    const ProgressLine line;
-                                    LiveProber prober(plan, {.on_progress = show_probe}, interrupted);
-                                    return test_linearity(prober, options);
-                                });
-        return result.and_then([&](const Linearity& found) {
-            return (json_ ? print(linearity_json(found)) : print(linearity_text(found)))
-                .and_then([&] {
-                    return picture_.write([&] {
-                        return Sheet{found.wording, target_.name(), linearity_charts(found)};
-                    });
+        const auto result =
+            target_.plan()
+                .and_then([&](const Plan& plan) {
+                    return picture_.check(files_read_by(plan) << target_.file()).map([&] { return plan; });
                 })
+                .and_then([&](const Plan& plan) {
+                    options.vu_length_s = longest_think_s(plan);
+                    const ProgressLine line;
+                    LiveProber prober(plan, {.on_progress = show_probe}, interrupted);
+                    return test_linearity(prober, options);
+                });
+        return result.and_then([&](const Linearity& found) {
+            return first_failure({json_ ? print(linearity_json(found)) : print(linearity_text(found)),
+                                  picture_.write([&] {
+                                      return Sheet{found.wording, target_.name(), linearity_charts(found)};
+                                  })})
                 .map([&] {
                     return interrupted             ? Exit::Interrupted
                            : found.any_succeeded() ? Exit::Done

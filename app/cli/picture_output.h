@@ -10,8 +10,8 @@ class PictureOutput {
 public:
     void declare(Arguments& arguments, const char* help) { arguments.text("--to", "PICTURE", path_, help); }
     bool is_wanted() const { return path_.has_value(); }
-    /// Call before any work. Checks that the picture can be written, and would not overwrite one of `inputs`.
-    Result<> check(const QStringList& inputs) const;
+    /// Call before any work. Checks the picture and the command's `other_output` with `check_outputs`.
+    Result<> check(const QStringList& inputs, const std::optional<QString>& other_output = {}) const;
     Result<> write(const std::function<Sheet()>& make_sheet) const;
 
 private:

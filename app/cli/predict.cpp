@@ -1,5 +1,4 @@
 #include "app/cli/console.h"
-#include "app/cli/output_paths.h"
 #include "app/cli/results_input.h"
 #include "app/cli/target_options.h"
 #include "core/analysis/fitting.h"
@@ -10,6 +9,7 @@
 #include "core/plan/unused_keys.h"
 #include "core/report/csv_report.h"
 #include "core/report/prediction_output.h"
+#include "core/run/output_paths.h"
 #include "core/store/run_file.h"
 
 namespace kneepoint {
@@ -50,8 +50,11 @@ public:
     }
 
     Result<Exit> run() override {
-        return check_outputs({file_.value_or("")}, {csv_})
-            .and_then([&] { return read_file(); })
+        return read_file()
+            .and_then([&] {
+                return check_outputs(files_read_by(plan_) << file_.value_or("") << against_.value_or(""),
+                                     {csv_});
+            })
             .and_then([&] { return choose_load(); })
             .and_then([&] { return fitted_ ? fit_to_run() : assume(); })
             .and_then([&](Predictor predictor) { return write(with_flags(std::move(predictor))); })

@@ -1,6 +1,7 @@
 #include "app/cli/report_output.h"
 
 #include "app/cli/console.h"
+#include "app/cli/saved_output.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
 #include "core/report/csv_report.h"
@@ -20,20 +21,19 @@ void ReportOutput::declare(Arguments& arguments) {
     arguments.json(json);
 }
 
-Result<Exit> ReportOutput::write(const Report& report) const {
-    const std::array outcomes{
-        csv ? write_file(*csv, report_csv(report)) : Result<>(),
-        steps_csv ? write_file(*steps_csv, kneepoint::steps_csv(report.run)) : Result<>(),
-        junit ? write_file(*junit, junit_xml(report)) : Result<>(),
-        json ? print(summary_json(report))
-             : print(summary_text(report) + (list_models ? models_text(report) : QString()))};
+Result<Exit> ReportOutput::write(const Report& report, const Stored& stored) const {
+    const Result<> written =
+        first_failure({csv ? write_file(*csv, report_csv(report)) : Result<>(),
+                       steps_csv ? write_file(*steps_csv, kneepoint::steps_csv(report.run)) : Result<>(),
+                       junit ? write_file(*junit, junit_xml(report)) : Result<>(),
+                       json ? print(with_saved(summary_json(report), stored))
+                            : print(summary_text(report) + (list_models ? models_text(report) : QString()) +
+                                    saved_text(stored))});
     if (json && report.verdict.generator_limit) {
         warn(explain(*report.verdict.generator_limit));
     }
-    for (const Result<>& outcome : outcomes) {
-        if (!outcome) {
-            return failure_of(outcome);
-        }
+    if (!written) {
+        return failure_of(written);
     }
     return report.run.totals.completed_here.ok() > 0 ? status_of(all_passed(report.thresholds))
                                                      : Exit::Failed;

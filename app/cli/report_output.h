@@ -9,7 +9,7 @@ namespace kneepoint {
 struct ReportOutput {
     void declare(Arguments& arguments);
     /// Writes every output even if one fails, so that a full disk does not cost the summary.
-    Result<Exit> write(const Report& report) const;
+    Result<Exit> write(const Report& report, const Stored& stored) const;
 
     /// For a run that sent no load, so that a pipeline does not publish an earlier run's JUnit file.
     void write_failure(const QString& name, const Error& error) const;

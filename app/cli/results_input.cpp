@@ -9,6 +9,20 @@
 #include <QObject>
 
 namespace kneepoint {
+namespace {
+
+/// A live run has not passed a threshold yet, so those are judged as for a run that was cut off here.
+SharedReport analyse_stored(Run run) {
+    if (run.info.state != RunState::Running || run.plan.thresholds.empty()) {
+        return analyse(std::move(run));
+    }
+    const auto report = std::make_shared<Report>(*analyse(run));
+    run.info.state = RunState::Unfinished;
+    report->thresholds = analyse(std::move(run))->thresholds;
+    return report;
+}
+
+} // namespace
 
 void ResultsInput::declare(Arguments& arguments) {
     arguments.word("--as", {"rate", "users"}, as_,
@@ -38,7 +52,7 @@ Result<SharedReport> ResultsInput::read(const QString& path, const QString& stor
                 QObject::tr("--as, --timestamps and --out are for JMeter results, and %1 is not such a file.")
                     .arg(path));
         }
-        return load_run(path, *thresholds).map(analyse);
+        return load_run(path, *thresholds).map(analyse_stored);
     }
     JtlOptions options{.store_path = store_path, .thresholds = *thresholds};
     if (as_) {

@@ -1,8 +1,8 @@
 #include "app/cli/console.h"
 #include "app/cli/level_input.h"
 #include "app/cli/nats_options.h"
-#include "app/cli/output_paths.h"
 #include "app/cli/report_output.h"
+#include "app/cli/saved_output.h"
 #include "app/cli/target_options.h"
 #include "core/base/format.h"
 #include "core/base/quantities.h"
@@ -13,7 +13,8 @@
 #include "core/plan/validation.h"
 #include "core/platform/system.h"
 #include "core/run/execute.h"
-#include "core/store/run_file.h"
+#include "core/run/output_paths.h"
+#include "core/store/history.h"
 
 #include <QProcess>
 
@@ -58,9 +59,11 @@ public:
                           "How many of them (all that are idle)");
         arguments.text("--predict-from", "RUN", predict_from_,
                        "Freeze this run's prediction first, and score it");
-        arguments.text("--out", "RUN.kneepoint", out_,
-                       "Store the run, for the window, `analyze` and `export`");
-        arguments.text("--name", "TEXT", name_, "The stored run's name");
+        arguments.text(
+            "--out", "RUN.kneepoint", out_,
+            "Store the run here (in the window's history). A run that it replaces goes to the history");
+        arguments.text("--name", "TEXT", name_,
+                       "The stored run's name. The history never prunes a named run");
         output_.declare(arguments);
     }
 
@@ -70,15 +73,15 @@ public:
                 return with_events(std::move(loaded));
             });
         });
-        const auto ready =
-            plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); })
-                .and_then([&] { return choose_agents(); })
-                .and_then([&] { return check_outputs({target_.file()}, output_.files(), out_); });
+        const auto ready = plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); })
+                               .and_then([&] { return choose_agents(); })
+                               .and_then([&] { return check_outputs(inputs(*plan), output_.files(), out_); });
         if (!ready) {
             return failure_of(ready);
         }
         options_.name = name_.value_or(target_.name());
-        options_.store_path = out_.value_or("");
+        options_.storing = store_options(!out_, name_.has_value());
+        options_.store_path = out_ ? *out_ : new_run_path(history_folder(), name_.has_value());
         const StopFlag& interrupted = catch_interrupts();
         const auto outcome = [&] {
             const ProgressLine line;
@@ -94,9 +97,10 @@ public:
             return interrupted ? Result<Exit>(Exit::Interrupted)
                                : tl::unexpected(target_.located(outcome.error()));
         }
-        const Result<Exit> written = output_.write(*outcome->report);
-        if (outcome->store_failure) {
-            return tl::unexpected(*outcome->store_failure);
+        const Result<Exit> written = output_.write(*outcome->report, outcome->stored);
+        prune_history_after(outcome->stored);
+        if (const Result<> saved = check_saved(outcome->stored, out_.has_value()); !saved) {
+            return failure_of(saved);
         }
         const std::vector<AgentRecord>& agents = outcome->report->run.info.agents;
         if (!interrupted && !agents.empty() && std::ranges::all_of(agents, [](const AgentRecord& each) {
@@ -108,6 +112,11 @@ public:
     }
 
 private:
+    QStringList inputs(const Plan& plan) const {
+        return QStringList{target_.file(), predict_from_.value_or("")} + files_read_by(plan) +
+               files_read_by(nats_.options().value_or(NatsOptions()));
+    }
+
     Result<Plan> with_load(Plan plan) const {
         plan.expected_rate = expected_rate_ ? expected_rate_ : plan.expected_rate;
         if (!profile_ && target_.file().isEmpty()) {

@@ -30,7 +30,11 @@ Result<> open_for_saving(QSaveFile& file) {
 }
 
 QString resolved(const QString& path) {
-    const QFileInfo info(path);
+    QFileInfo info(path);
+    // Writing through a link creates the file that it leads to. The limit ends a loop of links.
+    for (int links = 0; links < 40 && !info.exists() && info.isSymLink(); ++links) {
+        info.setFile(info.symLinkTarget());
+    }
     return info.exists() ? info.canonicalFilePath() : info.dir().canonicalPath() + '/' + info.fileName();
 }
 
@@ -116,7 +120,10 @@ Result<> write_file(const QString& path, const QByteArray& content) {
 }
 
 bool same_file(const QString& first, const QString& second) {
-    return resolved(first) == resolved(second);
+    std::error_code missing;
+    return resolved(first) == resolved(second) ||
+           std::filesystem::equivalent(QFile(first).filesystemFileName(), QFile(second).filesystemFileName(),
+                                       missing);
 }
 
 } // namespace kneepoint

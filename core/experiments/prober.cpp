@@ -3,6 +3,7 @@
 #include "core/engine/try_once.h"
 #include "core/net/wait.h"
 #include "core/plan/limits.h"
+#include "core/store/history.h"
 
 namespace kneepoint {
 
@@ -48,24 +49,26 @@ Result<SharedReport> LiveProber::send(const Probe& probe) {
     Plan plan = plan_;
     share_load(plan, RateLoad{probe.profile});
     last_peak_ = probe.profile.peak();
-    const RunOptions options{.name = probe.name,
-                             .store_path =
-                                 probe.keep && options_.store_path ? options_.store_path() : QString(),
-                             .environment = options_.environment,
-                             .drain_s = probe.drain_s};
+    RunOptions options{.name = probe.name, .environment = options_.environment, .drain_s = probe.drain_s};
+    if (probe.keep && options_.storing.in_history) {
+        options.storing = options_.storing;
+        options.store_path = new_run_path(options.storing.keeping.history, options.storing.keeping.keep);
+    }
     const auto tell = [&](const SharedReport& progress) {
         if (options_.on_progress) {
             options_.on_progress(progress, options.store_path);
         }
     };
-    return execute_run(plan, options, stop_, tell)
-        .and_then([&](const RunOutcome& outcome) -> Result<SharedReport> {
-            tell(outcome.report);
-            if (outcome.store_failure) {
-                return tl::unexpected(*outcome.store_failure);
-            }
-            return outcome.report;
-        });
+    return execute_run(plan, options, stop_, tell).map([&](const RunOutcome& outcome) {
+        tell(outcome.report);
+        stored_[outcome.report->run.info.name] = outcome.stored;
+        return outcome.report;
+    });
+}
+
+Stored LiveProber::stored(const Report& probe) const {
+    const auto found = stored_.find(probe.run.info.name);
+    return found == stored_.end() ? Stored() : found->second;
 }
 
 bool LiveProber::settle(double quick_ms, double limit_s) {

@@ -43,8 +43,8 @@ class LiveProber final : public Prober {
 public:
     struct Options {
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        /// Returns the path at which to store a probe with `keep`. If unset, no probe is stored.
-        std::function<QString()> store_path;
+        /// Probes with `keep` are stored in its history, if it says `in_history`.
+        StoreOptions storing;
         /// Gets the probe's report so far, and its path if it is stored. A probe's last call has its final
         /// report.
         std::function<void(const SharedReport&, const QString& path)> on_progress;
@@ -57,9 +57,14 @@ public:
     double elapsed_s() const override { return to_seconds(Clock::now() - began_); }
     bool is_stopped() const override { return stop_; }
 
+    /// What became of the probe whose report this is.
+    Stored stored(const Report& probe) const;
+
 private:
     Plan plan_;
     Options options_;
+    /// By the probe's name.
+    std::map<QString, Stored> stored_;
     double last_peak_ = 1;
     const StopFlag& stop_;
     Clock::time_point began_ = Clock::now();

@@ -14,7 +14,7 @@ enum class RunState {
     Finished,
     /// Ended early by Stop or Ctrl-C.
     Stopped,
-    /// The run file was never closed: the program was killed, or is still running.
+    /// The run file was never closed: the program was killed, or could not write it.
     Unfinished
 };
 

@@ -65,9 +65,14 @@ bool is_terminal(std::FILE* stream) {
 }
 
 const StopFlag& catch_interrupts() {
-    for (const int number : {SIGINT, SIGTERM}) {
-        std::signal(number, [](int /*signal*/) { interrupted = true; });
+    const auto note = [](int /*signal*/) { interrupted = true; };
+    std::signal(SIGINT, note);
+    std::signal(SIGTERM, note);
+    // Under nohup it stays ignored.
+    if (struct sigaction before{}; sigaction(SIGHUP, nullptr, &before) == 0 && before.sa_handler != SIG_IGN) {
+        std::signal(SIGHUP, note);
     }
+    std::signal(SIGPIPE, SIG_IGN);
     return interrupted;
 }
 

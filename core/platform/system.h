@@ -46,7 +46,8 @@ bool wait_for_input(Nanos timeout);
 
 bool is_terminal(std::FILE* stream);
 
-/// From this call on, Ctrl-C and SIGTERM set the flag instead of ending the process.
+/// From this call on, Ctrl-C, SIGTERM and SIGHUP set the flag instead of ending the process, and writing to
+/// a closed pipe only fails.
 const StopFlag& catch_interrupts();
 
 } // namespace kneepoint

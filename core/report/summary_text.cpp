@@ -70,6 +70,8 @@ QString summary_text(const Report& report) {
                          (run.info.steered ? QObject::tr(" · changed by hand") : QString()));
     if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
         text += text_row(QObject::tr("State"), ending);
+    } else if (run.info.state == RunState::Running) {
+        text += text_row(QObject::tr("State"), QObject::tr("Still running: these are the results so far"));
     }
     text += text_row(QObject::tr("VUs"), QObject::tr("%1 planned, %2 sent, %3 ok, %4 failed, %5 dropped")
                                              .arg(format_count(totals.planned()), format_count(totals.sent),

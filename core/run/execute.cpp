@@ -6,7 +6,6 @@
 #include "core/plan/validation.h"
 #include "core/run/event_commands.h"
 #include "core/run/live_analysis.h"
-#include "core/run/run_storage.h"
 
 namespace kneepoint {
 namespace {
@@ -41,7 +40,7 @@ public:
         commands_.finish();
         update_report();
         storage_.store(collector_, info_, analysis_.report());
-        return {analysis_.report(), storage_.failure()};
+        return {analysis_.report(), storage_.finish()};
     }
 
 private:
@@ -55,7 +54,7 @@ private:
 
     void control_load(const StopFlag& stop) {
         const double now_s = to_seconds(load_.now());
-        if (stop || storage_.failure() || !analysis_.abort_note().isEmpty()) {
+        if (stop || !analysis_.abort_note().isEmpty()) {
             stop_time_ = load_.stop();
             return;
         }
@@ -118,17 +117,12 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
                        QDateTime::currentDateTime()};
     const Plan stored_plan = without_secrets(plan);
     const auto forecast = options.forecast ? std::optional(to_forecast(*options.forecast)) : std::nullopt;
-    std::optional<RunWriter> writer;
-    if (!options.store_path.isEmpty()) {
-        auto created = RunWriter::create(options.store_path, info, stored_plan, forecast);
-        if (!created) {
-            return failure_of(created);
-        }
-        writer = std::move(*created);
+    auto storage = RunStorage::create(options.store_path, options.storing, info, stored_plan, forecast);
+    if (!storage) {
+        return failure_of(storage);
     }
     (*load)->start();
-    return RunController(info, stored_plan, options, **load, LiveAnalysis(forecast),
-                         RunStorage(std::move(writer)))
+    return RunController(info, stored_plan, options, **load, LiveAnalysis(forecast), std::move(*storage))
         .run(stop, on_progress);
 }
 

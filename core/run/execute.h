@@ -3,6 +3,7 @@
 #include "core/cluster/coordinator.h"
 #include "core/engine/compiled_plan.h"
 #include "core/report/report.h"
+#include "core/run/run_storage.h"
 #include "core/run/steering.h"
 
 namespace kneepoint {
@@ -23,14 +24,15 @@ struct RunOptions {
     std::shared_ptr<const ManualLevel> manual_level;
     /// By default this machine sends the load.
     std::optional<cluster::Options> agents;
+    StoreOptions storing;
 };
 
 using OnProgress = std::function<void(const SharedReport&)>;
 
 struct RunOutcome {
     SharedReport report;
-    /// The run file could not be written, so the run was stopped. The report is whole all the same.
-    std::optional<Error> store_failure;
+    /// The report is whole even if the run could not be stored.
+    Stored stored;
 };
 
 /// Runs a plan to its end, or until `stop` is set: the one path from a plan to its report, for the window and

@@ -3,6 +3,7 @@
 #include "core/base/result.h"
 
 #include <QSqlDatabase>
+#include <QSqlError>
 #include <QSqlQuery>
 #include <QVariant>
 
@@ -12,7 +13,8 @@ namespace kneepoint {
 /// so callers check `fault` once.
 class Database {
 public:
-    explicit Database(const QString& path);
+    /// `immutable` takes no locks and makes no side files, for a place where nothing can be written.
+    explicit Database(const QString& path, bool immutable = false);
     ~Database();
     Q_DISABLE_COPY_MOVE(Database)
 
@@ -22,12 +24,19 @@ public:
     /// Steps to the next row, noting a failure on the way.
     bool next(QSqlQuery& query);
 
-    /// The first failure's message. Empty while there is none.
+    /// The first failure's cause, in words. Empty while there is none.
     const QString& fault() const { return fault_; }
+    /// Whether that cause lies outside the file, as a lock, a permission or a full disk does.
+    bool is_obstructed() const { return obstructed_; }
+    /// Undoes the open transaction and forgets the failure, so that the work can be tried again.
+    void roll_back();
 
 private:
+    void note(const QSqlError& error);
+
     QSqlDatabase connection_;
     QString fault_;
+    bool obstructed_ = false;
 };
 
 } // namespace kneepoint

@@ -1,136 +1,255 @@
-#include "core/base/files.h"
 #include "core/metrics/collector.h"
 #include "core/metrics/encoding.h"
 #include "core/plan/plan_file.h"
+#include "core/store/draft.h"
+#include "core/store/private_files.h"
 #include "core/store/run_file.h"
-#include "core/store/run_schema.h"
+#include "core/store/run_rows.h"
 
-#include <QTemporaryDir>
+#include <QThread>
 
 namespace kneepoint {
 namespace {
 
 using namespace run_schema;
 
-QVariant text_of(const QJsonDocument& document) {
-    return QString::fromUtf8(document.toJson(QJsonDocument::Compact));
-}
+/// The most results that wait in memory for a file that cannot be written. That is hours of any run.
+constexpr qint64 most_held_bytes = 256 << 20;
 
-QVariant text_of(const Plan& plan) {
-    return QString::fromUtf8(plan_to_json(plan, QDir::root()));
-}
-
-tl::unexpected<Error> write_failure(const QString& path, const QString& reason) {
-    return cannot_run(QObject::tr("Cannot write %1: %2. Check the free space and the permissions there.")
-                          .arg(path, reason));
-}
-
-/// Sets up a new file beside `path` and moves it into place, so that `path` is always a whole run.
-Result<> start_file(const QString& path, const RunInfo& info, const Plan& plan,
-                    const std::optional<Forecast>& forecast) {
-    const QTemporaryDir scratch(QFileInfo(path).dir().filePath(".kneepoint-XXXXXX"));
-    if (!scratch.isValid()) {
-        return write_failure(path, scratch.errorString());
+Result<> outcome_of(Database& database, const QString& path) {
+    const QString fault = database.fault();
+    if (fault.isEmpty()) {
+        return {};
     }
-    QFile fresh(scratch.filePath("run"));
-    {
-        Database database(fresh.fileName());
-        database.run("BEGIN");
-        database.run(QString("PRAGMA application_id = %1").arg(application_id));
-        database.run(QString("PRAGMA user_version = %1").arg(run_format_version));
-        database.run(
-            "CREATE TABLE run (name TEXT, started TEXT, state TEXT, duration_s REAL, observed_s REAL, "
-            "headline TEXT, kneepoint_version TEXT, details TEXT, totals BLOB, watched BLOB)");
-        database.run("CREATE TABLE seconds (second INTEGER PRIMARY KEY, cbor BLOB)");
-        database.run("CREATE TABLE plan (json TEXT, forecast TEXT)");
-        database.run("CREATE TABLE intervals (slice INTEGER PRIMARY KEY, cbor BLOB)");
-        database.run("INSERT INTO run VALUES (?, ?, ?, 0, 0, '', ?, '{}', ?, NULL)",
-                     {info.name, info.started.toUTC().toString(Qt::ISODateWithMs), key_of(info.state),
-                      KNEEPOINT_VERSION, encode_interval({})});
-        database.run(
-            "INSERT INTO plan VALUES (?, ?)",
-            {text_of(plan), forecast ? text_of(QJsonDocument(forecast_to_json(*forecast))) : QVariant()});
-        database.run("COMMIT");
-        if (!database.fault().isEmpty()) {
-            return write_failure(path, database.fault());
-        }
-    }
-    if (!fresh.open(QIODevice::ReadOnly)) {
-        return write_failure(path, fresh.errorString());
-    }
-    // A journal that a killed run left behind would be played back into the new file.
-    QFile::remove(path + "-journal");
-    return write_file(path, fresh.readAll());
+    database.roll_back();
+    return cannot_write(path, fault);
 }
 
 } // namespace
 
-RunWriter::RunWriter(const QString& path, const Plan& plan)
-    : path_(path), database_(std::make_unique<Database>(path)) {
-    std::ranges::transform(plan.thresholds, std::back_inserter(threshold_order_), &Threshold::name);
-    // A write-ahead log would hold the newest results outside the file, and a copy would lack them.
-    database_->run("PRAGMA journal_mode = DELETE");
-}
+/// While the run is live it has a write-ahead log, with which no reader can block a commit.
+class RunWriter::File {
+public:
+    File(const RunInfo& info, const Plan& plan, const std::optional<Forecast>& forecast, Keeping keeping)
+        : keeping_(std::move(keeping)),
+          row_{.name = info.name.toUtf8(),
+               .started = info.started.toUTC().toString(Qt::ISODateWithMs).toUtf8(),
+               .state = key_of(RunState::Running).toUtf8(),
+               .kneepoint_version = KNEEPOINT_VERSION,
+               .details = "{}",
+               .totals = encode_interval({}),
+               .keep = keeping_.keep},
+          forecast_(forecast ? QJsonDocument(forecast_to_json(*forecast)).toJson(QJsonDocument::Compact)
+                             : QByteArray()) {
+        std::ranges::transform(plan.thresholds, std::back_inserter(threshold_order_), &Threshold::name);
+        change_plan(plan);
+    }
+    ~File() { close(); }
+    Q_DISABLE_COPY_MOVE(File)
 
+    Result<> start(const QString& path, bool with_log) {
+        auto draft = Draft::create(path);
+        if (!draft) {
+            return failure_of(draft);
+        }
+        path_ = draft->destination();
+        {
+            Database database(draft->path());
+            database.run("BEGIN");
+            create_tables(database);
+            database.run("COMMIT");
+            const auto written = write_held(database, path).and_then([&](const RunRow&) {
+                database.run(with_log ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE");
+                database.run("SELECT 1 FROM run");
+                return outcome_of(database, path);
+            });
+            if (!written) {
+                // Some shared folders cannot map a log's index. There a reader delays commits instead.
+                return with_log ? start(path, false) : written;
+            }
+        }
+        draft->lock().guard_log(with_log);
+        return draft->publish(keeping_.history).map([&](const QString& kept) {
+            replaced_to_ = kept;
+            lock_ = std::move(draft->lock());
+            database_ = std::make_unique<Database>(path_);
+            // The log is opened now, before the load can use up the descriptors.
+            database_->run("SELECT 1 FROM run");
+            database_->roll_back();
+            database_->run("PRAGMA busy_timeout = 0");
+        });
+    }
+
+    void change_plan(const Plan& plan) { plan_ = PlanRow{plan_to_json(plan, QDir::root()), forecast_}; }
+
+    Result<> commit(Collector& collector, const RunInfo& info, const QString& headline) {
+        const Intervals changed = collector.take_changed();
+        if (!database_) {
+            return tl::unexpected(closed_because_);
+        }
+        hold(changed, collector.series());
+        row_.state = key_of(info.state).toUtf8();
+        row_.duration_s = info.duration_s;
+        row_.observed_s = info.observed_s;
+        row_.headline = headline.toUtf8();
+        row_.details = details_of(info, threshold_order_).toJson(QJsonDocument::Compact);
+        row_.totals = encode_interval(collector.totals());
+        row_.watched = encode_outcomes(collector.watched());
+        const Result<> written = flush();
+        if (info.state != RunState::Running) {
+            return finish(written.has_value());
+        }
+        if (!written && held_bytes_ > most_held_bytes) {
+            closed_because_ = written.error();
+            close();
+        }
+        return written;
+    }
+
+    /// Makes a self-contained file of what is stored and what is held, and puts it at `path`.
+    Result<> write_copy(const QString& path) {
+        if (!database_) {
+            return tl::unexpected(closed_because_);
+        }
+        return Draft::create(path).and_then([&](Draft draft) {
+            database_->run("VACUUM INTO ?", {draft.path()});
+            return outcome_of(*database_, path)
+                .and_then([&] {
+                    Database copy(draft.path());
+                    return write_held(copy, path);
+                })
+                .and_then([&](const RunRow&) {
+                    return lock_->is_at(path) ? draft.overwrite()
+                                              : draft.publish(keeping_.history).map([](const QString&) {});
+                });
+        });
+    }
+
+    const QString& replaced_to() const { return replaced_to_; }
+
+private:
+    void hold(const Intervals& changed, const Series& series) {
+        const auto put = [&](QByteArray& place, QByteArray bytes) {
+            held_bytes_ += bytes.size() - place.size();
+            place = std::move(bytes);
+        };
+        qint64 last_second = -1;
+        for (const auto& [slice, interval] : changed) {
+            put(intervals_[slice], encode_interval(interval));
+            if (const qint64 second = slice / slices_per_second;
+                std::exchange(last_second, second) != second) {
+                put(seconds_[second], encode_second(series[second]));
+            }
+        }
+    }
+
+    void drop_held() {
+        plan_.reset();
+        seconds_.clear();
+        intervals_.clear();
+        held_bytes_ = 0;
+    }
+
+    /// Returns the row as it was written. `path` is for messages.
+    Result<RunRow> write_held(Database& database, const QString& path) const {
+        RunRow row = row_;
+        database.run("BEGIN IMMEDIATE");
+        if (plan_) {
+            write_row(database, *plan_);
+        }
+        row.seconds = write_rows(database, seconds_table, seconds_, row.seconds);
+        row.slices = write_rows(database, intervals_table, intervals_, row.slices);
+        write_row(database, row);
+        database.run("COMMIT");
+        return outcome_of(database, path).map([&] { return row; });
+    }
+
+    Result<> flush() {
+        const auto written = write_held(*database_, path_);
+        // Emptying the log makes the one file complete between commits. A reader only puts that off.
+        database_->run("PRAGMA wal_checkpoint(TRUNCATE)");
+        database_->roll_back();
+        return written.map([&](const RunRow& row) {
+            row_ = row;
+            drop_held();
+        });
+    }
+
+    /// A log can be ended only while no other program has the file open. It waits out a quick reader.
+    bool end_log() {
+        constexpr int attempts = 10;
+        lock_->guard_log(false);
+        for (int attempt = 0; attempt < attempts; ++attempt) {
+            if (database_->value_of("PRAGMA journal_mode = DELETE") == "delete") {
+                return true;
+            }
+            database_->roll_back();
+            QThread::msleep(20);
+        }
+        return false;
+    }
+
+    /// Where the file is held open, locked or gone, a copy takes its place. A reader keeps the old one.
+    Result<> finish(bool is_written) {
+        const bool is_done = is_written && lock_->is_at(path_) && end_log();
+        return (is_done ? Result<>() : write_copy(path_)).map([&] { close(); });
+    }
+
+    void close() {
+        if (lock_) {
+            lock_->guard_log(false);
+            database_.reset();
+            // SQLite leaves the log of a file that was deleted under it.
+            if (!QFileInfo::exists(path_)) {
+                remove_side_files(path_);
+            }
+            lock_.reset();
+            drop_held();
+        }
+    }
+
+    Keeping keeping_;
+    QString path_;
+    QString replaced_to_;
+    QStringList threshold_order_;
+    std::optional<LiveLock> lock_;
+    std::unique_ptr<Database> database_;
+    Error closed_because_{Error::Kind::CannotRun, QObject::tr("The run has ended.")};
+
+    // What the next commit writes.
+    RunRow row_;
+    QByteArray forecast_;
+    std::optional<PlanRow> plan_;
+    NumberedRows seconds_;
+    NumberedRows intervals_;
+    qint64 held_bytes_ = 0;
+};
+
+RunWriter::RunWriter(std::unique_ptr<File> file) : file_(std::move(file)) {}
 RunWriter::RunWriter(RunWriter&&) noexcept = default;
 RunWriter& RunWriter::operator=(RunWriter&&) noexcept = default;
 RunWriter::~RunWriter() = default;
 
 Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, const Plan& plan,
-                                    const std::optional<Forecast>& forecast) {
-    if (const auto writable = check_writable(path); !writable) {
-        return failure_of(writable);
-    }
-    if (QFileInfo(path).size() > 0 && !open_run(path)) {
-        return bad_input(
-            QObject::tr("%1 exists and is not a run that this Kneepoint can open, so it is left alone. "
-                        "Choose another name, or delete it first.")
-                .arg(path));
-    }
-    return start_file(path, info, plan, forecast).map([&] { return RunWriter(path, plan); });
+                                    const std::optional<Forecast>& forecast, const Keeping& keeping) {
+    auto file = std::make_unique<File>(info, plan, forecast, keeping);
+    return file->start(path, true).map([&] { return RunWriter(std::move(file)); });
 }
 
 Result<> RunWriter::commit(Collector& collector, const RunInfo& info, const QString& headline) {
-    database_->run("BEGIN IMMEDIATE");
-    qint64 written_second = -1;
-    for (const auto& [slice, interval] : collector.take_changed()) {
-        database_->run("INSERT OR REPLACE INTO intervals VALUES (?, ?)",
-                       {static_cast<qint64>(slice), encode_interval(interval)});
-        if (const qint64 second = slice / slices_per_second;
-            std::exchange(written_second, second) != second) {
-            database_->run("INSERT OR REPLACE INTO seconds VALUES (?, ?)",
-                           {second, encode_second(collector.series()[second])});
-        }
-    }
-    if (const auto plan = std::exchange(changed_plan_, std::nullopt)) {
-        database_->run("UPDATE plan SET json = ?", {text_of(*plan)});
-    }
-    database_->run("UPDATE run SET state = ?, duration_s = ?, observed_s = ?, headline = ?, details = ?, "
-                   "totals = ?, watched = ?",
-                   {key_of(info.state), info.duration_s, info.observed_s, headline,
-                    text_of(details_of(info, threshold_order_)), encode_interval(collector.totals()),
-                    encode_outcomes(collector.watched())});
-    database_->run("COMMIT");
-    if (!database_->fault().isEmpty()) {
-        return write_failure(path_, database_->fault());
-    }
-    return {};
+    return file_->commit(collector, info, headline);
 }
 
-Result<> rename_run(const QString& path, const QString& name) {
-    return open_run(path).and_then([&](const auto& database) -> Result<> {
-        database->run("UPDATE run SET name = ?", {name});
-        return database->fault().isEmpty() ? Result<>() : write_failure(path, database->fault());
-    });
+void RunWriter::change_plan(const Plan& plan) {
+    file_->change_plan(plan);
 }
 
-Result<> delete_run(const QString& path) {
-    QFile file(path);
-    if (!file.remove()) {
-        return cannot_run(QObject::tr("Cannot delete %1: %2.").arg(path, file.errorString()));
-    }
-    QFile::remove(path + "-journal");
-    return {};
+Result<> RunWriter::rescue_to(const QString& path) {
+    return file_->write_copy(path);
+}
+
+const QString& RunWriter::replaced_to() const {
+    return file_->replaced_to();
 }
 
 } // namespace kneepoint

@@ -1,4 +1,5 @@
 #include "tests/bench/benchmarks.h"
+#include "tests/support/program.h"
 
 #include <QApplication>
 
@@ -20,6 +21,7 @@ int main(int argc, char** argv) {
         return 0;
     }
     const QApplication application(argc, argv);
+    kneepoint::test::use_scratch_data_home();
     const std::vector<std::pair<QString, void (*)()>> all{
         {"cpu", cpu},           {"scenario", scenario}, {"pacing", pacing},      {"memory", memory},
         {"long_run", long_run}, {"window", window},     {"models", models},      {"accuracy", accuracy},

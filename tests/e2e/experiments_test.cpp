@@ -79,6 +79,7 @@ private slots:
         nginx.take_log();
         const QJsonValue found = json_of({"search", nginx.url("/limited"), "--max-rate", "350", "--seconds",
                                           "2", "--budget", "20", "--out", file("found.kneepoint")});
+        QCOMPARE(found["saved_to"], file("found.kneepoint"));
         int refused = 0;
         for (const QJsonArray probes = found["probes"].toArray(); const QJsonValue probe : probes) {
             QVERIFY(probe["rate"].toDouble() <= 350);

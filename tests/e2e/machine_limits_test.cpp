@@ -87,23 +87,26 @@ private slots:
         QCOMPARE(summary["breaking_point"]["verdict"], "generator_limited");
     }
 
-    void a_full_disk_ends_the_run_and_leaves_a_file_that_opens() {
+    void a_full_disk_ends_no_run_and_the_history_gets_it_whole() {
         if (!has_namespaces()) {
             QSKIP("This user may make no namespace.");
         }
         const Ended ended = in_namespaces(
-            "mkdir small && mount -t tmpfs -o size=200k none small; $0 target >/dev/null & server=$!;"
+            "mkdir small && mount -t tmpfs -o size=400k none small; $0 target >/dev/null & server=$!;"
             "await 'ss -ltn | grep :8080';"
-            "(await '$0 analyze small/run --json | grep -E \"ok.: ?[0-9]{3}\"'; cat /dev/zero >small/filler) "
-            "2>/dev/null &"
-            "$0 run 127.0.0.1:8080 --profile 0:100,600:100 --out small/run --json; status=$?; kill $server; "
-            "cp small/run .; exit $status");
+            "$0 run 127.0.0.1:8080 --profile 0:100,600:100 --out small/run --json 2>errors & test=$!;"
+            "await '$0 analyze small/run --json | grep -E \"ok.: ?[0-9]{3}\"' 2>/dev/null;"
+            "await 'cat /dev/zero >>small/filler; grep goes.on errors' 2>/dev/null;"
+            "kill $test; wait $test; status=$?; kill $server; cat errors >&2; cp small/run .; exit $status");
         QCOMPARE(ended.status, 3);
-        VERIFY_CONTAINS(ended.errors, "disk is full");
-        QCOMPARE(ended.json()["state"], "stopped");
-        const QJsonValue stored = test::kneepoint({"analyze", folder.filePath("run"), "--json"}).json();
-        QCOMPARE(stored["state"], "unfinished");
-        QVERIFY(stored["ok"].toInt() >= 90);
+        VERIFY_CONTAINS(ended.errors, "disk is full. The test goes on");
+        const QJsonValue whole =
+            test::kneepoint({"analyze", ended.json()["saved_to"].toString(), "--json"}).json();
+        QCOMPARE(whole["state"], "stopped");
+        QCOMPARE(whole["ok"], ended.json()["ok"]);
+        const QJsonValue cut = test::kneepoint({"analyze", folder.filePath("run"), "--json"}).json();
+        QCOMPARE(cut["state"], "unfinished");
+        QVERIFY(cut["ok"].toInt() >= 90 && cut["ok"].toInt() < whole["ok"].toInt());
     }
 
     void a_hung_server_that_fills_the_connections_is_its_own_fault() {

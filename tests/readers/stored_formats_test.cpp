@@ -81,8 +81,15 @@ private slots:
         }
     }
 
-    void a_run_of_format_2_opens_whole_and_is_left_as_it_was() {
-        const QString path = source_file("tests/data/format-2.kneepoint");
+    void a_later_run_opens_whole_and_is_left_as_it_was_data() {
+        QTest::addColumn<QString>("path");
+        for (const char* name : {"format-2", "format-3"}) {
+            QTest::newRow(name) << source_file(QString("tests/data/%1.kneepoint").arg(name));
+        }
+    }
+
+    void a_later_run_opens_whole_and_is_left_as_it_was() {
+        QFETCH(const QString, path);
         const QByteArray before = read_file(path);
         const SharedReport report = analyse(load_run(path).value());
         const Run& stored = report->run;

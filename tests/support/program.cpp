@@ -1,6 +1,7 @@
 #include "tests/support/program.h"
 
 #include <QJsonDocument>
+#include <QTemporaryDir>
 
 #include <csignal>
 
@@ -15,6 +16,11 @@ QJsonValue Ended::json() const {
 
 QStringList program_path() {
     return {KNEEPOINT_PROGRAM};
+}
+
+void use_scratch_data_home() {
+    static const QTemporaryDir folder;
+    qputenv("XDG_DATA_HOME", QFile::encodeName(folder.path()));
 }
 
 Program::Program(const QStringList& arguments, const QStringList& wrapper) {

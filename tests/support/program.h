@@ -18,6 +18,10 @@ struct Ended {
 
 QStringList program_path();
 
+/// Points XDG_DATA_HOME at a folder that lasts as long as this process, so that no run reaches the user's
+/// history.
+void use_scratch_data_home();
+
 /// The built `kneepoint`, started with no display.
 class Program {
 public:

@@ -1,5 +1,7 @@
 #include "tests/support/suite.h"
 
+#include "tests/support/program.h"
+
 #include <QFileInfo>
 #include <QTest>
 
@@ -24,6 +26,7 @@ int run_suite() {
         qCritical("Name a suite first: %s.", qPrintable(suites().keys().join(", ")));
         return 2;
     }
+    use_scratch_data_home();
     const std::unique_ptr<QObject> suite(suites()[arguments.takeAt(1)]());
     return QTest::qExec(suite.get(), arguments);
 }

@@ -36,6 +36,7 @@ private slots:
         user.press(Qt::CTRL | Qt::Key_3);
         user.type("thresholds", "p99_ms < 20 and then");
         QTRY_VERIFY(read_file(path).contains("and then"));
+        QVERIFY(!(QFile::permissions(path) & (QFile::ReadGroup | QFile::ReadOther)));
         const QByteArray left_by_a_crash = read_file(path);
         user.restart();
         QVERIFY(!user.text_of("url").contains("half-done"));
@@ -45,6 +46,46 @@ private slots:
         QVERIFY(user.workspace().document().has_unsaved_work());
         QCOMPARE(user.find("thresholds")->property("plainText"), "p99_ms < 20 and then");
         QVERIFY(!user.workspace().document().check_input());
+    }
+
+    void an_unsaved_plan_that_cannot_be_read_is_reported_and_kept() {
+        WindowDriver user;
+        put_file(user.file("kneepoint/unsaved/cut.json"), "{cut off");
+        QString message;
+        answer_dialog("OK", &message);
+        user.restart();
+        QTRY_VERIFY(message.contains("cut.json.unreadable"));
+        QCOMPARE(read_file(user.file("kneepoint/unsaved/cut.json.unreadable")), "{cut off");
+    }
+
+    void no_export_replaces_a_file_that_the_plan_reads() {
+        WindowDriver user;
+        put_file(user.file("users.csv"), "user\nann\n");
+        user.workspace().document().edit("Data",
+                                         [&](Plan& plan) { plan.data.file = user.file("users.csv"); });
+        QString message;
+        answer_dialog("OK", &message);
+        user.workspace().write(user.file("users.csv"), [] { return "report"; });
+        QTRY_VERIFY(message.contains("left alone"));
+        QCOMPARE(read_file(user.file("users.csv")), "user\nann\n");
+    }
+
+    void a_run_of_the_command_line_is_listed_as_live_until_it_is_killed() {
+        WindowDriver user;
+        Program program(
+            {"run", user.plan().scenarios[0].children[0].request().url, "--profile", "0:20,600:20"});
+        RunHistory& history = user.workspace().history();
+        QTRY_COMPARE(history.rowCount(), 1);
+        QCOMPARE(history.index(0).data(RunHistory::WhenRole), "Running");
+        user.window().open(history.index(0).data(RunHistory::PathRole).toString());
+        QTRY_VERIFY(user.workspace().chosen_run());
+        QVERIFY(!user.find("delete")->isEnabled());
+        const std::int64_t sent = user.workspace().chosen_run()->run.totals.sent;
+        QTRY_VERIFY(user.workspace().chosen_run()->run.totals.sent > sent);
+        program.signal(SIGKILL);
+        QTRY_COMPARE(user.workspace().chosen_run()->run.info.state, RunState::Unfinished);
+        VERIFY_CONTAINS(history.index(0).data(RunHistory::WhenRole).toString(), "unfinished");
+        QVERIFY(user.find("delete")->isEnabled());
     }
 
     void a_plan_that_was_run_is_kept_for_a_crash_and_quitting_stops_its_load_at_once() {

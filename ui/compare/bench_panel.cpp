@@ -131,6 +131,9 @@ void BenchPanel::start() {
         emit start_asked({{label_of(*load_requests(document.plan()).front()), document.plan()}}, options());
         return;
     }
+    for (const QString& target : targets) {
+        workspace_.note_input(target);
+    }
     on_disk_thread(
         this,
         [targets, plan = document.plan(), step = document.chosen_in(document.plan())] {

@@ -4,6 +4,7 @@
 #include "ui/compare/numbers_panel.h"
 #include "ui/compare/runs_panel.h"
 #include "ui/kit/widgets.h"
+#include "ui/state/workspace.h"
 
 #include <QButtonGroup>
 #include <QStackedWidget>
@@ -21,7 +22,9 @@ ComparePage::ComparePage(Workspace& workspace)
         top->addWidget(button);
     };
     add("compare_bench", tr("Benchmark endpoints"), bench_);
-    add("compare_numbers", tr("Numbers and files"), new NumbersPanel);
+    auto* numbers = new NumbersPanel;
+    connect(numbers, &NumbersPanel::file_added, &workspace, &Workspace::note_input);
+    add("compare_numbers", tr("Numbers and files"), numbers);
     add("compare_runs", tr("Runs of the history"), runs_);
     top->addStretch();
     choices->button(0)->setChecked(true);

@@ -77,6 +77,9 @@ NumbersPanel::NumbersPanel()
 }
 
 void NumbersPanel::add(const Source& source) {
+    if (!source.text) {
+        emit file_added(source.name);
+    }
     sources_.push_back(source);
     list_->addItem(QFileInfo(source.name).fileName());
     list_->setCurrentRow(list_->count() - 1);

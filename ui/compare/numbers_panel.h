@@ -17,6 +17,9 @@ class NumbersPanel : public ComparePanel {
 public:
     NumbersPanel();
 
+signals:
+    void file_added(const QString& path);
+
 private:
     void add(const Source& source);
     void paste();

@@ -17,6 +17,7 @@ Importer::Importer(Workspace& workspace, QWidget* window)
     : QObject(window), workspace_(workspace), window_(window) {}
 
 void Importer::open(const QString& path) {
+    workspace_.note_input(path);
     on_disk_thread(
         this, [path] { return kind_of_file(path); },
         [this, path](FileKind kind) {
@@ -64,23 +65,26 @@ void Importer::read_results(const QString& path) {
     progress->setAutoReset(false);
     progress->open();
     connect(progress, &QProgressDialog::canceled, &reading_, &Job::stop);
-    reading_.start([=, this, stored = *options,
-                    folder = workspace_.history().folder()](const StopFlag& stop) mutable {
-        stored.store_path = new_run_path(folder);
-        const auto entry = import_jtl(path, stored, stop, [&](double fraction) {
-                               reading_.post([=] { progress->setValue(static_cast<int>(100 * fraction)); });
-                           }).and_then([&](const Run&) { return read_run_entry(stored.store_path); });
-        return [=, this, cancelled = stop.load()] {
-            progress->deleteLater();
-            if (entry) {
-                RecentFiles::remember(path);
-                workspace_.history().show(*entry);
-                workspace_.open(entry->path);
-            } else if (!cancelled) {
-                emit failed(entry.error());
-            }
-        };
-    });
+    reading_.start(
+        [=, this, stored = *options, folder = workspace_.history().folder()](const StopFlag& stop) mutable {
+            stored.store_path = new_run_path(folder);
+            const auto show_progress = [&](double fraction) {
+                reading_.post([=] { progress->setValue(static_cast<int>(100 * fraction)); });
+            };
+            const auto entry = prepare_history(folder)
+                                   .and_then([&] { return import_jtl(path, stored, stop, show_progress); })
+                                   .and_then([&](const Run&) { return read_run_entry(stored.store_path); });
+            return [=, this, cancelled = stop.load()] {
+                progress->deleteLater();
+                if (entry) {
+                    RecentFiles::remember(path);
+                    workspace_.history().show(*entry);
+                    workspace_.open(entry->path);
+                } else if (!cancelled) {
+                    emit failed(entry.error());
+                }
+            };
+        });
 }
 
 void Importer::take_curl(const QString& command) {

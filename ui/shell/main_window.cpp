@@ -169,6 +169,12 @@ void MainWindow::open(const QString& path) {
     files_->after_keeping_work([this, path] { importer_->open(path); });
 }
 
+void MainWindow::end_unasked() {
+    findChild<Autosave*>()->leave_for_next_start();
+    workspace_->finish();
+    QCoreApplication::exit();
+}
+
 void MainWindow::ask_to_open(const QString& title, const QString& filter) {
     files_->after_keeping_work([=, this] {
         if (const QString path = ask_file_to_open(this, title, filter); !path.isEmpty()) {

@@ -35,6 +35,9 @@ public:
 
     /// Opens a plan, a run or a file to import. This sends nothing.
     void open(const QString& path);
+    /// Ends the program with no question, as a signal asks. A run is stored, and unsaved work comes back at
+    /// the next start.
+    void end_unasked();
     Workspace& workspace() { return *workspace_; }
 
 private:

@@ -1,6 +1,7 @@
 #include "ui/shell/plan_files.h"
 
 #include "core/plan/plan_file.h"
+#include "core/run/output_paths.h"
 #include "ui/kit/file_dialogs.h"
 #include "ui/shell/recent_files.h"
 #include "ui/state/workspace.h"
@@ -34,7 +35,10 @@ void PlanFiles::write(const QString& path, const std::function<void()>& then) {
         return;
     }
     on_disk_thread(
-        this, [plan = document.plan(), path] { return save_plan(plan, path); },
+        this,
+        [plan = document.plan(), path] {
+            return check_outputs(files_read_by(plan), {path}).and_then([&] { return save_plan(plan, path); });
+        },
         [this, &document, plan = document.plan(), path, then](const Result<>& saved) {
             if (!saved) {
                 emit failed(saved.error());

@@ -77,6 +77,7 @@ RunsPanel::RunsPanel(Workspace& workspace)
         action->setShortcutContext(Qt::WidgetShortcut);
         QPushButton* button = make_link(name, text);
         connect(button, &QPushButton::clicked, action, &QAction::trigger);
+        connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
         buttons_->layout()->addWidget(button);
     };
     add_action("rerun", tr("Rerun"), {}, [this] { emit rerun_asked(current_path()); });
@@ -102,10 +103,11 @@ RunsPanel::RunsPanel(Workspace& workspace)
     connect(list_, &QListView::clicked, this, open);
     connect(list_, &QListView::activated, this, open);
     connect(&workspace_, &Workspace::changed, this, &RunsPanel::refresh);
-    connect(&workspace_.history(), &RunHistory::modelReset, this, &RunsPanel::refresh);
+    connect(&workspace_.history(), &RunHistory::rowsInserted, this,
+            [this] { current_path().isEmpty() ? refresh() : offer_actions(); });
+    connect(&workspace_.history(), &RunHistory::dataChanged, this, &RunsPanel::offer_actions);
     connect(&workspace_.history(), &RunHistory::rowsRemoved, this, &RunsPanel::refresh);
-    connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this] { buttons_->setEnabled(!current_path().isEmpty() && !workspace_.is_busy()); });
+    connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &RunsPanel::offer_actions);
     refresh();
 }
 
@@ -117,10 +119,18 @@ void RunsPanel::refresh() {
     const QModelIndex shown = workspace_.history().index_of(workspace_.run_path());
     list_->selectionModel()->setCurrentIndex(shown, QItemSelectionModel::ClearAndSelect);
     list_->setEnabled(!workspace_.is_busy());
+    offer_actions();
+}
+
+void RunsPanel::offer_actions() {
     const bool empty = workspace_.history().rowCount() == 0;
     empty_hint_->setVisible(empty);
     buttons_->setVisible(!empty);
-    buttons_->setEnabled(shown.isValid() && !workspace_.is_busy());
+    const QModelIndex current = list_->selectionModel()->selectedIndexes().value(0);
+    buttons_->setEnabled(current.isValid() && !workspace_.is_busy());
+    for (QAction* action : list_->actions()) {
+        action->setEnabled(!current.data(RunHistory::LiveRole).toBool());
+    }
 }
 
 } // namespace kneepoint

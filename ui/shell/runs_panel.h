@@ -24,6 +24,7 @@ signals:
 
 private:
     QString current_path() const;
+    void offer_actions();
 
     Workspace& workspace_;
     QListView* list_;

@@ -3,32 +3,34 @@
 #include "core/base/files.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/store/private_files.h"
 #include "ui/state/workspace.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QStandardPaths>
 #include <QUuid>
 
 namespace kneepoint {
 namespace {
 
-/// Readable only by its owner, since a plan may hold a password.
-QDir private_folder() {
-    const QString path =
-        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/kneepoint/unsaved";
-    QDir().mkpath(path);
-    QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
-    return path;
+/// Empty if there is no such folder, and none can be made.
+QString unsaved_folder() {
+    const QString folder = data_folder("unsaved");
+    return make_private_folder(folder) ? folder : QString();
 }
 
 } // namespace
 
 Autosave::Autosave(Workspace& workspace, QObject* parent)
-    : QObject(parent), workspace_(workspace),
-      path_(private_folder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ".json")),
-      lock_(path_ + ".lock") {
+    : QObject(parent), workspace_(workspace), folder_(unsaved_folder()),
+      path_(folder_ + '/' + QUuid::createUuid().toString(QUuid::Id128) + ".json"), lock_(path_ + ".lock") {
+    if (folder_.isEmpty()) {
+        emit workspace_.noted(tr(
+            "Unsaved work cannot be brought back after a crash, since your data folder cannot be written."));
+        return;
+    }
     lock_.tryLock();
+    QFile::setPermissions(path_ + ".lock", QFile::ReadOwner | QFile::WriteOwner);
     timer_.setSingleShot(true);
     timer_.setInterval(500);
     timer_.callOnTimeout(this, &Autosave::keep);
@@ -44,19 +46,34 @@ Autosave::Autosave(Workspace& workspace, QObject* parent)
 }
 
 Autosave::~Autosave() {
-    disk_thread().start([path = path_] { QFile::remove(path); });
+    if (!is_left_) {
+        disk_thread().start([path = path_] { QFile::remove(path); });
+    }
     disk_thread().waitForDone();
 }
 
+void Autosave::leave_for_next_start() {
+    if (!folder_.isEmpty()) {
+        keep();
+    }
+    is_left_ = true;
+}
+
 void Autosave::restore() {
-    for (const QFileInfo& file : private_folder().entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
+    for (const QFileInfo& file : QDir(folder_).entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
         QLockFile lock(file.filePath() + ".lock");
         // Only a lock whose process is gone is stale, however old.
         lock.setStaleLockTime(0);
+        if (!lock.tryLock()) {
+            continue;
+        }
         const auto copy = QJsonDocument::fromJson(
             read_file_bytes(file.filePath(), 2 * limits::plan_bytes).value_or(QByteArray()));
-        const auto plan = plan_from_json(copy["plan"].toString(), QDir::root());
-        if (plan && lock.tryLock() && QFile::rename(file.filePath(), path_)) {
+        const Result<Plan> plan = copy.isObject() ? plan_from_json(copy["plan"].toString(), QDir::root())
+                                                  : bad_input(tr("It is not a whole JSON file."));
+        if (!plan) {
+            set_aside(file.filePath(), plan.error().message);
+        } else if (QFile::rename(file.filePath(), path_)) {
             Document& document = workspace_.document();
             workspace_.start_anew(document.plan(), copy["name"].toString(), copy["path"].toString());
             document.edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
@@ -73,6 +90,18 @@ void Autosave::restore() {
             return;
         }
     }
+}
+
+void Autosave::set_aside(const QString& path, const QString& reason) {
+    // Under another ending it is neither read nor reported again.
+    const QString kept = QFile::rename(path, path + ".unreadable") ? path + ".unreadable" : path;
+    const Error error{Error::Kind::BadInput,
+                      tr("Kneepoint did not end normally, and cannot read the unsaved plan that it left. %1\n"
+                         "The file is kept as %2")
+                          .arg(reason, kept)};
+    // The window is not shown yet.
+    QMetaObject::invokeMethod(
+        this, [this, error] { emit workspace_.failed(error); }, Qt::QueuedConnection);
 }
 
 void Autosave::keep() {
@@ -105,7 +134,7 @@ void Autosave::keep() {
         [path = path_, plan = document.plan(), copy] {
             QJsonObject whole = copy;
             whole["plan"] = QString(plan_to_json(plan, QDir::root()));
-            return write_file(path, QJsonDocument(whole).toJson());
+            return write_private_file(path, QJsonDocument(whole).toJson());
         },
         [this](const Result<>& written) {
             if (!written) {

@@ -19,6 +19,9 @@ public:
     ~Autosave() override;
     Q_DISABLE_COPY_MOVE(Autosave)
 
+    /// Brings the copy up to date, and leaves it on disk as a crash would.
+    void leave_for_next_start();
+
 private:
     struct Work {
         Plan plan;
@@ -28,15 +31,18 @@ private:
     };
 
     void restore();
+    void set_aside(const QString& path, const QString& reason);
     void keep();
 
     Workspace& workspace_;
+    QString folder_;
     QString path_;
     /// Tells other windows that the copy is in use, and not left by a crash.
     QLockFile lock_;
     QTimer timer_;
     /// What the copy holds.
     std::optional<Work> kept_;
+    bool is_left_ = false;
 };
 
 } // namespace kneepoint

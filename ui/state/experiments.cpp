@@ -1,7 +1,6 @@
 #include "ui/state/experiments.h"
 
 #include "core/experiments/benchmark/forks.h"
-#include "core/store/history.h"
 #include "ui/state/document.h"
 #include "ui/state/run_history.h"
 
@@ -55,8 +54,10 @@ void Experiments::start_probes(double longest_s,
             emit changed();
         });
     };
-    const LiveProber::Options options{document_.environment,
-                                      [folder = history_.folder()] { return new_run_path(folder); }, show};
+    const auto warn = [this](const QString& message) {
+        load_.post([this, message] { emit noted(message); });
+    };
+    const LiveProber::Options options{document_.environment, {{true, history_.folder()}, true, warn}, show};
     load_.start([this, work, options, plan = document_.plan()](const StopFlag& stop) {
         LiveProber prober(plan, options, stop);
         return [this, finish = work(prober)] {

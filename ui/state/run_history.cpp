@@ -4,20 +4,61 @@
 #include "ui/state/background.h"
 
 #include <QLocale>
-#include <QStandardPaths>
+#include <QTimer>
 
 namespace kneepoint {
 
-RunHistory::RunHistory()
-    : folder_(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/kneepoint/runs") {
+RunHistory::RunHistory() : folder_(history_folder()) {
+    scan();
+}
+
+// The folder is polled, since nothing in it changes when a live run is killed.
+void RunHistory::scan() {
+    own_.removeIf([this](const QString& path) { return !index_of(path).data(LiveRole).toBool(); });
     on_disk_thread(
-        this, [folder = folder_] { return list_runs(folder); },
-        [this](std::vector<RunEntry> stored) {
-            std::erase_if(stored, [&](const RunEntry& entry) { return index_of(entry.path).isValid(); });
-            beginResetModel();
-            entries_.insert(entries_.end(), stored.begin(), stored.end());
-            endResetModel();
+        this, [folder = folder_, earlier = entries_] { return list_runs(folder, earlier); },
+        [this](const std::vector<RunEntry>& stored) {
+            take(stored);
+            QTimer::singleShot(1000, this, &RunHistory::scan);
         });
+}
+
+void RunHistory::take(const std::vector<RunEntry>& stored) {
+    QHash<QString, const RunEntry*> unlisted;
+    for (const RunEntry& entry : stored) {
+        unlisted[entry.path] = own_.contains(entry.path) ? nullptr : &entry;
+    }
+    for (int row = rowCount() - 1; row >= 0; --row) {
+        RunEntry& entry = entries_[row];
+        const RunEntry* now = unlisted.take(entry.path);
+        if (now == nullptr && entry.modified.isValid() && !own_.contains(entry.path)) {
+            remove_row(row);
+        } else if (now != nullptr) {
+            const bool differs = now->info.state != entry.info.state || now->info.name != entry.info.name ||
+                                 now->info.observed_s != entry.info.observed_s;
+            entry = *now;
+            if (differs) {
+                emit dataChanged(index(row), index(row));
+                emit updated(now->path);
+            }
+        }
+    }
+    for (const RunEntry& entry : stored) {
+        if (unlisted.value(entry.path) != nullptr) {
+            const auto place = std::ranges::find_if(
+                entries_, [&](const RunEntry& other) { return other.info.started < entry.info.started; });
+            const auto row = static_cast<int>(place - entries_.begin());
+            beginInsertRows({}, row, row);
+            entries_.insert(place, entry);
+            endInsertRows();
+        }
+    }
+}
+
+void RunHistory::remove_row(int row) {
+    beginRemoveRows({}, row, row);
+    entries_.erase(entries_.begin() + row);
+    endRemoveRows();
 }
 
 QModelIndex RunHistory::index_of(const QString& path) const {
@@ -25,6 +66,10 @@ QModelIndex RunHistory::index_of(const QString& path) const {
 }
 
 void RunHistory::show(const RunEntry& entry) {
+    if (entry.path.isEmpty()) {
+        return;
+    }
+    own_ << entry.path;
     if (const QModelIndex place = index_of(entry.path); place.isValid()) {
         entries_[place.row()] = entry;
         emit dataChanged(place, place);
@@ -42,9 +87,8 @@ void RunHistory::remove(const QString& path) {
             if (!deleted) {
                 emit failed(deleted.error());
             } else if (const QModelIndex place = index_of(path); place.isValid()) {
-                beginRemoveRows({}, place.row(), place.row());
-                entries_.erase(entries_.begin() + place.row());
-                endRemoveRows();
+                own_ << path;
+                remove_row(place.row());
                 emit removed(path);
             }
         });
@@ -76,6 +120,8 @@ QVariant RunHistory::data(const QModelIndex& index, int role) const {
         return entry.headline + ", " + started;
     case PathRole:
         return entry.path;
+    case LiveRole:
+        return entry.info.state == RunState::Running;
     case SummaryRole:
         return entry.headline.isEmpty() ? tr("No results") : entry.headline;
     case WhenRole:
@@ -90,7 +136,7 @@ QVariant RunHistory::data(const QModelIndex& index, int role) const {
 }
 
 Qt::ItemFlags RunHistory::flags(const QModelIndex& index) const {
-    return QAbstractListModel::flags(index) | Qt::ItemIsEditable;
+    return QAbstractListModel::flags(index).setFlag(Qt::ItemIsEditable, !index.data(LiveRole).toBool());
 }
 
 bool RunHistory::setData(const QModelIndex& index, const QVariant& value, int /*role*/) {

@@ -3,15 +3,17 @@
 #include "core/store/run_file.h"
 
 #include <QAbstractListModel>
+#include <QSet>
 
 namespace kneepoint {
 
-/// The stored runs, newest first. Editing a row renames its run.
+/// The stored runs, newest first. It follows what other programs do in the folder. Editing a row renames its
+/// run.
 class RunHistory : public QAbstractListModel {
     Q_OBJECT
 
 public:
-    enum Role { PathRole = Qt::UserRole, SummaryRole, WhenRole };
+    enum Role { PathRole = Qt::UserRole, SummaryRole, WhenRole, LiveRole };
 
     RunHistory();
 
@@ -29,12 +31,20 @@ public:
 
 signals:
     void renamed(const QString& path, const QString& name);
+    /// Another program has changed the run's file.
+    void updated(const QString& path);
     void removed(const QString& path);
     void failed(const Error& error);
 
 private:
+    void scan();
+    void take(const std::vector<RunEntry>& stored);
+    void remove_row(int row);
+
     QString folder_;
     std::vector<RunEntry> entries_;
+    /// The runs that this window is writing, or has changed since the scan began. It knows those better.
+    QSet<QString> own_;
 };
 
 } // namespace kneepoint

@@ -5,6 +5,7 @@
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
 #include "core/plan/unused_keys.h"
+#include "core/run/output_paths.h"
 #include "core/store/history.h"
 
 namespace kneepoint {
@@ -60,6 +61,7 @@ Workspace::Workspace() {
                 search_wording_ = wording;
             });
     connect(&history_, &RunHistory::failed, this, &Workspace::failed);
+    connect(&history_, &RunHistory::updated, this, &Workspace::follow);
     connect(&history_, &RunHistory::removed, this, [this](const QString& path) {
         if (path == run_path_) {
             choose({}, nullptr);
@@ -112,9 +114,25 @@ void Workspace::open(const QString& path, const std::function<void()>& then) {
         });
 }
 
-void Workspace::write(const QString& path, const std::function<QByteArray()>& content) {
+void Workspace::follow(const QString& path) {
+    if (path != run_path_ || !report_ || report_->run.info.state != RunState::Running || is_busy()) {
+        return;
+    }
     on_disk_thread(
-        this, [=] { return write_file(path, content()); },
+        this, [path] { return load_run(path).map(analyse); },
+        [this, path](const Result<SharedReport>& report) {
+            if (report && path == run_path_) {
+                choose(path, *report);
+            }
+        });
+}
+
+void Workspace::write(const QString& path, const std::function<QByteArray()>& content) {
+    const QStringList inputs = inputs_ + files_read_by(document_.plan()) + QStringList{document_.path()} +
+                               (agents_ ? files_read_by(agents_->nats) : QStringList());
+    on_disk_thread(
+        this,
+        [=] { return check_outputs(inputs, {path}).and_then([&] { return write_file(path, content()); }); },
         [this, path](const Result<>& written) {
             written ? emit noted(tr("Wrote %1").arg(path)) : emit failed(written.error());
         });
@@ -134,12 +152,16 @@ void Workspace::start_run(int times) {
     manual_level_ = agents_ || growing_body(document_.plan()) != nullptr || has_own_loads(document_.plan())
                         ? nullptr
                         : std::make_shared<ManualLevel>();
+    const auto warn = [this](const QString& message) {
+        load_.post([this, message] { emit noted(message); });
+    };
     const RunOptions options{.name = run_name(document_),
                              .environment = document_.environment,
                              .allow_commands = true,
                              .forecast = scene_.report ? std::nullopt : fitted_predictor(),
                              .manual_level = manual_level_,
-                             .agents = agents_};
+                             .agents = agents_,
+                             .storing = {{true, history_.folder()}, true, warn}};
     load_.start([this, times, plan = document_.plan(), options = options,
                  folder = history_.folder()](const StopFlag& stop) mutable {
         const QString path = options.store_path = new_run_path(folder);
@@ -161,8 +183,8 @@ void Workspace::start_run(int times) {
         return [this, times, show, outcome, stopped = stop.load()] {
             manual_level_.reset();
             outcome ? show(outcome->report) : refresh();
-            if (outcome ? outcome->store_failure.has_value() : !stopped) {
-                emit failed(outcome ? *outcome->store_failure : outcome.error());
+            if (outcome ? outcome->stored.failure.has_value() : !stopped) {
+                emit failed(outcome ? *outcome->stored.failure : outcome.error());
             } else if (times > 1 && !stopped) {
                 start_run(times - 1);
             }

@@ -26,7 +26,10 @@ public:
     void start_anew(Plan plan, const QString& name, const QString& path = {});
     /// Opens a plan or a run. `then` is called once it is shown.
     void open(const QString& path, const std::function<void()>& then = {});
-    /// Makes the content and writes it on the disk thread, and then emits `noted` or `failed`.
+    /// Notes a file that the window has read, so that no export replaces it.
+    void note_input(const QString& path) { inputs_ << path; }
+    /// Makes the content and writes it on the disk thread, and then emits `noted` or `failed`. It replaces no
+    /// run, and no file that the window or its plan reads.
     void write(const QString& path, const std::function<QByteArray()>& content);
     /// Empty and null while no run is chosen.
     const QString& run_path() const { return run_path_; }
@@ -71,12 +74,15 @@ signals:
 
 private:
     void refresh();
+    /// Shows the newest results of a chosen run that another program is writing.
+    void follow(const QString& path);
     void choose(const QString& path, SharedReport report);
     std::optional<Predictor> fitted_predictor() const;
     Scene current_scene() const;
 
     Document document_;
     RunHistory history_;
+    QStringList inputs_;
     QString run_path_;
     SharedReport report_;
     /// A search's verdict, pooled over its ramps, while its last ramp is the chosen run.

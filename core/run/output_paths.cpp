@@ -1,11 +1,23 @@
-#include "app/cli/output_paths.h"
+#include "core/run/output_paths.h"
 
 #include "core/base/files.h"
+#include "core/cluster/bus.h"
+#include "core/plan/plan_texts.h"
 #include "core/store/run_file.h"
 
 #include <QObject>
 
 namespace kneepoint {
+
+QStringList files_read_by(Plan plan) {
+    QStringList files;
+    visit_paths(plan, [&](const QString& path) { files << path; });
+    return files;
+}
+
+QStringList files_read_by(const NatsOptions& nats) {
+    return {nats.credentials_file, nats.ca_file, nats.cert_file, nats.key_file};
+}
 
 Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QString>> outputs,
                        const std::optional<QString>& run_output) {
@@ -17,7 +29,7 @@ Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QStr
                     .arg(*output));
         }
     }
-    QStringList taken = inputs;
+    QStringList taken;
     outputs.push_back(run_output);
     for (const auto& output : outputs) {
         if (!output) {
@@ -31,8 +43,16 @@ Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QStr
         if (auto writable = check_writable(*output); !writable) {
             return writable;
         }
-        if (std::ranges::any_of(
-                taken, [&](const QString& other) { return !other.isEmpty() && same_file(*output, other); })) {
+        const auto is_this = [&](const QString& other) {
+            return !other.isEmpty() && same_file(*output, other);
+        };
+        if (const auto input = std::ranges::find_if(inputs, is_this); input != inputs.end()) {
+            return bad_input(
+                QObject::tr(
+                    "Writing %1 would overwrite the input %2, so it is left alone. Choose another name.")
+                    .arg(*output, *input));
+        }
+        if (std::ranges::any_of(taken, is_this)) {
             return bad_input(
                 QObject::tr(
                     "%1 is named twice, and would be overwritten. Give each output a name of its own.")
@@ -40,7 +60,7 @@ Result<> check_outputs(const QStringList& inputs, std::vector<std::optional<QStr
         }
         taken << *output;
     }
-    return {};
+    return run_output ? check_replaceable(*run_output) : Result<>();
 }
 
 } // namespace kneepoint
