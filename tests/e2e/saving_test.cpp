@@ -1,3 +1,4 @@
+#include "core/experiments/prober.h"
 #include "core/plan/plan_file.h"
 #include "core/store/history.h"
 #include "tests/support/checks.h"
@@ -60,6 +61,15 @@ private slots:
         QCOMPARE(second["saved_to"], file("base"));
         QCOMPARE(read_file(second["replaced_to"].toString()), baseline);
         QCOMPARE(QFileInfo(second["replaced_to"].toString()).path(), history_folder());
+    }
+
+    void an_earlier_ramp_is_still_found_after_a_later_one() {
+        const StopFlag never;
+        LiveProber prober(plan_for(nginx.url(), "0:1,1:1"), {.storing = {{false, file("ramps")}, true}},
+                          never);
+        const SharedReport first = prober.send({"Ramp 1", Profile({{0, 10}, {0.2, 10}}), 5, true}).value();
+        QVERIFY(prober.send({"Ramp 2", Profile({{0, 10}, {0.1, 10}}), 5, true}));
+        QCOMPARE(load_run(prober.stored(*first).saved_to).value().totals.sent, 2);
     }
 
     void a_second_run_is_refused_and_a_hang_up_keeps_the_first() {

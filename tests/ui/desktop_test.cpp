@@ -4,6 +4,7 @@
 #include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 #include "ui/kit/theme.h"
+#include "ui/state/autosave.h"
 
 #include <QListWidget>
 #include <QMenu>
@@ -53,7 +54,7 @@ private slots:
         put_file(user.file("kneepoint/unsaved/cut.json"), "{cut off");
         QString message;
         answer_dialog("OK", &message);
-        user.restart();
+        const Autosave at_next_start(user.workspace(), nullptr);
         QTRY_VERIFY(message.contains("cut.json.unreadable"));
         QCOMPARE(read_file(user.file("kneepoint/unsaved/cut.json.unreadable")), "{cut off");
     }
