@@ -70,6 +70,8 @@ QString summary_text(const Report& report) {
                          (run.info.steered ? QObject::tr(" · changed by hand") : QString()));
     if (const QString ending = describe_early_end(run.info); !ending.isEmpty()) {
         text += text_row(QObject::tr("State"), ending);
+    } else if (run.info.state == RunState::Running) {
+        text += text_row(QObject::tr("State"), QObject::tr("Still running: these are the results so far"));
     }
     text += text_row(
         QObject::tr("VUs"),
