@@ -2,6 +2,7 @@
 #include "core/metrics/encoding.h"
 #include "core/metrics/watch.h"
 #include "core/plan/limits.h"
+#include "core/plan/masking.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/validation.h"
 #include "core/store/cross_check.h"
@@ -28,11 +29,23 @@ void restore_order(std::vector<Threshold>& thresholds, const QStringList& names)
     }
 }
 
+/// Formats 1 and 2 kept texts that a report may not show.
+void make_shareable(RunInfo& info) {
+    info.name = shareable(info.name);
+    for (Example& example : info.examples) {
+        example.reason = shareable(example.reason);
+        example.response = shareable_response(example.response, {});
+    }
+}
+
 Result<RunEntry> entry_of(const OpenRun& file, const RunRow& row) {
     RunInfo info{QString::fromUtf8(row.name), QDateTime::fromString(row.started, Qt::ISODateWithMs),
                  file.live ? RunState::Running : RunState::Unfinished, row.duration_s, row.observed_s};
     const QJsonDocument details = QJsonDocument::fromJson(row.details);
     read_details(details, info);
+    if (file.version < 3) {
+        make_shareable(info);
+    }
     for (const RunState state : {RunState::Finished, RunState::Stopped}) {
         if (row.state == key_of(state)) {
             info.state = state;

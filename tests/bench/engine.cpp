@@ -46,10 +46,11 @@ Tool wrk(const QString& url, int users, int seconds) {
     };
 }
 
+/// Uses as many connections as Kneepoint does.
 Tool h2load(const QString& url, int streams, int seconds) {
     return [=] {
         const Measured run = measure(
-            {"h2load", "-t1", "-c1", QString("-m%1").arg(streams), QString("-D%1").arg(seconds), url});
+            {"h2load", "-t1", "-c32", QString("-m%1").arg(streams / 32), QString("-D%1").arg(seconds), url});
         return Tally{run, run.figure(R"((\d+) succeeded)")};
     };
 }

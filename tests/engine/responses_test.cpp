@@ -75,7 +75,7 @@ private slots:
                   "does not start with its size"},
                  {"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nok\r\n0\r\n\r\n",
                   "longer than its stated size"},
-                 {"HTTP/1.1 200 OK\r\nA: " + QByteArray(300'000, 'x'), "larger than 256 KB"}}) {
+                 {"HTTP/1.1 200 OK\r\nA: " + QByteArray(300000, 'x'), "larger than 256 KB"}}) {
             VERIFY_CONTAINS(fault_on(response, "'name': 'x'"), reason);
         }
     }
@@ -97,7 +97,7 @@ private slots:
     }
 
     void every_content_encoding_is_unpacked() {
-        const QByteArray start = R"({"a": ")" + QByteArray(100'000, 'x') + "\", ";
+        const QByteArray start = R"({"a": ")" + QByteArray(100000, 'x') + "\", ";
         const QByteArray end = R"("state": "paid"})";
         const auto packed = [](const char* program, const QByteArray& text) {
             return output_of(program, {"-c"}, text).value();

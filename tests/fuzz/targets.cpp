@@ -14,8 +14,12 @@
 #include "core/metrics/collector.h"
 #include "core/metrics/encoding.h"
 #include "core/plan/data_table.h"
+#include "core/plan/masking.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/secret_finder.h"
 #include "core/plan/text_template.h"
+#include "core/protocols/http/body_decoding.h"
+#include "core/protocols/http/http1_parser.h"
 
 #include <QJsonDocument>
 #include <QTemporaryDir>
@@ -85,6 +89,41 @@ QString json_path(const QByteArray& input) {
     const auto [text, json] = two_texts(input);
     if (const auto path = JsonPath::parse(text)) {
         path->value_in(parse_json_value(json.toUtf8()).value_or(Value()));
+    }
+    return {};
+}
+
+/// What the parser makes of `input`, when it comes in pieces of this size.
+QByteArray parsed_in_pieces(const QByteArray& input, qsizetype piece_size) {
+    Http1Parser parser;
+    Response response;
+    parser.expect_response(false, &response);
+    auto progress = Http1Parser::Progress::NeedsMore;
+    for (qsizetype at = 0; at < input.size() && progress == Http1Parser::Progress::NeedsMore;
+         at += piece_size) {
+        progress = parser.feed(input.mid(at, piece_size).toStdString());
+    }
+    if (progress != Http1Parser::Progress::Complete) {
+        return progress == Http1Parser::Progress::Malformed ? "malformed" : "unfinished";
+    }
+    return QByteArray::number(parser.status()) + decoded_body(response).value_or(response.body);
+}
+
+QString http1_response(const QByteArray& input) {
+    return parsed_in_pieces(input, input.size()) == parsed_in_pieces(input, 1)
+               ? ""
+               : "The result depends on how the bytes were split.";
+}
+
+QString secrets(const QByteArray& input) {
+    const QString text = QString::fromUtf8(input);
+    shareable_response(text, {text.left(20)});
+    qsizetype end = 0;
+    for (const FoundSecret& secret : find_secrets(text)) {
+        if (secret.from < end || secret.to <= secret.from || secret.to > text.size()) {
+            return "A secret overlaps another, or lies outside the text.";
+        }
+        end = secret.to;
     }
     return {};
 }
@@ -242,12 +281,14 @@ std::span<const Target> targets() {
         {"curl", imported_plan},
         {"data_table", data_table},
         {"har", imported_plan},
+        {"http1_response", http1_response},
         {"jmh", jmh},
         {"jmx", imported_plan},
         {"json_path", json_path},
         {"jtl", jtl},
         {"number_table", number_table},
         {"plan_file", plan_file},
+        {"secrets", secrets},
         {"shell_words", shell_words},
         {"stored_interval", stored_interval},
         {"stored_second", stored_second},

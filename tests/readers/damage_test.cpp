@@ -91,6 +91,17 @@ private slots:
             "damaged");
     }
 
+    void the_texts_of_an_old_format_are_masked() {
+        put_file(path, stored(2));
+        Database(path).run("UPDATE run SET name = 'localhost/?key=PRIVATE', details = json_set(details, "
+                           "'$.examples[0].answer', "
+                           "'HTTP/1.1 302 Found' || char(10) || 'Location: /back?code=PRIVATE' || char(10) "
+                           "|| 'X-Id: PRIVATE')");
+        const RunInfo info = load_run(path).value().info;
+        QCOMPARE(info.name, "localhost/?key=•••");
+        QCOMPARE(info.examples.at(0).response, "HTTP/1.1 302 Found\nLocation: /back?code=•••\nX-Id: •••");
+    }
+
     void renaming_does_not_make_a_damaged_run_look_sound() {
         put_file(path, stored(3));
         Database(path).run("UPDATE run SET duration_s = 1");

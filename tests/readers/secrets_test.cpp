@@ -42,7 +42,7 @@ private slots:
               R"({"query": "mutation{login(password:\"opensesame\"){id}}"})",
               R"({"payload": "{\"inner\":\"{\\\"pin\\\":\\\"opensesame\\\"}\"}"})",
               R"([{"name": "password", "value": "opensesame"}])",
-              R"({"dsn": "postgres://ann:opensesame@db/shop"})", R"({"h": "Bearer opensesame"})",
+              "{'dsn': 'postgres://ann:opensesame@db/shop'}", R"({"h": "Bearer opensesame"})",
               R"({"k": "-----BEGIN RSA PRIVATE KEY-----\nopensesame\n-----END RSA PRIVATE KEY-----"})"}) {
             plans.push_back(posting(body));
         }
@@ -70,7 +70,8 @@ private slots:
             const char* body :
             {R"({"max_tokens": 100, "token_type": "bearer", "country_code": "GB", "code": "GB", "key": "name", "author": "Ann"})",
              R"({"id": "550e8400-e29b-41d4-a716-446655440000", "_id": "507f1f77bcf86cd799439011", "sort_key": "created_at"})",
-             R"({"url": "https://shop.test/assets/main.3f2a9c81d07b4e65a1c9f0e2.js", "class": "AbstractSingletonProxyFactoryBean"})",
+             "https://shop.test/assets/main.3f2a9c81d07b4e65a1c9f0e2.js",
+             R"({"class": "AbstractSingletonProxyFactoryBean"})",
              R"({"password": "${password}", "text": "Basic information on shipping", "auth": true, "at": "2026-12-30T10:00:00Z"})"}) {
             QCOMPARE(body_text_of(request_at(without_secrets(posting(body)), 0)), body);
         }
