@@ -13,10 +13,25 @@ kneepoint_tidy(tests_main ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 # The rest is not optimised: its time goes to the code that it calls.
 kneepoint_precompile(tests_headers OPTIONS -O0)
 
-# The suites of tests/FOLDER.
+# The suites of tests/FOLDER. moc finds no class in a file with certain raw strings or digit separators, which tests
+# are full of, so it reads a copy without them.
 function(kneepoint_suites folder)
-    set(CMAKE_AUTOMOC ON)
     kneepoint_folder(tests/${folder} OBJECT USES tests/support ${ARGN})
+    set(generated ${CMAKE_CURRENT_BINARY_DIR}/${folder}_moc)
+    file(MAKE_DIRECTORY ${generated})
+    file(GLOB suites CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    foreach(suite IN LISTS suites)
+        get_filename_component(name ${suite} NAME_WE)
+        add_custom_command(OUTPUT ${generated}/${name}.moc
+            COMMAND perl -0pe [[s/\bR"(\w*)\(.*?\)\1"|(?<=\d)\x27(?=\d)//gs]] ${suite} > ${generated}/${name}.h
+            COMMAND Qt6::moc -i ${generated}/${name}.h -o ${generated}/${name}.moc
+            DEPENDS ${suite} VERBATIM)
+        list(APPEND outputs ${generated}/${name}.moc)
+    endforeach()
+    add_custom_target(tests_${folder}_moc DEPENDS ${outputs})
+    target_include_directories(tests_${folder} SYSTEM PRIVATE ${generated})
+    add_dependencies(tests_${folder} tests_${folder}_moc)
+    add_dependencies(tidy_tests_${folder}_unity_${folder}_cxx tests_${folder}_moc)
 endfunction()
 
 # About how many seconds the longest suites take, so that ctest starts them first.
