@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/markup_text.h"
+#include "core/plan/masking.h"
 #include "core/report/summary_text.h"
 
 #include <QObject>
@@ -46,7 +47,7 @@ QByteArray suite_xml(const RunInfo& info, const std::vector<TestCase>& cases, co
 std::vector<TestCase> cases_of(TestCase whole, const std::vector<ThresholdResult>& thresholds) {
     std::vector<TestCase> cases{std::move(whole)};
     std::ranges::transform(thresholds, std::back_inserter(cases), [](const ThresholdResult& each) {
-        return TestCase{text_of(each.threshold), each.passed, describe(each)};
+        return TestCase{shareable(text_of(each.threshold)), each.passed, describe(each)};
     });
     return cases;
 }

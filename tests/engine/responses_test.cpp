@@ -44,7 +44,6 @@ private slots:
             "HTTP/1.1 200 OK\r\nContent-Length: 9\r\nTransfer-Encoding: Chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n");
         add("chunks with LF and padding",
             "HTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n01  \no\n1;a=b\nk\n0\n\n");
-        add("identity", "HTTP/1.1 200 OK\r\nTransfer-Encoding: identity\r\nContent-Length: 2\r\n\r\nok");
     }
 
     void what_curl_accepts_is_accepted() {

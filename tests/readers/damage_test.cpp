@@ -94,7 +94,7 @@ private slots:
     void the_texts_of_an_old_format_are_masked() {
         put_file(path, stored(2));
         Database(path).run("UPDATE run SET name = 'localhost/?key=PRIVATE', details = json_set(details, "
-                           "'$.examples[0].answer', "
+                           "'$.examples[0][4]', "
                            "'HTTP/1.1 302 Found' || char(10) || 'Location: /back?code=PRIVATE' || char(10) "
                            "|| 'X-Id: PRIVATE')");
         const RunInfo info = load_run(path).value().info;

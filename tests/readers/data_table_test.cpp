@@ -59,8 +59,8 @@ private slots:
 
     void no_row_or_cell_is_left_out_or_changed_in_silence() {
         const auto warnings = [&](const QByteArray& content, const QStringList& columns = {}) {
-            return read(content, columns) + ' ' +
-                   read_data_table({folder.filePath("data.csv"), columns})->warnings.join(' ');
+            const QString table = read(content, columns);
+            return table + ' ' + read_data_table({folder.filePath("data.csv"), columns})->warnings.join(' ');
         };
         VERIFY_CONTAINS(warnings("user\nadmin\nuser\nguest\n"),
                         "user: admin|guest data.csv, line 3: this repeats the header");

@@ -41,14 +41,14 @@ private slots:
               R"({"tokens": ["x\"opensesame"], "n": 1})", R"({"credentials": {"id": "opensesame"}})",
               R"({"query": "mutation{login(password:\"opensesame\"){id}}"})",
               R"({"payload": "{\"inner\":\"{\\\"pin\\\":\\\"opensesame\\\"}\"}"})",
-              R"([{"name": "password", "value": "opensesame"}])",
-              "{'dsn': 'postgres://ann:opensesame@db/shop'}", R"({"h": "Bearer opensesame"})",
+              R"([{"name": "password", "value": "opensesame"}])", R"({"h": "Bearer opensesame"})",
               R"({"k": "-----BEGIN RSA PRIVATE KEY-----\nopensesame\n-----END RSA PRIVATE KEY-----"})"}) {
             plans.push_back(posting(body));
         }
         plans.push_back(posting(
             R"(<a password="opensesame"><Secret><![CDATA[opensesame]]></Secret><pw>a&amp;opensesame</pw></a>)",
             "text/xml"));
+        plans.push_back(posting("{'dsn': 'postgres://ann:opensesame@db/shop'}", "text/plain"));
         plans.push_back(posting("user: ann\napi_key: opensesame now\n", "application/yaml"));
         for (const QString& shape : {random, "eyJhbGciOiJIUzI1NiJ9." + random, "ghp_" + random,
                                      QString("9f86d081884c7d659a2feaa0c55ad015")}) {

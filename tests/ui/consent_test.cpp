@@ -24,7 +24,7 @@ private slots:
             QTRY_VERIFY(is_open);
         };
         open_with("key");
-        for (const char* button : {"try", "run"}) {
+        for (const char* button : {"try_once", "run"}) {
             QString question;
             answer_dialog("Cancel", &question);
             user.click(button);
@@ -35,17 +35,17 @@ private slots:
         QVERIFY(server.requests().isEmpty() && !user.workspace().is_busy());
 
         answer_dialog("Use the plan");
-        user.click("try");
+        user.click("try_once");
         QTRY_VERIFY(server.requests().size() == 1 && !user.workspace().trial().is_busy());
         user.restart();
         open_with("key");
-        user.click("try");
+        user.click("try_once");
         QTRY_VERIFY(server.requests().size() == 2 && !user.workspace().trial().is_busy());
 
         open_with("other");
         QString question;
         answer_dialog("Cancel", &question);
-        user.click("try");
+        user.click("try_once");
         VERIFY_CONTAINS(question, "/other");
     }
 };
