@@ -1,48 +1,58 @@
 #include "core/base/json_path.h"
 
-#include <QObject>
+#include "core/base/json_path_parser.h"
+#include "core/base/json_path_search.h"
+
 #include <QRegularExpression>
 
 namespace kneepoint {
+namespace {
 
-Result<JsonPath> JsonPath::parse(const QString& text) {
+/// Reads a path of single names and indices, whose names have no escapes.
+std::optional<json_path::Query> parse_plain_path(const QString& text) {
     static const QRegularExpression step(
         R"re(\G(?:\.([^.\[\]*()?@]+)|\.?\[(?:(-?\d{1,9})|'([^']*)'|"([^"]*)")\]))re");
-    const QString trimmed = text.trimmed();
-    const QString steps = trimmed.startsWith('$') ? trimmed.mid(1) : '.' + trimmed;
-    JsonPath path;
+    const QString steps = text.startsWith('$') ? text.mid(1) : '.' + text;
+    json_path::Query query;
     qsizetype end = 0;
     for (const auto& match : step.globalMatch(steps)) {
-        match.hasCaptured(2) ? path.steps_.emplace_back(match.captured(2).toInt())
-                             : path.steps_.emplace_back(match.captured(match.lastCapturedIndex()));
+        auto& selectors = query.segments.emplace_back().selectors;
+        if (match.hasCaptured(2)) {
+            selectors.emplace_back(match.captured(2).toLongLong());
+        } else {
+            selectors.emplace_back(match.captured(match.lastCapturedIndex()));
+        }
         end = match.capturedEnd();
     }
-    if (end != steps.size()) {
-        return bad_input(QObject::tr("\"%1\" is not a JSON path that Kneepoint reads. Write it as in "
-                                     "$.items[0]['a b'], with no wildcard or filter.")
-                             .arg(trimmed.left(60)));
-    }
+    return end == steps.size() ? std::optional(std::move(query)) : std::nullopt;
+}
+
+} // namespace
+
+JsonPath JsonPath::of(json_path::Query query) {
+    JsonPath path;
+    path.query_ = std::make_shared<const json_path::Query>(std::move(query));
     return path;
 }
 
-const Value* JsonPath::value_in(const Value& root) const {
-    const Value* value = &root;
-    for (const auto& step : steps_) {
-        if (const int* index = std::get_if<int>(&step)) {
-            const Value::List& items = value->items();
-            const std::ptrdiff_t place = *index < 0 ? std::ssize(items) + *index : *index;
-            value = place >= 0 && place < std::ssize(items) ? &items[place] : nullptr;
-        } else {
-            const Value::Object& members = value->members();
-            const auto found = std::ranges::find(members.rbegin(), members.rend(), std::get<QString>(step),
-                                                 &Value::Member::name);
-            value = found == members.rend() ? nullptr : &found->value;
-        }
-        if (value == nullptr) {
-            break;
-        }
+Result<JsonPath> JsonPath::parse_strict(const QString& text) {
+    return json_path::parse_query(text, json_path::Grammar::Strict).map(of);
+}
+
+Result<JsonPath> JsonPath::parse(const QString& text) {
+    const QString trimmed = text.trimmed();
+    if (auto plain = parse_plain_path(trimmed)) {
+        return of(std::move(*plain));
     }
-    return value;
+    return json_path::parse_query(trimmed, json_path::Grammar::Lenient).map(of);
+}
+
+bool JsonPath::is_singular() const {
+    return !query_ || query_->is_singular;
+}
+
+std::optional<std::vector<const Value*>> JsonPath::select(const Value& root) const {
+    return query_ ? json_path::search(*query_, root) : std::vector{&root};
 }
 
 } // namespace kneepoint
