@@ -3,7 +3,8 @@ kneepoint_precompile(core_headers)
 kneepoint_folder(core/base PUBLIC Qt6::Core tl::expected PRIVATE nlohmann_json::nlohmann_json ${LIBCSV})
 target_compile_definitions(core_base PUBLIC KNEEPOINT_VERSION="${PROJECT_VERSION}")
 kneepoint_folder(core/stats USES core/base PRIVATE Boost::headers Eigen3::Eigen)
-kneepoint_folder(core/plan USES core/base PUBLIC Qt6::Network)
+kneepoint_folder(core/markup USES core/base PRIVATE LibXml2::LibXml2)
+kneepoint_folder(core/plan USES core/base core/markup PUBLIC Qt6::Network)
 kneepoint_folder(core/metrics USES core/plan)
 
 # core/platform declares what differs between systems. Each program links one of the two folders that define it.
@@ -33,6 +34,6 @@ kneepoint_folder(core/experiments USES core/compare core/run)
 
 if(KNEEPOINT_SANITIZED_TESTS)
     # The engine and the readers: all that handles bytes from a server, a file or an agent.
-    kneepoint_sanitized(core_sanitized core/base core/plan core/metrics core/platform core/platform/linux core/protocols
-        core/net core/engine core/store core/import core/compare core/cluster)
+    kneepoint_sanitized(core_sanitized core/base core/markup core/plan core/metrics core/platform core/platform/linux
+        core/protocols core/net core/engine core/store core/import core/compare core/cluster)
 endif()
