@@ -19,7 +19,10 @@ endif()
 
 kneepoint_folder(core/protocols USES core/plan PRIVATE PkgConfig::nghttp2 ZLIB::ZLIB PkgConfig::brotli PkgConfig::zstd)
 kneepoint_folder(core/net USES core/metrics core/platform core/protocols PRIVATE OpenSSL::SSL)
-kneepoint_folder(core/engine USES core/net)
+set(CMAKE_AUTOMOC ON)
+kneepoint_folder(core/script USES core/protocols PRIVATE Qt6::Qml)
+set(CMAKE_AUTOMOC OFF)
+kneepoint_folder(core/engine USES core/net core/script)
 kneepoint_folder(core/demo USES core/platform core/protocols)
 
 kneepoint_folder(core/analysis USES core/metrics core/stats PRIVATE Eigen3::Eigen)

@@ -34,6 +34,7 @@ void TargetOptions::declare_flags(Arguments& arguments) {
                     "May be repeated. ${env:NAME} in a value is filled in");
     arguments.text("--body", "TEXT", body_, "The request's body");
     arguments.texts("--var", "NAME=VALUE", variables_, "Sets ${NAME}. May be repeated");
+    arguments.text("--environment", "NAME", environment_, "One of the plan's environments");
     arguments.texts("--threshold", "'p99_ms < 200'", thresholds_,
                     "Adds to the plan's thresholds. May be repeated");
     arguments.flag("--follow-redirects", follow_redirects_, "Follow up to 10 redirects in each step");
@@ -126,6 +127,10 @@ Result<> TargetOptions::apply_values(Plan& plan) const {
     return variables_from_flags(variables_).map([&](const NamedTexts& given) {
         for (const auto& variable : given) {
             std::erase_if(plan.variables, [&](const auto& old) { return old.name == variable.first; });
+            for (Environment& environment : plan.environments) {
+                std::erase_if(environment.variables,
+                              [&](const auto& old) { return old.name == variable.first; });
+            }
             plan.variables.push_back({variable.first, as_literal(variable.second)});
         }
     });
@@ -146,6 +151,7 @@ Result<Plan> TargetOptions::plan(bool gets_body, const std::function<Result<Plan
             return failure_of(applied);
         }
     }
+    plan->environment = environment_.value_or(plan->environment);
     plan->timeout_s = timeout_s_.value_or(plan->timeout_s);
     plan->threads = threads_ ? threads_ : plan->threads;
     if (const auto applied = apply_connections(*plan).and_then([&] { return apply_values(*plan); });

@@ -37,6 +37,7 @@ private:
     QStringList headers_;
     std::optional<QString> body_;
     QStringList variables_;
+    std::optional<QString> environment_;
     QStringList thresholds_;
     std::optional<QString> proxy_;
     bool follow_redirects_ = false;

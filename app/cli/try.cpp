@@ -28,14 +28,16 @@ public:
         return try_once(*plan, scenarios, QProcessEnvironment::systemEnvironment(), StopFlag())
             .map_error([&](const Error& error) { return target_.located(error); })
             .and_then([](const std::vector<TriedRequest>& responses) -> Result<Exit> {
-                const TriedRequest& last = responses.back();
-                const std::vector received(responses.begin(), responses.end() - (last.status == 0 ? 1 : 0));
-                return print(text_of(received)).and_then([&]() -> Result<Exit> {
-                    if (last.status == 0) {
-                        return cannot_run(last.fault);
-                    }
-                    return last.fault.isEmpty() ? Exit::Done : Exit::Failed;
-                });
+                const TriedRequest* failure = first_failure(responses);
+                const bool is_unanswered = failure == &responses.back() && failure->is_unanswered;
+                return print(
+                           text_of(std::vector(responses.begin(), responses.end() - (is_unanswered ? 1 : 0))))
+                    .and_then([&]() -> Result<Exit> {
+                        if (is_unanswered) {
+                            return cannot_run(failure->fault);
+                        }
+                        return failure == nullptr ? Exit::Done : Exit::Failed;
+                    });
             });
     }
 

@@ -1,5 +1,6 @@
 #include "core/analysis/initial_estimates.h"
 
+#include "core/analysis/measured_passes.h"
 #include "core/stats/descriptive.h"
 
 namespace kneepoint {
@@ -8,7 +9,6 @@ namespace {
 Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bottleneck) {
     // More passes than fit in this many steps are modelled as fewer and heavier ones.
     constexpr std::size_t max_steps = 60;
-    const std::vector<const Node*> steps = load_requests(run.plan);
     Journey journey;
     for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(run.plan)) {
         Path& path = journey.emplace_back(
@@ -17,12 +17,12 @@ Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bo
         const int kept = std::clamp(static_cast<int>(max_steps / count), 1, passes);
         for (int pass = 0; pass < kept; ++pass) {
             for (std::size_t i = first; i < first + count; ++i) {
-                const Request& request = steps[i]->request();
-                const double times = request.once ? 1 : static_cast<double>(passes) / kept;
-                if (pass == 0 || !request.once) {
-                    path.steps.push_back({times * seen.steps[i].light.latency_ms.p50,
-                                          times * bottleneck.work[i],
-                                          {times * request.think.min_s, times * request.think.max_s}});
+                const MeanPass::Step& step = seen.steps[i].in_pass;
+                const double times = step.once ? 1 : static_cast<double>(passes) / kept;
+                if (pass == 0 || !step.once) {
+                    path.steps.push_back({times * step.visits * seen.steps[i].light.latency_ms.p50,
+                                          times * step.visits * bottleneck.work[i],
+                                          {times * step.pauses.min_s, times * step.pauses.max_s}});
                 }
             }
         }
@@ -60,6 +60,7 @@ std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>&
         CauseCounts failures;
         double requests = 0;
     } healthy, refusing;
+    const std::vector<Part> parts = analysed_parts(run.plan);
     // The last failures may fall in a part of a second, which the flow does not have.
     const std::size_t end = episode.end == flow.ticks.size() ? run.series.size() : episode.end;
     for (std::size_t i = 0; i < end; ++i) {
@@ -67,7 +68,7 @@ std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>&
         if (i < episode.begin ? tick.healthy() : tick.refuses && !tick.excluded) {
             Tallied& side = i < episode.begin ? healthy : refusing;
             for (const std::size_t step : steps) {
-                const PartSecond own = part_second(run, run.series[i], {false, step});
+                const PartSecond own = part_second(run, run.series[i], parts[step]);
                 side.failures += own.failures;
                 side.requests += own.ok + own.failed;
             }

@@ -1,6 +1,7 @@
 #include "core/analysis/observation.h"
 
 #include "core/analysis/machine_noise.h"
+#include "core/analysis/measured_passes.h"
 #include "core/analysis/models/model.h"
 #include "core/analysis/throttling.h"
 #include "core/stats/descriptive.h"
@@ -105,28 +106,39 @@ std::vector<double> shares_in(const Run& run, const std::vector<ObservedStep>& s
 double place_steps(const Run& run, Observation& seen) {
     const Plan& plan = run.plan;
     const std::vector<const Node*> steps = load_requests(plan);
+    std::vector<bool> light;
+    for (std::size_t i = 0; i < seen.steps.front().ticks.size(); ++i) {
+        light.push_back(std::ranges::none_of(
+            seen.steps, [&](const RequestFlow& each) { return each.ticks[i].saturated(); }));
+    }
+    const auto own_latency_s = [&](std::size_t step) {
+        return seen.steps[step].part.is_block
+                   ? light_load_of(seconds_of(run, {false, step})).latency_ms.mean / 1000
+                   : seen.steps[step].latency_s;
+    };
+    const std::vector<MeanPass> mean = measured_passes(run, own_latency_s, light);
     double mean_length_s = 0;
     double last_think_s = 0;
     seen.vu_length_s = 0;
     for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(plan)) {
+        const MeanPass& pass = mean[scenario];
         const double share = seen.shares[scenario];
         const bool returns = unit_of(load_of(plan, scenario)) == Unit::Users;
         const std::optional<int> loops = vus_per_user(plan, scenario);
         const int passes = passes_of(plan, scenario++);
         // The share of VUs that are a first pass. It tends to 0 for users who never leave.
         const double first_passes = loops ? 1.0 / *loops : static_cast<double>(!returns);
-        double offset_s = 0;
-        double length_s = 0;
         for (std::size_t i = first; i < first + count; ++i) {
-            const Request& request = steps[i]->request();
-            const double visits = request.once ? first_passes : passes;
-            const double step_s = seen.steps[i].latency_s + request.think.mean_s();
-            seen.steps[i].visits = share * visits;
-            seen.steps[i].offset_s = offset_s;
-            offset_s += step_s;
-            length_s += visits * step_s;
+            ObservedStep& step = seen.steps[i];
+            step.in_pass = pass.steps[i - first];
+            step.in_pass.visits = step.part.is_block ? step.in_pass.polls : step.in_pass.visits;
+            step.visits = share * step.in_pass.visits * (step.in_pass.once ? first_passes : passes);
+            step.offset_s = step.in_pass.offset_s;
+            step.lost_share =
+                std::pow(step.failure_share, step.part.is_block ? 1 : steps[i]->request().retry.times + 1);
         }
-        const double think_s = std::min(length_s, steps[first + count - 1]->request().think.mean_s());
+        const double length_s = passes * pass.length_s + first_passes * pass.once_length_s;
+        const double think_s = std::min(length_s, pass.last_pause_s);
         seen.vu_length_s = std::max(seen.vu_length_s, length_s - think_s);
         mean_length_s += share * (length_s - think_s);
         last_think_s += share * think_s;
@@ -223,7 +235,7 @@ void add_whole_vus(const Run& run, double mean_length_s, Observation& seen) {
     for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(run.plan)) {
         double passing = 1;
         for (const ObservedStep& step : std::span(seen.steps).subspan(first, count)) {
-            passing *= std::pow(1 - step.failure_share, step.visits / std::max(seen.shares[scenario], 1e-12));
+            passing *= std::pow(1 - step.lost_share, step.visits / std::max(seen.shares[scenario], 1e-12));
         }
         vus.failure_share += seen.shares[scenario++] * (1 - passing);
     }
@@ -260,13 +272,14 @@ std::vector<PartSecond> seconds_of(const Run& run, Part part) {
 
 Observation observe(const Run& run) {
     Observation seen{.shares = shares_of(run.plan)};
-    for (std::size_t i = 0; i < step_count(run.plan); ++i) {
-        seen.steps.push_back(light_step(run, seconds_of(run, {false, i})));
+    for (const Part& part : analysed_parts(run.plan)) {
+        seen.steps.push_back(light_step(run, seconds_of(run, part)));
+        seen.steps.back().part = part;
     }
     place_steps(run, seen);
     const double noise_s = std::min(machine_noise_s, min_cycle_share * seen.cycle_s.value_or(INFINITY));
-    for (std::size_t i = 0; i < seen.steps.size(); ++i) {
-        add_ticks(seen.steps[i], seconds_of(run, {false, i}), run.series, noise_s);
+    for (ObservedStep& step : seen.steps) {
+        add_ticks(step, seconds_of(run, step.part), run.series, noise_s);
     }
     seen.shares = shares_in(run, seen.steps);
     const double mean_length_s = place_steps(run, seen);
@@ -285,8 +298,7 @@ Observation observe(const Run& run) {
             tick.excluded = static_cast<double>(i) < run.plan.warmup_s || limits[i] ||
                             (i > 0 && limits[i - 1]) || run.series[i].dropped.total() > 0;
             if (seen.cycle_s) {
-                tick.demand =
-                    i < seen.load.size() ? seen.load[i] * step.visits * (1 - step.failure_share) : 0;
+                tick.demand = i < seen.load.size() ? seen.load[i] * step.visits * (1 - step.lost_share) : 0;
             }
         }
     }

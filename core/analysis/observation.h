@@ -4,6 +4,7 @@
 #include "core/analysis/generator_limits.h"
 #include "core/analysis/light_load.h"
 #include "core/metrics/run.h"
+#include "core/plan/mean_vu.h"
 
 namespace kneepoint {
 
@@ -16,13 +17,19 @@ constexpr bool is_proxy_timeout(Cause cause) {
 }
 
 struct ObservedStep : RequestFlow {
+    /// Whose figures these are: see `analysed_parts`.
+    Part part;
     LightLoad light;
     /// The light latency less the network's round trip: the best guess of what a request costs the server.
     double service_s = 0;
-    /// The step's requests for each VU, in the plan's mix.
+    /// The step's requests for each VU, in the run's mix.
     double visits = 0;
     /// The time from a VU's start to this step's start, under light load.
     double offset_s = 0;
+    /// The share of its visits that fail whatever the load, even after their retries.
+    double lost_share = 0;
+    /// In one pass of its own scenario.
+    MeanPass::Step in_pass;
 };
 
 /// A run in the terms that every later stage reads, whether its load was a rate, users or imported. Flows

@@ -1,5 +1,7 @@
 #include "core/analysis/scalability.h"
 
+#include "core/plan/mean_vu.h"
+
 namespace kneepoint {
 namespace {
 

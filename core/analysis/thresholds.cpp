@@ -1,6 +1,7 @@
 #include "core/analysis/thresholds.h"
 
 #include "core/analysis/generator_limits.h"
+#include "core/plan/mean_vu.h"
 
 #include <span>
 

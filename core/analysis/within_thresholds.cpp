@@ -2,6 +2,7 @@
 
 #include "core/analysis/generator_limits.h"
 #include "core/analysis/limit_crossing.h"
+#include "core/analysis/measured_passes.h"
 #include "core/analysis/thresholds.h"
 #include "core/metrics/watch.h"
 
@@ -19,22 +20,16 @@ constexpr double light_percentile = 0.1;
 
 /// For each step, how long after its VU's planned time it begins at light load. With loops, in the last one.
 std::vector<double> step_offsets_s(const Run& run) {
-    const Plan& plan = run.plan;
-    const std::vector<const Node*> requests = load_requests(plan);
-    std::vector<double> offsets_s(requests.size());
-    for (std::size_t scenario = 0; const Steps& steps : steps_by_scenario(plan)) {
-        double length_s = 0;
-        for (std::size_t step = steps.first; step < steps.first + steps.count; ++step) {
-            const Histogram& latency = outcomes_of(run, {false, step}).ok_latency;
-            offsets_s[step] = length_s;
-            length_s += (latency.empty() ? 0 : latency.percentile_ms(light_percentile) / 1000) +
-                        requests[step]->request().think.mean_s();
+    const auto light_latency_s = [&](std::size_t step) {
+        const Histogram& latency = outcomes_of(run, {false, step}).ok_latency;
+        return latency.empty() ? 0 : latency.percentile_ms(light_percentile) / 1000;
+    };
+    std::vector<double> offsets_s;
+    for (std::size_t scenario = 0; const MeanPass& pass : measured_passes(run, light_latency_s)) {
+        const int passes = passes_of(run.plan, scenario++);
+        for (const MeanPass::Step& step : pass.steps) {
+            offsets_s.push_back(step.offset_s + (passes - 1) * pass.length_s);
         }
-        const int loops = passes_of(plan, scenario);
-        for (std::size_t step = steps.first; step < steps.first + steps.count; ++step) {
-            offsets_s[step] += (loops - 1) * length_s;
-        }
-        ++scenario;
     }
     return offsets_s;
 }
@@ -117,7 +112,7 @@ private:
 
     Reach reach_of(const Watch& watch) const {
         const double last_s = std::ranges::max(offsets_s_);
-        if (watch.parts.empty() || watch.parts.front().is_scenario) {
+        if (watch.parts.empty() || watch.parts.front().is_block) {
             return {.ahead_s = last_s};
         }
         // An early step may share its server with the later ones, whose load lags by half a VU on average.

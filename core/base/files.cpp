@@ -38,20 +38,6 @@ QString resolved(const QString& path) {
     return info.exists() ? info.canonicalFilePath() : info.dir().canonicalPath() + '/' + info.fileName();
 }
 
-/// For a file of unknown size, such as a pipe. `QFile::read` takes the memory for all that it is asked for.
-QByteArray read_in_pieces(QFile& file, qint64 most_bytes) {
-    constexpr qint64 piece_bytes = 64 << 10;
-    QByteArray bytes;
-    while (bytes.size() < most_bytes) {
-        const QByteArray piece = file.read(std::min<qint64>(piece_bytes, most_bytes - bytes.size()));
-        if (piece.isEmpty()) {
-            break;
-        }
-        bytes += piece;
-    }
-    return bytes;
-}
-
 } // namespace
 
 Result<> check_readable(const QString& path) {
@@ -79,7 +65,7 @@ Result<QByteArray> read_file_bytes(const QString& path, qint64 largest_bytes) {
     });
 }
 
-Result<QString> read_text_file(const QString& path, qint64 largest_bytes) {
+Result<QByteArray> read_as_utf8(const QString& path, const QString& encoding, qint64 largest_bytes) {
     if (const auto readable = check_readable(path); !readable) {
         return failure_of(readable);
     }
@@ -87,20 +73,39 @@ Result<QString> read_text_file(const QString& path, qint64 largest_bytes) {
     if (!file.open(QIODevice::ReadOnly)) {
         return bad_input(path + ": " + file.errorString());
     }
-    const QByteArray bytes = file.size() > largest_bytes ? QByteArray()
-                             : file.size() > 0           ? file.read(file.size())
-                                                         : read_in_pieces(file, largest_bytes + 1);
-    if (std::max<qint64>(file.size(), bytes.size()) > largest_bytes) {
-        return bad_input(QObject::tr("%1 is larger than such a file may be, %2 MB.")
-                             .arg(path, QString::number(largest_bytes >> 20)));
+    QStringDecoder decoder =
+        encoding.isEmpty()
+            ? QStringDecoder(
+                  QStringConverter::encodingForData(file.peek(4), u'{').value_or(QStringConverter::Utf8))
+            : QStringDecoder(encoding.toLatin1().constData());
+    QStringEncoder encoder(QStringConverter::Utf8);
+    QByteArray text;
+    text.reserve(std::min(file.size(), largest_bytes));
+    // A pipe has no size, so the pieces are counted too.
+    for (qint64 read = 0; std::max(read, file.size()) <= largest_bytes;) {
+        const QByteArray piece = file.read(64 << 10);
+        if (piece.isEmpty()) {
+            return text;
+        }
+        read += piece.size();
+        text += QByteArray(encoder(QString(decoder(piece))));
+        if (decoder.hasError()) {
+            return bad_input(
+                encoding.isEmpty()
+                    ? QObject::tr("%1 is not Unicode text. If it is the right file, save it as UTF-8.")
+                          .arg(path)
+                    : QObject::tr("%1 is not text in %2. Name the encoding that it has.")
+                          .arg(path, encoding));
+        }
     }
-    QStringDecoder decoder(QStringConverter::encodingForData(bytes, u'{').value_or(QStringConverter::Utf8));
-    const QString text = decoder(bytes);
-    if (decoder.hasError()) {
-        return bad_input(
-            QObject::tr("%1 is not Unicode text. If it is the right file, save it as UTF-8.").arg(path));
-    }
-    return text;
+    return bad_input(QObject::tr("%1 is larger than such a file may be, %2 MB.")
+                         .arg(path, QString::number(largest_bytes >> 20)));
+}
+
+Result<QString> read_text_file(const QString& path, qint64 largest_bytes) {
+    return read_as_utf8(path, {}, largest_bytes).map([](const QByteArray& bytes) {
+        return QString::fromUtf8(bytes);
+    });
 }
 
 Result<> check_writable(const QString& path) {

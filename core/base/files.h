@@ -15,6 +15,9 @@ Result<QByteArray> read_file_bytes(const QString& path, qint64 largest_bytes);
 /// UTF-8, or what a byte order mark says. Errors name the file.
 Result<QString> read_text_file(const QString& path, qint64 largest_bytes);
 
+/// The same in UTF-8, from `encoding` unless that is empty. It takes no more memory than its result.
+Result<QByteArray> read_as_utf8(const QString& path, const QString& encoding, qint64 largest_bytes);
+
 /// Fails as `write_file` would, and changes nothing. It lets a run be refused before any load is sent.
 Result<> check_writable(const QString& path);
 

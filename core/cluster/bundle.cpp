@@ -1,10 +1,9 @@
 #include "core/cluster/bundle.h"
 
 #include "core/base/files.h"
-#include "core/plan/data_table.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/plan_texts.h"
-#include "core/plan/secret_finder.h"
+#include "core/plan/secret_cells.h"
 #include "core/plan/secrets.h"
 #include "core/plan/validation.h"
 
@@ -52,11 +51,8 @@ Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
 
 bool has_secrets(Plan plan, const QProcessEnvironment& environment) {
     plan.events.clear();
-    const DataTable data = read_data_table(plan.data).value_or(DataTable());
-    for (qsizetype column = 0; column < data.columns.size(); ++column) {
-        const QString& first = data.cells[column];
-        if (is_secret(data.columns[column], first.isEmpty() ? u"any" : QStringView(first)) ||
-            !find_secrets(first).empty()) {
+    for (const DataSource& source : plan.data) {
+        if (!SecretCells(read_data_table(source).value_or(DataTable())).is_empty()) {
             return true;
         }
     }

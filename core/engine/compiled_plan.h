@@ -1,10 +1,14 @@
 #pragma once
 
 #include "core/engine/data_rows.h"
+#include "core/engine/operation.h"
 #include "core/engine/request_template.h"
+#include "core/engine/resource_filter.h"
 #include "core/engine/response_checks.h"
+#include "core/engine/shared_state.h"
 #include "core/net/endpoint.h"
-#include "core/plan/data_table.h"
+#include "core/plan/secret_cells.h"
+#include "core/script/compiled_script.h"
 
 namespace kneepoint {
 
@@ -17,23 +21,45 @@ struct CompiledStep {
     std::optional<Message> message;
     ResponseChecks checks;
     Response::Keep keep = Response::Keep::Nothing;
-    Think think;
     bool follows_redirects = false;
-    bool once = false;
+    bool redirects_with_get = false;
+    /// An index into `CompiledPlan::timeouts`.
+    std::size_t timeout = 0;
+    RetryPolicy retry;
+    std::optional<ResourceFilter> resources;
+    /// Its own think time, and the pauses that follow it in a pass.
+    Think pauses_left;
 };
 
-/// The steps of one scenario, or of the set-up.
+/// One scenario, or the set-up.
 struct Flow {
-    std::size_t first = 0;
-    std::size_t end = 0;
+    /// Its first operation, and its first request.
+    std::size_t start = 0;
+    std::size_t first_step = 0;
     /// How many times one VU runs the steps.
-    int loops = 1;
+    int passes = 1;
     /// A concurrent user leaves for good after this many VUs.
     std::optional<int> max_vus;
-    /// The flow has `once` steps, so its users keep their values and cookies from VU to VU.
-    bool has_once = false;
-    /// Its VUs take data rows.
-    bool uses_data = false;
+    /// The operation after its last `once` step, if it has any.
+    std::optional<std::size_t> past_once;
+    bool keeps_cookies = false;
+    /// A concurrent user has something to take into its next pass.
+    bool keeps_sessions = false;
+    std::size_t loops = 0;
+    /// The data files of which each VU, or each user, is dealt a row.
+    std::vector<std::size_t> dealt_data;
+    /// All the pauses of a mean pass, without those of `once` steps.
+    double pauses_s = 0;
+};
+
+struct CompiledData {
+    DataSource source;
+    DataTable table;
+    SecretCells secret_cells;
+    /// For each column, the index of its value.
+    std::vector<std::size_t> values;
+    /// For each flow. Flows that share a cursor have the same one.
+    std::vector<std::shared_ptr<DataRows>> rows;
 };
 
 /// A plan made ready to send: names resolved, secrets filled in and requests built once. Workers only read
@@ -44,25 +70,42 @@ struct CompiledPlan {
     std::optional<EndpointMaker> other_origins;
     /// The set-up's steps come last.
     std::vector<CompiledStep> steps;
+    std::vector<Operation> operations;
+    std::vector<CompiledScript> scripts;
     /// One per scenario, followed by the set-up's flow if there is one.
     std::vector<Flow> flows;
     std::size_t scenarios = 1;
     /// The weighted round robin of scenario indices, for scenarios that share a profile.
     std::vector<std::uint16_t> round_robin;
-    DataTable data;
-    std::shared_ptr<DataRows> rows;
-    std::size_t value_count = 0;
+    int machines = 1;
+    /// After this many VUs of each machine, the machines swap their places in the round robin.
+    std::int64_t turns_per_place = 1;
+    std::vector<CompiledData> data;
+    /// What a VU starts with.
+    Values initial_values;
+    std::size_t pace_clocks = 0;
+    std::shared_ptr<SharedState> shared;
+    /// Of the VUs' choices, and of their generated values.
+    std::uint64_t choice_seed = 0;
+    std::uint64_t value_seed = 0;
     std::shared_ptr<Logins> logins = std::make_shared<Logins>();
     bool logs_in_each_row = false;
     /// Values to mask in examples of failures.
     QStringList secrets;
-    Nanos timeout{};
+    /// Each different one of the steps'.
+    std::vector<Nanos> timeouts;
+    std::optional<Nanos> grace;
     std::optional<Profile> body_bytes;
     bool connection_per_vu = false;
     bool counts_steps = false;
 
     bool has_setup() const { return flows.size() > scenarios; }
-    std::size_t flow_for(std::int64_t number) const { return round_robin[number % round_robin.size()]; }
+    std::size_t flow_for(std::int64_t number) const {
+        // Each machine would otherwise send only some of the scenarios, with only its own data rows.
+        const std::int64_t turn = number / machines;
+        return round_robin[(turn * machines + (number + turn / turns_per_place) % machines) %
+                           round_robin.size()];
+    }
 };
 
 /// Reads the plan's files, and blocks while host names are resolved. Sends no request. With `allowed_hosts`,

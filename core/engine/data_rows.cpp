@@ -9,10 +9,11 @@
 namespace kneepoint {
 
 DataRows::DataRows(const Options& options)
-    : rows_(options.rows), share_(options.machine), goes_by_number_(options.goes_by_number),
+    : name_(options.name), dealing_(options.order), keeps_to_share_(options.keeps_to_share),
+      rows_(options.rows), share_(options.machine), goes_by_number_(options.goes_by_number),
       cursors_(options.scenarios) {
     const auto rows = static_cast<int>(rows_);
-    if (rows > 0 && rows < share_.stride) {
+    if (rows < share_.stride && dealing_ != DataSource::Order::Unique) {
         was_shared_ = options.keeps_to_share;
         share_ = {share_.offset % rows, rows};
     }
@@ -24,12 +25,18 @@ DataRows::DataRows(const Options& options)
     leased_.fill(0, std::ssize(order_));
 }
 
-std::size_t DataRows::next_place(std::size_t scenario) {
+std::optional<std::size_t> DataRows::next_place(std::size_t scenario, Random& random) {
+    if (dealing_ == DataSource::Order::Random) {
+        return random.below(order_.size());
+    }
     if (first_takers_.size() < order_.size()) {
         first_takers_.push_back(static_cast<std::uint16_t>(scenario));
         return first_takers_.size() - 1;
     }
     ran_out_ = true;
+    if (dealing_ == DataSource::Order::Unique) {
+        return std::nullopt;
+    }
     for (Cursor& cursor = cursors_[scenario];;) {
         if (cursor.place == order_.size()) {
             cursor = {0, false};
@@ -41,7 +48,10 @@ std::size_t DataRows::next_place(std::size_t scenario) {
     }
 }
 
-std::size_t DataRows::next_for_vu(std::size_t scenario, std::int64_t number) {
+std::optional<std::size_t> DataRows::next_for_vu(std::size_t scenario, std::int64_t number, Random& random) {
+    if (dealing_ == DataSource::Order::Random && !keeps_to_share_) {
+        return random.below(rows_);
+    }
     if (goes_by_number_) {
         if (std::cmp_greater_equal(number, rows_) && !ran_out_) {
             ran_out_ = true;
@@ -49,7 +59,8 @@ std::size_t DataRows::next_for_vu(std::size_t scenario, std::int64_t number) {
         return number % rows_;
     }
     const std::scoped_lock lock(mutex_);
-    return order_[next_place(scenario)];
+    const auto place = next_place(scenario, random);
+    return place ? std::optional<std::size_t>(order_[*place]) : std::nullopt;
 }
 
 std::size_t DataRows::free_place_from(std::size_t place) const {
@@ -57,13 +68,18 @@ std::size_t DataRows::free_place_from(std::size_t place) const {
     return later >= 0 ? later : leased_.indexOf('\0');
 }
 
-DataRows::Lease DataRows::next_for_user(std::size_t scenario, const Lease& previous) {
+std::optional<DataRows::Lease> DataRows::next_for_user(std::size_t scenario, const Lease& previous,
+                                                       Random& random) {
     release(previous);
     const std::scoped_lock lock(mutex_);
-    const std::size_t wanted = next_place(scenario);
+    const auto next = next_place(scenario, random);
+    if (!next) {
+        return std::nullopt;
+    }
+    const std::size_t wanted = *next;
     if (leases_ == order_.size()) {
         was_shared_ = true;
-        return {order_[wanted]};
+        return Lease{order_[wanted]};
     }
     const std::size_t place = free_place_from(wanted);
     if (place != wanted) {
@@ -71,7 +87,7 @@ DataRows::Lease DataRows::next_for_user(std::size_t scenario, const Lease& previ
     }
     leased_[static_cast<qsizetype>(place)] = 1;
     ++leases_;
-    return {order_[place], place};
+    return Lease{order_[place], place};
 }
 
 void DataRows::release(const Lease& lease) {
@@ -83,16 +99,20 @@ void DataRows::release(const Lease& lease) {
 }
 
 QStringList DataRows::notes() const {
+    const QString file = name_.isEmpty() ? QObject::tr("The data file") : name_;
     const QString rows = format_count(static_cast<std::int64_t>(rows_));
     if (was_shared_) {
-        return {QObject::tr(
-                    "The data file has too few rows (%1) for each user to have its own, so some shared one.")
-                    .arg(rows)};
+        return {QObject::tr("%1 has too few rows (%2) for each user to have its own, so some shared one.")
+                    .arg(file, rows)};
     }
-    return ran_out_ && rows_ > 1
-               ? QStringList(
-                     QObject::tr("The data file's %1 rows ran out, so rows were used again.").arg(rows))
-               : QStringList();
+    const bool is_unique = dealing_ == DataSource::Order::Unique;
+    if (!ran_out_ || (rows_ == 1 && !is_unique)) {
+        return {};
+    }
+    return {(keeps_to_share_ ? QObject::tr("%1 has %2 rows, and this agent's share of them ran out")
+                             : QObject::tr("%1's %2 rows ran out"))
+                .arg(file, rows) +
+            (is_unique ? QObject::tr(". None was used twice.") : QObject::tr(", so rows were used again."))};
 }
 
 } // namespace kneepoint

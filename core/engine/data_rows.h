@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/random.h"
+#include "core/plan/data_source.h"
 #include "core/plan/schedule.h"
 
 #include <QStringList>
@@ -19,6 +21,8 @@ namespace kneepoint {
 class DataRows {
 public:
     struct Options {
+        /// For notes. Empty for a plan's only file.
+        QString name;
         std::size_t rows = 0;
         Share machine;
         /// The machine never goes on to the other machines' rows.
@@ -27,13 +31,15 @@ public:
         /// scenario.
         bool goes_by_number = false;
         std::size_t scenarios = 1;
+        DataSource::Order order = DataSource::Order::Sequential;
     };
 
     explicit DataRows(const Options& options);
 
     /// The rows that are this machine's own. With more machines than rows, some have the same one.
     Share own_share() const { return share_; }
-    std::size_t next_for_vu(std::size_t scenario, std::int64_t number);
+    /// Nothing once unique rows are used up, as in `next_for_user`.
+    std::optional<std::size_t> next_for_vu(std::size_t scenario, std::int64_t number, Random& random);
 
     /// A row that a concurrent user has to itself, unless all are taken.
     struct Lease {
@@ -41,7 +47,7 @@ public:
         /// Unset for a row that is another user's too.
         std::optional<std::size_t> place;
     };
-    Lease next_for_user(std::size_t scenario, const Lease& previous);
+    std::optional<Lease> next_for_user(std::size_t scenario, const Lease& previous, Random& random);
     void release(const Lease& lease);
 
     /// Sentences that say whether rows were used again, or shared.
@@ -54,9 +60,12 @@ private:
         bool is_first_round = true;
     };
 
-    std::size_t next_place(std::size_t scenario);
+    std::optional<std::size_t> next_place(std::size_t scenario, Random& random);
     std::size_t free_place_from(std::size_t place) const;
 
+    QString name_;
+    DataSource::Order dealing_;
+    bool keeps_to_share_;
     std::size_t rows_;
     Share share_;
     bool goes_by_number_;

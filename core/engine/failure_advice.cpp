@@ -7,7 +7,7 @@ namespace kneepoint {
 namespace {
 
 /// `place` ends with a comma.
-QString explain(const ExchangeResult& ending, const QString& place, const Plan& plan) {
+QString explain(const ExchangeResult& ending, const QString& place, Nanos timeout, const Plan& plan) {
     if (ending.failure && is_http(*ending.failure)) {
         return QObject::tr("The proxy responded with %1 when asked for a tunnel to %2.")
             .arg(label_of(*ending.failure), place.chopped(1));
@@ -15,7 +15,7 @@ QString explain(const ExchangeResult& ending, const QString& place, const Plan& 
     switch (ending.failure.value_or(Cause::Refused)) {
     case Cause::Timeout:
         return QObject::tr("%1 gave no complete response within %2. Check the server, or raise the timeout.")
-            .arg(place, format_duration(plan.timeout_s));
+            .arg(place, format_duration(to_seconds(timeout)));
     case Cause::Tls:
         if (ending.detail.contains("mismatch")) {
             return QObject::tr("%1 has a certificate for another name. Put that name in the URL, and resolve "
@@ -58,10 +58,12 @@ QString place_of(const Vu& vu, const CompiledPlan& compiled) {
 
 } // namespace
 
-QString why_failed(const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome,
-                   const CompiledPlan& compiled, const Plan& plan) {
+QString why_failed(const Vu& vu, const CompiledPlan& compiled, const Plan& plan) {
+    const ExchangeResult& ending = vu.ending;
+    const CheckOutcome& outcome = vu.outcome;
     if (ending.failure) {
-        return explain(ending, place_of(vu, compiled), plan);
+        return explain(ending, place_of(vu, compiled), compiled.timeouts[compiled.steps[vu.step].timeout],
+                       plan);
     }
     if (!outcome.reason.isEmpty()) {
         return shareable(outcome.reason, compiled.secrets);

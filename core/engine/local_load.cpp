@@ -8,8 +8,13 @@ namespace {
 
 /// Rows are dealt from the top, so a run of few VUs needs no login for the rest.
 LoginRows rows_needed(const Plan& plan, const CompiledPlan& compiled, const LocalLoad::Options& options) {
-    const bool is_bounded = !is_closed(plan) && !has_own_loads(plan) && !options.may_be_steered;
-    return {is_bounded ? total_profile(plan).total_vus() : INT64_MAX, compiled.rows->own_share()};
+    if (!compiled.logs_in_each_row) {
+        return {};
+    }
+    const bool is_bounded = !is_closed(plan) && !has_own_loads(plan) && !options.may_be_steered &&
+                            plan.data.front().order != DataSource::Order::Random;
+    return {is_bounded ? total_profile(plan).total_vus() : INT64_MAX,
+            compiled.data.front().rows.front()->own_share()};
 }
 
 } // namespace
@@ -42,6 +47,10 @@ void LocalLoad::describe(RunInfo& info) const {
     const QString fault = refresher_.fault();
     info.resources = resources_;
     info.notes = notes_of(compiled_);
+    info.duration_s = std::min(info.duration_s, to_seconds(compiled_.shared->load_end()));
+    if (compiled_.shared->is_broken && info.state == RunState::Finished) {
+        info.state = RunState::Stopped;
+    }
     if (!fault.isEmpty()) {
         info.notes << QObject::tr("A login could not be renewed. %1").arg(fault);
     }

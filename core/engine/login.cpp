@@ -3,50 +3,83 @@
 #include "core/engine/failure_advice.h"
 #include "core/engine/run_vus.h"
 #include "core/net/wait.h"
+#include "core/plan/masking.h"
 #include "core/plan/tree.h"
 #include "core/platform/event_dispatcher.h"
 
 namespace kneepoint {
 
+namespace {
+
+/// Collects the sessions of the set-up's VUs, and says why the first of them failed.
+class LoginObserver final : public VuObserver {
+public:
+    LoginObserver(const CompiledPlan& compiled, const Plan& plan, VuObserver* next)
+        : compiled_(compiled), plan_(plan), next_(next) {}
+
+    void exchanged(const Vu& vu, Stage stage) override {
+        if (vu.outcome.failure && stage == Stage::Final) {
+            note_fault(vu, compiled_.steps[vu.step].node, why_failed(vu, compiled_, plan_));
+        }
+        if (next_ != nullptr) {
+            next_->exchanged(vu, stage);
+        }
+    }
+
+    void passed(const Vu& vu, NodeId node, const CheckOutcome& what) override {
+        if (what.failure) {
+            note_fault(vu, node, shareable(what.reason, compiled_.secrets));
+        }
+        if (next_ != nullptr) {
+            next_->passed(vu, node, what);
+        }
+    }
+
+    void ended(const Vu& vu) override { sessions[vu.number] = vu.session; }
+
+    std::vector<Session> sessions;
+    QString fault;
+
+private:
+    /// The response is left out, since a login's holds credentials.
+    void note_fault(const Vu& vu, NodeId node, const QString& why) {
+        if (fault.isEmpty()) {
+            fault = QObject::tr("The set-up step \"%1\" failed%2: %3")
+                        .arg(label_of(*find_node(plan_, node)),
+                             compiled_.logs_in_each_row ? QObject::tr(" for data row %1").arg(vu.number + 1)
+                                                        : QString(),
+                             why) +
+                    (vu.ending.failure ? QString()
+                                       : '\n' + QObject::tr("Try the plan once to see the response."));
+        }
+    }
+
+    const CompiledPlan& compiled_;
+    const Plan& plan_;
+    VuObserver* next_;
+};
+
+} // namespace
+
 Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& stop, LoginRows rows,
-                const VuDriver::Observer& observer) {
+                VuObserver* observer) {
     if (!compiled.has_setup()) {
         return {};
     }
     std::vector<VuStart> vus;
     rows = compiled.logs_in_each_row
-               ? LoginRows{std::min(rows.most, static_cast<std::int64_t>(compiled.data.rows())), rows.share}
+               ? LoginRows{std::min(rows.most, static_cast<std::int64_t>(compiled.data.front().table.rows())),
+                           rows.share}
                : LoginRows{1};
     for (std::int64_t row = rows.share.offset; row < rows.most; row += rows.share.stride) {
         vus.push_back({.number = row, .flow = compiled.scenarios, .row = row});
     }
-    std::vector<Session> sessions(rows.most);
-    QString fault = QObject::tr("The set-up did not finish.");
-    const bool done =
-        run_vus(compiled, vus, stop,
-                [&](const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome, bool is_final) {
-                    sessions[vu.number] = vu.session;
-                    if (outcome.failure) {
-                        // The response is left out, since a login's holds credentials.
-                        const QString why = why_failed(vu, ending, outcome, compiled, plan);
-                        fault = QObject::tr("The set-up step \"%1\" failed%2: %3")
-                                    .arg(label_of(*find_node(plan, compiled.steps[vu.step].node)),
-                                         compiled.logs_in_each_row
-                                             ? QObject::tr(" for data row %1").arg(vu.number + 1)
-                                             : QString(),
-                                         why);
-                        if (ending.status > 0) {
-                            fault += '\n' + QObject::tr("Try the plan once to see the response.");
-                        }
-                    }
-                    if (observer) {
-                        observer(vu, ending, outcome, is_final);
-                    }
-                });
-    if (!done) {
-        return cannot_run(fault);
+    LoginObserver logins(compiled, plan, observer);
+    logins.sessions.resize(rows.most, {compiled.initial_values});
+    if (!run_vus(compiled, vus, stop, logins)) {
+        return cannot_run(logins.fault.isEmpty() ? QObject::tr("The set-up did not finish.") : logins.fault);
     }
-    compiled.logins->publish(std::move(sessions));
+    compiled.logins->publish(std::move(logins.sessions));
     return {};
 }
 

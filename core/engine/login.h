@@ -16,7 +16,7 @@ struct LoginRows {
 /// Sends the set-up, if there is one, and publishes its sessions to the workers through `compiled.logins`. An
 /// error says which step failed, and how.
 Result<> log_in(const CompiledPlan& compiled, const Plan& plan, const StopFlag& stop, LoginRows rows,
-                const VuDriver::Observer& observer = {});
+                VuObserver* observer = nullptr);
 
 /// Repeats the set-up periodically on its own thread, until it is destroyed.
 class LoginRefresher {

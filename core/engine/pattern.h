@@ -12,8 +12,9 @@ public:
     Pattern() = default;
     explicit Pattern(const QString& expression);
 
-    /// The match is not `isValid` if the search took too many steps or too much memory.
-    QRegularExpressionMatch match(const QString& text) const;
+    /// The match is not `isValid` if the search took too many steps or too much memory. Search a text from
+    /// its start first, which checks it.
+    QRegularExpressionMatch match(const QString& text, qsizetype from = 0) const;
     /// The first group, or the whole match for a pattern with no group.
     QString captured(const QRegularExpressionMatch& match) const {
         return match.captured(std::min(1, compiled_.captureCount()));

@@ -4,7 +4,30 @@
 
 namespace kneepoint {
 
-std::optional<MessageParts> redirected(MessageParts parts, int status, const Response& response) {
+namespace {
+
+void change_to_get(MessageParts& parts) {
+    parts.method = "GET";
+    parts.body = {};
+    std::erase_if(parts.headers, [](const Header& header) {
+        return header.name.startsWith("Content-", Qt::CaseInsensitive);
+    });
+}
+
+void aim_at(MessageParts& parts, const QUrl& url) {
+    if (!same_origin(url, parts.url)) {
+        std::erase_if(parts.headers, [](const Header& header) {
+            return !header.is("User-Agent") && !header.is("Content-Type") &&
+                   !header.name.startsWith("Accept", Qt::CaseInsensitive);
+        });
+    }
+    parts.url = url;
+}
+
+} // namespace
+
+std::optional<MessageParts> redirected(MessageParts parts, int status, const Response& response,
+                                       bool always_gets) {
     const auto location = response.header("Location");
     if (!location || !is_redirect(status)) {
         return std::nullopt;
@@ -14,22 +37,22 @@ std::optional<MessageParts> redirected(MessageParts parts, int status, const Res
     if (!next.isValid() || next.host().isEmpty() || (next.scheme() != "http" && next.scheme() != "https")) {
         return std::nullopt;
     }
-    if (status == 303 ? parts.method != "HEAD" : status < 303 && parts.method == "POST") {
-        parts.method = "GET";
-        parts.body = {};
-        std::erase_if(parts.headers, [](const Header& header) {
-            return header.name.startsWith("Content-", Qt::CaseInsensitive);
-        });
+    if (status <= 303 && (status == 303 || always_gets ? parts.method != "HEAD" : parts.method == "POST")) {
+        change_to_get(parts);
     }
-    const auto origin = [](const QUrl& url) { return std::tuple(url.scheme(), url.host(), port_of(url)); };
-    if (origin(next) != origin(parts.url)) {
-        std::erase_if(parts.headers, [](const Header& header) {
-            return !header.is("User-Agent") && !header.is("Content-Type") &&
-                   !header.name.startsWith("Accept", Qt::CaseInsensitive);
-        });
-    }
-    parts.url = next;
+    aim_at(parts, next);
     return parts;
+}
+
+MessageParts request_for_resource(MessageParts page, const QUrl& url) {
+    // As in browsers, another origin learns only the page's origin.
+    const QUrl referer = same_origin(url, page.url) ? page.url : page.url.resolved(QUrl("/"));
+    change_to_get(page);
+    aim_at(page, url.adjusted(QUrl::RemoveUserInfo));
+    std::erase_if(page.headers,
+                  [](const Header& header) { return header.is("Accept") || header.is("Referer"); });
+    page.headers.push_back({"Referer", referer.toString(QUrl::FullyEncoded)});
+    return page;
 }
 
 } // namespace kneepoint

@@ -22,10 +22,11 @@ QByteArray quoted(const QString& name) {
 
 /// Adds a form's name or value, with its literal text escaped. Placeholders are escaped as they are filled
 /// in.
-void append_form_encoded(const QString& text, std::vector<Segment>& segments) {
+void append_form_encoded(const QString& text, const QByteArray& charset, std::vector<Segment>& segments) {
     for (const Segment& segment : parse_template(text)) {
         const auto* literal = std::get_if<QString>(&segment);
-        segments.push_back(literal != nullptr ? QString(QUrl::toPercentEncoding(*literal)) : segment);
+        segments.push_back(literal != nullptr ? QString(encoded(*literal, charset).toPercentEncoding())
+                                              : segment);
     }
 }
 
@@ -36,25 +37,36 @@ Result<T> at_field(Result<T> result, const char* field) {
 
 } // namespace
 
-Result<RequestTemplate> RequestTemplate::compile(const Request& request, const Plan& plan, const Scope& scope,
-                                                 BodyStore& store) {
+Result<RequestTemplate> RequestTemplate::compile(const Request& request, const Plan& plan,
+                                                 const QUrl& previous, const Scope& scope, BodyStore& store) {
     RequestTemplate compiled;
+    compiled.charset_ = scope.charset;
     compiled.fixed_ = {.method = request.method, .version = plan.http, .keep_alive = plan.keep_alive};
     compiled.grows_ = growing_body(plan) != nullptr && takes_body(request) &&
                       std::holds_alternative<TextBody>(request.body);
     const auto url =
-        TextTemplate::compile(request.url, Syntax::Url, scope).and_then([&](const TextTemplate& text) {
-            compiled.url_ = text;
-            // An error quotes the URL as written, since the filled-in URL could reveal an environment value.
-            return parse_url(text.start())
-                .map([&](const QUrl& parsed) { compiled.fixed_.url = parsed; })
-                .map_error([&](Error error) {
-                    error.message.replace(QRegularExpression(R"(^".*" (?=[^"]*$))"),
-                                          '"' + shareable(request.url).simplified().left(100).remove('\\') +
-                                              "\" ");
-                    return error;
-                });
-        });
+        TextTemplate::compile(request.url, Syntax::Url, scope)
+            .and_then([&](const TextTemplate& text) -> Result<> {
+                compiled.url_ = text;
+                if (text.ends_in_reference() && text.start().trimmed().isEmpty()) {
+                    compiled.fixed_.url = previous.resolved(QUrl("/"));
+                    return !previous.isEmpty()
+                               ? Result<>()
+                               : bad_input(
+                                     QObject::tr("No request comes before this one, so its URL must start "
+                                                 "with its server, as in http://localhost:8080${raw:path}."));
+                }
+                // An error quotes the URL as written, since the filled-in URL could reveal an environment
+                // value.
+                return parse_url(text.start())
+                    .map([&](const QUrl& parsed) { compiled.fixed_.url = parsed; })
+                    .map_error([&](Error error) {
+                        error.message.replace(
+                            QRegularExpression(R"(^".*" (?=[^"]*$))"),
+                            '"' + shareable(request.url).simplified().left(100).remove('\\') + "\" ");
+                        return error;
+                    });
+            });
     return at_field(url, "url")
         .and_then([&] { return compiled.compile_headers(request, scope); })
         .and_then([&] {
@@ -72,7 +84,9 @@ Result<> RequestTemplate::compile_headers(const Request& request, const Scope& s
         std::erase_if(headers, [](const Header& each) { return each.is("Authorization"); });
     }
     for (const Header& header : headers) {
-        const auto value = at_field(TextTemplate::compile(header.value, Syntax::Header, scope), "headers");
+        const auto value = at_field(
+            TextTemplate::compile(header.value, header.is("Cookie") ? Syntax::Cookie : Syntax::Header, scope),
+            "headers");
         if (!value) {
             return failure_of(value);
         }
@@ -103,7 +117,7 @@ Result<> RequestTemplate::add_text(const std::vector<Segment>& text, Syntax synt
     return TextTemplate::compile(text, syntax, scope).and_then([&](const TextTemplate& compiled) {
         qint64 size = 0;
         for (const auto& [fixed, value] : compiled.split()) {
-            size += body_.emplace_back(Piece{fixed.toUtf8(), value}).bytes.size();
+            size += body_.emplace_back(Piece{encoded(fixed, charset_), value}).bytes.size();
         }
         return store.count(size);
     });
@@ -132,9 +146,9 @@ Result<> RequestTemplate::compile_body(const FormBody& form, const Scope& scope,
     std::vector<Segment> segments;
     for (const auto& [name, value] : form.fields) {
         segments.emplace_back(QString(segments.empty() ? "" : "&"));
-        append_form_encoded(name, segments);
+        append_form_encoded(name, charset_, segments);
         segments.emplace_back(QString("="));
-        append_form_encoded(value, segments);
+        append_form_encoded(value, charset_, segments);
     }
     return add_text(segments, Syntax::Form, scope, store);
 }
@@ -176,31 +190,46 @@ bool RequestTemplate::is_fixed() const {
            std::ranges::all_of(body_, [](const Piece& piece) { return piece.text.is_fixed(); });
 }
 
-std::optional<MessageParts> RequestTemplate::fill(const TemplateContext& context) const {
-    MessageParts parts = fixed_;
-    if (!url_.is_fixed()) {
-        const auto text = url_.fill(context);
-        if (!text) {
-            return std::nullopt;
+Result<QUrl> RequestTemplate::filled_url(const TemplateContext& context, const QUrl& last_url) const {
+    return url_.fill(context).and_then([&](const QString& text) -> Result<QUrl> {
+        const bool has_scheme =
+            url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive);
+        const QUrl url = url_.ends_in_reference()
+                             ? (same_origin(last_url, fixed_.url) ? last_url : fixed_.url)
+                                   .resolved(url_from(text.mid(url_.start().size()).trimmed()))
+                             : url_from(has_scheme ? text.trimmed() : "http://" + text.trimmed());
+        if (!url.isValid() || !same_origin(url, fixed_.url)) {
+            return bad_input(
+                QObject::tr("A raw value gives a URL that is not valid, or is on another server."));
         }
-        // The URL's fixed start was validated by `compile`, and the values after it are escaped.
-        parts.url =
-            url_from(url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive)
-                         ? text->trimmed()
-                         : "http://" + text->trimmed())
-                .adjusted(QUrl::RemoveFragment);
-    }
+        return url.adjusted(QUrl::RemoveFragment | QUrl::RemoveUserInfo);
+    });
+}
+
+Result<MessageParts> RequestTemplate::fill(const TemplateContext& context, const QUrl& last_url) const {
+    MessageParts parts = fixed_;
+    Result<> filled = url_.is_fixed()
+                          ? Result<>()
+                          : filled_url(context, last_url).map([&](const QUrl& url) { parts.url = url; });
+    const auto fill_in = [&](const TextTemplate& text, const auto& take) {
+        filled = filled ? text.fill(context).map(take) : filled;
+    };
     for (std::size_t i = 0; i < headers_.size(); ++i) {
-        parts.headers[i].value = *headers_[i].fill(context);
+        fill_in(headers_[i], [&](const QString& value) { parts.headers[i].value = value; });
     }
     if (basic_) {
-        parts.headers.push_back({"Authorization", "Basic " + basic_->fill(context)->toUtf8().toBase64()});
+        fill_in(*basic_, [&](const QString& pair) {
+            parts.headers.push_back({"Authorization", "Basic " + pair.toUtf8().toBase64()});
+        });
     }
     for (const Piece& piece : body_) {
         parts.body.append(piece.bytes);
         if (!piece.text.is_fixed()) {
-            parts.body.append(piece.text.fill(context)->toUtf8());
+            fill_in(piece.text, [&](const QString& value) { parts.body.append(encoded(value, charset_)); });
         }
+    }
+    if (!filled) {
+        return failure_of(filled);
     }
     if (grows_) {
         parts.body.make_growing();

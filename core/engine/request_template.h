@@ -11,16 +11,17 @@ namespace kneepoint {
 class RequestTemplate {
 public:
     /// Reads the files that the request sends. An error's field is relative to the request, such as "url".
-    static Result<RequestTemplate> compile(const Request& request, const Plan& plan, const Scope& scope,
-                                           BodyStore& store);
+    /// A URL that is only a raw value has the origin of `previous`.
+    static Result<RequestTemplate> compile(const Request& request, const Plan& plan, const QUrl& previous,
+                                           const Scope& scope, BodyStore& store);
 
     bool is_fixed() const;
     /// The URL with dummy values for its placeholders, so only its origin is reliable.
     const QUrl& url() const { return fixed_.url; }
     /// All of the request but its body, if it `is_fixed`.
     const MessageParts& fixed_parts() const { return fixed_; }
-    /// Returns nothing if a value is not allowed in its place in the URL.
-    std::optional<MessageParts> fill(const TemplateContext& context) const;
+    /// A relative reference in the URL is read against `last_url`, if that has the request's origin.
+    Result<MessageParts> fill(const TemplateContext& context, const QUrl& last_url = {}) const;
 
 private:
     /// A part of the body: fixed bytes, which all VUs share, followed by at most one value.
@@ -29,6 +30,7 @@ private:
         TextTemplate text;
     };
 
+    Result<QUrl> filled_url(const TemplateContext& context, const QUrl& last_url) const;
     Result<> compile_headers(const Request& request, const Scope& scope);
     Result<> compile_body(const TextBody& body, const Scope& scope, BodyStore& store);
     Result<> compile_body(const FormBody& form, const Scope& scope, BodyStore& store);
@@ -45,6 +47,7 @@ private:
     /// Basic authentication's `user:password`.
     std::optional<TextTemplate> basic_;
     std::vector<Piece> body_;
+    QByteArray charset_;
     bool grows_ = false;
 };
 

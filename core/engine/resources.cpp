@@ -1,6 +1,7 @@
 #include "core/engine/resources.h"
 
 #include "core/plan/limits.h"
+#include "core/plan/mean_vu.h"
 #include "core/plan/plan_load.h"
 #include "core/platform/system.h"
 
@@ -22,7 +23,9 @@ double thread_time_per_vu_s(const Plan& plan, const CompiledPlan& compiled) {
     const double connecting_s = secure ? 2e-3 : 150e-6;
     const double step_s =
         (secure ? 25e-6 : 16e-6) + (plain ? 0 : 20e-6) + (plan.keep_alive ? 0 : connecting_s);
-    return steps_per_vu(plan) * step_s + (plan.connection_per_vu ? connecting_s : 0);
+    constexpr double script_s = 10e-6;
+    return steps_per_vu(plan) * step_s + script_s * static_cast<double>(compiled.scripts.size()) +
+           (plan.connection_per_vu ? connecting_s : 0);
 }
 
 /// The peak rate. In the closed model, each user's VU is assumed to last `min_s`.
@@ -47,7 +50,8 @@ int threads_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
 
 Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
     // Allow enough connections for every VU to wait out its timeout, so that a hung server shows as timeouts.
-    const double longest_s = plan.timeout_s + (plan.connection_per_vu ? mean_think_s(plan) : 0);
+    const double longest_s =
+        to_seconds(std::ranges::max(compiled.timeouts)) + (plan.connection_per_vu ? mean_think_s(plan) : 0);
     const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s) / machines;
     const int wanted = plan.max_connections
                            ? std::max(1, *plan.max_connections / machines)

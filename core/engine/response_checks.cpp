@@ -1,90 +1,105 @@
 #include "core/engine/response_checks.h"
 
+#include "core/base/format.h"
 #include "core/base/json_parser.h"
+#include "core/plan/masking.h"
+#include "core/plan/secret_finder.h"
 #include "core/protocols/http/body_decoding.h"
 
 namespace kneepoint {
 namespace {
 
-bool has_value(const Value* actual, const QString& wanted) {
-    if (actual == nullptr || actual->is_text()) {
-        return actual != nullptr && actual->text() == wanted;
+bool has_value(const Value& actual, const QString& wanted) {
+    if (actual.is_text()) {
+        return actual.text() == wanted;
     }
     const std::optional<Value> parsed = parse_json_value(wanted.toUtf8());
-    return parsed && is_same_json(*actual, *parsed);
+    return parsed && is_same_json(actual, *parsed);
 }
 
-CheckOutcome gave_up_on(const QString& pattern) {
+CheckOutcome gave_up_on(const QString& expression) {
     return {Cause::Unchecked,
-            QObject::tr("Kneepoint gave up on the pattern %1, which takes too many steps on this response. "
-                        "Avoid repeating a group: write (?s).* for (.|\\n)*.")
-                .arg(pattern)};
+            QObject::tr("Kneepoint gave up on %1, which takes too many steps on this response. "
+                        "In a pattern, avoid repeating a group: write (?s).* for (.|\\n)*.")
+                .arg(expression)};
 }
 
-CheckOutcome failed(const QString& reason) {
-    return {Cause::Check, reason};
+CheckOutcome failed(const QString& reason, const QString& actual = {}) {
+    return {Cause::Check, reason, actual};
+}
+
+QString shown(const QString& where, const Value& value) {
+    constexpr qsizetype longest = 200;
+    const QString text = masked(to_json(value).left(10 * longest), {});
+    return is_secret(where, value.text()) ? mask : text.size() > longest ? text.left(longest) + "…" : text;
+}
+
+std::optional<Value> chosen_match(const Extractor& extractor, Value::List found, Random& choices) {
+    using Match = Extractor::Match;
+    if (found.empty() || (extractor.match == Match::Numbered && std::ssize(found) < extractor.number)) {
+        return std::nullopt;
+    }
+    if (extractor.match == Match::All) {
+        return found;
+    }
+    return std::move(found[extractor.match == Match::Last       ? found.size() - 1
+                           : extractor.match == Match::Random   ? choices.below(found.size())
+                           : extractor.match == Match::Numbered ? extractor.number - 1
+                                                                : 0]);
 }
 
 } // namespace
 
-/// The response body in UTF-8, converted to text and to JSON on first use.
-class ResponseChecks::Content {
-public:
-    explicit Content(QByteArray bytes) : bytes_(std::move(bytes)) {}
+Result<> ResponseChecks::add_check(Check::Kind kind, const Extractor& selector, const QString& text,
+                                   const Scope& scope) {
+    return TextTemplate::compile(text, Syntax::Plain, scope).map([&](const TextTemplate& wanted) {
+        checks_.push_back({kind, selector.expression, text, wanted, Selector(selector)});
+        needs_ = std::max(needs_, checks_.back().selector.needs());
+    });
+}
 
-    const QByteArray& bytes() const { return bytes_; }
-    const QString& text() { return text_ ? *text_ : text_.emplace(QString::fromUtf8(bytes_)); }
-
-    const Value* at(const JsonPath& path) {
-        if (!std::exchange(is_parsed_, true)) {
-            json_ = parse_json_value(bytes_);
-        }
-        return json_ ? path.value_in(*json_) : nullptr;
-    }
-
-private:
-    QByteArray bytes_;
-    std::optional<QString> text_;
-    std::optional<Value> json_;
-    bool is_parsed_ = false;
-};
-
-Result<ResponseChecks> ResponseChecks::compile(const Request& request, Scope& scope,
-                                               std::size_t& value_count) {
-    using Keep = Response::Keep;
+Result<ResponseChecks> ResponseChecks::compile(const Request& request, bool continues, Scope& scope) {
+    using Kind = Check::Kind;
     const Expect& expect = request.expect;
     ResponseChecks checks;
     checks.statuses_ = expect.status;
-    checks.needs_ = expect.reads_body() ? Keep::All : expect.status.empty() ? Keep::Nothing : Keep::Headers;
+    checks.max_ms_ = expect.max_ms;
+    checks.extracts_from_errors_ = continues && !request.extract.empty();
+    checks.needs_ = expect.status.empty() ? Response::Keep::Nothing : Response::Keep::Headers;
     for (const Extractor& extractor : request.extract) {
-        const auto [entry, is_new] = scope.varying.emplace(extractor.name, value_count);
-        value_count += is_new ? 1 : 0;
-        checks.extractors_.push_back({extractor, entry->second,
-                                      JsonPath::parse(extractor.expression).value_or(JsonPath()),
-                                      Pattern(extractor.expression)});
-        checks.needs_ =
-            std::max(checks.needs_, extractor.kind == Extractor::Kind::Header ? Keep::Headers : Keep::All);
+        if (!extractor.source.isEmpty() && !scope.varying.contains(extractor.source)) {
+            return bad_input(
+                QObject::tr("\"%1\" is no data column, and no step gives it.").arg(extractor.source.left(60)),
+                "extract");
+        }
+        checks.extractors_.push_back(
+            {extractor, Selector(extractor), scope.varying.at(extractor.name),
+             extractor.source.isEmpty() ? std::nullopt : std::optional(scope.varying.at(extractor.source))});
+        checks.needs_ = std::max(checks.needs_, checks.extractors_.back().selector.needs());
+        scope.given << extractor.name;
     }
     Result<> compiled;
-    const auto add = [&](Check::Kind kind, const QString& text, const QString& path = {}) {
-        compiled = compiled.and_then([&] { return TextTemplate::compile(text, Syntax::Plain, scope); })
-                       .map([&](const TextTemplate& wanted) {
-                           checks.checks_.push_back({kind, path.isEmpty() ? text : path + " = " + text,
-                                                     wanted, JsonPath::parse(path).value_or(JsonPath())});
-                       });
+    const auto add = [&](Kind kind, Extractor::Kind selector, const QString& where, const QString& text) {
+        compiled = compiled ? checks.add_check(kind, {.kind = selector, .expression = where}, text, scope)
+                            : compiled;
     };
     for (const QString& text : expect.contains) {
-        add(Check::Kind::Contains, text);
+        add(Kind::Contains, Extractor::Kind::Regex, {}, text);
     }
     for (const QString& text : expect.lacks) {
-        add(Check::Kind::Lacks, text);
+        add(Kind::Lacks, Extractor::Kind::Regex, {}, text);
     }
-    for (const auto& [path, text] : expect.json) {
-        add(Check::Kind::Json, text, path);
+    for (const SelectingCheck& kind : selecting_checks) {
+        for (const auto& [where, text] : expect.*kind.member) {
+            add(kind.selector == Extractor::Kind::Header ? Kind::HeaderContains : Kind::Equals, kind.selector,
+                where, text);
+        }
+    }
+    for (const QString& path : expect.has) {
+        add(Kind::Has, Extractor::Kind::Json, path, {});
     }
     for (const QString& pattern : expect.matches) {
-        checks.checks_.push_back(
-            {.kind = Check::Kind::Matches, .label = pattern, .pattern = Pattern(pattern)});
+        add(Kind::Matches, Extractor::Kind::Regex, pattern, {});
     }
     if (!compiled) {
         return bad_input(compiled.error().message, "expect");
@@ -92,95 +107,139 @@ Result<ResponseChecks> ResponseChecks::compile(const Request& request, Scope& sc
     return checks;
 }
 
-CheckOutcome ResponseChecks::run(const Check& check, Content& content, const TemplateContext& context) {
-    const QString wanted = *check.text.fill(context);
-    switch (check.kind) {
-    case Check::Kind::Contains:
-        return content.bytes().contains(wanted.toUtf8())
-                   ? CheckOutcome()
-                   : failed(QObject::tr("The response does not contain \"%1\".").arg(check.label));
-    case Check::Kind::Lacks:
-        return content.bytes().contains(wanted.toUtf8())
-                   ? failed(QObject::tr("The response contains \"%1\".").arg(check.label))
-                   : CheckOutcome();
-    case Check::Kind::Json:
-        return has_value(content.at(check.path), wanted)
-                   ? CheckOutcome()
-                   : failed(QObject::tr("The response does not have %1.").arg(check.label));
-    case Check::Kind::Matches:
-        break;
+CheckOutcome ResponseChecks::run(const Check& check, Content& content, const Response& response,
+                                 const TemplateContext& context) {
+    using Kind = Check::Kind;
+    const Result<QString> wanted = check.text.fill(context);
+    if (!wanted) {
+        return failed(wanted.error().message);
     }
-    const QRegularExpressionMatch match = check.pattern.match(content.text());
-    return match.hasMatch()  ? CheckOutcome()
-           : match.isValid() ? failed(QObject::tr("The response does not match %1.").arg(check.label))
-                             : gave_up_on(check.label);
+    const auto filled_in = [&] {
+        return check.text.is_fixed() ? QString()
+                                     : QObject::tr("That is %1. ").arg(shown(check.written, *wanted));
+    };
+    if (check.kind == Kind::Contains || check.kind == Kind::Lacks) {
+        const bool contains = content.bytes().contains(wanted->toUtf8());
+        return contains == (check.kind == Kind::Contains) ? CheckOutcome()
+               : contains ? failed(QObject::tr("The response contains \"%1\".").arg(check.written),
+                                   filled_in().trimmed())
+                          : failed(QObject::tr("The response does not contain \"%1\".").arg(check.written),
+                                   filled_in().trimmed());
+    }
+    const bool needs_any = check.kind == Kind::Matches || check.kind == Kind::Has;
+    const auto found = check.selector.find(content, response, {}, needs_any ? 1 : SIZE_MAX);
+    if (!found) {
+        return gave_up_on(check.where);
+    }
+    if (needs_any) {
+        return !found->empty()
+                   ? CheckOutcome()
+                   : failed((check.kind == Kind::Has ? QObject::tr("The response has nothing at %1.")
+                                                     : QObject::tr("The response does not match %1."))
+                                .arg(check.where));
+    }
+    const bool is_header = check.kind == Kind::HeaderContains;
+    const auto fits = [&](const Value& each) {
+        return is_header ? each.text().contains(*wanted, Qt::CaseInsensitive) : has_value(each, *wanted);
+    };
+    if (std::ranges::any_of(*found, fits) ||
+        (!is_header && wanted->startsWith('[') && has_value(*found, *wanted))) {
+        return {};
+    }
+    return failed(QObject::tr("The response does not have %1%2%3.")
+                      .arg(check.where, is_header ? ": " : " = ", check.written),
+                  filled_in() +
+                      (found->empty()
+                           ? QObject::tr("It has nothing there.")
+                           : QObject::tr("It has %1.")
+                                 .arg(shown(check.where, found->size() == 1 ? found->front() : *found))));
 }
 
-CheckOutcome ResponseChecks::extract(const Response& response, Content& content, Session& session) const {
+CheckOutcome ResponseChecks::extract(const Response& response, Content& content, Session& session,
+                                     Random& choices) const {
     CheckOutcome first;
-    for (const auto& [extractor, index, path, pattern] : extractors_) {
-        std::optional<Value> value;
-        if (extractor.kind == Extractor::Kind::Json) {
-            if (const Value* found = content.at(path)) {
-                value = *found;
-            }
-        } else if (extractor.kind == Extractor::Kind::Header) {
-            if (const auto header = response.header(extractor.expression.toLatin1())) {
-                value = QString::fromUtf8(*header);
-            }
-        } else if (const auto match = pattern.match(content.text()); match.hasMatch()) {
-            value = pattern.captured(match);
-        } else if (!match.isValid() && !first.failure) {
+    for (const auto& [extractor, selector, index, source] : extractors_) {
+        Content other(source ? session.values[*source].value_or("").text().toUtf8() : QByteArray(), {});
+        const std::size_t wanted = extractor.match == Extractor::Match::First ? 1 : SIZE_MAX;
+        auto found = selector.find(source ? other : content, response, session.cookies, wanted);
+        if (!found && !first.failure) {
             first = gave_up_on(extractor.expression);
         }
-        if (!value && !extractor.fallback && !first.failure) {
+        std::optional<Value> value =
+            found ? chosen_match(extractor, std::move(*found), choices) : std::nullopt;
+        if (!value && !extractor.fallback && !extractor.keeps_old && !first.failure) {
             first = failed(QObject::tr("The response has nothing for %1 at %2.")
                                .arg(extractor.name, extractor.expression));
         }
-        session.values[index] = value ? std::move(*value) : extractor.fallback.value_or(QString());
+        if (value || !extractor.keeps_old || !session.values[index]) {
+            session.values[index] = value ? std::move(value) : extractor.fallback;
+        }
     }
     return first;
 }
 
-CheckOutcome ResponseChecks::apply(int status, const Response& response, Session& session,
-                                   const TemplateContext& context) const {
-    const bool as_expected = statuses_.empty() ? status < 400 : std::ranges::count(statuses_, status) > 0;
-    if (!as_expected && status >= 400) {
-        return {http_cause(status)};
-    }
-    if (needs_ == Response::Keep::Nothing) {
+CheckOutcome ResponseChecks::check_status(int status) const {
+    if (statuses_.empty() ? status < 400 : std::ranges::count(statuses_, status) > 0) {
         return {};
     }
-    if (!as_expected) {
-        return failed(QObject::tr("The status %1 is not one that was expected.").arg(status));
+    if (status >= 400) {
+        return {http_cause(status)};
     }
-    if (response.ran_out_of_memory) {
-        return {Cause::Unchecked, QObject::tr("The responses that were being kept for checks took more than "
-                                              "%1 MB together. Check smaller responses, or fewer at once.")
-                                      .arg(ResponseMemory::limit_bytes >> 20)};
+    QStringList expected;
+    std::ranges::transform(statuses_, std::back_inserter(expected),
+                           [](int each) { return QString::number(each); });
+    return failed(QObject::tr("The status %1 is not one that was expected: %2.")
+                      .arg(QString::number(status), expected.join(", ")));
+}
+
+CheckOutcome ResponseChecks::apply(const Received& received, Session& session, Random& choices,
+                                   const TemplateContext& context) const {
+    const Response& response = received.response;
+    CheckOutcome outcome = check_status(received.status);
+    if (outcome.failure && !extracts_from_errors_) {
+        return outcome;
     }
-    const auto body = needs_ == Response::Keep::All ? decoded_body(response) : QByteArray();
-    if (!body) {
-        return {body.error().is_damaged ? Cause::Check : Cause::Unchecked, body.error().reason};
-    }
-    Content content(*body);
-    CheckOutcome outcome = extract(response, content, session);
     // A failed check explains a missing value, and stands even if another could not be carried out.
-    for (const Check& check : checks_) {
-        CheckOutcome own = run(check, content, context);
-        if (own.failure == Cause::Check) {
-            return own;
+    CheckOutcome other;
+    if (needs_ != Response::Keep::Nothing) {
+        const auto body =
+            response.ran_out_of_memory
+                ? tl::unexpected(BodyFault{
+                      false, QObject::tr("The responses that were being kept for checks took more than "
+                                         "%1 MB together. Check smaller responses, or fewer at once.")
+                                 .arg(ResponseMemory::limit_bytes >> 20)})
+            : needs_ == Response::Keep::All ? decoded_body(response)
+                                            : QByteArray();
+        if (!body) {
+            return outcome.failure ? outcome
+                                   : CheckOutcome{body.error().is_damaged ? Cause::Check : Cause::Unchecked,
+                                                  body.error().reason};
         }
-        outcome = outcome.failure ? outcome : own;
+        Content content(*body, response.header("Content-Type").value_or(""));
+        other = extract(response, content, session, choices);
+        for (auto check = checks_.begin(); check != checks_.end() && !outcome.failure; ++check) {
+            CheckOutcome own = run(*check, content, response, context);
+            if (own.failure == Cause::Check) {
+                outcome = own;
+            } else if (!other.failure) {
+                other = own;
+            }
+        }
     }
-    return outcome;
+    if (!outcome.failure && max_ms_ && received.latency_ms > *max_ms_) {
+        outcome = failed(QObject::tr("The response took %1, and may take %2.")
+                             .arg(format_latency(received.latency_ms), format_latency(*max_ms_)));
+    }
+    return outcome.failure ? outcome : other;
 }
 
 NamedTexts ResponseChecks::extracted(const Session& session) const {
     NamedTexts all;
-    std::ranges::transform(extractors_, std::back_inserter(all), [&](const CompiledExtractor& each) {
-        return std::pair(each.extractor.name, session.values[each.index].text());
-    });
+    for (const CompiledExtractor& each : extractors_) {
+        if (const std::optional<Value>& value = session.values[each.value]) {
+            all.emplace_back(each.extractor.name, value->text());
+        }
+    }
     return all;
 }
 

@@ -1,59 +1,63 @@
 #pragma once
 
-#include "core/base/json_path.h"
-#include "core/engine/pattern.h"
+#include "core/engine/check_outcome.h"
+#include "core/engine/selector.h"
 #include "core/engine/session.h"
-#include "core/metrics/cause.h"
 #include "core/plan/text_template.h"
 
 namespace kneepoint {
 
-struct CheckOutcome {
-    std::optional<Cause> failure;
-    /// Which check failed.
-    QString reason;
-};
-
 /// One step's checks and extractors.
 class ResponseChecks {
 public:
-    /// Adds the extracted names to `scope`. New ones are numbered from `value_count`, which is advanced.
-    static Result<ResponseChecks> compile(const Request& request, Scope& scope, std::size_t& value_count);
+    struct Received {
+        int status = 0;
+        const Response& response;
+        double latency_ms = 0;
+    };
+
+    /// The extracted names must be among `scope.varying`, and become given. Where the VU `continues` after a
+    /// failure, the extractors run whatever the status.
+    static Result<ResponseChecks> compile(const Request& request, bool continues, Scope& scope);
 
     Response::Keep needs() const { return needs_; }
     /// Runs the extractors and the checks. Extracted values go into `session` even if a check on the body
     /// fails.
-    CheckOutcome apply(int status, const Response& response, Session& session,
+    CheckOutcome apply(const Received& received, Session& session, Random& choices,
                        const TemplateContext& context) const;
     NamedTexts extracted(const Session& session) const;
 
 private:
-    class Content;
-
     struct CompiledExtractor {
         Extractor extractor;
-        std::size_t index = 0;
-        JsonPath path;
-        Pattern pattern;
+        Selector selector;
+        std::size_t value = 0;
+        /// The value that it searches, in place of the body.
+        std::optional<std::size_t> source;
     };
 
     struct Check {
-        enum class Kind { Contains, Lacks, Matches, Json };
+        enum class Kind { Contains, Lacks, Matches, Has, Equals, HeaderContains };
 
         Kind kind;
-        /// The check as written in the plan, with its placeholders unfilled.
-        QString label;
+        /// The selector and the text as written in the plan, with their placeholders unfilled.
+        QString where;
+        QString written;
         TextTemplate text;
-        JsonPath path;
-        Pattern pattern;
+        Selector selector;
     };
 
-    static CheckOutcome run(const Check& check, Content& content, const TemplateContext& context);
-    CheckOutcome extract(const Response& response, Content& content, Session& session) const;
+    Result<> add_check(Check::Kind kind, const Extractor& selector, const QString& text, const Scope& scope);
+    static CheckOutcome run(const Check& check, Content& content, const Response& response,
+                            const TemplateContext& context);
+    CheckOutcome extract(const Response& response, Content& content, Session& session, Random& choices) const;
+    CheckOutcome check_status(int status) const;
 
     std::vector<int> statuses_;
+    std::optional<double> max_ms_;
     std::vector<Check> checks_;
     std::vector<CompiledExtractor> extractors_;
+    bool extracts_from_errors_ = false;
     Response::Keep needs_ = Response::Keep::Nothing;
 };
 

@@ -12,7 +12,17 @@ public:
         failed = failed || !vu.ok;
     }
 
-    void wake_by(Nanos /*time*/) override {}
+    void wake_by(Nanos time) override {
+        const auto wait = std::chrono::ceil<std::chrono::milliseconds>(
+            std::clamp<Nanos>(time - link.now(), {}, std::chrono::hours(1)));
+        if (!timer.isActive() || wait < timer.remainingTimeAsDuration()) {
+            timer.start(wait);
+        }
+    }
+
+    const RunLink link{Clock::now()};
+    /// Only makes the thread's events return.
+    QTimer timer;
 
     int under_way = 0;
     bool failed = false;
@@ -21,12 +31,14 @@ public:
 } // namespace
 
 bool run_vus(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
-             const VuDriver::Observer& observer) {
+             VuObserver& observer) {
     constexpr int max_at_once = 8;
     const QEventLoop gives_this_thread_events;
-    const RunLink link(Clock::now());
     Recorder recorder(0);
     VuCounter counter;
+    counter.timer.setSingleShot(true);
+    counter.timer.setTimerType(Qt::PreciseTimer);
+    const RunLink& link = counter.link;
     VuDriver driver(compiled, 500, link, recorder, counter);
     driver.observe(observer);
     const auto advance = [&] {
@@ -37,7 +49,8 @@ bool run_vus(const CompiledPlan& compiled, std::span<const VuStart> vus, const S
             ++counter.under_way;
             driver.start(next);
         }
-        return counter.failed || counter.under_way == 0;
+        counter.wake_by(driver.next_deadline());
+        return counter.failed || observer.has_seen_enough() || (counter.under_way == 0 && vus.empty());
     };
     return wait_until(advance, std::chrono::hours(24 * 7), stop) && !counter.failed;
 }

@@ -9,6 +9,6 @@ namespace kneepoint {
 /// Sends VUs outside any load, such as the set-up's, a few at a time, and blocks until they have ended.
 /// Returns false as soon as one fails.
 bool run_vus(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
-             const VuDriver::Observer& observer);
+             VuObserver& observer);
 
 } // namespace kneepoint

@@ -15,7 +15,7 @@ std::vector<ArrivalStream> streams_for(const Plan& plan, Share own) {
         const Share share = shares[streams.size()];
         streams.push_back({load.closed ? make_closed_arrivals(load.profile, share)
                                        : make_open_arrivals(load.profile, load.spacing, load.seed, share),
-                           load.scenario});
+                           load.scenario, share});
     }
     return streams;
 }

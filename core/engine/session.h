@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/base/value.h"
+#include "core/base/time.h"
+#include "core/plan/scope.h"
 #include "core/protocols/http/cookie_jar.h"
 
 #include <QUrl>
@@ -13,9 +14,14 @@ namespace kneepoint {
 
 /// What a VU carries from step to step.
 struct Session {
-    /// The data row's cells, and then the extracted values.
-    std::vector<Value> values;
+    Values values;
+    /// Those that scripts gave names which the plan does not spell out.
+    Value::Object other_values;
     CookieJar cookies;
+    /// By clock, when the user's next turn of a pace is.
+    std::vector<Nanos> next_turns;
+    /// By data file, the user's own cursor.
+    std::vector<std::size_t> next_rows;
 
     /// The set-up's sessions, if any, and the index of the one that this session was copied from.
     std::shared_ptr<const std::vector<Session>> logins;

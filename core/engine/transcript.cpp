@@ -90,28 +90,35 @@ QString text_of(const MessageParts& request, const QStringList& secrets) {
     return masked(text, secrets) + '\n' + (shown.size() > longest ? shown.left(longest) + "…" : shown) + '\n';
 }
 
-Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason) {
+Example example_of(const Vu& vu, const CompiledPlan& compiled, const CheckOutcome& outcome) {
     constexpr qsizetype longest = 2000;
+    const Session& session = vu.whole->session;
     QStringList secrets = compiled.secrets;
-    std::ranges::transform(vu.session.values, std::back_inserter(secrets),
-                           [](const Value& value) { return value.text().left(longest_echo); });
-    for (const Cookie& cookie : vu.session.cookies.all()) {
+    for (const std::optional<Value>& value : session.values) {
+        secrets << value.value_or("").text().left(longest_echo);
+    }
+    for (const Value::Member& other : session.other_values) {
+        secrets << other.value.text().left(longest_echo);
+    }
+    for (const Cookie& cookie : session.cookies.all()) {
         secrets << QString::fromUtf8(cookie.value);
     }
     // The step's own request counts too, since a redirect may have replaced it.
-    std::mt19937_64 unused;
-    secrets
-        << private_values_of(
-               compiled.steps[vu.step].request.fill({vu.session.values, 0, unused}).value_or(MessageParts()))
-        << (vu.own ? private_values_of(vu.own->parts) : QStringList());
+    Random unused;
+    secrets << private_values_of(compiled.steps[vu.step]
+                                     .request.fill({session.values, {.random = &unused}})
+                                     .value_or(MessageParts()))
+            << (vu.own ? private_values_of(vu.own->parts) : QStringList());
+    const QString reason = shareable(outcome.reason, compiled.secrets) +
+                           (outcome.actual.isEmpty() ? QString() : ' ' + shareable(outcome.actual, secrets));
     // Mask more than is kept, or the start of a secret could remain visible.
-    const QString text =
-        vu.response.status_line.isEmpty()
-            ? QString()
-            : shareable_response(
-                  (printable(vu.response.status_line) + '\n' + text_of(vu.response)).left(longest_echo),
-                  secrets);
-    return {vu.step, cause, to_seconds(vu.planned), shareable(reason, compiled.secrets),
+    const QString whole =
+        (printable(vu.response.status_line) + '\n' + text_of(vu.response)).left(longest_echo);
+    for (const CompiledData& data : compiled.data) {
+        secrets << data.secret_cells.found_in(whole);
+    }
+    const QString text = vu.response.status_line.isEmpty() ? QString() : shareable_response(whole, secrets);
+    return {vu.step, *outcome.failure, to_seconds(vu.planned), reason,
             text.size() > longest ? text.left(longest) + "…" : text.trimmed()};
 }
 

@@ -16,6 +16,6 @@ QString printable(const QByteArray& bytes);
 
 /// The response to the VU's current step, fit to be shared: without secrets, the VU's cookies and values, or
 /// what it repeats of the request.
-Example example_of(const Vu& vu, const CompiledPlan& compiled, Cause cause, const QString& reason);
+Example example_of(const Vu& vu, const CompiledPlan& compiled, const CheckOutcome& outcome);
 
 } // namespace kneepoint

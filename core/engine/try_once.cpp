@@ -23,7 +23,95 @@ QString shown_request(MessageParts parts, const CompiledPlan& compiled) {
     return text_of(parts, secrets);
 }
 
+class Transcriber final : public VuObserver {
+public:
+    Transcriber(const CompiledPlan& compiled, const Plan& plan) : compiled_(compiled), plan_(plan) {}
+
+    void exchanged(const Vu& vu, Stage stage) override {
+        const CompiledStep& step = compiled_.steps[vu.step];
+        const Nanos took = stage == Stage::Redirected
+                               ? Clock::now() - vu.written_at + vu.connecting + vu.securing
+                               : vu.latency;
+        TriedRequest response{.step = step.node,
+                              .label = vu.is_fetching ? shareable(vu.own->parts.url.path())
+                                                      : label_of(*find_node(plan_, step.node)),
+                              .request = vu.own ? shown_request(vu.own->parts, compiled_) : QString(),
+                              .status = vu.ending.status,
+                              .time_ms = to_ms(took),
+                              .content = vu.response,
+                              .is_unanswered = vu.ending.failure.has_value(),
+                              .is_superseded = stage != Stage::Final};
+        if (vu.outcome.failure) {
+            response.fault =
+                (why_failed(vu, compiled_, plan_) + ' ' + without(vu.outcome.actual, compiled_.secrets))
+                    .trimmed();
+        } else if (stage == Stage::Final) {
+            response.extracted = step.checks.extracted(vu.whole->session);
+        }
+        // The scripts that check a response have run by now, but come after it in the plan.
+        response.steps_before = std::exchange(lines_, std::exchange(lines_of_checks_, {}));
+        add(std::move(response));
+    }
+
+    void passed(const Vu& vu, NodeId id, const CheckOutcome& what) override {
+        const Node& node = *find_node(plan_, id);
+        const Node* parent = parent_of(plan_, id);
+        const QString detail =
+            printable(without(what.whole(), compiled_.secrets).left(600).toUtf8()).simplified();
+        if (what.failure) {
+            add({.step = id,
+                 .label = label_of(node),
+                 .fault = detail,
+                 .steps_before = std::exchange(lines_, {})});
+        } else if (lines_.size() < max_entries) {
+            (vu.is_recording ? lines_of_checks_ : lines_)
+                << (node.as<Branch>() != nullptr
+                        ? brief_label_of(*parent) + ": " + label_of(node, *parent).simplified()
+                        : brief_label_of(node) + ": " + detail);
+        }
+    }
+
+    void ended(const Vu& /*vu*/) override {}
+
+    std::vector<TriedRequest> finish() {
+        if (has_seen_enough()) {
+            lines_ << QObject::tr("A trial ends after %1 steps.").arg(max_entries);
+        }
+        if (responses_.empty() && !lines_.isEmpty()) {
+            add({.label = QObject::tr("No request")});
+        }
+        if (!responses_.empty()) {
+            responses_.back().steps_after = lines_;
+        }
+        return std::move(responses_);
+    }
+
+    bool has_seen_enough() const override {
+        return std::ssize(responses_) >= max_entries || lines_.size() >= max_entries;
+    }
+
+private:
+    static constexpr int max_entries = 2000;
+
+    void add(TriedRequest response) {
+        response.secrets = compiled_.secrets;
+        responses_.push_back(std::move(response));
+    }
+
+    const CompiledPlan& compiled_;
+    const Plan& plan_;
+    std::vector<TriedRequest> responses_;
+    QStringList lines_;
+    QStringList lines_of_checks_;
+};
+
 } // namespace
+
+const TriedRequest* first_failure(const std::vector<TriedRequest>& responses) {
+    const auto found = std::ranges::find_if(
+        responses, [](const TriedRequest& each) { return !each.fault.isEmpty() && !each.is_superseded; });
+    return found == responses.end() ? nullptr : &*found;
+}
 
 Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios,
                                            const QProcessEnvironment& environment, const StopFlag& stop) {
@@ -31,27 +119,13 @@ Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<s
     if (!compiled) {
         return failure_of(compiled);
     }
-
-    std::vector<TriedRequest> responses;
-    Clock::time_point began = Clock::now();
-    const auto note = [&](const Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome,
-                          bool is_final) {
-        const CompiledStep& step = compiled->steps[vu.step];
-        TriedRequest response{step.node,     label_of(*find_node(plan, step.node)), {},
-                              ending.status, to_ms(Clock::now() - began),           vu.response};
-        response.request = vu.own ? shown_request(vu.own->parts, *compiled) : QString();
-        response.extracted = is_final && !outcome.failure ? step.checks.extracted(vu.session) : NamedTexts();
-        if (outcome.failure) {
-            response.fault = why_failed(vu, ending, outcome, *compiled, plan);
-        }
-        response.secrets = compiled->secrets;
-        responses.push_back(std::move(response));
-        began = Clock::now();
-    };
-    bool going = log_in(*compiled, plan, stop, {1}, note).has_value();
+    Transcriber transcriber(*compiled, plan);
+    bool going = log_in(*compiled, plan, stop, {1}, &transcriber).has_value();
     for (const std::size_t scenario : scenarios) {
-        going = going && run_vus(*compiled, std::array{VuStart{.flow = scenario, .row = 0}}, stop, note);
+        going =
+            going && run_vus(*compiled, std::array{VuStart{.flow = scenario, .row = 0}}, stop, transcriber);
     }
+    std::vector<TriedRequest> responses = transcriber.finish();
     if (responses.empty()) {
         return cannot_run(QObject::tr("No response arrived before the trial ended."));
     }
@@ -70,8 +144,14 @@ QString describe(const TriedRequest& response) {
 QString text_of(const std::vector<TriedRequest>& responses) {
     QStringList blocks;
     for (const TriedRequest& response : responses) {
-        QString block = (responses.size() > 1 ? "── " + response.label.simplified() + " ──\n" : QString()) +
-                        response.request + '\n' + describe(response) + '\n';
+        const auto listed = [](const QStringList& lines) {
+            return lines.isEmpty() ? QString() : "· " + lines.join("\n· ") + '\n';
+        };
+        QString block = listed(response.steps_before) +
+                        (responses.size() > 1 ? "── " + response.label.simplified() + " ──\n" : QString()) +
+                        (response.request.isEmpty() ? QString() : response.request + '\n') +
+                        (response.status == 0 && !response.fault.isEmpty() ? "✗ " : "") + describe(response) +
+                        '\n';
         for (const auto& [name, value] : response.extracted) {
             block += "→ ${" + name + "} = " + without(printable(value.left(300).toUtf8()), response.secrets) +
                      '\n';
@@ -83,7 +163,7 @@ QString text_of(const std::vector<TriedRequest>& responses) {
             block += (response.fault.isEmpty() ? QString() : "✗ " + response.fault + '\n') +
                      (is_cut ? content.left(longest_of_several) + "…" : content) + '\n';
         }
-        blocks << block;
+        blocks << block + listed(response.steps_after);
     }
     return blocks.join('\n');
 }

@@ -20,10 +20,19 @@ struct TriedRequest {
     QString fault;
     /// The plan's credentials and environment values, which a server may echo.
     QStringList secrets;
+    /// What the other steps did before it and, for the last request, after it: a line for each.
+    QStringList steps_before;
+    QStringList steps_after;
+    /// The server gave no response.
+    bool is_unanswered = false;
+    /// It failed, and the VU tried it again, or its page has failed for it.
+    bool is_superseded = false;
 };
 
-/// Sends the set-up and then each of `scenarios` once, as a run would but without think times. Stops at the
-/// first failure.
+/// The failure that a run would count, or null. A step that is no request has an entry too, if it failed.
+const TriedRequest* first_failure(const std::vector<TriedRequest>& responses);
+
+/// Sends the set-up and then each of `scenarios` once, as a run would. Stops after a VU that failed.
 Result<std::vector<TriedRequest>> try_once(const Plan& plan, const std::vector<std::size_t>& scenarios,
                                            const QProcessEnvironment& environment, const StopFlag& stop);
 

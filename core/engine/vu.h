@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/random.h"
+#include "core/engine/check_outcome.h"
 #include "core/engine/session.h"
 #include "core/metrics/recorder.h"
 #include "core/net/connection.h"
@@ -17,42 +19,132 @@ struct VuStart {
     std::int64_t number = 0;
     /// An index into `CompiledPlan::flows`.
     std::size_t flow = 0;
-    /// The user may run another VU, which then keeps the values and cookies from the `once` steps.
+    /// The user may run another VU, which then keeps its values.
     bool may_return = false;
     /// The data row, for a VU that is not to be dealt one.
     std::optional<std::size_t> row;
+    /// A concurrent user's number in its profile, from 0.
+    std::optional<std::int64_t> user_number;
 };
 
-/// One pass through a flow's steps.
-struct Vu : Exchange, VuStart {
+/// The request that a strand is sending, or sent last.
+struct RequestState : Exchange {
     std::size_t step = 0;
-    int loops_left = 1;
-    /// The user has already run the `once` steps.
-    bool is_returning = false;
-    /// The server has answered one of its requests.
-    bool has_sent = false;
     /// Where the step's latency counts from. For the first step this is the planned time, so that the
-    /// generator's own delay counts; for later ones, the end of the preceding think time.
+    /// generator's own delay counts; for later ones, the end of the preceding pause.
     Nanos step_began{};
+    Nanos step_ended{};
+    /// From `step_began` to `step_ended`, less the time in checks.
+    Nanos latency{};
     /// When the step times out. A stall of the generator does not count against the step.
     Nanos deadline{};
     /// How late the step began because other VUs' responses were being checked.
     Nanos held_up{};
     std::size_t endpoint = 0;
-    int retries = 0;
+    /// How often this exchange was sent again because its connection had gone stale.
+    int resends = 0;
     int redirects = 0;
-    VuTimes times;
-    /// The total time spent in this VU's checks and extractors.
-    Nanos checking{};
-    Session session;
+    /// How often the step has been tried again by its own `retry`, and what it then sends.
+    int retries = 0;
+    std::optional<MessageParts> first_try;
     Response response;
+    ExchangeResult ending;
+    CheckOutcome outcome;
+    /// If the step has failed, the VU does not go on.
+    bool must_stop = false;
     /// A request built for this VU alone. `own` is null while the step's prebuilt message is used.
     struct OwnRequest {
         MessageParts parts;
         Message message;
     };
     std::unique_ptr<OwnRequest> own;
+};
+
+/// Where one line of steps has got to.
+struct StrandState {
+    /// An index into `CompiledPlan::operations`.
+    std::size_t next = 0;
+    /// When its last request, script or pause ended.
+    Nanos ready{};
+    /// To be waited before the next request. A `delay` is spent waiting for the server, and so is latency.
+    Nanos pause{};
+    Nanos delay{};
+    /// The time in checks and scripts since the last response, which a pause makes up for.
+    Nanos spent{};
+    /// How much of the wait under way is a pause.
+    Nanos pausing{};
+    VuTimes times;
+    /// A failure has ended it.
+    bool is_stopped = false;
+    /// It fetches the embedded resources of its parent's page.
+    bool is_fetching = false;
+    /// It has sent a request that it has yet to `Record`.
+    bool is_recording = false;
+    /// It lets other VUs have the thread, and is not waiting for any time.
+    bool has_yielded = false;
+};
+
+/// What the strands of one VU have in common.
+struct WholeState {
+    int passes_left = 1;
+    /// The user has already run the `once` steps.
+    bool is_returning = false;
+    /// It has come to a request, and the server has had one.
+    bool has_tried = false;
+    bool has_sent = false;
+    /// The first, if there were several.
+    std::optional<Cause> failure;
+    /// It ends before its first request, and so does not count as sent. Without `drop`, it was never planned.
+    bool is_withdrawn = false;
+    std::optional<Drop> drop;
+    /// Its user has no more rows or no more time.
+    bool leaves = false;
+    /// The total time spent in its checks and scripts.
+    Nanos checking{};
+    Random choices;
+    Random generating;
+};
+
+/// One pass through a flow's steps. Steps that run at once each get a `Vu` too, as a strand of the whole.
+struct Vu : RequestState, StrandState, WholeState, VuStart {
+    struct Loop {
+        int rounds = 0;
+        int done = 0;
+        Value::List items;
+    };
+    struct OpenBlock {
+        std::size_t block = 0;
+        Nanos began{};
+        /// The strand's `times.think` when it began.
+        Nanos think{};
+        std::optional<Cause> failure;
+    };
+    /// What the strands that have ended add to their parent.
+    struct Join {
+        int open = 0;
+        Nanos ready{};
+        Nanos paused_until{};
+        /// Of the strand with the longest latency.
+        Nanos latency{};
+        VuTimes times;
+    };
+
+    /// The VU whose `WholeState`, session and loops count. That is this one, unless it has a parent.
+    Vu* whole = this;
+    Vu* parent = nullptr;
+    Session session;
+    std::vector<Loop> loops;
+    std::vector<OpenBlock> blocks;
+    Join join;
+    /// The embedded resources that are still to be fetched, and those that the VU has already.
+    QList<QUrl> to_fetch;
+    QSet<QUrl> fetched;
     Connection::IdleList own_connections;
+
+    /// `VuDriver::resume` is at work on it, and is to go on with it.
+    bool is_running = false;
+    bool is_due = false;
+    std::list<Vu>* list = nullptr;
     std::list<Vu>::iterator place;
 };
 
@@ -62,8 +154,25 @@ struct VuEnd {
     bool ok = false;
     /// The pause before this user's next VU.
     Nanos think{};
-    /// The total time spent in the VU's checks and extractors.
+    /// The total time spent in the VU's checks and scripts.
     Nanos checking{};
+    /// The user starts no other VU.
+    bool leaves = false;
+};
+
+/// Sees all that VUs do, outside any load.
+class VuObserver {
+public:
+    enum class Stage { Redirected, Fetched, Retried, Final };
+
+    virtual void exchanged(const Vu& vu, Stage stage) = 0;
+    /// A step that is no request has been taken, or has failed.
+    virtual void passed(const Vu& vu, NodeId node, const CheckOutcome& what) = 0;
+    virtual void ended(const Vu& vu) = 0;
+    virtual bool has_seen_enough() const { return false; }
+
+protected:
+    ~VuObserver() = default;
 };
 
 } // namespace kneepoint

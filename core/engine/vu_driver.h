@@ -1,16 +1,14 @@
 #pragma once
 
-#include "core/engine/check_streak.h"
-#include "core/engine/compiled_plan.h"
-#include "core/engine/run_link.h"
-#include "core/engine/vu.h"
+#include "core/engine/interpreter.h"
 #include "core/net/connection_pool.h"
 
 #include <queue>
 
 namespace kneepoint {
 
-/// Takes one thread's VUs through their steps, and records their outcomes.
+/// Takes one thread's VUs through their steps, and records their outcomes. `vu_driver.cpp` starts, wakes,
+/// forks and ends them, and `vu_requests.cpp` sends their requests.
 class VuDriver final : Connection::Listener {
 public:
     /// These callbacks must not destroy the driver.
@@ -25,19 +23,16 @@ public:
         ~Owner() = default;
     };
 
-    /// Sees every exchange in full, including redirects. `is_final` marks the one that ends its step.
-    using Observer = std::function<void(const Vu& vu, const ExchangeResult& ending,
-                                        const CheckOutcome& outcome, bool is_final)>;
-
     VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunLink& link,
              Recorder& recorder, Owner& owner);
 
-    /// With an observer, VUs skip their think times.
-    void observe(Observer observer) { observer_ = std::move(observer); }
+    /// With an observer, each VU makes one pass.
+    void observe(VuObserver& observer) { interpreter_.observer = &observer; }
+    /// VUs that are under way at this time get the plan's grace to end.
+    void set_load_end(Nanos time) { interpreter_.load_end = time; }
     void start(const VuStart& start);
-    /// Frees the data row of a concurrent user who has left, unless it would come back to its session.
-    void user_left(std::int64_t user, std::size_t flow);
-    /// Times steps out, ends think times and frees closed connections. Must not be called from an `Owner`
+    void user_left(std::int64_t user, std::size_t flow) { sessions_.user_left(user, flow); }
+    /// Times steps out, ends pauses and frees closed connections. Must not be called from an `Owner`
     /// callback. Only deadlines up to `read_until` count: a later step's response may be waiting, unread.
     void poll(Nanos now, Nanos read_until = Nanos::max());
     /// Extends every step's deadline by the time that the thread was stalled.
@@ -46,32 +41,44 @@ public:
     /// Ends every VU as `stopped`.
     void stop_all(Nanos now);
 
-    bool is_idle() const { return active_.empty() && thinking_.empty(); }
+    bool is_idle() const { return under_way_ == 0; }
     ConnectionPool& pool() { return pool_; }
 
 private:
-    void open_session(Vu& vu);
-    std::size_t row_for(const Vu& vu);
-    /// Returns false if the VU has no steps left.
-    bool move_to_next_step(Vu& vu, std::size_t from) const;
-    void begin_step(Vu& vu, std::list<Vu>& from, Nanos began);
+    Vu& take_spare(const VuStart& start);
+    static void move_to(std::list<Vu>& list, Vu& vu, std::list<Vu>::iterator before);
+    /// Goes on with a strand that has stopped waiting.
+    void resume(Vu& vu);
+    /// Carries out operations until the strand must wait. Returns false once it has ended.
+    bool advance(Vu& vu);
+    /// Carries out an operation that is not the interpreter's. Returns whether the strand now waits.
+    bool carry_out(Vu& vu, const Operation& operation);
+    void sleep(Vu& vu);
+    /// Starts a strand at each of these operations.
+    void fork(Vu& vu, const std::vector<std::size_t>& places, bool are_fetching);
+    void end_strand(Vu& vu);
+    void end_vu(Vu& vu);
+    std::optional<std::size_t> scenario_of(const Vu& vu) const;
+    void release(Vu& vu);
+
+    void begin_step(Vu& vu, std::size_t index, bool continues);
+    void await_response(Vu& vu);
     void send_own(Vu& vu, MessageParts parts);
     void send(Vu& vu, bool fresh);
-    bool retries(Vu& vu, const ExchangeResult& ending);
+    bool resends(Vu& vu, const ExchangeResult& ending);
     void take_response(Vu& vu, const ExchangeResult& ending, Nanos received);
     void check_response(Vu& vu, const ExchangeResult& ending, Nanos received);
-    /// The step's latency runs until `ended`. The time in its checks, `checking`, is the generator's own.
-    void end_step(Vu& vu, const ExchangeResult& ending, const CheckOutcome& outcome, Nanos ended,
-                  Nanos checking = {});
-    void end_vu(Vu& vu, Nanos ended, Nanos checking, std::optional<Cause> failure, std::size_t last_step);
-    std::optional<std::size_t> scenario_of(const Vu& vu) const;
-    void keep_example(const Vu& vu, Cause cause, const QString& reason);
-    /// Ends a VU for whose request the generator has no connection.
+    /// Ends the exchange with its `outcome`, and resumes the strand.
+    void end_exchange(Vu& vu, const ExchangeResult& ending, CheckOutcome outcome, Nanos ended);
+    void record(Vu& vu, std::size_t send);
+    /// Ends a step for whose request the generator has no connection.
     void give_up(Vu& vu, Drop reason);
-    void release(Vu& vu, std::list<Vu>& from);
     void fail_steps_due_by(Nanos time, Cause cause);
-    Nanos think_after(std::size_t step);
-    TemplateContext context_for(const Vu& vu) { return {vu.session.values, vu.number + 1, random_}; }
+
+    // Both return whether the strand now waits.
+    bool fetch_resources(Vu& vu);
+    bool fetch_next(Vu& vu);
+    bool takes_resource(const Vu& vu, const QUrl& url) const;
 
     void connected(Nanos handshake) override { recorder_.connected(link_.now(), handshake); }
     void secured(Nanos handshake) override { recorder_.secured(link_.now(), handshake); }
@@ -85,26 +92,18 @@ private:
     const RunLink& link_;
     Recorder& recorder_;
     Owner& owner_;
-    Observer observer_;
-    /// VUs that await a response, sorted by deadline.
-    std::list<Vu> active_;
-    std::list<Vu> thinking_;
+    /// Strands that await a response: for each timeout, a list that is sorted by deadline.
+    std::vector<std::list<Vu>> active_;
+    /// All other strands that are under way.
+    std::list<Vu> waiting_;
     std::priority_queue<std::pair<Nanos, Vu*>, std::vector<std::pair<Nanos, Vu*>>, std::greater<>> wakings_;
     /// Ended VUs, kept so that starting one allocates nothing.
     std::list<Vu> spare_;
+    std::int64_t under_way_ = 0;
     ConnectionPool pool_;
-    CheckStreak checks_;
+    SessionKeeper sessions_;
+    Interpreter interpreter_;
     Nanos stalled_until_{};
-    std::mt19937_64 random_;
-    Logins::Sessions logins_;
-    int logins_version_ = 0;
-    /// The sessions of users who are between two VUs, if their flow has `once` steps.
-    std::unordered_map<std::int64_t, Session> kept_sessions_;
-    /// By concurrent user.
-    std::unordered_map<std::int64_t, DataRows::Lease> leases_;
-    /// For each step, the causes of failure that already have enough examples.
-    std::vector<std::bitset<1000>> known_failures_;
-    std::map<std::pair<std::size_t, Cause>, int> example_counts_;
 };
 
 } // namespace kneepoint

@@ -8,7 +8,6 @@
 #include <QEventLoop>
 
 #include <numbers>
-#include <span>
 
 namespace kneepoint {
 namespace {
@@ -53,12 +52,15 @@ private:
         }
         const Nanos now = read_clock();
         const Nanos stop_time = link_.stop_time();
-        load_end_ = std::min(load_end_, stop_time);
+        load_end_ = std::min({load_end_, stop_time, compiled_.shared->load_end()});
+        driver_.set_load_end(load_end_);
         starting_ = true;
         driver_.poll(now, read_until);
         const bool out_of_grace = now - stop_grace >= stop_time;
-        drop_due_by(out_of_grace ? load_end_
-                                 : std::min(load_end_, now - std::min(max_lateness, compiled_.timeout / 2)));
+        drop_due_by(out_of_grace
+                        ? load_end_
+                        : std::min(load_end_,
+                                   now - std::min(max_lateness, std::ranges::min(compiled_.timeouts) / 2)));
         if (out_of_grace) {
             driver_.stop_all(now);
         }
@@ -94,7 +96,9 @@ private:
 
     bool users_leave() const {
         return std::ranges::any_of(compiled_.flows,
-                                   [](const Flow& each) { return each.max_vus.has_value(); });
+                                   [](const Flow& each) { return each.max_vus.has_value(); }) ||
+               std::ranges::any_of(compiled_.data,
+                                   [](const CompiledData& each) { return each.source.user_leaves; });
     }
 
     /// When the next VU is due, and its stream's index. The index is `streams_.size()` for a returning user.
@@ -125,7 +129,7 @@ private:
     void start_due_by(Nanos time) {
         for (int budget = turn_budget; budget > 0;) {
             const auto [due, stream] = next();
-            if (due > time) {
+            if (due > std::min(time, load_end_)) {
                 return;
             }
             const std::int64_t open_before = driver_.pool().size();
@@ -164,11 +168,7 @@ private:
             return {};
         }
         const Flow& flow = compiled_.flows[flow_of(user)];
-        double think_s = 0;
-        for (const CompiledStep& step :
-             std::span(compiled_.steps).subspan(flow.first, flow.end - flow.first)) {
-            think_s += step.once ? 0 : step.think.mean_s();
-        }
+        const double think_s = flow.pauses_s;
         const double left_s = to_seconds(load_end_ - due);
         if (flow.max_vus == 1 || (flow.max_vus.value_or(-1) + 1) * think_s > left_s ||
             to_seconds(rise_time) >= think_s) {
@@ -217,13 +217,21 @@ private:
         // timeout.
         const Nanos planned = closed ? now : due;
         recorder_.note_lateness(planned, now - due);
-        driver_.start({user, planned, in_run(started_++), flow_of(user), closed});
+        const Share share = stream_of(user).share;
+        driver_.start({user,
+                       planned,
+                       in_run(started_++),
+                       flow_of(user),
+                       closed,
+                       {},
+                       closed ? std::optional(place_of(user) * share.stride + share.offset) : std::nullopt});
     }
 
     void vu_ended(const VuEnd& vu) override {
-        const auto [user, now, ok, think, checking] = vu;
+        const auto [user, now, ok, think, checking, leaves] = vu;
+        load_end_ = std::min(load_end_, compiled_.shared->load_end());
         const ArrivalStream& stream = stream_of(user);
-        last_ended_at_ = now;
+        last_ended_at_ = std::max(last_ended_at_, now);
         if (now >= load_end_ && driver_.is_idle()) {
             // Finish at once: the last response sets the length of the run's last second.
             wake_by(now);
@@ -232,7 +240,7 @@ private:
             return;
         }
         if (const auto& max_vus = compiled_.flows[flow_of(user)].max_vus;
-            max_vus && ++vus_done_[user] >= *max_vus) {
+            leaves || (max_vus && ++vus_done_[user] >= *max_vus)) {
             leave(user);
             wake_by(now);
         } else if (think > Nanos::zero() || starting_ || next_due() <= now) {

@@ -15,6 +15,8 @@ struct ArrivalStream {
     std::shared_ptr<Arrivals> arrivals;
     /// The scenario that owns this profile. If unset, the scenarios take turns by weight.
     std::optional<std::size_t> flow;
+    /// The worker's share of the stream.
+    Share share;
 };
 
 struct WorkerSetup {

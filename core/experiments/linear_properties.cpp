@@ -1,6 +1,7 @@
 #include "core/experiments/linear_properties.h"
 
 #include "core/base/format.h"
+#include "core/plan/mean_vu.h"
 #include "core/stats/descriptive.h"
 
 #include <QObject>
@@ -130,9 +131,7 @@ void judge_sum(const Run& first, const Run& second, const Run& sum, bool at_rest
     const double apart_ms = apart.percentile_ms(0.5);
     // Random pauses scatter the VUs' ends as latency does: by about a third of their range.
     const double scatter_s =
-        apart_ms / 1000 + sum_over_vu(sum.plan, [](const Request& request, bool is_last) {
-                              return is_last ? 0 : (request.think.max_s - request.think.min_s) / 3;
-                          }) / std::sqrt(steps_per_vu(sum.plan));
+        apart_ms / 1000 + pause_range_s(sum.plan) / 3 / std::sqrt(steps_per_vu(sum.plan));
     judge_additivity(result.options.rate * scatter_s / std::numbers::ln2 + failure_variance(first) +
                          failure_variance(second),
                      result);

@@ -3,19 +3,17 @@
 #include "core/engine/try_once.h"
 #include "core/net/wait.h"
 #include "core/plan/limits.h"
+#include "core/plan/mean_vu.h"
+#include "core/plan/tree_edits.h"
 #include "core/store/history.h"
 
 namespace kneepoint {
 
 double longest_think_s(const Plan& plan) {
     double longest_s = 0;
-    for (std::size_t scenario = 0; scenario < plan.scenarios.size(); ++scenario) {
-        double pass_s = 0;
-        double last_s = 0;
-        for (const Node* step : requests_in(plan.scenarios[scenario])) {
-            pass_s += last_s = step->request().think.mean_s();
-        }
-        longest_s = std::max(longest_s, passes_of(plan, scenario) * pass_s - last_s);
+    for (std::size_t scenario = 0; const MeanPass& pass : mean_passes(plan)) {
+        longest_s = std::max(longest_s, pass.once_pauses_s + passes_of(plan, scenario++) * pass.pauses_s -
+                                            pass.last_pause_s);
     }
     return longest_s;
 }
@@ -76,6 +74,7 @@ bool LiveProber::settle(double quick_ms, double limit_s) {
     // Poll no faster than the previous probe's rate, so as never to exceed the experiment's ceiling.
     const double pause_s = std::max(0.05, 1 / last_peak_);
     Plan single = plan_;
+    remove_pauses(single);
     if (growing_body(single) != nullptr) {
         single.load = RateLoad();
     }
@@ -88,7 +87,7 @@ bool LiveProber::settle(double quick_ms, double limit_s) {
         for (const TriedRequest& response : responses) {
             time_ms += scenario_index_of(plan_, response.step) ? response.time_ms : 0;
         }
-        if (!responses.empty() && responses.back().fault.isEmpty() && time_ms <= quick_ms) {
+        if (!responses.empty() && first_failure(responses) == nullptr && time_ms <= quick_ms) {
             return true;
         }
     }

@@ -8,7 +8,8 @@ namespace kneepoint {
 namespace {
 
 constexpr std::array cause_keys{"timeout", "refused", "reset",          "dns",   "tls",         "protocol",
-                                "check",   "stopped", "connection_cap", "ports", "descriptors", "unchecked"};
+                                "check",   "stopped", "connection_cap", "ports", "descriptors", "unchecked",
+                                "script"};
 constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors", "agent_lost", "unchecked"};
 
 } // namespace
@@ -47,6 +48,8 @@ QString label_of(Cause cause) {
         return QObject::tr("no descriptor free here");
     case Cause::Unchecked:
         return QObject::tr("could not be checked");
+    case Cause::Script:
+        return QObject::tr("script error");
     case Cause::GrpcOk:
         break;
     }

@@ -26,6 +26,8 @@ enum class Cause : std::uint16_t {
     Descriptors,
     /// The generator could not carry out a check or an extractor.
     Unchecked,
+    /// A script or an expression threw an error, as it may on a response that it did not expect.
+    Script,
     // Values above this are gRPC's status codes, and those from 100 up are HTTP statuses.
     GrpcOk = 32
 };
@@ -53,7 +55,7 @@ constexpr bool is_http(Cause cause) {
 
 /// Whether a number from a file or an agent is that of a cause.
 constexpr bool is_valid(Cause cause) {
-    return cause <= Cause::Unchecked || is_grpc(cause) || (is_http(cause) && cause <= http_cause(999));
+    return cause <= Cause::Script || is_grpc(cause) || (is_http(cause) && cause <= http_cause(999));
 }
 
 /// The key in JSON: `http_503`, `timeout`.

@@ -57,12 +57,12 @@ auto members(Is<Traffic> auto& v) {
 }
 auto members(Is<Second> auto& v) {
     return std::tie(v.planned_by_slice, v.ok_by_slice, v.sent, v.dropped, v.planned_here, v.completed_here,
-                    v.phases_ms, v.health, v.users, v.steps, v.scenarios, v.tallies);
+                    v.phases_ms, v.health, v.users, v.steps, v.blocks, v.tallies);
 }
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,
                     v.phases, v.connect_time, v.tls_time, v.resent, v.connections, v.workers, v.steps,
-                    v.scenarios, v.held_up, v.traffic);
+                    v.blocks, v.held_up, v.traffic);
 }
 
 class Encoder {

@@ -83,7 +83,7 @@ Interval& Interval::operator+=(const Interval& other) {
     held_up += other.held_up;
     add_each(traffic, other.traffic);
     add_each(steps, other.steps);
-    add_each(scenarios, other.scenarios);
+    add_each(blocks, other.blocks);
     return *this;
 }
 

@@ -43,7 +43,7 @@ Item& grown_to(std::vector<Item>& items, std::size_t index) {
     return items[index];
 }
 
-/// One step's requests, or one scenario's VUs, in one slice of time.
+/// One step's requests, or the passes through one block, in one slice of time.
 struct PartInterval {
     // Counted by planned time. A later step is planned for the end of the previous step and its think time.
     std::int64_t started = 0;
@@ -138,16 +138,16 @@ struct Interval {
 
     /// Each step's requests. Empty if a VU has only one step, whose figures are then the VU's.
     std::vector<PartInterval> steps;
-    /// Likewise for each scenario's VUs.
-    std::vector<PartInterval> scenarios;
+    /// Likewise for each of `blocks_of` the plan, which start with the scenarios.
+    std::vector<PartInterval> blocks;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     Interval& operator+=(const Interval& other);
     bool operator==(const Interval&) const = default;
 };
 
-/// For work that is the same for steps and for scenarios.
-inline constexpr std::array interval_parts{&Interval::steps, &Interval::scenarios};
+/// For work that is the same for steps and for blocks.
+inline constexpr std::array interval_parts{&Interval::steps, &Interval::blocks};
 
 using Intervals = std::map<std::int64_t, Interval>;
 

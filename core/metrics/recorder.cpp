@@ -16,7 +16,7 @@ void Recorder::start(Nanos planned, std::optional<std::size_t> scenario) {
     ++slot.interval->sent;
     ++*slot.unended;
     if (scenario) {
-        ++grown_to(slot.interval->scenarios, *scenario).started;
+        ++grown_to(slot.interval->blocks, *scenario).started;
     }
 }
 
@@ -29,8 +29,8 @@ void Recorder::end(Nanos planned, Nanos now, std::optional<Cause> failure, const
     Interval& current = at(now);
     current.completed_here.record(failure, latency);
     if (scenario) {
-        grown_to(at(planned).scenarios, *scenario).planned_here.record(failure, latency);
-        grown_to(current.scenarios, *scenario).completed_here.record(failure, latency);
+        grown_to(at(planned).blocks, *scenario).planned_here.record(failure, latency);
+        grown_to(current.blocks, *scenario).completed_here.record(failure, latency);
     }
     if (!failure) {
         current.latency_from_send.record(times.wait + times.receive);
@@ -40,14 +40,16 @@ void Recorder::end(Nanos planned, Nanos now, std::optional<Cause> failure, const
     }
 }
 
-void Recorder::withdraw(Nanos planned, Drop reason, std::optional<std::size_t> scenario) {
+void Recorder::withdraw(Nanos planned, std::optional<Drop> reason, std::optional<std::size_t> scenario) {
     const Slot& slot = slot_at(planned);
     --slot.interval->sent;
     --*slot.unended;
     if (scenario) {
-        ++grown_to(slot.interval->scenarios, *scenario).withdrawn;
+        ++grown_to(slot.interval->blocks, *scenario).withdrawn;
     }
-    drop(planned, reason, 1);
+    if (reason) {
+        drop(planned, *reason, 1);
+    }
 }
 
 void Recorder::drop(Nanos planned, Drop reason, std::int64_t count) {
@@ -67,6 +69,13 @@ void Recorder::end_step(std::size_t step, Nanos now, std::optional<Cause> failur
 
 void Recorder::withdraw_step(std::size_t step, Nanos began) {
     ++grown_to(at(began).steps, step).withdrawn;
+}
+
+void Recorder::end_block(std::size_t block, Nanos began, Nanos now, std::optional<Cause> failure,
+                         Nanos latency) {
+    const Histogram::Binned binned(latency);
+    grown_to(at(began).blocks, block).planned_here.record(failure, binned);
+    grown_to(at(now).blocks, block).completed_here.record(failure, binned);
 }
 
 void Recorder::note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes) {

@@ -53,7 +53,8 @@ public:
     void end(Nanos planned, Nanos now, std::optional<Cause> failure, const VuTimes& times,
              std::optional<std::size_t> scenario = {});
     /// Turns a started VU into a dropped one, when the generator cannot send it after all.
-    void withdraw(Nanos planned, Drop reason, std::optional<std::size_t> scenario = {});
+    /// With no reason, the VU was never planned.
+    void withdraw(Nanos planned, std::optional<Drop> reason, std::optional<std::size_t> scenario = {});
     void drop(Nanos planned, Drop reason, std::int64_t count);
 
     // Only for a plan that `counts_steps`. A step that has begun is either ended or withdrawn.
@@ -62,6 +63,11 @@ public:
     void end_step(std::size_t step, Nanos now, std::optional<Cause> failure, Nanos latency,
                   std::optional<Nanos> began = {});
     void withdraw_step(std::size_t step, Nanos began);
+
+    // The same for a block that is no scenario.
+    void begin_block(std::size_t block, Nanos began) { ++grown_to(at(began).blocks, block).started; }
+    void end_block(std::size_t block, Nanos began, Nanos now, std::optional<Cause> failure, Nanos latency);
+    void withdraw_block(std::size_t block, Nanos began) { ++grown_to(at(began).blocks, block).withdrawn; }
 
     /// Records one request's status and bytes. The status is 0 if no complete response arrived.
     void note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes);

@@ -8,8 +8,8 @@ namespace kneepoint {
 namespace {
 
 /// An imported scenario is one label, whose figures are kept once: as its step's.
-bool is_kept_as_scenario(const Run& run, Part part) {
-    return part.is_scenario && !run.info.imported;
+bool is_kept_as_block(const Run& run, Part part) {
+    return part.is_block && !run.info.imported;
 }
 
 } // namespace
@@ -48,8 +48,7 @@ Profile measured_load(const Series& series, bool closed) {
 
 const Outcomes& outcomes_of(const Run& run, Part part) {
     static const Outcomes never_reached;
-    const std::vector<PartInterval>& all =
-        is_kept_as_scenario(run, part) ? run.totals.scenarios : run.totals.steps;
+    const std::vector<PartInterval>& all = is_kept_as_block(run, part) ? run.totals.blocks : run.totals.steps;
     return is_whole_vu(run.plan, part) ? run.totals.completed_here
            : part.index < all.size()   ? all[part.index].completed_here
                                        : never_reached;
@@ -72,7 +71,7 @@ PartSecond part_second(const Run& run, const Second& second, Part part) {
                 .mean_ms = static_cast<float>(ms.mean),
                 .failures = done.failures};
     }
-    const std::vector<PartSecond>& all = is_kept_as_scenario(run, part) ? second.scenarios : second.steps;
+    const std::vector<PartSecond>& all = is_kept_as_block(run, part) ? second.blocks : second.steps;
     return part.index < all.size() ? all[part.index] : PartSecond();
 }
 

@@ -7,7 +7,7 @@ Second::Side side_of(const Outcomes& outcomes) {
     return {outcomes.ok(), outcomes.failures, figures_of(outcomes.ok_latency)};
 }
 
-PartSecond part_of(const PartInterval& part) {
+PartSecond summarise_part(const PartInterval& part) {
     const Outcomes& ended = part.completed_here;
     const auto ms = [&](double fraction) {
         return ended.ok() > 0 ? static_cast<float>(ended.ok_latency.percentile_ms(fraction)) : 0;
@@ -97,8 +97,8 @@ Second summarise(const Intervals& intervals, std::int64_t index) {
     for (const auto& [source, time] : merged.workers) {
         second.users += static_cast<float>(to_seconds(time.users));
     }
-    std::ranges::transform(merged.steps, std::back_inserter(second.steps), part_of);
-    std::ranges::transform(merged.scenarios, std::back_inserter(second.scenarios), part_of);
+    std::ranges::transform(merged.steps, std::back_inserter(second.steps), summarise_part);
+    std::ranges::transform(merged.blocks, std::back_inserter(second.blocks), summarise_part);
     second.planned_here = side_of(merged.planned_here);
     second.completed_here = side_of(merged.completed_here);
     return second;

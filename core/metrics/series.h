@@ -120,7 +120,7 @@ struct Second {
     /// These may be shorter than the plan's lists: they end with the last step or scenario that had a
     /// request.
     std::vector<PartSecond> steps;
-    std::vector<PartSecond> scenarios;
+    std::vector<PartSecond> blocks;
     /// One per threshold of the plan, by planned time, ignoring its time range. Missing ones count as empty.
     std::vector<Tally> tallies;
 

@@ -12,8 +12,7 @@ void each_outcomes(const std::vector<Part>& parts, const Interval& interval, con
         take(interval.planned_here);
     }
     for (const Part& part : parts) {
-        if (const auto& all = part.is_scenario ? interval.scenarios : interval.steps;
-            part.index < all.size()) {
+        if (const auto& all = part.is_block ? interval.blocks : interval.steps; part.index < all.size()) {
             take(all[part.index].planned_here);
         }
     }

@@ -89,8 +89,8 @@ Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope,
         maker.tls_ = plan.tls;
         maker.allowed_hosts_ = allowed_hosts;
         maker.resolve_ = plan.resolve;
-        maker.variables_ = plan.variables;
-        maker.shown_proxy_ = host_as_written(plan.proxy, plan.variables).value_or(proxy.host());
+        maker.variables_ = variables_of(plan);
+        maker.shown_proxy_ = host_as_written(plan.proxy, variables_of(plan)).value_or(proxy.host());
         return maker;
     });
 }
@@ -159,7 +159,7 @@ Result<EndpointMaker> EndpointMaker::for_other_origins() const {
 }
 
 QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environment) {
-    const Scope scope = scope_of(plan.variables, environment).value_or(Scope{&environment});
+    const Scope scope = scope_of(variables_of(plan), environment).value_or(Scope{&environment});
     const QUrl proxy = proxy_of(plan, scope).value_or(QUrl());
     QList<QUrl> urls = proxy.isEmpty() ? QList<QUrl>() : QList<QUrl>{proxy};
     for (const Node* step : all_requests(plan)) {

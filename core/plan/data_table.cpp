@@ -15,7 +15,7 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::size_t max_cells = 5'000'000;
+constexpr std::size_t max_cells = 20'000'000;
 
 /// Where files were joined, the second one's byte order mark stands before its first line.
 bool repeats(const QStringList& cells, const QStringList& earlier) {
@@ -59,25 +59,45 @@ private:
     qint64 next_number_ = 1;
 };
 
+/// Adds a row to a table whose `text` is still the file. A row is never longer than its line was, so it
+/// overwrites only what has been read.
+void pack_row(DataTable& table, const QStringList& cells) {
+    std::uint32_t end = table.ends.empty() ? 0 : table.ends.back();
+    for (qsizetype column = 0; column < table.columns.size(); ++column) {
+        const QByteArray bytes = cells.value(column).toUtf8();
+        std::ranges::copy(bytes, table.text.data() + end);
+        table.ends.push_back(end += bytes.size());
+    }
+}
+
+QString fault_in_size(const DataTable& table, const RowLine& line) {
+    return line.cells.size() > max_data_columns || table.ends.size() + table.columns.size() > max_cells
+               ? QObject::tr("data may have %1 columns and %2 cells in all. Use less of it.")
+                     .arg(format_count(max_data_columns), format_count(max_cells))
+               : QString();
+}
+
 /// Puts rows into a table, and notes each kind of stray row or cell once.
 class TableBuilder {
 public:
-    TableBuilder(const DataSource& source, const QByteArray& bytes, const TableShape& shape)
-        : source_(source), shape_(shape), lines_(bytes), table_{source.columns} {}
+    TableBuilder(const DataSource& source, DataTable& table, const TableShape& shape)
+        : source_(source), shape_(shape), lines_(table.text), table_(table) {}
 
     /// Returns what is wrong with the row, or an empty string.
-    QString add(RowLine line) {
+    QString add(const RowLine& line) {
         add_empty_values_before(line.number);
         const std::string_view raw = lines_.take();
         while (lines_.next_number() <= line.last_number) {
             lines_.take();
         }
+        if (std::exchange(is_first_line_, false) && source_.skips_first_line && !source_.columns.isEmpty()) {
+            return {};
+        }
         if (is_stray(line, raw)) {
             return {};
         }
-        if (line.cells.size() > max_data_columns || table_.cells.size() + table_.columns.size() > max_cells) {
-            return QObject::tr("data may have %1 columns and %2 cells in all. Use less of it.")
-                .arg(format_count(max_data_columns), format_count(max_cells));
+        if (QString fault = fault_in_size(table_, line); !fault.isEmpty()) {
+            return fault;
         }
         if (table_.columns.isEmpty()) {
             table_.columns = line.cells;
@@ -91,15 +111,11 @@ public:
                 .arg(shape_.separator);
         }
         note_changes(line, raw);
-        line.cells.resize(table_.columns.size());
-        std::ranges::move(line.cells, std::back_inserter(table_.cells));
+        pack_row(table_, line.cells);
         return {};
     }
 
-    DataTable finish() {
-        add_empty_values_before(INT64_MAX);
-        return std::move(table_);
-    }
+    void finish() { add_empty_values_before(INT64_MAX); }
 
 private:
     enum class Warning { Header, Remark, Spaces, Surplus };
@@ -108,14 +124,14 @@ private:
     void add_empty_values_before(qint64 number) {
         while (lines_.next_number() < number && !lines_.at_end()) {
             if (lines_.take() == "\"\"" && table_.columns.size() == 1) {
-                table_.cells.emplace_back();
+                pack_row(table_, {});
             }
         }
     }
 
     bool is_stray(const RowLine& line, std::string_view raw) {
         const bool is_below_header =
-            !table_.columns.isEmpty() && (source_.columns.isEmpty() || !table_.cells.empty());
+            !table_.columns.isEmpty() && (source_.columns.isEmpty() || !table_.ends.empty());
         const bool is_quoted_value = raw.starts_with('"') && !raw_header_.starts_with('"');
         const auto titles = std::span(shape_.lines).first(shape_.header);
         if ((repeats(line.cells, table_.columns) && !(is_below_header && is_quoted_value)) ||
@@ -178,48 +194,101 @@ private:
     const DataSource& source_;
     const TableShape& shape_;
     RawLines lines_;
-    DataTable table_;
-    std::string_view raw_header_;
+    DataTable& table_;
+    std::string raw_header_;
+    bool is_first_line_ = true;
     /// The header has spaces around its names, so those in the rows are layout too.
     bool pads_cells_ = false;
     std::set<Warning> warned_;
 };
 
+/// Where a file is at fault, if `what` is not empty.
+struct LineFault {
+    qint64 line = 0;
+    QString what;
+};
+
+QString unclosed_quote() {
+    return QObject::tr(
+        "a quote opens here and is never closed. Close it, and double each quote within a value.");
+}
+
+LineFault read_as_people_save(const DataSource& source, DataTable& table) {
+    const TableShape shape = find_shape(table.text, source.columns.isEmpty(), source.separator);
+    TableBuilder builder(source, table, shape);
+    LineFault fault;
+    const bool closed = for_each_row(table.text, shape.separator, [&](const RowLine& line) {
+        fault = {line.number, builder.add(line)};
+        return fault.what.isEmpty();
+    });
+    builder.finish();
+    return closed ? fault : LineFault{fault.line, unclosed_quote()};
+}
+
+/// Splits the next row off `lines`. Nothing if it ends within quotes.
+std::optional<QStringList> take_exact_row(RawLines& lines, const DataSource& source) {
+    std::vector<std::string> cells(1);
+    for (bool is_quoted = false; !lines.at_end(); cells.back() += '\n') {
+        const std::string_view line = lines.take();
+        for (std::size_t i = 0; i < line.size() && std::ssize(cells) <= max_data_columns; ++i) {
+            const bool is_quote = line[i] == '"' && !source.keeps_quotes;
+            if (is_quote && is_quoted && line.substr(i, 2) == "\"\"") {
+                cells.back() += line[i++];
+            } else if (is_quote && (is_quoted || cells.back().empty())) {
+                is_quoted = !is_quoted;
+            } else if (line[i] == source.separator.value_or(',') && !is_quoted) {
+                cells.emplace_back();
+            } else {
+                cells.back() += line[i];
+            }
+        }
+        if (!is_quoted) {
+            QStringList texts;
+            std::ranges::transform(cells, std::back_inserter(texts), &QString::fromStdString);
+            return texts;
+        }
+    }
+    return std::nullopt;
+}
+
+LineFault read_exactly(const DataSource& source, DataTable& table) {
+    RawLines lines(table.text);
+    if (source.skips_first_line && !source.columns.isEmpty()) {
+        lines.take();
+    }
+    LineFault fault;
+    while (!lines.at_end() && fault.what.isEmpty()) {
+        fault.line = lines.next_number();
+        const auto cells = take_exact_row(lines, source);
+        fault.what = cells ? fault_in_size(table, {*cells}) : unclosed_quote();
+        if (fault.what.isEmpty() && table.columns.isEmpty()) {
+            table.columns = *cells;
+            fault.what = fault_in_header(*cells);
+        } else if (fault.what.isEmpty()) {
+            pack_row(table, *cells);
+        }
+    }
+    return fault;
+}
+
 } // namespace
 
 Result<DataTable> read_data_table(const DataSource& source) {
-    if (source.file.isEmpty()) {
-        return DataTable();
-    }
     if (const QFileInfo file(source.file); file.exists() && !file.isFile() && !file.isDir()) {
         // Reading a pipe may never end, and the file is read more than once.
         return bad_input(QObject::tr("%1 is a pipe or a device. Save the data as a file.").arg(source.file),
                          "data.file");
     }
-    const auto bytes = read_text_file(source.file, limits::plan_bytes).map([](const QString& text) {
-        return text.toUtf8();
-    });
+    auto bytes = read_as_utf8(source.file, source.encoding, limits::plan_bytes);
     if (!bytes) {
         return bad_input(bytes.error().message, "data.file");
     }
-    const TableShape shape = find_shape(*bytes, source.columns.isEmpty());
-    TableBuilder builder(source, *bytes, shape);
-    QString fault;
-    qint64 line_number = 0;
-    const bool closed = for_each_row(*bytes, shape.separator, [&](RowLine line) {
-        line_number = line.number;
-        fault = builder.add(std::move(line));
-        return fault.isEmpty();
-    });
-    if (!closed) {
-        fault = QObject::tr(
-            "a quote opens here and is never closed. Close it, and double each quote within a value.");
+    DataTable table{source.columns, std::move(*bytes)};
+    if (const LineFault fault = (source.is_exact ? read_exactly : read_as_people_save)(source, table);
+        !fault.what.isEmpty()) {
+        return bad_input(at_line(source.file, fault.line, fault.what), "data.file");
     }
-    if (!fault.isEmpty()) {
-        return bad_input(at_line(source.file, line_number, fault), "data.file");
-    }
-    DataTable table = builder.finish();
-    if (table.cells.empty()) {
+    if (table.ends.empty()) {
         return bad_input(
             QObject::tr("%1 has no rows of data. Its first line names the columns, unless data.columns does.")
                 .arg(source.file),

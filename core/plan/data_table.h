@@ -2,24 +2,31 @@
 
 #include "core/plan/plan.h"
 
+#include <deque>
 #include <map>
 
 namespace kneepoint {
 
-/// A plan's CSV data.
+/// One CSV file, in about the memory that it takes on disk.
 struct DataTable {
     QStringList columns;
-    /// Row by row, each as long as `columns`.
-    std::vector<QString> cells;
+    /// The cells in UTF-8, row by row, and where each ends. Every row is as long as `columns`.
+    QByteArray text;
+    std::deque<std::uint32_t> ends;
     /// For each number of cells that falls short of `columns`, the first line with that many.
     std::map<qsizetype, qint64> short_lines;
     /// Sentences on what was left out or changed, and may not have been meant so. They quote no cell.
     QStringList warnings;
 
-    std::size_t rows() const { return columns.isEmpty() ? 0 : cells.size() / columns.size(); }
+    std::size_t rows() const { return columns.isEmpty() ? 0 : ends.size() / columns.size(); }
+    QString cell(std::size_t row, std::size_t column) const {
+        const std::size_t index = row * columns.size() + column;
+        const std::uint32_t from = index == 0 ? 0 : ends[index - 1];
+        return QString::fromUtf8(text.constData() + from, ends[index] - from);
+    }
 };
 
-/// An empty table where the plan names no file. Errors name the file and the line.
+/// Errors name the file and the line.
 Result<DataTable> read_data_table(const DataSource& source);
 
 /// Fails if a row ends before this column, which would then be sent empty.

@@ -43,11 +43,11 @@ Result<QStringList> filled_command(const Event& event, const QProcessEnvironment
             if (placeholder == nullptr || placeholder->kind != Placeholder::Kind::Environment) {
                 filled +=
                     placeholder == nullptr ? std::get<QString>(segment) : "${" + placeholder->name + '}';
-            } else if (environment.contains(placeholder->environment_name())) {
-                filled += environment.value(placeholder->environment_name());
+            } else if (environment.contains(placeholder->argument())) {
+                filled += environment.value(placeholder->argument());
             } else {
                 return bad_input(QObject::tr("This needs the environment variable %1. Set it, and run again.")
-                                     .arg(placeholder->environment_name()),
+                                     .arg(placeholder->argument()),
                                  "events");
             }
         }

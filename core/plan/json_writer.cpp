@@ -26,6 +26,14 @@ Value map_or_pairs(const Value::Object& members) {
     });
 }
 
+Value write_named_texts(const std::vector<std::pair<QString, QString>>& texts) {
+    Value::Object members;
+    for (const auto& [name, text] : texts) {
+        members.push_back({name, text});
+    }
+    return map_or_pairs(members);
+}
+
 QString relative_path(const QString& path, const QDir& folder) {
     return path.isEmpty() ? path : folder.relativeFilePath(path);
 }

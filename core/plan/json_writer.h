@@ -14,6 +14,8 @@ Value::Object without_empty(Value::Object object);
 /// An object, or a list of `[name, value]` if a name comes twice.
 Value map_or_pairs(const Value::Object& members);
 
+Value write_named_texts(const std::vector<std::pair<QString, QString>>& texts);
+
 /// Empty for an empty path.
 QString relative_path(const QString& path, const QDir& folder);
 

@@ -20,6 +20,14 @@ constexpr std::int64_t all_body_bytes = 1 << 30;
 constexpr double min_timeout_s = 0.001;
 constexpr double timeout_s = 3600;
 constexpr int requests = 1000;
+/// Of every kind, with the requests.
+constexpr int steps = 10'000;
+/// Scenarios, groups, conditions and loops, which all have figures. A condition or a loop counts twice.
+constexpr int blocks = 4000;
+/// Of one loop.
+constexpr int rounds = 1'000'000'000;
+constexpr int retries = 100;
+constexpr int data_files = 100;
 constexpr int threads = 256;
 constexpr int connections = 1'000'000;
 constexpr std::int64_t plan_bytes = 64 << 20;

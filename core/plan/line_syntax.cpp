@@ -1,5 +1,7 @@
 #include "core/plan/line_syntax.h"
 
+#include "core/plan/plan_texts.h"
+
 #include <QFileInfo>
 #include <QObject>
 #include <QRegularExpression>
@@ -110,7 +112,7 @@ QString text_of(const std::vector<FormPart>& form) {
 
 Result<std::vector<Extractor>> parse_extractors(const QString& text) {
     static const QRegularExpression form(
-        R"(^([^=]+?)\s*=\s*(?:(json|regex|header)\s+|(?=\$))(.+?)(?: else(?: (.*)|$()))?$)",
+        R"(^([^=]+?)\s*=\s*(?:(json|regex|header|css|xpath|cookie)\s+|(?=\$))(.+?)(?: else(?: (.*)|$()))?$)",
         QRegularExpression::CaseInsensitiveOption | QRegularExpression::DotMatchesEverythingOption);
     std::vector<Extractor> all;
     return each_line(
@@ -124,12 +126,13 @@ Result<std::vector<Extractor>> parse_extractors(const QString& text) {
                    if (std::ranges::count(all, parts.captured(1), &Extractor::name) > 0) {
                        return bad_input(QObject::tr("%1 is taken twice.").arg(parts.captured(1)));
                    }
-                   all.push_back({parts.captured(1),
-                                  static_cast<Extractor::Kind>(std::max<qsizetype>(
-                                      0, extractor_keys.indexOf(parts.captured(2).toLower()))),
-                                  meant(parts.captured(3)),
-                                  parts.lastCapturedIndex() > 3 ? std::optional(meant(parts.captured(4)))
-                                                                : std::nullopt});
+                   all.push_back(
+                       {parts.captured(1),
+                        static_cast<Extractor::Kind>(
+                            std::max<qsizetype>(0, extractor_keys.indexOf(parts.captured(2).toLower()))),
+                        meant(parts.captured(3)),
+                        parts.lastCapturedIndex() > 3 ? std::optional<Value>(meant(parts.captured(4)))
+                                                      : std::nullopt});
                    return check_extractor(all.back());
                })
         .map([&] { return all; });
@@ -139,7 +142,7 @@ QString text_of(const std::vector<Extractor>& extractors) {
     QStringList lines;
     for (const Extractor& each : extractors) {
         lines << each.name + " = " + extractor_keys[static_cast<int>(each.kind)] + ' ' +
-                     shown(each.expression) + (each.fallback ? " else " + shown(*each.fallback) : "");
+                     shown(each.expression) + (each.fallback ? " else " + shown(each.fallback->text()) : "");
     }
     return joined(lines);
 }
@@ -187,6 +190,43 @@ QString text_of(const Expect& expect) {
         lines << "json " + path + " = " + shown(value);
     }
     return joined(lines);
+}
+
+void replace_variables(Value::Object& variables, Value::Object typed) {
+    for (Value::Member& variable : typed) {
+        if (const auto old = std::ranges::find(variables, variable.name, &Value::Member::name);
+            old != variables.end()) {
+            const QString text = variable.value.text();
+            visit_as_text(variable.value = old->value, [&](QString& each) { each = text; });
+        }
+    }
+    variables = std::move(typed);
+}
+
+void replace_extractors(std::vector<Extractor>& extractors, std::vector<Extractor> typed) {
+    for (std::size_t i = 0; i < typed.size(); ++i) {
+        Extractor& extractor = typed[i];
+        auto old = std::ranges::find(extractors, extractor.name, &Extractor::name);
+        // A line that was renamed is known by its place.
+        if (typed.size() == extractors.size() &&
+            (old == extractors.end() || extractors[i].name == extractor.name)) {
+            old = extractors.begin() + static_cast<std::ptrdiff_t>(i);
+        }
+        if (old != extractors.end() && old->kind == extractor.kind) {
+            const bool has_same_fallback =
+                old->fallback && extractor.fallback && old->fallback->text() == extractor.fallback->text();
+            Extractor kept = *old;
+            std::tie(kept.name, kept.expression) = std::tie(extractor.name, extractor.expression);
+            kept.fallback = has_same_fallback ? old->fallback : extractor.fallback;
+            extractor = kept;
+        }
+    }
+    extractors = std::move(typed);
+}
+
+void replace_checks(Expect& expect, const Expect& typed) {
+    std::tie(expect.status, expect.contains, expect.lacks, expect.matches, expect.json) =
+        std::tie(typed.status, typed.contains, typed.lacks, typed.matches, typed.json);
 }
 
 Result<std::vector<Threshold>> parse_thresholds(const QString& text) {

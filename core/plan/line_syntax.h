@@ -34,4 +34,10 @@ QString text_of(const std::vector<Header>& headers);
 Result<std::vector<Threshold>> parse_thresholds(const QString& text);
 QString text_of(const std::vector<Threshold>& thresholds);
 
+// These put what was typed in place of the old, and keep what the lines cannot say.
+
+void replace_variables(Value::Object& variables, Value::Object typed);
+void replace_extractors(std::vector<Extractor>& extractors, std::vector<Extractor> typed);
+void replace_checks(Expect& expect, const Expect& typed);
+
 } // namespace kneepoint

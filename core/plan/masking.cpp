@@ -17,22 +17,37 @@ namespace {
 /// leave those alone.
 struct Skeleton {
     QByteArray letters;
-    /// Where each one stands in the text.
-    std::vector<qsizetype> places;
+    /// Where each one starts and ends in the text.
+    std::vector<std::pair<qsizetype, qsizetype>> places;
+    /// Such a letter may be an escape, as in \n, after which a word starts.
+    std::vector<bool> follows_backslash;
 
     explicit Skeleton(const QString& text) {
         static const QRegularExpression word(
-            R"((?:%(?:25)*[[:xdigit:]]{2}|\\+u[[:xdigit:]]{4}|&(?:amp;)*#?\w{1,8};)(*SKIP)(*FAIL)|[A-Za-z\d]+)");
+            R"([A-Za-z\d]+|(?|%(?:25)*([[:xdigit:]]{2})|\\+u([[:xdigit:]]{4})|&(?:amp;)*#x([[:xdigit:]]{1,6});)|&(?:amp;)*(?:#(\d{1,7})|\w{1,8});)");
         for (const auto& match : word.globalMatch(text)) {
-            letters += match.capturedView().toLatin1().toLower();
-            for (qsizetype place = match.capturedStart(); place < match.capturedEnd(); ++place) {
-                places.push_back(place);
+            // An escape counts only if it stands for a letter or a digit.
+            const int code =
+                match.hasCaptured(1) ? match.captured(1).toInt(nullptr, 16) : match.captured(2).toInt();
+            if (match.capturedView().front().isLetterOrNumber()) {
+                for (qsizetype place = match.capturedStart(); place < match.capturedEnd(); ++place) {
+                    add(text[place], place, place + 1, place > 0 && text[place - 1] == '\\');
+                }
+            } else if (code < 0x80 && QChar(code).isLetterOrNumber()) {
+                add(QChar(code), match.capturedStart(), match.capturedEnd(), false);
             }
         }
     }
 
+    void add(QChar letter, qsizetype from, qsizetype to, bool is_escape) {
+        letters += letter.toLower().toLatin1();
+        places.emplace_back(from, to);
+        follows_backslash.push_back(is_escape);
+    }
+
     bool starts_word(qsizetype index) const {
-        return index == 0 || index == letters.size() || places[index] > places[index - 1] + 1;
+        return index == 0 || index == letters.size() || places[index].first > places[index - 1].second ||
+               follows_backslash[index - 1];
     }
 };
 
@@ -105,6 +120,7 @@ QString without(QString text, const QStringList& secrets) {
     // characters not at all, since that would garble the text.
     constexpr qsizetype telling = 8;
     constexpr qsizetype shortest = 3;
+    constexpr qsizetype longest_encoded = 1000;
     if (secrets.isEmpty()) {
         return text;
     }
@@ -112,13 +128,21 @@ QString without(QString text, const QStringList& secrets) {
     const Skeleton skeleton(text);
     std::vector<bool> hidden(text.size());
     const auto hide_letters = [&](qsizetype first, qsizetype count) {
-        hide(hidden, skeleton.places[first], skeleton.places[first + count - 1] + 1);
+        hide(hidden, skeleton.places[first].first, skeleton.places[first + count - 1].second);
     };
     QSet<QByteArray> fragments;
     for (const QString& secret : QSet<QString>(secrets.begin(), secrets.end())) {
         const QByteArray letters = Skeleton(well_formed(secret)).letters;
         for (qsizetype i = 0; i + telling <= letters.size(); ++i) {
             fragments << letters.mid(i, telling);
+        }
+        // In base64, the letters depend on how many bytes come before the secret.
+        for (qsizetype skipped = 0; skipped < 3 && secret.size() <= longest_encoded; ++skipped) {
+            const QByteArray bytes = secret.toUtf8().mid(skipped);
+            const QByteArray coded = Skeleton(bytes.left(bytes.size() / 3 * 3).toBase64()).letters;
+            for (qsizetype i = 0; i + telling <= coded.size(); ++i) {
+                fragments << coded.mid(i, telling);
+            }
         }
         const bool is_short = letters.size() >= shortest && letters.size() < telling;
         for (qsizetype at = -1; is_short && (at = skeleton.letters.indexOf(letters, at + 1)) >= 0;) {

@@ -1,13 +1,69 @@
 #include "core/plan/node.h"
 
+#include "core/base/format.h"
+#include "core/base/overloaded.h"
 #include "core/plan/masking.h"
+
+#include <QObject>
 
 namespace kneepoint {
 
+namespace {
+
+QString what_it_does(const Node& node) {
+    const auto short_form = [](const QString& expression) { return expression.simplified().left(200); };
+    return std::visit(
+        Overloaded{
+            [](const Request& request) { return request.method + ' ' + request.url.trimmed(); },
+            [&](const Pause& pause) {
+                return QObject::tr("Pause %1 s")
+                    .arg(pause.expression.isEmpty() ? text_of(pause.length) : short_form(pause.expression));
+            },
+            [](const Pace& pace) {
+                return QObject::tr("Pace to one in %1 s").arg(plain_number(pace.period_s));
+            },
+            [](const SetValues& set) {
+                QStringList names;
+                std::ranges::transform(set.values, std::back_inserter(names), &NamedTexts::value_type::first);
+                return QObject::tr("Set %1").arg(names.join(", "));
+            },
+            [](const Script&) { return QObject::tr("Script"); },
+            [](const NextRow& next) { return QObject::tr("Next row of %1").arg(next.data); },
+            [&](const If& test) { return QObject::tr("If %1").arg(short_form(test.condition)); },
+            [](const Chance& chance) {
+                return QObject::tr("With a chance of %1%").arg(plain_number(100 * chance.probability));
+            },
+            [](const Choose&) { return QObject::tr("Choose one"); },
+            [&](const Repeat& repeat) {
+                return QObject::tr("Repeat %1 times")
+                    .arg(repeat.expression.isEmpty() ? QString::number(repeat.times)
+                                                     : short_form(repeat.expression));
+            },
+            [&](const Loop& loop) {
+                return (loop.tests_first ? QObject::tr("While %1") : QObject::tr("Until %1"))
+                    .arg(short_form(loop.condition));
+            },
+            [&](const ForEach& each) {
+                return QObject::tr("For each %1 in %2").arg(each.item, short_form(each.list));
+            },
+            [](const Shuffle&) { return QObject::tr("In random order"); },
+            [](const Parallel&) { return QObject::tr("In parallel"); },
+            [](const auto&) { return QString(); }},
+        node.content);
+}
+
+} // namespace
+
 QString written_label_of(const Node& node) {
-    return node.name.isEmpty() && node.is_request()
-               ? node.request().method + ' ' + node.request().url.trimmed()
-               : node.name;
+    return node.name.isEmpty() ? what_it_does(node) : node.name;
+}
+
+QString label_of(const Node& branch, const Node& parent) {
+    const std::ptrdiff_t place = &branch - parent.children.data();
+    return !branch.name.isEmpty() || branch.as<Branch>() == nullptr ? label_of(branch)
+           : parent.as<Choose>() != nullptr                         ? QObject::tr("Branch %1").arg(place + 1)
+           : place == 0                                             ? QObject::tr("Then")
+                                                                    : QObject::tr("Else");
 }
 
 QString label_of(const Node& node) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/plan/load.h"
-#include "core/plan/request.h"
+#include "core/plan/steps.h"
 
 namespace kneepoint {
 
@@ -20,6 +20,10 @@ struct Scenario {
     std::optional<int> loops;
     /// The plan lists its requests with no scenario, so this one is neither named nor shown.
     bool is_implicit = false;
+    /// Sent with each of its requests that has no header of the same name.
+    std::vector<Header> headers;
+    /// A concurrent user's cookies last into its next pass, even with no `once` step.
+    bool keeps_cookies = false;
 
     /// Null for a scenario that has a weight.
     const Load* own_load() const { return std::get_if<Load>(&share); }
@@ -38,13 +42,26 @@ struct Setup {
 
 /// One node of a plan's tree. A new kind of step is one more alternative of `content`.
 struct Node {
-    std::variant<Request, Scenario, Setup> content;
+    std::variant<Request, Scenario, Setup, Pause, Pace, SetValues, Script, NextRow, Branch, If, Chance,
+                 Choose, Repeat, Loop, ForEach, Shuffle, Parallel, Group>
+        content;
     QString name;
     std::vector<Node> children;
     /// Given by `link_nodes`, once the node is in a plan.
     NodeId id = NodeId::None;
+    QString description;
+    /// A step that is not enabled is kept in the plan, and is otherwise as if absent, with all below it.
+    bool enabled = true;
+    /// A user takes this step only in its first pass, and keeps its values and cookies.
+    bool once = false;
+    /// Whether a VU goes on after a failure here or below. By default, as for the node's parent.
+    std::optional<bool> continues;
 
-    bool is_request() const { return std::holds_alternative<Request>(content); }
+    template <typename Kind>
+    const Kind* as() const {
+        return std::get_if<Kind>(&content);
+    }
+    bool is_request() const { return as<Request>() != nullptr; }
 
     // The node must be of that kind.
     const Request& request() const { return std::get<Request>(content); }
@@ -57,10 +74,12 @@ struct Node {
     bool operator==(const Node&) const = default;
 };
 
-/// The node's name. A request with none is known by its method and URL.
+/// The node's name. A request with none is known by its method and URL, and another step by what it does.
 QString written_label_of(const Node& node);
 /// The same for showing: without secrets, or query values that may be private.
 QString label_of(const Node& node);
+/// The same for a child of `parent`, which a branch with no name is called after.
+QString label_of(const Node& branch, const Node& parent);
 /// The same on one line, and with only the path of a URL.
 QString brief_label_of(const Node& node);
 

@@ -1,6 +1,5 @@
 #include "core/plan/node_json.h"
 
-#include "core/base/overloaded.h"
 #include "core/plan/json_writer.h"
 #include "core/plan/limits.h"
 #include "core/plan/profile_json.h"
@@ -11,27 +10,6 @@
 
 namespace kneepoint {
 
-namespace {
-
-Node read_step(JsonReader reader, const QDir& folder) {
-    const QString name = reader.text("name").value_or("");
-    return {read_request(reader, folder), name};
-}
-
-Value::Object write_scenario(const Scenario& scenario) {
-    const Load* own = scenario.own_load();
-    return without_empty({own != nullptr ? Value::Member{"profile", write_load(*own)}
-                                         : Value::Member{"weight", scenario.weight()},
-                          {"loops", or_null(scenario.loops)}});
-}
-
-Value::Object write_setup(const Setup& setup) {
-    return without_empty(
-        {{"per", setup.per_data_row ? "data_row" : ""}, {"refresh_s", or_null(setup.refresh_s)}});
-}
-
-} // namespace
-
 void check_request_count(JsonReader& reader, const QString& key, std::ptrdiff_t count) {
     if (count == 0 || count > limits::requests) {
         reader.refuse(
@@ -40,14 +18,9 @@ void check_request_count(JsonReader& reader, const QString& key, std::ptrdiff_t 
     }
 }
 
-std::vector<Node> read_steps(JsonReader& reader, const QDir& folder) {
-    const Value::List& given = reader.list("requests");
-    check_request_count(reader, "requests", std::ssize(given));
-    std::vector<Node> steps;
-    for (std::size_t i = 0; i < given.size() && !reader.has_failed(); ++i) {
-        steps.push_back(read_step(reader.child(given[i], QString("requests[%1]").arg(i)), folder));
-    }
-    return steps;
+void read_journey(JsonReader& reader, const QDir& folder, Node& scenario) {
+    scenario.children = read_step_list(reader, "requests", folder);
+    check_request_count(reader, "requests", std::ssize(requests_in(scenario)));
 }
 
 Node read_scenario(JsonReader reader, std::size_t index, const QDir& folder) {
@@ -65,39 +38,46 @@ Node read_scenario(JsonReader reader, std::size_t index, const QDir& folder) {
     if (weight && !(*weight > 0)) {
         reader.refuse("weight", QObject::tr("A weight must be above 0."));
     }
+    scenario.headers = read_headers(reader);
+    scenario.keeps_cookies = reader.flag("keep_cookies").value_or(false);
+    Node node{.content = scenario,
+              .name = name,
+              .description = reader.text("description").value_or(""),
+              .continues = read_continues(reader)};
     reader.list("requests");
     reader.refuse_unknown_keys();
-    return {scenario, name, read_steps(reader, folder)};
+    read_journey(reader, folder, node);
+    return node;
 }
 
 Node read_setup(JsonReader reader, const QDir& folder) {
     Node node{Setup{reader.choice("per", {"run", "data_row"}) == 1, reader.number("refresh_s")}};
-    const bool has_steps = !reader.list("requests").empty();
+    reader.list("requests");
     reader.refuse_unknown_keys();
-    if (has_steps) {
-        node.children = read_steps(reader, folder);
-    }
+    node.children = read_step_list(reader, "requests", folder);
     return node;
 }
 
-Value write_steps(const Node& parent, const QDir& folder) {
-    return list_of(parent.children, [&](const Node& child) { return write_node(child, folder); });
+Value write_scenario(const Node& node, const QDir& folder) {
+    const Scenario& scenario = node.scenario();
+    const Load* own = scenario.own_load();
+    Value::Object object = without_empty({{"description", node.description},
+                                          own != nullptr ? Value::Member{"profile", write_load(*own)}
+                                                         : Value::Member{"weight", scenario.weight()},
+                                          {"loops", or_null(scenario.loops)},
+                                          {"headers", write_headers(scenario.headers)},
+                                          {"keep_cookies", unless_default(scenario.keeps_cookies, false)},
+                                          {"on_failure", write_continues(node)},
+                                          {"requests", write_steps(node, folder)}});
+    // A scenario with no name in the file would be given one.
+    object.insert(object.begin(), {"name", node.name});
+    return object;
 }
 
-Value write_node(const Node& node, const QDir& folder) {
-    Value::Object object =
-        std::visit(Overloaded{[&](const Request& request) { return write_request(request, folder); },
-                              [](const Scenario& scenario) { return write_scenario(scenario); },
-                              [](const Setup& setup) { return write_setup(setup); }},
-                   node.content);
-    // A scenario with no name in the file would be given one.
-    if (!node.name.isEmpty() || std::holds_alternative<Scenario>(node.content)) {
-        object.insert(object.begin(), {"name", node.name});
-    }
-    if (!node.children.empty()) {
-        object.push_back({"requests", write_steps(node, folder)});
-    }
-    return object;
+Value write_setup(const Node& node, const QDir& folder) {
+    return without_empty({{"per", node.setup().per_data_row ? "data_row" : ""},
+                          {"refresh_s", or_null(node.setup().refresh_s)},
+                          {"requests", write_steps(node, folder)}});
 }
 
 } // namespace kneepoint

@@ -5,6 +5,51 @@
 
 namespace kneepoint {
 
+namespace {
+
+bool is_open_loop(const Node& node) {
+    return node.as<Loop>() != nullptr || node.as<ForEach>() != nullptr ||
+           (node.as<Repeat>() != nullptr && !node.as<Repeat>()->expression.isEmpty());
+}
+
+void add_blocks(const Node& parent, std::vector<Block>& blocks) {
+    for (const Node& node : parent.children) {
+        if (!node.enabled) {
+            continue;
+        }
+        if (is_measured(node, parent)) {
+            blocks.push_back({&node});
+        }
+        if (is_open_loop(node)) {
+            blocks.push_back({&node, true});
+        }
+        add_blocks(node, blocks);
+    }
+}
+
+bool is_one_request(const Node& scenario) {
+    const Node* only = scenario.children.size() == 1 ? &scenario.children.front() : nullptr;
+    return only != nullptr && only->is_request() && only->request().retry.times == 0;
+}
+
+} // namespace
+
+bool is_measured(const Node& node, const Node& parent) {
+    return is_transaction(node) || is_open_loop(node) || parent.as<If>() != nullptr ||
+           node.as<Pace>() != nullptr ||
+           (node.as<Pause>() != nullptr && !node.as<Pause>()->expression.isEmpty());
+}
+
+std::vector<Block> blocks_of(const Plan& plan) {
+    std::vector<Block> blocks;
+    std::ranges::transform(plan.scenarios, std::back_inserter(blocks),
+                           [](const Node& each) { return Block{&each}; });
+    for (const Node& scenario : plan.scenarios) {
+        add_blocks(scenario, blocks);
+    }
+    return blocks;
+}
+
 std::vector<Steps> steps_by_scenario(const Plan& plan) {
     std::vector<Steps> all;
     all.reserve(plan.scenarios.size());
@@ -20,7 +65,7 @@ std::size_t step_count(const Plan& plan) {
 }
 
 const Node& node_of(const Plan& plan, Part part) {
-    return part.is_scenario ? plan.scenarios.at(part.index) : *load_requests(plan).at(part.index);
+    return part.is_block ? *blocks_of(plan).at(part.index).node : *load_requests(plan).at(part.index);
 }
 
 const Node& scenario_of(const Plan& plan, std::size_t step) {
@@ -30,7 +75,7 @@ const Node& scenario_of(const Plan& plan, std::size_t step) {
 QString label_of(const Plan& plan, Part part) {
     const Node& node = node_of(plan, part);
     QString label = label_of(node);
-    if (part.is_scenario || !label.contains(mask)) {
+    if (part.is_block || !label.contains(mask)) {
         return label;
     }
     // Steps that differ only in what is hidden are told apart by their number.
@@ -44,23 +89,38 @@ QString label_of(const Plan& plan, Part part) {
 }
 
 bool counts_steps(const Plan& plan) {
-    return plan.scenarios.size() > 1 || plan.scenarios.front().children.size() > 1 || passes_of(plan, 0) > 1;
+    return plan.scenarios.size() > 1 || !is_one_request(plan.scenarios.front()) || passes_of(plan, 0) > 1;
 }
 
 bool is_whole_vu(const Plan& plan, Part part) {
-    return part.is_scenario ? plan.scenarios.size() == 1 : !counts_steps(plan);
+    return part.is_block ? plan.scenarios.size() == 1 && part.index == 0 : !counts_steps(plan);
+}
+
+bool is_scenario(const Plan& plan, Part part) {
+    return part.is_block && part.index < plan.scenarios.size();
+}
+
+Part part_of(const Plan& plan, const Node& node) {
+    if (node.is_request()) {
+        const std::vector<const Node*> steps = load_requests(plan);
+        return {false, static_cast<std::size_t>(std::ranges::find(steps, &node) - steps.begin())};
+    }
+    const std::vector<Block> blocks = blocks_of(plan);
+    return {true, static_cast<std::size_t>(std::ranges::find(blocks, &node, &Block::node) - blocks.begin())};
 }
 
 std::vector<Part> parts_of(const Plan& plan) {
-    const std::vector<Steps> scenarios = steps_by_scenario(plan);
     std::vector<Part> parts;
-    for (std::size_t i = 0; i < scenarios.size(); ++i) {
-        if (scenarios.size() > 1 && scenarios[i].count > 1) {
-            parts.push_back({true, i});
-        }
-        for (std::size_t step = 0; step < scenarios[i].count; ++step) {
-            parts.push_back({false, scenarios[i].first + step});
-        }
+    std::size_t step = 0;
+    for (const Node& scenario : plan.scenarios) {
+        visit_enabled(scenario, [&](const Node& node) {
+            if (node.is_request()) {
+                parts.push_back({false, step++});
+            } else if (&node == &scenario ? plan.scenarios.size() > 1 && !is_one_request(node)
+                                          : is_transaction(node)) {
+                parts.push_back(part_of(plan, node));
+            }
+        });
     }
     return parts;
 }
@@ -70,11 +130,8 @@ std::vector<Part> parts_of(const Plan& plan, const Threshold& threshold) {
     if (threshold.step.isEmpty()) {
         return parts;
     }
-    const std::vector<const Node*> steps = load_requests(plan);
     for (const Node* node : nodes_named(plan, threshold.step)) {
-        const std::ptrdiff_t index = node->is_request() ? std::ranges::find(steps, node) - steps.begin()
-                                                        : node - plan.scenarios.data();
-        parts.push_back({!node->is_request(), static_cast<std::size_t>(index)});
+        parts.push_back(part_of(plan, *node));
     }
     return parts;
 }

@@ -5,6 +5,15 @@
 
 namespace kneepoint {
 
+Value::Object variables_of(const Plan& plan) {
+    Value::Object variables = plan.variables;
+    const auto chosen = std::ranges::find(plan.environments, plan.environment, &Environment::name);
+    if (chosen != plan.environments.end()) {
+        variables.insert(variables.end(), chosen->variables.begin(), chosen->variables.end());
+    }
+    return variables;
+}
+
 Result<> add_resolve(Plan& plan, const QString& text) {
     const QString host = text.section('=', 0, 0).trimmed().toLower();
     if (!text.contains('=') || host.isEmpty()) {

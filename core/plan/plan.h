@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/value.h"
+#include "core/plan/data_source.h"
 #include "core/plan/event.h"
 #include "core/plan/node.h"
 #include "core/plan/threshold.h"
@@ -27,12 +28,12 @@ struct TlsOptions {
     bool operator==(const TlsOptions&) const = default;
 };
 
-struct DataSource {
-    QString file;
-    /// For a file with no header.
-    QStringList columns;
+/// Values for the plan's variables, for one place where the service runs.
+struct Environment {
+    QString name;
+    Value::Object variables;
 
-    bool operator==(const DataSource&) const = default;
+    bool operator==(const Environment&) const = default;
 };
 
 /// What to send, how much of it, and what to expect. `tree.h` finds and edits its nodes.
@@ -46,7 +47,16 @@ struct Plan {
     std::vector<Event> events;
 
     Value::Object variables;
-    DataSource data;
+    std::vector<Environment> environments;
+    /// The name of the one that is chosen, if any.
+    QString environment;
+    std::vector<DataSource> data;
+    /// Sent with each request that has no header of the same name, and whose scenario has none.
+    std::vector<Header> headers;
+    /// Makes the VUs' random choices and values the same in each run.
+    std::optional<int> seed;
+    /// No request begins later than this after the end of the load.
+    std::optional<double> grace_s;
 
     std::vector<Threshold> thresholds;
     /// Charted, but left out of the verdict and the thresholds.
@@ -65,11 +75,16 @@ struct Plan {
     /// Addresses to use for a host name, in place of DNS. Names are in lower case.
     std::map<QString, QStringList> resolve;
 
+    QString name;
+    QString description;
+
     /// False for a plan that only lists requests.
     bool names_scenarios() const { return !scenarios.front().scenario().is_implicit; }
     bool operator==(const Plan&) const = default;
 };
 
+/// The plan's variables, with the values of the chosen environment.
+Value::Object variables_of(const Plan& plan);
 /// Reads `host=address,address` into the plan.
 Result<> add_resolve(Plan& plan, const QString& text);
 /// Keeps the events in order.

@@ -3,11 +3,13 @@
 #include "core/base/files.h"
 #include "core/base/json_parser.h"
 #include "core/plan/connections_json.h"
+#include "core/plan/data_json.h"
 #include "core/plan/json_writer.h"
 #include "core/plan/limits.h"
 #include "core/plan/node_json.h"
 #include "core/plan/plan_load.h"
 #include "core/plan/profile_json.h"
+#include "core/plan/request_json.h"
 #include "core/plan/threshold_json.h"
 #include "core/plan/tree.h"
 
@@ -17,11 +19,26 @@ namespace kneepoint {
 
 namespace {
 
-DataSource read_data(JsonReader reader, const QDir& folder) {
-    DataSource data{reader.path("file", folder)};
-    std::ranges::transform(reader.list("columns"), std::back_inserter(data.columns), &Value::text);
-    reader.refuse_unknown_keys();
-    return data;
+std::vector<Environment> read_environments(JsonReader& reader) {
+    std::vector<Environment> all;
+    for (const Value::Member& given : reader.map("environments")) {
+        if (!given.value.is_object()) {
+            reader.refuse(
+                "environments." + given.name,
+                QObject::tr(
+                    R"(This must give values to variables, as in {"base": "http://localhost:8080"}.)"));
+        }
+        all.push_back({given.name, given.value.members()});
+    }
+    return all;
+}
+
+Value write_environments(const std::vector<Environment>& environments) {
+    Value::Object all;
+    for (const Environment& each : environments) {
+        all.push_back({each.name, each.variables});
+    }
+    return all;
 }
 
 void read_settings(JsonReader& reader, const QDir& folder, Plan& plan) {
@@ -33,14 +50,21 @@ void read_settings(JsonReader& reader, const QDir& folder, Plan& plan) {
     plan.warmup_s = reader.number("warmup_s").value_or(0);
     plan.thresholds = read_thresholds(reader.object("thresholds"));
     plan.variables = reader.pairs("variables");
-    plan.data = read_data(reader.object("data"), folder);
+    plan.environments = read_environments(reader);
+    plan.environment = reader.text("environment").value_or("");
+    plan.data = read_data(reader, folder);
+    plan.headers = read_headers(reader);
+    plan.seed = reader.integer("seed");
+    plan.grace_s = reader.number("grace_s");
+    plan.name = reader.text("name").value_or("");
+    plan.description = reader.text("description").value_or("");
     plan.setup = read_setup(reader.object("setup"), folder);
 }
 
 void read_scenarios(JsonReader& reader, const QDir& folder, Plan& plan) {
     const Value::List& scenarios = reader.list("scenarios");
     if (scenarios.empty()) {
-        plan.scenarios.front().children = read_steps(reader, folder);
+        read_journey(reader, folder, plan.scenarios.front());
         return;
     }
     if (!reader.list("requests").empty()) {
@@ -121,13 +145,17 @@ Result<Plan> plan_from_json(const QString& text, const QDir& folder, QStringList
 }
 
 QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
-    const auto write = [&](const Node& node) { return write_node(node, folder); };
+    const auto write = [&](const Node& node) { return write_scenario(node, folder); };
     Value::Object root = without_empty(
         {{"version", plan_format_version},
+         {"name", plan.name},
+         {"description", plan.description},
          {"variables", map_or_pairs(plan.variables)},
-         {"data", without_empty({{"file", relative_path(plan.data.file, folder)},
-                                 {"columns", list_of(plan.data.columns)}})},
-         {"setup", write(plan.setup)},
+         {"environments", write_environments(plan.environments)},
+         {"environment", plan.environment},
+         {"data", write_data(plan.data, folder)},
+         {"headers", write_headers(plan.headers)},
+         {"setup", write_setup(plan.setup, folder)},
          plan.names_scenarios() ? Value::Member{"scenarios", list_of(plan.scenarios, write)}
                                 : Value::Member{"requests", write_steps(plan.scenarios.front(), folder)},
          {"profile", has_shared_load(plan) ? write_load(plan.load) : Value()},
@@ -135,6 +163,8 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
          {"thresholds", write_thresholds(plan.thresholds)},
          {"warmup_s", unless_default(plan.warmup_s, 0.0)},
          {"expected_rate", or_null(plan.expected_rate)},
+         {"seed", or_null(plan.seed)},
+         {"grace_s", or_null(plan.grace_s)},
          {"timeout_s", plan.timeout_s},
          {"threads", or_null(plan.threads)},
          {"max_connections", or_null(plan.max_connections)}});

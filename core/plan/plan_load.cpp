@@ -1,6 +1,7 @@
 #include "core/plan/plan_load.h"
 
 #include "core/base/format.h"
+#include "core/plan/mean_vu.h"
 #include "core/plan/tree_edits.h"
 
 #include <QObject>
@@ -85,7 +86,8 @@ Unit unit_of(const Plan& plan) {
 bool has_measured_load(const Plan& plan) {
     const bool closed = is_closed(plan);
     return std::ranges::any_of(scenario_indexes(plan), [&](std::size_t i) {
-        return has_users(plan, i) && (!closed || vus_per_user(plan, i));
+        return has_users(plan, i) &&
+               (!closed || vus_per_user(plan, i) || std::ranges::any_of(plan.data, &DataSource::user_leaves));
     });
 }
 
@@ -156,28 +158,6 @@ std::optional<int> vus_per_user(const Plan& plan, std::size_t scenario) {
     return has_users(plan, scenario) ? plan.scenarios[scenario].scenario().loops : std::nullopt;
 }
 
-double sum_over_vu(const Plan& plan, const std::function<double(const Request&, bool is_last)>& figure) {
-    const std::vector<double> shares = shares_of(plan);
-    double total = 0;
-    for (const std::size_t i : scenario_indexes(plan)) {
-        const std::vector<const Node*> steps = requests_in(plan.scenarios[i]);
-        for (const Node* step : steps) {
-            const Request& request = step->request();
-            total += shares[i] * (figure(request, step == steps.back()) +
-                                  (request.once ? 0 : (passes_of(plan, i) - 1) * figure(request, false)));
-        }
-    }
-    return total;
-}
-
-double mean_think_s(const Plan& plan) {
-    return sum_over_vu(plan, [](const Request& request, bool) { return request.think.mean_s(); });
-}
-
-double steps_per_vu(const Plan& plan) {
-    return sum_over_vu(plan, [](const Request&, bool) { return 1; });
-}
-
 bool same_load(const Plan& first, const Plan& second) {
     const auto shape_of = [](const LoadStream& each) {
         return std::tie(each.profile, each.closed, each.scenario);
@@ -221,11 +201,9 @@ namespace {
 /// think time that cannot be known, and a user counts as 1 VU/s.
 std::vector<double> shares_of_vus(const Plan& plan) {
     std::vector<double> shares = shares_of(plan);
+    const std::vector<MeanPass> passes = mean_passes(plan);
     for (const std::size_t i : scenario_indexes(plan)) {
-        double think_s = 0;
-        for (const Node* step : requests_in(plan.scenarios[i])) {
-            think_s += step->request().once ? 0 : step->request().think.mean_s();
-        }
+        const double think_s = passes[i].pauses_s;
         shares[i] /= has_users(plan, i) && !is_closed(plan) && think_s > 0 ? think_s : 1;
     }
     return normalised(std::move(shares));

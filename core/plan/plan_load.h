@@ -2,8 +2,6 @@
 
 #include "core/plan/plan.h"
 
-#include <functional>
-
 namespace kneepoint {
 
 /// One independent source of arrivals: the plan's own load, or a scenario's.
@@ -34,7 +32,7 @@ bool is_closed(const Plan& plan);
 const BodySizeLoad* growing_body(const Plan& plan);
 /// The unit of the load as a whole. Rates and users together count as a rate.
 Unit unit_of(const Plan& plan);
-/// Whether the profiles alone cannot tell the load: units are mixed, or users leave after their loops.
+/// Whether the profiles alone cannot tell the load: units are mixed, or users leave by themselves.
 bool has_measured_load(const Plan& plan);
 /// Poisson, with its seed, if any load's is.
 ArrivalPattern arrivals_of(const Plan& plan);
@@ -54,11 +52,6 @@ std::vector<double> shares_of(const Plan& plan);
 int passes_of(const Plan& plan, std::size_t scenario);
 /// The number of VUs after which a concurrent user of the scenario leaves.
 std::optional<int> vus_per_user(const Plan& plan, std::size_t scenario);
-
-/// Adds `figure` up over the requests of a mean VU, and tells it which request is that VU's last.
-double sum_over_vu(const Plan& plan, const std::function<double(const Request&, bool is_last)>& figure);
-double mean_think_s(const Plan& plan);
-double steps_per_vu(const Plan& plan);
 
 /// Whether both plans send the same over time.
 bool same_load(const Plan& first, const Plan& second);

@@ -1,5 +1,6 @@
 #include "core/plan/plan_texts.h"
 
+#include "core/base/json_parser.h"
 #include "core/base/overloaded.h"
 #include "core/plan/tree.h"
 
@@ -28,7 +29,9 @@ void visit_request_texts(Request& request, const VisitText& visit) {
     visit_body_texts(request.body, visit);
     std::ranges::for_each(request.expect.contains, visit);
     std::ranges::for_each(request.expect.lacks, visit);
-    std::ranges::for_each(request.expect.json, visit, &NamedTexts::value_type::second);
+    for (const SelectingCheck& kind : selecting_checks) {
+        std::ranges::for_each(request.expect.*kind.member, visit, &NamedTexts::value_type::second);
+    }
 }
 
 void visit_body_paths(RequestBody& body, const VisitText& visit) {
@@ -46,10 +49,21 @@ void visit_texts(Plan& plan, const VisitText& visit) {
     for (Value::Member& variable : plan.variables) {
         visit_as_text(variable.value, visit);
     }
-    visit_nodes(plan, [&](Node& node) {
-        std::visit(Overloaded{[&](Request& request) { visit_request_texts(request, visit); },
-                              [](Scenario&) {}, [](Setup&) {}},
-                   node.content);
+    for (Environment& environment : plan.environments) {
+        for (Value::Member& variable : environment.variables) {
+            if (environment.name == plan.environment) {
+                visit_as_text(variable.value, visit);
+            }
+        }
+    }
+    std::ranges::for_each(plan.headers, visit, &Header::value);
+    for (Node& scenario : plan.scenarios) {
+        std::ranges::for_each(scenario.scenario().headers, visit, &Header::value);
+    }
+    visit_enabled(plan, [&](Node& node) {
+        if (node.is_request()) {
+            visit_request_texts(node.request(), visit);
+        }
     });
 }
 
@@ -61,8 +75,32 @@ std::vector<Placeholder> placeholders_in(Plan plan) {
     return found;
 }
 
-std::vector<Placeholder> placeholders_in(const Node& node) {
-    return placeholders_in(Plan{.scenarios = {node}});
+std::vector<Placeholder> placeholders_in(Request request) {
+    std::vector<Placeholder> found;
+    visit_request_texts(request, [&](const QString& text) {
+        std::ranges::move(placeholders_in(text), std::back_inserter(found));
+    });
+    return found;
+}
+
+void visit_scripts(Node& node, const std::function<void(const char* key, QString& source)>& visit) {
+    const auto visit_if_set = [&](const char* key, QString& source) {
+        if (!source.isEmpty()) {
+            visit(key, source);
+        }
+    };
+    std::visit(Overloaded{[&](Pause& pause) { visit_if_set("pause_s", pause.expression); },
+                          [&](SetValues& set) {
+                              for (auto& [name, expression] : set.values) {
+                                  visit("set", expression);
+                              }
+                          },
+                          [&](Script& script) { visit("script", script.source); },
+                          [&](If& test) { visit("if", test.condition); },
+                          [&](Repeat& repeat) { visit_if_set("repeat", repeat.expression); },
+                          [&](Loop& loop) { visit(loop.tests_first ? "while" : "until", loop.condition); },
+                          [&](ForEach& each) { visit("for_each", each.list); }, [](auto&) {}},
+               node.content);
 }
 
 void visit_paths(Plan& plan, const VisitText& visit) {
@@ -71,13 +109,14 @@ void visit_paths(Plan& plan, const VisitText& visit) {
             visit(path);
         }
     };
-    for (QString* path : {&plan.data.file, &plan.tls.ca_file, &plan.tls.cert_file, &plan.tls.key_file}) {
+    std::ranges::for_each(plan.data, visit_if_set, &DataSource::file);
+    for (QString* path : {&plan.tls.ca_file, &plan.tls.cert_file, &plan.tls.key_file}) {
         visit_if_set(*path);
     }
-    visit_nodes(plan, [&](Node& node) {
-        std::visit(Overloaded{[&](Request& request) { visit_body_paths(request.body, visit_if_set); },
-                              [](Scenario&) {}, [](Setup&) {}},
-                   node.content);
+    visit_enabled(plan, [&](Node& node) {
+        if (node.is_request()) {
+            visit_body_paths(node.request().body, visit_if_set);
+        }
     });
 }
 
@@ -86,7 +125,7 @@ void visit_as_text(Value& value, const VisitText& visit) {
     QString text = before;
     visit(text);
     if (text != before) {
-        value = text;
+        value = value.is_list() || value.is_object() ? parse_json_value(text.toUtf8()).value_or(text) : text;
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include <QDir>
 #include <QFileInfo>
+#include <QObject>
 
 namespace kneepoint {
 namespace {
@@ -41,7 +42,7 @@ Reach reach_of(const Plan& plan) {
     for (const QString& name : reach.environment_names) {
         unfilled.insert(name, "${env:" + name + '}');
     }
-    const Scope scope = scope_of(plan.variables, unfilled).value_or(Scope{&unfilled});
+    const Scope scope = scope_of(variables_of(plan), unfilled).value_or(Scope{&unfilled});
     const auto add_host = [&](const QString& written) {
         const QString url =
             TextTemplate::compile(written, Syntax::Plain, scope).map(&TextTemplate::start).value_or(written);
@@ -50,6 +51,9 @@ Reach reach_of(const Plan& plan) {
     add_host(plan.proxy);
     for (const Node* step : all_requests(plan)) {
         add_host(origin_of(step->request()));
+        if (const auto& resources = step->request().resources; resources && !resources->only.isEmpty()) {
+            reach.hosts << QObject::tr("any URL that matches %1").arg(resources->only);
+        }
     }
     for (const auto& [name, addresses] : plan.resolve) {
         reach.hosts << addresses;

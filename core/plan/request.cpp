@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/json_path.h"
 #include "core/base/quantities.h"
+#include "core/markup/markup_query.h"
 #include "core/plan/limits.h"
 #include "core/plan/masking.h"
 #include "core/plan/template_syntax.h"
@@ -10,6 +11,7 @@
 #include <QObject>
 #include <QRegularExpression>
 #include <QSet>
+#include <QStringEncoder>
 
 namespace kneepoint {
 namespace {
@@ -25,6 +27,8 @@ bool has_control_character(const QString& text) {
         text, [](QChar c) { return (c.unicode() < 0x20 && c != '\t') || c.unicode() == 0x7f; });
 }
 
+} // namespace
+
 Result<> check_pattern(const QString& pattern) {
     if (const QRegularExpression compiled(pattern); !compiled.isValid()) {
         return bad_input(QObject::tr("\"%1\" is not a regular expression: %2.")
@@ -33,7 +37,15 @@ Result<> check_pattern(const QString& pattern) {
     return {};
 }
 
-} // namespace
+Result<> check_charset(const QString& name) {
+    if (!name.isEmpty() && !QStringEncoder(name.toLatin1().constData()).isValid()) {
+        return bad_input(
+            QObject::tr(
+                "\"%1\" is not a known encoding. Use a name such as UTF-8, ISO-8859-1 or windows-1252.")
+                .arg(name.left(40)));
+    }
+    return {};
+}
 
 bool takes_body(const Request& request) {
     return request.method != "GET" && request.method != "HEAD";
@@ -133,7 +145,8 @@ Result<> check_header(const Header& header) {
         return bad_input(
             QObject::tr("\"%1\" is not a header name. Write headers as Name: value, with only letters, "
                         "digits and hyphens in the name.")
-                .arg(header.name.simplified().left(40)));
+                .arg(header.name.simplified().section(':', 0, 0).left(40) +
+                     (header.name.contains(':') ? ":…" : "")));
     }
     if (has_control_character(header.value)) {
         return bad_input(
@@ -149,7 +162,7 @@ Result<> check_header(const Header& header) {
 }
 
 QString origin_of(const Request& request) {
-    static const QRegularExpression origin(R"(^\s*(?:[^/?#]*://)?[^/?#]*)");
+    static const QRegularExpression origin(R"(^\s*(?:[^/?#]*://)?(?:(?!(?<=\S)\$\{\s*raw\s*:)[^/?#])*)");
     return origin.match(request.url).captured();
 }
 
@@ -165,11 +178,23 @@ Result<> check_variable_name(const QString& name) {
 }
 
 Result<> check_extractor(const Extractor& extractor) {
-    return check_variable_name(extractor.name).and_then([&] {
-        return extractor.kind == Extractor::Kind::Json
-                   ? JsonPath::parse(extractor.expression).map([](const JsonPath&) {})
-               : extractor.kind == Extractor::Kind::Regex ? check_pattern(extractor.expression)
-                                                          : check_header({extractor.expression});
+    const auto parsed = [](const auto&) {};
+    return check_variable_name(extractor.name).and_then([&]() -> Result<> {
+        switch (extractor.kind) {
+        case Extractor::Kind::Json:
+            return JsonPath::parse(extractor.expression).map(parsed);
+        case Extractor::Kind::Regex:
+            return check_pattern(extractor.expression);
+        case Extractor::Kind::Header:
+            return check_header({extractor.expression});
+        case Extractor::Kind::Css:
+            return MarkupQuery::from_css(extractor.expression, extractor.attribute).map(parsed);
+        case Extractor::Kind::XPath:
+            return MarkupQuery::from_xpath(extractor.expression).map(parsed);
+        case Extractor::Kind::Cookie:
+            break;
+        }
+        return {};
     });
 }
 
@@ -177,12 +202,23 @@ Result<> check_expect(const Expect& expect) {
     if (std::ranges::any_of(expect.status, [](int status) { return status < 100 || status > 999; })) {
         return bad_input(QObject::tr("A status is a number from 100 to 999."));
     }
-    Result<> checked;
-    for (const QString& pattern : expect.matches) {
-        checked = checked ? check_pattern(pattern) : checked;
+    if (expect.max_ms && !(*expect.max_ms > 0)) {
+        return bad_input(QObject::tr("max_ms must be above 0."));
     }
-    for (const auto& [path, value] : expect.json) {
-        checked = checked ? JsonPath::parse(path).map([](const JsonPath&) {}) : checked;
+    Result<> checked;
+    const auto check = [&](Extractor::Kind kind, const QString& expression) {
+        checked = checked ? check_extractor({"any", kind, expression}) : checked;
+    };
+    for (const QString& pattern : expect.matches) {
+        check(Extractor::Kind::Regex, pattern);
+    }
+    for (const QString& path : expect.has) {
+        check(Extractor::Kind::Json, path);
+    }
+    for (const SelectingCheck& kind : selecting_checks) {
+        for (const auto& [expression, value] : expect.*kind.member) {
+            check(kind.selector, expression);
+        }
     }
     return checked;
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/base/value.h"
 #include "core/plan/template_syntax.h"
 
 #include <QStringList>
 #include <QUrl>
 
+#include <array>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -33,20 +35,35 @@ struct Think {
 
 /// Takes a value from a response, for later steps.
 struct Extractor {
-    enum class Kind { Json, Regex, Header };
+    enum class Kind { Json, Regex, Header, Css, XPath, Cookie };
+    enum class Match { First, Last, Random, All, Numbered };
 
     QString name;
     Kind kind = Kind::Json;
-    /// A JSON path, a header's name or a regular expression. The last gives its first group, or else its
-    /// whole match.
+    /// A JSON path, a regular expression, a CSS selector, an XPath, or the name of a header or a cookie.
     QString expression;
     /// Without a fallback, a response that lacks the value fails the step.
-    std::optional<QString> fallback;
+    std::optional<Value> fallback;
+    Match match = Match::First;
+    /// From 1, for `Match::Numbered`.
+    int number = 0;
+    /// A response that lacks the value leaves the old one. The fallback is for when there is none.
+    bool keeps_old = false;
+    /// What CSS takes of an element, in place of its text.
+    QString attribute;
+    /// What a pattern gives, with $1 for its first group. By default that group, or else the whole match.
+    QString format;
+    /// The header in which a pattern searches, in place of the body. `all_headers` is the whole head.
+    QString header;
+    /// The value to search, in place of the body.
+    QString source;
 
     bool operator==(const Extractor&) const = default;
 };
 
-inline const QStringList extractor_keys{"json", "regex", "header"};
+inline const QStringList extractor_keys{"json", "regex", "header", "css", "xpath", "cookie"};
+inline const QStringList match_keys{"first", "last", "random", "all"};
+constexpr QLatin1String all_headers("*");
 
 using NamedTexts = std::vector<std::pair<QString, QString>>;
 
@@ -59,12 +76,29 @@ struct Expect {
     QStringList matches;
     /// Paths, and the text that each must give.
     NamedTexts json;
+    /// Selectors, and the text that one of their matches must have.
+    NamedTexts css;
+    NamedTexts xpath;
+    /// Headers, and text that each must contain in any letter case.
+    NamedTexts headers;
+    /// JSON paths that must find something.
+    QStringList has;
+    std::optional<double> max_ms;
 
-    bool reads_body() const {
-        return !contains.isEmpty() || !lacks.isEmpty() || !matches.isEmpty() || !json.empty();
-    }
     bool operator==(const Expect&) const = default;
 };
+
+/// The checks that select from a response, and compare what they find with a text.
+struct SelectingCheck {
+    const char* key;
+    NamedTexts Expect::*member;
+    Extractor::Kind selector;
+};
+constexpr std::array<SelectingCheck, 4> selecting_checks{
+    {{"json", &Expect::json, Extractor::Kind::Json},
+     {"css", &Expect::css, Extractor::Kind::Css},
+     {"xpath", &Expect::xpath, Extractor::Kind::XPath},
+     {"headers", &Expect::headers, Extractor::Kind::Header}}};
 
 struct Auth {
     enum class Kind { None, Basic, Bearer };
@@ -115,6 +149,26 @@ struct FileBody {
 
 using RequestBody = std::variant<TextBody, FormBody, MultipartBody, FileBody>;
 
+/// How a client tries again after no response, a 5xx, a 408 or a 429.
+struct RetryPolicy {
+    int times = 0;
+    double backoff_s = 0;
+
+    bool operator==(const RetryPolicy&) const = default;
+};
+
+/// How the images, scripts and style sheets of a page are fetched.
+struct EmbeddedResources {
+    /// Only URLs that match this pattern. By default, those on the plan's own servers.
+    QString only;
+    QString except;
+    int at_once = 6;
+    /// A VU fetches each URL only once.
+    bool is_cached = true;
+
+    bool operator==(const EmbeddedResources&) const = default;
+};
+
 /// As the user typed it, with its `${placeholders}`. Paths are absolute.
 struct Request {
     QString method = "GET";
@@ -129,8 +183,14 @@ struct Request {
     Expect expect;
     /// Overrides the plan's setting.
     std::optional<bool> follow_redirects;
-    /// A user sends this request only in its first pass, and keeps its values and cookies.
-    bool once = false;
+    /// After a 301 or a 302 any method becomes GET, and not only POST.
+    bool redirects_with_get = false;
+    /// Overrides the plan's setting.
+    std::optional<double> timeout_s;
+    RetryPolicy retry;
+    std::optional<EmbeddedResources> resources;
+    /// Of the body, and of the values in the query. Empty for UTF-8.
+    QString charset;
 
     bool operator==(const Request&) const = default;
 };
@@ -142,7 +202,7 @@ constexpr QLatin1String filler_mark("${filler}");
 bool takes_body(const Request& request);
 
 Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers);
-/// The URL up to its path, as it was typed.
+/// The URL up to its path, or to a raw value that follows its host, as it was typed.
 QString origin_of(const Request& request);
 
 /// A URL or a relative reference, unchecked. A % that starts no escape is encoded.
@@ -156,6 +216,10 @@ inline quint16 port_of(const QUrl& url) {
     return static_cast<quint16>(url.port(default_port_of(url)));
 }
 
+inline bool same_origin(const QUrl& one, const QUrl& other) {
+    return one.scheme() == other.scheme() && one.host() == other.host() && port_of(one) == port_of(other);
+}
+
 bool has_header(const std::vector<Header>& headers, const char* name);
 /// Reads `Name: value`.
 Result<Header> parse_header(const QString& line);
@@ -167,6 +231,8 @@ QString text_of(const Think& think);
 Result<> check_header(const Header& header);
 Result<> check_headers(const std::vector<Header>& headers);
 Result<> check_variable_name(const QString& name);
+Result<> check_pattern(const QString& pattern);
+Result<> check_charset(const QString& name);
 Result<> check_extractor(const Extractor& extractor);
 Result<> check_expect(const Expect& expect);
 Result<> check_method(const QString& method);

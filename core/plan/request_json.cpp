@@ -1,6 +1,7 @@
 #include "core/plan/request_json.h"
 
 #include "core/base/overloaded.h"
+#include "core/plan/checks_json.h"
 #include "core/plan/json_writer.h"
 
 #include <QObject>
@@ -8,31 +9,6 @@
 namespace kneepoint {
 
 namespace {
-
-Think read_think(JsonReader& reader) {
-    const Value& value = reader.value("think_s");
-    const Value::List range = value.is_list() ? value.items() : Value::List{value, value};
-    if (range.size() == 2 && range[0].number() && range[1].number()) {
-        return {*range[0].number(), *range[1].number()};
-    }
-    if (!value.is_null()) {
-        reader.refuse("think_s", QObject::tr("This must be seconds, as in 0.5, or a range, as in [1, 3]."));
-    }
-    return {};
-}
-
-Value write_think(const Think& think) {
-    return think.min_s == think.max_s ? unless_default(think.max_s, 0.0)
-                                      : Value::List{think.min_s, think.max_s};
-}
-
-Value write_named_texts(const NamedTexts& texts) {
-    Value::Object members;
-    for (const auto& [name, text] : texts) {
-        members.push_back({name, text});
-    }
-    return map_or_pairs(members);
-}
 
 FormPart read_part(JsonReader reader, const QDir& folder) {
     FormPart part{reader.text("name").value_or(""), reader.text("value").value_or(""),
@@ -98,21 +74,6 @@ Value::Member write_body(const RequestBody& body, const QDir& folder) {
                       body);
 }
 
-std::vector<Header> read_headers(JsonReader& reader) {
-    std::vector<Header> headers;
-    for (const Value::Member& member : reader.map("headers")) {
-        if (member.value.is_object() || member.value.is_list() || member.value.is_null()) {
-            reader.refuse("headers." + member.name,
-                          QObject::tr("This must be text. Put it in double quotes."));
-        }
-        headers.push_back({member.name.trimmed(), member.value.text().trimmed()});
-        if (const auto checked = check_header(headers.back()); !checked) {
-            reader.refuse("headers", checked.error().message);
-        }
-    }
-    return headers;
-}
-
 Auth read_auth(JsonReader reader) {
     const auto user = reader.text("user");
     const auto password = reader.text("password");
@@ -139,60 +100,76 @@ Value write_auth(const Auth& auth) {
     return {};
 }
 
-Extractor read_extractor(const QString& name, JsonReader reader) {
-    Extractor extractor{.name = name, .fallback = reader.text("default")};
-    int given = 0;
-    for (int kind = 0; kind < extractor_keys.size(); ++kind) {
-        if (const auto expression = reader.text(qPrintable(extractor_keys[kind]))) {
-            extractor.kind = static_cast<Extractor::Kind>(kind);
-            extractor.expression = *expression;
-            ++given;
-        }
-    }
+RetryPolicy read_retry(JsonReader reader, bool is_given) {
+    const RetryPolicy retry{reader.integer("times").value_or(is_given ? 1 : 0),
+                            reader.number("backoff_s").value_or(0)};
     reader.refuse_unknown_keys();
-    if (given != 1) {
-        reader.refuse({},
-                      QObject::tr(R"(Give one of "json", "regex" and "header", as in {"json": "$.token"}.)"));
-    }
-    return extractor;
+    return retry;
 }
 
-Value write_extractor(const Extractor& extractor) {
-    Value::Object object{{extractor_keys[static_cast<int>(extractor.kind)], extractor.expression}};
-    if (extractor.fallback) {
-        object.push_back({"default", *extractor.fallback});
+std::optional<EmbeddedResources> read_resources(JsonReader& request) {
+    if (!request.value("resources").is_object()) {
+        return request.flag("resources") == true ? std::optional(EmbeddedResources()) : std::nullopt;
     }
-    return object;
-}
-
-constexpr std::array<std::pair<const char*, QStringList Expect::*>, 3> text_checks{
-    {{"contains", &Expect::contains}, {"lacks", &Expect::lacks}, {"matches", &Expect::matches}}};
-
-Expect read_expect(JsonReader reader) {
-    Expect expect;
-    for (const Value& status : as_list(reader.value("status"))) {
-        expect.status.push_back(status.text().toInt());
-    }
-    for (const auto& [key, member] : text_checks) {
-        std::ranges::transform(as_list(reader.value(key)), std::back_inserter(expect.*member), &Value::text);
-    }
-    for (const Value::Member& check : reader.pairs("json")) {
-        expect.json.emplace_back(check.name, check.value.text());
-    }
+    JsonReader reader = request.object("resources");
+    const EmbeddedResources resources{reader.text("only").value_or(""), reader.text("except").value_or(""),
+                                      reader.integer("at_once").value_or(EmbeddedResources().at_once),
+                                      reader.flag("cache").value_or(true)};
     reader.refuse_unknown_keys();
-    return expect;
+    return resources;
 }
 
-Value write_expect(const Expect& expect) {
-    Value::Object object{{"status", list_of(expect.status)}};
-    for (const auto& [key, member] : text_checks) {
-        object.push_back({key, list_of(expect.*member)});
+Value write_resources(const std::optional<EmbeddedResources>& resources) {
+    if (!resources || *resources == EmbeddedResources()) {
+        return unless_default(resources.has_value(), false);
     }
-    object.push_back({"json", write_named_texts(expect.json)});
-    return without_empty(object);
+    return without_empty({{"only", resources->only},
+                          {"except", resources->except},
+                          {"at_once", resources->at_once},
+                          {"cache", unless_default(resources->is_cached, true)}});
 }
 
 } // namespace
+
+Think read_think(JsonReader& reader, const char* key) {
+    const Value& value = reader.value(key);
+    const Value::List range = value.is_list() ? value.items() : Value::List{value, value};
+    if (range.size() == 2 && range[0].number() && range[1].number()) {
+        return {*range[0].number(), *range[1].number()};
+    }
+    if (!value.is_null()) {
+        reader.refuse(key, QObject::tr("This must be seconds, as in 0.5, or a range, as in [1, 3]."));
+    }
+    return {};
+}
+
+Value write_think(const Think& think) {
+    return think.min_s == think.max_s ? unless_default(think.max_s, 0.0)
+                                      : Value::List{think.min_s, think.max_s};
+}
+
+std::vector<Header> read_headers(JsonReader& reader) {
+    std::vector<Header> headers;
+    for (const Value::Member& member : reader.map("headers")) {
+        if (member.value.is_object() || member.value.is_list() || member.value.is_null()) {
+            reader.refuse("headers." + member.name,
+                          QObject::tr("This must be text. Put it in double quotes."));
+        }
+        headers.push_back({member.name.trimmed(), member.value.text().trimmed()});
+        if (const auto checked = check_header(headers.back()); !checked) {
+            reader.refuse("headers", checked.error().message);
+        }
+    }
+    return headers;
+}
+
+Value write_headers(const std::vector<Header>& headers) {
+    Value::Object members;
+    for (const Header& header : headers) {
+        members.push_back({header.name, header.value});
+    }
+    return members;
+}
 
 Request read_request(JsonReader& reader, const QDir& folder) {
     Request request;
@@ -203,16 +180,17 @@ Request read_request(JsonReader& reader, const QDir& folder) {
                          .value_or(std::holds_alternative<TextBody>(request.body) ? "GET" : "POST")
                          .trimmed()
                          .toUpper();
-    request.think = read_think(reader);
+    request.think = read_think(reader, "think_s");
     request.headers = read_headers(reader);
     request.auth = read_auth(reader.object("auth"));
-    for (const Value::Member& member : reader.map("extract")) {
-        request.extract.push_back(
-            read_extractor(member.name, reader.child(member.value, "extract." + member.name)));
-    }
+    request.extract = read_extractors(reader);
     request.expect = read_expect(reader.object("expect"));
     request.follow_redirects = reader.flag("follow_redirects");
-    request.once = reader.flag("once").value_or(false);
+    request.redirects_with_get = reader.flag("redirect_with_get").value_or(false);
+    request.timeout_s = reader.number("timeout_s");
+    request.retry = read_retry(reader.object("retry"), reader.has("retry"));
+    request.resources = read_resources(reader);
+    request.charset = reader.text("charset").value_or("");
     reader.refuse_unknown_keys();
     if (!url) {
         reader.refuse("url",
@@ -222,22 +200,22 @@ Request read_request(JsonReader& reader, const QDir& folder) {
 }
 
 Value::Object write_request(const Request& request, const QDir& folder) {
-    Value::Object headers;
-    for (const Header& header : request.headers) {
-        headers.push_back({header.name, header.value});
-    }
-    Value::Object extractors;
-    for (const Extractor& extractor : request.extract) {
-        extractors.push_back({extractor.name, write_extractor(extractor)});
-    }
-    Value::Object object = without_empty({{"headers", headers},
-                                          {"auth", write_auth(request.auth)},
-                                          write_body(request.body, folder),
-                                          {"follow_redirects", or_null(request.follow_redirects)},
-                                          {"expect", write_expect(request.expect)},
-                                          {"extract", extractors},
-                                          {"think_s", write_think(request.think)},
-                                          {"once", unless_default(request.once, false)}});
+    const RetryPolicy& retry = request.retry;
+    Value::Object object =
+        without_empty({{"headers", write_headers(request.headers)},
+                       {"auth", write_auth(request.auth)},
+                       write_body(request.body, folder),
+                       {"follow_redirects", or_null(request.follow_redirects)},
+                       {"expect", write_expect(request.expect)},
+                       {"extract", write_extractors(request.extract)},
+                       {"think_s", write_think(request.think)},
+                       {"redirect_with_get", unless_default(request.redirects_with_get, false)},
+                       {"timeout_s", or_null(request.timeout_s)},
+                       {"retry", retry == RetryPolicy()
+                                     ? Value()
+                                     : Value::Object{{"times", retry.times}, {"backoff_s", retry.backoff_s}}},
+                       {"resources", write_resources(request.resources)},
+                       {"charset", request.charset}});
     // A draft's URL may be empty, and is still written.
     object.insert(object.begin(), {{"method", request.method}, {"url", request.url}});
     return object;

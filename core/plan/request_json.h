@@ -10,4 +10,13 @@ namespace kneepoint {
 Request read_request(JsonReader& reader, const QDir& folder);
 Value::Object write_request(const Request& request, const QDir& folder);
 
+/// Seconds, or a range of them.
+Think read_think(JsonReader& reader, const char* key);
+/// Null for no pause.
+Value write_think(const Think& think);
+
+/// Reads the key `headers`.
+std::vector<Header> read_headers(JsonReader& reader);
+Value write_headers(const std::vector<Header>& headers);
+
 } // namespace kneepoint

@@ -229,7 +229,7 @@ private:
 bool is_secret(const QString& name, QStringView value) {
     static const QRegularExpression may_be_secret(
         "pass|pw|secret|token|key|auth|cookie|cred|sig|hmac|jwt|bearer|assert|saml|sess|sid|[cx]srf|otp|pin|"
-        "cv[cv]|code|ticket|nonce",
+        "cv[cv]|code|ticket|nonce|card",
         any_case);
     if (!name.contains(may_be_secret) || value.isEmpty() ||
         QStringList{"true", "false", "null"}.contains(value)) {
@@ -239,7 +239,8 @@ bool is_secret(const QString& name, QStringView value) {
         " (type|count|url|uri|endpoint|name|mode|method|length|size|expiry|expires( in| "
         "at)?|ttl|timeout|policy|required|enabled|limit|version|algorithm|provider)$");
     static const QRegularExpression always(
-        R"(passw(or)?d|pass ?phrase|secret(?!ar)|(token|api ?key|authorization|sess(ion)? ?id)$|(private|access|subscription|signing|license) ?key)"
+        R"(passw(or)?d|pass ?phrase|secret(?!ar)|(token|api ?key|authorization|sess(ion)? ?id)$|(private|access|application|subscription|signing|license) ?key)"
+        R"(|^x key$|(mfa|fa|sms) ?code|card ?(number|no)$)"
         R"(|\b(pwd?|pass|passcode|cookie|auth|authentication|credentials?|sig|signature|hmac|jwt|bearer|assertion|saml ?(response)?|sid|[cx]srf|t?otp|pin|cv[cv])\b)");
     static const QRegularExpression if_long(
         R"(\b(tokens?|session|ticket|nonce)\b|\bkeys?$|^((auth\w*|access|verification|security|reset|invite|recovery|device) )?code( verifier)?$)");

@@ -3,12 +3,15 @@
 #include "core/base/json_parser.h"
 #include "core/base/overloaded.h"
 #include "core/plan/plan_texts.h"
+#include "core/plan/script_syntax.h"
 #include "core/plan/secret_finder.h"
 #include "core/plan/tree.h"
 
 #include <QRegularExpression>
 #include <QSet>
 #include <QXmlStreamReader>
+
+#include <ranges>
 
 namespace kneepoint {
 namespace {
@@ -51,7 +54,7 @@ struct FlatTemplate {
         QString result;
         for (auto next = placeholders.lower_bound(from); next != placeholders.end() && next->first < to;
              ++next) {
-            result += write(text.mid(from, next->first - from)) + "${" + next->second.name + '}';
+            result += write(text.mid(from, next->first - from)) + next->second.written();
             from = next->first + 1;
         }
         return result + write(text.mid(from, to - from));
@@ -69,13 +72,47 @@ public:
     }
 
     void hide_all(const QString& name, QString& value) {
+        hide_in_expressions(value);
         const FlatTemplate flat(value);
         replace(value, flat, {{0, flat.text.size(), name}}, Syntax::Plain);
     }
 
     void hide_within(QString& text, Syntax syntax) {
+        hide_in_expressions(text);
         const FlatTemplate flat(text);
         replace(text, flat, find_secrets(flat.text), syntax);
+    }
+
+    /// Hides the secrets in a script's quoted texts and comments. `name` is that of the value which it gives.
+    void hide_in_script(QString& source, const QString& name = {}) {
+        static const QRegularExpression signing_key(
+            R"re(\bhmac\s*\([^,]*,\s*(?|"([^"\n]+)"|'([^'\n]+)'|([\w.]+)))re");
+        std::vector<FoundSecret> secrets = find_secrets(source);
+        for (const auto& key : signing_key.globalMatch(source)) {
+            secrets.push_back({key.capturedStart(1), key.capturedEnd(1), "signing_key"});
+            feeding << key.captured(1).section('.', -1);
+        }
+        const QString before = source;
+        const std::vector<ScriptToken> tokens = script_tokens(before);
+        for (const ScriptToken& token : tokens | std::views::reverse) {
+            const bool is_text = token.kind == ScriptToken::Kind::Text && token.text.size() > 2;
+            if ((!is_text && token.kind != ScriptToken::Kind::Comment) || token.text.contains(u"${env:")) {
+                continue;
+            }
+            const qsizetype from = token.from + (is_text ? 1 : 2);
+            const qsizetype to =
+                token.from + token.text.size() -
+                (token.text.endsWith(u"${") || token.text.endsWith(u"*/") ? 2 : int{is_text});
+            const QString text = before.mid(from, to - from);
+            const auto secret = std::ranges::find_if(
+                secrets, [&](const FoundSecret& each) { return each.from < to && each.to > from; });
+            if (secret != secrets.end() || (tokens.size() == 1 && is_secret(name, text))) {
+                source.replace(from, to - from,
+                               is_text ? take(secret != secrets.end() ? secret->name : name,
+                                              unescaped(text, Syntax::Json))
+                                       : mask);
+            }
+        }
     }
 
     /// Returns the placeholder that now stands for `value`.
@@ -95,6 +132,15 @@ public:
     QSet<QString> feeding;
 
 private:
+    void hide_in_expressions(QString& text) {
+        for (const Placeholder& placeholder : placeholders_in(text)) {
+            if (QString source = placeholder.argument(); placeholder.kind == Placeholder::Kind::Expression) {
+                hide_in_script(source);
+                text.replace(placeholder.argument(), source);
+            }
+        }
+    }
+
     void replace(QString& text, const FlatTemplate& flat, const std::vector<FoundSecret>& secrets,
                  Syntax syntax) {
         // Beside a placeholder, `Bearer ` and `; id=` give nothing away.
@@ -112,7 +158,12 @@ private:
                     return as_literal(literal);
                 }
                 ++hidden_;
-                return take(secret.name, unescaped(literal, syntax));
+                // Outside the quotes of JSON, a text would be given quotes of its own.
+                const bool is_bare = syntax == Syntax::Json &&
+                                     !ends_in_json_string(flat.text.left(secret.from), false) &&
+                                     !parse_json_value(literal.toUtf8());
+                return is_bare ? take(secret.name, literal).insert(2, "raw:")
+                               : take(secret.name, unescaped(literal, syntax));
             });
             copied = secret.to;
         }
@@ -147,10 +198,14 @@ void hide_in_body(Request& request, Vault& vault) {
                request.body);
 }
 
-void hide_in_request(Request& request, Vault& vault) {
-    for (Header& header : request.headers) {
+void hide_in_headers(std::vector<Header>& headers, Vault& vault) {
+    for (Header& header : headers) {
         vault.hide_named(header.name, header.value);
     }
+}
+
+void hide_in_request(Request& request, Vault& vault) {
+    hide_in_headers(request.headers, vault);
     // An API key is often the user name of a login with no password.
     request.auth.secret.isEmpty() ? vault.hide_all("user", request.auth.user)
                                   : vault.hide_within(request.auth.user, Syntax::Plain);
@@ -162,18 +217,22 @@ void hide_in_request(Request& request, Vault& vault) {
             vault.hide_within(text, Syntax::Plain);
         }
     }
-    for (auto& [path, value] : request.expect.json) {
-        vault.hide_named(path, value);
+    for (const SelectingCheck& kind : selecting_checks) {
+        for (auto& [selector, value] : request.expect.*kind.member) {
+            vault.hide_named(selector, value);
+        }
     }
     for (Extractor& extractor : request.extract) {
         // A default takes no placeholder, so a secret in it is lost to a rerun.
-        extractor.fallback =
-            extractor.fallback ? std::optional(masked(*extractor.fallback, {})) : std::nullopt;
+        if (extractor.fallback) {
+            visit_as_text(*extractor.fallback, [](QString& text) { text = masked(text, {}); });
+        }
     }
 }
 
 void hide_in_event(Event& event, Vault& vault) {
     static const QRegularExpression takes_secret("^(-[apu]|--user)$");
+    static const QRegularExpression takes_joined_secret("mysql|mariadb|sshpass|7z");
     QString previous;
     for (QString& argument : event.command) {
         const bool follows_flag =
@@ -184,6 +243,10 @@ void hide_in_event(Event& event, Vault& vault) {
             !has_placeholders(argument)) {
             event.name.replace(argument, mask);
             argument = vault.take(flag.section('-', -1), argument);
+        } else if (event.command.front().contains(takes_joined_secret) && argument.startsWith("-p") &&
+                   argument.size() > 2 && !has_placeholders(argument)) {
+            event.name.replace(argument.mid(2), mask);
+            argument = "-p" + vault.take("password", argument.mid(2));
         } else {
             vault.hide_within(argument, Syntax::Plain);
         }
@@ -205,16 +268,65 @@ void hide_in_variables(Value::Object& variables, Vault& vault) {
     }
 }
 
+/// A credential stays one where a check looks for it, or an extractor falls back on it.
+void hide_repeats(Plan& plan, Vault& vault) {
+    constexpr qsizetype shortest = 6;
+    QStringList secrets;
+    for (const QString& name : vault.taken.keys()) {
+        secrets << credentials_in(vault.taken.value(name));
+    }
+    secrets.removeIf([](const QString& each) { return each.size() < shortest; });
+    visit_nodes(plan, [&](Node& node) {
+        if (!node.is_request()) {
+            return;
+        }
+        Expect& expect = node.request().expect;
+        for (QStringList* texts : {&expect.contains, &expect.lacks}) {
+            for (QString& text : *texts) {
+                if (std::ranges::any_of(secrets, [&](const QString& each) { return text.contains(each); })) {
+                    vault.hide_all("expected", text);
+                }
+            }
+        }
+        for (QString& pattern : expect.matches) {
+            for (const QString& secret : secrets) {
+                pattern.replace(secret, mask);
+            }
+        }
+        for (Extractor& extractor : node.request().extract) {
+            static const QRegularExpression marker("^[A-Z_ -]*$");
+            const QString text = extractor.fallback.value_or("").text();
+            if (secrets.contains(text) || (is_secret(extractor.name, text) && !text.contains(marker))) {
+                extractor.fallback = mask;
+            }
+        }
+    });
+}
+
 } // namespace
 
 Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
     Vault vault;
     visit_nodes(plan, [&](Node& node) {
         node.name = masked(node.name, {});
-        if (node.is_request()) {
-            hide_in_request(node.request(), vault);
-        }
+        node.description = masked(node.description, {});
+        std::visit(Overloaded{[&](Request& request) { hide_in_request(request, vault); },
+                              [&](Scenario& scenario) { hide_in_headers(scenario.headers, vault); },
+                              [&](SetValues& set) {
+                                  for (auto& [name, expression] : set.values) {
+                                      vault.hide_in_script(expression, name);
+                                  }
+                              },
+                              [&](auto&) {
+                                  visit_scripts(node, [&](const char*, QString& source) {
+                                      vault.hide_in_script(source);
+                                  });
+                              }},
+                   node.content);
     });
+    plan.name = masked(plan.name, {});
+    plan.description = masked(plan.description, {});
+    hide_in_headers(plan.headers, vault);
     static const QRegularExpression proxy_password(R"(^(?:\w+://)?[^:/@]*:([^/]+)@)");
     if (const auto match = proxy_password.match(plan.proxy); match.hasMatch()) {
         QString password = match.captured(1);
@@ -225,6 +337,10 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
         hide_in_event(event, vault);
     }
     hide_in_variables(plan.variables, vault);
+    for (Environment& environment : plan.environments) {
+        hide_in_variables(environment.variables, vault);
+    }
+    hide_repeats(plan, vault);
     // A threshold may name a step by a URL that has just changed.
     link_nodes(plan);
     if (removed != nullptr) {
@@ -239,11 +355,22 @@ QStringList environment_names(const Plan& plan) {
         std::ranges::move(placeholders_in(event.command.join('\n')), std::back_inserter(placeholders));
     }
     QStringList names;
+    const auto add_script = [&](const char* /*key*/, const QString& source) {
+        for (const auto& value : environment_values_in_script(source)) {
+            names << value.captured(1);
+        }
+    };
     for (const Placeholder& placeholder : placeholders) {
         if (placeholder.kind == Placeholder::Kind::Environment) {
-            names << placeholder.environment_name();
+            names << placeholder.argument();
+        } else if (placeholder.kind == Placeholder::Kind::Expression) {
+            add_script("js", placeholder.argument());
         }
     }
+    visit_enabled(plan, [&](const Node& node) {
+        Node own{node.content};
+        visit_scripts(own, add_script);
+    });
     names.removeDuplicates();
     return names;
 }

@@ -41,11 +41,12 @@ std::size_t header_among(const std::vector<RowLine>& lines, qsizetype usual_widt
 TableShape shape_of(const QByteArray& bytes, char separator, bool has_header) {
     TableShape shape{separator};
     std::vector<qsizetype> widths;
-    for_each_row(bytes.left(1 << 20), separator, [&](RowLine line) {
-        widths.push_back(line.cells.size());
-        shape.lines.push_back(std::move(line));
-        return shape.lines.size() < 50;
-    });
+    for_each_row(QByteArray::fromRawData(bytes.constData(), std::min<qsizetype>(bytes.size(), 1 << 20)),
+                 separator, [&](RowLine line) {
+                     widths.push_back(line.cells.size());
+                     shape.lines.push_back(std::move(line));
+                     return shape.lines.size() < 50;
+                 });
     if (widths.empty()) {
         return shape;
     }
@@ -84,7 +85,10 @@ bool for_each_row(const QByteArray& bytes, char separator, const std::function<b
     return !going || reader.finish();
 }
 
-TableShape find_shape(const QByteArray& bytes, bool has_header) {
+TableShape find_shape(const QByteArray& bytes, bool has_header, std::optional<char> stated) {
+    if (stated) {
+        return shape_of(bytes, *stated, has_header);
+    }
     TableShape best = shape_of(bytes, ',', has_header);
     for (const char separator : {'|', ';', '\t'}) {
         TableShape other = shape_of(bytes, separator, has_header);

@@ -3,6 +3,7 @@
 #include <QStringList>
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 namespace kneepoint {
@@ -32,7 +33,7 @@ struct TableShape {
 /// Stops once `take` returns false. Returns false where the text ends inside quotes.
 bool for_each_row(const QByteArray& bytes, char separator, const std::function<bool(RowLine)>& take);
 
-/// Guesses a data file's separator, and which line is its header.
-TableShape find_shape(const QByteArray& bytes, bool has_header);
+/// Guesses which line of a data file is its header, and its separator unless that is `stated`.
+TableShape find_shape(const QByteArray& bytes, bool has_header, std::optional<char> stated);
 
 } // namespace kneepoint

@@ -5,25 +5,26 @@
 namespace kneepoint {
 namespace {
 
-Placeholder parse_placeholder(const QString& name) {
+Placeholder parse_placeholder(QString name) {
     using Kind = Placeholder::Kind;
-    static const QRegularExpression random(R"(^random(?:\s*:\s*(-?\d{1,18})\s*-\s*(-?\d{1,18}))?$)");
-    if (const auto range = random.match(name); range.hasMatch()) {
-        const auto [min, max] =
-            std::minmax({range.captured(1).toLongLong(),
-                         range.hasCaptured(2) ? range.captured(2).toLongLong() : INT32_MAX});
-        return {Kind::Random, name, min, max};
-    }
-    static const QHash<QString, Kind> built_in{
-        {"uuid", Kind::Uuid}, {"vu", Kind::VuNumber}, {"filler", Kind::Filler}};
-    static const QRegularExpression environment(R"(^env\s*:)");
-    return {name.contains(environment) ? Kind::Environment : built_in.value(name, Kind::Variable), name};
+    const auto starts_with = [&](const char* word) {
+        return name.contains(':') && name.section(':', 0, 0).trimmed() == word;
+    };
+    const bool is_raw = starts_with("raw");
+    name = is_raw ? name.section(':', 1).trimmed() : name;
+    const Kind kind = starts_with("env")  ? Kind::Environment
+                      : starts_with("js") ? Kind::Expression
+                      : name == "filler"  ? Kind::Filler
+                                          : Kind::Named;
+    return {kind, name, is_raw};
 }
 
 } // namespace
 
 std::vector<Segment> parse_template(const QString& text) {
-    static const QRegularExpression special(R"(\$\$\{|\$\{([^{}]*+)\})");
+    // An expression may hold braces, in pairs or within quotes.
+    static const QRegularExpression special(
+        R"re(\$\$\{|\$\{(\s*(?:raw\s*:\s*)?js\s*:((?:[^{}"'\\]++|\\.|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|\{(?2)\})*+)|[^{}]*+)\})re");
     std::vector<Segment> segments;
     qsizetype copied = 0;
     for (const auto& match : special.globalMatch(text)) {
@@ -34,6 +35,11 @@ std::vector<Segment> parse_template(const QString& text) {
     }
     segments.emplace_back(text.mid(copied));
     return segments;
+}
+
+QRegularExpressionMatchIterator environment_values_in_script(const QString& source) {
+    static const QRegularExpression value(R"(\$\{\s*env\s*:\s*(\w+)\s*\})");
+    return value.globalMatch(source);
 }
 
 std::vector<Placeholder> placeholders_in(const QString& text) {
@@ -48,6 +54,14 @@ std::vector<Placeholder> placeholders_in(const QString& text) {
 
 bool has_placeholders(const QString& text) {
     return !placeholders_in(text).empty();
+}
+
+bool ends_in_json_string(const QString& text, bool in_string) {
+    for (qsizetype i = 0; i < text.size(); ++i) {
+        in_string = in_string != (text[i] == '"');
+        i += text[i] == '\\' ? 1 : 0;
+    }
+    return in_string;
 }
 
 QString as_literal(QString text) {

@@ -1,34 +1,25 @@
 #pragma once
 
-#include "core/base/result.h"
-#include "core/base/value.h"
-#include "core/plan/template_syntax.h"
-
-#include <QProcessEnvironment>
-
-#include <map>
-#include <random>
+#include "core/plan/generated_values.h"
+#include "core/plan/scope.h"
 
 namespace kneepoint {
 
-/// What `${name}` can mean at one place in a plan.
-struct Scope {
-    const QProcessEnvironment* environment = nullptr;
-    /// The plan's own variables, which are the same for all VUs.
-    std::map<QString, Value> fixed;
-    /// Data columns and extracted values, as indexes into a VU's values.
-    std::map<QString, std::size_t> varying;
-};
+/// Evaluates the expressions that `Scope::add_expression` has numbered, for the VU at hand.
+class Expressions {
+public:
+    virtual Result<Value> evaluate(std::size_t expression) = 0;
 
-/// The scope of the plan's variables, each of which may use the environment and the others.
-Result<Scope> scope_of(const Value::Object& variables, const QProcessEnvironment& environment);
+protected:
+    ~Expressions() = default;
+};
 
 /// What one VU fills a template from.
 struct TemplateContext {
-    const std::vector<Value>& values;
-    /// From 1.
-    std::int64_t vu_number;
-    std::mt19937_64& random;
+    const Values& values;
+    GeneratorInputs inputs;
+    /// Without this, each expression gives an empty text.
+    Expressions* expressions = nullptr;
 };
 
 /// Text with placeholders, compiled for one scope. Each value is escaped for the place that it lands in.
@@ -44,32 +35,48 @@ public:
     bool is_fixed() const { return slots_.empty(); }
     /// The text before the first value that differs between VUs. That is all of it, if the template is fixed.
     const QString& start() const { return start_; }
+    /// A raw value follows a URL's origin directly, or stands in its place. What comes after `start` must
+    /// then be read as a reference, since it could otherwise change the origin.
+    bool ends_in_reference() const { return ends_in_reference_; }
     /// The template in parts: each a fixed text, and a template of the one value that follows it, if any
     /// does.
     std::vector<std::pair<QString, TextTemplate>> split() const;
-    /// Nothing where a value would walk up a URL's path.
-    std::optional<QString> fill(const TemplateContext& context) const;
+    /// Fails where a value is missing, an expression fails, or a value would walk up a URL's path.
+    Result<QString> fill(const TemplateContext& context) const;
 
 private:
-    enum class Escape { None, Percent, PathSegment, Header, JsonString, JsonValue, Xml };
+    enum class Escape { None, Percent, PathSegment, Header, CookieValue, JsonString, JsonValue, Xml };
+
+    struct ValueIndex {
+        std::size_t index = 0;
+    };
+    struct ExpressionIndex {
+        std::size_t index = 0;
+    };
+    using Source = std::variant<ValueIndex, ExpressionIndex, Generator>;
 
     /// A placeholder that each VU fills in, and the text that follows it.
     struct Slot {
-        Placeholder placeholder;
-        /// Set for a data column or an extracted value.
-        std::optional<std::size_t> value_index;
+        Source source;
+        QString name;
         Escape escape = Escape::None;
         QString then;
-
-        Value value_in(const TemplateContext& context) const;
     };
 
-    static Escape escape_after(const QString& url_so_far, Syntax syntax, bool in_json_string);
-    static QString escaped(const Value& value, Escape escape);
-    static std::optional<Slot> slot_for(const Placeholder& placeholder, const Scope& scope);
+    static Escape escape_after(const QString& so_far, Syntax syntax, bool in_json_string);
+    /// Nothing for a value that is the same for all VUs.
+    static Result<std::optional<Source>> source_of(const Placeholder& placeholder, const Scope& scope,
+                                                   bool in_origin);
+    QString escaped(const Value& value, Escape escape) const;
+    Result<QString> text_for(const Slot& slot, const TemplateContext& context) const;
 
     QString start_;
     std::vector<Slot> slots_;
+    QByteArray charset_;
+    bool ends_in_reference_ = false;
 };
+
+/// The text in a charset, or in UTF-8 if that is empty.
+QByteArray encoded(const QString& text, const QByteArray& charset);
 
 } // namespace kneepoint

@@ -32,17 +32,28 @@ void tie(Threshold& threshold, const Plan& plan) {
 
 template <typename SomeNode>
 void add_requests(SomeNode& root, std::vector<SomeNode*>& requests) {
-    visit_nodes(root, [&](SomeNode& node) {
+    visit_enabled(root, [&](SomeNode& node) {
         if (node.is_request()) {
             requests.push_back(&node);
         }
     });
 }
 
-/// Ends with a dot, unless it is empty.
+QString key_within(const Node& parent, std::ptrdiff_t child) {
+    if (parent.as<If>() != nullptr || parent.as<Chance>() != nullptr) {
+        return child == 0 ? "then" : "else";
+    }
+    const char* list = parent.as<Choose>() != nullptr     ? "choose"
+                       : parent.as<Shuffle>() != nullptr  ? "shuffle"
+                       : parent.as<Parallel>() != nullptr ? "parallel"
+                                                          : "requests";
+    return QString("%1[%2].").arg(list).arg(child);
+}
+
+/// Ends with a dot, unless it is empty or a branch's.
 QString path_prefix(const Plan& plan, const Node& node) {
     if (const Node* parent = parent_of(plan, node.id)) {
-        return path_prefix(plan, *parent) + QString("requests[%1].").arg(&node - parent->children.data());
+        return path_prefix(plan, *parent) + key_within(*parent, &node - parent->children.data());
     }
     if (&node == &plan.setup) {
         return "setup.";
@@ -120,10 +131,23 @@ std::vector<const Node*> all_requests(const Plan& plan) {
     return requests;
 }
 
+bool is_transaction(const Node& node) {
+    return node.as<Group>() != nullptr || (node.as<Loop>() != nullptr && node.as<Loop>()->is_poll());
+}
+
 std::vector<const Node*> nodes_named(const Plan& plan, const QString& label) {
     std::vector<const Node*> found = load_requests(plan);
     std::erase_if(found,
                   [&](const Node* node) { return label != every_request && !same_label(*node, label); });
+    if (found.empty()) {
+        for (const Node& scenario : plan.scenarios) {
+            visit_enabled(scenario, [&](const Node& node) {
+                if (is_transaction(node) && same_label(node, label)) {
+                    found.push_back(&node);
+                }
+            });
+        }
+    }
     if (found.empty()) {
         for (const Node& scenario : plan.scenarios) {
             if (plan.names_scenarios() && same_label(scenario, label)) {
@@ -134,9 +158,21 @@ std::vector<const Node*> nodes_named(const Plan& plan, const QString& label) {
     return found;
 }
 
+bool is_stepped(const Plan& plan, const DataSource& data) {
+    bool found = false;
+    visit_enabled(plan, [&](const Node& node) {
+        found = found || (node.as<NextRow>() != nullptr && node.as<NextRow>()->data == name_of(data));
+    });
+    return found;
+}
+
 Error error_at(const Plan& plan, NodeId node, const QString& key, Error error) {
     const Node* found = find_node(plan, node);
-    error.field = found == nullptr ? key : path_prefix(plan, *found) + key;
+    // The lists "then" and "else" hold their steps directly.
+    error.field =
+        found == nullptr
+            ? key
+            : path_prefix(plan, *found).replace("thenrequests", "then").replace("elserequests", "else") + key;
     error.node = node;
     return error;
 }

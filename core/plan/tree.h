@@ -14,7 +14,29 @@ void visit_nodes(SomeNode& node, const Visit& visit) {
     }
 }
 
-/// The same for each scenario, and then for the set-up.
+/// The same without the steps that are not enabled, and all below those.
+template <typename SomeNode, typename Visit>
+    requires std::same_as<std::remove_const_t<SomeNode>, Node>
+void visit_enabled(SomeNode& node, const Visit& visit) {
+    if (node.enabled) {
+        visit(node);
+        for (SomeNode& child : node.children) {
+            visit_enabled(child, visit);
+        }
+    }
+}
+
+// The same two for each scenario, and then for the set-up.
+
+template <typename SomePlan, typename Visit>
+    requires std::same_as<std::remove_const_t<SomePlan>, Plan>
+void visit_enabled(SomePlan& plan, const Visit& visit) {
+    for (auto& scenario : plan.scenarios) {
+        visit_enabled(scenario, visit);
+    }
+    visit_enabled(plan.setup, visit);
+}
+
 template <typename SomePlan, typename Visit>
     requires std::same_as<std::remove_const_t<SomePlan>, Plan>
 void visit_nodes(SomePlan& plan, const Visit& visit) {
@@ -41,6 +63,7 @@ const Node* parent_of(const Plan& plan, NodeId id);
 /// The index of the scenario that has the node. Nothing for the set-up and its steps.
 std::optional<std::size_t> scenario_index_of(const Plan& plan, NodeId id);
 
+/// Those that are enabled, as in the functions that follow.
 std::vector<const Node*> requests_in(const Node& node);
 /// The requests of all scenarios. A run keeps its figures in this order.
 std::vector<const Node*> load_requests(const Plan& plan);
@@ -48,9 +71,15 @@ std::vector<Node*> load_requests(Plan& plan);
 /// Those of `load_requests`, and then the set-up's.
 std::vector<const Node*> all_requests(const Plan& plan);
 
-/// The requests with this label in any letter case, or else the scenarios. `every_request` names all
-/// requests.
+/// Whether the step has figures as a whole: it is a group or a poll.
+bool is_transaction(const Node& node);
+
+/// The requests with this label in any letter case, or else the transactions, or else the scenarios.
+/// `every_request` names all requests.
 std::vector<const Node*> nodes_named(const Plan& plan, const QString& label);
+
+/// Whether `next_row` steps read the file. Nothing else then takes its rows.
+bool is_stepped(const Plan& plan, const DataSource& data);
 
 /// The error as one about `key` of the node, with that key's whole path, such as
 /// `scenarios[1].requests[0].url`.

@@ -38,14 +38,21 @@ NodeId add_scenario(Plan& plan, Node step) {
 }
 
 NodeId remove_step(Plan& plan, NodeId step) {
-    if (scenario_index_of(plan, step) && load_requests(plan).size() == 1) {
+    const std::vector<const Node*> sent = load_requests(std::as_const(plan));
+    if (sent.size() == 1 && sent.front()->id == step) {
         return step;
     }
-    const std::vector<const Node*> requests = all_requests(plan);
-    const auto place = std::ranges::find(requests, step, &Node::id);
-    const NodeId neighbour = (*(place == requests.begin() ? place + 1 : place - 1))->id;
+    std::vector<NodeId> requests;
+    visit_nodes(plan, [&](const Node& node) {
+        if (node.is_request()) {
+            requests.push_back(node.id);
+        }
+    });
+    const auto place = std::ranges::find(requests, step);
+    NodeId neighbour = *(place == requests.begin() ? place + 1 : place - 1);
     std::erase_if(siblings_of(plan, step), [&](const Node& each) { return each.id == step; });
-    std::erase_if(plan.scenarios, [](const Node& each) { return each.children.empty(); });
+    std::erase_if(plan.scenarios, [](const Node& each) { return requests_in(each).empty(); });
+    neighbour = find_node(plan, neighbour) != nullptr ? neighbour : load_requests(plan).front()->id;
     link_nodes(plan);
     return neighbour;
 }
@@ -57,6 +64,17 @@ NodeId move_step(Plan& plan, NodeId step, int places) {
         std::swap(siblings[from], siblings[to]);
     }
     return step;
+}
+
+void remove_pauses(Plan& plan) {
+    for (Node& scenario : plan.scenarios) {
+        visit_nodes(scenario, [](Node& node) {
+            if (node.is_request()) {
+                node.request().think = {};
+            }
+            node.enabled = node.enabled && node.as<Pause>() == nullptr && node.as<Pace>() == nullptr;
+        });
+    }
 }
 
 void name_implicit_scenario(Plan& plan) {

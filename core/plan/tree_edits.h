@@ -12,10 +12,13 @@ NodeId insert_after(Plan& plan, NodeId sibling, Node step);
 NodeId append_step(Plan& plan, NodeId parent, Node step);
 /// Adds a scenario of this one step. It has a load of its own if the last scenario has one.
 NodeId add_scenario(Plan& plan, Node step);
-/// A scenario goes with its last step, but the last step of the only scenario stays.
+/// Removes a request. A scenario goes with its last one, but that of the only scenario stays.
 NodeId remove_step(Plan& plan, NodeId step);
 /// Swaps the step with the sibling that is `places` further on, if there is one.
 NodeId move_step(Plan& plan, NodeId step, int places);
+
+/// Takes out the think times, pauses and paces, for sending a plan as quickly as it goes.
+void remove_pauses(Plan& plan);
 
 /// Gives the scenario of a plan that only lists requests a name, so that it can have settings and siblings.
 void name_implicit_scenario(Plan& plan);

@@ -18,7 +18,7 @@ namespace {
 class UnusedKeys {
 public:
     explicit UnusedKeys(const Plan& plan) : plan_(plan) {
-        visit_nodes(plan, [&](const Node& node) {
+        visit_enabled(plan, [&](const Node& node) {
             std::visit([&](const auto& content) { look_at(node, content); }, node.content);
         });
         if (has_shared_load(plan)) {
@@ -52,11 +52,14 @@ private:
         }
         for (const Extractor& extractor : request.extract) {
             add_if_placeholder(node, "extract." + extractor.name,
-                               extractor.expression + extractor.fallback.value_or(""));
+                               extractor.expression + extractor.fallback.value_or("").text());
         }
-        for (const auto& [path, value] : request.expect.json) {
-            add_if_placeholder(node, "expect.json", path);
+        for (const SelectingCheck& kind : selecting_checks) {
+            for (const auto& [selector, value] : request.expect.*kind.member) {
+                add_if_placeholder(node, QString("expect.") + kind.key, selector);
+            }
         }
+        add_if_placeholder(node, "expect.has", request.expect.has.join(' '));
         add_if_placeholder(node, "expect.matches", request.expect.matches.join(' '));
     }
 
@@ -96,30 +99,41 @@ private:
         add_for_once_steps(node, QObject::tr("a set-up has no passes"));
         for (const Node* step : requests_in(node)) {
             if (step->request().think != Think()) {
-                add(step->id, "think_s", QObject::tr("a set-up does not pause"));
+                add(step->id, "think_s", QObject::tr("a set-up has no think times"));
             }
         }
     }
 
     void add_for_once_steps(const Node& parent, const QString& reason) {
-        for (const Node* step : requests_in(parent)) {
-            if (step->request().once) {
-                add(step->id, "once", reason);
+        visit_enabled(parent, [&](const Node& step) {
+            if (step.once) {
+                add(step.id, "once", reason);
             }
-        }
+        });
     }
+
+    /// Every key of the other steps has its effect.
+    static void look_at(const Node& /*node*/, const auto& /*content*/) {}
 
     void look_at_load(NodeId node, const Load& load) {
         if (const ArrivalPattern arrivals = arrivals_of(load);
-            arrivals.seed && arrivals.spacing != Spacing::Poisson) {
+            arrivals.seed && arrivals.spacing != Spacing::Poisson && !makes_choices()) {
             add(node, "profile.seed", QObject::tr("only Poisson arrivals use it"));
         }
     }
 
+    bool makes_choices() const {
+        bool chooses = std::ranges::count(plan_.data, DataSource::Order::Random, &DataSource::order) > 0;
+        visit_enabled(plan_, [&](const Node& node) {
+            chooses = chooses ||
+                      (node.is_request() ? std::ranges::count(node.request().extract,
+                                                              Extractor::Match::Random, &Extractor::match) > 0
+                                         : node.as<Scenario>() == nullptr && node.as<Setup>() == nullptr);
+        });
+        return chooses && !plan_.seed;
+    }
+
     void look_at_settings() {
-        if (plan_.data.file.isEmpty() && !plan_.data.columns.isEmpty()) {
-            add({}, "data.columns", QObject::tr("no data file is named"));
-        }
         const auto may_use_tls = [&](const Node* step) {
             const Request& request = step->request();
             const QString origin = origin_of(request);
@@ -136,8 +150,12 @@ private:
             return;
         }
         QSet<QString> replaced;
-        for (const QString& column : read_data_table(plan_.data).value_or(DataTable()).columns) {
-            replaced << column << column.toLower();
+        for (const DataSource& data : plan_.data) {
+            for (const QString& column : is_stepped(plan_, data)
+                                             ? QStringList()
+                                             : read_data_table(data).value_or(DataTable()).columns) {
+                replaced << column << column.toLower();
+            }
         }
         QSet<QString> later;
         for (const Value::Member& variable : plan_.variables | std::views::reverse) {

@@ -1,8 +1,12 @@
 #include "core/plan/validation.h"
 
 #include "core/base/format.h"
+#include "core/plan/data_json.h"
 #include "core/plan/limits.h"
+#include "core/plan/parts.h"
 #include "core/plan/plan_load.h"
+#include "core/plan/plan_texts.h"
+#include "core/plan/script_syntax.h"
 #include "core/plan/template_syntax.h"
 #include "core/plan/tree.h"
 
@@ -35,12 +39,21 @@ public:
             add({}, "requests",
                 QObject::tr("A plan needs from 1 to %1 requests, each with a url.").arg(limits::requests));
         }
-        visit_nodes(plan_, [&](const Node& node) {
+        int steps = 0;
+        visit_enabled(plan_, [&](const Node& node) {
             std::visit([&](const auto& content) { check_node(node, content); }, node.content);
+            check_scripts(node);
+            ++steps;
         });
-        for (const Value::Member& variable : plan_.variables) {
-            add({}, "variables", check_variable_name(variable.name));
+        if (steps > limits::steps || blocks_of(plan_).size() > limits::blocks) {
+            add({}, "requests",
+                QObject::tr("A plan may have %1 steps, of which %2 are conditions or loops.")
+                    .arg(limits::steps)
+                    .arg(limits::blocks / 2));
         }
+        check_values();
+        add({}, "headers", check_headers(plan_.headers));
+        add({}, "grace_s", check_range(plan_.grace_s, 0, limits::duration_s));
         add({}, "timeout_s", check_range(plan_.timeout_s, limits::min_timeout_s, limits::timeout_s));
         add({}, "expected_rate", check_range(plan_.expected_rate, 0.001, limits::rate_per_s));
         add({}, "threads", check_range(plan_.threads, 1, limits::threads));
@@ -120,25 +133,130 @@ private:
         for (const Extractor& extractor : request.extract) {
             add(node.id, "extract", check_extractor(extractor));
         }
+        add(node.id, "timeout_s", check_range(request.timeout_s, limits::min_timeout_s, limits::timeout_s));
+        add(node.id, "retry.times", check_range(request.retry.times, 0, limits::retries));
+        add(node.id, "retry.backoff_s", check_range(request.retry.backoff_s, 0, limits::think_s));
+        add(node.id, "charset", check_charset(request.charset));
+        if (const auto& resources = request.resources) {
+            add(node.id, "resources.only", check_pattern(resources->only));
+            add(node.id, "resources.except", check_pattern(resources->except));
+            add(node.id, "resources.at_once", check_range(resources->at_once, 1, 100));
+        }
+    }
+
+    void check_node(const Node& node, const Pause& pause) {
+        add(node.id, "pause_s", check_think(pause.length));
+    }
+    void check_node(const Node& node, const Pace& pace) {
+        add(node.id, "pace_s", check_range(pace.period_s, 1e-6, limits::think_s));
+    }
+    void check_node(const Node& node, const Chance& chance) {
+        add(node.id, "chance", check_range(chance.probability, 0, 1));
+    }
+    void check_node(const Node& node, const Branch& branch) {
+        add(node.id, "weight", check_range(branch.weight, 0, 1e9));
+    }
+    void check_node(const Node& node, const Repeat& repeat) {
+        add(node.id, "repeat", check_range(repeat.times, 0, limits::rounds));
+    }
+    void check_node(const Node& node, const ForEach& each) {
+        add(node.id, "as", check_variable_name(each.item));
+    }
+
+    void check_node(const Node& node, const SetValues& set) {
+        for (const auto& [name, expression] : set.values) {
+            add(node.id, "set", check_variable_name(name));
+        }
+    }
+
+    void check_node(const Node& node, const NextRow& next) {
+        if (std::ranges::count(plan_.data, next.data, name_of) != 1) {
+            add(node.id, "next_row",
+                QObject::tr("Exactly one data file must be named \"%1\". Give its file name, or a \"name\".")
+                    .arg(next.data.left(100)));
+        }
+    }
+
+    void check_node(const Node& node, const Choose& /*choose*/) {
+        if (std::ranges::none_of(node.children, [](const Node& each) {
+                return each.enabled && each.as<Branch>()->weight > 0;
+            })) {
+            add(node.id, "choose", QObject::tr("This needs a branch with a weight above 0."));
+        }
+    }
+
+    void check_node(const Node& node, const Loop& loop) {
+        add(node.id, "max", check_range(loop.max, 1, limits::rounds));
+        add(node.id, "every_s", check_range(loop.every_s, 0, limits::think_s));
+    }
+
+    void check_node(const Node& node, const Group& /*group*/) {
+        if (node.name.trimmed().isEmpty()) {
+            add(node.id, "group", QObject::tr("A group needs a name."));
+        }
+    }
+
+    /// For the steps that have nothing but scripts or other steps.
+    static void check_node(const Node& /*node*/, const auto& /*content*/) {}
+
+    void check_scripts(const Node& node) {
+        if (!node.is_request()) {
+            Node own{node.content};
+            visit_scripts(own, [&](const char* key, const QString& source) {
+                add(node.id, key,
+                    node.as<Script>() != nullptr ? check_script(source) : check_expression(source));
+            });
+        }
+    }
+
+    void check_values() {
+        for (const Value::Member& variable : variables_of(plan_)) {
+            add({}, "variables", check_variable_name(variable.name));
+        }
+        QStringList names;
+        std::ranges::transform(plan_.environments, std::back_inserter(names), &Environment::name);
+        if (!plan_.environment.isEmpty() && !names.contains(plan_.environment)) {
+            add({}, "environment",
+                QObject::tr("The plan has no environment \"%1\". It has: %2.")
+                    .arg(plan_.environment.left(60),
+                         names.isEmpty() ? QObject::tr("none") : names.join(", ").left(300)));
+        }
+        if (plan_.data.size() > limits::data_files) {
+            add({}, "data", QObject::tr("A plan may have %1 data files.").arg(limits::data_files));
+        }
+        for (std::size_t i = 0; const DataSource& data : plan_.data) {
+            const QString key = data_key(plan_.data, i++);
+            add({}, key + ".encoding", check_charset(data.encoding));
+            if (data.order != DataSource::Order::Unique && (data.user_leaves || data.end_value)) {
+                add({}, key + ".order", QObject::tr(R"(Only "unique" rows come to an end.)"));
+            }
+            if (data.keeps_quotes && !data.is_exact) {
+                add({}, key + ".keep_quotes", QObject::tr(R"(This goes only with "exact".)"));
+            }
+        }
     }
 
     void check_node(const Node& node, const Scenario& scenario) {
         const std::vector<const Node*> steps = requests_in(node);
         if (steps.empty()) {
             add(node.id, "requests", QObject::tr("A scenario needs at least one request."));
-        } else if (std::ranges::all_of(steps, [](const Node* step) { return step->request().once; })) {
-            add(steps.front()->id, "once",
+        } else if (std::ranges::all_of(node.children, &Node::once)) {
+            add(node.children.front().id, "once",
                 QObject::tr("Every step of this scenario is sent only once. Leave one to repeat."));
         }
         if (scenario.own_load() == nullptr) {
             add(node.id, "weight", check_range(scenario.weight(), 1e-6, 1e9));
         }
+        add(node.id, "headers", check_headers(scenario.headers));
         add(node.id, "loops", check_range(scenario.loops, 1, 1e9));
     }
 
     void check_node(const Node& node, const Setup& setup) {
-        if (setup.per_data_row && !node.children.empty() && plan_.data.file.isEmpty()) {
-            add({}, "data.file", QObject::tr("A set-up for each data row needs a data file."));
+        if (setup.per_data_row && !node.children.empty() &&
+            (plan_.data.empty() || plan_.data.front().per == DataSource::Per::Use)) {
+            add({}, "data.file",
+                QObject::tr(
+                    "A set-up for each data row needs a first data file whose rows go to VUs or users."));
         }
         add(node.id, "refresh_s", check_range(setup.refresh_s, 0.1, limits::duration_s));
     }
@@ -151,13 +269,19 @@ private:
         if (named.empty()) {
             return bad_input(QObject::tr("No step or scenario is named \"%1\".").arg(label));
         }
-        const auto has_the_name = [&](const Node& scenario) {
-            return scenario.children.size() > 1 && scenario.name.compare(label, Qt::CaseInsensitive) == 0;
-        };
-        if (named.front()->is_request() && std::ranges::any_of(plan_.scenarios, has_the_name)) {
-            return bad_input(QObject::tr("\"%1\" names both a step and a scenario, so a threshold cannot "
-                                         "tell which is meant. Rename one.")
-                                 .arg(label));
+        bool is_ambiguous = false;
+        visit_enabled(plan_, [&](const Node& node) {
+            const bool is_more_than_a_step =
+                (node.as<Scenario>() != nullptr || is_transaction(node)) && requests_in(node).size() > 1;
+            is_ambiguous =
+                is_ambiguous || (is_more_than_a_step && node.name.compare(label, Qt::CaseInsensitive) == 0 &&
+                                 std::ranges::count(named, &node) == 0);
+        });
+        if (is_ambiguous) {
+            return bad_input(
+                QObject::tr("\"%1\" names both a step and a scenario or a group, so a threshold cannot "
+                            "tell which is meant. Rename one.")
+                    .arg(label));
         }
         return {};
     }

@@ -56,26 +56,46 @@ QString in_words(Value::Object variables) {
     return text_of(variables);
 }
 
+void add_step_rows(const Node& parent, int depth, int& number, TextTable& table) {
+    const QString indent(4 * qsizetype{depth}, ' ');
+    for (const Node& step : parent.children) {
+        if (step.enabled && step.is_request()) {
+            ++number;
+            table.rows << QStringList{indent + (step.name.isEmpty() ? QObject::tr("Step %1").arg(number)
+                                                                    : label_of(step).simplified()),
+                                      in_words(step.request())};
+        } else if (step.enabled && (step.as<Branch>() == nullptr || !step.children.empty())) {
+            table.rows << QStringList{indent + label_of(step, parent).simplified(),
+                                      shareable(step.description).left(300)};
+            add_step_rows(step, depth + 1, number, table);
+        }
+    }
+}
+
 } // namespace
 
 TextTable steps_table(const Run& run) {
     const Plan& plan = run.plan;
     TextTable table{{QObject::tr("Step"), QObject::tr("Count"), QObject::tr("Per second"),
                      QObject::tr("Failed"), "p50", "p90", "p99", QObject::tr("Max")}};
+    // Each row stands under those of the scenario and the transactions that hold it.
+    std::vector<std::vector<const Node*>> holders;
     for (const Part& part : parts_of(plan)) {
-        const bool is_under_scenario = !part.is_scenario && plan.scenarios.size() > 1 &&
-                                       scenario_of(plan, part.index).children.size() > 1;
-        // A scenario of one step has one row for both.
-        const QString scenario =
-            part.is_scenario || plan.scenarios.size() < 2
-                ? QString()
-                : short_label(plan, {true, *scenario_index_of(plan, node_of(plan, part).id)});
+        const Node& node = node_of(plan, part);
+        std::erase_if(holders, [&](const auto& held) { return std::ranges::count(held, &node) == 0; });
+        // A scenario of one request has one row for both.
+        const QString scenario = is_scenario(plan, part) || plan.scenarios.size() < 2 || !holders.empty()
+                                     ? QString()
+                                     : short_label(plan, {true, *scenario_index_of(plan, node.id)});
         const QString label = short_label(plan, part);
-        table.rows << row_of((is_under_scenario                         ? "    "
-                              : scenario.isEmpty() || scenario == label ? QString()
-                                                                        : scenario + ": ") +
+        table.rows << row_of(QString(4 * std::ssize(holders), ' ') +
+                                 (scenario.isEmpty() || scenario == label ? QString() : scenario + ": ") +
                                  label,
                              outcomes_of(run, part), run.info.duration_s);
+        if (part.is_block) {
+            holders.emplace_back();
+            visit_nodes(node, [&](const Node& each) { holders.back().push_back(&each); });
+        }
     }
     if (counts_steps(plan)) {
         table.rows << row_of(QObject::tr("Whole VUs"), run.totals.completed_here, run.info.duration_s);
@@ -85,13 +105,24 @@ TextTable steps_table(const Run& run) {
 
 TextTable errors_table(const Run& run) {
     std::multimap<std::int64_t, QStringList, std::greater<>> rows;
+    const auto add = [&](const QString& label, Cause cause, std::int64_t count, const Outcomes& outcomes) {
+        rows.emplace(count,
+                     QStringList{label, label_of(cause), format_count(count),
+                                 format_percent(static_cast<double>(count) /
+                                                static_cast<double>(outcomes.ok() + outcomes.failed()))});
+    };
+    CauseCounts in_requests;
     for (std::size_t i = 0; i < step_count(run.plan); ++i) {
         const Outcomes& outcomes = outcomes_of(run, {false, i});
+        in_requests += outcomes.failures;
         for (const auto& [cause, count] : outcomes.failures.entries()) {
-            rows.emplace(count,
-                         QStringList{short_label(run.plan, {false, i}), label_of(cause), format_count(count),
-                                     format_percent(static_cast<double>(count) /
-                                                    static_cast<double>(outcomes.ok() + outcomes.failed()))});
+            add(short_label(run.plan, {false, i}), cause, count, outcomes);
+        }
+    }
+    for (const Cause cause : {Cause::Check, Cause::Script}) {
+        const Outcomes& vus = run.totals.completed_here;
+        if (const std::int64_t count = vus.failures.of(cause) - in_requests.of(cause); count > 0) {
+            add(QObject::tr("Scripts and loops"), cause, count, vus);
         }
     }
     TextTable table{
@@ -147,19 +178,19 @@ TextTable plan_table(const Run& run) {
         }
     };
     const auto add_steps = [&](const Node& parent) {
-        for (int number = 1; const Node* step : requests_in(parent)) {
-            add("    " + (step->name.isEmpty() ? QObject::tr("Step %1").arg(number)
-                                               : label_of(*step).simplified()),
-                in_words(step->request()));
-            ++number;
-        }
+        int number = 0;
+        add_step_rows(parent, 1, number, table);
     };
+    add(QObject::tr("Plan"), shareable(plan.name + '\n' + plan.description).trimmed().left(2000));
     add(QObject::tr("Load"), describe_load(plan, run.profile));
     add(QObject::tr("Warm-up"), plan.warmup_s > 0 ? format_duration(plan.warmup_s) : QString());
     add(QObject::tr("Timeout"), format_duration(plan.timeout_s));
     add(QObject::tr("Protocol"), plan.http == HttpVersion::Http2 ? "HTTP/2" : "HTTP/1.1");
-    add(QObject::tr("Variables"), in_words(plan.variables).left(2000));
-    add(QObject::tr("Data"), QFileInfo(plan.data.file).fileName());
+    add(QObject::tr("Variables"), in_words(variables_of(plan)).left(2000));
+    add(QObject::tr("Environment"), plan.environment);
+    for (const DataSource& data : plan.data) {
+        add(QObject::tr("Data"), QFileInfo(data.file).fileName());
+    }
     if (const Setup& setup = plan.setup.setup(); !plan.setup.children.empty()) {
         add(QObject::tr("Set-up"),
             (setup.per_data_row ? QObject::tr("For each data row") : QObject::tr("Once")) +

@@ -136,11 +136,17 @@ QJsonObject part_json(const Run& run, Part part) {
     const Plan& plan = run.plan;
     QJsonObject object = outcomes_json(outcomes);
     object["name"] = label_of(plan, part);
-    object[part.is_scenario ? "vus_per_s" : "requests_per_s"] =
-        per_second(outcomes.ok() + outcomes.failed(), run);
-    if (!part.is_scenario) {
-        object["scenario"] = plan.names_scenarios() ? scenario_of(plan, part.index).name : QJsonValue();
-        const Traffic& traffic = traffic_of(run, part.index);
+    object[is_scenario(plan, part) ? "vus_per_s"
+           : part.is_block         ? "per_s"
+                                   : "requests_per_s"] = per_second(outcomes.ok() + outcomes.failed(), run);
+    if (!is_scenario(plan, part)) {
+        const Node& node = node_of(plan, part);
+        object["scenario"] =
+            plan.names_scenarios() ? plan.scenarios[*scenario_index_of(plan, node.id)].name : QJsonValue();
+        Traffic traffic;
+        for (const Node* request : requests_in(node)) {
+            traffic += traffic_of(run, part_of(plan, *request).index);
+        }
         const KnownTraffic& known = run.info.known;
         object["statuses"] = known.statuses ? statuses_json(traffic.statuses) : QJsonValue();
         object["bytes_in"] = known.bytes_in ? json_count(traffic.bytes.in) : QJsonValue();
@@ -234,6 +240,15 @@ QJsonObject summary_json(const Report& report) {
     for (std::size_t i = 0; i < run.plan.scenarios.size() && run.plan.names_scenarios(); ++i) {
         scenarios << part_json(run, {true, i});
     }
+    QJsonArray groups;
+    QJsonArray polls;
+    for (const Part& part : parts_of(run.plan)) {
+        if (part.is_block && !is_scenario(run.plan, part)) {
+            (node_of(run.plan, part).as<Group>() != nullptr ? groups : polls) << part_json(run, part);
+        }
+    }
+    summary["groups"] = groups;
+    summary["polls"] = polls;
     summary["name"] = run.info.name;
     summary["started"] = run.info.started.toUTC().toString(Qt::ISODateWithMs);
     summary["state"] = key_of(run.info.state);

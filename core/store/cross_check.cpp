@@ -30,7 +30,7 @@ bool same_figures(const QByteArray& first, const QByteArray& second) {
 
 /// Leaves out what format 1 did not keep of a second.
 void cut_to_format_1(Second& second) {
-    for (std::vector<PartSecond>* parts : {&second.steps, &second.scenarios}) {
+    for (std::vector<PartSecond>* parts : {&second.steps, &second.blocks}) {
         for (PartSecond& part : *parts) {
             part = {part.ok, part.failed, part.p50_ms, part.p90_ms, part.p99_ms};
         }

@@ -6,7 +6,7 @@ namespace kneepoint {
 namespace {
 
 /// In the order of `interval_parts`.
-constexpr std::array second_parts{&Second::steps, &Second::scenarios};
+constexpr std::array second_parts{&Second::steps, &Second::blocks};
 
 struct Group {
     std::optional<Cause> failure;

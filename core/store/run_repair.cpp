@@ -39,7 +39,7 @@ bool stop_unended_vus(Series& series, Interval& totals) {
             failures->add(Cause::Stopped, under_way);
         }
         stop_unended_parts(series.back().steps, totals.steps);
-        stop_unended_parts(series.back().scenarios, totals.scenarios);
+        stop_unended_parts(series.back().blocks, totals.blocks);
     }
     return sent == totals.sent && sent == totals.completed_here.ok() + totals.completed_here.failed();
 }

@@ -103,7 +103,7 @@ private slots:
 
     void scenarios_follow_their_own_profiles_and_loops() {
         Plan plan = plan_with("0:1,1:1", 3);
-        request_at(plan, 0).once = true;
+        load_requests(plan).front()->once = true;
         split_into_scenarios(plan, {{"Rate", 2}, {"Users", 1}});
         plan.scenarios[0].content = Scenario{RateLoad{profile("0:10,10:10")}, 3};
         plan.scenarios[1].content = Scenario{UserLoad{profile("0:4,10:4")}, 5};

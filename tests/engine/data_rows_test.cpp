@@ -93,7 +93,8 @@ private slots:
                 DataRows rows(
                     {.rows = 30, .machine = {machine, 3}, .keeps_to_share = keeps_to_share, .scenarios = 2});
                 for (int vu = 0; vu < 30; ++vu) {
-                    const std::size_t row = rows.next_for_vu(0, vu);
+                    Random unused;
+                    const std::size_t row = *rows.next_for_vu(0, vu, unused);
                     if (vu < 10) {
                         first_ten.insert(row);
                     }

@@ -133,8 +133,8 @@ private slots:
                                          server.url()))
                                  ->run;
         QCOMPARE(measured.totals.dropped.total(), 16);
-        for (const bool is_scenario : {false, true}) {
-            QCOMPARE(in_flight(measured, {is_scenario, 0}), (std::vector<std::int64_t>{2, 0}));
+        for (const bool is_block : {false, true}) {
+            QCOMPARE(in_flight(measured, {is_block, 0}), (std::vector<std::int64_t>{2, 0}));
         }
     }
 

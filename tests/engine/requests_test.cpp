@@ -101,9 +101,9 @@ private slots:
             {'url': '@', 'multipart': [{'name': 'id', 'value': '${uuid}'}, {'name': 'f', 'file': './big'}]}]})",
                     "127.0.0.1:1", folder.path());
         const CompiledPlan compiled = compile_plan(plan, {}, StopFlag()).value();
-        std::mt19937_64 random;
+        Random random;
         const Body whole = compiled.steps[0].message->body;
-        const Body form = compiled.steps[1].request.fill({{}, 1, random})->body;
+        const Body form = compiled.steps[1].request.fill({{}, {1, 1, &random}})->body;
         const qint64 file_at = form.start(1000).indexOf("xxxxxxxx");
         QCOMPARE(static_cast<const void*>(form.piece(file_at, form.size_for()).data()),
                  static_cast<const void*>(whole.piece(0, whole.size_for()).data()));

@@ -394,4 +394,5 @@ KNEEPOINT_SUITE(ScenariosTest)
 
 } // namespace kneepoint::test::scenarios_test
 
+#include "core/plan/mean_vu.h"
 #include "scenarios_test.moc"

@@ -88,7 +88,7 @@ QString plan_file(const QByteArray& input) {
 QString json_path(const QByteArray& input) {
     const auto [text, json] = two_texts(input);
     if (const auto path = JsonPath::parse(text)) {
-        path->value_in(parse_json_value(json.toUtf8()).value_or(Value()));
+        path->select(parse_json_value(json.toUtf8()).value_or(Value()));
     }
     return {};
 }

@@ -18,7 +18,7 @@ QString outline(const Plan& plan) {
     QStringList words;
     for (const Node* node : load_requests(plan)) {
         const Request& step = node->request();
-        words << node->name + (step.once ? "*" : "") +
+        words << node->name + (node->once ? "*" : "") +
                      (step.think.max_s > 0 ? ' ' + QString::number(step.think.max_s) : "");
     }
     return words.join(' ');
@@ -299,7 +299,7 @@ private slots:
         };
         const ImportedPlan result = imported(
             set("users.csv", "") + group({}, sampler("/${user}/${item}") + set("items.csv", "item")));
-        QVERIFY(result.plan.data == DataSource{folder_.filePath("users.csv")});
+        QVERIFY(result.plan.data.at(0) == DataSource{folder_.filePath("users.csv")});
         QCOMPARE(result.unsupported.size(), 2);
         VERIFY_CONTAINS(result.unsupported.join('\n'), "sets ${item}");
         VERIFY_CONTAINS(imported(set("users.csv", "a,b") + group({}, sampler("/"))).unsupported.join('\n'),

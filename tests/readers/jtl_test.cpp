@@ -484,4 +484,5 @@ KNEEPOINT_SUITE(JtlTest)
 
 } // namespace kneepoint::test::jtl_test
 
+#include "core/plan/mean_vu.h"
 #include "jtl_test.moc"

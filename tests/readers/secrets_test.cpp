@@ -48,7 +48,7 @@ private slots:
         plans.push_back(posting(
             R"(<a password="opensesame"><Secret><![CDATA[opensesame]]></Secret><pw>a&amp;opensesame</pw></a>)",
             "text/xml"));
-        plans.push_back(posting("'dsn': 'postgres://ann:opensesame@db/shop'", "text/plain"));
+        plans.push_back(posting("{'dsn': 'postgres://ann:opensesame@db/shop'}"));
         plans.push_back(posting("user: ann\napi_key: opensesame now\n", "application/yaml"));
         for (const QString& shape : {random, "eyJhbGciOiJIUzI1NiJ9." + random, "ghp_" + random,
                                      QString("9f86d081884c7d659a2feaa0c55ad015")}) {

@@ -1,5 +1,6 @@
 #include "tests/support/random_case.h"
 
+#include "core/plan/mean_vu.h"
 #include "core/plan/tree_edits.h"
 
 #include <random>

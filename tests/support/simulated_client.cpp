@@ -6,8 +6,9 @@
 namespace kneepoint::test {
 
 SimulatedClient::SimulatedClient(const SimulatedServer& server, const Plan& plan, std::uint64_t seed)
-    : server_(server), plan_(plan), requests_(requests_of(plan)), scenarios_(steps_by_scenario(plan)),
-      counts_steps_(counts_steps(plan)), load_end_(from_seconds(duration_s(plan))),
+    : server_(server), plan_(plan), requests_(requests_of(plan)), nodes_(load_requests(plan_)),
+      scenarios_(steps_by_scenario(plan)), counts_steps_(counts_steps(plan)),
+      load_end_(from_seconds(duration_s(plan))),
       timeout_s_(std::min(plan.timeout_s, server.proxy_timeout_s + server.network_s)),
       timeout_cause_(timeout_s_ < plan.timeout_s ? http_cause(504) : Cause::Timeout), random_(seed),
       service_(server, random_, std::bind_front(&SimulatedClient::take_response, this)),
@@ -168,7 +169,7 @@ std::optional<std::size_t> SimulatedClient::step_from(Vu& vu, std::size_t step) 
             }
             step = steps.first;
         }
-        if (!vu.is_returning || !requests_[step].once) {
+        if (!vu.is_returning || !nodes_[step]->once) {
             return step;
         }
     }
@@ -241,7 +242,7 @@ void SimulatedClient::settle(std::size_t index, double latency_s, std::optional<
         // A user who meets a failure still takes the pauses of the steps that are left.
         const Steps& steps = scenarios_[vu.scenario];
         for (std::size_t step = vu.step; step < steps.first + steps.count; ++step) {
-            vu.think += step == vu.step || !requests_[step].once ? draw_think(step) : Nanos();
+            vu.think += step == vu.step || !nodes_[step]->once ? draw_think(step) : Nanos();
         }
     }
     schedule(vu.step_began + from_seconds(std::min(latency_s, timeout_s_)), Event::Kind::StepEnds, index);
@@ -284,8 +285,8 @@ void SimulatedClient::end_vu(std::size_t index, Nanos now) {
     }
     // A user who has not got past its `once` steps starts over.
     const Steps& steps = scenarios_[vu.scenario];
-    const auto left = std::span(requests_).first(steps.first + steps.count).subspan(vu.step);
-    vu.is_returning = vu.is_returning || std::ranges::none_of(left, &Request::once);
+    const auto left = std::span(nodes_).first(steps.first + steps.count).subspan(vu.step);
+    vu.is_returning = vu.is_returning || std::ranges::none_of(left, &Node::once);
     schedule(now + vu.think, Event::Kind::UserReturns, index);
 }
 

@@ -90,6 +90,7 @@ private:
     const SimulatedServer& server_;
     const Plan& plan_;
     std::vector<Request> requests_;
+    std::vector<const Node*> nodes_;
     std::vector<Steps> scenarios_;
     bool counts_steps_;
     Nanos load_end_;

@@ -18,7 +18,7 @@ std::vector<double> visits_per_vu(const Plan& plan, double error_share) {
         for (int loop = 0; loop < loops; ++loop) {
             for (std::size_t step = scenarios[i].first; step < scenarios[i].first + scenarios[i].count;
                  ++step) {
-                if (!request_at(plan, step).once || (loop == 0 && !closed)) {
+                if (!node_of(plan, {false, step}).once || (loop == 0 && !closed)) {
                     visits[step] += reaching;
                     reaching *= 1 - error_share;
                 }

@@ -62,8 +62,7 @@ private slots:
     void no_export_replaces_a_file_that_the_plan_reads() {
         WindowDriver user;
         put_file(user.file("users.csv"), "user\nann\n");
-        user.workspace().document().edit("Data",
-                                         [&](Plan& plan) { plan.data.file = user.file("users.csv"); });
+        user.workspace().document().edit("Data", [&](Plan& plan) { plan.data = {{user.file("users.csv")}}; });
         QString message;
         answer_dialog("OK", &message);
         user.workspace().write(user.file("users.csv"), [] { return "report"; });

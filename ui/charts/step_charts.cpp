@@ -12,7 +12,7 @@ constexpr std::size_t max_steps = 8;
 
 std::vector<Part> busiest_steps(const Run& run) {
     std::vector<Part> steps = parts_of(run.plan);
-    std::erase_if(steps, [](const Part& part) { return part.is_scenario; });
+    std::erase_if(steps, [](const Part& part) { return part.is_block; });
     std::ranges::stable_sort(steps, std::greater(), [&](Part step) {
         return outcomes_of(run, step).ok() + outcomes_of(run, step).failed();
     });
@@ -26,8 +26,8 @@ std::vector<Part> busiest_steps(const Run& run) {
 QString legend_of(const Plan& plan, Part part) {
     constexpr int longest = 22;
     const QString label =
-        part.is_scenario ? label_of(plan, part).simplified() : brief_label_of(node_of(plan, part));
-    return (part.is_scenario ? QString() : QString("%1. ").arg(part.index + 1)) +
+        part.is_block ? label_of(plan, part).simplified() : brief_label_of(node_of(plan, part));
+    return (part.is_block ? QString() : QString("%1. ").arg(part.index + 1)) +
            (label.size() > longest ? "…" + label.right(longest - 1) : label);
 }
 
@@ -44,7 +44,7 @@ std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) 
         for (const Part& part : parts) {
             chart.curves.push_back({legend_of(run.plan, part),
                                     distinct_colours.at(chart.curves.size() % distinct_colours.size()),
-                                    points_of(part), Qt::SolidLine, part.is_scenario ? 3 : 1.6});
+                                    points_of(part), Qt::SolidLine, part.is_block ? 3 : 1.6});
         }
         chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(max_steps) : QString();
         charts.push_back(std::move(chart));

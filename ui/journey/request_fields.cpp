@@ -54,13 +54,15 @@ void add_after_response(PlanForm& form, Chosen chosen) {
          "token = json $.auth.token\nid = regex id=(\\d+)\nnext = header Location"},
         [=](const Plan& plan) { return text_of(chosen(plan).extract); },
         [=](Plan& plan, const QString& text) {
-            return parse_extractors(text).map([&](const auto& all) { chosen(plan).extract = all; });
+            return parse_extractors(text).map(
+                [&](const auto& all) { replace_extractors(chosen(plan).extract, all); });
         });
     form.add_text(
         {"expect", QObject::tr("Check the response"), "status 200\ncontains Welcome\njson $.state = paid"},
         [=](const Plan& plan) { return text_of(chosen(plan).expect); },
         [=](Plan& plan, const QString& text) {
-            return parse_expect(text).map([&](const Expect& expect) { chosen(plan).expect = expect; });
+            return parse_expect(text).map(
+                [&](const Expect& expect) { replace_checks(chosen(plan).expect, expect); });
         });
     form.add_line(
         {"think_s", QObject::tr("Think time"), with_local_mark(QObject::tr("seconds, as in 0.5 or 1-3"))},
@@ -84,15 +86,15 @@ void add_after_response(PlanForm& form, Chosen chosen) {
         });
     form.only_while(
         [=](const Plan& plan) {
-            return chosen(plan).once ||
+            return chosen.document.chosen_in(plan).once ||
                    (step_count(plan) > 1 && scenario_index_of(plan, chosen.document.chosen_id()));
         },
         [&] {
             form.add_flag(
                 {"once", QObject::tr("Only in a user's first pass"),
                  QObject::tr("A concurrent user, or a VU that loops, keeps this step's values and cookies.")},
-                [=](const Plan& plan) { return chosen(plan).once; },
-                [=](Plan& plan, bool on) { chosen(plan).once = on; });
+                [=](const Plan& plan) { return chosen.document.chosen_in(plan).once; },
+                [=](Plan& plan, bool on) { chosen.document.chosen_in(plan).once = on; });
         });
 }
 

@@ -37,9 +37,12 @@ RequestsPage::RequestsPage(Workspace& workspace)
     };
     connect(&workspace.document(), &Document::step_switched, this, show);
     connect(&workspace.trial(), &Trial::responses_changed, this, [show, &workspace] {
-        if (const auto& responses = workspace.trial().responses();
-            responses && !responses->empty() && !responses->back().fault.isEmpty()) {
-            workspace.document().choose(responses->back().step);
+        const auto& responses = workspace.trial().responses();
+        const TriedRequest* failure = responses ? first_failure(*responses) : nullptr;
+        const Node* step =
+            failure != nullptr ? find_node(workspace.document().plan(), failure->step) : nullptr;
+        if (step != nullptr && step->is_request()) {
+            workspace.document().choose(step->id);
         }
         show();
     });
@@ -58,17 +61,22 @@ void RequestsPage::show_responses(const Result<std::vector<TriedRequest>>& respo
         response_->clear();
         return;
     }
-    const QString fault = responses ? responses->back().fault : responses.error().message;
+    const TriedRequest* failure = responses ? first_failure(*responses) : nullptr;
+    const QString fault = failure != nullptr ? failure->fault
+                          : responses        ? QString()
+                                             : responses.error().message;
     const bool has_several = responses && responses->size() > 1;
-    status_->setText(!fault.isEmpty()
-                         ? (has_several ? responses->back().label.simplified() + ": " : QString()) + fault
-                     : has_several ? tr("All %1 requests succeeded").arg(responses->size())
-                                   : describe(responses->back()));
+    status_->setText(!fault.isEmpty() ? (has_several ? failure->label.simplified() + ": " : QString()) + fault
+                     : has_several    ? tr("All %1 requests succeeded").arg(responses->size())
+                                      : describe(responses->back()));
     set_role(*status_, fault.isEmpty() ? "title" : "fault");
     // One line for each response, and then the chosen step's in full.
     QString overview;
     QString detail;
     for (const TriedRequest& response : responses.value_or(std::vector<TriedRequest>())) {
+        for (const QString& line : response.steps_before) {
+            overview += "· " + line.left(80) + '\n';
+        }
         overview += (response.fault.isEmpty() ? "✓ " : "✗ ") + response.label.simplified().left(60) +
                     (response.status > 0
                          ? QString(" · %1 · %2\n")

@@ -94,21 +94,28 @@ void add_values(PlanForm& form) {
         {"variables", SettingsPage::tr("Variables"), "base = http://localhost:8080"},
         [](const Plan& plan) { return text_of(plan.variables); },
         [](Plan& plan, const QString& text) {
-            return parse_variables(text).map([&](const Value::Object& all) { plan.variables = all; });
+            return parse_variables(text).map(
+                [&](const Value::Object& all) { replace_variables(plan.variables, all); });
         });
     form.add_file(
         {"data.file", SettingsPage::tr("Data file"), SettingsPage::tr("CSV: one row for each VU, in turn")},
-        [](const Plan& plan) { return plan.data.file; },
-        [](Plan& plan, const QString& path) { plan.data.file = path; });
-    form.only_while([](const Plan& plan) { return !plan.data.file.isEmpty(); },
+        [](const Plan& plan) { return plan.data.empty() ? QString() : plan.data.front().file; },
+        [](Plan& plan, const QString& path) {
+            plan.data.resize(std::max<std::size_t>(1, plan.data.size()));
+            plan.data.front().file = path;
+            std::erase_if(plan.data, [](const DataSource& each) { return each.file.isEmpty(); });
+        });
+    form.only_while([](const Plan& plan) { return !plan.data.empty(); },
                     [&] {
                         form.add_line(
                             {"data.columns", SettingsPage::tr("Its columns"),
                              SettingsPage::tr("as in its header, or: user, password")},
-                            [](const Plan& plan) { return plan.data.columns.join(", "); },
+                            [](const Plan& plan) {
+                                return plan.data.empty() ? QString() : plan.data.front().columns.join(", ");
+                            },
                             [](Plan& plan, const QString& text) {
-                                plan.data.columns = text.trimmed().split(QRegularExpression(R"(\s*[,;]\s*)"),
-                                                                         Qt::SkipEmptyParts);
+                                plan.data.at(0).columns = text.trimmed().split(
+                                    QRegularExpression(R"(\s*[,;]\s*)"), Qt::SkipEmptyParts);
                                 return Result<>();
                             });
                     });

@@ -17,13 +17,25 @@ Node step_beside(const Plan& plan, NodeId step) {
     return {Request{.url = origin_of(find_node(plan, step)->request()) + '/'}};
 }
 
+/// Only a request can be chosen.
+void add_to_outline(const Node& parent, const QString& indent,
+                    std::vector<std::pair<QString, NodeId>>& outline) {
+    for (const Node& step : parent.children) {
+        if (step.as<Branch>() == nullptr || !step.children.empty()) {
+            const QString label =
+                step.is_request() ? brief_label_of(step) : label_of(step, parent).simplified();
+            outline.emplace_back(indent + (step.enabled ? label : StepList::tr("%1 (disabled)").arg(label)),
+                                 step.is_request() ? step.id : NodeId::None);
+            add_to_outline(step, indent + "   ", outline);
+        }
+    }
+}
+
 std::vector<std::pair<QString, NodeId>> outline_of(const Plan& plan) {
     std::vector<std::pair<QString, NodeId>> outline;
     const auto add_group = [&](const QString& title, const Node& group) {
         outline.emplace_back(title, NodeId::None);
-        for (const Node& step : group.children) {
-            outline.emplace_back("   " + brief_label_of(step), step.id);
-        }
+        add_to_outline(group, "   ", outline);
     };
     if (!plan.setup.children.empty()) {
         add_group(StepList::tr("Set-up, before the load"), plan.setup);

@@ -108,8 +108,9 @@ void Importer::take_curl(const QString& command) {
             if (last == NodeId::None) {
                 // Keep the parts of the step that a curl command cannot express.
                 Request& old = document.chosen_in(plan).request();
-                std::tie(request.think, request.extract, request.expect, request.once) =
-                    std::tie(old.think, old.extract, old.expect, old.once);
+                std::tie(request.think, request.extract, request.expect, request.timeout_s, request.retry,
+                         request.resources) =
+                    std::tie(old.think, old.extract, old.expect, old.timeout_s, old.retry, old.resources);
                 old = request;
                 last = document.chosen_id();
             } else {

@@ -87,7 +87,7 @@ private:
     std::optional<Plan> last_run_;
     QString name_;
     QString path_;
-    NodeId chosen_ = plan_.scenarios.front().children.front().id;
+    NodeId chosen_ = load_requests(plan_).front()->id;
     QUndoStack undo_stack_;
 };
 

@@ -3,6 +3,7 @@
 #include "core/engine/login.h"
 #include "core/plan/plan_load.h"
 #include "core/plan/tree.h"
+#include "core/plan/tree_edits.h"
 #include "core/platform/event_dispatcher.h"
 #include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
@@ -81,8 +82,13 @@ private:
             user.all_ok = true;
         }
         const std::size_t flow = compiled_.flow_for(started_);
-        driver_.start({number * std::ssize(compiled_.flows) + static_cast<std::int64_t>(flow), now,
-                       started_++, flow, true});
+        driver_.start({number * std::ssize(compiled_.flows) + static_cast<std::int64_t>(flow),
+                       now,
+                       started_++,
+                       flow,
+                       true,
+                       {},
+                       number});
     }
 
     void vu_ended(const VuEnd& ended) override {
@@ -159,9 +165,7 @@ Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnviro
         for (Node& scenario : variant.plan.scenarios) {
             scenario.scenario().loops.reset();
         }
-        for (Node* step : load_requests(variant.plan)) {
-            step->request().think = {};
-        }
+        remove_pauses(variant.plan);
         auto compiled = compile_plan(variant.plan, environment, stop).and_then([&](CompiledPlan made) {
             return log_in(made, variant.plan, stop, {}).map([&] { return std::move(made); });
         });

@@ -139,10 +139,10 @@ private:
         const bool holds_once_steps = std::ranges::any_of(pass_.pacings, &Pacing::holds_once_steps);
         const double pause_s =
             std::max(0.0, period_s - pass_.think_s) /
-            std::ranges::count_if(load_.steps, [](const Node& step) { return !step.request().once; });
+            std::ranges::count_if(load_.steps, [](const Node& step) { return !step.once; });
         for (Node& node : load_.steps) {
             Request& step = node.request();
-            const double added_s = !step.once || holds_once_steps ? std::round(pause_s * 1e6) / 1e6 : 0;
+            const double added_s = !node.once || holds_once_steps ? std::round(pause_s * 1e6) / 1e6 : 0;
             step.think = {step.think.min_s + added_s, step.think.max_s + added_s};
         }
         // Users who arrive over one period keep the pace from the start, and do not move in lockstep.

@@ -12,7 +12,7 @@ struct GroupLoad {
     std::optional<int> loops;
 
     bool has_once() const {
-        return std::ranges::any_of(steps, [](const Node& step) { return step.request().once; });
+        return std::ranges::any_of(steps, [](const Node& step) { return step.once; });
     }
 };
 

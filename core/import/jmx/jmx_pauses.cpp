@@ -71,7 +71,7 @@ void place_pauses(std::vector<Action>& actions, Pass& pass) {
         }
         pass.think_s += action.once ? 0 : action.pause.mean_s();
         if (action.step) {
-            action.step->request().once = action.once;
+            action.step->once = action.once;
             action.step->request().think = action.once ? std::exchange(carried, {}) : Think();
             last_repeated = action.once ? last_repeated : pass.steps.size();
             pass.steps.push_back(std::move(*action.step));

@@ -33,7 +33,9 @@ public:
         // Zero means unset, until a sampler gives a timeout.
         plan_.timeout_s = 0;
         read_variables(root_, values_);
-        plan_.data = read_data(root_, folder_, values_);
+        if (const DataSource data = read_data(root_, folder_, values_); !data.file.isEmpty()) {
+            plan_.data = {data};
+        }
         read_groups();
         plan_.timeout_s = plan_.timeout_s > 0 ? plan_.timeout_s : Plan().timeout_s;
         if (requests_ == std::ssize(plan_.setup.children)) {
@@ -87,14 +89,14 @@ private:
             return;
         }
         const QSet<QString> known = values_.known;
-        Group group{&element, *threads,
-                    pass_of(element, threads->loops, scope, folder_, values_, plan_, requests_)};
+        jmx::Group group{&element, *threads,
+                         pass_of(element, threads->loops, scope, folder_, values_, plan_, requests_)};
         const std::vector<Node>& steps = group.pass.steps;
         requests_ += std::ssize(steps);
         if (is_setup(element) && threads->count() == 1 && group.pass.loops == 1) {
             for (Node step : steps) {
                 step.request().think = {};
-                step.request().once = false;
+                step.once = false;
                 plan_.setup.children.push_back(std::move(step));
             }
             report_.note(element, QObject::tr("It becomes the set-up, with no pauses. Unlike in JMeter, its "
@@ -108,7 +110,7 @@ private:
     /// Gives each group a step with no URL, since its load is worth keeping even if no sampler can be
     /// imported.
     void add_blank_steps() {
-        for (Group& group : groups_) {
+        for (jmx::Group& group : groups_) {
             group.pass.steps.push_back({Request{.think = {group.pass.think_s, group.pass.think_s}}});
         }
         report_.note(
@@ -120,12 +122,13 @@ private:
         const bool in_turn = values_.flag(root_, root_["TestPlan.serialize_threadgroups"]);
         double start_s = 0;
         for (auto first = groups_.begin(); first != groups_.end() && !report_.fault();) {
-            const auto end = in_turn ? first + 1 : std::find_if(first, groups_.end(), [&](const Group& each) {
-                return is_setup(*each.element) != is_setup(*first->element);
-            });
-            const std::span<const Group> together(first, end);
+            const auto end =
+                in_turn ? first + 1 : std::find_if(first, groups_.end(), [&](const jmx::Group& each) {
+                    return is_setup(*each.element) != is_setup(*first->element);
+                });
+            const std::span<const jmx::Group> together(first, end);
             double end_s = start_s;
-            for (const Group& group : together) {
+            for (const jmx::Group& group : together) {
                 end_s = std::max(end_s, add_scenario(group, together, start_s));
             }
             start_s = end_s;
@@ -134,7 +137,7 @@ private:
     }
 
     /// Returns the time by which the scenario has ended.
-    double add_scenario(const Group& group, std::span<const Group> together, double start_s) {
+    double add_scenario(const jmx::Group& group, std::span<const jmx::Group> together, double start_s) {
         const Element& element = *group.element;
         GroupLoad load =
             group.pass.steps.empty() ? GroupLoad() : load_of(group, together, plan_.timeout_s, values_);
@@ -174,7 +177,7 @@ private:
         return unique;
     }
 
-    void note_differences(const Group& group, const GroupLoad& load) {
+    void note_differences(const jmx::Group& group, const GroupLoad& load) {
         const Element& element = *group.element;
         const QString& on_error = element["ThreadGroup.on_sample_error"].text;
         const bool has_once = load.has_once();
@@ -185,7 +188,7 @@ private:
                     "A failed step ends that pass, and nothing else. In JMeter the action was \"%1\".")
                     .arg(on_error.isEmpty() ? "continue" : on_error.left(20)));
         }
-        if (has_once && !plan_.data.file.isEmpty()) {
+        if (has_once && !plan_.data.empty()) {
             report_.note(
                 element,
                 QObject::tr(
@@ -206,12 +209,12 @@ private:
     const Element& root_;
     const QDir& folder_;
     Report report_;
-    Values values_;
+    jmx::Values values_;
     Plan plan_{.scenarios = {}};
     /// In the groups read so far.
     std::ptrdiff_t requests_ = 0;
     /// Set-up groups come first.
-    std::vector<Group> groups_;
+    std::vector<jmx::Group> groups_;
     qint64 points_ = 0;
 };
 

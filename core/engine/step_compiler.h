@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/engine/compiled_plan.h"
+
+namespace kneepoint {
+
+/// Compiles the requests of one plan, which share their endpoints and their files.
+class StepCompiler {
+public:
+    StepCompiler(const Plan& plan, EndpointMaker endpoints, const StopFlag& stop, CompiledPlan& compiled)
+        : plan_(plan), endpoints_(std::move(endpoints)), stop_(stop), compiled_(compiled) {}
+
+    /// `previous` is the URL of the request before it in its flow, if any. `scope` gains what it extracts. An
+    /// error's field is a key of the request or, if it has a dot, of the plan.
+    Result<CompiledStep> compile(NodeId node, const Request& request, const QUrl& previous, bool continues,
+                                 Scope& scope);
+
+private:
+    Result<std::size_t> endpoint_for(const QUrl& url, const Request& request);
+    std::size_t timeout_for(const Request& request);
+
+    const Plan& plan_;
+    EndpointMaker endpoints_;
+    BodyStore bodies_;
+    const StopFlag& stop_;
+    CompiledPlan& compiled_;
+};
+
+} // namespace kneepoint

@@ -1,0 +1,353 @@
+#include "core/engine/redirect.h"
+#include "core/engine/vu_driver.h"
+#include "core/markup/embedded_resources.h"
+#include "core/plan/masking.h"
+#include "core/protocols/http/body_decoding.h"
+
+namespace kneepoint {
+namespace {
+
+constexpr int max_redirects = 10;
+constexpr qsizetype max_resources = 1000;
+
+/// Whether waiting for other VUs' checks made up much of a latency: over a fifth of it, and more than a busy
+/// machine's usual noise.
+bool is_distorted(Nanos latency, Nanos held_up) {
+    return held_up > std::max<Nanos>(latency / 5, std::chrono::milliseconds(2));
+}
+
+/// The request that the strand sent last, without its body if that is prebuilt.
+const MessageParts& parts_sent(const Vu& vu, const CompiledStep& step) {
+    return vu.own ? vu.own->parts : step.request.fixed_parts();
+}
+
+} // namespace
+
+void VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
+    const CompiledStep& step = compiled_.steps[index];
+    Session& session = vu.whole->session;
+    sessions_.renew(session);
+    const bool is_prebuilt = step.message && session.cookies.is_empty() && interpreter_.observer == nullptr;
+    Result<MessageParts> parts;
+    if (vu.retries > 0 && vu.first_try) {
+        parts = *vu.first_try;
+    } else if (!is_prebuilt) {
+        parts =
+            step.request.fill(interpreter_.context_for(vu),
+                              vu.whole->has_tried ? parts_sent(vu, compiled_.steps[vu.step]).url : QUrl());
+    }
+    if (step.retry.times > 0) {
+        vu.first_try = parts && !is_prebuilt ? std::optional(*parts) : std::nullopt;
+    }
+    vu.step = index;
+    vu.must_stop = !continues;
+    vu.is_recording = true;
+    vu.whole->has_tried = true;
+    vu.endpoint = step.endpoint;
+    vu.own.reset();
+    vu.response.keep = interpreter_.observer != nullptr ? Response::Keep::All : step.keep;
+    if (compiled_.counts_steps) {
+        recorder_.begin_step(vu.step, vu.ready);
+    }
+    await_response(vu);
+    if (is_prebuilt) {
+        vu.message = &*step.message;
+        send(vu, false);
+    } else if (parts) {
+        send_own(vu, std::move(*parts));
+    } else {
+        vu.response.clear();
+        CheckOutcome outcome = interpreter_.take_expression_failure().value_or(
+            CheckOutcome{Cause::Check, parts.error().message});
+        outcome.reason.prepend(QObject::tr("The request was not sent. "));
+        end_exchange(vu, {}, outcome, link_.now());
+    }
+}
+
+void VuDriver::await_response(Vu& vu) {
+    const std::size_t timeout = compiled_.steps[vu.step].timeout;
+    vu.step_began = vu.ready;
+    vu.deadline = std::max(vu.ready, stalled_until_) + compiled_.timeouts[timeout];
+    vu.held_up = interpreter_.checks.length_after(vu.ready);
+    vu.spent = {};
+    vu.kind = vu.step;
+    vu.redirects = 0;
+    vu.resends = 0;
+    vu.response.known_failures = interpreter_.known_failures(vu.step);
+    // Steps begin almost in deadline order, so searching from the back is quick.
+    std::list<Vu>& active = active_[timeout];
+    auto place = active.end();
+    while (place != active.begin() && std::prev(place)->deadline > vu.deadline) {
+        --place;
+    }
+    move_to(active, vu, place);
+    if (vu.place == active.begin()) {
+        owner_.wake_by(vu.deadline);
+    }
+}
+
+void VuDriver::send_own(Vu& vu, MessageParts parts) {
+    parts.cookies = vu.whole->session.cookies.header_for(parts);
+    Message message = pool_.endpoint(vu.endpoint).message_for(parts);
+    vu.own = std::make_unique<Vu::OwnRequest>(Vu::OwnRequest{std::move(parts), std::move(message)});
+    vu.message = &vu.own->message;
+    vu.resends = 0;
+    send(vu, false);
+}
+
+void VuDriver::send(Vu& vu, bool fresh) {
+    vu.response.clear();
+    Connection::IdleList* own = compiled_.connection_per_vu ? &vu.whole->own_connections : nullptr;
+    if (Connection* connection =
+            fresh ? pool_.acquire_fresh(vu.endpoint, own) : pool_.acquire(vu.endpoint, own)) {
+        connection->send(vu);
+    } else {
+        give_up(vu, Drop::ConnectionCap);
+    }
+}
+
+bool VuDriver::resends(Vu& vu, const ExchangeResult& ending) {
+    // A server that recycles its connections can refuse the same request on several in a row.
+    constexpr int max_refusals = 4;
+    const int allowed = ending.retry == Retry::IfIdempotent ? int{vu.message->is_idempotent}
+                        : ending.retry == Retry::No         ? 0
+                                                            : max_refusals;
+    if (vu.resends >= allowed) {
+        return false;
+    }
+    ++vu.resends;
+    if (ending.retry != Retry::NeverSent) {
+        recorder_.resent(link_.now());
+    }
+    send(vu, true);
+    return true;
+}
+
+void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) {
+    auto& vu = static_cast<Vu&>(exchange);
+    const Nanos now = link_.now();
+    recorder_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
+    if (ending.drop) {
+        give_up(vu, *ending.drop);
+    } else if (ending.status > 0) {
+        take_response(vu, ending, now);
+    } else if (!resends(vu, ending)) {
+        end_exchange(vu, ending, {ending.failure, ending.detail}, now);
+    }
+}
+
+void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos received) {
+    const CompiledStep& step = compiled_.steps[vu.step];
+    vu.whole->has_sent = true;
+    vu.times.connect += vu.connecting;
+    vu.times.tls += vu.securing;
+    vu.times.wait += vu.first_byte_at - vu.written_at;
+    vu.times.receive += link_.on_clock(received) - vu.first_byte_at;
+    if (!vu.response.headers.isEmpty()) {
+        vu.whole->session.cookies.take_from(vu.response, parts_sent(vu, step));
+    }
+    auto next = (step.follows_redirects || vu.is_fetching) && ending.status / 100 == 3
+                    ? redirected(vu.own ? vu.own->parts : *step.request.fill({{}}), ending.status,
+                                 vu.response, step.redirects_with_get)
+                    : std::nullopt;
+    if (!next || (vu.is_fetching && !takes_resource(vu, next->url))) {
+        check_response(vu, ending, received);
+        return;
+    }
+    if (compiled_.other_origins->forbidden_host(next->url)) {
+        end_exchange(
+            vu, ending,
+            {Cause::Check, QObject::tr("A redirect leads to a host that this agent may not send to.")},
+            received);
+        return;
+    }
+    const auto endpoint = pool_.find_or_add(next->url, *compiled_.other_origins);
+    if (++vu.redirects > max_redirects || !endpoint) {
+        end_exchange(
+            vu, ending,
+            {Cause::Check, QObject::tr("There are too many redirects, or they lead to too many hosts.")},
+            received);
+        return;
+    }
+    if (interpreter_.observer != nullptr) {
+        vu.ending = ending;
+        vu.outcome = {};
+        interpreter_.observer->exchanged(vu, VuObserver::Stage::Redirected);
+    }
+    vu.endpoint = *endpoint;
+    send_own(vu, std::move(*next));
+}
+
+void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos received) {
+    const CheckStreak& streak = interpreter_.checks;
+    const Nanos unread = streak.follows_at_once(received) ? streak.length_after(vu.step_began) : Nanos();
+    if (is_distorted(received - vu.step_began, std::max(vu.held_up, unread))) {
+        recorder_.note_held_up(received);
+    }
+    static const ResponseChecks status_alone;
+    const ResponseChecks& checks = vu.is_fetching ? status_alone : compiled_.steps[vu.step].checks;
+    vu.ready = received;
+    vu.ending.status = ending.status;
+    // gRPC reports its errors in a response whose HTTP status is 200.
+    CheckOutcome outcome =
+        ending.grpc_status != 0 && ending.status < 400
+            ? CheckOutcome{grpc_cause(ending.grpc_status)}
+            : checks.apply({ending.status, vu.response, to_ms(received - vu.step_began)}, vu.whole->session,
+                           vu.whole->choices, interpreter_.context_for(vu));
+    if (outcome.failure) {
+        outcome = interpreter_.take_expression_failure().value_or(outcome);
+    }
+    if (checks.needs() != Response::Keep::Nothing) {
+        // An expression in a check has booked its own time.
+        interpreter_.spend(vu, vu.ready);
+    }
+    end_exchange(vu, ending, std::move(outcome), received);
+}
+
+void VuDriver::end_exchange(Vu& vu, const ExchangeResult& ending, CheckOutcome outcome, Nanos ended) {
+    vu.ending = ending;
+    vu.outcome = std::move(outcome);
+    vu.step_ended = ended;
+    vu.latency = ended - vu.step_began;
+    vu.ready = std::max(vu.ready, ended);
+    if (ending.failure) {
+        vu.whole->has_sent = true;
+        vu.times.wait += vu.redirects == 0 ? vu.latency : Nanos();
+    }
+    vu.must_stop = vu.must_stop || vu.outcome.failure == Cause::Stopped;
+    move_to(waiting_, vu, waiting_.end());
+    resume(vu);
+}
+
+void VuDriver::record(Vu& vu, std::size_t send) {
+    const CompiledStep& step = compiled_.steps[vu.step];
+    const bool is_retried = is_to_be_retried(vu, step);
+    vu.is_recording = false;
+    if (interpreter_.observer != nullptr) {
+        interpreter_.observer->exchanged(vu,
+                                         is_retried ? VuObserver::Stage::Retried : VuObserver::Stage::Final);
+    }
+    if (compiled_.counts_steps) {
+        recorder_.end_step(vu.step, vu.step_ended, vu.outcome.failure, vu.latency, vu.step_began);
+    }
+    vu.retries = is_retried ? vu.retries + 1 : 0;
+    if (!vu.outcome.failure) {
+        return;
+    }
+    interpreter_.keep_example(vu, vu.outcome);
+    if (is_retried) {
+        vu.delay = from_seconds(step.retry.backoff_s);
+    } else {
+        Interpreter::fail(vu, *vu.outcome.failure, !vu.must_stop);
+    }
+    // A strand that stops has not got past its step.
+    vu.next = is_retried || vu.is_stopped ? send : vu.next;
+}
+
+void VuDriver::give_up(Vu& vu, Drop reason) {
+    const Cause cause = std::ranges::find(limit_causes, reason, &std::pair<Drop, Cause>::first)->second;
+    if (vu.redirects > 0 || vu.is_fetching) {
+        end_exchange(vu, {}, {cause}, link_.now());
+        return;
+    }
+    if (compiled_.counts_steps) {
+        recorder_.withdraw_step(vu.step, vu.step_began);
+    }
+    vu.whole->is_withdrawn = vu.parent == nullptr && !vu.has_sent && !vu.failure;
+    vu.whole->drop = reason;
+    vu.ready = link_.now();
+    Interpreter::fail(vu, cause, false);
+    move_to(waiting_, vu, waiting_.end());
+    resume(vu);
+}
+
+void VuDriver::fail_steps_due_by(Nanos time, Cause cause) {
+    for (std::list<Vu>& active : active_) {
+        while (!active.empty() && active.front().deadline <= time) {
+            Vu& vu = active.front();
+            vu.connection->cancel(vu);
+            const Nanos now = link_.now();
+            recorder_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
+            end_exchange(vu, {.failure = cause}, {cause}, now);
+        }
+    }
+}
+
+bool VuDriver::takes_resource(const Vu& vu, const QUrl& url) const {
+    const ResourceFilter& filter = *compiled_.steps[vu.step].resources;
+    const bool is_own =
+        std::ranges::any_of(compiled_.endpoints, [&](const Endpoint& each) { return each.serves(url); });
+    if (!is_own && filter.only.pattern().isEmpty()) {
+        compiled_.shared->note(
+            QObject::tr("Embedded resources on servers that the plan does not name were left out."));
+    }
+    return filter.takes(url, is_own);
+}
+
+bool VuDriver::fetch_resources(Vu& vu) {
+    const CompiledStep& step = compiled_.steps[vu.step];
+    const QByteArray type = vu.response.header("Content-Type").value_or("text/html");
+    if (vu.outcome.failure || !type.toLower().contains("html")) {
+        return false;
+    }
+    const Nanos from = link_.now();
+    vu.to_fetch.clear();
+    if (const auto body = decoded_body(vu.response); !body) {
+        vu.outcome = {body.error().is_damaged ? Cause::Check : Cause::Unchecked, body.error().reason};
+    } else {
+        for (const QUrl& url : embedded_resources(Markup::parse(*body, type), parts_sent(vu, step).url)) {
+            if (takes_resource(vu, url) && !(step.resources->is_cached && vu.whole->fetched.contains(url))) {
+                vu.to_fetch << url;
+                vu.whole->fetched << url;
+            }
+        }
+    }
+    interpreter_.spend(vu, from);
+    if (vu.to_fetch.size() > max_resources) {
+        vu.outcome = {Cause::Unchecked,
+                      QObject::tr("The page has more than %1 embedded resources.").arg(max_resources)};
+    }
+    if (vu.outcome.failure || vu.to_fetch.isEmpty()) {
+        return false;
+    }
+    fork(vu, std::vector<std::size_t>(std::min<qsizetype>(step.resources->at_once, vu.to_fetch.size())),
+         true);
+    return true;
+}
+
+bool VuDriver::fetch_next(Vu& vu) {
+    Vu& page = *vu.parent;
+    if (vu.own && interpreter_.observer != nullptr) {
+        interpreter_.observer->exchanged(vu, VuObserver::Stage::Fetched);
+    }
+    if (vu.own && vu.outcome.failure && !page.outcome.failure) {
+        page.outcome = {vu.outcome.failure, QObject::tr("An embedded resource failed."),
+                        shareable(vu.own->parts.url.path())};
+    }
+    if (vu.outcome.failure == Cause::Stopped) {
+        page.to_fetch.clear();
+        page.must_stop = true;
+    }
+    if (page.to_fetch.isEmpty()) {
+        return false;
+    }
+    const QUrl url = page.to_fetch.takeFirst();
+    const auto endpoint = compiled_.other_origins->forbidden_host(url)
+                              ? std::nullopt
+                              : pool_.find_or_add(url, *compiled_.other_origins);
+    if (!endpoint) {
+        page.outcome = {
+            Cause::Unchecked,
+            QObject::tr(
+                "The embedded resources are on too many hosts, or on one that this agent may not send to.")};
+        page.to_fetch.clear();
+        return false;
+    }
+    vu.endpoint = *endpoint;
+    vu.response.keep = Response::Keep::Headers;
+    await_response(vu);
+    send_own(vu, request_for_resource(parts_sent(page, compiled_.steps[page.step]), url));
+    return true;
+}
+
+} // namespace kneepoint

@@ -1,0 +1,182 @@
+#include "core/plan/mean_vu.h"
+
+#include "core/base/overloaded.h"
+#include "core/plan/plan_load.h"
+
+namespace kneepoint {
+namespace {
+
+/// Walks a scenario's tree. Each function returns how long its node takes, each time that it is reached.
+class PassWalker {
+public:
+    PassWalker(const MeasuredFigures& measured, std::size_t first_step)
+        : measured_(measured), first_step_(first_step) {}
+
+    MeanPass walk_scenario(const Node& scenario) {
+        pass_.length_s = in_order(scenario, {1, 0, false}) - pass_.once_length_s;
+        return pass_;
+    }
+
+private:
+    struct Place {
+        double visits = 1;
+        double offset_s = 0;
+        bool once = false;
+        double polls = 0;
+
+        Place with(double more_visits, double later_s = 0) const {
+            return {visits * more_visits, offset_s + later_s, once, polls};
+        }
+    };
+
+    double figure(const Node& node, double guess) const {
+        return measured_.figure ? measured_.figure(node).value_or(guess) : guess;
+    }
+
+    double walk(const Node& node, Place place) {
+        if (!node.enabled) {
+            return 0;
+        }
+        const bool begins_once = node.once && !place.once;
+        place.once = place.once || node.once;
+        const double length_s = std::visit(
+            Overloaded{[&](const Request& each) { return request(each, place); },
+                       [&](const Pause& each) {
+                           return each.expression.isEmpty() ? pause(each.length, place)
+                                                            : fixed_pause(figure(node, 0), place);
+                       },
+                       [&](const Pace& each) { return fixed_pause(figure(node, each.period_s), place); },
+                       [&](const If&) {
+                           return branches(node, place, [&](const Node& each) { return figure(each, 0.5); });
+                       },
+                       [&](const Chance& chance) {
+                           return branches(node, place, [&](const Node& each) {
+                               return &each == node.children.data() ? chance.probability
+                                                                    : 1 - chance.probability;
+                           });
+                       },
+                       [&](const Choose&) {
+                           return branches(node, place,
+                                           [](const Node& each) { return each.as<Branch>()->weight; });
+                       },
+                       [&](const Repeat& each) {
+                           return loop(node, place, each.expression.isEmpty() ? each.times : figure(node, 1));
+                       },
+                       [&](const Loop& each) { return loop(node, place, figure(node, 1), each.every_s); },
+                       [&](const ForEach&) { return loop(node, place, figure(node, 1)); },
+                       [&](const Parallel&) { return at_once(node, place); },
+                       [&](const auto&) { return in_order(node, place); }},
+            node.content);
+        pass_.once_length_s += begins_once ? place.visits * length_s : 0;
+        return length_s;
+    }
+
+    double request(const Request& request, Place place) {
+        const double latency_s =
+            measured_.latency_s ? measured_.latency_s(first_step_ + pass_.steps.size()) : 0;
+        pass_.steps.push_back({place.visits, place.offset_s, {}, place.once, place.polls});
+        pass_.last_pause_s *= 1 - std::min(1.0, place.visits);
+        return latency_s + pause(request.think, place);
+    }
+
+    double fixed_pause(double length_s, Place place) { return pause({length_s, length_s}, place); }
+
+    double pause(const Think& think, Place place) {
+        (place.once ? pass_.once_pauses_s : pass_.pauses_s) += place.visits * think.mean_s();
+        pass_.last_pause_s += std::min(1.0, place.visits) * think.mean_s();
+        if (!pass_.steps.empty()) {
+            pass_.steps.back().pauses.min_s += place.visits * think.min_s;
+            pass_.steps.back().pauses.max_s += place.visits * think.max_s;
+        }
+        return think.mean_s();
+    }
+
+    double in_order(const Node& parent, Place place) {
+        double length_s = 0;
+        for (const Node& child : parent.children) {
+            length_s += walk(child, place.with(1, length_s));
+        }
+        return length_s;
+    }
+
+    double at_once(const Node& parent, Place place) {
+        double length_s = 0;
+        for (const Node& child : parent.children) {
+            length_s = std::max(length_s, walk(child, place));
+        }
+        return length_s;
+    }
+
+    double branches(const Node& parent, Place place, const std::function<double(const Node&)>& weight_of) {
+        double total = 0;
+        for (const Node& branch : parent.children) {
+            total += branch.enabled ? weight_of(branch) : 0;
+        }
+        double length_s = 0;
+        for (const Node& branch : parent.children) {
+            const double share = total > 0 ? weight_of(branch) / total : 0;
+            length_s += share * walk(branch, place.with(share));
+        }
+        return length_s;
+    }
+
+    double loop(const Node& node, Place place, double rounds, double every_s = 0) {
+        place.polls = every_s > 0 ? place.visits : place.polls;
+        return rounds * in_order(node, place.with(rounds)) + std::max(0.0, rounds - 1) * every_s;
+    }
+
+    const MeasuredFigures& measured_;
+    std::size_t first_step_;
+    MeanPass pass_;
+};
+
+/// The mean over the scenarios of a figure that is given for one VU of so many passes.
+double mean_over_vus(const Plan& plan, const std::function<double(const MeanPass&, int passes)>& figure) {
+    const std::vector<double> shares = shares_of(plan);
+    double total = 0;
+    for (std::size_t i = 0; const MeanPass& pass : mean_passes(plan)) {
+        total += shares[i] * figure(pass, passes_of(plan, i));
+        ++i;
+    }
+    return total;
+}
+
+} // namespace
+
+std::vector<MeanPass> mean_passes(const Plan& plan, const MeasuredFigures& measured) {
+    std::vector<MeanPass> passes;
+    passes.reserve(plan.scenarios.size());
+    for (std::size_t first_step = 0; const Node& scenario : plan.scenarios) {
+        first_step +=
+            passes.emplace_back(PassWalker(measured, first_step).walk_scenario(scenario)).steps.size();
+    }
+    return passes;
+}
+
+double mean_think_s(const Plan& plan) {
+    return mean_over_vus(
+        plan, [](const MeanPass& pass, int passes) { return pass.once_pauses_s + passes * pass.pauses_s; });
+}
+
+double pause_range_s(const Plan& plan) {
+    return mean_over_vus(plan, [](const MeanPass& pass, int passes) {
+        double range_s = 0;
+        for (const MeanPass::Step& step : pass.steps) {
+            range_s += (step.pauses.max_s - step.pauses.min_s) *
+                       ((step.once ? 1 : passes) - (&step == &pass.steps.back() ? 1 : 0));
+        }
+        return range_s;
+    });
+}
+
+double steps_per_vu(const Plan& plan) {
+    return mean_over_vus(plan, [](const MeanPass& pass, int passes) {
+        double visits = 0;
+        for (const MeanPass::Step& step : pass.steps) {
+            visits += step.visits * (step.once ? 1 : passes);
+        }
+        return visits;
+    });
+}
+
+} // namespace kneepoint

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/plan/parts.h"
+
+#include <functional>
+
+namespace kneepoint {
+
+/// What one pass through a scenario does on average.
+struct MeanPass {
+    struct Step {
+        /// How often the request is sent. For a `once` step, in a first pass.
+        double visits = 0;
+        /// From the start of a first pass to the request's first visit.
+        double offset_s = 0;
+        /// All the pauses between this request and the next one in the plan.
+        Think pauses;
+        bool once = false;
+        /// How often the innermost poll around it begins.
+        double polls = 0;
+    };
+
+    /// In the order of the scenario's requests.
+    std::vector<Step> steps;
+    /// With its pauses, and without its `once` steps.
+    double length_s = 0;
+    double once_length_s = 0;
+    /// The pauses among `length_s`, and among `once_length_s`.
+    double pauses_s = 0;
+    double once_pauses_s = 0;
+    /// The pauses after the last request. They end no VU, and come before a concurrent user's next.
+    double last_pause_s = 0;
+};
+
+/// What a run showed of a plan. Where a function is missing or gives nothing, a guess is used.
+struct MeasuredFigures {
+    /// By the request's index in `load_requests`.
+    std::function<double(std::size_t)> latency_s;
+    /// For a node that `is_measured`: a branch's share, a loop's rounds, or the seconds of a pause or a pace.
+    std::function<std::optional<double>(const Node&)> figure;
+};
+
+/// One for each scenario.
+std::vector<MeanPass> mean_passes(const Plan& plan, const MeasuredFigures& measured = {});
+
+/// All the pauses of a mean VU.
+double mean_think_s(const Plan& plan);
+/// How far the pauses between a mean VU's requests can differ, added up.
+double pause_range_s(const Plan& plan);
+double steps_per_vu(const Plan& plan);
+
+} // namespace kneepoint
