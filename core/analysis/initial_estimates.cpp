@@ -6,27 +6,50 @@
 namespace kneepoint {
 namespace {
 
-Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bottleneck) {
+/// `first` is the index of the scenario's first request.
+Path path_of(const MeanPass& way, int passes, std::size_t first, const Observation& seen,
+             const Bottleneck& bottleneck) {
     // More passes than fit in this many steps are modelled as fewer and heavier ones.
     constexpr std::size_t max_steps = 60;
-    Journey journey;
-    for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(run.plan)) {
-        Path& path = journey.emplace_back(
-            Path{seen.shares[scenario], {}, light_load_of(seconds_of(run, {true, scenario})).latency_ms});
-        const int passes = passes_of(run.plan, scenario++);
-        const int kept = std::clamp(static_cast<int>(max_steps / count), 1, passes);
-        for (int pass = 0; pass < kept; ++pass) {
-            for (std::size_t i = first; i < first + count; ++i) {
-                const MeanPass::Step& step = seen.steps[i].in_pass;
-                const double times = step.once ? 1 : static_cast<double>(passes) / kept;
-                if (pass == 0 || !step.once) {
-                    path.steps.push_back({times * step.visits * seen.steps[i].light.latency_ms.p50,
-                                          times * step.visits * bottleneck.work[i],
-                                          {times * step.pauses.min_s, times * step.pauses.max_s}});
-                }
+    const int kept = std::clamp(static_cast<int>(max_steps / way.steps.size()), 1, passes);
+    Path path;
+    // A request that this way leaves out passes its pauses on to the one before it.
+    for (int pass = 0; pass < kept; ++pass) {
+        for (std::size_t i = 0; i < way.steps.size(); ++i) {
+            const MeanPass::Step& step = way.steps[i];
+            const ObservedStep& observed = seen.steps[first + i];
+            const double times =
+                step.once ? static_cast<double>(pass == 0) : static_cast<double>(passes) / kept;
+            const double visits = times * observed.visits_in(step);
+            if (visits > 0 || path.steps.empty()) {
+                path.steps.push_back(
+                    {visits * observed.light.latency_ms.p50, visits * bottleneck.work[first + i]});
+            }
+            path.steps.back().think.min_s += times * step.pauses.min_s;
+            path.steps.back().think.max_s += times * step.pauses.max_s;
+            for (const auto& [key, figure] : latency_figure_keys) {
+                path.light_ms.*figure += visits * observed.light.latency_ms.*figure;
             }
         }
-        path.steps.back().think = {};
+    }
+    path.steps.back().think = {};
+    return path;
+}
+
+Journey journey_of(const Run& run, const Observation& seen, const Bottleneck& bottleneck) {
+    Journey journey;
+    for (std::size_t scenario = 0; const Steps& steps : steps_by_scenario(run.plan)) {
+        const MeanPass& mean = seen.passes[scenario];
+        for (const MeanPass& way : mean.ways.empty() ? std::span(&mean, 1) : std::span(mean.ways)) {
+            Path& path = journey.emplace_back(
+                path_of(way, passes_of(run.plan, scenario), steps.first, seen, bottleneck));
+            path.share = seen.shares[scenario] * way.share;
+            // Only a whole scenario has a measured latency. A way's is the sum of its requests'.
+            if (mean.ways.empty()) {
+                path.light_ms = light_load_of(seconds_of(run, {true, scenario})).latency_ms;
+            }
+        }
+        ++scenario;
     }
     return counts_steps(run.plan) ? journey : Journey();
 }

@@ -116,12 +116,12 @@ double place_steps(const Run& run, Observation& seen) {
                    ? light_load_of(seconds_of(run, {false, step})).latency_ms.mean / 1000
                    : seen.steps[step].latency_s;
     };
-    const std::vector<MeanPass> mean = measured_passes(run, own_latency_s, light);
+    seen.passes = measured_passes(run, own_latency_s, light);
     double mean_length_s = 0;
     double last_think_s = 0;
     seen.vu_length_s = 0;
     for (std::size_t scenario = 0; const auto& [first, count] : steps_by_scenario(plan)) {
-        const MeanPass& pass = mean[scenario];
+        const MeanPass& pass = seen.passes[scenario];
         const double share = seen.shares[scenario];
         const bool returns = unit_of(load_of(plan, scenario)) == Unit::Users;
         const std::optional<int> loops = vus_per_user(plan, scenario);
@@ -130,10 +130,9 @@ double place_steps(const Run& run, Observation& seen) {
         const double first_passes = loops ? 1.0 / *loops : static_cast<double>(!returns);
         for (std::size_t i = first; i < first + count; ++i) {
             ObservedStep& step = seen.steps[i];
-            step.in_pass = pass.steps[i - first];
-            step.in_pass.visits = step.part.is_block ? step.in_pass.polls : step.in_pass.visits;
-            step.visits = share * step.in_pass.visits * (step.in_pass.once ? first_passes : passes);
-            step.offset_s = step.in_pass.offset_s;
+            const MeanPass::Step& in_pass = pass.steps[i - first];
+            step.visits = share * step.visits_in(in_pass) * (in_pass.once ? first_passes : passes);
+            step.offset_s = in_pass.offset_s;
             step.lost_share =
                 std::pow(step.failure_share, step.part.is_block ? 1 : steps[i]->request().retry.times + 1);
         }

@@ -28,8 +28,9 @@ struct ObservedStep : RequestFlow {
     double offset_s = 0;
     /// The share of its visits that fail whatever the load, even after their retries.
     double lost_share = 0;
-    /// In one pass of its own scenario.
-    MeanPass::Step in_pass;
+
+    /// For a poll's last request, that is how often the poll begins.
+    double visits_in(const MeanPass::Step& step) const { return part.is_block ? step.polls : step.visits; }
 };
 
 /// A run in the terms that every later stage reads, whether its load was a rate, users or imported. Flows
@@ -43,6 +44,8 @@ struct Observation {
     std::vector<double> load;
     /// Each scenario's share of the VUs.
     std::vector<double> shares;
+    /// For each scenario.
+    std::vector<MeanPass> passes;
     /// The length of the longest scenario's VU under light load, with its think time.
     double vu_length_s = 0;
     /// For concurrent users, the time from the start of one VU to that of the next, under light load.

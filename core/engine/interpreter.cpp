@@ -83,7 +83,7 @@ void Interpreter::fail(Vu& vu, Cause cause, bool continues) {
 
 void Interpreter::cut_short(Vu& vu) {
     vu.whole->leaves = true;
-    vu.whole->is_withdrawn = vu.parent == nullptr && !vu.has_sent && !vu.failure;
+    vu.whole->is_withdrawn = vu.parent == nullptr && vu.may_be_withdrawn && !vu.failure;
     fail(vu, Cause::Stopped, false);
 }
 

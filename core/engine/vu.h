@@ -89,9 +89,10 @@ struct WholeState {
     int passes_left = 1;
     /// The user has already run the `once` steps.
     bool is_returning = false;
-    /// It has come to a request, and the server has had one.
+    /// It has come to a request.
     bool has_tried = false;
-    bool has_sent = false;
+    /// It has neither reached the server nor waited, so its start has not been reported yet.
+    bool may_be_withdrawn = true;
     /// The first, if there were several.
     std::optional<Cause> failure;
     /// It ends before its first request, and so does not count as sent. Without `drop`, it was never planned.

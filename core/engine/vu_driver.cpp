@@ -138,6 +138,7 @@ bool VuDriver::carry_out(Vu& vu, const Operation& operation) {
 
 void VuDriver::sleep(Vu& vu) {
     vu.is_due = false;
+    vu.whole->may_be_withdrawn = false;
     if (!vu.has_yielded) {
         vu.pausing = std::exchange(vu.pause, {});
         vu.times.think += vu.pausing;

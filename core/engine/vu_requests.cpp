@@ -138,7 +138,7 @@ void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) 
 
 void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos received) {
     const CompiledStep& step = compiled_.steps[vu.step];
-    vu.whole->has_sent = true;
+    vu.whole->may_be_withdrawn = false;
     vu.times.connect += vu.connecting;
     vu.times.tls += vu.securing;
     vu.times.wait += vu.first_byte_at - vu.written_at;
@@ -211,7 +211,7 @@ void VuDriver::end_exchange(Vu& vu, const ExchangeResult& ending, CheckOutcome o
     vu.latency = ended - vu.step_began;
     vu.ready = std::max(vu.ready, ended);
     if (ending.failure) {
-        vu.whole->has_sent = true;
+        vu.whole->may_be_withdrawn = false;
         vu.times.wait += vu.redirects == 0 ? vu.latency : Nanos();
     }
     vu.must_stop = vu.must_stop || vu.outcome.failure == Cause::Stopped;
@@ -236,6 +236,7 @@ void VuDriver::record(Vu& vu, std::size_t send) {
     }
     interpreter_.keep_example(vu, vu.outcome);
     if (is_retried) {
+        recorder_.retried(vu.step_ended);
         vu.delay = from_seconds(step.retry.backoff_s);
     } else {
         Interpreter::fail(vu, *vu.outcome.failure, !vu.must_stop);
@@ -253,7 +254,7 @@ void VuDriver::give_up(Vu& vu, Drop reason) {
     if (compiled_.counts_steps) {
         recorder_.withdraw_step(vu.step, vu.step_began);
     }
-    vu.whole->is_withdrawn = vu.parent == nullptr && !vu.has_sent && !vu.failure;
+    vu.whole->is_withdrawn = vu.parent == nullptr && vu.may_be_withdrawn && !vu.failure;
     vu.whole->drop = reason;
     vu.ready = link_.now();
     Interpreter::fail(vu, cause, false);

@@ -62,7 +62,7 @@ auto members(Is<Second> auto& v) {
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,
                     v.phases, v.connect_time, v.tls_time, v.resent, v.connections, v.workers, v.steps,
-                    v.blocks, v.held_up, v.traffic);
+                    v.blocks, v.held_up, v.traffic, v.retried);
 }
 
 class Encoder {

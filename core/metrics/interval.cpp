@@ -76,6 +76,7 @@ Interval& Interval::operator+=(const Interval& other) {
     connect_time += other.connect_time;
     tls_time += other.tls_time;
     resent += other.resent;
+    retried += other.retried;
     connections += other.connections;
     for (const auto& [source, time] : other.workers) {
         workers[source] += time;

@@ -127,6 +127,8 @@ struct Interval {
     Histogram tls_time;
     /// Requests that were resent because a reused connection closed before the response.
     std::int64_t resent = 0;
+    /// Requests that failed, and that their step's `retry` sent again.
+    std::int64_t retried = 0;
     /// The peak number of open connections. It adds up across sources, but not across time.
     std::int64_t connections = 0;
     /// By source.

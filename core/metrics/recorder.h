@@ -78,6 +78,7 @@ public:
     void secured(Nanos now, Nanos handshake) { at(now).tls_time.record(handshake); }
     void add_example(Example example) { examples_.push_back(std::move(example)); }
     void resent(Nanos now) { ++at(now).resent; }
+    void retried(Nanos now) { ++at(now).retried; }
     /// Records `lateness` in the slice that contains the time `slot`.
     void note_lateness(Nanos slot, Nanos lateness) { at(slot).lateness.record(lateness); }
     /// Spreads the thread's time over the slices from `from` to `to`. `connections` is recorded in the slices

@@ -3,14 +3,20 @@
 #include "core/base/overloaded.h"
 #include "core/plan/plan_load.h"
 
+#include <deque>
+
 namespace kneepoint {
 namespace {
 
 /// Walks a scenario's tree. Each function returns how long its node takes, each time that it is reached.
 class PassWalker {
 public:
-    PassWalker(const MeasuredFigures& measured, std::size_t first_step)
-        : measured_(measured), first_step_(first_step) {}
+    /// Takes the `chosen` branches for certain.
+    PassWalker(const MeasuredFigures& measured, std::size_t first_step, std::vector<const Node*> chosen = {})
+        : measured_(measured), first_step_(first_step), chosen_(std::move(chosen)) {}
+
+    /// The branches, with their shares, of the first choice that was open and that a pass makes once.
+    std::vector<std::pair<const Node*, double>> open_choice;
 
     MeanPass walk_scenario(const Node& scenario) {
         pass_.length_s = in_order(scenario, {1, 0, false}) - pass_.once_length_s;
@@ -112,10 +118,23 @@ private:
         for (const Node& branch : parent.children) {
             total += branch.enabled ? weight_of(branch) : 0;
         }
+        const auto is_chosen = [&](const Node& branch) { return std::ranges::count(chosen_, &branch) > 0; };
+        const bool is_decided = std::ranges::any_of(parent.children, is_chosen);
+        const bool is_first_open =
+            !is_decided && open_choice.empty() && place.visits == 1 && !requests_in(parent).empty();
+        const auto share_of = [&](const Node& branch) {
+            return is_decided                    ? static_cast<double>(is_chosen(branch))
+                   : total > 0 && branch.enabled ? weight_of(branch) / total
+                                                 : 0;
+        };
+        for (const Node& branch : parent.children) {
+            if (is_first_open && share_of(branch) > 0) {
+                open_choice.emplace_back(&branch, share_of(branch));
+            }
+        }
         double length_s = 0;
         for (const Node& branch : parent.children) {
-            const double share = total > 0 ? weight_of(branch) / total : 0;
-            length_s += share * walk(branch, place.with(share));
+            length_s += share_of(branch) * walk(branch, place.with(share_of(branch)));
         }
         return length_s;
     }
@@ -127,8 +146,31 @@ private:
 
     const MeasuredFigures& measured_;
     std::size_t first_step_;
+    std::vector<const Node*> chosen_;
     MeanPass pass_;
 };
+
+std::vector<MeanPass> ways_through(const Node& scenario, const MeasuredFigures& measured,
+                                   std::size_t first_step) {
+    constexpr std::size_t max_ways = 12;
+    std::vector<MeanPass> ways;
+    for (std::deque<std::pair<std::vector<const Node*>, double>> open{{{}, 1}}; !open.empty();
+         open.pop_front()) {
+        const auto [chosen, share] = open.front();
+        PassWalker walker(measured, first_step, chosen);
+        MeanPass way = walker.walk_scenario(scenario);
+        if (walker.open_choice.empty() ||
+            ways.size() + open.size() - 1 + walker.open_choice.size() > max_ways) {
+            way.share = share;
+            ways.push_back(way);
+            continue;
+        }
+        for (const auto& [branch, odds] : walker.open_choice) {
+            open.emplace_back(chosen, share * odds).first.push_back(branch);
+        }
+    }
+    return ways.size() > 1 ? ways : std::vector<MeanPass>();
+}
 
 /// The mean over the scenarios of a figure that is given for one VU of so many passes.
 double mean_over_vus(const Plan& plan, const std::function<double(const MeanPass&, int passes)>& figure) {
@@ -147,8 +189,9 @@ std::vector<MeanPass> mean_passes(const Plan& plan, const MeasuredFigures& measu
     std::vector<MeanPass> passes;
     passes.reserve(plan.scenarios.size());
     for (std::size_t first_step = 0; const Node& scenario : plan.scenarios) {
-        first_step +=
-            passes.emplace_back(PassWalker(measured, first_step).walk_scenario(scenario)).steps.size();
+        MeanPass& pass = passes.emplace_back(PassWalker(measured, first_step).walk_scenario(scenario));
+        pass.ways = measured.figure ? ways_through(scenario, measured, first_step) : pass.ways;
+        first_step += pass.steps.size();
     }
     return passes;
 }

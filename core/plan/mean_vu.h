@@ -30,6 +30,11 @@ struct MeanPass {
     double once_pauses_s = 0;
     /// The pauses after the last request. They end no VU, and come before a concurrent user's next.
     double last_pause_s = 0;
+    /// The same for each way through the branches of a measured pass that has any. Past a dozen, the rest are
+    /// averaged.
+    std::vector<MeanPass> ways;
+    /// Of a way, among the scenario's passes.
+    double share = 1;
 };
 
 /// What a run showed of a plan. Where a function is missing or gives nothing, a guess is used.

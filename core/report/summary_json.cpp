@@ -257,6 +257,7 @@ QJsonObject summary_json(const Report& report) {
     summary["sent"] = json_count(run.totals.sent);
     summary["dropped"] = json_count(run.totals.dropped.total());
     summary["resent"] = json_count(run.totals.resent);
+    summary["retried"] = json_count(run.totals.retried);
     summary["vus_per_s"] = per_second(run.totals.sent, run);
     summary["requests_per_s"] = per_second(requests, run);
     summary["latency_from_send_ms"] = latency_json(run.totals.latency_from_send);

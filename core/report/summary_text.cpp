@@ -85,6 +85,11 @@ QString summary_text(const Report& report) {
     if (const QString phases = describe_phases(totals); !phases.isEmpty()) {
         text += text_row(QObject::tr("Mean VU"), phases);
     }
+    if (totals.retried > 0) {
+        text += text_row(QObject::tr("Retried"),
+                         QObject::tr("%1 failed requests were sent again; their VUs count by the last try")
+                             .arg(format_count(totals.retried)));
+    }
     if (totals.resent > 0) {
         text += text_row(QObject::tr("Resent"),
                          QObject::tr("%1, after the server closed a connection or refused a stream")

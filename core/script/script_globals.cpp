@@ -57,6 +57,12 @@ const char* const script_globals = R"js((function (global, host) {
             }
             return all;
         }});
+    for (const name of ["match", "search"]) {
+        const plain = String.prototype[name];
+        define(String.prototype, {[name]: function (pattern) {
+            return plain.call(this, typeof pattern === "string" ? CheckedRegExp(pattern) : pattern);
+        }});
+    }
     define(Object, {fromEntries: pairs => {
         const made = {};
         for (const pair of pairs) made[pair[0]] = pair[1];

@@ -138,27 +138,42 @@ void cpu() {
 void scenario() {
     const auto nginx = on_server_core<test::Nginx>();
     const OnCore client_core(1);
-    const QTemporaryDir folder;
-    const Plan plan =
-        test::plan_of(R"({'profile': {'unit': 'users', 'points': '0:64,4:64'}, 'threads': 1, 'requests': [
-        {'url': '@/json', 'method': 'POST', 'body': 'hello', 'extract': {'token': {'json': '$.auth.token'}}},
-        {'url': '@/quiet/orders', 'auth': {'bearer': '${token}'}}, {'url': '@/quiet/${token}'}]})",
-                      nginx->url(""));
-    test::put_file(folder.filePath("plan.json"), plan_to_json(plan, {}));
-    std::vector<std::pair<QString, Tool>> tools{
-        {"Kneepoint", [&] {
-             const Measured run = measure_kneepoint({"run", folder.filePath("plan.json")});
-             return Tally{run, 3 * run.ended.json()["ok"].toDouble()};
-         }}};
-    if (!QStandardPaths::findExecutable("k6").isEmpty()) {
-        tools.emplace_back(
-            "k6", k6(QString("const token = http.post('%1/json', 'hello').json('auth.token');"
-                             "http.get('%1/quiet/orders', {headers: {Authorization: 'Bearer ' + token}});"
-                             "http.get('%1/quiet/' + token, {tags: {name: 'third'}});")
-                         .arg(nginx->url("")),
-                     64, 4));
-    }
-    compare("CPU a request, three steps with a JSON value", tools);
+    const auto compare_journeys = [&](const QString& title, const QString& steps, const QString& k6_body) {
+        const QTemporaryDir folder;
+        const Plan plan = test::plan_of(
+            "{'profile': {'unit': 'users', 'points': '0:64,4:64'}, 'threads': 1, 'requests': [" + steps +
+                "]}",
+            nginx->url(""));
+        test::put_file(folder.filePath("plan.json"), plan_to_json(plan, {}));
+        std::vector<std::pair<QString, Tool>> tools{
+            {"Kneepoint", [&] {
+                 const Measured run = measure_kneepoint({"run", folder.filePath("plan.json")});
+                 return Tally{run, 3 * run.ended.json()["ok"].toDouble()};
+             }}};
+        if (!QStandardPaths::findExecutable("k6").isEmpty()) {
+            tools.emplace_back("k6", k6(k6_body.arg(nginx->url("")), 64, 4));
+        }
+        compare(title, tools);
+    };
+    const QString log_in = "{'url': '@/json', 'method': 'POST', 'body': 'hello', 'extract': {'token': "
+                           "{'json': '$.auth.token'}}},";
+    const QString k6_log_in = "const token = http.post('%1/json', 'hello').json('auth.token');";
+    compare_journeys(
+        "CPU a request, three steps with a JSON value",
+        log_in + "{'url': '@/quiet/orders', 'auth': {'bearer': '${token}'}}, {'url': '@/quiet/${token}'}",
+        k6_log_in + "http.get('%1/quiet/orders', {headers: {Authorization: 'Bearer ' + token}});"
+                    "http.get('%1/quiet/' + token, {tags: {name: 'third'}});");
+    compare_journeys(
+        "CPU a request, three steps with a condition and a script",
+        log_in +
+            R"({'script': 'vars.key = token_of(vars.token); function token_of(t) { return t.toUpperCase() + Math.floor(Math.random() * 100); }'},
+                         {'if': 'key.length > 2', 'then': [{'url': '@/quiet/orders', 'auth': {'bearer': '${key}'}}], 'else': [{'url': '@/quiet/other'}]},
+                         {'url': '@/quiet/${key}'})",
+        k6_log_in + "const key = token_of(token); function token_of(t) { return t.toUpperCase() + "
+                    "Math.floor(Math.random() * 100); }"
+                    "if (key.length > 2) { http.get('%1/quiet/orders', {headers: {Authorization: 'Bearer ' + "
+                    "key}}); } else { http.get('%1/quiet/other'); }"
+                    "http.get('%1/quiet/' + key, {tags: {name: 'third'}});");
 }
 
 void pacing() {

@@ -85,6 +85,19 @@ private slots:
         VERIFY_CONTAINS(run_with_rows(2, users.arg(5), server)->run.info.notes.join(' '), "some shared one");
     }
 
+    void no_message_shows_another_rows_password() {
+        const RecordingServer server(
+            [](const QByteArray&) { return respond_with("It is like sesame99.", {}, 500); });
+        const Plan plan = plan_of("{'profile': {'points': '0:1,1:1'}, 'data': {'file': 'a.csv'}, 'requests': "
+                                  "[{'url': '@/${password}'}]}",
+                                  server.url(), folder.path());
+        put_file(folder.filePath("a.csv"), "user,password\nann,letmein\nbob,sesame99\n");
+        VERIFY_CONTAINS(run(plan)->run.info.examples.at(0).response, "It is like •••.");
+        put_file(folder.filePath("a.csv"), "ann,letmein\nbob,sesame99\n");
+        const QString fault = fault_of(compile_plan(plan, {}, StopFlag()));
+        QVERIFY2(fault.contains("first line") && !fault.contains("letmein"), qPrintable(fault));
+    }
+
     void machines_split_the_rows() {
         for (const bool keeps_to_share : {false, true}) {
             std::multiset<std::size_t> first_ten;

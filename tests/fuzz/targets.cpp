@@ -11,11 +11,14 @@
 #include "core/import/jtl/jtl_import.h"
 #include "core/import/plan_import.h"
 #include "core/import/shell_words.h"
+#include "core/markup/embedded_resources.h"
+#include "core/markup/markup_query.h"
 #include "core/metrics/collector.h"
 #include "core/metrics/encoding.h"
 #include "core/plan/data_table.h"
 #include "core/plan/masking.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/script_syntax.h"
 #include "core/plan/secret_finder.h"
 #include "core/plan/text_template.h"
 #include "core/protocols/http/body_decoding.h"
@@ -66,13 +69,14 @@ QString url_template(const QByteArray& input) {
     const auto [text, value] = two_texts(input);
     const QProcessEnvironment environment;
     const auto compiled = TextTemplate::compile(
-        text, Syntax::Url, {&environment, {{"base", "http://shop.test"}}, {{"value", 0}}});
-    if (!compiled) {
+        text, Syntax::Url, {&environment, {{"base", "http://shop.test"}}, {{"value", 0}}, {"value"}});
+    // A reference is checked as its request is filled in.
+    if (!compiled || compiled->ends_in_reference()) {
         return {};
     }
-    std::mt19937_64 random;
+    Random random;
     const auto url_with = [&](const QString& filling) {
-        return QUrl(compiled->fill({{filling}, 1, random}).value_or(""));
+        return QUrl(compiled->fill({{filling}, {1, 1, &random}}).value_or(""));
     };
     const QUrl usual = url_with("x");
     const QUrl filled = url_with(value);
@@ -83,6 +87,29 @@ QString url_template(const QByteArray& input) {
 
 QString plan_file(const QByteArray& input) {
     return plan_from_json(QString::fromUtf8(input), scratch_folder()).map(fault_in_saving).value_or("");
+}
+
+QString markup(const QByteArray& input) {
+    const auto [selector, text] = two_texts(input);
+    const Markup page = Markup::parse(text.toUtf8(), {});
+    if (const auto query = MarkupQuery::from_css(selector)) {
+        query->values_in(page);
+    }
+    const auto is_http = [](const QUrl& url) { return url.scheme() == "http" || url.scheme() == "https"; };
+    return std::ranges::all_of(embedded_resources(page, QUrl("http://shop.test/a")), is_http)
+               ? ""
+               : "A resource has no HTTP URL.";
+}
+
+QString script_syntax(const QByteArray& input) {
+    const QString source = QString::fromUtf8(input);
+    names_in_script(source);
+    static_cast<void>(check_expression(source));
+    static const QRegularExpression marks(R"(__loop\.line=\d+,?)");
+    return source.contains("__loop") || source.contains(QRegularExpression(R"([(;]\s*[\d,])")) ||
+                   with_loop_lines(source).remove(marks) == source
+               ? ""
+               : "Marking the loops changes the rest.";
 }
 
 QString json_path(const QByteArray& input) {
@@ -184,9 +211,10 @@ QString jtl(const QByteArray& input) {
 
 QString data_table(const QByteArray& input) {
     const QString path = scratch_file(input);
-    for (const QStringList& columns : {QStringList(), QStringList{"a", "b"}}) {
-        const auto table = read_data_table({.file = path, .columns = columns});
-        if (table && (table->rows() == 0 || table->rows() * table->columns.size() != table->cells.size())) {
+    for (const DataSource& source :
+         {DataSource{path}, DataSource{path, {"a", "b"}}, DataSource{.file = path, .is_exact = true}}) {
+        const auto table = read_data_table(source);
+        if (table && (table->rows() == 0 || table->rows() * table->columns.size() != table->ends.size())) {
             return "The cells do not make whole rows.";
         }
     }
@@ -286,8 +314,10 @@ std::span<const Target> targets() {
         {"jmx", imported_plan},
         {"json_path", json_path},
         {"jtl", jtl},
+        {"markup", markup},
         {"number_table", number_table},
         {"plan_file", plan_file},
+        {"script_syntax", script_syntax},
         {"secrets", secrets},
         {"shell_words", shell_words},
         {"stored_interval", stored_interval},

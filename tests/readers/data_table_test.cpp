@@ -11,13 +11,16 @@ class DataTableTest : public QObject {
     QTemporaryDir folder;
 
     /// "user|pass: ann|1|bob|2", or the error's message.
-    QString read(const QByteArray& content, const QStringList& columns = {}) {
+    QString read(const QByteArray& content, const QStringList& columns = {}, DataSource source = {}) {
         const QString path = folder.filePath("data.csv");
         put_file(path, content);
-        const auto table = read_data_table({path, columns});
-        return table ? table->columns.join('|') + ": " +
-                           QStringList(table->cells.begin(), table->cells.end()).join('|')
-                     : table.error().message;
+        std::tie(source.file, source.columns) = std::tie(path, columns);
+        const auto table = read_data_table(source);
+        QStringList cells;
+        for (std::size_t i = 0; table && i < table->ends.size(); ++i) {
+            cells << table->cell(i / table->columns.size(), i % table->columns.size());
+        }
+        return table ? table->columns.join('|') + ": " + cells.join('|') : table.error().message;
     }
 
 private slots:
@@ -33,6 +36,16 @@ private slots:
                  "user,pass\nann,007\n\xef\xbb\xbfuser,pass\nbob,TRUE\n"}) {
             QCOMPARE(read(content), "user|pass: ann|007|bob|TRUE");
         }
+    }
+
+    void what_is_stated_is_not_guessed() {
+        QCOMPARE(read("a;b,c\n1;2,3\n", {}, {.separator = ','}), "a;b|c: 1;2|3");
+        QCOMPARE(read("name\nGr\xf6\xdf\x65 \x80\n", {}, {.encoding = "windows-1252"}), "name: Größe €");
+        QCOMPARE(read("x,y\n1,2\n", {"a", "b"}, {.skips_first_line = true}), "a|b: 1|2");
+        const QByteArray odd = "a,b\n 1 ,\"x,\"\"y\"\"\nz\"\n\n# 2\n";
+        QCOMPARE(read(odd, {}, {.is_exact = true}), "a|b:  1 |x,\"y\"\nz|||# 2|");
+        QCOMPARE(read("\"1\",{\"a\": 2}\n", {"a", "b"}, {.is_exact = true, .keeps_quotes = true}),
+                 "a|b: \"1\"|{\"a\": 2}");
     }
 
     void a_mark_that_the_header_lacks_is_part_of_a_value() {

@@ -116,6 +116,25 @@ private slots:
         QVERIFY(!masked(QString("password=opensesame 😀").chopped(1), {}).contains("opensesame"));
     }
 
+    void an_echo_is_hidden_however_it_is_escaped() {
+        QCOMPARE(without(R"(bad:\nhunter2\r\n &#104;&#x75;nter2 %68unter2)", {"hunter2"}),
+                 R"(bad:\n•••\r\n ••• •••)");
+        for (const QByteArray& before : QByteArrayList{"", "a:", "ann:"}) {
+            VERIFY_CONTAINS(without((before + "opensesame").toBase64(), {"opensesame"}), mask);
+        }
+    }
+
+    void a_credential_is_not_kept_where_a_check_repeats_it() {
+        const Plan plan = plan_of(
+            R"({'profile': {'points': '0:1,1:1'}, 'requests': [{'url': 'a', 'auth': {'bearer': 'opensesame'},
+            'headers': {'X-Key': 'opens1'}, 'form': {'mfa_code': 'opens2', 'card_number': 'opens3'},
+            'extract': {'token': {'json': '$.t', 'default': 'opens4'}}, 'expect': {'contains': 'is opensesame', 'matches': '^opensesame'}}],
+            'events': [{'time_s': 0, 'command': ['mysql', '-popens5']}]})",
+            "");
+        QVERIFY2(!plan_to_json(without_secrets(plan), {}).contains("opens"),
+                 plan_to_json(without_secrets(plan), {}));
+    }
+
     void files_from_outside_the_project_need_consent() {
         const QTemporaryDir folder;
         const QDir top(QDir(folder.path()).canonicalPath());

@@ -51,6 +51,25 @@ private slots:
         QTRY_VERIFY(read_file(user.file("report.html")).contains("&lt;b&gt;Guest"));
     }
 
+    void editing_keeps_what_the_window_cannot_edit() {
+        Plan plan = load_plan(source_file("tests/data/every-step.json")).value();
+        WindowDriver user;
+        user.workspace().start_anew(plan, "Logic");
+        user.press(Qt::CTRL | Qt::Key_2);
+        QVERIFY(!user.find<QTreeWidget>("step_list")->findItems("If n > 1", Qt::MatchContains).isEmpty());
+        user.type("extract", "ids = css li else []\nnext = regex (a)(b)");
+        user.type("expect", "status 201");
+        user.press(Qt::CTRL | Qt::Key_3);
+        user.type("variables", "base = http://127.0.0.1:3\ntags = [\"c\"]\nn = 2");
+        Request& first = request_at(plan, 0);
+        first.extract[0].expression = "li";
+        first.extract[1].name = "next";
+        first.expect.status = {201};
+        plan.variables[0].value = "http://127.0.0.1:3";
+        plan.variables[1].value = Value::List{"c"};
+        QCOMPARE(plan_to_json(user.workspace().document().plan(), {}), plan_to_json(plan, {}));
+    }
+
     void refused_text_is_not_lost_to_another_step() {
         WindowDriver user;
         user.press(Qt::CTRL | Qt::Key_2);
@@ -124,4 +143,5 @@ KNEEPOINT_SUITE(ScenarioPageTest)
 
 } // namespace kneepoint::test::scenario_page_test
 
+#include "core/plan/plan_file.h"
 #include "scenario_page_test.moc"
