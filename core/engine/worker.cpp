@@ -229,14 +229,16 @@ private:
 
     void vu_ended(const VuEnd& vu) override {
         const auto [user, now, ok, think, checking, leaves] = vu;
+        const bool was_ended_early = compiled_.shared->load_end() != Nanos::max();
         load_end_ = std::min(load_end_, compiled_.shared->load_end());
+        const bool is_past_end = now >= load_end_ || was_ended_early;
         const ArrivalStream& stream = stream_of(user);
         last_ended_at_ = std::max(last_ended_at_, now);
-        if (now >= load_end_ && driver_.is_idle()) {
+        if (is_past_end && driver_.is_idle()) {
             // Finish at once: the last response sets the length of the run's last second.
             wake_by(now);
         }
-        if (now >= load_end_ || !stream.arrivals->is_closed()) {
+        if (is_past_end || !stream.arrivals->is_closed()) {
             return;
         }
         if (const auto& max_vus = compiled_.flows[flow_of(user)].max_vus;

@@ -80,7 +80,8 @@ std::vector<DataSource> read_data(JsonReader& plan, const QDir& folder) {
         if (!data.file.isEmpty()) {
             all.push_back(data);
         } else if (data != DataSource()) {
-            plan.warn_unused(key, QObject::tr("no data file is named"));
+            plan.warn_unused(data.columns.isEmpty() ? key : key + ".columns",
+                             QObject::tr("no data file is named"));
         }
     }
     return all;
