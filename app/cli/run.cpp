@@ -108,6 +108,9 @@ public:
             })) {
             return cannot_run(QObject::tr("Every agent was lost before the end, so the run is incomplete."));
         }
+        if (had_endless_script(outcome->report->run.totals)) {
+            return cannot_run(QObject::tr("A script did not end, so the run is incomplete."));
+        }
         return written && interrupted ? Exit::Interrupted : written;
     }
 

@@ -72,7 +72,8 @@ void Interpreter::spend(Vu& vu, Nanos from) {
 void Interpreter::fail(Vu& vu, Cause cause, bool continues) {
     // A failure of the server's is not hidden by an earlier one of ours.
     const auto note = [&](std::optional<Cause>& first) {
-        first = first && (is_judged(*first) || !is_judged(cause)) ? first : cause;
+        first = first && (is_judged(*first) || !is_judged(cause)) && cause != Cause::EndlessScript ? first
+                                                                                                   : cause;
     };
     note(vu.whole->failure);
     for (Vu* strand = &vu; strand != nullptr; strand = strand->parent) {
@@ -170,7 +171,7 @@ CheckOutcome Interpreter::outcome_of(const Vu& vu, const ScriptFault& fault) {
         compiled_.shared->end_load(link_.now());
         compiled_.shared->note(QObject::tr("An endless script ended the run. %1").arg(fault.message));
     }
-    return {Cause::Script, fault.message};
+    return {Cause::EndlessScript, fault.message};
 }
 
 TemplateContext Interpreter::context_for(Vu& vu) {
@@ -245,7 +246,7 @@ void Interpreter::run(Vu& vu, const operation::Run& script) {
         vu.whole->session.values[*script.value] = std::move(*value);
     } else if (!value && script.is_check) {
         const CheckOutcome outcome = outcome_of(vu, value.error());
-        vu.outcome = vu.outcome.failure ? vu.outcome : outcome;
+        vu.outcome = vu.outcome.failure && outcome.failure != Cause::EndlessScript ? vu.outcome : outcome;
         vu.must_stop = !operation_->continues || compiled_.shared->is_broken;
     } else if (!value) {
         fail_here(vu, outcome_of(vu, value.error()));

@@ -48,9 +48,6 @@ void LocalLoad::describe(RunInfo& info) const {
     info.resources = resources_;
     info.notes = notes_of(compiled_);
     info.duration_s = std::min(info.duration_s, to_seconds(compiled_.shared->load_end()));
-    if (compiled_.shared->is_broken && info.state == RunState::Finished) {
-        info.state = RunState::Stopped;
-    }
     if (!fault.isEmpty()) {
         info.notes << QObject::tr("A login could not be renewed. %1").arg(fault);
     }

@@ -38,7 +38,7 @@ public:
     /// For each shared pace, when its next turn is.
     std::deque<std::atomic<Nanos>> next_turns;
     std::atomic<bool> had_idle_vu = false;
-    /// The plan is at fault for the load's early end.
+    /// A script was endless, so no other is run.
     std::atomic<bool> is_broken = false;
 
 private:

@@ -7,9 +7,9 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::array cause_keys{"timeout", "refused", "reset",          "dns",   "tls",         "protocol",
-                                "check",   "stopped", "connection_cap", "ports", "descriptors", "unchecked",
-                                "script"};
+constexpr std::array cause_keys{
+    "timeout", "refused",        "reset", "dns",         "tls",       "protocol", "check",
+    "stopped", "connection_cap", "ports", "descriptors", "unchecked", "script",   "endless_script"};
 constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors", "agent_lost", "unchecked"};
 
 } // namespace
@@ -50,6 +50,8 @@ QString label_of(Cause cause) {
         return QObject::tr("could not be checked");
     case Cause::Script:
         return QObject::tr("script error");
+    case Cause::EndlessScript:
+        return QObject::tr("endless script");
     case Cause::GrpcOk:
         break;
     }

@@ -28,6 +28,8 @@ enum class Cause : std::uint16_t {
     Unchecked,
     /// A script or an expression threw an error, as it may on a response that it did not expect.
     Script,
+    /// A script did not end, which ends the run.
+    EndlessScript,
     // Values above this are gRPC's status codes, and those from 100 up are HTTP statuses.
     GrpcOk = 32
 };
@@ -55,7 +57,7 @@ constexpr bool is_http(Cause cause) {
 
 /// Whether a number from a file or an agent is that of a cause.
 constexpr bool is_valid(Cause cause) {
-    return cause <= Cause::Script || is_grpc(cause) || (is_http(cause) && cause <= http_cause(999));
+    return cause <= Cause::EndlessScript || is_grpc(cause) || (is_http(cause) && cause <= http_cause(999));
 }
 
 /// The key in JSON: `http_503`, `timeout`.

@@ -75,6 +75,10 @@ PartSecond part_second(const Run& run, const Second& second, Part part) {
     return part.index < all.size() ? all[part.index] : PartSecond();
 }
 
+bool had_endless_script(const Interval& totals) {
+    return totals.completed_here.failures.of(Cause::EndlessScript) > 0;
+}
+
 bool only_redirected(const Run& run) {
     bool redirected = false;
     const std::vector<const Node*> steps = load_requests(run.plan);

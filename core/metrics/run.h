@@ -49,6 +49,8 @@ const Traffic& traffic_of(const Run& run, std::size_t step);
 
 PartSecond part_second(const Run& run, const Second& second, Part part);
 
+bool had_endless_script(const Interval& totals);
+
 /// Whether every response was a redirect that was neither followed nor expected, so that nothing was tested.
 bool only_redirected(const Run& run);
 

@@ -119,7 +119,7 @@ TextTable errors_table(const Run& run) {
             add(short_label(run.plan, {false, i}), cause, count, outcomes);
         }
     }
-    for (const Cause cause : {Cause::Check, Cause::Script}) {
+    for (const Cause cause : {Cause::Check, Cause::Script, Cause::EndlessScript}) {
         const Outcomes& vus = run.totals.completed_here;
         if (const std::int64_t count = vus.failures.of(cause) - in_requests.of(cause); count > 0) {
             add(QObject::tr("Scripts and loops"), cause, count, vus);

@@ -36,7 +36,9 @@ public:
                 storage_.store(collector_, info_, analysis_.report());
             }
         }
-        info_.state = stop_time_ < collector_.reported_until() ? RunState::Stopped : RunState::Finished;
+        info_.state = stop_time_ < collector_.reported_until() || had_endless_script(collector_.totals())
+                          ? RunState::Stopped
+                          : RunState::Finished;
         commands_.finish();
         update_report();
         storage_.store(collector_, info_, analysis_.report());
@@ -54,7 +56,7 @@ private:
 
     void control_load(const StopFlag& stop) {
         const double now_s = to_seconds(load_.now());
-        if (stop || !analysis_.abort_note().isEmpty()) {
+        if (stop || !analysis_.abort_note().isEmpty() || had_endless_script(collector_.totals())) {
             stop_time_ = load_.stop();
             return;
         }
@@ -122,7 +124,8 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
         return failure_of(storage);
     }
     (*load)->start();
-    return RunController(info, stored_plan, *events, options, **load, LiveAnalysis(forecast), std::move(*storage))
+    return RunController(info, stored_plan, *events, options, **load, LiveAnalysis(forecast),
+                         std::move(*storage))
         .run(stop, on_progress);
 }
 

@@ -86,7 +86,8 @@ private slots:
         const QJsonValue summary = server.summary(R"({'url': '@/'}, {'name': 'Spin', 'on_failure': 'continue',
             'script': ['for (let i = 0; i < 3; i++) {}', 'try {', 'for (;;) {}', '} catch (e) {}']})",
                                                   1000);
-        QCOMPARE(summary["errors"], QJsonObject({{"script", 1}}));
+        QCOMPARE(summary["errors"], QJsonObject({{"endless_script", 1}}));
+        QCOMPARE(summary["state"], "stopped");
         VERIFY_CONTAINS(summary["notes"][0].toString(), "\"Spin\" was still at line 3");
     }
 
