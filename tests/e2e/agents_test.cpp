@@ -34,17 +34,42 @@ private slots:
             'setup': {'per': 'data_row', 'requests': [{'url': '${base}/login/${user}'}]},
             'scenarios': [{'weight': 29, 'requests': [{'url': '${base}/vu/${vu}/${user}'}]},
                           {'requests': [{'url': '${base}/vu/${vu}/${user}', 'body_file': 'large.bin'}]}]})");
+        const auto sorted_paths = [](QByteArrayList requests) {
+            for (QByteArray& request : requests) {
+                request = request.left(200).split(' ').at(1);
+            }
+            std::ranges::sort(requests);
+            return requests;
+        };
         const Ended alone = test::kneepoint({"run", plan, "--var", "base=" + server.url()});
-        QByteArrayList by_one = server.requests();
+        const QByteArrayList by_one = server.requests();
         const Ended shared = test::kneepoint(
             {"run", plan, "--var", "base=" + server.url(), "--nats", nats.url(), "--agents", "3", "--json"});
-        QByteArrayList by_three = server.requests().mid(by_one.size());
+        const QByteArrayList by_three = server.requests().mid(by_one.size());
         QCOMPARE(alone.status + shared.status, 0);
         QCOMPARE(by_one.size(), 180);
-        std::ranges::sort(by_one);
-        std::ranges::sort(by_three);
-        QVERIFY(by_one == by_three);
+        QCOMPARE(sorted_paths(by_three), sorted_paths(by_one));
+        QCOMPARE(server.requests("POST").size(), 6);
+        QVERIFY(by_three.join().count('x') >= 4'500'000);
         QCOMPARE(shared.json()["agents"][2]["sent"], 30);
+    }
+
+    void agents_share_unique_rows_and_counters_and_add_up_their_groups() {
+        const NatsServer nats;
+        const Agents agents(nats.url(), 2);
+        const RecordingServer server([](const QByteArray&) { return ok_response; });
+        put_file(folder_.filePath("codes.csv"), "code\n1\n2\n3\n4\n5\n6\n7\n");
+        const QString plan = plan_file(
+            R"({'profile': {'points': '0:20,600:20'}, 'data': {'file': 'codes.csv', 'order': 'unique'},
+            'requests': [{'group': 'Both', 'requests': [{'url': '${base}/code/${js:code * 2}'}, {'url': '${base}/count/${counter}'}]}]})");
+        const QJsonValue summary = test::kneepoint({"run", plan, "--var", "base=" + server.url(), "--nats",
+                                                    nats.url(), "--agents", "2", "--json"})
+                                       .json();
+        const QByteArrayList sent = server.requests();
+        QCOMPARE(sent.size(), 14);
+        QCOMPARE(QSet(sent.begin(), sent.end()).size(), 14);
+        QCOMPARE(summary["planned"], 7);
+        QCOMPARE(summary["groups"][0]["ok"], 7);
     }
 
     void stop_reaches_all_and_a_busy_agent_is_refused() {
