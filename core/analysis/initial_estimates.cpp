@@ -83,7 +83,7 @@ std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>&
         CauseCounts failures;
         double requests = 0;
     } healthy, refusing;
-    const std::vector<Part> parts = analysed_parts(run.plan);
+    const std::vector<std::vector<PartSecond>> seconds = analysed_seconds(run);
     // The last failures may fall in a part of a second, which the flow does not have.
     const std::size_t end = episode.end == flow.ticks.size() ? run.series.size() : episode.end;
     for (std::size_t i = 0; i < end; ++i) {
@@ -91,7 +91,9 @@ std::optional<Cause> risen_cause(const Run& run, const std::vector<std::size_t>&
         if (i < episode.begin ? tick.healthy() : tick.refuses && !tick.excluded) {
             Tallied& side = i < episode.begin ? healthy : refusing;
             for (const std::size_t step : steps) {
-                const PartSecond own = part_second(run, run.series[i], parts[step]);
+                const PartSecond own = i < seconds[step].size()
+                                           ? seconds[step][i]
+                                           : part_second(run, run.series[i], {false, step});
                 side.failures += own.failures;
                 side.requests += own.ok + own.failed;
             }

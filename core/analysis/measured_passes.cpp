@@ -1,6 +1,7 @@
 #include "core/analysis/measured_passes.h"
 
 #include "core/analysis/flow.h"
+#include "core/analysis/observation.h"
 
 namespace kneepoint {
 namespace {
@@ -11,8 +12,8 @@ struct Ratio {
     double count = 0;
 };
 
-/// `ratio_in` gives one second's sums.
-std::optional<double> light_figure(const Run& run, const std::vector<bool>& light, bool is_time,
+/// `ratio_in` gives one second's sums. With `is_biased`, load is known to change the figure.
+std::optional<double> light_figure(const Run& run, const std::vector<bool>& light, bool is_biased,
                                    const std::function<Ratio(const Second&)>& ratio_in) {
     Ratio whole;
     Ratio calm;
@@ -27,11 +28,35 @@ std::optional<double> light_figure(const Run& run, const std::vector<bool>& ligh
         return std::nullopt;
     }
     const double overall = whole.amount / whole.count;
-    // A pace shortens as responses slow down, so a time always comes from the light seconds.
     const double expected = overall * calm.count;
-    const bool differs = is_time || std::abs(calm.amount - expected) >
-                                        beyond_chance * std::sqrt(expected * std::max(1.0, overall));
+    const bool differs = is_biased || std::abs(calm.amount - expected) >
+                                          beyond_chance * std::sqrt(expected * std::max(1.0, overall));
     return calm.count > 0 && differs ? calm.amount / calm.count : overall;
+}
+
+double begun(const Second& second, std::size_t block) {
+    return block < second.blocks.size() ? second.blocks[block].begun : 0;
+}
+
+/// Whether a loop that the plan does not call a poll acted as one.
+bool waits_for_server(const Run& run, const Node& loop, std::size_t block) {
+    const Outcomes& ended = outcomes_of(run, {true, block});
+    std::int64_t ran_out = ended.failures.of(Cause::Check);
+    for (const Node* request : requests_in(loop)) {
+        ran_out -= outcomes_of(run, part_of(run.plan, *request)).failures.of(Cause::Check);
+    }
+    // The first fifth of its passes, against all of them. Those that are under way have not had all their
+    // rounds.
+    Ratio early;
+    Ratio whole;
+    for (const Second& second : run.series) {
+        whole = {whole.amount + begun(second, block + 1), whole.count + begun(second, block)};
+        early = early.count < static_cast<double>(ended.ok() + ended.failed()) / 5 ? whole : early;
+    }
+    constexpr double min_growth = 1.5;
+    return ran_out > ended.ok() / 50 ||
+           (2 * early.count >= min_vus &&
+            whole.amount * early.count > min_growth * early.amount * whole.count);
 }
 
 } // namespace
@@ -44,9 +69,6 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
     };
     const auto figure = [&](const Node& node) {
         const std::size_t own = index_of(node);
-        const auto begun = [](const Second& second, std::size_t block) -> double {
-            return block < second.blocks.size() ? second.blocks[block].begun : 0;
-        };
         if (node.as<Branch>() != nullptr) {
             const std::vector<Node>& branches = parent_of(run.plan, node.id)->children;
             const std::array both{index_of(branches.front()), index_of(branches.back())};
@@ -55,7 +77,10 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
             });
         }
         const bool is_time = node.as<Pause>() != nullptr || node.as<Pace>() != nullptr;
-        return light_figure(run, light, is_time, [&](const Second& second) {
+        // A pace shortens as responses slow down, and a failure cuts a loop short.
+        const Outcomes& ended = outcomes_of(run, {true, own});
+        const bool was_cut = node.as<Loop>() != nullptr && ended.failed() > ended.ok() / 50;
+        return light_figure(run, light, is_time || was_cut, [&](const Second& second) {
             const double count = begun(second, own);
             return Ratio{!is_time    ? begun(second, own + 1)
                          : count > 0 ? count * second.blocks[own].mean_ms / 1000
@@ -66,7 +91,8 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
     return mean_passes(run.plan, {latency_s, figure});
 }
 
-std::vector<Part> analysed_parts(const Plan& plan) {
+std::vector<Part> analysed_parts(const Run& run) {
+    const Plan& plan = run.plan;
     const std::vector<const Node*> requests = load_requests(plan);
     std::vector<Part> parts;
     parts.reserve(requests.size());
@@ -75,14 +101,59 @@ std::vector<Part> analysed_parts(const Plan& plan) {
     }
     for (std::size_t index = 0; const Block& block : blocks_of(plan)) {
         if (const auto* loop = block.node->as<Loop>();
-            loop != nullptr && loop->is_poll() && !block.is_round) {
-            if (const std::vector<const Node*> own = requests_in(*block.node); !own.empty()) {
+            loop != nullptr && !block.is_round &&
+            (loop->is_poll() || waits_for_server(run, *block.node, index))) {
+            const auto is_in_inner_loop = [&](const Node* request) {
+                const Node* holder = request;
+                while (holder->as<Loop>() == nullptr) {
+                    holder = parent_of(plan, holder->id);
+                }
+                return holder != block.node;
+            };
+            std::vector<const Node*> own = requests_in(*block.node);
+            if (std::erase_if(own, is_in_inner_loop); !own.empty()) {
                 parts[std::ranges::find(requests, own.back()) - requests.begin()] = {true, index};
             }
         }
         ++index;
     }
     return parts;
+}
+
+std::vector<std::vector<PartSecond>> analysed_seconds(const Run& run) {
+    std::vector<std::vector<PartSecond>> steps;
+    std::ranges::transform(analysed_parts(run), std::back_inserter(steps),
+                           [&](const Part& part) { return seconds_of(run, part); });
+    for (const Cause cause : {Cause::Check, Cause::Script}) {
+        // Where several places fail, that is the one whose own step has the fewest such failures.
+        std::optional<std::size_t> blamed;
+        const auto own_failures = [&](std::size_t step) {
+            return outcomes_of(run, {false, step}).failures.of(cause);
+        };
+        for (const Example& example : run.info.examples) {
+            if (example.cause == cause && example.step < steps.size() &&
+                (!blamed || own_failures(example.step) < own_failures(*blamed))) {
+                blamed = example.step;
+            }
+        }
+        // A VU that goes on after a failure ends later than its step, so the surplus is carried along.
+        std::int64_t unexplained = 0;
+        for (std::size_t i = 0; blamed && i < steps[*blamed].size(); ++i) {
+            unexplained += run.series[i].completed_here.failures.of(cause);
+            for (const std::vector<PartSecond>& step : steps) {
+                unexplained -= step[i].failures.of(cause);
+            }
+            PartSecond& second = steps[*blamed][i];
+            if (const auto moved = static_cast<std::int32_t>(std::min<std::int64_t>(unexplained, second.ok));
+                moved > 0) {
+                second.ok -= moved;
+                second.failed += moved;
+                second.failures.add(cause, moved);
+                unexplained -= moved;
+            }
+        }
+    }
+    return steps;
 }
 
 } // namespace kneepoint

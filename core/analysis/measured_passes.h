@@ -13,6 +13,11 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
 
 /// For each request, the part whose figures the analysis reads. A poll's last request stands for the whole
 /// poll, since a server that falls behind still answers each of its requests at once.
-std::vector<Part> analysed_parts(const Plan& plan);
+/// So does that of any `until` or `while` whose rounds grow during the run, or run out.
+std::vector<Part> analysed_parts(const Run& run);
+
+/// The seconds of each of those parts. A VU that a script or a loop failed between two requests counts
+/// against the request before that, or the failures would show in no step.
+std::vector<std::vector<PartSecond>> analysed_seconds(const Run& run);
 
 } // namespace kneepoint

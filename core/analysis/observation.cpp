@@ -271,14 +271,15 @@ std::vector<PartSecond> seconds_of(const Run& run, Part part) {
 
 Observation observe(const Run& run) {
     Observation seen{.shares = shares_of(run.plan)};
-    for (const Part& part : analysed_parts(run.plan)) {
-        seen.steps.push_back(light_step(run, seconds_of(run, part)));
+    const std::vector<std::vector<PartSecond>> seconds = analysed_seconds(run);
+    for (const Part& part : analysed_parts(run)) {
+        seen.steps.push_back(light_step(run, seconds[seen.steps.size()]));
         seen.steps.back().part = part;
     }
     place_steps(run, seen);
     const double noise_s = std::min(machine_noise_s, min_cycle_share * seen.cycle_s.value_or(INFINITY));
-    for (ObservedStep& step : seen.steps) {
-        add_ticks(step, seconds_of(run, step.part), run.series, noise_s);
+    for (std::size_t i = 0; i < seen.steps.size(); ++i) {
+        add_ticks(seen.steps[i], seconds[i], run.series, noise_s);
     }
     seen.shares = shares_in(run, seen.steps);
     const double mean_length_s = place_steps(run, seen);

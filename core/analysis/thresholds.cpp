@@ -90,7 +90,16 @@ std::optional<Doubt> doubt_of_pass(const Threshold& threshold, const Outcomes& o
     }
     const bool was_cut = (run.info.state == RunState::Stopped || run.info.state == RunState::Unfinished) &&
                          run.info.duration_s < threshold.to_s.value_or(run.profile.duration_s());
-    return was_cut ? std::optional(Doubt{Doubt::Reason::EndedEarly}) : std::nullopt;
+    if (was_cut) {
+        return Doubt{Doubt::Reason::EndedEarly};
+    }
+    // Those that were cut short are the slowest, and so many could have missed the limit by themselves.
+    constexpr double max_stopped_share = 0.05;
+    const std::int64_t stopped = outcomes.failures.of(Cause::Stopped);
+    const double allowed = std::min(max_stopped_share, allowed_share(threshold)) *
+                           static_cast<double>(outcomes.ok() + outcomes.failed());
+    return static_cast<double>(stopped) > allowed ? std::optional(Doubt{Doubt::Reason::CutShort, stopped})
+                                                  : std::nullopt;
 }
 
 ThresholdResult judge_outcomes(const Threshold& threshold, const Outcomes& outcomes, const Run& run,

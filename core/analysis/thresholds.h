@@ -11,6 +11,7 @@ struct Doubt {
         TooFewOkOutcomes,
         DroppedVus,
         EndedEarly,
+        CutShort,
         GeneratorLimited,
         OnlyRedirects,
         // The rest apply only to a threshold on the capacity.

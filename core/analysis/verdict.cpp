@@ -151,7 +151,8 @@ void conclude_reached(const Run& run, const Observation& seen, const Bottleneck&
 /// The typical throughput in the plan's mix, so that a scenario that never fails does not hide one that does.
 /// The median leaves out whatever burst the server allows at first.
 std::optional<double> usually_served(const Observation& seen) {
-    double rate = INFINITY;
+    // A VU may fail although each of its requests was served.
+    double rate = seen.vus.sum(&Tick::done, {0, seen.vus.ticks.size()}) > 0 ? INFINITY : 0;
     for (const ObservedStep& step : seen.steps) {
         std::vector<double> served;
         for (std::size_t i = 0; step.visits > 0 && i < std::min(seen.load.size(), step.ticks.size()); ++i) {

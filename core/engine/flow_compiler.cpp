@@ -222,6 +222,7 @@ private:
             within(*check, [&] { add_scripts(true); });
         }
         add(op::Record{send});
+        ends_here(send);
         if (request.think != Think() && &root_ != &plan_.setup) {
             add(op::Pause{request.think});
         }
@@ -330,7 +331,7 @@ private:
     void add_as_block(const std::function<void()>& add_it) {
         const auto block = block_of(*node_);
         if (block) {
-            add(op::BeginBlock{*block}, true);
+            add(op::BeginBlock{*block, !is_transaction(*node_)}, true);
         }
         add_it();
         if (block) {
@@ -350,7 +351,7 @@ private:
 
     void add_loop(op::BeginLoop begin, op::Round round = {}, const QString& condition = {}) {
         begin.loop = round.loop = flow_.loops++;
-        round.block = block_of(*node_, true);
+        (condition.isEmpty() ? begin.block : round.block) = block_of(*node_, true);
         add_as_block([&] {
             const std::size_t first = add(begin, begin.script.has_value());
             expect_rounds();

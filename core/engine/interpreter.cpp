@@ -20,7 +20,7 @@ std::optional<double> as_number(const Value& value) {
 }
 
 GeneratorInputs inputs_of(Vu& vu, const CompiledPlan& compiled) {
-    return {vu.number + 1, vu.user_number.value_or(vu.number) + 1, &vu.whole->generating,
+    return {vu.number + 1, vu.user_number.value_or(vu.number) + 1, &vu.generating,
             &compiled.shared->counters};
 }
 
@@ -104,7 +104,8 @@ void Interpreter::close_block(Vu& vu) {
     if (vu.whole->is_withdrawn) {
         recorder_.withdraw_block(block, began);
     } else {
-        recorder_.end_block(block, began, vu.ready, failure, vu.ready - began - (vu.times.think - think));
+        recorder_.end_block(block, began, vu.ready, failure,
+                            vu.ready - began - (vu.times.think - think.value_or(vu.times.think)));
     }
 }
 
@@ -123,7 +124,14 @@ void Interpreter::fail_here(Vu& vu, const CheckOutcome& outcome) {
     }
     keep_example(vu, outcome);
     fail(vu, *outcome.failure, operation_->continues && !compiled_.shared->is_broken);
-    vu.next = operation_->after;
+    // A strand that stops has not got past its step.
+    vu.next = vu.is_stopped ? operation_ - compiled_.operations.data() : operation_->after;
+}
+
+void Interpreter::fail_unsent(Vu& vu, const Error& error) {
+    CheckOutcome outcome = take_expression_failure().value_or(CheckOutcome{Cause::Check, error.message});
+    outcome.reason.prepend(QObject::tr("A request was not sent. "));
+    fail_here(vu, outcome);
 }
 
 void Interpreter::tell(const Vu& vu, const std::function<QString()>& detail) {
@@ -134,8 +142,7 @@ void Interpreter::tell(const Vu& vu, const std::function<QString()>& detail) {
 
 void Interpreter::count(const Vu& vu, std::optional<std::size_t> block, Nanos length) {
     if (block) {
-        recorder_.begin_block(*block, vu.ready);
-        recorder_.end_block(*block, vu.ready, vu.ready, {}, length);
+        recorder_.count_block(*block, vu.ready, length, 1);
     }
 }
 
@@ -145,7 +152,7 @@ auto Interpreter::call(Method method, Vu& vu, std::size_t script) {
     sessions_.renew(session);
     QStringList log;
     const ScriptCall given{
-        session.values, session.other_values, inputs_of(vu, compiled_), vu.whole->choices,
+        session.values, session.other_values, inputs_of(vu, compiled_), vu.choices,
         vu.response,    vu.ending.status,     to_ms(vu.latency),        observer != nullptr ? &log : nullptr};
     const Nanos from = link_.now();
     // After one endless call, the VUs that are under way must not each wait for their own.
@@ -204,7 +211,7 @@ std::optional<Value> Interpreter::value_of(Vu& vu, std::size_t script, const QSt
 }
 
 void Interpreter::run(Vu& vu, const operation::Pause& pause) {
-    Nanos length = drawn(pause.length, vu.whole->choices);
+    Nanos length = drawn(pause.length, vu.choices);
     if (pause.script) {
         const auto seconds = value_of(
             vu, *pause.script, QObject::tr("a number of seconds, up to an hour"),
@@ -268,7 +275,7 @@ void Interpreter::run(Vu& vu, const operation::JumpUnless& jump) {
 }
 
 void Interpreter::run(Vu& vu, const operation::JumpByChance& jump) {
-    const double mark = vu.whole->choices.fraction() * jump.weights.back();
+    const double mark = vu.choices.fraction() * jump.weights.back();
     vu.next = jump.places[std::upper_bound(jump.weights.begin(), jump.weights.end() - 1, mark) -
                           jump.weights.begin()];
 }
@@ -284,7 +291,7 @@ void Interpreter::run(Vu& vu, const operation::BeginLoop& begin) {
     if (begin.kind == Kind::Shuffled) {
         loop.items.resize(begin.times);
         std::iota(loop.items.begin(), loop.items.end(), 0);
-        std::ranges::shuffle(loop.items, vu.whole->choices);
+        std::ranges::shuffle(loop.items, vu.choices);
     } else if (begin.value) {
         const std::optional<Value>& list = vu.whole->session.values[*begin.value];
         if (!list || !list->is_list()) {
@@ -306,6 +313,10 @@ void Interpreter::run(Vu& vu, const operation::BeginLoop& begin) {
         loop.rounds = static_cast<int>(times ? std::max(0.0, *as_number(*times)) : 0);
     }
     loop.rounds = begin.kind == Kind::List ? static_cast<int>(loop.items.size()) : loop.rounds;
+    // All the rounds that it means to take count, or failures under load would make it look shorter.
+    if (begin.block) {
+        recorder_.count_block(*begin.block, vu.ready, {}, loop.rounds);
+    }
     grown_to(vu.whole->loops, begin.loop) = std::move(loop);
 }
 
@@ -327,7 +338,7 @@ bool Interpreter::needs_round(Vu& vu, const operation::Round& round) {
 
 void Interpreter::run(Vu& vu, const operation::Round& round) {
     if (!needs_round(vu, round)) {
-        vu.next = operation_->after;
+        vu.next = vu.is_stopped ? vu.next : operation_->after;
         return;
     }
     Vu::Loop& loop = vu.whole->loops[round.loop];
@@ -348,7 +359,8 @@ void Interpreter::run(Vu& vu, const operation::Round& round) {
 
 void Interpreter::run(Vu& vu, const operation::BeginBlock& begin) {
     recorder_.begin_block(begin.block, vu.ready);
-    vu.blocks.push_back({begin.block, vu.ready, vu.times.think});
+    vu.blocks.push_back(
+        {begin.block, vu.ready, begin.counts_pauses ? std::nullopt : std::optional(vu.times.think)});
 }
 
 } // namespace kneepoint

@@ -26,6 +26,8 @@ public:
     void spend(Vu& vu, Nanos from);
     /// Counts the VU and its open blocks as failed. Unless it `continues`, the strand ends.
     static void fail(Vu& vu, Cause cause, bool continues);
+    /// Fails the VU at a `Send` whose request could not be filled in.
+    void fail_unsent(Vu& vu, const Error& error);
     /// Ends the strand for lack of rows or of time. That is no failure of the server's.
     static void cut_short(Vu& vu);
     void end_with_rows(Vu& vu, const DataSource& data);

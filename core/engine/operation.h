@@ -76,6 +76,8 @@ struct BeginLoop {
     std::optional<std::size_t> script;
     /// A list that needs no script.
     std::optional<std::size_t> value;
+    /// Counts the rounds, where they are known beforehand. Otherwise `Round::block` does.
+    std::optional<std::size_t> block;
 };
 /// Begins the loop's next round, or leaves it for `Operation::after`.
 struct Round {
@@ -93,6 +95,8 @@ struct Round {
 
 struct BeginBlock {
     std::size_t block = 0;
+    /// Its time includes its pauses. Only the analysis reads such a block.
+    bool counts_pauses = false;
 };
 struct EndBlock {};
 

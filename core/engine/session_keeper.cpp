@@ -16,7 +16,7 @@ std::optional<std::size_t> SessionKeeper::deal(Vu& vu, std::size_t data, User* u
         return data == 0 ? *vu.row : 0;
     }
     if (user == nullptr) {
-        return file.rows[vu.flow]->next_for_vu(vu.flow, vu.number, vu.whole->choices);
+        return file.rows[vu.flow]->next_for_vu(vu.flow, vu.number, vu.choices);
     }
     // A user with `once` steps is one account, even if it has to start over.
     const bool keeps_row = file.source.per ? file.source.per == DataSource::Per::User
@@ -100,7 +100,7 @@ const DataSource* SessionKeeper::take_next_row(Vu& vu, std::size_t data) {
     return fill(vu.whole->session, data,
                 file.source.cursor == DataSource::Cursor::User
                     ? own_next_row(vu, data)
-                    : file.rows[vu.flow]->next_for_vu(vu.flow, vu.number, vu.whole->choices));
+                    : file.rows[vu.flow]->next_for_vu(vu.flow, vu.number, vu.choices));
 }
 
 void SessionKeeper::renew(Session& session) {

@@ -74,6 +74,9 @@ struct StrandState {
     /// How much of the wait under way is a pause.
     Nanos pausing{};
     VuTimes times;
+    /// Each strand has its own, so that a seed gives the same whichever response comes first.
+    Random choices;
+    Random generating;
     /// A failure has ended it.
     bool is_stopped = false;
     /// It fetches the embedded resources of its parent's page.
@@ -102,8 +105,6 @@ struct WholeState {
     bool leaves = false;
     /// The total time spent in its checks and scripts.
     Nanos checking{};
-    Random choices;
-    Random generating;
 };
 
 /// One pass through a flow's steps. Steps that run at once each get a `Vu` too, as a strand of the whole.
@@ -116,8 +117,8 @@ struct Vu : RequestState, StrandState, WholeState, VuStart {
     struct OpenBlock {
         std::size_t block = 0;
         Nanos began{};
-        /// The strand's `times.think` when it began.
-        Nanos think{};
+        /// The strand's `times.think` when it began, unless its pauses count.
+        std::optional<Nanos> think;
         std::optional<Cause> failure;
     };
     /// What the strands that have ended add to their parent.
@@ -140,6 +141,8 @@ struct Vu : RequestState, StrandState, WholeState, VuStart {
     /// The embedded resources that are still to be fetched, and those that the VU has already.
     QList<QUrl> to_fetch;
     QSet<QUrl> fetched;
+    /// The one that this strand is fetching.
+    QUrl resource;
     Connection::IdleList own_connections;
 
     /// `VuDriver::resume` is at work on it, and is to go on with it.

@@ -48,9 +48,9 @@ void VuDriver::start(const VuStart& start) {
     const Flow& flow = compiled_.flows[vu.flow];
     // The set-up numbers its VUs from 0 too.
     const std::uint64_t stream = vu.flow < compiled_.scenarios ? vu.number : ~vu.number;
-    static_cast<WholeState&>(vu) = {.passes_left = interpreter_.observer != nullptr ? 1 : flow.passes,
-                                    .choices = Random(compiled_.choice_seed, stream),
-                                    .generating = Random(compiled_.value_seed, stream)};
+    vu.choices = Random(compiled_.choice_seed, stream);
+    vu.generating = Random(compiled_.value_seed, stream);
+    static_cast<WholeState&>(vu) = {.passes_left = interpreter_.observer != nullptr ? 1 : flow.passes};
     vu.next = flow.start;
     vu.step = flow.first_step;
     vu.ready = vu.planned;
@@ -119,8 +119,7 @@ bool VuDriver::advance(Vu& vu) {
 
 bool VuDriver::carry_out(Vu& vu, const Operation& operation) {
     return std::visit(Overloaded{[&](const operation::Send& send) {
-                                     begin_step(vu, send.step, operation.continues);
-                                     return true;
+                                     return begin_step(vu, send.step, operation.continues);
                                  },
                                  [&](const operation::Fetch&) { return fetch_resources(vu); },
                                  [&](const operation::Record& step) {
@@ -158,6 +157,10 @@ void VuDriver::fork(Vu& vu, const std::vector<std::size_t>& places, bool are_fet
         strand.whole = vu.whole;
         strand.parent = &vu;
         strand.next = place;
+        if (!are_fetching) {
+            strand.choices = Random(vu.choices(), 0);
+            strand.generating = Random(vu.generating(), 0);
+        }
         strand.ready = vu.ready;
         strand.is_fetching = are_fetching;
         strand.step = vu.step;
@@ -228,7 +231,7 @@ void VuDriver::end_vu(Vu& vu) {
         interpreter_.observer->ended(vu);
     }
     // A user who has not got past the `once` steps starts over.
-    sessions_.close(vu, vu.is_returning || !vu.is_stopped || vu.next > flow.past_once.value_or(0));
+    sessions_.close(vu, vu.is_returning || !vu.is_stopped || vu.next >= flow.past_once.value_or(0));
     --under_way_;
     release(vu);
     owner_.vu_ended(end);

@@ -61,7 +61,8 @@ private:
     std::optional<std::size_t> scenario_of(const Vu& vu) const;
     void release(Vu& vu);
 
-    void begin_step(Vu& vu, std::size_t index, bool continues);
+    /// Returns false if the request cannot be made.
+    bool begin_step(Vu& vu, std::size_t index, bool continues);
     void await_response(Vu& vu);
     void send_own(Vu& vu, MessageParts parts);
     void send(Vu& vu, bool fresh);

@@ -23,7 +23,7 @@ const MessageParts& parts_sent(const Vu& vu, const CompiledStep& step) {
 
 } // namespace
 
-void VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
+bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     const CompiledStep& step = compiled_.steps[index];
     Session& session = vu.whole->session;
     sessions_.renew(session);
@@ -36,8 +36,15 @@ void VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
             step.request.fill(interpreter_.context_for(vu),
                               vu.whole->has_tried ? parts_sent(vu, compiled_.steps[vu.step]).url : QUrl());
     }
+    if (!parts) {
+        interpreter_.fail_unsent(vu, parts.error());
+        return false;
+    }
     if (step.retry.times > 0) {
-        vu.first_try = parts && !is_prebuilt ? std::optional(*parts) : std::nullopt;
+        vu.first_try = is_prebuilt ? std::nullopt : std::optional(*parts);
+    }
+    if (vu.retries > 0) {
+        recorder_.retried(vu.ready);
     }
     vu.step = index;
     vu.must_stop = !continues;
@@ -53,15 +60,10 @@ void VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     if (is_prebuilt) {
         vu.message = &*step.message;
         send(vu, false);
-    } else if (parts) {
-        send_own(vu, std::move(*parts));
     } else {
-        vu.response.clear();
-        CheckOutcome outcome = interpreter_.take_expression_failure().value_or(
-            CheckOutcome{Cause::Check, parts.error().message});
-        outcome.reason.prepend(QObject::tr("The request was not sent. "));
-        end_exchange(vu, {}, outcome, link_.now());
+        send_own(vu, std::move(*parts));
     }
+    return true;
 }
 
 void VuDriver::await_response(Vu& vu) {
@@ -189,11 +191,10 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
     vu.ready = received;
     vu.ending.status = ending.status;
     // gRPC reports its errors in a response whose HTTP status is 200.
-    CheckOutcome outcome =
-        ending.grpc_status != 0 && ending.status < 400
-            ? CheckOutcome{grpc_cause(ending.grpc_status)}
-            : checks.apply({ending.status, vu.response, to_ms(received - vu.step_began)}, vu.whole->session,
-                           vu.whole->choices, interpreter_.context_for(vu));
+    CheckOutcome outcome = ending.grpc_status != 0 && ending.status < 400
+                               ? CheckOutcome{grpc_cause(ending.grpc_status)}
+                               : checks.apply({ending.status, vu.response, to_ms(received - vu.step_began)},
+                                              vu.whole->session, vu.choices, interpreter_.context_for(vu));
     if (outcome.failure) {
         outcome = interpreter_.take_expression_failure().value_or(outcome);
     }
@@ -236,7 +237,6 @@ void VuDriver::record(Vu& vu, std::size_t send) {
     }
     interpreter_.keep_example(vu, vu.outcome);
     if (is_retried) {
-        recorder_.retried(vu.step_ended);
         vu.delay = from_seconds(step.retry.backoff_s);
     } else {
         Interpreter::fail(vu, *vu.outcome.failure, !vu.must_stop);
@@ -321,6 +321,9 @@ bool VuDriver::fetch_next(Vu& vu) {
     if (vu.own && interpreter_.observer != nullptr) {
         interpreter_.observer->exchanged(vu, VuObserver::Stage::Fetched);
     }
+    if (vu.own && vu.outcome.failure) {
+        vu.whole->fetched.remove(vu.resource);
+    }
     if (vu.own && vu.outcome.failure && !page.outcome.failure) {
         page.outcome = {vu.outcome.failure, QObject::tr("An embedded resource failed."),
                         shareable(vu.own->parts.url.path())};
@@ -332,7 +335,7 @@ bool VuDriver::fetch_next(Vu& vu) {
     if (page.to_fetch.isEmpty()) {
         return false;
     }
-    const QUrl url = page.to_fetch.takeFirst();
+    const QUrl& url = vu.resource = page.to_fetch.takeFirst();
     const auto endpoint = compiled_.other_origins->forbidden_host(url)
                               ? std::nullopt
                               : pool_.find_or_add(url, *compiled_.other_origins);

@@ -78,6 +78,15 @@ void Recorder::end_block(std::size_t block, Nanos began, Nanos now, std::optiona
     grown_to(at(now).blocks, block).completed_here.record(failure, binned);
 }
 
+void Recorder::count_block(std::size_t block, Nanos now, Nanos length, std::int64_t count) {
+    if (count > 0) {
+        PartInterval& part = grown_to(at(now).blocks, block);
+        part.started += count;
+        part.planned_here.record({}, Histogram::Binned(length), count);
+        part.completed_here.record({}, Histogram::Binned(length), count);
+    }
+}
+
 void Recorder::note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes) {
     Traffic& traffic = grown_to(at(now).traffic, step);
     if (is_http(http_cause(status))) {

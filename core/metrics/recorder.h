@@ -67,6 +67,8 @@ public:
     // The same for a block that is no scenario.
     void begin_block(std::size_t block, Nanos began) { ++grown_to(at(began).blocks, block).started; }
     void end_block(std::size_t block, Nanos began, Nanos now, std::optional<Cause> failure, Nanos latency);
+    /// For passes that end as they begin.
+    void count_block(std::size_t block, Nanos now, Nanos length, std::int64_t count);
     void withdraw_block(std::size_t block, Nanos began) { ++grown_to(at(began).blocks, block).withdrawn; }
 
     /// Records one request's status and bytes. The status is 0 if no complete response arrived.

@@ -140,7 +140,7 @@ private:
     }
 
     double loop(const Node& node, Place place, double rounds, double every_s = 0) {
-        place.polls = every_s > 0 ? place.visits : place.polls;
+        place.polls = node.as<Loop>() != nullptr ? place.visits : place.polls;
         return rounds * in_order(node, place.with(rounds)) + std::max(0.0, rounds - 1) * every_s;
     }
 

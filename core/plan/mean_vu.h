@@ -16,7 +16,7 @@ struct MeanPass {
         /// All the pauses between this request and the next one in the plan.
         Think pauses;
         bool once = false;
-        /// How often the innermost poll around it begins.
+        /// How often the innermost `until` or `while` around it begins.
         double polls = 0;
     };
 

@@ -46,6 +46,7 @@ public:
 
     std::vector<FoundSecret> find() {
         find_pairs();
+        find_comparisons();
         find_elements();
         find_shapes();
         std::ranges::stable_sort(found_, {}, &FoundSecret::from);
@@ -132,7 +133,7 @@ private:
 
     void find_pairs() {
         static const QRegularExpression name_and_sign(
-            R"re((?<![\w.%\[\]-])([\w.%\[\]-]{1,120}+)(?:\\*+["']\s*+([:=])\s*+|[ \t]*+(:)(?!//)[ \t]*+|(=)|[ \t]++(=)>?[ \t]*+))re");
+            R"re((?<![\w.%\[\]-])([\w.%\[\]-]{1,120}+)(?:\\*+["']\s*+([:=])\s*+|[ \t]*+(:)(?!//)[ \t]*+|(=)(?!==?\s*["'`])|[ \t]++(=)(?!=)>?[ \t]*+))re");
         // In `name="csrf" value="…"` and `{"key": "token", "value": "…"}`, one pair names the next one's
         // value.
         QString announced;
@@ -169,6 +170,21 @@ private:
         }
         const QString decoded = QUrl::fromPercentEncoding(value.toUtf8());
         return decoded.size() < value.size() && !value.contains('=') && !find_secrets(decoded).empty();
+    }
+
+    /// As in `password == "…"`, either way round.
+    void find_comparisons() {
+        static const QRegularExpression comparison(
+            R"re((?<![\w-])([\w-]{1,120}+)["'\]]*+\s*+[=!]==?\s*+["'`]([^"'`\n]{1,2000}+))re"
+            R"re(|["'`]([^"'`\n]{1,2000}+)["'`]\s*+[=!]==?\s*+(?:[\w()]++\.)*+(\w++))re");
+        static const QRegularExpression marker("^(undefined|string|[A-Z_ <>-]+)$");
+        for (const auto& match : comparison.globalMatch(text_)) {
+            const int group = match.hasCaptured(2) ? 2 : 3;
+            if (!match.captured(group).contains(marker)) {
+                add_if_secret({match.capturedStart(group), match.capturedEnd(group)},
+                              match.captured(group == 2 ? 1 : 4));
+            }
+        }
     }
 
     void find_elements() {

@@ -190,6 +190,22 @@ private:
         add(node.id, "every_s", check_range(loop.every_s, 0, limits::think_s));
     }
 
+    void check_node(const Node& node, const Parallel& /*parallel*/) {
+        QHash<QString, const Node*> strand_of_item;
+        for (const Node& strand : node.children) {
+            visit_enabled(strand, [&](const Node& step) {
+                const auto* each = step.as<ForEach>();
+                if (each != nullptr && strand_of_item.value(each->item, &strand) != &strand) {
+                    add(step.id, "as",
+                        QObject::tr("A loop in parallel with this one has the same name for its item. Choose "
+                                    "another."));
+                } else if (each != nullptr) {
+                    strand_of_item[each->item] = &strand;
+                }
+            });
+        }
+    }
+
     void check_node(const Node& node, const Group& /*group*/) {
         if (node.name.trimmed().isEmpty()) {
             add(node.id, "group", QObject::tr("A group needs a name."));

@@ -122,7 +122,7 @@ TextTable errors_table(const Run& run) {
     for (const Cause cause : {Cause::Check, Cause::Script, Cause::EndlessScript}) {
         const Outcomes& vus = run.totals.completed_here;
         if (const std::int64_t count = vus.failures.of(cause) - in_requests.of(cause); count > 0) {
-            add(QObject::tr("Scripts and loops"), cause, count, vus);
+            add(QObject::tr("Between requests"), cause, count, vus);
         }
     }
     TextTable table{

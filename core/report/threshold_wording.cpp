@@ -94,6 +94,8 @@ QString describe_doubt(const ThresholdResult& result) {
         return QObject::tr("it needs %1 ok outcomes, and has %2").arg(min_outcomes).arg(doubt.count);
     case Doubt::Reason::DroppedVus:
         return QObject::tr("it leaves out dropped VUs (%1)").arg(format_count(doubt.count));
+    case Doubt::Reason::CutShort:
+        return QObject::tr("%1 were cut short").arg(format_count(doubt.count));
     case Doubt::Reason::EndedEarly:
         return QObject::tr("the run ended early");
     case Doubt::Reason::GeneratorLimited:

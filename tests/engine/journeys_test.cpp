@@ -1,3 +1,4 @@
+#include "core/analysis/measured_passes.h"
 #include "tests/support/journey_server.h"
 
 #include <latch>
@@ -105,6 +106,42 @@ private slots:
         QCOMPARE(server.summary("{'url': '@/status/404', 'retry': {'times': 5}}")["steps"][0]["failed"], 1);
     }
 
+    void a_once_step_is_repeated_only_until_it_succeeds() {
+        const JourneyServer server;
+        server.summary("{'once': true, 'url': '@/third'}, {'url': '@/status/500'}", 4);
+        QCOMPARE(server.targets(), "/third /third /third /status/500 /status/500");
+    }
+
+    void failures_do_not_shorten_the_loop_that_the_verdict_sees() {
+        const JourneyServer server;
+        const SharedReport report =
+            run(server.plan("{'repeat': 'vu % 2 ? 1 : 9', 'requests': [{'url': '@/status/503'}]}", 20));
+        QCOMPARE(measured_passes(report->run, {}).front().steps.front().visits, 5.0);
+    }
+
+    void vus_that_fail_between_requests_are_not_served() {
+        const JourneyServer server;
+        for (const char* steps : {"{'until': 'vu % 10 == 0', 'max': 2, 'requests': [{'url': '@/'}]}",
+                                  "{'url': '@/'}, {'if': 'vu % 10', 'then': [{'script': 'fail()'}]}"}) {
+            const Verdict verdict =
+                as_if_on_time(
+                    run(plan_of(QString("{'profile': {'points': '0:50,4:50'}, 'requests': [%1]}").arg(steps),
+                                server.url())))
+                    ->verdict;
+            QVERIFY(verdict.at_least.value_or(0) < 10 &&
+                    verdict.breaking_point.value_or(Estimate()).value < 10);
+        }
+    }
+
+    void a_threshold_is_not_met_by_cutting_the_slow_short() {
+        const JourneyServer server;
+        const SharedReport report = as_if_on_time(
+            run(plan_of(R"({'profile': {'points': '0:60,1:60'}, 'grace_s': 1, 'thresholds': {'p95_ms': 60000},
+            'requests': [{'until': 'vu % 2', 'every_s': 30, 'requests': [{'url': '@/'}]}]})",
+                        server.url())));
+        QVERIFY(!report->thresholds.front().passed);
+    }
+
     void a_timeout_is_one_requests_own() {
         const JourneyServer server;
         const QJsonValue summary = server.summary("{'url': '@/slow'}, {'url': '@/slow', 'timeout_s': 0.02}");
@@ -123,6 +160,11 @@ private slots:
         VERIFY_CONTAINS(summary["notes"][0].toString(), "left out");
         QCOMPARE(server.summary("{'url': '@/page?broken', 'resources': true}")["errors"],
                  QJsonObject({{"http_404", 1}}));
+        const qsizetype before = server.requests("GET /status").size();
+        QCOMPARE(server.summary("{'repeat': 2, 'on_failure': 'continue', 'requests': [{'url': "
+                                "'@/page?broken', 'resources': true}]}")["steps"][0]["failed"],
+                 2);
+        QCOMPARE(server.requests("GET /status").size(), before + 2);
         QCOMPARE(server.summary("{'url': '@/page?broken', 'resources': {'except': 'status'}}")["ok"], 1);
     }
 
@@ -143,7 +185,8 @@ private slots:
             server.url()));
         QVERIFY(accounts_for_every_vu(report->run));
         QCOMPARE(report->run.totals.completed_here.ok(), 0);
-        QVERIFY(outcomes_of(report->run, {false, 1}).failed() > 0);
+        QCOMPARE(report->run.totals.completed_here.failures.of(Cause::Check), report->run.totals.sent);
+        QCOMPARE(outcomes_of(report->run, {false, 1}).failed(), 0);
     }
 
     void shared_headers_wait_for_their_values() {

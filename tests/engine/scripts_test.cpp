@@ -100,7 +100,7 @@ private slots:
     void a_stored_plan_keeps_no_secret_of_a_script() {
         const Plan plan = server.plan(
             R"({'script': ['const password = `opensesame1`; // token: opensesame2', 'vars.s = hmac(`md5`, \'opensesame3\', password)']},
-            {'set': {'api_key': '\'opensesame4\''}}, {'url': '@/${s}/${api_key}/${js:hmac(\'md5\', \'opensesame5\', 1)}'})",
+            {'if': 'api_key == `opensesame8` || `opensesame9` !== api_key'}, {'set': {'api_key': '\'opensesame4\''}}, {'url': '@/${s}/${api_key}/${js:hmac(\'md5\', \'opensesame5\', 1)}'})",
             1, "'headers': {'X-Api-Key': 'opensesame6'}, 'environments': {'e': {'password': 'opensesame7'}}");
         QProcessEnvironment removed;
         const Plan stored = without_secrets(plan, &removed);

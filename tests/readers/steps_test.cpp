@@ -46,6 +46,7 @@ private slots:
                         "requests[1].parallel[0].chance: 20 is out of range");
         VERIFY_CONTAINS(fault_in("{'choose': [{'requests': [{'repeat': -1}]}]}"),
                         "requests[1].choose[0].requests[0].repeat");
+        VERIFY_CONTAINS(fault_in("{'parallel': [{'for_each': 'a'}, {'for_each': 'b'}]}"), "same name");
         VERIFY_CONTAINS(fault_in("{'choose': []}"), "needs a branch");
         VERIFY_CONTAINS(fault_in("{'next_row': 'users.csv'}"), "Exactly one data file");
         VERIFY_CONTAINS(fault_in("{'url': 'a', 'extract': {'x': {'css': 'a:hover'}}}"), "hover");
