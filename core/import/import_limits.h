@@ -13,7 +13,9 @@ constexpr int xml_depth = 100;
 constexpr int thread_groups = 100;
 /// The steps or rows of one thread group or timer.
 constexpr int schedule_rows = 1000;
-/// The size of a JMeter plan in characters, with its variables, scopes and loops expanded.
+/// The files that a JMeter plan includes or reads, together.
+constexpr std::int64_t included_bytes = 64 << 20;
+/// The size of a JMeter plan in characters, with its variables, scopes and modules expanded.
 constexpr std::int64_t expanded_chars = 64 << 20;
 
 } // namespace kneepoint::import_limits

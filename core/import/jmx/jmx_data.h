@@ -1,18 +1,27 @@
 #pragma once
 
 #include "core/import/jmx/jmx_values.h"
-#include "core/plan/plan.h"
-
-#include <QDir>
+#include "core/plan/data_source.h"
 
 namespace kneepoint::jmx {
 
-/// Defines the user-defined variables. JMeter evaluates them all before the run, wherever they are in the
-/// tree.
-void read_variables(const Element& plan, Values& values);
+/// Turns CSV Data Sets into a plan's data files.
+class DataSets {
+public:
+    explicit DataSets(Values& values) : values_(values) {}
 
-/// Reads the first CSV Data Set, and makes its columns known. A plan has one data file, so any other is
-/// reported as unsupported.
-DataSource read_data(const Element& plan, const QDir& folder, Values& values);
+    /// The step that takes the set's next row. Nothing if the set is left out.
+    std::optional<Node> step_for(const Element& set);
+    const std::vector<DataSource>& sources() const { return sources_; }
+
+private:
+    std::optional<DataSource> source_of(const Element& set);
+    void read_columns(const Element& set, DataSource& source);
+
+    Values& values_;
+    std::vector<DataSource> sources_;
+    /// The same as their elements describe them, before their files are read.
+    std::vector<DataSource> described_;
+};
 
 } // namespace kneepoint::jmx

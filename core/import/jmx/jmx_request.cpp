@@ -8,9 +8,18 @@
 namespace kneepoint::jmx {
 namespace {
 
+/// JMeter compares URLs with their default ports written out.
+QString with_port(const QString& url) {
+    static const QRegularExpression portless(R"(^(https?)://[^/:?]+(?=[/?]))");
+    const auto origin = portless.match(url);
+    return origin.hasMatch() ? origin.captured() + (origin.captured(1) == "https" ? ":443" : ":80") +
+                                   url.mid(origin.capturedEnd())
+                             : url;
+}
+
 class RequestReader {
 public:
-    RequestReader(const Element& sampler, const InScope& scope, const QDir& folder, Values& values)
+    RequestReader(const Element& sampler, const Elements& scope, const QDir& folder, Values& values)
         : sampler_(sampler), scope_(scope), folder_(folder), values_(values), report_(values.report()) {
         std::ranges::copy_if(scope, std::back_inserter(sources_),
                              [](const Element* each) { return each->type == "ConfigTestElement"; });
@@ -24,35 +33,34 @@ public:
     }
 
     Request read() {
-        request_.method = values_.plain(sampler_, setting("method")).value_or("?").trimmed().toUpper();
+        request_.method = fixed(property("method")).trimmed().toUpper();
         request_.method = request_.method.isEmpty() ? "GET" : request_.method;
         if (is_set("follow_redirects") || is_set("auto_redirects")) {
             request_.follow_redirects = true;
         }
+        request_.redirects_with_get = is_set("follow_redirects") && !is_set("auto_redirects") &&
+                                      !QStringList{"GET", "HEAD", "POST"}.contains(request_.method);
+        read_charset();
+        read_timeout(setting("response_timeout"));
         read_url();
         for (const Element* element : scope_) {
             read_headers(*element);
             read_cookies(*element);
             read_login(*element);
+            read_timeout((*element)["InterruptTimer.timeout"].text);
         }
         read_arguments_and_files();
         if (!is_set("use_keepalive")) {
             add_header(sampler_, {"Connection", "close"});
         }
         if (is_set("image_parser")) {
-            report_.unsupported(
-                sampler_,
-                QObject::tr("Its embedded resources are not fetched. Add those that matter as steps."));
+            read_resources();
         }
         return request_;
     }
 
-    void read_for_plan(Plan& plan) {
-        if (const double timeout_s = values_.number(sampler_, setting("response_timeout")).value_or(0) / 1e3;
-            timeout_s >= limits::min_timeout_s) {
-            plan.timeout_s = std::max(plan.timeout_s, std::min(timeout_s, limits::timeout_s));
-        }
-        if (setting("proxyHost").isEmpty()) {
+    void read_proxy(Plan& plan) {
+        if (values_.plain(sampler_, setting("proxyHost")) == "") {
             return;
         }
         const QString login = setting("proxyUser").isEmpty()
@@ -80,33 +88,78 @@ private:
 
     const QString& setting(const char* key) const { return property(key).text; }
     bool is_set(const char* key) { return values_.flag(sampler_, property(key)); }
-    QString text(const char* key) { return values_.text(sampler_, setting(key), Place::Verbatim).trimmed(); }
+    QString text(const char* key) { return values_.text(sampler_, setting(key), Place::Origin).trimmed(); }
     QString encoded(const char* key) {
         return values_.text(sampler_, setting(key), Place::Query).replace('+', "%20");
+    }
+    QString text_at(const QString& raw, Place place) {
+        return values_.text(sampler_, raw, place, request_.charset);
+    }
+
+    void read_charset() {
+        const QString name = fixed(property("contentEncoding")).trimmed();
+        if (!check_charset(name)) {
+            report_.unsupported(sampler_,
+                                QObject::tr("Its content encoding is not known, so UTF-8 is used."));
+        } else if (!QStringList{"utf-8", "utf8"}.contains(name.toLower())) {
+            request_.charset = name;
+        }
+    }
+
+    void read_timeout(const QString& raw) {
+        const auto timeout_ms = values_.number(sampler_, raw, 0);
+        if (!timeout_ms) {
+            report_.unsupported(sampler_,
+                                QObject::tr("Its timeout is not known before the run, so the plan's holds."));
+        } else if (*timeout_ms / 1e3 >= limits::min_timeout_s) {
+            request_.timeout_s = std::min(*timeout_ms / 1e3, request_.timeout_s.value_or(limits::timeout_s));
+        }
+    }
+
+    void read_resources() {
+        const auto whole = [&](const char* key) {
+            const QString pattern = fixed(property(key));
+            return pattern.isEmpty() ? pattern : "^(?:" + pattern + ")$";
+        };
+        const double pool = values_.number(sampler_, setting("concurrentPool")).value_or(6);
+        request_.resources = {whole("embedded_url_re"), whole("embedded_url_exclude_re"),
+                              is_set("concurrentDwn") ? static_cast<int>(std::clamp(pool, 1.0, 100.0)) : 1,
+                              std::ranges::count(scope_, QString("CacheManager"), &Element::type) > 0};
+        report_.note(sampler_,
+                     QObject::tr("Its embedded resources come only from the plan's own servers, unless its "
+                                 "pattern names others. What they load in turn is not fetched."));
     }
 
     void read_url() {
         static const QRegularExpression scheme("^https?://", QRegularExpression::CaseInsensitiveOption);
-        const QString path = values_.text(sampler_, setting("path").trimmed(), Place::Path);
-        const QString shown_path = values_.shown(path);
-        is_whole_url_ = shown_path.contains(scheme) || path.startsWith("${env:");
+        const QString raw = setting("path").trimmed();
+        const QString shown = values_.shown(sampler_, raw);
+        const bool starts_unknown = shown.startsWith(unknown_mark);
+        const QString host = values_.shown(sampler_, setting("domain")).trimmed();
+        is_whole_url_ = shown.contains(scheme) || (starts_unknown && host.isEmpty());
         if (is_whole_url_) {
-            request_.url = path;
+            // The origin ends at the first slash after the scheme's two.
+            static const QRegularExpression origin(
+                R"(^(?:\$\{[^{}]*\}|\w)+://(?:\$\{[^{}]*\}|[^/?$])*(?=[/?]))");
+            const qsizetype end = origin.match(raw).capturedLength();
+            request_.url = text_at(raw.left(end), Place::Origin) + text_at(raw.mid(end), Place::Path);
         } else {
-            const QString protocol = values_.shown(text("protocol")).isEmpty() ? "http" : text("protocol");
+            const QString protocol = values_.shown(sampler_, setting("protocol")).trimmed().toLower();
             const QString port = text("port");
             const bool has_port =
-                !values_.shown(port).isEmpty() && port != "0" && port != (protocol == "https" ? "443" : "80");
-            const QString origin = protocol + "://" + text("domain") + (has_port ? ':' + port : "");
-            request_.url = origin + (path.startsWith('/') ? "" : "/") + path;
-            if (shown_path.startsWith("${") || values_.shown(origin).remove("${env:").contains("${")) {
-                report_.unsupported(
-                    sampler_,
-                    QObject::tr("A value that is found during the run gives its host or its whole path. In a "
-                                "plan, such a value fills only one part of a path. Write out the rest."));
-            }
+                !QStringList{"", "0"}.contains(values_.shown(sampler_, setting("port")).trimmed()) &&
+                port != (protocol == "https" ? "443" : "80");
+            request_.url = (protocol.isEmpty() ? "http" : text("protocol")) + "://" + text("domain") +
+                           (has_port ? ':' + port : "") +
+                           (shown.startsWith('/') || starts_unknown ? "" : "/") + text_at(raw, Place::Path);
         }
-        url_ = values_.shown(request_.url);
+        if (starts_unknown && !request_.url.contains("env:")) {
+            report_.note(
+                sampler_,
+                QObject::tr("Its path starts with a value that is found during the run. If that is a "
+                            "URL on another server, the request fails unsent."));
+        }
+        url_ = values_.filled(request_.url);
     }
 
     /// The first header of a name wins, which is the one from the nearest scope.
@@ -128,9 +181,9 @@ private:
         std::vector<Header> joined;
         QHash<QString, std::size_t> places;
         for (const Property& item : manager["HeaderManager.headers"].items) {
-            const QString name =
-                values_.plain(manager, item["Header.name"].text).value_or(item["Header.name"].text).trimmed();
-            const QString value = values_.text(manager, item["Header.value"].text, Place::Verbatim).trimmed();
+            const QString name = fixed(item["Header.name"]).trimmed();
+            const Place place = name.toLower() == "cookie" ? Place::Raw : Place::Verbatim;
+            const QString value = values_.text(manager, item["Header.value"].text, place).trimmed();
             if (places.contains(name.toLower())) {
                 Header& first = joined[places[name.toLower()]];
                 first.value += (first.is("Cookie") ? "; " : ", ") + value;
@@ -152,8 +205,7 @@ private:
                 values_.plain(manager, cookie["Cookie.domain"].text).value_or("").trimmed().toLower();
             if (('.' + url.host()).endsWith(domain.startsWith('.') ? domain : '.' + domain) &&
                 url.path().startsWith(cookie["Cookie.path"].text)) {
-                pairs << values_.text(manager, cookie.name + '=' + cookie["Cookie.value"].text,
-                                      Place::Verbatim);
+                pairs << values_.text(manager, cookie.name + '=' + cookie["Cookie.value"].text, Place::Raw);
             }
         }
         if (!pairs.isEmpty()) {
@@ -168,7 +220,8 @@ private:
             if (!base || !(mechanism.isEmpty() || mechanism.startsWith("BASIC"))) {
                 report_.unsupported(manager,
                                     QObject::tr("Only Basic logins for a fixed URL are carried over."));
-            } else if (request_.auth.kind == Auth::Kind::None && url_.startsWith(base->trimmed())) {
+            } else if (request_.auth.kind == Auth::Kind::None &&
+                       with_port(url_).startsWith(with_port(base->trimmed()))) {
                 request_.auth = {
                     Auth::Kind::Basic,
                     values_.text(manager, login["Authorization.username"].text, Place::Verbatim),
@@ -210,7 +263,7 @@ private:
         } else if (is_raw) {
             for (const Property* argument : arguments_) {
                 std::get<TextBody>(request_.body).text +=
-                    values_.text(sampler_, (*argument)["Argument.value"].text, Place::Raw);
+                    text_at((*argument)["Argument.value"].text, Place::Raw);
             }
         } else {
             request_.body = form();
@@ -218,12 +271,18 @@ private:
     }
 
     QString fixed(const Property& property) {
-        return values_.plain(sampler_, property.text).value_or(property.text);
+        const auto text = values_.plain(sampler_, property.text);
+        if (!text) {
+            report_.unsupported(
+                sampler_, QObject::tr("A method, an encoding, a pattern or a name of a header or a part "
+                                      "cannot change during the run. Write it out in the plan."));
+        }
+        return text.value_or(property.text);
     }
 
     void read_query() {
         if (is_whole_url_ || request_.method == "HEAD") {
-            report_.unsupported(
+            report_.note(
                 sampler_,
                 QObject::tr("Its parameters are left out, as JMeter leaves them out of a HEAD request "
                             "or a path that is a whole URL."));
@@ -233,8 +292,8 @@ private:
         for (const Property* argument : arguments_) {
             const Place place =
                 values_.flag(sampler_, (*argument)["HTTPArgument.always_encode"]) ? Place::Query : Place::Raw;
-            const QString name = values_.text(sampler_, (*argument)["Argument.name"].text.trimmed(), place);
-            const QString value = values_.text(sampler_, (*argument)["Argument.value"].text, place);
+            const QString name = text_at((*argument)["Argument.name"].text.trimmed(), place);
+            const QString value = text_at((*argument)["Argument.value"].text, place);
             if (!name.isEmpty()) {
                 const bool is_bare =
                     value.isEmpty() && (*argument)["HTTPArgument.use_equals"].text == "false";
@@ -257,8 +316,8 @@ private:
             const Place place = values_.flag(sampler_, (*argument)["HTTPArgument.always_encode"])
                                     ? Place::Verbatim
                                     : Place::EncodedForm;
-            const QString name = values_.text(sampler_, (*argument)["Argument.name"].text.trimmed(), place);
-            form.fields.emplace_back(name, values_.text(sampler_, (*argument)["Argument.value"].text, place));
+            const QString name = text_at((*argument)["Argument.name"].text.trimmed(), place);
+            form.fields.emplace_back(name, text_at((*argument)["Argument.value"].text, place));
         }
         return form.fields.empty() ? RequestBody() : form;
     }
@@ -267,7 +326,7 @@ private:
         MultipartBody form;
         for (const Property* argument : named_arguments()) {
             form.parts.push_back({fixed((*argument)["Argument.name"]),
-                                  values_.text(sampler_, (*argument)["Argument.value"].text, Place::Verbatim),
+                                  text_at((*argument)["Argument.value"].text, Place::Raw),
                                   {},
                                   fixed((*argument)["HTTPArgument.content_type"])});
         }
@@ -279,12 +338,12 @@ private:
     }
 
     const Element& sampler_;
-    const InScope& scope_;
+    const Elements& scope_;
     const QDir& folder_;
     Values& values_;
     Report& report_;
     /// The sampler, and then its defaults.
-    InScope sources_{&sampler_};
+    Elements sources_{&sampler_};
     std::vector<const Property*> arguments_;
     Request request_;
     /// The URL with the values of the plan's variables filled in.
@@ -295,10 +354,10 @@ private:
 
 } // namespace
 
-Request request_of(const Element& sampler, const InScope& scope, const QDir& folder, Values& values,
+Request request_of(const Element& sampler, const Elements& scope, const QDir& folder, Values& values,
                    Plan& plan) {
     RequestReader reader(sampler, scope, folder, values);
-    reader.read_for_plan(plan);
+    reader.read_proxy(plan);
     return reader.read();
 }
 

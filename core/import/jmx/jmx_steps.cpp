@@ -1,226 +1,295 @@
 #include "core/import/jmx/jmx_steps.h"
 
-#include "core/base/format.h"
-#include "core/import/jmx/jmx_checks.h"
-#include "core/import/jmx/jmx_pauses.h"
+#include "core/import/jmx/jmx_assertions.h"
+#include "core/import/jmx/jmx_extractors.h"
+#include "core/import/jmx/jmx_functions.h"
 #include "core/import/jmx/jmx_request.h"
+#include "core/import/jmx/jmx_variables.h"
 #include "core/plan/limits.h"
 
 #include <QObject>
 
-#include <cmath>
-#include <numeric>
-
 namespace kneepoint::jmx {
 namespace {
 
-/// A loop of more steps than this becomes the group's own loop, where that sends the same.
-constexpr int longest_written_loop = 100;
-
-bool is_run(const Element& element) {
-    return element.is_sampler() || element.role == Role::Controller;
+Elements children_of(const Element& parent) {
+    Elements all;
+    for (const Element& child : parent.children) {
+        all.push_back(&child);
+    }
+    return all;
 }
 
-int samplers_in(const Element& element) {
-    return std::transform_reduce(element.children.begin(), element.children.end(),
-                                 element.is_sampler() ? 1 : 0, std::plus(), samplers_in);
+bool is_for_each_round(const Element& element) {
+    return element.role == Role::Source ||
+           (element.role == Role::UserParameters && element["UserParameters.per_iteration"].text == "true");
 }
-
-class Walker {
-public:
-    Walker(const Element& group, std::optional<double> group_loops, const QDir& folder, Values& values,
-           Plan& plan, std::ptrdiff_t earlier_requests)
-        : loops(group_loops), group_(group), folder_(folder), values_(values), report_(values.report()),
-          plan_(plan), requests_(earlier_requests) {}
-
-    /// The position of the walk within the enclosing loops.
-    struct Turn {
-        bool once = false;
-        /// Whether the walk is past the first iteration of the nearest loop, and of any enclosing loop.
-        bool repeats_here = false;
-        bool repeats = false;
-    };
-
-    void walk(const Element& parent, const InScope& outer, Turn turn) {
-        const InScope scope = scope_within(parent, outer, report_);
-        for (const Element& child : parent.children) {
-            if (!is_run(child) || !report_.spend(64)) {
-                continue;
-            }
-            if (is_endless_) {
-                report_.leave_out(child,
-                                  QObject::tr("It is left out, since it follows a loop that never ends."));
-            } else if (child.is_sampler()) {
-                add_sampler(child, scope, turn.once);
-            } else {
-                walk_controller(child, parent, scope, turn);
-            }
-        }
-    }
-
-    std::vector<Action> actions;
-    std::optional<double> loops;
-
-private:
-    void walk_controller(const Element& controller, const Element& parent, const InScope& scope, Turn turn) {
-        const QString& type = controller.type;
-        if (type == "LoopController") {
-            walk_loop(controller, scope, turn);
-        } else if (type == "OnceOnlyController") {
-            // Directly under a Loop Controller, a Once Only Controller runs each time that loop starts.
-            const bool in_loop = parent.type == "LoopController" && &parent != folded_;
-            if (!(in_loop ? turn.repeats_here : turn.repeats)) {
-                walk(controller, scope, {turn.once || !in_loop, false, turn.repeats});
-            }
-        } else if (type == "GenericController" || type == "RecordingController" ||
-                   type == "TransactionController") {
-            if (type == "TransactionController") {
-                report_.note(
-                    controller,
-                    QObject::tr(
-                        "Its samplers become steps, with figures for each and none for the transaction."));
-            }
-            walk(controller, scope, turn);
-        } else if (type == "RandomOrderController" || type == "CriticalSectionController" ||
-                   type == "ParallelSampler") {
-            report_.unsupported(controller,
-                                QObject::tr("Its samplers become plain steps, in order and with no lock."));
-            walk(controller, scope, turn);
-        } else {
-            report_.leave_out(
-                controller,
-                QObject::tr(
-                    "A scenario has fixed steps, so it is left out with its samplers and their pauses."));
-        }
-    }
-
-    /// Whether the loop is all that the group repeats.
-    bool can_fold(const Element& loop) const {
-        const auto last = std::find_if(group_.children.rbegin(), group_.children.rend(), is_run);
-        return &*last == &loop &&
-               (loops == 1 ||
-                (std::ranges::all_of(actions, &Action::once) &&
-                 std::ranges::count(loop.children, QString("OnceOnlyController"), &Element::type) == 0));
-    }
-
-    void walk_loop(const Element& loop, const InScope& scope, Turn turn) {
-        const auto count = values_.number(loop, loop["LoopController.loops"].text, 0);
-        if (!count) {
-            report_.leave_out(loop, QObject::tr("Its count is not known before the run, so it is left out."));
-            return;
-        }
-        const int samplers = samplers_in(loop);
-        if (samplers > 0 &&
-            (*count < 0 || (*count * samplers > longest_written_loop && *count > 1 && can_fold(loop)))) {
-            for (Action& action : actions) {
-                action.once = true;
-            }
-            loops = loops && *count > 0 ? std::optional(*loops * std::floor(*count)) : std::nullopt;
-            folded_ = &loop;
-            report_.note(
-                loop,
-                QObject::tr("It becomes the scenario's own loop. A user sends the steps before it once."));
-            walk(loop, scope, {});
-            is_endless_ = is_endless_ || *count < 0;
-            return;
-        }
-        for (qint64 done = 0; done + 1 <= *count && !is_endless_ && !report_.fault(); ++done) {
-            const std::size_t before = actions.size();
-            walk(loop, scope, {turn.once, done > 0, turn.repeats || done > 0});
-            if (done > 0 && actions.size() == before) {
-                break;
-            }
-        }
-    }
-
-    void add_sampler(const Element& sampler, const InScope& outer, bool once) {
-        const InScope scope = scope_within(sampler, outer, report_);
-        Action action = timed_action(sampler, scope, values_);
-        action.once = once;
-        if (sampler.role == Role::HttpSampler) {
-            action.step = {request_of(sampler, scope, folder_, values_, plan_), sampler.name};
-            add_checks(scope, values_, action.step->request());
-            ++requests_;
-        } else if (sampler.type == "TestAction" && !is_pause(sampler)) {
-            report_.unsupported(sampler,
-                                QObject::tr("It is left out, so nothing stops or starts over here."));
-        } else if (!is_pause(sampler)) {
-            report_.unsupported(sampler, QObject::tr("It is not an HTTP request, so it is left out."));
-            for (const Element& child : sampler.children) {
-                if (child.role == Role::Check || child.role == Role::HttpConfig) {
-                    report_.leave_out(child, QObject::tr("It is left out with its sampler."));
-                }
-            }
-        }
-        actions.push_back(std::move(action));
-        if (requests_ > limits::requests || std::ssize(actions) > 10LL * limits::requests) {
-            report_.refuse(
-                sampler,
-                QObject::tr(
-                    "With its loops written out, the plan has more than %1 steps. Lower the count of a Loop "
-                    "Controller, or move it to the thread group.")
-                    .arg(format_count(limits::requests)));
-        }
-    }
-
-    const Element& group_;
-    const QDir& folder_;
-    Values& values_;
-    Report& report_;
-    Plan& plan_;
-    /// The loop that has become the group's.
-    const Element* folded_ = nullptr;
-    bool is_endless_ = false;
-    std::ptrdiff_t requests_;
-};
 
 } // namespace
 
-InScope scope_within(const Element& element, const InScope& outer, Report& report) {
-    InScope scope;
-    if (!report.spend(16 * (1 + std::ssize(element.children) + std::ssize(outer)))) {
-        return scope;
-    }
-    for (const Element& child : element.children) {
-        const Role role = child.role;
-        if (role == Role::Timer || role == Role::Pacer || role == Role::HttpConfig || role == Role::Check) {
-            scope.push_back(&child);
-        } else if (role == Role::Other && child.type.endsWith("Timer")) {
-            report.leave_out(
-                child, QObject::tr(
-                           "Kneepoint has no such timer. Without it, the load may be higher than JMeter's."));
-        } else if (role == Role::Other || (is_run(child) && element.is_sampler()) ||
-                   (role == Role::Group && element.type != "TestPlan")) {
-            report.leave_out(child);
-        }
-        if (!element.is_sampler() && !names_set_by(child).isEmpty()) {
-            report.note(
-                child,
-                QObject::tr("It applies to every step in its scope, and gives its default wherever it finds "
-                            "nothing. Keep it only on the steps that have the value."));
-        }
-    }
-    scope.insert(scope.end(), outer.begin(), outer.end());
-    return scope;
+Node if_step(const QString& condition, Steps then, const QString& name) {
+    Node step{If{condition}, name, {Node{Branch()}, Node{Branch()}}};
+    step.children.front().children = std::move(then);
+    return step;
 }
 
-Pass pass_of(const Element& group, std::optional<double> loops, const InScope& outer, const QDir& folder,
-             Values& values, Plan& plan, std::ptrdiff_t earlier_requests) {
-    Walker walker(group, loops, folder, values, plan, earlier_requests);
-    walker.walk(group, outer, {});
-    std::vector<Action>& actions = walker.actions;
-    const auto sends = [&](bool once) {
-        return std::ranges::any_of(actions,
-                                   [&](const Action& each) { return each.step && each.once == once; });
-    };
-    // A thread that has nothing to repeat makes one pass.
-    loops = sends(true) && !sends(false) ? 1 : walker.loops;
-    for (Action& action : actions) {
-        action.once = action.once && loops != 1;
+bool is_endless(const Node& step) {
+    return step.enabled && step.as<Repeat>() != nullptr && step.as<Repeat>()->times == limits::rounds;
+}
+
+void append(Steps& steps, Steps more) {
+    std::ranges::move(more, std::back_inserter(steps));
+}
+
+void Walker::set(const QString& state, const QString& script, Steps& steps) {
+    values_.assign(state, script_term(script, Term::Type::Any));
+    values_.flush(steps);
+}
+
+Steps Walker::pass() {
+    Steps body = body_of(*crowd_.group, {.is_certain = !values_.is_in_setup});
+    if (const QString index = index_variable(crowd_.group->name); values_.offer(index)) {
+        const Term count = variable_term(values_.add_state("passes", 0));
+        values_.assign(index, count);
+        values_.assign(count.placeholder, script_term(count.script + " + 1", Term::Type::Number));
     }
-    Pass pass = pass_from(std::move(actions), values.report());
-    pass.loops = loops;
-    return pass;
+    for (const QString& count : pass_resets_) {
+        values_.assign(count, script_term("0", Term::Type::Number));
+    }
+    if (pass_skips_ > 0) {
+        values_.assign(skip_state(), text_term(""));
+    }
+    Steps steps;
+    values_.flush(steps);
+    append(steps, std::move(body));
+    return steps;
+}
+
+Position Walker::scope_of(const Elements& children, Position outer) {
+    report_.spend(16 * (1 + std::ssize(children) + std::ssize(outer.configs) + std::ssize(outer.processors)));
+    Elements configs;
+    for (const Element* child : children) {
+        if (child->role == Role::HttpConfig) {
+            configs.push_back(child);
+        } else if (child->role == Role::Other && child->type.endsWith("Timer")) {
+            report_.unsupported(
+                *child,
+                QObject::tr("Kneepoint has no such timer. Without it, the load may differ from JMeter's."));
+        } else if (child->role == Role::Other || child->role == Role::Group) {
+            report_.leave_out(*child);
+        } else if (!child->is_step() && !is_for_each_round(*child) && child->role != Role::Listener) {
+            outer.processors.push_back(child);
+        }
+    }
+    outer.configs.insert(outer.configs.begin(), configs.begin(), configs.end());
+    return outer;
+}
+
+Walker::Inside Walker::enter(const Element& controller, const Position& outer) {
+    Elements children = children_of(controller);
+    if (&controller == crowd_.group) {
+        // JMeter adds the test plan's own elements to the end of each group.
+        std::ranges::copy_if(
+            children_of(*crowd_.plan), std::back_inserter(children),
+            [](const Element* each) { return each->role != Role::Group && !each->is_step(); });
+    }
+    Inside inside{scope_of(children, outer)};
+    inside.position.parent = &controller;
+    add_sources(children, inside.start);
+    std::ranges::copy_if(children, std::back_inserter(inside.children), &Element::is_step);
+    return inside;
+}
+
+/// JMeter takes them from last to first, with those that are below the controller's own samplers.
+void Walker::add_sources(const Elements& children, Steps& steps) {
+    for (auto next = children.rbegin(); next != children.rend(); ++next) {
+        const Element& child = **next;
+        if (child.is_sampler()) {
+            add_sources(children_of(child), steps);
+        } else if (child.role == Role::Source && child.type.contains("CSV")) {
+            values_.flush(steps);
+            if (const auto step = data_.step_for(child)) {
+                steps.push_back(*step);
+            }
+        } else if (const auto count = is_for_each_round(child) ? assign_next(child, values_) : std::nullopt) {
+            pass_resets_ << *count;
+        }
+    }
+    values_.flush(steps);
+}
+
+Steps Walker::sequence(Inside inside) {
+    Steps steps = std::move(inside.start);
+    const int skips = loop_skips_ + pass_skips_;
+    for (const Element* child : inside.children) {
+        if (!steps.empty() && is_endless(steps.back())) {
+            report_.note(*child, QObject::tr("It follows a loop that never ends, so it is left out."));
+            continue;
+        }
+        const bool may_be_skipped = loop_skips_ + pass_skips_ > skips;
+        inside.position.is_certain = inside.position.is_certain && !may_be_skipped;
+        Steps own = steps_of(*child, inside.position);
+        if (may_be_skipped && !own.empty()) {
+            steps.push_back(if_step('!' + variable_term(skip_state()).script, std::move(own)));
+        } else {
+            append(steps, std::move(own));
+        }
+    }
+    return steps;
+}
+
+Steps Walker::steps_of(const Element& element, const Position& position) {
+    // The budget also keeps the steps, of which each takes a kilobyte, within memory.
+    if (!report_.spend(1024)) {
+        return {};
+    }
+    return element.is_sampler() ? sampler(element, position) : controller(element, position);
+}
+
+void Walker::add_scripts(const Position& position, const char* kind, Steps& steps) {
+    for (const Element* element : position.processors) {
+        if (element->role == Role::Script && element->type.endsWith(kind) && report_.spend(1024)) {
+            add_script(*element, values_, steps);
+        } else if (element->role == Role::UserParameters && qstrcmp(kind, "PreProcessor") == 0) {
+            assign_next(*element, values_);
+        }
+    }
+    values_.flush(steps);
+}
+
+Steps Walker::sampler(const Element& element, const Position& outer) {
+    const Position position = scope_of(children_of(element), outer);
+    Steps steps;
+    add_scripts(position, "PreProcessor", steps);
+    add_scripts(position, "Timer", steps);
+    timers_.add_waits(position.processors, position.visits, steps);
+    if (element.type == "TestAction") {
+        // It gives no sample, so nothing runs after it.
+        add_action(element, position, steps);
+        return steps;
+    }
+    if (element.role == Role::HttpSampler) {
+        add_request(element, position, steps);
+        return steps;
+    }
+    if (QStringList{"JSR223Sampler", "BeanShellSampler", "BSFSampler"}.contains(element.type)) {
+        add_script(element, values_, steps);
+    } else if (element.type != "DebugSampler") {
+        report_.leave_out(element, QObject::tr("It is not an HTTP request, so it is left out."));
+        return steps;
+    }
+    for (const Element& child : element.children) {
+        if (child.role == Role::Extractor || child.role == Role::Assertion) {
+            report_.leave_out(child, QObject::tr("Its sampler sends no request, so it is left out."));
+        }
+    }
+    add_scripts(position, "PostProcessor", steps);
+    add_scripts(position, "Assertion", steps);
+    return steps;
+}
+
+void Walker::add_request(const Element& element, const Position& position, Steps& steps) {
+    Node node{request_of(element, position.configs, values_.folder(), values_, plan_),
+              values_.plain(element, element.name).value_or(element.name)};
+    values_.flush(steps);
+    for (const Element* config : position.configs) {
+        read_config(*config, node);
+    }
+    for (const Element* extractor : position.processors) {
+        if (extractor->role == Role::Extractor && report_.spend(400)) {
+            add_extractor(*extractor, values_, node.request());
+        }
+    }
+    Steps after;
+    add_scripts(position, "PostProcessor", after);
+    Steps checks = add_assertions(position.processors, values_, node.request());
+    values_.flush(after);
+    append(after, std::move(checks));
+    add_scripts(position, "Assertion", after);
+    if (values_.offer(last_sample_ok)) {
+        report_.note(element, QObject::tr("This looks only at the status, and not at assertions."),
+                     last_sample_ok);
+        set(last_sample_ok, "response.status > 0 && response.status < 400", after);
+    }
+    steps.push_back(std::move(node));
+    append(steps, std::move(after));
+}
+
+void Walker::read_config(const Element& config, Node& request) {
+    if (config.type == "CookieManager" && cookie_manager_ == nullptr) {
+        cookie_manager_ = &config;
+    } else if (config.type == "CacheManager") {
+        report_.note(
+            config,
+            QObject::tr(
+                "Only embedded resources are cached, within a pass. A sampler's own request is always "
+                "sent, and asks for the whole response."));
+    } else if (config.type == "ResultAction" && config["OnError.action"].text.toInt() != 0) {
+        request.continues = false;
+        if (config["OnError.action"].text != "4") {
+            report_.unsupported(
+                config, QObject::tr("A failure ends the pass, and not the thread, the test or a loop."));
+        }
+    } else if (config.type == "DNSCacheManager") {
+        for (const Property& host : config["DNSCacheManager.hosts"].items) {
+            const auto setting = [&](const char* key) {
+                return values_.plain(config, host[key].text).value_or("").remove(' ');
+            };
+            plan_.resolve[setting("StaticHost.Name").toLower()] = setting("StaticHost.Address").split(',');
+        }
+        if (!config["DNSCacheManager.servers"].items.empty() &&
+            values_.flag(config, config["DNSCacheManager.isCustomResolver"])) {
+            report_.unsupported(config,
+                                QObject::tr("Its DNS servers are left out, so the system's are asked."));
+        }
+    }
+}
+
+void Walker::add_action(const Element& action, const Position& position, Steps& steps) {
+    enum Action { Stop, Wait, StopNow, NextPass, NextRound, LeaveLoop };
+    const int kind = action["ActionProcessor.action"].text.toInt();
+    if (kind == Wait) {
+        timers_.add_pause(action, action["ActionProcessor.duration"].text, steps);
+        return;
+    }
+    const bool ends_thread = kind == Stop || kind == StopNow || (kind == LeaveLoop && !position.is_in_loop);
+    if (ends_thread && (crowd_.threads.loops != 1 ||
+                        (kind != LeaveLoop && action["ActionProcessor.target"].text.toInt() != 0))) {
+        report_.unsupported(action, QObject::tr("It ends the pass, and not the thread or the test."));
+    }
+    const bool ends_pass = ends_thread || kind == NextPass || !position.is_in_loop;
+    ++(ends_pass ? pass_skips_ : loop_skips_);
+    set(skip_state(), js_string(ends_pass ? "pass" : kind == NextRound ? "round" : "loop"), steps);
+}
+
+Steps Walker::controller(const Element& element, const Position& position) {
+    using Method = Steps (Walker::*)(const Element&, const Position&);
+    static const QHash<QString, Method> methods{{"GenericController", &Walker::body_of},
+                                                {"RecordingController", &Walker::body_of},
+                                                {"ModuleController", &Walker::body_of},
+                                                {"IncludeController", &Walker::body_of},
+                                                {"CriticalSectionController", &Walker::body_of},
+                                                {"TransactionController", &Walker::transaction},
+                                                {"IfController", &Walker::if_true},
+                                                {"OnceOnlyController", &Walker::once_only},
+                                                {"ThroughputController", &Walker::throughput},
+                                                {"RandomController", &Walker::random_child},
+                                                {"WeightedSwitchController", &Walker::random_child},
+                                                {"InterleaveControl", &Walker::next_child},
+                                                {"SwitchController", &Walker::named_child},
+                                                {"RandomOrderController", &Walker::all_children},
+                                                {"ParallelSampler", &Walker::all_children},
+                                                {"LoopController", &Walker::counted_loop},
+                                                {"WhileController", &Walker::while_loop},
+                                                {"ForeachController", &Walker::each_loop},
+                                                {"RunTime", &Walker::timed_loop}};
+    if (element.type == "CriticalSectionController") {
+        report_.unsupported(element, QObject::tr("Its steps are carried over with no lock."));
+    } else if (!methods.contains(element.type)) {
+        report_.leave_out(element);
+        return {};
+    }
+    return (this->*methods.value(element.type))(element, position);
 }
 
 } // namespace kneepoint::jmx

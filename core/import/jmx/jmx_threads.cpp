@@ -2,6 +2,8 @@
 
 #include "core/base/format.h"
 #include "core/import/import_limits.h"
+#include "core/import/jmx/jmx_expression.h"
+#include "core/import/jmx/jmx_schedule.h"
 #include "core/plan/limits.h"
 
 #include <QObject>
@@ -92,9 +94,8 @@ public:
     }
 
     Threads concurrency() {
-        const double unit_s = values_.plain(group_, group_["Unit"].text) == "M" ? 60 : 1;
-        const double ramp_s = unit_s * figure("RampUp");
-        const double end_s = ramp_s + unit_s * figure("Hold");
+        const double ramp_s = unit_s() * figure("RampUp");
+        const double end_s = ramp_s + unit_s() * figure("Hold");
         const std::vector<Piece> target = pieces_of(group_["TargetLevel"].text.trimmed());
         if (!target.empty() && target[0].kind == Piece::Kind::Function && target[0].text == "__tstFeedback") {
             constexpr double max_by_default = 1000;
@@ -121,14 +122,61 @@ public:
         return {held(Profile(points), end_s), Profile(points)};
     }
 
+    Threads open_model() {
+        const auto schedule = values_.at_start(group_, group_["OpenModelThreadGroup.schedule"].text);
+        const auto load = read_schedule(schedule.value_or("?"));
+        if (!load) {
+            values_.report().refuse(group_, load.error().message);
+            return {};
+        }
+        return arriving(*load);
+    }
+
+    Threads arrivals() {
+        const double rate = figure("TargetLevel") / unit_s();
+        const double ramp_s = unit_s() * figure("RampUp");
+        const double steps = ramp_s > 0 ? std::floor(figure("Steps")) : 0;
+        std::vector<Point> points{{0, 0}};
+        for (int step = 0; step < steps && allows_rows(group_, steps, values_.report()); ++step) {
+            points.push_back({ramp_s * step / steps, points.back().level});
+            points.push_back({ramp_s * step / steps, rate * (step + 1) / steps});
+        }
+        points.insert(points.end(), {{ramp_s, rate}, {ramp_s + unit_s() * figure("Hold"), rate}});
+        return arriving({Profile(points)});
+    }
+
+    Threads free_form() {
+        std::vector<Point> points{{0, 0}};
+        for (const auto& row : rows_of(group_, "Schedule", 3, values_)) {
+            const double from_s = points.back().time_s;
+            points.insert(points.end(),
+                          {{from_s, row[0] / unit_s()}, {from_s + row[2] * unit_s(), row[1] / unit_s()}});
+        }
+        return arriving({Profile(points)});
+    }
+
 private:
+    double unit_s() { return values_.at_start(group_, group_["Unit"].text) == "M" ? 60 : 1; }
+
+    Threads arriving(const RateLoad& load) {
+        if (figure("ConcurrencyLimit") > 0 || figure("ArrivalsLimit") > 0) {
+            values_.report().unsupported(group_,
+                                         QObject::tr("Its limits on threads and arrivals are left out."));
+        }
+        return {.running = load.profile,
+                .started = Profile({{0, 1}, {load.profile.duration_s(), 1}}),
+                .loops = std::max(1.0, std::floor(figure("Iterations"))),
+                .arrivals = load};
+    }
+
     double figure(const char* key) { return values_.load_figure(group_, group_[key].text); }
 
     std::optional<double> loops(double fallback) {
         const QString& raw = group_["ThreadGroup.main_controller"]["LoopController.loops"].text;
-        const auto count = values_.number(group_, raw, fallback);
-        return count && *count < 0 ? std::nullopt
-                                   : std::optional(std::floor(values_.load_figure(group_, raw, fallback)));
+        const QString count = values_.at_start(group_, raw).value_or("?").trimmed();
+        return (count.isEmpty() ? fallback : count.toDouble()) < 0
+                   ? std::nullopt
+                   : std::optional(std::floor(values_.load_figure(group_, raw, fallback)));
     }
 
     static Profile held(const Profile& rise, double end_s) {
@@ -143,16 +191,14 @@ private:
 
 } // namespace
 
-double Threads::first_start_s() const {
-    const std::vector<Point>& points = started.points();
-    const auto first = std::ranges::find_if(points, [](const Point& each) { return each.level > 0; });
-    return first == points.begin() ? 0 : std::prev(first)->time_s;
-}
-
 std::optional<Threads> threads_of(const Element& group, Values& values) {
     static const std::map<QString, Threads (GroupReader::*)()> readers{
         {"ThreadGroup", &GroupReader::plain},
         {"SetupThreadGroup", &GroupReader::plain},
+        {"PostThreadGroup", &GroupReader::plain},
+        {"OpenModelThreadGroup", &GroupReader::open_model},
+        {"ArrivalsThreadGroup", &GroupReader::arrivals},
+        {"FreeFormArrivalsThreadGroup", &GroupReader::free_form},
         {"SteppingThreadGroup", &GroupReader::stepping},
         {"UltimateThreadGroup", &GroupReader::ultimate},
         {"ConcurrencyThreadGroup", &GroupReader::concurrency}};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/import/jmx/jmx_values.h"
-#include "core/plan/profile.h"
+#include "core/plan/load.h"
 
 namespace kneepoint::jmx {
 
@@ -17,8 +17,10 @@ struct Threads {
     /// A Throughput Shaping Timer starts as many threads as it needs, up to `running`.
     bool follows_timer = false;
 
+    /// An open model: threads start at this rate, and each makes one pass.
+    std::optional<RateLoad> arrivals;
+
     double count() const { return started.peak(); }
-    double first_start_s() const;
     double last_start_s() const { return started.duration_s(); }
 };
 

@@ -18,15 +18,21 @@ Role role_of(const QString& type, QStringView editor) {
         {types("HTTPSampler(Proxy|2)?"), Role::HttpSampler},
         {types("(Constant|UniformRandom|GaussianRandom|PoissonRandom)Timer"), Role::Timer},
         {types("(Constant|Variable|Precise)ThroughputTimer"), Role::Pacer},
-        {types("ConfigTestElement|(Header|Cookie|Auth)Manager"), Role::HttpConfig},
-        {types("(Regex|Boundary|JSONPath)Extractor|JSONPostProcessor|(Response|JSONPath)Assertion"),
-         Role::Check},
+        {types("ConfigTestElement|(Header|Cookie|Auth|Cache|DNSCache)Manager|SampleTimeout|ResultAction"),
+         Role::HttpConfig},
+        {types("(Regex|Boundary|JSONPath|JMESPath|Html|XPath2?)Extractor|JSONPostProcessor"),
+         Role::Extractor},
+        {types("(Response|JSONPath|JMESPath|Duration|Size|XPath2?|MD5Hex)Assertion"), Role::Assertion},
+        {types("(JSR223|BeanShell|BSF)(PreProcessor|PostProcessor|Assertion|Timer)"), Role::Script},
         {types("Arguments"), Role::Variables},
-        {types("CSVDataSet"), Role::Data},
+        {types("CSVDataSet|RandomCSVDataSetConfig|CounterConfig|RandomVariableConfig"), Role::Source},
+        {types("UserParameters"), Role::UserParameters},
         {types(".*ThreadGroup"), Role::Group},
+        {types("TestFragmentController"), Role::Fragment},
         {types(".*Controller|InterleaveControl|RunTime|ParallelSampler"), Role::Controller},
         {types(".*Sampler?|TestAction"), Role::OtherSampler},
-        {types(".*(Collector|Listener)|Summariser|ResultSaver"), Role::Listener}};
+        {types(".*(Collector|Listener)|Summariser|ResultSaver|DebugPostProcessor|(Proxy|HttpMirror)Control"),
+         Role::Listener}};
     // The defaults of other protocols have the same class as HTTP's.
     if (type == "ConfigTestElement" && !editor.isEmpty() && !editor.endsWith(u"HttpDefaultsGui")) {
         return Role::Other;
@@ -64,6 +70,10 @@ public:
         if (plan == root.children.end()) {
             return bad_input(QObject::tr(
                 "This XML holds no enabled JMeter test plan. Choose the .jmx file that JMeter saved."));
+        }
+        if (const auto bench = std::ranges::find(root.children, QString("WorkBench"), &Element::type);
+            bench != root.children.end()) {
+            plan->disabled.push_back(std::move(*bench));
         }
         return std::move(*plan);
     }
@@ -112,11 +122,11 @@ private:
 
     /// Each element is followed by a `hashTree` of its children.
     void read_children(Element& parent, int depth) {
-        bool is_enabled = false;
+        Element unwanted;
+        Element* last = &unwanted;
         while (next_child(depth)) {
             if (xml_.name() == u"hashTree") {
-                Element unwanted;
-                read_children(is_enabled ? parent.children.back() : unwanted, depth + 1);
+                read_children(*last, depth + 1);
                 continue;
             }
             const QXmlStreamAttributes attributes = xml_.attributes();
@@ -124,11 +134,10 @@ private:
             Element element{type, attributes.value("testname").toString().trimmed().left(200),
                             xml_.lineNumber(), role_of(type, attributes.value("guiclass")),
                             read_property(depth + 1)};
-            is_enabled = attributes.value("enabled").trimmed().compare(u"false", Qt::CaseInsensitive) != 0 &&
-                         element["TestElement.enabled"].text != "false";
-            if (is_enabled) {
-                parent.children.push_back(std::move(element));
-            }
+            const bool is_enabled =
+                attributes.value("enabled").trimmed().compare(u"false", Qt::CaseInsensitive) != 0 &&
+                element["TestElement.enabled"].text != "false";
+            last = &(is_enabled ? parent.children : parent.disabled).emplace_back(std::move(element));
         }
     }
 

@@ -24,6 +24,8 @@ enum class Role {
     Other,
     Group,
     Controller,
+    /// Runs only where a Module or an Include Controller names it.
+    Fragment,
     HttpSampler,
     OtherSampler,
     /// A timer that pauses.
@@ -31,14 +33,19 @@ enum class Role {
     /// A timer that holds a throughput.
     Pacer,
     HttpConfig,
-    /// An extractor or an assertion.
-    Check,
+    Extractor,
+    Assertion,
+    /// A script that runs before or after each sampler in its scope.
+    Script,
     Variables,
-    Data,
+    /// Gives values anew in each round of its controller: a data set, a counter or a random variable.
+    Source,
+    UserParameters,
+    /// Has no effect on what is sent.
     Listener
 };
 
-/// One enabled node of the tree that JMeter's window shows.
+/// One node of the tree that JMeter's window shows.
 struct Element {
     /// The class without its package, such as `ThreadGroup`.
     QString type;
@@ -46,16 +53,19 @@ struct Element {
     qint64 line = 0;
     Role role = Role::Other;
     Property properties;
+    /// Those that are enabled.
     std::vector<Element> children;
+    /// A Module Controller may still run one of these.
+    std::vector<Element> disabled;
 
     const Property& operator[](const QString& key) const { return properties[key]; }
     bool is_sampler() const { return role == Role::HttpSampler || role == Role::OtherSampler; }
+    bool is_step() const { return is_sampler() || role == Role::Controller; }
 };
 
-/// Elements that apply to a sampler, with the nearest first.
-using InScope = std::vector<const Element*>;
+using Elements = std::vector<const Element*>;
 
-/// The test plan, without whatever is disabled.
+/// The test plan. The WorkBench of an old file is among its disabled children.
 Result<Element> read_tree(const QString& xml);
 
 } // namespace kneepoint::jmx

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/import/jmx/jmx_values.h"
+
+namespace kneepoint::jmx {
+
+/// Adds one of JMeter's extractors to the request. What needs a script is assigned in `values`.
+void add_extractor(const Element& element, Values& values, Request& request);
+
+/// The variable that an extractor or an assertion looks at, in place of the response. Empty for none.
+QString subject_variable(const Element& element);
+
+} // namespace kneepoint::jmx
