@@ -1,4 +1,5 @@
 #include "core/import/plan_import.h"
+#include "core/plan/validation.h"
 #include "tests/support/checks.h"
 #include "tests/support/jmx_text.h"
 #include "tests/support/servers.h"
@@ -13,14 +14,15 @@ using namespace kneepoint::test::jmx_text;
 
 namespace {
 
-/// Such as "/login* 2 /a 0.5": each step, a star if it is sent once, and its longest pause.
+/// Such as "/login* 2 /a": each request and each longest pause, with a star if it is taken once.
 QString outline(const Plan& plan) {
     QStringList words;
-    for (const Node* node : load_requests(plan)) {
-        const Request& step = node->request();
-        words << node->name + (node->once ? "*" : "") +
-                     (step.think.max_s > 0 ? ' ' + QString::number(step.think.max_s) : "");
-    }
+    visit_enabled(plan, [&](const Node& node) {
+        if (node.is_request() || node.as<Pause>() != nullptr) {
+            words << (node.is_request() ? node.name : QString::number(node.as<Pause>()->length.max_s)) +
+                         (node.once ? "*" : "");
+        }
+    });
     return words.join(' ');
 }
 
@@ -74,6 +76,17 @@ class JmxImportTest : public QObject {
 
     QString steps(const QString& children) { return outline(imported(group({}, children)).plan); }
 
+    /// The requests a second that each step gets from a server that responds at once, over 100 s.
+    QString rates(const QString& children) {
+        const Plan plan = imported(children).plan;
+        const Run whole = simulated(plan);
+        QStringList all;
+        for (std::size_t step = 0; step < step_count(plan); ++step) {
+            all << QString::number(static_cast<double>(outcomes_of(whole, {false, step}).ok()) / 100, 'g', 2);
+        }
+        return all.join(' ');
+    }
+
     static Run simulated(const Plan& plan) {
         return SimulatedServer{.backends = {{1000, 0.0001}}}.run(plan, 0);
     }
@@ -98,7 +111,8 @@ class JmxImportTest : public QObject {
         const Run whole = simulated(plan);
         std::map<QByteArray, double> sent;
         for (std::size_t step = 0; step < step_count(plan); ++step) {
-            const QString path = '/' + request_at(plan, step).url.section('/', 3).replace("${token}", "ok");
+            const QString path =
+                '/' + request_at(plan, step).url.section('/', 3).replace("${raw:token}", "ok");
             sent[path.toUtf8()] += static_cast<double>(outcomes_of(whole, {false, step}).ok());
         }
         for (const auto& [path, count] : wanted) {
@@ -144,12 +158,11 @@ private slots:
         const QString get = sampler("/");
         QCOMPARE(loads(group({600, 60, 1, 0}, get)), "0:10,60:10 VU/s");
         QCOMPARE(loads(group({600, 60, 1, 30}, get)), "0:10,30:10 VU/s");
-        QCOMPARE(loads(group({600, 60, 1, 0}, get + timer(5000))), "0:0,5:0,5:10,65:10 VU/s");
         QCOMPARE(loads(group({50, 0, 1, 0}, get)), "0:50,10:50 users x1");
         QCOMPARE(loads(group({10, 20, 5, 0}, get)), "0:0,20:10,70:10 users x5");
         QCOMPARE(loads(group({10, 20, -1, 0}, get)), "0:0,20:10,620:10 users");
         QCOMPARE(loads(group({10, 20, -1, 10}, get)), "0:0,10:5 users");
-        QCOMPARE(loads(group({10, 0, -1, 60}, get + timer(10'000))), "0:0,10:0,10:10,60:10 users");
+        QCOMPARE(loads(group({10, 0, -1, 60}, get + throughput(6'000'000, 2))), "0:10,60:10 users");
     }
 
     void a_stepping_group_ramps_within_its_steps() {
@@ -166,42 +179,46 @@ private slots:
                  "0:0,5:0,9:10,29:10,33:20,53:20,55:25,85:25,85:5,88:5 users");
     }
 
+    void an_open_model_keeps_its_schedule() {
+        const auto open = [](const char* schedule) {
+            return element("OpenModelThreadGroup", settings({{"OpenModelThreadGroup.schedule", schedule}}),
+                           sampler("/"));
+        };
+        const Plan plan = imported(open("rate(10/s) random_arrivals(1 min) rate(10/s)")).plan;
+        QCOMPARE(load_text(plan.scenarios[0]), "0:10,60:10 VU/s");
+        QCOMPARE(arrivals_of(*plan.scenarios[0].scenario().own_load()).spacing, Spacing::Poisson);
+        QCOMPARE(loads(open("rate(0) even_arrivals(10 s) /* up */ rate(120 per min) even_arrivals(1 min 5 "
+                            "sec) pause(5 s) rate(1/s) even_arrivals(5 s)")),
+                 "0:0,10:2,75:2,75:0,80:0,80:1,85:1 VU/s");
+        VERIFY_CONTAINS(fault_of(attempt(open("rate(10) even_arrivals(1 s)"))), "from \"rate(10)");
+    }
+
     void a_throughput_counts_samples_in_its_scope() {
         const QString two = sampler("/a") + sampler("/b");
-        QCOMPARE(loads(group({10}, two + throughput(600, 2))), "0:5,100:5 VU/s");
-        QCOMPARE(loads(group({10}, sampler("/a", throughput(600, 2)) + sampler("/b"))), "0:10,100:10 VU/s");
-        QCOMPARE(loads(group({10}, loop(4, sampler("/a")) + element("DebugSampler") + throughput(600, 4))),
-                 "0:2,100:2 VU/s");
-        QCOMPARE(loads(group({10, 20}, two + throughput(600, 0))), "0:0,20:50,100:50 VU/s");
-        QCOMPARE(loads(group({10, 20}, two + throughput(600, 2))), "0:5,100:5 VU/s");
+        QCOMPARE(rates(group({10}, two + throughput(6000, 2))), "50 50");
+        QCOMPARE(rates(group({10}, sampler("/a", throughput(1200, 2)) + sampler("/b"))), "20 20");
+        QCOMPARE(rates(group({10}, loop(4, sampler("/a")) + element("DebugSampler") + throughput(3000, 4))),
+                 "40");
+        QCOMPARE(rates(group({10}, two + throughput(600, 0))), "50 50");
+        QCOMPARE(rates(group({1, 0, 1}, loop(5000, sampler("/a")) + throughput(1200, 0))), "20");
+        QCOMPARE(rates(group({20}, sampler("/a") + timer(1000) + throughput(60'000, 2))), "20");
     }
 
     void a_throughput_is_per_group_or_shared_as_its_mode_says() {
-        const QString groups = group({30}, sampler("/a")) + group({10, 0, -1, 50}, sampler("/b"));
+        const QString groups = group({30}, sampler("/a")) + group({10}, sampler("/b"));
         for (const int mode : {1, 3}) {
-            QCOMPARE(loads(groups + throughput(1200, mode)), "0:15,50:15,50:20,100:20 VU/s; 0:5,50:5 VU/s");
+            QCOMPARE(rates(groups + throughput(4800, mode)), "60 20");
         }
         for (const int mode : {2, 4}) {
-            QCOMPARE(loads(groups + throughput(1200, mode)), "0:20,100:20 VU/s; 0:20,50:20 VU/s");
+            QCOMPARE(rates(groups + throughput(1200, mode)), "20 20");
         }
-        const QString row = nested("row", settings({{"0", "40"}, {"1", "40"}, {"2", "10"}}));
-        QCOMPARE(loads(groups + element("VariableThroughputTimer", nested("load_profile", row))),
-                 "0:30,10:30 VU/s; 0:10,10:10 VU/s");
-        // Threads with no timer count in one mode, and not in the other.
-        const QString unpaced = group({30}, sampler("/b"));
-        VERIFY_CONTAINS(loads(group({10}, sampler("/a") + throughput(1200, 1)) + unpaced), "0:5,100:5 VU/s");
-        VERIFY_CONTAINS(loads(group({10}, sampler("/a") + throughput(1200, 3)) + unpaced),
-                        "0:20,100:20 VU/s");
-    }
-
-    void a_throughput_is_no_more_than_the_threads_can_send() {
-        const QString get = sampler("/");
-        QCOMPARE(loads(group({2}, get + timer(1000) + throughput(6000, 2))), "0:2,100:2 VU/s");
-        QCOMPARE(loads(group({1}, sampler("/a", timer(3000)) + get + throughput(60, 0))),
-                 "0:0.25,100:0.25 VU/s");
-        QCOMPARE(loads(group({10, 0, 5, 0}, get + throughput(600, 2))), "0:10,5:10 VU/s");
-        QCOMPARE(loads(group({100, 100, 2, 0}, get + throughput(6000, 4))), "0:2,100:2 VU/s");
-        QCOMPARE(loads(group({100, 10, 1, 0}, get + throughput(1, 0))), "0:10,10:10 VU/s");
+        const auto shaping = [](const char* from, const char* to) {
+            return element(
+                "VariableThroughputTimer",
+                nested("load_profile", nested("row", settings({{"0", from}, {"1", to}, {"2", "100"}}))));
+        };
+        QCOMPARE(rates(groups + shaping("80", "80")), "60 20");
+        QCOMPARE(rates(group({20}, sampler("/a") + shaping("0", "80"))), "40");
     }
 
     void groups_wait_for_those_that_jmeter_runs_first() {
@@ -209,8 +226,8 @@ private slots:
         QCOMPARE(loads(group({2, 0, -1, 10}, get) + group({3, 0, -1, 5}, get),
                        settings({{"TestPlan.serialize_threadgroups", "true"}})),
                  "0:2,10:2 users; 0:0,10:0,10:3,15:3 users");
-        QCOMPARE(loads(group({3}, get) + group({8, 4, 1, 0}, get, "SetupThreadGroup")),
-                 "0:2,4:2 VU/s; 0:0,4:0,4:3,104:3 users");
+        QCOMPARE(loads(group({3}, get) + group({8, 0, -1, 4}, get, "SetupThreadGroup")),
+                 "0:8,4:8 users; 0:0,4:0,4:3,104:3 users");
         const Plan plan =
             imported(group({}, get) + group({1, 1, 1, 0}, sampler("/seed"), "SetupThreadGroup")).plan;
         QVERIFY(plan.scenarios.size() == 1 && plan.setup.children.at(0).name == "/seed");
@@ -219,30 +236,25 @@ private slots:
     void timers_pause_before_each_sampler_in_their_scope() {
         QCOMPARE(steps(sampler("/a", timer(1000)) + timer(100) + sampler("/b") +
                        element("GenericController", {}, sampler("/c") + timer(2000))),
-                 "/a 0.1 /b 2.1 /c 1.1");
+                 "1.1 /a 0.1 /b 2.1 /c");
         QCOMPARE(steps(once(sampler("/in", timer(9000))) + sampler("/a", timer(1000)) +
                        sampler("/b", timer(2000))),
-                 "/in* 1 /a 2 /b 1");
+                 "9* /in* 1 /a 2 /b");
         const QString pause = element(
             "TestAction", settings({{"ActionProcessor.action", "1"}, {"ActionProcessor.duration", "500"}}));
-        QCOMPARE(steps(sampler("/a") + pause + sampler("/b") + timer(100)), "/a 0.7 /b 0.1");
-        const auto random = [&](const char* type) {
-            const QString range = settings({{"ConstantTimer.delay", "3000"}, {"RandomTimer.range", "400"}});
-            const Think think =
-                request_at(imported(group({}, sampler("/") + element(type, range))).plan, 0).think;
-            return std::round(500 * (think.min_s + think.max_s));
+        QCOMPARE(steps(sampler("/a") + pause + sampler("/b") + timer(100)), "0.1 /a 0.1 0.5 0.1 /b");
+        const auto rate_with = [&](const char* type) {
+            const QString range = settings({{"ConstantTimer.delay", "600"}, {"RandomTimer.range", "200"}});
+            return rates(group({10}, sampler("/") + element(type, range))).toDouble();
         };
-        QCOMPARE(random("UniformRandomTimer"), 3200);
-        QCOMPARE(random("GaussianRandomTimer"), 3000);
-        QCOMPARE(random("PoissonRandomTimer"), 3400);
+        VERIFY_NEAR(rate_with("UniformRandomTimer"), 10 / 0.7, 1);
+        VERIFY_NEAR(rate_with("GaussianRandomTimer"), 10 / 0.6, 1);
+        VERIFY_NEAR(rate_with("PoissonRandomTimer"), 10 / 0.8, 1);
     }
 
-    void loops_are_written_out_or_become_the_scenarios_own() {
-        QCOMPARE(steps(loop(2, once(sampler("/a")) + loop(2, sampler("/b"))) + loop(0, sampler("/c"))),
-                 "/a /b /b /b /b");
+    void an_endless_loop_becomes_the_scenarios_own() {
         QCOMPARE(steps(sampler("/in") + loop(-1, sampler("/a")) + sampler("/never")), "/in* /a");
-        const Plan plan = imported(group({3, 0, 1}, sampler("/in") + loop(5000, sampler("/a")))).plan;
-        QCOMPARE(outline(plan) + ' ' + load_text(plan.scenarios[0]), "/in* /a 0:3,100:3 users x5000");
+        QCOMPARE(loads(group({3, 0, 1}, loop(-1, sampler("/a")))), "0:3,100:3 users");
         QCOMPARE(loads(group({20, 10}, once(sampler("/a")))), "0:2,10:2 VU/s");
     }
 
@@ -282,28 +294,11 @@ private slots:
             {{"id", "7"}});
         const std::vector<Request> requests = requests_of(result.plan);
         QCOMPARE(result.unsupported, QStringList());
-        QCOMPARE(requests[0].url, "http://127.0.0.1/v7/x/${id}/${random:1-9}/${uuid_}");
+        QCOMPARE(requests[0].url, "http://127.0.0.1${raw:api}/${id}/${random:1-9}/${raw:uuid_}");
         QCOMPARE(requests[0].extract.at(0).name, "uuid_");
         QCOMPARE(requests[1].url + body_text_of(requests[1]),
-                 R"(${base}/b{"a":"$${b}","c":"${dollar_sign}${id}","d":"${uuid}"})");
+                 R"(${raw:base}/b{"a":"$${b}","c":"${dollar_sign}${id}","d":"${uuid}"})");
         QCOMPARE(std::get<FormBody>(requests[2].body).fields.at(0).second, "a b c");
-        VERIFY_CONTAINS(result.notes.join('\n'), "no effect there: api.");
-    }
-
-    void a_data_set_gives_its_columns() {
-        put_file(folder_.filePath("users.csv"), "user,password\nann,1\n");
-        const auto set = [](const char* file, const char* names) {
-            return element(
-                "CSVDataSet",
-                settings({{"filename", file}, {"variableNames", names}, {"ignoreFirstLine", "true"}}));
-        };
-        const ImportedPlan result = imported(
-            set("users.csv", "") + group({}, sampler("/${user}/${item}") + set("items.csv", "item")));
-        QVERIFY(result.plan.data.at(0) == DataSource{folder_.filePath("users.csv")});
-        QCOMPARE(result.unsupported.size(), 2);
-        VERIFY_CONTAINS(result.unsupported.join('\n'), "sets ${item}");
-        VERIFY_CONTAINS(imported(set("users.csv", "a,b") + group({}, sampler("/"))).unsupported.join('\n'),
-                        "first line");
     }
 
     void extractors_and_assertions_apply_by_scope() {
@@ -320,7 +315,12 @@ private slots:
         QVERIFY(request_at(plan, 0).extract ==
                 (std::vector<Extractor>{{"a", Extractor::Kind::Json, "$.a", "x"},
                                         {"b", Extractor::Kind::Json, "$.b[0]", "y"},
-                                        {"c", Extractor::Kind::Header, "X-Token", ""}}));
+                                        {.name = "c",
+                                         .kind = Extractor::Kind::Regex,
+                                         .expression = "X-Token: (.+)",
+                                         .match = Extractor::Match::Random,
+                                         .keeps_old = true,
+                                         .header = "*"}}));
         QVERIFY(request_at(plan, 0).expect == (Expect{.status = {200, 201}, .lacks = {"a.b"}}));
         QVERIFY(request_at(plan, 1).expect == (Expect{.status = {404, 410}, .lacks = {"a.b"}}));
 
@@ -335,21 +335,59 @@ private slots:
         QVERIFY(passes(16 | 32, {"a", "b"}, "cb") && !passes(16 | 32, {"a", "b"}, "c"));
     }
 
-    void each_element_left_out_is_listed_by_name() {
-        const ImportedPlan result = imported(
-            group({}, sampler("/${__time()}", element("JSR223PreProcessor", {}, {}, "sign")) +
-                          element("IfController", {}, sampler("/rare"), "maybe") +
-                          element("JDBCSampler", {}, {}, "query") + element("SyncTimer", {}, {}, "gate") +
-                          element("ResultCollector") + "<XPathExtractor enabled='false'/><hashTree/>") +
-                group({}, sampler("/clean"), "PostThreadGroup"),
-            {{"typo", "1"}});
-        QCOMPARE(step_count(result.plan), 1U);
-        const QStringList names{"__time",          "\"sign\"",   "IfController \"maybe\"",
-                                "\"/rare\"",       "\"query\"",  "\"gate\"",
-                                "PostThreadGroup", "\"/clean\"", "typo"};
+    void what_is_left_out_is_listed_once_for_each_kind() {
+        const QString script =
+            element("JSR223PreProcessor", settings({{"script", "sign(request)"}}), {}, "sign");
+        const ImportedPlan result =
+            imported(group({}, sampler("/${__machineIP()}/${signature}", script) +
+                                   element("JDBCSampler", {}, {}, "query").repeated(200) +
+                                   element("SyncTimer", {}, {}, "gate") + element("ResultCollector") +
+                                   "<XPathExtractor enabled='false'/><hashTree/>"),
+                     {{"typo", "1"}});
+        const QStringList names{"${__machineIP}", "${signature}", "\"sign\"", "200 × JDBCSampler \"query\"",
+                                "\"gate\"",       "typo"};
         QCOMPARE(result.unsupported.size(), names.size());
         for (const QString& name : names) {
             VERIFY_CONTAINS(result.unsupported.join('\n'), name);
+        }
+        const Node& first = result.plan.scenarios[0].children.at(0);
+        QVERIFY(!first.enabled && first.as<Script>()->source == "sign(request)");
+    }
+
+    void modules_are_bounded() {
+        const auto include = [](const char* file) {
+            return element("IncludeController", settings({{"IncludeController.includepath", file}}));
+        };
+        const auto fragment = [&](const QString& file, const QString& children) {
+            put_file(folder_.filePath(file),
+                     ("<jmeterTestPlan><hashTree>" +
+                      element("TestPlan", {}, element("TestFragmentController", {}, children)) +
+                      "</hashTree></jmeterTestPlan>")
+                         .toUtf8());
+        };
+        fragment("part.jmx", sampler("/part"));
+        QCOMPARE(steps(include("part.jmx") + include("C:\\tests\\part.jmx")), "/part /part");
+        fragment("cycle.jmx", include("cycle.jmx"));
+        VERIFY_CONTAINS(fault_of(attempt(group({}, include("cycle.jmx")))), "It runs itself");
+        for (int level = 0; level < 30; ++level) {
+            fragment(QString("%1.jmx").arg(level),
+                     include(qPrintable(QString("%1.jmx").arg(level + 1))).repeated(2));
+        }
+        VERIFY_CONTAINS(fault_of(attempt(group({}, include("0.jmx")))), "larger than 64 MB");
+        VERIFY_CONTAINS(imported(group({}, sampler("/") + include("absent.jmx"))).unsupported.join('\n'),
+                        "absent.jmx");
+    }
+
+    void real_applications_import_whole() {
+        const QDir apps(QFINDTESTDATA("../../../shared/files/jmx/apps"));
+        if (!apps.exists("daytrader.jmx")) {
+            QSKIP("../shared is absent.");
+        }
+        for (const char* name : {"petclinic.jmx", "teastore.jmx", "daytrader.jmx"}) {
+            const auto result = import_plan(apps.filePath(name));
+            VERIFY_OK(result);
+            QCOMPARE(result->unsupported, QStringList());
+            VERIFY_OK(check_plan(result->plan));
         }
     }
 
@@ -361,8 +399,7 @@ private slots:
         VERIFY_CONTAINS(fault_of(from_text("<jmeterTestPlan>" + QString("<hashTree>").repeated(100'000))),
                         "100 deep");
         VERIFY_CONTAINS(fault_of(from_text("<jmeterTestPlan>\n<hashTree>")), "Line 2: This is not valid XML");
-        VERIFY_CONTAINS(fault_of(attempt(group({}, loop(999'999, loop(999'999, get)) + get))),
-                        "more than 1,000 steps");
+        VERIFY_CONTAINS(fault_of(attempt(group({}, get.repeated(1001)))), "more than 1,000 requests");
         VERIFY_OK(attempt(group({}, loop(999'999'999, loop(999'999'999, {})) + get)));
         VERIFY_CONTAINS(fault_of(from_text("<a" + QString(" b='c'").repeated(100'000) + "/>")),
                         "50 attributes");

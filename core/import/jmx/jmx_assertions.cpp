@@ -152,7 +152,7 @@ private:
             leave_out(QObject::tr("Its expression holds a value that is found during the run."));
             return;
         }
-        const QString test = "boolean(" + *path + ')';
+        const QString test = "boolean(" + without_prefixes(*path, raw("XPath.namespaces")) + ')';
         if (const auto checked = check_extractor({"test", Extractor::Kind::XPath, test}); !checked) {
             leave_out(checked.error().message);
         } else if (subject_variable(*element_).isEmpty()) {

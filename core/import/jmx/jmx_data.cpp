@@ -61,7 +61,7 @@ std::optional<DataSource> DataSets::source_of(const Element& set) {
     return source;
 }
 
-void DataSets::read_columns(const Element& set, DataSource& source) {
+QStringList DataSets::read_columns(const Element& set, DataSource& source) {
     constexpr qint64 small_bytes = 1 << 20;
     Survey& survey = values_.survey();
     QFileInfo file(source.file);
@@ -93,6 +93,7 @@ void DataSets::read_columns(const Element& set, DataSource& source) {
         survey.fixed_values[columns[i]]
             << (has_cell && table.rows() == 1 ? table.cell(0, i) : QString(unknown_mark));
     }
+    return columns;
 }
 
 std::optional<Node> DataSets::step_for(const Element& set) {
@@ -120,10 +121,11 @@ std::optional<Node> DataSets::step_for(const Element& set) {
     }
     DataSource source = *described;
     source.name.clear();
-    read_columns(set, source);
+    const QStringList columns = read_columns(set, source);
     if (std::ranges::count(sources_, name_of(source), name_of) > 0) {
         source.name = QString("%1 (%2)").arg(name_of(source), QString::number(place + 1));
     }
+    columns_[name_of(source)] = columns;
     described_.push_back(*described);
     sources_.push_back(source);
     return Node{NextRow{name_of(source)}};

@@ -106,11 +106,21 @@ private:
         request_.extract.push_back(extractor);
     }
 
+    void assign_count(const QString& name) {
+        values_.assign(name + "_matchNr",
+                       script_term(variable_term(list_name(name)).script + ".length", Term::Type::Number));
+    }
+
     void add(const Extractor& extractor) {
         if (extractor.match == Match::All) {
             add_list(extractor, extractor.name);
             if (extractor.fallback && values_.offer(extractor.name)) {
                 values_.assign(extractor.name, text_term(extractor.fallback->text()));
+            }
+            // Where another extractor sets the count, it is a variable of its own.
+            if (values_.is_given(extractor.name + "_matchNr") &&
+                values_.is_used(extractor.name + "_matchNr")) {
+                assign_count(extractor.name);
             }
             return;
         }
@@ -118,9 +128,7 @@ private:
         request_.extract.push_back(extractor);
         if (extractor.kind != Kind::Regex && values_.offer(extractor.name + "_matchNr")) {
             add_list(extractor, extractor.name);
-            values_.assign(
-                extractor.name + "_matchNr",
-                script_term(variable_term(list_name(extractor.name)).script + ".length", Term::Type::Number));
+            assign_count(extractor.name);
         }
         if (extractor.kind == Kind::Json && extractor.fallback && is_used) {
             // In JMeter, null gives the default.
@@ -183,7 +191,8 @@ private:
     void read_pattern() {
         base_.kind = Kind::Regex;
         const bool is_regex = element_.type == "RegexExtractor";
-        if (is_regex && !values_.plain(element_, own("regex")) && own("useHeaders") != "true" &&
+        if (!values_.plain(element_,
+                           own("regex") + own("lboundary") + own("rboundary") + own("match_number")) &&
             read_changing_pattern()) {
             return;
         }
@@ -238,29 +247,51 @@ private:
         add(extractor);
     }
 
-    /// A pattern that holds a value of the run, as a script. Only for one match, and one group as the
-    /// template.
+    QString searched_text() const {
+        return base_.source.isEmpty() ? "response.body" : js_text(variable_term(base_.source));
+    }
+
+    /// An extractor's own expression is fixed, so one that holds a value of the run needs a script. `all` is
+    /// JavaScript for the list of its matches.
+    void assign_match(const Wanted& wanted, const QString& all) {
+        const QString name = wanted.name.trimmed();
+        const Term number = values_.term(element_, wanted.match.trimmed());
+        if (number_in(number).value_or(0) < 0) {
+            values_.assign(list_name(name), script_term(all, Term::Type::Any));
+            return;
+        }
+        const Term fallback = wanted.may_keep && wanted.fallback.isEmpty()
+                                  ? values_.variable(element_, name)
+                                  : values_.term(element_, wanted.fallback);
+        const QString index = number.value && number_in(number).value_or(0) < 1 ? "random(0, all.length - 1)"
+                                                                                : js_number(number) + " - 1";
+        values_.assign(name,
+                       script_term("(all => all[" + index + "] ?? " + js_text(fallback) + ")(" + all + ')',
+                                   Term::Type::Any));
+    }
+
+    /// Returns false unless it searches the body or a variable, and its template is one group.
     bool read_changing_pattern() {
         static const QRegularExpression one_group(R"(\A\$(\d)\$\z)");
+        const auto text = [&](const char* key) { return js_text(values_.term(element_, own(key))); };
         const auto group = one_group.match(own("template").trimmed());
-        const auto number = values_.number(element_, own("match_number"), 0);
-        if (!group.hasMatch() || !(number >= 0) || !QStringList{"", "false"}.contains(own("useHeaders")) ||
-            own("regex").contains("(?")) {
+        if (!QStringList{"", "false"}.contains(own("useHeaders"))) {
             return false;
         }
-        const QString name = own("refname").trimmed();
-        const QString subject =
-            base_.source.isEmpty() ? "response.body" : js_text(variable_term(base_.source));
-        const QString index = *number < 1 ? "random(0, all.length - 1)" : number_term(*number - 1).script;
-        const Term fallback = own("default").isEmpty() && own("default_empty_value") != "true"
-                                  ? values_.variable(element_, name)
-                                  : values_.term(element_, own("default"));
-        values_.assign(name,
-                       script_term(QString("(all => (all[%1] || [])[%2] ?? %3)(%4.matchAll(new RegExp(%5)))")
-                                       .arg(index, group.captured(1), js_text(fallback), subject,
-                                            js_text(values_.term(element_, own("regex")))),
-                                   Term::Type::Text));
-        return true;
+        if (element_.type == "BoundaryExtractor") {
+            assign_match(
+                usual("match_number"),
+                QString(
+                    R"(((all, end) => all.filter(each => each.includes(end)).map(each => end ? each.split(end)[0] : each))(%1.split(%2).slice(1), %3))")
+                    .arg(searched_text(), text("lboundary"), text("rboundary")));
+            return true;
+        }
+        if (group.hasMatch() && !own("regex").contains("(?")) {
+            assign_match(usual("match_number"), QString("%1.matchAll(new RegExp(%2)).map(each => each[%3])")
+                                                    .arg(searched_text(), text("regex"), group.captured(1)));
+            return true;
+        }
+        return false;
     }
 
     void read_json_paths() {
@@ -271,7 +302,12 @@ private:
         const QStringList fallbacks = list("defaultValues");
         values_.report().spend(paths.size() + matches.size() + fallbacks.size());
         for (qsizetype i = 0; i < names.size() && !values_.report().fault(); ++i) {
-            if (const auto path = expression_in(paths.value(i))) {
+            const bool changes = !values_.plain(element_, paths.value(i) + matches.value(i));
+            if (const auto all =
+                    changes ? js_json_path(values_.terms(element_, paths.value(i).trimmed()), searched_text())
+                            : std::nullopt) {
+                assign_match({names[i], matches.value(i), fallbacks.value(i)}, *all);
+            } else if (const auto path = expression_in(paths.value(i))) {
                 base_.expression = standard_json_path(*path);
                 add({names[i], matches.value(i), fallbacks.value(i)});
             }
@@ -315,13 +351,12 @@ private:
         if (!expression || !attribute) {
             return;
         }
-        if (setting("fragment") == "true" || !setting("namespaces").trimmed().isEmpty()) {
-            values_.report().unsupported(
-                element_,
-                QObject::tr("It gives text and no markup, and its own namespace prefixes are not known."));
+        if (setting("fragment") == "true") {
+            values_.report().unsupported(element_,
+                                         QObject::tr("It gives an element's text, and not its markup."));
         }
         base_.kind = is_css ? Kind::Css : Kind::XPath;
-        base_.expression = expression->trimmed();
+        base_.expression = without_prefixes(expression->trimmed(), setting("namespaces"));
         base_.attribute = attribute->trimmed();
         if (is_css) {
             add(usual("match_number"));
@@ -346,6 +381,17 @@ private:
 };
 
 } // namespace
+
+QString without_prefixes(QString xpath, const QString& namespaces) {
+    static const QRegularExpression declaration(R"(^\s*([\w.-]+)\s*=\s*([^\s'\\]+))",
+                                                QRegularExpression::MultilineOption);
+    for (const auto& match : declaration.globalMatch(namespaces.left(2000))) {
+        const QRegularExpression name(R"((?:'[^']*'|"[^"]*")(*SKIP)(*FAIL)|(?<![\w.-]))" +
+                                      QRegularExpression::escape(match.captured(1)) + R"(:([\w.-]+))");
+        xpath.replace(name, R"(*[local-name()='\1' and namespace-uri()=')" + match.captured(2) + "']");
+    }
+    return xpath;
+}
 
 QString subject_variable(const Element& element) {
     if (element["SUBJECT"].text == "VAR") {

@@ -113,7 +113,10 @@ private:
         need("(");
         if (name.startsWith("log.") ||
             QStringList{"println", "print", "System.out.println", "OUT.println"}.contains(name)) {
-            arguments();
+            for (int open = 1; open > 0 && !has_failed_;) {
+                const QString token = next();
+                open += static_cast<int>(token == "(") - static_cast<int>(token == ")");
+            }
             return;
         }
         const std::vector<Term> given = arguments();

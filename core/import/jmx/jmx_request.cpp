@@ -1,5 +1,6 @@
 #include "core/import/jmx/jmx_request.h"
 
+#include "core/import/jmx/jmx_expression.h"
 #include "core/plan/limits.h"
 
 #include <QObject>
@@ -130,6 +131,14 @@ private:
                                  "pattern names others. What they load in turn is not fetched."));
     }
 
+    /// The server of the first URL that the variable at the start of `raw` holds. Without one, a plan takes
+    /// the server of the request before.
+    QString first_origin(const QString& raw) const {
+        static const QRegularExpression origin(R"(^https?://[^/?#]+)");
+        const QString name = variable_name(pieces_of(raw).front().text);
+        return as_literal(origin.match(values_.first_value(name).value_or("")).captured());
+    }
+
     void read_url() {
         static const QRegularExpression scheme("^https?://", QRegularExpression::CaseInsensitiveOption);
         const QString raw = setting("path").trimmed();
@@ -142,7 +151,9 @@ private:
             static const QRegularExpression origin(
                 R"(^(?:\$\{[^{}]*\}|\w)+://(?:\$\{[^{}]*\}|[^/?$])*(?=[/?]))");
             const qsizetype end = origin.match(raw).capturedLength();
-            request_.url = text_at(raw.left(end), Place::Origin) + text_at(raw.mid(end), Place::Path);
+            request_.url =
+                (starts_unknown && end == 0 ? first_origin(raw) : text_at(raw.left(end), Place::Origin)) +
+                text_at(raw.mid(end), Place::Path);
         } else {
             const QString protocol = values_.shown(sampler_, setting("protocol")).trimmed().toLower();
             const QString port = text("port");

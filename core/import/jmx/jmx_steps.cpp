@@ -5,6 +5,7 @@
 #include "core/import/jmx/jmx_functions.h"
 #include "core/import/jmx/jmx_request.h"
 #include "core/import/jmx/jmx_variables.h"
+#include "core/plan/given_names.h"
 #include "core/plan/limits.h"
 
 #include <QObject>
@@ -96,6 +97,11 @@ Walker::Inside Walker::enter(const Element& controller, const Position& outer) {
     Inside inside{scope_of(children, outer)};
     inside.position.parent = &controller;
     add_sources(children, inside.start);
+    for (const Node& step : outer.is_certain ? inside.start : Steps()) {
+        const QStringList names =
+            step.as<NextRow>() != nullptr ? data_.columns_of(step.as<NextRow>()->data) : names_given_by(step);
+        values_.surely_given.unite({names.begin(), names.end()});
+    }
     std::ranges::copy_if(children, std::back_inserter(inside.children), &Element::is_step);
     return inside;
 }

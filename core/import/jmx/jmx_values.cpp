@@ -170,7 +170,7 @@ Term Values::variable(const Element& element, const QString& name) {
     }
     if (is_given(key)) {
         // Until a step gives it, JMeter sends the reference itself.
-        if (!earlier_.columns.contains(key)) {
+        if (!surely_given.contains(key)) {
             variables_.emplace(key, as_literal(reference_to(name)));
         }
         return is_defining_ ? text_term(reference_to(name)) : variable_term(key);
@@ -329,6 +329,17 @@ bool Values::flag(const Element& element, const Property& property) {
     return plain(element, property.text).value_or("").trimmed().compare("true", Qt::CaseInsensitive) == 0;
 }
 
+std::optional<QString> Values::first_value(const QString& name) const {
+    if (const auto column = earlier_.columns.find(name); column != earlier_.columns.end()) {
+        return column->second;
+    }
+    if (const auto fixed = earlier_.fixed_values.find(name);
+        fixed != earlier_.fixed_values.end() && fixed->second.front() != unknown_mark) {
+        return fixed->second.front();
+    }
+    return starts_.contains(name) ? starts_.at(name).value : std::nullopt;
+}
+
 QString Values::origin_placeholder(const Element& element, const Term& term) {
     const QString& name = term.placeholder;
     if (term.value || name.startsWith("env:") || !term.is_whole ||
@@ -337,16 +348,14 @@ QString Values::origin_placeholder(const Element& element, const Term& term) {
     }
     const QString key = variable_name((is_given(name) ? name : "server") + "_fixed");
     const auto fixed = earlier_.fixed_values.find(name);
-    const auto column = earlier_.columns.find(name);
-    const bool is_constant = fixed != earlier_.fixed_values.end() && fixed->second.size() == 1 &&
-                             !fixed->second.contains(unknown_mark);
+    const auto first = first_value(name);
+    const bool is_constant =
+        first && fixed != earlier_.fixed_values.end() && fixed->second.count(*first) == fixed->second.size();
     if (overrides_.contains(key)) {
         used_overrides_ << key;
         variables_[key] = as_literal(overrides_[key]);
-    } else if (is_constant) {
-        variables_[key] = as_literal(*fixed->second.begin());
-    } else if (column != earlier_.columns.end() && column->second) {
-        variables_[key] = as_literal(*column->second);
+    } else if (first) {
+        variables_[key] = as_literal(*first);
     }
     if (!is_constant) {
         report_.unsupported(

@@ -32,8 +32,8 @@ struct Survey {
     QSet<QString> used;
     /// The data columns among `given`, each with its first row's value if the file could be read.
     std::map<QString, std::optional<QString>> columns;
-    /// The values that steps give, for each name that only ever gets fixed text.
-    std::map<QString, QSet<QString>> fixed_values;
+    /// What is assigned to each name, in order, with `unknown_mark` for what is no fixed text.
+    std::map<QString, QStringList> fixed_values;
     /// A data file could not be read, so any name may be one of its columns.
     bool has_unknown_columns = false;
     bool lacks_elements = false;
@@ -63,6 +63,7 @@ public:
     QString give(const QString& name);
     /// Notes that a step can give this variable, and returns whether anything uses it.
     bool offer(const QString& name);
+    bool is_used(const QString& name) const { return earlier_.used.contains(variable_name(name)); }
     bool is_given(const QString& name) const { return earlier_.given.contains(variable_name(name)); }
     bool is_defined(const QString& name) const {
         return is_given(name) || starts_.contains(variable_name(name));
@@ -109,11 +110,16 @@ public:
     /// Fills the values of the user-defined variables into a result of `text`.
     QString filled(const QString& text);
 
+    /// The first value of a variable that changes: a data file's, a step's or its definition's.
+    std::optional<QString> first_value(const QString& name) const;
+
     /// Returns the plan's variables. Also reports those whose values were written out, and unused overrides.
     Value::Object finish(const Element& plan);
 
     /// The thread group that is being read.
     QString group_name;
+    /// The variables that each of its passes has given by now.
+    QSet<QString> surely_given;
     bool is_in_setup = false;
     bool uses_user_number = false;
 
