@@ -172,15 +172,16 @@ QString shell_words(const QByteArray& input) {
 }
 
 bool names_other_data(const jmx::Element& element) {
-    return (element.role == jmx::Role::Data && element["filename"].text != "rows.csv") ||
-           std::ranges::any_of(element.children, names_other_data);
+    return (element.type.contains("CSVDataSet") && element["filename"].text != "rows.csv") ||
+           element.type == "IncludeController" || std::ranges::any_of(element.children, names_other_data) ||
+           std::ranges::any_of(element.disabled, names_other_data);
 }
 
 /// JMX, HAR and curl share this, since an import goes by content. Only their inputs differ.
 QString imported_plan(const QByteArray& input) {
     [[maybe_unused]] static const QString rows = scratch_file("user,word\nann,a\n", "rows.csv");
     const QString path = scratch_file(input);
-    // An import opens the data file that a JMeter plan names, which could be any file of this machine.
+    // An import opens the files that a JMeter plan names, which could be any files of this machine.
     const QString text = read_text_file(path, input.size()).value_or("").trimmed();
     if (jmx::read_tree(text).map(names_other_data).value_or(false)) {
         return {};

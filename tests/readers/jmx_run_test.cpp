@@ -1,5 +1,5 @@
 #include "core/import/plan_import.h"
-#include "core/run/execute_run.h"
+#include "core/run/execute.h"
 #include "tests/support/checks.h"
 #include "tests/support/jmx_text.h"
 #include "tests/support/scripted_server.h"

@@ -102,6 +102,7 @@ std::optional<Node> DataSets::step_for(const Element& set) {
     if (!described) {
         return std::nullopt;
     }
+    values_.ends_with_rows = values_.ends_with_rows || described->user_leaves;
     const std::size_t place = std::ranges::find(described_, *described) - described_.begin();
     if (place < sources_.size()) {
         return Node{NextRow{name_of(sources_[place])}};

@@ -143,7 +143,7 @@ private:
         const bool has_loop = has_step(made_.steps, [](const Node& each) {
             return each.as<Loop>() != nullptr || each.as<Repeat>() != nullptr;
         });
-        return loops_ == 1 && !timers_.has_paces() && !values_.uses_user_number &&
+        return loops_ == 1 && !timers_.has_paces() && !values_.uses_user_number && !values_.ends_with_rows &&
                !(threads_.has_duration && has_loop);
     }
 

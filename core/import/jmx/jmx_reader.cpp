@@ -149,6 +149,7 @@ private:
         values_.group_name = group.name;
         values_.is_in_setup = prepares(crowd);
         values_.uses_user_number = false;
+        values_.ends_with_rows = false;
         values_.surely_given.clear();
         Walker walker(crowd, values_, data_, plan_);
         Steps steps = walker.pass();

@@ -122,6 +122,8 @@ public:
     QSet<QString> surely_given;
     bool is_in_setup = false;
     bool uses_user_number = false;
+    /// A thread stops at the end of a data file.
+    bool ends_with_rows = false;
 
 private:
     std::optional<Term> match_of(const QString& name);
