@@ -74,8 +74,9 @@ Profile profile_in(const QJsonValue& points) {
 
 /// With the plan's variables filled in, and no slash after a bare host.
 QString plain_url(QString url, const Value::Object& variables = {}) {
+    url.replace("${raw:", "${");
     for (const Value::Member& variable : variables) {
-        url.replace("${raw:", "${").replace("${" + variable.name + '}', variable.value.text());
+        url.replace("${" + variable.name + '}', variable.value.text());
     }
     return url.endsWith('/') ? url.chopped(1) : url;
 }
@@ -328,6 +329,11 @@ private slots:
         const Plan& plan = result->plan;
         QVERIFY(plan_from_json(plan_to_json(plan, folder_.path()), folder_.path()) == plan);
 
+        // A variable that a step gives starts as its own reference, and is none of the file's.
+        Value::Object variables = plan.variables;
+        std::erase_if(variables,
+                      [](const Value::Member& each) { return each.value.text() == "$${" + each.name + '}'; });
+
         const QJsonArray requests = facts["requests"].toArray();
         QCOMPARE(check_plan(plan).has_value(), !requests.isEmpty());
         QCOMPARE(std::ssize(requests_of(plan)) -
@@ -339,10 +345,10 @@ private slots:
             QVERIFY(scenario_of(plan, i).name.startsWith(wanted["group"].toString()));
             QCOMPARE(step_at(plan, i).name + request.method + body_text_of(request),
                      wanted["name"].toString() + wanted["method"].toString() + wanted["body"].toString());
-            QCOMPARE(plain_url(request.url, plan.variables), plain_url(wanted["url"].toString()));
+            QCOMPARE(plain_url(request.url, variables), plain_url(wanted["url"].toString()));
             QCOMPARE(std::holds_alternative<MultipartBody>(request.body), wanted["file_upload"].toBool());
         }
-        QCOMPARE(Value(plan.variables).to_qt().toObject(), facts["variables"].toObject());
+        QCOMPARE(Value(variables).to_qt().toObject(), facts["variables"].toObject());
 
         // A group that only follows a timer has no points, and one with no sampler comes last.
         QJsonArray loads;

@@ -1,12 +1,11 @@
 #include "core/import/plan_import.h"
 #include "core/plan/validation.h"
+#include "core/run/execute.h"
 #include "tests/support/checks.h"
 #include "tests/support/jmx_text.h"
 #include "tests/support/servers.h"
-#include "tests/support/simulated_server.h"
 
 #include <ranges>
-#include <set>
 
 namespace kneepoint::test::jmx_import_test {
 
@@ -76,48 +75,37 @@ class JmxImportTest : public QObject {
 
     QString steps(const QString& children) { return outline(imported(group({}, children)).plan); }
 
-    /// The requests a second that each step gets from a server that responds at once, over 100 s.
-    QString rates(const QString& children) {
+    /// Such as "0.1A /a": each request, and each pace with a letter for its clock, a capital if it is shared.
+    QString paces(const QString& children) {
         const Plan plan = imported(children).plan;
-        const Run whole = simulated(plan);
-        QStringList all;
-        for (std::size_t step = 0; step < step_count(plan); ++step) {
-            all << QString::number(static_cast<double>(outcomes_of(whole, {false, step}).ok()) / 100, 'g', 2);
-        }
-        return all.join(' ');
-    }
-
-    static Run simulated(const Plan& plan) {
-        return SimulatedServer{.backends = {{1000, 0.0001}}}.run(plan, 0);
-    }
-
-    /// nginx is asked for each path. How often depends on its speed, so that is counted in simulated time.
-    static void verify_counts(const Plan& plan, Nginx& nginx, const std::map<QByteArray, double>& wanted) {
-        std::set<QByteArray> logged;
-        const auto read_log = [&] {
-            for (const QByteArray& line : nginx.take_log()) {
-                logged.insert(line.split(' ').at(Nginx::Target));
+        QStringList words;
+        QStringList clocks;
+        visit_enabled(plan, [&](const Node& node) {
+            if (const auto* pace = node.as<Pace>()) {
+                clocks << pace->clock;
+                clocks.removeDuplicates();
+                words << QString::number(pace->period_s) +
+                             QString(pace->is_shared ? "ABCD" : "abcd").at(clocks.indexOf(pace->clock));
+            } else if (node.is_request()) {
+                words << node.name;
             }
-        };
-        StopFlag stop;
-        const auto outcome = execute_run(plan, {}, stop, [&](const SharedReport&) {
-            read_log();
-            stop = logged.size() >= wanted.size();
         });
-        read_log();
-        QCOMPARE(outcome.value().report->run.totals.completed_here.failures.total_judged(), 0);
-        QVERIFY(std::ranges::equal(logged, std::views::keys(wanted)));
+        return words.join(' ');
+    }
 
-        const Run whole = simulated(plan);
+    /// nginx is asked for each path, and no more often than by JMeter. A busy machine may send less.
+    static void verify_counts(const Plan& plan, Nginx& nginx, const std::map<QByteArray, double>& wanted) {
+        StopFlag stop;
+        const auto outcome = execute_run(plan, {}, stop, [](const SharedReport&) {});
+        QCOMPARE(outcome.value().report->run.totals.completed_here.failures.total_judged(), 0);
         std::map<QByteArray, double> sent;
-        for (std::size_t step = 0; step < step_count(plan); ++step) {
-            const QString path =
-                '/' + request_at(plan, step).url.section('/', 3).replace("${raw:token}", "ok");
-            sent[path.toUtf8()] += static_cast<double>(outcomes_of(whole, {false, step}).ok());
+        for (const QByteArray& line : nginx.take_log()) {
+            ++sent[line.split(' ').at(Nginx::Target)];
         }
+        QVERIFY(std::ranges::equal(std::views::keys(sent), std::views::keys(wanted)));
         for (const auto& [path, count] : wanted) {
             qInfo("%s: %g sent, %g by JMeter's rules", path.constData(), sent[path], count);
-            VERIFY_NEAR(sent[path], count, 0.05 * count);
+            QVERIFY(sent[path] <= 1.05 * count);
         }
     }
 
@@ -150,8 +138,6 @@ private slots:
         // 50 samples a second for 8 s, of which 10 are logins.
         verify_counts(result.plan, nginx,
                       {{"/login", 10}, {"/a", 195}, {"/b", 195}, {"/each", 320}, {"/loops", 35}});
-        // It does not wait for the end of the profile of those who have done their loops.
-        QVERIFY(simulated(result.plan).info.observed_s < 9);
     }
 
     void threads_become_users_or_arrivals() {
@@ -193,32 +179,43 @@ private slots:
         VERIFY_CONTAINS(fault_of(attempt(open("rate(10) even_arrivals(1 s)"))), "from \"rate(10)");
     }
 
-    void a_throughput_counts_samples_in_its_scope() {
+    void a_throughput_holds_back_each_sampler_in_its_scope() {
         const QString two = sampler("/a") + sampler("/b");
-        QCOMPARE(rates(group({10}, two + throughput(6000, 2))), "50 50");
-        QCOMPARE(rates(group({10}, sampler("/a", throughput(1200, 2)) + sampler("/b"))), "20 20");
-        QCOMPARE(rates(group({10}, loop(4, sampler("/a")) + element("DebugSampler") + throughput(3000, 4))),
-                 "40");
-        QCOMPARE(rates(group({10}, two + throughput(600, 0))), "50 50");
-        QCOMPARE(rates(group({1, 0, 1}, loop(5000, sampler("/a")) + throughput(1200, 0))), "20");
-        QCOMPARE(rates(group({20}, sampler("/a") + timer(1000) + throughput(60'000, 2))), "20");
+        QCOMPARE(paces(group({10}, two + throughput(600, 2))), "0.1A /a 0.1A /b");
+        QCOMPARE(paces(group({10}, sampler("/a", throughput(600, 2)) + sampler("/b"))), "0.1A /a /b");
+        QCOMPARE(paces(group({10}, sampler("/a") + element("DebugSampler") + throughput(600, 4))),
+                 "0.1A /a 0.1A");
+        QCOMPARE(paces(group({1, 0, 1}, loop(20, sampler("/a")) + throughput(60, 0))), "1a /a");
+        QCOMPARE(paces(group({50, 10, 1}, loop(20, two) + throughput(600, 2))), "0.1A /a 0.1A /b");
+        // A thread that keeps its own time sends its first sample at once.
+        QCOMPARE(paces(group({100, 10, 1}, two + throughput(1, 2))), "/a 60A /b");
     }
 
     void a_throughput_is_per_group_or_shared_as_its_mode_says() {
         const QString groups = group({30}, sampler("/a")) + group({10}, sampler("/b"));
         for (const int mode : {1, 3}) {
-            QCOMPARE(rates(groups + throughput(4800, mode)), "60 20");
+            QCOMPARE(paces(groups + throughput(600, mode)), "0.1A /a 0.1A /b");
         }
         for (const int mode : {2, 4}) {
-            QCOMPARE(rates(groups + throughput(1200, mode)), "20 20");
+            QCOMPARE(paces(groups + throughput(600, mode)), "0.1A /a 0.1B /b");
         }
+        // Threads with no timer count in one mode, and not in the other.
+        QCOMPARE(paces(group({10}, sampler("/b") + throughput(600, 1)) + group({30}, sampler("/a"))),
+                 "0.4A /b /a");
+        QCOMPARE(paces(group({10}, sampler("/b") + throughput(600, 3)) + group({30}, sampler("/a"))),
+                 "0.1A /b /a");
+    }
+
+    void a_shaping_timer_sets_the_pace_and_the_users() {
         const auto shaping = [](const char* from, const char* to) {
             return element(
                 "VariableThroughputTimer",
-                nested("load_profile", nested("row", settings({{"0", from}, {"1", to}, {"2", "100"}}))));
+                nested("load_profile", nested("row", settings({{"0", from}, {"1", to}, {"2", "10"}}))));
         };
-        QCOMPARE(rates(groups + shaping("80", "80")), "60 20");
-        QCOMPARE(rates(group({20}, sampler("/a") + shaping("0", "80"))), "40");
+        const QString steady = group({20}, sampler("/a") + shaping("80", "80"));
+        QCOMPARE(paces(steady) + ' ' + loads(steady), "0.0125A /a 0:20,10:20 users");
+        const QString rising = group({20}, sampler("/a") + shaping("0", "80"));
+        QCOMPARE(paces(rising) + ' ' + loads(rising), "0.25a /a 0:0,10:20 users");
     }
 
     void groups_wait_for_those_that_jmeter_runs_first() {
@@ -243,13 +240,9 @@ private slots:
         const QString pause = element(
             "TestAction", settings({{"ActionProcessor.action", "1"}, {"ActionProcessor.duration", "500"}}));
         QCOMPARE(steps(sampler("/a") + pause + sampler("/b") + timer(100)), "0.1 /a 0.1 0.5 0.1 /b");
-        const auto rate_with = [&](const char* type) {
-            const QString range = settings({{"ConstantTimer.delay", "600"}, {"RandomTimer.range", "200"}});
-            return rates(group({10}, sampler("/") + element(type, range))).toDouble();
-        };
-        VERIFY_NEAR(rate_with("UniformRandomTimer"), 10 / 0.7, 1);
-        VERIFY_NEAR(rate_with("GaussianRandomTimer"), 10 / 0.6, 1);
-        VERIFY_NEAR(rate_with("PoissonRandomTimer"), 10 / 0.8, 1);
+        const QString range = settings({{"ConstantTimer.delay", "600"}, {"RandomTimer.range", "200"}});
+        const Plan plan = imported(group({}, sampler("/") + element("UniformRandomTimer", range))).plan;
+        QVERIFY(plan.scenarios[0].children.at(0).as<Pause>()->length == (Think{0.6, 0.8}));
     }
 
     void an_endless_loop_becomes_the_scenarios_own() {

@@ -4,6 +4,8 @@
 #include "tests/support/jmx_text.h"
 #include "tests/support/scripted_server.h"
 
+#include <QElapsedTimer>
+
 /// Imported plans, judged by what a server receives.
 namespace kneepoint::test::jmx_run_test {
 
@@ -327,6 +329,19 @@ private slots:
         QCOMPARE(sent(2, element("LoopController", settings({{"LoopController.loops", "${__jexl3(5/2)}"}}),
                                  sampler("/${__iterationNum}${__jm__in__idx}"), "in")),
                  "/10 /11 /20 /21");
+    }
+
+    void timers_and_a_runtime_take_their_time() {
+        const QString range = settings({{"ConstantTimer.delay", "100"}, {"RandomTimer.range", "2"}});
+        QElapsedTimer clock;
+        clock.start();
+        QCOMPARE(sent(2, sampler("/", element("GaussianRandomTimer", range) +
+                                          element("PoissonRandomTimer", range))),
+                 "/ /");
+        QVERIFY(clock.restart() > 350 && failures_ == 0);
+        QVERIFY(sent(1, with("RunTime", {{"seconds", "1"}}, sampler("/a") + timer(300)) + sampler("/z"))
+                    .endsWith("/a /z"));
+        QVERIFY(clock.elapsed() >= 1000 && requests_.size() <= 5);
     }
 
     void a_module_runs_a_fragment() {

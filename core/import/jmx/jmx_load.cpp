@@ -96,7 +96,7 @@ public:
                     "Its threads follow a Throughput Shaping Timer, but none applies to its samplers. "
                     "Enable the timer, or write a number of threads."));
         } else if (threads_.arrivals) {
-            as_arrivals(*threads_.arrivals);
+            as_arrivals({tidied(threads_.arrivals->profile), threads_.arrivals->arrivals});
         } else if (threads_.follows_timer && !has_once && shaping->samples > 0) {
             remove_paces(made_.steps, shaping->clock);
             as_arrivals({tidied(
