@@ -105,7 +105,8 @@ class JmxImportTest : public QObject {
         QVERIFY(std::ranges::equal(std::views::keys(sent), std::views::keys(wanted)));
         for (const auto& [path, count] : wanted) {
             qInfo("%s: %g sent, %g by JMeter's rules", path.constData(), sent[path], count);
-            QVERIFY(sent[path] <= 1.05 * count);
+            // Beside a group of arrivals, each user may finish its last pass.
+            QVERIFY(sent[path] <= 1.1 * count);
         }
     }
 

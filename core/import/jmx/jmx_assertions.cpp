@@ -208,9 +208,10 @@ private:
         const bool is_null = is_set("EXPECT_NULL");
         const bool is_pattern = !is_null && (!element_->properties.has("ISREGEX") || is_set("ISREGEX"));
         const bool is_inverted = is_set("INVERT");
-        if (!is_inverted && !compares) {
+        const bool fits_expect = !is_inverted && subject_variable(*element_).isEmpty();
+        if (fits_expect && !compares) {
             request_.expect.has << *path;
-        } else if (!is_inverted &&
+        } else if (fits_expect &&
                    (!is_pattern || is_plain_pattern(QString(raw("EXPECTED_VALUE")).remove('.')))) {
             const QString wanted =
                 is_null ? "null" : values_.text(*element_, raw("EXPECTED_VALUE"), Place::Verbatim);

@@ -52,6 +52,8 @@ public:
         }
     }
 
+    bool is_over_budget() const { return report_.is_over_budget(); }
+
     Survey survey() {
         values_.survey().lacks_elements = report_.lacks_elements();
         return values_.survey();
@@ -313,6 +315,9 @@ Result<ImportedPlan> plan_from(const Element& tree, const QDir& folder, const Na
     for (int reading = 0; reading < 2; ++reading) {
         PlanReader reader(root, folder, properties, std::move(survey), report);
         reader.read();
+        if (reader.is_over_budget()) {
+            return reader.finish();
+        }
         survey = reader.survey();
     }
     PlanReader reader(root, folder, properties, std::move(survey), report);

@@ -75,9 +75,13 @@ void Report::refuse(const Element& element, const QString& remark) {
     }
 }
 
+bool Report::is_over_budget() const {
+    return spent_ > import_limits::expanded_chars;
+}
+
 bool Report::spend(qint64 chars) {
     spent_ += chars;
-    if (spent_ > import_limits::expanded_chars && !fault_) {
+    if (is_over_budget() && !fault_) {
         fault_ = bad_input(
                      QObject::tr(
                          "With its variables, scopes and modules written out, the plan is larger than %1 MB. "

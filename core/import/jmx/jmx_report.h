@@ -46,6 +46,7 @@ public:
     const std::optional<Error>& fault() const { return fault_; }
     QStringList unsupported() const { return unsupported_.sentences(); }
     QStringList notes() const { return notes_.sentences(); }
+    bool is_over_budget() const;
     /// Whether a whole element is left out, which may have set variables.
     bool lacks_elements() const { return lacks_elements_; }
 

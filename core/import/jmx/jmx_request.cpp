@@ -54,6 +54,14 @@ public:
         if (!is_set("use_keepalive")) {
             add_header(sampler_, {"Connection", "close"});
         }
+        if (!setting("ipSource").trimmed().isEmpty()) {
+            report_.unsupported(sampler_, QObject::tr("Its source address is left out."));
+        }
+        if (values_.number(sampler_, setting("connect_timeout"), 0) != 0) {
+            report_.note(
+                sampler_,
+                QObject::tr("Its connect timeout is left out. One timeout covers the whole request."));
+        }
         if (is_set("image_parser")) {
             read_resources();
         }
