@@ -13,8 +13,9 @@ struct Ratio {
 };
 
 /// `ratio_in` gives one second's sums. With `is_biased`, load is known to change the figure.
-std::optional<double> light_figure(const Run& run, const std::vector<bool>& light, bool is_biased,
-                                   const std::function<Ratio(const Second&)>& ratio_in) {
+std::optional<MeasuredFigures::Figure> light_figure(const Run& run, const std::vector<bool>& light,
+                                                    bool is_biased,
+                                                    const std::function<Ratio(const Second&)>& ratio_in) {
     Ratio whole;
     Ratio calm;
     for (std::size_t i = 0; i < run.series.size(); ++i) {
@@ -31,7 +32,15 @@ std::optional<double> light_figure(const Run& run, const std::vector<bool>& ligh
     const double expected = overall * calm.count;
     const bool differs = is_biased || std::abs(calm.amount - expected) >
                                           beyond_chance * std::sqrt(expected * std::max(1.0, overall));
-    return calm.count > 0 && differs ? calm.amount / calm.count : overall;
+    const bool only_light = calm.count > 0 && differs;
+    const Ratio used = only_light ? calm : whole;
+    const double value = used.amount / used.count;
+    double squares = 0;
+    for (std::size_t i = 0; i < run.series.size(); ++i) {
+        const Ratio own = !only_light || (i < light.size() && light[i]) ? ratio_in(run.series[i]) : Ratio();
+        squares += std::pow(own.amount - value * own.count, 2);
+    }
+    return {{value, used.amount > 0 ? std::sqrt(squares) / used.amount : 0}};
 }
 
 double begun(const Second& second, std::size_t block) {
@@ -67,8 +76,11 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
     const auto index_of = [&](const Node& node) -> std::size_t {
         return std::ranges::find(blocks, &node, &Block::node) - blocks.begin();
     };
-    const auto figure = [&](const Node& node) {
+    const auto figure = [&](const Node& node) -> std::optional<MeasuredFigures::Figure> {
         const std::size_t own = index_of(node);
+        if (own == blocks.size()) {
+            return std::nullopt;
+        }
         if (node.as<Branch>() != nullptr) {
             const std::vector<Node>& branches = parent_of(run.plan, node.id)->children;
             const std::array both{index_of(branches.front()), index_of(branches.back())};
@@ -88,7 +100,11 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
                          count};
         });
     };
-    return mean_passes(run.plan, {latency_s, figure});
+    std::map<const Node*, std::optional<MeasuredFigures::Figure>> known;
+    return mean_passes(run.plan, {latency_s, [&](const Node& node) {
+                                      return known.contains(&node) ? known[&node]
+                                                                   : known[&node] = figure(node);
+                                  }});
 }
 
 std::vector<Part> analysed_parts(const Run& run) {

@@ -132,6 +132,7 @@ double place_steps(const Run& run, Observation& seen) {
             ObservedStep& step = seen.steps[i];
             const MeanPass::Step& in_pass = pass.steps[i - first];
             step.visits = share * step.visits_in(in_pass) * (in_pass.once ? first_passes : passes);
+            step.visits_doubt = step.part.is_block ? in_pass.doubt_of_polls : in_pass.doubt;
             step.offset_s = in_pass.offset_s;
             step.lost_share =
                 std::pow(step.failure_share, step.part.is_block ? 1 : steps[i]->request().retry.times + 1);

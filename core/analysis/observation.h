@@ -26,6 +26,8 @@ struct ObservedStep : RequestFlow {
     double visits = 0;
     /// The time from a VU's start to this step's start, under light load.
     double offset_s = 0;
+    /// The relative standard error of `visits`.
+    double visits_doubt = 0;
     /// The share of its visits that fail whatever the load, even after their retries.
     double lost_share = 0;
 

@@ -125,6 +125,20 @@ Verdict::Kind kind_without_knee(const Run& run, const Observation& seen, const V
     return verdict.symptoms.failure ? Verdict::Kind::FailsFromStart : Verdict::Kind::TooLittleData;
 }
 
+/// The capacity is in VUs, so it is no surer than the count of the requests that a VU makes.
+Estimate with_doubt_of_visits(Estimate capacity, const Observation& seen, const Bottleneck& bottleneck) {
+    constexpr double deviations = 1.96;
+    double doubt = 0;
+    for (const std::size_t step : bottleneck.steps()) {
+        doubt += bottleneck.work[step] * seen.steps[step].visits * seen.steps[step].visits_doubt;
+    }
+    if (const double margin = deviations * doubt * capacity.value; margin > 0) {
+        capacity.low = std::max(0.0, capacity.value - std::hypot(capacity.value - capacity.low, margin));
+        capacity.high = capacity.value + std::hypot(capacity.high - capacity.value, margin);
+    }
+    return capacity;
+}
+
 void conclude_reached(const Run& run, const Observation& seen, const Bottleneck& bottleneck,
                       const Estimate& capacity, Verdict& verdict) {
     std::ranges::copy_if(bottleneck.episodes, std::back_inserter(verdict.overloads), &Episode::is_overload);

@@ -3,6 +3,7 @@
 #include "core/base/overloaded.h"
 #include "core/plan/plan_load.h"
 
+#include <cmath>
 #include <deque>
 
 namespace kneepoint {
@@ -29,15 +30,19 @@ private:
         double offset_s = 0;
         bool once = false;
         double polls = 0;
+        double doubt = 0;
+        double doubt_of_polls = 0;
 
         Place with(double more_visits, double later_s = 0) const {
-            return {visits * more_visits, offset_s + later_s, once, polls};
+            return {visits * more_visits, offset_s + later_s, once, polls, doubt, doubt_of_polls};
         }
     };
 
-    double figure(const Node& node, double guess) const {
-        return measured_.figure ? measured_.figure(node).value_or(guess) : guess;
+    MeasuredFigures::Figure measured(const Node& node, double guess) const {
+        return (measured_.figure ? measured_.figure(node) : std::nullopt)
+            .value_or(MeasuredFigures::Figure{guess});
     }
+    double figure(const Node& node, double guess) const { return measured(node, guess).value; }
 
     double walk(const Node& node, Place place) {
         if (!node.enabled) {
@@ -80,7 +85,8 @@ private:
     double request(const Request& request, Place place) {
         const double latency_s =
             measured_.latency_s ? measured_.latency_s(first_step_ + pass_.steps.size()) : 0;
-        pass_.steps.push_back({place.visits, place.offset_s, {}, place.once, place.polls});
+        pass_.steps.push_back(
+            {place.visits, place.offset_s, {}, place.once, place.polls, place.doubt, place.doubt_of_polls});
         pass_.last_pause_s *= 1 - std::min(1.0, place.visits);
         return latency_s + pause(request.think, place);
     }
@@ -134,13 +140,19 @@ private:
         }
         double length_s = 0;
         for (const Node& branch : parent.children) {
-            length_s += share_of(branch) * walk(branch, place.with(share_of(branch)));
+            Place within = place.with(share_of(branch));
+            within.doubt = std::hypot(place.doubt, measured(branch, 0).doubt);
+            length_s += share_of(branch) * walk(branch, within);
         }
         return length_s;
     }
 
     double loop(const Node& node, Place place, double rounds, double every_s = 0) {
-        place.polls = node.as<Loop>() != nullptr ? place.visits : place.polls;
+        if (node.as<Loop>() != nullptr) {
+            place.polls = place.visits;
+            place.doubt_of_polls = place.doubt;
+        }
+        place.doubt = std::hypot(place.doubt, measured(node, 0).doubt);
         return rounds * in_order(node, place.with(rounds)) + std::max(0.0, rounds - 1) * every_s;
     }
 

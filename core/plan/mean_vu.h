@@ -18,6 +18,9 @@ struct MeanPass {
         bool once = false;
         /// How often the innermost `until` or `while` around it begins.
         double polls = 0;
+        /// The relative standard error of `visits` and of `polls`, where they rest on a run's counts.
+        double doubt = 0;
+        double doubt_of_polls = 0;
     };
 
     /// In the order of the scenario's requests.
@@ -39,10 +42,16 @@ struct MeanPass {
 
 /// What a run showed of a plan. Where a function is missing or gives nothing, a guess is used.
 struct MeasuredFigures {
+    struct Figure {
+        double value = 0;
+        /// The relative standard error.
+        double doubt = 0;
+    };
+
     /// By the request's index in `load_requests`.
     std::function<double(std::size_t)> latency_s;
     /// For a node that `is_measured`: a branch's share, a loop's rounds, or the seconds of a pause or a pace.
-    std::function<std::optional<double>(const Node&)> figure;
+    std::function<std::optional<Figure>(const Node&)> figure;
 };
 
 /// One for each scenario.

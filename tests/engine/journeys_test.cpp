@@ -119,6 +119,18 @@ private slots:
         QCOMPARE(measured_passes(report->run, {}).front().steps.front().visits, 5.0);
     }
 
+    void a_measured_share_comes_with_its_doubt() {
+        const JourneyServer server;
+        const SharedReport report =
+            run(plan_of(R"({'profile': {'points': '0:50,5:50'}, 'seed': 1, 'requests': [
+            {'if': 'Math.random() < 0.2', 'then': [{'url': '@/a'}]}, {'chance': 0.2, 'then': [{'url': '@/b'}]}]})",
+                        server.url()));
+        const MeanPass pass = measured_passes(report->run, {}).front();
+        VERIFY_NEAR(pass.steps[0].visits * report->run.totals.sent, server.requests("GET /a").size(), 0.01);
+        QVERIFY(pass.steps[0].doubt > 0 && pass.steps[1].doubt == 0);
+        QCOMPARE(pass.ways.size(), 4U);
+    }
+
     void vus_that_fail_between_requests_are_not_served() {
         const JourneyServer server;
         for (const char* steps : {"{'until': 'vu % 10 == 0', 'max': 2, 'requests': [{'url': '@/'}]}",
