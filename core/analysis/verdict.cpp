@@ -154,7 +154,7 @@ void conclude_reached(const Run& run, const Observation& seen, const Bottleneck&
     if (!capacity.approximate) {
         verdict.earlier = verdict.earlier ? verdict.earlier : higher_before(bottleneck, capacity.value);
     }
-    set_breaking_point(verdict, run, capacity);
+    set_breaking_point(verdict, run, with_doubt_of_visits(capacity, seen, bottleneck));
     if (seen.cycle_s) {
         verdict.scalability->knee = knee_of(*verdict.scalability, capacity.value, *seen.cycle_s);
         verdict.time_s = run.profile.first_time_at_least(verdict.scalability->knee->users);

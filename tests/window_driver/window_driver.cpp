@@ -47,7 +47,12 @@ void WindowDriver::click(const char* name) {
 void WindowDriver::type(const char* name, const QString& text) {
     click(name);
     press(Qt::CTRL | Qt::Key_A);
-    QTest::keyClicks(QApplication::focusWidget(), text);
+    for (int number = 0; const QString& line : text.split('\n')) {
+        if (number++ > 0) {
+            press(Qt::Key_Return);
+        }
+        QTest::keyClicks(QApplication::focusWidget(), line);
+    }
     press(Qt::Key_Tab);
 }
 
