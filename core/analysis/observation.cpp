@@ -107,6 +107,7 @@ double place_steps(const Run& run, Observation& seen) {
     const Plan& plan = run.plan;
     const std::vector<const Node*> steps = load_requests(plan);
     std::vector<bool> light;
+    light.reserve(seen.steps.front().ticks.size());
     for (std::size_t i = 0; i < seen.steps.front().ticks.size(); ++i) {
         light.push_back(std::ranges::none_of(
             seen.steps, [&](const RequestFlow& each) { return each.ticks[i].saturated(); }));

@@ -1,6 +1,6 @@
 #include "core/plan/line_syntax.h"
 
-#include "core/plan/plan_texts.h"
+#include "core/base/json_parser.h"
 
 #include <QFileInfo>
 #include <QObject>
@@ -196,8 +196,14 @@ void replace_variables(Value::Object& variables, Value::Object typed) {
     for (Value::Member& variable : typed) {
         if (const auto old = std::ranges::find(variables, variable.name, &Value::Member::name);
             old != variables.end()) {
-            const QString text = variable.value.text();
-            visit_as_text(variable.value = old->value, [&](QString& each) { each = text; });
+            variable.value = variable.value.text() == old->value.text() ? old->value : variable.value;
+        }
+        // It is read again after each key, so a list that was half typed must become one again.
+        const auto parsed =
+            variable.value.is_text() ? parse_json_value(variable.value.text().toUtf8()) : std::nullopt;
+        if (parsed && (parsed->is_list() || parsed->is_object()) &&
+            std::ranges::count(variables, variable) == 0) {
+            variable.value = *parsed;
         }
     }
     variables = std::move(typed);

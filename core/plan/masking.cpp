@@ -22,14 +22,18 @@ struct Skeleton {
     /// Such a letter may be an escape, as in \n, after which a word starts.
     std::vector<bool> follows_backslash;
 
-    explicit Skeleton(const QString& text) {
+    /// Without `with_places`, only `letters` is filled in, which is much quicker.
+    explicit Skeleton(const QString& text, bool with_places = true) {
         static const QRegularExpression word(
             R"([A-Za-z\d]+|(?|%(?:25)*([[:xdigit:]]{2})|\\+u([[:xdigit:]]{4})|&(?:amp;)*#x([[:xdigit:]]{1,6});)|&(?:amp;)*(?:#(\d{1,7})|\w{1,8});)");
         for (const auto& match : word.globalMatch(text)) {
             // An escape counts only if it stands for a letter or a digit.
             const int code =
                 match.hasCaptured(1) ? match.captured(1).toInt(nullptr, 16) : match.captured(2).toInt();
-            if (match.capturedView().front().isLetterOrNumber()) {
+            const bool is_word = match.capturedView().front().isLetterOrNumber();
+            if (is_word && !with_places) {
+                letters += match.capturedView().toLatin1().toLower();
+            } else if (is_word) {
                 for (qsizetype place = match.capturedStart(); place < match.capturedEnd(); ++place) {
                     add(text[place], place, place + 1, place > 0 && text[place - 1] == '\\');
                 }
@@ -50,6 +54,21 @@ struct Skeleton {
                follows_backslash[index - 1];
     }
 };
+
+/// This much of a secret gives it away. It is as many letters as fit in a word.
+constexpr qsizetype telling = 8;
+
+/// Calls `visit` with each run of `telling` letters as one word, and with where it starts.
+template <typename Visit>
+void visit_fragments(const QByteArray& letters, Visit visit) {
+    quint64 fragment = 0;
+    for (qsizetype i = 0; i < letters.size(); ++i) {
+        fragment = fragment << 8 | static_cast<uchar>(letters[i]);
+        if (i + 1 >= telling) {
+            visit(fragment, i + 1 - telling);
+        }
+    }
+}
 
 /// A pattern matches nothing at all in a text that was cut within a surrogate pair.
 QString well_formed(const QString& text) {
@@ -116,9 +135,8 @@ QStringList private_parts_of_location(const QString& location) {
 } // namespace
 
 QString without(QString text, const QStringList& secrets) {
-    // This much of a secret gives it away. A shorter one is hidden only where it stands whole, and one of two
+    // A secret that is shorter than `telling` is hidden only where it stands whole, and one of two
     // characters not at all, since that would garble the text.
-    constexpr qsizetype telling = 8;
     constexpr qsizetype shortest = 3;
     constexpr qsizetype longest_encoded = 1000;
     if (secrets.isEmpty()) {
@@ -130,19 +148,21 @@ QString without(QString text, const QStringList& secrets) {
     const auto hide_letters = [&](qsizetype first, qsizetype count) {
         hide(hidden, skeleton.places[first].first, skeleton.places[first + count - 1].second);
     };
-    QSet<QByteArray> fragments;
-    for (const QString& secret : QSet<QString>(secrets.begin(), secrets.end())) {
-        const QByteArray letters = Skeleton(well_formed(secret)).letters;
-        for (qsizetype i = 0; i + telling <= letters.size(); ++i) {
-            fragments << letters.mid(i, telling);
+    // A worker waits for this, and the secrets may be a whole request, so only the text's fragments are kept.
+    QHash<quint64, bool> is_telling;
+    visit_fragments(skeleton.letters, [&](quint64 fragment, qsizetype) { is_telling[fragment] = false; });
+    const auto mark = [&](quint64 fragment, qsizetype) {
+        if (const auto found = is_telling.find(fragment); found != is_telling.end()) {
+            *found = true;
         }
+    };
+    for (const QString& secret : QSet<QString>(secrets.begin(), secrets.end())) {
+        const QByteArray letters = Skeleton(well_formed(secret), false).letters;
+        visit_fragments(letters, mark);
         // In base64, the letters depend on how many bytes come before the secret.
         for (qsizetype skipped = 0; skipped < 3 && secret.size() <= longest_encoded; ++skipped) {
             const QByteArray bytes = secret.toUtf8().mid(skipped);
-            const QByteArray coded = Skeleton(bytes.left(bytes.size() / 3 * 3).toBase64()).letters;
-            for (qsizetype i = 0; i + telling <= coded.size(); ++i) {
-                fragments << coded.mid(i, telling);
-            }
+            visit_fragments(Skeleton(bytes.left(bytes.size() / 3 * 3).toBase64(), false).letters, mark);
         }
         const bool is_short = letters.size() >= shortest && letters.size() < telling;
         for (qsizetype at = -1; is_short && (at = skeleton.letters.indexOf(letters, at + 1)) >= 0;) {
@@ -157,11 +177,11 @@ QString without(QString text, const QStringList& secrets) {
             }
         }
     }
-    for (qsizetype i = 0; i + telling <= skeleton.letters.size(); ++i) {
-        if (fragments.contains(skeleton.letters.mid(i, telling))) {
-            hide_letters(i, telling);
+    visit_fragments(skeleton.letters, [&](quint64 fragment, qsizetype first) {
+        if (is_telling[fragment]) {
+            hide_letters(first, telling);
         }
-    }
+    });
     return with_masks(text, hidden);
 }
 

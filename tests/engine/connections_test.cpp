@@ -174,6 +174,7 @@ private slots:
                                .headers = {{"Connection", "keep-alive"}, {"Keep-Alive", "5"}},
                                .body = TextBody{QString(900'000, 'x')}};
         QCOMPARE(run(plan)->run.totals.completed_here.ok(), 10);
+        request_at(plan, 0).body = TextBody();
         plan.load = BodySizeLoad{profile("0:3MB,0.5:3MB"), 20};
         QCOMPARE(run(plan)->run.totals.completed_here.failures.of(http_cause(413)), 10);
     }

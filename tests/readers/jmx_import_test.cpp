@@ -405,6 +405,17 @@ private slots:
                         "\"${users}\" is not a number");
         VERIFY_CONTAINS(fault_of(attempt(group({0}, get))), "runs no thread");
     }
+
+    void a_check_that_would_see_more_in_jmeter_is_listed() {
+        const QString on_all = element(
+            "DurationAssertion", settings({{"DurationAssertion.duration", "500"}, {"Sample.scope", "all"}}));
+        const QString following = sampler("/a", {}, settings({{"HTTPSampler.follow_redirects", "true"}}));
+        const QString listed = attempt(group({}, element("TransactionController", {}, following + on_all)))
+                                   .value()
+                                   .unsupported.join(' ');
+        VERIFY_CONTAINS(listed, "only the last response");
+        VERIFY_CONTAINS(listed, "transaction's own time");
+    }
 };
 
 KNEEPOINT_SUITE(JmxImportTest)

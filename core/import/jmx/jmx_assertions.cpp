@@ -31,6 +31,7 @@ public:
     void read(const Element& element) {
         element_ = &element;
         const QString& type = element.type;
+        note_lost_sub_samples(element, request_, report_);
         if (element["Sample.scope"].text == "children") {
             leave_out(QObject::tr("It looks only at sub-samples."));
         } else if (type == "ResponseAssertion") {

@@ -36,6 +36,12 @@ Steps Walker::transaction(const Element& element, const Position& position) {
     if (requests_in(group).empty() || is_endless(group.children.back())) {
         return std::move(group.children);
     }
+    for (const Element& child : element.children) {
+        if (child.type == "DurationAssertion") {
+            report_.unsupported(child, QObject::tr("It checks each request, and not the transaction's own "
+                                                   "time. Give the group a threshold."));
+        }
+    }
     if (element["TransactionController.includeTimers"].text != "false" &&
         std::ranges::any_of(group.children, [](const Node& each) { return each.as<Pause>() != nullptr; })) {
         report_.note(element, QObject::tr("Its time leaves out the pauses, which JMeter includes."));

@@ -393,6 +393,13 @@ QString without_prefixes(QString xpath, const QString& namespaces) {
     return xpath;
 }
 
+void note_lost_sub_samples(const Element& element, const Request& request, Report& report) {
+    if (element["Sample.scope"].text == "all" && (request.follow_redirects == true || request.resources)) {
+        report.unsupported(
+            element, QObject::tr("It sees only the last response, and no redirect or embedded resource."));
+    }
+}
+
 QString subject_variable(const Element& element) {
     if (element["SUBJECT"].text == "VAR") {
         return element["VARIABLE"].text.trimmed();
@@ -401,6 +408,7 @@ QString subject_variable(const Element& element) {
 }
 
 void add_extractor(const Element& element, Values& values, Request& request) {
+    note_lost_sub_samples(element, request, values.report());
     ExtractorReader(element, values, request).read();
 }
 

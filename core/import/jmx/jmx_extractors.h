@@ -13,4 +13,7 @@ QString without_prefixes(QString xpath, const QString& namespaces);
 /// The variable that an extractor or an assertion looks at, in place of the response. Empty for none.
 QString subject_variable(const Element& element);
 
+/// Reports an extractor or an assertion that would also look at the request's sub-samples.
+void note_lost_sub_samples(const Element& element, const Request& request, Report& report);
+
 } // namespace kneepoint::jmx

@@ -7,6 +7,7 @@
 #include "core/import/jmx/jmx_modules.h"
 #include "core/import/jmx/jmx_variables.h"
 #include "core/plan/limits.h"
+#include "core/plan/mean_vu.h"
 #include "core/plan/tree.h"
 
 #include <QObject>
@@ -278,6 +279,10 @@ private:
     void note_defaults() {
         for (const Element* group : idle_groups_) {
             report_.note(*group, QObject::tr("It sends no HTTP request, so it is left out."));
+        }
+        if (has_users_ && mean_think_s(plan_) > 0) {
+            report_.note(root_, QObject::tr("Users who arrive within one think time spread their first "
+                                            "passes over it. For a spike of sign-ins, use a rate."));
         }
         if (std::ranges::any_of(all_requests(plan_),
                                 [](const Node* each) { return !each->request().timeout_s; })) {
