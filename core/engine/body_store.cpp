@@ -20,7 +20,8 @@ Result<QByteArray> BodyStore::file(const QString& path) {
 }
 
 Result<> BodyStore::count(qint64 bytes) {
-    if ((total_bytes_ += bytes) > limits::all_body_bytes) {
+    total_bytes_ += bytes;
+    if (total_bytes_ > limits::all_body_bytes) {
         return bad_input(
             QObject::tr("The plan's bodies and files come to more than %1 MB. Send fewer or smaller ones.")
                 .arg(limits::all_body_bytes >> 20));

@@ -201,7 +201,7 @@ std::optional<Value> Interpreter::value_of(Vu& vu, std::size_t script, const QSt
                                            bool (*is_wanted)(const Value&)) {
     auto value = call(&ScriptEngine::evaluate, vu, script);
     if (value && *value && is_wanted(**value)) {
-        return std::move(**value);
+        return std::move(*value);
     }
     fail_here(
         vu, value ? CheckOutcome{Cause::Script,

@@ -171,8 +171,10 @@ CheckOutcome ResponseChecks::extract(const Response& response, Content& content,
             first = failed(QObject::tr("The response has nothing for %1 at %2.")
                                .arg(extractor.name, extractor.expression));
         }
-        if (value || !extractor.keeps_old || !session.values[index]) {
-            session.values[index] = value ? std::move(value) : extractor.fallback;
+        if (value) {
+            session.values[index] = std::move(value);
+        } else if (!extractor.keeps_old || !session.values[index]) {
+            session.values[index] = extractor.fallback;
         }
     }
     return first;

@@ -35,7 +35,7 @@ QString short_label(const Plan& plan, Part part) {
 
 QString in_words(const Request& request) {
     QStringList lines{label_of(Node{Request{.method = request.method, .url = request.url}}).left(300)};
-    const auto add = [&](const QString& words, QString text) {
+    const auto add = [&](const QString& words, const QString& text) {
         lines << (text.isEmpty() ? text
                                  : words.arg(shareable(text.left(1000)).replace('\n', "; ").left(300)));
     };
