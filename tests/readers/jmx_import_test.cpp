@@ -410,11 +410,10 @@ private slots:
         const QString on_all = element(
             "DurationAssertion", settings({{"DurationAssertion.duration", "500"}, {"Sample.scope", "all"}}));
         const QString following = sampler("/a", {}, settings({{"HTTPSampler.follow_redirects", "true"}}));
-        const QString listed = attempt(group({}, element("TransactionController", {}, following + on_all)))
-                                   .value()
-                                   .unsupported.join(' ');
-        VERIFY_CONTAINS(listed, "only the last response");
-        VERIFY_CONTAINS(listed, "transaction's own time");
+        const ImportedPlan result =
+            attempt(group({}, element("TransactionController", {}, following + on_all))).value();
+        VERIFY_CONTAINS(result.notes.join(' '), "only the last response");
+        VERIFY_CONTAINS(result.unsupported.join(' '), "transaction's own time");
     }
 };
 

@@ -395,8 +395,12 @@ QString without_prefixes(QString xpath, const QString& namespaces) {
 
 void note_lost_sub_samples(const Element& element, const Request& request, Report& report) {
     if (element["Sample.scope"].text == "all" && (request.follow_redirects == true || request.resources)) {
-        report.unsupported(
-            element, QObject::tr("It sees only the last response, and no redirect or embedded resource."));
+        const QString remark =
+            QObject::tr("It sees only the last response, and no redirect or embedded resource.");
+        // A pattern on headers is there for a redirect's Location. One on the body is nearly always for the
+        // page.
+        element["RegexExtractor.useHeaders"].text == "true" ? report.unsupported(element, remark)
+                                                            : report.note(element, remark);
     }
 }
 
