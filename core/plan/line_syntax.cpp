@@ -194,15 +194,13 @@ QString text_of(const Expect& expect) {
 
 void replace_variables(Value::Object& variables, Value::Object typed) {
     for (Value::Member& variable : typed) {
-        if (const auto old = std::ranges::find(variables, variable.name, &Value::Member::name);
-            old != variables.end()) {
-            variable.value = variable.value.text() == old->value.text() ? old->value : variable.value;
-        }
-        // It is read again after each key, so a list that was half typed must become one again.
-        const auto parsed =
-            variable.value.is_text() ? parse_json_value(variable.value.text().toUtf8()) : std::nullopt;
-        if (parsed && (parsed->is_list() || parsed->is_object()) &&
-            std::ranges::count(variables, variable) == 0) {
+        const QString text = variable.value.text();
+        const auto old = std::ranges::find(variables, variable.name, &Value::Member::name);
+        const std::optional<Value> parsed = parse_json_value(text.toUtf8());
+        if (old != variables.end() && old->value.text() == text) {
+            variable.value = old->value;
+        } else if (parsed && parsed->text() == text) {
+            // What is typed as a number, a flag or a list is one in a script too.
             variable.value = *parsed;
         }
     }
