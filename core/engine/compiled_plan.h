@@ -43,6 +43,10 @@ struct Flow {
     /// The operation after its last `once` step, if it has any.
     std::optional<std::size_t> past_once;
     bool keeps_cookies = false;
+    bool starts_together = false;
+    Scenario::AfterFailure after_failure = Scenario::AfterFailure::NextPass;
+    /// A user may leave before the profile says so.
+    bool loses_users = false;
     /// A concurrent user has something to take into its next pass.
     bool keeps_sessions = false;
     std::size_t loops = 0;

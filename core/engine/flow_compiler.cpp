@@ -273,6 +273,11 @@ private:
         take_rows_for_step();
     }
 
+    void add_step(const Stop& stop) {
+        add(op::Stop{stop.ends_run}, true);
+        flow_.loses_users = true;
+    }
+
     /// Adds each child as one of several ways, each of which ends in `leave`. Returns where they start and
     /// end.
     template <typename Leave>
@@ -335,7 +340,7 @@ private:
         }
         add_it();
         if (block) {
-            add(op::EndBlock());
+            add(op::EndBlock{node_->as<Group>() != nullptr ? node_->as<Group>()->max_ms : std::nullopt});
         }
     }
 
@@ -490,7 +495,12 @@ Result<> compile_flows(const Plan& plan, Scope scope, StepCompiler& steps, Compi
         }
         flow->passes = passes_of(plan, i);
         flow->max_vus = vus_per_user(plan, i);
-        flow->keeps_cookies = plan.scenarios[i].scenario().keeps_cookies;
+        const Scenario& scenario = plan.scenarios[i].scenario();
+        flow->starts_together = scenario.starts_together;
+        flow->after_failure = scenario.after_failure;
+        flow->loses_users =
+            flow->loses_users || flow->max_vus || scenario.after_failure == Scenario::AfterFailure::Leave;
+        flow->keeps_cookies = scenario.keeps_cookies;
         flow->keeps_sessions = flow->keeps_sessions || flow->keeps_cookies;
         add_pauses_left(passes[i], *flow, compiled);
         compiled.flows.push_back(*flow);

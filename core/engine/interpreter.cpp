@@ -19,6 +19,10 @@ std::optional<double> as_number(const Value& value) {
     return is_number ? std::optional(number) : std::nullopt;
 }
 
+Nanos latency_so_far(const Vu& vu, const Vu::OpenBlock& block) {
+    return vu.ready - block.began - (vu.times.think - block.think.value_or(vu.times.think));
+}
+
 GeneratorInputs inputs_of(Vu& vu, const CompiledPlan& compiled) {
     return {vu.number + 1, vu.user_number.value_or(vu.number) + 1, &vu.generating,
             &compiled.shared->counters};
@@ -98,14 +102,21 @@ void Interpreter::end_with_rows(Vu& vu, const DataSource& data) {
     cut_short(vu);
 }
 
+void Interpreter::dismiss(Vu& vu, const QString& run_end) {
+    vu.whole->leaves = true;
+    if (!run_end.isEmpty() && observer == nullptr && vu.flow < compiled_.scenarios) {
+        compiled_.shared->end_load(link_.now());
+        compiled_.shared->note(run_end);
+    }
+}
+
 void Interpreter::close_block(Vu& vu) {
-    const auto [block, began, think, failure] = vu.blocks.back();
+    const Vu::OpenBlock open = vu.blocks.back();
     vu.blocks.pop_back();
     if (vu.whole->is_withdrawn) {
-        recorder_.withdraw_block(block, began);
+        recorder_.withdraw_block(open.block, open.began);
     } else {
-        recorder_.end_block(block, began, vu.ready, failure,
-                            vu.ready - began - (vu.times.think - think.value_or(vu.times.think)));
+        recorder_.end_block(open.block, open.began, vu.ready, open.failure, latency_so_far(vu, open));
     }
 }
 
@@ -152,8 +163,9 @@ auto Interpreter::call(Method method, Vu& vu, std::size_t script) {
     sessions_.renew(session);
     QStringList log;
     const ScriptCall given{
-        session.values, session.other_values, inputs_of(vu, compiled_), vu.choices,
-        vu.response,    vu.ending.status,     to_ms(vu.latency),        observer != nullptr ? &log : nullptr};
+        session.values,           session.other_values, compiled_.shared->values,
+        inputs_of(vu, compiled_), vu.choices,           vu.response,
+        vu.ending.status,         to_ms(vu.latency),    observer != nullptr ? &log : nullptr};
     const Nanos from = link_.now();
     // After one endless call, the VUs that are under way must not each wait for their own.
     auto result = compiled_.shared->is_broken ? tl::unexpected(ScriptFault{ScriptFault::Kind::Endless})
@@ -264,6 +276,21 @@ void Interpreter::run(Vu& vu, const operation::NextRow& next) {
     if (const DataSource* used_up = sessions_.take_next_row(vu, next.data)) {
         end_with_rows(vu, *used_up);
     }
+}
+
+void Interpreter::run(Vu& vu, const operation::Stop& stop) {
+    tell(vu, [] { return QString(); });
+    dismiss(vu, stop.ends_run ? QObject::tr("A \"stop\" step ended the run.") : QString());
+    vu.is_stopped = true;
+}
+
+void Interpreter::run(Vu& vu, const operation::EndBlock& end) {
+    if (const double latency_ms = to_ms(latency_so_far(vu, vu.blocks.back()));
+        end.max_ms && latency_ms > *end.max_ms) {
+        fail_here(vu, {Cause::Check, QObject::tr("The group took %1, and may take %2.")
+                                         .arg(format_latency(latency_ms), format_latency(*end.max_ms))});
+    }
+    close_block(vu);
 }
 
 void Interpreter::run(Vu& vu, const operation::JumpUnless& jump) {

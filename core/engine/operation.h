@@ -45,6 +45,10 @@ struct NextRow {
     std::size_t data = 0;
 };
 
+struct Stop {
+    bool ends_run = false;
+};
+
 struct Jump {
     std::size_t to = 0;
 };
@@ -98,7 +102,9 @@ struct BeginBlock {
     /// Its time includes its pauses. Only the analysis reads such a block.
     bool counts_pauses = false;
 };
-struct EndBlock {};
+struct EndBlock {
+    std::optional<double> max_ms;
+};
 
 /// Starts a strand at each place. Once all have come to their `End`, the VU goes on at `Operation::after`.
 struct Fork {
@@ -110,10 +116,10 @@ struct End {};
 
 struct Operation {
     std::variant<operation::Send, operation::Fetch, operation::Record, operation::Pause, operation::Pace,
-                 operation::Run, operation::NextRow, operation::Jump, operation::JumpIfReturning,
-                 operation::JumpUnless, operation::JumpByChance, operation::Enter, operation::BeginLoop,
-                 operation::Round, operation::BeginBlock, operation::EndBlock, operation::Fork,
-                 operation::End>
+                 operation::Run, operation::NextRow, operation::Stop, operation::Jump,
+                 operation::JumpIfReturning, operation::JumpUnless, operation::JumpByChance, operation::Enter,
+                 operation::BeginLoop, operation::Round, operation::BeginBlock, operation::EndBlock,
+                 operation::Fork, operation::End>
         what;
     NodeId node = NodeId::None;
     /// After a failure here, the VU goes on at `after`.

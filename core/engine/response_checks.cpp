@@ -67,14 +67,18 @@ Result<ResponseChecks> ResponseChecks::compile(const Request& request, bool cont
     checks.extracts_from_errors_ = continues && !request.extract.empty();
     checks.needs_ = expect.status.empty() ? Response::Keep::Nothing : Response::Keep::Headers;
     for (const Extractor& extractor : request.extract) {
-        if (!extractor.source.isEmpty() && !scope.varying.contains(extractor.source)) {
+        CompiledExtractor compiled{extractor, Selector(extractor), scope.varying.at(extractor.name)};
+        if (const qsizetype part = exchange_parts.indexOf(extractor.source); part >= 0) {
+            compiled.source = static_cast<ExchangePart>(part);
+            checks.reads_exchange_ = true;
+        } else if (scope.varying.contains(extractor.source)) {
+            compiled.source = scope.varying.at(extractor.source);
+        } else if (!extractor.source.isEmpty()) {
             return bad_input(
                 QObject::tr("\"%1\" is no data column, and no step gives it.").arg(extractor.source.left(60)),
                 "extract");
         }
-        checks.extractors_.push_back(
-            {extractor, Selector(extractor), scope.varying.at(extractor.name),
-             extractor.source.isEmpty() ? std::nullopt : std::optional(scope.varying.at(extractor.source))});
+        checks.extractors_.push_back(std::move(compiled));
         checks.needs_ = std::max(checks.needs_, checks.extractors_.back().selector.needs());
         scope.given << extractor.name;
     }
@@ -155,13 +159,35 @@ CheckOutcome ResponseChecks::run(const Check& check, Content& content, const Res
                                  .arg(shown(check.where, found->size() == 1 ? found->front() : *found))));
 }
 
-CheckOutcome ResponseChecks::extract(const Response& response, Content& content, Session& session,
+std::optional<Value::List> ResponseChecks::matches_of(const CompiledExtractor& each, const Received& received,
+                                                      Content& body, const Session& session) {
+    const std::size_t wanted = each.extractor.match == Extractor::Match::First ? 1 : SIZE_MAX;
+    if (std::holds_alternative<std::monostate>(each.source)) {
+        return each.selector.find(body, received.response, session.cookies, wanted);
+    }
+    const auto* part = std::get_if<ExchangePart>(&each.source);
+    Value::List all;
+    for (const QByteArray& text :
+         part != nullptr
+             ? texts_of(*part, received.sent, received.response, received.hops)
+             : QByteArrayList{
+                   session.values[std::get<std::size_t>(each.source)].value_or("").text().toUtf8()}) {
+        Content content(text, {});
+        auto found = each.selector.find(content, received.response, session.cookies, wanted);
+        if (!found) {
+            return std::nullopt;
+        }
+        std::ranges::move(*found, std::back_inserter(all));
+    }
+    return all;
+}
+
+CheckOutcome ResponseChecks::extract(const Received& received, Content& content, Session& session,
                                      Random& choices) const {
     CheckOutcome first;
-    for (const auto& [extractor, selector, index, source] : extractors_) {
-        Content other(source ? session.values[*source].value_or("").text().toUtf8() : QByteArray(), {});
-        const std::size_t wanted = extractor.match == Extractor::Match::First ? 1 : SIZE_MAX;
-        auto found = selector.find(source ? other : content, response, session.cookies, wanted);
+    for (const CompiledExtractor& each : extractors_) {
+        const auto& [extractor, selector, index, source] = each;
+        auto found = matches_of(each, received, content, session);
         if (!found && !first.failure) {
             first = gave_up_on(extractor.expression);
         }
@@ -218,7 +244,7 @@ CheckOutcome ResponseChecks::apply(const Received& received, Session& session, R
                                                   body.error().reason};
         }
         Content content(*body, response.header("Content-Type").value_or(""));
-        other = extract(response, content, session, choices);
+        other = extract(received, content, session, choices);
         for (auto check = checks_.begin(); check != checks_.end() && !outcome.failure; ++check) {
             CheckOutcome own = run(*check, content, response, context);
             if (own.failure == Cause::Check) {

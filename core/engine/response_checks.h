@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/check_outcome.h"
+#include "core/engine/exchange_parts.h"
 #include "core/engine/selector.h"
 #include "core/engine/session.h"
 #include "core/plan/text_template.h"
@@ -14,6 +15,8 @@ public:
         int status = 0;
         const Response& response;
         double latency_ms = 0;
+        const MessageParts& sent;
+        const std::vector<Hop>& hops;
     };
 
     /// The extracted names must be among `scope.varying`, and become given. Where the VU `continues` after a
@@ -21,6 +24,8 @@ public:
     static Result<ResponseChecks> compile(const Request& request, bool continues, Scope& scope);
 
     Response::Keep needs() const { return needs_; }
+    /// Whether an extractor searches the request or its redirects.
+    bool reads_exchange() const { return reads_exchange_; }
     /// Runs the extractors and the checks. Extracted values go into `session` even if a check on the body
     /// fails.
     CheckOutcome apply(const Received& received, Session& session, Random& choices,
@@ -32,8 +37,8 @@ private:
         Extractor extractor;
         Selector selector;
         std::size_t value = 0;
-        /// The value that it searches, in place of the body.
-        std::optional<std::size_t> source;
+        /// The value, or the part, that it searches, in place of the body.
+        std::variant<std::monostate, std::size_t, ExchangePart> source;
     };
 
     struct Check {
@@ -50,7 +55,9 @@ private:
     Result<> add_check(Check::Kind kind, const Extractor& selector, const QString& text, const Scope& scope);
     static CheckOutcome run(const Check& check, Content& content, const Response& response,
                             const TemplateContext& context);
-    CheckOutcome extract(const Response& response, Content& content, Session& session, Random& choices) const;
+    static std::optional<Value::List> matches_of(const CompiledExtractor& each, const Received& received,
+                                                 Content& body, const Session& session);
+    CheckOutcome extract(const Received& received, Content& content, Session& session, Random& choices) const;
     CheckOutcome check_status(int status) const;
 
     std::vector<int> statuses_;
@@ -58,6 +65,7 @@ private:
     std::vector<Check> checks_;
     std::vector<CompiledExtractor> extractors_;
     bool extracts_from_errors_ = false;
+    bool reads_exchange_ = false;
     Response::Keep needs_ = Response::Keep::Nothing;
 };
 

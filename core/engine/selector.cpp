@@ -1,6 +1,7 @@
 #include "core/engine/selector.h"
 
 #include "core/base/json_parser.h"
+#include "core/engine/exchange_parts.h"
 
 #include <QDateTime>
 
@@ -18,16 +19,12 @@ Value::List header_values(const Response& response, const QString& wanted) {
 }
 
 QString header_lines(const Response& response, const QString& wanted) {
-    QString lines =
-        wanted == all_headers ? QString::fromUtf8(response.status_line).trimmed() + '\n' : QString();
-    for (const auto& [name, value] : response.headers) {
-        if (wanted == all_headers) {
-            lines += QString::fromUtf8(name + ": " + value + '\n');
-        } else if (wanted.compare(QLatin1String(name), Qt::CaseInsensitive) == 0) {
-            lines += QString::fromUtf8(value + '\n');
-        }
+    if (wanted == all_headers) {
+        return head_of(response);
     }
-    return wanted == all_headers ? lines : lines.trimmed();
+    QStringList lines;
+    std::ranges::transform(header_values(response, wanted), std::back_inserter(lines), &Value::text);
+    return lines.join('\n');
 }
 
 QString formatted(const QString& format, const QRegularExpressionMatch& match) {

@@ -2,6 +2,7 @@
 
 #include "core/base/time.h"
 #include "core/plan/generated_values.h"
+#include "core/script/shared_values.h"
 
 #include <atomic>
 #include <deque>
@@ -35,6 +36,7 @@ public:
     Nanos load_end() const { return load_end_; }
 
     Counters counters;
+    SharedValues values;
     /// For each shared pace, when its next turn is.
     std::deque<std::atomic<Nanos>> next_turns;
     std::atomic<bool> had_idle_vu = false;

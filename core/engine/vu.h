@@ -2,6 +2,7 @@
 
 #include "core/base/random.h"
 #include "core/engine/check_outcome.h"
+#include "core/engine/exchange_parts.h"
 #include "core/engine/session.h"
 #include "core/metrics/recorder.h"
 #include "core/net/connection.h"
@@ -44,6 +45,8 @@ struct RequestState : Exchange {
     /// How often this exchange was sent again because its connection had gone stale.
     int resends = 0;
     int redirects = 0;
+    /// Kept only for a step whose extractors search them.
+    std::vector<Hop> hops;
     /// How often the step has been tried again by its own `retry`, and what it then sends.
     int retries = 0;
     std::optional<MessageParts> first_try;

@@ -80,6 +80,9 @@ void VuDriver::resume(Vu& vu) {
     const bool goes_on = advance(vu);
     vu.is_running = false;
     if (!goes_on) {
+        while (!vu.blocks.empty()) {
+            interpreter_.close_block(vu);
+        }
         vu.parent != nullptr ? end_strand(vu) : end_vu(vu);
     }
 }
@@ -172,9 +175,7 @@ void VuDriver::fork(Vu& vu, const std::vector<std::size_t>& places, bool are_fet
 }
 
 void VuDriver::end_strand(Vu& vu) {
-    while (!vu.blocks.empty()) {
-        interpreter_.close_block(vu);
-    }
+
     Vu& parent = *vu.parent;
     Vu::Join& join = parent.join;
     // The longest latency counts, even if another strand ends later because it paused.
@@ -209,10 +210,14 @@ void VuDriver::end_strand(Vu& vu) {
 }
 
 void VuDriver::end_vu(Vu& vu) {
-    while (!vu.blocks.empty()) {
-        interpreter_.close_block(vu);
-    }
+
     const Flow& flow = compiled_.flows[vu.flow];
+    if (flow.after_failure != Scenario::AfterFailure::NextPass && vu.is_stopped && vu.failure &&
+        is_judged(*vu.failure)) {
+        interpreter_.dismiss(vu, flow.after_failure == Scenario::AfterFailure::EndRun
+                                     ? QObject::tr("A failure ended the run, as its scenario asks.")
+                                     : QString());
+    }
     VuEnd end{vu.user, vu.ready, !vu.failure, vu.pause, vu.checking, vu.leaves};
     if (vu.is_withdrawn) {
         recorder_.withdraw(vu.planned, vu.drop, scenario_of(vu));

@@ -27,7 +27,8 @@ bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     const CompiledStep& step = compiled_.steps[index];
     Session& session = vu.whole->session;
     sessions_.renew(session);
-    const bool is_prebuilt = step.message && session.cookies.is_empty() && interpreter_.observer == nullptr;
+    const bool is_prebuilt = step.message && session.cookies.is_empty() && !step.checks.reads_exchange() &&
+                             interpreter_.observer == nullptr;
     Result<MessageParts> parts;
     if (vu.retries > 0 && vu.first_try) {
         parts = *vu.first_try;
@@ -74,6 +75,7 @@ void VuDriver::await_response(Vu& vu) {
     vu.spent = {};
     vu.kind = vu.step;
     vu.redirects = 0;
+    vu.hops.clear();
     vu.resends = 0;
     vu.response.known_failures = interpreter_.known_failures(vu.step);
     // Steps begin almost in deadline order, so searching from the back is quick.
@@ -176,6 +178,9 @@ void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos receive
         vu.outcome = {};
         interpreter_.observer->exchanged(vu, VuObserver::Stage::Redirected);
     }
+    if (step.checks.reads_exchange()) {
+        vu.hops.push_back({parts_sent(vu, step).url, head_of(vu.response)});
+    }
     vu.endpoint = *endpoint;
     send_own(vu, std::move(*next));
 }
@@ -193,7 +198,8 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
     // gRPC reports its errors in a response whose HTTP status is 200.
     CheckOutcome outcome = ending.grpc_status != 0 && ending.status < 400
                                ? CheckOutcome{grpc_cause(ending.grpc_status)}
-                               : checks.apply({ending.status, vu.response, to_ms(received - vu.step_began)},
+                               : checks.apply({ending.status, vu.response, to_ms(received - vu.step_began),
+                                               parts_sent(vu, compiled_.steps[vu.step]), vu.hops},
                                               vu.whole->session, vu.choices, interpreter_.context_for(vu));
     if (outcome.failure) {
         outcome = interpreter_.take_expression_failure().value_or(outcome);

@@ -95,8 +95,7 @@ private:
     }
 
     bool users_leave() const {
-        return std::ranges::any_of(compiled_.flows,
-                                   [](const Flow& each) { return each.max_vus.has_value(); }) ||
+        return std::ranges::any_of(compiled_.flows, &Flow::loses_users) ||
                std::ranges::any_of(compiled_.data,
                                    [](const CompiledData& each) { return each.source.user_leaves; });
     }
@@ -170,7 +169,7 @@ private:
         const Flow& flow = compiled_.flows[flow_of(user)];
         const double think_s = flow.pauses_s;
         const double left_s = to_seconds(load_end_ - due);
-        if (flow.max_vus == 1 || (flow.max_vus.value_or(-1) + 1) * think_s > left_s ||
+        if (flow.starts_together || flow.max_vus == 1 || (flow.max_vus.value_or(-1) + 1) * think_s > left_s ||
             to_seconds(rise_time) >= think_s) {
             return {};
         }

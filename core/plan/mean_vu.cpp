@@ -75,6 +75,10 @@ private:
                        },
                        [&](const Loop& each) { return loop(node, place, figure(node, 1), each.every_s); },
                        [&](const ForEach&) { return loop(node, place, figure(node, 1)); },
+                       [&](const Stop&) {
+                           stopped_ += place.visits;
+                           return 0.0;
+                       },
                        [&](const Parallel&) { return at_once(node, place); },
                        [&](const auto&) { return in_order(node, place); }},
             node.content);
@@ -105,8 +109,11 @@ private:
 
     double in_order(const Node& parent, Place place) {
         double length_s = 0;
+        const double stopped_before = stopped_;
         for (const Node& child : parent.children) {
-            length_s += walk(child, place.with(1, length_s));
+            const double left =
+                place.visits > 0 ? std::max(0.0, 1 - (stopped_ - stopped_before) / place.visits) : 1;
+            length_s += left * walk(child, place.with(left, length_s));
         }
         return length_s;
     }
@@ -160,6 +167,8 @@ private:
     std::size_t first_step_;
     std::vector<const Node*> chosen_;
     MeanPass pass_;
+    /// The share of the passes that a `Stop` has ended so far.
+    double stopped_ = 0;
 };
 
 std::vector<MeanPass> ways_through(const Node& scenario, const MeasuredFigures& measured,

@@ -29,6 +29,9 @@ QString what_it_does(const Node& node) {
             },
             [](const Script&) { return QObject::tr("Script"); },
             [](const NextRow& next) { return QObject::tr("Next row of %1").arg(next.data); },
+            [](const Stop& stop) {
+                return stop.ends_run ? QObject::tr("End the run") : QObject::tr("The user leaves");
+            },
             [&](const If& test) { return QObject::tr("If %1").arg(short_form(test.condition)); },
             [](const Chance& chance) {
                 return QObject::tr("With a chance of %1%").arg(plain_number(100 * chance.probability));

@@ -14,6 +14,9 @@ struct Weight {
 
 /// One kind of visit. Each of its VUs goes through the node's children in order.
 struct Scenario {
+    /// What follows when a failure has ended a VU.
+    enum class AfterFailure { NextPass, Leave, EndRun };
+
     /// A share of the plan's load, or a load of its own.
     std::variant<Weight, Load> share;
     /// A concurrent user leaves after this many VUs. A VU of a rate goes through the steps this often.
@@ -24,6 +27,9 @@ struct Scenario {
     std::vector<Header> headers;
     /// A concurrent user's cookies last into its next pass, even with no `once` step.
     bool keeps_cookies = false;
+    /// Users who arrive together do not spread their first passes over a think time.
+    bool starts_together = false;
+    AfterFailure after_failure = AfterFailure::NextPass;
 
     /// Null for a scenario that has a weight.
     const Load* own_load() const { return std::get_if<Load>(&share); }
@@ -42,7 +48,7 @@ struct Setup {
 
 /// One node of a plan's tree. A new kind of step is one more alternative of `content`.
 struct Node {
-    std::variant<Request, Scenario, Setup, Pause, Pace, SetValues, Script, NextRow, Branch, If, Chance,
+    std::variant<Request, Scenario, Setup, Pause, Pace, SetValues, Script, NextRow, Stop, Branch, If, Chance,
                  Choose, Repeat, Loop, ForEach, Shuffle, Parallel, Group>
         content;
     QString name;

@@ -10,6 +10,12 @@
 
 namespace kneepoint {
 
+namespace {
+
+const QStringList after_failure_keys{"next_pass", "leave", "end_run"};
+
+} // namespace
+
 void check_request_count(JsonReader& reader, const QString& key, std::ptrdiff_t count) {
     if (count == 0 || count > limits::requests) {
         reader.refuse(
@@ -40,6 +46,9 @@ Node read_scenario(JsonReader reader, std::size_t index, const QDir& folder) {
     }
     scenario.headers = read_headers(reader);
     scenario.keeps_cookies = reader.flag("keep_cookies").value_or(false);
+    scenario.starts_together = reader.flag("start_together").value_or(false);
+    scenario.after_failure =
+        static_cast<Scenario::AfterFailure>(reader.choice("after_failure", after_failure_keys).value_or(0));
     Node node{.content = scenario,
               .name = name,
               .description = reader.text("description").value_or(""),
@@ -61,14 +70,18 @@ Node read_setup(JsonReader reader, const QDir& folder) {
 Value write_scenario(const Node& node, const QDir& folder) {
     const Scenario& scenario = node.scenario();
     const Load* own = scenario.own_load();
-    Value::Object object = without_empty({{"description", node.description},
-                                          own != nullptr ? Value::Member{"profile", write_load(*own)}
-                                                         : Value::Member{"weight", scenario.weight()},
-                                          {"loops", or_null(scenario.loops)},
-                                          {"headers", write_headers(scenario.headers)},
-                                          {"keep_cookies", unless_default(scenario.keeps_cookies, false)},
-                                          {"on_failure", write_continues(node)},
-                                          {"requests", write_steps(node, folder)}});
+    Value::Object object = without_empty(
+        {{"description", node.description},
+         own != nullptr ? Value::Member{"profile", write_load(*own)}
+                        : Value::Member{"weight", scenario.weight()},
+         {"loops", or_null(scenario.loops)},
+         {"headers", write_headers(scenario.headers)},
+         {"keep_cookies", unless_default(scenario.keeps_cookies, false)},
+         {"start_together", unless_default(scenario.starts_together, false)},
+         {"on_failure", write_continues(node)},
+         {"after_failure", unless_default(after_failure_keys[static_cast<int>(scenario.after_failure)],
+                                          after_failure_keys.front())},
+         {"requests", write_steps(node, folder)}});
     // A scenario with no name in the file would be given one.
     object.insert(object.begin(), {"name", node.name});
     return object;

@@ -55,7 +55,7 @@ struct Extractor {
     QString format;
     /// The header in which a pattern searches, in place of the body. `all_headers` is the whole head.
     QString header;
-    /// The value to search, in place of the body.
+    /// The value to search, or one of `exchange_parts`, in place of the body.
     QString source;
 
     bool operator==(const Extractor&) const = default;
@@ -64,6 +64,11 @@ struct Extractor {
 inline const QStringList extractor_keys{"json", "regex", "header", "css", "xpath", "cookie"};
 inline const QStringList match_keys{"first", "last", "random", "all"};
 constexpr QLatin1String all_headers("*");
+
+/// What an extractor can search besides the response. The request is the last of its redirects.
+enum class ExchangePart { Url, RequestHeaders, RequestBody, RedirectUrls, RedirectHeaders };
+inline const QStringList exchange_parts{"request.url", "request.headers", "request.body", "redirects.url",
+                                        "redirects.headers"};
 
 using NamedTexts = std::vector<std::pair<QString, QString>>;
 

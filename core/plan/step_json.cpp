@@ -43,6 +43,7 @@ public:
     }
 
     void next_row() { node_.content = NextRow{reader_.text("next_row").value_or("")}; }
+    void stop() { node_.content = Stop{reader_.choice("stop", {"user", "run"}) == 1}; }
     void condition() { with_branches(If{reader_.value("if").text()}); }
     void chance() { with_branches(Chance{reader_.number("chance").value_or(0)}); }
 
@@ -77,7 +78,7 @@ public:
             reader_.warn_unused("name", QObject::tr(R"("group" gives a group's name)"));
         }
         node_.name = reader_.text("group").value_or("");
-        with_steps(Group());
+        with_steps(Group{reader_.number("max_ms")});
     }
 
 private:
@@ -104,13 +105,14 @@ private:
 };
 
 /// The key that marks each kind of step.
-constexpr std::array<std::pair<const char*, void (StepReader::*)()>, 16> step_kinds{
+constexpr std::array<std::pair<const char*, void (StepReader::*)()>, 17> step_kinds{
     {{"url", &StepReader::request},
      {"pause_s", &StepReader::pause},
      {"pace_s", &StepReader::pace},
      {"set", &StepReader::set},
      {"script", &StepReader::script},
      {"next_row", &StepReader::next_row},
+     {"stop", &StepReader::stop},
      {"if", &StepReader::condition},
      {"chance", &StepReader::chance},
      {"choose", &StepReader::choose},
@@ -170,6 +172,7 @@ struct StepWriter {
                  script.source.contains('\n') ? Value(list_of(script.source.split('\n'))) : script.source}};
     }
     Object operator()(const NextRow& next) const { return {{"next_row", next.data}}; }
+    Object operator()(const Stop& stop) const { return {{"stop", stop.ends_run ? "run" : "user"}}; }
     Object operator()(const Branch& branch) const { return with_steps({{"weight", branch.weight}}); }
     Object operator()(const If& test) const { return with_branches({"if", test.condition}); }
     Object operator()(const Chance& chance) const { return with_branches({"chance", chance.probability}); }
@@ -190,7 +193,11 @@ struct StepWriter {
     Object operator()(const Parallel& /*parallel*/) const {
         return {{"parallel", write_steps(node, folder)}};
     }
-    Object operator()(const Group& /*group*/) const { return with_steps({{"group", node.name}}); }
+    Object operator()(const Group& group) const {
+        Object object = without_empty({{"max_ms", or_null(group.max_ms)}});
+        object.insert(object.begin(), {"group", node.name});
+        return with_steps(object);
+    }
     // Neither is a step.
     Object operator()(const Scenario& /*scenario*/) const { return {}; }
     Object operator()(const Setup& /*setup*/) const { return {}; }

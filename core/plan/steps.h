@@ -46,6 +46,14 @@ struct NextRow {
     bool operator==(const NextRow&) const = default;
 };
 
+/// Ends the VU, with no failure, and its user leaves.
+struct Stop {
+    /// No other VU starts either.
+    bool ends_run = false;
+
+    bool operator==(const Stop&) const = default;
+};
+
 /// One of the ways through an `If`, a `Chance` or a `Choose`. Those have no other children.
 struct Branch {
     /// Only in a `Choose`.
@@ -112,6 +120,9 @@ struct Parallel {
 
 /// A transaction, which has its node's name and figures of its own.
 struct Group {
+    /// A longer latency fails it.
+    std::optional<double> max_ms;
+
     bool operator==(const Group&) const = default;
 };
 

@@ -206,7 +206,10 @@ private:
         }
     }
 
-    void check_node(const Node& node, const Group& /*group*/) {
+    void check_node(const Node& node, const Group& group) {
+        if (group.max_ms && !(*group.max_ms > 0)) {
+            add(node.id, "max_ms", QObject::tr("This must be above 0."));
+        }
         if (node.name.trimmed().isEmpty()) {
             add(node.id, "group", QObject::tr("A group needs a name."));
         }

@@ -3,6 +3,7 @@
 #include "core/plan/generated_values.h"
 #include "core/protocols/http/response.h"
 #include "core/script/compiled_script.h"
+#include "core/script/shared_values.h"
 
 #include <chrono>
 #include <memory>
@@ -14,6 +15,7 @@ struct ScriptCall {
     Values& values;
     /// Those whose names the plan does not spell out.
     Value::Object& other_values;
+    SharedValues& shared;
     GeneratorInputs inputs;
     /// For `Math.random`.
     Random& choices;

@@ -81,6 +81,8 @@ const char* const script_globals = R"js((function (global, host) {
             throw new Error("fail");
         },
         generate: what => host.generate(text(what)),
+        share: (name, value) => { host.share(text(name), value); return value; },
+        shared: name => host.shared(text(name)),
         uuid: () => host.generate("uuid"),
         counter: (name = "") => host.generate("counter:" + name),
         random: (least, most) => least === undefined

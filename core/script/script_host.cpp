@@ -42,6 +42,18 @@ QJSValue ScriptHost::generate(const QString& what) {
     return to_script(generator->generate(call_->inputs), *qjsEngine(this));
 }
 
+void ScriptHost::share(const QString& name, const QJSValue& value) const {
+    if (const auto read = from_script(value); !read) {
+        raise(read.error().message);
+    } else if (!call_->shared.put(name, read->value_or(Value()))) {
+        raise(tr("at most %1 names can be shared").arg(SharedValues::max_names));
+    }
+}
+
+QJSValue ScriptHost::shared(const QString& name) const {
+    return to_script(call_->shared.get(name), *qjsEngine(this));
+}
+
 QJSValue ScriptHost::headers() const {
     QJSValue headers = qjsEngine(this)->newObject();
     for (const auto& [name, value] : call_->response.headers) {

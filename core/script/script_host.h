@@ -19,6 +19,8 @@ public:
     Q_INVOKABLE double random() const { return call_->choices.fraction(); }
     Q_INVOKABLE QJSValue generate(const QString& what);
 
+    Q_INVOKABLE void share(const QString& name, const QJSValue& value) const;
+    Q_INVOKABLE QJSValue shared(const QString& name) const;
     Q_INVOKABLE int status() const { return call_->status; }
     Q_INVOKABLE double time_ms() const { return call_->time_ms; }
     /// By their names in lower case.

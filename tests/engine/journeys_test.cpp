@@ -214,6 +214,38 @@ private slots:
                 !sent[1].contains("staged"));
     }
 
+    void a_user_leaves_at_a_stop_or_after_a_failure() {
+        const JourneyServer server;
+        const QJsonValue stopped = server.summary("{'url': '@/${vu}'}, {'if': 'vu == 2', 'then': "
+                                                  "[{'parallel': [{'stop': 'user'}]}]}, {'url': '@/z'}",
+                                                  5);
+        QCOMPARE(server.targets(), "/1 /z /2");
+        QCOMPARE(stopped["ok"], 2);
+
+        Plan plan = server.plan("{'url': '@/status/500'}", 5);
+        plan.scenarios.front().scenario().after_failure = Scenario::AfterFailure::Leave;
+        run(plan);
+        QCOMPARE(server.requests("GET /status").size(), 1);
+    }
+
+    void a_stop_or_a_failure_can_end_the_run() {
+        const JourneyServer server;
+        for (const QString keys : {"'requests': [{'url': '@/'}, {'stop': 'run'}]",
+                                   "'after_failure': 'end_run', 'requests': [{'url': '@/status/500'}]"}) {
+            const SharedReport report = run(
+                plan_of("{'profile': {'points': '0:2,600:2'}, 'scenarios': [{" + keys + "}]}", server.url()));
+            QVERIFY(accounts_for_every_vu(report->run) && report->run.totals.sent < 20);
+            VERIFY_CONTAINS(report->run.info.notes.join(' '), "ended the run");
+        }
+    }
+
+    void steps_after_a_stop_are_visited_less() {
+        const Plan plan = plan_of("{'profile': {'points': '0:1,1:1'}, 'requests': [{'url': '@/a'}, "
+                                  "{'chance': 0.25, 'then': [{'stop': 'user'}]}, {'url': '@/b'}]}",
+                                  "http://127.0.0.1:1");
+        QCOMPARE(steps_per_vu(plan), 1.75);
+    }
+
     void a_trial_shows_the_way_that_it_took() {
         const JourneyServer server;
         const QString text =
@@ -232,4 +264,5 @@ KNEEPOINT_SUITE(JourneysTest)
 
 } // namespace kneepoint::test::journeys_test
 
+#include "core/plan/mean_vu.h"
 #include "journeys_test.moc"

@@ -76,6 +76,15 @@ private slots:
         }
     }
 
+    void users_can_be_made_to_start_together() {
+        const auto server = DemoServer::start({.workers = 200, .service_ms = 1}, 0).value();
+        Plan plan = users(server->url(), "0:100,3:100", {20, 20});
+        plan.scenarios.front().scenario().starts_together = true;
+        const Run done = run(plan)->run;
+        QCOMPARE(done.totals.sent, 100);
+        QCOMPARE(done.series.at(2).sent, 0);
+    }
+
     void think_time_within_a_vu_is_no_part_of_its_latency() {
         const auto server = DemoServer::start({.workers = 100, .service_ms = 20}, 0).value();
         Plan plan = plan_for(server->url(), "0:20,0.5:20");

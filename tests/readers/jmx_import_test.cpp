@@ -406,14 +406,14 @@ private slots:
         VERIFY_CONTAINS(fault_of(attempt(group({0}, get))), "runs no thread");
     }
 
-    void a_check_that_would_see_more_in_jmeter_is_listed() {
+    void a_check_that_would_see_more_in_jmeter_is_noted() {
         const QString on_all = element(
             "DurationAssertion", settings({{"DurationAssertion.duration", "500"}, {"Sample.scope", "all"}}));
         const QString following = sampler("/a", {}, settings({{"HTTPSampler.follow_redirects", "true"}}));
         const ImportedPlan result =
             attempt(group({}, element("TransactionController", {}, following + on_all))).value();
         VERIFY_CONTAINS(result.notes.join(' '), "only the last response");
-        VERIFY_CONTAINS(result.unsupported.join(' '), "transaction's own time");
+        QCOMPARE(result.unsupported, QStringList());
     }
 };
 

@@ -79,6 +79,15 @@ QByteArray response_to(const QByteArray& request) {
             R"(<p><input name="csrf" value="T0K"><a href="?id=1">a</a><a href="?id=2">b</a></p>)",
             "Content-Type: text/html\r\nSet-Cookie: sid=new\r\n");
     }
+    if (request.startsWith("GET /auth")) {
+        return respond_with("", "Location: /back?code=C0DE\r\n", 302);
+    }
+    if (request.startsWith("GET /back")) {
+        return respond_with("", "Location: /home?at=last\r\n", 302);
+    }
+    if (request.startsWith("GET /slow")) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    }
     if (request.startsWith("GET /xml")) {
         return respond_with(R"(<a xmlns:s="urn:s"><s:b>7</s:b></a>)", "Content-Type: text/xml\r\n");
     }
@@ -342,6 +351,76 @@ private slots:
         QVERIFY(sent(1, with("RunTime", {{"seconds", "1"}}, sampler("/a") + timer(300)) + sampler("/z"))
                     .endsWith("/a /z"));
         QVERIFY(clock.elapsed() >= 1000 && requests_.size() <= 5);
+    }
+
+    void a_pattern_finds_a_code_in_a_redirect() {
+        const auto on = [](const QString& name, const QString& field, const QString& scope,
+                           const QString& pattern) {
+            return element("RegexExtractor", settings({{"RegexExtractor.refname", name},
+                                                       {"RegexExtractor.regex", pattern},
+                                                       {"RegexExtractor.match_number", "1"},
+                                                       {"RegexExtractor.template", "$1$"},
+                                                       {"RegexExtractor.default", "none"},
+                                                       {"RegexExtractor.useHeaders", field},
+                                                       {"Sample.scope", scope}}));
+        };
+        const QString extractors = on("a", "true", "all", R"(code=(\w+))") +
+                                   on("b", "URL", "children", "code=([^&]+)") +
+                                   on("c", "URL", "", R"(=(\w+))") + on("d", "URL", "all", R"(=(\w+))") +
+                                   on("e", "true", "", R"(code=(\w+))");
+        QCOMPARE(sent(1, sampler("/auth", extractors, settings({{"HTTPSampler.follow_redirects", "true"}})) +
+                             sampler("/${a}/${b}/${c}/${d}/${e}")),
+                 "/auth /back?code=C0DE /home?at=last /C0DE/C0DE/last/last/none");
+    }
+
+    void an_assertion_sees_the_request() {
+        constexpr int substring = 16;
+        for (const QString field : {"sample_label", "request_headers", "request_data"}) {
+            for (const QString text : {"mark", "other"}) {
+                QCOMPARE(sent(1, headers({{"X-A", "mark"}}) + post("/mark", {{"a", "mark"}}) +
+                                     assertion(field, substring, {text}).remove("response_")),
+                         "/mark<a=mark>");
+                QCOMPARE(failures_, text == "other" ? 1 : 0);
+            }
+        }
+    }
+
+    void a_transaction_that_is_the_sample_has_its_time_checked() {
+        for (const QString is_sample : {"true", "false"}) {
+            QCOMPARE(sent(1, with("TransactionController", {{"parent", is_sample}},
+                                  sampler("/slow") + sampler("/slow") + sampler("/slow") + sampler("/slow") +
+                                      with("DurationAssertion", {{"duration", "1100"}}))),
+                     "/slow /slow /slow /slow");
+            QCOMPARE(failures_, is_sample == "true" ? 1 : 0);
+        }
+    }
+
+    void a_stopped_thread_makes_no_more_passes() {
+        QCOMPARE(sent(5, counter("n") + sampler("/${n}") + when("${n} == 2", action(0)) + sampler("/z")),
+                 "/1 /z /2");
+        QCOMPARE(failures_, 0);
+    }
+
+    void a_property_reaches_other_threads() {
+        const QString setter = group({1, 0, 1, 0}, sampler("/page", regex("t", "value=\"(.+?)\"")) +
+                                                       sampler("/set${__setProperty(token,${t})}"));
+        const QString wait =
+            with("WhileController", {{"condition", "${__jexl3(\"${__P(token,no)}\" == \"no\")}"}},
+                 sampler("/wait") + timer(50));
+        VERIFY_CONTAINS(sent(1, wait + sampler("/use/${__P(token)}"), setter), "/use/T0K");
+    }
+
+    void a_cell_is_evaluated() {
+        put_file(folder_.filePath("rows.csv"), "/item/${n}/${unknown}\n");
+        QCOMPARE(sent(1, data_set({}) + counter("n") + sampler("/a${__eval(${r})}")),
+                 "/a/item/1/$%7Bunknown%7D");
+    }
+
+    void text_that_groovy_takes_for_no_number_is_listed() {
+        for (const QString code : {R"(vars.get("n") == 11)", R"(vars.get("n") * 2)"}) {
+            VERIFY_CONTAINS(sent(1, counter("n") + sampler("/${__groovy(" + code + ")}")),
+                            "not carried over");
+        }
     }
 
     void a_module_runs_a_fragment() {

@@ -84,7 +84,8 @@ private:
             leave_out(checked.error().message);
             return std::nullopt;
         }
-        if (const QString subject = subject_variable(*element_); values_.is_given(subject)) {
+        if (const QString subject = subject_variable(*element_);
+            values_.is_given(subject) && extractor.source.isEmpty()) {
             extractor.source = variable_name(subject);
         }
         request_.extract.push_back(extractor);
@@ -121,8 +122,16 @@ private:
                               .fallback = "",
                               .header = all_headers});
         }
-        leave_out(
-            QObject::tr("Only the body, the status, the response's headers and variables can be checked."));
+        static const QHash<QString, QString> parts{{"sample_label", "request.url"},
+                                                   {"request_headers", "request.headers"},
+                                                   {"request_data", "request.body"}};
+        if (parts.contains(field)) {
+            return extracted({.kind = Extractor::Kind::Regex,
+                              .expression = "(?s).+",
+                              .fallback = "",
+                              .source = parts[field]});
+        }
+        leave_out(QObject::tr("The text of a document, such as a PDF, cannot be checked."));
         return std::nullopt;
     }
 

@@ -37,9 +37,17 @@ Steps Walker::transaction(const Element& element, const Position& position) {
         return std::move(group.children);
     }
     for (const Element& child : element.children) {
-        if (child.type == "DurationAssertion") {
-            report_.unsupported(child, QObject::tr("It checks each request, and not the transaction's own "
-                                                   "time. Give the group a threshold."));
+        // JMeter checks a transaction's own time only where that is the sample.
+        if (child.type != "DurationAssertion" ||
+            !values_.flag(element, element["TransactionController.parent"])) {
+            continue;
+        }
+        if (const auto most_ms = values_.number(child, child["DurationAssertion.duration"].text, 0);
+            !most_ms) {
+            report_.unsupported(child,
+                                QObject::tr("It checks each request, and not the transaction's own time."));
+        } else if (std::optional<double>& max_ms = std::get<Group>(group.content).max_ms; *most_ms > 0) {
+            max_ms = std::min(*most_ms, max_ms.value_or(*most_ms));
         }
     }
     if (element["TransactionController.includeTimers"].text != "false" &&

@@ -23,7 +23,10 @@ public:
             }
             base_.source = values_.variable(element_, subject).placeholder;
         }
-        if (element_["Sample.scope"].text == "children") {
+        if (!searches_redirects()) {
+            note_lost_sub_samples(element_, request_, values_.report());
+        }
+        if (element_["Sample.scope"].text == "children" && !searches_redirects()) {
             leave_out(QObject::tr("It looks only at sub-samples."));
         } else if (type == "RegexExtractor" || type == "BoundaryExtractor") {
             read_pattern();
@@ -147,6 +150,12 @@ private:
         }
     }
 
+    /// Whether it searches the URLs or the headers of sub-samples, which those of redirects are.
+    bool searches_redirects() const {
+        return QStringList{"all", "children"}.contains(element_["Sample.scope"].text) &&
+               QStringList{"true", "url"}.contains(own("useHeaders").toLower());
+    }
+
     /// Returns false for a field that cannot be searched.
     bool choose_field() {
         const QString field = own("useHeaders").toLower();
@@ -163,11 +172,13 @@ private:
                  .expression = field == "code" ? R"(\A\S+ (\d+))" : R"(\A\S+ \d+ (.*))",
                  .fallback = "",
                  .header = all_headers});
+        } else if (field == "url" || field == "request_headers") {
+            base_.source = field == "url" ? "request.url" : "request.headers";
         } else if (field == "unescaped") {
             values_.report().unsupported(
                 element_, QObject::tr("It searches the body as it is, with its HTML entities."));
         } else {
-            leave_out(QObject::tr("Only the body, the status and the response's headers can be searched."));
+            leave_out(QObject::tr("The text of a document, such as a PDF, cannot be searched."));
             return false;
         }
         return true;
@@ -210,8 +221,28 @@ private:
                        : second->isEmpty()           ? "${99}"
                                                      : format_of(*second);
         if (const auto extractor = prepared(usual("match_number"))) {
-            add_with_groups(*extractor);
+            searches_redirects() ? add_with_redirects(*extractor) : add_with_groups(*extractor);
         }
+    }
+
+    /// With the main sample too, JMeter searches that first. It is the last response.
+    void add_with_redirects(Extractor on_last) {
+        Extractor on_redirects = on_last;
+        on_redirects.source = on_last.header.isEmpty() ? "redirects.url" : "redirects.headers";
+        on_redirects.header.clear();
+        if (element_["Sample.scope"].text == "children") {
+            add_with_groups(on_redirects);
+            return;
+        }
+        if (on_last.match != Match::First && on_last.match != Match::Random) {
+            values_.report().unsupported(
+                element_,
+                QObject::tr("It counts only the matches in the last response, and none in a redirect."));
+        } else {
+            add_with_groups(on_redirects);
+            on_last.keeps_old = true;
+        }
+        add_with_groups(on_last);
     }
 
     /// Also gives name_g1 and the like, where the plan uses them.
@@ -230,7 +261,7 @@ private:
             Extractor part = extractor;
             part.name = name + "_g" + QString::number(group);
             part.format = '$' + QString::number(group);
-            part.keeps_old = false;
+            part.keeps_old = extractor.keeps_old && extractor.fallback.has_value();
             part.fallback = is_list ? std::nullopt : std::optional<Value>("${" + part.name + '}');
             add(part);
         };
@@ -395,12 +426,8 @@ QString without_prefixes(QString xpath, const QString& namespaces) {
 
 void note_lost_sub_samples(const Element& element, const Request& request, Report& report) {
     if (element["Sample.scope"].text == "all" && (request.follow_redirects == true || request.resources)) {
-        const QString remark =
-            QObject::tr("It sees only the last response, and no redirect or embedded resource.");
-        // A pattern on headers is there for a redirect's Location. One on the body is nearly always for the
-        // page.
-        element["RegexExtractor.useHeaders"].text == "true" ? report.unsupported(element, remark)
-                                                            : report.note(element, remark);
+        report.note(element,
+                    QObject::tr("It sees only the last response, and no redirect or embedded resource."));
     }
 }
 
@@ -412,7 +439,7 @@ QString subject_variable(const Element& element) {
 }
 
 void add_extractor(const Element& element, Values& values, Request& request) {
-    note_lost_sub_samples(element, request, values.report());
+
     ExtractorReader(element, values, request).read();
 }
 

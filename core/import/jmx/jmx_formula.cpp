@@ -47,7 +47,11 @@ public:
         take("return");
         const Term term = expression();
         take(";");
-        return has_failed_ || at_ < tokens_.size() ? std::nullopt : std::optional(term);
+        if (has_failed_ || at_ < tokens_.size()) {
+            return std::nullopt;
+        }
+        note_decimals(term);
+        return term;
     }
 
     bool whole_script() {
@@ -58,8 +62,9 @@ public:
             return false;
         }
         for (const Assignment& each : assignments_) {
+            note_decimals(each.term);
             if (each.is_property) {
-                values_.assign_property(element_, each.name, each.term);
+                values_.assign_property(each.name, each.term);
             } else {
                 values_.assign(each.name, each.term);
             }
@@ -151,6 +156,25 @@ private:
         return dialect_ == Dialect::Jexl ? words.value(peek(), peek()) : peek();
     }
 
+    /// Whether the language would not read text as a number here, as the JavaScript for it does. In Groovy,
+    /// "11" is not 11, and "5" * 2 is "55".
+    bool mixes_types(const Term& left, const QString& sign, const Term& right) const {
+        const auto is_text = [](const Term& term) {
+            return term.type == Term::Type::Text || (term.type == Term::Type::Any && term.script != "null");
+        };
+        const bool is_strict = dialect_ == Dialect::Groovy || dialect_ == Dialect::Java || sign.size() == 3;
+        return is_strict && sign != "+" && (is_text(left) || is_text(right)) &&
+               (left.type == Term::Type::Number || right.type == Term::Type::Number ||
+                QString("-*/%").contains(sign));
+    }
+
+    void note_decimals(const Term& term) {
+        if (has_fractions_ && dialect_ != Dialect::JavaScript && term.type != Term::Type::Flag) {
+            values_.report().note(
+                element_, QObject::tr("Its decimals are written as JavaScript does, such as 25 for 25.0."));
+        }
+    }
+
     Term binary(std::size_t level) {
         static const std::vector<QStringList> levels{
             {"||"}, {"&&"}, {"==", "!=", "===", "!=="}, {"<", ">", "<=", ">="}, {"+", "-"}, {"*", "/", "%"}};
@@ -161,6 +185,7 @@ private:
         for (QString found = sign(); levels[level].contains(found); found = sign()) {
             next();
             const Term right = binary(level + 1);
+            has_failed_ = has_failed_ || (level > 1 && mixes_types(left, found, right));
             left = checked(
                 operated(left, found, right,
                          !has_fractions_ && (dialect_ == Dialect::Jexl || dialect_ == Dialect::Java)));
@@ -183,6 +208,7 @@ private:
             const std::vector<Term> given = take("(") ? arguments() : std::vector<Term>();
             // JavaScript's own replaces only the first occurrence.
             has_failed_ = has_failed_ || (name == "replace" && dialect_ == Dialect::JavaScript);
+            has_fractions_ = has_fractions_ || name == "toDouble" || name == "toFloat";
             term = checked(method_called(term, name, given));
         }
         if (take("as")) {
@@ -311,6 +337,7 @@ private:
             values_.uses_user_number = true;
             return script_term("(user_number - 1)", Term::Type::Number);
         }
+        has_fractions_ = has_fractions_ || name.startsWith("Double.") || name.startsWith("Float.");
         return library_called(name, given);
     }
 

@@ -113,7 +113,7 @@ private:
         if (name == unknown_mark || word(2).toLower() == "true") {
             return std::nullopt;
         }
-        values_.assign_property(element_, name, argument(1));
+        values_.assign_property(name, argument(1));
         return text_term("");
     }
 
@@ -159,7 +159,13 @@ private:
 
     Outcome evaluated() {
         const Term text = argument(0);
-        return text.value ? Outcome(values_.term(element_, *text.value)) : std::nullopt;
+        if (text.value) {
+            return values_.term(element_, *text.value);
+        }
+        return script_term(
+            js_text(text) +
+                R"(.replace(/\x24\x7b(.+?)\x7d/g, (whole, name) => name.startsWith("__") ? fail("__eval cannot call " + name) : vars[name] ?? whole))",
+            Term::Type::Text);
     }
 
     Outcome split() {
@@ -297,11 +303,18 @@ private:
     /// The last argument names a variable, unless it is a number.
     Outcome sum() {
         std::optional<double> total = 0;
+        const QString exact =
+            name_ == "__intSum"
+                ? "(%1)"
+                : R"((sum => Math.abs(sum) < 2 ** 53 ? sum : fail("The sum is too large to be exact."))(%1))";
         QStringList scripts;
         qsizetype result = -1;
         for (qsizetype i = 0; i < raw_.size(); ++i) {
             const Term term = argument(i);
             const auto number = number_in(term);
+            if (term.value && !number && term.value->toDouble() != 0) {
+                return std::nullopt;
+            }
             if (i + 1 == raw_.size() && term.value && !number) {
                 result = i;
             } else {
@@ -310,7 +323,7 @@ private:
             }
         }
         return stored(total ? number_term(*total)
-                            : script_term('(' + scripts.join(" + ") + ')', Term::Type::Number),
+                            : script_term(exact.arg(scripts.join(" + ")), Term::Type::Number),
                       result);
     }
 

@@ -180,14 +180,12 @@ private:
         return sends ? end_s : start_s_;
     }
 
-    bool continues_after_failure(const Element& group, bool has_one_pass) {
-        const QString action =
-            values_.at_start(group, group["ThreadGroup.on_sample_error"].text).value_or("");
-        if (action.startsWith("stoptest") || (action == "stopthread" && !has_one_pass)) {
-            report_.note(
-                group,
-                QObject::tr("A failed step ends that pass. In JMeter it stops the thread or the test."));
-        }
+    QString action_on_failure(const Element& group) {
+        return values_.at_start(group, group["ThreadGroup.on_sample_error"].text).value_or("");
+    }
+
+    bool continues_after_failure(const Element& group) {
+        const QString action = action_on_failure(group);
         return !action.startsWith("stop") && action != "startnextloop";
     }
 
@@ -196,7 +194,7 @@ private:
         if (passes > 1 && !steps.empty()) {
             steps = {Node{Repeat{passes}, crowd.group->name, std::move(steps)}};
         }
-        if (continues_after_failure(*crowd.group, true)) {
+        if (continues_after_failure(*crowd.group)) {
             for (Node& step : steps) {
                 step.continues = step.continues.value_or(true);
             }
@@ -250,12 +248,19 @@ private:
         last_step_s_ = std::max(last_step_s_, curve.duration_s() + load.overrun_s);
         has_users_ = has_users_ || unit_of(load.load) == Unit::Users;
         const bool has_cookies = keeps_cookies(group, walker.cookie_manager(), load);
-        const bool has_one_pass = load.loops.value_or(unit_of(load.load) == Unit::Users ? 0 : 1) == 1;
-        return {.content = Scenario{.share = load.load, .loops = load.loops, .keeps_cookies = has_cookies},
+        const bool are_users = unit_of(load.load) == Unit::Users;
+        const QString action = action_on_failure(group);
+        using After = Scenario::AfterFailure;
+        return {.content = Scenario{.share = load.load,
+                                    .loops = load.loops,
+                                    .keeps_cookies = has_cookies,
+                                    .starts_together = are_users,
+                                    .after_failure = action.startsWith("stoptest")         ? After::EndRun
+                                                     : action == "stopthread" && are_users ? After::Leave
+                                                                                           : After::NextPass},
                 .name = unique_name(group.name.isEmpty() ? group.type : group.name),
                 .children = std::move(load.steps),
-                .continues =
-                    continues_after_failure(group, has_one_pass) ? std::optional(true) : std::nullopt};
+                .continues = continues_after_failure(group) ? std::optional(true) : std::nullopt};
     }
 
     QString unique_name(const QString& name) {
@@ -279,10 +284,6 @@ private:
     void note_defaults() {
         for (const Element* group : idle_groups_) {
             report_.note(*group, QObject::tr("It sends no HTTP request, so it is left out."));
-        }
-        if (has_users_ && mean_think_s(plan_) > 0) {
-            report_.note(root_, QObject::tr("Users who arrive within one think time spread their first "
-                                            "passes over it. For a spike of sign-ins, use a rate."));
         }
         if (std::ranges::any_of(all_requests(plan_),
                                 [](const Node* each) { return !each->request().timeout_s; })) {

@@ -259,9 +259,15 @@ void Walker::add_action(const Element& action, const Position& position, Steps& 
         return;
     }
     const bool ends_thread = kind == Stop || kind == StopNow || (kind == LeaveLoop && !position.is_in_loop);
-    if (ends_thread && (crowd_.threads.loops != 1 ||
-                        (kind != LeaveLoop && action["ActionProcessor.target"].text.toInt() != 0))) {
-        report_.unsupported(action, QObject::tr("It ends the pass, and not the thread or the test."));
+    const bool ends_test =
+        ends_thread && kind != LeaveLoop && action["ActionProcessor.target"].text.toInt() != 0;
+    if (ends_thread && !values_.is_in_setup) {
+        steps.push_back({kneepoint::Stop{ends_test}, action.name});
+        return;
+    }
+    if (ends_test || (ends_thread && crowd_.threads.loops != 1)) {
+        report_.unsupported(action,
+                            QObject::tr("In the set-up it ends the pass, and not the thread or the test."));
     }
     const bool ends_pass = ends_thread || kind == NextPass || !position.is_in_loop;
     ++(ends_pass ? pass_skips_ : loop_skips_);

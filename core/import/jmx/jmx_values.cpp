@@ -210,7 +210,10 @@ std::optional<Term> Values::property(const Element& element, const QString& name
         return start;
     }
     variables_.emplace(key, as_literal(start ? start->value.value_or("") : "1"));
-    return variable_term(key);
+    const Term own = variable_term(key);
+    return earlier_.shared.contains(key)
+               ? script_term("(shared(" + js_string(name) + ") ?? " + own.script + ')', Term::Type::Any)
+               : own;
 }
 
 Term Values::assign(const QString& name, const Term& term) {
@@ -223,15 +226,14 @@ Term Values::assign(const QString& name, const Term& term) {
     return variable_term(key);
 }
 
-void Values::assign_property(const Element& element, const QString& name, const Term& term) {
-    assign(property_variable(name), term);
-    if (!is_in_setup && earlier_.used.contains(property_variable(name))) {
-        report_.unsupported(
-            element,
-            QObject::tr("Only the user that sets this property sees it. Set it in a setUp Thread "
-                        "Group, so that all users do."),
-            name);
+void Values::assign_property(const QString& name, const Term& term) {
+    const QString key = property_variable(name);
+    if (is_in_setup) {
+        assign(key, term);
+        return;
     }
+    survey_.shared << key;
+    assign(key, script_term("share(" + js_string(name) + ", " + js_text(term) + ')', Term::Type::Text));
 }
 
 void Values::flush(std::vector<Node>& steps) {

@@ -30,6 +30,8 @@ enum class Place {
 struct Survey {
     QSet<QString> given;
     QSet<QString> used;
+    /// The properties that are set during the load.
+    QSet<QString> shared;
     /// The data columns among `given`, each with its first row's value if the file could be read.
     std::map<QString, std::optional<QString>> columns;
     /// What is assigned to each name, in order, with `unknown_mark` for what is no fixed text.
@@ -85,7 +87,7 @@ public:
 
     /// Sets a variable before the step that is being read, as some functions do. Returns that variable.
     Term assign(const QString& name, const Term& term);
-    void assign_property(const Element& element, const QString& name, const Term& term);
+    void assign_property(const QString& name, const Term& term);
     /// Moves the assignments so far to a step at the end of `steps`.
     void flush(std::vector<Node>& steps);
     /// Tells a call of a function from every other in the plan, and is the same each time that it is read.
