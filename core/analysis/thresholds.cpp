@@ -2,6 +2,8 @@
 
 #include "core/analysis/generator_limits.h"
 #include "core/plan/mean_vu.h"
+#include "core/plan/plan_load.h"
+#include "core/plan/tree.h"
 
 #include <span>
 
@@ -49,18 +51,26 @@ ThresholdResult judge_errors(const Threshold& threshold, const Outcomes& outcome
                              allowed + clear_margin * std::sqrt(allowed)};
 }
 
-ThresholdResult judge_histogram(const Threshold& threshold, const Histogram& latency) {
-    if (latency.empty()) {
+/// Leaves out the `idle` VUs, which sent no request and so are the quickest.
+ThresholdResult judge_histogram(const Threshold& threshold, const Histogram& latency, std::int64_t idle) {
+    const std::int64_t count = latency.count() - idle;
+    if (count <= 0) {
         return {threshold};
     }
+    const double busy_share = static_cast<double>(count) / static_cast<double>(latency.count());
+    const auto percentile_ms = [&](double fraction) {
+        return latency.percentile_ms(
+            idle == 0 ? fraction
+                      : std::max(1 - busy_share * (1 - fraction),
+                                 (static_cast<double>(idle) + 0.5) / static_cast<double>(latency.count())));
+    };
     // Whether the mean fails clearly goes by the median.
     const double fraction = 1 - allowed_share(threshold);
-    const double by_chance =
-        clear_margin * std::sqrt(fraction * (1 - fraction) / static_cast<double>(latency.count()));
+    const double by_chance = clear_margin * std::sqrt(fraction * (1 - fraction) / static_cast<double>(count));
     return {.threshold = threshold,
-            .value = threshold.name == "mean_ms" ? latency.mean_ms() : latency.percentile_ms(fraction),
-            .fails_clearly = latency.count() >= min_outcomes &&
-                             latency.percentile_ms(std::max(0.0, fraction - by_chance)) > threshold.limit};
+            .value = threshold.name == "mean_ms" ? latency.mean_ms() / busy_share : percentile_ms(fraction),
+            .fails_clearly = count >= min_outcomes &&
+                             percentile_ms(std::max(0.0, fraction - by_chance)) > threshold.limit};
 }
 
 /// Judges the worse of two figures, that of all outcomes and that of the ok ones, so that neither quick
@@ -68,8 +78,11 @@ ThresholdResult judge_histogram(const Threshold& threshold, const Histogram& lat
 ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcomes, bool whole_ms) {
     Histogram all = outcomes.ok_latency;
     all += outcomes.failed_latency;
-    ThresholdResult result = judge_histogram(threshold, all);
-    const ThresholdResult of_ok = judge_histogram(threshold, outcomes.ok_latency);
+    // No exchange over a socket is this quick, but JMeter's results round many to 0.
+    constexpr double shortest_ms = 0.001;
+    const std::int64_t idle = whole_ms ? 0 : outcomes.ok() - outcomes.ok_latency.count_over(shortest_ms);
+    ThresholdResult result = judge_histogram(threshold, all, idle);
+    const ThresholdResult of_ok = judge_histogram(threshold, outcomes.ok_latency, idle);
     result.of_ok_only = of_ok.value > result.value && outcomes.failed() > 0;
     result.value = std::max(result.value, of_ok.value);
     result.fails_clearly = result.fails_clearly || of_ok.fails_clearly;
@@ -78,6 +91,22 @@ ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcom
         result.value = std::round(*result.value);
     }
     return result;
+}
+
+/// Whether the plan itself took load away, at a `stop` or after a failure. The failures that would have
+/// followed are then missing from every figure.
+bool plan_cut_its_load(const Run& run) {
+    bool is_cut = false;
+    for (std::size_t i = 0; const Node& scenario : run.plan.scenarios) {
+        is_cut = is_cut || (scenario.scenario().after_failure != Scenario::AfterFailure::NextPass &&
+                            outcomes_of(run, {true, i}).failures.total_judged() > 0);
+        visit_enabled(scenario, [&](const Node& step) {
+            is_cut = is_cut || (step.as<Stop>() != nullptr && step.as<Stop>()->ends_run &&
+                                run.info.duration_s < duration_s(run.plan));
+        });
+        ++i;
+    }
+    return is_cut;
 }
 
 /// Why a figure that is within its limit does not yet pass. Nothing where it does.
@@ -90,7 +119,7 @@ std::optional<Doubt> doubt_of_pass(const Threshold& threshold, const Outcomes& o
     }
     const bool was_cut = (run.info.state == RunState::Stopped || run.info.state == RunState::Unfinished) &&
                          run.info.duration_s < threshold.to_s.value_or(run.profile.duration_s());
-    if (was_cut) {
+    if (was_cut || plan_cut_its_load(run)) {
         return Doubt{Doubt::Reason::EndedEarly};
     }
     // Those that were cut short are the slowest, and so many could have missed the limit by themselves.

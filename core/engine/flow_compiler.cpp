@@ -273,10 +273,7 @@ private:
         take_rows_for_step();
     }
 
-    void add_step(const Stop& stop) {
-        add(op::Stop{stop.ends_run}, true);
-        flow_.loses_users = true;
-    }
+    void add_step(const Stop& stop) { add(op::Stop{stop.ends_run}, true); }
 
     /// Adds each child as one of several ways, each of which ends in `leave`. Returns where they start and
     /// end.
@@ -336,11 +333,13 @@ private:
     void add_as_block(const std::function<void()>& add_it) {
         const auto block = block_of(*node_);
         if (block) {
-            add(op::BeginBlock{*block, !is_transaction(*node_)}, true);
+            add(op::BeginBlock{*block, !is_transaction(*node_),
+                               node_->as<Group>() != nullptr ? node_->as<Group>()->max_ms : std::nullopt},
+                true);
         }
         add_it();
         if (block) {
-            add(op::EndBlock{node_->as<Group>() != nullptr ? node_->as<Group>()->max_ms : std::nullopt});
+            add(op::EndBlock());
         }
     }
 
@@ -498,8 +497,7 @@ Result<> compile_flows(const Plan& plan, Scope scope, StepCompiler& steps, Compi
         const Scenario& scenario = plan.scenarios[i].scenario();
         flow->starts_together = scenario.starts_together;
         flow->after_failure = scenario.after_failure;
-        flow->loses_users =
-            flow->loses_users || flow->max_vus || scenario.after_failure == Scenario::AfterFailure::Leave;
+        flow->loses_users = loses_users(plan, i);
         flow->keeps_cookies = scenario.keeps_cookies;
         flow->keeps_sessions = flow->keeps_sessions || flow->keeps_cookies;
         add_pauses_left(passes[i], *flow, compiled);

@@ -19,10 +19,6 @@ std::optional<double> as_number(const Value& value) {
     return is_number ? std::optional(number) : std::nullopt;
 }
 
-Nanos latency_so_far(const Vu& vu, const Vu::OpenBlock& block) {
-    return vu.ready - block.began - (vu.times.think - block.think.value_or(vu.times.think));
-}
-
 GeneratorInputs inputs_of(Vu& vu, const CompiledPlan& compiled) {
     return {vu.number + 1, vu.user_number.value_or(vu.number) + 1, &vu.generating,
             &compiled.shared->counters};
@@ -102,22 +98,37 @@ void Interpreter::end_with_rows(Vu& vu, const DataSource& data) {
     cut_short(vu);
 }
 
-void Interpreter::dismiss(Vu& vu, const QString& run_end) {
+void Interpreter::dismiss(Vu& vu, bool ends_run, const QString& why) {
     vu.whole->leaves = true;
-    if (!run_end.isEmpty() && observer == nullptr && vu.flow < compiled_.scenarios) {
+    if (observer != nullptr || vu.flow >= compiled_.scenarios) {
+        return;
+    }
+    if (ends_run) {
         compiled_.shared->end_load(link_.now());
-        compiled_.shared->note(run_end);
+    }
+    if (ends_run || vu.may_return) {
+        compiled_.shared->note(why);
     }
 }
 
 void Interpreter::close_block(Vu& vu) {
-    const Vu::OpenBlock open = vu.blocks.back();
-    vu.blocks.pop_back();
-    if (vu.whole->is_withdrawn) {
-        recorder_.withdraw_block(open.block, open.began);
-    } else {
-        recorder_.end_block(open.block, open.began, vu.ready, open.failure, latency_so_far(vu, open));
+    const Vu::OpenBlock& open = vu.blocks.back();
+    const auto& begin = std::get<operation::BeginBlock>(open.operation->what);
+    const Nanos latency = vu.ready - open.began - (vu.times.think - open.think.value_or(vu.times.think));
+    if (begin.max_ms && to_ms(latency) > *begin.max_ms && !open.failure) {
+        operation_ = open.operation;
+        const std::size_t next = vu.next;
+        fail_here(vu,
+                  {Cause::Check, QObject::tr("The group took %1, and may take %2.")
+                                     .arg(format_latency(to_ms(latency)), format_latency(*begin.max_ms))});
+        vu.next = vu.is_stopped ? vu.next : next;
     }
+    if (vu.whole->is_withdrawn) {
+        recorder_.withdraw_block(begin.block, open.began);
+    } else {
+        recorder_.end_block(begin.block, open.began, vu.ready, open.failure, latency);
+    }
+    vu.blocks.pop_back();
 }
 
 void Interpreter::keep_example(const Vu& vu, const CheckOutcome& outcome) {
@@ -280,17 +291,11 @@ void Interpreter::run(Vu& vu, const operation::NextRow& next) {
 
 void Interpreter::run(Vu& vu, const operation::Stop& stop) {
     tell(vu, [] { return QString(); });
-    dismiss(vu, stop.ends_run ? QObject::tr("A \"stop\" step ended the run.") : QString());
+    dismiss(vu, stop.ends_run,
+            stop.ends_run
+                ? QObject::tr("A \"stop\" step ended the run.")
+                : QObject::tr("Users left at a \"stop\" step, so the load fell below the profile."));
     vu.is_stopped = true;
-}
-
-void Interpreter::run(Vu& vu, const operation::EndBlock& end) {
-    if (const double latency_ms = to_ms(latency_so_far(vu, vu.blocks.back()));
-        end.max_ms && latency_ms > *end.max_ms) {
-        fail_here(vu, {Cause::Check, QObject::tr("The group took %1, and may take %2.")
-                                         .arg(format_latency(latency_ms), format_latency(*end.max_ms))});
-    }
-    close_block(vu);
 }
 
 void Interpreter::run(Vu& vu, const operation::JumpUnless& jump) {
@@ -387,7 +392,7 @@ void Interpreter::run(Vu& vu, const operation::Round& round) {
 void Interpreter::run(Vu& vu, const operation::BeginBlock& begin) {
     recorder_.begin_block(begin.block, vu.ready);
     vu.blocks.push_back(
-        {begin.block, vu.ready, begin.counts_pauses ? std::nullopt : std::optional(vu.times.think)});
+        {operation_, vu.ready, begin.counts_pauses ? std::nullopt : std::optional(vu.times.think)});
 }
 
 } // namespace kneepoint

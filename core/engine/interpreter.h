@@ -31,8 +31,8 @@ public:
     /// Ends the strand for lack of rows or of time. That is no failure of the server's.
     static void cut_short(Vu& vu);
     void end_with_rows(Vu& vu, const DataSource& data);
-    /// The user leaves after this VU. With `run_end`, which is the run's note on why, no other VU starts.
-    void dismiss(Vu& vu, const QString& run_end = {});
+    /// The user leaves after this VU. `why` goes into the run's notes.
+    void dismiss(Vu& vu, bool ends_run, const QString& why);
     void close_block(Vu& vu);
     void keep_example(const Vu& vu, const CheckOutcome& outcome);
     const std::bitset<1000>* known_failures(std::size_t step) const { return &known_failures_[step]; }
@@ -68,7 +68,7 @@ private:
     void run(Vu& vu, const operation::BeginLoop& begin);
     void run(Vu& vu, const operation::Round& round);
     void run(Vu& vu, const operation::BeginBlock& begin);
-    void run(Vu& vu, const operation::EndBlock& end);
+    void run(Vu& vu, const operation::EndBlock& /*end*/) { close_block(vu); }
     void run(Vu& vu, const operation::Stop& stop);
     bool needs_round(Vu& vu, const operation::Round& round);
 

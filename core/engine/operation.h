@@ -101,10 +101,10 @@ struct BeginBlock {
     std::size_t block = 0;
     /// Its time includes its pauses. Only the analysis reads such a block.
     bool counts_pauses = false;
-};
-struct EndBlock {
+    /// A longer latency fails it.
     std::optional<double> max_ms;
 };
+struct EndBlock {};
 
 /// Starts a strand at each place. Once all have come to their `End`, the VU goes on at `Operation::after`.
 struct Fork {

@@ -11,31 +11,33 @@
 namespace kneepoint {
 namespace {
 
-QString shown_request(MessageParts parts, const CompiledPlan& compiled) {
+QString shown_request(MessageParts parts, const QStringList& secrets) {
     std::erase_if(parts.headers, [](const Header& header) { return header.is("Cookie"); });
     if (parts.cookies && !parts.cookies->isEmpty()) {
         parts.headers.push_back({"Cookie", *parts.cookies});
-    }
-    QStringList secrets = compiled.secrets;
-    for (const Header& header : parts.headers) {
-        secrets << (header.value.startsWith("Basic ") ? header.value.mid(6) : QString());
     }
     return text_of(parts, secrets);
 }
 
 class Transcriber final : public VuObserver {
 public:
-    Transcriber(const CompiledPlan& compiled, const Plan& plan) : compiled_(compiled), plan_(plan) {}
+    Transcriber(const CompiledPlan& compiled, const Plan& plan)
+        : compiled_(compiled), plan_(plan), secrets_(compiled.secrets) {}
 
     void exchanged(const Vu& vu, Stage stage) override {
         const CompiledStep& step = compiled_.steps[vu.step];
+        for (const Header& header : vu.own ? vu.own->parts.headers : std::vector<Header>()) {
+            if (header.value.startsWith("Basic ") && !secrets_.contains(header.value.mid(6))) {
+                secrets_ << header.value.mid(6);
+            }
+        }
         const Nanos took = stage == Stage::Redirected
                                ? Clock::now() - vu.written_at + vu.connecting + vu.securing
                                : vu.latency;
         TriedRequest response{.step = step.node,
                               .label = vu.is_fetching ? shareable(vu.own->parts.url.path())
                                                       : label_of(*find_node(plan_, step.node)),
-                              .request = vu.own ? shown_request(vu.own->parts, compiled_) : QString(),
+                              .request = vu.own ? shown_request(vu.own->parts, secrets_) : QString(),
                               .status = vu.ending.status,
                               .time_ms = to_ms(took),
                               .content = vu.response,
@@ -43,8 +45,7 @@ public:
                               .is_superseded = stage != Stage::Final};
         if (vu.outcome.failure) {
             response.fault =
-                (why_failed(vu, compiled_, plan_) + ' ' + without(vu.outcome.actual, compiled_.secrets))
-                    .trimmed();
+                (why_failed(vu, compiled_, plan_) + ' ' + without(vu.outcome.actual, secrets_)).trimmed();
         } else if (stage == Stage::Final) {
             response.extracted = step.checks.extracted(vu.whole->session);
         }
@@ -56,8 +57,7 @@ public:
     void passed(const Vu& vu, NodeId id, const CheckOutcome& what) override {
         const Node& node = *find_node(plan_, id);
         const Node* parent = parent_of(plan_, id);
-        const QString detail =
-            printable(without(what.whole(), compiled_.secrets).left(600).toUtf8()).simplified();
+        const QString detail = printable(without(what.whole(), secrets_).left(600).toUtf8()).simplified();
         if (what.failure) {
             add({.step = id,
                  .label = label_of(node),
@@ -94,12 +94,14 @@ private:
     static constexpr int max_entries = 2000;
 
     void add(TriedRequest response) {
-        response.secrets = compiled_.secrets;
+        response.secrets = secrets_;
         responses_.push_back(std::move(response));
     }
 
     const CompiledPlan& compiled_;
     const Plan& plan_;
+    /// The plan's, and the Basic logins as they were sent.
+    QStringList secrets_;
     std::vector<TriedRequest> responses_;
     QStringList lines_;
     QStringList lines_of_checks_;

@@ -3,6 +3,7 @@
 #include "core/base/random.h"
 #include "core/engine/check_outcome.h"
 #include "core/engine/exchange_parts.h"
+#include "core/engine/operation.h"
 #include "core/engine/session.h"
 #include "core/metrics/recorder.h"
 #include "core/net/connection.h"
@@ -118,7 +119,8 @@ struct Vu : RequestState, StrandState, WholeState, VuStart {
         Value::List items;
     };
     struct OpenBlock {
-        std::size_t block = 0;
+        /// Its `BeginBlock`.
+        const Operation* operation = nullptr;
         Nanos began{};
         /// The strand's `times.think` when it began, unless its pauses count.
         std::optional<Nanos> think;

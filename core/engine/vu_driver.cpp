@@ -214,9 +214,11 @@ void VuDriver::end_vu(Vu& vu) {
     const Flow& flow = compiled_.flows[vu.flow];
     if (flow.after_failure != Scenario::AfterFailure::NextPass && vu.is_stopped && vu.failure &&
         is_judged(*vu.failure)) {
-        interpreter_.dismiss(vu, flow.after_failure == Scenario::AfterFailure::EndRun
-                                     ? QObject::tr("A failure ended the run, as its scenario asks.")
-                                     : QString());
+        const bool ends_run = flow.after_failure == Scenario::AfterFailure::EndRun;
+        interpreter_.dismiss(
+            vu, ends_run,
+            ends_run ? QObject::tr("A failure ended the run, as its scenario asks.")
+                     : QObject::tr("Users left after a failure, so the load fell below the profile."));
     }
     VuEnd end{vu.user, vu.ready, !vu.failure, vu.pause, vu.checking, vu.leaves};
     if (vu.is_withdrawn) {

@@ -94,11 +94,7 @@ private:
         return now;
     }
 
-    bool users_leave() const {
-        return std::ranges::any_of(compiled_.flows, &Flow::loses_users) ||
-               std::ranges::any_of(compiled_.data,
-                                   [](const CompiledData& each) { return each.source.user_leaves; });
-    }
+    bool users_leave() const { return std::ranges::any_of(compiled_.flows, &Flow::loses_users); }
 
     /// When the next VU is due, and its stream's index. The index is `streams_.size()` for a returning user.
     std::pair<Nanos, std::size_t> next() const {

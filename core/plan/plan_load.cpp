@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/plan/mean_vu.h"
+#include "core/plan/tree.h"
 #include "core/plan/tree_edits.h"
 
 #include <QObject>
@@ -83,11 +84,19 @@ Unit unit_of(const Plan& plan) {
     return is_closed(plan) ? Unit::Users : Unit::Rate;
 }
 
+bool loses_users(const Plan& plan, std::size_t scenario) {
+    const Node& node = plan.scenarios.at(scenario);
+    bool has_stop = false;
+    visit_enabled(node, [&](const Node& step) { has_stop = has_stop || step.as<Stop>() != nullptr; });
+    return has_users(plan, scenario) && (has_stop || vus_per_user(plan, scenario) ||
+                                         node.scenario().after_failure == Scenario::AfterFailure::Leave ||
+                                         std::ranges::any_of(plan.data, &DataSource::user_leaves));
+}
+
 bool has_measured_load(const Plan& plan) {
     const bool closed = is_closed(plan);
     return std::ranges::any_of(scenario_indexes(plan), [&](std::size_t i) {
-        return has_users(plan, i) &&
-               (!closed || vus_per_user(plan, i) || std::ranges::any_of(plan.data, &DataSource::user_leaves));
+        return has_users(plan, i) && (!closed || loses_users(plan, i));
     });
 }
 

@@ -32,6 +32,8 @@ bool is_closed(const Plan& plan);
 const BodySizeLoad* growing_body(const Plan& plan);
 /// The unit of the load as a whole. Rates and users together count as a rate.
 Unit unit_of(const Plan& plan);
+/// Whether a concurrent user of the scenario may leave before its profile says so.
+bool loses_users(const Plan& plan, std::size_t scenario);
 /// Whether the profiles alone cannot tell the load: units are mixed, or users leave by themselves.
 bool has_measured_load(const Plan& plan);
 /// Poisson, with its seed, if any load's is.

@@ -169,6 +169,14 @@ private:
         }
     }
 
+    void check_node(const Node& node, const Stop& stop) {
+        if (stop.ends_run && !scenario_index_of(plan_, node.id)) {
+            add(node.id, "stop",
+                QObject::tr("The set-up keeps the load from starting by failing. Use a check, or fail() in a "
+                            "script."));
+        }
+    }
+
     void check_node(const Node& node, const NextRow& next) {
         if (std::ranges::count(plan_.data, next.data, name_of) != 1) {
             add(node.id, "next_row",

@@ -97,7 +97,7 @@ QString describe_doubt(const ThresholdResult& result) {
     case Doubt::Reason::CutShort:
         return QObject::tr("%1 were cut short").arg(format_count(doubt.count));
     case Doubt::Reason::EndedEarly:
-        return QObject::tr("the run ended early");
+        return QObject::tr("the run ended early, or lost its users");
     case Doubt::Reason::GeneratorLimited:
         return QObject::tr("the generator was the limit");
     case Doubt::Reason::OnlyRedirects:

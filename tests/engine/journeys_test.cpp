@@ -239,6 +239,57 @@ private slots:
         }
     }
 
+    void a_threshold_does_not_pass_because_failures_took_the_load_away() {
+        for (const QString choice : {"leave", "end_run"}) {
+            const JourneyServer server;
+            Plan plan = server.plan("{'url': '@/status/${js:vu > 50 ? 500 : 200}'}", 100,
+                                    "'thresholds': {'error_rate': 0.05}");
+            plan.scenarios.front().scenario().after_failure =
+                choice == "leave" ? Scenario::AfterFailure::Leave : Scenario::AfterFailure::EndRun;
+            const SharedReport report = run(plan);
+            QCOMPARE(report->run.totals.sent, 51);
+            QCOMPARE(report->thresholds.at(0).passed, std::nullopt);
+            VERIFY_CONTAINS(report->run.info.notes.join(' '), "failure");
+        }
+    }
+
+    void users_who_have_left_are_no_load() {
+        const JourneyServer server;
+        const SharedReport report =
+            run(plan_of(R"({'profile': {'unit': 'users', 'points': '0:1,2:20'}, 'requests': [
+            {'url': '@/', 'think_s': 0.1}, {'if': 'user_number > 2', 'then': [{'stop': 'user'}]}]})",
+                        server.url()));
+        VERIFY_AT_MOST(report->run.profile.peak(), 10)
+    }
+
+    void a_group_that_a_stop_ends_still_has_its_time_checked() {
+        const JourneyServer server;
+        QCOMPARE(
+            server.summary(
+                "{'group': 'G', 'max_ms': 50, 'requests': [{'url': '@/slow'}, {'stop': 'user'}]}")["failed"],
+            1);
+    }
+
+    void vus_with_no_request_do_not_lower_a_threshold_on_latency() {
+        const JourneyServer server;
+        const SharedReport report = run(server.plan("{'if': 'vu % 10 == 0', 'then': [{'url': '@/slow'}]}", 30,
+                                                    "'thresholds': {'p50_ms': 100, 'mean_ms': 100}"));
+        for (const ThresholdResult& result : report->thresholds) {
+            QVERIFY(result.value >= 299);
+        }
+    }
+
+    void a_trial_hides_a_basic_login_that_is_extracted() {
+        const JourneyServer server;
+        const QString text =
+            text_of(try_once(server.plan(R"({'url': '@/', 'auth': {'user': 'bob', 'password': 'hunterpw'},
+            'extract': {'h': {'in': 'request.headers', 'regex': 'Authorization: (.+)'}}})"),
+                             {0}, {}, StopFlag())
+                        .value());
+        VERIFY_CONTAINS(text, "${h} = Basic");
+        QVERIFY(!text.contains("Ym9i"));
+    }
+
     void steps_after_a_stop_are_visited_less() {
         const Plan plan = plan_of("{'profile': {'points': '0:1,1:1'}, 'requests': [{'url': '@/a'}, "
                                   "{'chance': 0.25, 'then': [{'stop': 'user'}]}, {'url': '@/b'}]}",

@@ -36,7 +36,12 @@ Steps Walker::transaction(const Element& element, const Position& position) {
     if (requests_in(group).empty() || is_endless(group.children.back())) {
         return std::move(group.children);
     }
+    Elements in_scope = position.processors;
     for (const Element& child : element.children) {
+        in_scope.push_back(&child);
+    }
+    for (const Element* each : in_scope) {
+        const Element& child = *each;
         // JMeter checks a transaction's own time only where that is the sample.
         if (child.type != "DurationAssertion" ||
             !values_.flag(element, element["TransactionController.parent"])) {

@@ -228,6 +228,10 @@ private:
 
     Node scenario_of(const Element& group, const Walker& walker, GroupLoad load) {
         Profile& curve = curve_of(load.load);
+        if (group.type == "PostThreadGroup" && may_end_early()) {
+            report_.unsupported(group,
+                                QObject::tr("It does not run if the test is stopped before it starts."));
+        }
         if (start_s_ > 0) {
             curve = delayed(curve, start_s_);
             report_.note(
@@ -261,6 +265,16 @@ private:
                 .name = unique_name(group.name.isEmpty() ? group.type : group.name),
                 .children = std::move(load.steps),
                 .continues = continues_after_failure(group) ? std::optional(true) : std::nullopt};
+    }
+
+    bool may_end_early() const {
+        bool found = false;
+        visit_enabled(plan_, [&](const Node& node) {
+            found = found || node.content == decltype(node.content)(Stop{true}) ||
+                    (node.as<Scenario>() != nullptr &&
+                     node.scenario().after_failure == Scenario::AfterFailure::EndRun);
+        });
+        return found;
     }
 
     QString unique_name(const QString& name) {
