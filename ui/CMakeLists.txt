@@ -11,9 +11,9 @@ kneepoint_folder(ui/charts USES core/experiments ui/kit
 kneepoint_folder(ui/state USES ui/charts PUBLIC Qt6::Concurrent)
 kneepoint_folder(ui/profile USES ui/state PRIVATE QCustomPlotQt6::QCustomPlotQt6)
 kneepoint_folder(ui/journey USES ui/state)
-kneepoint_folder(ui/results USES ui/profile)
-kneepoint_folder(ui/compare USES ui/results)
-kneepoint_folder(ui/shell USES core/demo ui/compare ui/journey)
+kneepoint_folder(ui/results USES ui/state)
+kneepoint_folder(ui/compare USES ui/state)
+kneepoint_folder(ui/shell USES core/demo ui/compare ui/journey ui/profile ui/results)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.svg ${PROJECT_SOURCE_DIR}/resources/*.qss
     ${PROJECT_SOURCE_DIR}/resources/*.json)

@@ -96,7 +96,8 @@ private:
                                          "Where both servers are up at once: kneepoint bench %1 %2\n")
                                  .arg(files_[0], files_[1], pair.change ? "capacity" : "p95_ms");
         return (json_ ? print(run_pair_json(pair))
-                      : print(verdict_text(pair.wording) + aligned(run_pair_table(pair)) + next))
+                      : print(verdict_text(pair.wording) + aligned(run_pair_table(pair)) + '\n' +
+                              aligned(step_pairs_table(pair)) + next))
             .and_then([&] { return picture_.write([&] { return run_pair_sheet(pair); }); })
             .map([&] {
                 return !tolerance_                       ? Exit::Done

@@ -69,8 +69,9 @@ public:
                         "--chart scalability needs a run of concurrent users, as from --unit users.")));
                 }
 
-                return write_file(to_, suffix == "html"                                  ? report_html(report)
-                                       : suffix == "pdf" && !chart_ && models_.isEmpty() ? report_pdf(report)
+                return write_file(to_, suffix == "html" ? report_file(report, printed::Medium::Browser)
+                                       : suffix == "pdf" && !chart_ && models_.isEmpty()
+                                           ? report_file(report, printed::Medium::Paper)
                                        : format ? picture_file(sheet_for(report), *format)
                                                 : report_csv(*report));
             })

@@ -2,6 +2,7 @@
 
 #include "core/analysis/flow.h"
 #include "core/analysis/observation.h"
+#include "core/stats/descriptive.h"
 
 namespace kneepoint {
 namespace {
@@ -105,6 +106,22 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
                                       return known.contains(&node) ? known[&node]
                                                                    : known[&node] = figure(node);
                                   }});
+}
+
+VuSize light_vu_size(const Run& run) {
+    const auto quick_s = [&](std::size_t step) {
+        std::vector<double> medians_ms;
+        for (const Second& second : run.series) {
+            const PartSecond own = step < second.steps.size()          ? second.steps[step]
+                                   : second.steps.empty() && step == 0 ? part_second(run, second, {})
+                                                                       : PartSecond();
+            if (own.ok > 0) {
+                medians_ms.push_back(own.p50_ms);
+            }
+        }
+        return medians_ms.empty() ? 0 : quantile(medians_ms, 0.1) / 1000;
+    };
+    return vu_size_of(run.plan, measured_passes(run, quick_s));
 }
 
 std::vector<Part> analysed_parts(const Run& run) {

@@ -11,6 +11,9 @@ namespace kneepoint {
 std::vector<MeanPass> measured_passes(const Run& run, const std::function<double(std::size_t)>& latency_s,
                                       const std::vector<bool>& light = {});
 
+/// The requests of a mean VU in this run, and how long it took while the server was at its quickest.
+VuSize light_vu_size(const Run& run);
+
 /// For each request, the part whose figures the analysis reads. A poll's last request stands for the whole
 /// poll, since a server that falls behind still answers each of its requests at once.
 /// So does that of any `until` or `while` whose rounds grow during the run, or run out.

@@ -246,6 +246,40 @@ TextTable run_pair_table(const RunPair& pair) {
     return table;
 }
 
+TextTable step_pairs_table(const RunPair& pair) {
+    const bool is_like_for_like = same_load(pair.baseline->run.plan, pair.candidate->run.plan) &&
+                                  pair.baseline->run.info.state == RunState::Finished &&
+                                  pair.candidate->run.info.state == RunState::Finished;
+    TextTable table{{QObject::tr("Step"), QObject::tr("A failed"), QObject::tr("B failed"), "A p50", "B p50",
+                     "A p95", "B p95", QObject::tr("Change in p95")}};
+    for (const StepPair& step : pair_steps(pair)) {
+        std::array<Outcomes, 2> sides;
+        for (std::size_t side = 0; side < 2; ++side) {
+            if (const auto& part = step.parts.at(side)) {
+                sides.at(side) = outcomes_of((side == 0 ? pair.baseline : pair.candidate)->run, *part);
+            }
+        }
+        QStringList& row = table.rows.emplace_back(QStringList{step.label});
+        for (const Outcomes& side : sides) {
+            const auto rate = error_rate(side.ok(), side.failures);
+            row << (rate ? format_percent(*rate) : none);
+        }
+        for (const double fraction : {0.5, 0.95}) {
+            for (const Outcomes& side : sides) {
+                row << (side.ok() > 0 ? format_latency(side.ok_latency.percentile_ms(fraction)) : none);
+            }
+        }
+        const double before = sides[0].ok() > 0 ? sides[0].ok_latency.percentile_ms(0.95) : 0;
+        row << (!is_like_for_like ? QObject::tr("loads differ")
+                : before > 0 && sides[1].ok() > 0
+                    ? format_signed(
+                          std::round(100 * (sides[1].ok_latency.percentile_ms(0.95) / before - 1))) +
+                          '%'
+                    : none);
+    }
+    return table;
+}
+
 QString dot_plot(const Comparison& comparison) {
     constexpr int width = 76;
     constexpr int tallest = 4;

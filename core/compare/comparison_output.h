@@ -19,6 +19,8 @@ TextTable datasets_table(const Comparison& comparison);
 TextTable spread_table(const Comparison& comparison);
 TextTable tests_table(const Comparison& comparison);
 TextTable run_pair_table(const RunPair& pair);
+/// A row for each of `pair_steps`. Changes are left out unless both runs had the same load.
+TextTable step_pairs_table(const RunPair& pair);
 
 /// A text plot of each dataset's values, over a bar of one sd on each side of its mean, with the median
 /// marked.

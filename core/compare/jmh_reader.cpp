@@ -3,7 +3,7 @@
 #include "core/base/csv_reader.h"
 #include "core/base/format.h"
 #include "core/base/json_parser.h"
-#include "core/compare/number_spelling.h"
+#include "core/base/number_spelling.h"
 #include "core/stats/descriptive.h"
 
 #include <QJsonArray>

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/format.h"
+#include "core/plan/tree.h"
 #include "core/store/run_file.h"
 
 #include <QObject>
@@ -114,6 +115,26 @@ Result<Comparison> compare_run_groups(const std::vector<RunGroup>& groups, const
 bool RunPair::is_worse_than(double percent) const {
     return outcome == Outcome::Worse &&
            (!change || -100 * change->high / baseline->verdict.breaking_point->value > percent);
+}
+
+std::vector<StepPair> pair_steps(const RunPair& pair) {
+    std::vector<StepPair> all;
+    for (std::size_t side = 0; const SharedReport& report : {pair.baseline, pair.candidate}) {
+        const Plan& plan = report->run.plan;
+        for (const Part& part : parts_of(plan)) {
+            const Node& node = node_of(plan, part);
+            const QString label =
+                (plan.scenarios.size() > 1 && !is_scenario(plan, part)
+                     ? brief_label_of(plan.scenarios[*scenario_index_of(plan, node.id)]) + ": "
+                     : QString()) +
+                brief_label_of(node);
+            const auto open = std::ranges::find_if(
+                all, [&](const StepPair& each) { return each.label == label && !each.parts.at(side); });
+            (open != all.end() ? *open : all.emplace_back(StepPair{label})).parts.at(side) = part;
+        }
+        ++side;
+    }
+    return all;
 }
 
 RunPair compare_two_runs(SharedReport baseline, SharedReport candidate) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compare/comparison.h"
+#include "core/plan/parts.h"
 #include "core/report/report.h"
 
 namespace kneepoint {
@@ -35,6 +36,15 @@ struct RunPair {
     /// Whether the candidate is worse by more than `percent`, even at the favourable end of the interval.
     bool is_worse_than(double percent) const;
 };
+
+/// A request, a transaction or a scenario that one of two runs has, or both.
+struct StepPair {
+    QString label;
+    std::array<std::optional<Part>, 2> parts;
+};
+
+/// Steps are matched by their labels, and those with one label by their order. The baseline's come first.
+std::vector<StepPair> pair_steps(const RunPair& pair);
 
 RunPair compare_two_runs(SharedReport baseline, SharedReport candidate);
 

@@ -1,6 +1,6 @@
 #include "core/compare/table_layout.h"
 
-#include "core/compare/number_spelling.h"
+#include "core/base/number_spelling.h"
 
 #include <QObject>
 #include <QRegularExpression>

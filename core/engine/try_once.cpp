@@ -41,6 +41,8 @@ public:
                               .status = vu.ending.status,
                               .time_ms = to_ms(took),
                               .content = vu.response,
+                              .cookies = vu.whole->session.cookies,
+                              .is_embedded = vu.is_fetching,
                               .is_unanswered = vu.ending.failure.has_value(),
                               .is_superseded = stage != Stage::Final};
         if (vu.outcome.failure) {
@@ -65,9 +67,9 @@ public:
                  .steps_before = std::exchange(lines_, {})});
         } else if (lines_.size() < max_entries) {
             (vu.is_recording ? lines_of_checks_ : lines_)
-                << (node.as<Branch>() != nullptr
-                        ? brief_label_of(*parent) + ": " + label_of(node, *parent).simplified()
-                        : brief_label_of(node) + ": " + detail);
+                .push_back({id, node.as<Branch>() != nullptr
+                                    ? brief_label_of(*parent) + ": " + label_of(node, *parent).simplified()
+                                    : brief_label_of(node) + (detail.isEmpty() ? detail : ": " + detail)});
         }
     }
 
@@ -75,9 +77,9 @@ public:
 
     std::vector<TriedRequest> finish() {
         if (has_seen_enough()) {
-            lines_ << QObject::tr("A trial ends after %1 steps.").arg(max_entries);
+            lines_.push_back({.line = QObject::tr("A trial ends after %1 steps.").arg(max_entries)});
         }
-        if (responses_.empty() && !lines_.isEmpty()) {
+        if (responses_.empty() && !lines_.empty()) {
             add({.label = QObject::tr("No request")});
         }
         if (!responses_.empty()) {
@@ -103,8 +105,8 @@ private:
     /// The plan's, and the Basic logins as they were sent.
     QStringList secrets_;
     std::vector<TriedRequest> responses_;
-    QStringList lines_;
-    QStringList lines_of_checks_;
+    std::vector<PassedStep> lines_;
+    std::vector<PassedStep> lines_of_checks_;
 };
 
 } // namespace
@@ -146,8 +148,12 @@ QString describe(const TriedRequest& response) {
 QString text_of(const std::vector<TriedRequest>& responses) {
     QStringList blocks;
     for (const TriedRequest& response : responses) {
-        const auto listed = [](const QStringList& lines) {
-            return lines.isEmpty() ? QString() : "· " + lines.join("\n· ") + '\n';
+        const auto listed = [](const std::vector<PassedStep>& steps) {
+            QString lines;
+            for (const PassedStep& step : steps) {
+                lines += "· " + step.line + '\n';
+            }
+            return lines;
         };
         QString block = listed(response.steps_before) +
                         (responses.size() > 1 ? "── " + response.label.simplified() + " ──\n" : QString()) +

@@ -1,8 +1,16 @@
 #pragma once
 
 #include "core/engine/compiled_plan.h"
+#include "core/engine/session.h"
 
 namespace kneepoint {
+
+/// What a step that is no request did in a trial.
+struct PassedStep {
+    NodeId step = NodeId::None;
+    /// Names the step too.
+    QString line;
+};
 
 /// One request sent by `try_once`, and its response.
 struct TriedRequest {
@@ -20,9 +28,13 @@ struct TriedRequest {
     QString fault;
     /// The plan's credentials and environment values, which a server may echo.
     QStringList secrets;
-    /// What the other steps did before it and, for the last request, after it: a line for each.
-    QStringList steps_before;
-    QStringList steps_after;
+    /// What the other steps did before it and, for the last request, after it.
+    std::vector<PassedStep> steps_before;
+    std::vector<PassedStep> steps_after;
+    /// The VU's, once it had this response.
+    CookieJar cookies;
+    /// It is an embedded resource of the step's page.
+    bool is_embedded = false;
     /// The server gave no response.
     bool is_unanswered = false;
     /// It failed, and the VU tried it again, or its page has failed for it.

@@ -310,8 +310,8 @@ private:
             result_.wording = word_verdict(last_->run, verdict, false);
         } else if (sustained_) {
             verdict = {.kind = Verdict::Kind::NotReached, .at_least = sustained_};
-            result_.wording.headline = QObject::tr("Takes at least %1 VU/s: breaking point not reached")
-                                           .arg(format_number(*sustained_));
+            result_.wording.headline =
+                QObject::tr("Served %1 VU/s: breaking point not reached").arg(format_number(*sustained_));
         } else {
             result_.wording.headline = QObject::tr("Too little data for a verdict");
         }

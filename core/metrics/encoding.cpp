@@ -39,7 +39,7 @@ auto members(Is<Health> auto& v) {
                     v.new_connections, v.cpu_percent, v.stalled, v.held_up);
 }
 auto members(Is<PartSecond> auto& v) {
-    return std::tie(v.ok, v.failed, v.p50_ms, v.p90_ms, v.p99_ms, v.begun, v.mean_ms, v.failures);
+    return std::tie(v.ok, v.failed, v.p50_ms, v.p90_ms, v.p99_ms, v.begun, v.mean_ms, v.failures, v.p95_ms);
 }
 auto members(Is<Tally::Side> auto& v) {
     return std::tie(v.count, v.over, v.sum_ms);

@@ -69,7 +69,8 @@ PartSecond part_second(const Run& run, const Second& second, Part part) {
                 .p99_ms = static_cast<float>(ms.p99),
                 .begun = static_cast<std::int32_t>(second.sent),
                 .mean_ms = static_cast<float>(ms.mean),
-                .failures = done.failures};
+                .failures = done.failures,
+                .p95_ms = static_cast<float>(ms.p95)};
     }
     const std::vector<PartSecond>& all = is_kept_as_block(run, part) ? second.blocks : second.steps;
     return part.index < all.size() ? all[part.index] : PartSecond();

@@ -75,6 +75,11 @@ struct RunInfo {
     /// In the order of their sources. Empty for a run from one machine.
     std::vector<AgentRecord> agents;
     KnownTraffic known;
+    /// What a person wrote about the run.
+    QString comment;
+
+    /// From the start to the last response, unless that came just after the load.
+    double length_s() const { return observed_s > duration_s + 0.25 ? observed_s : duration_s; }
 };
 
 /// The resources' keys in JSON and the run file.

@@ -19,7 +19,8 @@ PartSecond summarise_part(const PartInterval& part) {
             .p99_ms = ms(0.99),
             .begun = static_cast<std::int32_t>(part.begun()),
             .mean_ms = ended.ok() > 0 ? static_cast<float>(ended.ok_latency.mean_ms()) : 0,
-            .failures = ended.failures};
+            .failures = ended.failures,
+            .p95_ms = ms(0.95)};
 }
 
 void note_health(const Interval& merged, Health& health) {

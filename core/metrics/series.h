@@ -67,6 +67,8 @@ struct PartSecond {
     std::int32_t begun = 0;
     float mean_ms = 0;
     CauseCounts failures;
+    /// 0 in runs that were stored without it.
+    float p95_ms = 0;
 
     bool operator==(const PartSecond&) const = default;
 };

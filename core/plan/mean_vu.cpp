@@ -194,10 +194,11 @@ std::vector<MeanPass> ways_through(const Node& scenario, const MeasuredFigures& 
 }
 
 /// The mean over the scenarios of a figure that is given for one VU of so many passes.
-double mean_over_vus(const Plan& plan, const std::function<double(const MeanPass&, int passes)>& figure) {
+double mean_over_vus(const Plan& plan, const std::vector<MeanPass>& passes,
+                     const std::function<double(const MeanPass&, int passes)>& figure) {
     const std::vector<double> shares = shares_of(plan);
     double total = 0;
-    for (std::size_t i = 0; const MeanPass& pass : mean_passes(plan)) {
+    for (std::size_t i = 0; const MeanPass& pass : passes) {
         total += shares[i] * figure(pass, passes_of(plan, i));
         ++i;
     }
@@ -218,12 +219,13 @@ std::vector<MeanPass> mean_passes(const Plan& plan, const MeasuredFigures& measu
 }
 
 double mean_think_s(const Plan& plan) {
-    return mean_over_vus(
-        plan, [](const MeanPass& pass, int passes) { return pass.once_pauses_s + passes * pass.pauses_s; });
+    return mean_over_vus(plan, mean_passes(plan), [](const MeanPass& pass, int passes) {
+        return pass.once_pauses_s + passes * pass.pauses_s;
+    });
 }
 
 double pause_range_s(const Plan& plan) {
-    return mean_over_vus(plan, [](const MeanPass& pass, int passes) {
+    return mean_over_vus(plan, mean_passes(plan), [](const MeanPass& pass, int passes) {
         double range_s = 0;
         for (const MeanPass::Step& step : pass.steps) {
             range_s += (step.pauses.max_s - step.pauses.min_s) *
@@ -233,14 +235,22 @@ double pause_range_s(const Plan& plan) {
     });
 }
 
+VuSize vu_size_of(const Plan& plan, const std::vector<MeanPass>& passes) {
+    return {mean_over_vus(plan, passes,
+                          [](const MeanPass& pass, int count) {
+                              double visits = 0;
+                              for (const MeanPass::Step& step : pass.steps) {
+                                  visits += step.visits * (step.once ? 1 : count);
+                              }
+                              return visits;
+                          }),
+            mean_over_vus(plan, passes, [](const MeanPass& pass, int count) {
+                return pass.once_length_s + count * pass.length_s;
+            })};
+}
+
 double steps_per_vu(const Plan& plan) {
-    return mean_over_vus(plan, [](const MeanPass& pass, int passes) {
-        double visits = 0;
-        for (const MeanPass::Step& step : pass.steps) {
-            visits += step.visits * (step.once ? 1 : passes);
-        }
-        return visits;
-    });
+    return vu_size_of(plan, mean_passes(plan)).requests;
 }
 
 } // namespace kneepoint

@@ -57,6 +57,15 @@ struct MeasuredFigures {
 /// One for each scenario.
 std::vector<MeanPass> mean_passes(const Plan& plan, const MeasuredFigures& measured = {});
 
+/// What one VU amounts to, on average over the scenarios.
+struct VuSize {
+    double requests = 0;
+    /// With its pauses.
+    double length_s = 0;
+};
+
+/// `passes` has one for each scenario.
+VuSize vu_size_of(const Plan& plan, const std::vector<MeanPass>& passes);
 /// All the pauses of a mean VU.
 double mean_think_s(const Plan& plan);
 /// How far the pauses between a mean VU's requests can differ, added up.

@@ -293,7 +293,7 @@ Result<Profile> parse_profile(const QString& text) {
 
 QString describe(const Profile& profile) {
     return (profile.total_vus() == 1 ? QObject::tr("%1 · peak %2 VU/s · %3 VU")
-                                     : QObject::tr("%1 · peak %2 VU/s · %3 VUs"))
+                                     : QObject::tr("%1 · peak %2 VU/s · %3 VUs in all"))
         .arg(format_duration(profile.duration_s()), format_number(profile.peak()),
              format_count(profile.total_vus()));
 }

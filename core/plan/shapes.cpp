@@ -37,7 +37,7 @@ std::vector<Shape> shapes() {
     return {
         {QObject::tr("Ramp"), QObject::tr("Rises steadily. The best shape to find a breaking point."),
          Profile({{0, 0}, {1, 1}})},
-        {QObject::tr("Steps"), QObject::tr("Holds five rising levels."), staircase()},
+        {QObject::tr("Stairs"), QObject::tr("Holds five rising levels."), staircase()},
         {QObject::tr("Trapezoid"), QObject::tr("Rises, holds and falls. Shows whether the server recovers."),
          Profile({{0, 0}, {0.3, 1}, {0.7, 1}, {1, 0}})},
         {QObject::tr("Spike"), QObject::tr("A light load with one sudden burst."),

@@ -1,5 +1,6 @@
 #include "core/plan/step_json.h"
 
+#include "core/base/json_parser.h"
 #include "core/plan/json_writer.h"
 #include "core/plan/limits.h"
 #include "core/plan/request_json.h"
@@ -243,6 +244,24 @@ std::vector<Node> read_step_list(JsonReader& reader, const char* key, const QDir
 
 Value write_steps(const Node& parent, const QDir& folder) {
     return list_of(parent.children, [&](const Node& child) { return write_step(child, folder); });
+}
+
+QString steps_to_json(std::vector<Node> steps) {
+    return to_json(write_steps({Group(), {}, std::move(steps)}, QDir::root()), JsonLayout::Indented);
+}
+
+Result<std::vector<Node>> steps_from_json(const QString& text) {
+    return parse_ordered_json(text).and_then([](const Value& given) -> Result<std::vector<Node>> {
+        const Value holder =
+            Value::Object{{"requests", given.is_list() ? given.items() : Value::List{given}}};
+        ReadLog log;
+        JsonReader reader(holder, {}, log);
+        std::vector<Node> steps = read_step_list(reader, "requests", QDir::root());
+        if (log.first_error) {
+            return tl::unexpected(*log.first_error);
+        }
+        return steps;
+    });
 }
 
 std::optional<bool> read_continues(JsonReader& reader) {

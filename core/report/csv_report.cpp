@@ -19,7 +19,7 @@ struct Row {
     Cell p50, p90, p99, max;
     Cell body_bytes, users;
     std::array<Cell, phase_keys.size()> phases;
-    Cell lateness_p99, cpu, connections, new_connections;
+    Cell lateness_p99, cpu, connections, new_connections, p95;
 };
 
 class Table {
@@ -32,7 +32,7 @@ public:
         for (const auto& [key, member] : phase_keys) {
             text_ += QByteArray(",") + key + "_ms";
         }
-        text_ += ",lateness_p99_ms,cpu,connections,new_connections\n";
+        text_ += ",lateness_p99_ms,cpu,connections,new_connections,latency_p95_ms\n";
     }
 
     void add(const Row& row) {
@@ -51,7 +51,7 @@ public:
         for (const Cell& cell : row.phases) {
             add(cell);
         }
-        for (const Cell& cell : {row.lateness_p99, row.cpu, row.connections, row.new_connections}) {
+        for (const Cell& cell : {row.lateness_p99, row.cpu, row.connections, row.new_connections, row.p95}) {
             add(cell);
         }
         text_ += '\n';
@@ -101,6 +101,7 @@ QByteArray report_csv(const Report& report) {
             }
             row.p50 = to_microsecond(done.latency_ms->p50);
             row.p90 = to_microsecond(done.latency_ms->p90);
+            row.p95 = to_microsecond(done.latency_ms->p95);
             row.p99 = to_microsecond(done.latency_ms->p99);
             row.max = to_microsecond(done.latency_ms->max);
         }

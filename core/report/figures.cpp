@@ -19,11 +19,11 @@ std::vector<Figure> headline_figures(const Run& run) {
                                   .arg(format_percent(dropped / static_cast<double>(run.totals.planned())));
     };
     if (run.info.state != RunState::Running) {
-        return {{format_count(run.totals.sent), QObject::tr("VUs sent")},
+        return {{format_count(run.totals.sent), QObject::tr("VUs in all")},
                 {format_count(all.ok()), QObject::tr("ok")},
                 {failed, with_drops(QObject::tr("failed"))},
-                {all.ok() > 0 ? format_latency(all.ok_latency.percentile_ms(0.99)) : none,
-                 QObject::tr("p99 latency")}};
+                {all.ok() > 0 ? format_latency(all.ok_latency.percentile_ms(0.95)) : none,
+                 QObject::tr("p95 of ok VUs")}};
     }
     const auto seconds = static_cast<std::size_t>(run.info.observed_s);
     const Second last = seconds > 0 && seconds <= run.series.size() ? run.series[seconds - 1] : Second();
@@ -34,7 +34,7 @@ std::vector<Figure> headline_figures(const Run& run) {
                 : Figure{seconds > 0 ? format_count(last.sent) : none, QObject::tr("VU/s now")},
             {seconds > 0 ? format_count(last.completed_here.ok) : none, QObject::tr("ok per second")},
             {failed, with_drops(QObject::tr("failed so far"))},
-            {latency ? format_latency(latency->p99) : none, QObject::tr("p99 now")}};
+            {latency ? format_latency(latency->p95) : none, QObject::tr("p95 now")}};
 }
 
 QString describe(const RangeSum& range) {
@@ -45,8 +45,8 @@ QString describe(const RangeSum& range) {
         parts << QObject::tr("%1 of them failed").arg(format_percent(*rate));
     }
     if (const auto ms = figures_of(outcomes.ok_latency)) {
-        parts << QObject::tr("p50 %1, p90 %2, p99 %3")
-                     .arg(format_latency(ms->p50), format_latency(ms->p90), format_latency(ms->p99));
+        parts << QObject::tr("p50 %1, p95 %2, p99 %3")
+                     .arg(format_latency(ms->p50), format_latency(ms->p95), format_latency(ms->p99));
     }
     return (parts << QObject::tr("%1 ok per second").arg(format_number(range.ok_per_s()))).join("  ·  ");
 }

@@ -16,9 +16,10 @@ QString describe_saturation(const Parameters& parameters) {
 }
 
 QString describe_lti(const Parameters& parameters) {
-    return parameters.lti_delay_s ? QObject::tr("Serves the load now, less the load %1 ago.")
-                                        .arg(format_duration(*parameters.lti_delay_s))
-                                  : QObject::tr("Serves any load.");
+    return parameters.lti_delay_s
+               ? QObject::tr("Has no limit: it fits only by subtracting the load of %1 earlier.")
+                     .arg(format_duration(*parameters.lti_delay_s))
+               : QObject::tr("Serves any load.");
 }
 
 QString describe_queue(const Parameters& parameters) {

@@ -21,7 +21,7 @@ Wording word_prediction(const Predictor& predictor, const Prediction& prediction
     QString outcome =
         failed < 1e-6 ? QObject::tr("none fail") : QObject::tr("%1 fail").arg(format_percent(failed));
     if (const auto latency = chosen.latency_ms()) {
-        outcome = QObject::tr("%1, and p99 latency is %2").arg(outcome, format_latency(latency->p99));
+        outcome = QObject::tr("%1, and p95 latency is %2").arg(outcome, format_latency(latency->p95));
     }
     const QString server = describe(chosen);
     if (predictor.is_altered) {

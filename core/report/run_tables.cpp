@@ -1,7 +1,6 @@
 #include "core/report/run_tables.h"
 
 #include "core/base/format.h"
-#include "core/plan/line_syntax.h"
 #include "core/plan/masking.h"
 #include "core/report/scalability_wording.h"
 
@@ -20,8 +19,8 @@ QStringList row_of(const QString& name, const Outcomes& outcomes, double duratio
     QStringList row{name, format_count(sent),
                     duration_s > 0 ? format_number(static_cast<double>(sent) / duration_s) : none,
                     rate ? format_percent(*rate) : none};
-    for (const auto member :
-         {&LatencyFigures::p50, &LatencyFigures::p90, &LatencyFigures::p99, &LatencyFigures::max}) {
+    for (const auto member : {&LatencyFigures::p50, &LatencyFigures::p90, &LatencyFigures::p95,
+                              &LatencyFigures::p99, &LatencyFigures::max}) {
         row << (figures ? format_latency((*figures).*member) : none);
     }
     return row;
@@ -33,51 +32,10 @@ QString short_label(const Plan& plan, Part part) {
     return label.size() > longest ? label.left(longest - 1) + "…" : label;
 }
 
-QString in_words(const Request& request) {
-    QStringList lines{label_of(Node{Request{.method = request.method, .url = request.url}}).left(300)};
-    const auto add = [&](const QString& words, const QString& text) {
-        lines << (text.isEmpty() ? text
-                                 : words.arg(shareable(text.left(1000)).replace('\n', "; ").left(300)));
-    };
-    add(QObject::tr("Takes: %1"), text_of(request.extract));
-    add(QObject::tr("Checks: %1"), text_of(request.expect));
-    add(QObject::tr("Then waits %1 s"), request.think == Think() ? QString() : text_of(request.think));
-    lines.removeAll(QString());
-    return lines.join('\n');
-}
-
-/// A variable may end up in a header, a query or a body, so only an origin or a small number is shown.
-QString in_words(Value::Object variables) {
-    static const QRegularExpression harmless(
-        R"(^(\d{0,3}|true|false|\$\{[^{}]*\}|https?://[\w.:\[\]-]+/?)$)");
-    for (Value::Member& variable : variables) {
-        variable.value = variable.value.text().contains(harmless) ? masked(variable.value.text(), {}) : mask;
-    }
-    return text_of(variables);
-}
-
-void add_step_rows(const Node& parent, int depth, int& number, TextTable& table) {
-    const QString indent(4 * qsizetype{depth}, ' ');
-    for (const Node& step : parent.children) {
-        if (step.enabled && step.is_request()) {
-            ++number;
-            table.rows << QStringList{indent + (step.name.isEmpty() ? QObject::tr("Step %1").arg(number)
-                                                                    : label_of(step).simplified()),
-                                      in_words(step.request())};
-        } else if (step.enabled && (step.as<Branch>() == nullptr || !step.children.empty())) {
-            table.rows << QStringList{indent + label_of(step, parent).simplified(),
-                                      shareable(step.description).left(300)};
-            add_step_rows(step, depth + 1, number, table);
-        }
-    }
-}
-
 } // namespace
 
-TextTable steps_table(const Run& run) {
-    const Plan& plan = run.plan;
-    TextTable table{{QObject::tr("Step"), QObject::tr("Count"), QObject::tr("Per second"),
-                     QObject::tr("Failed"), "p50", "p90", "p99", QObject::tr("Max")}};
+QStringList step_labels(const Plan& plan) {
+    QStringList labels;
     // Each row stands under those of the scenario and the transactions that hold it.
     std::vector<std::vector<const Node*>> holders;
     for (const Part& part : parts_of(plan)) {
@@ -88,56 +46,70 @@ TextTable steps_table(const Run& run) {
                                      ? QString()
                                      : short_label(plan, {true, *scenario_index_of(plan, node.id)});
         const QString label = short_label(plan, part);
-        table.rows << row_of(QString(4 * std::ssize(holders), ' ') +
-                                 (scenario.isEmpty() || scenario == label ? QString() : scenario + ": ") +
-                                 label,
-                             outcomes_of(run, part), run.info.duration_s);
+        labels << QString(4 * std::ssize(holders), ' ') +
+                      (scenario.isEmpty() || scenario == label ? QString() : scenario + ": ") + label;
         if (part.is_block) {
             holders.emplace_back();
             visit_nodes(node, [&](const Node& each) { holders.back().push_back(&each); });
         }
     }
-    if (counts_steps(plan)) {
-        table.rows << row_of(QObject::tr("Whole VUs"), run.totals.completed_here, run.info.duration_s);
+    return labels;
+}
+
+TextTable steps_table(const Run& run) {
+    TextTable table{{QObject::tr("Step"), QObject::tr("Count"), QObject::tr("Per second"),
+                     QObject::tr("Failed"), "p50", "p90", "p95", "p99", QObject::tr("Max")}};
+    const QStringList labels = step_labels(run.plan);
+    for (const Part& part : parts_of(run.plan)) {
+        table.rows << row_of(labels[table.rows.size()], outcomes_of(run, part), run.info.length_s());
+    }
+    if (counts_steps(run.plan)) {
+        table.rows << row_of(QObject::tr("Whole VUs"), run.totals.completed_here, run.info.length_s());
     }
     return table;
 }
 
-TextTable errors_table(const Run& run) {
-    std::multimap<std::int64_t, QStringList, std::greater<>> rows;
-    const auto add = [&](const QString& label, Cause cause, std::int64_t count, const Outcomes& outcomes) {
-        rows.emplace(count,
-                     QStringList{label, label_of(cause), format_count(count),
-                                 format_percent(static_cast<double>(count) /
-                                                static_cast<double>(outcomes.ok() + outcomes.failed()))});
+std::vector<FailureCount> failure_counts(const Run& run) {
+    std::vector<FailureCount> all;
+    const auto add = [&](std::optional<std::size_t> step, Cause cause, std::int64_t count,
+                         const Outcomes& outcomes) {
+        all.push_back({step, cause, count,
+                       static_cast<double>(count) / static_cast<double>(outcomes.ok() + outcomes.failed())});
     };
     CauseCounts in_requests;
-    for (std::size_t i = 0; i < step_count(run.plan); ++i) {
+    for (std::size_t i = 0, steps = step_count(run.plan); i < steps; ++i) {
         const Outcomes& outcomes = outcomes_of(run, {false, i});
         in_requests += outcomes.failures;
         for (const auto& [cause, count] : outcomes.failures.entries()) {
-            add(short_label(run.plan, {false, i}), cause, count, outcomes);
+            add(i, cause, count, outcomes);
         }
     }
     for (const Cause cause : {Cause::Check, Cause::Script, Cause::EndlessScript}) {
         const Outcomes& vus = run.totals.completed_here;
         if (const std::int64_t count = vus.failures.of(cause) - in_requests.of(cause); count > 0) {
-            add(QObject::tr("Between requests"), cause, count, vus);
+            add(std::nullopt, cause, count, vus);
         }
     }
+    std::ranges::stable_sort(all, std::greater(), &FailureCount::count);
+    return all;
+}
+
+TextTable errors_table(const Run& run) {
     TextTable table{
         {QObject::tr("Step"), QObject::tr("Cause"), QObject::tr("Count"), QObject::tr("Of the step")}, {}, 2};
-    for (const auto& [count, row] : rows) {
-        table.rows << row;
+    for (const auto& [step, cause, count, share] : failure_counts(run)) {
+        table.rows << QStringList{step ? short_label(run.plan, {false, *step})
+                                       : QObject::tr("Between requests"),
+                                  label_of(cause), format_count(count), format_percent(share)};
     }
     return table;
 }
 
 TextTable thresholds_table(const std::vector<ThresholdResult>& results) {
-    TextTable table{
-        {QObject::tr("Threshold"), QObject::tr("Result"), QObject::tr("Limit"), QObject::tr("Measured")},
-        {},
-        2};
+    TextTable table{{QObject::tr("Threshold"), QObject::tr("Result"), QObject::tr("Limit"),
+                     QObject::tr("Measured"), QObject::tr("Over")},
+                    {},
+                    2};
     for (const ThresholdResult& each : results) {
         const Threshold& threshold = each.threshold;
         table.rows << QStringList{label_of(threshold),
@@ -147,14 +119,19 @@ TextTable thresholds_table(const std::vector<ThresholdResult>& results) {
                                       outcome_of(each) + (each.doubt ? ": " + describe_doubt(each) : ""),
                                   (threshold.is_on_capacity() ? "≥ " : "≤ ") +
                                       format_figure(threshold, threshold.limit),
-                                  each.value ? format_figure(threshold, *each.value) : "–"};
+                                  each.value ? format_figure(threshold, *each.value) : "–",
+                                  !threshold.is_on_latency() ? QString()
+                                  : each.of_ok_only          ? QObject::tr("ok only")
+                                                             : QObject::tr("ok and failed")};
     }
     return table;
 }
 
 TextTable models_table(const Report& report) {
     TextTable table{
-        {QObject::tr("Model"), QObject::tr("What it says of this server"), QObject::tr("Ok/s off")}, {}, 2};
+        {QObject::tr("Model"), QObject::tr("What it says of this server"), QObject::tr("Throughput error")},
+        {},
+        2};
     for (const Simulation& each : report.simulations) {
         if (!each.ruled_out) {
             table.rows << QStringList{
@@ -165,46 +142,6 @@ TextTable models_table(const Report& report) {
     }
     if (const auto& found = report.verdict.scalability; found && found->usl) {
         table.rows << QStringList{"USL", describe_usl(*found), "–"};
-    }
-    return table;
-}
-
-TextTable plan_table(const Run& run) {
-    const Plan& plan = run.plan;
-    TextTable table{.text_columns = 2};
-    const auto add = [&](const QString& label, const QString& text) {
-        if (!text.isEmpty()) {
-            table.rows << QStringList{label, text};
-        }
-    };
-    const auto add_steps = [&](const Node& parent) {
-        int number = 0;
-        add_step_rows(parent, 1, number, table);
-    };
-    add(QObject::tr("Plan"), shareable(plan.name + '\n' + plan.description).trimmed().left(2000));
-    add(QObject::tr("Load"), describe_load(plan, run.profile));
-    add(QObject::tr("Warm-up"), plan.warmup_s > 0 ? format_duration(plan.warmup_s) : QString());
-    add(QObject::tr("Timeout"), format_duration(plan.timeout_s));
-    add(QObject::tr("Protocol"), plan.http == HttpVersion::Http2 ? "HTTP/2" : "HTTP/1.1");
-    add(QObject::tr("Variables"), in_words(variables_of(plan)).left(2000));
-    add(QObject::tr("Environment"), plan.environment);
-    for (const DataSource& data : plan.data) {
-        add(QObject::tr("Data"), QFileInfo(data.file).fileName());
-    }
-    if (const Setup& setup = plan.setup.setup(); !plan.setup.children.empty()) {
-        add(QObject::tr("Set-up"),
-            (setup.per_data_row ? QObject::tr("For each data row") : QObject::tr("Once")) +
-                (setup.refresh_s ? QObject::tr(", and again every %1").arg(format_duration(*setup.refresh_s))
-                                 : QString()));
-        add_steps(plan.setup);
-    }
-    const std::vector<double> shares = shares_of(plan);
-    for (std::size_t i = 0; const Node& scenario : plan.scenarios) {
-        const Load* own = scenario.scenario().own_load();
-        add(plan.names_scenarios() ? label_of(scenario).simplified() : QObject::tr("Scenario"),
-            own != nullptr ? describe(*own) : QObject::tr("%1 of the load").arg(format_percent(shares[i])));
-        add_steps(scenario);
-        ++i;
     }
     return table;
 }

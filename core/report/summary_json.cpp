@@ -288,6 +288,7 @@ QJsonObject summary_json(const Report& report) {
                                           : QJsonValue();
     summary["scenarios"] = scenarios;
     summary["agents"] = agents_json(run);
+    summary["comment"] = run.info.comment;
     summary["notes"] = QJsonArray::fromStringList(run.info.notes);
     summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
         return QJsonObject{{"step", label_of(run.plan, {false, each.step})},

@@ -1,6 +1,7 @@
 #include "core/report/summary_text.h"
 
 #include "core/base/format.h"
+#include "core/base/printable.h"
 #include "core/report/agents_output.h"
 #include "core/report/generator_wording.h"
 #include "core/report/model_wording.h"
@@ -18,9 +19,9 @@ QString latency_text(const Histogram& histogram) {
     if (!figures) {
         return QObject::tr("none succeeded");
     }
-    return QObject::tr("p50 %1, p90 %2, p99 %3, max %4")
-        .arg(format_latency(figures->p50), format_latency(figures->p90), format_latency(figures->p99),
-             format_latency(figures->max));
+    return QObject::tr("p50 %1, p90 %2, p95 %3, p99 %4, max %5")
+        .arg(format_latency(figures->p50), format_latency(figures->p90), format_latency(figures->p95),
+             format_latency(figures->p99), format_latency(figures->max));
 }
 
 QString errors_text(const Outcomes& outcomes) {
@@ -117,6 +118,9 @@ QString summary_text(const Report& report) {
     }
     for (const EventEffect& effect : report.events) {
         text += text_row(QObject::tr("Event"), describe(effect));
+    }
+    if (!run.info.comment.isEmpty()) {
+        text += text_row(QObject::tr("Comment"), printable(run.info.comment.simplified()));
     }
     for (const QString& note : run.info.notes) {
         text += text_row(QObject::tr("Note"), note);

@@ -119,12 +119,12 @@ QString word_size(const Run& run, const Verdict& verdict, QStringList& detail) {
     }
     detail << QObject::tr("That is at %1 VU/s.").arg(rate) << failures_sentence(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
-        return QObject::tr("Takes bodies of at least %1")
+        return QObject::tr("Served bodies of %1 so far")
             .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
     }
     detail << QObject::tr("To find its limit, grow the body to %1 or more.")
                   .arg(format_bytes(2 * drawn_profile(run).peak()));
-    return QObject::tr("Takes bodies of at least %1: breaking point not reached")
+    return QObject::tr("Served bodies of %1: breaking point not reached")
         .arg(format_bytes(verdict.at_least_bytes.value_or(0)));
 }
 
@@ -192,8 +192,8 @@ QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& de
         detail << (live ? QObject::tr("The server keeps up.") : QObject::tr("The server kept up."));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
-    return live ? QObject::tr("Takes at least %1 VU/s").arg(served)
-                : QObject::tr("Takes at least %1 VU/s: breaking point not reached").arg(served);
+    return live ? QObject::tr("Served %1 VU/s so far").arg(served)
+                : QObject::tr("Served %1 VU/s: breaking point not reached").arg(served);
 }
 
 QString word_down(const Run& run, const Verdict& verdict, QStringList& detail) {
@@ -280,7 +280,8 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     case Verdict::Kind::GeneratorLimited:
         headline = QObject::tr("No breaking point: the generator was the limit");
         if (verdict.at_least) {
-            detail << QObject::tr("The server takes at least %1 VU/s.").arg(format_number(*verdict.at_least));
+            detail << QObject::tr("The server served %1 VU/s, and may serve more.")
+                          .arg(format_number(*verdict.at_least));
         }
         break;
     }

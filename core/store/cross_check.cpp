@@ -28,11 +28,13 @@ bool same_figures(const QByteArray& first, const QByteArray& second) {
     return first == second || nearly_equal(QCborValue::fromCbor(first), QCborValue::fromCbor(second));
 }
 
-/// Leaves out what format 1 did not keep of a second.
-void cut_to_format_1(Second& second) {
+/// Leaves out what format 1 or 2 did not keep of a second.
+void cut_to_format(Second& second, int format) {
     for (std::vector<PartSecond>* parts : {&second.steps, &second.blocks}) {
         for (PartSecond& part : *parts) {
-            part = {part.ok, part.failed, part.p50_ms, part.p90_ms, part.p99_ms};
+            part =
+                format == 1 ? PartSecond{part.ok, part.failed, part.p50_ms, part.p90_ms, part.p99_ms} : part;
+            part.p95_ms = 0;
         }
     }
 }
@@ -62,9 +64,7 @@ void CrossCheck::check_seconds_before(std::int64_t end) {
                 made.tallies[i] += watches_[i].tally(interval);
             }
         }
-        if (format_ == 1) {
-            cut_to_format_1(made);
-        }
+        cut_to_format(made, format_);
         const Second stored = second_ < std::ssize(stored_.series) ? stored_.series[second_] : Second();
         if (fault_.isEmpty() && made != stored && !same_figures(encode_second(made), encode_second(stored))) {
             fault_ = QObject::tr("second %1 disagrees with its intervals").arg(second_);

@@ -11,7 +11,9 @@ Result<QString> copy_run(const QString& from, const QString& to, const QString& 
     });
 }
 
-Result<> rename_run(const QString& path, const QString& name) {
+namespace {
+
+Result<> change_run_row(const QString& path, const std::function<void(run_schema::RunRow&)>& change) {
     using namespace run_schema;
     return check_not_live(path).and_then([&] { return open_run(path); }).and_then([&](const OpenRun& file) {
         Database& database = *file.database;
@@ -19,13 +21,28 @@ Result<> rename_run(const QString& path, const QString& name) {
         database.run("COMMIT");
         database.run("BEGIN IMMEDIATE");
         return read_run_row(file).and_then([&](RunRow row) -> Result<> {
-            row.name = name.toUtf8();
+            change(row);
             row.keep = true;
             file.has_checksums() ? write_row(database, row)
-                                 : void(database.run("UPDATE run SET name = ?", {name}));
+                                 : void(database.run("UPDATE run SET name = ?, details = ?",
+                                                     {QString(row.name), QString(row.details)}));
             database.run("COMMIT");
             return database.fault().isEmpty() ? Result<>() : cannot_write(path, database.fault());
         });
+    });
+}
+
+} // namespace
+
+Result<> rename_run(const QString& path, const QString& name) {
+    return change_run_row(path, [&](run_schema::RunRow& row) { row.name = name.toUtf8(); });
+}
+
+Result<> comment_on_run(const QString& path, const QString& comment) {
+    return change_run_row(path, [&](run_schema::RunRow& row) {
+        QJsonObject details = QJsonDocument::fromJson(row.details).object();
+        details["comment"] = comment;
+        row.details = QJsonDocument(details).toJson(QJsonDocument::Compact);
     });
 }
 

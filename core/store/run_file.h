@@ -78,8 +78,9 @@ Result<RangeSum> load_range(const QString& path, std::int64_t from_s, std::int64
 Result<> check_replaceable(const QString& path);
 /// Replaces `to` as `RunWriter::create` does. Returns where an older run there went, or an empty string.
 Result<QString> copy_run(const QString& from, const QString& to, const QString& history);
-/// The run is then never pruned.
+// After either of these two, the run is never pruned.
 Result<> rename_run(const QString& path, const QString& name);
+Result<> comment_on_run(const QString& path, const QString& comment);
 Result<> delete_run(const QString& path);
 
 } // namespace kneepoint

@@ -66,6 +66,7 @@ QJsonDocument details_of(const RunInfo& info, const QStringList& threshold_order
 
 void read_details(const QJsonDocument& details, RunInfo& info) {
     info.command_faults = details["command_faults"].toVariant().toStringList();
+    info.comment = details["comment"].toString();
     info.steered = details["steered"].toBool();
     info.imported = details["imported"].toBool();
     info.known = {details["has_statuses"].toBool(), details["has_bytes_in"].toBool(),

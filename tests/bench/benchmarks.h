@@ -15,6 +15,7 @@ void long_run();
 /// In a process of its own, so that its memory can be measured.
 void feed_one_day(const QString& path);
 void window();
+void editing();
 void models();
 void accuracy();
 void servers();

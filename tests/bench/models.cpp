@@ -70,6 +70,7 @@ void models() {
     user.workspace().start_anew(plan_for(request_at(user.plan(), 0).url, "0:0,8:800"), "Benchmark");
     user.click("run");
     user.wait_until_idle();
+    user.go_to({"Design"});
     user.type("length", "60");
     user.click("trapezoid");
     user.mouse_down({18, 800});

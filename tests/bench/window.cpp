@@ -3,6 +3,7 @@
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/measure.h"
 #include "tests/support/checks.h"
+#include "tests/support/plans.h"
 #include "tests/support/servers.h"
 #include "tests/window_driver/window_driver.h"
 
@@ -46,6 +47,32 @@ void window() {
     report("  in the window", found.spread("window", " VU/s") + "; " + found.ratio("window", "terminal"));
     report("  wait for input, p99 and longest",
            format_latency(quantile(gaps_ms, 0.99)) + ", " + format_latency(quantile(gaps_ms, 1)));
+}
+
+void editing() {
+    test::WindowDriver user;
+    Plan plan = user.plan();
+    test::repeat_first_step(plan, 1000);
+    user.workspace().start_anew(plan, "Benchmark");
+    user.go_to({"Requests"});
+    const auto measure = [&](const QString& gesture, const char* field, QKeyCombination keys) {
+        user.click(field);
+        std::vector<double> times_ms;
+        for (int turn = 0; turn < 40; ++turn) {
+            const Clock::time_point began = Clock::now();
+            user.press(keys);
+            QCoreApplication::processEvents();
+            QCoreApplication::processEvents();
+            times_ms.push_back(to_ms(Clock::now() - began));
+        }
+        report("1,000 steps: " + gesture,
+               format_latency(median(times_ms)) + ", longest " + format_latency(quantile(times_ms, 1)));
+    };
+    measure("choosing the next", "step_tree", Qt::Key_Down);
+    measure("a key in a name", "name", Qt::Key_A);
+    measure("a key in a query", "query_0_1", Qt::Key_A);
+    measure("moving one", "step_tree", Qt::CTRL | Qt::Key_Down);
+    measure("undoing that", "step_tree", Qt::CTRL | Qt::Key_Z);
 }
 
 } // namespace kneepoint::bench

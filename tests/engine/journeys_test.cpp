@@ -259,7 +259,7 @@ private slots:
             run(plan_of(R"({'profile': {'unit': 'users', 'points': '0:1,2:20'}, 'requests': [
             {'url': '@/', 'think_s': 0.1}, {'if': 'user_number > 2', 'then': [{'stop': 'user'}]}]})",
                         server.url()));
-        VERIFY_AT_MOST(report->run.profile.peak(), 10)
+        QCOMPARE_LE(report->run.profile.peak(), 10);
     }
 
     void a_group_that_a_stop_ends_still_has_its_time_checked() {

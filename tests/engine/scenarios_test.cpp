@@ -1,5 +1,4 @@
 #include "core/engine/transcript.h"
-#include "core/plan/line_syntax.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
 #include "core/report/summary_json.h"
@@ -205,9 +204,11 @@ private slots:
                 version == HttpVersion::Http1 ? nginx.url("/packed") : nginx.http2_url("/packed"), "0:5,1:5");
             plan.http = version;
             request_at(plan, 0).headers = {{"Accept-Encoding", "gzip, br"}};
-            request_at(plan, 0).expect =
-                parse_expect("status 200\ncontains paid\nlacks error\nmatches p.id\njson $['state'] = paid")
-                    .value();
+            request_at(plan, 0).expect = {.status = {200},
+                                          .contains = {"paid"},
+                                          .lacks = {"error"},
+                                          .matches = {"p.id"},
+                                          .json = {{"$['state']", "paid"}}};
             QCOMPARE(tried(plan).content.header("Content-Encoding"), "gzip");
             QCOMPARE(run(plan)->run.totals.completed_here.ok(), 5);
             request_at(plan, 0).expect.json[0].second = "due";
@@ -381,12 +382,6 @@ private slots:
             "http://localhost", "/plans");
         VERIFY_OK(check_plan(plan));
         QCOMPARE(plan_from_json(plan_to_json(plan, QDir("/plans")), QDir("/plans")).value(), plan);
-        Plan retyped = plan;
-        retyped.thresholds = parse_thresholds(text_of(plan.thresholds)).value();
-        link_nodes(retyped);
-        QCOMPARE(retyped, plan);
-        QCOMPARE(parse_extractors(text_of(request_at(plan, 0).extract)).value(), request_at(plan, 0).extract);
-        QCOMPARE(parse_expect(text_of(request_at(plan, 1).expect)).value(), request_at(plan, 1).expect);
     }
 };
 

@@ -1,4 +1,3 @@
-#include "core/plan/line_syntax.h"
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
 #include "core/plan/shapes.h"
@@ -55,7 +54,6 @@ private slots:
         environment.insert("TOKEN", "a\nC: d");
         QCOMPARE(TextTemplate::compile("${env:TOKEN}", Syntax::Header, {&environment}).value().start(),
                  "a C: d");
-        VERIFY_CONTAINS(fault_of(parse_headers("A: b\n\nno colon")), "Line 3");
     }
 
     void a_plan_saved_by_notepad_reads_the_same() {

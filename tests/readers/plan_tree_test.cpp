@@ -19,10 +19,11 @@ private slots:
     void a_node_keeps_its_id_through_edits() {
         Plan plan = shop();
         const NodeId pay = step_at(plan, 2).id;
-        const NodeId copy = insert_after(plan, step_at(plan, 0).id, step_at(plan, 2));
+        const NodeId copy =
+            insert_steps(plan, place_after(plan, step_at(plan, 0).id), {step_at(plan, 2)}).at(0);
         QVERIFY(copy != pay);
-        move_step(plan, pay, -1);
-        remove_step(plan, step_at(plan, 0).id);
+        move_steps(plan, {pay}, {plan.scenarios[1].id, 0});
+        remove_nodes(plan, {step_at(plan, 0).id});
         QCOMPARE(step_at(plan, 0).id, copy);
         QCOMPARE(step_at(plan, 1).id, pay);
         QCOMPARE(parent_of(plan, pay)->name, "Buy");
@@ -40,8 +41,8 @@ private slots:
 
     void a_threshold_whose_step_is_removed_does_not_move_to_another() {
         Plan plan = shop();
-        const NodeId cart = remove_step(plan, step_at(plan, 2).id);
-        insert_after(plan, cart, {Request{.url = "localhost/new"}});
+        remove_nodes(plan, {step_at(plan, 2).id});
+        insert_steps(plan, *place_within(plan.scenarios[1]), {{Request{.url = "localhost/new"}}});
         VERIFY_CONTAINS(fault_of(check_plan(plan)), "No step or scenario is named \"pay\"");
     }
 

@@ -41,7 +41,7 @@ QString body_text_of(const Request& request) {
 
 void add_step(Plan& plan, Request request, const QString& name) {
     link_nodes(plan);
-    append_step(plan, plan.scenarios.back().id, {std::move(request), name});
+    insert_steps(plan, *place_within(plan.scenarios.back()), {{std::move(request), name}});
 }
 
 void repeat_first_step(Plan& plan, std::size_t count) {

@@ -6,7 +6,7 @@
 #include "tests/support/checks.h"
 #include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
-#include "ui/results/verdict_banner.h"
+#include "ui/charts/verdict_banner.h"
 
 #include <QButtonGroup>
 #include <QLabel>
@@ -35,14 +35,7 @@ void open_a_run(WindowDriver& user) {
     QTRY_VERIFY(user.workspace().scene().report);
 }
 
-/// One layout asks for the next, each on its own turn of the loop.
-void let_layouts_settle() {
-    for (int turn = 0; turn < 10; ++turn) {
-        QTest::qWait(5);
-    }
-}
-
-/// Calls `look` with the widgets that are shown on each page, and on each panel of Compare.
+/// Calls `look` with the widgets that are shown on each page, and on each tab of a request.
 void on_every_page(WindowDriver& user, const std::function<void(const QWidgetList&)>& look) {
     const auto visit = [&] {
         let_layouts_settle();
@@ -50,12 +43,14 @@ void on_every_page(WindowDriver& user, const std::function<void(const QWidgetLis
         shown.removeIf([](const QWidget* widget) { return !widget->isVisible(); });
         look(shown);
     };
-    for (int page = 0; page < user.find<QTabWidget>("pages")->count(); ++page) {
-        user.press(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + page));
-        visit();
-        for (const char* panel : {"compare_numbers", "compare_runs"}) {
-            if (user.find(panel)->isVisible()) {
-                user.click(panel);
+    for (int place = 0; const int pages : {6, 6, 4}) {
+        user.press(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + place++));
+        for (int page = 0; page < pages; ++page) {
+            user.press(Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + page));
+            visit();
+            auto* parts = user.find<QTabWidget>("request_tabs");
+            for (int part = 1; part <= parts->count() && parts->isVisible(); ++part) {
+                parts->setCurrentIndex(part % parts->count());
                 visit();
             }
         }
@@ -112,8 +107,7 @@ private slots:
         open_a_run(user);
         QStringList faults;
         const auto look = [&](QWidgetList shown) {
-            // It paints nothing where it does not fit.
-            shown.removeOne(user.find("totals"));
+            shown.removeIf([](const QWidget* widget) { return widget->property("elides").toBool(); });
             for (const QWidget* widget : shown) {
                 const auto* label = qobject_cast<const QLabel*>(widget);
                 const auto* scroller = qobject_cast<const QAbstractScrollArea*>(widget);
@@ -133,8 +127,16 @@ private slots:
         on_every_page(user, look);
         QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
         QCOMPARE(user.window().size(), QSize(1280, 684));
-        user.press(Qt::CTRL | Qt::Key_1);
+        user.go_to({"Results", "Overview"});
+        let_layouts_settle();
+        for (const char* name : {"load_chart", "throughput_chart", "errors_chart", "latency_chart"}) {
+            const auto* plot = user.find<TimePlot>(name);
+            QCOMPARE_GE(plot->area().height(), 120);
+            QVERIFY2(plot->visibleRegion().boundingRect().contains(plot->area()), name);
+        }
+        user.go_to({"Design", "Load"});
         QVERIFY(!user.find("capacity")->isVisible());
+        QCOMPARE_GE(user.find<Plot>("profile_editor")->area().height(), 300);
         user.window().resize(user.window().minimumSizeHint());
         let_layouts_settle();
         QCOMPARE(user.find("drawn_scenario")->width(), user.find("drawn_scenario")->sizeHint().width());
@@ -182,7 +184,7 @@ private slots:
 
     void scrolling_a_page_changes_no_setting() {
         WindowDriver user;
-        user.press(Qt::CTRL | Qt::Key_3);
+        user.go_to({"Design", "Settings"});
         const Plan before = user.plan();
         for (const char* name : {"timeout_s", "arrivals"}) {
             QWheelEvent down({5, 5}, user.find(name)->mapToGlobal(QPointF(5, 5)), {}, {0, -120}, {}, {},
@@ -199,21 +201,24 @@ private slots:
         user.type("peak", "1.200,5");
         QCOMPARE(user.text_of("peak"), "1200,5 VU/s");
         QCOMPARE(duration_s(user.plan()), 90);
-        user.press(Qt::CTRL | Qt::Key_2);
+        user.go_to({"Design", "Requests", "Options"});
         user.type("think_s", "0,5-1,5");
-        user.press(Qt::CTRL | Qt::Key_3);
-        user.type("thresholds", "p99_ms < 1.500");
+        user.go_to({"Goals"});
+        user.type("thresholds_0_1", "1.500");
         VERIFY_CONTAINS(user.text_of("thresholds_fault"), "1,500 or 1500");
-        user.type("thresholds", "error_rate < 0,5% step v1,2");
-        QCOMPARE(user.plan().thresholds.at(0).step, "v1,2");
+        user.choose("thresholds_0_0", "Error rate");
+        user.type("thresholds_0_1", "0,5%");
         VERIFY_OK(save_plan(user.plan(), user.file("plan.json")));
         for (const char* number : {"1200.5", "0.005", "1.5"}) {
             VERIFY_CONTAINS(read_file(user.file("plan.json")), number);
         }
         user.restart();
         user.window().open(user.file("plan.json"));
-        QTRY_COMPARE(user.text_of("think_s"), "0,5-1,5");
-        QCOMPARE(user.find("thresholds")->property("plainText"), "error_rate <= 0,005 step v1,2");
+        QTRY_VERIFY(!user.plan().thresholds.empty());
+        user.go_to({"Requests", "Options"});
+        QCOMPARE(user.text_of("think_s"), "0,5-1,5");
+        user.go_to({"Goals"});
+        QCOMPARE(user.text_of("thresholds_0_1"), "0,5 %");
     }
 
     void a_run_made_in_one_locale_reads_right_in_another() {
@@ -232,7 +237,7 @@ private slots:
         user.click("run");
         QVERIFY(user.wait_until_idle());
         const RunEntry entry = read_run_entry(user.workspace().run_path()).value();
-        QCOMPARE(entry.headline, user.text_of("headline"));
+        QCOMPARE(entry.headline, user.workspace().scene().wording.headline);
         QLocale::setDefault(FixedLocale::locale());
         QCOMPARE(read_run_entry(entry.path).value().headline,
                  analyse(load_run(entry.path).value())->wording.headline);

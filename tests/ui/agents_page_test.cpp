@@ -18,7 +18,7 @@ private slots:
         const Agents agents(url, 2);
         WindowDriver user;
         user.workspace().start_anew(plan_for(request_at(user.plan(), 0).url, "0:100,2:100"), "Steady");
-        user.press(Qt::CTRL | Qt::Key_9);
+        user.go_to({"Design", "Servers"});
         user.type("nats_url", "nats://hunter2");
         QVERIFY(!QSettings().value("agents/nats_url").toString().contains("hunter2"));
         user.type("nats_url", url);
@@ -27,6 +27,7 @@ private slots:
         QTest::keyClick(user.find("use_agents"), Qt::Key_Space);
         user.click("run");
         QVERIFY(user.wait_until_idle());
+        user.go_to({"Generator"});
         QCOMPARE(user.find<QTableWidget>("run_agents")->item(1, 2)->text(), "100");
         QCOMPARE(load_run(user.workspace().run_path()).value().info.agents.at(1).name, "agent-2");
         user.restart();
@@ -35,7 +36,7 @@ private slots:
 
         const QTemporaryDir folder;
         put_file(folder.filePath("token"), "hunter2\n");
-        user.press(Qt::CTRL | Qt::Key_9);
+        user.go_to({"Design", "Servers"});
         user.type("nats_token_file", folder.filePath("token"));
         user.click("find_agents");
         QTRY_COMPARE(user.text_of("agents_status"), "2 of 2 are free.");

@@ -28,7 +28,7 @@ private slots:
         const QString fast = request_at(user.plan(), 0).url;
         // Its scenarios and thresholds name steps that a lone URL does not have.
         user.find<QMenu>("examples_menu")->actions().last()->trigger();
-        user.press(Qt::CTRL | Qt::Key_8);
+        user.go_to({"Compare", "Benchmark"});
         user.find<QPlainTextEdit>("variants")->setPlainText(slow.url() + '\n' + fast);
         user.type("bench_seconds", "0.2");
         user.click("start_bench");
@@ -43,8 +43,7 @@ private slots:
 
     void pasted_numbers_are_compared_and_a_word_is_named() {
         WindowDriver user;
-        user.press(Qt::CTRL | Qt::Key_8);
-        user.click("compare_numbers");
+        user.go_to({"Compare", "Numbers"});
         const auto paste = [&](const char* text) {
             on_dialog([text](QWidget& dialog) {
                 QTest::keyClicks(dialog.findChild<QWidget*>("pasted_text"), text);
@@ -61,7 +60,7 @@ private slots:
         QTRY_VERIFY(user.text_of("numbers_detail").contains("Pasted 3 holds no numbers"));
     }
 
-    void two_runs_overlay_and_the_repeated_test_is_offered() {
+    void two_runs_overlay_make_a_trend_and_can_be_repeated() {
         WindowDriver user;
         const Plan plan = plan_for(request_at(user.plan(), 0).url, "0:0,6:1000");
         for (int seed = 0; const int workers : {8, 4}) {
@@ -69,11 +68,18 @@ private slots:
             SimulatedServer{.backends = {{workers, 0.02}}, .queue = 200}.store(plan, seed++, path);
             user.workspace().history().show(read_run_entry(path).value());
         }
-        user.press(Qt::CTRL | Qt::Key_8);
-        user.click("compare_runs");
+        user.go_to({"Compare"});
+
         choose(user, "baseline_runs", 1);
         choose(user, "candidate_runs", 0);
         QTRY_VERIFY(user.text_of("runs_headline").startsWith("B breaks sooner than A"));
+        user.export_to({"Report of this comparison as HTML"}, user.file("both.html"));
+        QTRY_VERIFY(read_file(user.file("both.html")).contains("B breaks sooner than A"));
+        user.go_to({"Trend"});
+        QTRY_VERIFY(user.text_of("trend_headline").startsWith("The breaking point went from"));
+        VERIFY_NEAR(user.text_of("trend_headline").section(' ', 5, 5).toDouble(), 400.0, 12);
+        VERIFY_NEAR(user.text_of("trend_headline").section(' ', 7, 7).toDouble(), 200.0, 6);
+        user.go_to({"Runs"});
         user.click("repeat_b");
         QTRY_VERIFY_WITH_TIMEOUT(user.workspace().history().rowCount() == 4, 60'000);
         user.click("run");

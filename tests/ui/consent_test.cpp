@@ -20,7 +20,7 @@ private slots:
                          .arg(server.url(), file)
                          .toUtf8());
             bool is_open = false;
-            user.workspace().open(user.file("received.json"), [&] { is_open = true; });
+            user.workspace().open_plan(user.file("received.json"), [&] { is_open = true; });
             QTRY_VERIFY(is_open);
         };
         open_with("key");

@@ -34,8 +34,8 @@ private slots:
         const QDir folder(user.file("kneepoint/unsaved"));
         QTRY_COMPARE(folder.entryList({"*.json"}, QDir::Files).size(), 1);
         const QString path = folder.entryInfoList({"*.json"}, QDir::Files).first().filePath();
-        user.press(Qt::CTRL | Qt::Key_3);
-        user.type("thresholds", "p99_ms < 20 and then");
+        user.go_to({"Goals"});
+        user.type("thresholds_0_1", "20 and then");
         QTRY_VERIFY(read_file(path).contains("and then"));
         QVERIFY(!(QFile::permissions(path) & (QFile::ReadGroup | QFile::ReadOther)));
         const QByteArray left_by_a_crash = read_file(path);
@@ -45,8 +45,9 @@ private slots:
         user.restart();
         QCOMPARE(user.text_of("url"), "http://localhost/half-done");
         QVERIFY(user.workspace().document().has_unsaved_work());
-        QCOMPARE(user.find("thresholds")->property("plainText"), "p99_ms < 20 and then");
-        QVERIFY(!user.workspace().document().check_input());
+        user.go_to({"Goals"});
+        QCOMPARE(user.text_of("thresholds_0_1"), "20 and then");
+        QVERIFY(user.find("thresholds_fault")->isVisible() && !user.workspace().document().check_drafts());
     }
 
     void an_unsaved_plan_that_cannot_be_read_is_reported_and_kept() {
@@ -139,15 +140,14 @@ private slots:
         VERIFY_CONTAINS(fault_of(load_range(path, 999, 1000)), "Nothing was measured");
     }
 
-    void hidden_parts_stay_hidden_at_the_next_start() {
+    void the_hidden_list_of_runs_stays_hidden_at_the_next_start() {
         WindowDriver user;
-        user.click("editor_link");
         user.press(Qt::Key_F9);
         user.restart();
-        QVERIFY(!user.find("profile_editor")->isVisible() && !user.find("runs")->isVisible());
-        user.press(Qt::CTRL | Qt::Key_E);
+        user.go_to({"Results"});
+        QVERIFY(!user.find("runs")->isVisible());
         user.press(Qt::Key_F9);
-        QVERIFY(user.find("profile_editor")->isVisible() && user.find("runs")->isVisible());
+        QVERIFY(user.find("runs")->isVisible());
     }
 
     void the_manual_lists_every_page_and_none_is_empty() {
@@ -167,7 +167,7 @@ private slots:
     void the_dark_theme_reaches_the_charts_but_not_the_report() {
         WindowDriver user;
         user.find<QAction>("theme_dark")->trigger();
-        QTRY_VERIFY(user.find("load_chart")->grab().toImage().pixelColor(1, 1).lightness() < 80);
+        QTRY_VERIFY(user.find("throughput_chart")->grab().toImage().pixelColor(1, 1).lightness() < 80);
         {
             const LightThemeScope paper;
             QCOMPARE(colour::card.now(), QColor(Qt::white));

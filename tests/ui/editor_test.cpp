@@ -2,6 +2,7 @@
 #include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
+#include <QClipboard>
 #include <QTableView>
 
 namespace kneepoint::test::editor_test {
@@ -97,7 +98,7 @@ private slots:
     void shapes_keep_the_length_and_the_peak() {
         user->type("length", "60");
         user->type("peak", "500");
-        for (const char* shape : {"steps", "trapezoid", "spike", "wave", "ramp"}) {
+        for (const char* shape : {"stairs", "trapezoid", "spike", "wave", "ramp"}) {
             const Profile before = drawn();
             user->click(shape);
             QVERIFY(drawn() != before && drawn().duration_s() == 60 && drawn().peak() == 500);
@@ -128,6 +129,38 @@ private slots:
         QCOMPARE(drawn(), profile("0:0,20:123.25,25:800,35:800"));
     }
 
+    void the_axis_stays_put_while_points_are_dragged() {
+        const QPoint before = user->pixel_of({10, 500});
+        user->drag({20, 800}, {20, 950});
+        user->drag({25, 800}, {25, 100});
+        user->drag({20, 950}, {20, 200});
+        QCOMPARE(drawn(), profile("0:0,20:200,25:100"));
+        QCOMPARE(user->pixel_of({10, 500}), before);
+    }
+
+    void the_load_is_restated_as_requests_and_users() {
+        user->workspace().start_anew(
+            plan_of("{'profile': {'points': '0:5,10:5'}, 'requests': [{'url': '@/', 'think_s': [1, 3]}, "
+                    "{'repeat': 3, 'requests': [{'url': '@/', 'think_s': 1}]}, {'url': '@/'}]}",
+                    "localhost"),
+            "Steps");
+        VERIFY_CONTAINS(user->text_of("totals"), "5 VU/s is 25 requests/s, or about 25 users at once");
+    }
+
+    void two_columns_are_pasted_or_imported() {
+        QGuiApplication::clipboard()->setText("time\tusers\n0\t0\n60\t12,5\n");
+        user->drag({20, 800}, {20, 800});
+        user->press(Qt::CTRL | Qt::Key_V);
+        QCOMPARE(drawn(), profile("0:0,60:12.5"));
+        put_file(user->file("day.csv"), "0,1\n5,soon\n");
+        type_in_dialog(user->file("day.csv"));
+        user->click("profile_from_table");
+        click_in_menu("Import");
+        QTRY_VERIFY(user->text_of("profile_fault").contains("Line 2"));
+        user->press(Qt::CTRL | Qt::Key_Z);
+        QCOMPARE(drawn(), first);
+    }
+
     void dragging_the_assumed_capacity_simulates_without_a_run() {
         user->drag({3, user->workspace().assumed_capacity()}, {3, 200});
         QCOMPARE(drawn(), first);
@@ -138,7 +171,7 @@ private slots:
     }
 
     void charts_share_one_zoom_and_one_cursor() {
-        auto* load = user->find<TimePlot>("load_chart");
+        auto* load = user->find<TimePlot>("throughput_chart");
         const auto* errors = user->find<TimePlot>("errors_chart");
         const QPoint place = load->pixel_of({22.4, 100}).toPoint();
         QTest::mouseMove(user->window().windowHandle(), load->mapTo(&user->window(), place));

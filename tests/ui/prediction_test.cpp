@@ -5,6 +5,7 @@
 
 #include <QLineEdit>
 #include <QTableWidget>
+#include <QTimer>
 
 namespace kneepoint::test::prediction_test {
 
@@ -36,13 +37,15 @@ private slots:
     void initTestCase() { user = std::make_unique<WindowDriver>(); }
     void cleanupTestCase() { user.reset(); }
 
-    void one_button_searches_and_keeps_its_ramp() {
+    void the_search_keeps_its_ramp_and_leaves_the_plan() {
+        const Plan drawn = user->plan();
         on_dialog([](QWidget& dialog) {
             fill(dialog, "search_ceiling", "900");
             fill(dialog, "search_budget", "24");
             QTest::keyClick(&dialog, Qt::Key_Return);
         });
-        user->click("search");
+        QTimer::singleShot(0, [] { click_in_menu("Find the breaking point"); });
+        user->click("experiments");
         QTRY_VERIFY(user->text_of("state").contains("Search"));
         QVERIFY(user->wait_until_idle());
         // On a busy machine it ends its climb early, and claims less than the server's 400.
@@ -50,6 +53,7 @@ private slots:
         QVERIFY(verdict.breaking_point || verdict.at_least || verdict.generator_limit);
         QVERIFY(verdict.breaking_point.value_or(Estimate()).value <= 412);
         QVERIFY(user->workspace().history().index_of(user->workspace().run_path()).isValid());
+        QCOMPARE(user->plan(), drawn);
     }
 
     void the_models_page_ranks_switches_and_asks_what_if() {
@@ -57,10 +61,10 @@ private slots:
         const QString ramp = user->file("ramp.kneepoint");
         SimulatedServer{.backends = {{8, 0.02}}, .queue = 200}.store(
             plan_for(request_at(user->plan(), 0).url, "0:0,10:880"), 0, ramp);
-        user->workspace().open(ramp);
+        user->workspace().open_run(ramp);
         QTRY_COMPARE(user->workspace().run_path(), ramp);
-        VERIFY_NEAR(user->text_of("headline").section(' ', 2, 2).toDouble(), 400.0, 12);
-        user->press(Qt::CTRL | Qt::Key_6);
+        VERIFY_NEAR(user->answer("capacity_answer").section(' ', 2, 2).toDouble(), 400.0, 12);
+        user->go_to({"Results", "Models"});
         auto* ranking = user->find<QTableWidget>("ranking");
         QCOMPARE(ranking->rowCount(), 7);
         QCOMPARE(ranking->item(0, 0)->text(), "queue");
@@ -72,10 +76,11 @@ private slots:
         QCOMPARE(curve("throughput", "saturation").value().group, "what if");
         VERIFY_NEAR(std::ranges::max(curve("throughput", "saturation")->points, {}, &QPointF::y).y(), 800.0,
                     25);
-        user->press(Qt::CTRL | Qt::Key_1);
+        user->go_to({"Design", "Load"});
     }
 
     void dragging_a_point_predicts_and_a_run_scores_the_frozen_prediction() {
+        user->type("length", "10");
         user->type("peak", "700");
         user->click("trapezoid");
         const auto worst_latency = [&] {
@@ -88,7 +93,7 @@ private slots:
         QVERIFY(value_at(curve("errors", "queue")->points, 5.5).value() < errors_before - 100);
         user->mouse_up();
         const Curve predicted = curve("throughput", "queue").value();
-        answer_dialog("Use the plan");
+
         user->click("run");
         QVERIFY(user->wait_until_idle());
         QVERIFY(curve("throughput", "measured"));
@@ -97,7 +102,7 @@ private slots:
     }
 
     void the_linearity_page_shows_each_property_with_its_sentence() {
-        user->press(Qt::CTRL | Qt::Key_7);
+        user->go_to({"Results", "Linearity"});
         user->type("linearity_seconds", "2");
         user->click("test_linearity");
         QVERIFY(user->wait_until_idle());
@@ -109,7 +114,7 @@ private slots:
             VERIFY_CONTAINS(user->find<TimePlot>("additivity_chart")->spec().note, "Fails");
             QVERIFY(!curve("impulse", "h").value().points.isEmpty());
         }
-        user->press(Qt::CTRL | Qt::Key_1);
+        user->go_to({"Design", "Load"});
     }
 
     void a_command_is_shown_and_confirmed_before_it_runs() {
@@ -132,6 +137,7 @@ private slots:
     }
 
     void the_curve_can_set_the_body_size() {
+        user->go_to({"Design"});
         QTest::keyClick(user->find("unit"), Qt::Key_End);
         user->type("peak", "3MB");
         user->type("steady_rate", "20");

@@ -18,29 +18,27 @@ private slots:
         user.type("length", "2");
         user.click("run");
         QVERIFY(user.wait_until_idle());
-        user.press(Qt::CTRL | Qt::Key_5);
+        user.go_to({"Results", "Generator"});
         const std::vector<Curve> phases = user.find<TimePlot>("phases_chart")->spec().curves;
         QVERIFY(std::ranges::find(phases, "wait", &Curve::label)->points.last().y() >= 20);
-        VERIFY_CONTAINS(user.text_of("details_detail"), "ports");
+        VERIFY_CONTAINS(user.text_of("generator_detail"), "ports");
 
-        user.press(Qt::CTRL | Qt::Key_1);
-        user.workspace().open(user.file("ramp.kneepoint"));
+        user.go_to({"Overview"});
+        user.workspace().open_run(user.file("ramp.kneepoint"));
         QTRY_COMPARE(user.workspace().run_path(), user.file("ramp.kneepoint"));
-        VERIFY_CONTAINS(user.text_of("headline"), "Peaks at");
+        VERIFY_CONTAINS(user.answer("capacity_answer"), "Peak throughput");
         QCOMPARE(user.find<TimePlot>("scalability_chart")->spec().curves.at(1).label, "USL");
     }
 
-    void the_level_can_be_changed_during_a_run_and_undone_after_it() {
+    void the_level_can_be_changed_during_a_run_and_the_plan_stays() {
         WindowDriver user;
         const Plan drawn = plan_for(request_at(user.plan(), 0).url, "0:100,60:100");
         user.workspace().start_anew(drawn, "Steady");
         user.click("run");
         QTRY_VERIFY(user.find("level_now")->isVisible());
         user.type("level_now", "250");
-        QTRY_COMPARE(total_profile(user.plan()).level_at(59), 250);
-        user.mouse_down({30, 50});
-        user.mouse_up();
-        QTRY_COMPARE(total_profile(user.plan()).level_at(59), 50);
+        QTRY_COMPARE(user.workspace().scene().report->run.profile.level_at(59), 250);
+        user.type("level_now", "50");
         const auto has_sent_a_second_at_50 = [&] {
             const Run& so_far = user.workspace().scene().report->run;
             const auto last = static_cast<int>(so_far.info.observed_s) - 1;
@@ -49,21 +47,24 @@ private slots:
         QTRY_VERIFY(has_sent_a_second_at_50());
         user.click("run");
         QVERIFY(user.wait_until_idle());
-        user.press(Qt::CTRL | Qt::Key_Z);
+
         QCOMPARE(user.plan(), drawn);
     }
 
     void the_settings_reach_the_plan_and_bad_text_blocks_the_run() {
         WindowDriver user;
-        user.press(Qt::CTRL | Qt::Key_3);
+        user.go_to({"Design", "Settings"});
         QTest::keyClick(user.find("http"), Qt::Key_Down);
         QTest::keyClick(user.find("connections"), Qt::Key_Down);
-        user.type("resolve", "a.test=::1; b.test=127.0.0.2");
+        user.type("resolve_0_0", "a.test");
+        user.type("resolve_0_1", "::1");
+        user.type("resolve_1_0", "b.test");
+        user.type("resolve_1_1", "127.0.0.2");
         QVERIFY(user.plan().http == HttpVersion::Http2 && user.plan().connection_per_vu &&
                 user.plan().resolve.size() == 2);
-        user.press(Qt::CTRL | Qt::Key_2);
+        user.go_to({"Requests", "Options"});
         user.type("think_s", "soon");
-        user.press(Qt::CTRL | Qt::Key_1);
+        user.go_to({"Design", "Load"});
         user.click("run");
         QVERIFY(!user.workspace().is_busy() && user.find("think_s_fault")->isVisible());
         user.type("think_s", "1-3");

@@ -28,6 +28,7 @@ class WindowTest : public QObject {
     }
 
     void choose_first_run() {
+        user->go_to({"Results"});
         auto* list = user->find<QListView>("runs");
         QTRY_VERIFY(list->model()->rowCount() > 0);
         QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, {30, 30});
@@ -59,7 +60,7 @@ private slots:
         // nginx lets no more through, and less whenever it is kept waiting for a core.
         const double found = user->workspace().scene().report->verdict.breaking_point.value().value;
         QVERIFY(found <= 206);
-        VERIFY_NEAR(user->text_of("headline").section(' ', 2, 2).toDouble(), found, 1);
+        VERIFY_NEAR(user->answer("capacity_answer").section(' ', 2, 2).toDouble(), found, 1);
         VERIFY_CONTAINS(user->text_of("detail"), "headroom");
         QCOMPARE(user->find<TimePlot>("throughput_chart")->spec().curves.front().points.at(19).y(),
                  user->workspace().scene().report->run.series.at(19).completed_here.ok);
@@ -80,7 +81,7 @@ private slots:
 
     void the_first_run_breaks_the_demo_server_and_stop_keeps_it() {
         user->click("run");
-        QTRY_VERIFY(user->text_of("headline").startsWith("Provisional: Breaks at"));
+        QTRY_VERIFY(user->answer("capacity_answer").contains(QRegularExpression("may still change: \\d")));
         user->click("run");
         QVERIFY(user->wait_until_idle());
         const Run stored = load_run(user->workspace().run_path()).value();
@@ -88,12 +89,20 @@ private slots:
         QVERIFY(analyse(stored)->verdict.breaking_point.value().value <= 420);
     }
 
-    void history_survives_a_restart_and_runs_are_renamed_rerun_and_deleted() {
+    void history_survives_a_restart_and_only_restoring_a_run_changes_the_plan() {
         run_briefly();
         const Plan ran = user->plan();
         user->restart();
+        user->click("wave");
+        const Plan drawn = user->plan();
         choose_first_run();
-        QCOMPARE(user->plan(), ran);
+        on_dialog([](QWidget& dialog) {
+            QTest::keyClicks(dialog.findChild<QWidget*>("run_note"), "pool <b>20</b>");
+            dynamic_cast<QDialog&>(dialog).accept();
+        });
+        user->click("note_run");
+        QTRY_COMPARE(user->text_of("headline"), "Note: pool <b>20</b>");
+        QCOMPARE(load_run(user->workspace().run_path()).value().info.comment, "pool <b>20</b>");
         user->click("rename");
         QTest::keyClicks(QApplication::focusWidget(), "<i>Smoke</i>");
         user->press(Qt::Key_Return);
@@ -103,6 +112,11 @@ private slots:
         QTRY_COMPARE(user->workspace().history().rowCount(), 2);
         QVERIFY(user->wait_until_idle());
         QCOMPARE(nginx.take_log().size(), 120);
+        QCOMPARE(user->plan(), drawn);
+        answer_dialog("Discard");
+        user->click("restore_plan");
+        QTRY_COMPARE(user->plan(), ran);
+        user->go_to({"Results"});
         const QString second = user->workspace().run_path();
         answer_dialog("Delete");
         user->click("delete");
@@ -111,16 +125,17 @@ private slots:
     }
 
     void a_rerun_asks_for_the_secret_that_was_not_stored() {
-        user->press(Qt::CTRL | Qt::Key_2);
-        user->type("headers", "Authorization: Bearer hunter2");
-        user->press(Qt::CTRL | Qt::Key_1);
+        user->go_to({"Requests", "Headers"});
+        user->type("headers_0_0", "Authorization");
+        user->type("headers_0_1", "Bearer hunter2");
+        user->go_to({"Design", "Load"});
         run_briefly();
         user->restart();
         choose_first_run();
         type_in_dialog("Bearer hunter2");
-        user->click("run");
+        user->click("rerun");
+        QTRY_COMPARE(user->workspace().history().rowCount(), 2);
         QVERIFY(user->wait_until_idle());
-        QCOMPARE(user->workspace().history().rowCount(), 2);
         QVERIFY(!read_file(user->workspace().run_path()).contains("hunter2"));
     }
 
@@ -144,7 +159,7 @@ private slots:
         put_file(user->file("bad.json"), "{\"requests\": [");
         QString message;
         answer_dialog("OK", &message);
-        user->workspace().open(user->file("bad.json"));
+        user->workspace().open_plan(user->file("bad.json"));
         QTRY_VERIFY(message.contains("bad.json"));
         QCOMPARE(user->plan(), drawn);
     }
@@ -156,7 +171,11 @@ private slots:
         QVERIFY(user->wait_until_idle());
         QVERIFY(user->find("try_once")->hasFocus());
         VERIFY_CONTAINS(user->text_of("response_status"), "200 OK");
-        VERIFY_CONTAINS(user->find<QPlainTextEdit>("responses")->toPlainText(), "Server: nginx");
+        VERIFY_CONTAINS(row_with(*user->find<QAbstractItemView>("response_headers"), "Server")
+                            .siblingAtColumn(1)
+                            .data()
+                            .toString(),
+                        "nginx");
         QVERIFY(nginx.take_log().join().contains("POST /once "));
     }
 
@@ -166,11 +185,26 @@ private slots:
         QVERIFY(user->find("url_fault")->isVisible());
         user->type("url", nginx.url());
         QVERIFY(!user->find("url_fault")->isVisible());
-        user->press(Qt::CTRL | Qt::Key_2);
-        user->type("headers", "no colon");
+        user->go_to({"Requests", "Headers"});
+        user->type("headers_0_1", "no name");
         user->click("run");
-        VERIFY_CONTAINS(user->text_of("headers_fault"), "Line 1");
+        VERIFY_CONTAINS(user->text_of("headers_fault"), "Row 1");
         QVERIFY(!user->workspace().is_busy());
+    }
+
+    void the_keys_that_other_programs_use_send_nothing() {
+        user->type("url", nginx.url());
+        for (const char* page : {"Load", "Requests"}) {
+            user->go_to({page});
+            user->press(Qt::CTRL | Qt::Key_L);
+            for (const QKeyCombination keys :
+                 std::initializer_list<QKeyCombination>{Qt::Key_Return, Qt::Key_F5, Qt::CTRL | Qt::Key_B,
+                                                        Qt::CTRL | Qt::Key_F, Qt::Key_Return}) {
+                user->press(keys);
+                QVERIFY(!user->workspace().is_busy() && !user->workspace().trial().is_busy());
+            }
+        }
+        QVERIFY(nginx.take_log().isEmpty());
     }
 
     void another_machine_is_named_before_anything_is_sent() {

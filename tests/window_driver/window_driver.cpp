@@ -5,10 +5,13 @@
 #include "ui/profile/profile_editor.h"
 
 #include <QAbstractButton>
+#include <QComboBox>
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QSettings>
+#include <QTabBar>
 #include <QTimer>
 
 namespace kneepoint::test {
@@ -36,12 +39,83 @@ void WindowDriver::restart() {
     }
 }
 
-void WindowDriver::click(const char* name) {
-    QWidget* widget = find(name);
-    // Through the window, so that a hidden or covered widget gets no click.
-    QTest::mouseClick(window_->windowHandle(), Qt::LeftButton, {},
-                      widget->mapTo(window_.get(), QPoint(10, widget->height() / 2)));
+void WindowDriver::go_to(const QStringList& titles) {
+    for (const QString& title : titles) {
+        const auto click_tab = [&](QTabBar* bar) {
+            for (int tab = 0; tab < bar->count() && bar->isVisible(); ++tab) {
+                if (bar->tabText(tab).remove('&').startsWith(title)) {
+                    click(*bar, bar->tabRect(tab).center());
+                    return true;
+                }
+            }
+            return false;
+        };
+        if (std::ranges::none_of(window_->findChildren<QTabBar*>(), click_tab)) {
+            qFatal("The window shows no tab %s.", qPrintable(title));
+        }
+    }
+}
+
+void WindowDriver::click(QWidget& widget, QPoint place, Qt::MouseButton button,
+                         Qt::KeyboardModifiers modifiers) {
+    let_layouts_settle();
+    if (!widget.isVisible()) {
+        qFatal("%s is not showing.", qPrintable(widget.objectName()));
+    }
+    for (QWidget* outer = widget.parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+        if (auto* scroller = qobject_cast<QScrollArea*>(outer)) {
+            const QPoint within = widget.mapTo(scroller->widget(), place);
+            scroller->ensureVisible(within.x(), within.y(), 10, 10);
+        }
+    }
+    activate();
+    // Through the window, so that a covered widget gets no click.
+    QTest::mouseClick(window_->windowHandle(), button, modifiers, widget.mapTo(window_.get(), place));
     QCoreApplication::processEvents();
+}
+
+void WindowDriver::click(const char* name) {
+    let_layouts_settle();
+    QWidget* widget = find(name);
+    click(*widget, {10, widget->height() / 2});
+}
+
+void WindowDriver::click_row(const char* view, const QString& words, Qt::MouseButton button,
+                             Qt::KeyboardModifiers modifiers) {
+    let_layouts_settle();
+    auto* rows = find<QAbstractItemView>(view);
+    const QModelIndex row = row_with(*rows, words);
+    rows->scrollTo(row);
+    click(*rows->viewport(), rows->visualRect(row).center(), button, modifiers);
+}
+
+void WindowDriver::choose(const char* name, const QString& option) {
+    let_layouts_settle();
+    auto* box = find<QComboBox>(name);
+    click(*box, {box->width() - 10, box->height() / 2});
+    QAbstractItemView* list = box->view();
+    const QPoint place =
+        list->visualRect(list->model()->index(box->findText(option, Qt::MatchStartsWith), 0)).center();
+    // A list ignores a click that comes with no move of the mouse before it.
+    QMouseEvent move(QEvent::MouseMove, place, list->viewport()->mapToGlobal(place), {}, {}, {});
+    QApplication::sendEvent(list->viewport(), &move);
+    QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, place);
+    if (!box->currentText().startsWith(option)) {
+        qFatal("%s did not take %s.", name, qPrintable(option));
+    }
+}
+
+void WindowDriver::write(const QString& text) {
+    activate();
+    QTest::keyClicks(QApplication::focusWidget(), text);
+}
+
+void WindowDriver::activate() {
+    QCoreApplication::processEvents();
+    window_->activateWindow();
+    if (!QTest::qWaitForWindowActive(window_.get())) {
+        qFatal("The window does not get keys.");
+    }
 }
 
 void WindowDriver::type(const char* name, const QString& text) {
@@ -51,15 +125,14 @@ void WindowDriver::type(const char* name, const QString& text) {
         if (number++ > 0) {
             press(Qt::Key_Return);
         }
-        QTest::keyClicks(QApplication::focusWidget(), line);
+        write(line);
     }
     press(Qt::Key_Tab);
 }
 
 void WindowDriver::press(QKeyCombination keys) {
-    window_->activateWindow();
-    if (!QTest::qWaitForWindowActive(window_.get())) {
-        qFatal("The window does not get keys.");
+    if (QApplication::activePopupWidget() == nullptr) {
+        activate();
     }
     QTest::keyClick(window_->windowHandle(), keys.key(), keys.keyboardModifiers());
 }
@@ -114,6 +187,32 @@ void WindowDriver::drag(Point from, Point to, Qt::KeyboardModifiers modifiers) {
 bool WindowDriver::wait_until_idle() {
     return QTest::qWaitFor([this] { return !workspace().is_busy() && !workspace().trial().is_busy(); },
                            200'000);
+}
+
+void let_layouts_settle() {
+    for (int turn = 0; turn < 10; ++turn) {
+        QCoreApplication::processEvents();
+    }
+}
+
+QModelIndex row_with(const QAbstractItemView& view, const QString& words) {
+    const QModelIndexList rows = view.model()->match(view.model()->index(0, 0), Qt::DisplayRole, words, 1,
+                                                     Qt::MatchContains | Qt::MatchRecursive);
+    if (rows.isEmpty()) {
+        qFatal("%s has no row %s.", qPrintable(view.objectName()), qPrintable(words));
+    }
+    return rows.front();
+}
+
+void click_in_menu(const QString& start) {
+    auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+    for (QAction* action : menu != nullptr ? menu->actions() : QList<QAction*>()) {
+        if (action->text().remove('&').startsWith(start)) {
+            QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+            return;
+        }
+    }
+    qFatal("No open menu has an entry %s.", qPrintable(start));
 }
 
 void on_dialog(const std::function<void(QWidget&)>& act) {

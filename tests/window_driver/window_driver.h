@@ -3,6 +3,7 @@
 #include "ui/shell/main_window.h"
 #include "ui/state/workspace.h"
 
+#include <QAbstractItemView>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -20,17 +21,31 @@ public:
     const Plan& plan() { return workspace().document().plan(); }
     QString file(const QString& name) const { return home_.filePath(name); }
 
+    /// Several pages may have a widget of one name. The one that is showing is preferred.
     template <typename Widget = QWidget>
     Widget* find(const char* name) {
-        auto* widget = window_->findChild<Widget*>(name);
-        if (widget == nullptr) {
+        const QList<Widget*> all = window_->findChildren<Widget*>(name);
+        if (all.isEmpty()) {
             qFatal("The window has no %s.", name);
         }
-        return widget;
+        const auto shown = std::ranges::find(all, true, &Widget::isVisible);
+        return shown != all.end() ? *shown : all.front();
     }
-
+    /// What a card on the Overview says, such as `capacity_answer`.
+    QString answer(const char* name) { return find(name)->accessibleName(); }
     QString text_of(const char* name) { return find(name)->property("text").toString(); }
+    /// Clicks the tabs of these titles, in turn, such as "Design", "Requests" and "Body".
+    void go_to(const QStringList& titles);
     void click(const char* name);
+    void click(QWidget& widget, QPoint place, Qt::MouseButton button = Qt::LeftButton,
+               Qt::KeyboardModifiers modifiers = {});
+    /// Clicks the first row of a list or a tree whose text holds `words`.
+    void click_row(const char* view, const QString& words, Qt::MouseButton button = Qt::LeftButton,
+                   Qt::KeyboardModifiers modifiers = {});
+    /// Opens a combo box, and clicks the option that starts so.
+    void choose(const char* name, const QString& option);
+    /// Types into the widget that has the focus.
+    void write(const QString& text);
     /// Replaces a field's text, and leaves it with Tab.
     void type(const char* name, const QString& text);
     void press(QKeyCombination keys);
@@ -47,11 +62,19 @@ public:
     bool wait_until_idle();
 
 private:
+    void activate();
+
     QTemporaryDir home_;
     std::unique_ptr<MainWindow> window_;
     QPoint mouse_;
 };
 
+/// One layout asks for the next, each on its own turn of the loop.
+void let_layouts_settle();
+/// The first row, at any depth, whose text holds `words`.
+QModelIndex row_with(const QAbstractItemView& view, const QString& words);
+/// Clicks the entry of the open menu whose text starts so.
+void click_in_menu(const QString& start);
 /// Works the next modal dialog once it opens.
 void on_dialog(const std::function<void(QWidget&)>& act);
 /// Clicks the button of the next dialog whose text holds `words`. `shown` gets the dialog's text.

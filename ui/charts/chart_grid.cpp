@@ -16,22 +16,7 @@ namespace {
 constexpr int spacing = 8;
 constexpr int padding = 12;
 
-/// A chart's cell, in columns and rows: two to a row, but of three charts the first gets a whole row, and of
-/// five the last gets a whole column.
-QRect place_of(int index, int count) {
-    if (count == 3) {
-        return index == 0 ? QRect(0, 0, 2, 1) : QRect(index - 1, 1, 1, 1);
-    }
-    return count == 5 && index == 4 ? QRect(2, 0, 1, 2) : QRect(index % 2, index / 2, 1, 1);
-}
-
-QRect extent_of(int count) {
-    QRect all;
-    for (int index = 0; index < count; ++index) {
-        all |= place_of(index, count);
-    }
-    return all;
-}
+constexpr int lowest_plot = 152;
 
 class HeadingWidget final : public QWidget {
 public:
@@ -69,16 +54,27 @@ private:
 
 } // namespace
 
-ChartGrid::ChartGrid() : grid_(new QGridLayout(this)) {
+QRect ChartGrid::place_of(int index) const {
+    // The last of an odd number fills its row.
+    return {index % columns_, index / columns_, index + 1 == arranged_ ? columns_ - index % columns_ : 1, 1};
+}
+
+QRect ChartGrid::extent() const {
+    return {0, 0, columns_, (arranged_ + columns_ - 1) / columns_};
+}
+
+ChartGrid::ChartGrid(int columns) : grid_(new QGridLayout(this)), columns_(columns) {
     grid_->setContentsMargins({});
     grid_->setSpacing(spacing);
 }
 
 void ChartGrid::add_cell() {
     auto* plot = new TimePlot;
-    auto* heading = new HeadingWidget(*plot, [this](const QString& label) { toggle(label); });
+    auto* heading =
+        new HeadingWidget(*plot, [this, plot](const QString& label) { toggle(plot->spec(), label); });
+    plot->setMinimumHeight(lowest_plot);
     QFrame* card =
-        make_card(column({row({padding - 2, heading, padding - 2}, 0), {plot, 1}}, 0), {2, 8, 2, 3});
+        make_card(column({row({padding - 2, heading, padding - 2}, 0), {plot, 1}}, 0), {2, 6, 2, 1});
     card->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(card, &QWidget::customContextMenuRequested, this,
             [this, card, plot](QPoint position) { show_menu(plot->spec(), card->mapToGlobal(position)); });
@@ -103,10 +99,21 @@ void ChartGrid::add_cell() {
     cells_.push_back({card, heading, plot});
 }
 
-void ChartGrid::toggle(const QString& label) {
-    if (!hidden_labels_.remove(label)) {
-        hidden_labels_.insert(label);
+void ChartGrid::toggle(const ChartSpec& chart, const QString& label) {
+    if (const auto curve = std::ranges::find(chart.curves, label, &Curve::label);
+        curve != chart.curves.end()) {
+        is_hidden_[{chart.name, label}] = !curve->hidden;
+        refresh();
     }
+}
+
+void ChartGrid::set_logarithmic(bool is_logarithmic) {
+    is_logarithmic_ = is_logarithmic;
+    refresh();
+}
+
+void ChartGrid::set_smooth(bool is_smooth) {
+    is_smooth_ = is_smooth;
     refresh();
 }
 
@@ -120,9 +127,9 @@ void ChartGrid::show_menu(const ChartSpec& chart, QPoint screen_position) {
     labels.removeDuplicates();
     for (const QString& label : std::as_const(labels)) {
         QAction* action =
-            menu.addAction(QString(label).replace('&', "&&"), this, [this, label] { toggle(label); });
+            menu.addAction(as_menu_text(label), this, [this, &chart, label] { toggle(chart, label); });
         action->setCheckable(true);
-        action->setChecked(!hidden_labels_.contains(label));
+        action->setChecked(!std::ranges::find(chart.curves, label, &Curve::label)->hidden);
     }
     menu.exec(screen_position);
 }
@@ -131,16 +138,16 @@ void ChartGrid::arrange() {
     arranged_ = static_cast<int>(charts_.size());
     for (int index = 0; index < std::ssize(cells_); ++index) {
         grid_->removeWidget(cells_[index].card);
-        if (const QRect place = place_of(index, arranged_); index < arranged_) {
+        if (const QRect place = place_of(index); index < arranged_) {
             grid_->addWidget(cells_[index].card, place.y(), place.x(), place.height(), place.width());
         }
     }
-    const QRect extent = extent_of(arranged_);
+
     for (int line = 0; line < grid_->rowCount(); ++line) {
-        grid_->setRowStretch(line, line < extent.height() ? 1 : 0);
+        grid_->setRowStretch(line, line < extent().height() ? 1 : 0);
     }
     for (int column = 0; column < grid_->columnCount(); ++column) {
-        grid_->setColumnStretch(column, column < extent.width() ? 1 : 0);
+        grid_->setColumnStretch(column, column < extent().width() ? 1 : 0);
     }
 }
 
@@ -170,8 +177,15 @@ std::vector<ChartSpec> ChartGrid::shown_charts() const {
     std::vector<ChartSpec> shown = charts_;
     for (ChartSpec& chart : shown) {
         chart.time = chart.is_over_time() ? zoom_.value_or(chart.time) : chart.time;
+        chart.is_logarithmic = is_logarithmic_ && chart.quantity == ChartSpec::Quantity::Milliseconds;
+        const bool smooths = is_smooth_ && chart.quantity == ChartSpec::Quantity::Rate;
+        chart.unit += smooths ? tr(", mean of 5 s") : QString();
         for (Curve& curve : chart.curves) {
-            curve.hidden = hidden_labels_.contains(curve.label);
+            const auto switched = is_hidden_.find({chart.name, curve.label});
+            curve.hidden = switched == is_hidden_.end() ? curve.hidden : switched->second;
+            curve.points = smooths && curve.stroke == Qt::SolidLine && !curve.is_share
+                               ? smoothed(curve.points)
+                               : curve.points;
         }
     }
     return shown;
@@ -195,17 +209,17 @@ void ChartGrid::refresh() {
 
 /// Charts in one row get headings of one height, so that their axes line up.
 void ChartGrid::fit_headings() {
-    const QRect extent = extent_of(arranged_);
+
     // Keyed by a cell's first row and its row span.
     std::map<std::pair<int, int>, int> heights;
     for (int index = 0; index < arranged_; ++index) {
-        const QRect place = place_of(index, arranged_);
-        const int room = place.width() * (width() + spacing) / extent.width() - spacing - 2 * padding - 3;
+        const QRect place = place_of(index);
+        const int room = place.width() * (width() + spacing) / extent().width() - spacing - 2 * padding - 3;
         int& height = heights[{place.y(), place.height()}];
         height = std::max(height, ChartHeading(cells_[index].plot->spec(), room).height());
     }
     for (int index = 0; index < arranged_; ++index) {
-        const QRect place = place_of(index, arranged_);
+        const QRect place = place_of(index);
         cells_[index].heading->setFixedHeight(heights[{place.y(), place.height()}]);
     }
 }

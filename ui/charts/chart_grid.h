@@ -5,6 +5,8 @@
 #include <QSet>
 #include <QWidget>
 
+#include <map>
+
 class QGridLayout;
 class QMenu;
 
@@ -18,11 +20,16 @@ class ChartGrid : public QWidget {
     Q_OBJECT
 
 public:
-    ChartGrid();
+    /// Each card is at least so high that its plot has 120 pixels.
+    explicit ChartGrid(int columns = 2);
 
     void set_charts(std::vector<ChartSpec> charts);
     /// The charts as they are on screen: zoomed, and with curves hidden.
     std::vector<ChartSpec> shown_charts() const;
+    /// For the charts of latency.
+    void set_logarithmic(bool is_logarithmic);
+    /// For the charts of rates.
+    void set_smooth(bool is_smooth);
     void set_range(std::optional<TimeRange> range);
     /// The zoomed range, or nothing while everything is shown.
     std::optional<TimeRange> range() const { return zoom_; }
@@ -41,7 +48,10 @@ private:
     };
 
     void add_cell();
-    void toggle(const QString& label);
+    void toggle(const ChartSpec& chart, const QString& label);
+    /// In columns and rows.
+    QRect place_of(int index) const;
+    QRect extent() const;
     void show_menu(const ChartSpec& chart, QPoint screen_position);
     void refresh();
     void arrange();
@@ -54,7 +64,11 @@ private:
     int arranged_ = 0;
     std::vector<ChartSpec> charts_;
     std::optional<TimeRange> zoom_;
-    QSet<QString> hidden_labels_;
+    /// The curves that the user has switched on or off, by chart and label.
+    std::map<std::pair<QString, QString>, bool> is_hidden_;
+    int columns_;
+    bool is_logarithmic_ = false;
+    bool is_smooth_ = false;
 };
 
 } // namespace kneepoint

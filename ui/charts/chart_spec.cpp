@@ -39,6 +39,20 @@ QList<QPointF> thinned(const QList<QPointF>& points, TimeRange range, int column
     return kept;
 }
 
+QList<QPointF> smoothed(const QList<QPointF>& points) {
+    QList<QPointF> means = points;
+    for (qsizetype i = 0; i < points.size(); ++i) {
+        // The window stays centred, or the ends of a ramp would bend.
+        const qsizetype reach = std::min<qsizetype>({2, i, points.size() - 1 - i});
+        double sum = 0;
+        for (qsizetype near = i - reach; near <= i + reach; ++near) {
+            sum += points[near].y();
+        }
+        means[i].setY(sum / static_cast<double>(2 * reach + 1));
+    }
+    return means;
+}
+
 std::optional<double> value_at(const QList<QPointF>& points, double time_s) {
     const auto next = std::ranges::lower_bound(points, time_s, {}, &QPointF::x);
     if (next == points.end() || (next == points.begin() && next->x() > time_s)) {

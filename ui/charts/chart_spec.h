@@ -33,6 +33,7 @@ struct Curve {
     bool is_share = false;
     /// A word that the legend puts before a run of entries, such as "fitted".
     QString group;
+    /// Until the user switches it on.
     bool hidden = false;
 };
 
@@ -63,6 +64,9 @@ struct Column {
 
 /// Everything that a chart shows, independent of any widget. The window and every export draw from it.
 struct ChartSpec {
+    /// What the values are, where that decides how they may be shown.
+    enum class Quantity { Other, Milliseconds, Rate };
+
     /// As in `export --chart`.
     QString name;
     QString title;
@@ -87,6 +91,8 @@ struct ChartSpec {
     std::vector<Column> columns;
     /// A level to compare the columns with.
     std::optional<double> reference;
+    Quantity quantity = Quantity::Other;
+    bool is_logarithmic = false;
 
     bool is_over_time() const { return x_unit.isEmpty() && columns.empty(); }
 };
@@ -98,6 +104,8 @@ QList<QPointF> cut_to(const QList<QPointF>& points, TimeRange range);
 /// kept.
 QList<QPointF> thinned(const QList<QPointF>& points, TimeRange range, int columns);
 
+/// Each point as the mean of the five around it.
+QList<QPointF> smoothed(const QList<QPointF>& points);
 /// Interpolates linearly. Returns nothing in a gap or outside the curve.
 std::optional<double> value_at(const QList<QPointF>& points, double time_s);
 

@@ -121,22 +121,34 @@ ChartSpec iterations_chart(const Benchmark& benchmark, const BenchResult& like) 
 }
 
 /// A run's four charts with only the measurement, in one colour and under one name, to lay over another
-/// run's.
-std::vector<ChartSpec> bare_charts(const Scene& scene, const QString& label, Ink colour) {
-    const Measured run(scene.report->run);
+/// run's. They are of whole VUs, or else of one part.
+std::vector<ChartSpec> bare_charts(const Scene& scene, const QString& label, Ink colour,
+                                   std::optional<Part> part) {
+    const Run& whole = scene.report->run;
+    const Measured run(whole);
     std::vector<ChartSpec> charts = charts_of(scene);
     charts.resize(chart_names().size());
     charts[0].title = QObject::tr("Load");
-    charts[0].unit = QObject::tr("VU/s");
-    charts[0].curves = {{label, colour, run.by_plan([](const Second& second) { return second.sent; })}};
-    charts[1].curves = {{label, colour, run.by_completion([](const Second::Side& side) { return side.ok; })}};
-    charts[2].curves = {{label, colour, run.by_completion([](const Second::Side& side) {
-                             return side.failures.total_judged();
+    charts[0].unit = part ? QObject::tr("begun per second") : QObject::tr("VU/s");
+    charts[0].curves = {{label, colour, run.by_plan([&](const Second& second) {
+                             return part ? part_second(whole, second, *part).begun : second.sent;
                          })}};
-    charts[3].curves = {{label + " p50", colour, run.latency(&LatencyFigures::p50)},
-                        {label + " p99", colour, run.latency(&LatencyFigures::p99), Qt::DotLine, 1.2}};
+    charts[1].curves = {{label, colour,
+                         part ? run.by_completion(*part, &PartSecond::ok)
+                              : run.by_completion([](const Second::Side& side) { return side.ok; })}};
+    charts[2].curves = {
+        {label, colour,
+         part ? run.by_completion(*part, &PartSecond::failed)
+              : run.by_completion([](const Second::Side& side) { return side.failures.total_judged(); })}};
+    charts[3].unit = QObject::tr("of those that succeeded");
+    charts[3].curves = {{label + " p50", colour,
+                         part ? run.latency(*part, &PartSecond::p50_ms) : run.latency(&LatencyFigures::p50)},
+                        {label + " p95", colour,
+                         part ? run.latency(*part, &PartSecond::p95_ms) : run.latency(&LatencyFigures::p95),
+                         Qt::DotLine, 1.4}};
     for (ChartSpec& chart : charts) {
         chart.markers.clear();
+        chart.bands.clear();
         if (const auto& time_s = scene.report->verdict.time_s) {
             chart.markers.push_back({*time_s, QObject::tr("%1 breaks").arg(label), colour});
         }
@@ -157,7 +169,7 @@ Sheet benchmark_sheet(const Benchmark& benchmark) {
     const Comparison comparison = comparison_of(benchmark, results);
     const BenchOptions& options = benchmark.options;
     Sheet sheet{word_benchmark(benchmark, comparison),
-                QObject::tr("Iterations: %1 of %2 · forks: %3 · users: %4 · batch: %5")
+                QObject::tr("Iterations: %1 of %2 · fresh processes: %3 · users: %4 · batch: %5")
                     .arg(format_count(options.iterations), format_duration(options.seconds),
                          format_count(options.forks), format_count(options.users),
                          format_count(options.batch))};
@@ -173,7 +185,7 @@ Sheet benchmark_sheet(const Benchmark& benchmark) {
     return sheet;
 }
 
-Sheet run_pair_sheet(const RunPair& pair) {
+Sheet run_pair_sheet(const RunPair& pair, const std::optional<StepPair>& step) {
     Sheet sheet{pair.wording};
     QStringList captions;
     for (const SharedReport& report : {pair.baseline, pair.candidate}) {
@@ -181,8 +193,12 @@ Sheet run_pair_sheet(const RunPair& pair) {
         const QString letter = letter_of(index);
         const Scene scene{.plan = report->run.plan, .profile = report->run.profile, .report = report};
         captions << letter + ": " + caption_of(scene).section(" · ", 0, 1);
-        std::vector<ChartSpec> charts = bare_charts(scene, letter, colour_at(index));
-        if (index == 0) {
+        if (step && !step->parts.at(index)) {
+            continue;
+        }
+        std::vector<ChartSpec> charts =
+            bare_charts(scene, letter, colour_at(index), step ? step->parts.at(index) : std::nullopt);
+        if (sheet.charts.empty()) {
             sheet.charts = std::move(charts);
             continue;
         }
@@ -193,8 +209,53 @@ Sheet run_pair_sheet(const RunPair& pair) {
             std::ranges::move(charts[i].markers, std::back_inserter(both.markers));
         }
     }
-    sheet.caption = captions.join("    ");
+    sheet.caption = captions.join("    ") + (step ? "    " + step->label : QString());
     return sheet;
+}
+
+Sheet trend_sheet(const std::vector<TrendPoint>& points) {
+    const TimeRange runs{0.5, static_cast<double>(points.size()) + 0.5};
+    Curve capacity{QObject::tr("breaking point"), colour::blue};
+    Curve p95{"p95", colour::purple};
+    std::vector<Curve> intervals;
+    for (double number = 1; const TrendPoint& point : points) {
+        if (point.capacity) {
+            capacity.points.append({number, point.capacity->value});
+            intervals.push_back({{},
+                                 colour::blue,
+                                 {{number, point.capacity->low}, {number, point.capacity->high}},
+                                 Qt::SolidLine,
+                                 1});
+        }
+        if (point.p95_ms && point.load == points.back().load) {
+            p95.points.append({number, *point.p95_ms});
+        }
+        ++number;
+    }
+    const auto with_dots = [](Curve line, std::vector<Curve> curves) {
+        curves.insert(curves.begin(), 2, line);
+        curves.front().stroke = Qt::NoPen;
+        return curves;
+    };
+    return {word_trend(points),
+            points.back().name,
+            {{.name = "trend_capacity",
+              .title = QObject::tr("Breaking point"),
+              .unit = QObject::tr("VU/s, by run"),
+              .time = runs,
+              .curves = with_dots(capacity, intervals),
+              .placeholder = QObject::tr("No run reached it."),
+              .note = QObject::tr("Each with its interval."),
+              .x_unit = " "},
+             {.name = "trend_p95",
+              .title = QObject::tr("p95 latency"),
+              .unit = QObject::tr("of ok VUs, by run"),
+              .time = runs,
+              .curves = with_dots(p95, {}),
+              .placeholder = QObject::tr("No VU succeeded."),
+              .note = QObject::tr("Only the runs with the same load as the last."),
+              .x_unit = " ",
+              .quantity = ChartSpec::Quantity::Milliseconds}}};
 }
 
 } // namespace kneepoint

@@ -30,6 +30,7 @@ std::vector<Curve> phase_curves(const Run& run) {
             {label_of(phase), palette.at(curves.size()), by_second(run, [&](const Second& second) {
                  return second.completed_here.ok > 0 ? second.phases_ms.*phase : NAN;
              })});
+        curves.back().hidden = phase == &Phases::tls && run.totals.tls_time.empty();
     }
     return curves;
 }
@@ -80,9 +81,10 @@ std::vector<ChartSpec> detail_charts(const Scene& scene) {
                           scene.report ? curves_of(scene.report->run) : std::vector<Curve>(),
                           markers_of(scene), QObject::tr("This appears here when you press Run.")});
     };
-    add("phases", QObject::tr("Where the time went"), QObject::tr("ms, mean of ok VUs"), phase_curves);
-    add("lateness", QObject::tr("Lateness"), QObject::tr("ms from a VU's time to its start"),
-        lateness_curves);
+    add("phases", QObject::tr("Where the time went"), QObject::tr("mean of ok VUs"), phase_curves);
+    charts.back().quantity = ChartSpec::Quantity::Milliseconds;
+    add("lateness", QObject::tr("Lateness"), QObject::tr("from a VU's time to its start"), lateness_curves);
+    charts.back().quantity = ChartSpec::Quantity::Milliseconds;
     add("cpu", QObject::tr("Generator CPU"), QObject::tr("% of a core"), cpu_curves);
     charts.back().top = 104;
     add("connections", QObject::tr("Connections"), QObject::tr("each takes a descriptor and a port"),

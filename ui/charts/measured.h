@@ -26,13 +26,28 @@ QList<QPointF> rates(double length_s, CountIn count_in) {
     return points;
 }
 
-/// Where the charts of a run end. The few responses that arrive just after the load would only draw a sudden
+/// Where charts end. The responses of the last fraction of a second after the load would only draw a sudden
 /// drop.
+inline double end_of_responses_s(double duration_s, double observed_s) {
+    return observed_s >= duration_s + 1 ? observed_s
+                                        : std::clamp(observed_s, duration_s, std::ceil(duration_s));
+}
+
 inline double end_of_responses_s(const RunInfo& info) {
-    if (info.state == RunState::Running) {
-        return std::floor(info.observed_s);
-    }
-    return info.observed_s > info.duration_s + 0.25 ? info.observed_s : info.duration_s;
+    return info.state == RunState::Running ? std::floor(info.observed_s)
+                                           : end_of_responses_s(info.duration_s, info.observed_s);
+}
+
+inline double time_in_ms(const Outcomes& outcomes) {
+    return outcomes.ok_latency.sum_ms() + outcomes.failed_latency.sum_ms();
+}
+
+/// Runs of formats 1 and 2 have only p50, p90 and p99 for each second of a step.
+inline bool keeps_p95_by_part(const Run& run) {
+    return std::ranges::none_of(run.series, [](const Second& second) {
+        return std::ranges::any_of(
+            second.steps, [](const PartSecond& step) { return step.p50_ms > 0 && step.p95_ms == 0; });
+    });
 }
 
 /// A run's series as curves. While it is going, only whole seconds are drawn.
@@ -66,7 +81,7 @@ public:
     QList<QPointF> latency(Part part, float PartSecond::*figure) const {
         return values([&](const Second& second) {
             const PartSecond own = part_second(run_, second, part);
-            return own.ok > 0 ? own.*figure : gap;
+            return own.ok > 0 && own.*figure > 0 ? own.*figure : gap;
         });
     }
 

@@ -23,8 +23,7 @@ Ink colour_of(const Model& model) {
 }
 
 double end_of_responses_s(const Simulation& simulation) {
-    return simulation.last_response_s > simulation.duration_s + 0.25 ? simulation.last_response_s
-                                                                     : simulation.duration_s;
+    return end_of_responses_s(simulation.duration_s, simulation.last_response_s);
 }
 
 Curve model_curve(const Scene& scene, const Simulation& simulation,

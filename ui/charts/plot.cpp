@@ -12,7 +12,7 @@ namespace {
 
 /// Wide or dashed pens take far longer to draw, which matters on a long run.
 constexpr qsizetype max_points_for_wide_pens = 400;
-constexpr int side_margin = 44;
+constexpr int left_margin = 52;
 constexpr int max_thinned_columns = 600;
 
 QPen pen_of(const QColor& colour, double width, Qt::PenStyle stroke) {
@@ -40,7 +40,6 @@ public:
             axis->grid()->setVisible(axis == yAxis);
         }
 
-        yAxis->setTicker(make_value_ticker());
         yAxis2->setTicker(make_share_ticker());
     }
 
@@ -49,8 +48,12 @@ public:
         clearItems();
         take_theme();
         xAxis->setTicker(spec.is_over_time() ? make_time_ticker() : make_unit_ticker(spec.x_unit));
+        yAxis->setScaleType(spec.is_logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+        yAxis->setTicker(spec.quantity == ChartSpec::Quantity::Milliseconds
+                             ? make_latency_ticker(spec.is_logarithmic)
+                             : make_value_ticker());
         dashed_curves_ = 0;
-        QCPRange values = spec.from_zero ? QCPRange(0, 0) : QCPRange(NAN, NAN);
+        QCPRange values = spec.from_zero && !spec.is_logarithmic ? QCPRange(0, 0) : QCPRange(NAN, NAN);
         bool has_shares = false;
         // Draw solid curves in reverse, so that the legend's first is on top. Dashed ones follow, so that a
         // model shows over the line that it fits.
@@ -69,8 +72,14 @@ public:
                                                                  : std::max(1.0, -0.15 * values.lower));
         // Start the axis a little below zero, or half of a line at zero would be cut off.
         const double margin = spec.top ? 0 : 0.015;
-        yAxis->setRange(std::min(-margin * top, values.lower * 1.1), top);
-        if (!spec.from_zero && std::isfinite(values.size())) {
+        if (spec.is_logarithmic) {
+            const auto decade = [](double value) {
+                return std::pow(10, std::floor(std::log10(value > 1e-3 ? value : 1e-3)));
+            };
+            yAxis->setRange(decade(values.lower), std::max(11 * decade(values.lower), 1.5 * values.upper));
+        } else if (spec.from_zero || !std::isfinite(values.size())) {
+            yAxis->setRange(std::min(-margin * top, values.lower * 1.1), top);
+        } else {
             const double room = std::max(0.15 * values.size(), 0.02 * values.upper + 1e-9);
             yAxis->setRange(values.lower - room, values.upper + room);
         }
@@ -86,6 +95,7 @@ public:
         yAxis->grid()->setVisible(!empty);
         yAxis2->setRange(-margin * 1.02, 1.02);
         yAxis2->setVisible(has_shares);
+        right_margin_ = has_shares || spec.top ? 44 : 22;
         int labels = 0;
         for (const Marker& marker : spec.markers) {
             if (!empty && marker.time_s >= spec.time.from_s && marker.time_s <= spec.time.to_s) {
@@ -102,7 +112,7 @@ public:
         const int label_width =
             QFontMetrics(sized_font(11))
                 .horizontalAdvance(axis_number(std::min(round_step(yAxis->range().upper), 5000.0)));
-        axisRect()->setMargins({std::max(side_margin, label_width + 12), 8, side_margin, 24});
+        axisRect()->setMargins({std::max(left_margin, label_width + 12), 8, right_margin_, 24});
         xAxis->ticker()->setTickCount(std::clamp(size.width() / 70, 2, 13));
         yAxis->ticker()->setTickCount(std::clamp((size.height() - 24) / 22, 2, 8));
         setViewport({{}, size});
@@ -234,6 +244,7 @@ private:
 
     Plot& owner_;
     int dashed_curves_ = 0;
+    int right_margin_ = 0;
 };
 
 Plot::Plot() : canvas_(new Canvas(*this)) {

@@ -46,7 +46,8 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
                 .report = report,
                 .basis = Scene::Basis::Fitted,
                 .wording = report->wording,
-                .figures = headline_figures(report->run)};
+                .figures = headline_figures(report->run),
+                .choice = choice};
     if (const auto& point = report->verdict.breaking_point; point && !report->simulations.empty()) {
         scene.simulations = choice.pick(report->simulations);
         scene.capacity = point->value;
@@ -88,7 +89,7 @@ std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice
     if (!fitted) {
         return std::nullopt;
     }
-    Scene scene{.plan = report->run.plan, .report = report, .basis = Scene::Basis::WhatIf};
+    Scene scene{.plan = report->run.plan, .report = report, .basis = Scene::Basis::WhatIf, .choice = choice};
     scene.profile = report->run.profile.cut_at(report->simulations.front().duration_s).scaled(1, load);
     const Predictor predictor = altered(*fitted, change);
     const Prediction prediction = predict(predictor, scene.profile, scene.plan.timeout_s);
@@ -97,12 +98,12 @@ std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice
     scene.wording = word_prediction(predictor, prediction);
     const std::vector<Figure> as_run = headline_figures(report->run);
     scene.figures = {{as_run[2].value, QObject::tr("failed as run")},
-                     {as_run[3].value, QObject::tr("p99 as run")}};
+                     {as_run[3].value, QObject::tr("p95 as run")}};
     return scene;
 }
 
 Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& choice) {
-    Scene scene{.plan = plan, .profile = total_profile(plan)};
+    Scene scene{.plan = plan, .profile = total_profile(plan), .choice = choice};
     if (growing_body(plan) != nullptr) {
         scene.wording = {QObject::tr("The body grows along the curve, at a steady %1 VU/s")
                              .arg(format_number(scene.profile.peak())),
@@ -120,7 +121,7 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
     }
     if (is_closed(plan)) {
         scene.wording = {QObject::tr("The curve sets the number of concurrent users"),
-                         QObject::tr("Each starts a VU when its last has ended, after the think time on the "
+                         QObject::tr("Each starts a VU when its last has ended, after the pauses on the "
                                      "Requests page. Press Run to find the peak throughput. A slow server "
                                      "slows its users, so this hides waiting that a rate would show.")};
         return scene;
@@ -142,11 +143,11 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
         scene.basis = Scene::Basis::Predicted;
         scene.wording = word_prediction(predictor, prediction);
     }
-    for (const Simulation& each : scene.simulations) {
-        if (!prediction.unknown_from_s && scene.capacity) {
-            scene.figures.push_back({format_percent(each.total().error_rate().value_or(0)),
-                                     QObject::tr("fail by %1").arg(label_of(*each.model))});
-        }
+    if (!prediction.unknown_from_s && scene.capacity && predictor.source.isEmpty()) {
+        scene.wording.headline =
+            QObject::tr("%1 would fail if the server takes %2 VU/s")
+                .arg(format_percent(prediction.chosen().total().error_rate().value_or(0)),
+                     format_number(predictor.capacity()));
     }
     return scene;
 }

@@ -7,6 +7,20 @@
 
 namespace kneepoint {
 
+/// Which models' curves are drawn. By default the best, saturation and LTI; the user can toggle each.
+class ModelChoice {
+public:
+    bool shows(const Model* model, const Model* best) const;
+    /// A model that the user has switched on is drawn on every chart, and not only on throughput.
+    bool is_asked_for(const Model* model) const { return switched_.contains(model) && switched_.at(model); }
+    void set(const Model* model, bool shown) { switched_[model] = shown; }
+    /// The simulations to show from `ranked`, whose first is the best.
+    std::vector<Simulation> pick(const std::vector<Simulation>& ranked) const;
+
+private:
+    std::map<const Model*, bool> switched_;
+};
+
 /// What a page and an export show: a plan, its measurement if it has one, and model curves.
 struct Scene {
     enum class Basis { Assumed, Fitted, Predicted, WhatIf };
@@ -24,18 +38,7 @@ struct Scene {
     std::optional<double> unknown_from_s;
     Wording wording;
     std::vector<Figure> figures;
-};
-
-/// Which models' curves are drawn. By default the best, saturation and LTI; the user can toggle each.
-class ModelChoice {
-public:
-    bool shows(const Model* model, const Model* best) const;
-    void set(const Model* model, bool shown) { switched_[model] = shown; }
-    /// The simulations to show from `ranked`, whose first is the best.
-    std::vector<Simulation> pick(const std::vector<Simulation>& ranked) const;
-
-private:
-    std::map<const Model*, bool> switched_;
+    ModelChoice choice;
 };
 
 /// A run's scene, with the prediction that was frozen before the run if there is one, or else the fitted

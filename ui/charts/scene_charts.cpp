@@ -8,6 +8,8 @@
 
 #include <QObject>
 
+#include <span>
+
 namespace kneepoint {
 namespace {
 
@@ -16,6 +18,17 @@ QList<QPointF> shares(QList<QPointF> part, const QList<QPointF>& whole) {
         part[i].setY(whole[i].y() > 0 ? part[i].y() / whole[i].y() : gap);
     }
     return part;
+}
+
+/// The best model, and those that the user has asked for.
+std::vector<const Simulation*> leading_models(const Scene& scene) {
+    std::vector<const Simulation*> leading;
+    for (const Simulation& each : scene.simulations) {
+        if (leading.empty() || scene.choice.is_asked_for(each.model)) {
+            leading.push_back(&each);
+        }
+    }
+    return leading;
 }
 
 ChartSpec load_chart(const Scene& scene) {
@@ -61,7 +74,7 @@ ChartSpec throughput_chart(const Scene& scene) {
 }
 
 void add_measured_errors(ChartSpec& chart, const Run& run) {
-    const std::array colours{colour::vermilion, colour::blue, colour::sky, colour::muted};
+    const std::array colours{colour::vermilion, colour::blue, colour::muted};
     const Measured measured(run);
     auto causes = run.totals.completed_here.failures.commonest_first();
     std::erase_if(causes, [](const auto& entry) { return !is_judged(entry.first); });
@@ -95,7 +108,8 @@ void add_measured_errors(ChartSpec& chart, const Run& run) {
                             .colour = colour::text,
                             .points = shares(failed, ended),
                             .width = 1.2,
-                            .is_share = true});
+                            .is_share = true,
+                            .hidden = true});
 }
 
 ChartSpec errors_chart(const Scene& scene) {
@@ -105,30 +119,15 @@ ChartSpec errors_chart(const Scene& scene) {
     if (scene.report) {
         add_measured_errors(chart, scene.report->run);
     }
-    for (const Simulation& simulation : scene.simulations) {
-        Curve curve = model_curve(scene, simulation, &SimulatedSecond::failed);
-        chart.curves.push_back(curve);
-        curve.points = shares(curve.points, model_curve(scene, simulation, [](const SimulatedSecond& second) {
-                                                return second.ok + second.failed;
-                                            }).points);
-        curve.is_share = true;
-        curve.stroke = Qt::DotLine;
-        curve.width = 1.2;
-        chart.curves.push_back(curve);
-    }
-    if (!scene.simulations.empty()) {
-        chart.curves.push_back({.label = QObject::tr("as a rate"),
-                                .colour = colour::muted,
-                                .stroke = Qt::DotLine,
-                                .width = 1.2,
-                                .group = chart.curves.back().group});
+    for (const Simulation* simulation : leading_models(scene)) {
+        chart.curves.push_back(model_curve(scene, *simulation, &SimulatedSecond::failed));
     }
     return chart;
 }
 
 ChartSpec latency_chart(const Scene& scene) {
     ChartSpec chart{.title = QObject::tr("Latency"),
-                    .unit = QObject::tr("ms, of ok VUs"),
+                    .unit = QObject::tr("of ok VUs"),
                     .placeholder = QObject::tr("Latency appears here when you press Run.")};
     if (scene.report && scene.report->run.totals.completed_here.ok() == 0) {
         chart.placeholder = QObject::tr("No VU has succeeded.");
@@ -137,13 +136,14 @@ ChartSpec latency_chart(const Scene& scene) {
         chart.placeholder.clear();
         chart.curves = {
             {"p50", colour::blue, run.latency(&LatencyFigures::p50)},
-            {"p90", colour::green, run.latency(&LatencyFigures::p90), Qt::SolidLine, 1.4},
+            {"p95", colour::purple, run.latency(&LatencyFigures::p95)},
             {"p99", colour::sky, run.latency(&LatencyFigures::p99), Qt::SolidLine, 1.4},
             {QObject::tr("max"), colour::faint, run.latency(&LatencyFigures::max), Qt::SolidLine, 1}};
+        chart.curves.back().hidden = true;
     }
-    for (const Simulation& simulation : scene.simulations) {
-        if (simulation.parameters.light_ms) {
-            chart.curves.push_back(latency_curve(scene, simulation));
+    for (const Simulation* simulation : leading_models(scene)) {
+        if (simulation->parameters.light_ms) {
+            chart.curves.push_back(latency_curve(scene, *simulation));
             chart.curves.back().group += " p50";
         }
     }
@@ -156,6 +156,37 @@ QStringList chart_names() {
     return {"load", "throughput", "errors", "latency"};
 }
 
+ChartSpec activity_chart(const Scene& scene) {
+    ChartSpec chart{"activity",
+                    QObject::tr("Requests and users"),
+                    {},
+                    time_range_of(scene),
+                    {},
+                    markers_of(scene),
+                    QObject::tr("This appears here with the first responses.")};
+    chart.bands = bands_of(scene);
+    if (!scene.report) {
+        return chart;
+    }
+    const Run& run = scene.report->run;
+    const auto requests = Measured(run).by_plan([has_steps = counts_steps(run.plan)](const Second& second) {
+        return !has_steps
+                   ? second.sent
+                   : std::transform_reduce(second.steps.begin(), second.steps.end(), std::int64_t{0},
+                                           std::plus(), [](const PartSecond& step) { return step.begun; });
+    });
+    QList<QPointF> users;
+    for (std::int64_t under_way = 0;
+         const Second& second :
+         std::span(run.series).first(std::min<std::size_t>(run.series.size(), requests.size()))) {
+        under_way += second.sent - second.completed_here.ok - second.completed_here.failures.total();
+        users.append({requests[users.size()].x(), static_cast<double>(under_way)});
+    }
+    chart.curves = {{QObject::tr("requests sent a second"), colour::blue, requests},
+                    {QObject::tr("VUs under way"), colour::amber, users}};
+    return chart;
+}
+
 std::vector<ChartSpec> charts_of(const Scene& scene) {
     std::vector charts{load_chart(scene), throughput_chart(scene), errors_chart(scene), latency_chart(scene)};
     for (std::size_t i = 0; i < charts.size(); ++i) {
@@ -165,9 +196,10 @@ std::vector<ChartSpec> charts_of(const Scene& scene) {
         charts[i].name = chart_names().at(static_cast<qsizetype>(i));
         charts[i].time = time_range_of(scene);
         charts[i].markers = markers_of(scene);
-        if (scene.plan.warmup_s > 0) {
-            charts[i].bands = {{{0, scene.plan.warmup_s}, QObject::tr("warm-up")}};
-        }
+        charts[i].bands = bands_of(scene);
+        charts[i].quantity = charts[i].name == "latency" ? ChartSpec::Quantity::Milliseconds
+                             : i == 0 && growing_body(scene.plan) != nullptr ? ChartSpec::Quantity::Other
+                                                                             : ChartSpec::Quantity::Rate;
     }
     if (is_closed(scene.plan)) {
         charts.push_back(scalability_chart(scene));

@@ -8,14 +8,13 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::size_t max_steps = 8;
+constexpr std::size_t max_steps = 4;
 
 std::vector<Part> busiest_steps(const Run& run) {
     std::vector<Part> steps = parts_of(run.plan);
     std::erase_if(steps, [](const Part& part) { return part.is_block; });
-    std::ranges::stable_sort(steps, std::greater(), [&](Part step) {
-        return outcomes_of(run, step).ok() + outcomes_of(run, step).failed();
-    });
+    std::ranges::stable_sort(steps, std::greater(),
+                             [&](Part step) { return time_in_ms(outcomes_of(run, step)); });
     steps.resize(std::min(steps.size(), max_steps));
     std::ranges::sort(steps, {}, &Part::index);
     return steps;
@@ -46,17 +45,24 @@ std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) 
                                     distinct_colours.at(chart.curves.size() % distinct_colours.size()),
                                     points_of(part), Qt::SolidLine, part.is_block ? 3 : 1.6});
         }
-        chart.note = leaves_some_out ? QObject::tr("The %1 busiest steps.").arg(max_steps) : QString();
+        chart.bands = bands_of(scene);
+        chart.quantity = charts.size() < 2 ? ChartSpec::Quantity::Rate : ChartSpec::Quantity::Milliseconds;
+        chart.note = leaves_some_out && charts.empty()
+                         ? QObject::tr("The %1 requests that took the most time.").arg(max_steps)
+                         : QString();
         charts.push_back(std::move(chart));
     };
     add("step_throughput", QObject::tr("Throughput"), QObject::tr("ok per second"),
         [&](Part part) { return measured.by_completion(part, &PartSecond::ok); });
     add("step_errors", QObject::tr("Errors"), QObject::tr("per second"),
         [&](Part part) { return measured.by_completion(part, &PartSecond::failed); });
-    add("step_p50", QObject::tr("p50 latency"), QObject::tr("ms"),
+    add("step_p50", QObject::tr("p50 latency"), {},
         [&](Part part) { return measured.latency(part, &PartSecond::p50_ms); });
-    add("step_p99", QObject::tr("p99 latency"), QObject::tr("ms"),
-        [&](Part part) { return measured.latency(part, &PartSecond::p99_ms); });
+    const bool has_p95 = keeps_p95_by_part(run);
+    add(has_p95 ? "step_p95" : "step_p99", has_p95 ? QObject::tr("p95 latency") : QObject::tr("p99 latency"),
+        {}, [&](Part part) {
+            return measured.latency(part, has_p95 ? &PartSecond::p95_ms : &PartSecond::p99_ms);
+        });
     return charts;
 }
 

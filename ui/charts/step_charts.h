@@ -5,7 +5,8 @@
 
 namespace kneepoint {
 
-/// Throughput, errors, p50 and p99, with a curve for each part. By default those are the busiest steps.
+/// Throughput, errors, p50 and p95, with a curve for each part. By default those are the steps that took the
+/// most time.
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts = {});
 
 } // namespace kneepoint

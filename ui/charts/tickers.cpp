@@ -7,6 +7,13 @@
 namespace kneepoint {
 namespace {
 
+/// In the unit that suits `top_ms`.
+QString latency_label(double ms, double top_ms) {
+    return ms == 0          ? "0"
+           : top_ms >= 1000 ? QObject::tr("%1 s").arg(format_number(ms / 1000))
+                            : QObject::tr("%1 ms").arg(format_number(ms));
+}
+
 class TimeTicker final : public QCPAxisTickerTime {
     double getTickStep(const QCPRange& range) override {
         const double wanted = range.size() / mTickCount;
@@ -37,6 +44,28 @@ private:
     }
 
     QString unit_;
+};
+
+class LogLatencyTicker final : public QCPAxisTickerLog {
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
+        return latency_label(tick, tick);
+    }
+};
+
+class LatencyTicker final : public QCPAxisTicker {
+    double getTickStep(const QCPRange& range) override {
+        top_ms_ = std::max(range.upper, -range.lower);
+        const double step = round_step(range.size() / mTickCount);
+        return step < range.size() ? step : round_step(range.size() / 2.5);
+    }
+
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
+        return latency_label(tick, top_ms_);
+    }
+
+    double top_ms_ = 0;
 };
 
 class ValueTicker final : public QCPAxisTicker {
@@ -72,11 +101,18 @@ QSharedPointer<QCPAxisTicker> make_time_ticker() {
 }
 
 QSharedPointer<QCPAxisTicker> make_unit_ticker(const QString& unit) {
-    return QSharedPointer<UnitTicker>::create(unit);
+    return unit == QObject::tr("ms") ? make_latency_ticker(false) : QSharedPointer<UnitTicker>::create(unit);
 }
 
 QSharedPointer<QCPAxisTicker> make_value_ticker() {
     return QSharedPointer<ValueTicker>::create(false);
+}
+
+QSharedPointer<QCPAxisTicker> make_latency_ticker(bool is_logarithmic) {
+    if (is_logarithmic) {
+        return QSharedPointer<LogLatencyTicker>::create();
+    }
+    return QSharedPointer<LatencyTicker>::create();
 }
 
 QSharedPointer<QCPAxisTicker> make_share_ticker() {

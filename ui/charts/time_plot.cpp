@@ -34,7 +34,10 @@ std::vector<TimePlot::Reading> TimePlot::readings() const {
         if (!value) {
             continue;
         }
-        const QString text = curve.is_share ? format_percent(*value) : format_number(*value);
+        const QString text = curve.is_share ? format_percent(*value)
+                             : spec().quantity == ChartSpec::Quantity::Milliseconds && *value >= 0
+                                 ? format_latency(*value)
+                                 : format_number(*value);
         if (const auto same = std::ranges::find(all, curve.label, &Reading::label); same != all.end()) {
             same->value += " (" + text + ')';
         } else {

@@ -44,6 +44,21 @@ std::vector<Marker> markers_of(const Scene& scene) {
     return markers;
 }
 
+std::vector<Band> bands_of(const Scene& scene) {
+    const bool has_ended = scene.report && scene.report->run.info.state != RunState::Running &&
+                           scene.basis != Scene::Basis::WhatIf;
+    const TimeRange tail{has_ended ? scene.report->run.info.duration_s : scene.profile.duration_s(),
+                         time_range_of(scene).to_s};
+    std::vector<Band> bands;
+    if (scene.plan.warmup_s > 0) {
+        bands.push_back({{0, scene.plan.warmup_s}, QObject::tr("warm-up")});
+    }
+    if (tail.length_s() >= 1 && tail.from_s > 0) {
+        bands.push_back({tail, tail.length_s() > 0.15 * tail.to_s ? QObject::tr("no new load") : QString()});
+    }
+    return bands;
+}
+
 std::vector<Marker> event_markers(const Plan& plan) {
     std::vector<Marker> markers;
     std::ranges::transform(plan.events, std::back_inserter(markers), [](const Event& event) {

@@ -9,6 +9,8 @@ namespace kneepoint {
 
 TimeRange time_range_of(const Scene& scene);
 std::vector<Marker> markers_of(const Scene& scene);
+/// The warm-up, and the time in which only late responses arrive.
+std::vector<Band> bands_of(const Scene& scene);
 std::vector<Marker> event_markers(const Plan& plan);
 QList<QPointF> outline_of(const Profile& profile);
 

@@ -58,7 +58,7 @@ BenchPanel::BenchPanel(Workspace& workspace)
           named(new NumberBox(1, BenchOptions::max_iterations, 0), "bench_iterations", tr("Iterations"))),
       seconds_(named(new NumberBox(0.001, 3600, 3, tr("s")), "bench_seconds", tr("Each takes"))),
       batch_(named(new NumberBox(1, 1e6, 0), "bench_batch", tr("VUs in a batch"))),
-      forks_(named(new NumberBox(0, BenchOptions::max_forks, 0), "bench_forks", tr("Forks"))),
+      forks_(named(new NumberBox(0, BenchOptions::max_forks, 0), "bench_forks", tr("Fresh processes"))),
       users_(named(new NumberBox(1, BenchOptions::max_users, 0), "bench_users", tr("Users"))),
       confidence_(make_confidence_box("bench_confidence")) {
     const BenchOptions usual;
@@ -68,8 +68,8 @@ BenchPanel::BenchPanel(Workspace& workspace)
     });
     variants_->setLineWrapMode(QPlainTextEdit::NoWrap);
     variants_->setFixedHeight(76);
-    forks_->setToolTip(
-        tr("Fresh processes with fresh connections, one after another. With 0, it is measured in this one."));
+    forks_->setToolTip(tr("Each has fresh connections, and they run one after another. JMH calls them forks. "
+                          "With 0, it is measured in this one."));
     auto* form = new QFormLayout;
     form->setVerticalSpacing(4);
     form->addRow(mode_->accessibleName(), mode_);
@@ -138,9 +138,10 @@ void BenchPanel::start() {
     }
     on_disk_thread(
         this,
-        [targets, plan = document.plan(), step = document.chosen_in(document.plan())] {
-            return variants_of(targets, plan, step);
-        },
+        [targets, plan = document.plan(),
+         step = document.chosen().is_request()
+                    ? document.chosen()
+                    : *load_requests(document.plan()).front()] { return variants_of(targets, plan, step); },
         [this](const Result<std::vector<Variant>>& variants) {
             variants ? emit start_asked(*variants, options()) : show_now(findings_of(variants.error()));
         });

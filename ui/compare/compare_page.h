@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/results/chart_page.h"
+#include "ui/compare/result_view.h"
 
-class QStackedWidget;
+#include <QTabWidget>
 
 namespace kneepoint {
 
@@ -10,8 +10,8 @@ class BenchPanel;
 class CompareRunsPanel;
 class Workspace;
 
-/// Benchmarks, numbers and runs, one at a time.
-class ComparePage : public ChartPage {
+/// Runs, a trend, benchmarks and numbers, one at a time.
+class ComparePage : public QTabWidget {
     Q_OBJECT
 
 public:
@@ -19,12 +19,11 @@ public:
 
     BenchPanel& bench() { return *bench_; }
     CompareRunsPanel& runs() { return *runs_; }
-    Sheet sheet() const override;
+    Findings findings() const;
 
 private:
     BenchPanel* bench_;
     CompareRunsPanel* runs_;
-    QStackedWidget* panels_;
 };
 
 } // namespace kneepoint

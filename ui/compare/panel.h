@@ -10,7 +10,7 @@ namespace kneepoint {
 /// One way to compare: its inputs on the left, and its findings beside them.
 class ComparePanel : public QWidget {
 public:
-    Sheet sheet() const { return results_->sheet(); }
+    Findings findings() const { return results_->shown(); }
 
 protected:
     explicit ComparePanel(const QString& name) : results_(new ResultView(name)) {}

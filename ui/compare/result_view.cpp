@@ -4,9 +4,9 @@
 #include "core/compare/comparison_output.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/comparison_charts.h"
+#include "ui/charts/verdict_banner.h"
 #include "ui/kit/table_view.h"
 #include "ui/kit/widgets.h"
-#include "ui/results/verdict_banner.h"
 
 #include <QComboBox>
 
@@ -43,20 +43,22 @@ ResultView::ResultView(const QString& name) : banner_(new VerdictBanner(name)), 
 }
 
 void ResultView::show_findings(const Findings& findings) {
-    sheet_ = findings.sheet;
-    banner_->show_words(sheet_.wording, {}, findings.role);
-    const auto count = static_cast<int>(sheet_.charts.size());
+    findings_ = findings;
+    banner_->show_words(findings_.sheet.wording, {}, findings.role);
+    const auto count = static_cast<int>(findings_.sheet.charts.size());
     charts_->setVisible(count > 0);
-    charts_->setMinimumHeight(230 * ((count + 1) / 2));
-    charts_->set_charts(sheet_.charts);
+    charts_->setMinimumHeight(200 * ((count + 1) / 2));
+    charts_->set_charts(findings_.sheet.charts);
     for (std::size_t i = 0; i < tables_.size(); ++i) {
         tables_[i]->show_table(i < findings.tables.size() ? findings.tables[i] : TextTable());
     }
     tables_.front()->parentWidget()->setVisible(!findings.tables.empty());
 }
 
-Sheet ResultView::sheet() const {
-    return {sheet_.wording, sheet_.caption, charts_->shown_charts()};
+Findings ResultView::shown() const {
+    Findings shown = findings_;
+    shown.sheet.charts = charts_->shown_charts();
+    return shown;
 }
 
 QComboBox* make_confidence_box(const char* name) {

@@ -34,13 +34,14 @@ public:
     explicit ResultView(const QString& name);
 
     void show_findings(const Findings& findings);
-    Sheet sheet() const;
+    /// With the charts as they are on screen.
+    Findings shown() const;
 
 private:
     VerdictBanner* banner_;
     ChartGrid* charts_;
     std::vector<TableView*> tables_;
-    Sheet sheet_;
+    Findings findings_;
 };
 
 /// Offers the usual levels from 80% to 99.5%, and accepts typed ones.

@@ -3,6 +3,7 @@
 #include "core/compare/comparison_output.h"
 #include "ui/charts/comparison_charts.h"
 #include "ui/kit/widgets.h"
+#include "ui/state/background.h"
 #include "ui/state/workspace.h"
 
 #include <QComboBox>
@@ -28,29 +29,20 @@ public:
     }
 };
 
-Findings findings_of_pair(const QString& baseline, const QString& candidate) {
-    const auto first = load_run(baseline).map(analyse);
-    const auto second = load_run(candidate).map(analyse);
-    if (!first || !second) {
-        return findings_of((first ? second : first).error());
-    }
-    const RunPair pair = compare_two_runs(*first, *second);
-    return {run_pair_sheet(pair),
-            {run_pair_table(pair)},
-            pair.outcome == Outcome::Better  ? "good"
-            : pair.outcome == Outcome::Worse ? "warning"
-                                             : "card"};
-}
-
 } // namespace
 
 CompareRunsPanel::CompareRunsPanel(Workspace& workspace)
-    : ComparePanel("runs_"), metric_(named(new QComboBox, "runs_metric", tr("Groups, by"))),
+    : ComparePanel("runs_"), step_(named(new QComboBox, "runs_step", tr("Chart"))),
+      metric_(named(new QComboBox, "runs_metric", tr("Compare by"))),
       confidence_(make_confidence_box("runs_confidence")), offers_(new QWidget) {
     auto* lines = new RunLines(this);
     lines->setSourceModel(&workspace.history());
     QBoxLayout* inputs = column({}, 6);
-    offers_->setLayout(column({make_label(tr("The repeated test"), "title")}, 4));
+    step_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    connect(step_, &QComboBox::activated, this, &CompareRunsPanel::show_pair);
+    offers_->setLayout(column({row({make_label(step_->accessibleName()), {step_, 1}}), 4,
+                               make_label(tr("To prove a change"), "title")},
+                              4));
     for (int side = 0; side < 2; ++side) {
         QListView* list = lists_.at(side) =
             named(new QListView, side == 0 ? "baseline_runs" : "candidate_runs",
@@ -88,9 +80,13 @@ CompareRunsPanel::CompareRunsPanel(Workspace& workspace)
         connect(box, &QComboBox::activated, this, &CompareRunsPanel::refresh);
     }
     connect(confidence_->lineEdit(), &QLineEdit::editingFinished, this, &CompareRunsPanel::refresh);
-    connect(&workspace, &Workspace::changed, this,
-            [this, &workspace] { offers_->setEnabled(!workspace.is_busy()); });
-    inputs->addLayout(form);
+    connect(&workspace, &Workspace::changed, this, [this, &workspace] {
+        for (QPushButton* offer : offers_->findChildren<QPushButton*>()) {
+            offer->setEnabled(!workspace.is_busy());
+        }
+    });
+    form->setContentsMargins({});
+    inputs->addWidget(make_holder(form));
     inputs->addWidget(offers_);
     lay_out(inputs);
     refresh();
@@ -104,16 +100,57 @@ QStringList CompareRunsPanel::chosen(int side) const {
     return paths;
 }
 
+void CompareRunsPanel::read_pair(const QString& baseline, const QString& candidate) {
+    on_disk_thread(
+        this,
+        [=] {
+            return load_run(baseline).map(analyse).and_then([&](const SharedReport& first) {
+                return load_run(candidate).map(analyse).map(
+                    [&](const SharedReport& second) { return compare_two_runs(first, second); });
+            });
+        },
+        [=, this](const Result<RunPair>& pair) {
+            if (chosen(0) + chosen(1) != QStringList{baseline, candidate}) {
+                return;
+            }
+            if (!pair) {
+                show_now(findings_of(pair.error()));
+                return;
+            }
+            pair_ = *pair;
+            step_->clear();
+            step_->addItem(tr("Whole VUs"));
+            for (const StepPair& step : pair_steps(*pair)) {
+                step_->addItem(step.label);
+            }
+            show_pair();
+        });
+}
+
+void CompareRunsPanel::show_pair() {
+    if (pair_) {
+        const int index = step_->currentIndex() - 1;
+        show_now(
+            {run_pair_sheet(*pair_, index < 0 ? std::nullopt : std::optional(pair_steps(*pair_).at(index))),
+             {run_pair_table(*pair_), step_pairs_table(*pair_)},
+             pair_->outcome == Outcome::Better  ? "good"
+             : pair_->outcome == Outcome::Worse ? "warning"
+                                                : "card"});
+    }
+}
+
 void CompareRunsPanel::refresh() {
     const std::vector<RunGroup> groups{{tr("baseline"), chosen(0)}, {tr("candidate"), chosen(1)}};
     const bool is_pair = groups[0].paths.size() == 1 && groups[1].paths.size() == 1;
     offers_->setVisible(is_pair);
+    metric_->parentWidget()->setVisible(!is_pair);
+    pair_.reset();
     if (groups[0].paths.isEmpty() || groups[1].paths.isEmpty()) {
         show_now(
             {{{tr("Did the change help?"), tr("Click one run on each side to lay them over each other, or at "
                                               "least three on each side for a significance test.")}}});
     } else if (is_pair) {
-        compute([groups] { return findings_of_pair(groups[0].paths.first(), groups[1].paths.first()); });
+        read_pair(groups[0].paths.first(), groups[1].paths.first());
     } else {
         compute([groups, metric = run_metrics().at(metric_->currentIndex()),
                  confidence = confidence_in(*confidence_)] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compare/runs.h"
 #include "ui/compare/panel.h"
 
 class QComboBox;
@@ -23,8 +24,13 @@ signals:
 private:
     QStringList chosen(int side) const;
     void refresh();
+    void read_pair(const QString& baseline, const QString& candidate);
+    void show_pair();
 
     std::array<QListView*, 2> lists_{};
+    /// The two runs, while one is chosen on each side.
+    std::optional<RunPair> pair_;
+    QComboBox* step_;
     QComboBox* metric_;
     QComboBox* confidence_;
     QWidget* offers_;

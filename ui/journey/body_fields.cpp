@@ -1,7 +1,7 @@
 #include "ui/journey/body_fields.h"
 
-#include "core/plan/line_syntax.h"
-#include "ui/journey/plan_form.h"
+#include "ui/journey/tables.h"
+#include "ui/state/workspace.h"
 
 namespace kneepoint {
 
@@ -39,71 +39,91 @@ private:
     std::map<std::pair<NodeId, std::size_t>, RequestBody> bodies_;
 };
 
-/// An empty body of that kind, where the request's body is of another.
+/// A member of the body, which must be of that kind.
+template <typename Kind, typename T>
+Binding<T> in_body(const PlanForm& form, T Kind::*member) {
+    return {
+        [&form, member](const Plan& plan) { return std::get<Kind>(form.node(plan).request().body).*member; },
+        [&form, member](Plan& plan, T value) {
+            if (auto* body = std::get_if<Kind>(&form.node(plan).request().body)) {
+                body->*member = std::move(value);
+            }
+        }};
+}
+
 template <typename Kind>
-Kind body_as(const RequestBody& body) {
-    const Kind* found = std::get_if<Kind>(&body);
-    return found != nullptr ? *found : Kind();
+void while_body_is(PlanForm& form, const std::function<void()>& add) {
+    form.only_while(
+        [&form](const Plan& plan) { return std::holds_alternative<Kind>(form.node(plan).request().body); },
+        add);
 }
 
-QString text_of_form(const RequestBody& body) {
-    return std::holds_alternative<FormBody>(body) ? text_of(body_as<FormBody>(body).fields)
-                                                  : text_of(body_as<MultipartBody>(body).parts);
-}
-
-Result<> parse_form_into(RequestBody& body, const QString& text) {
-    if (std::holds_alternative<MultipartBody>(body)) {
-        return parse_form_parts(text).map(
-            [&](const std::vector<FormPart>& parts) { body = MultipartBody{parts}; });
-    }
-    return parse_assignments(text).map([&](const NamedTexts& fields) { body = FormBody{fields}; });
+void add_multipart_table(PlanForm& form) {
+    const auto parts = in_body(form, &MultipartBody::parts);
+    form.add_table(
+        {"multipart", QObject::tr("Parts")},
+        {{QObject::tr("Field")},
+         {QObject::tr("Value"), TableColumn::Kind::Template, 3},
+         {QObject::tr("Or a file"), TableColumn::Kind::File, 3},
+         {.title = QObject::tr("Content type"), .hint = fixed_hint(QObject::tr("automatic"))}},
+        [parts](const Plan& plan) {
+            TableRows rows;
+            for (const FormPart& part : parts.get(plan)) {
+                rows << TableRow{part.name, part.value, part.file, part.content_type};
+            }
+            return rows;
+        },
+        [parts](Plan& plan, const TableRows& rows) {
+            std::vector<FormPart> all;
+            return each_row(rows,
+                            [&](const TableRow& row) -> Result<> {
+                                all.push_back({row[0], row[1],
+                                               row[2].trimmed().isEmpty()
+                                                   ? QString()
+                                                   : QFileInfo(row[2].trimmed()).absoluteFilePath(),
+                                               row[3].trimmed()});
+                                return row[1].isEmpty() || all.back().file.isEmpty()
+                                           ? Result<>()
+                                           : bad_input(QObject::tr("Give either a value or a file."));
+                            })
+                .map([&] { parts.set(plan, all); });
+        });
 }
 
 } // namespace
 
-void add_body_fields(PlanForm& form, const Document& document) {
-    const auto body = [&document](auto& plan) -> auto& { return document.chosen_in(plan).request().body; };
+void add_body_fields(PlanForm& form) {
+    Document& document = form.workspace().document();
     const auto earlier = std::make_shared<EarlierBodies>();
     QObject::connect(&document, &Document::replaced, &form, [earlier] { earlier->clear(); });
     form.add_choice(
         {"body_kind", QObject::tr("Sends")},
         {QObject::tr("Text or JSON"), QObject::tr("A form"), QObject::tr("A multipart form"),
          QObject::tr("A file")},
-        [=](const Plan& plan) { return static_cast<int>(body(plan).index()); },
-        [earlier, &document](Plan& plan, int index) {
-            Request& request = document.chosen_in(plan).request();
-            earlier->change_kind(document.chosen_id(), request.body, index);
-            request.method = index > 0 && !takes_body(request) ? "POST" : request.method;
-        });
-    form.only_while([=](const Plan& plan) { return std::holds_alternative<TextBody>(body(plan)); },
-                    [&] {
-                        form.add_text(
-                            {"body", QObject::tr("Body"), QObject::tr("No body")},
-                            [=](const Plan& plan) { return body_as<TextBody>(body(plan)).text; },
-                            [=](Plan& plan, const QString& text) {
-                                body(plan) = TextBody{text};
-                                return Result<>();
-                            });
-                    });
-    form.only_while(
-        [=](const Plan& plan) {
-            return std::holds_alternative<FormBody>(body(plan)) ||
-                   std::holds_alternative<MultipartBody>(body(plan));
-        },
-        [&] {
-            form.add_text(
-                {"form", QObject::tr("Fields"),
-                 QObject::tr("user = ${user}\nphoto = @/path/photo.png, in a multipart form")},
-                [=](const Plan& plan) { return text_of_form(body(plan)); },
-                [=](Plan& plan, const QString& text) { return parse_form_into(body(plan), text); });
-        });
-    form.only_while([=](const Plan& plan) { return std::holds_alternative<FileBody>(body(plan)); },
-                    [&] {
-                        form.add_file(
-                            {"body_file", QObject::tr("File")},
-                            [=](const Plan& plan) { return body_as<FileBody>(body(plan)).path; },
-                            [=](Plan& plan, const QString& path) { body(plan) = FileBody{path}; });
-                    });
+        Binding<std::size_t>{[&form](const Plan& plan) { return form.node(plan).request().body.index(); },
+                             [earlier, &form](Plan& plan, std::size_t kind) {
+                                 Request& request = form.node(plan).request();
+                                 earlier->change_kind(form.node(plan).id, request.body, kind);
+                                 request.method = kind > 0 && !takes_body(request) ? "POST" : request.method;
+                             }});
+    while_body_is<TextBody>(form, [&] {
+        form.add_code({"body", QObject::tr("Body"), QObject::tr("No body. Type ${ for a value.")},
+                      CodeEditor::Language::Data, in_body(form, &TextBody::text));
+    });
+    while_body_is<FormBody>(form, [&] {
+        add_name_table(form, {"form", QObject::tr("Form")},
+                       {{.title = QObject::tr("Field"), .hint = fixed_hint(QObject::tr("such as user"))},
+                        {QObject::tr("Value"),
+                         TableColumn::Kind::Template,
+                         4,
+                         {},
+                         fixed_hint(QObject::tr("text, or ${ for a value"))}},
+                       in_body(form, &FormBody::fields));
+    });
+    while_body_is<MultipartBody>(form, [&] { add_multipart_table(form); });
+    while_body_is<FileBody>(form, [&] {
+        form.add_file({"body_file", QObject::tr("File")}, in_body(form, &FileBody::path));
+    });
 }
 
 } // namespace kneepoint

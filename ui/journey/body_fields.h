@@ -2,10 +2,9 @@
 
 namespace kneepoint {
 
-class Document;
 class PlanForm;
 
-/// The kind of the chosen request's body, and the fields of that kind.
-void add_body_fields(PlanForm& form, const Document& document);
+/// The kind of the request's body, and the fields of that kind.
+void add_body_fields(PlanForm& form);
 
 } // namespace kneepoint

@@ -3,151 +3,282 @@
 #include "ui/kit/file_dialogs.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/widgets.h"
+#include "ui/state/workspace.h"
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileInfo>
 #include <QFormLayout>
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QLineEdit>
-#include <QPlainTextEdit>
-#include <QRegularExpression>
-#include <QScrollArea>
-#include <QTimer>
+#include <QScopedValueRollback>
 
 namespace kneepoint {
+namespace {
 
-PlanForm::PlanForm(Document& document) : document_(document), layout_(new QFormLayout(this)) {
-    layout_->setContentsMargins({});
-    layout_->setVerticalSpacing(5);
+constexpr int widest_short_field = 340;
+
+QString text_of_rows(const TableRows& rows) {
+    QJsonArray all;
+    std::ranges::transform(rows, std::back_inserter(all), &QJsonArray::fromStringList);
+    return QJsonDocument(all).toJson(QJsonDocument::Compact);
 }
 
-void PlanForm::keep_showing(const std::function<void()>& show) {
-    connect(&document_, &Document::changed, this, show);
-    show();
+TableRows rows_of_text(const QString& text) {
+    TableRows rows;
+    for (const QJsonArray all = QJsonDocument::fromJson(text.toUtf8()).array(); const QJsonValue row : all) {
+        rows << row.toVariant().toStringList();
+    }
+    return rows;
 }
 
-QLabel* PlanForm::add_fault_label(const Field& field) {
-    QLabel* label = faults_[field.key] = make_paragraph({}, "fault");
-    label->setObjectName(QString(field.key) + "_fault");
-    layout_->addRow(label);
-    keep_showing([this, label, key = QString(field.key)] {
-        const auto fault = document_.input_faults.find(key);
-        show_text(*label, fault == document_.input_faults.end() ? QString() : fault->second.message);
-    });
-    return label;
-}
-
-std::function<void(const QString&)> PlanForm::bind_text(const Field& field, const Get<QString>& get,
-                                                        const Parse& parse,
-                                                        const std::function<void(const QString&)>& fill) {
-    // The plan's text when the field was last in sync with it. The field is refilled only if that changes, so
-    // that typing is not overwritten.
-    const auto agreed = std::make_shared<std::optional<QString>>();
-    const auto show = [=, this, key = QString(field.key)] {
-        if (const QString text = get(document_.plan()); text != *agreed) {
-            *agreed = text;
-            document_.input_faults.erase(key);
-            fill(text);
-        }
-    };
-    keep_showing(show);
-    QLabel* fault = add_fault_label(field);
-    connect(&document_, &Document::step_switched, this, [=] {
-        agreed->reset();
-        show();
-        fault->hide();
-    });
-    const auto take = [=, this](const QString& text) {
-        Plan plan = document_.plan();
-        document_.input_faults.erase(field.key);
-        if (const Result<> parsed = parse(plan, text); !parsed) {
-            document_.input_faults[field.key] = {text, parsed.error().message};
-            emit document_.input_refused();
-            show_text(*fault, parsed.error().message);
-            return;
-        }
-        *agreed = get(plan);
-        document_.edit(
-            field.label, [&](Plan& edited) { edited = std::move(plan); }, true);
-    };
-    connect(&document_, &Document::input_recovered, this, [=](const QString& key, const QString& text) {
-        if (key == field.key) {
-            fill(text);
-            take(text);
-        }
-    });
-    return take;
-}
-
-void PlanForm::add_line(const Field& field, const Get<QString>& get, const Parse& parse) {
-    auto* line = named(new QLineEdit, field.key, field.label);
-    line->setPlaceholderText(field.hint);
-    layout_->addRow(field.label, line);
-    connect(line, &QLineEdit::textEdited, this,
-            bind_text(field, get, parse, [line](const QString& text) { line->setText(text); }));
-}
-
-void PlanForm::add_text(const Field& field, const Get<QString>& get, const Parse& parse) {
-    QPlainTextEdit* box = make_text_box(field.key, field.label, field.hint);
-    box->setMinimumHeight(box->sizeHint().height());
-    layout_->addRow(make_label(field.label, "title"));
-    layout_->addRow(box);
-    const auto take = bind_text(field, get, parse, [box](const QString& text) {
-        const QSignalBlocker quiet(box);
-        box->setPlainText(text);
-    });
-    // `toPlainText` would turn no-break spaces into spaces.
-    connect(box, &QPlainTextEdit::textChanged, this, [box, take] {
-        take(box->document()
-                 ->toRawText()
-                 .replace(QChar::ParagraphSeparator, '\n')
-                 .replace(QChar::LineSeparator, '\n'));
-    });
-}
-
-void PlanForm::add_file(const Field& field, const Get<QString>& get, const Set<QString>& set) {
-    auto* line = named(new QLineEdit, field.key, field.label);
-    line->setPlaceholderText(field.hint);
-    layout_->addRow(field.label, with_file_chooser(line));
-    const auto parse = [set](Plan& plan, const QString& text) {
-        set(plan, text.trimmed().isEmpty() ? QString() : QFileInfo(text.trimmed()).absoluteFilePath());
+PlanForm::Parse<QString> as_typed(const std::function<void(Plan&, QString)>& set) {
+    return [set](Plan& plan, const QString& text) {
+        set(plan, text);
         return Result<>();
     };
-    connect(line, &QLineEdit::textEdited, this,
-            bind_text(field, get, parse, [line](const QString& text) { line->setText(text); }));
 }
 
-void PlanForm::add_number(const Field& field, NumberBox* box, const Get<std::optional<double>>& get,
-                          const Set<std::optional<double>>& set) {
-    named(box, field.key, field.label)->setToolTip(field.hint);
-    box->setAlignment(Qt::AlignLeft);
-    layout_->addRow(field.label, box);
-    add_fault_label(field);
-    keep_showing([=, this] { box->show_value(get(document_.plan())); });
-    connect(box, &NumberBox::valueChanged, this, [=, this] {
-        document_.edit(field.label, [&](Plan& plan) { set(plan, box->optional_value()); });
+} // namespace
+
+QWidget* make_form_card(Workspace& workspace, const QString& title,
+                        const std::function<void(PlanForm&)>& fill) {
+    auto* form = new PlanForm(workspace);
+    fill(*form);
+    return make_card(column({make_label(title, "title"), form}));
+}
+
+NumberBox* optional_number(double most, int decimals, const QString& none, const QString& unit) {
+    auto* box = new NumberBox(0, most, decimals, unit);
+    box->allow_none(none);
+    return box;
+}
+
+decltype(TableColumn::hint) fixed_hint(const QString& text) {
+    return [text](const TableRow&) { return text; };
+}
+
+decltype(TableColumn::choices) fixed_choices(const QStringList& choices) {
+    return [choices] { return choices; };
+}
+
+PlanForm::PlanForm(Workspace& workspace, Subject subject)
+    : workspace_(workspace), document_(workspace.document()),
+      subject_(subject ? std::move(subject) : [](const Plan&) { return NodeId::None; }),
+      layout_(new QFormLayout(this)) {
+    layout_->setContentsMargins({});
+    layout_->setVerticalSpacing(5);
+    connect(&document_, &Document::changed, this, [this] {
+        const bool applies = subject_(document_.plan()).has_value();
+        if (parentWidget() != nullptr && applies == isHidden()) {
+            setVisible(applies);
+        }
+        invalidate();
+    });
+    connect(&document_, &Document::faults_changed, this, &PlanForm::show_faults);
+}
+
+PlanForm::Subject PlanForm::chosen(const Document& document,
+                                   const std::function<bool(const Node&)>& is_wanted) {
+    return [&document, is_wanted](const Plan& plan) {
+        return is_wanted(document.chosen_in(plan)) ? std::optional(document.chosen_id()) : std::nullopt;
+    };
+}
+
+void PlanForm::refresh() {
+    if (subject_(document_.plan())) {
+        for (const auto& show : shows_) {
+            show(document_.plan());
+        }
+        show_faults();
+    }
+}
+
+bool PlanForm::FaultPlace::is_for(const QString& key) const {
+    static const QRegularExpression index(R"(\[\d+\])");
+    const QString plain = QString(key).remove(index);
+    return std::ranges::any_of(
+        keys, [&](const QString& own) { return plain == own || plain.startsWith(own + '.'); });
+}
+
+void PlanForm::show_faults() {
+    const std::optional<NodeId> subject = isVisible() ? subject_(document_.plan()) : std::nullopt;
+    if (!subject) {
+        return;
+    }
+    for (const FaultPlace& place : faults_) {
+        const auto fault = std::ranges::find_if(document_.faults(), [&](const Diagnostic& each) {
+            return each.node == subject && place.is_for(each.key);
+        });
+        const bool is_faulty = fault != document_.faults().end() && !place.widget->isHidden();
+        show_text(*place.label, is_faulty ? fault->message : QString());
+        if (place.widget->property("role") != "title") {
+            set_role(*place.widget, is_faulty ? "fault" : "");
+        }
+    }
+}
+
+QWidget* PlanForm::widget_for(const FieldId& field) const {
+    QWidget* found = nullptr;
+    for (const FaultPlace& place :
+         subject_(document_.plan()) == field.node ? faults_ : std::vector<FaultPlace>()) {
+        found = place.is_for(field.key) && (found == nullptr || found->isHidden()) ? place.widget : found;
+    }
+    return found;
+}
+
+void PlanForm::add_fault_place(const Field& field, QWidget& widget) {
+    QLabel* label = make_paragraph({}, "fault");
+    label->setObjectName(QString(field.key) + "_fault");
+    layout_->addRow(label);
+    label->hide();
+    faults_.push_back({{field.key}, &widget, label});
+}
+
+void PlanForm::edit(const Field& field, const std::function<void(Plan&)>& change) {
+    if (subject_(document_.plan())) {
+        document_.edit(field.label, change);
+    }
+}
+
+ValueNames PlanForm::value_names() const {
+    return [&data = workspace_.data()] { return data.value_names(); };
+}
+
+std::function<void(const QString&)> PlanForm::bind(const Field& field, QWidget& widget,
+                                                   const Get<QString>& get, const Parse<QString>& parse,
+                                                   const std::function<void(const QString&)>& fill) {
+    named(&widget, field.key, field.label);
+    add_fault_place(field, widget);
+    const auto wanted = [=, this](const Plan& plan) {
+        const FieldId id{*subject_(plan), field.key};
+        const auto draft = document_.content()->drafts.find(id);
+        return std::pair(id.node,
+                         draft != document_.content()->drafts.end() ? draft->second.typed : get(plan));
+    };
+    // What the document had when the field last agreed with it. The field is refilled only if that changes,
+    // so that typing is not overwritten.
+    struct State {
+        std::optional<std::pair<NodeId, QString>> agreed;
+        bool is_typing = false;
+    };
+    const auto state = std::make_shared<State>();
+    keep_showing([=](const Plan& plan) {
+        if (const auto now = wanted(plan); std::exchange(state->agreed, now) != now && !state->is_typing) {
+            fill(now.second);
+        }
+    });
+    return [=, this](const QString& text) {
+        if (const std::optional<NodeId> subject = subject_(document_.plan())) {
+            const QScopedValueRollback typing(state->is_typing, true);
+            document_.type({*subject, field.key}, field.label, text,
+                           [&](Plan& plan) { return parse(plan, text); });
+        }
+    };
+}
+
+void PlanForm::add_row(QLayout* content) {
+    layout_->addRow(content);
+}
+
+QLineEdit* PlanForm::add_line(const Field& field, const Get<QString>& get, const Parse<QString>& parse) {
+    QLineEdit* line = make_plan_line(field.key, field.label, field.hint);
+    layout_->addRow(field.label, line);
+    complete_placeholders(*line, value_names());
+    connect(line, &QLineEdit::textEdited, this,
+            bind(field, *line, get, parse, [line](const QString& text) { line->setText(text); }));
+    return line;
+}
+
+QLineEdit* PlanForm::add_line(const Field& field, const Binding<QString>& text) {
+    return add_line(field, text.get, as_typed(text.set));
+}
+
+void PlanForm::add_code(const Field& field, CodeEditor::Language language, const Binding<QString>& text) {
+    auto* editor = new CodeEditor(field.key, field.label, language);
+    editor->setPlaceholderText(field.hint);
+    layout_->addRow(editor);
+    if (language == CodeEditor::Language::Data) {
+        complete_placeholders(*editor, value_names());
+    }
+    const auto shown = std::make_shared<QString>();
+    const auto take =
+        bind(field, *editor, text.get, as_typed(text.set), [editor, shown](const QString& code) {
+            const QSignalBlocker quiet(editor);
+            editor->setPlainText(code);
+            *shown = editor->code();
+        });
+    // Colouring the text counts as a change too, and must not rewrite the line ends that the editor cannot
+    // show.
+    connect(editor, &QPlainTextEdit::textChanged, this, [editor, shown, take] {
+        if (const QString code = editor->code(); std::exchange(*shown, code) != code) {
+            take(code);
+        }
     });
 }
 
-void PlanForm::add_choice(const Field& field, const QStringList& options, const Get<int>& get,
-                          const Set<int>& set) {
+void PlanForm::add_file(const Field& field, const Binding<QString>& path) {
+    add_file_chooser(*add_line(
+        field, path.get, as_typed([set = path.set](Plan& plan, const QString& text) {
+            set(plan, text.trimmed().isEmpty() ? QString() : QFileInfo(text.trimmed()).absoluteFilePath());
+        })));
+}
+
+RowTable* PlanForm::add_table(const Field& field, std::vector<TableColumn> columns, const Get<TableRows>& get,
+                              const Parse<TableRows>& parse, const QString& remark_title) {
+    auto* table = new RowTable(field.key, field.label, std::move(columns), value_names(), remark_title);
+    layout_->addRow(table);
+    const auto take = bind(
+        field, *table, [get](const Plan& plan) { return text_of_rows(get(plan)); },
+        [parse](Plan& plan, const QString& text) { return parse(plan, rows_of_text(text)); },
+        [table](const QString& text) { table->set_rows(rows_of_text(text)); });
+    connect(table, &RowTable::edited, this, [table, take] { take(text_of_rows(table->rows())); });
+    return table;
+}
+
+void PlanForm::add_number_box(const Field& field, NumberBox* box,
+                              const Binding<std::optional<double>>& number) {
+    named(box, field.key, field.label)->setToolTip(field.hint);
+    box->setAlignment(Qt::AlignLeft);
+    box->setMaximumWidth(widest_short_field);
+    layout_->addRow(field.label, box);
+    add_fault_place(field, *box);
+    keep_showing([=](const Plan& plan) { box->show_value(number.get(plan)); });
+    connect(box, &NumberBox::valueChanged, this,
+            [=, this] { edit(field, [&](Plan& plan) { number.set(plan, box->optional_value()); }); });
+}
+
+void PlanForm::add_combo_box(const Field& field, const QStringList& options, const Binding<int>& index) {
     auto* box = named(new QComboBox, field.key, field.label);
     box->addItems(options);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMaximumWidth(widest_short_field);
     box->setToolTip(field.hint);
     layout_->addRow(field.label, box);
-    keep_showing([=, this] { box->setCurrentIndex(get(document_.plan())); });
+    add_fault_place(field, *box);
+    keep_showing([=](const Plan& plan) { box->setCurrentIndex(index.get(plan)); });
     connect(box, &QComboBox::activated, this,
-            [=, this](int index) { document_.edit(field.label, [&](Plan& plan) { set(plan, index); }); });
+            [=, this](int chosen) { edit(field, [&](Plan& plan) { index.set(plan, chosen); }); });
 }
 
-void PlanForm::add_flag(const Field& field, const Get<bool>& get, const Set<bool>& set) {
+void PlanForm::add_choice(const Field& field, const QStringList& options,
+                          const Binding<std::optional<bool>>& choice) {
+    add_combo_box(
+        field, options,
+        {[get = choice.get](const Plan& plan) { return get(plan) ? 1 + static_cast<int>(*get(plan)) : 0; },
+         [set = choice.set](Plan& plan, int index) {
+             set(plan, index == 0 ? std::nullopt : std::optional(index == 2));
+         }});
+}
+
+void PlanForm::add_flag(const Field& field, const Binding<bool>& flag) {
     auto* box = named(new QCheckBox(field.label), field.key, field.label);
     box->setToolTip(field.hint);
     layout_->addRow(box);
-    keep_showing([=, this] { box->setChecked(get(document_.plan())); });
+    add_fault_place(field, *box);
+    keep_showing([=](const Plan& plan) { box->setChecked(flag.get(plan)); });
     connect(box, &QCheckBox::clicked, this,
-            [=, this](bool on) { document_.edit(field.label, [&](Plan& plan) { set(plan, on); }); });
+            [=, this](bool on) { edit(field, [&](Plan& plan) { flag.set(plan, on); }); });
 }
 
 void PlanForm::add_note(const QString& text) {
@@ -156,33 +287,26 @@ void PlanForm::add_note(const QString& text) {
 
 void PlanForm::only_while(const Get<bool>& wanted, const std::function<void()>& add) {
     const int first = layout_->rowCount();
+    const std::size_t first_show = shows_.size();
     add();
-    keep_showing([this, wanted, first, end = layout_->rowCount()] {
-        const bool shown = wanted(document_.plan());
-        for (int line = first; line < end; ++line) {
-            // Error labels manage their own visibility.
+    // Their fields are read only while they are shown, so they may rely on `wanted`.
+    const std::vector inner(shows_.begin() + static_cast<std::ptrdiff_t>(first_show), shows_.end());
+    shows_.resize(first_show);
+    keep_showing([this, wanted, inner, first, end = layout_->rowCount(),
+                  was_shown = std::optional<bool>()](const Plan& plan) mutable {
+        const bool shown = wanted(plan);
+        for (int line = first; line < end && was_shown != shown; ++line) {
+            // A fault's label shows itself.
             const QLayoutItem* whole = layout_->itemAt(line, QFormLayout::SpanningRole);
             if (whole == nullptr || !whole->widget()->objectName().endsWith("_fault")) {
                 layout_->setRowVisible(line, shown);
             }
         }
-    });
-}
-
-bool PlanForm::show_fault(const Error& error) {
-    const auto found = faults_.find(QString(error.field).remove(QRegularExpression(R"(^.*\[\d+\]\.)")));
-    if (found != faults_.end()) {
-        show_text(*found->second, error.message);
-        // Scroll the error into view, after a delay: the label has its position only after the next layout.
-        for (QWidget* outer = parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
-            if (auto* scroller = qobject_cast<QScrollArea*>(outer)) {
-                QTimer::singleShot(50, scroller, [scroller, label = found->second] {
-                    scroller->ensureWidgetVisible(label);
-                });
-            }
+        was_shown = shown;
+        for (const auto& show : shown ? inner : decltype(inner)()) {
+            show(plan);
         }
-    }
-    return found != faults_.end();
+    });
 }
 
 } // namespace kneepoint

@@ -1,123 +1,152 @@
 #include "ui/journey/request_fields.h"
 
-#include "core/plan/line_syntax.h"
-#include "core/plan/parts.h"
-#include "ui/journey/body_fields.h"
-#include "ui/journey/plan_form.h"
-#include "ui/kit/typed_numbers.h"
+#include "core/import/plan_import.h"
+#include "core/plan/limits.h"
+#include "ui/journey/step_fields.h"
+#include "ui/kit/number_box.h"
 #include "ui/kit/widgets.h"
+#include "ui/state/workspace.h"
+
+#include <QComboBox>
+#include <QLineEdit>
 
 namespace kneepoint {
 namespace {
 
-/// Gives the chosen request of any plan.
-struct Chosen {
-    const Document& document;
-
-    auto& operator()(auto& plan) const { return document.chosen_in(plan).request(); }
-
-    /// A getter and a setter for one of the chosen request's strings, which is stored as typed.
-    template <typename TextIn>
-    std::pair<PlanForm::Get<QString>, PlanForm::Parse> text(TextIn text_in) const {
-        return {[=, *this](const Plan& plan) { return text_in((*this)(plan)); },
-                [=, *this](Plan& plan, const QString& typed) {
-                    text_in((*this)(plan)) = typed;
-                    return Result<>();
-                }};
-    }
-};
-
-void add_login(PlanForm& form, Chosen chosen) {
-    form.add_choice(
-        {"auth_kind", QObject::tr("Login")}, {QObject::tr("None, or cookies"), "Basic", "Bearer"},
-        [=](const Plan& plan) { return static_cast<int>(chosen(plan).auth.kind); },
-        [=](Plan& plan, int index) { chosen(plan).auth = {static_cast<Auth::Kind>(index)}; });
-    form.only_while([=](const Plan& plan) { return chosen(plan).auth.kind == Auth::Kind::Basic; },
-                    [&] {
-                        const auto [get, set] =
-                            chosen.text([](auto& request) -> auto& { return request.auth.user; });
-                        form.add_line({"auth_user", QObject::tr("User")}, get, set);
-                    });
-    form.only_while([=](const Plan& plan) { return chosen(plan).auth.kind != Auth::Kind::None; },
-                    [&] {
-                        const auto [get, set] =
-                            chosen.text([](auto& request) -> auto& { return request.auth.secret; });
-                        form.add_line({"auth", QObject::tr("Secret"),
-                                       QObject::tr("the password or token, as ${token} or ${env:NAME}")},
-                                      get, set);
-                    });
+template <typename T>
+Binding<T> in_resources(const PlanForm& form, T EmbeddedResources::*member) {
+    return {[&form, member](const Plan& plan) {
+                return form.node(plan).request().resources.value_or(EmbeddedResources()).*member;
+            },
+            [&form, member](Plan& plan, T value) {
+                if (auto& resources = form.node(plan).request().resources) {
+                    (*resources).*member = std::move(value);
+                }
+            }};
 }
 
-void add_after_response(PlanForm& form, Chosen chosen) {
-    form.add_text(
-        {"extract", QObject::tr("Take from the response"),
-         "token = json $.auth.token\nid = regex id=(\\d+)\nnext = header Location"},
-        [=](const Plan& plan) { return text_of(chosen(plan).extract); },
-        [=](Plan& plan, const QString& text) {
-            return parse_extractors(text).map(
-                [&](const auto& all) { replace_extractors(chosen(plan).extract, all); });
-        });
-    form.add_text(
-        {"expect", QObject::tr("Check the response"), "status 200\ncontains Welcome\njson $.state = paid"},
-        [=](const Plan& plan) { return text_of(chosen(plan).expect); },
-        [=](Plan& plan, const QString& text) {
-            return parse_expect(text).map(
-                [&](const Expect& expect) { replace_checks(chosen(plan).expect, expect); });
-        });
-    form.add_line(
-        {"think_s", QObject::tr("Think time"), with_local_mark(QObject::tr("seconds, as in 0.5 or 1-3"))},
-        [=](const Plan& plan) {
-            return chosen(plan).think == Think() ? QString() : with_local_mark(text_of(chosen(plan).think));
-        },
-        [=](Plan& plan, const QString& text) {
-            return with_decimal_point(text).and_then(parse_think).map([&](const Think& think) {
-                chosen(plan).think = think;
-            });
-        });
-    form.add_choice(
-        {"redirects", QObject::tr("Redirects")},
-        {QObject::tr("As in Settings"), QObject::tr("Follow them"), QObject::tr("Do not follow them")},
-        [=](const Plan& plan) {
-            const auto follows = chosen(plan).follow_redirects;
-            return !follows ? 0 : *follows ? 1 : 2;
-        },
-        [=](Plan& plan, int index) {
-            chosen(plan).follow_redirects = index == 0 ? std::nullopt : std::optional(index == 1);
-        });
-    form.only_while(
-        [=](const Plan& plan) {
-            return chosen.document.chosen_in(plan).once ||
-                   (step_count(plan) > 1 && scenario_index_of(plan, chosen.document.chosen_id()));
-        },
-        [&] {
-            form.add_flag(
-                {"once", QObject::tr("Only in a user's first pass"),
-                 QObject::tr("A concurrent user, or a VU that loops, keeps this step's values and cookies.")},
-                [=](const Plan& plan) { return chosen.document.chosen_in(plan).once; },
-                [=](Plan& plan, bool on) { chosen.document.chosen_in(plan).once = on; });
-        });
+void add_resource_fields(PlanForm& form) {
+    const auto resources = form.at(&Request::resources);
+    const auto are_fetched = [resources](const Plan& plan) { return resources.get(plan).has_value(); };
+    form.add_flag({"fetch_resources", QObject::tr("Fetch the page's images, scripts and style sheets too")},
+                  {are_fetched, [resources](Plan& plan, bool on) {
+                       resources.set(plan, on ? std::optional(EmbeddedResources()) : std::nullopt);
+                   }});
+    form.only_while(are_fetched, [&] {
+        form.add_line({"resources.only", QObject::tr("Only URLs like"),
+                       QObject::tr("a regular expression; by default those on the plan's servers")},
+                      in_resources(form, &EmbeddedResources::only));
+        form.add_line(
+            {"resources.except", QObject::tr("Except URLs like"), QObject::tr("a regular expression")},
+            in_resources(form, &EmbeddedResources::except));
+        form.add_number({"resources.at_once", QObject::tr("At once")}, new NumberBox(1, 100, 0),
+                        in_resources(form, &EmbeddedResources::at_once));
+        form.add_flag({"resources.cache", QObject::tr("Fetch each only once in a VU")},
+                      in_resources(form, &EmbeddedResources::is_cached));
+    });
 }
 
 } // namespace
 
-void add_request_fields(PlanForm& form, const Document& document) {
-    const Chosen chosen{document};
-    form.add_line(
-        {"name", QObject::tr("Name"), QObject::tr("its method and URL, in the bar above")},
-        [&document](const Plan& plan) { return document.chosen_in(plan).name; },
-        [&document](Plan& plan, const QString& text) {
-            document.chosen_in(plan).name = text;
+void add_address_fields(PlanForm& form, QWidget* button,
+                        const std::function<void(const QString&, NodeId)>& take_curl) {
+    auto* method = new QComboBox;
+    method->addItems({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"});
+    method->setLineEdit(make_plan_line("", {}));
+    method->setCompleter(nullptr);
+    method->setInsertPolicy(QComboBox::NoInsert);
+    QLineEdit* url =
+        make_plan_line("url", {}, QObject::tr("http://localhost:8080/path, or paste a curl command"));
+    complete_placeholders(*url, [&form] { return form.workspace().data().value_names(); });
+    form.add_row(row({method, {url, 1}, button}, 6));
+
+    const auto set_as = [](const Binding<QString>& text, bool is_method) {
+        return [text, is_method](Plan& plan, const QString& typed) {
+            text.set(plan, is_method ? typed.trimmed().toUpper() : typed);
             return Result<>();
+        };
+    };
+    const auto address = form.at(&Request::url);
+    QObject::connect(method, &QComboBox::currentTextChanged, &form,
+                     form.bind({"method", QObject::tr("Method")}, *method, form.at(&Request::method).get,
+                               set_as(form.at(&Request::method), true), [method](const QString& text) {
+                                   const QSignalBlocker quiet(method);
+                                   method->setCurrentIndex(method->findText(text));
+                                   method->setEditText(text);
+                               }));
+    const auto take = form.bind({"url", QObject::tr("URL")}, *url, address.get, set_as(address, false),
+                                [url](const QString& text) { url->setText(text); });
+    const auto import = [&form, take_curl](const QString& command) {
+        take_curl(command, form.node(form.workspace().document().plan()).id);
+    };
+    QObject::connect(url, &QLineEdit::textEdited, &form, [=, &form](const QString& text) {
+        // A paste adds many characters at once, and may land beside the old URL.
+        const QString old = address.get(form.workspace().document().plan());
+        const QString pasted = text.startsWith(old) ? text.mid(old.size())
+                               : text.endsWith(old) ? text.chopped(old.size())
+                                                    : text;
+        if (is_curl_command(pasted) && std::abs(text.size() - old.size()) != 1) {
+            url->setText(old);
+            import(pasted);
+        } else {
+            take(text);
+        }
+    });
+    QObject::connect(url, &QLineEdit::returnPressed, &form, [=] {
+        if (is_curl_command(url->text())) {
+            import(url->text());
+        }
+    });
+}
+
+void add_login_fields(PlanForm& form) {
+    const auto kind = form.at(&Request::auth, &Auth::kind);
+    form.add_choice(
+        {"auth_kind", QObject::tr("Login")}, {QObject::tr("None, or cookies"), "Basic", "Bearer"},
+        Binding<Auth::Kind>{kind.get, [auth = form.at(&Request::auth)](Plan& plan, Auth::Kind chosen) {
+                                if (chosen != auth.get(plan).kind) {
+                                    auth.set(plan, {chosen});
+                                }
+                            }});
+    form.only_while(
+        [kind](const Plan& plan) { return kind.get(plan) == Auth::Kind::Basic; },
+        [&] {
+            form.add_line({"auth_user", QObject::tr("User")}, form.at(&Request::auth, &Auth::user));
         });
-    add_login(form, chosen);
-    form.add_text(
-        {"headers", QObject::tr("Headers"), "Content-Type: application/json\nX-Api-Key: ${env:KEY}"},
-        [=](const Plan& plan) { return text_of(chosen(plan).headers); },
-        [=](Plan& plan, const QString& text) {
-            return parse_headers(text).map([&](const auto& headers) { chosen(plan).headers = headers; });
-        });
-    add_body_fields(form, document);
-    add_after_response(form, chosen);
+    form.only_while([kind](const Plan& plan) { return kind.get(plan) != Auth::Kind::None; },
+                    [&] {
+                        form.add_line({"auth", QObject::tr("Secret"),
+                                       QObject::tr("the password or token, as ${token} or ${env:NAME}")},
+                                      form.at(&Request::auth, &Auth::secret));
+                    });
+    form.add_note(QObject::tr("A VU keeps the cookies that it gets. So to sign in with a form, add a request "
+                              "that sends that form."));
+}
+
+void add_request_options(PlanForm& form) {
+    add_pause_line(form, {"think_s", QObject::tr("Then pause for")}, form.at(&Request::think));
+    form.add_choice(
+        {"redirects", QObject::tr("Redirects")},
+        {QObject::tr("As in Settings"), QObject::tr("Do not follow them"), QObject::tr("Follow them")},
+        form.at(&Request::follow_redirects));
+    form.add_number({"timeout_s", QObject::tr("Timeout")},
+                    optional_number(limits::timeout_s, 3, QObject::tr("as in Settings"), QObject::tr("s")),
+                    form.at(&Request::timeout_s));
+    const auto retries = form.at(&Request::retry, &RetryPolicy::times);
+    form.add_number({"retry.times", QObject::tr("Retries"),
+                     QObject::tr("After no response, a 5xx, a 408 or a 429. Every try is counted.")},
+                    optional_number(limits::retries, 0, QObject::tr("none")), retries);
+    form.only_while([retries](const Plan& plan) { return retries.get(plan) > 0; },
+                    [&] {
+                        form.add_number({"retry.backoff_s", QObject::tr("Each after")},
+                                        new NumberBox(0, limits::think_s, 3, QObject::tr("s")),
+                                        form.at(&Request::retry, &RetryPolicy::backoff_s));
+                    });
+    form.add_line({"charset", QObject::tr("Encoding"), "UTF-8"}, form.at(&Request::charset));
+    add_resource_fields(form);
+    form.add_flag({"redirect_with_get", QObject::tr("After a 301 or a 302, any method becomes GET")},
+                  form.at(&Request::redirects_with_get));
+    add_common_fields(form);
 }
 
 } // namespace kneepoint

@@ -1,11 +1,16 @@
 #pragma once
 
+#include "ui/journey/plan_form.h"
+
 namespace kneepoint {
 
-class Document;
-class PlanForm;
+// Fields of the form's request.
 
-/// Adds the fields of the chosen step, except its method and URL.
-void add_request_fields(PlanForm& form, const Document& document);
+/// The method and the URL, followed by `button`. A curl command that is pasted or typed there goes to
+/// `take_curl`.
+void add_address_fields(PlanForm& form, QWidget* button,
+                        const std::function<void(const QString&, NodeId)>& take_curl);
+void add_login_fields(PlanForm& form);
+void add_request_options(PlanForm& form);
 
 } // namespace kneepoint

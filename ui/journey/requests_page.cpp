@@ -1,95 +1,103 @@
 #include "ui/journey/requests_page.h"
 
-#include "core/base/format.h"
-#include "ui/journey/group_fields.h"
-#include "ui/journey/plan_form.h"
-#include "ui/journey/request_fields.h"
-#include "ui/journey/step_list.h"
+#include "ui/journey/request_editor.h"
+#include "ui/journey/response_pane.h"
+#include "ui/journey/step_fields.h"
+#include "ui/journey/step_kinds.h"
+#include "ui/journey/step_tree.h"
 #include "ui/kit/widgets.h"
 #include "ui/state/workspace.h"
 
-#include <QPlainTextEdit>
+#include <QLineEdit>
+#include <QSplitter>
 
 namespace kneepoint {
+namespace {
+
+QSplitter* make_splitter(Qt::Orientation direction, QWidget* first, QWidget* second,
+                         const QList<int>& sizes) {
+    auto* splitter = new QSplitter(direction);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setHandleWidth(8);
+    splitter->setChildrenCollapsible(false);
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+} // namespace
 
 RequestsPage::RequestsPage(Workspace& workspace)
-    : request_form_(new PlanForm(workspace.document())), group_form_(new PlanForm(workspace.document())),
-      status_(make_paragraph()), response_(make_text_box("responses", tr("Responses"))) {
-    add_request_fields(*request_form_, workspace.document());
-    add_group_fields(*group_form_, workspace.document());
-    request_form_->setContentsMargins(0, 0, 6, 0);
-    status_->setObjectName("response_status");
-    response_->setReadOnly(true);
-    QFrame* steps = make_card(
-        column({make_label(tr("Steps"), "title"), {new StepList(workspace.document()), 1}, group_form_}),
-        {10, 10, 10, 10});
-    steps->setFixedWidth(250);
-    QFrame* request = make_card(column({make_scroller(request_form_)}), {14, 10, 8, 10});
-    setLayout(row({steps,
-                   {request, 1},
-                   {make_card(column({make_label(tr("Responses"), "title"), status_, {response_, 1}})), 1}}));
-    connect(&workspace, &Workspace::changed, this, [steps, request, &workspace] {
-        steps->setEnabled(!workspace.is_busy());
-        request->setEnabled(!workspace.is_busy());
-    });
-    const auto show = [this, &workspace] {
-        show_responses(workspace.trial().responses(), workspace.document().chosen_id());
+    : workspace_(workspace), tree_(new StepTree(workspace)), request_(new RequestEditor(workspace)),
+      response_(new ResponsePane(workspace)) {
+    QBoxLayout* forms = column({}, 5);
+    for (PlanForm* form : make_step_forms(workspace)) {
+        forms->addWidget(form, form->findChild<QPlainTextEdit*>() != nullptr ? 100 : 0);
+        form->hide();
+    }
+    forms->addStretch(1);
+    others_ = make_scroller(make_holder(forms));
+    QWidget* editor = make_card(column({make_heading(), {request_, 1}, {others_, 1}}, 4), {12, 8, 10, 6});
+    QSplitter* right =
+        make_splitter(Qt::Vertical, editor, make_card(column({response_}), {12, 6, 10, 6}), {1000, 1000});
+    setLayout(
+        row({make_splitter(Qt::Horizontal, make_card(column({tree_}), {8, 8, 6, 6}), right, {1400, 3600})}));
+
+    const auto show_editor = [this] {
+        request_->setVisible(workspace_.document().chosen().is_request());
+        others_->setVisible(request_->isHidden());
     };
-    connect(&workspace.document(), &Document::step_switched, this, show);
-    connect(&workspace.trial(), &Trial::responses_changed, this, [show, &workspace] {
-        const auto& responses = workspace.trial().responses();
-        const TriedRequest* failure = responses ? first_failure(*responses) : nullptr;
-        const Node* step =
-            failure != nullptr ? find_node(workspace.document().plan(), failure->step) : nullptr;
-        if (step != nullptr && step->is_request()) {
-            workspace.document().choose(step->id);
-        }
-        show();
+    connect(&workspace.document(), &Document::changed, this, show_editor);
+    connect(tree_, &StepTree::edit_asked, this, &RequestsPage::focus_fields);
+    connect(response_, &ResponsePane::extractor_made, request_, &RequestEditor::add_extractor);
+    connect(response_, &ResponsePane::check_made, request_, &RequestEditor::add_check);
+    show_editor();
+}
+
+QWidget* RequestsPage::make_heading() {
+    const Document& document = workspace_.document();
+    auto* form = new PlanForm(workspace_, PlanForm::chosen(document, [](const Node&) { return true; }));
+    QLineEdit* name = make_plan_line("name", {});
+    set_role(*name, "title");
+    QLabel* purpose = make_paragraph();
+    purpose->setIndent(5);
+    form->add_row(column({name, purpose}, 0));
+    connect(name, &QLineEdit::textEdited, form,
+            form->bind(
+                {"name", tr("Name")}, *name, form->at(&Node::name).get,
+                [form](Plan& plan, const QString& text) {
+                    if (form->node(plan).as<Scenario>() != nullptr) {
+                        name_implicit_scenario(plan);
+                    }
+                    form->node(plan).name = text;
+                    return Result<>();
+                },
+                [name](const QString& text) { name->setText(text); }));
+    for (const char* key : {"group", "requests", "choose"}) {
+        form->also_answer_for(key);
+    }
+    form->keep_showing([=](const Plan& plan) {
+        const Node& node = form->node(plan);
+        const Node* parent = parent_of(plan, node.id);
+        const StepLook look = look_of(node, parent);
+        // A plan's file has no place for the names of these.
+        const bool is_nameless =
+            node.as<Setup>() != nullptr || (node.as<Branch>() != nullptr && parent->as<Choose>() == nullptr);
+        name->setReadOnly(is_nameless);
+        name->setPlaceholderText(is_nameless || !is_step(node) ? look.summary
+                                 : node.is_request()           ? tr("Name this request")
+                                                               : tr("Name this step"));
+        show_text(*purpose, look.purpose);
     });
-    show();
+    return form;
 }
 
-bool RequestsPage::show_fault(const Error& error) {
-    return request_form_->show_fault(error) || group_form_->show_fault(error);
-}
-
-void RequestsPage::show_responses(const Result<std::vector<TriedRequest>>& responses, NodeId chosen) {
-    if (responses && responses->empty()) {
-        status_->setText(tr("Press Try once to send the steps one time. Each request, response and extracted "
-                            "value appears here."));
-        set_role(*status_, "muted");
-        response_->clear();
-        return;
-    }
-    const TriedRequest* failure = responses ? first_failure(*responses) : nullptr;
-    const QString fault = failure != nullptr ? failure->fault
-                          : responses        ? QString()
-                                             : responses.error().message;
-    const bool has_several = responses && responses->size() > 1;
-    status_->setText(!fault.isEmpty() ? (has_several ? failure->label.simplified() + ": " : QString()) + fault
-                     : has_several    ? tr("All %1 requests succeeded").arg(responses->size())
-                                      : describe(responses->back()));
-    set_role(*status_, fault.isEmpty() ? "title" : "fault");
-    // One line for each response, and then the chosen step's in full.
-    QString overview;
-    QString detail;
-    for (const TriedRequest& response : responses.value_or(std::vector<TriedRequest>())) {
-        for (const QString& line : response.steps_before) {
-            overview += "· " + line.left(80) + '\n';
-        }
-        overview += (response.fault.isEmpty() ? "✓ " : "✗ ") + response.label.simplified().left(60) +
-                    (response.status > 0
-                         ? QString(" · %1 · %2\n")
-                               .arg(QString::number(response.status), format_latency(response.time_ms))
-                         : "\n");
-        detail += response.step == chosen ? text_of(std::vector{response}) + '\n' : QString();
-    }
-    response_->setPlainText(
-        has_several
-            ? overview + '\n' +
-                  (detail.isEmpty() ? tr("Choose one of these steps to see its request and its response.")
-                                    : detail)
-            : detail);
+void RequestsPage::focus_fields() {
+    const Node& chosen = workspace_.document().chosen();
+    QWidget* first = chosen.is_request()             ? request_
+                     : chosen.as<Group>() != nullptr ? nullptr
+                                                     : first_field_in(*others_);
+    (first != nullptr ? first : findChild<QWidget*>("name"))->setFocus();
 }
 
 } // namespace kneepoint

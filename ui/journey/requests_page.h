@@ -1,34 +1,35 @@
 #pragma once
 
-#include "core/engine/try_once.h"
-
 #include <QWidget>
-
-class QLabel;
-class QPlainTextEdit;
 
 namespace kneepoint {
 
-class PlanForm;
+class RequestEditor;
+class ResponsePane;
+class StepTree;
 class Workspace;
 
-/// The plan's steps and the chosen step's fields, beside the responses to "Try once".
+/// The tree of steps, beside the chosen one's fields and its response.
 class RequestsPage : public QWidget {
     Q_OBJECT
 
 public:
     explicit RequestsPage(Workspace& workspace);
 
-    /// Shows the error beside its field. False if that field is not on this page.
-    bool show_fault(const Error& error);
+    StepTree& tree() { return *tree_; }
+    RequestEditor& request() { return *request_; }
+    ResponsePane& response() { return *response_; }
 
 private:
-    void show_responses(const Result<std::vector<TriedRequest>>& responses, NodeId chosen);
+    QWidget* make_heading();
+    /// Gives the focus to the chosen node's first field.
+    void focus_fields();
 
-    PlanForm* request_form_;
-    PlanForm* group_form_;
-    QLabel* status_;
-    QPlainTextEdit* response_;
+    Workspace& workspace_;
+    StepTree* tree_;
+    RequestEditor* request_;
+    QWidget* others_ = nullptr;
+    ResponsePane* response_;
 };
 
 } // namespace kneepoint

@@ -2,6 +2,7 @@
 
 #include "ui/kit/widgets.h"
 
+#include <QAction>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QRegularExpression>
@@ -55,16 +56,15 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& n
                : QString();
 }
 
-QLayout* with_file_chooser(QLineEdit* field) {
-    QPushButton* browse = make_link("", QObject::tr("Choose…"));
-    browse->setAccessibleName(QObject::tr("Choose: %1").arg(field->accessibleName()));
-    QObject::connect(browse, &QPushButton::clicked, field, [field] {
-        if (const QString path = ask_file_to_open(field, field->accessibleName(), {}); !path.isEmpty()) {
-            field->selectAll();
-            field->insert(path);
+void add_file_chooser(QLineEdit& field) {
+    QAction* browse = field.addAction(QIcon(":/icons/folder.svg"), QLineEdit::TrailingPosition);
+    browse->setText(QObject::tr("Choose a file…"));
+    QObject::connect(browse, &QAction::triggered, &field, [&field] {
+        if (const QString path = ask_file_to_open(&field, field.accessibleName(), {}); !path.isEmpty()) {
+            field.selectAll();
+            field.insert(path);
         }
     });
-    return row({{field, 1}, browse}, 2);
 }
 
 } // namespace kneepoint

@@ -2,7 +2,6 @@
 
 #include <QStringList>
 
-class QLayout;
 class QLineEdit;
 class QWidget;
 
@@ -15,7 +14,7 @@ QStringList ask_files_to_open(QWidget* parent, const QString& title);
 /// `suffix` is added to a name that has none, before the question about overwriting.
 QString ask_file_to_save(QWidget* parent, const QString& title, const QString& name, const QString& suffix);
 
-/// `field`, with a button beside it that fills in a file's path as if it had been typed.
-QLayout* with_file_chooser(QLineEdit* field);
+/// Puts a button inside `field` that fills in a file's path as if it had been typed.
+void add_file_chooser(QLineEdit& field);
 
 } // namespace kneepoint

@@ -30,6 +30,7 @@ inline constexpr Ink muted{0x5d6880, 0xa3adc2};
 inline constexpr Ink faint{0x8a94a8, 0x7f8aa0};
 inline constexpr Ink selection{0xe1eef7, 0x24405a};
 inline constexpr Ink fault{0xb43c00, 0xff9a6b};
+inline constexpr Ink good{0x00795a, 0x3fd3a8};
 inline constexpr Ink warning_fill{0xfff5ec, 0x35281e};
 inline constexpr Ink warning_border{0xf2d3b8, 0x65452a};
 inline constexpr Ink good_fill{0xeef9f4, 0x1b302b};

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QFile>
+#include <QFontDatabase>
 #include <QIcon>
 #include <QPalette>
 #include <QProxyStyle>
@@ -42,6 +43,7 @@ QString style_sheet() {
         {"faint", colour::faint},
         {"selection", colour::selection},
         {"fault", colour::fault},
+        {"good", colour::good},
         {"accent", colour::accent},
         {"danger", colour::danger},
         {"warning_fill", colour::warning_fill},
@@ -111,6 +113,12 @@ QFont sized_font(int pixels, QFont::Weight weight) {
     QFont font = QApplication::font();
     font.setPixelSize(pixels);
     font.setWeight(weight);
+    return font;
+}
+
+QFont fixed_font() {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPixelSize(13);
     return font;
 }
 

@@ -34,6 +34,8 @@ private:
 /// Sized in pixels, so that a chart looks the same on screen and in a file.
 QFont sized_font(int pixels, QFont::Weight weight = QFont::Normal);
 
+/// For code, and for what a server sent.
+QFont fixed_font();
 QColor with_alpha(QColor colour, int alpha);
 
 } // namespace kneepoint

@@ -1,13 +1,18 @@
 #include "ui/kit/widgets.h"
 
+#include "ui/kit/theme.h"
+
 #include <QAction>
 #include <QDialogButtonBox>
-#include <QFontDatabase>
 #include <QMessageBox>
+#include <QPainter>
 #include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QSettings>
+#include <QStackedWidget>
 #include <QStyle>
+#include <QTabWidget>
+#include <QTimer>
 
 namespace kneepoint {
 namespace {
@@ -15,6 +20,16 @@ namespace {
 /// Asks for only three lines and expands into any spare room, so that a form with several need not scroll.
 class TextBox final : public QPlainTextEdit {
     QSize sizeHint() const override { return {200, 68}; }
+};
+
+class LineLabel final : public QLabel {
+    QSize minimumSizeHint() const override { return {1, QLabel::minimumSizeHint().height()}; }
+
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const QRect place = contentsRect().adjusted(std::max(0, indent()), 0, 0, 0);
+        QPainter(this).drawText(place, static_cast<int>(alignment()),
+                                fontMetrics().elidedText(text(), Qt::ElideRight, place.width() + 1));
+    }
 };
 
 QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<LayoutItem> items, int spacing) {
@@ -51,6 +66,14 @@ QLabel* make_label(const QString& text, const char* role) {
     label->setTextFormat(Qt::PlainText);
     label->setProperty("role", role);
     label->setText(text);
+    return label;
+}
+
+QLabel* make_line_label(const char* role) {
+    auto* label = new LineLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setProperty("role", role);
+    label->setProperty("elides", true);
     return label;
 }
 
@@ -126,6 +149,49 @@ QWidget* make_scroller(QWidget* content) {
     return scroller;
 }
 
+void turn_to(QWidget& widget) {
+    for (QWidget* inner = &widget; QWidget* outer = inner->parentWidget(); inner = outer) {
+        if (auto* tabs = qobject_cast<QTabWidget*>(outer->parentWidget());
+            tabs != nullptr && tabs->indexOf(inner) >= 0) {
+            tabs->setCurrentWidget(inner);
+        } else if (auto* stack = qobject_cast<QStackedWidget*>(outer)) {
+            stack->setCurrentWidget(inner);
+        }
+    }
+}
+
+void reveal(QWidget& widget) {
+    turn_to(widget);
+    widget.setFocus();
+    for (QWidget* outer = widget.parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+        if (auto* scroller = qobject_cast<QScrollArea*>(outer)) {
+            // The widget has its position only after the next layout.
+            QTimer::singleShot(50, &widget, [scroller, &widget] { scroller->ensureWidgetVisible(&widget); });
+        }
+    }
+}
+
+QWidget* first_field_in(QWidget& page) {
+    const QWidgetList inner = page.findChildren<QWidget*>();
+    const auto first = std::ranges::find_if(inner, [](const QWidget* each) {
+        return each->isVisible() && each->isEnabled() && (each->focusPolicy() & Qt::TabFocus) != 0;
+    });
+    return first == inner.end() ? nullptr : *first;
+}
+
+QWidget* make_holder(QLayout* content) {
+    auto* widget = new QWidget;
+    widget->setLayout(content);
+    return widget;
+}
+
+QString as_menu_text(const QString& text) {
+    constexpr int longest = 60;
+    const QString line = text.simplified();
+    QString shown = line.size() > longest ? line.left(longest) + "…" : line;
+    return shown.replace('&', "&&");
+}
+
 QBoxLayout* row(std::initializer_list<LayoutItem> items, int spacing) {
     return box(QBoxLayout::LeftToRight, items, spacing);
 }
@@ -160,9 +226,7 @@ bool confirm(QWidget* parent, const QString& question, const QString& detail, co
 
 QPlainTextEdit* make_text_box(const char* name, const QString& accessible_name, const QString& placeholder) {
     auto* box = named(new TextBox, name, accessible_name);
-    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    font.setPixelSize(13);
-    box->setFont(font);
+    box->setFont(fixed_font());
     box->setPlaceholderText(placeholder);
     box->setTabChangesFocus(true);
     return box;

@@ -18,6 +18,8 @@ void set_role(QWidget& widget, const char* role);
 
 /// A label that never interprets its text as HTML.
 QLabel* make_label(const QString& text = {}, const char* role = "");
+/// A label of one line, which ends in "…" where it has too little room.
+QLabel* make_line_label(const char* role = "");
 /// A label that wraps, and whose text can be selected.
 QLabel* make_paragraph(const QString& text = {}, const char* role = "muted");
 /// Shows `text`, or hides the label where there is none.
@@ -37,6 +39,17 @@ QWidget* make_dialog_buttons(QDialog& dialog, const QString& action);
 
 /// A scroll area that `content` fills. It scrolls only if `content` does not fit.
 QWidget* make_scroller(QWidget* content);
+
+/// Turns to the pages that hold the widget.
+void turn_to(QWidget& widget);
+/// Also scrolls to it, and gives it the focus.
+void reveal(QWidget& widget);
+/// The first widget within `page` that Tab reaches, or null.
+QWidget* first_field_in(QWidget& page);
+/// A widget that is only its layout.
+QWidget* make_holder(QLayout* content);
+/// Text for a menu or a button, where an ampersand would mark a key.
+QString as_menu_text(const QString& text);
 
 /// Names a widget for tests and for screen readers.
 template <typename Widget>

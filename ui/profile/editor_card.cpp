@@ -1,51 +1,33 @@
 #include "ui/profile/editor_card.h"
 
+#include "core/base/files.h"
+#include "core/base/format.h"
+#include "core/import/profile_table.h"
 #include "core/plan/limits.h"
 #include "core/plan/shapes.h"
 #include "core/plan/validation.h"
+#include "core/report/answers.h"
 #include "ui/charts/timeline.h"
+#include "ui/kit/file_dialogs.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
 #include "ui/profile/event_dialog.h"
-#include "ui/profile/level_bar.h"
 #include "ui/profile/point_table.h"
 #include "ui/profile/profile_editor.h"
 #include "ui/state/workspace.h"
 
 #include <QButtonGroup>
+#include <QClipboard>
 #include <QComboBox>
+#include <QGuiApplication>
+#include <QMenu>
 
 namespace kneepoint {
-namespace {
-
-/// A label that shrinks in a narrow window, and then shows nothing rather than part of a number.
-class SpareLabel final : public QLabel {
-public:
-    SpareLabel() {
-        set_role(*this, "muted");
-        setMinimumWidth(1);
-    }
-
-private:
-    void paintEvent(QPaintEvent* event) override {
-        if (width() >= sizeHint().width()) {
-            QLabel::paintEvent(event);
-        }
-    }
-};
-
-QWidget* holding(QLayout* layout) {
-    auto* widget = new QWidget;
-    widget->setLayout(layout);
-    return widget;
-}
-
-} // namespace
 
 EditorCard::EditorCard(Workspace& workspace)
     : workspace_(workspace), editor_(named(new ProfileEditor, "profile_editor", tr("Load profile"))),
-      table_(named(new PointTable, "point_table", tr("Points of the profile"))), totals_(new SpareLabel),
+      table_(named(new PointTable, "point_table", tr("Points of the profile"))), totals_(make_line_label()),
       fault_(make_paragraph({}, "fault")),
       length_(named(new NumberBox(0.001, limits::duration_s, 3, tr("s")), "length", tr("Length"))),
       peak_(named(new NumberBox(0, limits::level, 3, tr("VU/s")), "peak", tr("Peak"))),
@@ -54,24 +36,20 @@ EditorCard::EditorCard(Workspace& workspace)
           named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "capacity", tr("Assumed capacity"))),
       rate_(named(new NumberBox(0.001, limits::rate_per_s, 3, tr("VU/s")), "steady_rate", tr("Steady rate"))),
       unit_(named(new QComboBox, "unit", tr("What the curve sets"))),
-      scenario_(named(new QComboBox, "drawn_scenario", tr("Whose profile is drawn"))),
-      level_bar_(new LevelBar(workspace)) {
+      scenario_(named(new QComboBox, "drawn_scenario", tr("Whose profile is drawn"))) {
     set_role(*this, "card");
     totals_->setObjectName("totals");
+    totals_->setToolTip(tr("A VU is one visit that goes through the steps. Users at once follow from its "
+                           "pauses, and from the latency that Try or a run has shown."));
     scenario_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     // A combo box keeps its empty minimum size, so fix the size or a crowded row would squeeze it.
     scenario_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     scenario_->setToolTip(scenario_->accessibleName());
     fault_->setObjectName("profile_fault");
-    locked_during_run_ = {make_tools(), make_settings(), make_table()};
-    QBoxLayout* top = row({12, make_label(tr("Load profile"), "title"), scenario_, 8, locked_during_run_[0],
-                           Spacer(), totals_});
-    setLayout(row(
-        {{column({top, {editor_, 1}, row({12, locked_during_run_[1], level_bar_}, 0), row({12, {fault_, 1}})},
-                 2),
-          1},
-         locked_during_run_[2]},
-        12));
+    setLayout(
+        column({row({12, scenario_, {make_tools(), 1}}, 0), row({{editor_, 1}, make_table()}, 0),
+                row({12, {totals_, 1}}, 0), row({12, {make_settings(), 1}}, 0), row({12, {fault_, 1}}, 0)},
+               4));
     layout()->setContentsMargins(2, 8, 10, 6);
 
     connect(editor_, &ProfileEditor::previewed, &workspace_.document(), &Document::preview);
@@ -79,16 +57,19 @@ EditorCard::EditorCard(Workspace& workspace)
     connect(editor_, &ProfileEditor::selected, table_, &PointTable::select);
     connect(editor_, &ProfileEditor::capacity_dragged, &workspace_, &Workspace::assume_capacity);
     connect(editor_, &ProfileEditor::event_asked, this, &EditorCard::ask_event, Qt::QueuedConnection);
-    connect(editor_, &ProfileEditor::level_asked, &workspace_, &Workspace::set_manual_level);
+
     connect(table_, &PointTable::edited, this, &EditorCard::set_profile);
     connect(table_, &PointTable::selected, editor_, &ProfileEditor::select);
     connect(table_, &PointTable::refused, this,
             [this](const QString& message) { show_text(*fault_, message); });
     connect(scenario_, &QComboBox::activated, this, [this](int index) {
+        needs_fitting_ = true;
         workspace_.document().choose(workspace_.document().plan().scenarios.at(index).id);
     });
-    connect(&workspace_, &Workspace::changed, this, &EditorCard::refresh);
-    refresh();
+    connect(&workspace_.document(), &Document::replaced, this, [this] {
+        needs_fitting_ = true;
+        isVisible() ? refresh() : void();
+    });
 }
 
 QWidget* EditorCard::make_tools() {
@@ -123,7 +104,23 @@ QWidget* EditorCard::make_tools() {
     connect(unit_, &QComboBox::activated, this, [this](int index) { set_unit(static_cast<Unit>(index)); });
     layout->addSpacing(12);
     layout->addWidget(unit_);
-    return holding(layout);
+    layout->addStretch();
+
+    QPushButton* from_table =
+        make_link("profile_from_table", tr("From a table…"),
+                  tr("Take two columns, of times and levels, from a CSV file or the clipboard."));
+    auto* sources = named(new QMenu(this), "profile_sources", from_table->text());
+    sources->addAction(tr("&Import a CSV file…"), this, &EditorCard::import_table);
+    QAction* paste = sources->addAction(tr("&Paste two columns"), QKeySequence::Paste, this, [this] {
+        take_profile(profile_from_table(QGuiApplication::clipboard()->text()), tr("Paste a profile"));
+    });
+    paste->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    addAction(paste);
+    connect(from_table, &QPushButton::clicked, this, [from_table, sources] {
+        sources->popup(from_table->mapToGlobal(from_table->rect().bottomLeft()));
+    });
+    layout->addWidget(from_table);
+    return make_holder(layout);
 }
 
 QWidget* EditorCard::make_settings() {
@@ -139,7 +136,7 @@ QWidget* EditorCard::make_settings() {
             sender() == length_ && old.duration_s() > 0 ? length_->value() / old.duration_s() : 1;
         const double lift =
             sender() == peak_ && old.peak() > 0 && peak_->value() > 0 ? peak_->value() / old.peak() : 1;
-        set_profile(old.scaled(stretch, lift), tr("Scale profile"));
+        take_profile(old.scaled(stretch, lift), tr("Scale profile"));
     };
     connect(length_, &NumberBox::valueChanged, this, rescale);
     connect(peak_, &NumberBox::valueChanged, this, rescale);
@@ -155,9 +152,9 @@ QWidget* EditorCard::make_settings() {
             }
         });
     });
-    QBoxLayout* layout = row({}, 16);
+    QBoxLayout* layout = row({}, 12);
     for (NumberBox* box : {length_, peak_, expected_, capacity_, rate_}) {
-        layout->addWidget(holding(row({make_label(box->accessibleName(), "caption"), box}, 6)));
+        layout->addWidget(make_holder(row({make_label(box->accessibleName(), "caption"), box}, 6)));
     }
     QPushButton* add_event =
         make_link("add_event", tr("+ Add event"),
@@ -166,7 +163,7 @@ QWidget* EditorCard::make_settings() {
             [this] { ask_event(std::nullopt, std::floor(length_->value() / 2)); });
     layout->addStretch();
     layout->addWidget(add_event);
-    return holding(layout);
+    return make_holder(layout);
 }
 
 QWidget* EditorCard::make_table() {
@@ -174,8 +171,8 @@ QWidget* EditorCard::make_table() {
                                  tr("After the chosen row. In the table, Insert adds and Delete removes."));
     connect(add, &QPushButton::clicked, table_, &PointTable::add_point);
     table_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    QWidget* side = holding(column({{table_, 1}, row({add, Spacer()})}, 2));
-    side->setFixedWidth(170);
+    QWidget* side = make_holder(column({{table_, 1}, row({add, Spacer()})}, 2));
+    side->setFixedWidth(140);
     return side;
 }
 
@@ -205,7 +202,45 @@ void EditorCard::set_profile(const Profile& profile, const QString& name) {
         name, [&](Plan& plan) { curve_of(load_of(plan, workspace_.document().scenario_index())) = profile; });
 }
 
+void EditorCard::take_profile(const Result<Profile>& profile, const QString& name) {
+    if (!profile) {
+        show_text(*fault_, profile.error().message);
+        return;
+    }
+    needs_fitting_ = true;
+    set_profile(*profile, name);
+}
+
+void EditorCard::import_table() {
+    if (const QString path =
+            ask_file_to_open(this, tr("Import a profile"), tr("Tables (*.csv *.tsv *.txt);;All files (*)"));
+        !path.isEmpty()) {
+        workspace_.note_input(path);
+        on_disk_thread(
+            this, [path] { return read_text_file(path, largest_profile_table).and_then(profile_from_table); },
+            [this](const Result<Profile>& profile) { take_profile(profile, tr("Import a profile")); });
+    }
+}
+
+QString EditorCard::restatement(const Load& load) const {
+    const Plan& plan = workspace_.document().plan();
+    const VuSize size = workspace_.vu_size();
+    const double peak = total_profile(plan).peak();
+    const QString total = describe_load(plan).section(" · ", -1);
+    if (has_measured_load(plan) || unit_of(load) == Unit::Bytes) {
+        return total;
+    }
+    if (is_closed(plan)) {
+        return size.length_s > 0 ? tr("At the peak, %1 users start about %2 VU/s, which is %3.")
+                                       .arg(format_number(peak), format_number(peak / size.length_s),
+                                            restated(peak / size.length_s, {size.requests}))
+                                 : tr("Press Try to see how many requests a second these users send.");
+    }
+    return tr("At the peak, %1 VU/s is %2  ·  %3").arg(format_number(peak), restated(peak, size), total);
+}
+
 void EditorCard::set_unit(Unit unit) {
+    needs_fitting_ = true;
     workspace_.document().edit(tr("Change the unit"), [&](Plan& plan) {
         Load& load = load_of(plan, workspace_.document().scenario_index());
         if (unit == unit_of(load)) {
@@ -237,29 +272,18 @@ void EditorCard::ask_event(std::optional<std::size_t> index, double time_s) {
 }
 
 void EditorCard::refresh() {
-    const Scene& scene = workspace_.scene();
+    const Scene& scene = workspace_.prediction();
     const std::optional<double> expected = workspace_.document().plan().expected_rate;
     const BodySizeLoad* growing = growing_body(scene.plan);
     const bool in_bytes = growing != nullptr;
-    // An experiment's probe has one profile, whatever the plan has.
-    const std::size_t scenario = has_own_loads(scene.plan) ? workspace_.document().scenario_index() : 0;
-    const Load& load = load_of(scene.plan, scenario);
+    const Load& load = load_of(scene.plan, workspace_.document().scenario_index());
     const Profile& curve = curve_of(load);
     const QString unit = label_of(unit_of(load));
-    ProfileEditor::View view{.profile = curve,
-                             .unit = unit,
-                             .events = event_markers(scene.plan),
-                             .locked = workspace_.is_busy(),
-                             .steerable = workspace_.can_steer()};
-    if (scene.report && scene.report->verdict.breaking_size) {
-        view.capacity = {scene.report->verdict.breaking_size->value, tr("breaking point"), colour::vermilion};
-    } else if (is_closed(scene.plan) && scene.report && scene.report->verdict.breaking_point) {
-        view.capacity = {scene.report->verdict.scalability->knee->users, tr("stops growing at"),
-                         colour::vermilion};
-    } else if (scene.capacity) {
+    ProfileEditor::View view{.profile = curve, .unit = unit, .events = event_markers(scene.plan)};
+    if (scene.capacity) {
         const bool measured = scene.basis != Scene::Basis::Assumed;
         view.capacity = {*scene.capacity, measured ? tr("breaking point") : tr("assumed capacity"),
-                         measured ? colour::vermilion : colour::amber, !scene.report};
+                         measured ? colour::vermilion : colour::amber, true};
     }
     if (expected && unit_of(scene.plan) == Unit::Rate) {
         view.expected = {*expected, tr("expected load"), colour::muted};
@@ -270,18 +294,12 @@ void EditorCard::refresh() {
         view.expected.reset();
     }
     show_scenarios();
-    if (scene.report && view.locked) {
-        view.now_s = scene.report->run.info.duration_s;
-    }
-    for (QWidget* widget : locked_during_run_) {
-        widget->setEnabled(!view.locked);
-    }
-    locked_during_run_[1]->setVisible(!view.steerable);
-    level_bar_->setVisible(view.steerable);
     editor_->set_view(std::move(view));
+    if (std::exchange(needs_fitting_, false)) {
+        editor_->fit_axes();
+    }
     table_->set_profile(curve, unit);
-    // The length and the peak have their own fields.
-    totals_->setText(describe_load(scene.plan).section(" · ", -1));
+    totals_->setText(restatement(load));
     unit_->setCurrentIndex(static_cast<int>(unit_of(load)));
     length_->show_value(curve.duration_s());
     if (peak_->suffix() != ' ' + unit) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/plan/load.h"
+
 #include <QFrame>
 
 #include <optional>
@@ -11,10 +13,8 @@ namespace kneepoint {
 
 class NumberBox;
 class PointTable;
-class Profile;
 class ProfileEditor;
 class Workspace;
-enum class Unit;
 
 /// The profile editor with its tools, shapes, table and exact settings.
 class EditorCard : public QFrame {
@@ -22,6 +22,8 @@ class EditorCard : public QFrame {
 
 public:
     explicit EditorCard(Workspace& workspace);
+
+    void refresh();
 
 private:
     QWidget* make_tools();
@@ -32,7 +34,10 @@ private:
     void set_profile(const Profile& profile, const QString& name);
     void set_unit(Unit unit);
     void ask_event(std::optional<std::size_t> index, double time_s);
-    void refresh();
+    /// Replaces the profile with one that was not drawn, and fits the axes to it.
+    void take_profile(const Result<Profile>& profile, const QString& name);
+    void import_table();
+    QString restatement(const Load& load) const;
 
     Workspace& workspace_;
     ProfileEditor* editor_;
@@ -47,8 +52,8 @@ private:
     QComboBox* unit_;
     /// Shown where each scenario has a profile of its own.
     QComboBox* scenario_;
-    QWidget* level_bar_;
-    std::vector<QWidget*> locked_during_run_;
+    /// Another plan or another scenario is to be shown.
+    bool needs_fitting_ = true;
 };
 
 } // namespace kneepoint

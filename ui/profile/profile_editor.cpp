@@ -15,12 +15,6 @@ constexpr double reach = 9;
 /// More handles than this would hide the curve.
 constexpr std::size_t max_handles = 200;
 
-/// Leaves room to drag outwards, and keeps the old end while it fits, so that the axes seldom jump.
-double axis_end(double old_end, double content, double room) {
-    const bool fits = content <= old_end / (1 + (room - 1) / 3) && content >= old_end * 0.45;
-    return fits ? old_end : content > 0 ? content * room : std::max(old_end, 10.0);
-}
-
 bool snaps(Qt::KeyboardModifiers modifiers) {
     return !modifiers.testAnyFlags(Qt::ShiftModifier | Qt::AltModifier | Qt::ControlModifier);
 }
@@ -28,38 +22,40 @@ bool snaps(Qt::KeyboardModifiers modifiers) {
 } // namespace
 
 ProfileEditor::ProfileEditor() {
-    setMinimumHeight(88);
+    constexpr int lowest_canvas = 300 + 32;
+    setMinimumHeight(lowest_canvas);
+}
+
+Point ProfileEditor::content() const {
+    return {std::max(view_.profile.duration_s(), view_.events.empty() ? 0 : view_.events.back().time_s),
+            view_.profile.peak()};
 }
 
 void ProfileEditor::set_view(View view) {
     view_ = std::move(view);
-    if (view_.locked) {
-        gesture_.reset();
-        selection_.reset();
-    }
     if (selection_ >= view_.profile.points().size()) {
         selection_.reset();
     }
-    fit_axes();
+    // A point that was dragged to the edge may have snapped just past it.
+    constexpr double slack = 1.02;
+    !gesture_ && (content().time_s > slack * extent_.time_s || content().level > slack * extent_.level)
+        ? fit_axes()
+        : draw();
 }
 
 void ProfileEditor::fit_axes() {
-    if (!gesture_ && !capacity_before_drag_) {
-        const double capacity =
-            view_.capacity ? std::min(view_.capacity->level, 2 * view_.profile.peak()) : 0;
-        const double last_event_s = view_.events.empty() ? 0 : view_.events.back().time_s;
-        extent_ = {axis_end(extent_.time_s, std::max(view_.profile.duration_s(), last_event_s), 1.12),
-                   axis_end(extent_.level, std::max(view_.profile.peak(), capacity), 1.25)};
-    }
-    std::vector<Marker> markers = view_.events;
-    if (view_.now_s) {
-        markers.push_back({*view_.now_s, {}, colour::muted, Qt::SolidLine});
-    }
+    const double capacity = view_.capacity ? std::min(view_.capacity->level, 2 * content().level) : 0;
+    extent_ = {content().time_s > 0 ? 1.12 * content().time_s : 10,
+               content().level > 0 ? 1.25 * std::max(content().level, capacity) : 10};
+    draw();
+}
+
+void ProfileEditor::draw() {
     set_spec(
         {.time = {0, extent_.time_s},
          .curves =
              {{.colour = colour::blue, .points = outline_of(view_.profile), .width = 2.4, .filled = true}},
-         .markers = std::move(markers),
+         .markers = view_.events,
          .top = extent_.level});
 }
 
@@ -119,10 +115,7 @@ bool ProfileEditor::is_on_capacity(QPointF pixel) const {
 
 void ProfileEditor::mousePressEvent(QMouseEvent* event) {
     const QPointF pixel = event->position();
-    if (view_.steerable && event->button() == Qt::LeftButton && area().contains(event->pos())) {
-        emit level_asked(scale().round(point_at(pixel), snaps(event->modifiers())).level);
-    }
-    if (view_.locked || event->button() != Qt::LeftButton) {
+    if (event->button() != Qt::LeftButton) {
         return;
     }
     if (const auto index = event_at(pixel)) {
@@ -170,8 +163,6 @@ void ProfileEditor::mouseMoveEvent(QMouseEvent* event) {
             gesture_->move_to(point_at(pixel), snaps(event->modifiers()));
             emit previewed(gesture_->result());
         }
-    } else if (view_.locked) {
-        setCursor(view_.steerable ? Qt::PointingHandCursor : Qt::ArrowCursor);
     } else {
         setCursor(event_at(pixel)         ? Qt::PointingHandCursor
                   : is_on_capacity(pixel) ? Qt::SizeVerCursor
@@ -189,7 +180,6 @@ void ProfileEditor::mouseReleaseEvent(QMouseEvent* event) {
     if (const auto gesture = std::move(gesture_)) {
         emit edited(gesture->result(), gesture->name());
     }
-    fit_axes();
 }
 
 void ProfileEditor::cancel_gesture() {
@@ -208,7 +198,7 @@ void ProfileEditor::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     if (key == Qt::Key_Escape) {
         cancel_gesture();
-    } else if (view_.locked || gesture_) {
+    } else if (gesture_) {
         event->ignore();
     } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
         nudge(key == Qt::Key_Left ? -1 : 1, 0, fine);
@@ -245,7 +235,7 @@ void ProfileEditor::remove_point(std::size_t index) {
 }
 
 void ProfileEditor::contextMenuEvent(QContextMenuEvent* event) {
-    if (view_.locked || gesture_) {
+    if (gesture_) {
         return;
     }
     QMenu menu;
@@ -281,15 +271,6 @@ void ProfileEditor::paint_overlay(QPainter& painter) {
     if (view_.capacity) {
         marks().paint_level(painter, *view_.capacity,
                             Qt::AlignLeft | (expected_is_higher ? Qt::AlignBottom : Qt::AlignTop));
-    }
-    if (view_.steerable && hover_ && area().contains(hover_->toPoint())) {
-        const double level =
-            scale().round(point_at(*hover_), snaps(QGuiApplication::keyboardModifiers())).level;
-        marks().paint_level(painter, {level, tr("click to hold"), colour::blue},
-                            Qt::AlignHCenter | Qt::AlignTop);
-    }
-    if (view_.locked) {
-        return;
     }
     for (const Marker& event : view_.events) {
         marks().paint_flag(painter, event);

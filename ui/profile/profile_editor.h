@@ -20,15 +20,14 @@ public:
         std::optional<LevelLine> expected;
         /// Each has a flag at the top, which can be clicked.
         std::vector<Marker> events;
-        std::optional<double> now_s;
-        bool locked = false;
-        /// While the editor is locked, a click requests that level.
-        bool steerable = false;
     };
 
     ProfileEditor();
 
+    /// The axes stay put, unless the profile no longer fits within them.
     void set_view(View view);
+    /// Fits the axes to the profile, with room to drag outwards.
+    void fit_axes();
     void set_tool(Tool tool);
     void select(std::optional<std::size_t> index);
 
@@ -39,7 +38,7 @@ signals:
     void edited(const Profile& profile, const QString& name);
     void selected(std::size_t index);
     void capacity_dragged(double level);
-    void level_asked(double level);
+
     /// To change the event at `index`, or with none to add one at `time_s`.
     void event_asked(std::optional<std::size_t> index, double time_s);
 
@@ -52,7 +51,8 @@ private:
     void leaveEvent(QEvent* event) override;
     void paint_overlay(QPainter& painter) override;
 
-    void fit_axes();
+    void draw();
+    Point content() const;
     void cancel_gesture();
     void choose(std::size_t index);
     void nudge(int time_steps, int level_steps, bool fine);

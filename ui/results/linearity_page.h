@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/experiments/linearity.h"
-#include "ui/results/chart_page.h"
+#include "ui/charts/chart_page.h"
+
+class QLabel;
 
 namespace kneepoint {
 
@@ -18,17 +20,22 @@ public:
     explicit LinearityPage(Workspace& workspace);
 
     Sheet sheet() const override;
+    /// Proposes a rate from what is known of the server, and puts the focus there.
+    void prepare();
 
 signals:
     void test_asked(const LinearityOptions& options);
 
 private:
+    LinearityOptions options() const;
     Wording wording() const;
-    void refresh();
+    void refresh() override;
 
     Workspace& workspace_;
     NumberBox* rate_;
     NumberBox* seconds_;
+    QLabel* length_;
+    QWidget* controls_ = nullptr;
     VerdictBanner* banner_;
     ChartGrid* charts_;
 };

@@ -5,9 +5,10 @@
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/model_curves.h"
 #include "ui/charts/scene_charts.h"
+#include "ui/charts/verdict_banner.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
-#include "ui/results/verdict_banner.h"
+#include "ui/results/lesson.h"
 #include "ui/state/workspace.h"
 
 #include <QEvent>
@@ -34,15 +35,18 @@ ModelsPage::ModelsPage(Workspace& workspace)
       ranking_(named(new QTableWidget(0, ColumnCount), "ranking", tr("Models, the best first"))),
       charts_(new ChartGrid) {
     content_->setLayout(column({row({{make_ranking(), 1}, make_sliders()}), {charts_, 1}}));
-    content_->layout()->setContentsMargins(0, 0, 4, 0);
-
-    setLayout(column({banner_, {make_scroller(content_), 1}}));
-    connect(&workspace_, &Workspace::changed, this, &ModelsPage::refresh);
+    QWidget* lesson = make_lesson(tr("Why a light test cannot be scaled up"),
+                                  tr("Under light load, twice the load gets twice the throughput, and a "
+                                     "linear (LTI) model expects that to go on for ever. A real server "
+                                     "saturates, so only a model that is fitted to a run past the breaking "
+                                     "point can predict what heavy load does."));
+    setLayout(column({make_scroller(make_holder(column({lesson, banner_, {content_, 100}, Spacer()})))}));
+    connect(&workspace_, &Workspace::results_changed, this, &ModelsPage::invalidate);
 }
 
 QWidget* ModelsPage::make_ranking() {
-    ranking_->setHorizontalHeaderLabels(
-        {tr("Model"), tr("Rank"), tr("What it says of this server"), tr("Ok/s off"), tr("p50 off")});
+    ranking_->setHorizontalHeaderLabels({tr("Model"), tr("Rank"), tr("What it says of this server"),
+                                         tr("Throughput error"), tr("Latency error")});
     ranking_->horizontalHeaderItem(ThroughputError)
         ->setToolTip(tr("The root mean square of its residuals, as a share of the breaking point."));
     ranking_->horizontalHeaderItem(LatencyError)
@@ -95,7 +99,7 @@ QWidget* ModelsPage::make_sliders() {
     }
     QFrame* card =
         make_card(column({row({make_label(tr("What if…"), "title"), Spacer(), reset}), grid, Spacer()}));
-    card->setFixedWidth(270);
+    card->setFixedWidth(230);
     return card;
 }
 
@@ -137,7 +141,7 @@ void ModelsPage::fit_ranking() {
 void ModelsPage::changeEvent(QEvent* event) {
     // The swatches follow the theme.
     if (event->type() == QEvent::StyleChange) {
-        refresh();
+        invalidate();
     }
     ChartPage::changeEvent(event);
 }
@@ -166,13 +170,10 @@ Scene ModelsPage::scene_to_show() const {
 }
 
 void ModelsPage::refresh() {
-    if (!isVisible()) {
-        return;
-    }
     const SharedReport& report = workspace_.chosen_run();
     const bool fitted = report && report->verdict.breaking_point && !report->simulations.empty();
     content_->setVisible(fitted);
-    charts_->setMinimumHeight(fitted ? 600 : 0);
+
     factors_.front().slider->parentWidget()->setEnabled(fitted && predictor_of(*report));
     const bool another_run = std::exchange(shown_path_, workspace_.run_path()) != workspace_.run_path();
     for (const Factor& factor : factors_) {
@@ -184,7 +185,7 @@ void ModelsPage::refresh() {
         wording_ = {tr("No models to show yet"),
                     report && is_closed(report->run.plan)
                         ? tr("These models predict rates. The USL fit of this "
-                             "run's concurrent users is on the Test page.")
+                             "run's concurrent users is on the Overview page.")
                     : report ? tr("Models are fitted to a run that reaches its breaking point in VU/s, and "
                                   "this one has not. Run a ramp that does.")
                              : tr("Choose a run that reached its breaking point, or press Run. Seven models "
@@ -202,10 +203,6 @@ void ModelsPage::refresh() {
     std::ranges::move(residual_charts(fitted_scene(report, workspace_.model_choice())),
                       std::back_inserter(charts));
     charts_->set_charts(std::move(charts));
-}
-
-void ModelsPage::showEvent(QShowEvent* /*event*/) {
-    refresh();
 }
 
 Sheet ModelsPage::sheet() const {

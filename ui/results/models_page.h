@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/results/chart_page.h"
+#include "ui/charts/chart_page.h"
 
 class QLabel;
 class QSlider;
@@ -35,8 +35,7 @@ private:
     QWidget* make_sliders();
     void fill_ranking(const Report& report);
     Scene scene_to_show() const;
-    void refresh();
-    void showEvent(QShowEvent* event) override;
+    void refresh() override;
     void changeEvent(QEvent* event) override;
     void fit_ranking();
 

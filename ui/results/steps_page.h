@@ -1,41 +1,24 @@
 #pragma once
 
-#include "ui/results/chart_page.h"
-
-class QLabel;
-class QPlainTextEdit;
+#include "ui/results/run_page.h"
 
 namespace kneepoint {
 
-class ChartGrid;
+class StepTable;
 class TableView;
-class VerdictBanner;
-class Workspace;
-struct Report;
 
-/// A run's thresholds, each step's and scenario's figures and charts, and examples of its failures.
-class StepsPage : public ChartPage {
+/// A run's goals, and the figures and charts of each request, group and scenario.
+class StepsPage : public RunPage {
     Q_OBJECT
 
 public:
     explicit StepsPage(Workspace& workspace);
 
-    Sheet sheet() const override;
-
 private:
-    void show_charts();
-    void show_examples(const Report& report);
-    void refresh();
-    void showEvent(QShowEvent* event) override;
+    void show_scene(const Scene& scene) override;
 
-    Workspace& workspace_;
-    VerdictBanner* banner_;
-    QWidget* content_;
+    StepTable* steps_;
     TableView* thresholds_;
-    TableView* steps_;
-    TableView* errors_;
-    QPlainTextEdit* examples_;
-    ChartGrid* charts_;
 };
 
 } // namespace kneepoint

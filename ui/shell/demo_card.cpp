@@ -35,10 +35,13 @@ DemoCard::DemoCard()
     service_->setToolTip(tr("A request's body adds 100 ms for each MB."));
     queue_->setToolTip(tr("How many requests can wait. Any more get 503."));
     on_->setChecked(QSettings().value("demo/on", true).toBool());
-    QPushButton* use = make_link("demo_use", tr("Test this server"), tr("Put its address in the URL field."));
+    QPushButton* use = make_link("demo_use", tr("Test this server"),
+                                 tr("Put its address in the chosen request, or else in the first."));
 
-    QBoxLayout* content =
-        column({row({make_label(tr("Demo server"), "title"), Spacer(), on_}), behaviour_}, 5);
+    QBoxLayout* content = column(
+        {row({make_label(tr("Demo server"), "title"), Spacer(), on_}),
+         make_paragraph(tr("A real server on this machine, whose limit you know."), "caption"), behaviour_},
+        5);
     behaviour_->addItems({tr("Queues, then rejects"), tr("Random service times"), tr("Queues until timeouts"),
                           tr("Rate limit"), tr("Collapses")});
     behaviour_->setToolTip(tr("How it fails under too much load."));

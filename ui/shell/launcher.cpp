@@ -1,5 +1,8 @@
 #include "ui/shell/launcher.h"
 
+#include "core/base/format.h"
+#include "core/plan/reach.h"
+#include "core/plan/tree_edits.h"
 #include "core/plan/validation.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/widgets.h"
@@ -14,31 +17,24 @@ namespace kneepoint {
 Launcher::Launcher(Workspace& workspace, DemoCard& demo, QWidget* window)
     : QObject(window), workspace_(workspace), demo_(demo), window_(window) {}
 
-bool Launcher::is_ready(Result<> (*check)(const Plan&)) {
+bool Launcher::is_ready(const std::function<Result<>(const Plan&)>& check) {
     finish_typing();
     Document& document = workspace_.document();
-    if (const SharedReport& run = workspace_.chosen_run();
-        run && run->run.info.imported && run->run.plan.scenarios == document.plan().scenarios) {
-        tell(window_, "Kneepoint",
-             tr("These are JMeter's results, which hold no requests to send. Import its plan, the JMX file, "
-                "to run it."));
-        return false;
-    }
-    if (const Result<> checked = document.check_input().and_then([&] { return check(document.plan()); });
+    if (const Result<> checked = document.check_drafts().and_then([&] { return check(document.plan()); });
         !checked) {
         emit failed(checked.error());
         return false;
     }
-    if (!is_met()) {
-        return false;
-    }
-    if (std::ranges::any_of(load_requests(document.plan()),
+    return is_met() && prepare(document.plan(), document.environment);
+}
+
+bool Launcher::prepare(const Plan& plan, QProcessEnvironment& environment) {
+    if (std::ranges::any_of(load_requests(plan),
                             [&](const Node* step) { return step->request().url.startsWith(demo_.url()); }) ||
-        std::ranges::count(document.plan().variables, Value(demo_.url().chopped(1)), &Value::Member::value) >
-            0) {
+        std::ranges::count(variables_of(plan), Value(demo_.url().chopped(1)), &Value::Member::value) > 0) {
         demo_.switch_on();
     }
-    return gather_secrets(window_, document.plan(), document.environment,
+    return gather_secrets(window_, plan, environment,
                           workspace_.uses_agents() ? workspace_.agents_variables : QStringList());
 }
 
@@ -55,19 +51,55 @@ bool Launcher::may_send(const QString& load) {
     return may_load_hosts(window_, document.plan(), document.environment, load);
 }
 
-void Launcher::run(int times) {
-    const Plan& plan = workspace_.document().plan();
-    if (!workspace_.is_busy() && is_ready(check_plan) && may_send(describe_load(plan)) &&
+void Launcher::rerun(int times) {
+    const SharedReport report = workspace_.chosen_run();
+    const Plan& plan = report->run.plan;
+    if (report->run.info.imported) {
+        tell(window_, "Kneepoint",
+             tr("These are JMeter's results, which hold no requests to send. Import its plan, the JMX file, "
+                "to run it."));
+        return;
+    }
+    // A secret that was typed for the open plan must not reach another plan's host.
+    const Document& document = workspace_.document();
+    QProcessEnvironment environment = reach_of(plan).hosts == reach_of(document.plan()).hosts
+                                          ? document.environment
+                                          : QProcessEnvironment::systemEnvironment();
+    const bool is_own = workspace_.history().index_of(workspace_.run_path()).isValid();
+    if (!workspace_.is_busy() && (is_own || may_use_plan(window_, plan, workspace_.run_path())) &&
+        prepare(plan, environment) && may_load_hosts(window_, plan, environment, describe_load(plan)) &&
         may_run_commands(window_, plan)) {
         emit run_starting();
-        workspace_.start_run(times);
+        workspace_.start_run({plan, report->run.info.name, environment, times});
+    }
+}
+
+void Launcher::run() {
+    if (workspace_.is_busy() || !is_ready(check_plan)) {
+        return;
+    }
+    const Plan plan = workspace_.document().plan();
+    if (may_send(describe_load(plan)) && may_run_commands(window_, plan)) {
+        emit run_starting();
+        workspace_.start_run({plan, workspace_.run_name(), workspace_.document().environment});
     }
 }
 
 void Launcher::search() {
-    const auto options = !workspace_.is_busy() && is_ready(check_settings)
-                             ? ask_search_options(window_, longest_think_s(workspace_.document().plan()))
-                             : std::nullopt;
+    if (workspace_.is_busy() || !is_ready(check_settings)) {
+        return;
+    }
+    const Plan& plan = workspace_.document().plan();
+    const auto& known = workspace_.predictor();
+    const bool has_capacity = known && std::isfinite(known->capacity());
+    const double ceiling = has_capacity                  ? 3 * known->capacity()
+                           : unit_of(plan) == Unit::Rate ? 2.5 * total_profile(plan).peak()
+                                                         : 100;
+    const auto options = ask_search_options(
+        window_, longest_think_s(plan), std::max(1.0, std::ceil(ceiling)),
+        has_capacity ? tr("The run \"%1\" broke at %2 VU/s, so the ceiling starts at three times that.")
+                           .arg(known->source.simplified(), format_number(known->capacity()))
+                     : QString());
     if (options && may_send(load_of_up_to(options->max_rate, options->max_rate * options->longest_s()))) {
         emit run_starting();
         workspace_.experiments().start_search(*options);
@@ -98,10 +130,14 @@ void Launcher::benchmark(const std::vector<Variant>& variants, const BenchOption
     workspace_.experiments().start_benchmark(variants, options);
 }
 
-void Launcher::try_once() {
-    if (!workspace_.trial().is_busy() && is_ready(check_settings)) {
+void Launcher::try_once(NodeId up_to) {
+    // What is wrong further on must not keep the user from seeing this step's response.
+    const auto check = [up_to](const Plan& plan) {
+        return check_settings(up_to == NodeId::None ? plan : plan_up_to(plan, up_to));
+    };
+    if (!workspace_.is_busy() && !workspace_.trial().is_busy() && is_ready(check)) {
         emit trial_starting();
-        workspace_.trial().start();
+        workspace_.trial().start(up_to);
     }
 }
 

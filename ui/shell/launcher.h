@@ -3,6 +3,7 @@
 #include "core/base/result.h"
 
 #include <QObject>
+#include <QProcessEnvironment>
 
 #include <vector>
 
@@ -23,11 +24,14 @@ class Launcher : public QObject {
 public:
     Launcher(Workspace& workspace, DemoCard& demo, QWidget* window);
 
-    void run(int times);
+    void run();
+    /// Runs the chosen run's plan, and leaves the one that is being edited alone.
+    void rerun(int times);
     void search();
     void test_linearity(const LinearityOptions& options);
     void benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
-    void try_once();
+    /// The whole plan, or only the way to one step.
+    void try_once(NodeId up_to);
 
 signals:
     /// Also emitted for a search.
@@ -37,7 +41,9 @@ signals:
 
 private:
     /// Whether the plan passes `check` and has its secrets.
-    bool is_ready(Result<> (*check)(const Plan&));
+    bool is_ready(const std::function<Result<>(const Plan&)>& check);
+    /// Switches the demo server on if the plan needs it, and asks for the plan's secrets.
+    bool prepare(const Plan& plan, QProcessEnvironment& environment);
     /// Asks about a plan that came from a file.
     bool is_met();
     bool may_send(const QString& load);

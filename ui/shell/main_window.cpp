@@ -4,31 +4,36 @@
 #include "ui/compare/bench_panel.h"
 #include "ui/compare/compare_page.h"
 #include "ui/compare/runs_panel.h"
+#include "ui/journey/first_request.h"
+#include "ui/journey/plan_form.h"
+#include "ui/journey/plan_pages.h"
+#include "ui/journey/request_editor.h"
 #include "ui/journey/requests_page.h"
-#include "ui/journey/settings_page.h"
+#include "ui/journey/response_pane.h"
+#include "ui/journey/step_tree.h"
 #include "ui/kit/file_dialogs.h"
 #include "ui/kit/widgets.h"
-#include "ui/results/details_page.h"
+#include "ui/profile/load_page.h"
 #include "ui/results/linearity_page.h"
-#include "ui/results/models_page.h"
-#include "ui/results/steps_page.h"
-#include "ui/results/test_page.h"
-#include "ui/shell/agents_page.h"
 #include "ui/shell/demo_card.h"
 #include "ui/shell/export_menu.h"
 #include "ui/shell/importer.h"
 #include "ui/shell/launcher.h"
 #include "ui/shell/plan_files.h"
+#include "ui/shell/results_place.h"
 #include "ui/shell/run_status.h"
 #include "ui/shell/runs_panel.h"
+#include "ui/shell/servers_page.h"
 #include "ui/shell/top_bar.h"
 #include "ui/state/autosave.h"
 #include "ui/state/workspace.h"
 
 #include <QCloseEvent>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
+#include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
 
@@ -41,36 +46,38 @@ constexpr int title_bar_height = 36;
 
 MainWindow::MainWindow()
     : workspace_(std::make_unique<Workspace>()), demo_(new DemoCard),
-      files_(new PlanFiles(*workspace_, this)), importer_(new Importer(*workspace_, this)),
+      files_(new PlanFiles(*workspace_, this)), importer_(new Importer(*workspace_, *files_, this)),
       launcher_(new Launcher(*workspace_, *demo_, this)) {
     connect(workspace_.get(), &Workspace::changed, this, [this] {
         const Document& document = workspace_->document();
         // Qt replaces [*] with its "modified" mark, and [*][*] with a literal [*].
         setWindowTitle(document.name().simplified().replace("[*]", "[*][*]") + "[*] — Kneepoint");
         setWindowModified(document.has_unsaved_work());
-        demo_->setEnabled(!workspace_->is_busy());
     });
-    new_plan();
     lay_out();
+    new_plan();
     add_menus();
     setAcceptDrops(true);
     // A text field would take a dropped file's name as text.
     for (QWidget* child : findChildren<QWidget*>()) {
-        child->setAcceptDrops(false);
+        if (child->inherits("QLineEdit") || child->inherits("QPlainTextEdit")) {
+            child->setAcceptDrops(false);
+        }
     }
     const auto show_done = [this](const QString& message) { statusBar()->showMessage(message, 10'000); };
     connect(workspace_.get(), &Workspace::failed, this, &MainWindow::show_error);
     connect(files_, &PlanFiles::failed, this, &MainWindow::show_error);
     connect(importer_, &Importer::failed, this, &MainWindow::show_error);
-    connect(top_bar_, &TopBar::curl_pasted, importer_, &Importer::take_curl);
+
     connect(launcher_, &Launcher::failed, this, &MainWindow::show_error);
-    connect(launcher_, &Launcher::trial_starting, this, [this] { tabs_->setCurrentWidget(requests_page_); });
+    connect(launcher_, &Launcher::trial_starting, this, [this] { turn_to(*requests_page_); });
     connect(launcher_, &Launcher::run_starting, this, [this] {
-        tabs_->setCurrentWidget(test_page_);
-        test_page_->charts().set_range(std::nullopt);
-        // Move the focus now, or a control that the run disables would pass it on to the URL field.
+        turn_to(*results_->pages().widget(0));
+        // Move the focus now, or a control that the run disables would pass it on.
         top_bar_->focus_run();
     });
+    connect(workspace_.get(), &Workspace::plan_opened, this, [this] { turn_to(*design_); });
+    connect(workspace_.get(), &Workspace::run_opened, this, [this] { turn_to(*results_); });
     connect(workspace_.get(), &Workspace::noted, this, show_done);
     connect(files_, &PlanFiles::done, this, show_done);
 
@@ -86,76 +93,112 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::lay_out() {
-    test_page_ = new TestPage(*workspace_);
-    requests_page_ = new RequestsPage(*workspace_);
-    settings_page_ = new SettingsPage(*workspace_);
-    auto* linearity_page = new LinearityPage(*workspace_);
     export_ = new ExportMenu(
-        *workspace_, [this] { return shown_sheet(); }, this);
-    top_bar_ = new TopBar(*workspace_, *export_);
-    tabs_ = named(new QTabWidget, "pages", tr("Pages"));
-    auto* compare_page = new ComparePage(*workspace_);
-    const auto add_page = [this](QWidget* page, const QString& title, const QString& tip) {
-        const int index = tabs_->addTab(page, title);
-        tabs_->setTabToolTip(index, tr("%1 (Ctrl+%2)").arg(tip).arg(index + 1));
-    };
-    add_page(test_page_, tr("Test"), tr("Draw the load, and read the verdict"));
-    add_page(requests_page_, tr("Requests"), tr("Steps, logins, checks and their responses"));
-    add_page(settings_page_, tr("Settings"), tr("Variables, thresholds, connections and TLS"));
-    add_page(new StepsPage(*workspace_), tr("Steps"), tr("Each step's figures, and why requests failed"));
-    add_page(new DetailsPage(*workspace_), tr("Details"), tr("Latency in detail, and this machine's health"));
-    add_page(new ModelsPage(*workspace_), tr("Models"),
-             tr("What kind of server this is, and what if it changed"));
-    add_page(linearity_page, tr("Linearity"), tr("Whether a light test can be scaled up"));
-    add_page(compare_page, tr("Compare"), tr("Whether two measurements differ"));
-    add_page(new AgentsPage(*workspace_), tr("Agents"), tr("Load from many machines"));
-    tabs_->tabBar()->setAccessibleName(tabs_->accessibleName());
-    QWidget* editor_link = test_page_->make_editor_link();
-    auto* corner = new QWidget;
-    corner->setLayout(column({editor_link, 8}, 0));
-    tabs_->setCornerWidget(corner);
-    connect(tabs_, &QTabWidget::currentChanged, editor_link,
-            [editor_link](int index) { editor_link->setVisible(index == 0); });
-    connect(&compare_page->bench(), &BenchPanel::start_asked, launcher_, &Launcher::benchmark);
-    const auto rerun = [this](const QString& path, int times) {
-        files_->after_keeping_work(
-            [=, this] { workspace_->open(path, [=, this] { launcher_->run(times); }); });
-    };
-    connect(&compare_page->runs(), &CompareRunsPanel::repeat_asked, this, rerun);
+        *workspace_, [this] { return shown_content(); }, this);
+    experiments_ = named(new QMenu(this), "experiments_menu", tr("Experiments"));
+    top_bar_ = new TopBar(*workspace_, *export_, *experiments_);
+    lay_out_design();
+    results_ = new ResultsPlace(*workspace_);
+    compare_ = new ComparePage(*workspace_);
 
-    auto* runs = new RunsPanel(*workspace_);
-    side_ = new QWidget;
-    side_->setLayout(column({8, {runs, 1}, demo_}));
-    side_->setFixedWidth(214);
-    QBoxLayout* body = row({side_, {tabs_, 1}}, 10);
-    body->setContentsMargins(8, 4, 12, 8);
-    setCentralWidget(new QWidget);
-    centralWidget()->setLayout(column({top_bar_, {body, 1}}, 0));
+    places_ = new QStackedWidget;
+    for (const auto& [place, title, tip] :
+         {std::tuple<QWidget*, QString, QString>(design_, tr("Design"),
+                                                 tr("What to send, and how much of it")),
+          {results_, tr("Results"), tr("What happened in a run")},
+          {compare_, tr("Compare"), tr("Whether two measurements differ")}}) {
+        const int index = places_->addWidget(place);
+        top_bar_->places().addTab(title);
+        top_bar_->places().setTabToolTip(index, tr("%1 (Ctrl+%2)").arg(tip).arg(index + 1));
+        pages_by_place().at(index)->tabBar()->setAccessibleName(tr("Pages of %1").arg(title));
+    }
+    connect(&top_bar_->places(), &QTabBar::currentChanged, places_, &QStackedWidget::setCurrentIndex);
+    connect(places_, &QStackedWidget::currentChanged, &top_bar_->places(), &QTabBar::setCurrentIndex);
+    QBoxLayout* body = row({places_});
+    body->setContentsMargins(10, 2, 10, 6);
+    setCentralWidget(make_holder(column({top_bar_, {body, 1}}, 0)));
     setStatusBar(make_status_bar(*workspace_));
     top_bar_->focus_run();
 
-    connect(&workspace_->document(), &Document::switch_blocked, this, &MainWindow::show_error);
-    connect(top_bar_, &TopBar::run_asked, this, [this] { launcher_->run(1); });
-    connect(top_bar_, &TopBar::try_asked, launcher_, &Launcher::try_once);
-    connect(top_bar_, &TopBar::search_asked, launcher_, &Launcher::search);
-    connect(linearity_page, &LinearityPage::test_asked, launcher_, &Launcher::test_linearity);
-    for (const ChartGrid* charts : tabs_->findChildren<ChartGrid*>()) {
-        connect(charts, &ChartGrid::menu_opening, export_, &ExportMenu::add_picture_actions);
-    }
-    connect(runs, &RunsPanel::open_asked, this, [this, runs](const QString& path) {
-        runs->refresh();
-        open(path);
-    });
-    connect(runs, &RunsPanel::rerun_asked, this, [rerun](const QString& path) { rerun(path, 1); });
+    connect(top_bar_, &TopBar::run_asked, launcher_, &Launcher::run);
+    connect(top_bar_, &TopBar::try_asked, this, [this] { launcher_->try_once(NodeId::None); });
     connect(
         workspace_.get(), &Workspace::warned, this,
         [this](const QString& message) { tell(this, tr("Keys with no effect"), message); },
         Qt::QueuedConnection);
+    connect_results();
+}
+
+void MainWindow::lay_out_design() {
+    auto* first_request = new FirstRequest(*workspace_);
+    load_page_ = new LoadPage(*workspace_, first_request);
+    requests_page_ = new RequestsPage(*workspace_);
+    design_ = new QTabWidget;
+    design_->addTab(load_page_, tr("Load"));
+    design_->addTab(requests_page_, tr("Requests"));
+    design_->addTab(make_data_page(*workspace_), tr("Data"));
+    design_->addTab(make_goals_page(*workspace_), tr("Goals"));
+    design_->addTab(new ServersPage(*workspace_, demo_), tr("Servers"));
+    design_->addTab(make_settings_page(*workspace_), tr("Settings"));
+
+    connect(first_request, &FirstRequest::steps_asked, this, [this] { reveal(requests_page_->tree()); });
+    connect(first_request, &FirstRequest::curl_pasted, importer_, &Importer::replace_by_curl);
+    connect(&requests_page_->request(), &RequestEditor::curl_pasted, importer_, &Importer::replace_by_curl);
+    connect(&requests_page_->request(), &RequestEditor::send_asked, this, &MainWindow::send_chosen);
+    connect(&requests_page_->tree(), &StepTree::curl_pasted, importer_, &Importer::insert_curl);
+    connect(&requests_page_->tree(), &StepTree::import_asked, this, &MainWindow::ask_to_import);
     connect(demo_, &DemoCard::use_asked, this, [this] {
         Document& document = workspace_->document();
-        document.edit(tr("Use the demo server"),
-                      [&](Plan& plan) { document.chosen_in(plan).request().url = demo_->url(); });
+        document.edit(tr("Use the demo server"), [&](Plan& plan) {
+            (document.chosen().is_request() ? document.chosen_in(plan) : *load_requests(plan).front())
+                .request()
+                .url = demo_->url();
+        });
+        turn_to(*load_page_);
     });
+}
+
+void MainWindow::connect_results() {
+    const auto rerun = [this](const QString& path, int times) {
+        workspace_->open_run(path, [=, this] { launcher_->rerun(times); });
+    };
+    connect(&results_->runs(), &RunsPanel::open_asked, this, [this](const QString& path) {
+        results_->runs().refresh();
+        workspace_->open_run(path);
+    });
+    connect(&results_->runs(), &RunsPanel::rerun_asked, this,
+            [rerun](const QString& path) { rerun(path, 1); });
+    connect(results_, &ResultsPlace::restore_asked, this,
+            [this] { files_->after_keeping_work([this] { workspace_->restore_plan(); }); });
+    connect(&results_->linearity(), &LinearityPage::test_asked, launcher_, &Launcher::test_linearity);
+    connect(&compare_->runs(), &CompareRunsPanel::repeat_asked, this, rerun);
+    connect(&compare_->bench(), &BenchPanel::start_asked, launcher_, &Launcher::benchmark);
+    for (const ChartGrid* charts : places_->findChildren<ChartGrid*>()) {
+        connect(charts, &ChartGrid::menu_opening, export_, &ExportMenu::add_picture_actions);
+    }
+}
+
+std::array<QTabWidget*, 3> MainWindow::pages_by_place() const {
+    return {design_, &results_->pages(), compare_};
+}
+
+void MainWindow::send_chosen() {
+    if (const Document& document = workspace_->document();
+        requests_page_->isVisible() && document.chosen().is_request()) {
+        launcher_->try_once(document.chosen_id());
+    }
+}
+
+void MainWindow::focus_url() {
+    QLineEdit* url = load_page_->findChild<QLineEdit*>("url");
+    if (!url->isVisible()) {
+        Document& document = workspace_->document();
+        document.choose(document.chosen().is_request() ? document.chosen_id()
+                                                       : load_requests(document.plan()).front()->id);
+        url = requests_page_->findChild<QLineEdit*>("url");
+    }
+    reveal(*url);
+    url->selectAll();
 }
 
 void MainWindow::new_plan() {
@@ -166,7 +209,7 @@ void MainWindow::new_plan() {
 }
 
 void MainWindow::open(const QString& path) {
-    files_->after_keeping_work([this, path] { importer_->open(path); });
+    importer_->open(path);
 }
 
 void MainWindow::end_unasked() {
@@ -176,11 +219,14 @@ void MainWindow::end_unasked() {
 }
 
 void MainWindow::ask_to_open(const QString& title, const QString& filter) {
-    files_->after_keeping_work([=, this] {
-        if (const QString path = ask_file_to_open(this, title, filter); !path.isEmpty()) {
-            importer_->open(path);
-        }
-    });
+    if (const QString path = ask_file_to_open(this, title, filter); !path.isEmpty()) {
+        importer_->open(path);
+    }
+}
+
+void MainWindow::ask_to_import() {
+    ask_to_open(tr("Import"), tr("JMeter plans and results, HAR, curl (*.jmx *.jtl *.csv *.xml *.har *.txt "
+                                 "*.sh *.curl);;All files (*)"));
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -197,18 +243,30 @@ void MainWindow::dropEvent(QDropEvent* event) {
     event->accept();
 }
 
-Sheet MainWindow::shown_sheet() const {
-    const auto* page = dynamic_cast<const ChartPage*>(tabs_->currentWidget());
-    return (page != nullptr ? page : test_page_)->sheet();
+PageContent MainWindow::shown_content() const {
+    if (places_->currentWidget() == compare_) {
+        const Findings findings = compare_->findings();
+        return {PageContent::Subject::Comparison, findings.sheet, findings.tables};
+    }
+    return places_->currentWidget() == design_
+               ? PageContent{PageContent::Subject::Prediction, load_page_->sheet()}
+               : PageContent{PageContent::Subject::Run,
+                             static_cast<const ChartPage*>(results_->pages().currentWidget())->sheet()};
 }
 
 void MainWindow::show_error(const Error& error) {
-    workspace_->document().choose(error.node);
-    if (requests_page_->show_fault(error)) {
-        tabs_->setCurrentWidget(requests_page_);
-    } else if (settings_page_->show_fault(error)) {
-        tabs_->setCurrentWidget(settings_page_);
-    } else if (!top_bar_->show_fault(error)) {
+    const FieldId field = workspace_->document().refuse(error);
+    QWidget* found = nullptr;
+    for (const PlanForm* form :
+         error.field.isEmpty() ? QList<PlanForm*>() : design_->findChildren<PlanForm*>()) {
+        QWidget* widget = form->widget_for(field);
+        found = widget != nullptr && (found == nullptr || widget->isVisible()) ? widget : found;
+    }
+    if (found != nullptr) {
+        reveal(*found);
+    }
+    // A field that is hidden within its form cannot show the message.
+    if (found == nullptr || !found->isVisible()) {
         tell(this, "Kneepoint", error.message);
     }
 }

@@ -6,24 +6,24 @@
 
 #include <memory>
 
+class QStackedWidget;
 class QTabWidget;
 
 namespace kneepoint {
 
+class ComparePage;
 class DemoCard;
 class ExportMenu;
-
 class Importer;
 class Launcher;
+class LoadPage;
 class Manual;
 class PlanFiles;
 class RequestsPage;
-class SettingsPage;
-class TestPage;
+class ResultsPlace;
 class TopBar;
 class Workspace;
-
-struct Sheet;
+struct PageContent;
 
 /// Lays the parts out and connects them. The state is in Workspace.
 class MainWindow : public QMainWindow {
@@ -42,6 +42,16 @@ public:
 
 private:
     void lay_out();
+    void lay_out_design();
+    void connect_results();
+    /// In the order of the places.
+    std::array<QTabWidget*, 3> pages_by_place() const;
+    void add_view_menu();
+    void add_edit_menu();
+    void add_run_menu();
+    void focus_url();
+    void ask_to_import();
+    void send_chosen();
     void add_menus();
     QMenu* make_examples_menu();
     QMenu* make_theme_menu();
@@ -49,7 +59,7 @@ private:
     void new_plan();
     void ask_to_open(const QString& title, const QString& filter);
 
-    Sheet shown_sheet() const;
+    PageContent shown_content() const;
 
     void show_error(const Error& error);
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -62,13 +72,15 @@ private:
     Importer* importer_;
     Launcher* launcher_;
     Manual* manual_ = nullptr;
-    QWidget* side_ = nullptr;
     ExportMenu* export_ = nullptr;
+    QMenu* experiments_ = nullptr;
     TopBar* top_bar_ = nullptr;
-    QTabWidget* tabs_ = nullptr;
-    TestPage* test_page_ = nullptr;
+    QStackedWidget* places_ = nullptr;
+    QTabWidget* design_ = nullptr;
+    LoadPage* load_page_ = nullptr;
     RequestsPage* requests_page_ = nullptr;
-    SettingsPage* settings_page_ = nullptr;
+    ResultsPlace* results_ = nullptr;
+    ComparePage* compare_ = nullptr;
     bool may_close_ = false;
 };
 

@@ -1,9 +1,14 @@
 #include "core/plan/plan_file.h"
 #include "ui/charts/chart_grid.h"
+#include "ui/compare/bench_panel.h"
+#include "ui/compare/compare_page.h"
+#include "ui/journey/requests_page.h"
+#include "ui/journey/response_pane.h"
+#include "ui/journey/step_tree.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
-#include "ui/results/test_page.h"
+#include "ui/results/linearity_page.h"
 #include "ui/shell/demo_card.h"
 #include "ui/shell/export_menu.h"
 #include "ui/shell/launcher.h"
@@ -11,12 +16,15 @@
 #include "ui/shell/manual.h"
 #include "ui/shell/plan_files.h"
 #include "ui/shell/recent_files.h"
+#include "ui/shell/results_place.h"
+#include "ui/shell/runs_panel.h"
 #include "ui/shell/top_bar.h"
 #include "ui/state/workspace.h"
 
 #include <QActionGroup>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QStackedWidget>
 #include <QTabWidget>
 
 namespace kneepoint {
@@ -77,19 +85,16 @@ void MainWindow::add_help_menu() {
 
 void MainWindow::add_menus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    QAction* fresh = file->addAction(tr("&New plan"), QKeySequence::New, this,
-                                     [this] { files_->after_keeping_work([this] { new_plan(); }); });
-    QAction* open = file->addAction(tr("&Open…"), QKeySequence::Open, this, [this] {
+    file->addAction(tr("&New plan"), QKeySequence::New, this,
+                    [this] { files_->after_keeping_work([this] { new_plan(); }); });
+    file->addAction(tr("&Open…"), QKeySequence::Open, this, [this] {
         ask_to_open(tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
     });
     auto* recent_files = new RecentFiles(this);
     connect(recent_files, &RecentFiles::chosen, this, &MainWindow::open);
-    QAction* recent = file->addMenu(recent_files);
-    QAction* examples = file->addMenu(make_examples_menu());
-    QAction* import = file->addAction(tr("&Import…"), QKeySequence("Ctrl+I"), this, [this] {
-        ask_to_open(tr("Import"), tr("JMeter plans and results, HAR, curl (*.jmx *.jtl *.csv *.xml *.har "
-                                     "*.txt *.sh *.curl);;All files (*)"));
-    });
+    file->addMenu(recent_files);
+    file->addMenu(make_examples_menu());
+    file->addAction(tr("&Import…"), QKeySequence("Ctrl+I"), this, &MainWindow::ask_to_import);
     file->addAction(tr("&Save plan"), QKeySequence::Save, this, [this] {
         finish_typing();
         files_->save();
@@ -103,52 +108,102 @@ void MainWindow::add_menus() {
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
+    add_edit_menu();
+    add_view_menu();
+    add_run_menu();
+    add_help_menu();
+}
+
+void MainWindow::add_edit_menu() {
     QUndoStack& steps = workspace_->document().undo_stack();
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
     QAction* undo = edit->addAction({}, QKeySequence::Undo, &steps, &QUndoStack::undo);
     QAction* redo = edit->addAction({}, &steps, &QUndoStack::redo);
     redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
     edit->addSeparator();
-    edit->addAction(tr("Edit the UR&L"), QKeySequence("Ctrl+L"), top_bar_, &TopBar::focus_url);
+    edit->addAction(tr("Go to the UR&L"), QKeySequence("Ctrl+L"), this, &MainWindow::focus_url);
+    edit->addAction(tr("Go to the &steps"), QKeySequence("Ctrl+J"), this,
+                    [this] { reveal(requests_page_->tree()); });
+    edit->addAction(tr("&Find in the response"), QKeySequence::Find, this, [this] {
+        if (requests_page_->isVisible()) {
+            requests_page_->response().focus_search();
+        }
+    });
+    // Only Design changes the plan.
+    const auto refresh = [=, this, &steps] {
+        const bool is_designing = places_->currentWidget() == design_;
+        undo->setEnabled(is_designing && steps.canUndo());
+        redo->setEnabled(is_designing && steps.canRedo());
+        undo->setText(steps.canUndo() ? tr("&Undo: %1").arg(steps.undoText()) : tr("&Undo"));
+        redo->setText(steps.canRedo() ? tr("&Redo: %1").arg(steps.redoText()) : tr("&Redo"));
+    };
+    connect(places_, &QStackedWidget::currentChanged, centralWidget(), refresh);
+    connect(&steps, &QUndoStack::indexChanged, centralWidget(), refresh);
+    refresh();
+}
 
+void MainWindow::add_view_menu() {
     QMenu* view = menuBar()->addMenu(tr("&View"));
-    for (int page = 0; page < tabs_->count(); ++page) {
-        view->addAction(tabs_->tabText(page), QKeySequence(QString("Ctrl+%1").arg(page + 1)), this,
-                        [this, page] { tabs_->setCurrentIndex(page); });
+    for (int place = 0; place < places_->count(); ++place) {
+        view->addAction(top_bar_->places().tabText(place), QKeySequence(QString("Ctrl+%1").arg(place + 1)),
+                        this, [this, place] { places_->setCurrentIndex(place); });
     }
     view->addSeparator();
-    view->addAction(test_page_->editor_switch());
-    view->addAction(make_view_switch("side_shown", tr("&Runs and demo server"), Qt::Key_F9, *side_));
+    // These entries are the pages of the current place.
+    const auto pages = [this] { return pages_by_place().at(places_->currentIndex()); };
+    for (int page = 0; page < std::ranges::max(pages_by_place(), {}, &QTabWidget::count)->count(); ++page) {
+        QAction* action =
+            view->addAction({}, QKeySequence(QString("Alt+%1").arg(page + 1)), this, [pages, page] {
+                pages()->setCurrentIndex(page);
+                pages()->setFocus();
+            });
+        const auto refresh = [=] {
+            action->setText(pages()->tabText(page));
+            action->setVisible(page < pages()->count());
+        };
+        connect(places_, &QStackedWidget::currentChanged, action, refresh);
+        refresh();
+    }
+    view->addSeparator();
+    view->addAction(make_view_switch("side_shown", tr("The list of &runs"), Qt::Key_F9, results_->runs()));
     view->addMenu(make_theme_menu());
     view->addAction(tr("Reset &zoom"), QKeySequence("Ctrl+0"), this, [this] {
         for (ChartGrid* charts : findChildren<ChartGrid*>()) {
             charts->set_range(std::nullopt);
         }
     });
+}
 
+void MainWindow::add_run_menu() {
     QMenu* load = menuBar()->addMenu(tr("&Run"));
-    QAction* start = load->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, [this] { launcher_->run(1); });
-    QAction* find =
-        load->addAction(tr("&Find breaking point…"), QKeySequence("Ctrl+F"), launcher_, &Launcher::search);
+    QList<QAction*> starts{load->addAction(tr("&Run"), QKeySequence("Ctrl+R"), launcher_, &Launcher::run),
+                           load->addAction(tr("&Try each scenario once"), QKeySequence("Ctrl+T"), this,
+                                           [this] { launcher_->try_once(NodeId::None); }),
+                           load->addAction(tr("Send &up to the chosen request"), QKeySequence("Ctrl+Return"),
+                                           this, &MainWindow::send_chosen)};
     QAction* stop = load->addAction(tr("&Stop"), QKeySequence("Ctrl+."), workspace_.get(), &Workspace::stop);
-    QAction* once = load->addAction(tr("&Try once"), QKeySequence("Ctrl+T"), launcher_, &Launcher::try_once);
-
-    add_help_menu();
-
-    const auto refresh = [=, this, &steps] {
-        const bool idle = !workspace_->is_busy();
-        for (QAction* action : {fresh, open, recent, examples, import, start, find}) {
-            action->setEnabled(idle);
+    load->addSeparator();
+    const auto add_experiment = [&](const QString& title, const QString& purpose,
+                                    const std::function<void()>& start) {
+        starts << load->addAction(title, this, start);
+        experiments_->addSeparator();
+        experiments_->addAction(starts.back());
+        experiments_->addAction(purpose)->setEnabled(false);
+    };
+    add_experiment(tr("&Find the breaking point…"),
+                   tr("Raises the load by itself, up to a ceiling that you set"),
+                   [this] { launcher_->search(); });
+    add_experiment(tr("Test &linearity…"), tr("Shows whether a light test can be scaled up"),
+                   [this] { results_->linearity().prepare(); });
+    add_experiment(tr("&Benchmark…"), tr("Sends two variants in turns, and says which is faster"),
+                   [this] { turn_to(compare_->bench()); });
+    const auto refresh = [=, this] {
+        for (QAction* action : starts) {
+            action->setEnabled(!workspace_->is_busy());
         }
-        stop->setEnabled(!idle);
-        once->setEnabled(idle && !workspace_->trial().is_busy());
-        undo->setEnabled(idle && steps.canUndo());
-        redo->setEnabled(idle && steps.canRedo());
-        undo->setText(steps.canUndo() ? tr("&Undo: %1").arg(steps.undoText()) : tr("&Undo"));
-        redo->setText(steps.canRedo() ? tr("&Redo: %1").arg(steps.redoText()) : tr("&Redo"));
+        stop->setEnabled(workspace_->is_busy() || workspace_->trial().is_busy());
     };
     connect(workspace_.get(), &Workspace::changed, centralWidget(), refresh);
-    connect(&steps, &QUndoStack::indexChanged, centralWidget(), refresh);
     refresh();
 }
 

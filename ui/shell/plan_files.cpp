@@ -30,7 +30,7 @@ void PlanFiles::save_as(const std::function<void()>& then) {
 
 void PlanFiles::write(const QString& path, const std::function<void()>& then) {
     Document& document = workspace_.document();
-    if (const Result<> typed = document.check_input(); !typed) {
+    if (const Result<> typed = document.check_drafts(); !typed) {
         emit failed(typed.error());
         emit failed({Error::Kind::BadInput, tr("The plan was not saved. %1").arg(typed.error().message)});
         return;

@@ -40,7 +40,7 @@ QStatusBar* make_status_bar(Workspace& workspace) {
             live ? static_cast<int>(1000 * report->run.info.duration_s / report->run.profile.duration_s())
                  : 0);
         state->setText(live                          ? describe_time_left(report->run)
-                       : workspace.trial().is_busy() ? QObject::tr("Waiting for the response…")
+                       : workspace.trial().is_busy() ? QObject::tr("Trying the steps…")
                                                      : QString());
         if (const auto& experiment = workspace.experiments().current()) {
             const double elapsed_s = static_cast<double>(experiment->clock.elapsed()) / 1000;
@@ -59,7 +59,8 @@ QStatusBar* make_status_bar(Workspace& workspace) {
                                                 .join("  ·  "));
         health->setToolTip(figures.value(3));
     };
-    QObject::connect(&workspace, &Workspace::changed, bar, refresh);
+    QObject::connect(&workspace, &Workspace::results_changed, bar, refresh);
+    QObject::connect(&workspace.trial(), &Trial::busy_changed, bar, refresh);
     refresh();
     return bar;
 }

@@ -95,14 +95,13 @@ RunsPanel::RunsPanel(Workspace& workspace)
         {row({10, make_label(tr("Runs"), "title")}), row({10, {empty_hint_, 1}}), {list_, 1}, buttons_}));
 
     const auto open = [this](const QModelIndex& index) {
-        if (const QString path = index.data(RunHistory::PathRole).toString();
-            path != workspace_.run_path() || !workspace_.scene().report) {
+        if (const QString path = index.data(RunHistory::PathRole).toString(); path != workspace_.run_path()) {
             emit open_asked(path);
         }
     };
     connect(list_, &QListView::clicked, this, open);
     connect(list_, &QListView::activated, this, open);
-    connect(&workspace_, &Workspace::changed, this, &RunsPanel::refresh);
+    connect(&workspace_, &Workspace::results_changed, this, &RunsPanel::refresh);
     connect(&workspace_.history(), &RunHistory::rowsInserted, this,
             [this] { current_path().isEmpty() ? refresh() : offer_actions(); });
     connect(&workspace_.history(), &RunHistory::dataChanged, this, &RunsPanel::offer_actions);

@@ -10,7 +10,8 @@
 
 namespace kneepoint {
 
-std::optional<SearchOptions> ask_search_options(QWidget* parent, double vu_length_s) {
+std::optional<SearchOptions> ask_search_options(QWidget* parent, double vu_length_s, double proposed_ceiling,
+                                                const QString& known) {
     QSettings settings;
     const double seconds_in_budget = SearchOptions{.seconds = 1}.longest_s();
     // The remembered budget excludes this time for the VUs' length, so that it also suits a plan with longer
@@ -21,15 +22,17 @@ std::optional<SearchOptions> ask_search_options(QWidget* parent, double vu_lengt
     dialog.setMinimumWidth(420);
     auto* ceiling = named(new NumberBox(1, limits::rate_per_s, 3, QObject::tr("VU/s")), "search_ceiling",
                           QObject::tr("Never send more than"));
-    ceiling->show_value(settings.value("search/max_rate", 2000).toDouble());
+    ceiling->show_value(proposed_ceiling);
     auto* budget = named(new NumberBox(for_vus_s + seconds_in_budget, for_vus_s + 3600 * seconds_in_budget, 0,
                                        QObject::tr("s")),
                          "search_budget", QObject::tr("Take at most"));
     budget->show_value(for_vus_s + settings.value("search/budget_s", SearchOptions().longest_s()).toDouble());
 
     auto* form = new QFormLayout(&dialog);
-    form->addRow(make_paragraph(QObject::tr("Kneepoint raises the load until the server falls behind, then "
-                                            "ramps past that to measure it. There is no profile to draw.")));
+    form->addRow(
+        make_paragraph(QObject::tr("Kneepoint raises the load until the server falls behind, then "
+                                   "ramps past that to measure it. Your drawn profile stays as it is.") +
+                       ' ' + known));
     for (NumberBox* box : {ceiling, budget}) {
         form->addRow(box->accessibleName(), box);
     }
@@ -38,7 +41,7 @@ std::optional<SearchOptions> ask_search_options(QWidget* parent, double vu_lengt
     if (dialog.exec() != QDialog::Accepted) {
         return std::nullopt;
     }
-    settings.setValue("search/max_rate", ceiling->value());
+
     settings.setValue("search/budget_s", budget->value() - for_vus_s);
     return SearchOptions{ceiling->value(),
                          (budget->value() - for_vus_s) / seconds_in_budget,

@@ -6,6 +6,7 @@
 #include "core/store/private_files.h"
 #include "ui/state/workspace.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QUuid>
@@ -17,6 +18,13 @@ namespace {
 QString unsaved_folder() {
     const QString folder = data_folder("unsaved");
     return make_private_folder(folder) ? folder : QString();
+}
+
+/// A plan's file holds no ids, so nodes are kept by their places in this list. The first is no node.
+std::vector<NodeId> nodes_in_order(const Plan& plan) {
+    std::vector ids{NodeId::None};
+    visit_nodes(plan, [&](const Node& node) { ids.push_back(node.id); });
+    return ids;
 }
 
 } // namespace
@@ -41,7 +49,7 @@ Autosave::Autosave(Workspace& workspace, QObject* parent)
         }
     };
     connect(&workspace_, &Workspace::changed, this, keep_soon);
-    connect(&workspace_.document(), &Document::input_refused, this, keep_soon);
+
     restore();
 }
 
@@ -77,15 +85,19 @@ void Autosave::restore() {
             Document& document = workspace_.document();
             workspace_.start_anew(document.plan(), copy["name"].toString(), copy["path"].toString());
             document.is_received = true;
-            document.edit(tr("Recover unsaved work"), [&](Plan& edited) { edited = *plan; });
-            if (const std::vector<const Node*> steps = all_requests(*plan);
-                std::cmp_less(copy["request"].toInt(), steps.size())) {
-                document.choose(steps[std::max(0, copy["request"].toInt())]->id);
+            const std::vector<NodeId> nodes = nodes_in_order(*plan);
+            const auto node_at = [&](const QJsonValue& place) {
+                return std::cmp_less(place.toInt(), nodes.size()) ? nodes[std::max(0, place.toInt())]
+                                                                  : NodeId::None;
+            };
+            Document::Content content{*plan};
+            for (const QJsonArray drafts = copy["drafts"].toArray(); const QJsonValue draft : drafts) {
+                content.drafts[{node_at(draft["node"]), draft["key"].toString()}] = {
+                    draft["typed"].toString(), draft["message"].toString()};
             }
-            for (const QStringList fields = copy["typed"].toObject().keys(); const QString& field : fields) {
-                emit document.input_recovered(field, copy["typed"][field].toString());
-            }
-            kept_ = {*plan, document.input_faults};
+            kept_ = content;
+            document.recover(std::move(content));
+            document.choose(node_at(copy["chosen"]));
             emit workspace_.noted(
                 tr("Kneepoint did not end normally, and has brought back your unsaved plan."));
             return;
@@ -108,9 +120,7 @@ void Autosave::set_aside(const QString& path, const QString& reason) {
 void Autosave::keep() {
     const Document& document = workspace_.document();
     // Keep even a plan that was run, since the run stores it without its secrets.
-    const auto wanted = document.is_modified() || !document.input_faults.empty()
-                            ? std::optional(Work{document.plan(), document.input_faults})
-                            : std::nullopt;
+    const auto wanted = document.is_modified() ? std::optional(*document.content()) : std::nullopt;
     if (std::exchange(kept_, wanted) == wanted) {
         return;
     }
@@ -118,21 +128,23 @@ void Autosave::keep() {
         disk_thread().start([path = path_] { QFile::remove(path); });
         return;
     }
-    QJsonObject typed;
-    for (const auto& [field, fault] : document.input_faults) {
-        typed[field] = fault.typed;
+    const auto place_of = [nodes = nodes_in_order(wanted->plan)](NodeId node) {
+        return static_cast<int>(std::ranges::find(nodes, node) - nodes.begin());
+    };
+    QJsonArray drafts;
+    for (const auto& [field, draft] : wanted->drafts) {
+        drafts << QJsonObject{{"node", place_of(field.node)},
+                              {"key", field.key},
+                              {"typed", draft.typed},
+                              {"message", draft.message}};
     }
-    // A plan's file holds no ids, so the chosen step is kept by its place.
-    const std::vector<const Node*> steps = all_requests(document.plan());
-    const QJsonObject copy{
-        {"name", document.name()},
-        {"path", document.path()},
-        {"request",
-         static_cast<int>(std::ranges::find(steps, document.chosen_id(), &Node::id) - steps.begin())},
-        {"typed", typed}};
+    const QJsonObject copy{{"name", document.name()},
+                           {"path", document.path()},
+                           {"chosen", place_of(document.chosen_id())},
+                           {"drafts", drafts}};
     on_disk_thread(
         this,
-        [path = path_, plan = document.plan(), copy] {
+        [path = path_, plan = wanted->plan, copy] {
             QJsonObject whole = copy;
             whole["plan"] = QString(plan_to_json(plan, QDir::root()));
             return write_private_file(path, QJsonDocument(whole).toJson());

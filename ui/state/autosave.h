@@ -23,13 +23,6 @@ public:
     void leave_for_next_start();
 
 private:
-    struct Work {
-        Plan plan;
-        std::map<QString, Document::InputFault> input_faults;
-
-        bool operator==(const Work&) const = default;
-    };
-
     void restore();
     void set_aside(const QString& path, const QString& reason);
     void keep();
@@ -41,7 +34,7 @@ private:
     QLockFile lock_;
     QTimer timer_;
     /// What the copy holds.
-    std::optional<Work> kept_;
+    std::optional<Document::Content> kept_;
     bool is_left_ = false;
 };
 

@@ -12,16 +12,20 @@ namespace kneepoint {
 /// One thread, so that work on files happens in the order in which it was asked for.
 QThreadPool& disk_thread();
 
-/// Does `work` on the disk thread, and hands its result to `then` on `owner`'s thread, if `owner` still
-/// lives.
+/// Does `work` in the pool, and hands its result to `then` on `owner`'s thread, if `owner` still lives.
 template <typename Work, typename Then>
-void on_disk_thread(QObject* owner, Work work, Then then) {
+void in_background(QObject* owner, Work work, Then then, QThreadPool& pool = *QThreadPool::globalInstance()) {
     auto* watcher = new QFutureWatcher<decltype(work())>(owner);
     QObject::connect(watcher, &QFutureWatcherBase::finished, owner, [watcher, then = std::move(then)] {
         watcher->deleteLater();
         then(watcher->result());
     });
-    watcher->setFuture(QtConcurrent::run(&disk_thread(), std::move(work)));
+    watcher->setFuture(QtConcurrent::run(&pool, std::move(work)));
+}
+
+template <typename Work, typename Then>
+void on_disk_thread(QObject* owner, Work work, Then then) {
+    in_background(owner, std::move(work), std::move(then), disk_thread());
 }
 
 /// Long work on a thread of its own, which can be asked to stop. Destroying it stops the work and waits.

@@ -94,16 +94,13 @@ void Experiments::show_search(const Search& found) {
         }
         return;
     }
-    // Undo brings the drawn profile back.
-    document_.edit(tr("Search"), [&](Plan& plan) {
-        share_load(plan, RateLoad{found.ramp->run.profile, shared_arrivals_of(plan)});
-        plan.events.clear();
-    });
-    Wording wording = found.wording;
+    auto pooled = std::make_shared<Report>(*found.ramp);
+    pooled->verdict = found.verdict;
+    pooled->wording = found.wording;
     for (const ThresholdResult& each : found.thresholds) {
-        wording.detail += ' ' + describe(each);
+        pooled->wording.detail += ' ' + describe(each);
     }
-    emit searched(probe_paths_[found.ramp->run.info.name], found.ramp, wording);
+    emit searched(probe_paths_[found.ramp->run.info.name], pooled);
 }
 
 void Experiments::start_linearity(const LinearityOptions& options) {

@@ -47,8 +47,8 @@ signals:
     void changed();
     void linearity_changed();
     void benchmark_changed();
-    /// A search's last ramp, and its verdict pooled over all of them.
-    void searched(const QString& path, const SharedReport& ramp, const Wording& wording);
+    /// A search's last ramp, with the verdict that is pooled over all of them.
+    void searched(const QString& path, const SharedReport& ramp);
     void failed(const Error& error);
     void noted(const QString& message);
 

@@ -111,7 +111,7 @@ QVariant RunHistory::data(const QModelIndex& index, int role) const {
         return entry.info.name;
     case Qt::ToolTipRole:
         return "<p>" +
-               QStringList{entry.info.name, entry.headline, ending, entry.path}
+               QStringList{entry.info.name, entry.headline, entry.info.comment, ending, entry.path}
                    .join('\n')
                    .toHtmlEscaped()
                    .replace('\n', "<br>") +

@@ -23,6 +23,7 @@ public:
     /// Shows a run as it is now, adding it at the top if it is new.
     void show(const RunEntry& entry);
     void remove(const QString& path);
+    const std::vector<RunEntry>& entries() const { return entries_; }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;

@@ -1,8 +1,10 @@
 #include "ui/state/workspace.h"
 
+#include "core/analysis/measured_passes.h"
 #include "core/base/files.h"
 #include "core/base/format.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/reach.h"
 #include "core/plan/secrets.h"
 #include "core/plan/unused_keys.h"
 #include "core/run/output_paths.h"
@@ -11,55 +13,43 @@
 namespace kneepoint {
 namespace {
 
-struct Opened {
-    Plan plan;
-    /// Null for a plan.
-    SharedReport report;
-    QStringList warnings;
-};
-
-Result<Opened> read_plan_or_run(const QString& path) {
-    if (looks_like_run_file(path) || path.endsWith(".kneepoint", Qt::CaseInsensitive)) {
-        return load_run(path).map(analyse).map([](const SharedReport& report) {
-            return Opened{report->run.plan, report};
-        });
-    }
-    QStringList warnings;
-    return load_plan(path, &warnings).map([&](const Plan& plan) {
-        return Opened{plan, nullptr, warnings + unused_keys(plan)};
-    });
-}
-
-QString run_name(const Document& document) {
-    if (const QFileInfo file(document.name());
-        !document.path().isEmpty() || QStringList{"jmx", "har", "kneepoint"}.contains(file.suffix())) {
-        return file.completeBaseName();
-    }
-    if (step_count(document.plan()) > 1 && document.name() != Document::untitled()) {
-        return document.name();
-    }
-    const Node& first = *load_requests(document.plan()).front();
-    const QUrl url = parse_url(first.request().url).value_or(QUrl());
-    return url.isEmpty() || !first.name.isEmpty()
-               ? label_of(first)
-               : url.authority() + (url.path() == "/" ? QString() : url.path());
+/// A model of one service says nothing about another.
+bool send_the_same(const Plan& one, const Plan& other) {
+    // A stored run has a placeholder where the plan has a credential.
+    const auto address = [](const Request& request) {
+        const QString url = masked(request.url, {});
+        return parse_url(url).map([](const QUrl& parsed) { return parsed.toString(); }).value_or(url);
+    };
+    return std::ranges::equal(load_requests(one), load_requests(other),
+                              [&](const Node* first, const Node* second) {
+                                  return first->request().method == second->request().method &&
+                                         (first->request().url == second->request().url ||
+                                          address(first->request()) == address(second->request()));
+                              }) &&
+           reach_of(one).hosts == reach_of(other).hosts;
 }
 
 } // namespace
 
 Workspace::Workspace() {
-    connect(&document_, &Document::changed, this, &Workspace::refresh);
-    connect(&trial_, &Trial::busy_changed, this, &Workspace::changed);
+    connect(&document_, &Document::changed, this, [this] {
+        prediction_.reset();
+        if (!document_.is_previewing()) {
+            predictor_.reset();
+            vu_size_.reset();
+        }
+        emit changed();
+    });
+    connect(&trial_, &Trial::busy_changed, this, [this] {
+        vu_size_.reset();
+        emit changed();
+    });
     connect(&trial_, &Trial::failed, this, &Workspace::failed);
     connect(&experiments_, &Experiments::started, this, [this] { ++opened_; });
-    connect(&experiments_, &Experiments::changed, this, &Workspace::refresh);
+    connect(&experiments_, &Experiments::changed, this, &Workspace::refresh_results);
     connect(&experiments_, &Experiments::failed, this, &Workspace::failed);
     connect(&experiments_, &Experiments::noted, this, &Workspace::noted);
-    connect(&experiments_, &Experiments::searched, this,
-            [this](const QString& path, const SharedReport& ramp, const Wording& wording) {
-                choose(path, ramp);
-                search_wording_ = wording;
-            });
+    connect(&experiments_, &Experiments::searched, this, &Workspace::choose);
     connect(&history_, &RunHistory::failed, this, &Workspace::failed);
     connect(&history_, &RunHistory::updated, this, &Workspace::follow);
     connect(&history_, &RunHistory::removed, this, [this](const QString& path) {
@@ -68,51 +58,84 @@ Workspace::Workspace() {
         }
     });
     connect(&history_, &RunHistory::renamed, this, [this](const QString& path, const QString& name) {
-        if (path == run_path_ && report_) {
-            auto renamed = std::make_shared<Report>(*report_);
-            renamed->run.info.name = name;
-            choose(path, renamed);
-        }
+        change_info(path, [&](RunInfo& info) { info.name = name; });
     });
 }
 
 void Workspace::start_anew(Plan plan, const QString& name, const QString& path) {
-    ++opened_;
-    run_path_.clear();
-    report_.reset();
     // Assume a capacity below the peak, so that the models have a knee to show.
     const double peak = total_profile(plan).peak();
     const double step = round_step(std::max(peak, 0.1) / 40);
     assumed_capacity_ = std::max(1.0, std::round(0.6 * peak / step)) * step;
+    uses_assumption_ = false;
     document_.replace(std::move(plan), name, path);
+    emit plan_opened();
 }
 
-void Workspace::open(const QString& path, const std::function<void()>& then) {
+void Workspace::open_plan(const QString& path, const std::function<void()>& then) {
     on_disk_thread(
-        this, [path] { return read_plan_or_run(path); },
-        [this, path, then, turn = ++opened_](const Result<Opened>& opened) {
-            if (turn != opened_ || is_busy()) {
-                return;
-            }
+        this,
+        [path] {
+            QStringList warnings;
+            return load_plan(path, &warnings).map([&](const Plan& plan) {
+                return std::pair(plan, warnings + unused_keys(plan));
+            });
+        },
+        [this, path, then](const Result<std::pair<Plan, QStringList>>& opened) {
             if (!opened) {
                 emit failed(opened.error());
                 return;
             }
-            if (opened->report) {
-                start_anew(opened->plan, history_.index_of(path).isValid() ? opened->report->run.info.name
-                                                                           : QFileInfo(path).fileName());
-                choose(path, opened->report);
-            } else {
-                start_anew(opened->plan, QFileInfo(path).fileName(), QFileInfo(path).absoluteFilePath());
-            }
-            document_.is_received = !history_.index_of(path).isValid();
-            if (!opened->warnings.isEmpty()) {
-                emit warned(opened->warnings.mid(0, 20).join('\n'));
+            start_anew(opened->first, QFileInfo(path).fileName(), QFileInfo(path).absoluteFilePath());
+            document_.is_received = true;
+            if (!opened->second.isEmpty()) {
+                emit warned(opened->second.mid(0, 20).join('\n'));
             }
             if (then) {
                 then();
             }
         });
+}
+
+void Workspace::open_run(const QString& path, const std::function<void()>& then) {
+    on_disk_thread(
+        this, [path] { return load_run(path).map(analyse); },
+        [this, path, then, turn = ++opened_](const Result<SharedReport>& report) {
+            if (turn != opened_ || is_busy()) {
+                return;
+            }
+            if (!report) {
+                emit failed(report.error());
+                return;
+            }
+            choose(path, *report);
+            emit run_opened();
+            if (then) {
+                then();
+            }
+        });
+}
+
+void Workspace::restore_plan() {
+    start_anew(report_->run.plan, report_->run.info.name);
+    document_.is_received = !history_.index_of(run_path_).isValid();
+}
+
+void Workspace::comment_on_run(const QString& comment) {
+    on_disk_thread(
+        this, [comment, path = run_path_] { return kneepoint::comment_on_run(path, comment); },
+        [this, comment, path = run_path_](const Result<>& done) {
+            done ? change_info(path, [&](RunInfo& info) { info.comment = comment; })
+                 : emit failed(done.error());
+        });
+}
+
+void Workspace::change_info(const QString& path, const std::function<void(RunInfo&)>& change) {
+    if (path == run_path_ && report_) {
+        auto changed = std::make_shared<Report>(*report_);
+        change(changed->run.info);
+        choose(path, changed);
+    }
 }
 
 void Workspace::follow(const QString& path) {
@@ -141,64 +164,87 @@ void Workspace::write(const QString& path, const std::function<QByteArray()>& co
 
 void Workspace::assume_capacity(double capacity) {
     assumed_capacity_ = capacity;
-    choose({}, nullptr);
+    uses_assumption_ = true;
+    predictor_.reset();
+    prediction_.reset();
+    emit changed();
 }
 
 void Workspace::show_model(const Model* model, bool shown) {
     model_choice_.set(model, shown);
-    refresh();
+    refresh_results();
 }
 
-void Workspace::start_run(int times) {
-    manual_level_ = agents_ || growing_body(document_.plan()) != nullptr || has_own_loads(document_.plan())
+QString Workspace::run_name() const {
+    const Plan& plan = document_.plan();
+    if (!plan.name.trimmed().isEmpty()) {
+        return plan.name.simplified();
+    }
+    if (const QFileInfo file(document_.name());
+        !document_.path().isEmpty() || QStringList{"jmx", "har"}.contains(file.suffix())) {
+        return file.completeBaseName();
+    }
+    if (step_count(plan) > 1 && document_.name() != Document::untitled()) {
+        return document_.name();
+    }
+    const Node& first = *load_requests(plan).front();
+    const QUrl url = parse_url(first.request().url).value_or(QUrl());
+    return url.isEmpty() || !first.name.isEmpty()
+               ? label_of(first)
+               : url.authority() + (url.path() == "/" ? QString() : url.path());
+}
+
+void Workspace::start_run(RunOrder order) {
+    const Plan& plan = order.plan;
+    manual_level_ = agents_ || growing_body(plan) != nullptr || has_own_loads(plan)
                         ? nullptr
                         : std::make_shared<ManualLevel>();
     const auto warn = [this](const QString& message) {
         load_.post([this, message] { emit noted(message); });
     };
-    const RunOptions options{.name = run_name(document_),
-                             .environment = document_.environment,
+    const RunOptions options{.name = order.name,
+                             .environment = order.environment,
                              .allow_commands = true,
-                             .forecast = scene_.report ? std::nullopt : fitted_predictor(),
+                             .forecast = report_ && same_load(report_->run.plan, plan) ? std::nullopt
+                                                                                       : predictor_for(plan),
                              .manual_level = manual_level_,
                              .agents = agents_,
                              .storing = {{true, history_.folder()}, true, warn}};
-    load_.start([this, times, plan = document_.plan(), options = options,
-                 folder = history_.folder()](const StopFlag& stop) mutable {
+    starting_ = predicted_scene(plan, options.forecast.value_or(assuming(assumed_capacity_)), model_choice_);
+    starting_.wording = {tr("Starting…"), tr("The verdict appears after the first responses.")};
+    starting_.figures.clear();
+
+    load_.start([this, order, options = options, folder = history_.folder()](const StopFlag& stop) mutable {
         const QString path = options.store_path = new_run_path(folder);
         const auto show = [this, path](const SharedReport& report) {
             history_.show({path, report->run.info, report->wording.headline});
-            if (report->run.info.steered) {
-                // Undo brings the drawn profile back.
-                report_ = report;
-                document_.edit(
-                    tr("Change the level by hand"),
-                    [&](Plan& edited) { curve_of(edited.load) = curve_of(report->run.plan.load); }, true);
-            }
-            document_.mark_run();
             choose(path, report);
         };
-        const auto outcome = execute_run(plan, options, stop, [&](const SharedReport& report) {
+        const auto outcome = execute_run(order.plan, options, stop, [&](const SharedReport& report) {
             load_.post([show, report] { show(report); });
         });
-        return [this, times, show, outcome, stopped = stop.load()] {
+        return [this, order, show, outcome, stopped = stop.load()] {
             manual_level_.reset();
-            outcome ? show(outcome->report) : refresh();
+            if (outcome && !outcome->stored.failure && order.plan == document_.plan()) {
+                document_.mark_run(order.plan);
+            }
+            outcome ? show(outcome->report) : refresh_results();
             if (outcome ? outcome->stored.failure.has_value() : !stopped) {
-                emit failed(outcome ? *outcome->stored.failure : outcome.error());
-            } else if (times > 1 && !stopped) {
-                start_run(times - 1);
+                Error error = outcome ? *outcome->stored.failure : outcome.error();
+                // The field is one of the plan that was run.
+                emit failed(order.plan == document_.plan() ? error : Error{error.kind, error.message});
+            } else if (order.times > 1 && !stopped) {
+                start_run({order.plan, order.name, order.environment, order.times - 1});
             }
         };
     });
     ++opened_;
-    // A prediction stays on screen until the first results draw over it.
-    options.forecast ? refresh() : choose({}, nullptr);
+    choose({}, nullptr);
 }
 
 void Workspace::set_manual_level(std::optional<double> level) {
     if (can_steer()) {
-        const Unit unit = unit_of(document_.plan());
+        const Unit unit = unit_of(report_->run.plan);
         manual_level_->set(level ? std::optional(std::min(unit == Unit::Users ? std::round(*level) : *level,
                                                           highest_level(unit)))
                                  : level);
@@ -208,6 +254,7 @@ void Workspace::set_manual_level(std::optional<double> level) {
 
 void Workspace::stop() {
     load_.stop();
+    trial_.stop();
     emit changed();
 }
 
@@ -217,65 +264,81 @@ void Workspace::finish() {
 }
 
 void Workspace::choose(const QString& path, SharedReport report) {
+    uses_assumption_ = uses_assumption_ && path == run_path_;
     run_path_ = path;
     report_ = std::move(report);
-    search_wording_.reset();
-    refresh();
+    refresh_results();
 }
 
-std::optional<Predictor> Workspace::fitted_predictor() const {
-    // A model of one service says nothing about another.
-    const auto address = [](const Node* step) {
-        const Request& request = step->request();
-        // Compare masked URLs, since a stored run has a placeholder where the plan has a credential.
-        const QString url = masked(request.url, {});
-        return std::pair(
-            request.method,
-            parse_url(url).map([](const QUrl& parsed) { return parsed.toString(); }).value_or(url));
-    };
-    const Plan& plan = document_.plan();
-    if (!report_ || unit_of(plan) != Unit::Rate || has_measured_load(plan) ||
-        !std::ranges::equal(load_requests(report_->run.plan), load_requests(plan), {}, address, address)) {
+void Workspace::refresh_results() {
+    scene_.reset();
+    prediction_.reset();
+    predictor_.reset();
+    vu_size_.reset();
+    emit results_changed();
+    emit changed();
+}
+
+std::optional<Predictor> Workspace::predictor_for(const Plan& plan) const {
+    if (!report_ || uses_assumption_ || report_->run.info.state == RunState::Running ||
+        unit_of(plan) != Unit::Rate || has_measured_load(plan) || !send_the_same(report_->run.plan, plan)) {
         return std::nullopt;
     }
     const auto predictor = predictor_of(*report_);
     return predictor ? std::optional(*predictor) : std::nullopt;
 }
 
-Scene Workspace::current_scene() const {
+const std::optional<Predictor>& Workspace::predictor() const {
+    return predictor_ ? *predictor_ : predictor_.emplace(predictor_for(document_.plan()));
+}
+
+const Scene& Workspace::prediction() const {
+    return prediction_
+               ? *prediction_
+               : prediction_.emplace(predicted_scene(
+                     document_.plan(), predictor().value_or(assuming(assumed_capacity_)), model_choice_));
+}
+
+VuSize Workspace::vu_size() const {
     const Plan& plan = document_.plan();
-    const auto& experiment = experiments_.current();
-    if (experiment && experiment->probe) {
+    const auto tried_s = [&, steps = vu_size_ ? std::vector<const Node*>()
+                                              : load_requests(plan)](std::size_t step) {
+        const Trial::Outcome* outcome = trial_.outcome_of(*steps[step]);
+        return outcome == nullptr || outcome->responses.empty() ? 0
+                                                                : outcome->responses.back()->time_ms / 1000;
+    };
+    return vu_size_ ? *vu_size_
+                    : vu_size_.emplace(report_ && report_->run.plan.scenarios == plan.scenarios
+                                           ? light_vu_size(report_->run)
+                                           : vu_size_of(plan, mean_passes(plan, {tried_s})));
+}
+
+const Scene& Workspace::scene() const {
+    return scene_ ? *scene_ : scene_.emplace(current_scene());
+}
+
+Scene Workspace::current_scene() const {
+    if (const auto& experiment = experiments_.current(); experiment && experiment->probe) {
         Scene scene = scene_of(experiment->probe, model_choice_);
         const QString& name = experiment->probe->run.info.name;
         scene.wording =
             scene.capacity
                 ? Wording{scene.wording.headline, name + ". " + scene.wording.detail}
                 : Wording{name + "…",
-                          tr("Kneepoint chooses each probe. Stop ends the test, and reports what it has.")};
+                          tr("%1. Kneepoint chooses each probe. Stop ends the test, and reports what it has.")
+                              .arg(name)};
         return scene;
     }
-    if (!report_ || !same_load(report_->run.plan, plan)) {
-        Scene scene =
-            predicted_scene(plan, fitted_predictor().value_or(assuming(assumed_capacity_)), model_choice_);
-        if (is_busy() && !experiment) {
-            scene.wording = {tr("Starting…"), tr("The verdict appears after the first responses.")};
-        }
-        return scene;
+    if (!report_) {
+        return is_busy() && !experiments_.current() ? starting_ : Scene();
     }
     Scene scene = scene_of(report_, model_choice_);
-    scene.wording = search_wording_.value_or(scene.wording);
-    if (is_busy() && scene.basis == Scene::Basis::Fitted && !scene.capacity && unit_of(plan) == Unit::Rate) {
-        scene.simulations = predicted_scene(plan, assuming(assumed_capacity_), model_choice_).simulations;
-        scene.capacity = assumed_capacity_;
-        scene.basis = Scene::Basis::Assumed;
+    if (is_busy() && !experiments_.current() && scene.basis == Scene::Basis::Fitted && !scene.capacity) {
+        scene.simulations = starting_.simulations;
+        scene.capacity = starting_.capacity;
+        scene.basis = starting_.basis;
     }
     return scene;
-}
-
-void Workspace::refresh() {
-    scene_ = current_scene();
-    emit changed();
 }
 
 } // namespace kneepoint

@@ -1,13 +1,24 @@
 #pragma once
 
+#include "core/plan/mean_vu.h"
 #include "ui/charts/scene.h"
 #include "ui/state/background.h"
+#include "ui/state/data_previews.h"
 #include "ui/state/document.h"
 #include "ui/state/experiments.h"
 #include "ui/state/run_history.h"
 #include "ui/state/trial.h"
 
 namespace kneepoint {
+
+/// What to run. It need not be the plan that is being edited.
+struct RunOrder {
+    Plan plan;
+    QString name;
+    QProcessEnvironment environment;
+    /// Runs follow each other until one is stopped or fails.
+    int times = 1;
+};
 
 /// The window's state: a plan, the chosen run, and the work under way. Widgets show it and call it.
 class Workspace : public QObject {
@@ -20,12 +31,25 @@ public:
     RunHistory& history() { return history_; }
     Trial& trial() { return trial_; }
     Experiments& experiments() { return experiments_; }
-    /// The chosen run, as long as the plan has the same load. Otherwise the prediction for the plan.
-    const Scene& scene() const { return scene_; }
+    DataPreviews& data() { return data_; }
+
+    /// The run that is being sent, or else the chosen one. It has no report while there is neither.
+    const Scene& scene() const;
+    /// What the models expect of the plan that is being edited.
+    const Scene& prediction() const;
+    /// The chosen run's models, if it sent the same requests as the plan does.
+    const std::optional<Predictor>& predictor() const;
+    /// Of the plan's mean VU. Its length counts latency only as far as a run or a trial has shown that.
+    VuSize vu_size() const;
 
     void start_anew(Plan plan, const QString& name, const QString& path = {});
-    /// Opens a plan or a run. `then` is called once it is shown.
-    void open(const QString& path, const std::function<void()>& then = {});
+    // Both call `then` once the file is shown.
+    void open_plan(const QString& path, const std::function<void()>& then = {});
+    /// Leaves the plan as it is.
+    void open_run(const QString& path, const std::function<void()>& then = {});
+    /// Replaces the plan with the chosen run's.
+    void restore_plan();
+    void comment_on_run(const QString& comment);
     /// Notes a file that the window has read, so that no export replaces it.
     void note_input(const QString& path) { inputs_ << path; }
     /// Makes the content and writes it on the disk thread, and then emits `noted` or `failed`. It replaces no
@@ -36,7 +60,7 @@ public:
     const SharedReport& chosen_run() const { return report_; }
 
     double assumed_capacity() const { return assumed_capacity_; }
-    /// Deselects the chosen run, and simulates a server of this capacity.
+    /// Predicts for a server of this capacity, until another run is chosen.
     void assume_capacity(double capacity);
     const ModelChoice& model_choice() const { return model_choice_; }
     void show_model(const Model* model, bool shown);
@@ -50,9 +74,10 @@ public:
     /// The environment variables that agents were last seen to offer.
     QStringList agents_variables;
 
-    /// The user must have agreed to the plan's commands. With `times` above 1, runs follow each other until
-    /// one is stopped or fails.
-    void start_run(int times = 1);
+    /// What a run of the plan that is being edited is called.
+    QString run_name() const;
+    /// The user must have agreed to the plan's commands.
+    void start_run(RunOrder order);
     /// Stops a run or an experiment.
     void stop();
     /// Stops, and waits until the run is stored.
@@ -60,24 +85,30 @@ public:
     bool is_busy() const { return load_.is_busy(); }
     bool is_stopping() const { return load_.is_stopping(); }
     /// Whether a run is going whose level can be changed by hand.
-    bool can_steer() const { return manual_level_ && scene_.report && !is_stopping(); }
+    bool can_steer() const { return manual_level_ && report_ && !is_stopping(); }
     std::optional<double> manual_level() const { return manual_level_ ? manual_level_->get() : std::nullopt; }
     /// An empty `level` returns to the drawn profile.
     void set_manual_level(std::optional<double> level);
 
 signals:
+    /// Anything has changed.
     void changed();
+    /// `scene` has, or whether load is being sent.
+    void results_changed();
+    void plan_opened();
+    void run_opened();
     void failed(const Error& error);
     void noted(const QString& message);
     /// The plan that was opened has keys with no effect.
     void warned(const QString& message);
 
 private:
-    void refresh();
+    void refresh_results();
     /// Shows the newest results of a chosen run that another program is writing.
     void follow(const QString& path);
     void choose(const QString& path, SharedReport report);
-    std::optional<Predictor> fitted_predictor() const;
+    void change_info(const QString& path, const std::function<void(RunInfo&)>& change);
+    std::optional<Predictor> predictor_for(const Plan& plan) const;
     Scene current_scene() const;
 
     Document document_;
@@ -85,17 +116,24 @@ private:
     QStringList inputs_;
     QString run_path_;
     SharedReport report_;
-    /// A search's verdict, pooled over its ramps, while its last ramp is the chosen run.
-    std::optional<Wording> search_wording_;
     double assumed_capacity_ = 1;
+    bool uses_assumption_ = false;
     ModelChoice model_choice_;
-    Scene scene_;
+    /// What a run that has no results yet shows.
+    Scene starting_;
+
+    // Each is made when it is first asked for, since most changes are to a page that shows none of them.
+    mutable std::optional<Scene> scene_;
+    mutable std::optional<Scene> prediction_;
+    mutable std::optional<std::optional<Predictor>> predictor_;
+    mutable std::optional<VuSize> vu_size_;
 
     std::shared_ptr<ManualLevel> manual_level_;
     std::optional<cluster::Options> agents_;
 
     /// A generation counter, so that a file that is slow to load does not replace a later choice.
     int opened_ = 0;
+    DataPreviews data_{document_};
     Trial trial_{document_};
     Experiments experiments_{document_, history_, load_};
     /// Declared last, so that its work has ended before anything that it uses is destroyed.

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "core/report/report.h"
+#include "ui/charts/export/picture.h"
+#include "ui/charts/export/printed_page.h"
 
 namespace kneepoint {
 
-// These render the whole report: verdict, thresholds, charts, models, steps, errors and the plan.
-
-/// A self-contained file that loads nothing else.
-QByteArray report_html(const SharedReport& report);
-/// On A4 pages.
-QByteArray report_pdf(const SharedReport& report);
+/// A page for a manager, then the findings, and an appendix with the models, the plan and raw responses.
+QByteArray report_file(const SharedReport& report, printed::Medium medium);
+/// The report of a comparison.
+QByteArray report_file(const Sheet& sheet, const std::vector<TextTable>& tables, printed::Medium medium);
 
 } // namespace kneepoint

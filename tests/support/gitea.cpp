@@ -1,0 +1,71 @@
+#include "tests/support/gitea.h"
+
+#include "tests/support/checks.h"
+
+#include <QFileInfo>
+#include <QJsonDocument>
+
+namespace kneepoint::test {
+namespace {
+
+QString gitea_program() {
+    return source_file("build/gitea/bin/gitea");
+}
+
+} // namespace
+
+bool Gitea::is_installed() {
+    return QFileInfo(gitea_program()).isExecutable();
+}
+
+Gitea::Gitea() {
+    put_file(file("app.ini"), QString(R"(
+I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %1
+ROOT_URL = http://127.0.0.1:%1/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 30000
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Warn
+)")
+                                  .arg(port())
+                                  .toUtf8());
+    const QStringList place{"-w", file("."), "-c", file("app.ini")};
+    start(gitea_program(), place + QStringList{"web"});
+    call("/version");
+    QProcess admin;
+    admin.start(gitea_program(),
+                place + QStringList{"admin", "user", "create", "--username", "ann", "--password", password,
+                                    "--email", "ann@example.test", "--must-change-password=false"});
+    admin.waitForFinished(hang_ms);
+    call("/user/repos", R"({"name": "rocket"})");
+    for (int number = 0; number < 4; ++number) {
+        call("/repos/ann/rocket/issues", R"({"title": "A problem"})");
+    }
+}
+
+int Gitea::issues() const {
+    return QJsonDocument::fromJson(call("/repos/ann/rocket"))["open_issues_count"].toInt();
+}
+
+QByteArray Gitea::call(const QString& path, const QString& posted) const {
+    return output_of("curl", QStringList{"--silent", "--noproxy", "*", "--user", QString("ann:") + password,
+                                         url("/api/v1" + path)} +
+                                 (posted.isEmpty() ? QStringList()
+                                                   : QStringList{"--header", "Content-Type: application/json",
+                                                                 "--data", posted}))
+        .value();
+}
+
+} // namespace kneepoint::test

@@ -1,0 +1,18 @@
+#pragma once
+
+class QWidget;
+
+namespace kneepoint {
+
+class Workspace;
+
+// The pages about the plan as a whole.
+
+/// Variables, environments and data files.
+QWidget* make_data_page(Workspace& workspace);
+/// Thresholds.
+QWidget* make_goals_page(Workspace& workspace);
+/// Shared headers, timeouts, connections and TLS.
+QWidget* make_settings_page(Workspace& workspace);
+
+} // namespace kneepoint

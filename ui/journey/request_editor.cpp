@@ -1,0 +1,179 @@
+#include "ui/journey/request_editor.h"
+
+#include "core/engine/preview.h"
+#include "ui/journey/body_fields.h"
+#include "ui/journey/check_table.h"
+#include "ui/journey/extractor_table.h"
+#include "ui/journey/query_table.h"
+#include "ui/journey/request_fields.h"
+#include "ui/journey/tables.h"
+#include "ui/kit/widgets.h"
+#include "ui/state/workspace.h"
+
+#include <QTabBar>
+#include <QTabWidget>
+
+namespace kneepoint {
+namespace {
+
+/// For the extractors, and for the checks.
+using TableRemarks = std::array<std::vector<RowRemark>, 2>;
+
+TableRemarks remarks_on(const TriedRequest* response, const TableRows& extractors, const TableRows& checks) {
+    auto preview = response != nullptr && response->status > 0 ? std::optional<ResponsePreview>(*response)
+                                                               : std::nullopt;
+    const auto remark = [&](const auto& tested) {
+        if (!tested || !preview) {
+            return tested ? RowRemark{QObject::tr("Press Send to see")}
+                          : RowRemark{tested.error().message, "fault"};
+        }
+        const auto [text, passes] = preview->of(*tested);
+        return RowRemark{(!passes   ? ""
+                          : *passes ? "✓ "
+                                    : "✗ ") +
+                             text,
+                         !passes   ? "muted"
+                         : *passes ? "good"
+                                   : "fault"};
+    };
+    TableRemarks remarks;
+    for (const TableRow& row : extractors) {
+        remarks[0].push_back(remark(extractor_in(row)));
+    }
+    for (const TableRow& row : checks) {
+        Expect expect;
+        remarks[1].push_back(remark(add_check(expect, row).map([&] { return expect; })));
+    }
+    return remarks;
+}
+
+} // namespace
+
+RequestEditor::RequestEditor(Workspace& workspace)
+    : workspace_(workspace), tabs_(named(new QTabWidget, "request_tabs", tr("Parts of the request"))),
+      send_(make_button(
+          "send", tr("&Send"),
+          tr("Send the steps that lead here, and this one. Later steps are not sent. (Ctrl+Enter)"))) {
+    const auto make_form = [&] {
+        return new PlanForm(workspace, PlanForm::chosen(workspace.document(), &Node::is_request));
+    };
+    PlanForm* address = make_form();
+    add_address_fields(*address, send_,
+                       [this](const QString& command, NodeId step) { emit curl_pasted(command, step); });
+    setFocusProxy(address->findChild<QWidget*>("url"));
+
+    const auto add_tab = [&](const QString& title, const std::function<void(PlanForm&)>& fill) {
+        PlanForm* form = make_form();
+        fill(*form);
+        form->setContentsMargins(0, 0, 4, 0);
+        titles_ << title;
+        tabs_->addTab(make_scroller(make_holder(column({form}))), title);
+    };
+    add_tab(tr("&Query"), add_query_table);
+    add_tab(tr("Hea&ders"), [](PlanForm& form) { add_header_table(form, form.at(&Request::headers)); });
+    add_tab(tr("&Body"), add_body_fields);
+    add_tab(tr("&Login"), add_login_fields);
+    add_tab(tr("E&xtract"), [this](PlanForm& form) {
+        extractors_ = add_extractor_table(form);
+        form.add_note(tr("Later steps use a variable as ${name}. A right click on a value in the response "
+                         "fills a row in."));
+        form.keep_showing([this](const Plan&) { preview(); });
+    });
+    add_tab(tr("&Checks"), [this](PlanForm& form) {
+        checks_ = add_check_table(form);
+        form.add_note(tr("All must hold. With no check on the status, any below 400 passes."));
+        form.keep_showing([this](const Plan&) { preview(); });
+    });
+    add_tab(tr("&Options"), add_request_options);
+    tabs_->tabBar()->setAccessibleName(tabs_->accessibleName());
+    tabs_->tabBar()->installEventFilter(this);
+    setLayout(column({address, {tabs_, 1}}, 4));
+
+    connect(send_, &QPushButton::clicked, this, &RequestEditor::send_asked);
+    connect(&workspace_, &Workspace::changed, this, &RequestEditor::invalidate);
+    connect(&workspace_.document(), &Document::faults_changed, this, &RequestEditor::invalidate);
+    connect(&workspace_.trial(), &Trial::responses_changed, this, &RequestEditor::preview);
+}
+
+bool RequestEditor::eventFilter(QObject* tab_bar, QEvent* event) {
+    if (event->type() != QEvent::Shortcut) {
+        return false;
+    }
+    tab_bar->event(event);
+    if (QWidget* first = first_field_in(*tabs_->currentWidget())) {
+        first->setFocus();
+    }
+    return true;
+}
+
+void RequestEditor::refresh() {
+    if (const Node& chosen = workspace_.document().chosen(); chosen.is_request()) {
+        count_in_tabs(chosen.request());
+    }
+    send_->setEnabled(!workspace_.is_busy());
+}
+
+void RequestEditor::count_in_tabs(const Request& request) {
+    const auto count = [](auto number) { return number > 0 ? ' ' + QString::number(number) : QString(); };
+    const auto dot = [](bool is_set) { return is_set ? QString(" •") : QString(); };
+    const Request plain{request.method, request.url,     request.headers, request.body, {},
+                        request.auth,   request.extract, request.expect};
+    const QStringList marks{count(count_query_parameters(request.url)),
+                            count(request.headers.size()),
+                            dot(request.body != RequestBody()),
+                            dot(request.auth != Auth()),
+                            count(request.extract.size()),
+                            count(rows_of(request.expect).size()),
+                            dot(request != plain)};
+    const Document& document = workspace_.document();
+    for (int i = 0; i < tabs_->count(); ++i) {
+        const auto* form = tabs_->widget(i)->findChild<PlanForm*>();
+        const bool has_fault = std::ranges::any_of(document.faults(), [&](const Diagnostic& each) {
+            return each.node == document.chosen_id() && form->widget_for({each.node, each.key}) != nullptr;
+        });
+        if (const QString text = titles_[i] + (has_fault ? " !" : marks[i]); text != tabs_->tabText(i)) {
+            tabs_->setTabText(i, text);
+        }
+    }
+}
+
+void RequestEditor::preview() {
+    needs_preview_ = is_previewing_;
+    if (std::exchange(is_previewing_, true)) {
+        return;
+    }
+    const Trial::Outcome* outcome = workspace_.trial().outcome_of(workspace_.document().chosen());
+    const TriedRequest* response =
+        outcome == nullptr || outcome->responses.empty() ? nullptr : outcome->responses.back();
+    in_background(
+        this,
+        [response, alive = workspace_.trial().responses(), extractors = extractors_->rows(),
+         checks = checks_->rows()] { return remarks_on(response, extractors, checks); },
+        [this](const TableRemarks& remarks) {
+            is_previewing_ = false;
+            if (needs_preview_) {
+                preview();
+                return;
+            }
+            extractors_->set_remarks(remarks[0]);
+            checks_->set_remarks(remarks[1]);
+        });
+}
+
+void RequestEditor::add_extractor(Extractor extractor) {
+    const QStringList taken = workspace_.data().value_names();
+    const QString stem = extractor.name;
+    for (int number = 2; taken.contains(extractor.name); ++number) {
+        extractor.name = stem + '_' + QString::number(number);
+    }
+    // The table has the request's rows only once it is shown.
+    reveal(*extractors_);
+    extractors_->append(row_of(extractor));
+}
+
+void RequestEditor::add_check(const Expect& check) {
+    reveal(*checks_);
+    checks_->append(rows_of(check).front());
+}
+
+} // namespace kneepoint
