@@ -12,12 +12,29 @@
 namespace kneepoint {
 namespace {
 
+/// Goes by the last row of figures, since titles come first. A comma may also be within a number.
+char separator_in(const QByteArray& text) {
+    const qsizetype last_digit =
+        std::find_if(text.rbegin(), text.rend(), [](char each) { return each >= '0' && each <= '9'; })
+            .base() -
+        text.begin();
+    const QByteArray row =
+        text.left(last_digit)
+            .mid(std::max(text.lastIndexOf('\n', last_digit - 1), text.lastIndexOf('\r', last_digit - 1)) +
+                 1);
+    for (const char separator : {'\t', ';', '|', ','}) {
+        if (row.contains(separator)) {
+            return separator;
+        }
+    }
+    return ' ';
+}
+
 class ProfileTableReader {
 public:
     Result<Profile> read(const QString& text) {
         const QByteArray bytes = QString(text).remove(QChar::ByteOrderMark).toUtf8();
-        for_each_row(bytes, find_shape(bytes, false, {}).separator,
-                     [this](RowLine line) { return take(std::move(line)); });
+        for_each_row(bytes, separator_in(bytes), [this](RowLine line) { return take(std::move(line)); });
         if (rows_.empty() && fault_.isEmpty()) {
             return bad_input(QObject::tr(
                 "There are no rows of a time and a level. Give two columns, as in 0,0 and then 60,500."));

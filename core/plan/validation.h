@@ -11,7 +11,7 @@ struct Diagnostic {
     /// The key within that node or the plan, such as `url` or `tls.cert_file`.
     QString key;
     QString message;
-    /// The fault is in the load or on its timeline. It does not stop "Try once" or an experiment, which bring
+    /// The fault is in the load or on its timeline. It does not stop a trial or an experiment, which bring
     /// their own load.
     bool is_about_load = false;
 };

@@ -60,7 +60,7 @@ void editing() {
         std::vector<double> times_ms;
         for (int turn = 0; turn < 40; ++turn) {
             const Clock::time_point began = Clock::now();
-            user.press(keys);
+            QTest::keyClick(user.window().windowHandle(), keys.key(), keys.keyboardModifiers());
             QCoreApplication::processEvents();
             QCoreApplication::processEvents();
             times_ms.push_back(to_ms(Clock::now() - began));

@@ -59,7 +59,7 @@ void on_every_page(WindowDriver& user, const std::function<void(const QWidgetLis
 
 bool is_control(const QWidget* widget) {
     return widget->focusPolicy() != Qt::NoFocus && widget->focusProxy() == nullptr && widget->isEnabled() &&
-           !widget->inherits("QLabel");
+           !widget->inherits("QLabel") && !widget->objectName().endsWith("_remove");
 }
 
 QString describe(const QWidget* widget) {
@@ -107,7 +107,9 @@ private slots:
         open_a_run(user);
         QStringList faults;
         const auto look = [&](QWidgetList shown) {
-            shown.removeIf([](const QWidget* widget) { return widget->property("elides").toBool(); });
+            shown.removeIf([](const QWidget* widget) {
+                return widget->property("elides").toBool() || widget->inherits("QLineEditIconButton");
+            });
             for (const QWidget* widget : shown) {
                 const auto* label = qobject_cast<const QLabel*>(widget);
                 const auto* scroller = qobject_cast<const QAbstractScrollArea*>(widget);

@@ -30,7 +30,8 @@ private slots:
     void cleanup() { user.reset(); }
 
     void a_click_adds_a_snapped_point_and_a_double_click_only_one() {
-        user->drag({10.1, 697}, {10.1, 697});
+        user->drag({10.06, 701}, {10.06, 701});
+
         QCOMPARE(drawn(), profile("0:0,10:700,20:800,25:800"));
         QTest::mouseDClick(user->window().windowHandle(), Qt::LeftButton, {}, user->pixel_of({5.24, 100}));
         QCOMPARE(drawn().points().size(), 5);
@@ -90,7 +91,7 @@ private slots:
         user->mouse_up();
         VERIFY_NEAR(drawn().level_at(10), 900.0, 25);
         QCOMPARE(drawn().level_at(22), 800);
-        QVERIFY(drawn().points().size() <= 8);
+        QCOMPARE_LE(drawn().points().size(), 8U);
         user->press(Qt::CTRL | Qt::Key_Z);
         QCOMPARE(drawn(), first);
     }
@@ -154,8 +155,8 @@ private slots:
         QCOMPARE(drawn(), profile("0:0,60:12.5"));
         put_file(user->file("day.csv"), "0,1\n5,soon\n");
         type_in_dialog(user->file("day.csv"));
+        take_from_menu("Import");
         user->click("profile_from_table");
-        click_in_menu("Import");
         QTRY_VERIFY(user->text_of("profile_fault").contains("Line 2"));
         user->press(Qt::CTRL | Qt::Key_Z);
         QCOMPARE(drawn(), first);
@@ -175,7 +176,7 @@ private slots:
         const auto* errors = user->find<TimePlot>("errors_chart");
         const QPoint place = load->pixel_of({22.4, 100}).toPoint();
         QTest::mouseMove(user->window().windowHandle(), load->mapTo(&user->window(), place));
-        QCOMPARE(errors->readings().at(0).value, "320 (40%)");
+        QCOMPARE(errors->readings().at(0).value, "320");
         QWheelEvent wheel(place, load->mapToGlobal(place), {}, {0, 360}, {}, {}, Qt::NoScrollPhase, false);
         QApplication::sendEvent(load, &wheel);
         QVERIFY(errors->spec().time == load->spec().time && errors->spec().time.length_s() < 15);

@@ -5,7 +5,6 @@
 
 #include <QLineEdit>
 #include <QTableWidget>
-#include <QTimer>
 
 namespace kneepoint::test::prediction_test {
 
@@ -44,7 +43,7 @@ private slots:
             fill(dialog, "search_budget", "24");
             QTest::keyClick(&dialog, Qt::Key_Return);
         });
-        QTimer::singleShot(0, [] { click_in_menu("Find the breaking point"); });
+        take_from_menu("Find the breaking point");
         user->click("experiments");
         QTRY_VERIFY(user->text_of("state").contains("Search"));
         QVERIFY(user->wait_until_idle());

@@ -18,14 +18,14 @@ public:
     virtual void push(const char* button, QKeyCombination keys) = 0;
     virtual void fill(const char* field, const QString& text) = 0;
     virtual void choose(const char* box, const QString& option) = 0;
-    /// An entry of the open menu, and its key.
+    /// An entry of the next menu that opens, and its key.
     virtual void take(const char* entry, Qt::Key key) = 0;
     /// Opens the menu of a value in the response, by its name and by words that find it.
     virtual void point_at(const char* name, const char* words) = 0;
 
     void add(const char* kind, Qt::Key key) {
-        push("add_step", Qt::ALT | Qt::Key_A);
         take(kind, key);
+        push("add_step", Qt::ALT | Qt::Key_A);
     }
 
     /// Its URL starts as the last request's does.
@@ -48,7 +48,7 @@ class Mouse final : public Hands {
     void push(const char* button, QKeyCombination /*keys*/) override { user.click(button); }
     void fill(const char* field, const QString& text) override { user.type(field, text); }
     void choose(const char* box, const QString& option) override { user.choose(box, option); }
-    void take(const char* entry, Qt::Key /*key*/) override { click_in_menu(entry); }
+    void take(const char* entry, Qt::Key /*key*/) override { take_from_menu(entry); }
     void point_at(const char* name, const char* words) override {
         user.type("response_search", words);
         const QModelIndex found = user.find<QAbstractItemView>("response_values")->currentIndex();
@@ -61,7 +61,7 @@ class Mouse final : public Hands {
 class Keyboard final : public Hands {
     void turn_to(const char* /*title*/, Qt::Key key) override { user.press(Qt::ALT | key); }
     void push(const char* /*button*/, QKeyCombination keys) override { user.press(keys); }
-    void take(const char* /*entry*/, Qt::Key key) override { user.press(key); }
+    void take(const char* entry, Qt::Key key) override { take_from_menu(entry, key); }
     void fill(const char* field, const QString& text) override {
         tab_to(field);
         user.press(Qt::CTRL | Qt::Key_A);
@@ -69,7 +69,9 @@ class Keyboard final : public Hands {
     }
     void choose(const char* box, const QString& option) override {
         tab_to(box);
-        user.write(option);
+        for (int down = 0; down < 9 && !user.find<QComboBox>(box)->currentText().startsWith(option); ++down) {
+            user.press(Qt::Key_Down);
+        }
     }
     void point_at(const char* name, const char* words) override {
         user.press(Qt::CTRL | Qt::Key_F);
@@ -96,8 +98,8 @@ void sign_in(Hands& hands) {
     hands.turn_to("Requests", Qt::Key_2);
     hands.fill("url", "${base}/user/login");
     hands.send();
-    hands.point_at("_csrf", "csrf");
     hands.take("Extract this value", Qt::Key_E);
+    hands.point_at("_csrf", "csrf");
     hands.user.write("csrf");
     hands.add_request("user/login");
     hands.turn_to("Body", Qt::Key_B);
@@ -116,10 +118,10 @@ void sign_in(Hands& hands) {
 void open_a_random_issue(Hands& hands) {
     hands.add_request("ann/rocket/issues");
     hands.send();
-    hands.point_at("links like", "rocket/issues/");
     hands.take("Extract at random", Qt::Key_R);
+    hands.point_at("links like", "rocket/issues/");
     hands.add_request({});
-    hands.fill("url", "${base}${link}");
+    hands.fill("url", "${base}${raw:link}");
 }
 
 void write_and_poll_in_one_vu_of_five(Hands& hands) {
@@ -134,8 +136,8 @@ void write_and_poll_in_one_vu_of_five(Hands& hands) {
     hands.fill("form_0_0", "title");
     hands.fill("form_0_1", "load${random:100000-999999}");
     hands.send();
-    hands.point_at("title", "title");
     hands.take("Extract this value", Qt::Key_E);
+    hands.point_at("title", "title");
     hands.add("Poll until", Qt::Key_U);
     hands.fill("until", "response.json().length > 0");
     hands.add_request("api/v1/repos/ann/rocket/issues?q=${title}");
@@ -167,7 +169,7 @@ class RealJobTest : public QObject {
         hands.fill("thresholds_0_1", "1");
         hands.turn_to("Settings", Qt::Key_6);
         hands.fill("timeout_s", "60");
-        hands.fill("seed", "1");
+        hands.fill("seed", "3");
         hands.turn_to("Load", Qt::Key_1);
         hands.fill("length", "5");
         hands.fill("peak", "10");

@@ -42,8 +42,8 @@ private slots:
         user.click("try_once");
         QTRY_COMPARE(user.text_of("trial_summary"), "All 2 requests succeeded");
 
-        user.press(Qt::ALT | Qt::Key_A);
-        click_in_menu("Another scenario");
+        take_from_menu("Another scenario");
+        user.click("add_step");
         user.click_row("step_tree", "Scenario 2");
         user.type("name", "<b>Guest</b>");
         user.go_to({"Goals"});
@@ -155,6 +155,9 @@ private slots:
         user.write("localhost/${bas");
         user.press(Qt::Key_Return);
         QCOMPARE(request_at(user.plan(), 0).url, "localhost/${basket}");
+        user.write("/${basket}");
+        user.press(Qt::Key_Tab);
+        QCOMPARE(request_at(user.plan(), 0).url, "localhost/${basket}/${basket}");
     }
 
     void rows_are_tried_on_the_last_response_as_they_are_typed() {
@@ -166,11 +169,12 @@ private slots:
         user.type("url", server.url());
         user.click("send");
         QTRY_VERIFY(user.find<QAbstractItemView>("response_values")->model()->rowCount() > 0);
+        take_from_menu("Check that it is");
         user.click_row("response_values", "a.b", Qt::RightButton);
-        click_in_menu("Check that it is");
+
         QTRY_VERIFY(user.text_of("expect_0_remark").startsWith("✓"));
         user.type("expect_0_2", "sent");
-        QTRY_VERIFY(user.text_of("expect_0_remark").contains(QRegularExpression("✗(?=.*paid)(?=.*sent)")));
+        QTRY_COMPARE(user.text_of("expect_0_remark"), "✗ It has \"paid\".");
         user.go_to({"Extract"});
         user.type("extract_0_0", "id");
         user.type("extract_0_2", "$.items[1].id");
@@ -197,7 +201,7 @@ private slots:
                 .toString();
         };
         VERIFY_CONTAINS(said_of("/a"), "200 OK");
-        VERIFY_CONTAINS(said_of("/status"), "HTTP 500");
+        VERIFY_CONTAINS(said_of("/status"), "The status is 500");
         VERIFY_CONTAINS(user.text_of("url"), "/b");
     }
 

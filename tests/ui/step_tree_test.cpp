@@ -104,8 +104,8 @@ private slots:
         for (const QAction* kind : kinds) {
             if (!kind->isSeparator()) {
                 user->click_row("step_tree", "a1");
+                take_from_menu(kind->text().remove('&'), QKeySequence::mnemonic(kind->text())[0].key());
                 user->press(Qt::ALT | Qt::Key_A);
-                user->press(QKeySequence::mnemonic(kind->text())[0].key());
                 user->write({});
                 QCOMPARE(user->workspace().document().undo_stack().count(), ++added);
                 QVERIFY2(!user->find("step_tree")->hasFocus() && !user->find("add_step")->hasFocus(),

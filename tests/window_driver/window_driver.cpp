@@ -1,5 +1,6 @@
 #include "tests/window_driver/window_driver.h"
 
+#include "tests/support/checks.h"
 #include "tests/support/servers.h"
 #include "ui/kit/theme.h"
 #include "ui/profile/profile_editor.h"
@@ -51,6 +52,7 @@ void WindowDriver::go_to(const QStringList& titles) {
             return false;
         };
         if (std::ranges::none_of(window_->findChildren<QTabBar*>(), click_tab)) {
+
             qFatal("The window shows no tab %s.", qPrintable(title));
         }
     }
@@ -71,7 +73,7 @@ void WindowDriver::click(QWidget& widget, QPoint place, Qt::MouseButton button,
     activate();
     // Through the window, so that a covered widget gets no click.
     QTest::mouseClick(window_->windowHandle(), button, modifiers, widget.mapTo(window_.get(), place));
-    QCoreApplication::processEvents();
+    let_layouts_settle();
 }
 
 void WindowDriver::click(const char* name) {
@@ -113,7 +115,9 @@ void WindowDriver::write(const QString& text) {
 void WindowDriver::activate() {
     QCoreApplication::processEvents();
     window_->activateWindow();
-    if (!QTest::qWaitForWindowActive(window_.get())) {
+    // A window also counts as active while one of its closed menus has the focus.
+    if (!QTest::qWaitFor([this] { return QGuiApplication::focusWindow() == window_->windowHandle(); },
+                         hang_ms)) {
         qFatal("The window does not get keys.");
     }
 }
@@ -135,6 +139,11 @@ void WindowDriver::press(QKeyCombination keys) {
         activate();
     }
     QTest::keyClick(window_->windowHandle(), keys.key(), keys.keyboardModifiers());
+    if (keys.keyboardModifiers() == Qt::AltModifier && keys.key() >= Qt::Key_A) {
+        // A button stays down for a moment after its key, and takes no second one meanwhile.
+        QTest::qWait(120);
+    }
+    let_layouts_settle();
 }
 
 void WindowDriver::export_to(const QStringList& entries, const QString& path) {
@@ -204,15 +213,22 @@ QModelIndex row_with(const QAbstractItemView& view, const QString& words) {
     return rows.front();
 }
 
-void click_in_menu(const QString& start) {
-    auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
-    for (QAction* action : menu != nullptr ? menu->actions() : QList<QAction*>()) {
-        if (action->text().remove('&').startsWith(start)) {
-            QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+void take_from_menu(const QString& start, std::optional<Qt::Key> key) {
+    QTimer::singleShot(0, [=] {
+        auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+        if (menu == nullptr) {
+            take_from_menu(start, key);
             return;
         }
-    }
-    qFatal("No open menu has an entry %s.", qPrintable(start));
+        const QList<QAction*> actions = menu->actions();
+        const auto entry = std::ranges::find_if(
+            actions, [&](const QAction* each) { return each->text().remove('&').startsWith(start); });
+        if (entry == actions.end()) {
+            qFatal("The menu has no entry %s.", qPrintable(start));
+        }
+        key ? QTest::keyClick(menu, *key)
+            : QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*entry).center());
+    });
 }
 
 void on_dialog(const std::function<void(QWidget&)>& act) {

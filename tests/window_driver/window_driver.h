@@ -73,8 +73,9 @@ private:
 void let_layouts_settle();
 /// The first row, at any depth, whose text holds `words`.
 QModelIndex row_with(const QAbstractItemView& view, const QString& words);
-/// Clicks the entry of the open menu whose text starts so.
-void click_in_menu(const QString& start);
+/// Takes the entry whose text starts so, from the next menu that opens: with its key if one is given, and
+/// else by a click.
+void take_from_menu(const QString& start, std::optional<Qt::Key> key = {});
 /// Works the next modal dialog once it opens.
 void on_dialog(const std::function<void(QWidget&)>& act);
 /// Clicks the button of the next dialog whose text holds `words`. `shown` gets the dialog's text.

@@ -214,7 +214,7 @@ Sheet run_pair_sheet(const RunPair& pair, const std::optional<StepPair>& step) {
 }
 
 Sheet trend_sheet(const std::vector<TrendPoint>& points) {
-    const TimeRange runs{0.5, static_cast<double>(points.size()) + 0.5};
+    const TimeRange runs{0.5, std::max(3.0, static_cast<double>(points.size())) + 0.5};
     Curve capacity{QObject::tr("breaking point"), colour::blue};
     Curve p95{"p95", colour::purple};
     std::vector<Curve> intervals;

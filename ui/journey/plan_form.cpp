@@ -67,7 +67,7 @@ PlanForm::PlanForm(Workspace& workspace, Subject subject)
       subject_(subject ? std::move(subject) : [](const Plan&) { return NodeId::None; }),
       layout_(new QFormLayout(this)) {
     layout_->setContentsMargins({});
-    layout_->setVerticalSpacing(5);
+    layout_->setVerticalSpacing(6);
     connect(&document_, &Document::changed, this, [this] {
         const bool applies = subject_(document_.plan()).has_value();
         if (parentWidget() != nullptr && applies == isHidden()) {
@@ -111,7 +111,10 @@ void PlanForm::show_faults() {
             return each.node == subject && place.is_for(each.key);
         });
         const bool is_faulty = fault != document_.faults().end() && !place.widget->isHidden();
-        show_text(*place.label, is_faulty ? fault->message : QString());
+        place.label->setText(is_faulty ? fault->message : QString());
+        if (is_faulty == place.label->isHidden()) {
+            layout_->setRowVisible(place.label, is_faulty);
+        }
         if (place.widget->property("role") != "title") {
             set_role(*place.widget, is_faulty ? "fault" : "");
         }
@@ -131,7 +134,7 @@ void PlanForm::add_fault_place(const Field& field, QWidget& widget) {
     QLabel* label = make_paragraph({}, "fault");
     label->setObjectName(QString(field.key) + "_fault");
     layout_->addRow(label);
-    label->hide();
+    layout_->setRowVisible(label, false);
     faults_.push_back({{field.key}, &widget, label});
 }
 

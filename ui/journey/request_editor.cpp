@@ -60,7 +60,6 @@ RequestEditor::RequestEditor(Workspace& workspace)
     PlanForm* address = make_form();
     add_address_fields(*address, send_,
                        [this](const QString& command, NodeId step) { emit curl_pasted(command, step); });
-    setFocusProxy(address->findChild<QWidget*>("url"));
 
     const auto add_tab = [&](const QString& title, const std::function<void(PlanForm&)>& fill) {
         PlanForm* form = make_form();

@@ -39,7 +39,7 @@ RequestsPage::RequestsPage(Workspace& workspace)
     others_ = make_scroller(make_holder(forms));
     QWidget* editor = make_card(column({make_heading(), {request_, 1}, {others_, 1}}, 4), {12, 8, 10, 6});
     QSplitter* right =
-        make_splitter(Qt::Vertical, editor, make_card(column({response_}), {12, 6, 10, 6}), {1000, 1000});
+        make_splitter(Qt::Vertical, editor, make_card(column({response_}), {12, 6, 10, 6}), {1080, 1000});
     setLayout(
         row({make_splitter(Qt::Horizontal, make_card(column({tree_}), {8, 8, 6, 6}), right, {1400, 3600})}));
 
@@ -94,7 +94,7 @@ QWidget* RequestsPage::make_heading() {
 
 void RequestsPage::focus_fields() {
     const Node& chosen = workspace_.document().chosen();
-    QWidget* first = chosen.is_request()             ? request_
+    QWidget* first = chosen.is_request()             ? request_->findChild<QWidget*>("url")
                      : chosen.as<Group>() != nullptr ? nullptr
                                                      : first_field_in(*others_);
     (first != nullptr ? first : findChild<QWidget*>("name"))->setFocus();

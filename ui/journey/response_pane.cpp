@@ -160,7 +160,7 @@ void ResponsePane::refresh() {
                            "appears here, and a right click on a value in it makes an extractor or a check.")
                   : responses_->empty()
                       ? tr("Press Try to send each scenario once. The tree then shows what each step did.")
-                      : QString());
+                      : tr("Choose a request to see its response."));
     }
 }
 

@@ -92,13 +92,13 @@ void add_fields(PlanForm& form, const Repeat& /*kind*/) {
 }
 
 void add_fields(PlanForm& form, const Loop& /*kind*/) {
-    form.add_choice({"loop_kind", QObject::tr("Repeat")},
-                    {QObject::tr("Until the condition holds"), QObject::tr("While the condition holds")},
-                    form.at(&Loop::tests_first));
     form.add_line({"until", QObject::tr("Condition"), "response.json().length > 0"},
                   form.at(&Loop::condition));
     form.also_answer_for("while");
     add_condition_note(form);
+    form.add_choice({"loop_kind", QObject::tr("Repeat")},
+                    {QObject::tr("Until the condition holds"), QObject::tr("While the condition holds")},
+                    form.at(&Loop::tests_first));
     form.add_number({"every_s", QObject::tr("Between rounds"),
                      QObject::tr("The VU waits for the server then, so this counts as latency.")},
                     optional_number(limits::think_s, 3, QObject::tr("no wait"), QObject::tr("s")),

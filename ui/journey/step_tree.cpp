@@ -29,7 +29,6 @@ StepTree::StepTree(Workspace& workspace)
     view_->setDragDropMode(QAbstractItemView::DragDrop);
     view_->setDefaultDropAction(Qt::MoveAction);
     view_->setContextMenuPolicy(Qt::ActionsContextMenu);
-    setFocusProxy(view_);
 
     QPushButton* add =
         make_button("add_step", tr("+ &Add"),
@@ -139,6 +138,10 @@ void StepTree::add_actions(QMenu& add_menu) {
           {tr("Move &into the step above"), "Ctrl+Right", Direction::In}}) {
         add(text, QKeySequence(key), [this, toward = direction] { take(edits_.move(selection(), toward)); });
     }
+}
+
+void StepTree::go_to() {
+    reveal(*view_);
 }
 
 void StepTree::paste() {

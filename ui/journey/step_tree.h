@@ -20,6 +20,9 @@ class StepTree : public Page {
 public:
     explicit StepTree(Workspace& workspace);
 
+    /// Turns to the tree, and gives it the focus.
+    void go_to();
+
 signals:
     /// The chosen node's fields should get the focus.
     void edit_asked();

@@ -59,7 +59,8 @@ private:
         const int key = watched != widget() && event->type() == QEvent::KeyPress
                             ? static_cast<QKeyEvent*>(event)->key()
                             : 0;
-        if (key != Qt::Key_Return && key != Qt::Key_Enter && key != Qt::Key_Tab) {
+        // A key that was typed quickly may still come here after the list has closed.
+        if ((key != Qt::Key_Return && key != Qt::Key_Enter && key != Qt::Key_Tab) || !popup()->isVisible()) {
             return QCompleter::eventFilter(watched, event);
         }
         const QString name = popup()->currentIndex().data().toString();

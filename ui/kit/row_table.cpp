@@ -134,11 +134,21 @@ void RowTable::add_line() {
         connect(line.more, &QPushButton::toggled, line.extras, &QWidget::setVisible);
         first->addWidget(line.more);
     }
-    line.remove = make_row_button(name + "remove", "✕", tr("Remove this row"));
+    line.remove = make_row_button(name + "remove", "✕", tr("Remove this row (Ctrl+−)"));
+    // Tab goes from cell to cell.
+    line.remove->setFocusPolicy(Qt::ClickFocus);
     connect(line.remove, &QPushButton::clicked, this, [this, index] { remove(index); });
     first->addWidget(line.remove);
     line.holder = make_holder(column({first, line.extras}, 2));
     line.extras->hide();
+    line.holder
+        ->addAction(QString(), Qt::CTRL | Qt::Key_Minus, this,
+                    [this, index] {
+                        if (has_text(lines_[index])) {
+                            remove(index);
+                        }
+                    })
+        ->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     layout()->addWidget(line.holder);
 
     // A new widget comes last of the whole window in the order of Tab.

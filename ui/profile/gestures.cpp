@@ -66,7 +66,7 @@ Profile PencilStroke::result() const {
     for (const auto& [time_s, level] : levels_) {
         stroke.push_back({time_s, level});
     }
-    const Profile drawn = splice_stroke(profile_, simplify_stroke(stroke, 2 * scale_.level_per_pixel));
+    const Profile drawn = splice_stroke(profile_, simplify_stroke(stroke, 3 * scale_.level_per_pixel));
     return check_points(drawn.points()) ? drawn : profile_;
 }
 

@@ -141,7 +141,7 @@ void MainWindow::lay_out_design() {
     design_->addTab(new ServersPage(*workspace_, demo_), tr("Servers"));
     design_->addTab(make_settings_page(*workspace_), tr("Settings"));
 
-    connect(first_request, &FirstRequest::steps_asked, this, [this] { reveal(requests_page_->tree()); });
+    connect(first_request, &FirstRequest::steps_asked, this, [this] { requests_page_->tree().go_to(); });
     connect(first_request, &FirstRequest::curl_pasted, importer_, &Importer::replace_by_curl);
     connect(&requests_page_->request(), &RequestEditor::curl_pasted, importer_, &Importer::replace_by_curl);
     connect(&requests_page_->request(), &RequestEditor::send_asked, this, &MainWindow::send_chosen);

@@ -123,7 +123,7 @@ void MainWindow::add_edit_menu() {
     edit->addSeparator();
     edit->addAction(tr("Go to the UR&L"), QKeySequence("Ctrl+L"), this, &MainWindow::focus_url);
     edit->addAction(tr("Go to the &steps"), QKeySequence("Ctrl+J"), this,
-                    [this] { reveal(requests_page_->tree()); });
+                    [this] { requests_page_->tree().go_to(); });
     edit->addAction(tr("&Find in the response"), QKeySequence::Find, this, [this] {
         if (requests_page_->isVisible()) {
             requests_page_->response().focus_search();

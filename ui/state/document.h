@@ -65,7 +65,7 @@ public:
     void mark_saved(const Plan& plan, const QString& path);
     /// Notes that a run has stored this plan, so closing loses nothing, unless the plan's own file is out of
     /// date.
-    void mark_run(const Plan& plan) { last_run_ = plan; }
+    void mark_run(std::optional<Plan> plan) { last_run_ = std::move(plan); }
 
     static QString untitled() { return tr("Untitled"); }
     const QString& name() const { return name_; }

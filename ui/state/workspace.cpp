@@ -188,6 +188,9 @@ QString Workspace::run_name() const {
         return document_.name();
     }
     const Node& first = *load_requests(plan).front();
+    if (step_count(plan) > 1) {
+        return reach_of(plan).hosts.value(0, Document::untitled());
+    }
     const QUrl url = parse_url(first.request().url).value_or(QUrl());
     return url.isEmpty() || !first.name.isEmpty()
                ? label_of(first)
@@ -225,8 +228,8 @@ void Workspace::start_run(RunOrder order) {
         });
         return [this, order, show, outcome, stopped = stop.load()] {
             manual_level_.reset();
-            if (outcome && !outcome->stored.failure && order.plan == document_.plan()) {
-                document_.mark_run(order.plan);
+            if (!outcome || outcome->stored.failure) {
+                document_.mark_run(std::nullopt);
             }
             outcome ? show(outcome->report) : refresh_results();
             if (outcome ? outcome->stored.failure.has_value() : !stopped) {
@@ -238,6 +241,9 @@ void Workspace::start_run(RunOrder order) {
             }
         };
     });
+    if (plan == document_.plan()) {
+        document_.mark_run(plan);
+    }
     ++opened_;
     choose({}, nullptr);
 }
