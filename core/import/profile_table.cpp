@@ -13,15 +13,11 @@ namespace kneepoint {
 namespace {
 
 /// Goes by the last row of figures, since titles come first. A comma may also be within a number.
-char separator_in(const QByteArray& text) {
-    const qsizetype last_digit =
-        std::find_if(text.rbegin(), text.rend(), [](char each) { return each >= '0' && each <= '9'; })
-            .base() -
-        text.begin();
-    const QByteArray row =
-        text.left(last_digit)
-            .mid(std::max(text.lastIndexOf('\n', last_digit - 1), text.lastIndexOf('\r', last_digit - 1)) +
-                 1);
+char separator_in(const QString& text) {
+    static const QRegularExpression digit(R"(\d)");
+    static const QRegularExpression line_end(R"([\r\n])");
+    const qsizetype last_digit = std::max<qsizetype>(0, text.lastIndexOf(digit));
+    const QString row = text.mid(text.lastIndexOf(line_end, last_digit) + 1).section(line_end, 0, 0);
     for (const char separator : {'\t', ';', '|', ','}) {
         if (row.contains(separator)) {
             return separator;
@@ -33,8 +29,9 @@ char separator_in(const QByteArray& text) {
 class ProfileTableReader {
 public:
     Result<Profile> read(const QString& text) {
-        const QByteArray bytes = QString(text).remove(QChar::ByteOrderMark).toUtf8();
-        for_each_row(bytes, separator_in(bytes), [this](RowLine line) { return take(std::move(line)); });
+        const QString plain = text.normalized(QString::NormalizationForm_KC).remove(QChar::ByteOrderMark);
+        for_each_row(plain.toUtf8(), separator_in(plain),
+                     [this](RowLine line) { return take(std::move(line)); });
         if (rows_.empty() && fault_.isEmpty()) {
             return bad_input(QObject::tr(
                 "There are no rows of a time and a level. Give two columns, as in 0,0 and then 60,500."));
@@ -67,30 +64,53 @@ private:
 
     bool take(RowLine line) {
         static const QRegularExpression figure(R"(^[-+.,]?\d)");
-        line_ = line.number;
         for (QString& cell : line.cells) {
             cell = cell.simplified();
         }
-        line.cells.removeAll(QString());
-        if (line.cells.isEmpty() || line.cells.front().startsWith('#')) {
+        const qsizetype filled = line.cells.size() - line.cells.count(QString());
+        const qsizetype figures = line.cells.filter(figure).size();
+        if (filled == 0 || line.cells.join("").startsWith('#') || line.cells.front().startsWith("```")) {
             return true;
         }
-        if (rows_.empty() && (line.cells.size() == 1 || !line.cells.front().contains(figure) ||
-                              !line.cells.back().contains(figure))) {
-            take_heading(line.cells.front());
-        } else if (line.cells.size() != 2) {
-            refuse(QObject::tr("it has %1 cells. Give two columns: the time, and then the level.")
-                       .arg(line.cells.size()));
+        if (!has_begun_ && figures == 0) {
+            // What stood above the header was a title, even if it held a number.
+            rows_.clear();
+            fault_.clear();
+            take_heading(line.cells);
+            return true;
+        }
+        has_begun_ = has_begun_ || figures > 1;
+        line_ = line.number;
+        if (columns_) {
+            line.cells = {line.cells.value(columns_->first), line.cells.value(columns_->second)};
+        }
+        line.cells.removeAll(QString());
+        if (line.cells.size() != 2) {
+            refuse(line.cells.size() < 2
+                       ? QObject::tr("the time or the level is missing. Give two columns.")
+                       : QObject::tr(
+                             "it has %1 cells. Give two columns, or head the two with \"time\" and \"rate\".")
+                             .arg(line.cells.size()));
         } else if (std::ssize(rows_) >= limits::points) {
             refuse(QObject::tr("a profile has at most %1 points.").arg(format_count(limits::points)));
         } else {
             rows_.push_back(std::move(line));
         }
-        return fault_.isEmpty();
+        return fault_.isEmpty() || !has_begun_;
     }
 
-    /// The last line above the figures may name the unit of the times.
-    void take_heading(const QString& heading) {
+    /// The last line above the figures may name the two columns, and the unit of the times.
+    void take_heading(const QStringList& cells) {
+        static const QRegularExpression time_word("time|date|^(t|s|sec(ond)?s?|min(ute)?s?|hours?)$",
+                                                  QRegularExpression::CaseInsensitiveOption);
+        static const QRegularExpression level_word("rate|user|vu|load|level|rps",
+                                                   QRegularExpression::CaseInsensitiveOption);
+        const QStringList times = cells.filter(time_word);
+        const QStringList levels = cells.filter(level_word);
+        columns_ = times.size() == 1 && levels.size() == 1 && times != levels
+                       ? std::optional(std::pair(cells.indexOf(times[0]), cells.indexOf(levels[0])))
+                       : std::nullopt;
+        const QString heading = columns_ ? times[0] : cells.filter(QRegularExpression(".")).front();
         static const QRegularExpression unit(
             R"((?<![a-z])(?:(ms|millis[a-z]*)|(min|mins|minutes?)|(h|hrs?|hours?))(?![a-z]))",
             QRegularExpression::CaseInsensitiveOption);
@@ -173,6 +193,9 @@ private:
     std::optional<char> mark_;
     std::optional<QString> first_date_;
     bool has_clock_ = false;
+    bool has_begun_ = false;
+    /// Of the time and the level, where the header names them.
+    std::optional<std::pair<qsizetype, qsizetype>> columns_;
     qint64 line_ = 0;
     QString fault_;
 };

@@ -46,6 +46,10 @@ Answer capacity_answer(const Report& report) {
             verdict.at_least_bytes
                 ? QObject::tr("It served bodies of %1.").arg(format_bytes(*verdict.at_least_bytes))
                 : QObject::tr("It served %1.").arg(per_second(verdict.at_least.value_or(0)));
+        if (verdict.trouble_rate && !verdict.at_least_bytes) {
+            answer.sentence +=
+                ' ' + QObject::tr("Trouble starts at %1.").arg(per_second(*verdict.trouble_rate));
+        }
     } else {
         answer.value = QObject::tr("Not known");
         answer.sentence = report.wording.headline;
@@ -96,12 +100,14 @@ Answer goals_answer(const Report& report) {
                 : tone == Answer::Tone::Good && !is_short(*rate)      ? tone
                                                                       : Answer::Tone::Plain};
     }
+    const auto fails_at =
+        report.within_thresholds && passed == false ? report.within_thresholds->fails_at : std::nullopt;
     return {QObject::tr("Goals"),
             passed == false    ? QObject::tr("Missed")
             : is_going(report) ? QObject::tr("Still open")
             : passed           ? QObject::tr("Met")
                                : QObject::tr("Not judged"),
-            {},
+            fails_at ? QObject::tr("already at %1").arg(per_second(*fails_at)) : QString(),
             passed == false || (!passed && !is_going(report)) ? describe(*worst)
             : is_going(report)                                ? QObject::tr("None is missed so far.")
                                                               : summarise(report.thresholds) + '.',
@@ -115,7 +121,8 @@ Answer cause_answer(const Report& report) {
     if (verdict.kind == Verdict::Kind::GeneratorLimited) {
         answer.value = QObject::tr("The load generator");
         answer.sentence = QObject::tr("It fell behind before the server did.");
-    } else if (verdict.kind == Verdict::Kind::Reached) {
+    } else if (verdict.kind == Verdict::Kind::Reached ||
+               (verdict.kind == Verdict::Kind::NotReached && verdict.trouble_rate)) {
         const bool has_steps = step_count(report.run.plan) > 1 && !verdict.steps.isEmpty();
         answer.value = has_steps && verdict.steps.size() == 1 ? verdict.steps.front().simplified()
                        : has_steps ? QObject::tr("Shared by %1 requests").arg(verdict.steps.size())

@@ -177,7 +177,7 @@ std::vector<ChartSpec> ChartGrid::shown_charts() const {
     std::vector<ChartSpec> shown = charts_;
     for (ChartSpec& chart : shown) {
         chart.time = chart.is_over_time() ? zoom_.value_or(chart.time) : chart.time;
-        chart.is_logarithmic = is_logarithmic_ && chart.quantity == ChartSpec::Quantity::Milliseconds;
+        chart.is_logarithmic |= is_logarithmic_ && chart.quantity == ChartSpec::Quantity::Milliseconds;
         const bool smooths = is_smooth_ && chart.quantity == ChartSpec::Quantity::Rate;
         chart.unit += smooths ? tr(", mean of 5 s") : QString();
         for (Curve& curve : chart.curves) {

@@ -97,6 +97,14 @@ ChartSpec latency_by_load_chart(const Scene& scene) {
                  goal.name.chopped(3),
              ink, dots_by_load(run, levels, *figure, is_of_vus ? std::nullopt : std::optional(parts.front())),
              Qt::NoPen});
+        // On a linear scale, the goal's line could not be told from the axis.
+        constexpr double far_over = 20;
+        if (std::ranges::any_of(chart.curves.back().points,
+                                [&](QPointF dot) { return dot.y() > far_over * goal.limit; }) &&
+            goal.limit > 0) {
+            chart.is_logarithmic = true;
+            chart.unit = QObject::tr("on a log scale");
+        }
         chart.curves.push_back({QObject::tr("goal %1").arg(format_latency(goal.limit)),
                                 ink,
                                 {{0, goal.limit}, {chart.time.to_s, goal.limit}},

@@ -5,10 +5,13 @@
 namespace kneepoint {
 
 VerdictBanner::VerdictBanner(const QString& name, const char* size)
-    : headline_(make_paragraph({}, size)), detail_(make_paragraph()) {
+    : headline_(make_paragraph({}, size)), detail_(make_paragraph()), more_(make_link("more_detail", {})) {
+    more_->setCheckable(true);
+    connect(more_, &QPushButton::toggled, this, &VerdictBanner::show_detail);
     headline_->setObjectName(name + "headline");
     detail_->setObjectName(name + "detail");
-    QBoxLayout* content = row({{column({headline_, detail_}, 3), 1}}, 12);
+    QBoxLayout* content = row({{column({headline_, detail_}, 3), 1}, more_}, 12);
+    more_->hide();
     for (std::size_t i = 0; i < max_figures; ++i) {
         values_.at(i) = make_label({}, size);
         captions_.at(i) = make_label({}, "caption");
@@ -24,7 +27,7 @@ VerdictBanner::VerdictBanner(const QString& name, const char* size)
 void VerdictBanner::show_words(const Wording& wording, const std::vector<Figure>& figures, const char* role) {
     set_role(*this, role);
     show_text(*headline_, wording.headline);
-    detail_->setText(wording.detail);
+    whole_detail_ = wording.detail;
     for (std::size_t i = 0; i < max_figures; ++i) {
         show_text(*values_.at(i), i < figures.size() ? figures[i].value : QString());
         show_text(*captions_.at(i), i < figures.size() ? figures[i].caption : QString());
@@ -35,6 +38,21 @@ void VerdictBanner::show_words(const Wording& wording, const std::vector<Figure>
             label->setMinimumWidth(std::max(72, label->fontMetrics().horizontalAdvance(label->text()) + 10));
         }
     }
+    show_detail();
+}
+
+void VerdictBanner::keep_short(bool is_short) {
+    is_short_ = is_short;
+    show_detail();
+}
+
+void VerdictBanner::show_detail() {
+    constexpr qsizetype two_lines = 160;
+    const qsizetype end = std::max(whole_detail_.lastIndexOf(". ", two_lines), whole_detail_.indexOf(". "));
+    const bool has_more = is_short_ && whole_detail_.size() > two_lines && end > 0;
+    detail_->setText(has_more && !more_->isChecked() ? whole_detail_.left(end + 1) : whole_detail_);
+    more_->setText(more_->isChecked() ? QObject::tr("Less") : QObject::tr("More…"));
+    more_->setVisible(has_more);
     resizeEvent(nullptr);
 }
 

@@ -5,6 +5,7 @@
 #include <QFrame>
 
 class QLabel;
+class QPushButton;
 
 namespace kneepoint {
 
@@ -17,13 +18,20 @@ public:
     /// `role` is one of the style sheet's looks for a frame.
     void show_words(const Wording& wording, const std::vector<Figure>& figures, const char* role);
 
+    /// Shows only the first sentences of a long detail, and a link to the rest.
+    void keep_short(bool is_short);
+
 private:
+    void show_detail();
     void resizeEvent(QResizeEvent* event) override;
 
     static constexpr std::size_t max_figures = 4;
 
     QLabel* headline_;
     QLabel* detail_;
+    QPushButton* more_;
+    QString whole_detail_;
+    bool is_short_ = false;
     std::array<QLabel*, max_figures> values_{};
     std::array<QLabel*, max_figures> captions_{};
 };

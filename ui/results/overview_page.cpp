@@ -31,6 +31,12 @@ OverviewPage::OverviewPage(Workspace& workspace)
                    6));
 }
 
+void OverviewPage::resizeEvent(QResizeEvent* /*event*/) {
+    // On a lower page, a long verdict would push two of the four charts out of sight.
+    constexpr int height_for_whole_verdict = 680;
+    banner_->keep_short(height() < height_for_whole_verdict);
+}
+
 bool OverviewPage::has_content(const Scene& scene) const {
     return !scene.wording.headline.isEmpty();
 }

@@ -19,6 +19,7 @@ public:
 private:
     bool has_content(const Scene& scene) const override;
     void show_scene(const Scene& scene) override;
+    void resizeEvent(QResizeEvent* event) override;
 
     std::array<AnswerCard*, 3> answers_;
     VerdictBanner* banner_;

@@ -100,7 +100,8 @@ QString html_of(const TextTable& table) {
         }
         return html + "</tr>\n";
     };
-    QString html = R"(<table width="100%">)" +
+    // Qt drops a heading's margin after a table.
+    QString html = R"(<table width="100%" style="margin-bottom: 18px">)" +
                    (table.header.isEmpty() ? QString() : "<thead>" + line(table.header, "th") + "</thead>");
     for (const QStringList& row : table.rows) {
         html += line(row, "td");
@@ -110,7 +111,7 @@ QString html_of(const TextTable& table) {
 
 QString html_of(const std::vector<ChartSpec>& charts, Medium medium) {
     const bool is_alone = charts.size() == 1;
-    const QSize size = medium == Medium::Paper ? QSize(676, is_alone ? 330 : 230)
+    const QSize size = medium == Medium::Paper ? QSize(676, is_alone ? 420 : 215)
                        : is_alone              ? QSize(1070, 380)
                                                : QSize(530, 290);
     QString html = "<p>";
