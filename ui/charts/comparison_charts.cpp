@@ -232,7 +232,7 @@ Sheet trend_sheet(const std::vector<TrendPoint>& points) {
         }
         ++number;
     }
-    const auto with_dots = [](Curve line, std::vector<Curve> curves) {
+    const auto with_dots = [](const Curve& line, std::vector<Curve> curves) {
         curves.insert(curves.begin(), 2, line);
         curves.front().stroke = Qt::NoPen;
         return curves;

@@ -52,7 +52,7 @@ public:
     template <typename Owner, typename First, typename... Further>
     auto at(First Owner::*first, Further... further) const {
         const auto part = [=, this](auto& plan) -> auto& {
-            return ((owner<Owner>(plan).*first).*....*further);
+            return ((this->owner<Owner>(plan).*first).*....*further);
         };
         using T = std::remove_cvref_t<decltype(part(std::declval<Plan&>()))>;
         return Binding<T>{part, [part](Plan& plan, T value) { part(plan) = std::move(value); }};

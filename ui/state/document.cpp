@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QFileInfo>
 #include <QRegularExpression>
+#include <QWidget>
 
 #include <set>
 

@@ -203,7 +203,7 @@ QString Workspace::run_name() const {
                : url.authority() + (url.path() == "/" ? QString() : url.path());
 }
 
-void Workspace::start_run(RunOrder order) {
+void Workspace::start_run(const RunOrder& order) {
     const Plan& plan = order.plan;
     manual_level_ = agents_ || growing_body(plan) != nullptr || has_own_loads(plan)
                         ? nullptr

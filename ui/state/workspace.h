@@ -77,7 +77,7 @@ public:
     /// What a run of the plan that is being edited is called.
     QString run_name() const;
     /// The user must have agreed to the plan's commands.
-    void start_run(RunOrder order);
+    void start_run(const RunOrder& order);
     /// Stops a run or an experiment.
     void stop();
     /// Stops, and waits until the run is stored.
