@@ -69,11 +69,11 @@ bool waits_for_server(const Run& run, const Node& loop, std::size_t block) {
             whole.amount * early.count > min_growth * early.amount * whole.count);
 }
 
-} // namespace
-
-std::vector<MeanPass> measured_passes(const Run& run, const std::function<double(std::size_t)>& latency_s,
-                                      const std::vector<bool>& light) {
-    const std::vector<Block> blocks = blocks_of(run.plan);
+/// `plan` has the same blocks as the run's.
+std::vector<MeanPass> passes_as_measured(const Plan& plan, const Run& run,
+                                         const std::function<double(std::size_t)>& latency_s,
+                                         const std::vector<bool>& light) {
+    const std::vector<Block> blocks = blocks_of(plan);
     const auto index_of = [&](const Node& node) -> std::size_t {
         return std::ranges::find(blocks, &node, &Block::node) - blocks.begin();
     };
@@ -83,7 +83,7 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
             return std::nullopt;
         }
         if (node.as<Branch>() != nullptr) {
-            const std::vector<Node>& branches = parent_of(run.plan, node.id)->children;
+            const std::vector<Node>& branches = parent_of(plan, node.id)->children;
             const std::array both{index_of(branches.front()), index_of(branches.back())};
             return light_figure(run, light, false, [&](const Second& second) {
                 return Ratio{begun(second, own), begun(second, both[0]) + begun(second, both[1])};
@@ -102,13 +102,25 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
         });
     };
     std::map<const Node*, std::optional<MeasuredFigures::Figure>> known;
-    return mean_passes(run.plan, {latency_s, [&](const Node& node) {
-                                      return known.contains(&node) ? known[&node]
-                                                                   : known[&node] = figure(node);
-                                  }});
+    return mean_passes(plan, {latency_s, [&](const Node& node) {
+                                  return known.contains(&node) ? known[&node] : known[&node] = figure(node);
+                              }});
 }
 
-VuSize light_vu_size(const Run& run) {
+} // namespace
+
+std::vector<MeanPass> measured_passes(const Run& run, const std::function<double(std::size_t)>& latency_s,
+                                      const std::vector<bool>& light) {
+    return passes_as_measured(run.plan, run, latency_s, light);
+}
+
+bool has_same_parts(const Plan& one, const Plan& other) {
+    const auto kind = [](const Block& block) { return block.node->content.index(); };
+    return step_count(one) == step_count(other) &&
+           std::ranges::equal(blocks_of(one), blocks_of(other), {}, kind, kind);
+}
+
+VuSize light_vu_size(const Run& run, const Plan& plan) {
     const auto quick_s = [&](std::size_t step) {
         std::vector<double> medians_ms;
         for (const Second& second : run.series) {
@@ -121,7 +133,7 @@ VuSize light_vu_size(const Run& run) {
         }
         return medians_ms.empty() ? 0 : quantile(medians_ms, 0.1) / 1000;
     };
-    return vu_size_of(run.plan, measured_passes(run, quick_s));
+    return vu_size_of(plan, passes_as_measured(plan, run, quick_s, {}));
 }
 
 std::vector<Part> analysed_parts(const Run& run) {

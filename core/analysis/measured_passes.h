@@ -11,8 +11,11 @@ namespace kneepoint {
 std::vector<MeanPass> measured_passes(const Run& run, const std::function<double(std::size_t)>& latency_s,
                                       const std::vector<bool>& light = {});
 
-/// The requests of a mean VU in this run, and how long it took while the server was at its quickest.
-VuSize light_vu_size(const Run& run);
+/// Whether what a run of one plan measured, part by part, can stand for the other's parts.
+bool has_same_parts(const Plan& one, const Plan& other);
+/// The requests of the plan's mean VU, and how long it takes while the server is at its quickest, by a run
+/// with the same parts.
+VuSize light_vu_size(const Run& run, const Plan& plan);
 
 /// For each request, the part whose figures the analysis reads. A poll's last request stands for the whole
 /// poll, since a server that falls behind still answers each of its requests at once.

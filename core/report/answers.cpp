@@ -4,6 +4,7 @@
 #include "core/base/format.h"
 #include "core/plan/plan_load.h"
 #include "core/report/failure_wording.h"
+#include "core/report/run_tables.h"
 #include "core/report/scalability_wording.h"
 #include "core/report/threshold_wording.h"
 
@@ -39,13 +40,14 @@ Answer capacity_answer(const Report& report) {
         answer.aside = interval(*point, format_number);
         answer.sentence =
             are_users ? QObject::tr("Reached with %1.").arg(format_users(verdict.scalability->knee->users))
-                      : QObject::tr("That is %1.").arg(restated(point->value, light_vu_size(report.run)));
+                      : QObject::tr("That is %1.")
+                            .arg(restated(point->value, light_vu_size(report.run, report.run.plan)));
     } else if (verdict.kind == Verdict::Kind::NotReached && !verdict.down_from_s) {
         answer.value = is_going(report) ? QObject::tr("None yet") : QObject::tr("Not reached");
         answer.sentence =
             verdict.at_least_bytes
                 ? QObject::tr("It served bodies of %1.").arg(format_bytes(*verdict.at_least_bytes))
-                : QObject::tr("It served %1.").arg(per_second(verdict.at_least.value_or(0)));
+                : QObject::tr("It served at least %1.").arg(per_second(verdict.at_least.value_or(0)));
         if (verdict.trouble_rate && !verdict.at_least_bytes) {
             answer.sentence +=
                 ' ' + QObject::tr("Trouble starts at %1.").arg(per_second(*verdict.trouble_rate));
@@ -87,11 +89,14 @@ Answer goals_answer(const Report& report) {
                               : passed == true && !is_going(report) ? Answer::Tone::Good
                                                                     : Answer::Tone::Plain;
     if (const auto rate = report.within_thresholds ? report.within_thresholds->rate : std::nullopt) {
-        const QString outcome = passed == true
-                                    ? QObject::tr("All were met.")
-                                    : (passed == false ? QObject::tr("Missed over the whole run: %1.")
-                                                       : QObject::tr("Not judged: %1."))
-                                          .arg(label_of(worst->threshold));
+        const auto count = std::ranges::count(report.thresholds, passed, &ThresholdResult::passed);
+        const QString outcome =
+            passed == true
+                ? QObject::tr("All were met.")
+                : (passed == false ? QObject::tr("Missed over the whole run: %1.")
+                                   : QObject::tr("Not judged: %1."))
+                      .arg(count > 1 ? QObject::tr("%1 of %2 goals").arg(count).arg(report.thresholds.size())
+                                     : label_of(worst->threshold));
         return {QObject::tr("Goals hold up to"),
                 per_second(*rate),
                 {},
@@ -124,19 +129,23 @@ Answer cause_answer(const Report& report) {
     } else if (verdict.kind == Verdict::Kind::Reached ||
                (verdict.kind == Verdict::Kind::NotReached && verdict.trouble_rate)) {
         const bool has_steps = step_count(report.run.plan) > 1 && !verdict.steps.isEmpty();
-        answer.value = has_steps && verdict.steps.size() == 1 ? verdict.steps.front().simplified()
-                       : has_steps ? QObject::tr("Shared by %1 requests").arg(verdict.steps.size())
-                       : verdict.symptoms.is_rate_limit ? QObject::tr("A rate limit")
-                       : verdict.symptoms.collapses     ? QObject::tr("It collapses")
-                       : verdict.symptoms.queues        ? QObject::tr("Requests queue")
-                                                        : QObject::tr("Requests fail");
+        answer.value =
+            has_steps && verdict.steps.size() == 1
+                ? verdict.steps.front().simplified().replace(shared_origin(report.run.plan) + '/', "/")
+            : has_steps                      ? QObject::tr("Shared by %1 requests").arg(verdict.steps.size())
+            : verdict.symptoms.is_rate_limit ? QObject::tr("A rate limit")
+            : verdict.symptoms.collapses     ? QObject::tr("It collapses")
+            : verdict.symptoms.queues        ? QObject::tr("Requests queue")
+                                             : QObject::tr("Requests fail");
         answer.aside = has_steps && verdict.steps.size() == 1 ? QObject::tr("saturates first") : QString();
         answer.sentence =
             QObject::tr("Under more load the server %1.").arg(describe_symptoms(verdict.symptoms));
     } else if (outcomes.failures.total_judged() > 0) {
         answer.value = QObject::tr("Failures");
         answer.sentence = failures_sentence(outcomes);
-        answer.tone = Answer::Tone::Bad;
+        answer.tone = all_passed(report.thresholds) == true && !report.thresholds.empty()
+                          ? Answer::Tone::Plain
+                          : Answer::Tone::Bad;
     } else {
         answer.value = "–";
         answer.sentence = QObject::tr("A cause shows once the server breaks.");

@@ -138,7 +138,7 @@ QByteArray steps_csv(const Run& run) {
                 csv_text(label_of(plan, {false, i}));
         for (const Cell& cell : {Cell(sent), Cell(outcomes.ok()), Cell(outcomes.failed()),
                                  error_rate(outcomes.ok(), outcomes.failures),
-                                 run.info.duration_s > 0 ? Cell(sent / run.info.duration_s) : Cell()}) {
+                                 run.info.length_s() > 0 ? Cell(sent / run.info.length_s()) : Cell()}) {
             text += next_cell(cell);
         }
         const auto figures = figures_of(outcomes.ok_latency);

@@ -94,6 +94,14 @@ std::vector<FailureCount> failure_counts(const Run& run) {
     return all;
 }
 
+QString shared_origin(const Plan& plan) {
+    const std::vector<const Node*> steps = load_requests(plan);
+    const QString origin = origin_of(steps.front()->request());
+    return std::ranges::all_of(steps, [&](const Node* step) { return origin_of(step->request()) == origin; })
+               ? origin
+               : QString();
+}
+
 TextTable errors_table(const Run& run) {
     TextTable table{
         {QObject::tr("Step"), QObject::tr("Cause"), QObject::tr("Count"), QObject::tr("Of the step")}, {}, 2};

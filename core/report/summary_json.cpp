@@ -118,9 +118,8 @@ QJsonValue scalability_json(const std::optional<Scalability>& found) {
         {"usl", law ? usl_json(*law, found->usl_fits) : QJsonValue()}};
 }
 
-QJsonValue per_second(std::int64_t count, const Run& run) {
-    return run.info.duration_s > 0 ? QJsonValue(static_cast<double>(count) / run.info.duration_s)
-                                   : QJsonValue();
+QJsonValue per_second(std::int64_t count, double length_s) {
+    return length_s > 0 ? QJsonValue(static_cast<double>(count) / length_s) : QJsonValue();
 }
 
 QJsonObject statuses_json(const CauseCounts& statuses) {
@@ -138,7 +137,9 @@ QJsonObject part_json(const Run& run, Part part) {
     object["name"] = label_of(plan, part);
     object[is_scenario(plan, part) ? "vus_per_s"
            : part.is_block         ? "per_s"
-                                   : "requests_per_s"] = per_second(outcomes.ok() + outcomes.failed(), run);
+                                   : "requests_per_s"] =
+        per_second(outcomes.ok() + outcomes.failed(),
+                   is_scenario(plan, part) ? run.info.duration_s : run.info.length_s());
     if (!is_scenario(plan, part)) {
         const Node& node = node_of(plan, part);
         object["scenario"] =
@@ -258,8 +259,8 @@ QJsonObject summary_json(const Report& report) {
     summary["dropped"] = json_count(run.totals.dropped.total());
     summary["resent"] = json_count(run.totals.resent);
     summary["retried"] = json_count(run.totals.retried);
-    summary["vus_per_s"] = per_second(run.totals.sent, run);
-    summary["requests_per_s"] = per_second(requests, run);
+    summary["vus_per_s"] = per_second(run.totals.sent, run.info.duration_s);
+    summary["requests_per_s"] = per_second(requests, run.info.length_s());
     summary["latency_from_send_ms"] = latency_json(run.totals.latency_from_send);
     summary["lateness_ms"] = latency_json(run.totals.lateness);
     summary["phases_ms"] = phases_json(run.totals);

@@ -71,7 +71,7 @@ private slots:
                                       server.url())));
         QCOMPARE(shared["scenarios"][0]["ok"].toInt(), 75);
         QCOMPARE(shared["steps"][2]["ok"].toInt(), 25);
-        QCOMPARE(shared["requests_per_s"].toDouble(), 175);
+        QCOMPARE(shared["steps"][2]["requests_per_s"].toDouble() * 7, shared["requests_per_s"].toDouble());
         QCOMPARE(server.requests("GET /b").size(), 75);
 
         const SharedReport own = run(plan_of(R"({'scenarios': [

@@ -134,10 +134,9 @@ private slots:
         for (const char* name : {"load_chart", "throughput_chart", "errors_chart", "latency_chart"}) {
             const auto* plot = user.find<TimePlot>(name);
             QCOMPARE_GE(plot->area().height(), 120);
-            QVERIFY2(
-                user.window().childAt(plot->mapTo(&user.window(), plot->area().bottomLeft()))->parent() ==
-                    plot,
-                name);
+            QVERIFY2(plot->isAncestorOf(
+                         user.window().childAt(plot->mapTo(&user.window(), plot->area().bottomLeft()))),
+                     name);
         }
         user.go_to({"Design", "Load"});
         QVERIFY(!user.find("capacity")->isVisible());

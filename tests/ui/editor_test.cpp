@@ -1,4 +1,5 @@
 #include "tests/support/checks.h"
+#include "tests/support/journey_server.h"
 #include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
 
@@ -146,6 +147,29 @@ private slots:
                     "localhost"),
             "Steps");
         VERIFY_CONTAINS(user->text_of("totals"), "5 VU/s is 25 requests/s, or about 25 users at once");
+    }
+
+    void a_poll_is_restated_only_from_a_run_which_a_new_check_does_not_undo() {
+        const JourneyServer server;
+        user->workspace().start_anew(
+            plan_of("{'profile': {'points': '0:10,0.1:10'}, 'requests': ["
+                    "{'until': 'response.status == 200', 'every_s': 0.2, 'requests': [{'url': '@/third', "
+                    "'expect': {'status': [200, 503]}}]}]}",
+                    server.url()),
+            "Poll");
+        VERIFY_CONTAINS(user->text_of("totals"), "Only a run can tell");
+        user->click("run");
+        QVERIFY(user->wait_until_idle());
+        user->go_to({"Design", "Requests", "Checks"});
+        user->type("expect_0_2", "200-503");
+        user->go_to({"Load"});
+        VERIFY_CONTAINS(user->text_of("totals"), "10 VU/s is 30 requests/s");
+    }
+
+    void another_unit_and_back_leaves_the_load_as_it_was() {
+        user->choose("unit", "Users");
+        user->choose("unit", "VU/s");
+        QCOMPARE(user->text_of("peak"), "800 VU/s");
     }
 
     void two_columns_are_pasted_or_imported() {

@@ -120,6 +120,20 @@ private slots:
         QCOMPARE(user.text_of("expect_0_2"), "2oo");
     }
 
+    void removing_a_faulty_row_leaves_the_others_whole() {
+        WindowDriver user;
+        user.go_to({"Goals"});
+        user.type("thresholds_0_1", "500");
+        user.type("thresholds_1_1", "12x");
+        user.type("thresholds_2_1", "900");
+        user.click("thresholds_1_remove");
+        user.click("thresholds_0_1");
+        user.press(Qt::CTRL | Qt::Key_Minus);
+        QCOMPARE(user.plan().thresholds.size(), 1U);
+        QCOMPARE(user.text_of("thresholds_0_1"), "900");
+        QCOMPARE(user.find("thresholds_0_1")->height(), user.find("thresholds_0_1")->sizeHint().height());
+    }
+
     void typing_in_two_steps_is_two_undo_steps() {
         WindowDriver user;
         user.workspace().start_anew(

@@ -135,10 +135,11 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
     scene.unknown_from_s = prediction.unknown_from_s;
     scene.capacity = std::isfinite(predictor.capacity()) ? std::optional(predictor.capacity()) : std::nullopt;
     if (predictor.source.isEmpty()) {
-        scene.wording = {QObject::tr("Simulated, for an assumed capacity of %1 VU/s")
-                             .arg(format_number(predictor.capacity())),
-                         QObject::tr("Nothing has been sent. Drag the capacity line to see other servers, or "
-                                     "press Run to measure yours.")};
+        scene.wording = {
+            QObject::tr("Simulated, for an assumed capacity of %1 VU/s")
+                .arg(format_number(predictor.capacity())),
+            QObject::tr("This is no measurement. Drag the capacity line to see other servers, or "
+                        "press Run to measure yours.")};
     } else {
         scene.basis = Scene::Basis::Predicted;
         scene.wording = word_prediction(predictor, prediction);

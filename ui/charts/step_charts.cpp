@@ -20,12 +20,13 @@ std::vector<Part> busiest_steps(const Run& run) {
     return steps;
 }
 
-/// Steps are numbered, since curves with the same label are hidden together. A long label is cut at its
-/// start, since a URL's end tells more.
+/// Steps are numbered, since curves with the same label are hidden together. A long label loses its query,
+/// and is cut at its start, since a path's end tells more.
 QString legend_of(const Plan& plan, Part part) {
     constexpr int longest = 22;
-    const QString label =
+    const QString whole =
         part.is_block ? label_of(plan, part).simplified() : brief_label_of(node_of(plan, part));
+    const QString label = whole.size() > longest ? whole.section('?', 0, 0) : whole;
     return (part.is_block ? QString() : QString("%1. ").arg(part.index + 1)) +
            (label.size() > longest ? "…" + label.right(longest - 1) : label);
 }

@@ -37,7 +37,7 @@ std::vector<GoalKind> goal_kinds() {
 
 /// For an empty step, and for `every_request`.
 QStringList wide_scopes() {
-    return {QObject::tr("Whole VUs"), QObject::tr("Every request")};
+    return {QObject::tr("Whole VUs"), QObject::tr("Every request, together")};
 }
 
 QStringList scopes_in(const Plan& plan) {

@@ -7,7 +7,6 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFormLayout>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QLineEdit>
@@ -65,9 +64,9 @@ decltype(TableColumn::choices) fixed_choices(const QStringList& choices) {
 PlanForm::PlanForm(Workspace& workspace, Subject subject)
     : workspace_(workspace), document_(workspace.document()),
       subject_(subject ? std::move(subject) : [](const Plan&) { return NodeId::None; }),
-      layout_(new QFormLayout(this)) {
-    layout_->setContentsMargins({});
-    layout_->setVerticalSpacing(6);
+      layout_(column({}, 6)) {
+    layout_->setAlignment(Qt::AlignTop);
+    setLayout(layout_);
     connect(&document_, &Document::changed, this, [this] {
         const bool applies = subject_(document_.plan()).has_value();
         if (parentWidget() != nullptr && applies == isHidden()) {
@@ -110,11 +109,8 @@ void PlanForm::show_faults() {
         const auto fault = std::ranges::find_if(document_.faults(), [&](const Diagnostic& each) {
             return each.node == subject && place.is_for(each.key);
         });
-        const bool is_faulty = fault != document_.faults().end() && !place.widget->isHidden();
-        place.label->setText(is_faulty ? fault->message : QString());
-        if (is_faulty == place.label->isHidden()) {
-            layout_->setRowVisible(place.label, is_faulty);
-        }
+        const bool is_faulty = fault != document_.faults().end() && place.widget->isVisibleTo(this);
+        show_text(*place.label, is_faulty ? fault->message : QString());
         if (place.widget->property("role") != "title") {
             set_role(*place.widget, is_faulty ? "fault" : "");
         }
@@ -125,7 +121,8 @@ QWidget* PlanForm::widget_for(const FieldId& field) const {
     QWidget* found = nullptr;
     for (const FaultPlace& place :
          subject_(document_.plan()) == field.node ? faults_ : std::vector<FaultPlace>()) {
-        found = place.is_for(field.key) && (found == nullptr || found->isHidden()) ? place.widget : found;
+        found =
+            place.is_for(field.key) && (found == nullptr || !found->isVisibleTo(this)) ? place.widget : found;
     }
     return found;
 }
@@ -133,8 +130,8 @@ QWidget* PlanForm::widget_for(const FieldId& field) const {
 void PlanForm::add_fault_place(const Field& field, QWidget& widget) {
     QLabel* label = make_paragraph({}, "fault");
     label->setObjectName(QString(field.key) + "_fault");
-    layout_->addRow(label);
-    layout_->setRowVisible(label, false);
+    layout_->addWidget(label);
+    label->hide();
     faults_.push_back({{field.key}, &widget, label});
 }
 
@@ -181,12 +178,25 @@ std::function<void(const QString&)> PlanForm::bind(const Field& field, QWidget& 
 }
 
 void PlanForm::add_row(QLayout* content) {
-    layout_->addRow(content);
+    layout_->addWidget(make_holder(content));
+}
+
+void PlanForm::add_labelled(const Field& field, QWidget* widget) {
+    labels_.push_back(make_label(field.label));
+    // Forms that stand under each other line up, unless one has a long label.
+    int width = 116;
+    for (const QLabel* label : labels_) {
+        width = std::max(width, label->sizeHint().width() + 8);
+    }
+    for (QLabel* label : labels_) {
+        label->setFixedWidth(width);
+    }
+    add_row(row({labels_.back(), {widget, 1000}, Spacer()}, 0));
 }
 
 QLineEdit* PlanForm::add_line(const Field& field, const Get<QString>& get, const Parse<QString>& parse) {
     QLineEdit* line = make_plan_line(field.key, field.label, field.hint);
-    layout_->addRow(field.label, line);
+    add_labelled(field, line);
     complete_placeholders(*line, value_names());
     connect(line, &QLineEdit::textEdited, this,
             bind(field, *line, get, parse, [line](const QString& text) { line->setText(text); }));
@@ -200,7 +210,7 @@ QLineEdit* PlanForm::add_line(const Field& field, const Binding<QString>& text) 
 void PlanForm::add_code(const Field& field, CodeEditor::Language language, const Binding<QString>& text) {
     auto* editor = new CodeEditor(field.key, field.label, language);
     editor->setPlaceholderText(field.hint);
-    layout_->addRow(editor);
+    layout_->addWidget(editor, 1);
     if (language == CodeEditor::Language::Data) {
         complete_placeholders(*editor, value_names());
     }
@@ -230,7 +240,7 @@ void PlanForm::add_file(const Field& field, const Binding<QString>& path) {
 RowTable* PlanForm::add_table(const Field& field, std::vector<TableColumn> columns, const Get<TableRows>& get,
                               const Parse<TableRows>& parse, const QString& remark_title) {
     auto* table = new RowTable(field.key, field.label, std::move(columns), value_names(), remark_title);
-    layout_->addRow(table);
+    layout_->addWidget(table);
     const auto take = bind(
         field, *table, [get](const Plan& plan) { return text_of_rows(get(plan)); },
         [parse](Plan& plan, const QString& text) { return parse(plan, rows_of_text(text)); },
@@ -244,7 +254,7 @@ void PlanForm::add_number_box(const Field& field, NumberBox* box,
     named(box, field.key, field.label)->setToolTip(field.hint);
     box->setAlignment(Qt::AlignLeft);
     box->setMaximumWidth(widest_short_field);
-    layout_->addRow(field.label, box);
+    add_labelled(field, box);
     add_fault_place(field, *box);
     keep_showing([=](const Plan& plan) { box->show_value(number.get(plan)); });
     connect(box, &NumberBox::valueChanged, this,
@@ -257,7 +267,7 @@ void PlanForm::add_combo_box(const Field& field, const QStringList& options, con
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setMaximumWidth(widest_short_field);
     box->setToolTip(field.hint);
-    layout_->addRow(field.label, box);
+    add_labelled(field, box);
     add_fault_place(field, *box);
     keep_showing([=](const Plan& plan) { box->setCurrentIndex(index.get(plan)); });
     connect(box, &QComboBox::activated, this,
@@ -277,7 +287,7 @@ void PlanForm::add_choice(const Field& field, const QStringList& options,
 void PlanForm::add_flag(const Field& field, const Binding<bool>& flag) {
     auto* box = named(new QCheckBox(field.label), field.key, field.label);
     box->setToolTip(field.hint);
-    layout_->addRow(box);
+    layout_->addWidget(box);
     add_fault_place(field, *box);
     keep_showing([=](const Plan& plan) { box->setChecked(flag.get(plan)); });
     connect(box, &QCheckBox::clicked, this,
@@ -285,24 +295,23 @@ void PlanForm::add_flag(const Field& field, const Binding<bool>& flag) {
 }
 
 void PlanForm::add_note(const QString& text) {
-    layout_->addRow(make_paragraph(text, "caption"));
+    layout_->addWidget(make_paragraph(text, "caption"));
 }
 
 void PlanForm::only_while(const Get<bool>& wanted, const std::function<void()>& add) {
-    const int first = layout_->rowCount();
+    const int first = layout_->count();
     const std::size_t first_show = shows_.size();
     add();
     // Their fields are read only while they are shown, so they may rely on `wanted`.
     const std::vector inner(shows_.begin() + static_cast<std::ptrdiff_t>(first_show), shows_.end());
     shows_.resize(first_show);
-    keep_showing([this, wanted, inner, first, end = layout_->rowCount(),
+    keep_showing([this, wanted, inner, first, end = layout_->count(),
                   was_shown = std::optional<bool>()](const Plan& plan) mutable {
         const bool shown = wanted(plan);
         for (int line = first; line < end && was_shown != shown; ++line) {
             // A fault's label shows itself.
-            const QLayoutItem* whole = layout_->itemAt(line, QFormLayout::SpanningRole);
-            if (whole == nullptr || !whole->widget()->objectName().endsWith("_fault")) {
-                layout_->setRowVisible(line, shown);
+            if (QWidget* widget = layout_->itemAt(line)->widget(); !widget->objectName().endsWith("_fault")) {
+                widget->setVisible(shown);
             }
         }
         was_shown = shown;

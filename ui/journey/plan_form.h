@@ -5,7 +5,8 @@
 #include "ui/kit/row_table.h"
 #include "ui/state/document.h"
 
-class QFormLayout;
+class QBoxLayout;
+class QLabel;
 
 namespace kneepoint {
 
@@ -134,6 +135,7 @@ private:
     void refresh() override;
     void show_faults();
     void edit(const Field& field, const std::function<void(Plan&)>& change);
+    void add_labelled(const Field& field, QWidget* widget);
     void add_fault_place(const Field& field, QWidget& widget);
     void add_number_box(const Field& field, NumberBox* box, const Binding<std::optional<double>>& number);
     void add_combo_box(const Field& field, const QStringList& options, const Binding<int>& index);
@@ -142,7 +144,9 @@ private:
     Workspace& workspace_;
     Document& document_;
     Subject subject_;
-    QFormLayout* layout_;
+    /// Qt 6.4's form layout gives rows wrong heights once others have been hidden.
+    QBoxLayout* layout_;
+    std::vector<QLabel*> labels_;
     std::vector<std::function<void(const Plan&)>> shows_;
     std::vector<FaultPlace> faults_;
 };

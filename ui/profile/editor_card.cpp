@@ -68,6 +68,7 @@ EditorCard::EditorCard(Workspace& workspace)
     });
     connect(&workspace_.document(), &Document::replaced, this, [this] {
         needs_fitting_ = true;
+        peak_by_unit_.clear();
         isVisible() ? refresh() : void();
     });
 }
@@ -224,17 +225,21 @@ void EditorCard::import_table() {
 
 QString EditorCard::restatement(const Load& load) const {
     const Plan& plan = workspace_.document().plan();
-    const VuSize size = workspace_.vu_size();
+    const auto [size, needs_run] = workspace_.mean_vu();
     const double peak = total_profile(plan).peak();
     const QString total = describe_load(plan).section(" · ", -1);
     if (has_measured_load(plan) || unit_of(load) == Unit::Bytes) {
         return total;
     }
+    if (needs_run) {
+        return tr("%1. Only a run can tell the requests a second: they depend on conditions.").arg(total);
+    }
     if (is_closed(plan)) {
-        return size.length_s > 0 ? tr("At the peak, %1 users start about %2 VU/s, which is %3.")
-                                       .arg(format_number(peak), format_number(peak / size.length_s),
-                                            restated(peak / size.length_s, {size.requests}))
-                                 : tr("Press Try to see how many requests a second these users send.");
+        return size.length_s > 0
+                   ? tr("At the peak, %1 users start up to %2 VU/s, which is %3, while the server keeps up.")
+                         .arg(format_number(peak), format_number(peak / size.length_s),
+                              restated(peak / size.length_s, {size.requests}))
+                   : tr("Press Try to see how many requests a second these users send.");
     }
     return tr("At the peak, %1 VU/s is %2  ·  %3").arg(format_number(peak), restated(peak, size), total);
 }
@@ -247,8 +252,14 @@ void EditorCard::set_unit(Unit unit) {
             return;
         }
         const bool in_bytes = unit == Unit::Bytes;
-        // Keep the shape, but rescale it to a modest peak: the old levels would be absurd in the new unit.
-        const double peak = in_bytes ? 2'000'000 : unit == Unit::Users ? 30 : 100;
+        // The levels would be absurd in the new unit, so the shape gets the peak that it last had there, or a
+        // modest one.
+        peak_by_unit_[unit_of(load)] = curve().peak();
+        const double peak =
+            peak_by_unit_.try_emplace(unit, in_bytes              ? 2'000'000
+                                            : unit == Unit::Users ? 30
+                                                                  : 100)
+                .first->second;
         const Profile shape = curve().scaled(1, curve().peak() > 0 ? peak / curve().peak() : 1);
         constexpr double steady_rate_per_s = 50;
         const Load changed = make_load(unit, shape, arrivals_of(load), steady_rate_per_s);

@@ -4,6 +4,7 @@
 
 #include <QFrame>
 
+#include <map>
 #include <optional>
 
 class QComboBox;
@@ -54,6 +55,7 @@ private:
     QComboBox* scenario_;
     /// Another plan or another scenario is to be shown.
     bool needs_fitting_ = true;
+    std::map<Unit, double> peak_by_unit_;
 };
 
 } // namespace kneepoint

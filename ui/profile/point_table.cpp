@@ -48,7 +48,8 @@ public:
         }
         const Point& point = profile_.points().at(cell.row());
         const double exact = cell.column() == 0 ? point.time_s : point.level;
-        const double shown = role == Qt::DisplayRole && exact >= 1 ? std::round(exact * 1000) / 1000 : exact;
+        const double shown =
+            role == Qt::DisplayRole && exact >= 0.01 ? std::round(exact * 1000) / 1000 : exact;
         return QLocale().toString(shown, 'f', QLocale::FloatingPointShortest);
     }
 

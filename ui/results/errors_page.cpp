@@ -70,7 +70,11 @@ void ErrorsPage::show_scene(const Scene& scene) {
     banner_->show_words(word_failures(run, !kinds.empty()), {},
                         kinds.empty() && run.totals.dropped.total() == 0 ? "good" : "warning");
     details_->setVisible(!kinds.empty());
-    errors_->show_table(errors_table(run));
+    TextTable table = errors_table(run);
+    for (QStringList& cells : table.rows) {
+        cells.front().replace(shared_origin(run.plan) + '/', "/");
+    }
+    errors_->show_table(table);
     if (kinds.empty()) {
         charts_->set_charts({});
         return;

@@ -77,6 +77,7 @@ public:
             beginResetModel();
             parts_ = parts_of(report->run.plan);
             labels_ = step_labels(report->run.plan);
+            labels_.replaceInStrings(shared_origin(report->run.plan) + '/', "/");
             requests_ = load_requests(report->run.plan).size();
         }
         report_ = report;
@@ -89,6 +90,8 @@ public:
                                     : &outcomes_of(report->run, part));
             all_time_ms_ += part.is_block ? 0 : time_in_ms(*outcomes_.back());
         }
+        // A poll's waits are latency too, and belong to no request.
+        all_time_ms_ = std::max(all_time_ms_, time_in_ms(report->run.totals.completed_here));
         is_same_plan ? emit dataChanged(index(0, 0), index(rowCount({}) - 1, StepColumnCount - 1))
                      : endResetModel();
     }
@@ -198,9 +201,7 @@ private:
         case Max:
             return outcomes.ok() > 0 ? std::optional(outcomes.ok_latency.max_ms()) : std::nullopt;
         case TimeShare:
-            return !parts_[row].is_block && all_time_ms_ > 0
-                       ? std::optional(time_in_ms(outcomes) / all_time_ms_)
-                       : std::nullopt;
+            return all_time_ms_ > 0 ? std::optional(time_in_ms(outcomes) / all_time_ms_) : std::nullopt;
         default:
             return row;
         }
@@ -257,14 +258,15 @@ StepTable::StepTable() : steps_(new Steps(this)), sorted_(new QSortFilterProxyMo
     verticalHeader()->hide();
     verticalHeader()->setDefaultSectionSize(step_row_height);
     horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setDefaultSectionSize(66);
+    horizontalHeader()->setDefaultSectionSize(72);
     horizontalHeader()->setSectionResizeMode(Label, QHeaderView::Stretch);
     for (const auto& [column, width] :
-         {std::pair(Count, 76), {Statuses, 160}, {TimeShare, 92}, {Course, 106}}) {
+         {std::pair(Count, 76), {Statuses, 140}, {TimeShare, 92}, {Course, 106}}) {
         setColumnWidth(column, width);
     }
     setShowGrid(false);
     setWordWrap(false);
+    setTextElideMode(Qt::ElideMiddle);
     setTabKeyNavigation(false);
     setSelectionBehavior(SelectRows);
     setSortingEnabled(true);

@@ -202,10 +202,9 @@ void MainWindow::focus_url() {
 }
 
 void MainWindow::new_plan() {
-    Plan plan =
-        make_plan({{Request{.url = demo_->url()}}}, RateLoad{Profile({{0, 0}, {20, 800}, {25, 800}})});
-    plan.expected_rate = 300;
-    workspace_->start_anew(plan, Document::untitled());
+    workspace_->start_anew(
+        make_plan({{Request{.url = demo_->url()}}}, RateLoad{Profile({{0, 0}, {20, 800}, {25, 800}})}),
+        Document::untitled());
 }
 
 void MainWindow::open(const QString& path) {

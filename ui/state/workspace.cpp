@@ -36,12 +36,12 @@ Workspace::Workspace() {
         prediction_.reset();
         if (!document_.is_previewing()) {
             predictor_.reset();
-            vu_size_.reset();
+            mean_vu_.reset();
         }
         emit changed();
     });
     connect(&trial_, &Trial::busy_changed, this, [this] {
-        vu_size_.reset();
+        mean_vu_.reset();
         emit changed();
     });
     connect(&trial_, &Trial::failed, this, &Workspace::failed);
@@ -286,7 +286,7 @@ void Workspace::refresh_results() {
     scene_.reset();
     prediction_.reset();
     predictor_.reset();
-    vu_size_.reset();
+    mean_vu_.reset();
     emit results_changed();
     emit changed();
 }
@@ -311,18 +311,24 @@ const Scene& Workspace::prediction() const {
                      document_.plan(), predictor().value_or(assuming(assumed_capacity_)), model_choice_));
 }
 
-VuSize Workspace::vu_size() const {
+const Workspace::EstimatedVu& Workspace::mean_vu() const {
+    if (mean_vu_) {
+        return *mean_vu_;
+    }
     const Plan& plan = document_.plan();
-    const auto tried_s = [&, steps = vu_size_ ? std::vector<const Node*>()
-                                              : load_requests(plan)](std::size_t step) {
+    if (report_ && has_same_parts(report_->run.plan, plan) && send_the_same(report_->run.plan, plan)) {
+        return mean_vu_.emplace(EstimatedVu{light_vu_size(report_->run, plan)});
+    }
+
+    const auto tried_s = [&, steps = load_requests(plan)](std::size_t step) {
         const Trial::Outcome* outcome = trial_.outcome_of(*steps[step]);
         return outcome == nullptr || outcome->responses.empty() ? 0
                                                                 : outcome->responses.back()->time_ms / 1000;
     };
-    return vu_size_ ? *vu_size_
-                    : vu_size_.emplace(report_ && report_->run.plan.scenarios == plan.scenarios
-                                           ? light_vu_size(report_->run)
-                                           : vu_size_of(plan, mean_passes(plan, {tried_s})));
+    const bool needs_run = std::ranges::any_of(blocks_of(plan), [](const Block& block) {
+        return block.is_round || block.node->as<Branch>() != nullptr || block.node->as<Pause>() != nullptr;
+    });
+    return mean_vu_.emplace(EstimatedVu{vu_size_of(plan, mean_passes(plan, {tried_s})), needs_run});
 }
 
 const Scene& Workspace::scene() const {

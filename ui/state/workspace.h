@@ -39,8 +39,13 @@ public:
     const Scene& prediction() const;
     /// The chosen run's models, if it sent the same requests as the plan does.
     const std::optional<Predictor>& predictor() const;
-    /// Of the plan's mean VU. Its length counts latency only as far as a run or a trial has shown that.
-    VuSize vu_size() const;
+    struct EstimatedVu {
+        /// Its length counts latency only as far as a run or a trial has shown that.
+        VuSize size;
+        /// It rests on conditions or loops whose outcome no run has measured.
+        bool needs_run = false;
+    };
+    const EstimatedVu& mean_vu() const;
 
     void start_anew(Plan plan, const QString& name, const QString& path = {});
     // Both call `then` once the file is shown.
@@ -126,7 +131,7 @@ private:
     mutable std::optional<Scene> scene_;
     mutable std::optional<Scene> prediction_;
     mutable std::optional<std::optional<Predictor>> predictor_;
-    mutable std::optional<VuSize> vu_size_;
+    mutable std::optional<EstimatedVu> mean_vu_;
 
     std::shared_ptr<ManualLevel> manual_level_;
     std::optional<cluster::Options> agents_;
