@@ -117,6 +117,19 @@ private slots:
         QTRY_COMPARE(user.text_of("url"), "http://localhost/again");
     }
 
+    void the_list_takes_todays_verdict_of_an_old_run_that_is_opened() {
+        WindowDriver user;
+        RunHistory& history = user.workspace().history();
+        QVERIFY(QDir().mkpath(history.folder()));
+        const QString path = history.folder() + "/old.kneepoint";
+        put_file(path, read_file(source_file("tests/data/format-1.kneepoint")));
+        QTRY_COMPARE(history.rowCount(), 1);
+        user.window().open(path);
+        QTRY_VERIFY(user.workspace().chosen_run());
+        QCOMPARE(history.index(0).data(RunHistory::SummaryRole),
+                 user.workspace().chosen_run()->wording.headline);
+    }
+
     void a_selected_range_gives_its_own_figures() {
         WindowDriver user;
         user.window().open(source_file("tests/data/format-1.kneepoint"));

@@ -73,11 +73,12 @@ std::vector<ChartSpec> residual_charts(const Scene& scene) {
                          none};
     ChartSpec latency{"latency_residuals",
                       QObject::tr("Latency residuals"),
-                      QObject::tr("ms of p50"),
+                      QObject::tr("of p50"),
                       time,
                       {},
                       markers_of(scene),
                       none};
+    latency.quantity = ChartSpec::Quantity::Milliseconds;
     for (const Simulation& simulation : scene.simulations) {
         throughput.curves.push_back(residual(model_curve(scene, simulation, &SimulatedSecond::ok), served));
         if (simulation.parameters.light_ms) {

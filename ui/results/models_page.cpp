@@ -125,8 +125,9 @@ void ModelsPage::fill_ranking(const Report& report) {
         QTableWidgetItem* name = ranking_->item(line, Name);
         name->setData(Qt::UserRole, each.model->name);
         name->setData(Qt::DecorationRole, colour_of(*each.model).now());
-        name->setCheckState(workspace_.model_choice().shows(each.model, report.best_model()) ? Qt::Checked
-                                                                                             : Qt::Unchecked);
+        name->setCheckState(workspace_.model_choice().shows(each.model, report.simulations.front().model)
+                                ? Qt::Checked
+                                : Qt::Unchecked);
         ++line;
     }
     fit_ranking();

@@ -209,7 +209,11 @@ private:
 
     QString text_of(int row, int column) const {
         if (column == Label) {
-            return is_culprit(row) ? StepTable::tr("%1  ◀ saturates first").arg(labels_[row]) : labels_[row];
+            return !is_culprit(row)
+                       ? labels_[row]
+                       : (report_->verdict.steps.size() == 1 ? StepTable::tr("%1  ◀ saturates first")
+                                                             : StepTable::tr("%1  ◀ saturates"))
+                             .arg(labels_[row]);
         }
         if (column == Statuses || column == Course) {
             QStringList statuses;

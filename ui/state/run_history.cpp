@@ -80,6 +80,13 @@ void RunHistory::show(const RunEntry& entry) {
     endInsertRows();
 }
 
+void RunHistory::correct(const QString& path, const QString& headline) {
+    if (const QModelIndex place = index_of(path); place.isValid()) {
+        headlines_[path] = headline;
+        emit dataChanged(place, place);
+    }
+}
+
 void RunHistory::remove(const QString& path) {
     on_disk_thread(
         this, [path] { return delete_run(path); },
@@ -104,6 +111,7 @@ QVariant RunHistory::data(const QModelIndex& index, int role) const {
     const bool this_year = when.date().year() == QDate::currentDate().year();
     const QString started =
         QLocale().toString(when, this_year ? tr("d MMM, HH:mm") : tr("d MMM yyyy, HH:mm"));
+    const QString headline = headlines_.value(entry.path, entry.headline);
     const QString ending = describe_early_end(entry.info);
     switch (role) {
     case Qt::DisplayRole:
@@ -111,19 +119,19 @@ QVariant RunHistory::data(const QModelIndex& index, int role) const {
         return entry.info.name;
     case Qt::ToolTipRole:
         return "<p>" +
-               QStringList{entry.info.name, entry.headline, entry.info.comment, ending, entry.path}
+               QStringList{entry.info.name, headline, entry.info.comment, ending, entry.path}
                    .join('\n')
                    .toHtmlEscaped()
                    .replace('\n', "<br>") +
                "</p>";
     case Qt::AccessibleDescriptionRole:
-        return entry.headline + ", " + started;
+        return headline + ", " + started;
     case PathRole:
         return entry.path;
     case LiveRole:
         return entry.info.state == RunState::Running;
     case SummaryRole:
-        return entry.headline.isEmpty() ? tr("No results") : entry.headline;
+        return headline.isEmpty() ? tr("No results") : headline;
     case WhenRole:
         return entry.info.state == RunState::Running ? tr("Running")
                : ending.isEmpty()

@@ -22,6 +22,8 @@ public:
 
     /// Shows a run as it is now, adding it at the top if it is new.
     void show(const RunEntry& entry);
+    /// Replaces a stored headline, which is that of the release that made the run.
+    void correct(const QString& path, const QString& headline);
     void remove(const QString& path);
     const std::vector<RunEntry>& entries() const { return entries_; }
 
@@ -46,6 +48,7 @@ private:
     std::vector<RunEntry> entries_;
     /// The runs that this window is writing, or has changed since the scan began. It knows those better.
     QSet<QString> own_;
+    QHash<QString, QString> headlines_;
 };
 
 } // namespace kneepoint

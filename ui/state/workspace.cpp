@@ -108,11 +108,8 @@ void Workspace::open_run(const QString& path, const std::function<void()>& then)
                 emit failed(report.error());
                 return;
             }
-            if (const QModelIndex listed = history_.index_of(path);
-                listed.isValid() && (*report)->run.info.state != RunState::Running &&
-                history_.entries().at(listed.row()).headline != (*report)->wording.headline) {
-                // The list has the verdict of the release that stored the run.
-                history_.show({path, (*report)->run.info, (*report)->wording.headline});
+            if ((*report)->run.info.state != RunState::Running) {
+                history_.correct(path, (*report)->wording.headline);
             }
             choose(path, *report);
             emit run_opened();
