@@ -53,11 +53,10 @@ void VerdictBanner::show_detail() {
     detail_->setText(has_more && !more_->isChecked() ? whole_detail_.left(end + 1) : whole_detail_);
     more_->setText(more_->isChecked() ? QObject::tr("Less") : QObject::tr("More…"));
     more_->setVisible(has_more);
-    resizeEvent(nullptr);
+    fit_height();
 }
 
-/// A splitter does not ask how tall wrapped text is, and would take the room from the charts.
-void VerdictBanner::resizeEvent(QResizeEvent* /*event*/) {
+void VerdictBanner::fit_height() {
     if (isVisible()) {
         for (QLayout* inner : findChildren<QLayout*>()) {
             inner->invalidate();

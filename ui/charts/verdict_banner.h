@@ -23,7 +23,11 @@ public:
 
 private:
     void show_detail();
-    void resizeEvent(QResizeEvent* event) override;
+    /// It sets its own height, so that the layouts around it need not wrap its text at each change.
+    bool hasHeightForWidth() const override { return false; }
+    void resizeEvent(QResizeEvent* /*event*/) override { fit_height(); }
+    void showEvent(QShowEvent* /*event*/) override { fit_height(); }
+    void fit_height();
 
     static constexpr std::size_t max_figures = 4;
 
