@@ -121,8 +121,11 @@ public:
 
     QVariant data(const QModelIndex& cell, int role) const override {
         switch (role) {
-        case Qt::DisplayRole:
-            return text_of(cell.row(), cell.column());
+        case Qt::DisplayRole: {
+            // The tooltip has any further statuses.
+            const QString text = text_of(cell.row(), cell.column());
+            return cell.column() == Statuses && text.count("×") > 2 ? text.section(", ", 0, 1) + ", …" : text;
+        }
         case Qt::TextAlignmentRole:
             return alignment_of(cell.column());
         case Qt::ToolTipRole:
@@ -264,8 +267,9 @@ StepTable::StepTable() : steps_(new Steps(this)), sorted_(new QSortFilterProxyMo
     horizontalHeader()->setHighlightSections(false);
     horizontalHeader()->setDefaultSectionSize(72);
     horizontalHeader()->setSectionResizeMode(Label, QHeaderView::Stretch);
-    for (const auto& [column, width] :
-         {std::pair(Count, 76), {Statuses, 140}, {TimeShare, 92}, {Course, 106}}) {
+    horizontalHeader()->setSectionResizeMode(Statuses, QHeaderView::ResizeToContents);
+    horizontalHeader()->setResizeContentsPrecision(30);
+    for (const auto& [column, width] : {std::pair(Count, 76), {TimeShare, 92}, {Course, 106}}) {
         setColumnWidth(column, width);
     }
     setShowGrid(false);
