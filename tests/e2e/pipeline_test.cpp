@@ -208,7 +208,7 @@ private slots:
         }
         const QByteArray html = read_file(folder_.filePath("report.html"));
         for (const char* part :
-             {"&lt;script&gt;alert(1)", "Goals", "Steps", "HTTP 500", "Plan", "data:image/png"}) {
+             {"&lt;script&gt;alert(1)", "Goals", "Requests", "HTTP 500", "Plan", "data:image/png"}) {
             QVERIFY2(html.contains(part), part);
         }
         QVERIFY(!html.contains("<script") && !html.contains("src=\"http"));
