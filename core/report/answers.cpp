@@ -129,14 +129,13 @@ Answer cause_answer(const Report& report) {
     } else if (verdict.kind == Verdict::Kind::Reached ||
                (verdict.kind == Verdict::Kind::NotReached && verdict.trouble_rate)) {
         const bool has_steps = step_count(report.run.plan) > 1 && !verdict.steps.isEmpty();
-        answer.value =
-            has_steps && verdict.steps.size() == 1
-                ? verdict.steps.front().simplified().replace(shared_origin(report.run.plan) + '/', "/")
-            : has_steps                      ? QObject::tr("Shared by %1 requests").arg(verdict.steps.size())
-            : verdict.symptoms.is_rate_limit ? QObject::tr("A rate limit")
-            : verdict.symptoms.collapses     ? QObject::tr("It collapses")
-            : verdict.symptoms.queues        ? QObject::tr("Requests queue")
-                                             : QObject::tr("Requests fail");
+        answer.value = has_steps && verdict.steps.size() == 1
+                           ? without_shared_origin(verdict.steps, report.run.plan).front().simplified()
+                       : has_steps ? QObject::tr("Shared by %1 requests").arg(verdict.steps.size())
+                       : verdict.symptoms.is_rate_limit ? QObject::tr("A rate limit")
+                       : verdict.symptoms.collapses     ? QObject::tr("It collapses")
+                       : verdict.symptoms.queues        ? QObject::tr("Requests queue")
+                                                        : QObject::tr("Requests fail");
         answer.aside = has_steps && verdict.steps.size() == 1 ? QObject::tr("saturates first") : QString();
         answer.sentence =
             QObject::tr("Under more load the server %1.").arg(describe_symptoms(verdict.symptoms));

@@ -94,12 +94,13 @@ std::vector<FailureCount> failure_counts(const Run& run) {
     return all;
 }
 
-QString shared_origin(const Plan& plan) {
+QStringList without_shared_origin(QStringList labels, const Plan& plan) {
     const std::vector<const Node*> steps = load_requests(plan);
     const QString origin = origin_of(steps.front()->request());
-    return std::ranges::all_of(steps, [&](const Node* step) { return origin_of(step->request()) == origin; })
-               ? origin
-               : QString();
+    if (std::ranges::all_of(steps, [&](const Node* step) { return origin_of(step->request()) == origin; })) {
+        labels.replaceInStrings(origin + '/', "/");
+    }
+    return labels;
 }
 
 TextTable errors_table(const Run& run) {

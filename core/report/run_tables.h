@@ -7,8 +7,8 @@ namespace kneepoint {
 
 // A run's tables, which the terminal, the window and the report show alike.
 
-/// The start of all the plan's URLs, which a narrow label can leave out. Empty if they go to several servers.
-QString shared_origin(const Plan& plan);
+/// The steps' labels for a narrow place: without their URLs' origin, if the plan has only one.
+QStringList without_shared_origin(QStringList labels, const Plan& plan);
 /// One for each of `parts_of`, indented under what holds it.
 QStringList step_labels(const Plan& plan);
 /// A row for each of `parts_of`, and then one for whole VUs, where those differ from the only step.

@@ -51,9 +51,9 @@ class Mouse final : public Hands {
     void take(const char* entry, Qt::Key /*key*/) override { take_from_menu(entry); }
     void point_at(const char* name, const char* words) override {
         user.type("response_search", words);
-        const QModelIndex found = user.find<QAbstractItemView>("response_values")->currentIndex();
-        VERIFY_CONTAINS(found.data().toString(), name);
         auto* values = user.find<QAbstractItemView>("response_values");
+        const QModelIndex found = values->currentIndex();
+        VERIFY_CONTAINS(found.data().toString(), name);
         user.click(*values->viewport(), values->visualRect(found).center(), Qt::RightButton);
     }
 };

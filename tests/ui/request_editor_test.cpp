@@ -15,6 +15,11 @@ namespace kneepoint::test::request_editor_test {
 class RequestEditorTest : public QObject {
     Q_OBJECT
 
+    static Plan two_steps() {
+        return plan_of("{'requests': [{'url': '@/a'}, {'url': '@/b'}], 'profile': {'points': '0:1,1:1'}}",
+                       "localhost");
+    }
+
 private slots:
     void a_login_and_a_goal_are_set_up_run_and_reported() {
         const RecordingServer server([](const QByteArray& request) {
@@ -103,10 +108,7 @@ private slots:
 
     void a_draft_stays_with_its_step_and_hides_nothing() {
         WindowDriver user;
-        user.workspace().start_anew(
-            plan_of("{'requests': [{'url': '@/a'}, {'url': '@/b'}], 'profile': {'points': '0:1,1:1'}}",
-                    "localhost"),
-            "Two");
+        user.workspace().start_anew(two_steps(), "Two");
         user.go_to({"Requests", "Checks"});
         user.type("expect_0_2", "2oo");
         QVERIFY(user.find("expect_fault")->isVisible());
@@ -136,10 +138,7 @@ private slots:
 
     void typing_in_two_steps_is_two_undo_steps() {
         WindowDriver user;
-        user.workspace().start_anew(
-            plan_of("{'requests': [{'url': '@/a'}, {'url': '@/b'}], 'profile': {'points': '0:1,1:1'}}",
-                    "localhost"),
-            "Two");
+        user.workspace().start_anew(two_steps(), "Two");
         user.go_to({"Requests", "Headers"});
         user.type("headers_0_0", "X-First");
         user.click_row("step_tree", "/b");

@@ -7,6 +7,11 @@
 namespace kneepoint {
 namespace {
 
+/// Keeps at least two ticks however low the chart is: one alone gives no scale.
+double with_two_ticks(double step, const QCPRange& range) {
+    return step < range.size() ? step : round_step(range.size() / 2.5);
+}
+
 /// In the unit that suits `top_ms`.
 QString latency_label(double ms, double top_ms) {
     return ms == 0          ? "0"
@@ -56,8 +61,7 @@ class LogLatencyTicker final : public QCPAxisTickerLog {
 class LatencyTicker final : public QCPAxisTicker {
     double getTickStep(const QCPRange& range) override {
         top_ms_ = std::max(range.upper, -range.lower);
-        const double step = round_step(range.size() / mTickCount);
-        return step < range.size() ? step : round_step(range.size() / 2.5);
+        return with_two_ticks(round_step(range.size() / mTickCount), range);
     }
 
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
@@ -74,9 +78,7 @@ public:
 
 private:
     double getTickStep(const QCPRange& range) override {
-        const double step = shares_ ? 0.5 : round_step(range.size() / mTickCount);
-        // Keep at least two ticks however low the chart is: one alone gives no scale.
-        return step < range.size() ? step : round_step(range.size() / 2.5);
+        return with_two_ticks(shares_ ? 0.5 : round_step(range.size() / mTickCount), range);
     }
 
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,

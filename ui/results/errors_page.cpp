@@ -71,8 +71,12 @@ void ErrorsPage::show_scene(const Scene& scene) {
                         kinds.empty() && run.totals.dropped.total() == 0 ? "good" : "warning");
     details_->setVisible(!kinds.empty());
     TextTable table = errors_table(run);
-    for (QStringList& cells : table.rows) {
-        cells.front().replace(shared_origin(run.plan) + '/', "/");
+    QStringList labels;
+    for (const QStringList& cells : std::as_const(table.rows)) {
+        labels << cells.front();
+    }
+    for (qsizetype row = 0; const QString& label : without_shared_origin(labels, run.plan)) {
+        table.rows[row++].front() = label;
     }
     errors_->show_table(table);
     if (kinds.empty()) {

@@ -76,8 +76,7 @@ public:
         if (!is_same_plan) {
             beginResetModel();
             parts_ = parts_of(report->run.plan);
-            labels_ = step_labels(report->run.plan);
-            labels_.replaceInStrings(shared_origin(report->run.plan) + '/', "/");
+            labels_ = without_shared_origin(step_labels(report->run.plan), report->run.plan);
             requests_ = load_requests(report->run.plan).size();
         }
         report_ = report;
