@@ -23,7 +23,9 @@ set(CMAKE_AUTOMOC ON)
 kneepoint_folder(core/script USES core/protocols PRIVATE Qt6::Qml)
 set(CMAKE_AUTOMOC OFF)
 kneepoint_folder(core/engine USES core/net core/script)
-kneepoint_folder(core/demo USES core/platform core/protocols)
+kneepoint_folder(core/monitor USES core/engine)
+kneepoint_folder(core/serve USES core/platform core/protocols)
+kneepoint_folder(core/demo USES core/serve)
 
 kneepoint_folder(core/analysis USES core/metrics core/stats PRIVATE Eigen3::Eigen)
 kneepoint_folder(core/report USES core/analysis)
@@ -32,11 +34,11 @@ kneepoint_folder(core/import USES core/report core/store)
 kneepoint_folder(core/compare USES core/report core/store)
 
 kneepoint_folder(core/cluster USES core/engine core/report PRIVATE OpenSSL::Crypto PkgConfig::nats)
-kneepoint_folder(core/run USES core/cluster core/import)
+kneepoint_folder(core/run USES core/cluster core/import core/monitor core/serve)
 kneepoint_folder(core/experiments USES core/compare core/run)
 
 if(KNEEPOINT_SANITIZED_TESTS)
     # The engine and the readers: all that handles bytes from a server, a file or an agent.
     kneepoint_sanitized(core_sanitized core/base core/markup core/plan core/metrics core/platform core/platform/linux
-        core/protocols core/net core/engine core/store core/import core/compare core/cluster)
+        core/protocols core/net core/engine core/monitor core/store core/import core/compare core/cluster)
 endif()

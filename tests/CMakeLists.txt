@@ -73,7 +73,7 @@ endfunction()
 kneepoint_suites(analysis PRIVATE rapidcheck)
 kneepoint_tests(analysis FOLDER analysis LIBRARIES tests_main native_platform)
 
-kneepoint_folder(tests/fuzz USES core/cluster core/compare core/import EXCLUDE "/tests/fuzz/main.cpp$")
+kneepoint_folder(tests/fuzz USES core/cluster core/compare core/import core/monitor EXCLUDE "/tests/fuzz/main.cpp$")
 add_library(tests_fuzz_main OBJECT fuzz/main.cpp)
 target_link_libraries(tests_fuzz_main PUBLIC tests_fuzz)
 kneepoint_tidy(tests_fuzz_main ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/main.cpp)

@@ -78,6 +78,7 @@ std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_predict_command();
 std::unique_ptr<Command> make_linearity_command();
 std::unique_ptr<Command> make_search_command();
+std::unique_ptr<Command> make_recovery_command();
 std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_fork_command();
 std::unique_ptr<Command> make_compare_command();

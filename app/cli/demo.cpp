@@ -18,7 +18,7 @@ public:
             "Start the demo server, whose capacity is known, until Ctrl-C",
             "  kneepoint target\n  kneepoint target --port 0 --workers 4 --service-ms 20 --queue 50\n"
             "  kneepoint target --service random --slowdown 0.005 --queue 100000      (collapses)\n\n"
-            "Its capacity is workers × 1000 / service-ms requests a second.");
+            "Its capacity is workers × 1000 / service-ms requests a second. Its figures are at /metrics.");
         arguments.integer("--port", port_, 0, 65535, "0 takes any free port (8080)");
         arguments.integer("--workers", workers_, 1, DemoSettings::max_workers, "Requests served at once (8)");
         arguments.number("--service-ms", "MS", service_ms_, DemoSettings::min_service_ms,
@@ -34,6 +34,8 @@ public:
                          "Work takes this fraction longer for each waiting request (0)");
         arguments.number("--ms-per-mb", "MS", ms_per_mb_, 0, 1e6,
                          "Further work for each MB of a request's body (0)");
+        arguments.word("--bottleneck", bottlenecks_, bottleneck_,
+                       "What /metrics shows as the limit; hidden is in no metric (database)");
         arguments.text("--bind", "ADDRESS", bind_, "The address to listen on (127.0.0.1)");
         arguments.json(json_);
     }
@@ -48,13 +50,15 @@ public:
         settings.burst = burst_.value_or(settings.burst);
         settings.slowdown = slowdown_.value_or(0);
         settings.ms_per_mb = ms_per_mb_.value_or(0);
+        settings.bottleneck =
+            static_cast<DemoBottleneck>(bottlenecks_.indexOf(bottleneck_.value_or("database")));
         const QHostAddress address(bind_.value_or("127.0.0.1"));
         if (address.isNull()) {
             return bad_input(
                 QObject::tr("--bind: \"%1\" is not an IP address. Give one such as 127.0.0.1.").arg(*bind_));
         }
         const StopFlag& interrupted = catch_interrupts();
-        const auto server = DemoServer::start(settings, static_cast<quint16>(port_.value_or(8080)), address);
+        const auto server = start_demo_server(settings, static_cast<quint16>(port_.value_or(8080)), address);
         if (const auto announced =
                 server.and_then([&](const auto& started) { return announce(*started, settings); });
             !announced) {
@@ -67,7 +71,7 @@ public:
     }
 
 private:
-    Result<> announce(const DemoServer& server, const DemoSettings& settings) const {
+    Result<> announce(const HttpServer& server, const DemoSettings& settings) const {
         if (json_) {
             // One line, so that a script can read it while the server goes on.
             const QJsonObject object{
@@ -88,6 +92,8 @@ private:
     std::optional<int> burst_;
     std::optional<double> slowdown_;
     std::optional<double> ms_per_mb_;
+    const QStringList bottlenecks_{"database", "cpu", "workers", "hidden"};
+    std::optional<QString> bottleneck_;
     std::optional<QString> bind_;
     bool json_ = false;
 };

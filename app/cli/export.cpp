@@ -9,6 +9,7 @@
 #include "ui/charts/export/report_document.h"
 #include "ui/charts/model_curves.h"
 #include "ui/charts/scene_charts.h"
+#include "ui/charts/server_charts.h"
 #include "ui/charts/step_charts.h"
 
 #include <QFileInfo>
@@ -36,9 +37,13 @@ public:
         std::ranges::transform(detail_charts({}), std::back_inserter(details), &ChartSpec::name);
         const QStringList main = chart_names() << "scalability";
         arguments.word(
-            "--chart", main + QStringList{"all", "residuals", "steps", "details"} + details, chart_,
-            qPrintable(QString("%1, or all of those (all); residuals; steps;\n%2, or details for those")
-                           .arg(main.join(", "), details.join(", "))));
+            "--chart", main + QStringList{"all", "residuals", "steps", "server", "details"} + details, chart_,
+            qPrintable(
+                QString("%1, or all of those (all); residuals; steps; server;\n%2, or details for those")
+                    .arg(main.join(", "), details.join(", "))));
+        arguments.texts(
+            "--metric", "NAME", metrics_,
+            "With --chart server, also draw the monitors' metrics that start so. May be repeated");
         arguments.texts("--model", "NAME", models_,
                         "Draw this fitted model. May be repeated (the best, saturation and lti)");
     }
@@ -69,6 +74,10 @@ public:
                         "--chart scalability needs a run of concurrent users, as from --unit users.")));
                 }
 
+                if (!metrics_.isEmpty() && (chart_ != "server" || chosen_metrics(report->run).empty())) {
+                    return Result<>(bad_input(QObject::tr("--metric needs --chart server, and the name of a "
+                                                          "metric that the run's monitors read.")));
+                }
                 return write_file(to_, suffix == "html" ? report_file(report, printed::Medium::Browser)
                                        : suffix == "pdf" && !chart_ && models_.isEmpty()
                                            ? report_file(report, printed::Medium::Paper)
@@ -79,6 +88,17 @@ public:
     }
 
 private:
+    std::vector<ChartedMetric> chosen_metrics(const Run& run) const {
+        constexpr std::size_t most = 6;
+        std::vector<ChartedMetric> chosen = charted_metrics(run);
+        std::erase_if(chosen, [&](const ChartedMetric& each) {
+            return std::ranges::none_of(metrics_,
+                                        [&](const QString& start) { return each.name.startsWith(start); });
+        });
+        chosen.resize(std::min(chosen.size(), most));
+        return chosen;
+    }
+
     Sheet sheet_for(const SharedReport& report) const {
         ModelChoice choice;
         for (const Model* model : models_.isEmpty() ? std::vector<const Model*>() : models()) {
@@ -91,6 +111,9 @@ private:
             sheet.charts = residual_charts(scene);
         } else if (chart_ == "steps") {
             sheet.charts = step_charts(scene);
+        } else if (chart_ == "server") {
+            sheet.wording = server_wording(*report);
+            sheet.charts = server_charts(scene, chosen_metrics(report->run));
         } else if (chart_ == "details") {
             sheet.wording = detail_wording(scene);
             sheet.charts = detail_charts(scene);
@@ -106,6 +129,7 @@ private:
     QString to_;
     std::optional<QString> chart_;
     QStringList models_;
+    QStringList metrics_;
 };
 
 } // namespace

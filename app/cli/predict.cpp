@@ -6,6 +6,7 @@
 #include "core/import/file_kind.h"
 #include "core/plan/limits.h"
 #include "core/plan/plan_file.h"
+#include "core/plan/tree.h"
 #include "core/plan/unused_keys.h"
 #include "core/report/csv_report.h"
 #include "core/report/prediction_output.h"
@@ -43,6 +44,8 @@ public:
                          "The median latency under light load");
         arguments.number("--timeout", "SECONDS", timeout_s_, limits::min_timeout_s, limits::timeout_s,
                          "The client's timeout (FILE's, or 10)");
+        arguments.integer("--retries", retries_, 0, limits::retries,
+                          "How often the client sends a failed request again (FILE's, or 0)");
         arguments.number("--lti-delay", "SECONDS", lti_delay_s_, 0, limits::duration_s,
                          "The LTI model's delay (when the load first reaches Q)");
         arguments.text("--csv", "FILE", csv_, "Write the prediction, one row a second");
@@ -95,7 +98,7 @@ private:
                     return tl::unexpected(located_in(*against_, predictor_of(*report).error()));
                 }
                 measured_ = report;
-                plan_.timeout_s = report->run.plan.timeout_s;
+
                 rates_ = report->run.profile.cut_at(report->run.info.duration_s);
                 return {};
             });
@@ -146,7 +149,8 @@ private:
         }
         Predictor predictor = assuming(*capacity_);
         predictor.fits.front().parameters = parameters;
-        if (const Model* model = find_model(model_.value_or(queue_ ? "queue" : "saturation"));
+        if (const Model* model = find_model(model_.value_or(
+                queue_ || client().most_insistent().retry.times > 0 ? "queue" : "saturation"));
             !model->free.empty()) {
             parameters.workers = model_ == "pool" ? *capacity_ * *latency_ms_ / 1000 : parameters.workers;
             predictor.fits.insert(predictor.fits.begin(), {model, parameters});
@@ -168,8 +172,14 @@ private:
         return predictor;
     }
 
+    Client client() const {
+        Plan plan = measured_ ? measured_->run.plan : file_ ? plan_ : make_plan({{Request()}});
+        set_patience(plan, timeout_s_, retries_);
+        return Client(plan);
+    }
+
     Result<> write(const Predictor& predictor) const {
-        Prediction prediction = predict(predictor, rates_, timeout_s_.value_or(plan_.timeout_s));
+        Prediction prediction = predict(predictor, rates_, client());
         std::vector<Simulation>& all = prediction.simulations;
         std::ranges::stable_partition(all,
                                       [&](const Simulation& each) { return model_ == each.model->name; });
@@ -194,6 +204,7 @@ private:
     std::optional<double> queue_;
     std::optional<double> latency_ms_;
     std::optional<double> timeout_s_;
+    std::optional<int> retries_;
     std::optional<double> lti_delay_s_;
     std::optional<QString> csv_;
     bool json_ = false;

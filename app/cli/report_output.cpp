@@ -32,6 +32,9 @@ Result<Exit> ReportOutput::write(const Report& report, const Stored& stored) con
     if (json && report.verdict.generator_limit) {
         warn(explain(*report.verdict.generator_limit));
     }
+    for (const MetricSource& source : report.run.sources) {
+        std::ranges::for_each(json ? describe_troubles(source) : QStringList(), warn);
+    }
     if (!written) {
         return failure_of(written);
     }
@@ -54,7 +57,7 @@ QString progress_text(const Report& report) {
     for (const Figure& figure : headline_figures(report.run)) {
         parts << figure.value + ' ' + figure.caption;
     }
-    return (parts << report.run.info.notes << report.wording.headline << describe_health(report.run))
+    return (parts << notes_of(report.run) << report.wording.headline << describe_health(report.run))
         .join(" · ");
 }
 

@@ -1,5 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/level_input.h"
+#include "app/cli/monitor_options.h"
 #include "app/cli/nats_options.h"
 #include "app/cli/report_output.h"
 #include "app/cli/saved_output.h"
@@ -29,6 +30,7 @@ public:
         arguments.describe(
             "Send a load profile to a server, and report its breaking point",
             "  kneepoint run localhost:8080 --profile 0:0,30:800\n"
+            "  kneepoint run localhost:8080 --profile 0:0,30:800 --monitor localhost:9100/metrics\n"
             "  kneepoint run plan.json --out today.kneepoint --csv today.csv\n"
             "  kneepoint run localhost:8080/orders --profile 0:50,60:50 --body '{\"item\": 1}' \\\n"
             "      --header 'Content-Type: application/json' --json\n"
@@ -49,6 +51,7 @@ public:
         arguments.number("--expected-rate", "R", expected_rate_, 0.001, limits::rate_per_s,
                          "The VU/s that you expect, for the headroom");
         target_.declare(arguments);
+        monitors_.declare(arguments);
         arguments.texts("--marker", "TIME:NAME", markers_,
                         "An event whose dip and recovery are reported. May be repeated");
         arguments.texts("--command", "'TIME:COMMAND'", commands_,
@@ -69,16 +72,18 @@ public:
 
     Result<Exit> run() override {
         const auto plan = target_.plan(unit_ == "bytes", [&](Plan given) {
-            return with_load(std::move(given)).and_then([&](Plan loaded) {
-                return with_events(std::move(loaded));
-            });
+            return monitors_.apply_to(std::move(given))
+                .and_then([&](Plan watched) { return with_load(std::move(watched)); })
+                .and_then([&](Plan loaded) { return with_events(std::move(loaded)); });
         });
         const auto ready = plan.and_then([&](const Plan& whole) { return freeze_prediction(whole); })
                                .and_then([&] { return choose_agents(); })
-                               .and_then([&] { return check_outputs(inputs(*plan), output_.files(), out_); });
+                               .and_then([&] { return check_outputs(inputs(*plan), output_.files(), out_); })
+                               .and_then([&] { return monitors_.start_endpoint(); });
         if (!ready) {
             return failure_of(ready);
         }
+        options_.watching.endpoint = *ready;
         options_.name = name_.value_or(target_.name());
         options_.storing = store_options(!out_, name_.has_value());
         options_.store_path = out_ ? *out_ : new_run_path(history_folder(), name_.has_value());
@@ -214,6 +219,7 @@ private:
     }
 
     TargetOptions target_;
+    MonitorOptions monitors_;
     ReportOutput output_;
     NatsFlags nats_;
     std::optional<int> agent_count_;

@@ -1,4 +1,5 @@
 #include "app/cli/console.h"
+#include "app/cli/monitor_options.h"
 #include "app/cli/report_output.h"
 #include "app/cli/saved_output.h"
 #include "app/cli/target_options.h"
@@ -33,6 +34,7 @@ public:
         arguments.number("--budget", "SECONDS", budget_s_, 1, limits::duration_s,
                          "The time limit (16 × --seconds, plus 32 × the length of a VU)");
         target_.declare(arguments);
+        monitors_.declare(arguments);
         arguments.text("--out", "RUN.kneepoint", out_,
                        "Also store here the ramp that the verdict rests on. Every ramp goes to the history");
         arguments.junit(junit_);
@@ -41,7 +43,7 @@ public:
 
     Result<Exit> run() override {
         const StopFlag& interrupted = catch_interrupts();
-        const Result<Plan> plan = target_.plan();
+        const Result<Plan> plan = target_.plan(false, std::bind_front(&MonitorOptions::apply_to, &monitors_));
         if (const auto checked = check_outputs(
                 QStringList{target_.file()} +
                     plan.map([](const Plan& read) { return files_read_by(read); }).value_or(QStringList()),
@@ -81,8 +83,14 @@ private:
             }
             storing.keeping.history = scratch.emplace(std::move(*made)).path();
         }
+        const auto endpoint = monitors_.start_endpoint();
+        if (!endpoint) {
+            return failure_of(endpoint);
+        }
         const ProgressLine line;
-        LiveProber prober(plan, {.storing = storing, .on_progress = show_probe}, interrupted);
+        LiveProber prober(
+            plan, {.storing = storing, .on_progress = show_probe, .watching = {.endpoint = *endpoint}},
+            interrupted);
         Result<Search> found =
             search_capacity(prober, {*max_rate_, seconds_.value_or(SearchOptions().seconds), budget_s_,
                                      plan.thresholds, longest_think_s(plan)});
@@ -101,6 +109,7 @@ private:
 
     Stored stored_;
     TargetOptions target_;
+    MonitorOptions monitors_;
     std::optional<double> max_rate_;
     std::optional<double> seconds_;
     std::optional<double> budget_s_;

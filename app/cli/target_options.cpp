@@ -41,6 +41,8 @@ void TargetOptions::declare_flags(Arguments& arguments) {
     arguments.text("--proxy", "URL", proxy_, "An HTTP proxy. None is used unless it is named");
     arguments.number("--timeout", "SECONDS", timeout_s_, limits::min_timeout_s, limits::timeout_s,
                      "For each request, from its planned time (10)");
+    arguments.integer("--retries", retries_, 0, limits::retries,
+                      "Send a failed request again this often, as a real client would");
     arguments.integer("--threads", threads_, 1, limits::threads,
                       "Threads that send (as many as the load calls for)");
     arguments.integer("--max-connections", max_connections_, 1, limits::connections,
@@ -77,6 +79,7 @@ QString TargetOptions::name() const {
 
 Result<> TargetOptions::apply_to(Request& request) const {
     request.method = method_.value_or(request.method).trimmed().toUpper();
+    request.retry.times = retries_.value_or(request.retry.times);
     if (body_) {
         request.body = TextBody{*body_};
     }

@@ -42,6 +42,7 @@ private:
     std::optional<QString> proxy_;
     bool follow_redirects_ = false;
     std::optional<double> timeout_s_;
+    std::optional<int> retries_;
     std::optional<int> threads_;
     std::optional<int> max_connections_;
     std::optional<QString> think_;

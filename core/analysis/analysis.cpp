@@ -17,7 +17,7 @@ Analysis analysis_of(const Run& run) {
     const Profile applied =
         run.info.state == RunState::Running ? run.profile : run.profile.cut_at(run.info.duration_s);
     const auto scored = [&](const Predictor& predictor) {
-        std::vector<Simulation> simulations = predict(predictor, applied, run.plan.timeout_s).simulations;
+        std::vector<Simulation> simulations = predict(predictor, applied, Client(run.plan)).simulations;
         for (Simulation& simulation : simulations) {
             simulation.score = score_of(simulation, run, server);
         }
@@ -32,6 +32,7 @@ Analysis analysis_of(const Run& run) {
     analysis.events = event_effects(run, seen.vus, verdict.overloads);
     analysis.thresholds = judge_thresholds(run, verdict);
     analysis.within_thresholds = within_thresholds(run, verdict);
+    analysis.diagnosis = diagnose(run, seen, verdict);
     return analysis;
 }
 

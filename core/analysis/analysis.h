@@ -2,6 +2,7 @@
 
 #include "core/analysis/event_effects.h"
 #include "core/analysis/models/predictor.h"
+#include "core/analysis/resources/diagnosis.h"
 #include "core/analysis/thresholds.h"
 #include "core/analysis/within_thresholds.h"
 
@@ -21,6 +22,7 @@ struct Analysis {
     /// In the plan's order.
     std::vector<ThresholdResult> thresholds;
     std::optional<WithinThresholds> within_thresholds;
+    Diagnosis diagnosis;
 
     /// Null where the server never broke, or no model fits.
     const Model* best_model() const {

@@ -158,7 +158,7 @@ public:
 private:
     /// Gives `take` each trusted second, with the logarithm of the modelled median over the measured one.
     void compare(const Fit& fit, const auto& take) const {
-        const Simulation simulation = simulate(fit, profile_, run_.plan.timeout_s);
+        const Simulation simulation = simulate(fit, profile_, client_);
         for (std::size_t i = stretch_.begin; i < stretch_.end; ++i) {
             std::optional<double> latency_gap;
             if (const auto& measured = run_.series[i].completed_here.latency_ms) {
@@ -173,6 +173,7 @@ private:
 
     const Run& run_;
     const FittedServer& server_;
+    Client client_{run_.plan};
     Stretch stretch_;
     Profile profile_;
     double noise_;

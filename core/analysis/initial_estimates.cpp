@@ -22,8 +22,10 @@ Path path_of(const MeanPass& way, int passes, std::size_t first, const Observati
                 step.once ? static_cast<double>(pass == 0) : static_cast<double>(passes) / kept;
             const double visits = times * observed.visits_in(step);
             if (visits > 0 || path.steps.empty()) {
-                path.steps.push_back(
-                    {visits * observed.light.latency_ms.p50, visits * bottleneck.work[first + i]});
+                path.steps.push_back({visits * observed.light.latency_ms.p50,
+                                      visits * bottleneck.work[first + i],
+                                      {},
+                                      first + i});
             }
             path.steps.back().think.min_s += times * step.pauses.min_s;
             path.steps.back().think.max_s += times * step.pauses.max_s;

@@ -12,6 +12,13 @@
 namespace kneepoint::cluster {
 namespace {
 
+/// Events and monitors stay with the coordinator, and so do their secrets.
+void keep_only_load(Plan& plan) {
+    plan.events.clear();
+    plan.monitors.clear();
+    plan.resources.clear();
+}
+
 std::vector<QString*> paths_in(Plan& plan) {
     std::vector<QString*> paths;
     visit_paths(plan, [&](QString& path) { paths.push_back(&path); });
@@ -21,7 +28,7 @@ std::vector<QString*> paths_in(Plan& plan) {
 } // namespace
 
 Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
-    plan.events.clear();
+    keep_only_load(plan);
     const QString json = plan_to_json(plan, QDir::root());
     QCborMap files;
     qint64 size = json.size();
@@ -50,7 +57,7 @@ Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
 }
 
 bool has_secrets(Plan plan, const QProcessEnvironment& environment) {
-    plan.events.clear();
+    keep_only_load(plan);
     for (const DataSource& source : plan.data) {
         if (!SecretCells(read_data_table(source).value_or(DataTable())).is_empty()) {
             return true;
@@ -65,7 +72,7 @@ Result<Plan> unpack(const QByteArray& bundle, const QDir& folder, QProcessEnviro
         environment.insert(name.toString(), value.toString());
     }
     return plan_from_json(map["plan"].toString(), QDir::root()).and_then([&](Plan plan) -> Result<Plan> {
-        plan.events.clear();
+        keep_only_load(plan);
         std::map<QString, QString> copies;
         for (QString* path : paths_in(plan)) {
             const QCborValue bytes = map["files"][*path];

@@ -9,6 +9,9 @@ namespace kneepoint {
 /// How service times scatter about their mean: not at all, exponentially, or log-normally with σ = 1.5.
 enum class ServiceTimes { Constant, Random, HeavyTail };
 
+/// What the metrics show as the limit. A hidden one is in none of them.
+enum class DemoBottleneck { Database, Cpu, Workers, Hidden };
+
 struct DemoSettings {
     static constexpr int max_workers = 100'000;
     static constexpr double min_service_ms = 0.01;
@@ -28,6 +31,7 @@ struct DemoSettings {
     /// Work takes this much longer, as a fraction, for each waiting request. That makes an overloaded server
     /// collapse.
     double slowdown = 0;
+    DemoBottleneck bottleneck = DemoBottleneck::Database;
 
     /// For requests with no body.
     double capacity_per_s() const {

@@ -11,6 +11,7 @@ ServiceQueue::Admission ServiceQueue::admit(Clock::time_point now, std::int64_t 
             std::min<double>(settings_.burst, tokens_ + to_seconds(now - std::exchange(refilled_at_, now)) *
                                                             *settings_.limit_per_s);
         if (tokens_ < 1) {
+            ++use_.refused;
             return Admission::Limited;
         }
         tokens_ -= 1;
@@ -20,6 +21,7 @@ ServiceQueue::Admission ServiceQueue::admit(Clock::time_point now, std::int64_t 
     } else if (std::ssize(waiting_) < settings_.queue) {
         waiting_.push_back({body_bytes, std::move(done)});
     } else {
+        ++use_.refused;
         return Admission::Full;
     }
     return Admission::Accepted;
@@ -30,6 +32,7 @@ std::vector<std::function<void()>> ServiceQueue::finish_due_by(Clock::time_point
     while (!working_.empty() && working_.begin()->first <= now) {
         auto ended = working_.extract(working_.begin());
         finished.push_back(std::move(ended.mapped()));
+        ++use_.served;
         if (!waiting_.empty()) {
             Job next = std::move(waiting_.front());
             waiting_.pop_front();
@@ -43,6 +46,16 @@ std::optional<Clock::time_point> ServiceQueue::next_due() const {
     return working_.empty() ? std::nullopt : std::optional(working_.begin()->first);
 }
 
+ServiceQueue::Use ServiceQueue::use_at(Clock::time_point now) const {
+    Use use = use_;
+    use.working = std::ssize(working_);
+    use.waiting = std::ssize(waiting_);
+    for (const auto& [due, done] : working_) {
+        use.busy_s -= to_seconds(due - now);
+    }
+    return use;
+}
+
 void ServiceQueue::start(Clock::time_point now, Job job) {
     double work_ms = settings_.service_ms + settings_.ms_per_mb * static_cast<double>(job.body_bytes) / 1e6;
     if (settings_.service == ServiceTimes::Random) {
@@ -52,7 +65,9 @@ void ServiceQueue::start(Clock::time_point now, Job job) {
         work_ms *= std::lognormal_distribution(-sigma * sigma / 2, sigma)(random_);
     }
     work_ms *= 1 + settings_.slowdown * static_cast<double>(waiting_.size());
-    working_.emplace(now + from_seconds(std::min(work_ms / 1000, 1e6)), std::move(job.done));
+    const double work_s = std::min(work_ms / 1000, 1e6);
+    use_.busy_s += work_s;
+    working_.emplace(now + from_seconds(work_s), std::move(job.done));
 }
 
 } // namespace kneepoint

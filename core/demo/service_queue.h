@@ -16,6 +16,15 @@ class ServiceQueue {
 public:
     enum class Admission { Accepted, Limited, Full };
 
+    struct Use {
+        std::int64_t working = 0;
+        std::int64_t waiting = 0;
+        /// These three count from the start.
+        double busy_s = 0;
+        std::int64_t served = 0;
+        std::int64_t refused = 0;
+    };
+
     explicit ServiceQueue(const DemoSettings& settings) : settings_(settings), tokens_(settings.burst) {}
 
     /// Call `finish_due_by(now)` first. A later call of it returns an accepted job's `done`.
@@ -23,6 +32,8 @@ public:
     /// Returns the `done` of each job that has ended.
     std::vector<std::function<void()>> finish_due_by(Clock::time_point now);
     std::optional<Clock::time_point> next_due() const;
+    /// Call `finish_due_by(now)` first.
+    Use use_at(Clock::time_point now) const;
 
 private:
     struct Job {
@@ -34,6 +45,8 @@ private:
 
     DemoSettings settings_;
     double tokens_;
+    /// Its `busy_s` includes the whole of each job that has started.
+    Use use_;
     Clock::time_point refilled_at_ = Clock::now();
     std::deque<Job> waiting_;
     std::multimap<Clock::time_point, std::function<void()>> working_;

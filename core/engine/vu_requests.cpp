@@ -147,6 +147,9 @@ void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos receive
     vu.times.tls += vu.securing;
     vu.times.wait += vu.first_byte_at - vu.written_at;
     vu.times.receive += link_.on_clock(received) - vu.first_byte_at;
+    if (!vu.response.server_timing.empty() && !vu.is_fetching) {
+        recorder_.note_server_timing(vu.step, received, vu.response.server_timing);
+    }
     if (!vu.response.headers.isEmpty()) {
         vu.whole->session.cookies.take_from(vu.response, parts_sent(vu, step));
     }

@@ -2,6 +2,9 @@
 
 #include "core/base/format.h"
 #include "core/base/json.h"
+#include "core/experiments/recovery_wording.h"
+#include "core/report/diagnosis_json.h"
+#include "core/report/diagnosis_wording.h"
 #include "core/report/junit.h"
 #include "core/report/summary_json.h"
 #include "core/report/summary_text.h"
@@ -16,6 +19,18 @@ QJsonObject property_json(const Property& property) {
             {"deviation", json_or_null(property.deviation)},
             {"allowed", json_or_null(property.allowed)},
             {"sentence", property.sentence}};
+}
+
+/// What the monitors showed on a ramp, which may be null.
+QString server_rows(const SharedReport& ramp) {
+    QString text;
+    if (ramp && !ramp->run.sources.empty()) {
+        text += text_row(QObject::tr("Server"), diagnosis_text(ramp->run, *ramp));
+        for (const QString& note : notes_of(ramp->run)) {
+            text += text_row(QObject::tr("Note"), note);
+        }
+    }
+    return text;
 }
 
 } // namespace
@@ -56,13 +71,16 @@ QJsonObject search_json(const Search& result) {
                               {"meets_thresholds", json_or_null(probe.meets_thresholds)}};
     }
     const auto& within = result.within_thresholds;
-    return {{"capacity", breaking_point_json(result.verdict)},
-            {"within_thresholds", within ? QJsonObject{{"rate", json_or_null(within->met_at)},
-                                                       {"fails_at", json_or_null(within->failed_at)}}
-                                         : QJsonValue()},
-            {"thresholds", thresholds_json(result.thresholds)},
-            {"sentence", result.wording.whole()},
-            {"probes", probes}};
+    QJsonObject object{{"capacity", breaking_point_json(result.verdict)},
+                       {"within_thresholds", within
+                                                 ? QJsonObject{{"rate", json_or_null(within->met_at)},
+                                                               {"fails_at", json_or_null(within->failed_at)}}
+                                                 : QJsonValue()},
+                       {"thresholds", thresholds_json(result.thresholds)},
+                       {"sentence", result.wording.whole()},
+                       {"probes", probes}};
+    add_diagnosis(result.ramp ? *result.ramp : Report(), object);
+    return object;
 }
 
 QString search_text(const Search& result) {
@@ -80,10 +98,44 @@ QString search_text(const Search& result) {
                               : *probe.meets_thresholds ? QObject::tr("; meets the thresholds")
                                                         : QObject::tr("; misses the thresholds")));
     }
+    text += server_rows(result.ramp);
     for (const ThresholdResult& each : result.thresholds) {
         text += text_row(QObject::tr("Threshold"), describe(each));
     }
     return text;
+}
+
+QJsonObject recovery_json(const SpikeRecovery& result) {
+    QJsonArray trials;
+    for (const SpikeTrial& trial : result.trials) {
+        trials << QJsonObject{{"rate", trial.rate},
+                              {"seconds", trial.watched_s},
+                              {"recovered", json_or_null(trial.recovered)},
+                              {"recovery_s", trial.recovered == true ? trial.recovery_s : QJsonValue()},
+                              {"throughput", trial.throughput}};
+    }
+    const auto& below = result.recovers_below;
+    QJsonObject object{{"capacity", breaking_point_json(result.capacity.verdict)},
+                       {"metastable", json_or_null(result.metastable)},
+                       {"recovers_below", breaking_point_json({.kind = below ? Verdict::Kind::Reached
+                                                                             : Verdict::Kind::TooLittleData,
+                                                               .breaking_point = below})},
+                       {"spike", result.trials.empty()
+                                     ? QJsonValue()
+                                     : QJsonObject{{"rate", result.spike_rate}, {"seconds", result.spike_s}}},
+                       {"trials", trials},
+                       {"sentence", result.wording.whole()}};
+    add_diagnosis(result.capacity.ramp ? *result.capacity.ramp : Report(), object);
+    return object;
+}
+
+QString recovery_text(const SpikeRecovery& result) {
+    QString text =
+        verdict_text(result.wording) + text_row(QObject::tr("Capacity"), result.capacity.wording.headline);
+    for (const SpikeTrial& trial : result.trials) {
+        text += text_row(QObject::tr("Spike"), describe(trial));
+    }
+    return text + server_rows(result.capacity.ramp);
 }
 
 QByteArray junit_xml(const RunInfo& info, const Search& search) {

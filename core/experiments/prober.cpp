@@ -4,6 +4,7 @@
 #include "core/net/wait.h"
 #include "core/plan/limits.h"
 #include "core/plan/mean_vu.h"
+#include "core/plan/patience.h"
 #include "core/plan/tree_edits.h"
 #include "core/store/history.h"
 
@@ -47,7 +48,18 @@ Result<SharedReport> LiveProber::send(const Probe& probe) {
     Plan plan = plan_;
     share_load(plan, RateLoad{probe.profile});
     last_peak_ = probe.profile.peak();
-    RunOptions options{.name = probe.name, .environment = options_.environment, .drain_s = probe.drain_s};
+    RunOptions options{.name = probe.name,
+                       .environment = options_.environment,
+                       .drain_s = probe.drain_s,
+                       .watching = options_.watching,
+                       .ends_when = probe.ends_when};
+    if (probe.is_patient) {
+        set_patience(plan, limits::timeout_s, 0);
+    }
+    if (!probe.keep) {
+        options.watching.implied_monitors.clear();
+        plan.monitors.clear();
+    }
     if (probe.keep && options_.storing.in_history) {
         options.storing = options_.storing;
         options.store_path = new_run_path(options.storing.keeping.history, options.storing.keeping.keep);
@@ -80,7 +92,9 @@ bool LiveProber::settle(double quick_ms, double limit_s) {
     }
     while (elapsed_s() + pause_s < deadline_s && !stop_) {
         wait_until([] { return false; }, from_seconds(pause_s), stop_);
-        single.timeout_s = std::clamp(deadline_s - elapsed_s(), limits::min_timeout_s, plan_.timeout_s);
+        // A request that gave up would only add to the work that it waits behind.
+        set_patience(single, std::clamp(deadline_s - elapsed_s(), limits::min_timeout_s, limits::timeout_s),
+                     0);
         const auto responses =
             try_once(single, {0}, options_.environment, stop_).value_or(std::vector<TriedRequest>());
         double time_ms = 0;

@@ -12,8 +12,12 @@ struct Probe {
     Profile profile;
     /// How long to wait for responses after the load.
     double drain_s = 0;
-    /// Whether to store the probe as a run.
+    /// Whether to store the probe as a run. Only such a probe has the plan's monitors.
     bool keep = false;
+    /// Requests wait for as long as it takes, and are not retried, so that overload shows as a plain queue.
+    bool is_patient = false;
+    /// Ends the probe early, once it holds for the report so far.
+    std::function<bool(const Report&)> ends_when;
 };
 
 /// What an experiment needs of a server: a real one, or a simulated one in tests.
@@ -48,6 +52,7 @@ public:
         /// Gets the probe's report so far, and its path if it is stored. A probe's last call has its final
         /// report.
         std::function<void(const SharedReport&, const QString& path)> on_progress;
+        Watching watching;
     };
 
     LiveProber(Plan plan, Options options, const StopFlag& stop);

@@ -1,6 +1,7 @@
 #include "core/experiments/search.h"
 
 #include "core/base/format.h"
+#include "core/report/diagnosis_wording.h"
 #include "core/stats/descriptive.h"
 
 #include <QObject>
@@ -304,10 +305,11 @@ private:
             if (!estimates_.empty()) {
                 set_breaking_point(verdict, result_.ramp->run, pooled(estimates_));
             }
-            result_.wording = word_verdict(result_.ramp->run, verdict, false);
+            result_.wording = word_verdict(result_.ramp->run, verdict,
+                                           cause_sentence(result_.ramp->run, *result_.ramp), false);
         } else if (none_succeeded_) {
             verdict.kind = Verdict::Kind::FailsFromStart;
-            result_.wording = word_verdict(last_->run, verdict, false);
+            result_.wording = word_verdict(last_->run, verdict, {}, false);
         } else if (sustained_) {
             verdict = {.kind = Verdict::Kind::NotReached, .at_least = sustained_};
             result_.wording.headline =

@@ -1,5 +1,6 @@
 #include "core/metrics/encoding.h"
 
+#include "core/base/server_timing.h"
 #include "core/plan/limits.h"
 
 #include <QCborStreamReader>
@@ -53,11 +54,11 @@ auto members(Is<PartInterval> auto& v) {
                     v.started, v.withdrawn, v.planned_here);
 }
 auto members(Is<Traffic> auto& v) {
-    return std::tie(v.statuses, v.bytes.in, v.bytes.out);
+    return std::tie(v.statuses, v.bytes.in, v.bytes.out, v.server_timing);
 }
 auto members(Is<Second> auto& v) {
     return std::tie(v.planned_by_slice, v.ok_by_slice, v.sent, v.dropped, v.planned_here, v.completed_here,
-                    v.phases_ms, v.health, v.users, v.steps, v.blocks, v.tallies);
+                    v.phases_ms, v.health, v.users, v.steps, v.blocks, v.tallies, v.server_timing);
 }
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,
@@ -109,6 +110,8 @@ private:
         value ? put(*value) : stream_.appendNull();
     }
     void put(Nanos time) { put(time.count()); }
+    void put(const QByteArray& bytes) { stream_.append(bytes); }
+    void put(const NamedDurations& durations) { put(durations.entries()); }
     void put(Cause cause) { put(static_cast<int>(cause)); }
     void put(const CauseCounts& counts) { put(counts.entries()); }
     void put(const DropCounts& counts) { put(counts.by_reason); }
@@ -211,6 +214,24 @@ private:
             if (expect(is_valid(cause)) && expect(count <= largest_decoded_count - total)) {
                 total += count;
                 counts.add(cause, count);
+            }
+        }
+    }
+
+    void get(QByteArray& name) {
+        if (expect(stream_.isByteArray())) {
+            name = QCborValue::fromCbor(stream_).toByteArray();
+            expect(is_span_name({name.constData(), static_cast<std::size_t>(name.size())}));
+        }
+    }
+
+    void get(NamedDurations& durations) {
+        std::vector<NamedDurations::Entry> entries;
+        get(entries);
+        for (const auto& [name, each] : entries) {
+            if (Histogram* own = durations.find_or_add(name);
+                expect(own != nullptr && own->empty() && !each.empty())) {
+                *own = each;
             }
         }
     }

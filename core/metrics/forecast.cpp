@@ -33,6 +33,7 @@ QJsonValue path_json(const Path& path) {
     for (const Path::Step& step : path.steps) {
         steps << QJsonObject{{"latency_ms", step.latency_ms},
                              {"work", step.work},
+                             {"request", static_cast<int>(step.request)},
                              {"think_s", QJsonArray{step.think.min_s, step.think.max_s}}};
     }
     return QJsonObject{
@@ -71,7 +72,8 @@ std::optional<Parameters> parameters_from_json(const QJsonObject& object) {
         double length_s = 0;
         for (const QJsonValue step : entry["steps"].toArray()) {
             const Think think{read(step["think_s"][0], 0), read(step["think_s"][1], 0)};
-            path.steps.push_back({read(step["latency_ms"], 0), read(step["work"], 0), think});
+            path.steps.push_back({read(step["latency_ms"], 0), read(step["work"], 0), think,
+                                  static_cast<std::size_t>(std::max(0, step["request"].toInt()))});
             length_s += path.steps.back().latency_ms / 1000 + std::max(think.min_s, think.max_s);
         }
         possible = possible && path.share <= 1 && length_s <= limits::duration_s;

@@ -35,10 +35,29 @@ PartInterval& PartInterval::operator+=(const PartInterval& other) {
     return *this;
 }
 
+Histogram* NamedDurations::find_or_add(QByteArrayView name) {
+    const auto place =
+        std::ranges::find_if(entries_, [&](const Entry& each) { return each.first.compare(name) >= 0; });
+    if (place != entries_.end() && place->first.compare(name) == 0) {
+        return &place->second;
+    }
+    return entries_.size() < max_names ? &entries_.insert(place, {name.toByteArray(), {}})->second : nullptr;
+}
+
+NamedDurations& NamedDurations::operator+=(const NamedDurations& other) {
+    for (const auto& [name, durations] : other.entries_) {
+        if (Histogram* own = find_or_add(name)) {
+            *own += durations;
+        }
+    }
+    return *this;
+}
+
 Traffic& Traffic::operator+=(const Traffic& other) {
     statuses += other.statuses;
     bytes.in += other.bytes.in;
     bytes.out += other.bytes.out;
+    server_timing += other.server_timing;
     return *this;
 }
 

@@ -60,11 +60,32 @@ struct PartInterval {
     bool operator==(const PartInterval&) const = default;
 };
 
+/// Durations other than latency, by name: one for each span of `Server-Timing`.
+class NamedDurations {
+public:
+    /// A server chooses the names, so any further ones are left out.
+    static constexpr std::size_t max_names = 32;
+
+    using Entry = std::pair<QByteArray, Histogram>;
+
+    /// Null where there is no room for another name.
+    Histogram* find_or_add(QByteArrayView name);
+    /// Sorted by name.
+    const std::vector<Entry>& entries() const { return entries_; }
+
+    NamedDurations& operator+=(const NamedDurations& other);
+    bool operator==(const NamedDurations&) const = default;
+
+private:
+    std::vector<Entry> entries_;
+};
+
 /// What one step sent and received, with its redirects and resent requests.
 struct Traffic {
     /// Every whole response, ok or failed, under the `http_cause` of its status.
     CauseCounts statuses;
     ByteCounts bytes;
+    NamedDurations server_timing;
 
     Traffic& operator+=(const Traffic& other);
     bool operator==(const Traffic&) const = default;

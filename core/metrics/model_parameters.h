@@ -17,6 +17,8 @@ struct Path {
         double work = 0;
         /// The pause before the next step.
         Think think;
+        /// Its index in `load_requests`.
+        std::size_t request = 0;
 
         bool operator==(const Step&) const = default;
     };

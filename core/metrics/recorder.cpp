@@ -1,5 +1,7 @@
 #include "core/metrics/recorder.h"
 
+#include "core/base/server_timing.h"
+
 namespace kneepoint {
 
 Recorder::Slot& Recorder::slot_at(Nanos time) {
@@ -94,6 +96,15 @@ void Recorder::note_traffic(std::size_t step, Nanos now, int status, ByteCounts 
     }
     traffic.bytes.in += bytes.in;
     traffic.bytes.out += bytes.out;
+}
+
+void Recorder::note_server_timing(std::size_t step, Nanos now, std::string_view header) {
+    NamedDurations& spans = grown_to(at(now).traffic, step).server_timing;
+    read_server_timing(header, [&](std::string_view name, double ms) {
+        if (Histogram* durations = spans.find_or_add(name)) {
+            durations->record(from_seconds(ms / 1000));
+        }
+    });
 }
 
 void Recorder::note_stall(Nanos from, Nanos to) {

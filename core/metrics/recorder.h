@@ -73,6 +73,8 @@ public:
 
     /// Records one request's status and bytes. The status is 0 if no complete response arrived.
     void note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes);
+    /// `header` is the value of `Server-Timing`.
+    void note_server_timing(std::size_t step, Nanos now, std::string_view header);
     void note_held_up(Nanos now) { ++at(now).held_up; }
     /// Spreads a stall over the slices that it covers, none of which may be before the last `take`.
     void note_stall(Nanos from, Nanos to);

@@ -80,6 +80,14 @@ bool had_endless_script(const Interval& totals) {
     return totals.completed_here.failures.of(Cause::EndlessScript) > 0;
 }
 
+QStringList notes_of(const Run& run) {
+    QStringList notes = run.info.notes;
+    for (const MetricSource& source : run.sources) {
+        notes << describe_troubles(source);
+    }
+    return notes;
+}
+
 bool only_redirected(const Run& run) {
     bool redirected = false;
     const std::vector<const Node*> steps = load_requests(run.plan);

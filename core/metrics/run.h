@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/metrics/forecast.h"
+#include "core/metrics/readings.h"
 #include "core/metrics/run_info.h"
 #include "core/metrics/series.h"
 
@@ -21,6 +22,8 @@ struct Run {
     /// The load of all scenarios together, in VU/s or concurrent users. It is measured where the plan cannot
     /// tell it.
     Profile profile;
+    /// What its monitors read.
+    std::vector<MetricSource> sources;
 };
 
 /// What happened in a stretch of a run.
@@ -50,6 +53,8 @@ const Traffic& traffic_of(const Run& run, std::size_t step);
 PartSecond part_second(const Run& run, const Second& second, Part part);
 
 bool had_endless_script(const Interval& totals);
+/// The run's own notes, and what went wrong with its monitors.
+QStringList notes_of(const Run& run);
 
 /// Whether every response was a redirect that was neither followed nor expected, so that nothing was tested.
 bool only_redirected(const Run& run);

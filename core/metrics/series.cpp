@@ -100,6 +100,13 @@ Second summarise(const Intervals& intervals, std::int64_t index) {
     }
     std::ranges::transform(merged.steps, std::back_inserter(second.steps), summarise_part);
     std::ranges::transform(merged.blocks, std::back_inserter(second.blocks), summarise_part);
+    NamedDurations timing;
+    for (const Traffic& step : merged.traffic) {
+        timing += step.server_timing;
+    }
+    for (const auto& [name, durations] : timing.entries()) {
+        second.server_timing.emplace_back(name, durations.mean_ms());
+    }
     second.planned_here = side_of(merged.planned_here);
     second.completed_here = side_of(merged.completed_here);
     return second;

@@ -125,6 +125,8 @@ struct Second {
     std::vector<PartSecond> blocks;
     /// One per threshold of the plan, by planned time, ignoring its time range. Missing ones count as empty.
     std::vector<Tally> tallies;
+    /// The mean of each span of `Server-Timing` in milliseconds, over all steps.
+    std::vector<std::pair<QByteArray, float>> server_timing;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     bool operator==(const Second&) const = default;

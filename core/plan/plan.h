@@ -3,6 +3,7 @@
 #include "core/base/value.h"
 #include "core/plan/data_source.h"
 #include "core/plan/event.h"
+#include "core/plan/monitor.h"
 #include "core/plan/node.h"
 #include "core/plan/threshold.h"
 
@@ -77,6 +78,9 @@ struct Plan {
 
     QString name;
     QString description;
+    std::vector<Monitor> monitors;
+    /// Besides `known_resources`.
+    std::vector<ResourceRule> resources;
 
     /// False for a plan that only lists requests.
     bool names_scenarios() const { return !scenarios.front().scenario().is_implicit; }

@@ -6,6 +6,7 @@
 #include "core/plan/data_json.h"
 #include "core/plan/json_writer.h"
 #include "core/plan/limits.h"
+#include "core/plan/monitor_json.h"
 #include "core/plan/node_json.h"
 #include "core/plan/plan_load.h"
 #include "core/plan/profile_json.h"
@@ -59,6 +60,8 @@ void read_settings(JsonReader& reader, const QDir& folder, Plan& plan) {
     plan.name = reader.text("name").value_or("");
     plan.description = reader.text("description").value_or("");
     plan.setup = read_setup(reader.object("setup"), folder);
+    plan.monitors = read_monitors(reader);
+    plan.resources = read_resource_rules(reader);
 }
 
 void read_scenarios(JsonReader& reader, const QDir& folder, Plan& plan) {
@@ -161,6 +164,8 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
          {"profile", has_shared_load(plan) ? write_load(plan.load) : Value()},
          {"events", list_of(plan.events, write_event)},
          {"thresholds", write_thresholds(plan.thresholds)},
+         {"monitor", list_of(plan.monitors, write_monitor)},
+         {"resources", list_of(plan.resources, write_resource_rule)},
          {"warmup_s", unless_default(plan.warmup_s, 0.0)},
          {"expected_rate", or_null(plan.expected_rate)},
          {"seed", or_null(plan.seed)},

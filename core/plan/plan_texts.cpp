@@ -57,6 +57,10 @@ void visit_texts(Plan& plan, const VisitText& visit) {
         }
     }
     std::ranges::for_each(plan.headers, visit, &Header::value);
+    for (Monitor& monitor : plan.monitors) {
+        visit(monitor.url);
+        std::ranges::for_each(monitor.headers, visit, &Header::value);
+    }
     for (Node& scenario : plan.scenarios) {
         std::ranges::for_each(scenario.scenario().headers, visit, &Header::value);
     }

@@ -43,14 +43,17 @@ Reach reach_of(const Plan& plan) {
         unfilled.insert(name, "${env:" + name + '}');
     }
     const Scope scope = scope_of(variables_of(plan), unfilled).value_or(Scope{&unfilled});
-    const auto add_host = [&](const QString& written) {
+    const auto host_of = [&](const QString& written) {
         const QString url =
             TextTemplate::compile(written, Syntax::Plain, scope).map(&TextTemplate::start).value_or(written);
-        reach.hosts << origin_of({.url = url}).section("://", -1).section('@', -1).trimmed();
+        return origin_of({.url = url}).section("://", -1).section('@', -1).trimmed();
     };
-    add_host(plan.proxy);
+    reach.hosts << host_of(plan.proxy);
+    for (const Monitor& monitor : plan.monitors) {
+        reach.monitored_hosts << host_of(origin_of({.url = monitor.url}));
+    }
     for (const Node* step : all_requests(plan)) {
-        add_host(origin_of(step->request()));
+        reach.hosts << host_of(origin_of(step->request()));
         if (const auto& resources = step->request().resources; resources && !resources->only.isEmpty()) {
             reach.hosts << QObject::tr("any URL that matches %1").arg(resources->only);
         }
@@ -60,9 +63,10 @@ Reach reach_of(const Plan& plan) {
     }
     Plan visited = plan;
     visit_paths(visited, [&](const QString& path) { reach.files << real_path(path); });
-    reach.hosts.removeAll(QString());
-    reach.hosts.removeDuplicates();
-    reach.files.removeDuplicates();
+    for (QStringList* list : {&reach.hosts, &reach.monitored_hosts, &reach.files}) {
+        list->removeAll(QString());
+        list->removeDuplicates();
+    }
     return reach;
 }
 

@@ -10,6 +10,8 @@ struct Reach {
     QStringList hosts;
     QStringList files;
     QStringList environment_names;
+    /// The hosts that its monitors read from.
+    QStringList monitored_hosts;
 };
 
 Reach reach_of(const Plan& plan);

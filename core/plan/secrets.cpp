@@ -327,6 +327,11 @@ Plan without_secrets(Plan plan, QProcessEnvironment* removed) {
     plan.name = masked(plan.name, {});
     plan.description = masked(plan.description, {});
     hide_in_headers(plan.headers, vault);
+    for (Monitor& monitor : plan.monitors) {
+        hide_in_headers(monitor.headers, vault);
+        vault.hide_within(monitor.url, Syntax::Url);
+        monitor.name = masked(monitor.name, {});
+    }
     static const QRegularExpression proxy_password(R"(^(?:\w+://)?[^:/@]*:([^/]+)@)");
     if (const auto match = proxy_password.match(plan.proxy); match.hasMatch()) {
         QString password = match.captured(1);

@@ -60,6 +60,7 @@ public:
         add({}, "max_connections", check_range(plan_.max_connections, 1, limits::connections));
         add({}, "warmup_s", check_range(plan_.warmup_s, 0, limits::duration_s));
         check_connections();
+        check_monitors();
         return thresholds();
     }
 
@@ -324,6 +325,22 @@ private:
         }
         if (plan_.tls.cert_file.isEmpty() && !plan_.tls.key_file.isEmpty()) {
             add({}, "tls.cert_file", QObject::tr("A client key needs its certificate. Name that file too."));
+        }
+    }
+
+    void check_monitors() {
+        if (plan_.monitors.size() > limits::monitors || plan_.resources.size() > limits::resource_rules) {
+            add({}, plan_.monitors.size() > limits::monitors ? "monitor" : "resources",
+                QObject::tr("A plan may have %1 monitors, and %2 resources of its own.")
+                    .arg(limits::monitors)
+                    .arg(limits::resource_rules));
+            return;
+        }
+        for (const Monitor& monitor : plan_.monitors) {
+            add({}, "monitor", check_monitor(monitor));
+        }
+        for (const ResourceRule& rule : plan_.resources) {
+            add({}, "resources", check_resource_rule(rule));
         }
     }
 

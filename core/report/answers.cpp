@@ -3,6 +3,7 @@
 #include "core/analysis/measured_passes.h"
 #include "core/base/format.h"
 #include "core/plan/plan_load.h"
+#include "core/report/diagnosis_wording.h"
 #include "core/report/failure_wording.h"
 #include "core/report/run_tables.h"
 #include "core/report/scalability_wording.h"
@@ -119,6 +120,13 @@ Answer goals_answer(const Report& report) {
             tone};
 }
 
+QString saturated_step_sentence(const Report& report) {
+    return step_count(report.run.plan) > 1 && report.verdict.steps.size() == 1
+               ? QObject::tr("%1 saturates first.")
+                     .arg(without_shared_origin(report.verdict.steps, report.run.plan).front().simplified())
+               : QString();
+}
+
 Answer cause_answer(const Report& report) {
     const Verdict& verdict = report.verdict;
     const Outcomes& outcomes = report.run.totals.completed_here;
@@ -126,6 +134,10 @@ Answer cause_answer(const Report& report) {
     if (verdict.kind == Verdict::Kind::GeneratorLimited) {
         answer.value = QObject::tr("The load generator");
         answer.sentence = QObject::tr("It fell behind before the server did.");
+    } else if (const auto& cause = report.diagnosis.cause) {
+        answer.value = title_of(report.diagnosis.resources[*cause]);
+        answer.sentence =
+            (saturated_step_sentence(report) + ' ' + cause_sentence(report.run, report)).trimmed();
     } else if (verdict.kind == Verdict::Kind::Reached ||
                (verdict.kind == Verdict::Kind::NotReached && verdict.trouble_rate)) {
         const bool has_steps = step_count(report.run.plan) > 1 && !verdict.steps.isEmpty();
@@ -138,13 +150,19 @@ Answer cause_answer(const Report& report) {
                                                         : QObject::tr("Requests fail");
         answer.aside = has_steps && verdict.steps.size() == 1 ? QObject::tr("saturates first") : QString();
         answer.sentence =
-            QObject::tr("Under more load the server %1.").arg(describe_symptoms(verdict.symptoms));
+            verdict.kind == Verdict::Kind::Reached && !report.diagnosis.resources.empty()
+                ? cause_sentence(report.run, report)
+                : QObject::tr("Under more load the server %1.").arg(describe_symptoms(verdict.symptoms));
     } else if (outcomes.failures.total_judged() > 0) {
         answer.value = QObject::tr("Failures");
         answer.sentence = failures_sentence(outcomes);
         answer.tone = all_passed(report.thresholds) == true && !report.thresholds.empty()
                           ? Answer::Tone::Plain
                           : Answer::Tone::Bad;
+    } else if (const auto& next = report.diagnosis.next; next && !is_going(report)) {
+        answer.question = QObject::tr("Likely to fill first");
+        answer.value = title_of(report.diagnosis.resources[*next]);
+        answer.sentence = cause_sentence(report.run, report);
     } else {
         answer.value = "–";
         answer.sentence = QObject::tr("A cause shows once the server breaks.");

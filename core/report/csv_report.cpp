@@ -24,7 +24,8 @@ struct Row {
 
 class Table {
 public:
-    explicit Table(const std::vector<Simulation>& simulations) : simulations_(simulations) {
+    explicit Table(const std::vector<Simulation>& simulations, const Diagnosis& diagnosis = {})
+        : simulations_(simulations), grid_(diagnosis.grid) {
         for (const Model* model : models()) {
             text_ += QByteArray(",model_") + model->name;
         }
@@ -32,7 +33,12 @@ public:
         for (const auto& [key, member] : phase_keys) {
             text_ += QByteArray(",") + key + "_ms";
         }
-        text_ += ",lateness_p99_ms,cpu,connections,new_connections,latency_p95_ms\n";
+        text_ += ",lateness_p99_ms,cpu,connections,new_connections,latency_p95_ms";
+        for (const ResourceFinding& resource : diagnosis.resources) {
+            add_column("utilisation", resource.use, resource.use.utilisation());
+            add_column("waiting", resource.use, resource.use.waiting);
+        }
+        text_ += '\n';
     }
 
     void add(const Row& row) {
@@ -54,6 +60,10 @@ public:
         for (const Cell& cell : {row.lateness_p99, row.cpu, row.connections, row.new_connections, row.p95}) {
             add(cell);
         }
+        for (const MetricTrace& trace : traces_) {
+            const std::vector<double> value = values_in(trace, {grid_.cell_at(second_)});
+            add(value.empty() ? Cell() : std::round(value.front() * 1e4) / 1e4);
+        }
         text_ += '\n';
         ++second_;
     }
@@ -63,7 +73,27 @@ public:
 private:
     void add(const Cell& cell) { text_ += next_cell(cell); }
 
+    /// The column's name has only letters, digits and underscores, so it needs no quotes.
+    void add_column(const char* figure, const ResourceUse& use, MetricTrace trace) {
+        static const QRegularExpression others("[^a-z0-9]+");
+        const QString name =
+            QString("%1 %2 %3")
+                .arg(figure, use.source, QString(use.name).remove(QRegularExpression("^the |'s")))
+                .toLower()
+                .replace(others, " ")
+                .trimmed()
+                .replace(' ', '_');
+        if (!trace.empty()) {
+            const int uses = ++uses_of_name_[name];
+            text_ += ',' + name.toLatin1() + (uses > 1 ? '_' + QByteArray::number(uses) : QByteArray());
+            traces_.push_back(std::move(trace));
+        }
+    }
+
     const std::vector<Simulation>& simulations_;
+    TimeGrid grid_;
+    std::vector<MetricTrace> traces_;
+    QHash<QString, int> uses_of_name_;
     std::size_t second_ = 0;
     QByteArray text_ = "time_s,planned,sent,ok,failed,dropped,error_rate,in_flight,"
                        "latency_p50_ms,latency_p90_ms,latency_p99_ms,latency_max_ms";
@@ -81,7 +111,7 @@ QByteArray csv_text(const QString& text) {
 }
 
 QByteArray report_csv(const Report& report) {
-    Table table(report.simulations);
+    Table table(report.simulations, report.diagnosis);
     const Profile* sizes = growing_body(report.run.plan) != nullptr ? &drawn_profile(report.run) : nullptr;
     double time_s = 0;
     std::int64_t in_flight = 0;

@@ -55,7 +55,7 @@ std::vector<TestCase> cases_of(TestCase whole, const std::vector<ThresholdResult
 QByteArray junit_xml(const Report& report) {
     const FixedLocale for_a_file;
     const TestCase whole{"run", report.run.totals.completed_here.ok() > 0,
-                         word_verdict(report.run, report.verdict).whole()};
+                         word_verdict(report.run, report).whole()};
     return suite_xml(report.run.info, cases_of(whole, report.thresholds), summary_text(report));
 }
 

@@ -6,6 +6,29 @@
 
 namespace kneepoint {
 
+namespace {
+
+/// For a profile that ends within the capacity, after an overload whose backlog is no longer shrinking.
+QString stays_down_sentence(const Simulation& simulation) {
+    constexpr std::size_t watched_s = 5;
+    const auto end = std::min(static_cast<std::size_t>(simulation.duration_s), simulation.seconds.size());
+    const auto is_down = [&](const SimulatedSecond& second) {
+        return second.planned > 0 && second.planned < simulation.parameters.capacity &&
+               second.ok < second.planned / 2;
+    };
+    return end > watched_s && !simulation.model->is_lti && simulation.parameters.failure_share < 0.5 &&
+                   std::ranges::all_of(std::span(simulation.seconds).subspan(end - watched_s, watched_s),
+                                       is_down) &&
+                   std::ranges::any_of(simulation.seconds,
+                                       [&](const SimulatedSecond& each) {
+                                           return each.planned > simulation.parameters.capacity;
+                                       })
+               ? QObject::tr("It is still down at the end, though the load is back within its capacity.")
+               : QString();
+}
+
+} // namespace
+
 Wording word_prediction(const Predictor& predictor, const Prediction& prediction) {
     const Simulation& chosen = prediction.chosen();
     const QString source = predictor.source.simplified();
@@ -23,7 +46,7 @@ Wording word_prediction(const Predictor& predictor, const Prediction& prediction
     if (const auto latency = chosen.latency_ms()) {
         outcome = QObject::tr("%1, and p95 latency is %2").arg(outcome, format_latency(latency->p95));
     }
-    const QString server = describe(chosen);
+    const QString server = (stays_down_sentence(chosen) + ' ' + describe(chosen)).trimmed();
     if (predictor.is_altered) {
         return {QObject::tr("What if: %1").arg(outcome),
                 QObject::tr("By the %1 model, for a server changed from that of the run \"%2\". %3")

@@ -8,13 +8,13 @@ namespace kneepoint {
 
 SharedReport analyse(Run run) {
     Analysis analysis = analysis_of(run);
-    Wording wording = word_verdict(run, analysis.verdict);
+    Wording wording = word_verdict(run, analysis);
     return std::make_shared<Report>(Report{std::move(analysis), std::move(run), std::move(wording)});
 }
 
 QString headline_to_store(const Report& report) {
     const FixedLocale for_a_file;
-    return word_verdict(report.run, report.verdict).headline;
+    return word_verdict(report.run, report.verdict, {}).headline;
 }
 
 Result<Predictor> predictor_of(const Report& report) {

@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/plan/masking.h"
 #include "core/report/agents_output.h"
+#include "core/report/diagnosis_json.h"
 #include "core/report/generator_wording.h"
 #include "core/report/prediction_output.h"
 
@@ -148,6 +149,11 @@ QJsonObject part_json(const Run& run, Part part) {
         for (const Node* request : requests_in(node)) {
             traffic += traffic_of(run, part_of(plan, *request).index);
         }
+        QJsonObject metrics;
+        for (const auto& [name, spans] : traffic.server_timing.entries()) {
+            metrics["server_timing_" + name + "_ms"] = latency_json(spans);
+        }
+        object["metrics"] = metrics;
         const KnownTraffic& known = run.info.known;
         object["statuses"] = known.statuses ? statuses_json(traffic.statuses) : QJsonValue();
         object["bytes_in"] = known.bytes_in ? json_count(traffic.bytes.in) : QJsonValue();
@@ -275,6 +281,7 @@ QJsonObject summary_json(const Report& report) {
     summary["generator_limit"] = generator_limit_json(report.verdict.generator_limit);
     summary["breaking_point"] = breaking_point_json(report.verdict);
     summary["sentence"] = report.wording.whole();
+    add_diagnosis(report, summary);
     summary["best_model"] = report.best_model() != nullptr ? report.best_model()->name : QJsonValue();
     summary["models"] = array_of(report.simulations, simulation_json);
     summary["prediction"] = run.forecast ? QJsonObject{{"source", run.forecast->source},
@@ -290,7 +297,7 @@ QJsonObject summary_json(const Report& report) {
     summary["scenarios"] = scenarios;
     summary["agents"] = agents_json(run);
     summary["comment"] = run.info.comment;
-    summary["notes"] = QJsonArray::fromStringList(run.info.notes);
+    summary["notes"] = QJsonArray::fromStringList(notes_of(run));
     summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
         return QJsonObject{{"step", label_of(run.plan, {false, each.step})},
                            {"cause", key_of(each.cause)},

@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/base/printable.h"
 #include "core/report/agents_output.h"
+#include "core/report/diagnosis_wording.h"
 #include "core/report/generator_wording.h"
 #include "core/report/model_wording.h"
 #include "core/report/run_tables.h"
@@ -62,7 +63,7 @@ QString summary_text(const Report& report) {
     const Run& run = report.run;
     const Interval& totals = run.totals;
     // Worded anew, because a file is written in another locale than `report.wording`.
-    QString text = verdict_text(word_verdict(run, report.verdict));
+    QString text = verdict_text(word_verdict(run, report));
     if (step_count(run.plan) == 1) {
         text += text_row(QObject::tr("Request"), label_of(run.plan, {false, 0}).simplified());
     }
@@ -103,6 +104,9 @@ QString summary_text(const Report& report) {
                                                    .arg(health.mid(0, 2).join("; ")));
         text += text_row({}, health.mid(2).join("; "));
     }
+    if (const QString diagnosis = diagnosis_text(run, report); !diagnosis.isEmpty()) {
+        text += text_row(QObject::tr("Server"), diagnosis);
+    }
     if (const auto& found = report.verdict.scalability; found && found->usl) {
         text += text_row(QObject::tr("Model"), describe_usl(*found));
     }
@@ -122,7 +126,7 @@ QString summary_text(const Report& report) {
     if (!run.info.comment.isEmpty()) {
         text += text_row(QObject::tr("Comment"), printable(run.info.comment.simplified()));
     }
-    for (const QString& note : run.info.notes) {
+    for (const QString& note : notes_of(run)) {
         text += text_row(QObject::tr("Note"), note);
     }
     // The status of an HTTP error says most of it; a failed check needs its reason.
@@ -135,6 +139,14 @@ QString summary_text(const Report& report) {
     }
     if (counts_steps(run.plan)) {
         text += '\n' + aligned(steps_table(run));
+    }
+    for (TextTable table :
+         {resources_table(report), suspects_table(report.diagnosis), server_timing_table(run)}) {
+        constexpr qsizetype most_rows = 12;
+        const qsizetype left_out = table.rows.size() - most_rows;
+        table.rows = table.rows.mid(0, most_rows);
+        text += table.rows.isEmpty() ? QString() : '\n' + aligned(table);
+        text += left_out > 0 ? QObject::tr("  and %1 more, which --json lists\n").arg(left_out) : QString();
     }
     if (!run.info.agents.empty()) {
         text += '\n' + aligned(agents_table(run));

@@ -1,6 +1,8 @@
 #include "core/report/wording.h"
 
 #include "core/base/format.h"
+#include "core/plan/patience.h"
+#include "core/report/diagnosis_wording.h"
 #include "core/report/failure_wording.h"
 #include "core/report/generator_wording.h"
 #include "core/report/incident_wording.h"
@@ -77,6 +79,18 @@ QString jump_sentence(const Run& run, const Verdict& verdict) {
                : QString();
 }
 
+/// Headroom is no safety where each request that times out comes back as several.
+QString retries_sentence(const Run& run, const Verdict& verdict) {
+    const int retries = Client(run.plan).most_insistent().retry.times;
+    const auto& failure = verdict.symptoms.failure;
+    const bool may_time_out = !failure || failure == Cause::Timeout || is_proxy_timeout(*failure);
+    return retries > 0 && verdict.symptoms.queues && may_time_out
+               ? QObject::tr("With the plan's retries, a spike may keep it down until the load falls to "
+                             "about %1 VU/s: the recovery experiment measures that.")
+                     .arg(format_number(verdict.breaking_point->value / (retries + 1)))
+               : QString();
+}
+
 QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail) {
     const Estimate& point = *verdict.breaking_point;
     detail << steps_sentence(run, verdict)
@@ -89,7 +103,7 @@ QString word_reached(const Run& run, const Verdict& verdict, QStringList& detail
     } else if (*verdict.trouble_rate < 0.97 * point.value) {
         detail << QObject::tr("Trouble starts at %1 VU/s.").arg(format_number(*verdict.trouble_rate));
     }
-    detail << jump_sentence(run, verdict);
+    detail << jump_sentence(run, verdict) << retries_sentence(run, verdict);
     if (verdict.misfits && !verdict.provisional) {
         detail << QObject::tr("No model fits this run, so it predicts nothing.");
     }
@@ -258,7 +272,7 @@ QString word_too_little(const Run& run, const Verdict& verdict, QStringList& det
 
 } // namespace
 
-Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run) {
+Wording word_verdict(const Run& run, const Verdict& verdict, const QString& cause, bool with_next_run) {
     QString headline;
     QStringList detail;
     switch (verdict.kind) {
@@ -285,6 +299,10 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
         }
         break;
     }
+    if (verdict.kind == Verdict::Kind::Reached) {
+        // After the step that saturates.
+        detail.insert(1, cause);
+    }
     if (run.plan.expected_rate && unit_of(run.plan) != Unit::Bytes &&
         (verdict.headroom || run.info.state != RunState::Running)) {
         detail << headroom_sentence(verdict, *run.plan.expected_rate);
@@ -302,6 +320,10 @@ Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run)
     }
     detail.removeAll(QString());
     return {headline, detail.join(' ')};
+}
+
+Wording word_verdict(const Run& run, const Analysis& analysis) {
+    return word_verdict(run, analysis.verdict, cause_sentence(run, analysis));
 }
 
 } // namespace kneepoint

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/analysis.h"
 #include "core/analysis/verdict.h"
 
 namespace kneepoint {
@@ -14,7 +15,9 @@ struct Wording {
     QString whole() const { return (headline + ". " + detail).trimmed(); }
 };
 
-/// Without `with_next_run`, the detail does not say what to try where the breaking point was not reached.
-Wording word_verdict(const Run& run, const Verdict& verdict, bool with_next_run = true);
+/// `cause` is what the monitors showed. Without `with_next_run`, the detail does not say what to try where
+/// the breaking point was not reached.
+Wording word_verdict(const Run& run, const Verdict& verdict, const QString& cause, bool with_next_run = true);
+Wording word_verdict(const Run& run, const Analysis& analysis);
 
 } // namespace kneepoint

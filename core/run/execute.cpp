@@ -2,6 +2,7 @@
 
 #include "core/engine/local_load.h"
 #include "core/metrics/collector.h"
+#include "core/monitor/monitors.h"
 #include "core/plan/secrets.h"
 #include "core/plan/validation.h"
 #include "core/run/event_commands.h"
@@ -17,9 +18,9 @@ using namespace std::chrono_literals;
 class RunController {
 public:
     RunController(RunInfo info, Plan stored_plan, std::vector<Event> events, const RunOptions& options,
-                  LoadSource& load, LiveAnalysis analysis, RunStorage storage)
-        : info_(std::move(info)), plan_(std::move(stored_plan)), drain_s_(options.drain_s), load_(load),
-          collector_(load.sources(), watches_for(plan_)), commands_(std::move(events)),
+                  LoadSource& load, Monitors& monitors, LiveAnalysis analysis, RunStorage storage)
+        : info_(std::move(info)), plan_(std::move(stored_plan)), options_(options), load_(load),
+          monitors_(monitors), collector_(load.sources(), watches_for(plan_)), commands_(std::move(events)),
           steering_(options.manual_level, curve_of(plan_.load)), analysis_(std::move(analysis)),
           storage_(std::move(storage)) {}
 
@@ -40,6 +41,7 @@ public:
                           ? RunState::Stopped
                           : RunState::Finished;
         commands_.finish();
+        monitors_.finish();
         update_report();
         storage_.store(collector_, info_, analysis_.report());
         return {analysis_.report(), storage_.finish()};
@@ -56,11 +58,12 @@ private:
 
     void control_load(const StopFlag& stop) {
         const double now_s = to_seconds(load_.now());
-        if (stop || !analysis_.abort_note().isEmpty() || had_endless_script(collector_.totals())) {
+        if (stop || has_seen_enough_ || !analysis_.abort_note().isEmpty() ||
+            had_endless_script(collector_.totals())) {
             stop_time_ = load_.stop();
             return;
         }
-        if (now_s > duration_s(plan_) + drain_s_) {
+        if (now_s > duration_s(plan_) + options_.drain_s) {
             load_.stop();
             return;
         }
@@ -78,13 +81,25 @@ private:
         if (!analysis_.abort_note().isEmpty()) {
             info_.notes.prepend(analysis_.abort_note());
         }
-        analysis_.update(info_, plan_, collector_);
+        for (const Reading& reading : monitors_.take()) {
+            add_reading(sources_, reading);
+            storage_.add_reading(reading);
+        }
+        analysis_.update(info_, plan_, collector_, sources_);
+        if (options_.watching.endpoint) {
+            options_.watching.endpoint->publish(*analysis_.report());
+        }
+        has_seen_enough_ =
+            has_seen_enough_ || (options_.ends_when && options_.ends_when(*analysis_.report()));
     }
 
     RunInfo info_;
     Plan plan_;
-    double drain_s_;
+    const RunOptions& options_;
     LoadSource& load_;
+    Monitors& monitors_;
+    std::vector<MetricSource> sources_;
+    bool has_seen_enough_ = false;
     Collector collector_;
     EventCommands commands_;
     Steering steering_;
@@ -109,11 +124,18 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
     const auto events = check_plan(plan).and_then(
         [&] { return runnable_events(plan, options.allow_commands, options.environment); });
     const auto load = events.and_then([&](const auto&) { return prepare_load(plan, options, stop); });
+    const auto monitors = load.and_then([&](const auto&) {
+        return Monitors::start(plan.monitors.empty() ? options.watching.implied_monitors : plan.monitors,
+                               plan, options.environment);
+    });
+    if (monitors) {
+        (*monitors)->watch_idle(stop);
+    }
     if (stop) {
         return cannot_run(QObject::tr("Stopped before any load was sent."));
     }
-    if (!load) {
-        return failure_of(load);
+    if (!monitors) {
+        return failure_of(monitors);
     }
     const RunInfo info{shareable(options.name, secrets_of(plan, options.environment)),
                        QDateTime::currentDateTime()};
@@ -124,7 +146,8 @@ Result<RunOutcome> execute_run(const Plan& plan, const RunOptions& options, cons
         return failure_of(storage);
     }
     (*load)->start();
-    return RunController(info, stored_plan, *events, options, **load, LiveAnalysis(forecast),
+    (*monitors)->set_load_start(Clock::now() - (*load)->now());
+    return RunController(info, stored_plan, *events, options, **load, **monitors, LiveAnalysis(forecast),
                          std::move(*storage))
         .run(stop, on_progress);
 }

@@ -3,10 +3,18 @@
 #include "core/cluster/coordinator.h"
 #include "core/engine/compiled_plan.h"
 #include "core/report/report.h"
+#include "core/run/metrics_endpoint.h"
 #include "core/run/run_storage.h"
 #include "core/run/steering.h"
 
 namespace kneepoint {
+
+struct Watching {
+    /// What to watch if the plan has no monitor of its own.
+    std::vector<Monitor> implied_monitors;
+    /// Gets the figures as the run goes. It may be null.
+    std::shared_ptr<MetricsEndpoint> endpoint;
+};
 
 struct RunOptions {
     QString name;
@@ -25,6 +33,9 @@ struct RunOptions {
     /// By default this machine sends the load.
     std::optional<cluster::Options> agents;
     StoreOptions storing;
+    Watching watching;
+    /// Stops the run once it holds for the report so far.
+    std::function<bool(const Report&)> ends_when;
 };
 
 using OnProgress = std::function<void(const SharedReport&)>;

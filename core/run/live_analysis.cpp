@@ -10,13 +10,15 @@ bool LiveAnalysis::is_due(const Collector& collector) const {
     return Clock::now() >= next_update_ + std::chrono::seconds(has_new_slice ? 0 : 1);
 }
 
-void LiveAnalysis::update(const RunInfo& info, const Plan& plan, Collector& collector) {
+void LiveAnalysis::update(const RunInfo& info, const Plan& plan, Collector& collector,
+                          const std::vector<MetricSource>& sources) {
     const Clock::time_point began = Clock::now();
     analysed_slice_ = slice_of(collector.reported_until());
     // The report of a day's run takes some 80 MB, so the old one is freed first.
     report_.reset();
-    report_ =
-        analyse(make_run(info, plan, collector.series(), collector.totals(), forecast_, collector.watched()));
+    Run run = make_run(info, plan, collector.series(), collector.totals(), forecast_, collector.watched());
+    run.sources = sources;
+    report_ = analyse(std::move(run));
     for (const ThresholdResult& each : report_->thresholds) {
         if (each.threshold.abort && each.fails_clearly && abort_note_.isEmpty()) {
             abort_note_ = QObject::tr("The run was ended early, to spare the server: %1").arg(describe(each));

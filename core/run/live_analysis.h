@@ -11,7 +11,8 @@ public:
     explicit LiveAnalysis(std::optional<Forecast> forecast) : forecast_(std::move(forecast)) {}
 
     bool is_due(const Collector& collector) const;
-    void update(const RunInfo& info, const Plan& plan, Collector& collector);
+    void update(const RunInfo& info, const Plan& plan, Collector& collector,
+                const std::vector<MetricSource>& sources);
 
     /// Null before the first update.
     const SharedReport& report() const { return report_; }

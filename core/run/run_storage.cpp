@@ -51,6 +51,12 @@ void RunStorage::change_plan(const Plan& plan) {
     }
 }
 
+void RunStorage::add_reading(const Reading& reading) {
+    if (writer_) {
+        writer_->add_reading(reading);
+    }
+}
+
 Stored RunStorage::finish() {
     Stored stored{.replaced_to = writer_ ? writer_->replaced_to() : QString(), .failure = failure_};
     if (!stored.failure) {

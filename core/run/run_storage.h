@@ -37,6 +37,7 @@ public:
     /// `report` may be null.
     void store(Collector& collector, const RunInfo& info, const SharedReport& report);
     void change_plan(const Plan& plan);
+    void add_reading(const Reading& reading);
 
     /// Call it after the last `store`.
     Stored finish();

@@ -34,6 +34,8 @@ public:
     /// held for the next commit. A commit with any state but `Running` is the last, and leaves one
     /// self-contained file. `headline` is kept for lists of runs.
     Result<> commit(Collector& collector, const RunInfo& info, const QString& headline);
+    /// Holds it for the next commit.
+    void add_reading(const Reading& reading);
     /// Replaces the stored plan at the next commit.
     void change_plan(const Plan& plan);
     /// Writes the whole run to another file, after the last commit has failed.

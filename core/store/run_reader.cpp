@@ -91,6 +91,15 @@ Result<> each_interval(const OpenRun& file, const RunRow& row, qint64 first_slic
                     });
 }
 
+Result<> read_sources(const OpenRun& file, const RunRow& row, Run& run) {
+    const qint64 count = QJsonDocument::fromJson(row.details)["readings"].toInteger();
+    return count <= 0 ? Result<>()
+                      : each_row(file, readings_table, 0, count, [&](qint64, const QByteArray& bytes) {
+                            const auto reading = decode_reading(bytes);
+                            return reading && add_reading(run.sources, *reading);
+                        });
+}
+
 /// The run as it is stored.
 Result<Run> read_figures(const OpenRun& file, const RunRow& row) {
     const auto entry = entry_of(file, row);
@@ -193,7 +202,9 @@ Result<Run> load_run(const QString& path, const std::vector<Threshold>& added) {
         const std::size_t own = run->watched.size();
         run->plan.thresholds.insert(run->plan.thresholds.end(), added.begin(), added.end());
         link_nodes(run->plan);
-        Result<> done = added.empty() ? Result<>() : check_thresholds(run->plan);
+        Result<> done = read_sources(file, row, *run).and_then([&] {
+            return added.empty() ? Result<>() : check_thresholds(run->plan);
+        });
         if (done && file.version < 2 && lacks_figures_in_format_1(run->plan)) {
             Format1Migration migration(*run);
             done = fill_in(file, row, *run, 0, &migration);

@@ -49,7 +49,7 @@ void create_tables(Database& database) {
                  "headline TEXT, kneepoint_version TEXT, details TEXT, totals BLOB, watched BLOB, "
                  "seconds INTEGER, slices INTEGER, keep INTEGER, checksum INTEGER)");
     database.run("CREATE TABLE plan (json TEXT, forecast TEXT, checksum INTEGER)");
-    for (const auto& [name, key] : {seconds_table, intervals_table}) {
+    for (const auto& [name, key] : {seconds_table, intervals_table, readings_table}) {
         database.run(
             QString("CREATE TABLE %1 (%2 INTEGER PRIMARY KEY, cbor BLOB, checksum INTEGER)").arg(name, key));
     }

@@ -39,6 +39,8 @@ struct NumberedTable {
 
 constexpr NumberedTable seconds_table{"seconds", "second"};
 constexpr NumberedTable intervals_table{"intervals", "slice"};
+/// `details.readings` counts its rows. A file with none need not have the table.
+constexpr NumberedTable readings_table{"readings", "reading"};
 
 using NumberedRows = std::map<qint64, QByteArray>;
 

@@ -6,6 +6,7 @@
 #include "core/store/run_file.h"
 #include "core/store/run_rows.h"
 
+#include <QJsonObject>
 #include <QThread>
 
 namespace kneepoint {
@@ -82,6 +83,12 @@ public:
 
     void change_plan(const Plan& plan) { plan_ = PlanRow{plan_to_json(plan, QDir::root()), forecast_}; }
 
+    void add_reading(const Reading& reading) {
+        if (database_) {
+            held_bytes_ += (readings_[reading_count_++] = encode_reading(reading)).size();
+        }
+    }
+
     Result<> commit(Collector& collector, const RunInfo& info, const QString& headline) {
         const Intervals changed = collector.take_changed();
         if (!database_) {
@@ -92,7 +99,9 @@ public:
         row_.duration_s = info.duration_s;
         row_.observed_s = info.observed_s;
         row_.headline = headline.toUtf8();
-        row_.details = details_of(info, threshold_order_).toJson(QJsonDocument::Compact);
+        QJsonObject details = details_of(info, threshold_order_).object();
+        details["readings"] = reading_count_;
+        row_.details = QJsonDocument(details).toJson(QJsonDocument::Compact);
         row_.totals = encode_interval(collector.totals());
         row_.watched = encode_outcomes(collector.watched());
         const Result<> written = flush();
@@ -147,6 +156,7 @@ private:
         plan_.reset();
         seconds_.clear();
         intervals_.clear();
+        readings_.clear();
         held_bytes_ = 0;
     }
 
@@ -159,6 +169,7 @@ private:
         }
         row.seconds = write_rows(database, seconds_table, seconds_, row.seconds);
         row.slices = write_rows(database, intervals_table, intervals_, row.slices);
+        write_rows(database, readings_table, readings_, reading_count_);
         write_row(database, row);
         database.run("COMMIT");
         return outcome_of(database, path).map([&] { return row; });
@@ -222,6 +233,8 @@ private:
     std::optional<PlanRow> plan_;
     NumberedRows seconds_;
     NumberedRows intervals_;
+    NumberedRows readings_;
+    qint64 reading_count_ = 0;
     qint64 held_bytes_ = 0;
 };
 
@@ -238,6 +251,10 @@ Result<RunWriter> RunWriter::create(const QString& path, const RunInfo& info, co
 
 Result<> RunWriter::commit(Collector& collector, const RunInfo& info, const QString& headline) {
     return file_->commit(collector, info, headline);
+}
+
+void RunWriter::add_reading(const Reading& reading) {
+    file_->add_reading(reading);
 }
 
 void RunWriter::change_plan(const Plan& plan) {

@@ -368,7 +368,7 @@ private slots:
             curve_of(plan.load) =
                 profile("0:0.4,5:0.4,10:1.5,25:1.5,30:0.4,50:0.4").scaled(1, server.capacity(plan));
             const SharedReport measured = report_of(server, plan);
-            const Simulation predicted = predict(predictor, total_profile(plan), plan.timeout_s).chosen();
+            const Simulation predicted = predict(predictor, total_profile(plan), Client(plan)).chosen();
             const Score score = score_of(predicted, measured->run, measured->server).value();
             QCOMPARE_LT(score.throughput_error, 0.1);
             QCOMPARE_LT(std::abs(score.failed_error), 0.05);

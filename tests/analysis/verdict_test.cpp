@@ -211,10 +211,11 @@ private slots:
 
     void a_run_that_never_broke_predicts_nothing_above_what_it_tried() {
         const Predictor predictor = predictor_of(*report_of({}, "0:0,30:60")).value();
-        const Prediction within = predict(predictor, profile("0:60,10:60"), 10);
+        const Prediction within = predict(predictor, profile("0:60,10:60"), Client(Patience{10}));
         QVERIFY(!within.unknown_from_s);
         QCOMPARE(within.chosen().total().ok, 600.0);
-        VERIFY_NEAR(predict(predictor, profile("0:0,20:120"), 10).unknown_from_s.value(), 10.0, 0.01);
+        VERIFY_NEAR(predict(predictor, profile("0:0,20:120"), Client(Patience{10})).unknown_from_s.value(),
+                    10.0, 0.01);
     }
 
     void every_model_accounts_for_every_vu() {
@@ -229,7 +230,7 @@ private slots:
         for (const Shape& shape : shapes()) {
             for (const auto& [length_s, peak] : {std::pair(0.3, 50.0), {33.3, 250}, {400, 1e6}}) {
                 const Profile load = shape.outline.scaled(length_s, peak);
-                for (const Simulation& each : predict(predictor, load, 2).simulations) {
+                for (const Simulation& each : predict(predictor, load, Client(Patience{2})).simulations) {
                     VERIFY_NEAR(each.total().ok + each.total().failed, load.area(), 1e-6 * load.area());
                     QVERIFY(std::ranges::all_of(each.seconds, [](const SimulatedSecond& second) {
                         return second.ok >= 0 && second.failed >= 0;
@@ -242,16 +243,19 @@ private slots:
     void the_pool_model_is_erlang_b() {
         // Ten workers offered five workers' worth of load lose 1.838%, by the recursion for whole numbers.
         const Fit pool{find_model("pool"), {.capacity = 100, .workers = 10}};
-        VERIFY_NEAR(simulate(pool, profile("0:50,1:50"), 10).total().error_rate().value(), 0.018385, 1e-6);
-        QCOMPARE(
-            simulate({pool.model, {.capacity = 100, .workers = 5000}}, profile("0:0,5:1"), 10).total().failed,
-            0);
+        VERIFY_NEAR(simulate(pool, profile("0:50,1:50"), Client(Patience{10})).total().error_rate().value(),
+                    0.018385, 1e-6);
+        QCOMPARE(simulate({pool.model, {.capacity = 100, .workers = 5000}}, profile("0:0,5:1"),
+                          Client(Patience{10}))
+                     .total()
+                     .failed,
+                 0);
     }
 
     void doubling_the_capacity_halves_the_wait() {
         const Predictor doubled =
             altered(predictor_of(*report_of(with_queue(100), "0:0,60:200")).value(), {.capacity = 2});
-        const Simulation faster = predict(doubled, profile("0:400,20:400"), 10).chosen();
+        const Simulation faster = predict(doubled, profile("0:400,20:400"), Client(Patience{10})).chosen();
         VERIFY_NEAR(faster.seconds.at(10).ok, 200.0, 1);
         VERIFY_NEAR(faster.seconds.at(10).wait_ms, 500.0, 20);
     }

@@ -19,6 +19,9 @@ void editing();
 void models();
 void accuracy();
 void servers();
+void causes();
+void watching_cost();
+void recovery();
 /// The figures of real time that only an idle machine gets right, which the tests only bound.
 void live();
 void jmeter_results();

@@ -23,10 +23,10 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     kneepoint::test::use_scratch_data_home();
     const std::vector<std::pair<QString, void (*)()>> all{
-        {"cpu", cpu},           {"scenario", scenario}, {"pacing", pacing},   {"memory", memory},
-        {"long_run", long_run}, {"window", window},     {"editing", editing}, {"models", models},
-        {"accuracy", accuracy}, {"servers", servers},   {"agents", agents},   {"jtl", jmeter_results},
-        {"live", live}};
+        {"cpu", cpu},           {"scenario", scenario}, {"pacing", pacing},          {"memory", memory},
+        {"long_run", long_run}, {"window", window},     {"editing", editing},        {"models", models},
+        {"accuracy", accuracy}, {"servers", servers},   {"agents", agents},          {"jtl", jmeter_results},
+        {"live", live},         {"causes", causes},     {"watching", watching_cost}, {"recovery", recovery}};
     const QStringList wanted = QApplication::arguments().mid(1);
     int done = 0;
     for (const auto& [name, measure] : all) {

@@ -167,7 +167,7 @@ private slots:
     }
 
     void http2_sends_bodies_past_the_flow_control_window() {
-        const auto backend = DemoServer::start({.service_ms = 1}, 0).value();
+        const auto backend = start_demo_server({.service_ms = 1}, 0).value();
         Plan plan = over_http2(nginx.http2_url(QString("/to/%1").arg(backend->port())), "0:20,0.5:20");
         request_at(plan, 0) = {.method = "POST",
                                .url = request_at(plan, 0).url,

@@ -74,7 +74,7 @@ private slots:
     }
 
     void a_full_connection_cap_is_the_generators_limit() {
-        const auto roomy = DemoServer::start({.workers = 1000, .service_ms = 100}, 0).value();
+        const auto roomy = start_demo_server({.workers = 1000, .service_ms = 100}, 0).value();
         Plan plan = plan_for(roomy->url(), "0:0,3:400");
         plan.max_connections = 10;
         const SharedReport report = as_if_on_time(run(plan));
@@ -106,7 +106,7 @@ private slots:
     }
 
     void the_demo_server_queues_and_then_rejects() {
-        const auto server = DemoServer::start({.workers = 2, .service_ms = 400, .queue = 3}, 0).value();
+        const auto server = start_demo_server({.workers = 2, .service_ms = 400, .queue = 3}, 0).value();
         const Outcomes outcomes = run(plan_for(server->url(), "0:1000,0.01:1000"))->run.totals.completed_here;
         QCOMPARE(outcomes.ok(), 5);
         QCOMPARE(outcomes.failures.of(http_cause(503)), 5);

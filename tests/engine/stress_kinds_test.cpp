@@ -81,7 +81,7 @@ private slots:
     }
 
     void the_demo_server_takes_longer_for_a_larger_body() {
-        const auto server = DemoServer::start({.service_ms = 10, .ms_per_mb = 500}, 0).value();
+        const auto server = start_demo_server({.service_ms = 10, .ms_per_mb = 500}, 0).value();
         QVERIFY(run(growing(server->url(), "0:400kB,0.2:400kB", 10))
                     ->run.totals.completed_here.ok_latency.min_ms() >= 210);
     }
@@ -129,7 +129,7 @@ private slots:
 
     void the_demo_server_limits_scatters_and_collapses() {
         const auto outcomes = [](const DemoSettings& settings, const char* points) {
-            return run(plan_for(DemoServer::start(settings, 0).value()->url(), points))
+            return run(plan_for(start_demo_server(settings, 0).value()->url(), points))
                 ->run.totals.completed_here;
         };
         QCOMPARE(outcomes({.limit_per_s = 0.01, .burst = 7}, "0:100,0.2:100").failures.of(http_cause(429)),

@@ -57,7 +57,7 @@ private slots:
     }
 
     void every_request_is_judged_on_requests_and_not_on_their_sum() {
-        const auto server = DemoServer::start({.workers = 100, .service_ms = 200}, 0).value();
+        const auto server = start_demo_server({.workers = 100, .service_ms = 200}, 0).value();
         Plan plan = plan_for(server->url(), "0:40,0.5:40");
         repeat_first_step(plan, 3);
         const SharedReport report = judged(plan, {"p50_ms < 500", "p50_ms < 500 step *"});

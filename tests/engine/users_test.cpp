@@ -41,7 +41,7 @@ private slots:
     }
 
     void users_wait_for_their_responses_and_think() {
-        const auto server = DemoServer::start({.workers = 100, .service_ms = 100}, 0).value();
+        const auto server = start_demo_server({.workers = 100, .service_ms = 100}, 0).value();
         Plan plan = users(server->url(), "0:10,2:10", {0.35, 0.35});
         plan.threads = 3;
         const Run done = run(plan)->run;
@@ -57,7 +57,7 @@ private slots:
 
     void users_who_start_together_do_not_send_in_waves() {
         // Half of the users at once would be refused.
-        const auto server = DemoServer::start({.workers = 50, .service_ms = 20, .queue = 0}, 0).value();
+        const auto server = start_demo_server({.workers = 50, .service_ms = 20, .queue = 0}, 0).value();
         for (const char* points : {"0:100,2:100", "0:0,0.01:100,2:100"}) {
             Plan plan = users(server->url(), points, {1, 1});
             plan.threads = 2;
@@ -77,7 +77,7 @@ private slots:
     }
 
     void users_can_be_made_to_start_together() {
-        const auto server = DemoServer::start({.workers = 200, .service_ms = 1}, 0).value();
+        const auto server = start_demo_server({.workers = 200, .service_ms = 1}, 0).value();
         Plan plan = users(server->url(), "0:100,3:100", {20, 20});
         plan.scenarios.front().scenario().starts_together = true;
         const Run done = run(plan)->run;
@@ -86,7 +86,7 @@ private slots:
     }
 
     void think_time_within_a_vu_is_no_part_of_its_latency() {
-        const auto server = DemoServer::start({.workers = 100, .service_ms = 20}, 0).value();
+        const auto server = start_demo_server({.workers = 100, .service_ms = 20}, 0).value();
         Plan plan = plan_for(server->url(), "0:20,0.5:20");
         repeat_first_step(plan, 2);
         request_at(plan, 0).think = {1, 1.2};

@@ -149,7 +149,7 @@ private slots:
             }
         });
         const Nginx nginx;
-        const auto server = DemoServer::start({.workers = 4, .service_ms = 30, .queue = 20}, 0).value();
+        const auto server = start_demo_server({.workers = 4, .service_ms = 30, .queue = 20}, 0).value();
         rc::detail::TestParams few{.seed = 1, .maxSuccess = 36, .disableShrinking = true};
         const auto property = [&] {
             const auto any = [](int from, int to) {

@@ -22,7 +22,7 @@ class StoreTest : public QObject {
 
 private slots:
     void initTestCase() {
-        const auto server = DemoServer::start({.workers = 2, .queue = 10}, 0).value();
+        const auto server = start_demo_server({.workers = 2, .queue = 10}, 0).value();
         Plan plan = plan_for(server->url(), "0:0,2.5:300");
         request_at(plan, 0).headers = {{"Authorization", "Bearer hunter2"}, {"X-Key", "${env:KEY}"}};
         // In another order than a plan's file has them.

@@ -139,7 +139,7 @@ std::map<const Model*, double> prediction_errors(ServerKind kind, double capacit
             const SharedReport measured = simulated_run(server, unseen, seed + 1000);
 
             for (const Simulation& each :
-                 predict(predictor, unseen, measured->run.plan.timeout_s).simulations) {
+                 predict(predictor, unseen, Client(measured->run.plan)).simulations) {
                 errors[each.model].push_back(error_of(each, measured->run, capacity));
             }
             errors[nullptr].push_back(errors[predictor.fits.front().model].back());

@@ -36,11 +36,15 @@ QStringList configure_nginx(const QString& folder, quint16 port, const QString& 
 
 Gunicorn::Gunicorn(int workers) {
     put_file(file("sleeper.py"), R"(
-from time import sleep
+from time import sleep, process_time
 from urllib.parse import parse_qs
 
 def application(request, start_response):
-    sleep(float(parse_qs(request["QUERY_STRING"])["seconds"][0]))
+    query = parse_qs(request["QUERY_STRING"])
+    until = process_time() + float(query.get("cpu", [0])[0])
+    while process_time() < until:
+        pass
+    sleep(float(query["seconds"][0]))
     start_response("200 OK", [("Content-Length", "3")])
     return [b"ok\n"]
 )");
@@ -113,8 +117,17 @@ PhpBehindNginx::PhpBehindNginx(int children, int backlog) : fpm_(children, backl
             fastcgi_param SCRIPT_FILENAME %2;
             fastcgi_param REQUEST_METHOD $request_method;
             fastcgi_param QUERY_STRING $query_string;
+        }
+        location /status {
+            fastcgi_pass 127.0.0.1:%3;
+            fastcgi_param SCRIPT_NAME /status;
+            fastcgi_param SCRIPT_FILENAME /status;
+            fastcgi_param REQUEST_METHOD GET;
+            fastcgi_param QUERY_STRING $query_string;
         })";
-    start(installed("nginx"), configure_nginx(file(""), port(), location.arg(fpm_.socket(), fpm_.script())));
+    start(installed("nginx"),
+          configure_nginx(file(""), port(),
+                          location.arg(fpm_.socket(), fpm_.script(), QString::number(fpm_.port()))));
 }
 
 NginxLimiter::NginxLimiter(int rate_per_s, int pay_rate_per_s, int burst_s) {

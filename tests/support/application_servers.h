@@ -6,7 +6,8 @@
 // takes no core, so many of them can be full at once on a small machine.
 namespace kneepoint::test {
 
-/// Synchronous workers. Other requests wait in the listen backlog, and are served even if their client left.
+/// Synchronous workers, which first compute for `&cpu=0.01` seconds. Other requests wait in the listen
+/// backlog, and are served even if their client left.
 class Gunicorn : public ServerProcess {
 public:
     explicit Gunicorn(int workers);
@@ -18,7 +19,8 @@ public:
     explicit Tomcat(int threads);
 };
 
-/// PHP-FPM's static pool behind nginx, which responds with 502 once `backlog` requests wait.
+/// PHP-FPM's static pool behind nginx, which responds with 502 once `backlog` requests wait. `/status` is its
+/// status page.
 class PhpBehindNginx : public ServerProcess {
 public:
     PhpBehindNginx(int children, int backlog);

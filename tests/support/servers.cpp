@@ -136,6 +136,8 @@ Nginx::Nginx() {
                 location /quiet { access_log off; return 200 "ok\n"; }
                 location /json { access_log off; default_type application/json; return 200 '{"auth": {"token": "t$request_id"}}'; }
                 location /packed { gzip on; gzip_min_length 1; gzip_types *; return 200 '{"state": "paid"}'; }
+                location /status { access_log off; stub_status; }
+                location /timed { add_header Server-Timing 'db;dur=12.5;desc="a, b", cache'; add_trailer Server-Timing 'total;dur=40'; return 200 "ok\n"; }
                 location /host { return 200 $http_host; }
                 location /members { if ($ssl_client_verify != SUCCESS) { return 403; } return 200 "ok\n"; }
                 location /small { client_max_body_size 50000; return 200 "ok\n"; }
@@ -189,6 +191,9 @@ Haproxy::Haproxy(const QList<quint16>& backend_ports, int at_once) {
         configuration +=
             QString(" server s%1 127.0.0.1:%1 maxconn %2 check inter 1s fall 3\n").arg(backend).arg(at_once);
     }
+    configuration += QString("frontend metrics\n mode http\n bind 127.0.0.1:%1\n timeout client 30s\n"
+                             " http-request use-service prometheus-exporter\n")
+                         .arg(metrics_port_);
     put_file(file("haproxy.cfg"), configuration.toUtf8());
     start(installed("haproxy"), {"-db", "-f", file("haproxy.cfg")});
 }
@@ -215,6 +220,30 @@ Agents::~Agents() {
             agent.signal(SIGTERM);
             agent.wait();
         }
+    }
+}
+
+NodeExporter::NodeExporter() {
+    start(installed("prometheus-node-exporter"), {QString("--web.listen-address=127.0.0.1:%1").arg(port())});
+}
+
+Prometheus::Prometheus(quint16 target_port, int every_s) {
+    put_file(file("prometheus.yml"), QString("scrape_configs:\n- job_name: shop\n  scrape_interval: %1s\n  "
+                                             "static_configs:\n  - targets: ['127.0.0.1:%2']\n")
+                                         .arg(every_s)
+                                         .arg(target_port)
+                                         .toUtf8());
+    start(installed("prometheus"), {"--config.file", file("prometheus.yml"), "--storage.tsdb.path",
+                                    file("data"), QString("--web.listen-address=127.0.0.1:%1").arg(port())});
+    // It takes some seconds to begin.
+    for (int attempt = 0; !output_of("curl", {"-s", "--noproxy", "*", url("/api/v1/query?query=up")})
+                               .value_or("")
+                               .contains(R"("1"])");
+         ++attempt) {
+        if (attempt * 200 > hang_ms) {
+            qFatal("Prometheus scrapes nothing.");
+        }
+        QThread::msleep(200);
     }
 }
 

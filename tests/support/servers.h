@@ -80,6 +80,11 @@ private:
 class Haproxy : public ServerProcess {
 public:
     Haproxy(const QList<quint16>& backend_ports, int at_once);
+
+    QString metrics_url() const { return QString("http://127.0.0.1:%1/metrics").arg(metrics_port_); }
+
+private:
+    quint16 metrics_port_ = free_port();
 };
 
 /// It stores nothing, so `stop` loses whatever it has not delivered.
@@ -107,6 +112,17 @@ public:
 
 private:
     std::deque<Program> programs_;
+};
+
+class NodeExporter : public ServerProcess {
+public:
+    NodeExporter();
+};
+
+/// Scrapes `/metrics` of one target, as the job `shop`.
+class Prometheus : public ServerProcess {
+public:
+    Prometheus(quint16 target_port, int every_s);
 };
 
 /// `kneepoint target`, in a process that can be frozen or killed.

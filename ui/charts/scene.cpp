@@ -60,7 +60,7 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
     if (report->within_thresholds) {
         detail << describe(*report->within_thresholds);
     }
-    detail << report->run.info.notes;
+    detail << notes_of(report->run);
     for (const EventEffect& effect : report->events) {
         // While the run is going, "not back to normal by the end" would be premature.
         if (report->run.info.state != RunState::Running || (effect.disturbed && effect.recovery_s) ||
@@ -92,7 +92,7 @@ std::optional<Scene> what_if_scene(const SharedReport& report, const ModelChoice
     Scene scene{.plan = report->run.plan, .report = report, .basis = Scene::Basis::WhatIf, .choice = choice};
     scene.profile = report->run.profile.cut_at(report->simulations.front().duration_s).scaled(1, load);
     const Predictor predictor = altered(*fitted, change);
-    const Prediction prediction = predict(predictor, scene.profile, scene.plan.timeout_s);
+    const Prediction prediction = predict(predictor, scene.profile, Client(scene.plan));
     scene.simulations = choice.pick(prediction.simulations);
     scene.capacity = predictor.capacity();
     scene.wording = word_prediction(predictor, prediction);
@@ -130,7 +130,7 @@ Scene predicted_scene(const Plan& plan, Predictor predictor, const ModelChoice& 
     const Model* best = predictor.fits.front().model;
     std::erase_if(predictor.fits,
                   [&](const Fit& fit) { return fit.model != best && !choice.shows(fit.model, best); });
-    const Prediction prediction = predict(predictor, scene.profile, plan.timeout_s);
+    const Prediction prediction = predict(predictor, scene.profile, Client(plan));
     scene.simulations = choice.pick(prediction.simulations);
     scene.unknown_from_s = prediction.unknown_from_s;
     scene.capacity = std::isfinite(predictor.capacity()) ? std::optional(predictor.capacity()) : std::nullopt;

@@ -21,6 +21,7 @@ enum Behaviour { Rejects, RandomWork, TimesOut, RateLimit, Collapses };
 DemoCard::DemoCard()
     : on_(named(new QCheckBox(tr("On")), "demo_on", tr("Demo server on"))),
       behaviour_(named(new QComboBox, "demo_behaviour", tr("How it fails"))),
+      bottleneck_(named(new QComboBox, "demo_bottleneck", tr("Its bottleneck"))),
       workers_(named(new NumberBox(1, DemoSettings::max_workers, 0), "demo_workers", tr("Workers"))),
       service_(named(new NumberBox(DemoSettings::min_service_ms, DemoSettings::max_service_ms, 2, tr("ms")),
                      "demo_service", tr("Service time"))),
@@ -38,14 +39,19 @@ DemoCard::DemoCard()
     QPushButton* use = make_link("demo_use", tr("Test this server"),
                                  tr("Put its address in the chosen request, or else in the first."));
 
-    QBoxLayout* content = column(
-        {row({make_label(tr("Demo server"), "title"), Spacer(), on_}),
-         make_paragraph(tr("A real server on this machine, whose limit you know."), "caption"), behaviour_},
-        5);
+    QBoxLayout* content =
+        column({row({make_label(tr("Demo server"), "title"), Spacer(), on_}),
+                make_paragraph(tr("A real server on this machine, whose limit you know."), "caption"),
+                behaviour_, bottleneck_},
+               5);
     behaviour_->addItems({tr("Queues, then rejects"), tr("Random service times"), tr("Queues until timeouts"),
                           tr("Rate limit"), tr("Collapses")});
     behaviour_->setToolTip(tr("How it fails under too much load."));
     connect(behaviour_, &QComboBox::currentIndexChanged, this, &DemoCard::restart);
+    bottleneck_->addItems({tr("Bottleneck: database pool"), tr("Bottleneck: CPU"), tr("Bottleneck: workers"),
+                           tr("Bottleneck: in no metric")});
+    bottleneck_->setToolTip(tr("What its metrics show as the limit."));
+    connect(bottleneck_, &QComboBox::currentIndexChanged, this, &DemoCard::restart);
     for (NumberBox* box : {workers_, service_, queue_}) {
         box->setFixedWidth(72);
         content->addLayout(row({make_label(box->accessibleName(), "muted"), Spacer(), box}, 0));
@@ -74,7 +80,8 @@ DemoSettings DemoCard::settings() const {
     DemoSettings chosen{.workers = static_cast<int>(workers_->value()),
                         .service_ms = service_->value(),
                         .queue = static_cast<int>(queue_->value()),
-                        .ms_per_mb = 100};
+                        .ms_per_mb = 100,
+                        .bottleneck = static_cast<DemoBottleneck>(bottleneck_->currentIndex())};
     switch (static_cast<Behaviour>(behaviour_->currentIndex())) {
     case Rejects:
         break;
@@ -100,9 +107,9 @@ void DemoCard::restart() {
     if (!on_->isChecked()) {
         return;
     }
-    auto started = DemoServer::start(settings(), port_);
+    auto started = start_demo_server(settings(), port_);
     if (!started) {
-        started = DemoServer::start(settings(), 0);
+        started = start_demo_server(settings(), 0);
     }
     if (!started) {
         summary_->setText(started.error().message);

@@ -32,12 +32,13 @@ private:
 
     QCheckBox* on_;
     QComboBox* behaviour_;
+    QComboBox* bottleneck_;
     NumberBox* workers_;
     NumberBox* service_;
     NumberBox* queue_;
     QLabel* summary_;
     quint16 port_;
-    std::unique_ptr<DemoServer> server_;
+    std::unique_ptr<HttpServer> server_;
 };
 
 } // namespace kneepoint

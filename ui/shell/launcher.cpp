@@ -15,7 +15,13 @@
 namespace kneepoint {
 
 Launcher::Launcher(Workspace& workspace, DemoCard& demo, QWidget* window)
-    : QObject(window), workspace_(workspace), demo_(demo), window_(window) {}
+    : QObject(window), workspace_(workspace), demo_(demo), window_(window) {
+    connect(&workspace_, &Workspace::monitor_check_asked, this, [this] {
+        if (is_ready([](const Plan&) { return Result<>(); })) {
+            workspace_.check_monitors();
+        }
+    });
+}
 
 bool Launcher::is_ready(const std::function<Result<>(const Plan&)>& check) {
     finish_typing();
@@ -29,10 +35,13 @@ bool Launcher::is_ready(const std::function<Result<>(const Plan&)>& check) {
 }
 
 bool Launcher::prepare(const Plan& plan, QProcessEnvironment& environment) {
+    std::vector<Monitor>& implied = workspace_.watching.implied_monitors;
+    implied.clear();
     if (std::ranges::any_of(load_requests(plan),
                             [&](const Node* step) { return step->request().url.startsWith(demo_.url()); }) ||
         std::ranges::count(variables_of(plan), Value(demo_.url().chopped(1)), &Value::Member::value) > 0) {
         demo_.switch_on();
+        implied.push_back({.url = demo_.url() + "metrics", .name = tr("Demo server")});
     }
     return gather_secrets(window_, plan, environment,
                           workspace_.uses_agents() ? workspace_.agents_variables : QStringList());
@@ -62,7 +71,11 @@ void Launcher::rerun(int times) {
     }
     // A secret that was typed for the open plan must not reach another plan's host.
     const Document& document = workspace_.document();
-    QProcessEnvironment environment = reach_of(plan).hosts == reach_of(document.plan()).hosts
+    const auto hosts_of = [](const Plan& each) {
+        const Reach reach = reach_of(each);
+        return reach.hosts + reach.monitored_hosts;
+    };
+    QProcessEnvironment environment = hosts_of(plan) == hosts_of(document.plan())
                                           ? document.environment
                                           : QProcessEnvironment::systemEnvironment();
     const bool is_own = workspace_.history().index_of(workspace_.run_path()).isValid();
@@ -92,11 +105,8 @@ void Launcher::search() {
     const Plan& plan = workspace_.document().plan();
     const auto& known = workspace_.predictor();
     const bool has_capacity = known && std::isfinite(known->capacity());
-    const double ceiling = has_capacity                  ? 3 * known->capacity()
-                           : unit_of(plan) == Unit::Rate ? 2.5 * total_profile(plan).peak()
-                                                         : 100;
     const auto options = ask_search_options(
-        window_, longest_think_s(plan), std::max(1.0, std::ceil(ceiling)),
+        window_, longest_think_s(plan), workspace_.proposed_ceiling(),
         has_capacity ? tr("The run \"%1\" broke at %2 VU/s, so the ceiling starts at three times that.")
                            .arg(known->source.simplified(), format_number(known->capacity()))
                      : QString());
@@ -110,6 +120,13 @@ void Launcher::test_linearity(const LinearityOptions& options) {
     if (!workspace_.is_busy() && is_ready(check_settings) &&
         may_send(load_of_up_to(options.rate, options.max_vus()))) {
         workspace_.experiments().start_linearity(options);
+    }
+}
+
+void Launcher::test_recovery(const RecoveryOptions& options) {
+    if (!workspace_.is_busy() && is_ready(check_settings) &&
+        may_send(load_of_up_to(options.max_rate, options.max_rate * options.longest_s()))) {
+        workspace_.experiments().start_recovery(options);
     }
 }
 

@@ -14,6 +14,7 @@ class Workspace;
 struct BenchOptions;
 struct LinearityOptions;
 struct Plan;
+struct RecoveryOptions;
 struct Variant;
 
 /// The only way for the window to send load: checks the plan, asks for confirmations and secrets, and starts
@@ -29,6 +30,7 @@ public:
     void rerun(int times);
     void search();
     void test_linearity(const LinearityOptions& options);
+    void test_recovery(const RecoveryOptions& options);
     void benchmark(const std::vector<Variant>& variants, const BenchOptions& options);
     /// The whole plan, or only the way to one step.
     void try_once(NodeId up_to);
@@ -42,7 +44,7 @@ signals:
 private:
     /// Whether the plan passes `check` and has its secrets.
     bool is_ready(const std::function<Result<>(const Plan&)>& check);
-    /// Switches the demo server on if the plan needs it, and asks for the plan's secrets.
+    /// Switches the demo server on and watches it if the plan needs it, and asks for the plan's secrets.
     bool prepare(const Plan& plan, QProcessEnvironment& environment);
     /// Asks about a plan that came from a file.
     bool is_met();

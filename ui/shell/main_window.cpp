@@ -15,6 +15,7 @@
 #include "ui/kit/widgets.h"
 #include "ui/profile/load_page.h"
 #include "ui/results/linearity_page.h"
+#include "ui/results/recovery_page.h"
 #include "ui/shell/demo_card.h"
 #include "ui/shell/export_menu.h"
 #include "ui/shell/importer.h"
@@ -171,6 +172,7 @@ void MainWindow::connect_results() {
     connect(results_, &ResultsPlace::restore_asked, this,
             [this] { files_->after_keeping_work([this] { workspace_->restore_plan(); }); });
     connect(&results_->linearity(), &LinearityPage::test_asked, launcher_, &Launcher::test_linearity);
+    connect(&results_->recovery(), &RecoveryPage::test_asked, launcher_, &Launcher::test_recovery);
     connect(&compare_->runs(), &CompareRunsPanel::repeat_asked, this, rerun);
     connect(&compare_->bench(), &BenchPanel::start_asked, launcher_, &Launcher::benchmark);
     for (const ChartGrid* charts : places_->findChildren<ChartGrid*>()) {

@@ -9,6 +9,7 @@
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
 #include "ui/results/linearity_page.h"
+#include "ui/results/recovery_page.h"
 #include "ui/shell/demo_card.h"
 #include "ui/shell/export_menu.h"
 #include "ui/shell/launcher.h"
@@ -195,6 +196,8 @@ void MainWindow::add_run_menu() {
                    [this] { launcher_->search(); });
     add_experiment(tr("Test &linearity…"), tr("Shows whether a light test can be scaled up"),
                    [this] { results_->linearity().prepare(); });
+    add_experiment(tr("Test re&covery…"), tr("Shows whether the server comes back after a spike"),
+                   [this] { results_->recovery().prepare(); });
     add_experiment(tr("&Benchmark…"), tr("Sends two variants in turns, and says which is faster"),
                    [this] { turn_to(compare_->bench()); });
     const auto refresh = [=, this] {

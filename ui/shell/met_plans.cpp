@@ -15,7 +15,8 @@ constexpr auto met_plans_key = "safety/met_plans";
 
 QString fingerprint_of(const Reach& reach, const QString& place) {
     QCryptographicHash hash(QCryptographicHash::Sha256);
-    for (QStringList list : {reach.hosts, reach.files, reach.environment_names, QStringList(place)}) {
+    for (QStringList list :
+         {reach.hosts + reach.monitored_hosts, reach.files, reach.environment_names, QStringList(place)}) {
         list.sort();
         hash.addData((list.join(QChar(0)) + QChar(1)).toUtf8());
     }
@@ -39,6 +40,7 @@ bool may_use_plan(QWidget* parent, const Plan& plan, const QString& place) {
     }
     const QString lists =
         listed(QObject::tr("It sends requests to:"), reach.hosts) +
+        listed(QObject::tr("It reads metrics from:"), reach.monitored_hosts) +
         listed(QObject::tr("It reads these files, and can send what is in them:"), reach.files) +
         listed(QObject::tr("It can send these environment values:"), reach.environment_names);
     if (!confirm(parent, QObject::tr("Use the plan \"%1\"?").arg(printable(QFileInfo(place).fileName())),

@@ -7,6 +7,8 @@
 #include "ui/results/linearity_page.h"
 #include "ui/results/models_page.h"
 #include "ui/results/overview_page.h"
+#include "ui/results/recovery_page.h"
+#include "ui/results/server_page.h"
 #include "ui/results/steps_page.h"
 #include "ui/shell/runs_panel.h"
 #include "ui/state/workspace.h"
@@ -20,12 +22,14 @@ namespace kneepoint {
 
 ResultsPlace::ResultsPlace(Workspace& workspace)
     : workspace_(workspace), runs_(new RunsPanel(workspace)), pages_(new QTabWidget),
-      linearity_(new LinearityPage(workspace)) {
+      linearity_(new LinearityPage(workspace)), recovery_(new RecoveryPage(workspace)) {
     pages_->addTab(new OverviewPage(workspace), tr("Overview"));
     pages_->addTab(new StepsPage(workspace), tr("Requests"));
     pages_->addTab(new ErrorsPage(workspace), tr("Errors"));
+    pages_->addTab(new ServerPage(workspace), tr("Server"));
     pages_->addTab(new ModelsPage(workspace), tr("Models"));
     pages_->addTab(linearity_, tr("Linearity"));
+    pages_->addTab(recovery_, tr("Recovery"));
     pages_->addTab(new GeneratorPage(workspace), tr("Generator"));
 
     QPushButton* note =

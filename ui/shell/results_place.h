@@ -7,6 +7,7 @@ class QTabWidget;
 namespace kneepoint {
 
 class LinearityPage;
+class RecoveryPage;
 class RunsPanel;
 class Workspace;
 
@@ -20,6 +21,7 @@ public:
     QTabWidget& pages() { return *pages_; }
     RunsPanel& runs() { return *runs_; }
     LinearityPage& linearity() { return *linearity_; }
+    RecoveryPage& recovery() { return *recovery_; }
 
 signals:
     void restore_asked();
@@ -31,6 +33,7 @@ private:
     RunsPanel* runs_;
     QTabWidget* pages_;
     LinearityPage* linearity_;
+    RecoveryPage* recovery_;
 };
 
 } // namespace kneepoint

@@ -2,10 +2,12 @@
 
 #include "core/cluster/discovery_output.h"
 #include "core/report/agents_output.h"
+#include "ui/journey/plan_pages.h"
 #include "ui/kit/file_dialogs.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/table_view.h"
 #include "ui/kit/widgets.h"
+#include "ui/shell/endpoint_card.h"
 #include "ui/state/workspace.h"
 
 #include <QCheckBox>
@@ -24,13 +26,15 @@ ServersPage::ServersPage(Workspace& workspace, QWidget* demo)
       discovered_(new TableView("discovered_agents", tr("Agents"))) {
     status_->setObjectName("agents_status");
     connection_ = make_connection_card();
+    QWidget* endpoint = make_endpoint_card(workspace);
     demo->setFixedWidth(280);
+    endpoint->setFixedWidth(280);
+    QWidget* agents =
+        make_card(column({make_label(tr("Agents on this NATS server"), "title"), status_, discovered_}));
     setLayout(column({make_scroller(
-        make_holder(row({column({demo, Spacer()}),
-                         column({connection_, Spacer()}),
-                         {column({make_card(column({make_label(tr("Agents on this NATS server"), "title"),
-                                                    status_, discovered_})),
-                                  Spacer()}),
+        make_holder(row({column({demo, endpoint, Spacer()}),
+                         {column({make_monitors_card(workspace), make_resources_card(workspace),
+                                  row({connection_, {column({agents, Spacer()}), 1}}), Spacer()}),
                           1}})))}));
 
     auto* timer = new QTimer(this);
@@ -40,9 +44,10 @@ ServersPage::ServersPage(Workspace& workspace, QWidget* demo)
         }
     });
     timer->start(2000);
-    connect(&workspace_, &Workspace::results_changed, this, [this, demo] {
-        connection_->setEnabled(!workspace_.is_busy());
-        demo->setEnabled(!workspace_.is_busy());
+    connect(&workspace_, &Workspace::results_changed, this, [this, demo, endpoint] {
+        for (QWidget* card : {connection_, demo, endpoint}) {
+            card->setEnabled(!workspace_.is_busy());
+        }
     });
 }
 
@@ -87,7 +92,7 @@ QWidget* ServersPage::make_connection_card() {
              tr("When this machine is the limit, start \"nats-server\" on one machine and \"kneepoint agent "
                 "--nats URL\" on each of the others. They split the drawn profile, and you see one result.")),
          form, use_, row({find, Spacer()}),
-         make_paragraph(tr("Try, the search, linearity and benchmarks still send from this machine. Without "
+         make_paragraph(tr("Try and the experiments still send from this machine. Without "
                            "a token file, KNEEPOINT_NATS_TOKEN is used. No token or password is remembered."),
                         "caption")}));
     card->setFixedWidth(400);

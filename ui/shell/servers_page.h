@@ -15,7 +15,7 @@ class NumberBox;
 class TableView;
 class Workspace;
 
-/// The demo server, and the agents that can send the load.
+/// What to watch on the server, the demo server, and the agents that can send the load.
 class ServersPage : public QWidget {
     Q_OBJECT
 

@@ -57,7 +57,8 @@ void Experiments::start_probes(double longest_s,
     const auto warn = [this](const QString& message) {
         load_.post([this, message] { emit noted(message); });
     };
-    const LiveProber::Options options{document_.environment, {{true, history_.folder()}, true, warn}, show};
+    const LiveProber::Options options{
+        document_.environment, {{true, history_.folder()}, true, warn}, show, watching_};
     load_.start([this, work, options, plan = document_.plan()](const StopFlag& stop) {
         LiveProber prober(plan, options, stop);
         return [this, finish = work(prober)] {
@@ -101,6 +102,25 @@ void Experiments::show_search(const Search& found) {
         pooled->wording.detail += ' ' + describe(each);
     }
     emit searched(probe_paths_[found.ramp->run.info.name], pooled);
+}
+
+void Experiments::start_recovery(const RecoveryOptions& options) {
+    recovery_ = {options};
+    recovery_target_ = label_of(*load_requests(document_.plan()).front());
+    start_probes(options.longest_s(), [this, options](Prober& prober) {
+        const auto show = [this](const SpikeRecovery& so_far) {
+            recovery_ = so_far;
+            emit changed();
+        };
+        return test_recovery(
+                   prober, options,
+                   [&](const SpikeRecovery& so_far) { load_.post([show, so_far] { show(so_far); }); })
+            .map([&](const SpikeRecovery& found) { return std::function([show, found] { show(found); }); })
+            .map_error([&](const Error& error) {
+                load_.post([show] { show({}); });
+                return error;
+            });
+    });
 }
 
 void Experiments::start_linearity(const LinearityOptions& options) {

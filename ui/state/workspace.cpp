@@ -7,6 +7,7 @@
 #include "core/plan/reach.h"
 #include "core/plan/secrets.h"
 #include "core/plan/unused_keys.h"
+#include "core/run/monitor_trial.h"
 #include "core/run/output_paths.h"
 #include "core/store/history.h"
 
@@ -215,7 +216,8 @@ void Workspace::start_run(const RunOrder& order) {
                                                                                        : predictor_for(plan),
                              .manual_level = manual_level_,
                              .agents = agents_,
-                             .storing = {{true, history_.folder()}, true, warn}};
+                             .storing = {{true, history_.folder()}, true, warn},
+                             .watching = watching};
     starting_ = predicted_scene(plan, options.forecast.value_or(assuming(assumed_capacity_)), model_choice_);
     starting_.wording = {tr("Starting…"), tr("The verdict appears after the first responses.")};
     starting_.figures.clear();
@@ -249,6 +251,18 @@ void Workspace::start_run(const RunOrder& order) {
     }
     ++opened_;
     choose({}, nullptr);
+}
+
+void Workspace::check_monitors() {
+    emit monitors_checked(tr("Reading…"));
+    in_background(
+        this,
+        [plan = document_.plan(), environment = document_.environment] {
+            return try_monitors(plan, environment);
+        },
+        [this](const Result<QStringList>& lines) {
+            emit monitors_checked(lines ? lines->join('\n') : lines.error().message);
+        });
 }
 
 void Workspace::set_manual_level(std::optional<double> level) {
@@ -299,6 +313,14 @@ std::optional<Predictor> Workspace::predictor_for(const Plan& plan) const {
 
 const std::optional<Predictor>& Workspace::predictor() const {
     return predictor_ ? *predictor_ : predictor_.emplace(predictor_for(document_.plan()));
+}
+
+double Workspace::proposed_ceiling() const {
+    const Plan& plan = document_.plan();
+    const double ceiling = predictor() && std::isfinite(predictor()->capacity()) ? 3 * predictor()->capacity()
+                           : unit_of(plan) == Unit::Rate ? 2.5 * total_profile(plan).peak()
+                                                         : 100;
+    return std::max(1.0, std::ceil(ceiling));
 }
 
 const Scene& Workspace::prediction() const {

@@ -39,6 +39,9 @@ public:
     const Scene& prediction() const;
     /// The chosen run's models, if it sent the same requests as the plan does.
     const std::optional<Predictor>& predictor() const;
+    /// For an experiment: three times the known capacity, or else well above the plan's load.
+    double proposed_ceiling() const;
+
     struct EstimatedVu {
         /// Its length counts latency only as far as a run or a trial has shown that.
         VuSize size;
@@ -78,11 +81,14 @@ public:
     bool uses_agents() const { return agents_.has_value(); }
     /// The environment variables that agents were last seen to offer.
     QStringList agents_variables;
+    Watching watching;
 
     /// What a run of the plan that is being edited is called.
     QString run_name() const;
     /// The user must have agreed to the plan's commands.
     void start_run(const RunOrder& order);
+    /// Reads the plan's monitors with no load, and then emits `monitors_checked`.
+    void check_monitors();
     /// Stops a run or an experiment.
     void stop();
     /// Stops, and waits until the run is stored.
@@ -106,6 +112,8 @@ signals:
     void noted(const QString& message);
     /// The plan that was opened has keys with no effect.
     void warned(const QString& message);
+    void monitor_check_asked();
+    void monitors_checked(const QString& findings);
 
 private:
     void refresh_results();
@@ -140,7 +148,7 @@ private:
     int opened_ = 0;
     DataPreviews data_{document_};
     Trial trial_{document_};
-    Experiments experiments_{document_, history_, load_};
+    Experiments experiments_{document_, history_, load_, watching};
     /// Declared last, so that its work has ended before anything that it uses is destroyed.
     Job load_;
 };

@@ -4,10 +4,10 @@ namespace kneepoint {
 namespace {
 
 /// A queue whose server slows as its backlog grows.
-ModelResponse collapse_response(const Parameters& parameters, const Profile& profile, double timeout_s) {
+ModelResponse collapse_response(const Parameters& parameters, const Profile& profile, const Client& client) {
     Parameters slowing = parameters;
     slowing.burst = 0;
-    return fluid_response(slowing, profile, timeout_s);
+    return fluid_response(slowing, profile, client);
 }
 
 std::vector<Parameters> collapse_starts(const InitialEstimates& initial) {

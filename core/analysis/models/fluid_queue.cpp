@@ -71,14 +71,21 @@ private:
     double end_ = 0;
 };
 
+/// A request's first try, or one of its retries.
+struct Attempt {
+    Timeline arriving;
+    /// By the tick in which they joined the queue.
+    std::vector<Cohort> queued;
+};
+
 /// A step that uses the bottleneck. The steps that do not are part of the delays between these.
 struct Visit {
     double work = 0;
     double latency_s = 0;
+    double timeout_s = 0;
+    double backoff_s = 0;
+    std::vector<Attempt> attempts;
     Delay onward;
-    Timeline arriving;
-    /// By the tick in which they joined the queue.
-    std::vector<Cohort> queued;
     Cohort served;
 };
 
@@ -89,14 +96,17 @@ struct Track {
     Timeline ok;
 };
 
-std::vector<Track> tracks_of(const Parameters& parameters) {
+std::vector<Track> tracks_of(const Parameters& parameters, const Client& client) {
     const Journey one_request{{.steps = {{parameters.light_ms.value_or(LatencyFigures()).p50, 1}}}};
     std::vector<Track> tracks;
     for (const Path& path : parameters.journey.empty() ? one_request : parameters.journey) {
         Track& track = tracks.emplace_back(Track{path.share});
         for (const Path::Step& step : path.steps) {
             if (step.work > 0) {
-                track.visits.push_back({step.work, step.latency_ms / 1000});
+                const auto& [timeout_s, retry] = client.of(step.request);
+                track.visits.push_back({step.work, step.latency_ms / 1000,
+                                        std::min(timeout_s, parameters.proxy_timeout_s), retry.backoff_s,
+                                        std::vector<Attempt>(retry.times + 1)});
             }
             (track.visits.empty() ? track.to_first_visit : track.visits.back().onward)
                 .add(step.latency_ms, step.think);
@@ -105,8 +115,8 @@ std::vector<Track> tracks_of(const Parameters& parameters) {
     return tracks;
 }
 
-/// A request cannot follow another within a tick, so VUs that do not think between them need short ticks.
-/// A long profile gets long ticks, to bound the time and the memory.
+/// A request cannot follow another within a tick, so VUs that retry, or do not think between them, need
+/// short ticks. A long profile gets long ticks, to bound the time and the memory.
 int ticks_per_second(const std::vector<Track>& tracks, double duration_s) {
     constexpr int fine = 20;
     constexpr double max_fine_ticks = 1e5;
@@ -114,7 +124,10 @@ int ticks_per_second(const std::vector<Track>& tracks, double duration_s) {
     double visits = 0;
     bool has_quick_returns = false;
     for (const Track& track : tracks) {
-        visits += static_cast<double>(track.visits.size());
+        for (const Visit& visit : track.visits) {
+            visits += static_cast<double>(visit.attempts.size());
+            has_quick_returns = has_quick_returns || visit.attempts.size() > 1;
+        }
         for (std::size_t i = 1; i < track.visits.size(); ++i) {
             has_quick_returns =
                 has_quick_returns || track.visits[i - 1].onward.mean_s * slices_per_second < 1;
@@ -128,13 +141,16 @@ int ticks_per_second(const std::vector<Track>& tracks, double duration_s) {
 
 class Network {
 public:
-    Network(const Parameters& server, const Profile& profile, double timeout_s, const Loss& loss)
-        : server_(server), loss_(loss), timeout_s_(std::min(timeout_s, server.proxy_timeout_s)),
-          tracks_(tracks_of(server)), per_s_(ticks_per_second(tracks_, profile.duration_s())),
-          offered_(area_by_tick(profile, per_s_)), backlog_(-server.burst) {}
+    Network(const Parameters& server, const Profile& profile, const Client& client, const Loss& loss)
+        : server_(server), loss_(loss), tracks_(tracks_of(server, client)),
+          per_s_(ticks_per_second(tracks_, profile.duration_s())), offered_(area_by_tick(profile, per_s_)),
+          backlog_(-server.burst) {}
 
     ModelResponse run() {
-        const double patience = (1 + timeout_edge) * timeout_s_ * per_s_;
+        double patience = 0;
+        for_each_visit([&](const Visit& visit) {
+            patience = std::max(patience, (1 + timeout_edge) * visit.timeout_s * per_s_ + 1);
+        });
         std::size_t tick = 0;
         for (; tick < offered_.size() ||
                static_cast<double>(tick) < last_arrival_ + (backlog_ > negligible ? patience : 0);
@@ -142,6 +158,7 @@ public:
             start_vus(tick);
             const double before = backlog_;
             const double rate = admit(tick);
+            retry_timed_out(tick);
             serve(tick, std::max(before, 0.0) + queued_work_.back() - std::max(backlog_, 0.0),
                   std::max(-before, 0.0), rate);
         }
@@ -152,12 +169,18 @@ public:
     }
 
 private:
+    void for_each_visit(const auto& take) {
+        for (Track& track : tracks_) {
+            std::ranges::for_each(track.visits, take);
+        }
+    }
+
     /// Sends a tick's cohort to its track's visit `next`, or to its end.
     void forward(Track& track, std::size_t next, const Cohort& cohort, std::size_t tick, const Delay& delay) {
         const bool ends = next == track.visits.size();
         const double width = delay.width_s > 0 ? std::hypot(1.0, delay.width_s * per_s_) : 1;
         const double earliest = ends || next == 0 ? 0 : 1;
-        Timeline& timeline = ends ? track.ok : track.visits[next].arriving;
+        Timeline& timeline = ends ? track.ok : track.visits[next].attempts.front().arriving;
         timeline.add(cohort,
                      static_cast<double>(tick) + std::max(earliest, delay.mean_s * per_s_ + (1 - width) / 2),
                      width);
@@ -176,11 +199,11 @@ private:
     /// Queues what arrives and fits, and returns the work that the server can do in this tick.
     double admit(std::size_t tick) {
         double arriving = 0;
-        for (Track& track : tracks_) {
-            for (Visit& visit : track.visits) {
-                arriving += visit.work * visit.queued.emplace_back(visit.arriving.take(tick)).count;
+        for_each_visit([&](Visit& visit) {
+            for (Attempt& attempt : visit.attempts) {
+                arriving += visit.work * attempt.queued.emplace_back(attempt.arriving.take(tick)).count;
             }
-        }
+        });
         const auto rate_with = [&](double waiting) {
             return server_.capacity / per_s_ /
                    (1 + server_.slowdown * std::clamp(waiting, 0.0, server_.queue) / server_.capacity);
@@ -193,14 +216,45 @@ private:
         backlog_ = std::clamp(backlog_, -server_.burst, server_.queue);
         queued_work_.push_back(admitted);
         const double rejected = arriving > 0 ? 1 - admitted / arriving : 0;
-        for (Track& track : tracks_) {
-            for (Visit& visit : track.visits) {
-                Cohort& cohort = visit.queued.back();
-                failed_.add({cohort.count * rejected}, static_cast<double>(tick), 1);
-                cohort.add(Cohort(cohort), -rejected);
+        for_each_visit([&](Visit& visit) {
+            for (std::size_t i = 0; i < visit.attempts.size(); ++i) {
+                Cohort& cohort = visit.attempts[i].queued.back();
+                const Cohort refused{cohort.count * rejected, cohort.waited_s * rejected};
+                // A retry with no pause finds the server as full as it was.
+                i + 1 < visit.attempts.size() && visit.backoff_s > 0
+                    ? retry(visit.attempts[i + 1], refused, tick,
+                            static_cast<double>(tick) + visit.backoff_s * per_s_)
+                    : failed_.add({refused.count}, static_cast<double>(tick), 1);
+                cohort.add(refused, -1);
             }
-        }
+        });
         return rate;
+    }
+
+    void retry(Attempt& next, const Cohort& cohort, std::size_t tick, double due) {
+        next.arriving.add(cohort, std::max(due, static_cast<double>(tick + 1)), 1);
+        last_arrival_ = std::max(last_arrival_, next.arriving.end());
+    }
+
+    /// Requests that are given up stay in the queue as work, and their VUs join it again. That is how a spike
+    /// can keep a server down under a load that it used to serve.
+    void retry_timed_out(std::size_t tick) {
+        for_each_visit([&](Visit& visit) {
+            const auto age = static_cast<std::size_t>(
+                std::max(0.0, std::floor((visit.timeout_s - visit.latency_s) * per_s_) + 1));
+            if (tick < head_ + age) {
+                return;
+            }
+            const std::size_t joined = tick - age;
+            const double unserved = joined == head_ ? 1 - head_served_ : 1;
+            for (std::size_t i = 0; i + 1 < visit.attempts.size(); ++i) {
+                const Cohort cohort = std::exchange(visit.attempts[i].queued[joined], {});
+                retry(
+                    visit.attempts[i + 1],
+                    {unserved * cohort.count, unserved * (cohort.waited_s + cohort.count * visit.timeout_s)},
+                    tick, static_cast<double>(joined) + (visit.timeout_s + visit.backoff_s) * per_s_);
+            }
+        });
     }
 
     /// Takes `work` from the head of the queue. `credit` of it is done at once, and the rest at `rate`.
@@ -229,18 +283,22 @@ private:
 
     /// A share of the cohorts at the head of the queue gets its responses, or has timed out.
     void leave(double share, double wait_s) {
-        for (Track& track : tracks_) {
-            for (Visit& visit : track.visits) {
-                const Cohort& cohort = visit.queued[head_];
-                const double longest_s = std::max(0.0, timeout_s_ - visit.latency_s);
-                const double in_time = std::clamp(
-                    0.5 + (timeout_s_ - visit.latency_s - wait_s) / (timeout_edge * timeout_s_), 0.0, 1.0);
-                visit.served.add({cohort.count, cohort.waited_s + cohort.count * std::min(wait_s, longest_s)},
-                                 share * in_time);
+        for_each_visit([&](Visit& visit) {
+            const double spare_s = visit.timeout_s - visit.latency_s;
+            for (const Attempt& attempt : visit.attempts) {
+                const Cohort& cohort = attempt.queued[head_];
+                // The late ones of an earlier attempt have been retried already.
+                const double in_time =
+                    &attempt != &visit.attempts.back()
+                        ? 1
+                        : std::clamp(0.5 + (spare_s - wait_s) / (timeout_edge * visit.timeout_s), 0.0, 1.0);
+                visit.served.add(
+                    {cohort.count, cohort.waited_s + cohort.count * std::min(wait_s, std::max(0.0, spare_s))},
+                    share * in_time);
                 failed_.add({cohort.count * share * (1 - in_time)},
-                            static_cast<double>(head_) + timeout_s_ * per_s_, 1);
+                            static_cast<double>(head_) + visit.timeout_s * per_s_, 1);
             }
-        }
+        });
     }
 
     ModelResponse by_second() {
@@ -274,7 +332,6 @@ private:
 
     const Parameters& server_;
     const Loss& loss_;
-    double timeout_s_;
     std::vector<Track> tracks_;
     int per_s_;
     std::vector<double> offered_;
@@ -291,9 +348,9 @@ private:
 
 } // namespace
 
-ModelResponse fluid_response(const Parameters& parameters, const Profile& profile, double timeout_s,
+ModelResponse fluid_response(const Parameters& parameters, const Profile& profile, const Client& client,
                              const Loss& loss) {
-    return Network(parameters, profile, timeout_s, loss).run();
+    return Network(parameters, profile, client, loss).run();
 }
 
 } // namespace kneepoint

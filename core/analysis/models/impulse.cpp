@@ -8,7 +8,8 @@ namespace {
 constexpr int tap_count = 10;
 
 /// y = h * x: the fairest linear model. What the taps do not add up to fails.
-ModelResponse impulse_response(const Parameters& parameters, const Profile& profile, double /*timeout_s*/) {
+ModelResponse impulse_response(const Parameters& parameters, const Profile& profile,
+                               const Client& /*client*/) {
     const std::vector<double> load = area_by_second(profile);
     const std::vector<double>& taps = parameters.taps;
     const double lost = std::max(0.0, 1 - std::reduce(taps.begin(), taps.end()));

@@ -4,10 +4,10 @@ namespace kneepoint {
 namespace {
 
 /// A token bucket: nothing waits.
-ModelResponse limiter_response(const Parameters& parameters, const Profile& profile, double timeout_s) {
+ModelResponse limiter_response(const Parameters& parameters, const Profile& profile, const Client& client) {
     Parameters bucket = parameters;
     bucket.queue = bucket.slowdown = 0;
-    return fluid_response(bucket, profile, timeout_s);
+    return fluid_response(bucket, profile, client);
 }
 
 std::vector<Parameters> limiter_starts(const InitialEstimates& initial) {

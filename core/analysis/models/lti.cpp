@@ -5,7 +5,7 @@ namespace {
 
 /// y(t) = x(t) - x(t - n0), clamped at zero. It fits a ramp as well as saturation does, and then claims that
 /// twice the load gives twice the capacity, and that a held load gives none.
-ModelResponse lti_response(const Parameters& parameters, const Profile& profile, double /*timeout_s*/) {
+ModelResponse lti_response(const Parameters& parameters, const Profile& profile, const Client& /*client*/) {
     std::vector<double> ok = area_by_second(profile);
     const auto delay_s =
         parameters.lti_delay_s ? parameters.lti_delay_s : profile.first_time_at_least(parameters.capacity);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/metrics/forecast.h"
+#include "core/plan/patience.h"
 #include "core/plan/profile.h"
 
 namespace kneepoint {
@@ -56,7 +57,7 @@ struct Model {
         return !seen.collapses && !seen.loses_by_chance;
     };
 
-    ModelResponse (*respond)(const Parameters& parameters, const Profile& profile, double timeout_s);
+    ModelResponse (*respond)(const Parameters& parameters, const Profile& profile, const Client& client);
     /// Where to start fitting. The best result is kept.
     std::vector<Parameters> (*starts)(const InitialEstimates& initial);
     /// What the fit may change, unless it starts at infinity. Where the capacity is not here, it is the

@@ -21,7 +21,7 @@ double erlang_b(double workers, double offered) {
 }
 
 /// Workers with no queue. A burst finds them all busy, so VUs are lost well below the capacity.
-ModelResponse pool_response(const Parameters& parameters, const Profile& profile, double timeout_s) {
+ModelResponse pool_response(const Parameters& parameters, const Profile& profile, const Client& client) {
     const double workers = std::min(parameters.workers, 1e5);
     // The formula is slow, so it is worked out once for each of these steps up to the peak.
     constexpr double table_steps = 128;
@@ -38,7 +38,7 @@ ModelResponse pool_response(const Parameters& parameters, const Profile& profile
     };
     Parameters admitted = parameters;
     admitted.capacity = std::numeric_limits<float>::max();
-    return fluid_response(admitted, profile, timeout_s, loss);
+    return fluid_response(admitted, profile, client, loss);
 }
 
 std::vector<Parameters> pool_starts(const InitialEstimates& initial) {

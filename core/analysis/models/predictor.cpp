@@ -40,17 +40,17 @@ Predictor altered(Predictor predictor, const WhatIf& change) {
     return predictor;
 }
 
-Prediction predict(const Predictor& predictor, const Profile& profile, double timeout_s) {
+Prediction predict(const Predictor& predictor, const Profile& profile, const Client& client) {
     Prediction prediction{.unknown_from_s = profile.first_time_at_least(predictor.valid_up_to * (1 + 1e-9))};
     const Profile known = profile.cut_at(prediction.unknown_from_s.value_or(INFINITY));
     for (const Fit& fit : predictor.fits) {
         Fit in_time = fit;
         // Saturation knows no timeout, but nothing succeeds that is slower than it under light load.
         if (fit.model->free.empty() && fit.parameters.light_ms &&
-            fit.parameters.light_ms->p50 > 1000 * timeout_s) {
+            fit.parameters.light_ms->p50 > 1000 * client.most_insistent().timeout_s) {
             in_time.parameters.failure_share = 1;
         }
-        prediction.simulations.push_back(simulate(in_time, known, timeout_s));
+        prediction.simulations.push_back(simulate(in_time, known, client));
     }
     return prediction;
 }

@@ -44,7 +44,7 @@ struct Prediction {
     const Simulation& chosen() const { return simulations.front(); }
 };
 
-Prediction predict(const Predictor& predictor, const Profile& profile, double timeout_s);
+Prediction predict(const Predictor& predictor, const Profile& profile, const Client& client);
 
 // A run holds its predictor as plain data, so that it can be stored and loaded without the models.
 Forecast to_forecast(const Predictor& predictor);

@@ -3,10 +3,10 @@
 namespace kneepoint {
 namespace {
 
-ModelResponse queue_response(const Parameters& parameters, const Profile& profile, double timeout_s) {
+ModelResponse queue_response(const Parameters& parameters, const Profile& profile, const Client& client) {
     Parameters plain = parameters;
     plain.burst = plain.slowdown = 0;
-    return fluid_response(plain, profile, timeout_s);
+    return fluid_response(plain, profile, client);
 }
 
 } // namespace

@@ -5,7 +5,7 @@ namespace {
 
 /// y = min(x, q): the simplest true picture of a server, and not a linear one.
 ModelResponse saturation_response(const Parameters& parameters, const Profile& profile,
-                                  double /*timeout_s*/) {
+                                  const Client& /*client*/) {
     const double kept = 1 - parameters.failure_share;
     std::vector<double> ok = area_by_second(profile.capped_at(parameters.capacity / kept));
     std::ranges::transform(ok, ok.begin(), [&](double served) { return served * kept; });

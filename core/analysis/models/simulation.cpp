@@ -92,8 +92,8 @@ std::optional<LatencyFigures> Simulation::latency_ms() const {
                           .p999 = percentile_of(mixture, 0.999)};
 }
 
-Simulation simulate(const Fit& fit, const Profile& profile, double timeout_s) {
-    ModelResponse response = fit.model->respond(fit.parameters, profile, timeout_s);
+Simulation simulate(const Fit& fit, const Profile& profile, const Client& client) {
+    ModelResponse response = fit.model->respond(fit.parameters, profile, client);
     return {fit, profile.duration_s(), std::max(profile.duration_s(), response.last_response_s),
             std::move(response.seconds), std::move(response.by_path)};
 }

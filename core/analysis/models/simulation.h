@@ -41,7 +41,7 @@ struct Simulation : Fit {
     std::optional<LatencyFigures> latency_ms() const;
 };
 
-Simulation simulate(const Fit& fit, const Profile& profile, double timeout_s);
+Simulation simulate(const Fit& fit, const Profile& profile, const Client& client);
 
 const Simulation* find_simulation(const std::vector<Simulation>& simulations, const Model* model);
 

@@ -148,6 +148,9 @@ void Http1Parser::read_line(std::string_view line) {
 
 void Http1Parser::read_request_line(std::string_view line) {
     is_head_ = line.starts_with("HEAD ");
+    std::string_view rest = line;
+    take_item(rest, ' ');
+    target_ = take_item(rest, ' ');
     message_.keeps_alive = line.ends_with(" HTTP/1.1");
     if (!message_.keeps_alive && !line.ends_with(" HTTP/1.0")) {
         refuse(QObject::tr("The request does not start with a request line."));
@@ -188,6 +191,8 @@ void Http1Parser::read_field(std::string_view line) {
     }
     if (is_word(name, "grpc-status")) {
         message_.grpc_status = grpc_status_of(value);
+    } else if (is_word(name, "Server-Timing") && offered_copy_ != nullptr) {
+        offered_copy_->add_server_timing(value);
     } else if (stage_ == Stage::Trailers) {
         return;
     } else if (is_word(name, "Content-Length")) {

@@ -36,6 +36,8 @@ public:
     int grpc_status() const { return message_.grpc_status; }
     std::int64_t body_bytes() const { return message_.body_bytes; }
     bool is_head_request() const { return is_head_; }
+    /// A request's path and query.
+    const std::string& target() const { return target_; }
     bool keeps_alive() const { return message_.keeps_alive && !message_.closes && message_.status != 101; }
 
 private:
@@ -84,6 +86,7 @@ private:
     std::uint64_t missing_ = 0;
     Response* offered_copy_ = nullptr;
     std::string unread_;
+    std::string target_;
     QString fault_;
     bool reads_request_ = false;
     bool is_head_ = false;

@@ -74,14 +74,19 @@ struct Http2Session::State {
                          std::uint8_t, void* user) {
         const bool is_status = text_of(name, name_size) == ":status";
         const bool is_grpc_status = text_of(name, name_size) == "grpc-status";
+        const bool is_timing = text_of(name, name_size) == "server-timing";
         State& state = of(user);
-        Stream* stream =
-            is_status || is_grpc_status || state.copies ? state.find(frame->hd.stream_id) : nullptr;
+        Stream* stream = is_status || is_grpc_status || is_timing || state.copies
+                             ? state.find(frame->hd.stream_id)
+                             : nullptr;
         if (stream == nullptr) {
             return 0;
         }
         if (is_grpc_status) {
             stream->result.grpc_status = grpc_status_of(text_of(value, value_size));
+        }
+        if (is_timing && stream->copy != nullptr) {
+            stream->copy->add_server_timing(text_of(value, value_size));
         }
         if (is_status) {
             // nghttp2 has checked that these are three digits.

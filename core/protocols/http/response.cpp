@@ -42,6 +42,7 @@ bool Response::begin(int status) {
 }
 
 void Response::clear() {
+    server_timing.clear();
     if (!status_line.isEmpty()) {
         *this = {keep, known_failures};
     }
@@ -74,6 +75,13 @@ void Response::add_body(std::string_view bytes) {
         body.append(kept.data(), std::ssize(kept));
     }
     body_size += std::ssize(bytes);
+}
+
+void Response::add_server_timing(std::string_view value) {
+    constexpr std::size_t longest = 8 << 10;
+    if (server_timing.size() + value.size() < longest) {
+        server_timing.append(value).push_back(',');
+    }
 }
 
 std::optional<QByteArray> Response::header(QByteArrayView name) const {

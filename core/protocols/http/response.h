@@ -5,6 +5,7 @@
 
 #include <bitset>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace kneepoint {
@@ -47,6 +48,9 @@ struct Response {
     qint64 body_size = 0;
     /// Other responses had taken all of `ResponseMemory`, so the headers or the body are incomplete.
     bool ran_out_of_memory = false;
+    /// The values of all `Server-Timing` headers and trailers, with commas between them, whatever `keep`
+    /// says.
+    std::string server_timing;
 
     /// Starts a response, and discards any interim one. Returns false if no part of it is to be kept.
     bool begin(int status);
@@ -55,6 +59,7 @@ struct Response {
     /// Continues the last header's value.
     void extend_header(std::string_view value);
     void add_body(std::string_view bytes);
+    void add_server_timing(std::string_view value);
     /// The first header with that name, ignoring case.
     std::optional<QByteArray> header(QByteArrayView name) const;
 

@@ -2,11 +2,13 @@
 
 #include "core/plan/parts.h"
 #include "core/report/agents_output.h"
+#include "core/report/diagnosis_wording.h"
 #include "core/report/generator_wording.h"
 #include "core/report/plan_table.h"
 #include "core/report/run_tables.h"
 #include "ui/charts/latency_charts.h"
 #include "ui/charts/scene_charts.h"
+#include "ui/charts/server_charts.h"
 #include "ui/charts/step_charts.h"
 #include "ui/kit/theme.h"
 
@@ -82,6 +84,19 @@ QString findings(const Scene& scene, Medium medium) {
                                      : QString());
 }
 
+QString server_pages(const Scene& scene, Medium medium) {
+    const Report& report = *scene.report;
+    if (!has_server_figures(report)) {
+        return {};
+    }
+    const Wording wording = server_wording(report);
+    return printed::page_heading(wording.headline) + element("p", wording.detail) +
+           html_of(server_charts(scene), medium) +
+           section(QObject::tr("Resources"), resources_table(report)) +
+           section(QObject::tr("Suspects"), suspects_table(report.diagnosis)) +
+           section(QObject::tr("The server's own timings"), server_timing_table(report.run));
+}
+
 QString appendix(const Report& report) {
     const Run& run = report.run;
     const QString examples = examples_html(run);
@@ -99,7 +114,9 @@ QByteArray report_file(const SharedReport& report, Medium medium) {
     const LightThemeScope paper;
     const Scene scene = scene_of(report);
     return printed::file_of(report->run.info.name + " — " + report->wording.headline,
-                            first_page(scene, medium) + findings(scene, medium) + appendix(*report), medium);
+                            first_page(scene, medium) + findings(scene, medium) +
+                                server_pages(scene, medium) + appendix(*report),
+                            medium);
 }
 
 QByteArray report_file(const Sheet& sheet, const std::vector<TextTable>& tables, Medium medium) {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/demo/service_queue.h"
+
+#include <QByteArray>
+
+namespace kneepoint {
+
+/// The demo server's page of metrics. Its one queue stands for the chosen bottleneck, and the other resources
+/// follow from that as they would on a real server.
+QByteArray demo_metrics(const DemoSettings& settings, const ServiceQueue::Use& use);
+
+} // namespace kneepoint

@@ -1,0 +1,70 @@
+#include "core/monitor/page_fetcher.h"
+
+#include "core/base/format.h"
+#include "core/net/wait.h"
+
+namespace kneepoint {
+namespace {
+
+QString reason_of(const ExchangeResult& ending) {
+    if (ending.drop) {
+        return QObject::tr("this machine had no connection to spare for it");
+    }
+    const QString detail = ending.detail.isEmpty() ? label_of(*ending.failure) : ending.detail;
+    return (ending.failure == Cause::Tls ? QObject::tr("it gave no trusted TLS connection (%1)")
+            : ending.failure == Cause::Protocol || ending.failure == Cause::Reset
+                ? QObject::tr("it gave no whole HTTP response (%1)")
+                : QObject::tr("it cannot be reached (%1)"))
+        .arg(detail);
+}
+
+QString reason_of(int status) {
+    return QObject::tr("it responds with HTTP %1").arg(status) +
+           (status == 401 || status == 403 ? QObject::tr(". Give the monitor an Authorization header")
+            : status / 100 == 3            ? QObject::tr(". Give the address that it leads to")
+            : status == 400                ? QObject::tr(". Check its address and its query")
+            : status == 404                ? QObject::tr(". Check its path")
+                                           : QString());
+}
+
+} // namespace
+
+Result<PageFetcher::Page> PageFetcher::fetch(const MessageParts& request, Nanos timeout,
+                                             const StopFlag& stop) {
+    const Message message = endpoints_.front().message_for(request);
+    Page page{.asked_at = Clock::now()};
+    Exchange exchange{&message, &page.response};
+    const auto is_huge = [&] {
+        return page.response.body_size > Response::body_limit || page.response.ran_out_of_memory;
+    };
+    // The server may have closed the idle connection meanwhile.
+    for (const bool is_fresh : {false, true}) {
+        ending_.reset();
+        (is_fresh ? pool_.acquire_fresh(0, nullptr) : pool_.acquire(0, nullptr))->send(exchange);
+        wait_until([&] { return ending_ || is_huge(); }, page.asked_at + timeout - Clock::now(), stop);
+        if (!ending_) {
+            exchange.connection->cancel(exchange);
+        }
+        pool_.sweep();
+        if (!ending_ || ending_->status > 0 ||
+            (ending_->failure != Cause::Reset && ending_->retry == Retry::No)) {
+            break;
+        }
+    }
+    if (is_huge()) {
+        return cannot_run(QObject::tr("its page is larger than %1 MB. Ask it for fewer metrics")
+                              .arg(Response::body_limit >> 20));
+    }
+    if (!ending_) {
+        return cannot_run(QObject::tr("it did not respond in %1")
+                              .arg(format_duration(std::ceil(
+                                  to_seconds(std::min<Nanos>(timeout, Clock::now() - page.asked_at))))));
+    }
+    if (ending_->status / 100 != 2) {
+        return cannot_run(ending_->status > 0 ? reason_of(ending_->status) : reason_of(*ending_));
+    }
+    page.answered_at = exchange.first_byte_at;
+    return page;
+}
+
+} // namespace kneepoint
