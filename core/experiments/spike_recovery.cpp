@@ -133,7 +133,13 @@ private:
         return trial.failing_s ? std::optional(*trial.failing_s + lead_s) : std::nullopt;
     }
 
-    /// Where the line through the two highest trials that recovered meets zero. Before there are two, the
+    /// For the line through `lower`, and a recovery that took `long_s` under a higher `rate`.
+std::optional<double> zero_of_line(const SpikeTrial& lower, double rate, double long_s) const {
+  const auto short_s = drain_s(lower);
+  return short_s && long_s > *short_s ? std::optional(rate + (rate - lower.rate) * *short_s / (long_s - *short_s)) : std::nullopt;
+}
+
+/// Where the line through the two highest trials that recovered meets zero. Before there are two, the
     /// guess is that every retry costs the server as much as a first try.
     double threshold() const {
         const std::vector<const SpikeTrial*> good = recovered();
@@ -142,13 +148,17 @@ private:
         if (good.size() >= 2) {
             const SpikeTrial& lower = *good[good.size() - 2];
             const SpikeTrial& higher = *good.back();
-            if (const auto short_s = drain_s(lower), long_s = drain_s(higher); short_s && long_s > short_s) {
-                rate = higher.rate + (higher.rate - lower.rate) * *short_s / (*long_s - *short_s);
-            } else if (higher.failing_s) {
+            if (const auto zero = zero_of_line(lower, higher.rate, drain_s(higher).value_or(0))) { rate = *zero; } else if (higher.failing_s) {
                 rate = std::max(capacity_ / attempts(), higher.rate / nearly_capacity);
             }
         }
-        rate = std::clamp(rate, highest_recovered(), std::max(capacity_, highest_recovered()));
+        // A trial that had not recovered took at least as long as it was watched.
+for (const SpikeTrial& trial : result_.trials) {
+  if (!trial.recovered && !good.empty() && trial.rate > good.back()->rate) {
+     rate = std::min(rate, zero_of_line(*good.back(), trial.rate, trial.watched_s).value_or(rate));
+  }
+}
+rate = std::clamp(rate, highest_recovered(), std::max(capacity_, highest_recovered()));
         return rate < lowest_stuck() ? rate : std::midpoint(highest_recovered(), lowest_stuck());
     }
 
@@ -212,13 +222,13 @@ private:
              .profile = Profile({{0, result_.spike_rate},
                                  {spike_s, result_.spike_rate},
                                  {spike_s, rate},
-                                 {spike_s + hold_s, rate}}),
+                                 {spike_s + room_s, rate}}),
              .keep = true,
-             .ends_when = [=](const Report& report) { return read(report).recovered.has_value(); }});
+             .ends_when = [=](const Report& report) { const SpikeTrial trial = read(report); return trial.recovered || (trial.watched_s >= hold_s && !trial.is_catching_up()); }});
         return sent.map([&](const SharedReport& report) {
             SpikeTrial& trial = result_.trials.emplace_back(read(*report));
             trial.report = report;
-            if (!trial.recovered && !prober_.is_stopped() && !report->verdict.generator_limit &&
+            if (!trial.recovered && !trial.is_catching_up() && !prober_.is_stopped() && !report->verdict.generator_limit &&
                 hold_s >= (rate < guess ? std::floor(wanted_s) : telling_s)) {
                 trial.recovered = false;
             }
@@ -229,8 +239,10 @@ private:
     void conclude() {
         const Estimate& capacity = *result_.capacity.verdict.breaking_point;
         const double good = highest_recovered();
-        const double rate = threshold();
-        const bool has_line = recovered().size() >= 2 && drain_s(*recovered().back()) &&
+        // The line is noisy. It is not followed far past both what was seen, and the worst that retries can do.
+constexpr double well_seen = 0.85;
+const double rate = std::min(threshold(), std::max(capacity_ / attempts(), good / well_seen));
+const bool has_line = recovered().size() >= 2 && drain_s(*recovered().back()) &&
                               drain_s(*recovered()[recovered().size() - 2]);
         if (good >= nearly_capacity * capacity_ * (1 - 1e-9)) {
             // Retries that were never set off say nothing, unless a full queue keeps every wait short.
@@ -242,11 +254,11 @@ private:
             }
             result_.metastable = false;
             result_.recovers_below = {capacity.value, good, capacity.high, true};
-        } else if (std::isfinite(lowest_stuck()) || (has_line && rate < 0.7 * capacity_)) {
+        } else if (std::isfinite(lowest_stuck()) || (has_line && threshold() < 0.7 * capacity_)) {
             result_.metastable = true;
             if (good > 0) {
                 result_.recovers_below = {
-                    rate, good, std::min(lowest_stuck(), std::min(capacity_, 2 * rate - good)), true};
+                    rate, good, std::min(lowest_stuck(), std::min(capacity_, 2 * threshold() - good)), true};
             }
         } else {
             result_.doubt = SpikeRecovery::Doubt::OutOfTime;
@@ -284,6 +296,14 @@ Result<SpikeRecovery> test_recovery(Prober& prober, const RecoveryOptions& optio
     PatientProber patient(prober);
     return check(options)
         .and_then([&] { return search_capacity(patient, capacity_search(options)); })
+.and_then([&](const Search& quick) -> Result<Search> {
+   // A server that was overloaded, but showed no breaking point, needs a slower ramp.
+   SearchOptions slower = capacity_search(options);
+   slower.seconds *= 2;
+   slower.budget_s = 0.6 * (deadline_s - prober.elapsed_s());
+   const bool is_unclear = !quick.verdict.breaking_point && any_succeeded(quick) && std::ranges::any_of(quick.probes, &SearchProbe::overloaded);
+   return is_unclear && !prober.is_stopped() && check(slower) && prober.settle(1000 * options.seconds, options.seconds) ? search_capacity(patient, slower) : quick;
+})
         .and_then([&](const Search& capacity) {
             SpikeRecovery result{options, capacity};
             result.doubt = capacity.verdict.breaking_point ? SpikeRecovery::Doubt::None

@@ -1,8 +1,10 @@
 #include "tests/fuzz/targets.h"
 
+#include "core/analysis/resources/resource_use.h"
 #include "core/base/files.h"
 #include "core/base/json_parser.h"
 #include "core/base/json_path.h"
+#include "core/base/server_timing.h"
 #include "core/cluster/agent_account.h"
 #include "core/cluster/messages.h"
 #include "core/compare/jmh_reader.h"
@@ -15,6 +17,7 @@
 #include "core/markup/markup_query.h"
 #include "core/metrics/collector.h"
 #include "core/metrics/encoding.h"
+#include "core/monitor/metric_pages.h"
 #include "core/plan/data_table.h"
 #include "core/plan/masking.h"
 #include "core/plan/plan_file.h"
@@ -270,6 +273,33 @@ QString stored_second(const QByteArray& input) {
     return fault_in_coding(input, decode_second, encode_second);
 }
 
+/// The first line is an expression. Form feeds part the rest into the pages of one source.
+QString metric_page(const QByteArray& input) {
+    const auto [expression, pages] = two_texts(input);
+    std::vector<ResourceRule> own{make_resource_rule("{a}", ResourceKind::Pool)};
+    own.front().waiting = expression;
+    MetricLedger ledger(own, {});
+    std::vector<MetricSource> sources(1);
+    for (double time_s = 0; const QString& page : pages.split('\f')) {
+        if (read_metric_page({page.startsWith("{\"data") ? "json" : "text", page.toUtf8()}, ledger)) {
+            const auto stored = decode_reading(encode_reading(ledger.take(time_s++)));
+            if (!stored || !add_reading(sources, *stored)) {
+                return "A run file could not hold a reading.";
+            }
+        }
+    }
+    find_resources(sources.front(), own, TimeGrid::over(5), Gaps::Kept);
+    return {};
+}
+
+QString server_timing(const QByteArray& input) {
+    bool is_sound = true;
+    read_server_timing(input.toStdString(), [&](std::string_view name, double ms) {
+        is_sound = is_sound && is_span_name(name) && std::isfinite(ms) && ms >= 0;
+    });
+    return is_sound ? "" : "A span has no name or no duration.";
+}
+
 QString agent_message(const QByteArray& input) {
     return fault_in_coding(input, cluster::decode_status, cluster::encode) +
            fault_in_coding(input, cluster::decode_offer, cluster::encode) +
@@ -316,10 +346,12 @@ std::span<const Target> targets() {
         {"json_path", json_path},
         {"jtl", jtl},
         {"markup", markup},
+        {"metric_page", metric_page},
         {"number_table", number_table},
         {"plan_file", plan_file},
         {"script_syntax", script_syntax},
         {"secrets", secrets},
+        {"server_timing", server_timing},
         {"shell_words", shell_words},
         {"stored_interval", stored_interval},
         {"stored_second", stored_second},

@@ -79,7 +79,7 @@ Nanos SimulatedClient::next_deadline() {
     while (!pending_.empty() && vus_[pending_.front().vu].awaited != pending_.front().number) {
         pending_.pop_front();
     }
-    return pending_.empty() ? Nanos::max() : vus_[pending_.front().vu].step_began + from_seconds(timeout_s_);
+    return pending_.empty() ? Nanos::max() : vus_[pending_.front().vu].try_began + from_seconds(timeout_s_);
 }
 
 void SimulatedClient::schedule(Nanos time, Event::Kind kind, std::size_t vu) {
@@ -93,6 +93,10 @@ void SimulatedClient::handle(const Event& event) {
         break;
     case Event::Kind::StepBegins:
         begin_step(event.vu, event.time);
+        break;
+    case Event::Kind::TryBegins:
+        recorder_.retried(event.time);
+        begin_try(event.vu, event.time);
         break;
     case Event::Kind::UserReturns:
         come_back(event.vu, event.time);
@@ -178,9 +182,16 @@ std::optional<std::size_t> SimulatedClient::step_from(Vu& vu, std::size_t step) 
 void SimulatedClient::begin_step(std::size_t index, Nanos now) {
     Vu& vu = vus_[index];
     vu.step_began = now;
+    vu.retries = 0;
     if (counts_steps_) {
         recorder_.begin_step(vu.step, now);
     }
+    begin_try(index, now);
+}
+
+void SimulatedClient::begin_try(std::size_t index, Nanos now) {
+    Vu& vu = vus_[index];
+    vu.try_began = now;
     if (!take_connection(now)) {
         withdraw(index, now);
         return;
@@ -245,7 +256,7 @@ void SimulatedClient::settle(std::size_t index, double latency_s, std::optional<
             vu.think += step == vu.step || !nodes_[step]->once ? draw_think(step) : Nanos();
         }
     }
-    schedule(vu.step_began + from_seconds(std::min(latency_s, timeout_s_)), Event::Kind::StepEnds, index);
+    schedule(vu.try_began + from_seconds(std::min(latency_s, timeout_s_)), Event::Kind::StepEnds, index);
 }
 
 Nanos SimulatedClient::draw_think(std::size_t step) {
@@ -256,6 +267,10 @@ Nanos SimulatedClient::draw_think(std::size_t step) {
 void SimulatedClient::end_step(std::size_t index, Nanos now) {
     Vu& vu = vus_[index];
     --in_flight_;
+    if (const RetryPolicy& retry = requests_[vu.step].retry; vu.failure && vu.retries++ < retry.times) {
+        schedule(now + from_seconds(retry.backoff_s), Event::Kind::TryBegins, index);
+        return;
+    }
     vu.times.wait += now - vu.step_began;
     const Cause status = vu.failure.value_or(http_cause(200));
     recorder_.note_traffic(vu.step, now, is_http(status) ? static_cast<int>(status) : 0, {});

@@ -39,6 +39,9 @@ private:
         VuTimes times;
         std::size_t step = 0;
         Nanos step_began{};
+        /// Of the step's request, which is sent again after any failure.
+        Nanos try_began{};
+        int retries = 0;
         /// The number of the request whose outcome is not yet known, or 0.
         std::int64_t awaited = 0;
         // These follow from the outcome.
@@ -48,7 +51,7 @@ private:
     };
 
     struct Event {
-        enum class Kind { StepEnds, StepBegins, UserReturns };
+        enum class Kind { StepEnds, StepBegins, TryBegins, UserReturns };
 
         Nanos time;
         /// Events at one time keep their order.
@@ -73,6 +76,7 @@ private:
     void start_vu(std::size_t index, Nanos due);
     std::optional<std::size_t> step_from(Vu& vu, std::size_t step) const;
     void begin_step(std::size_t index, Nanos now);
+    void begin_try(std::size_t index, Nanos now);
     bool take_connection(Nanos now);
     void withdraw(std::size_t index, Nanos now);
     void take_response(const Job& job, double at_s, std::optional<Cause> failure);

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "core/experiments/prober.h"
+#include "core/plan/limits.h"
+#include "core/plan/patience.h"
+#include "tests/support/simulated_client.h"
 #include "tests/support/simulated_server.h"
 
 namespace kneepoint::test {
@@ -12,8 +15,20 @@ public:
         : server_(std::move(server)), plan_(std::move(plan)), seed_(seed * 1000ULL) {}
 
     Result<SharedReport> send(const Probe& probe) override {
-        share_load(plan_, RateLoad{probe.profile, arrivals_of(plan_)});
-        Run run = server_.run(plan_, ++seed_);
+        Plan plan = plan_;
+        share_load(plan, RateLoad{probe.profile, arrivals_of(plan)});
+        if (probe.is_patient) {
+            set_patience(plan, limits::timeout_s, 0);
+        }
+        SimulatedClient client(server_, plan, ++seed_);
+        for (int second = 1; probe.ends_when && second < probe.profile.duration_s(); ++second) {
+            if (const SharedReport so_far = analyse(client.run_until(std::chrono::seconds(second)));
+                probe.ends_when(*so_far)) {
+                elapsed_s_ += second;
+                return so_far;
+            }
+        }
+        Run run = client.finish();
         elapsed_s_ += std::min(run.info.observed_s, run.info.duration_s + probe.drain_s);
         return analyse(std::move(run));
     }

@@ -43,7 +43,7 @@ void on_every_page(WindowDriver& user, const std::function<void(const QWidgetLis
         shown.removeIf([](const QWidget* widget) { return !widget->isVisible(); });
         look(shown);
     };
-    for (int place = 0; const int pages : {6, 6, 4}) {
+    for (int place = 0; const int pages : {6, 8, 4}) {
         user.press(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + place++));
         for (int page = 0; page < pages; ++page) {
             user.press(Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + page));
