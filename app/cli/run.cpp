@@ -83,7 +83,7 @@ public:
         if (!ready) {
             return failure_of(ready);
         }
-        options_.watching.endpoint = *ready;
+
         options_.name = name_.value_or(target_.name());
         options_.storing = store_options(!out_, name_.has_value());
         options_.store_path = out_ ? *out_ : new_run_path(history_folder(), name_.has_value());
@@ -91,8 +91,10 @@ public:
         const auto outcome = [&] {
             const ProgressLine line;
             std::optional<LevelInput> input;
-            options_.manual_level = steer_ ? input.emplace(*plan).level() : nullptr;
-            return execute_run(*plan, options_, interrupted, [](const SharedReport& report) {
+            RunOptions options = options_;
+            options.manual_level = steer_ ? input.emplace(*plan).level() : nullptr;
+            options.watching.endpoint = *ready;
+            return execute_run(*plan, options, interrupted, [](const SharedReport& report) {
                 ProgressLine::show(progress_text(*report));
             });
         }();

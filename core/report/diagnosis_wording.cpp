@@ -115,7 +115,7 @@ public:
                                                  .arg(number_locale().createSeparatedList(behind.mid(0, 3))));
         }
         if (diagnosis_.next && broke_) {
-            sentences << QObject::tr("Next to fill would be %1, %2.")
+            sentences << QObject::tr("With that limit lifted, the next would be %1, %2.")
                              .arg(name_of(all_[*diagnosis_.next]), range_of(all_[*diagnosis_.next]));
         }
         if (const ResourceFinding* unseen = first_in(ResourceState::Unseen)) {

@@ -17,7 +17,7 @@ struct ServedRequest {
     std::int64_t body_bytes = 0;
 };
 
-/// A small HTTP/1.1 server of plain text, on a thread of its own.
+/// A small HTTP/1.1 server of plain text, on a thread of its own. It must end before the application does.
 class HttpServer {
 public:
     /// Call it once, at any time, on the server's thread. `status` is as in "200 OK".

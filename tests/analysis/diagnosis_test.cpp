@@ -96,7 +96,7 @@ private slots:
         VERIFY_CONTAINS(report->wording.detail,
                         "is full, 20 of 20, with 30 waiting, while the machine's CPU (source 1) is at 46%.");
         VERIFY_CONTAINS(text_of(report), "backed up in Tomcat's thread pool");
-        VERIFY_CONTAINS(text_of(report), "Next to fill would be the machine's CPU");
+        VERIFY_CONTAINS(text_of(report), "the next would be the machine's CPU");
     }
 
     void pools_that_only_wait_for_a_hidden_limit_are_not_blamed() {

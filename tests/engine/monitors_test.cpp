@@ -57,7 +57,8 @@ private slots:
                                   "Authorization",     "holds no metrics", "no process",
                                   "no cgroup"};
         for (std::size_t source = 0; const QString& reason : reasons) {
-            VERIFY_CONTAINS(describe_troubles(report->run.sources.at(source++)).join(' '), reason);
+            const QString notes = describe_troubles(report->run.sources.at(source++)).join(' ');
+            VERIFY_CONTAINS(notes, reason);
         }
         QVERIFY(!report->diagnosis.cause);
     }
@@ -101,6 +102,29 @@ private slots:
         for (const char* name :
              {"the machine's memory", "HAProxy's connection limit for front/s", "the limit on open files"}) {
             VERIFY_CONTAINS(names.join("; "), name);
+        }
+    }
+
+    void a_cgroups_quota_and_memory_limit_are_read_from_its_files() {
+        const QTemporaryDir group;
+        put_file(group.filePath("cgroup.procs"), QByteArray::number(nginx.pid()) + '\n');
+        put_file(group.filePath("cpu.max"), "50000 100000\n");
+        put_file(group.filePath("cpu.stat"),
+                 "usage_usec 2500000\nuser_usec 9\nnr_periods 40\nnr_throttled 30\n");
+        put_file(group.filePath("memory.max"), "1000\n");
+        put_file(group.filePath("memory.current"), "900\n");
+        put_file(group.filePath("memory.stat"), "active_file 7\ninactive_file 300\n");
+        Plan plan = plan_for(nginx.url(), "0:5,1:5");
+        plan.monitors = {{.cgroup = group.path()}};
+        const MetricSource source = run(plan)->run.sources.at(0);
+        for (const auto& [name, value] : {std::pair("cpu_usage_seconds_total", 2.5),
+                                          {"spec_cpu_quota", 50'000},
+                                          {"cpu_cfs_throttled_periods_total", 30},
+                                          {"memory_working_set_bytes", 600},
+                                          {"spec_memory_limit_bytes", 1000}}) {
+            const auto found =
+                std::ranges::find(source.metrics, QString("container_") + name, &MetricName::name);
+            QVERIFY2(found != source.metrics.end() && found->samples.last().value == value, name);
         }
     }
 

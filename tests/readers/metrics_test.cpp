@@ -60,7 +60,7 @@ private slots:
         row("a quoted name", R"({"a.b", c="d"} 1)", R"(a.b{c="d"} 1)");
         row("spaces", "  a { b = \"c\" }\t 4 ", R"(a{b="c"} 4)");
         row("an empty label", R"(a{b=""} 1)", "a 1");
-        row("no limit", "a +Inf\nb NaN", "a nan; b nan");
+        row("no limit", "a +Inf\nb NaN\nc 1", "a nan; b nan; c 1");
         row("a counter by type", "# TYPE a counter\na 1", "a +1");
         row("a gauge named as a counter", "# TYPE a_count gauge\na_count 1", "a_count 1");
         row("OpenMetrics", "# TYPE a counter\na_total 1 # {id=\"x\"} 1 2\na_created 5\n# EOF", "a_total +1");

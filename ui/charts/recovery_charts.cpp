@@ -34,7 +34,7 @@ ChartSpec loop_chart(const SpikeRecovery& result) {
         std::ranges::stable_sort(curve->points, {}, &QPointF::x);
     }
     chart.time = {0, 1.5 * capacity->value};
-    chart.top = 1.2 * capacity->value;
+
     // What stays down under one load stays down under any higher one.
     Curve way_down{QObject::tr("on the way down"), colour::vermilion, QList<QPointF>{{0, 0}} + down.points,
                    Qt::DashLine, 1.6};

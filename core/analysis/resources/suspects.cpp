@@ -121,11 +121,11 @@ MetricTrace trace_of(const ChartedMetric& metric, const Run& run, const TimeGrid
 
 std::vector<Suspect> find_suspects(const Run& run, const TimeGrid& grid, const KneeWindows& windows,
                                    const QSet<QString>& explained) {
-    // Every overload has more connections, memory and failures, and those say nothing of its cause.
-    static const QRegularExpression symptom("^(node_(sockstat|netstat|memory|filefd|scrape|load|vmstat|"
-                                            "network|softnet|nf_|time|procs|filesystem)|go_(memstats|gc)|"
-                                            "promhttp|local_resident|nginx_connections|haproxy_)|_(fds|"
-                                            "memory_bytes)\\b|refused|error|fail|code=\"[45]|status=\"[45]");
+    // Every overload has more connections, memory and failures, and those say nothing of its cause. What
+    // can fill on a machine is a known resource.
+    static const QRegularExpression symptom(
+        "^(node_|go_(memstats|gc)|promhttp|local_resident|nginx_connections|haproxy_)|"
+        "_(fds|memory_bytes)\\b|refused|error|fail|code=\"[45]|status=\"[45]");
     static const QRegularExpression telling("wait|queue|pending|pool|busy|active|in_?use|lock|lag|throttl");
     constexpr std::size_t max_suspects = 5;
     std::vector<Suspect> found;
