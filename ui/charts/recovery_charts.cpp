@@ -16,6 +16,7 @@ ChartSpec loop_chart(const SpikeRecovery& result) {
                     .x_unit = QObject::tr("VU/s")};
     const auto& capacity = result.capacity.verdict.breaking_point;
     if (!capacity) {
+        chart.time = {0, 100};
         return chart;
     }
     const Run& ramp = result.capacity.ramp->run;
@@ -56,6 +57,7 @@ ChartSpec trials_chart(const SpikeRecovery& result) {
                     .title = QObject::tr("Each spike"),
                     .unit = QObject::tr("ok per second, by the load that followed"),
                     .placeholder = QObject::tr("How long does it stay down under each load?")};
+    chart.time = {0, 10};
     for (const SpikeTrial& trial : result.trials) {
         const Run& run = trial.report->run;
         const QList<QPointF> ok =

@@ -16,7 +16,7 @@ LevelBar::LevelBar(Workspace& workspace) {
     for (QPushButton* sign : {less, more}) {
         sign->setAccessibleName(sign->toolTip());
     }
-    QPushButton* back = make_link("follow_drawing", tr("Follow the drawing again"));
+    QPushButton* back = make_link("follow_drawing", tr("Follow the drawing"));
     // A click disables it, which would pass the focus on to the URL.
     back->setFocusPolicy(Qt::TabFocus);
     setLayout(row({make_label(level->accessibleName(), "caption"), less, level, more, back}, 6));

@@ -1,6 +1,7 @@
 #include "ui/results/overview_page.h"
 
 #include "core/plan/plan_load.h"
+#include "core/report/diagnosis_wording.h"
 #include "ui/charts/chart_grid.h"
 #include "ui/charts/latency_charts.h"
 #include "ui/charts/scene_charts.h"
@@ -60,8 +61,13 @@ void OverviewPage::show_scene(const Scene& scene) {
     const QString comment = scene.report ? scene.report->run.info.comment.simplified() : QString();
     const bool has_failed = scene.report && (all_passed(scene.report->thresholds) == false ||
                                              scene.report->verdict.generator_limit);
-    banner_->show_words({comment.isEmpty() ? comment : tr("Note: %1").arg(comment), scene.wording.detail},
-                        scene.figures, has_failed ? "warning" : "card");
+    // The third answer has the cause already.
+    const QString detail =
+        QString(scene.wording.detail)
+            .remove(scene.report ? cause_sentence(scene.report->run, *scene.report) : QString())
+            .simplified();
+    banner_->show_words({comment.isEmpty() ? comment : tr("Note: %1").arg(comment), detail}, scene.figures,
+                        has_failed ? "warning" : "card");
 
     std::vector<ChartSpec> charts = charts_of(scene);
     charts.insert(charts.begin() + chart_names().size(), latency_by_load_chart(scene));

@@ -8,7 +8,6 @@
 #include "ui/charts/verdict_banner.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/widgets.h"
-#include "ui/results/lesson.h"
 #include "ui/state/workspace.h"
 
 #include <QLabel>
@@ -39,12 +38,15 @@ RecoveryPage::RecoveryPage(Workspace& workspace)
                           client_},
                          4),
                   {14, 6, 14, 6});
-    QWidget* lesson = make_lesson(
-        tr("Does it come back after a spike?"),
-        tr("A server may stay down long after a spike, under a load that it served with ease before: it "
-           "works on "
-           "requests whose clients have given up, and their retries take the rest. This test overloads it "
-           "briefly, several times, and finds the load below which it recovers."));
+    QWidget* lesson = make_card(
+        column(
+            {make_label(tr("Does it come back after a spike?"), "title"),
+             make_paragraph(tr(
+                 "A server may stay down long after a spike, under a load that it served with ease before. "
+                 "It works on requests whose clients have given up, and their retries take the rest. This "
+                 "test overloads it briefly, several times, and finds the load below which it recovers."))},
+            4),
+        {14, 8, 14, 8});
     setLayout(column({make_scroller(make_holder(column({lesson, controls_, banner_, {charts_, 1}})))}));
 
     connect(start, &QPushButton::clicked, this, [this] { emit test_asked(options()); });
