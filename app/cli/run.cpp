@@ -106,6 +106,9 @@ public:
         }
         const Result<Exit> written = output_.write(*outcome->report, outcome->stored);
         prune_history_after(outcome->stored);
+        if (*ready) {
+            (*ready)->await_next_scrape(interrupted);
+        }
         if (const Result<> saved = check_saved(outcome->stored, out_.has_value()); !saved) {
             return failure_of(saved);
         }

@@ -1,5 +1,7 @@
 #include "core/analysis/analysis.h"
 
+#include "core/analysis/throttling.h"
+
 namespace kneepoint {
 namespace {
 
@@ -33,6 +35,11 @@ Analysis analysis_of(const Run& run) {
     analysis.thresholds = judge_thresholds(run, verdict);
     analysis.within_thresholds = within_thresholds(run, verdict);
     analysis.diagnosis = diagnose(run, seen, verdict);
+    if (Symptoms& symptoms = analysis.verdict.symptoms;
+        analysis.diagnosis.cause && symptoms.failure && !is_throttling(*symptoms.failure)) {
+        // From outside, a full pool that turns requests away looks like a rate limit.
+        symptoms.is_rate_limit = false;
+    }
     return analysis;
 }
 

@@ -4,7 +4,24 @@
 
 namespace kneepoint {
 
-void note_incidents(const Bottleneck& bottleneck, Verdict& verdict) {
+namespace {
+
+/// A slow start under far more load than was served afterwards says nothing of warming up.
+bool began_with_spike(const Observation& seen, const Episode& episode) {
+    const auto highest = [&](std::size_t from, std::size_t to) {
+        double most = 0;
+        for (std::size_t i = from; i < std::min(to, seen.load.size()); ++i) {
+            most = std::max(most, seen.load[i]);
+        }
+        return most;
+    };
+    const double later = highest(std::min(episode.end, seen.load.size()) - 1, seen.load.size());
+    return highest(0, episode.end) > 1.5 * later + beyond_chance * std::sqrt(later);
+}
+
+} // namespace
+
+void note_incidents(const Observation& seen, const Bottleneck& bottleneck, Verdict& verdict) {
     const RequestFlow& flow = bottleneck.flow;
     const auto first_request = static_cast<std::size_t>(
         std::ranges::find_if(flow.ticks, [](const Tick& tick) { return tick.done + tick.failed > 0; }) -
@@ -30,7 +47,7 @@ void note_incidents(const Bottleneck& bottleneck, Verdict& verdict) {
         }
         if (until_s && !stalled && episode.begin <= first_request + flow.window &&
             episode.size() > 2 * flow.window) {
-            verdict.cold_until_s = until_s;
+            (began_with_spike(seen, episode) ? verdict.spike_until_s : verdict.cold_until_s) = until_s;
         } else if (is_incident && !stalled && !verdict.earlier && !verdict.stumbled_at_s &&
                    2 * episode.shortfall > episode.best_rate * static_cast<double>(flow.window)) {
             verdict.stumbled_at_s = episode.begin;

@@ -8,7 +8,7 @@ namespace kneepoint {
 constexpr double same_rate_share = 0.9;
 
 /// Adds to the verdict what the load did not cause: stalls, a cold start, and a capacity that later rose.
-void note_incidents(const Bottleneck& bottleneck, Verdict& verdict);
+void note_incidents(const Observation& seen, const Bottleneck& bottleneck, Verdict& verdict);
 
 /// Where the server had served clearly more than its final `rate`: how much, and the second at which it fell.
 std::optional<EarlierRate> higher_before(const Bottleneck& bottleneck, double rate);

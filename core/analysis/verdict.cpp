@@ -263,7 +263,7 @@ Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bott
         return verdict;
     }
     if (!bottlenecks.empty()) {
-        note_incidents(bottlenecks.front(), verdict);
+        note_incidents(seen, bottlenecks.front(), verdict);
         if (bottlenecks.front().main_episode() != nullptr) {
             note_trouble(run, seen, bottlenecks.front(), verdict);
         }

@@ -61,6 +61,8 @@ struct Verdict {
     std::optional<double> stall_period_s;
     /// The end of a cold start: the server was slow from its first request until then, and not afterwards.
     std::optional<double> cold_until_s;
+    /// The end of trouble that began with the run, under a load that then fell.
+    std::optional<double> spike_until_s;
     std::optional<EarlierRate> earlier;
     /// Requests waited or failed for a while, from then, though the server later coped with as much load.
     std::optional<double> stumbled_at_s;

@@ -2,6 +2,8 @@
 
 #include "core/base/server_timing.h"
 
+#include <QVarLengthArray>
+
 namespace kneepoint {
 
 Recorder::Slot& Recorder::slot_at(Nanos time) {
@@ -100,11 +102,21 @@ void Recorder::note_traffic(std::size_t step, Nanos now, int status, ByteCounts 
 
 void Recorder::note_server_timing(std::size_t step, Nanos now, std::string_view header) {
     NamedDurations& spans = grown_to(at(now).traffic, step).server_timing;
+    // Spans of one name, such as one for each query, add up to that response's figure.
+    QVarLengthArray<std::pair<std::string_view, double>, NamedDurations::max_names> totals;
     read_server_timing(header, [&](std::string_view name, double ms) {
+        if (auto* same = std::ranges::find(totals, name, &std::pair<std::string_view, double>::first);
+            same != totals.end()) {
+            same->second += ms;
+        } else if (totals.size() < totals.capacity()) {
+            totals.emplace_back(name, ms);
+        }
+    });
+    for (const auto& [name, ms] : totals) {
         if (Histogram* durations = spans.find_or_add(name)) {
             durations->record(from_seconds(ms / 1000));
         }
-    });
+    }
 }
 
 void Recorder::note_stall(Nanos from, Nanos to) {

@@ -150,7 +150,9 @@ void read_exposition(const QByteArray& text, bool is_open_metrics, double clock_
 std::optional<double> metric_value(QByteArrayView text) {
     bool is_number = false;
     const double value = text.toDouble(&is_number);
-    return is_number ? std::optional(value) : std::nullopt;
+    return is_number                                           ? std::optional(value)
+           : text == "NaN" || text == "+Inf" || text == "-Inf" ? std::optional<double>(NAN)
+                                                               : std::nullopt;
 }
 
 bool is_named_as_counter(const QString& name) {

@@ -12,7 +12,7 @@ constexpr double farthest_time_s = 1e7;
 void read_exposition(const QByteArray& text, bool is_open_metrics, double clock_offset_s,
                      MetricLedger& ledger);
 
-/// A number as those formats write it, which may be `NaN` or `+Inf`.
+/// A number as those formats write it, with NaN for `NaN` and either `Inf`.
 std::optional<double> metric_value(QByteArrayView text);
 
 bool is_named_as_counter(const QString& name);

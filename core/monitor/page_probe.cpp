@@ -62,8 +62,10 @@ public:
                    ledger)
             .map([&] {
                 read_at_ = page->asked_at;
-                // A slow page has spent its time waiting, and was made at the end.
-                return page->answered_at - std::min<Nanos>((page->answered_at - page->asked_at) / 2, 100ms);
+                // A page was made at some point of the time that it always takes. Any more was spent waiting
+                // before that.
+                quickest_ = std::min<Nanos>(quickest_, page->answered_at - page->asked_at);
+                return page->answered_at - quickest_ / 2;
             });
     }
 
@@ -116,6 +118,7 @@ private:
     /// Fixed at the first look, so that a repeated sample keeps its time.
     std::optional<double> clock_offset_s_;
     std::optional<Clock::time_point> read_at_;
+    Nanos quickest_ = Nanos::max();
 };
 
 } // namespace

@@ -21,8 +21,8 @@ QJsonObject identity_json(const Diagnosis& diagnosis, std::optional<std::size_t>
 }
 
 QJsonObject resource_json(const Diagnosis& diagnosis, std::size_t index) {
-    constexpr std::array state_keys{"not_full",    "full",       "held",  "unexplained",
-                                    "always_full", "full_later", "unseen"};
+    constexpr std::array state_keys{"not_full",    "full",       "held",   "unexplained",
+                                    "always_full", "full_later", "unseen", "unqueued"};
     const ResourceFinding& found = diagnosis.resources[index];
     const auto& fills = found.would_fill_at;
     QJsonObject object = identity_json(diagnosis, index);

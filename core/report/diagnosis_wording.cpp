@@ -114,7 +114,7 @@ public:
                                            : QObject::tr("Requests then backed up in %1.")
                                                  .arg(number_locale().createSeparatedList(behind.mid(0, 3))));
         }
-        if (diagnosis_.next && broke_) {
+        if (diagnosis_.next && diagnosis_.cause) {
             sentences << QObject::tr("With that limit lifted, the next would be %1, %2.")
                              .arg(name_of(all_[*diagnosis_.next]), range_of(all_[*diagnosis_.next]));
         }
@@ -205,8 +205,13 @@ private:
         }
         if (const ResourceFinding* full = first_in(ResourceState::Unexplained)) {
             return QObject::tr("%1 was full, but may only have waited for something behind it. To tell, ramp "
-                               "up from a light load for ten seconds or more.")
+                               "up more slowly, from a light load.")
                 .arg(with_capital(name_of(*full)));
+        }
+        if (const ResourceFinding* busy = first_in(ResourceState::Unqueued)) {
+            return QObject::tr("The cause is nothing that was watched. %1 was at or near its limit, but the "
+                               "requests waited somewhere else.")
+                .arg(with_capital(name_of(*busy)));
         }
         if (const ResourceFinding* full = first_in(ResourceState::AlwaysFull)) {
             return QObject::tr(
@@ -258,11 +263,12 @@ QString finding_of(const Diagnosis& diagnosis, std::size_t index) {
                             QObject::tr("full"),
                             QObject::tr("always full"),
                             QObject::tr("filled later"),
-                            QObject::tr("too few figures")};
+                            QObject::tr("too few figures"),
+                            QObject::tr("busy, with no queue")};
     const ResourceState state = diagnosis.resources[index].state;
-    return index == diagnosis.cause                           ? QObject::tr("the cause")
-           : index == diagnosis.next                          ? QObject::tr("would fill next")
-           : state == ResourceState::Full && !diagnosis.cause ? QObject::tr("backed up")
+    return index == diagnosis.cause                                    ? QObject::tr("the cause")
+           : index == diagnosis.next && state != ResourceState::Unseen ? QObject::tr("would fill next")
+           : state == ResourceState::Full && !diagnosis.cause          ? QObject::tr("backed up")
                                                               : states.at(static_cast<std::size_t>(state));
 }
 

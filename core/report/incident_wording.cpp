@@ -37,6 +37,10 @@ QStringList incident_sentences(const Verdict& verdict) {
         sentences << QObject::tr("It was slow for its first %1: a cold start.")
                          .arg(format_duration(*verdict.cold_until_s));
     }
+    if (verdict.spike_until_s) {
+        sentences << QObject::tr("It fell behind under its first, higher load, and was back only after %1.")
+                         .arg(format_duration(*verdict.spike_until_s));
+    }
     if (const auto& earlier = verdict.earlier) {
         sentences << (earlier->was_lower
                           ? QObject::tr("Its capacity was only %1 VU/s until %2, and then rose.")

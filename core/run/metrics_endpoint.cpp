@@ -1,5 +1,6 @@
 #include "core/run/metrics_endpoint.h"
 
+#include "core/net/wait.h"
 #include "core/report/prometheus_text.h"
 
 namespace kneepoint {
@@ -20,6 +21,12 @@ Result<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::start(const QString& p
                                                 const HttpServer::Respond& respond) {
         std::unique_lock lock(self->mutex_);
         const QByteArray page = self->page_;
+        if (request.path == "/metrics") {
+            self->is_page_seen_ = true;
+            if (const auto last = std::exchange(self->scraped_at_, Clock::now())) {
+                self->scraped_every_ = *self->scraped_at_ - *last;
+            }
+        }
         lock.unlock();
         request.path == "/metrics" ? respond("200 OK", page)
                                    : respond("404 Not Found", "The figures are at /metrics.\n");
@@ -36,6 +43,17 @@ void MetricsEndpoint::publish(const Report& report) {
     const QByteArray page = prometheus_text(report);
     const std::scoped_lock lock(mutex_);
     page_ = page;
+    is_page_seen_ = false;
+}
+
+void MetricsEndpoint::await_next_scrape(const StopFlag& stop) {
+    constexpr Nanos longest = std::chrono::seconds(60);
+    const auto is_done = [&] {
+        const std::scoped_lock lock(mutex_);
+        return is_page_seen_ || !scraped_every_ ||
+               Clock::now() > *scraped_at_ + std::min(*scraped_every_, longest) + std::chrono::seconds(1);
+    };
+    wait_until(is_done, longest, stop);
 }
 
 } // namespace kneepoint

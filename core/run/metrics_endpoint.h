@@ -15,6 +15,8 @@ public:
 
     /// It may be called from any thread.
     void publish(const Report& report);
+    /// Where something scrapes it regularly, waits until that has seen the last figures too.
+    void await_next_scrape(const StopFlag& stop);
     QString url() const { return server_->url() + "metrics"; }
 
 private:
@@ -22,6 +24,9 @@ private:
 
     std::mutex mutex_;
     QByteArray page_;
+    bool is_page_seen_ = false;
+    std::optional<Clock::time_point> scraped_at_;
+    std::optional<Nanos> scraped_every_;
     std::unique_ptr<HttpServer> server_;
 };
 

@@ -100,9 +100,40 @@ private slots:
     }
 
     void pools_that_only_wait_for_a_hidden_limit_are_not_blamed() {
+        QCOMPARE(cause_of(watched({spring(15.5)})), "");
         const SharedReport report = watched({spring(8), machine({0.3, 0.3, 0.3, 0.3})});
         QCOMPARE(cause_of(report), "");
         VERIFY_CONTAINS(text_of(report), "The cause is nothing that was watched");
+    }
+
+    void a_nearly_full_pool_behind_the_limit_is_not_blamed() {
+        for (const double waiting : {0, 3}) {
+            const Page in_a_row = [=](const Moment& now) {
+                return Lines{{"tomcat_threads_busy_threads", 10 * now.utilisation},
+                             {"tomcat_threads_config_max_threads", 10},
+                             {"hikaricp_connections_active", 19 * now.utilisation},
+                             {"hikaricp_connections_max", 20},
+                             {"hikaricp_connections_pending", now.utilisation < 1 ? 0 : waiting}};
+            };
+            QCOMPARE(cause_of(watched({in_a_row})), "Tomcat's thread pool");
+        }
+        const Page alone = [](const Moment& now) {
+            return Lines{{"hikaricp_connections_active", 20 * now.utilisation},
+                         {"hikaricp_connections_max", 20},
+                         {"hikaricp_connections_pending", 0}};
+        };
+        QCOMPARE(cause_of(watched({alone})), "");
+    }
+
+    void a_small_pool_is_not_cleared_by_a_few_readings_of_zero() {
+        const SharedReport report = watched({[](const Moment& now) {
+            return Lines{
+                {"hikaricp_connections_active", now.utilisation < 1 ? std::floor(1.7 * now.utilisation) : 2},
+                {"hikaricp_connections_max", 2},
+                {"hikaricp_connections_pending", now.backlog}};
+        }});
+        QVERIFY2(report->diagnosis.resources.at(0).state != ResourceFinding::State::Held,
+                 qPrintable(text_of(report)));
     }
 
     void full_cores_are_blamed_before_the_pools_that_they_fill() {

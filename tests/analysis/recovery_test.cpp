@@ -81,19 +81,25 @@ private slots:
         VERIFY_CONTAINS(result.wording.detail, "no retries");
     }
 
-void a_server_that_is_catching_up_is_not_called_down() {
-SimulatedServer collapsing = twenty;
-collapsing.slowdown = 0.05;
-const SpikeRecovery result = tested(collapsing, retrying("0:1,1:1", 0, 10), 10);
-QVERIFY2(result.metastable == true, qPrintable(result.wording.whole()));
-for (const SpikeTrial& trial : result.trials) {
-QVERIFY2(trial.recovered != false || trial.throughput < 1.05 * trial.rate, qPrintable(result.wording.whole()));
-}
-}
+    void a_server_that_is_catching_up_is_not_called_down() {
+        SimulatedServer collapsing = twenty;
+        collapsing.slowdown = 0.05;
+        const SpikeRecovery result = tested(collapsing, retrying("0:1,1:1", 0, 10), 10);
+        QVERIFY2(result.metastable == true, qPrintable(result.wording.whole()));
+        for (const SpikeTrial& trial : result.trials) {
+            QVERIFY2(trial.recovered != false || trial.throughput < 1.05 * trial.rate,
+                     qPrintable(result.wording.whole()));
+        }
+    }
 
     void a_test_that_cannot_set_retries_off_claims_nothing() {
         QVERIFY(!tested(twenty, retrying("0:1,1:1", 2, 60), 3).metastable);
         QVERIFY(!tested(twenty, retrying("0:1,1:1", 2), 5, 10).metastable);
+    }
+
+    void a_spike_at_the_start_is_no_cold_start() {
+        const SharedReport report = analyse(twenty.run(retrying("0:60,1:60,1:5.3,24:5.3", 2), 1));
+        QVERIFY2(!report->verdict.cold_until_s, qPrintable(report->wording.whole()));
     }
 
     void a_ramp_predicts_that_a_spike_keeps_the_server_down() {

@@ -88,6 +88,21 @@ private slots:
                  3);
     }
 
+    void a_regular_scraper_gets_the_last_figures() {
+        const DemoProcess demo({});
+        const QString port = QString::number(free_port());
+        Program program({"run", demo.url(), "--profile", "0:20,3:20", "--serve-metrics", port});
+        QByteArray last;
+        while (program.is_running()) {
+            last =
+                output_of("curl", {"-sf", "--noproxy", "*", QString("http://127.0.0.1:%1/metrics").arg(port)})
+                    .value_or(last);
+            QTest::qSleep(200);
+        }
+        VERIFY_CONTAINS(last, "kneepoint_vus_started_total 60\n");
+        VERIFY_CONTAINS(last, "kneepoint_vus_in_flight 0\n");
+    }
+
     void recovery_on_a_closed_port_ends_early_and_claims_nothing() {
         const Ended ended =
             test::kneepoint({"recovery", QString("127.0.0.1:%1").arg(free_port()), "--max-rate", "50",

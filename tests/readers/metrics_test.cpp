@@ -110,6 +110,12 @@ private slots:
         QCOMPARE(gone.value_of("a or b", 3), 1);
     }
 
+    void a_gap_is_not_filled_with_the_reading_that_ends_it() {
+        const WatchedMetric late{{"a"}, {{0.5, 1}, {0.6, NAN}, {4.5, 9}}};
+        const MetricTrace trace = trace_of(late, false, TimeGrid::over(5));
+        QVERIFY(trace.at(1) == 1 && std::isnan(trace.at(3)) && trace.at(5) == 9);
+    }
+
     void processes_that_answer_in_turn_are_refused() {
         const Scraped balanced(
             {"a_total 100", "a_total 7", "a_total 120", "a_total 9", "a_total 140", "a_total 11"});

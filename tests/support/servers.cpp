@@ -137,7 +137,7 @@ Nginx::Nginx() {
                 location /json { access_log off; default_type application/json; return 200 '{"auth": {"token": "t$request_id"}}'; }
                 location /packed { gzip on; gzip_min_length 1; gzip_types *; return 200 '{"state": "paid"}'; }
                 location /status { access_log off; stub_status; }
-                location /timed { add_header Server-Timing 'db;dur=12.5;desc="a, b", cache'; add_trailer Server-Timing 'total;dur=40'; return 200 "ok\n"; }
+                location /timed { add_header Server-Timing 'db;dur=10;desc="a, b", cache, db;dur=2.5'; add_trailer Server-Timing 'total;dur=40'; return 200 "ok\n"; }
                 location /host { return 200 $http_host; }
                 location /members { if ($ssl_client_verify != SUCCESS) { return 403; } return 200 "ok\n"; }
                 location /small { client_max_body_size 50000; return 200 "ok\n"; }

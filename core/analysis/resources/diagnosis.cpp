@@ -20,6 +20,9 @@ double mean_in(const MetricTrace& trace, const Cells& cells) {
     return values.empty() ? NAN : mean(values);
 }
 
+/// From this utilisation on, a pool has no room at any moment.
+constexpr double pinned = 0.97;
+
 /// Judges one resource by what it did under light load and in overload.
 class ResourceJudge {
 public:
@@ -42,6 +45,7 @@ public:
         finding.levels = {median_in(use_.used, cells),    median_in(use_.limit, cells),
                           median_in(utilisation_, cells), median_in(use_.waiting, cells),
                           mean_in(use_.refused, cells),   median_in(use_.throttled, cells)};
+        finding.mean_utilisation = mean_in(utilisation_, cells);
         if (finding.use.limit.empty()) {
             finding.use.limit = use_.limit;
         }
@@ -92,6 +96,16 @@ private:
                                       (is_taken_in_turns(rule.kind) || !use_.throttled.empty()));
     }
 
+    /// Requests wait at a pool that limits them, and keep it full all the time.
+    bool has_queue_elsewhere() const {
+        constexpr double someone = 0.5;
+        if (use_.rule.kind != ResourceKind::Pool || !windows_.queues || has_sign_in(windows_.over)) {
+            return false;
+        }
+        const double waiting = mean_in(use_.waiting, windows_.over);
+        return std::isnan(waiting) ? median_in(utilisation_, windows_.over) < pinned : waiting < someone;
+    }
+
     FindingState state(double& held_longer) const {
         const MetricTrace& main = !utilisation_.empty()   ? utilisation_
                                   : !use_.used.empty()    ? use_.used
@@ -113,6 +127,9 @@ private:
             !has_sign_in(windows_.over)) {
             return FindingState::AlwaysFull;
         }
+        if (has_queue_elsewhere()) {
+            return FindingState::Unqueued;
+        }
         if (use_.rule.role == RuleRole::End || utilisation_.empty()) {
             return FindingState::Full;
         }
@@ -124,8 +141,30 @@ private:
         const double expected = trend->at(*windows_.knee);
         const double reached = median_in(utilisation_, windows_.over);
         const double least = (is_taken_in_turns(use_.rule.kind) ? 0.8 : 0.5) * reached;
-        if (expected + std::min(2 * trend->slope_error * *windows_.knee, least / 4) >= least) {
+        // A gauge of a small pool often reads 0 under light load, by chance.
+        const double limit = median_in(use_.limit, windows_.over);
+        const double coarseness =
+            is_taken_in_turns(use_.rule.kind) && !use_.rule.used.contains("rate(")
+                ? 0.5 / limit / trend->mean_load / std::sqrt(static_cast<double>(windows_.light.size()))
+                : 0;
+        // A slow source's readings are not sure to be of the load that they are set against.
+        const double slip =
+            use_.spacing_s > 2 ? expected * use_.spacing_s / static_cast<double>(windows_.light.size()) : 0;
+        const double doubt = slip + 2.5 * std::max(trend->slope_error, coarseness) *
+                                        std::sqrt(std::max(1.0, use_.spacing_s)) * *windows_.knee;
+        // How long a request holds it, against a whole VU's latency under light load, says who gets the
+        // benefit of the doubt.
+        const double hold = is_taken_in_turns(use_.rule.kind) && windows_.unqueued_vus > 0
+                                ? reached * limit / windows_.unqueued_vus
+                                : 0;
+        const double benefit = std::abs(hold - 1) < 0.15 ? doubt
+                               : hold > 1                ? -least / 10
+                                                         : std::min(doubt, least / 4);
+        if (expected + benefit >= least) {
             return FindingState::Full;
+        }
+        if (expected + doubt >= least) {
+            return FindingState::Unexplained;
         }
         held_longer = (reached - trend->idle) / (expected - trend->idle);
         return FindingState::Held;
@@ -166,7 +205,9 @@ private:
 
 std::optional<std::size_t> cause_among(const std::vector<ResourceFinding>& all) {
     const auto rank = [](const ResourceFinding& each) {
-        return std::pair(each.use.rule.depth, std::fmax(each.levels.utilisation, 0));
+        // A pool that is only nearly full has chance queues, and yields to one that is always full.
+        const bool has_room = each.use.rule.kind == ResourceKind::Pool && each.mean_utilisation < pinned;
+        return std::tuple(!has_room, each.use.rule.depth, std::fmax(each.levels.utilisation, 0));
     };
     std::optional<std::size_t> cause;
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -175,10 +216,10 @@ std::optional<std::size_t> cause_among(const std::vector<ResourceFinding>& all) 
             cause = i;
         }
     }
-    // A pool further down that was held up shows that the limit lies further down still.
+    // A pool further down that was held up, or may have been, shows that the limit lies further down still.
     const auto is_held_below = [&](const ResourceFinding& each) {
-        return each.state == FindingState::Held && each.use.rule.kind == ResourceKind::Pool &&
-               all[*cause].use.rule.kind == ResourceKind::Pool &&
+        return (each.state == FindingState::Held || each.state == FindingState::Unexplained) &&
+               each.use.rule.kind == ResourceKind::Pool && all[*cause].use.rule.kind == ResourceKind::Pool &&
                each.use.rule.depth > all[*cause].use.rule.depth;
     };
     return cause && std::ranges::any_of(all, is_held_below) ? std::nullopt : cause;

@@ -15,14 +15,16 @@ struct ResourceFinding {
         Full,
         /// It filled only because each request held it for longer, so the limit is behind it.
         Held,
-        /// It was full, but the run has no light load to show why.
+        /// It was full, but the run has too little light load to show why.
         Unexplained,
         /// It was full under light load too, so it did not stop throughput from growing.
         AlwaysFull,
         /// It filled well after the knee.
         FullLater,
         /// Its source gave too few figures in the overload.
-        Unseen
+        Unseen,
+        /// It was in full use, but the requests waited somewhere else.
+        Unqueued
     };
 
     /// Its usual figures in the overload, or else under the highest load. NaN where it has none.
@@ -38,6 +40,7 @@ struct ResourceFinding {
     ResourceUse use;
     State state = State::NotFull;
     Levels levels;
+    double mean_utilisation = NAN;
     std::optional<double> peak_utilisation;
     /// The load under which it was first full for good.
     std::optional<double> full_at;

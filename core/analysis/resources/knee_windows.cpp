@@ -37,6 +37,10 @@ KneeWindows knee_windows(const Run& run, const Observation& seen, const Verdict&
                          const TimeGrid& grid, double spacing_s) {
     const auto& point = verdict.breaking_point ? verdict.breaking_point : verdict.breaking_size;
     KneeWindows windows{load_by_cell(run, seen, grid), point ? std::optional(point->value) : std::nullopt};
+    windows.queues = verdict.symptoms.queues;
+    windows.unqueued_vus = verdict.breaking_point && verdict.light_ms
+                               ? verdict.breaking_point->value * verdict.light_ms->mean / 1000
+                               : 0;
     // A reading that straddles a change shows neither side of it.
     const double blur_s = spacing_s > 2 * static_cast<double>(grid.step_s) ? spacing_s / 2 : 0;
     const double trouble_s =

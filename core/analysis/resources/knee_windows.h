@@ -18,6 +18,11 @@ struct KneeWindows {
     /// The server was overloaded.
     Cells over;
 
+    /// Requests waited in the overload, and were not only turned away.
+    bool queues = false;
+    /// How many VUs would be at the server at the knee if none waited. 0 if that is not known.
+    double unqueued_vus = 0;
+
     /// The first cells of the overload. What fills only later is not what broke.
     Cells onset() const;
 };

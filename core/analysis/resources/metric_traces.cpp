@@ -53,9 +53,10 @@ MetricTrace levels_of(const QList<MetricSample>& samples, const TimeGrid& grid) 
         const MetricSample earlier = samples[i - 1];
         const MetricSample later = samples[i];
         for_each_cell(grid, earlier.time_s, later.time_s, [&](std::size_t cell, double begin, double end) {
-            levels[cell] =
-                std::lerp(earlier.value, later.value,
-                          (std::midpoint(begin, end) - earlier.time_s) / (later.time_s - earlier.time_s));
+            // `std::lerp` would fill a gap with its other end.
+            levels[cell] = earlier.value + (later.value - earlier.value) *
+                                               (std::midpoint(begin, end) - earlier.time_s) /
+                                               (later.time_s - earlier.time_s);
         });
     }
     std::vector<double> counts(grid.cells);
