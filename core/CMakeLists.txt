@@ -8,10 +8,11 @@ kneepoint_folder(core/plan USES core/base core/markup PUBLIC Qt6::Network)
 kneepoint_folder(core/metrics USES core/plan)
 
 # core/platform declares what differs between systems. Each program links one of the two folders that define it.
-kneepoint_folder(core/platform USES core/base EXCLUDE "/core/platform/(linux|portable)/")
+kneepoint_folder(core/platform USES core/base PUBLIC Qt6::Network EXCLUDE "/core/platform/(linux|portable)/")
 kneepoint_folder(core/platform/portable OBJECT USES core/platform)
 if(LINUX)
-    kneepoint_folder(core/platform/linux OBJECT USES core/platform)
+    pkg_check_modules(uring REQUIRED IMPORTED_TARGET GLOBAL liburing>=2.3)
+    kneepoint_folder(core/platform/linux OBJECT USES core/platform PUBLIC PkgConfig::uring)
     add_library(native_platform ALIAS core_platform_linux)
 else()
     add_library(native_platform ALIAS core_platform_portable)
@@ -22,7 +23,7 @@ kneepoint_folder(core/net USES core/metrics core/platform core/protocols PRIVATE
 set(CMAKE_AUTOMOC ON)
 kneepoint_folder(core/script USES core/protocols PRIVATE Qt6::Qml)
 set(CMAKE_AUTOMOC OFF)
-kneepoint_folder(core/engine USES core/net core/script)
+kneepoint_folder(core/engine USES core/net core/script PRIVATE PkgConfig::pcre2)
 kneepoint_folder(core/monitor USES core/engine)
 kneepoint_folder(core/serve USES core/platform core/protocols)
 kneepoint_folder(core/demo USES core/serve)
@@ -41,4 +42,5 @@ if(KNEEPOINT_SANITIZED_TESTS)
     # The engine and the readers: all that handles bytes from a server, a file or an agent.
     kneepoint_sanitized(core_sanitized core/base core/markup core/plan core/metrics core/platform core/platform/linux
         core/protocols core/net core/engine core/monitor core/store core/import core/compare core/cluster)
+    target_link_libraries(core_sanitized INTERFACE PkgConfig::uring)
 endif()

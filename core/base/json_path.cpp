@@ -2,6 +2,7 @@
 
 #include "core/base/json_path_parser.h"
 #include "core/base/json_path_search.h"
+#include "core/base/json_scan.h"
 
 #include <QRegularExpression>
 
@@ -45,6 +46,10 @@ Result<JsonPath> JsonPath::parse(const QString& text) {
         return of(std::move(*plain));
     }
     return json_path::parse_query(trimmed, json_path::Grammar::Lenient).map(of);
+}
+
+bool JsonPath::scan(std::string_view json, std::vector<std::string_view>& found) const {
+    return query_ && scan_json(*query_, json, found);
 }
 
 bool JsonPath::is_singular() const {

@@ -28,6 +28,8 @@ public:
     /// The values at the path. Of members with one name, the last counts. Nothing if the search took too many
     /// steps or a pattern gave up.
     std::optional<std::vector<const Value*>> select(const Value& root) const;
+    /// The same as JSON texts, if that is easy: see `scan_json`.
+    bool scan(std::string_view json, std::vector<std::string_view>& found) const;
 
 private:
     static JsonPath of(json_path::Query query);

@@ -97,6 +97,9 @@ QString Value::text() const {
     if (const auto* whole = get_if<qint64>()) {
         return QString::number(*whole);
     }
+    if (const auto* decimal = get_if<Decimal>()) {
+        return decimal->text;
+    }
     return is_text() ? *get_if<QString>() : to_json(*this);
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/demo/demo_metrics.h"
 #include "core/demo/service_queue.h"
-#include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
 
 namespace kneepoint {
@@ -12,7 +11,8 @@ constexpr int expected_connections = 20'000;
 
 class DemoApplication {
 public:
-    explicit DemoApplication(const DemoSettings& settings) : settings_(settings), queue_(settings) {}
+    DemoApplication(const DemoSettings& settings, Reactor& reactor)
+        : settings_(settings), queue_(settings), timer_(reactor) {}
 
     void handle(const ServedRequest& request, const HttpServer::Respond& respond) {
         const Clock::time_point now = Clock::now();
@@ -25,7 +25,7 @@ public:
         switch (queue_.admit(now, request.body_bytes,
                              [respond] { respond("200 OK", "Hello from Kneepoint's demo server.\n"); })) {
         case ServiceQueue::Admission::Accepted:
-            timer_->fire_at(*queue_.next_due());
+            await_next_job();
             break;
         case ServiceQueue::Admission::Limited:
             respond("429 Too Many Requests", "The rate limit is passed.\n");
@@ -40,14 +40,18 @@ private:
         for (const auto& done : queue_.finish_due_by(now)) {
             done();
         }
+        await_next_job();
+    }
+
+    void await_next_job() {
         if (const auto due = queue_.next_due()) {
-            timer_->fire_at(*due);
+            timer_.fire_at(*due, [this] { finish_jobs(Clock::now()); });
         }
     }
 
     DemoSettings settings_;
     ServiceQueue queue_;
-    std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { finish_jobs(Clock::now()); });
+    Reactor::Timer timer_;
 };
 
 } // namespace
@@ -55,8 +59,9 @@ private:
 Result<std::unique_ptr<HttpServer>> start_demo_server(const DemoSettings& settings, quint16 port,
                                                       const QHostAddress& address) {
     reserve_sockets(expected_connections);
-    return HttpServer::start(QObject::tr("The demo server"), address, port, [settings] {
-        return std::bind_front(&DemoApplication::handle, std::make_shared<DemoApplication>(settings));
+    return HttpServer::start(QObject::tr("The demo server"), address, port, [settings](Reactor& reactor) {
+        return std::bind_front(&DemoApplication::handle,
+                               std::make_shared<DemoApplication>(settings, reactor));
     });
 }
 

@@ -14,7 +14,9 @@ public:
 
     /// When the next user arrives, or `Nanos::max()` if no more will.
     Nanos next_due() const { return next_due_; }
-    /// Consumes the next arrival, and returns that user's number within this shard.
+    /// The number of the user who arrives next, within this shard.
+    virtual std::int64_t next_user() const = 0;
+    /// Consumes the next arrival, and returns that number.
     virtual std::int64_t take_next() = 0;
     /// Skips the arrivals that are due by `time`, and returns their count. The closed model skips none.
     virtual std::int64_t skip_through(Nanos time) = 0;

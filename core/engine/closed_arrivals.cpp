@@ -9,6 +9,8 @@ class ClosedArrivals final : public Arrivals {
 public:
     ClosedArrivals(const Profile& profile, Share share) : share_(share) { follow(profile); }
 
+    std::int64_t next_user() const override { return left_.empty() ? newcomer_ : *left_.begin(); }
+
     std::int64_t take_next() override {
         const std::int64_t user = left_.empty() ? newcomer_++ : left_.extract(left_.begin()).value();
         since_ = next_due_;
@@ -22,7 +24,7 @@ public:
 
     Nanos rise_time() const override {
         const std::vector<Point>& points = profile_.points();
-        const double level = level_of(left_.empty() ? newcomer_ : *left_.begin());
+        const double level = level_of(next_user());
         // The due time is rounded to the nanosecond, so it may lie just past its point.
         const auto from =
             std::ranges::lower_bound(points, to_seconds(next_due_ - Nanos(1)), {}, &Point::time_s);
@@ -69,7 +71,7 @@ private:
 
     /// Sets `next_due_`. The next user to arrive is always the absent one with the lowest number.
     void find_next() {
-        const double level = level_of(left_.empty() ? newcomer_ : *left_.begin());
+        const double level = level_of(next_user());
         const double since_s = to_seconds(since_);
         const std::size_t ahead = std::ranges::lower_bound(profile_.points(), since_s, {}, &Point::time_s) -
                                   profile_.points().begin();

@@ -4,8 +4,8 @@ namespace kneepoint {
 
 QString head_of(const Response& response) {
     QByteArray lines = response.status_line.trimmed() + '\n';
-    for (const auto& [name, value] : response.headers) {
-        lines += name + ": " + value + '\n';
+    for (const auto& [name, value] : response.headers.all()) {
+        lines.append(QByteArrayView(name)).append(": ").append(QByteArrayView(value)).append('\n');
     }
     return QString::fromUtf8(lines);
 }
@@ -14,15 +14,13 @@ QByteArrayList texts_of(ExchangePart part, const MessageParts& sent, const Respo
                         const std::vector<Hop>& hops) {
     constexpr qint64 longest_body = 16 << 20;
     if (part == ExchangePart::Url) {
-        return {sent.url.toEncoded()};
+        return {sent.url.whole().toEncoded()};
     }
     if (part == ExchangePart::RequestBody) {
         return {sent.body.start(longest_body)};
     }
     if (part == ExchangePart::RequestHeaders) {
-        MessageParts as_text = sent;
-        as_text.version = HttpVersion::Http1;
-        const QByteArray message = make_message(as_text).bytes;
+        const QByteArray message = QByteArray::fromStdString(make_message(sent).bytes);
         return {
             message.left(message.indexOf("\r\n\r\n") + 2).mid(message.indexOf('\n') + 1).replace("\r", "")};
     }
@@ -32,7 +30,7 @@ QByteArrayList texts_of(ExchangePart part, const MessageParts& sent, const Respo
     };
     std::ranges::for_each(hops, add);
     if (!hops.empty()) {
-        add({sent.url, head_of(response)});
+        add({sent.url.whole(), head_of(response)});
     }
     return texts;
 }

@@ -49,7 +49,8 @@ QString explain(const ExchangeResult& ending, const QString& place, Nanos timeou
 }
 
 QString place_of(const Vu& vu, const CompiledPlan& compiled) {
-    const QUrl& url = vu.own ? vu.own->parts.url : compiled.steps[vu.step].request.url();
+    const QUrl url =
+        vu.own() != nullptr ? vu.own()->parts.url.whole() : compiled.steps[vu.step].request.url();
     const QString host =
         vu.endpoint < compiled.endpoints.size() ? compiled.endpoints[vu.endpoint].shown_host : url.host();
     return host == url.host() ? QObject::tr("%1, port %2,").arg(host, QString::number(port_of(url)))

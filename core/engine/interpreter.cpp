@@ -41,9 +41,9 @@ Nanos drawn(const Think& think, Random& random) {
                                                    : std::lerp(think.min_s, think.max_s, random.fraction()));
 }
 
-Interpreter::Interpreter(const CompiledPlan& compiled, const RunLink& link, Recorder& recorder,
+Interpreter::Interpreter(const CompiledPlan& compiled, const RunClock& clock, Recorder& recorder,
                          SessionKeeper& sessions)
-    : compiled_(compiled), link_(link), recorder_(recorder), sessions_(sessions),
+    : compiled_(compiled), clock_(clock), recorder_(recorder), sessions_(sessions),
       scripts_(compiled.scripts.empty() ? nullptr : std::make_unique<ScriptEngine>(compiled.scripts)),
       operation_(compiled.operations.data()), known_failures_(compiled.steps.size()) {}
 
@@ -62,7 +62,7 @@ bool Interpreter::carry_out(Vu& vu, const Operation& operation) {
 }
 
 void Interpreter::spend(Vu& vu, Nanos from) {
-    const Nanos now = link_.now();
+    const Nanos now = clock_.now();
     checks.add(from, now);
     for (Nanos* account : {&vu.ready, &vu.spent, &vu.times.think, &vu.whole->checking}) {
         *account += now - from;
@@ -93,7 +93,7 @@ void Interpreter::end_with_rows(Vu& vu, const DataSource& data) {
         observer->passed(vu, operation_->node,
                          {Cause::Stopped, QObject::tr("The rows of %1 are used up.").arg(name_of(data))});
     } else if (!data.user_leaves || !vu.may_return) {
-        compiled_.shared->end_load(link_.now());
+        compiled_.shared->end_load(clock_.now());
     }
     cut_short(vu);
 }
@@ -104,7 +104,7 @@ void Interpreter::dismiss(Vu& vu, bool ends_run, const QString& why) {
         return;
     }
     if (ends_run) {
-        compiled_.shared->end_load(link_.now());
+        compiled_.shared->end_load(clock_.now());
     }
     if (ends_run || vu.may_return) {
         compiled_.shared->note(why);
@@ -173,11 +173,12 @@ auto Interpreter::call(Method method, Vu& vu, std::size_t script) {
     Session& session = vu.whole->session;
     sessions_.renew(session);
     QStringList log;
+    clock_.reactor().flush();
     const ScriptCall given{
         session.values,           session.other_values, compiled_.shared->values,
         inputs_of(vu, compiled_), vu.choices,           vu.response,
         vu.ending.status,         to_ms(vu.latency),    observer != nullptr ? &log : nullptr};
-    const Nanos from = link_.now();
+    const Nanos from = clock_.now();
     // After one endless call, the VUs that are under way must not each wait for their own.
     auto result = compiled_.shared->is_broken ? tl::unexpected(ScriptFault{ScriptFault::Kind::Endless})
                                               : (*scripts_.*method)(script, given);
@@ -198,7 +199,7 @@ CheckOutcome Interpreter::outcome_of(const Vu& vu, const ScriptFault& fault) {
     }
     if (vu.flow < compiled_.scenarios) {
         compiled_.shared->is_broken = true;
-        compiled_.shared->end_load(link_.now());
+        compiled_.shared->end_load(clock_.now());
         compiled_.shared->note(QObject::tr("An endless script ended the run. %1").arg(fault.message));
     }
     return {Cause::EndlessScript, fault.message};

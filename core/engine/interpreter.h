@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/check_streak.h"
-#include "core/engine/run_link.h"
+#include "core/engine/run_clock.h"
 #include "core/engine/session_keeper.h"
 #include "core/script/script_engine.h"
 
@@ -11,7 +11,7 @@ namespace kneepoint {
 /// time and of failures.
 class Interpreter final : Expressions {
 public:
-    Interpreter(const CompiledPlan& compiled, const RunLink& link, Recorder& recorder,
+    Interpreter(const CompiledPlan& compiled, const RunClock& clock, Recorder& recorder,
                 SessionKeeper& sessions);
 
     /// Returns false, and does nothing, for an operation that is the driver's.
@@ -73,7 +73,7 @@ private:
     bool needs_round(Vu& vu, const operation::Round& round);
 
     const CompiledPlan& compiled_;
-    const RunLink& link_;
+    const RunClock clock_;
     Recorder& recorder_;
     SessionKeeper& sessions_;
     /// Null for a plan with no script.

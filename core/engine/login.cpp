@@ -5,7 +5,7 @@
 #include "core/net/wait.h"
 #include "core/plan/masking.h"
 #include "core/plan/tree.h"
-#include "core/platform/event_dispatcher.h"
+#include "core/platform/system.h"
 
 namespace kneepoint {
 
@@ -87,7 +87,7 @@ LoginRefresher::LoginRefresher(const CompiledPlan& compiled, const Plan& plan, L
     if (!compiled.has_setup() || !plan.setup.setup().refresh_s) {
         return;
     }
-    thread_ = start_socket_thread("refresh", [this, &compiled, plan, rows] {
+    thread_ = start_thread("refresh", [this, &compiled, plan, rows] {
         const Nanos period = from_seconds(*plan.setup.setup().refresh_s);
         // The period runs from the start of one login to the start of the next, which is how old a token
         // gets.

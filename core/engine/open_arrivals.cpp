@@ -13,6 +13,8 @@ public:
         move_to(0);
     }
 
+    std::int64_t next_user() const override { return taken_; }
+
     std::int64_t take_next() override {
         move_to(next_ + 1);
         return taken_++;

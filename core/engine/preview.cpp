@@ -10,7 +10,7 @@ namespace kneepoint {
 
 ResponsePreview::ResponsePreview(const TriedRequest& tried)
     : tried_(tried), content_(decoded_body(tried.content).value_or(QByteArray()),
-                              tried.content.header("Content-Type").value_or("")) {}
+                              tried.content.headers.first("Content-Type")) {}
 
 QString ResponsePreview::shown(const QString& text) const {
     return without(printable(text.left(4000).toUtf8()), tried_.secrets).simplified().left(300);
@@ -25,19 +25,19 @@ ResponsePreview::Outcome ResponsePreview::of(const Extractor& extractor) {
                     ? QObject::tr("Try shows this")
                     : QObject::tr("%1, when it was tried").arg(shown(given->second))};
     }
-    const auto found = Selector(extractor).find(content_, tried_.content, tried_.cookies, SIZE_MAX);
-    if (!found) {
+    Matches found;
+    if (!Selector(extractor).find(content_, tried_.content, tried_.cookies, SIZE_MAX, found)) {
         return {QObject::tr("The search takes too many steps"), false};
     }
-    const auto count = std::ssize(*found);
+    const auto count = static_cast<qsizetype>(found.size());
     if (count < (extractor.match == Match::Numbered ? extractor.number : 1)) {
         return {count == 0 ? QObject::tr("Finds nothing") : QObject::tr("Finds only %1").arg(count),
                 extractor.fallback || extractor.keeps_old ? std::nullopt : std::optional(false)};
     }
-    const QString value = shown((extractor.match == Match::All        ? Value(*found)
-                                 : extractor.match == Match::Last     ? found->back()
-                                 : extractor.match == Match::Numbered ? (*found)[extractor.number - 1]
-                                                                      : found->front())
+    const QString value = shown((extractor.match == Match::All        ? Value(found.all())
+                                 : extractor.match == Match::Last     ? found.at(count - 1)
+                                 : extractor.match == Match::Numbered ? found.at(extractor.number - 1)
+                                                                      : found.at(0))
                                     .text());
     return {count == 1 ? value
                        : (extractor.match == Match::All ? QObject::tr("%2 values: %1")

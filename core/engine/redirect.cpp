@@ -15,7 +15,7 @@ void change_to_get(MessageParts& parts) {
 }
 
 void aim_at(MessageParts& parts, const QUrl& url) {
-    if (!same_origin(url, parts.url)) {
+    if (!same_origin(url, parts.url.whole())) {
         std::erase_if(parts.headers, [](const Header& header) {
             return !header.is("User-Agent") && !header.is("Content-Type") &&
                    !header.name.startsWith("Accept", Qt::CaseInsensitive);
@@ -28,11 +28,12 @@ void aim_at(MessageParts& parts, const QUrl& url) {
 
 std::optional<MessageParts> redirected(MessageParts parts, int status, const Response& response,
                                        bool always_gets) {
-    const auto location = response.header("Location");
+    const auto location = response.first_header("Location");
     if (!location || !is_redirect(status)) {
         return std::nullopt;
     }
-    const QUrl next = parts.url.resolved(url_from(QString::fromUtf8(*location)))
+    const QUrl next = parts.url.whole()
+                          .resolved(url_from(QString::fromUtf8(*location)))
                           .adjusted(QUrl::RemoveFragment | QUrl::RemoveUserInfo);
     if (!next.isValid() || next.host().isEmpty() || (next.scheme() != "http" && next.scheme() != "https")) {
         return std::nullopt;
@@ -46,7 +47,8 @@ std::optional<MessageParts> redirected(MessageParts parts, int status, const Res
 
 MessageParts request_for_resource(MessageParts page, const QUrl& url) {
     // As in browsers, another origin learns only the page's origin.
-    const QUrl referer = same_origin(url, page.url) ? page.url : page.url.resolved(QUrl("/"));
+    const QUrl own = page.url.whole();
+    const QUrl referer = same_origin(url, own) ? own : own.resolved(QUrl("/"));
     change_to_get(page);
     aim_at(page, url.adjusted(QUrl::RemoveUserInfo));
     std::erase_if(page.headers,

@@ -1,5 +1,6 @@
 #include "core/engine/request_template.h"
 
+#include "core/base/utf8.h"
 #include "core/plan/masking.h"
 #include "core/plan/plan_load.h"
 
@@ -41,7 +42,7 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
                                                  const QUrl& previous, const Scope& scope, BodyStore& store) {
     RequestTemplate compiled;
     compiled.charset_ = scope.charset;
-    compiled.fixed_ = {.method = request.method, .version = plan.http, .keep_alive = plan.keep_alive};
+    compiled.fixed_ = {.method = request.method, .keep_alive = plan.keep_alive};
     compiled.grows_ = growing_body(plan) != nullptr && takes_body(request) &&
                       std::holds_alternative<TextBody>(request.body);
     const auto url =
@@ -75,7 +76,10 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
                            request.body),
                 "body");
         })
-        .map([&] { return compiled; });
+        .map([&] {
+            compiled.split_target();
+            return compiled;
+        });
 }
 
 Result<> RequestTemplate::compile_headers(const Request& request, const Scope& scope) {
@@ -190,51 +194,90 @@ bool RequestTemplate::is_fixed() const {
            std::ranges::all_of(body_, [](const Piece& piece) { return piece.text.is_fixed(); });
 }
 
-Result<QUrl> RequestTemplate::filled_url(const TemplateContext& context, const QUrl& last_url) const {
-    return url_.fill(context).and_then([&](const QString& text) -> Result<QUrl> {
-        const bool has_scheme =
-            url_.start().trimmed().startsWith(fixed_.url.scheme() + "://", Qt::CaseInsensitive);
-        const QUrl url = url_.ends_in_reference()
-                             ? (same_origin(last_url, fixed_.url) ? last_url : fixed_.url)
-                                   .resolved(url_from(text.mid(url_.start().size()).trimmed()))
-                             : url_from(has_scheme ? text.trimmed() : "http://" + text.trimmed());
-        if (!url.isValid() || !same_origin(url, fixed_.url)) {
-            return bad_input(
-                QObject::tr("A raw value gives a URL that is not valid, or is on another server."));
-        }
-        return url.adjusted(QUrl::RemoveFragment | QUrl::RemoveUserInfo);
-    });
+Result<QUrl> RequestTemplate::url_of(const QString& text, const QUrl& last_url) const {
+    const QUrl own = url();
+    const bool has_scheme = url_.start().trimmed().startsWith(own.scheme() + "://", Qt::CaseInsensitive);
+    const QUrl filled = url_.ends_in_reference()
+                            ? (same_origin(last_url, own) ? last_url : own)
+                                  .resolved(url_from(text.mid(url_.start().size()).trimmed()))
+                            : url_from(has_scheme ? text.trimmed() : "http://" + text.trimmed());
+    if (!filled.isValid() || !same_origin(filled, own)) {
+        return bad_input(QObject::tr("A raw value gives a URL that is not valid, or is on another server."));
+    }
+    return filled.adjusted(QUrl::RemoveFragment | QUrl::RemoveUserInfo);
 }
 
-Result<MessageParts> RequestTemplate::fill(const TemplateContext& context, const QUrl& last_url) const {
-    MessageParts parts = fixed_;
-    Result<> filled = url_.is_fixed()
-                          ? Result<>()
-                          : filled_url(context, last_url).map([&](const QUrl& url) { parts.url = url; });
-    const auto fill_in = [&](const TextTemplate& text, const auto& take) {
-        filled = filled ? text.fill(context).map(take) : filled;
-    };
-    for (std::size_t i = 0; i < headers_.size(); ++i) {
-        fill_in(headers_[i], [&](const QString& value) { parts.headers[i].value = value; });
+// The URL is encoded once, with a mark for each value.
+void RequestTemplate::split_target() {
+    if (url_.is_fixed() || url_.has_unescaped_value()) {
+        return;
     }
-    if (basic_) {
-        fill_in(*basic_, [&](const QString& pair) {
-            parts.headers.push_back({"Authorization", "Basic " + pair.toUtf8().toBase64()});
-        });
+    const QByteArray mark = 'm' + QUuid::createUuid().toByteArray(QUuid::Id128) + 'm';
+    const auto parts = url_.split();
+    QString marked;
+    for (const auto& [fixed, value] : parts) {
+        marked += fixed + (value.is_fixed() ? "" : mark);
     }
-    for (const Piece& piece : body_) {
-        parts.body.append(piece.bytes);
-        if (!piece.text.is_fixed()) {
-            fill_in(piece.text, [&](const QString& value) { parts.body.append(encoded(value, charset_)); });
+    const QStringList texts =
+        QString::fromStdString(RequestUrl(url_of(marked, {}).value_or(QUrl())).target()).split(mark);
+    // A value may have been in the fragment, or before a "..".
+    for (std::size_t i = 0; std::cmp_equal(texts.size(), parts.size()) && i < parts.size(); ++i) {
+        target_.push_back({texts[static_cast<qsizetype>(i)].toLatin1(), parts[i].second});
+    }
+}
+
+Result<> RequestTemplate::fill_url(RequestUrl& url, const TemplateContext& context,
+                                   const QUrl& last_url) const {
+    static thread_local QString text;
+    if (target_.empty()) {
+        return url_.is_fixed() ? Result<>()
+                               : url_.fill(context, text)
+                                     .and_then([&] { return url_of(text, last_url); })
+                                     .map([&](const QUrl& filled) { url = filled; });
+    }
+    std::string& target = url.rewrite_target();
+    for (const Piece& piece : target_) {
+        if (Result<> filled = piece.text.fill(context, text); !filled) {
+            return filled;
+        }
+        append_utf8(target.append(view_of(piece.bytes)), text);
+    }
+    return {};
+}
+
+Result<> RequestTemplate::refill(MessageParts& parts, const TemplateContext& context,
+                                 const QUrl& last_url) const {
+    static thread_local QString text;
+    static thread_local std::string bytes;
+    Result<> filled = fill_url(parts.url, context, last_url);
+    for (std::size_t i = 0; i < headers_.size() && filled; ++i) {
+        if (!headers_[i].is_fixed()) {
+            filled = headers_[i].fill(context, parts.headers[i].value);
         }
     }
-    if (!filled) {
-        return failure_of(filled);
+    if (filled && basic_ && (!basic_->is_fixed() || parts.headers.size() == headers_.size())) {
+        filled = basic_->fill(context, text);
+        parts.headers.resize(headers_.size() + 1);
+        parts.headers.back() = {"Authorization", "Basic " + text.toUtf8().toBase64()};
+    }
+    parts.body.clear();
+    for (const Piece& piece : body_) {
+        parts.body.append(piece.bytes);
+        if (filled && !piece.text.is_fixed()) {
+            filled = piece.text.fill(context, text);
+            charset_.isEmpty() ? parts.body.append_copy(as_utf8(text, bytes))
+                               : parts.body.append(encoded(text, charset_));
+        }
     }
     if (grows_) {
         parts.body.make_growing();
     }
-    return parts;
+    return filled;
+}
+
+Result<MessageParts> RequestTemplate::fill(const TemplateContext& context, const QUrl& last_url) const {
+    MessageParts parts = fixed_;
+    return refill(parts, context, last_url).map([&] { return std::move(parts); });
 }
 
 } // namespace kneepoint

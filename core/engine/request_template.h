@@ -17,20 +17,26 @@ public:
 
     bool is_fixed() const;
     /// The URL with dummy values for its placeholders, so only its origin is reliable.
-    const QUrl& url() const { return fixed_.url; }
+    QUrl url() const { return fixed_.url.whole(); }
     /// All of the request but its body, if it `is_fixed`.
     const MessageParts& fixed_parts() const { return fixed_; }
     /// A relative reference in the URL is read against `last_url`, if that has the request's origin.
     Result<MessageParts> fill(const TemplateContext& context, const QUrl& last_url = {}) const;
+    /// The same for `parts` that are a copy of `fixed_parts`, or were filled by this template before. It uses
+    /// their buffers again.
+    Result<> refill(MessageParts& parts, const TemplateContext& context, const QUrl& last_url) const;
+    bool reads_last_url() const { return url_.ends_in_reference(); }
 
 private:
-    /// A part of the body: fixed bytes, which all VUs share, followed by at most one value.
+    /// A part of the body or the target: fixed bytes, which all VUs share, followed by at most one value.
     struct Piece {
         QByteArray bytes;
         TextTemplate text;
     };
 
-    Result<QUrl> filled_url(const TemplateContext& context, const QUrl& last_url) const;
+    Result<QUrl> url_of(const QString& text, const QUrl& last_url) const;
+    void split_target();
+    Result<> fill_url(RequestUrl& url, const TemplateContext& context, const QUrl& last_url) const;
     Result<> compile_headers(const Request& request, const Scope& scope);
     Result<> compile_body(const TextBody& body, const Scope& scope, BodyStore& store);
     Result<> compile_body(const FormBody& form, const Scope& scope, BodyStore& store);
@@ -42,6 +48,8 @@ private:
 
     MessageParts fixed_;
     TextTemplate url_;
+    /// The path and the query, where no value can change how the rest is read. Otherwise empty.
+    std::vector<Piece> target_;
     /// In the order of `fixed_.headers`.
     std::vector<TextTemplate> headers_;
     /// Basic authentication's `user:password`.

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/json_parser.h"
+#include "core/base/utf8.h"
 #include "core/plan/masking.h"
 #include "core/plan/secret_finder.h"
 #include "core/protocols/http/body_decoding.h"
@@ -34,18 +35,38 @@ QString shown(const QString& where, const Value& value) {
     return is_secret(where, value.text()) ? mask : text.size() > longest ? text.left(longest) + "…" : text;
 }
 
-std::optional<Value> chosen_match(const Extractor& extractor, Value::List found, Random& choices) {
+/// False if there is no such match.
+bool take_match(const Extractor& extractor, const Matches& found, Random& choices,
+                std::optional<Value>& value) {
     using Match = Extractor::Match;
-    if (found.empty() || (extractor.match == Match::Numbered && std::ssize(found) < extractor.number)) {
-        return std::nullopt;
+    if (found.size() == 0 ||
+        (extractor.match == Match::Numbered && std::cmp_less(found.size(), extractor.number))) {
+        return false;
     }
+    const std::size_t index = extractor.match == Match::Last       ? found.size() - 1
+                              : extractor.match == Match::Random   ? choices.below(found.size())
+                              : extractor.match == Match::Numbered ? extractor.number - 1
+                                                                   : 0;
     if (extractor.match == Match::All) {
-        return found;
+        value = found.all();
+    } else if (const auto text = found.plain_text(index)) {
+        set_text(value, *text);
+    } else {
+        value = found.at(index);
     }
-    return std::move(found[extractor.match == Match::Last       ? found.size() - 1
-                           : extractor.match == Match::Random   ? choices.below(found.size())
-                           : extractor.match == Match::Numbered ? extractor.number - 1
-                                                                : 0]);
+    return true;
+}
+
+/// The usual way for a check to pass, which needs no `Value`.
+bool has_bytes(const Matches& found, std::string_view wanted, bool as_part) {
+    for (std::size_t i = 0; i < found.texts.size(); ++i) {
+        const std::string_view text = found.plain_text(i).value_or(found.texts[i]);
+        const bool is_escaped = !found.plain_text(i) && text.starts_with('"');
+        if (!is_escaped && (as_part ? text.find(wanted) != std::string_view::npos : text == wanted)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -114,16 +135,19 @@ Result<ResponseChecks> ResponseChecks::compile(const Request& request, bool cont
 CheckOutcome ResponseChecks::run(const Check& check, Content& content, const Response& response,
                                  const TemplateContext& context) {
     using Kind = Check::Kind;
-    const Result<QString> wanted = check.text.fill(context);
-    if (!wanted) {
-        return failed(wanted.error().message);
+    static thread_local QString wanted;
+    static thread_local std::string wanted_bytes;
+    static thread_local Matches matches;
+    if (const Result<> filled = check.text.fill(context, wanted); !filled) {
+        return failed(filled.error().message);
     }
+    as_utf8(wanted, wanted_bytes);
     const auto filled_in = [&] {
         return check.text.is_fixed() ? QString()
-                                     : QObject::tr("That is %1. ").arg(shown(check.written, *wanted));
+                                     : QObject::tr("That is %1. ").arg(shown(check.written, wanted));
     };
     if (check.kind == Kind::Contains || check.kind == Kind::Lacks) {
-        const bool contains = content.bytes().contains(wanted->toUtf8());
+        const bool contains = content.bytes().contains(QByteArrayView(wanted_bytes));
         return contains == (check.kind == Kind::Contains) ? CheckOutcome()
                : contains ? failed(QObject::tr("The response contains \"%1\".").arg(check.written),
                                    filled_in().trimmed())
@@ -131,39 +155,41 @@ CheckOutcome ResponseChecks::run(const Check& check, Content& content, const Res
                                    filled_in().trimmed());
     }
     const bool needs_any = check.kind == Kind::Matches || check.kind == Kind::Has;
-    const auto found = check.selector.find(content, response, {}, needs_any ? 1 : SIZE_MAX);
-    if (!found) {
+    if (!check.selector.find(content, response, {}, needs_any ? 1 : SIZE_MAX, matches)) {
         return gave_up_on(check.where);
     }
     if (needs_any) {
-        return !found->empty()
+        return matches.size() > 0
                    ? CheckOutcome()
                    : failed((check.kind == Kind::Has ? QObject::tr("The response has nothing at %1.")
                                                      : QObject::tr("The response does not match %1."))
                                 .arg(check.where));
     }
     const bool is_header = check.kind == Kind::HeaderContains;
+    if (has_bytes(matches, wanted_bytes, is_header)) {
+        return {};
+    }
+    const Value::List found = matches.all();
     const auto fits = [&](const Value& each) {
-        return is_header ? each.text().contains(*wanted, Qt::CaseInsensitive) : has_value(each, *wanted);
+        return is_header ? each.text().contains(wanted, Qt::CaseInsensitive) : has_value(each, wanted);
     };
-    if (std::ranges::any_of(*found, fits) ||
-        (!is_header && wanted->startsWith('[') && has_value(*found, *wanted))) {
+    if (std::ranges::any_of(found, fits) ||
+        (!is_header && wanted.startsWith('[') && has_value(found, wanted))) {
         return {};
     }
     return failed(QObject::tr("The response does not have %1%2%3.")
                       .arg(check.where, is_header ? ": " : " = ", check.written),
-                  filled_in() +
-                      (found->empty()
-                           ? QObject::tr("It has nothing there.")
-                           : QObject::tr("It has %1.")
-                                 .arg(shown(check.where, found->size() == 1 ? found->front() : *found))));
+                  filled_in() + (found.empty() ? QObject::tr("It has nothing there.")
+                                               : QObject::tr("It has %1.")
+                                                     .arg(shown(check.where,
+                                                                found.size() == 1 ? found.front() : found))));
 }
 
-std::optional<Value::List> ResponseChecks::matches_of(const CompiledExtractor& each, const Received& received,
-                                                      Content& body, const Session& session) {
+bool ResponseChecks::find_matches(const CompiledExtractor& each, const Received& received, Content& body,
+                                  const Session& session, Matches& found) {
     const std::size_t wanted = each.extractor.match == Extractor::Match::First ? 1 : SIZE_MAX;
     if (std::holds_alternative<std::monostate>(each.source)) {
-        return each.selector.find(body, received.response, session.cookies, wanted);
+        return each.selector.find(body, received.response, session.cookies, wanted, found);
     }
     const auto* part = std::get_if<ExchangePart>(&each.source);
     Value::List all;
@@ -173,13 +199,14 @@ std::optional<Value::List> ResponseChecks::matches_of(const CompiledExtractor& e
              : QByteArrayList{
                    session.values[std::get<std::size_t>(each.source)].value_or("").text().toUtf8()}) {
         Content content(text, {});
-        auto found = each.selector.find(content, received.response, session.cookies, wanted);
-        if (!found) {
-            return std::nullopt;
+        if (!each.selector.find(content, received.response, session.cookies, wanted, found)) {
+            return false;
         }
-        std::ranges::move(*found, std::back_inserter(all));
+        std::ranges::move(found.all(), std::back_inserter(all));
     }
-    return all;
+    found.clear();
+    found.values = std::move(all);
+    return true;
 }
 
 CheckOutcome ResponseChecks::extract(const Received& received, Content& content, Session& session,
@@ -187,19 +214,17 @@ CheckOutcome ResponseChecks::extract(const Received& received, Content& content,
     CheckOutcome first;
     for (const CompiledExtractor& each : extractors_) {
         const auto& [extractor, selector, index, source] = each;
-        auto found = matches_of(each, received, content, session);
-        if (!found && !first.failure) {
+        static thread_local Matches found;
+        const bool has_ended = find_matches(each, received, content, session, found);
+        if (!has_ended && !first.failure) {
             first = gave_up_on(extractor.expression);
         }
-        std::optional<Value> value =
-            found ? chosen_match(extractor, std::move(*found), choices) : std::nullopt;
-        if (!value && !extractor.fallback && !extractor.keeps_old && !first.failure) {
+        const bool is_taken = has_ended && take_match(extractor, found, choices, session.values[index]);
+        if (!is_taken && !extractor.fallback && !extractor.keeps_old && !first.failure) {
             first = failed(QObject::tr("The response has nothing for %1 at %2.")
                                .arg(extractor.name, extractor.expression));
         }
-        if (value) {
-            session.values[index] = std::move(value);
-        } else if (!extractor.keeps_old || !session.values[index]) {
+        if (!is_taken && (!extractor.keeps_old || !session.values[index])) {
             session.values[index] = extractor.fallback;
         }
     }
@@ -243,7 +268,7 @@ CheckOutcome ResponseChecks::apply(const Received& received, Session& session, R
                                    : CheckOutcome{body.error().is_damaged ? Cause::Check : Cause::Unchecked,
                                                   body.error().reason};
         }
-        Content content(*body, response.header("Content-Type").value_or(""));
+        Content content(*body, response.headers.first("Content-Type"));
         other = extract(received, content, session, choices);
         for (auto check = checks_.begin(); check != checks_.end() && !outcome.failure; ++check) {
             CheckOutcome own = run(*check, content, response, context);

@@ -55,8 +55,8 @@ private:
     Result<> add_check(Check::Kind kind, const Extractor& selector, const QString& text, const Scope& scope);
     static CheckOutcome run(const Check& check, Content& content, const Response& response,
                             const TemplateContext& context);
-    static std::optional<Value::List> matches_of(const CompiledExtractor& each, const Received& received,
-                                                 Content& body, const Session& session);
+    static bool find_matches(const CompiledExtractor& each, const Received& received, Content& body,
+                             const Session& session, Matches& found);
     CheckOutcome extract(const Received& received, Content& content, Session& session, Random& choices) const;
     CheckOutcome check_status(int status) const;
 

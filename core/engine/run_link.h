@@ -23,7 +23,7 @@ public:
 
     /// The time since the start of the load; negative before it.
     Nanos now() const { return Clock::now() - start_; }
-    Clock::time_point on_clock(Nanos time) const { return start_ + time; }
+    Clock::time_point start() const { return start_; }
 
     /// `Nanos::max()` unless the run is being stopped.
     Nanos stop_time() const { return stop_time_; }

@@ -1,58 +1,59 @@
 #include "core/engine/run_vus.h"
 
-#include "core/net/wait.h"
+#include "core/engine/vu_driver.h"
 
 namespace kneepoint {
 namespace {
 
-class VuCounter final : public VuDriver::Owner {
+class VuList final : VuDriver::Owner {
 public:
+    VuList(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
+           VuObserver& observer)
+        : waiting_(vus), stop_(stop), observer_(observer),
+          driver_(compiled, 500, {*reactor_, reactor_->now()}, recorder_, *this) {
+        driver_.observe(observer);
+    }
+
+    bool run() {
+        driver_.run(Nanos::zero());
+        return is_done() && !has_failed_;
+    }
+
+private:
+    bool is_done() const { return observer_.has_seen_enough() || (under_way_ == 0 && waiting_.empty()); }
+
     void vu_ended(const VuEnd& vu) override {
-        --under_way;
-        failed = failed || !vu.ok;
+        --under_way_;
+        has_failed_ = has_failed_ || !vu.ok;
     }
 
-    void wake_by(Nanos time) override {
-        const auto wait = std::chrono::ceil<std::chrono::milliseconds>(
-            std::clamp<Nanos>(time - link.now(), {}, std::chrono::hours(1)));
-        if (!timer.isActive() || wait < timer.remainingTimeAsDuration()) {
-            timer.start(wait);
+    std::optional<Nanos> take_turn(Nanos /*now*/) override {
+        constexpr int max_at_once = 8;
+        for (; !waiting_.empty() && under_way_ < max_at_once && !has_failed_ && !stop_;
+             waiting_ = waiting_.subspan(1)) {
+            VuStart next = waiting_.front();
+            next.planned = driver_.read_clock();
+            ++under_way_;
+            driver_.start(next);
         }
+        return has_failed_ || stop_ || is_done() ? std::nullopt : std::optional(Nanos::max());
     }
 
-    const RunLink link{Clock::now()};
-    /// Only makes the thread's events return.
-    QTimer timer;
-
-    int under_way = 0;
-    bool failed = false;
+    std::span<const VuStart> waiting_;
+    const StopFlag& stop_;
+    VuObserver& observer_;
+    std::unique_ptr<Reactor> reactor_ = make_reactor();
+    Recorder recorder_{0};
+    VuDriver driver_;
+    int under_way_ = 0;
+    bool has_failed_ = false;
 };
 
 } // namespace
 
 bool run_vus(const CompiledPlan& compiled, std::span<const VuStart> vus, const StopFlag& stop,
              VuObserver& observer) {
-    constexpr int max_at_once = 8;
-    const QEventLoop gives_this_thread_events;
-    Recorder recorder(0);
-    VuCounter counter;
-    counter.timer.setSingleShot(true);
-    counter.timer.setTimerType(Qt::PreciseTimer);
-    const RunLink& link = counter.link;
-    VuDriver driver(compiled, 500, link, recorder, counter);
-    driver.observe(observer);
-    const auto advance = [&] {
-        driver.poll(link.now());
-        for (; !vus.empty() && counter.under_way < max_at_once && !counter.failed; vus = vus.subspan(1)) {
-            VuStart next = vus.front();
-            next.planned = link.now();
-            ++counter.under_way;
-            driver.start(next);
-        }
-        counter.wake_by(driver.next_deadline());
-        return counter.failed || observer.has_seen_enough() || (counter.under_way == 0 && vus.empty());
-    };
-    return wait_until(advance, std::chrono::hours(24 * 7), stop) && !counter.failed;
+    return VuList(compiled, vus, stop, observer).run();
 }
 
 } // namespace kneepoint

@@ -1,9 +1,10 @@
 #include "core/engine/runner.h"
 
+#include "core/engine/vu_driver.h"
 #include "core/engine/worker.h"
 #include "core/plan/plan_load.h"
 #include "core/plan/sharding.h"
-#include "core/platform/event_dispatcher.h"
+#include "core/platform/system.h"
 
 namespace kneepoint {
 namespace {
@@ -32,8 +33,8 @@ Runner::Runner(const Plan& plan, const CompiledPlan& compiled, const Resources& 
         const Share own{share.offset + share.stride * index, share.stride * count};
         const WorkerSetup setup{index, own, (resources.max_connections + count - 1 - index) / count,
                                 from_seconds(duration_s(plan)), streams_for(plan, own)};
-        threads_.push_back(
-            start_socket_thread("worker", [this, setup, &compiled] { run_worker(compiled, setup, link_); }));
+        threads_.push_back(start_thread(
+            "worker", [this, setup, &compiled] { run_worker(compiled, setup, link_, *make_reactor()); }));
     }
 }
 
@@ -42,7 +43,7 @@ Runner::~Runner() {
 }
 
 Nanos Runner::soon() const {
-    return std::max(Nanos::zero(), link_.now() + 2 * worker_heartbeat);
+    return std::max(Nanos::zero(), link_.now() + 2 * longest_between_turns);
 }
 
 Nanos Runner::stop(Nanos time) {

@@ -1,45 +1,34 @@
 #include "core/engine/selector.h"
 
 #include "core/base/json_parser.h"
+#include "core/base/utf8.h"
 #include "core/engine/exchange_parts.h"
 
 #include <QDateTime>
+#include <QRegularExpression>
 
 namespace kneepoint {
 namespace {
 
-Value::List header_values(const Response& response, const QString& wanted) {
-    Value::List values;
-    for (const auto& [name, value] : response.headers) {
-        if (wanted.compare(QLatin1String(name), Qt::CaseInsensitive) == 0) {
-            values.emplace_back(QString::fromUtf8(value));
-        }
-    }
-    return values;
-}
-
-QString header_lines(const Response& response, const QString& wanted) {
-    if (wanted == all_headers) {
-        return head_of(response);
-    }
-    QStringList lines;
-    std::ranges::transform(header_values(response, wanted), std::back_inserter(lines), &Value::text);
-    return lines.join('\n');
-}
-
-QString formatted(const QString& format, const QRegularExpressionMatch& match) {
+QString formatted(const QString& format, const Pattern::Match& match) {
     static const QRegularExpression group(R"(\$(?|(\d)|\{(\d+)\}|\$))");
     QString text;
     qsizetype copied = 0;
     for (const auto& reference : group.globalMatch(format)) {
-        text += format.mid(copied, reference.capturedStart() - copied) +
-                (reference.hasCaptured(1) ? match.captured(reference.captured(1).toInt()) : "$");
+        text +=
+            format.mid(copied, reference.capturedStart() - copied) +
+            (reference.hasCaptured(1) ? QString::fromUtf8(match.group(reference.captured(1).toUInt())) : "$");
         copied = reference.capturedEnd();
     }
     return text + format.mid(copied);
 }
 
 } // namespace
+
+std::string_view Content::text() {
+    return view_of(text_ ? *text_
+                         : text_.emplace(bytes_.isValidUtf8() ? bytes_ : QString::fromUtf8(bytes_).toUtf8()));
+}
 
 const Value* Content::json() {
     if (!std::exchange(is_parsed_, true)) {
@@ -48,7 +37,10 @@ const Value* Content::json() {
     return json_ ? &*json_ : nullptr;
 }
 
-Selector::Selector(const Extractor& extractor) : extractor_(extractor) {
+Selector::Selector(const Extractor& extractor)
+    : extractor_(extractor),
+      name_((extractor.kind == Extractor::Kind::Regex ? extractor.header : extractor.expression)
+                .toStdString()) {
     using Kind = Extractor::Kind;
     if (extractor.kind == Kind::Json) {
         path_ = JsonPath::parse(extractor.expression).value_or(JsonPath());
@@ -68,54 +60,82 @@ Response::Keep Selector::needs() const {
     return reads_body ? Response::Keep::All : Response::Keep::Headers;
 }
 
-std::optional<Value::List> Selector::matches_in(const QString& text, std::size_t wanted) const {
-    Value::List values;
-    for (qsizetype from = 0; from <= text.size() && values.size() < wanted;) {
-        const QRegularExpressionMatch match = pattern_.match(text, from);
-        if (!match.hasMatch()) {
-            return match.isValid() ? std::optional(values) : std::nullopt;
+bool Selector::find_in_text(std::string_view text, std::size_t wanted, Matches& found) const {
+    for (std::size_t from = 0; from <= text.size() && found.size() < wanted;) {
+        const Pattern::Match match = pattern_.match(text, from);
+        if (match.places.empty()) {
+            return !match.gave_up;
         }
-        values.emplace_back(extractor_.format.isEmpty() ? pattern_.captured(match)
-                                                        : formatted(extractor_.format, match));
-        from = match.capturedEnd() + (match.capturedLength() == 0 ? 1 : 0);
-        from += from < text.size() && text[from].isLowSurrogate() ? 1 : 0;
+        if (extractor_.format.isEmpty()) {
+            found.texts.push_back(pattern_.captured(match));
+        } else {
+            found.values.emplace_back(formatted(extractor_.format, match));
+        }
+        // The next search starts at a later character.
+        for (from = match.places[1] + (match.group(0).empty() ? 1 : 0);
+             from < text.size() && (text[from] & 0xc0) == 0x80;) {
+            ++from;
+        }
     }
-    return values;
+    return true;
 }
 
-std::optional<Value::List> Selector::find(Content& content, const Response& response,
-                                          const CookieJar& cookies, std::size_t wanted) const {
-    Value::List values;
-    switch (extractor_.kind) {
-    case Extractor::Kind::Json: {
-        const auto found =
-            content.json() != nullptr ? path_.select(*content.json()) : std::vector<const Value*>();
-        if (!found) {
-            return std::nullopt;
-        }
-        for (std::size_t i = 0; i < std::min(wanted, found->size()); ++i) {
-            values.push_back(*(*found)[i]);
-        }
-        return values;
+bool Selector::find_in_headers(const Response& response, std::size_t wanted, Matches& found) const {
+    auto values = response.headers.values_of(name_);
+    if (std::ranges::distance(values) == 1 && QByteArrayView(values.front()).isValidUtf8()) {
+        return find_in_text(values.front(), wanted, found);
     }
+    QStringList lines;
+    for (const std::string_view value : values) {
+        lines << QString::fromUtf8(value);
+    }
+    const std::string text =
+        (extractor_.header == all_headers ? head_of(response) : lines.join('\n')).toStdString();
+    const bool has_ended = find_in_text(text, wanted, found);
+    found.detach();
+    return has_ended;
+}
+
+bool Selector::find_in_json(Content& content, std::size_t wanted, Matches& found) const {
+    if (path_.scan(view_of(content.bytes()), found.texts)) {
+        found.texts_are_json = true;
+        return true;
+    }
+    found.texts.clear();
+    const auto values =
+        content.json() != nullptr ? path_.select(*content.json()) : std::vector<const Value*>();
+    for (std::size_t i = 0; values && i < std::min(wanted, values->size()); ++i) {
+        found.values.push_back(*(*values)[i]);
+    }
+    return values.has_value();
+}
+
+bool Selector::find(Content& content, const Response& response, const CookieJar& cookies, std::size_t wanted,
+                    Matches& found) const {
+    found.clear();
+    switch (extractor_.kind) {
+    case Extractor::Kind::Json:
+        return find_in_json(content, wanted, found);
     case Extractor::Kind::Regex:
-        return matches_in(
-            extractor_.header.isEmpty() ? content.text() : header_lines(response, extractor_.header), wanted);
+        return name_.empty() ? find_in_text(content.text(), wanted, found)
+                             : find_in_headers(response, wanted, found);
     case Extractor::Kind::Header:
-        return header_values(response, extractor_.expression);
+        std::ranges::copy(response.headers.values_of(name_), std::back_inserter(found.texts));
+        return true;
     case Extractor::Kind::Cookie:
         for (const Cookie& cookie : cookies.all()) {
-            if (cookie.name == extractor_.expression.toUtf8() &&
-                cookie.expires > QDateTime::currentMSecsSinceEpoch()) {
-                values.emplace_back(QString::fromUtf8(cookie.value));
+            if (cookie.name == name_ && cookie.expires > QDateTime::currentMSecsSinceEpoch()) {
+                found.texts.emplace_back(cookie.value);
             }
         }
-        return values;
+        return true;
     case Extractor::Kind::Css:
     case Extractor::Kind::XPath:
         break;
     }
-    return query_.values_in(content.markup());
+    std::optional<Value::List> values = query_.values_in(content.markup());
+    found.values = values ? std::move(*values) : Value::List();
+    return values.has_value();
 }
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/json_path.h"
+#include "core/engine/matches.h"
 #include "core/engine/pattern.h"
 #include "core/markup/markup_query.h"
 #include "core/protocols/http/cookie_jar.h"
@@ -10,18 +11,23 @@ namespace kneepoint {
 /// A text in UTF-8, which is parsed as JSON or as markup on first use.
 class Content {
 public:
-    Content(QByteArray bytes, QByteArray type) : bytes_(std::move(bytes)), type_(std::move(type)) {}
+    /// `type` must outlive it.
+    Content(QByteArray bytes, std::string_view type) : bytes_(std::move(bytes)), type_(type) {}
 
     const QByteArray& bytes() const { return bytes_; }
-    const QString& text() { return text_ ? *text_ : text_.emplace(QString::fromUtf8(bytes_)); }
+    /// With a replacement character for whatever is not UTF-8.
+    std::string_view text();
     /// Null if it is not JSON.
     const Value* json();
-    const Markup& markup() { return markup_ ? *markup_ : markup_.emplace(Markup::parse(bytes_, type_)); }
+    const Markup& markup() {
+        return markup_ ? *markup_
+                       : markup_.emplace(Markup::parse(bytes_, QByteArrayView(type_).toByteArray()));
+    }
 
 private:
     QByteArray bytes_;
-    QByteArray type_;
-    std::optional<QString> text_;
+    std::string_view type_;
+    std::optional<QByteArray> text_;
     std::optional<Value> json_;
     bool is_parsed_ = false;
     std::optional<Markup> markup_;
@@ -34,14 +40,19 @@ public:
     explicit Selector(const Extractor& extractor);
 
     Response::Keep needs() const;
-    /// It may stop after `wanted` matches. Nothing if the search took too many steps.
-    std::optional<Value::List> find(Content& content, const Response& response, const CookieJar& cookies,
-                                    std::size_t wanted) const;
+    /// Replaces what `found` held. It may stop after `wanted` matches. False if the search took too many
+    /// steps.
+    bool find(Content& content, const Response& response, const CookieJar& cookies, std::size_t wanted,
+              Matches& found) const;
 
 private:
-    std::optional<Value::List> matches_in(const QString& text, std::size_t wanted) const;
+    bool find_in_json(Content& content, std::size_t wanted, Matches& found) const;
+    bool find_in_text(std::string_view text, std::size_t wanted, Matches& found) const;
+    bool find_in_headers(const Response& response, std::size_t wanted, Matches& found) const;
 
     Extractor extractor_;
+    /// Of the header or the cookie.
+    std::string name_;
     JsonPath path_;
     Pattern pattern_;
     MarkupQuery query_;

@@ -1,6 +1,36 @@
 #include "core/engine/session.h"
 
+#include "core/base/reuse.h"
+#include "core/base/utf8.h"
+
 namespace kneepoint {
+
+namespace {
+
+void recycle(std::optional<Value>& value) {
+    if (const QString* held = value ? value->get_if<QString>() : nullptr;
+        held != nullptr && held->isDetached()) {
+        QString text = *held;
+        value.reset();
+        SpareTexts<QString>::give(std::move(text));
+    }
+}
+
+} // namespace
+
+void set_text(std::optional<Value>& value, QByteArrayView utf8) {
+    recycle(value);
+    QString text = SpareTexts<QString>::take();
+    append_utf16(text, utf8);
+    value = std::move(text);
+}
+
+void Session::start_from(const Session& other) {
+    std::ranges::for_each(values, recycle);
+    values = other.values;
+    other_values = other.other_values;
+    cookies.start_from(other.cookies);
+}
 
 void Session::renew(std::shared_ptr<const std::vector<Session>> fresh_logins) {
     const Session& old = (*logins)[login];

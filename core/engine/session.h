@@ -12,6 +12,9 @@
 
 namespace kneepoint {
 
+/// Uses the buffer of a text that is no longer needed.
+void set_text(std::optional<Value>& value, QByteArrayView utf8);
+
 /// What a VU carries from step to step.
 struct Session {
     Values values;
@@ -27,6 +30,8 @@ struct Session {
     std::shared_ptr<const std::vector<Session>> logins;
     std::size_t login = 0;
 
+    /// Takes the values and cookies of `other`, and keeps the buffers of its own for use again.
+    void start_from(const Session& other);
     /// Takes the fresh login's values and cookies, except those that the VU's own steps have changed.
     void renew(std::shared_ptr<const std::vector<Session>> fresh_logins);
 };

@@ -40,7 +40,12 @@ const DataSource* SessionKeeper::fill(Session& session, std::size_t data,
         return &file.source;
     }
     for (std::size_t column = 0; column < file.values.size(); ++column) {
-        session.values[file.values[column]] = row ? file.table.cell(*row, column) : *file.source.end_value;
+        std::optional<Value>& value = session.values[file.values[column]];
+        if (row) {
+            set_text(value, file.table.bytes_of(*row, column));
+        } else {
+            value = *file.source.end_value;
+        }
     }
     return nullptr;
 }
@@ -58,22 +63,16 @@ void SessionKeeper::begin_session(Vu& vu, std::size_t row, User* user) {
         session = std::move(*kept);
         if (const Flow& flow = compiled_.flows[vu.flow];
             !flow.keeps_cookies && !(flow.past_once && vu.is_returning)) {
-            session.cookies = has_login ? (*session.logins)[login].cookies : CookieJar();
+            session.cookies.start_from((has_login ? (*session.logins)[login] : fresh_).cookies);
         }
         return;
     }
-    if (has_login) {
-        session = (*logins_)[login];
-    } else {
-        session.values = compiled_.initial_values;
-        session.other_values.clear();
-        session.cookies.clear();
-    }
+    session.start_from(has_login ? (*logins_)[login] : fresh_);
     session.logins = has_login ? logins_ : nullptr;
     session.login = login;
     // A user who changes accounts keeps nothing of the last one, but goes on at its pace.
-    session.next_turns = kept ? kept->next_turns : std::vector<Nanos>();
-    session.next_rows = kept ? kept->next_rows : std::vector<std::size_t>();
+    session.next_turns = (kept ? *kept : fresh_).next_turns;
+    session.next_rows = (kept ? *kept : fresh_).next_rows;
 }
 
 const DataSource* SessionKeeper::open(Vu& vu) {

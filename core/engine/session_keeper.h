@@ -37,6 +37,8 @@ private:
     const DataSource* fill(Session& session, std::size_t data, std::optional<std::size_t> row) const;
 
     const CompiledPlan& compiled_;
+    /// What a VU starts with, where there is no login.
+    const Session fresh_{compiled_.initial_values};
     Logins::Sessions logins_;
     int logins_version_ = 0;
     std::unordered_map<std::int64_t, User> users_;

@@ -21,7 +21,7 @@ Result<CompiledStep> StepCompiler::compile(NodeId node, const Request& request, 
                               .retry = request.retry,
                               .resources = std::optional<ResourceFilter>(request.resources)};
             if (text->is_fixed()) {
-                step.message = compiled_.endpoints[endpoint].message_for(*text->fill({{}}));
+                step.message = make_message(*text->fill({{}}), compiled_.endpoints[endpoint].framing);
             }
             return step;
         });

@@ -46,7 +46,7 @@ QStringList values_in_body(const QString& body) {
 
 /// What a server's error page must not repeat of a request.
 QStringList private_values_of(const MessageParts& request) {
-    QStringList values = private_values_in(request.url.toString(QUrl::FullyEncoded));
+    QStringList values = private_values_in(request.url.whole().toString(QUrl::FullyEncoded));
     for (const Header& header : request.headers) {
         if (!is_harmless_header(header.name)) {
             values << credentials_in(header.value);
@@ -66,8 +66,10 @@ QString printable(const QByteArray& bytes) {
 
 QString text_of(const Response& response) {
     QString text;
-    for (const auto& [name, value] : response.headers) {
-        text += printable(name + ": " + value) + '\n';
+    for (const auto& [name, value] : response.headers.all()) {
+        text +=
+            printable(QByteArray().append(QByteArrayView(name)).append(": ").append(QByteArrayView(value))) +
+            '\n';
     }
     const auto decoded = decoded_body(response);
     return text + '\n' +
@@ -76,7 +78,7 @@ QString text_of(const Response& response) {
 }
 
 QString text_of(const MessageParts& request, const QStringList& secrets) {
-    QString text = request.method + ' ' + request.url.toString(QUrl::FullyEncoded) + '\n';
+    QString text = request.method + ' ' + request.url.whole().toString(QUrl::FullyEncoded) + '\n';
     for (const Header& header : request.headers) {
         text += header.name + ": " + header.value + '\n';
     }
@@ -101,14 +103,14 @@ Example example_of(const Vu& vu, const CompiledPlan& compiled, const CheckOutcom
         secrets << other.value.text().left(longest_echo);
     }
     for (const Cookie& cookie : session.cookies.all()) {
-        secrets << QString::fromUtf8(cookie.value);
+        secrets << QString::fromStdString(cookie.value);
     }
     // The step's own request counts too, since a redirect may have replaced it.
     Random unused;
     secrets << private_values_of(compiled.steps[vu.step]
                                      .request.fill({session.values, {.random = &unused}})
                                      .value_or(MessageParts()))
-            << (vu.own ? private_values_of(vu.own->parts) : QStringList());
+            << (vu.own() != nullptr ? private_values_of(vu.own()->parts) : QStringList());
     const QString reason = shareable(outcome.reason, compiled.secrets) +
                            (outcome.actual.isEmpty() ? QString() : ' ' + shareable(outcome.actual, secrets));
     // Mask more than is kept, or the start of a secret could remain visible.

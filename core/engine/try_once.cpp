@@ -13,8 +13,8 @@ namespace {
 
 QString shown_request(MessageParts parts, const QStringList& secrets) {
     std::erase_if(parts.headers, [](const Header& header) { return header.is("Cookie"); });
-    if (parts.cookies && !parts.cookies->isEmpty()) {
-        parts.headers.push_back({"Cookie", *parts.cookies});
+    if (parts.cookies && !parts.cookies->empty()) {
+        parts.headers.push_back({"Cookie", QString::fromStdString(*parts.cookies)});
     }
     return text_of(parts, secrets);
 }
@@ -26,7 +26,7 @@ public:
 
     void exchanged(const Vu& vu, Stage stage) override {
         const CompiledStep& step = compiled_.steps[vu.step];
-        for (const Header& header : vu.own ? vu.own->parts.headers : std::vector<Header>()) {
+        for (const Header& header : vu.own() != nullptr ? vu.own()->parts.headers : std::vector<Header>()) {
             if (header.value.startsWith("Basic ") && !secrets_.contains(header.value.mid(6))) {
                 secrets_ << header.value.mid(6);
             }
@@ -35,9 +35,10 @@ public:
                                ? Clock::now() - vu.written_at + vu.connecting + vu.securing
                                : vu.latency;
         TriedRequest response{.step = step.node,
-                              .label = vu.is_fetching ? shareable(vu.own->parts.url.path())
+                              .label = vu.is_fetching ? shareable(vu.own()->parts.url.whole().path())
                                                       : label_of(*find_node(plan_, step.node)),
-                              .request = vu.own ? shown_request(vu.own->parts, secrets_) : QString(),
+                              .request =
+                                  vu.own() != nullptr ? shown_request(vu.own()->parts, secrets_) : QString(),
                               .status = vu.ending.status,
                               .time_ms = to_ms(took),
                               .content = vu.response,

@@ -4,6 +4,7 @@
 #include "core/engine/check_outcome.h"
 #include "core/engine/exchange_parts.h"
 #include "core/engine/operation.h"
+#include "core/engine/own_request.h"
 #include "core/engine/session.h"
 #include "core/metrics/recorder.h"
 #include "core/net/connection.h"
@@ -48,20 +49,20 @@ struct RequestState : Exchange {
     int redirects = 0;
     /// Kept only for a step whose extractors search them.
     std::vector<Hop> hops;
-    /// How often the step has been tried again by its own `retry`, and what it then sends.
+    /// How often the step has been tried again by its own `retry`.
     int retries = 0;
-    std::optional<MessageParts> first_try;
     Response response;
     ExchangeResult ending;
     CheckOutcome outcome;
     /// If the step has failed, the VU does not go on.
     bool must_stop = false;
-    /// A request built for this VU alone. `own` is null while the step's prebuilt message is used.
-    struct OwnRequest {
-        MessageParts parts;
-        Message message;
-    };
-    std::unique_ptr<OwnRequest> own;
+    /// The step's request, unless its prebuilt message serves; and that of a redirect or an embedded
+    /// resource.
+    std::unique_ptr<OwnRequest> filled;
+    std::unique_ptr<OwnRequest> followed;
+
+    /// The one that was sent last. Null for a prebuilt message.
+    OwnRequest* own() const { return followed ? followed.get() : filled.get(); }
 };
 
 /// Where one line of steps has got to.

@@ -14,11 +14,12 @@ constexpr int operations_in_a_turn = 500;
 
 } // namespace
 
-VuDriver::VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunLink& link,
+VuDriver::VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunClock& clock,
                    Recorder& recorder, Owner& owner)
-    : compiled_(compiled), link_(link), recorder_(recorder), owner_(owner), active_(compiled.timeouts.size()),
-      pool_(compiled.endpoints, max_connections, *this), sessions_(compiled),
-      interpreter_(compiled, link, recorder, sessions_) {}
+    : compiled_(compiled), clock_(clock), recorder_(recorder), owner_(owner),
+      active_(compiled.timeouts.size()), pool_(clock.reactor(), compiled.endpoints, max_connections, *this),
+      sessions_(compiled), interpreter_(compiled, clock, recorder, sessions_),
+      has_quick_checks_(compiled.steps.size()), spare_requests_(compiled.steps) {}
 
 void VuDriver::move_to(std::list<Vu>& list, Vu& vu, std::list<Vu>::iterator before) {
     list.splice(before, *std::exchange(vu.list, &list), vu.place);
@@ -29,7 +30,7 @@ Vu& VuDriver::take_spare(const VuStart& start) {
         const auto added = spare_.emplace(spare_.end());
         added->place = added;
         added->list = &spare_;
-        added->copy = &added->response;
+        added->reader = &added->response;
     }
     Vu& vu = spare_.front();
     move_to(waiting_, vu, waiting_.end());
@@ -44,6 +45,7 @@ Vu& VuDriver::take_spare(const VuStart& start) {
 }
 
 void VuDriver::start(const VuStart& start) {
+    const bool was_in_turn = std::exchange(is_in_turn_, true);
     Vu& vu = take_spare(start);
     const Flow& flow = compiled_.flows[vu.flow];
     // The set-up numbers its VUs from 0 too.
@@ -64,6 +66,7 @@ void VuDriver::start(const VuStart& start) {
         interpreter_.end_with_rows(vu, *used_up);
     }
     resume(vu);
+    is_in_turn_ = was_in_turn;
 }
 
 std::optional<std::size_t> VuDriver::scenario_of(const Vu& vu) const {
@@ -148,9 +151,8 @@ void VuDriver::sleep(Vu& vu) {
         vu.ready += vu.pausing + std::exchange(vu.delay, {});
         vu.spent = {};
     }
-    const Nanos until = vu.has_yielded ? link_.now() : vu.ready;
+    const Nanos until = vu.has_yielded ? clock_.now() : vu.ready;
     wakings_.emplace(until, &vu);
-    owner_.wake_by(until);
 }
 
 void VuDriver::fork(Vu& vu, const std::vector<std::size_t>& places, bool are_fetching) {
@@ -230,7 +232,7 @@ void VuDriver::end_vu(Vu& vu) {
             end.think = std::max(Nanos(), drawn(compiled_.steps[vu.step].pauses_left, vu.choices) - vu.spent);
         }
         if (!vu.has_tried && interpreter_.observer == nullptr) {
-            end.think = std::max(end.think, link_.now() - vu.ready + pause_after_idle_vu);
+            end.think = std::max(end.think, clock_.now() - vu.ready + pause_after_idle_vu);
             compiled_.shared->had_idle_vu = compiled_.shared->had_idle_vu || !vu.failure;
         }
     }
@@ -249,50 +251,11 @@ void VuDriver::release(Vu& vu) {
         closed(*vu.own_connections.back());
     }
     vu.response.clear();
-    vu.own.reset();
+
+    vu.followed.reset();
+    spare_requests_.give(vu.filled);
     vu.fetched.clear();
     move_to(spare_, vu, spare_.begin());
-}
-
-void VuDriver::closed(Connection& connection) {
-    pool_.retire(connection);
-    // Wake at once: the connection's descriptor and port are freed only when `poll` destroys it.
-    owner_.wake_by(link_.now());
-}
-
-void VuDriver::allow_for_stall(Nanos from, Nanos to) {
-    for (std::size_t i = 0; i < active_.size(); ++i) {
-        for (Vu& vu : active_[i]) {
-            // No step gets more than a whole timeout from now, which also keeps the deadlines in order.
-            vu.deadline =
-                std::max(vu.deadline, std::min(vu.deadline + (to - from), to + compiled_.timeouts[i]));
-        }
-    }
-    stalled_until_ = to;
-}
-
-void VuDriver::poll(Nanos now, Nanos read_until) {
-    fail_steps_due_by(std::min(now, read_until), Cause::Timeout);
-    pool_.sweep();
-    constexpr int max_in_a_turn = 64;
-    for (int woken = 0; woken < max_in_a_turn && !wakings_.empty() && wakings_.top().first <= now; ++woken) {
-        Vu& vu = *wakings_.top().second;
-        wakings_.pop();
-        if (std::exchange(vu.has_yielded, false)) {
-            vu.times.think += now - std::exchange(vu.ready, now);
-        } else {
-            recorder_.note_lateness(now, now - vu.ready);
-        }
-        resume(vu);
-    }
-}
-
-Nanos VuDriver::next_deadline() const {
-    Nanos next = wakings_.empty() ? Nanos::max() : wakings_.top().first;
-    for (const std::list<Vu>& list : active_) {
-        next = list.empty() ? next : std::min(next, list.front().deadline);
-    }
-    return next;
 }
 
 void VuDriver::stop_all(Nanos now) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/catch_up.h"
 #include "core/engine/interpreter.h"
 #include "core/net/connection_pool.h"
 
@@ -7,8 +8,11 @@
 
 namespace kneepoint {
 
-/// Takes one thread's VUs through their steps, and records their outcomes. `vu_driver.cpp` starts, wakes,
-/// forks and ends them, and `vu_requests.cpp` sends their requests.
+/// The owner of a driver gets a turn at least this often.
+constexpr Nanos longest_between_turns = std::chrono::milliseconds(25);
+
+/// Takes one thread's VUs through their steps, and records their outcomes. `vu_loop.cpp` is the thread's
+/// loop, `vu_driver.cpp` starts, forks and ends VUs, and `vu_requests.cpp` sends their requests.
 class VuDriver final : Connection::Listener {
 public:
     /// These callbacks must not destroy the driver.
@@ -16,14 +20,14 @@ public:
     public:
         /// The owner may start another VU from inside this call.
         virtual void vu_ended(const VuEnd& vu) = 0;
-        /// Asks the owner to call `poll` no later than `time`.
-        virtual void wake_by(Nanos time) = 0;
+        /// Starts what is due. Returns by when it needs its next turn, or nothing to end `run`.
+        virtual std::optional<Nanos> take_turn(Nanos now) = 0;
 
     protected:
         ~Owner() = default;
     };
 
-    VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunLink& link,
+    VuDriver(const CompiledPlan& compiled, std::int64_t max_connections, const RunClock& clock,
              Recorder& recorder, Owner& owner);
 
     /// With an observer, each VU makes one pass.
@@ -32,12 +36,16 @@ public:
     void set_load_end(Nanos time) { interpreter_.load_end = time; }
     void start(const VuStart& start);
     void user_left(std::int64_t user, std::size_t flow) { sessions_.user_left(user, flow); }
-    /// Times steps out, ends pauses and frees closed connections. Must not be called from an `Owner`
-    /// callback. Only deadlines up to `read_until` count: a later step's response may be waiting, unread.
-    void poll(Nanos now, Nanos read_until = Nanos::max());
-    /// Extends every step's deadline by the time that the thread was stalled.
-    void allow_for_stall(Nanos from, Nanos to);
-    Nanos next_deadline() const;
+    /// Waits until `from`. Then reads responses, times steps out, ends pauses and gives the owner turns,
+    /// until the owner has had enough.
+    void run(Nanos from);
+    /// Whether the caller is within a turn, or a `start`. A VU that is started from there could recurse
+    /// without end.
+    bool is_in_turn() const { return is_in_turn_; }
+    /// The time. If the thread should have run long before, it records a stall.
+    Nanos read_clock();
+    /// For a request of the open model that is due: nothing if it may go now, or else when to ask again.
+    std::optional<Nanos> hold_back(std::size_t step, Nanos due, Nanos now);
     /// Ends every VU as `stopped`.
     void stop_all(Nanos now);
 
@@ -45,6 +53,11 @@ public:
     ConnectionPool& pool() { return pool_; }
 
 private:
+    void poll(Nanos now);
+    /// Extends every step's deadline by the time that the thread was stalled.
+    void allow_for_stall(Nanos from, Nanos to);
+    Nanos next_deadline() const;
+
     Vu& take_spare(const VuStart& start);
     static void move_to(std::list<Vu>& list, Vu& vu, std::list<Vu>::iterator before);
     /// Goes on with a strand that has stopped waiting.
@@ -64,7 +77,9 @@ private:
     /// Returns false if the request cannot be made.
     bool begin_step(Vu& vu, std::size_t index, bool continues);
     void await_response(Vu& vu);
-    void send_own(Vu& vu, MessageParts parts);
+    /// Sends a request that is not the step's own, such as that of a redirect.
+    void follow(Vu& vu, MessageParts parts);
+    void send_own(Vu& vu);
     void send(Vu& vu, bool fresh);
     bool resends(Vu& vu, const ExchangeResult& ending);
     void take_response(Vu& vu, const ExchangeResult& ending, Nanos received);
@@ -81,16 +96,16 @@ private:
     bool fetch_next(Vu& vu);
     bool takes_resource(const Vu& vu, const QUrl& url) const;
 
-    void connected(Nanos handshake) override { recorder_.connected(link_.now(), handshake); }
-    void secured(Nanos handshake) override { recorder_.secured(link_.now(), handshake); }
+    void connected(Nanos handshake) override { recorder_.connected(clock_.now(), handshake); }
+    void secured(Nanos handshake) override { recorder_.secured(clock_.now(), handshake); }
     void set_room(Connection& connection, bool has_room) override {
         ConnectionPool::set_room(connection, has_room);
     }
-    void closed(Connection& connection) override;
+    void closed(Connection& connection) override { pool_.retire(connection); }
     void exchange_ended(Exchange& exchange, const ExchangeResult& ending) override;
 
     const CompiledPlan& compiled_;
-    const RunLink& link_;
+    const RunClock clock_;
     Recorder& recorder_;
     Owner& owner_;
     /// Strands that await a response: for each timeout, a list that is sorted by deadline.
@@ -105,6 +120,15 @@ private:
     SessionKeeper sessions_;
     Interpreter interpreter_;
     Nanos stalled_until_{};
+    /// When the thread last read the clock, or when it was to wake if that is later.
+    Nanos awake_by_{};
+    bool is_in_turn_ = false;
+    CatchUp catch_up_;
+    /// Before this time, the first of `wakings_` is held back.
+    Nanos wakings_held_until_{};
+    /// By step, whether its checks were quick last time.
+    std::vector<bool> has_quick_checks_;
+    SpareRequests spare_requests_;
 };
 
 } // namespace kneepoint

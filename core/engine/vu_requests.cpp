@@ -18,7 +18,7 @@ bool is_distorted(Nanos latency, Nanos held_up) {
 
 /// The request that the strand sent last, without its body if that is prebuilt.
 const MessageParts& parts_sent(const Vu& vu, const CompiledStep& step) {
-    return vu.own ? vu.own->parts : step.request.fixed_parts();
+    return vu.own() != nullptr ? vu.own()->parts : step.request.fixed_parts();
 }
 
 } // namespace
@@ -29,20 +29,21 @@ bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     sessions_.renew(session);
     const bool is_prebuilt = step.message && session.cookies.is_empty() && !step.checks.reads_exchange() &&
                              interpreter_.observer == nullptr;
-    Result<MessageParts> parts;
-    if (vu.retries > 0 && vu.first_try) {
-        parts = *vu.first_try;
-    } else if (!is_prebuilt) {
-        parts =
-            step.request.fill(interpreter_.context_for(vu),
-                              vu.whole->has_tried ? parts_sent(vu, compiled_.steps[vu.step]).url : QUrl());
-    }
-    if (!parts) {
-        interpreter_.fail_unsent(vu, parts.error());
-        return false;
-    }
-    if (step.retry.times > 0) {
-        vu.first_try = is_prebuilt ? std::nullopt : std::optional(*parts);
+    // A retry sends what the first try did.
+    if (vu.retries == 0 || !vu.filled) {
+        std::unique_ptr<OwnRequest> request = is_prebuilt ? nullptr : spare_requests_.take(index);
+        const QUrl last_url = step.request.reads_last_url() && vu.whole->has_tried
+                                  ? parts_sent(vu, compiled_.steps[vu.step]).url.whole()
+                                  : QUrl();
+        if (const Result<> filled =
+                request ? step.request.refill(request->parts, interpreter_.context_for(vu), last_url)
+                        : Result<>();
+            !filled) {
+            interpreter_.fail_unsent(vu, filled.error());
+            return false;
+        }
+        spare_requests_.give(vu.filled);
+        vu.filled = std::move(request);
     }
     if (vu.retries > 0) {
         recorder_.retried(vu.ready);
@@ -52,17 +53,17 @@ bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     vu.is_recording = true;
     vu.whole->has_tried = true;
     vu.endpoint = step.endpoint;
-    vu.own.reset();
+    vu.followed.reset();
     vu.response.keep = interpreter_.observer != nullptr ? Response::Keep::All : step.keep;
     if (compiled_.counts_steps) {
         recorder_.begin_step(vu.step, vu.ready);
     }
     await_response(vu);
-    if (is_prebuilt) {
+    if (vu.filled) {
+        send_own(vu);
+    } else {
         vu.message = &*step.message;
         send(vu, false);
-    } else {
-        send_own(vu, std::move(*parts));
     }
     return true;
 }
@@ -85,16 +86,18 @@ void VuDriver::await_response(Vu& vu) {
         --place;
     }
     move_to(active, vu, place);
-    if (vu.place == active.begin()) {
-        owner_.wake_by(vu.deadline);
-    }
 }
 
-void VuDriver::send_own(Vu& vu, MessageParts parts) {
-    parts.cookies = vu.whole->session.cookies.header_for(parts);
-    Message message = pool_.endpoint(vu.endpoint).message_for(parts);
-    vu.own = std::make_unique<Vu::OwnRequest>(Vu::OwnRequest{std::move(parts), std::move(message)});
-    vu.message = &vu.own->message;
+void VuDriver::follow(Vu& vu, MessageParts parts) {
+    vu.followed = std::make_unique<OwnRequest>(OwnRequest{std::move(parts)});
+    send_own(vu);
+}
+
+void VuDriver::send_own(Vu& vu) {
+    OwnRequest& request = *vu.own();
+    vu.whole->session.cookies.add_to(request.parts);
+    write_message(request.parts, pool_.endpoint(vu.endpoint).framing, request.message);
+    vu.message = &request.message;
     vu.resends = 0;
     send(vu, false);
 }
@@ -121,7 +124,7 @@ bool VuDriver::resends(Vu& vu, const ExchangeResult& ending) {
     }
     ++vu.resends;
     if (ending.retry != Retry::NeverSent) {
-        recorder_.resent(link_.now());
+        recorder_.resent(clock_.now());
     }
     send(vu, true);
     return true;
@@ -129,7 +132,7 @@ bool VuDriver::resends(Vu& vu, const ExchangeResult& ending) {
 
 void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) {
     auto& vu = static_cast<Vu&>(exchange);
-    const Nanos now = link_.now();
+    const Nanos now = clock_.now();
     recorder_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
     if (ending.drop) {
         give_up(vu, *ending.drop);
@@ -146,29 +149,29 @@ void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos receive
     vu.times.connect += vu.connecting;
     vu.times.tls += vu.securing;
     vu.times.wait += vu.first_byte_at - vu.written_at;
-    vu.times.receive += link_.on_clock(received) - vu.first_byte_at;
+    vu.times.receive += clock_.on_clock(received) - vu.first_byte_at;
     if (!vu.response.server_timing.empty() && !vu.is_fetching) {
         recorder_.note_server_timing(vu.step, received, vu.response.server_timing);
     }
-    if (!vu.response.headers.isEmpty()) {
+    if (!vu.response.headers.empty()) {
         vu.whole->session.cookies.take_from(vu.response, parts_sent(vu, step));
     }
     auto next = (step.follows_redirects || vu.is_fetching) && ending.status / 100 == 3
-                    ? redirected(vu.own ? vu.own->parts : *step.request.fill({{}}), ending.status,
-                                 vu.response, step.redirects_with_get)
+                    ? redirected(vu.own() != nullptr ? vu.own()->parts : *step.request.fill({{}}),
+                                 ending.status, vu.response, step.redirects_with_get)
                     : std::nullopt;
-    if (!next || (vu.is_fetching && !takes_resource(vu, next->url))) {
+    if (!next || (vu.is_fetching && !takes_resource(vu, next->url.whole()))) {
         check_response(vu, ending, received);
         return;
     }
-    if (compiled_.other_origins->forbidden_host(next->url)) {
+    if (compiled_.other_origins->forbidden_host(next->url.whole())) {
         end_exchange(
             vu, ending,
             {Cause::Check, QObject::tr("A redirect leads to a host that this agent may not send to.")},
             received);
         return;
     }
-    const auto endpoint = pool_.find_or_add(next->url, *compiled_.other_origins);
+    const auto endpoint = pool_.find_or_add(next->url.whole(), *compiled_.other_origins);
     if (++vu.redirects > max_redirects || !endpoint) {
         end_exchange(
             vu, ending,
@@ -182,10 +185,10 @@ void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos receive
         interpreter_.observer->exchanged(vu, VuObserver::Stage::Redirected);
     }
     if (step.checks.reads_exchange()) {
-        vu.hops.push_back({parts_sent(vu, step).url, head_of(vu.response)});
+        vu.hops.push_back({parts_sent(vu, step).url.whole(), head_of(vu.response)});
     }
     vu.endpoint = *endpoint;
-    send_own(vu, std::move(*next));
+    follow(vu, std::move(*next));
 }
 
 void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos received) {
@@ -198,6 +201,13 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
     const ResponseChecks& checks = vu.is_fetching ? status_alone : compiled_.steps[vu.step].checks;
     vu.ready = received;
     vu.ending.status = ending.status;
+    constexpr qsizetype longest_quick_body = 4 << 10;
+    constexpr Nanos longest_quick_check = std::chrono::microseconds(20);
+    // Requests that are queued must not wait for these checks.
+    if (checks.needs() == Response::Keep::All &&
+        (!has_quick_checks_[vu.step] || vu.response.body.size() > longest_quick_body)) {
+        clock_.reactor().flush();
+    }
     // gRPC reports its errors in a response whose HTTP status is 200.
     CheckOutcome outcome = ending.grpc_status != 0 && ending.status < 400
                                ? CheckOutcome{grpc_cause(ending.grpc_status)}
@@ -210,6 +220,7 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
     if (checks.needs() != Response::Keep::Nothing) {
         // An expression in a check has booked its own time.
         interpreter_.spend(vu, vu.ready);
+        has_quick_checks_[vu.step] = vu.ready - received < longest_quick_check;
     }
     end_exchange(vu, ending, std::move(outcome), received);
 }
@@ -257,7 +268,7 @@ void VuDriver::record(Vu& vu, std::size_t send) {
 void VuDriver::give_up(Vu& vu, Drop reason) {
     const Cause cause = std::ranges::find(limit_causes, reason, &std::pair<Drop, Cause>::first)->second;
     if (vu.redirects > 0 || vu.is_fetching) {
-        end_exchange(vu, {}, {cause}, link_.now());
+        end_exchange(vu, {}, {cause}, clock_.now());
         return;
     }
     if (compiled_.counts_steps) {
@@ -265,7 +276,7 @@ void VuDriver::give_up(Vu& vu, Drop reason) {
     }
     vu.whole->is_withdrawn = vu.parent == nullptr && vu.may_be_withdrawn && !vu.failure;
     vu.whole->drop = reason;
-    vu.ready = link_.now();
+    vu.ready = clock_.now();
     Interpreter::fail(vu, cause, false);
     move_to(waiting_, vu, waiting_.end());
     resume(vu);
@@ -276,7 +287,7 @@ void VuDriver::fail_steps_due_by(Nanos time, Cause cause) {
         while (!active.empty() && active.front().deadline <= time) {
             Vu& vu = active.front();
             vu.connection->cancel(vu);
-            const Nanos now = link_.now();
+            const Nanos now = clock_.now();
             recorder_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
             end_exchange(vu, {.failure = cause}, {cause}, now);
         }
@@ -296,16 +307,18 @@ bool VuDriver::takes_resource(const Vu& vu, const QUrl& url) const {
 
 bool VuDriver::fetch_resources(Vu& vu) {
     const CompiledStep& step = compiled_.steps[vu.step];
-    const QByteArray type = vu.response.header("Content-Type").value_or("text/html");
+    const QByteArray type = vu.response.first_header("Content-Type").value_or("text/html");
     if (vu.outcome.failure || !type.toLower().contains("html")) {
         return false;
     }
-    const Nanos from = link_.now();
+    const Nanos from = clock_.now();
+    clock_.reactor().flush();
     vu.to_fetch.clear();
     if (const auto body = decoded_body(vu.response); !body) {
         vu.outcome = {body.error().is_damaged ? Cause::Check : Cause::Unchecked, body.error().reason};
     } else {
-        for (const QUrl& url : embedded_resources(Markup::parse(*body, type), parts_sent(vu, step).url)) {
+        for (const QUrl& url :
+             embedded_resources(Markup::parse(*body, type), parts_sent(vu, step).url.whole())) {
             if (takes_resource(vu, url) && !(step.resources->is_cached && vu.whole->fetched.contains(url))) {
                 vu.to_fetch << url;
                 vu.whole->fetched << url;
@@ -327,15 +340,15 @@ bool VuDriver::fetch_resources(Vu& vu) {
 
 bool VuDriver::fetch_next(Vu& vu) {
     Vu& page = *vu.parent;
-    if (vu.own && interpreter_.observer != nullptr) {
+    if (vu.own() != nullptr && interpreter_.observer != nullptr) {
         interpreter_.observer->exchanged(vu, VuObserver::Stage::Fetched);
     }
-    if (vu.own && vu.outcome.failure) {
+    if (vu.own() != nullptr && vu.outcome.failure) {
         vu.whole->fetched.remove(vu.resource);
     }
-    if (vu.own && vu.outcome.failure && !page.outcome.failure) {
+    if (vu.own() != nullptr && vu.outcome.failure && !page.outcome.failure) {
         page.outcome = {vu.outcome.failure, QObject::tr("An embedded resource failed."),
-                        shareable(vu.own->parts.url.path())};
+                        shareable(vu.own()->parts.url.whole().path())};
     }
     if (vu.outcome.failure == Cause::Stopped) {
         page.to_fetch.clear();
@@ -359,7 +372,7 @@ bool VuDriver::fetch_next(Vu& vu) {
     vu.endpoint = *endpoint;
     vu.response.keep = Response::Keep::Headers;
     await_response(vu);
-    send_own(vu, request_for_resource(parts_sent(page, compiled_.steps[page.step]), url));
+    follow(vu, request_for_resource(parts_sent(page, compiled_.steps[page.step]), url));
     return true;
 }
 

@@ -2,10 +2,7 @@
 
 #include "core/engine/compiled_plan.h"
 #include "core/engine/vu_driver.h"
-#include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
-
-#include <QEventLoop>
 
 #include <numbers>
 
@@ -18,9 +15,12 @@ using namespace std::chrono_literals;
 constexpr Nanos max_lateness = 500ms;
 /// After Stop, VUs in flight have this long to end by themselves.
 constexpr Nanos stop_grace = 400ms;
-/// A turn of the loop that comes this late counts as a stall. Under steady load, such a stall makes a tenth
-/// of a second's VUs start at least 50 ms late.
-constexpr Nanos min_stall = 150ms;
+/// Where VUs are due more often than this, they start in batches, this far apart: waking the thread, and the
+/// server's, costs more than a request does.
+constexpr Nanos batch_tick = 100us;
+/// At such rates, connections are kept ready for a server that responds this much later than usual.
+constexpr Nanos ready_for = 3ms;
+constexpr Nanos::rep most_ready = 256;
 
 // What one turn of the loop may spend on starting VUs before it reads responses again. Responses free
 // connections, so a backlog is worked off over the existing connections and not by opening thousands.
@@ -31,31 +31,22 @@ constexpr int cost_of_handshake = turn_budget;
 /// Decides when each VU starts, and posts a batch of results after each slice.
 class Worker final : VuDriver::Owner {
 public:
-    Worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link)
+    Worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link, Reactor& reactor)
         : compiled_(compiled), share_(setup.share), streams_(setup.streams), load_end_(setup.duration),
-          link_(link), recorder_(setup.source),
-          driver_(compiled, setup.max_connections, link, recorder_, *this) {}
+          link_(link), clock_(reactor, link.start()), recorder_(setup.source),
+          driver_(compiled, setup.max_connections, clock_, recorder_, *this) {}
 
-    void run() {
-        wake_by(Nanos::zero());
-        loop_.exec();
-    }
+    void run() { driver_.run(Nanos::zero()); }
 
 private:
-    void turn() {
-        // Setting `timer_due_` to the minimum makes `wake_by` do nothing until the end of this turn.
-        awake_by_ = std::max(awake_by_, std::exchange(timer_due_, Nanos::min()));
-        // Responses that arrived after the timer was due may still be unread.
-        const Nanos read_until = awake_by_;
+    std::optional<Nanos> take_turn(Nanos now) override {
         if (const auto change = link_.take_change(changes_seen_)) {
             streams_.front().arrivals->change(change->profile, change->from);
         }
-        const Nanos now = read_clock();
         const Nanos stop_time = link_.stop_time();
         load_end_ = std::min({load_end_, stop_time, compiled_.shared->load_end()});
         driver_.set_load_end(load_end_);
-        starting_ = true;
-        driver_.poll(now, read_until);
+
         const bool out_of_grace = now - stop_grace >= stop_time;
         drop_due_by(out_of_grace
                         ? load_end_
@@ -66,32 +57,21 @@ private:
         }
         // Concurrent users who could not start before the end are not counted as dropped VUs.
         is_over_ = now >= load_end_;
-        start_due_by(std::min(load_end_, now));
-        starting_ = false;
+        if (now >= next_batch_) {
+            start_due_by(now);
+        }
 
         const Nanos next_start = next_due() <= load_end_ ? next_due() : Nanos::max();
         if (next_start == Nanos::max() && driver_.is_idle() && (is_over_ || users_leave())) {
             load_end_ = std::min(load_end_, now);
             report(next_start, true);
-            loop_.quit();
-            return;
+            return std::nullopt;
         }
         if (now > next_report_) {
             report(next_start, false);
         }
-        timer_due_ = Nanos::max();
-        wake_by(std::min({next_start, driver_.next_deadline(), next_report_, now + worker_heartbeat}));
-    }
-
-    /// Returns the current time. If the thread should have run long before, records a stall.
-    Nanos read_clock() {
-        const Nanos now = link_.now();
-        if (now - awake_by_ >= min_stall) {
-            recorder_.note_stall(awake_by_, now);
-            driver_.allow_for_stall(awake_by_, now);
-        }
-        awake_by_ = std::max(awake_by_, now);
-        return now;
+        return std::min({std::max({next_start, next_batch_, held_until_}), next_report_ + Nanos(1),
+                         is_over_ ? Nanos::max() : load_end_});
     }
 
     bool users_leave() const { return std::ranges::any_of(compiled_.flows, &Flow::loses_users); }
@@ -121,10 +101,18 @@ private:
         }
     }
 
-    void start_due_by(Nanos time) {
+    void start_due_by(Nanos now) {
+        held_until_ = {};
         for (int budget = turn_budget; budget > 0;) {
             const auto [due, stream] = next();
-            if (due > std::min(time, load_end_)) {
+            if (due > std::min(now, load_end_)) {
+                if (budget < turn_budget && mean_gap_ < batch_tick) {
+                    end_batch(now);
+                }
+                return;
+            }
+            if (stream < streams_.size() && !streams_[stream].arrivals->is_closed() &&
+                !may_start(stream, due, now)) {
                 return;
             }
             const std::int64_t open_before = driver_.pool().size();
@@ -134,12 +122,35 @@ private:
                 const std::int64_t user = returning_.top().second;
                 returning_.pop();
                 if (stays(user, due)) {
-                    start(user, due, link_.now());
+                    start(user, due, clock_.now());
                 }
             }
             budget -= driver_.pool().size() <= open_before ? 1
                       : compiled_.endpoints.front().tls    ? cost_of_handshake
                                                            : cost_of_connecting;
+        }
+    }
+
+    /// For a VU of the open model.
+    bool may_start(std::size_t stream, Nanos due, Nanos now) {
+        constexpr int smoothing = 64;
+        const std::int64_t user =
+            streams_[stream].arrivals->next_user() * std::ssize(streams_) + static_cast<std::int64_t>(stream);
+        last_first_step_ = compiled_.flows[flow_of(user)].first_step;
+        if (const auto held = driver_.hold_back(last_first_step_, due, now)) {
+            held_until_ = *held;
+            return false;
+        }
+        mean_gap_ += (std::min(due - std::exchange(last_due_, due), ready_for) - mean_gap_) / smoothing;
+        return true;
+    }
+
+    void end_batch(Nanos now) {
+        next_batch_ = now + batch_tick;
+        if (!compiled_.connection_per_vu && last_first_step_ < compiled_.steps.size()) {
+            driver_.pool().grow_ahead(
+                compiled_.steps[last_first_step_].endpoint,
+                static_cast<int>(std::min(most_ready, ready_for / std::max(mean_gap_, Nanos(1)))));
         }
     }
 
@@ -152,7 +163,7 @@ private:
         if (const Nanos wait = first_wait(user, due, rise_time); wait > Nanos::zero()) {
             returning_.emplace(due + wait, user);
         } else {
-            start(user, due, link_.now());
+            start(user, due, clock_.now());
         }
     }
 
@@ -229,47 +240,33 @@ private:
         const bool is_past_end = now >= load_end_ || was_ended_early;
         const ArrivalStream& stream = stream_of(user);
         last_ended_at_ = std::max(last_ended_at_, now);
-        if (is_past_end && driver_.is_idle()) {
-            // Finish at once: the last response sets the length of the run's last second.
-            wake_by(now);
-        }
         if (is_past_end || !stream.arrivals->is_closed()) {
             return;
         }
         if (const auto& max_vus = compiled_.flows[flow_of(user)].max_vus;
             leaves || (max_vus && ++vus_done_[user] >= *max_vus)) {
             leave(user);
-            wake_by(now);
-        } else if (think > Nanos::zero() || starting_ || next_due() <= now) {
+        } else if (think > Nanos::zero() || driver_.is_in_turn() || next_due() <= now) {
             // Queue the user, so that those who have waited longer go first and a failure inside `start` does
             // not recurse.
             returning_.emplace(now + think, user);
-            wake_by(now + think);
+
         } else if (stays(user, now)) {
-            starting_ = true;
             start(user, now, now);
-            starting_ = false;
         }
     }
 
     void count_users(int change) {
         if (change != 0) {
-            add_user_time(link_.now());
+            add_user_time(clock_.now());
             users_ += change;
         }
     }
 
     void add_user_time(Nanos now) { user_time_ += users_ * (now - std::exchange(users_counted_at_, now)); }
 
-    void wake_by(Nanos time) override {
-        if (time < timer_due_) {
-            timer_due_ = time;
-            timer_->fire_at(link_.on_clock(time));
-        }
-    }
-
     void report(Nanos next_start, bool last) {
-        const Nanos now = read_clock();
+        const Nanos now = driver_.read_clock();
         const ThreadTime used = thread_clock_.read();
         // The time spent shutting down must not add an empty second to the run.
         const Nanos until = last ? std::min(now, std::max(load_end_, last_ended_at_)) : now;
@@ -292,14 +289,14 @@ private:
     std::vector<ArrivalStream> streams_;
     Nanos load_end_;
     RunLink& link_;
+    RunClock clock_;
     Recorder recorder_;
-    QEventLoop loop_;
     VuDriver driver_;
     /// Users who are between two VUs, ordered by due time.
     std::priority_queue<std::pair<Nanos, std::int64_t>, std::vector<std::pair<Nanos, std::int64_t>>,
                         std::greater<>>
         returning_;
-    bool starting_ = false;
+
     bool is_over_ = false;
     std::int64_t started_ = 0;
     /// How many VUs each user has run. Kept only for streams with `max_vus`.
@@ -308,10 +305,14 @@ private:
     Nanos user_time_{};
     Nanos users_counted_at_{};
     std::size_t changes_seen_ = 0;
-    std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
-    Nanos timer_due_ = Nanos::max();
-    /// When the thread last read the clock, or when its timer was due if that is later.
-    Nanos awake_by_{};
+    // Of the open model's VUs.
+    Nanos mean_gap_ = ready_for;
+    Nanos last_due_{};
+    std::size_t last_first_step_ = 0;
+    Nanos next_batch_{};
+    /// The next VU waits for a connection to come free, at most until this time.
+    Nanos held_until_{};
+
     Nanos next_report_ = slice_length;
     Nanos reported_at_{};
     Nanos last_ended_at_{};
@@ -321,8 +322,8 @@ private:
 
 } // namespace
 
-void run_worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link) {
-    Worker(compiled, setup, link).run();
+void run_worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link, Reactor& reactor) {
+    Worker(compiled, setup, link, reactor).run();
 }
 
 } // namespace kneepoint

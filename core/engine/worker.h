@@ -2,13 +2,11 @@
 
 #include "core/engine/arrivals.h"
 #include "core/engine/run_link.h"
+#include "core/platform/reactor.h"
 
 namespace kneepoint {
 
 struct CompiledPlan;
-
-/// A worker checks for a stop request at least this often.
-constexpr Nanos worker_heartbeat = std::chrono::milliseconds(25);
 
 /// One profile's arrivals.
 struct ArrivalStream {
@@ -29,6 +27,6 @@ struct WorkerSetup {
 };
 
 /// Sends one shard of the load from this thread, and returns when its last VU has ended.
-void run_worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link);
+void run_worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link, Reactor& reactor);
 
 } // namespace kneepoint

@@ -6,7 +6,6 @@
 #include "core/plan/masking.h"
 #include "core/plan/plan_load.h"
 #include "core/plan/secrets.h"
-#include "core/platform/event_dispatcher.h"
 #include "core/platform/system.h"
 
 #include <QDir>
@@ -64,7 +63,7 @@ Result<std::unique_ptr<Monitors>> Monitors::start(const std::vector<Monitor>& mo
                    std::move(*probe), empty_ledger}));
     }
     for (const auto& source : sources) {
-        started->threads_.push_back(start_socket_thread("monitor", [self = started.get(), source] {
+        started->threads_.push_back(start_thread("monitor", [self = started.get(), source] {
             self->watch(*source);
             // Its sockets belong to this thread.
             source->probe.reset();

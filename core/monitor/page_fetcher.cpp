@@ -1,7 +1,6 @@
 #include "core/monitor/page_fetcher.h"
 
 #include "core/base/format.h"
-#include "core/net/wait.h"
 
 namespace kneepoint {
 namespace {
@@ -31,7 +30,7 @@ QString reason_of(int status) {
 
 Result<PageFetcher::Page> PageFetcher::fetch(const MessageParts& request, Nanos timeout,
                                              const StopFlag& stop) {
-    const Message message = endpoints_.front().message_for(request);
+    const Message message = make_message(request, endpoints_.front().framing);
     Page page{.asked_at = Clock::now()};
     Exchange exchange{&message, &page.response};
     const auto is_huge = [&] {
@@ -41,7 +40,9 @@ Result<PageFetcher::Page> PageFetcher::fetch(const MessageParts& request, Nanos 
     for (const bool is_fresh : {false, true}) {
         ending_.reset();
         (is_fresh ? pool_.acquire_fresh(0, nullptr) : pool_.acquire(0, nullptr))->send(exchange);
-        wait_until([&] { return ending_ || is_huge(); }, page.asked_at + timeout - Clock::now(), stop);
+        while (!ending_ && !is_huge() && !stop && Clock::now() < page.asked_at + timeout) {
+            reactor_->run_once(Clock::now() + std::chrono::milliseconds(20));
+        }
         if (!ending_) {
             exchange.connection->cancel(exchange);
         }

@@ -2,6 +2,7 @@
 
 #include "core/net/connection_pool.h"
 #include "core/net/endpoint.h"
+#include "core/platform/readiness_reactor.h"
 #include "core/protocols/http/message.h"
 #include "core/protocols/http/response.h"
 
@@ -17,9 +18,10 @@ public:
         Clock::time_point answered_at;
     };
 
-    explicit PageFetcher(const Endpoint& endpoint) : endpoints_{endpoint}, pool_(endpoints_, 2, *this) {}
+    explicit PageFetcher(const Endpoint& endpoint)
+        : endpoints_{endpoint}, pool_(*reactor_, endpoints_, 2, *this) {}
 
-    /// Runs this thread's events until the response is whole. An error's message is the end of a sentence.
+    /// Blocks until the response is whole. An error's message is the end of a sentence.
     Result<Page> fetch(const MessageParts& request, Nanos timeout, const StopFlag& stop);
 
 private:
@@ -31,6 +33,7 @@ private:
     void closed(Connection& connection) override { pool_.retire(connection); }
     void exchange_ended(Exchange& /*exchange*/, const ExchangeResult& ending) override { ending_ = ending; }
 
+    std::unique_ptr<Reactor> reactor_ = make_readiness_reactor();
     std::vector<Endpoint> endpoints_;
     ConnectionPool pool_;
     std::optional<ExchangeResult> ending_;

@@ -24,7 +24,7 @@ public:
     PageProbe(Request written, MessageParts request, QString query, EndpointMaker maker)
         : written_(std::move(written)), request_(std::move(request)), query_(std::move(query)),
           maker_(std::move(maker)) {
-        QUrl& url = request_.url;
+        QUrl url = request_.url.whole();
         if (const qsizetype api = url.path().indexOf("/api/v1/query"); api >= 0) {
             // In a query string a plus sign is a space, which QUrlQuery does not know.
             const QUrlQuery given(url.query(QUrl::FullyEncoded).replace('+', "%20"));
@@ -37,6 +37,7 @@ public:
         } else if (url.path().isEmpty()) {
             url.setPath("/metrics");
         }
+        request_.url = url;
         if (!has_header(request_.headers, "Accept")) {
             request_.headers.push_back({"Accept", "text/plain;version=0.0.4,*/*;q=0.1"});
         }
@@ -57,9 +58,9 @@ public:
         if (!clock_offset_s_) {
             clock_offset_s_ = -seconds_since_1970(origin) - clock_ahead_s(*page);
         }
-        return read_metric_page(
-                   {page->response.header("Content-Type").value_or("").toLower(), *body, *clock_offset_s_},
-                   ledger)
+        return read_metric_page({page->response.first_header("Content-Type").value_or("").toLower(), *body,
+                                 *clock_offset_s_},
+                                ledger)
             .map([&] {
                 read_at_ = page->asked_at;
                 // A page was made at some point of the time that it always takes. Any more was spent waiting
@@ -74,7 +75,7 @@ private:
         if (fetcher_) {
             return {};
         }
-        return maker_.prepare(request_.url, written_, stop)
+        return maker_.prepare(request_.url.whole(), written_, stop)
             .map([&](const Endpoint& endpoint) { fetcher_.emplace(endpoint); })
             .map_error([](const Error& error) {
                 return Error{error.kind, error.message.front().toLower() +
@@ -96,7 +97,9 @@ private:
             const double history_s =
                 read_at_ ? to_seconds(Clock::now() - *read_at_) + overlap_s : first_history_s;
             const QString range = wants_history() ? QString("[%1s]").arg(std::lround(history_s)) : QString();
-            request.url.setQuery("query=" + QUrl::toPercentEncoding(query_ + range));
+            QUrl url = request.url.whole();
+            url.setQuery("query=" + QUrl::toPercentEncoding(query_ + range));
+            request.url = url;
         }
         return request;
     }
@@ -104,7 +107,8 @@ private:
     /// `Date` counts whole seconds, so a clock that agrees that closely is taken to be right.
     static double clock_ahead_s(const PageFetcher::Page& page) {
         const QDateTime date = QDateTime::fromString(
-            QString(page.response.header("Date").value_or("")).replace("GMT", "+0000"), Qt::RFC2822Date);
+            QString(page.response.first_header("Date").value_or("")).replace("GMT", "+0000"),
+            Qt::RFC2822Date);
         const double ahead_s =
             static_cast<double>(date.toSecsSinceEpoch()) + 0.5 - seconds_since_1970(page.answered_at);
         return date.isValid() && std::abs(ahead_s) > 1.5 ? ahead_s : 0;

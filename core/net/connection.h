@@ -4,7 +4,9 @@
 #include "core/base/time.h"
 #include "core/metrics/cause.h"
 #include "core/net/idle_closes.h"
+#include "core/net/name_lookup.h"
 #include "core/net/tls.h"
+#include "core/platform/reactor.h"
 
 #include <QHostAddress>
 
@@ -13,15 +15,15 @@
 namespace kneepoint {
 
 class Connection;
-struct Response;
+class Stream;
 struct Endpoint;
 struct Message;
 
 /// One request and its response. The sender must not move or destroy it until it has ended or been cancelled.
 struct Exchange {
     const Message* message = nullptr;
-    /// Where to store the response. Null discards it.
-    Response* copy = nullptr;
+    /// Gets the response as it arrives.
+    Stream* reader = nullptr;
     /// The size to which a growing body is padded.
     std::int64_t body_bytes = 0;
     /// See `IdleCloses`.
@@ -52,8 +54,11 @@ struct ExchangeResult {
 
 /// One address of an endpoint, with what one thread's connections have learnt there.
 struct Route {
+    Reactor* reactor = nullptr;
     const Endpoint* endpoint = nullptr;
+    /// If this is null, `lookup` finds it.
     QHostAddress address;
+    NameLookup lookup;
     TlsTicket tls_ticket;
     /// RFC 9113 advises servers to allow at least this many.
     std::size_t stream_limit = 100;
@@ -61,6 +66,8 @@ struct Route {
     /// An unused connection that is kept to see whether the server still closes after each response.
     Connection* watched = nullptr;
     int connections = 0;
+    /// The server has answered a second request on one connection.
+    bool keeps_alive = false;
 };
 
 /// A connection along one route, in any protocol. It connects when its first exchange is sent.
@@ -88,8 +95,8 @@ public:
     explicit Connection(Route& along) : route(along) {}
     virtual ~Connection() = default;
 
-    /// Connects with no exchange, and calls `Listener::set_room` once it can take one. Only for HTTP/2.
-    virtual void connect_ahead() {}
+    /// Connects with no exchange, and calls `Listener::set_room` once it can take one.
+    virtual void connect_ahead() = 0;
 
     /// Afterwards an HTTP/1.1 connection counts as full, until it calls `Listener::set_room`.
     virtual void send(Exchange& exchange) = 0;

@@ -2,9 +2,9 @@
 
 namespace kneepoint {
 
-ConnectionPool::ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap,
+ConnectionPool::ConnectionPool(Reactor& reactor, const std::vector<Endpoint>& endpoints, std::int64_t cap,
                                Connection::Listener& listener)
-    : cap_(cap), listener_(listener) {
+    : reactor_(reactor), cap_(cap), listener_(listener) {
     for (const Endpoint& each : endpoints) {
         pools_.push_back({&each});
     }
@@ -16,9 +16,9 @@ void ConnectionPool::follow_addresses(EndpointPools& pools) {
     for (const QHostAddress& address : pools.endpoint->addresses->current()) {
         const auto known =
             std::ranges::find(pools.all, address, [](const AddressPool& each) { return each.route.address; });
-        pools.current.push_back(known != pools.all.end()
-                                    ? &*known
-                                    : &pools.all.emplace_back(AddressPool{{pools.endpoint, address}}));
+        pools.current.push_back(known != pools.all.end() ? &*known
+                                                         : &pools.all.emplace_back(AddressPool{
+                                                               {&reactor_, pools.endpoint, address}}));
     }
 }
 
@@ -95,6 +95,27 @@ Connection* ConnectionPool::acquire_fresh(std::size_t endpoint, Connection::Idle
     // The streams of a lost HTTP/2 connection go to the others, which the server would end with a GOAWAY.
     const bool multiplexed = pools_[endpoint].endpoint->version == HttpVersion::Http2;
     return multiplexed ? acquire(endpoint, own) : open(next_pool(endpoint), own);
+}
+
+bool ConnectionPool::would_grow(std::size_t endpoint) const {
+    const EndpointPools& pools = pools_[endpoint];
+    const AddressPool* pool =
+        pools.current.empty() ? nullptr : pools.current[pools.next < pools.current.size() ? pools.next : 0];
+    return pool != nullptr && pool->idle.empty() && pool->route.keeps_alive && pool->route.connections > 0;
+}
+
+void ConnectionPool::grow_ahead(std::size_t endpoint, int wanted) {
+    const std::vector<AddressPool*>& pools = pools_[endpoint].current;
+    for (AddressPool* pool : pools) {
+        // Those that the server refuses or closes are not replaced.
+        if (pool->route.keeps_alive &&
+            std::max(pool->route.connections, pool->opened_ahead) * std::ssize(pools) < wanted &&
+            2 * size() < cap_) {
+            ++pool->opened_ahead;
+            open(*pool, nullptr)->connect_ahead();
+            return;
+        }
+    }
 }
 
 Connection* ConnectionPool::open(AddressPool& pool, Connection::IdleList* own) {

@@ -11,7 +11,8 @@ namespace kneepoint {
 /// One worker's connections. Requests to an endpoint go to its addresses round robin.
 class ConnectionPool {
 public:
-    ConnectionPool(const std::vector<Endpoint>& endpoints, std::int64_t cap, Connection::Listener& listener);
+    ConnectionPool(Reactor& reactor, const std::vector<Endpoint>& endpoints, std::int64_t cap,
+                   Connection::Listener& listener);
 
     const Endpoint& endpoint(std::size_t index) const { return *pools_[index].endpoint; }
     /// The endpoint for a redirect's URL. Returns nothing once redirects have added too many endpoints.
@@ -28,6 +29,12 @@ public:
     /// Like `acquire`, but avoids idle connections, which may have gone stale.
     Connection* acquire_fresh(std::size_t endpoint, Connection::IdleList* own);
 
+    /// Whether `acquire` would open a connection, though a busy one may soon be free.
+    bool would_grow(std::size_t endpoint) const;
+    /// Opens one connection ahead of need, if the endpoint has fewer than `wanted` and is known to keep them.
+    /// A server that does not may give each a worker.
+    void grow_ahead(std::size_t endpoint, int wanted);
+
     static void set_room(Connection& connection, bool has_room);
     void retire(Connection& connection);
     /// Destroys retired connections. Must not be called from one of their callbacks.
@@ -38,6 +45,7 @@ private:
         Route route;
         Connection::IdleList idle;
         std::size_t turn = 0;
+        int opened_ahead = 0;
     };
 
     struct EndpointPools {
@@ -49,12 +57,13 @@ private:
         std::size_t next = 0;
     };
 
-    static void follow_addresses(EndpointPools& pools);
+    void follow_addresses(EndpointPools& pools);
     AddressPool& next_pool(std::size_t endpoint);
     Connection* spread(AddressPool& pool);
     Connection* open(AddressPool& pool, Connection::IdleList* own);
     bool evict_idle();
 
+    Reactor& reactor_;
     std::int64_t cap_;
     Connection::Listener& listener_;
     std::deque<Endpoint> added_;

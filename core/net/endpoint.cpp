@@ -69,15 +69,6 @@ QByteArray Endpoint::tunnel_request() const {
         .toLatin1();
 }
 
-Message Endpoint::message_for(MessageParts parts) const {
-    parts.version = version;
-    parts.absolute_form = !proxy.isEmpty() && !tls && version == HttpVersion::Http1;
-    if (parts.absolute_form && !proxy.userInfo().isEmpty()) {
-        parts.headers.push_back({"Proxy-Authorization", proxy_authorization(proxy)});
-    }
-    return make_message(parts);
-}
-
 Result<EndpointMaker> EndpointMaker::of(const Plan& plan, const Scope& scope,
                                         const QStringList& allowed_hosts) {
     return proxy_of(plan, scope).map([&](const QUrl& proxy) {
@@ -113,6 +104,10 @@ Endpoint EndpointMaker::make(const QUrl& url) const {
     endpoint.host = url.host(QUrl::FullyEncoded);
     endpoint.port = port_of(url);
     endpoint.tls = url.scheme() == "https" ? endpoint.tls : nullptr;
+    const bool is_forwarded =
+        !endpoint.proxy.isEmpty() && !endpoint.tls && endpoint.version == HttpVersion::Http1;
+    endpoint.framing = {endpoint.version, is_forwarded,
+                        is_forwarded ? proxy_authorization(endpoint.proxy).toStdString() : ""};
     QList<QHostAddress> given = given_addresses(endpoint.proxy.isEmpty() ? url : endpoint.proxy, resolve_);
     given.resize(std::max<qsizetype>(1, given.size()));
     endpoint.addresses = std::make_shared<HostAddresses>(given);

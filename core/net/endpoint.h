@@ -25,13 +25,13 @@ struct Endpoint {
     /// What messages call the host, if not `host`: one from an environment value is shown as the plan wrote
     /// it.
     QString shown_host;
+    Framing framing;
 
     bool serves(const QUrl& url) const;
     QString next_host() const { return proxy.isEmpty() ? host : proxy.host(QUrl::FullyEncoded); }
     quint16 next_port() const { return proxy.isEmpty() ? port : static_cast<quint16>(proxy.port(80)); }
     /// The CONNECT request for the proxy. Empty if no tunnel is needed.
     QByteArray tunnel_request() const;
-    Message message_for(MessageParts parts) const;
 };
 
 class EndpointMaker {

@@ -1,7 +1,7 @@
 #include "core/net/host_addresses.h"
 
 #include "core/net/wait.h"
-#include "core/platform/event_dispatcher.h"
+#include "core/platform/system.h"
 
 #include <QHostInfo>
 #include <QNetworkProxy>
@@ -39,6 +39,7 @@ QList<QHostAddress> those_that_accept(const QList<QHostAddress>& addresses, quin
 
 Result<std::shared_ptr<HostAddresses>> HostAddresses::look_up(const QString& host, quint16 port,
                                                               const QString& shown, const StopFlag& stop) {
+    const QEventLoop gives_this_thread_events;
     std::optional<QHostInfo> info;
     QObject receiver;
     const int lookup = QHostInfo::lookupHost(host, &receiver, [&](const QHostInfo& found) { info = found; });
@@ -53,7 +54,7 @@ Result<std::shared_ptr<HostAddresses>> HostAddresses::look_up(const QString& hos
     auto addresses = std::make_shared<HostAddresses>(QList<QHostAddress>());
     addresses->shown_ = shown;
     addresses->take(info->addresses(), port, stop);
-    addresses->thread_ = start_socket_thread("lookup", [&self = *addresses, host, port] {
+    addresses->thread_ = start_thread("lookup", [&self = *addresses, host, port] {
         while (!self.stop_) {
             wait_until([] { return false; }, 50ms, self.stop_);
             wait_until([&] { return self.is_doubted_.load(); }, 950ms, self.stop_);

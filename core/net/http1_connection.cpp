@@ -2,8 +2,6 @@
 #include "core/protocols/http/http1_parser.h"
 #include "core/protocols/http/message.h"
 
-#include <QTimer>
-
 #include <functional>
 
 namespace kneepoint {
@@ -14,15 +12,17 @@ public:
     Http1Connection(Route& along, Listener& listener)
         : Connection(along), listener_(listener), transport_(along, *this, listener) {}
 
+    void connect_ahead() override { transport_.open(); }
+
     void send(Exchange& exchange) override {
         exchange_ = &exchange;
         exchange.connection = this;
         exchange.connecting = exchange.securing = {};
-        parser_.expect_response(exchange.message->is_head, exchange.copy);
+        parser_.expect_response(exchange.message->is_head, exchange.reader);
         if (transport_.is_new()) {
             transport_.open();
         } else {
-            reused_ = true;
+            exchange.written_at = transport_.now();
             write_request();
         }
     }
@@ -35,21 +35,28 @@ public:
     std::size_t exchanges() const override { return exchange_ == nullptr ? 0 : 1; }
 
 private:
-    void opened() override { write_request(); }
+    void opened() override {
+        if (exchange_ == nullptr) {
+            listener_.set_room(*this, true);
+            return;
+        }
+        exchange_->written_at = transport_.now();
+        transport_.charge(*exchange_, {});
+        write_request();
+    }
 
     void write_request() {
         const Message& message = *exchange_->message;
-        exchange_->written_at = Clock::now();
-        if (!reused_) {
-            transport_.charge(*exchange_, {});
-        }
+
         const qint64 size = message.body.size_for(exchange_->body_bytes);
-        const QByteArray head = message.body.grows() ? message.bytes + http1_head_end(size) : message.bytes;
+        const std::string sized = message.body.grows() ? message.bytes + http1_head_end(size) : std::string();
+        const std::string& head = sized.empty() ? message.bytes : sized;
         sent_before_request_ = transport_.socket().sent_bytes();
         body_size_ = size;
         body_written_ = 0;
-        exchange_->bytes.out += head.size();
-        transport_.write({head.data(), static_cast<std::size_t>(head.size())});
+        exchange_->bytes.out += std::ssize(head);
+        transport_.time_next_send();
+        transport_.write(head);
         drained();
     }
 
@@ -72,8 +79,11 @@ private:
             return;
         }
         if (!parser_.has_begun()) {
-            exchange_->first_byte_at = Clock::now();
+            exchange_->first_byte_at = transport_.now();
+            // Until the request left, it was waiting for us.
+            exchange_->written_at = std::max(exchange_->written_at, transport_.socket().departed_at());
             if (reused_) {
+                route.keeps_alive = true;
                 route.idle_closes.note_survival(last_kind_, exchange_->written_at - idle_since_);
             }
         }
@@ -103,8 +113,9 @@ private:
             return;
         }
         Exchange& exchange = *std::exchange(exchange_, nullptr);
+        reused_ = true;
         last_kind_ = exchange.kind;
-        idle_since_ = Clock::now();
+        idle_since_ = transport_.now();
         will_be_closed ? watch() : listener_.set_room(*this, true);
         listener_.exchange_ended(exchange, response());
     }
@@ -113,26 +124,23 @@ private:
     void watch() {
         route.watched = this;
         after(2 * IdleCloses::prompt, [this] {
-            route.idle_closes.note_survival(last_kind_, Clock::now() - idle_since_);
+            route.idle_closes.note_survival(last_kind_, transport_.now() - idle_since_);
             close();
         });
     }
 
     void after(Nanos delay, std::function<void()> act) {
-        if (!timer_) {
-            timer_.emplace().setSingleShot(true);
-        }
-        timer_->disconnect();
-        timer_->callOnTimeout(std::move(act));
-        timer_->start(std::chrono::ceil<std::chrono::milliseconds>(delay));
+        timer_.fire_at(transport_.now() + delay, std::move(act));
     }
 
     void lost(ExchangeResult ending, Closure closure) override {
-        const Clock::time_point now = Clock::now();
+        const Clock::time_point now = transport_.now();
         if (exchange_ == nullptr) {
-            route.idle_closes.note_close(last_kind_, now - idle_since_);
+            if (reused_) {
+                route.idle_closes.note_close(last_kind_, now - idle_since_);
+            }
             close();
-        } else if (closure == Closure::Orderly && parser_.ends_at_close()) {
+        } else if (closure == Closure::Orderly && parser_.finish_at_close()) {
             close_and_end(response());
         } else if (reused_ && !parser_.has_begun()) {
             const bool arrived = closure != Closure::Orderly ||
@@ -171,9 +179,7 @@ private:
     }
 
     void close() {
-        if (timer_) {
-            timer_->stop();
-        }
+        timer_.cancel();
         if (transport_.close()) {
             listener_.closed(*this);
         }
@@ -190,7 +196,7 @@ private:
     /// The kind of the previous exchange, and when it ended.
     std::size_t last_kind_ = 0;
     Clock::time_point idle_since_;
-    std::optional<QTimer> timer_;
+    Reactor::Timer timer_{*route.reactor};
 };
 
 } // namespace

@@ -16,12 +16,12 @@ public:
 
     void send(Exchange& exchange) override {
         if (is_idle() && last_response_at_) {
-            first_after_idle_ = {Clock::now(), transport_.socket().sent_bytes()};
+            first_after_idle_ = {transport_.now(), transport_.socket().sent_bytes()};
         }
         exchange.connection = this;
         exchange.stream = 0;
         exchange.connecting = exchange.securing = {};
-        exchange.written_at = Clock::now();
+        exchange.written_at = transport_.now();
         single_use_ = single_use_ || exchange.message->closes_connection;
         // Nothing is sent before the server has said how many streams it allows.
         if (waiting_.empty() && session_.stream_limit() > session_.open_streams()) {
@@ -60,7 +60,7 @@ private:
     }
 
     void received(std::string_view bytes) override {
-        session_.receive(bytes);
+        session_.receive(bytes, transport_.now());
         advance();
     }
 
@@ -78,7 +78,7 @@ private:
     }
 
     Retry judge_loss(Closure closure) {
-        const Clock::time_point now = Clock::now();
+        const Clock::time_point now = transport_.now();
         if (is_idle()) {
             route.idle_closes.note_close(0, now - *last_response_at_);
         }
@@ -99,8 +99,8 @@ private:
     }
 
     void submit(Exchange& exchange) {
-        exchange.stream =
-            session_.submit(*exchange.message, exchange.body_bytes, exchange.copy, exchange.bytes, &exchange);
+        exchange.stream = session_.submit(*exchange.message, exchange.body_bytes, exchange.reader,
+                                          exchange.bytes, &exchange);
         if (exchange.stream == 0) {
             waiting_.push_back(&exchange);
         }
@@ -149,7 +149,7 @@ private:
             Exchange& exchange = *waiting_.front();
             waiting_.pop_front();
             if (!loss_ && session_.takes_requests() && session_.open_streams() < limit) {
-                const Clock::time_point since = std::exchange(exchange.written_at, Clock::now());
+                const Clock::time_point since = std::exchange(exchange.written_at, transport_.now());
                 transport_.charge(exchange, since);
                 submit(exchange);
             } else if (loss_ || !session_.is_broken()) {

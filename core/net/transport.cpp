@@ -3,9 +3,6 @@
 #include "core/net/endpoint.h"
 #include "core/protocols/http/http1_parser.h"
 
-#include <QHostInfo>
-#include <QTimer>
-
 #include <cerrno>
 
 namespace kneepoint {
@@ -17,24 +14,29 @@ Transport::~Transport() = default;
 
 void Transport::open() {
     state_ = State::Connecting;
-    began_at_ = Clock::now();
+    began_at_ = now();
     if (!route_.address.isNull()) {
         addresses_ = {route_.address};
         connect_to_next();
         return;
     }
-    QHostInfo::lookupHost(route_.endpoint->next_host(), &context_, [this](const QHostInfo& found) {
-        addresses_ = found.addresses();
-        if (addresses_.isEmpty()) {
-            lose({.failure = Cause::Dns, .detail = found.errorString()});
-        } else if (state_ == State::Connecting) {
-            connect_to_next();
-        }
-    });
+    look_up();
+}
+
+void Transport::look_up() {
+    const QHostInfo* found = route_.lookup.result(route_.endpoint->next_host(), now());
+    if (found == nullptr) {
+        timer_.fire_at(now() + std::chrono::milliseconds(1), [this] { look_up(); });
+    } else if (addresses_ = found->addresses(); addresses_.isEmpty()) {
+        lose({.failure = Cause::Dns, .detail = found->errorString()});
+    } else {
+        connect_to_next();
+    }
 }
 
 void Transport::connect_to_next() {
-    if (const int error = socket_.connect(addresses_.takeFirst(), route_.endpoint->next_port()); error != 0) {
+    if (const int error = socket_->connect(addresses_.takeFirst(), route_.endpoint->next_port());
+        error != 0) {
         connect_finished(error);
     }
 }
@@ -58,7 +60,7 @@ void Transport::connect_finished(int error) {
 }
 
 void Transport::on_connected() {
-    connected_at_ = Clock::now();
+    connected_at_ = now();
     listener_.connected(connected_at_ - began_at_);
     const QByteArray request = route_.endpoint->tunnel_request();
     if (request.isEmpty()) {
@@ -69,7 +71,7 @@ void Transport::on_connected() {
     tunnel_response_ = std::make_unique<Http1Parser>();
     // Like the response to HEAD, the response to CONNECT has no body.
     tunnel_response_->expect_response(true, nullptr);
-    socket_.send({request.data(), static_cast<std::size_t>(request.size())});
+    socket_->send({request.data(), static_cast<std::size_t>(request.size())});
 }
 
 void Transport::read_tunnel_response(std::string_view bytes) {
@@ -77,7 +79,7 @@ void Transport::read_tunnel_response(std::string_view bytes) {
     const int status = tunnel_response_->status();
     if (progress == Http1Parser::Progress::Complete && status / 100 == 2) {
         tunnel_response_.reset();
-        connected_at_ = Clock::now();
+        connected_at_ = now();
         on_reached();
     } else if (progress != Http1Parser::Progress::NeedsMore) {
         lose({.failure = status >= 400 ? http_cause(status) : Cause::Protocol,
@@ -99,26 +101,25 @@ void Transport::on_reached() {
 
 void Transport::on_open() {
     state_ = State::Open;
-    opened_at_ = tls_ ? Clock::now() : connected_at_;
+    opened_at_ = tls_ ? now() : connected_at_;
     if (tls_) {
         listener_.secured(opened_at_ - connected_at_);
     }
     owner_.opened();
 }
 
-// Reads only once per signal. If more is waiting, the socket signals again after the others have had their
-// turn.
-void Transport::readable() {
-    static thread_local std::array<char, 64 << 10> buffer;
-    const std::string_view bytes = socket_.receive(buffer);
+void Transport::ended(Socket::End end) {
+    lose({.failure = Cause::Reset}, !is_open()                   ? Closure::Failed
+                                    : end == Socket::End::Closed ? Closure::Orderly
+                                                                 : Closure::Reset);
+}
+
+void Transport::received(std::string_view bytes) {
     burst_bytes_ = 0;
-    if (socket_.end() != Socket::End::NotYet) {
-        lose({.failure = Cause::Reset}, !is_open()                             ? Closure::Failed
-                                        : socket_.end() == Socket::End::Closed ? Closure::Orderly
-                                                                               : Closure::Reset);
-    } else if (bytes.empty() || state_ == State::Lost) {
+    if (state_ == State::Lost) {
         return;
-    } else if (state_ == State::Tunnelling) {
+    }
+    if (state_ == State::Tunnelling) {
         read_tunnel_response(bytes);
     } else if (tls_) {
         tls_->feed(bytes);
@@ -139,7 +140,7 @@ void Transport::decrypt() {
     Progress progress = Progress::Done;
     if (state_ == State::Handshaking) {
         progress = tls_->handshake();
-        socket_.send(tls_->take_output());
+        socket_->send(tls_->take_output());
         if (progress == Progress::Done) {
             on_open();
         }
@@ -153,7 +154,7 @@ void Transport::decrypt() {
         lose({.failure = Cause::Tls, .detail = tls_->fault()});
     } else if (is_open()) {
         // Reading can call for a reply, as when the server asks for a certificate only now.
-        socket_.send(tls_->take_output());
+        socket_->send(tls_->take_output());
     }
 }
 
@@ -165,22 +166,22 @@ void Transport::write(std::string_view bytes) {
     if (tls_ && !tls_->write(bytes)) {
         lose({.failure = Cause::Tls, .detail = tls_->fault()});
     } else {
-        socket_.send(tls_ ? tls_->take_output() : bytes);
+        socket_->send(tls_ ? tls_->take_output() : bytes);
     }
 }
 
 bool Transport::is_congested() {
-    constexpr qint64 max_unsent_bytes = 64 << 10;
+
     constexpr qint64 longest_burst_bytes = 512 << 10;
     // A peer that reads as fast as we write must not keep the other connections waiting.
     if (burst_bytes_ > longest_burst_bytes && !std::exchange(resting_, true)) {
-        QTimer::singleShot(0, &context_, [this] {
+        timer_.fire_at(now(), [this] {
             burst_bytes_ = 0;
             resting_ = false;
             writable();
         });
     }
-    return !is_open() || resting_ || !socket_.can_send() || socket_.unsent_bytes() > max_unsent_bytes;
+    return !is_open() || resting_ || !socket_->can_send() || socket_->is_backlogged();
 }
 
 void Transport::lose(ExchangeResult ending, Closure closure) {
@@ -191,7 +192,8 @@ void Transport::lose(ExchangeResult ending, Closure closure) {
 }
 
 bool Transport::close() {
-    socket_.close();
+    socket_->close();
+    timer_.cancel();
     return std::exchange(state_, State::Closed) != State::Closed;
 }
 

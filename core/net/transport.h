@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/net/connection.h"
-#include "core/net/socket.h"
 
 #include <QAbstractSocket>
 
@@ -39,7 +38,9 @@ public:
     bool close();
 
     void write(std::string_view bytes);
-    const Socket& socket() const { return socket_; }
+    const Socket& socket() const { return *socket_; }
+    void time_next_send() { socket_->time_next_send(); }
+    Clock::time_point now() const { return route_.reactor->now(); }
     /// Whether to wait for `drained` before writing more of a large body.
     bool is_congested();
 
@@ -51,9 +52,11 @@ public:
 private:
     enum class State { New, Connecting, Tunnelling, Handshaking, Open, Lost, Closed };
 
+    void look_up();
     void connect_to_next();
     void connect_finished(int error) override;
-    void readable() override;
+    void received(std::string_view bytes) override;
+    void ended(Socket::End end) override;
     void writable() override;
     void on_connected();
     void read_tunnel_response(std::string_view bytes);
@@ -65,9 +68,8 @@ private:
     Route& route_;
     Owner& owner_;
     Connection::Listener& listener_;
-    Socket socket_{*this};
-    /// Receives this object's timers and lookups, so that they end with it.
-    QObject context_;
+    std::unique_ptr<Socket> socket_ = route_.reactor->make_socket(*this);
+    Reactor::Timer timer_{*route_.reactor};
     /// The addresses that are yet to be tried.
     QList<QHostAddress> addresses_;
     std::unique_ptr<TlsSession> tls_;
@@ -75,7 +77,7 @@ private:
     Clock::time_point began_at_;
     Clock::time_point connected_at_;
     Clock::time_point opened_at_;
-    /// Bytes written since the event loop last had a turn.
+    /// Bytes written since the reactor last had a turn.
     qint64 burst_bytes_ = 0;
     bool resting_ = false;
     State state_ = State::New;

@@ -8,7 +8,7 @@
 
 namespace kneepoint {
 
-/// Runs this thread's events until `done` holds. False if the time runs out or `stop` is set first.
+/// Runs this thread's events of Qt's until `done` holds. False if the time runs out or `stop` is set first.
 template <typename Done>
 bool wait_until(Done done, Nanos limit, const StopFlag& stop) {
     const Clock::time_point deadline = Clock::now() + limit;

@@ -20,9 +20,13 @@ struct DataTable {
 
     std::size_t rows() const { return columns.isEmpty() ? 0 : ends.size() / columns.size(); }
     QString cell(std::size_t row, std::size_t column) const {
+        return QString::fromUtf8(bytes_of(row, column));
+    }
+
+    QByteArrayView bytes_of(std::size_t row, std::size_t column) const {
         const std::size_t index = row * columns.size() + column;
         const std::uint32_t from = index == 0 ? 0 : ends[index - 1];
-        return QString::fromUtf8(text.constData() + from, ends[index] - from);
+        return QByteArrayView(text).sliced(from, ends[index] - from);
     }
 };
 

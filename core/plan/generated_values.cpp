@@ -1,9 +1,13 @@
 #include "core/plan/generated_values.h"
 
+#include "core/base/reuse.h"
+
 #include <QDateTime>
+#include <QHash>
 #include <QLocale>
 #include <QRegularExpression>
-#include <QUuid>
+
+#include <charconv>
 
 namespace kneepoint {
 namespace {
@@ -12,7 +16,7 @@ const QString small_letters = "abcdefghijklmnopqrstuvwxyz";
 const QString decimal_digits = "0123456789";
 
 /// In a pattern, # is a digit, and each of %F, %L, %S, %C and %W is a word from a list.
-QString made_up(const QString& pattern, Random& random) {
+void append_made_up(QString& text, const QString& pattern, Random& random) {
     static const QHash<QChar, QStringList> words{
         {'F',
          QString(
@@ -35,34 +39,59 @@ QString made_up(const QString& pattern, Random& random) {
              "morning music north orange paper plain quick river road round small stone table train water "
              "window winter")
              .split(' ')}};
-    QString text;
+    const qsizetype start = text.size();
     for (qsizetype i = 0; i < pattern.size(); ++i) {
         if (pattern[i] == '%') {
-            const QStringList list = words[pattern[++i]];
-            text += list[static_cast<qsizetype>(random.below(list.size()))];
+            const QStringList& list = *words.find(pattern[++i]);
+            text += QStringView(list[static_cast<qsizetype>(random.below(list.size()))]);
         } else {
             text += pattern[i] == '#' ? decimal_digits[static_cast<qsizetype>(random.below(10))] : pattern[i];
         }
     }
-    return pattern.contains('@') ? text.toLower() : text;
+    if (pattern.contains('@')) {
+        std::transform(text.begin() + start, text.end(), text.begin() + start,
+                       [](QChar each) { return each.toLower(); });
+    }
 }
 
-Value time_as(const QDateTime& time, const QString& format) {
-    if (format == "unix" || format == "ms") {
-        return format == "ms" ? time.toMSecsSinceEpoch() : time.toSecsSinceEpoch();
+/// Of version 4. `QUuid` would make a system call for each.
+void append_uuid(QString& text) {
+    static thread_local QRandomGenerator64 random = QRandomGenerator64::securelySeeded();
+    constexpr std::string_view form = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";
+    std::array<char, form.size()> digits{};
+    std::array<quint64, 2> bits{random(), random()};
+    for (std::size_t i = 0; i < form.size(); ++i) {
+        quint64& half = bits.at(2 * i / form.size());
+        digits.at(i) = form[i] == 'x'   ? "0123456789abcdef"[half % 16]
+                       : form[i] == 'y' ? "89ab"[half % 4]
+                                        : form[i];
+        half >>= form[i] == 'x' || form[i] == 'y' ? 4 : 0;
     }
+    text += QLatin1String(digits.data(), digits.size());
+}
+
+QString time_as(qint64 ms, const QString& format) {
     static const QHash<QString, QString> named{{"", "yyyy-MM-ddTHH:mm:ssZ"},
                                                {"date", "yyyy-MM-dd"},
                                                {"time", "HH:mm:ss"},
                                                {"http", "ddd, dd MMM yyyy HH:mm:ss 'GMT'"}};
-    return QLocale::c().toString(time, named.value(format, format));
+    return QLocale::c().toString(QDateTime::fromMSecsSinceEpoch(ms, Qt::UTC), named.value(format, format));
 }
 
 } // namespace
 
+void append_number(QString& text, qint64 number) {
+    std::array<char, 24> digits{};
+    text += QLatin1String(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+}
+
 qint64 Counters::next(const QString& name) {
-    const std::scoped_lock lock(mutex_);
-    return taken_[name]++ * machine_.stride + machine_.offset + 1;
+    static thread_local Memo<std::pair<std::uint64_t, QString>, std::atomic<qint64>*> known;
+    std::atomic<qint64>& taken = *known.get(std::pair(id_, name), [&] {
+        const std::scoped_lock lock(mutex_);
+        return &taken_[name];
+    });
+    return taken++ * machine_.stride + machine_.offset + 1;
 }
 
 std::optional<Generator> Generator::parse_random(const QString& what) {
@@ -127,29 +156,49 @@ std::optional<Generator> Generator::parse(const QString& text) {
     return parse_time(text);
 }
 
-Value Generator::generate(const GeneratorInputs& inputs) const {
-    const auto in_range = [&] { return std::uniform_int_distribution(from_, to_)(*inputs.random); };
+std::optional<qint64> Generator::number(const GeneratorInputs& inputs) const {
     switch (kind_) {
-    case Kind::Uuid:
-        return QUuid::createUuid().toString(QUuid::WithoutBraces);
     case Kind::VuNumber:
-        return qint64{inputs.vu_number};
+        return inputs.vu_number;
     case Kind::UserNumber:
-        return qint64{inputs.user_number};
+        return inputs.user_number;
     case Kind::Counter:
         return inputs.counters != nullptr ? inputs.counters->next(text_) : 0;
     case Kind::Number:
-        return in_range();
-    case Kind::Pattern:
-        return made_up(text_, *inputs.random);
-    case Kind::Time:
-        return time_as(QDateTime::currentDateTimeUtc().addMSecs(from_), text_);
-    case Kind::Text:
-        break;
+        return in_range(*inputs.random);
+    default:
+        return kind_ == Kind::Time && (text_ == u"unix" || text_ == u"ms")
+                   ? std::optional((QDateTime::currentMSecsSinceEpoch() + from_) /
+                                   (text_ == u"ms" ? 1 : 1000))
+                   : std::nullopt;
     }
-    QString text(in_range(), Qt::Uninitialized);
-    std::ranges::generate(text,
-                          [&] { return text_[static_cast<qsizetype>(inputs.random->below(text_.size()))]; });
+}
+
+void Generator::append_to(QString& text, const GeneratorInputs& inputs) const {
+    if (const auto whole = number(inputs)) {
+        append_number(text, *whole);
+    } else if (kind_ == Kind::Uuid) {
+        append_uuid(text);
+    } else if (kind_ == Kind::Pattern) {
+        append_made_up(text, text_, *inputs.random);
+    } else if (kind_ == Kind::Time) {
+        static thread_local Memo<std::pair<qint64, QString>, QString> known;
+        const qint64 ms = QDateTime::currentMSecsSinceEpoch() + from_;
+        text += QStringView(known.get(std::pair(text_.contains('z') ? ms : ms / 1000, text_),
+                                      [&] { return time_as(ms, text_); }));
+    } else {
+        for (qint64 left = in_range(*inputs.random); left > 0; --left) {
+            text += text_[static_cast<qsizetype>(inputs.random->below(text_.size()))];
+        }
+    }
+}
+
+Value Generator::generate(const GeneratorInputs& inputs) const {
+    if (const auto whole = number(inputs)) {
+        return *whole;
+    }
+    QString text;
+    append_to(text, inputs);
     return text;
 }
 

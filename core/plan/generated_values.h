@@ -4,11 +4,15 @@
 #include "core/base/value.h"
 #include "core/plan/schedule.h"
 
-#include <QHash>
+#include <QRandomGenerator>
 
+#include <atomic>
+#include <map>
 #include <mutex>
 
 namespace kneepoint {
+
+void append_number(QString& text, qint64 number);
 
 /// Named counters from 1, for all threads of one machine. No two machines give the same number.
 class Counters {
@@ -20,7 +24,9 @@ public:
 private:
     Share machine_;
     std::mutex mutex_;
-    QHash<QString, qint64> taken_;
+    std::map<QString, std::atomic<qint64>> taken_;
+    /// Tells these counters from earlier ones at the same address.
+    std::uint64_t id_ = QRandomGenerator::global()->generate64();
 };
 
 /// What a VU's generated values are made from.
@@ -39,6 +45,8 @@ public:
     static std::optional<Generator> parse(const QString& text);
 
     Value generate(const GeneratorInputs& inputs) const;
+    /// The same as text.
+    void append_to(QString& text, const GeneratorInputs& inputs) const;
 
 private:
     enum class Kind { Uuid, VuNumber, UserNumber, Counter, Number, Text, Pattern, Time };
@@ -48,6 +56,10 @@ private:
 
     static std::optional<Generator> parse_random(const QString& what);
     static std::optional<Generator> parse_time(const QString& text);
+
+    /// Nothing for a generator of text.
+    std::optional<qint64> number(const GeneratorInputs& inputs) const;
+    qint64 in_range(Random& random) const { return std::uniform_int_distribution(from_, to_)(random); }
 
     Kind kind_;
     /// A counter's name, an alphabet, a made-up text's pattern, or a time's format.

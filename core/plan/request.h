@@ -19,7 +19,8 @@ struct Header {
     QString value;
 
     bool is(const char* wanted) const {
-        return name.compare(QLatin1String(wanted), Qt::CaseInsensitive) == 0;
+        const QLatin1String text(wanted);
+        return name.size() == text.size() && name.compare(text, Qt::CaseInsensitive) == 0;
     }
     bool operator==(const Header&) const = default;
 };

@@ -10,11 +10,7 @@
 
 namespace kneepoint {
 
-QByteArray encoded(const QString& text, const QByteArray& charset) {
-    return charset.isEmpty() ? text.toUtf8() : QByteArray(QStringEncoder(charset.constData())(text));
-}
-
-TextTemplate::Escape TextTemplate::escape_after(const QString& so_far, Syntax syntax, bool in_json_string) {
+Escape TextTemplate::escape_after(const QString& so_far, Syntax syntax, bool in_json_string) {
     static const QRegularExpression in_authority(R"(^\s*([a-zA-Z][a-zA-Z0-9+.-]*:/{0,2})?[^/?#]*$)");
     switch (syntax) {
     case Syntax::Url:
@@ -38,33 +34,13 @@ TextTemplate::Escape TextTemplate::escape_after(const QString& so_far, Syntax sy
     return Escape::None;
 }
 
-QString TextTemplate::escaped(const Value& value, Escape escape) const {
-    // Data cells and environment values are always text, so text that spells a number is sent as a number.
-    static const QRegularExpression json_scalar(QRegularExpression::anchoredPattern(
-        R"(-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?|true|false|null)"));
-    QString text = value.text();
-    switch (escape) {
-    case Escape::Percent:
-        return encoded(text, charset_).toPercentEncoding();
-    case Escape::PathSegment:
-        return QUrl::toPercentEncoding(text);
-    case Escape::CookieValue:
-        text.replace(';', "%3B");
-        [[fallthrough]];
-    case Escape::Header:
-        std::ranges::replace_if(
-            text, [](QChar each) { return each.unicode() < 0x20 || each.unicode() == 0x7f; }, QChar(' '));
-        return text;
-    case Escape::JsonString:
-        return to_json(text).mid(1).chopped(1);
-    case Escape::JsonValue:
-        return !value.is_text() || json_scalar.match(text).hasMatch() ? text : to_json(text);
-    case Escape::Xml:
-        return text.toHtmlEscaped().replace('\'', "&apos;");
-    case Escape::None:
-        break;
+void TextTemplate::append_value(QString& text, const Value& value, Escape escape) const {
+    if (const auto* whole = value.get_if<qint64>(); whole != nullptr && charset_.isEmpty()) {
+        append_number(text, *whole);
+    } else {
+        append_escaped(text, value.text(),
+                       escape == Escape::JsonValue && !value.is_text() ? Escape::None : escape, charset_);
     }
-    return text;
 }
 
 Result<std::optional<TextTemplate::Source>> TextTemplate::source_of(const Placeholder& placeholder,
@@ -129,7 +105,9 @@ Result<TextTemplate> TextTemplate::compile(const std::vector<Segment>& segments,
             so_far += in_origin ? "x/" : "x";
         } else if (const auto value = fixed_value(*placeholder, scope)) {
             // A fixed value may be several cookies, as it is in a stored plan.
-            append(compiled.escaped(*value, in_header ? Escape::Header : escape));
+            QString text;
+            compiled.append_value(text, *value, in_header ? Escape::Header : escape);
+            append(text);
         } else {
             return failure_of(value);
         }
@@ -154,40 +132,52 @@ std::vector<std::pair<QString, TextTemplate>> TextTemplate::split() const {
     return parts;
 }
 
-Result<QString> TextTemplate::text_for(const Slot& slot, const TemplateContext& context) const {
-    const auto escape = [&](const Value& value) { return escaped(value, slot.escape); };
-    return std::visit(Overloaded{[&](ValueIndex value) -> Result<QString> {
+Result<> TextTemplate::append_slot(QString& text, const Slot& slot, const TemplateContext& context) const {
+    const auto append = [&](const Value& value) { append_value(text, value, slot.escape); };
+    return std::visit(Overloaded{[&](ValueIndex value) -> Result<> {
                                      if (!context.values[value.index]) {
                                          return bad_input(
                                              QObject::tr("No step has given ${%1} a value.").arg(slot.name));
                                      }
-                                     return escape(*context.values[value.index]);
+                                     append(*context.values[value.index]);
+                                     return {};
                                  },
-                                 [&](ExpressionIndex expression) -> Result<QString> {
+                                 [&](ExpressionIndex expression) {
                                      return context.expressions == nullptr
-                                                ? QString()
-                                                : context.expressions->evaluate(expression.index).map(escape);
+                                                ? Result<>()
+                                                : context.expressions->evaluate(expression.index).map(append);
                                  },
-                                 [&](const Generator& generator) -> Result<QString> {
-                                     return escape(generator.generate(context.inputs));
+                                 [&](const Generator& generator) {
+                                     static thread_local QString generated;
+                                     generated.resize(0);
+                                     generator.append_to(generated, context.inputs);
+                                     append_escaped(text, generated, slot.escape, charset_);
+                                     return Result<>();
                                  }},
                       slot.source);
 }
 
-Result<QString> TextTemplate::fill(const TemplateContext& context) const {
-    QString text = start_;
+Result<> TextTemplate::fill(const TemplateContext& context, QString& text) const {
+    text.resize(0);
+    text += QStringView(start_);
     for (const Slot& slot : slots_) {
-        auto value = text_for(slot, context);
-        if (!value) {
-            return value;
+        const qsizetype start = text.size();
+        if (Result<> appended = append_slot(text, slot, context); !appended) {
+            return appended;
         }
         // No escape helps here: servers read %2E%2E as two dots too.
-        if (slot.escape == Escape::PathSegment && (*value == u"." || *value == u"..")) {
+        if (const QStringView value = QStringView(text).mid(start);
+            slot.escape == Escape::PathSegment && (value == u"." || value == u"..")) {
             return bad_input(QObject::tr("A value of \".\" or \"..\" would change the URL's path."));
         }
-        text += *value + slot.then;
+        text += QStringView(slot.then);
     }
-    return text;
+    return {};
+}
+
+Result<QString> TextTemplate::fill(const TemplateContext& context) const {
+    QString text;
+    return fill(context, text).map([&] { return text; });
 }
 
 } // namespace kneepoint

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/plan/escaping.h"
 #include "core/plan/generated_values.h"
 #include "core/plan/scope.h"
 
@@ -43,10 +44,12 @@ public:
     std::vector<std::pair<QString, TextTemplate>> split() const;
     /// Fails where a value is missing, an expression fails, or a value would walk up a URL's path.
     Result<QString> fill(const TemplateContext& context) const;
+    /// The same, in place of what `text` held, and in its buffer.
+    Result<> fill(const TemplateContext& context, QString& text) const;
+    /// Whether any value goes in as it is.
+    bool has_unescaped_value() const { return std::ranges::count(slots_, Escape::None, &Slot::escape) > 0; }
 
 private:
-    enum class Escape { None, Percent, PathSegment, Header, CookieValue, JsonString, JsonValue, Xml };
-
     struct ValueIndex {
         std::size_t index = 0;
     };
@@ -67,16 +70,13 @@ private:
     /// Nothing for a value that is the same for all VUs.
     static Result<std::optional<Source>> source_of(const Placeholder& placeholder, const Scope& scope,
                                                    bool in_origin);
-    QString escaped(const Value& value, Escape escape) const;
-    Result<QString> text_for(const Slot& slot, const TemplateContext& context) const;
+    void append_value(QString& text, const Value& value, Escape escape) const;
+    Result<> append_slot(QString& text, const Slot& slot, const TemplateContext& context) const;
 
     QString start_;
     std::vector<Slot> slots_;
     QByteArray charset_;
     bool ends_in_reference_ = false;
 };
-
-/// The text in a charset, or in UTF-8 if that is empty.
-QByteArray encoded(const QString& text, const QByteArray& charset);
 
 } // namespace kneepoint

@@ -16,7 +16,7 @@ StopFlag interrupted = false;
 } // namespace
 
 std::int64_t reserve_sockets(std::int64_t wanted) {
-    // Descriptors reserved for the run file, the display, and each thread's dispatcher and timer.
+    // Descriptors reserved for the run file, the display, and each thread's reactor.
     const std::int64_t spare = 48;
     rlimit limit{};
     getrlimit(RLIMIT_NOFILE, &limit);

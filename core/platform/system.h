@@ -6,6 +6,8 @@
 #include <QFile>
 
 #include <cstdio>
+#include <functional>
+#include <thread>
 
 namespace kneepoint {
 
@@ -16,6 +18,16 @@ std::int64_t descriptor_limit();
 std::int64_t open_descriptors();
 /// How many local ports can serve one address and port of a peer.
 std::int64_t local_ports();
+
+/// For a profiler's or a debugger's list of threads.
+void name_this_thread(const char* name);
+
+inline std::jthread start_thread(const char* name, std::function<void()> body) {
+    return std::jthread([name, body = std::move(body)] {
+        name_this_thread(name);
+        body();
+    });
+}
 
 struct ThreadTime {
     Nanos running{};

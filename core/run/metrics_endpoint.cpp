@@ -32,7 +32,7 @@ Result<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::start(const QString& p
                                    : respond("404 Not Found", "The figures are at /metrics.\n");
     };
     return HttpServer::start(QObject::tr("The endpoint for metrics"), address, port,
-                             [handle] { return handle; })
+                             [handle](Reactor&) { return handle; })
         .map([&](std::unique_ptr<HttpServer> server) {
             endpoint->server_ = std::move(server);
             return std::move(endpoint);

@@ -56,7 +56,7 @@ QJSValue ScriptHost::shared(const QString& name) const {
 
 QJSValue ScriptHost::headers() const {
     QJSValue headers = qjsEngine(this)->newObject();
-    for (const auto& [name, value] : call_->response.headers) {
+    for (const auto& [name, value] : call_->response.headers.all()) {
         const QString key = QString::fromLatin1(name).toLower();
         headers.setProperty(
             key, (headers.hasOwnProperty(key) ? headers.property(key).toString() + ", " : QString()) +

@@ -1,128 +1,171 @@
 #include "core/serve/http_server.h"
 
-#include "core/platform/event_dispatcher.h"
+#include "core/platform/readiness_reactor.h"
+#include "core/platform/system.h"
 #include "core/protocols/http/http1_parser.h"
 
-#include <QEventLoop>
 #include <QNetworkProxy>
-#include <QPointer>
 #include <QTcpServer>
-#include <QTcpSocket>
-#include <QTimer>
 #include <QUrl>
 
-#include <future>
+#include <set>
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 namespace kneepoint {
 namespace {
 
-constexpr int listen_backlog = 4096;
+using namespace std::chrono_literals;
 
-class ServedConnection final : public QTcpSocket {
+class ServedConnection final : public std::enable_shared_from_this<ServedConnection>, Socket::Owner {
 public:
-    ServedConnection(qintptr descriptor, const HttpServer::Handler& handler, QObject* parent)
-        : QTcpSocket(parent), handler_(handler) {
+    using Closed = std::vector<std::shared_ptr<ServedConnection>>;
+
+    ServedConnection(ReadinessReactor& reactor, int descriptor, const HttpServer::Handler& handler,
+                     Closed& closed)
+        : socket_(reactor.adopt(descriptor, *this)), timer_(reactor), handler_(handler), closed_(closed) {
         parser_.expect_request();
-        setSocketDescriptor(descriptor);
-        QTcpSocket::setSocketOption(QAbstractSocket::LowDelayOption, 1);
-        connect(this, &QTcpSocket::readyRead, this, &ServedConnection::read_request);
-        connect(this, &QTcpSocket::disconnected, this, &QObject::deleteLater);
     }
 
 private:
-    void read_request() {
-        if (is_awaiting_response_ || state() != QAbstractSocket::ConnectedState) {
-            return;
+    void connect_finished(int /*error*/) override {}
+    void ended(Socket::End /*end*/) override { close(); }
+
+    void writable() override {
+        if (state_ == State::Closing && socket_->unsent_bytes() == 0) {
+            close();
         }
-        const QByteArray bytes = readAll();
-        const auto progress = parser_.feed({bytes.data(), static_cast<std::size_t>(bytes.size())});
+    }
+
+    void received(std::string_view bytes) override {
+        constexpr std::size_t most_held = 64 << 20;
+        if (state_ == State::Reading && held_.empty()) {
+            read(bytes);
+        } else if (held_.append(bytes).size() > most_held) {
+            close();
+        }
+    }
+
+    void read(std::string_view bytes) {
+        const auto progress = parser_.feed(bytes);
         if (progress == Http1Parser::Progress::Malformed) {
             respond("400 Bad Request", "This is not HTTP.\n", false);
         } else if (progress == Http1Parser::Progress::Complete) {
-            is_awaiting_response_ = true;
+            state_ = State::Handling;
             const std::string& target = parser_.target();
-            handler_(
-                {QByteArray::fromStdString(target.substr(0, target.find('?'))), parser_.body_bytes()},
-                [self = QPointer<ServedConnection>(this)](const QByteArray& status, const QByteArray& body) {
-                    if (self) {
-                        self->respond(status, body, self->parser_.keeps_alive());
-                    }
-                });
+            handler_({QByteArray::fromStdString(target.substr(0, target.find('?'))), parser_.body_bytes()},
+                     [weak = weak_from_this()](const QByteArray& status, const QByteArray& body) {
+                         if (const auto self = weak.lock(); self && self->state_ == State::Handling) {
+                             self->respond(status, body, self->parser_.keeps_alive());
+                         }
+                     });
         }
     }
 
     void respond(const QByteArray& status, const QByteArray& body, bool keep_alive) {
-        if (state() != QAbstractSocket::ConnectedState) {
-            return;
-        }
-        write("HTTP/1.1 " + status + "\r\nContent-Type: text/plain\r\nContent-Length: " +
-              QByteArray::number(body.size()) + "\r\nConnection: " + (keep_alive ? "keep-alive" : "close") +
-              "\r\n\r\n" + (parser_.is_head_request() ? QByteArray() : body));
-        flush();
+        const QByteArray response =
+            "HTTP/1.1 " + status +
+            "\r\nContent-Type: text/plain\r\nContent-Length: " + QByteArray::number(body.size()) +
+            "\r\nConnection: " + (keep_alive ? "keep-alive" : "close") + "\r\n\r\n" +
+            (parser_.is_head_request() ? QByteArray() : body);
+        socket_->send({response.data(), static_cast<std::size_t>(response.size())});
         parser_.expect_request();
-        is_awaiting_response_ = false;
+        state_ = keep_alive ? State::Reading : State::Closing;
         if (!keep_alive) {
-            disconnectFromHost();
-        } else if (parser_.has_surplus() || bytesAvailable() > 0) {
-            QMetaObject::invokeMethod(this, &ServedConnection::read_request, Qt::QueuedConnection);
+            writable();
+        } else if (parser_.has_surplus() || !held_.empty()) {
+            timer_.fire_at({}, [this] {
+                if (state_ == State::Reading) {
+                    read(std::exchange(held_, {}));
+                }
+            });
         }
     }
 
+    void close() {
+        socket_->close();
+        if (std::exchange(state_, State::Closed) != State::Closed) {
+            closed_.push_back(shared_from_this());
+        }
+    }
+
+    enum class State { Reading, Handling, Closing, Closed } state_ = State::Reading;
+    std::unique_ptr<Socket> socket_;
+    Reactor::Timer timer_;
     const HttpServer::Handler& handler_;
+    Closed& closed_;
     Http1Parser parser_;
-    bool is_awaiting_response_ = false;
+    /// What came while an earlier request was being handled.
+    std::string held_;
 };
 
-class Listener final : public QTcpServer {
+class Acceptor final : ReadinessReactor::Watcher {
 public:
-    explicit Listener(const HttpServer::Handler& handler) : handler_(handler) {
-        setProxy(QNetworkProxy::NoProxy);
-        setListenBacklogSize(listen_backlog);
-        // Qt stops accepting when descriptors run out, and does not resume by itself.
-        connect(this, &QTcpServer::acceptError, this,
-                [this] { QTimer::singleShot(100, this, &QTcpServer::resumeAccepting); });
+    Acceptor(int descriptor, const std::function<HttpServer::Handler(Reactor&)>& make_handler)
+        : descriptor_(descriptor), handler_(make_handler(*reactor_)) {}
+    ~Acceptor() { ::close(descriptor_); }
+    Q_DISABLE_COPY_MOVE(Acceptor)
+
+    void serve(const StopFlag& stop) {
+        listen();
+        while (!stop) {
+            reactor_->run_once(reactor_->now() + 20ms);
+            for (const auto& connection : std::exchange(closed_, {})) {
+                open_.erase(connection);
+            }
+        }
     }
 
 private:
-    void incomingConnection(qintptr descriptor) override { new ServedConnection(descriptor, handler_, this); }
+    void listen() { reactor_->watch(descriptor_, *this, {.to_read = true}); }
 
-    const HttpServer::Handler& handler_;
+    void on_ready(ReadinessReactor::Readiness /*ready*/) override {
+        for (int accepted = 0;
+             (accepted = accept4(descriptor_, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
+            const int on = 1;
+            setsockopt(accepted, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+            open_.insert(std::make_shared<ServedConnection>(*reactor_, accepted, handler_, closed_));
+        }
+        if (errno == EMFILE || errno == ENFILE) {
+            reactor_->watch(descriptor_, *this, {});
+            timer_.fire_at(reactor_->now() + 100ms, [this] { listen(); });
+        }
+    }
+
+    int descriptor_;
+    std::unique_ptr<ReadinessReactor> reactor_ = make_readiness_reactor();
+    Reactor::Timer timer_{*reactor_};
+    HttpServer::Handler handler_;
+    std::set<std::shared_ptr<ServedConnection>> open_;
+    ServedConnection::Closed closed_;
 };
 
 } // namespace
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(const QString& what, const QHostAddress& address,
                                                       quint16 port,
-                                                      const std::function<Handler()>& make_handler) {
+                                                      const std::function<Handler(Reactor&)>& make_handler) {
+    constexpr int backlog = 4096;
+    QTcpServer listener;
+    listener.setProxy(QNetworkProxy::NoProxy);
+    listener.setListenBacklogSize(backlog);
+    const int descriptor = listener.listen(address, port)
+                               ? fcntl(static_cast<int>(listener.socketDescriptor()), F_DUPFD_CLOEXEC, 0)
+                               : -1;
+    if (descriptor < 0) {
+        return cannot_run(QObject::tr("%1 cannot listen on %2, port %3: %4. Choose another port.")
+                              .arg(what, address.toString(), QString::number(port), listener.errorString()));
+    }
     std::unique_ptr<HttpServer> server(new HttpServer);
-    const auto listening = std::make_shared<std::promise<Result<quint16>>>();
-    auto outcome = listening->get_future();
-    server->thread_ = start_socket_thread("server", [=, &stop = server->stop_] {
-        const Handler handler = make_handler();
-        Listener listener(handler);
-        if (!listener.listen(address, port)) {
-            listening->set_value(cannot_run(
-                QObject::tr("%1 cannot listen on %2, port %3: %4. Choose another port.")
-                    .arg(what, address.toString(), QString::number(port), listener.errorString())));
-            return;
-        }
-        listening->set_value(listener.serverPort());
-        // A running loop, unlike bare event processing, also deletes the clients that have disconnected.
-        QEventLoop loop;
-        QTimer stop_check;
-        QObject::connect(&stop_check, &QTimer::timeout, [&] {
-            if (stop) {
-                loop.quit();
-            }
-        });
-        stop_check.start(20);
-        loop.exec();
-    });
-    return outcome.get().map([&](quint16 bound_port) {
-        server->address_ = address;
-        server->port_ = bound_port;
-        return std::move(server);
-    });
+    server->address_ = address;
+    server->port_ = listener.serverPort();
+    server->thread_ = start_thread(
+        "server", [=, &stop = server->stop_] { Acceptor(descriptor, make_handler).serve(stop); });
+    return server;
 }
 
 QString HttpServer::url() const {

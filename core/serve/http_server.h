@@ -2,6 +2,7 @@
 
 #include "core/base/result.h"
 #include "core/base/stop_flag.h"
+#include "core/platform/reactor.h"
 
 #include <QHostAddress>
 
@@ -17,7 +18,7 @@ struct ServedRequest {
     std::int64_t body_bytes = 0;
 };
 
-/// A small HTTP/1.1 server of plain text, on a thread of its own. It must end before the application does.
+/// A small HTTP/1.1 server of plain text, on a thread of its own.
 class HttpServer {
 public:
     /// Call it once, at any time, on the server's thread. `status` is as in "200 OK".
@@ -28,7 +29,7 @@ public:
     /// at the start of an error.
     static Result<std::unique_ptr<HttpServer>> start(const QString& what, const QHostAddress& address,
                                                      quint16 port,
-                                                     const std::function<Handler()>& make_handler);
+                                                     const std::function<Handler(Reactor&)>& make_handler);
     ~HttpServer() { stop_ = true; }
     Q_DISABLE_COPY_MOVE(HttpServer)
 

@@ -209,7 +209,7 @@ private slots:
                                           .lacks = {"error"},
                                           .matches = {"p.id"},
                                           .json = {{"$['state']", "paid"}}};
-            QCOMPARE(tried(plan).content.header("Content-Encoding"), "gzip");
+            QCOMPARE(tried(plan).content.first_header("Content-Encoding"), "gzip");
             QCOMPARE(run(plan)->run.totals.completed_here.ok(), 5);
             request_at(plan, 0).expect.json[0].second = "due";
             const SharedReport failing = run(plan);

@@ -28,7 +28,7 @@ struct ReadResponse {
 
 ReadResponse read_response(const TriedRequest& response) {
     const QByteArray body = decoded_body(response.content).value_or(QByteArray());
-    const QByteArray type = response.content.header("Content-Type").value_or("");
+    const QByteArray type = response.content.first_header("Content-Type").value_or("");
     ReadResponse read{.text = without(text_of(response.content), response.secrets).section("\n\n", 1)};
     if (auto json = parse_json_value(body); json && (json->is_list() || json->is_object())) {
         read.document = std::make_shared<Value>(std::move(*json));

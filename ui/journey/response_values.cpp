@@ -145,7 +145,7 @@ std::vector<ResponseValue> values_in_page(const QByteArray& body, const QByteArr
 
 std::vector<ResponseValue> values_in_headers(const Response& response) {
     std::vector<ResponseValue> values;
-    for (const auto& [name, bytes] : response.headers) {
+    for (const auto& [name, bytes] : response.headers.all()) {
         const QString header = QString::fromLatin1(name);
         const QString text = QString::fromUtf8(bytes);
         const QString cookie = text.section('=', 0, 0).trimmed();

@@ -4,11 +4,7 @@
 #include "core/plan/plan_load.h"
 #include "core/plan/tree.h"
 #include "core/plan/tree_edits.h"
-#include "core/platform/event_dispatcher.h"
-#include "core/platform/precise_timer.h"
 #include "core/platform/system.h"
-
-#include <QEventLoop>
 
 namespace kneepoint {
 namespace {
@@ -16,28 +12,27 @@ namespace {
 /// One variant's users and their connections.
 class Sender final : VuDriver::Owner {
 public:
-    Sender(const CompiledPlan& compiled, const BenchOptions& options, const StopFlag& stop)
-        : compiled_(compiled), options_(options), stop_(stop),
-          driver_(compiled, std::int64_t{options.users} * std::ssize(compiled.steps) * 16, link_, recorder_,
+    Sender(const CompiledPlan& compiled, const BenchOptions& options, const StopFlag& stop, Reactor& reactor)
+        : compiled_(compiled), options_(options), stop_(stop), clock_(reactor, reactor.now()),
+          driver_(compiled, std::int64_t{options.users} * std::ssize(compiled.steps) * 16, clock_, recorder_,
                   *this) {}
 
     void measure(Iteration& iteration) {
         iteration_ = &iteration;
-        const ThreadTime before = clock_.read();
-        began_ = link_.now();
+        const ThreadTime before = thread_clock_.read();
+        began_ = clock_.now();
         end_ = iteration.mode == BenchMode::SingleShot ? began_ : began_ + from_seconds(options_.seconds);
         users_.assign(options_.users, {});
         for (int user = 0; user < options_.users; ++user) {
             waiting_.push_back(user);
         }
         working_ = options_.users;
-        wake_by(began_);
-        loop_.exec();
+        driver_.run(began_);
 
-        const ThreadTime after = clock_.read();
+        const ThreadTime after = thread_clock_.read();
         iteration.busy = to_seconds(after.running + after.waiting - before.running - before.waiting) /
-                         to_seconds(link_.now() - began_);
-        for (const auto& [slice, interval] : recorder_.take(link_.now(), link_.now()).additions) {
+                         to_seconds(clock_.now() - began_);
+        for (const auto& [slice, interval] : recorder_.take(clock_.now(), clock_.now()).additions) {
             iteration.ok_vus += interval.completed_here.ok();
             iteration.failures += interval.completed_here.failures;
             iteration.dropped += interval.dropped.total();
@@ -53,25 +48,16 @@ private:
         std::int64_t operations = 0;
     };
 
-    void turn() {
-        due_ = Nanos::max();
-        starting_ = true;
-        driver_.poll(link_.now());
+    std::optional<Nanos> take_turn(Nanos now) override {
         if (stop_) {
-            driver_.stop_all(link_.now());
+            driver_.stop_all(now);
         }
         for (std::size_t left = std::min<std::size_t>(waiting_.size(), 8); left > 0 && !stop_; --left) {
             const std::int64_t user = waiting_.front();
             waiting_.pop_front();
-            start(user, link_.now());
+            start(user, clock_.now());
         }
-        starting_ = false;
-        if (working_ == 0 || stop_) {
-            loop_.quit();
-        } else {
-            wake_by(std::min(driver_.next_deadline(),
-                             link_.now() + (waiting_.empty() ? std::chrono::milliseconds(25) : Nanos())));
-        }
+        return working_ == 0 || stop_ ? std::nullopt : std::optional(waiting_.empty() ? Nanos::max() : now);
     }
 
     void start(std::int64_t number, Nanos now) {
@@ -112,45 +98,32 @@ private:
                 iteration_->user_time_s += time_s;
                 iteration_->throughput += static_cast<double>(user.operations) / time_s;
                 --working_;
-                wake_by(vu.time);
                 return;
             }
         }
-        if (std::exchange(starting_, true)) {
+        if (driver_.is_in_turn()) {
             waiting_.push_back(vu.user);
-            wake_by(vu.time);
         } else {
             start(vu.user, vu.time);
-            starting_ = false;
-        }
-    }
-
-    void wake_by(Nanos time) override {
-        if (time < due_) {
-            due_ = time;
-            timer_->fire_at(link_.on_clock(time));
         }
     }
 
     const CompiledPlan& compiled_;
     const BenchOptions& options_;
     const StopFlag& stop_;
-    RunLink link_{Clock::now()};
+    RunClock clock_;
     Recorder recorder_{0};
-    QEventLoop loop_;
+
     VuDriver driver_;
-    /// The timer also fires between this sender's turns, to free connections that the server closes.
-    std::unique_ptr<PreciseTimer> timer_ = make_precise_timer([this] { turn(); });
-    ThreadClock clock_;
+    ThreadClock thread_clock_;
     Iteration* iteration_ = nullptr;
     std::vector<User> users_;
     std::deque<std::int64_t> waiting_;
     int working_ = 0;
     std::int64_t started_ = 0;
-    bool starting_ = false;
+
     Nanos began_{};
     Nanos end_{};
-    Nanos due_ = Nanos::max();
 };
 
 } // namespace
@@ -177,10 +150,11 @@ Result<> measure_fork(const Benchmark& benchmark, int fork, const QProcessEnviro
         refreshers.emplace_back(compiled_plans.emplace_back(std::move(*compiled)), variant.plan, LoginRows());
     }
     reserve_sockets(benchmark.options.users * std::ssize(compiled_plans) + 1000);
-    start_socket_thread("benchmark", [&] {
+    start_thread("benchmark", [&] {
+        const std::unique_ptr<Reactor> reactor = make_reactor();
         std::deque<Sender> senders;
         for (const CompiledPlan& compiled : compiled_plans) {
-            senders.emplace_back(compiled, benchmark.options, stop);
+            senders.emplace_back(compiled, benchmark.options, stop, *reactor);
         }
         for (const Turn& turn : turns_of(benchmark.options, compiled_plans.size(), fork)) {
             Iteration iteration{fork, turn.mode, turn.round, turn.variant};

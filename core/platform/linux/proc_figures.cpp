@@ -2,9 +2,14 @@
 
 #include <QDir>
 
+#include <pthread.h>
 #include <unistd.h>
 
 namespace kneepoint {
+
+void name_this_thread(const char* name) {
+    pthread_setname_np(pthread_self(), name);
+}
 
 std::int64_t open_descriptors() {
     return QDir("/proc/self/fd")

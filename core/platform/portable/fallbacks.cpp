@@ -1,45 +1,21 @@
 // Portable replacements for what linux/ provides, using only Qt and POSIX.
 
-#include "core/platform/event_dispatcher.h"
-#include "core/platform/precise_timer.h"
+#include "core/platform/readiness_reactor.h"
 #include "core/platform/system.h"
 
 #include <QDir>
-#include <QEventLoop>
-#include <QTimer>
 
 namespace kneepoint {
-namespace {
 
-class MillisecondTimer final : public PreciseTimer {
-public:
-    explicit MillisecondTimer(std::function<void()> on_due) {
-        timer_.setSingleShot(true);
-        timer_.setTimerType(Qt::PreciseTimer);
-        timer_.callOnTimeout(std::move(on_due));
-    }
-
-    void fire_at(Clock::time_point due) override {
-        timer_.start(
-            std::chrono::ceil<std::chrono::milliseconds>(std::max(Nanos::zero(), due - Clock::now())));
-    }
-
-private:
-    QTimer timer_;
-};
-
-} // namespace
-
-std::unique_ptr<PreciseTimer> make_precise_timer(std::function<void()> on_due) {
-    return std::make_unique<MillisecondTimer>(std::move(on_due));
+std::unique_ptr<Reactor> make_uring_reactor() {
+    return nullptr;
 }
 
-std::jthread start_socket_thread(const char* /*name*/, std::function<void()> body) {
-    return std::jthread([body = std::move(body)] {
-        const QEventLoop gives_this_thread_events;
-        body();
-    });
+std::unique_ptr<ReadinessReactor> make_readiness_reactor() {
+    return make_portable_reactor();
 }
+
+void name_this_thread(const char* /*name*/) {}
 
 std::int64_t open_descriptors() {
     return QDir("/dev/fd")

@@ -1,7 +1,8 @@
 #include "core/protocols/http/body_decoding.h"
 
+#include "core/base/utf8.h"
+
 #include <QObject>
-#include <QRegularExpression>
 #include <QStringDecoder>
 
 #include <memory>
@@ -110,7 +111,7 @@ Decoded from_zstd(const QByteArray& bytes) {
 }
 
 Decoded unpacked(const QByteArray& bytes, const QByteArray& coding) {
-    if (bytes.isEmpty() || QByteArrayList{"", "identity", "none", "chunked"}.contains(coding)) {
+    if (bytes.isEmpty() || QByteArrayList{"", "identity", "none"}.contains(coding)) {
         return bytes;
     }
     if (coding == "gzip" || coding == "x-gzip" || coding == "deflate") {
@@ -127,32 +128,54 @@ Decoded unpacked(const QByteArray& bytes, const QByteArray& coding) {
                                                .arg(QString::fromLatin1(coding.left(20)))});
 }
 
-/// The charset that Content-Type declares, or else the start of an HTML or XML document. Empty if none does.
-QByteArray declared_charset(const QByteArray& content_type, const QByteArray& body) {
-    if (!content_type.contains("charset") && !content_type.contains("html") && !body.startsWith("<?xml")) {
-        return {};
-    }
-    static const QRegularExpression declaration(
-        R"((?:^[^\n]*?;\s*charset|\n<\?xml[^>]*?encoding|<meta[^>]*?charset)\s*=\s*["']?([\w:.-]+))");
-    constexpr qsizetype declared_within = 1024;
-    const QByteArray start =
-        content_type.contains("html") || body.startsWith("<?xml") ? body.left(declared_within) : "";
-    return declaration.match(QString::fromLatin1(content_type + '\n' + start.toLower()))
-        .captured(1)
-        .toLatin1();
+/// The place of `word`, in any letter case, or else the text's size.
+std::size_t place_of_word(std::string_view text, std::string_view word) {
+    return std::ranges::search(text, word,
+                               [](char each, char lower) { return (each | ' ') == (lower | ' '); })
+               .begin() -
+           text.begin();
 }
 
-QByteArray in_utf8(const QByteArray& body, const QByteArray& content_type) {
-    QByteArray charset = declared_charset(content_type, body);
+/// The name that follows `key=`, in the first `tag` that has one. With no tag, anywhere.
+std::string_view name_declared(std::string_view text, std::string_view tag, std::string_view key) {
+    while (!text.empty()) {
+        text.remove_prefix(place_of_word(text, tag));
+        std::string_view rest = text.substr(0, text.find('>'));
+        text.remove_prefix(std::min(text.size(), rest.size() + 1));
+        if (rest = trimmed(rest.substr(std::min(rest.size(), place_of_word(rest, key) + key.size())));
+            rest.starts_with('=')) {
+            rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of("= \t\r\n\"'")));
+            return rest.substr(0, rest.find_first_of(" \t\r\n\"';,/?"));
+        }
+    }
+    return {};
+}
+
+/// The charset that Content-Type declares, or else the start of an HTML or XML document. Empty if none does.
+std::string_view declared_charset(std::string_view content_type, std::string_view body) {
+    constexpr std::size_t declared_within = 1024;
+    const std::string_view start = body.substr(0, declared_within);
+    std::string_view name = name_declared(content_type, ";", "charset");
+    if (name.empty() && start.starts_with("<?xml")) {
+        name = name_declared(start, "<?xml", "encoding");
+    }
+    return name.empty() &&
+                   (start.starts_with("<?xml") || place_of_word(content_type, "html") < content_type.size())
+               ? name_declared(start, "<meta", "charset")
+               : name;
+}
+
+QByteArray in_utf8(const QByteArray& body, std::string_view content_type) {
+    std::string_view charset = declared_charset(content_type, view_of(body));
     // Browsers let a byte order mark win, and read these two as Windows-1252 (WHATWG Encoding, 4.2 and 6).
     if (const auto marked = QStringConverter::encodingForData(body)) {
         charset = QStringConverter::nameForEncoding(*marked);
-    } else if (charset == "iso-8859-1" || charset == "latin1") {
+    } else if (is_word(charset, "iso-8859-1") || is_word(charset, "latin1")) {
         charset = "windows-1252";
-    } else if (charset.isEmpty() || charset == "utf-8") {
+    } else if (charset.empty() || is_word(charset, "utf-8")) {
         return body;
     }
-    QStringDecoder decoder(charset.constData());
+    QStringDecoder decoder(std::string(charset).c_str());
     return decoder.isValid() ? QString(decoder(body)).toUtf8() : body;
 }
 
@@ -163,11 +186,13 @@ Decoded decoded_body(const Response& response) {
         return too_large();
     }
     Decoded body = response.body;
-    for (const char* header : {"Transfer-Encoding", "Content-Encoding"}) {
+    for (const std::string_view header : {"Transfer-Encoding", "Content-Encoding"}) {
         QByteArrayList codings;
-        for (const auto& [name, value] : response.headers) {
-            if (name.compare(header, Qt::CaseInsensitive) == 0) {
-                codings << value.toLower().split(',');
+        for (std::string_view list : response.headers.values_of(header)) {
+            while (!list.empty()) {
+                if (const std::string_view coding = take_item(list, ','); !is_word(coding, "chunked")) {
+                    codings << QByteArrayView(coding).toByteArray().toLower();
+                }
             }
         }
         // curl's limit, which keeps a body that is packed over and over from taking minutes.
@@ -176,13 +201,12 @@ Decoded decoded_body(const Response& response) {
             return tl::unexpected(
                 BodyFault{true, QObject::tr("The body is packed more than five times over.")});
         }
-        for (const QByteArray& coding : codings | std::views::reverse) {
-            body = body ? unpacked(*body, coding.trimmed()) : body;
+        for (const QByteArray& coding : std::as_const(codings) | std::views::reverse) {
+            body = body ? unpacked(*body, coding) : body;
         }
     }
-    return body.map([&](const QByteArray& plain) {
-        return in_utf8(plain, response.header("Content-Type").value_or("").toLower());
-    });
+    return body.map(
+        [&](const QByteArray& plain) { return in_utf8(plain, response.headers.first("Content-Type")); });
 }
 
 } // namespace kneepoint

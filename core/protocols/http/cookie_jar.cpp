@@ -1,59 +1,61 @@
 #include "core/protocols/http/cookie_jar.h"
 
-#include <QDateTime>
-#include <QHostAddress>
-#include <QNetworkCookie>
+#include "core/base/reuse.h"
+#include "core/base/utf8.h"
 
-#include <algorithm>
+#include <QDateTime>
+#include <QNetworkCookie>
 
 namespace kneepoint {
 namespace {
 
 /// What decides which cookies a request gets.
 struct CookieSite {
-    QString host;
-    QString path;
+    std::string_view host;
+    std::string_view path;
     bool is_secure = false;
 
-    explicit CookieSite(const MessageParts& request)
-        : host(request.url.host()), path(request.url.path(QUrl::FullyEncoded)) {
+    explicit CookieSite(const MessageParts& request) : host(request.url.host()), path(request.url.target()) {
+        static thread_local Memo<QString, std::string> hosts;
         for (const Header& header : request.headers) {
             if (header.is("Host")) {
-                host = QUrl("http://" + header.value).host();
+                host = hosts.get(header.value, [&] {
+                    return QUrl("http://" + header.value).host(QUrl::FullyEncoded).toStdString();
+                });
             }
         }
-        if (path.isEmpty()) {
-            path = "/";
-        }
-        is_secure = request.url.scheme() == u"https" || host == u"localhost" || host == u"127.0.0.1" ||
-                    host == u"::1";
+        path = path.substr(0, path.find('?'));
+        is_secure = request.url.is_secure() || host == "localhost" || host == "127.0.0.1" || host == "::1";
     }
 
-    bool is_below(const QString& domain) const {
-        return domain.contains('.') && host.endsWith('.' + domain) && QHostAddress(host).isNull();
+    bool is_below(std::string_view domain) const {
+        const bool is_address = host.find_first_not_of("0123456789.") == std::string_view::npos ||
+                                host.find(':') != std::string_view::npos;
+        return !is_address && domain.find('.') != std::string_view::npos && host.size() > domain.size() &&
+               host.ends_with(domain) && host[host.size() - domain.size() - 1] == '.';
     }
 
     bool gets(const Cookie& cookie) const {
-        const qsizetype end = cookie.path.size();
+        const std::size_t end = cookie.path.size();
         return (host == cookie.domain || (!cookie.is_host_only && is_below(cookie.domain))) &&
-               (is_secure || !cookie.is_secure) && path.startsWith(cookie.path) &&
-               (path.size() == end || cookie.path.endsWith('/') || path[end] == '/');
+               (is_secure || !cookie.is_secure) && path.starts_with(cookie.path) &&
+               (path.size() == end || cookie.path.ends_with('/') || path[end] == '/');
     }
 };
 
-std::pair<QByteArray, QByteArray> name_and_value(const QByteArray& pair) {
-    const qsizetype equals = pair.indexOf('=');
-    return equals < 0 ? std::pair(pair.trimmed(), QByteArray())
-                      : std::pair(pair.left(equals).trimmed(), pair.mid(equals + 1).trimmed());
+std::optional<qint64> expiry_at(std::string_view date) {
+    static thread_local Memo<std::string, std::optional<qint64>> known;
+    return known.get(date, [&] {
+        // Qt reads every spelling of a date that servers use here.
+        const QDateTime time =
+            QNetworkCookie::parseCookies(QByteArray("a=b; Expires=").append(QByteArrayView(date)))
+                .value(0)
+                .expirationDate();
+        return time.isValid() ? std::optional(time.toMSecsSinceEpoch()) : std::nullopt;
+    });
 }
 
-std::optional<qint64> expiry_at(const QByteArray& date) {
-    // Qt reads every spelling of a date that servers use here.
-    const QDateTime time = QNetworkCookie::parseCookies("a=b; Expires=" + date).value(0).expirationDate();
-    return time.isValid() ? std::optional(time.toMSecsSinceEpoch()) : std::nullopt;
-}
-
-std::optional<qint64> expiry_after(const QByteArray& seconds) {
+std::optional<qint64> expiry_after(QByteArrayView seconds) {
     constexpr double longest_s = 1e10;
     bool is_number = false;
     const double age_s = seconds.toDouble(&is_number);
@@ -64,89 +66,125 @@ std::optional<qint64> expiry_after(const QByteArray& seconds) {
                       : QDateTime::currentMSecsSinceEpoch() + std::llround(1000 * std::min(age_s, longest_s));
 }
 
-/// Nothing for a line that a browser would ignore.
-std::optional<Cookie> parse_cookie(const QByteArray& line, const CookieSite& site) {
-    const QByteArrayList parts = line.split(';');
-    const auto [name, value] = name_and_value(parts.first());
-    const auto is_control = [](char each) { return static_cast<unsigned char>(each) < ' ' && each != '\t'; };
-    if (name.isEmpty() || !parts.first().contains('=') || std::ranges::any_of(line, is_control)) {
-        return std::nullopt;
+const std::string& domain_of(std::string_view setting) {
+    static thread_local Memo<std::string, std::string> known;
+    return known.get(setting, [&] {
+        return QUrl::toAce(QString::fromUtf8(setting.substr(setting.starts_with('.') ? 1 : 0)).toLower())
+            .toStdString();
+    });
+}
+
+/// False for a line that a browser would ignore.
+bool parse_cookie(std::string_view line, const CookieSite& site, Cookie& cookie) {
+    const bool has_control = std::ranges::any_of(
+        line, [](char each) { return static_cast<unsigned char>(each) < ' ' && each != '\t'; });
+    std::string_view pair = take_item(line, ';');
+    if (has_control || pair.starts_with('=') || pair.find('=') == std::string_view::npos) {
+        return false;
     }
-    Cookie cookie{name, value, site.host, site.path.left(std::max<qsizetype>(1, site.path.lastIndexOf('/')))};
+    cookie.name = take_item(pair, '=');
+    cookie.value = pair;
+    cookie.domain = site.host;
+    cookie.path = site.path.substr(0, std::max<std::size_t>(1, site.path.rfind('/')));
+    cookie.is_host_only = true;
+    cookie.is_secure = false;
+    cookie.expires = Cookie().expires;
     std::optional<qint64> by_age;
-    for (const QByteArray& part : parts.mid(1)) {
-        const auto [given, setting] = name_and_value(part);
-        const QByteArray attribute = given.toLower();
-        if (attribute == "max-age") {
+    while (!line.empty()) {
+        std::string_view setting = take_item(line, ';');
+        const std::string_view attribute = take_item(setting, '=');
+        if (is_word(attribute, "max-age")) {
             by_age = expiry_after(setting);
-        } else if (attribute == "expires") {
+        } else if (is_word(attribute, "expires")) {
             cookie.expires = expiry_at(setting).value_or(cookie.expires);
-        } else if (attribute == "domain" && !setting.isEmpty()) {
-            cookie.domain = QUrl::fromAce(setting.mid(setting.startsWith('.') ? 1 : 0).toLower());
+        } else if (is_word(attribute, "domain") && !setting.empty()) {
+            cookie.domain = domain_of(setting);
             cookie.is_host_only = false;
-        } else if (attribute == "path" && setting.startsWith('/')) {
-            cookie.path = QString::fromUtf8(setting);
+        } else if (is_word(attribute, "path") && setting.starts_with('/')) {
+            cookie.path = setting;
         }
-        cookie.is_secure = cookie.is_secure || attribute == "secure";
+        cookie.is_secure = cookie.is_secure || is_word(attribute, "secure");
     }
     cookie.expires = by_age.value_or(cookie.expires);
-    const bool is_own = cookie.domain == site.host || site.is_below(cookie.domain);
-    return is_own && (site.is_secure || !cookie.is_secure) ? std::optional(cookie) : std::nullopt;
+    return (cookie.domain == site.host || site.is_below(cookie.domain)) &&
+           (site.is_secure || !cookie.is_secure);
 }
 
 } // namespace
 
-void CookieJar::store(Cookie cookie) {
+void CookieJar::start_from(const CookieJar& other) {
+    std::ranges::move(cookies_ | std::views::reverse, std::back_inserter(spare_));
+    cookies_.clear();
+    for (const Cookie& cookie : other.cookies_) {
+        append(cookie);
+    }
+}
+
+void CookieJar::append(const Cookie& cookie) {
+    if (spare_.empty()) {
+        cookies_.push_back(cookie);
+        return;
+    }
+    cookies_.emplace_back(std::move(spare_.back())) = cookie;
+    spare_.pop_back();
+}
+
+void CookieJar::store(const Cookie& cookie) {
     // RFC 6265, 6.1 asks for at least 50 per host. The cap keeps a server that invents cookies from filling
     // the memory.
     constexpr std::size_t max_cookies = 300;
     if (const auto same =
             std::ranges::find_if(cookies_, [&](const Cookie& each) { return each.is_same_as(cookie); });
         same != cookies_.end()) {
-        *same = std::move(cookie);
+        *same = cookie;
         return;
     }
     if (cookies_.size() == max_cookies) {
         cookies_.erase(std::ranges::min_element(cookies_, {}, &Cookie::expires));
     }
-    const auto place = std::ranges::find_if(
-        cookies_, [&](const Cookie& each) { return each.path.size() < cookie.path.size(); });
-    cookies_.insert(place, std::move(cookie));
+    append(cookie);
+    std::rotate(std::find_if(cookies_.begin(), cookies_.end() - 1,
+                             [&](const Cookie& each) { return each.path.size() < cookie.path.size(); }),
+                cookies_.end() - 1, cookies_.end());
 }
 
 void CookieJar::take_from(const Response& response, const MessageParts& request) {
-    for (const auto& [name, value] : response.headers) {
-        if (name.compare("Set-Cookie", Qt::CaseInsensitive) == 0) {
-            if (auto cookie = parse_cookie(value, CookieSite(request))) {
-                store(std::move(*cookie));
-            }
+    static thread_local Cookie cookie;
+    for (const std::string_view line : response.headers.values_of("Set-Cookie")) {
+        if (parse_cookie(line, CookieSite(request), cookie)) {
+            store(cookie);
         }
     }
 }
 
-QByteArray CookieJar::header_for(const MessageParts& request) const {
+void CookieJar::add_to(MessageParts& request) const {
+    static thread_local std::string buffer;
     const auto given =
         std::ranges::find_if(request.headers, [](const Header& each) { return each.is("Cookie"); });
-    QByteArray preset = given == request.headers.end() ? QByteArray() : given->value.toUtf8();
+    std::string_view preset =
+        given == request.headers.end() ? std::string_view() : as_utf8(given->value, buffer);
+    std::string& header = request.cookies ? *request.cookies : request.cookies.emplace();
+    header = cookies_.empty() ? preset : std::string_view();
     if (cookies_.empty()) {
-        return preset;
+        return;
     }
     const CookieSite site(request);
-    const qint64 now = QDateTime::currentMSecsSinceEpoch();
-    QByteArrayList pairs = preset.split(';');
-    QByteArrayList stored;
-    for (const Cookie& cookie : cookies_) {
-        if (site.gets(cookie)) {
-            pairs.removeIf([&](const QByteArray& pair) { return name_and_value(pair).first == cookie.name; });
-            if (cookie.expires > now) {
-                stored << cookie.name + '=' + cookie.value;
-            }
+    const auto next_pair = [&]() -> std::string& { return header.append(header.empty() ? "" : "; "); };
+    while (!preset.empty()) {
+        const std::string_view pair = take_item(preset, ';');
+        const std::string_view name = trimmed(pair.substr(0, pair.find('=')));
+        if (!pair.empty() && std::ranges::none_of(cookies_, [&](const Cookie& each) {
+                return each.name == name && site.gets(each);
+            })) {
+            next_pair().append(pair);
         }
     }
-    if (const QByteArray kept = pairs.join(';').trimmed(); !kept.isEmpty()) {
-        stored.prepend(kept.endsWith(';') ? kept.chopped(1) : kept);
+    for (const Cookie& cookie : cookies_) {
+        if (site.gets(cookie) &&
+            (cookie.expires == Cookie().expires || cookie.expires > QDateTime::currentMSecsSinceEpoch())) {
+            next_pair().append(cookie.name).append("=").append(cookie.value);
+        }
     }
-    return stored.join("; ");
 }
 
 void CookieJar::renew(const CookieJar& old, const CookieJar& fresh) {

@@ -9,10 +9,11 @@
 namespace kneepoint {
 
 struct Cookie {
-    QByteArray name;
-    QByteArray value;
-    QString domain;
-    QString path;
+    std::string name;
+    std::string value;
+    /// In ASCII.
+    std::string domain;
+    std::string path;
     /// Subdomains do not get it.
     bool is_host_only = true;
     bool is_secure = false;
@@ -31,22 +32,25 @@ struct Cookie {
 class CookieJar {
 public:
     bool is_empty() const { return cookies_.empty(); }
-    void clear() { cookies_.clear(); }
+    /// Takes the cookies of `other` in place of its own, whose buffers it uses again.
+    void start_from(const CookieJar& other);
     const std::vector<Cookie>& all() const { return cookies_; }
 
     void take_from(const Response& response, const MessageParts& request);
-    /// The value of the request's `Cookie` header. Cookies that the request presets stay in it, until the
+    /// Sets the request's `cookies`. Those that the request presets stay in it, until the
     /// server replaces or deletes them.
-    QByteArray header_for(const MessageParts& request) const;
+    void add_to(MessageParts& request) const;
     /// Swaps the cookies that came from `old` for those of `fresh`, and keeps the ones that have been set
     /// since.
     void renew(const CookieJar& old, const CookieJar& fresh);
 
 private:
-    void store(Cookie cookie);
+    void store(const Cookie& cookie);
+    void append(const Cookie& cookie);
 
     /// Longer paths first, then the older ones. An expired cookie stays, since it hides a preset one.
     std::vector<Cookie> cookies_;
+    std::vector<Cookie> spare_;
 };
 
 } // namespace kneepoint

@@ -11,31 +11,6 @@
 namespace kneepoint {
 namespace {
 
-bool is_blank(char each) {
-    return each == ' ' || each == '\t' || each == '\r';
-}
-
-std::string_view trimmed(std::string_view text) {
-    while (!text.empty() && is_blank(text.front())) {
-        text.remove_prefix(1);
-    }
-    while (!text.empty() && is_blank(text.back())) {
-        text.remove_suffix(1);
-    }
-    return text;
-}
-
-/// Removes the first item of a list from it, and returns that item.
-std::string_view take_item(std::string_view& list, char separator) {
-    const std::string_view item = list.substr(0, list.find(separator));
-    list = trimmed(list.substr(std::min(list.size(), item.size() + 1)));
-    return trimmed(item);
-}
-
-bool is_word(std::string_view text, std::string_view word) {
-    return text.size() == word.size() && qstrnicmp(text.data(), word.data(), word.size()) == 0;
-}
-
 std::optional<std::uint64_t> whole_number(std::string_view digits, int base) {
     std::uint64_t number = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
@@ -60,10 +35,10 @@ void Http1Parser::expect_request() {
     reads_request_ = true;
 }
 
-void Http1Parser::expect_response(bool to_head_request, Response* copy) {
+void Http1Parser::expect_response(bool to_head_request, Stream* reader) {
     stage_ = Stage::StartLine;
     message_ = {};
-    offered_copy_ = copy;
+    reader_ = reader;
     reads_request_ = false;
     is_head_ = to_head_request;
     has_begun_ = false;
@@ -96,15 +71,33 @@ void Http1Parser::consume(std::string_view& bytes) {
 
 void Http1Parser::take_body(std::string_view& bytes) {
     const std::string_view piece = bytes.substr(0, missing_);
-    if (message_.copy != nullptr) {
-        message_.copy->add_body(piece);
-    }
+    const bool wants_more = reader_ == nullptr || reader_->data(piece);
     message_.body_bytes += std::ssize(piece);
     missing_ -= piece.size();
     bytes.remove_prefix(piece.size());
-    if (missing_ == 0) {
-        stage_ = stage_ == Stage::Chunk ? Stage::ChunkEnd : Stage::Done;
+    if (missing_ == 0 && stage_ == Stage::Body) {
+        finish();
+    } else if (!wants_more) {
+        message_.closes = true;
+        finish();
+    } else if (missing_ == 0) {
+        stage_ = Stage::ChunkEnd;
     }
+}
+
+void Http1Parser::finish() {
+    stage_ = Stage::Done;
+    if (reader_ != nullptr) {
+        reader_->end();
+    }
+}
+
+bool Http1Parser::finish_at_close() {
+    if (stage_ != Stage::BodyUntilClose) {
+        return false;
+    }
+    finish();
+    return true;
 }
 
 // A line may end in a bare LF (RFC 9112, 2.2).
@@ -142,7 +135,7 @@ void Http1Parser::read_line(std::string_view line) {
     } else if (stage_ == Stage::Headers) {
         end_headers();
     } else {
-        stage_ = Stage::Done;
+        finish();
     }
 }
 
@@ -166,17 +159,16 @@ void Http1Parser::read_status_line(std::string_view line) {
     if (message_.status < lowest || message_.status > highest) {
         message_.status = 0;
         refuse(QObject::tr("The status line \"%1\" has no status of three digits.").arg(excerpt_of(line)));
-    } else if (offered_copy_ != nullptr && offered_copy_->begin(message_.status)) {
-        message_.copy = offered_copy_;
-        message_.copy->status_line = QByteArray(line.data(), std::ssize(line));
+    } else if (reader_ != nullptr) {
+        reader_->begin(message_.status, line);
     }
 }
 
 void Http1Parser::read_field(std::string_view line) {
     if (is_blank(line.front())) {
         // An obsolete line folding (RFC 9112, 5.2).
-        if (message_.copy != nullptr) {
-            message_.copy->extend_header(trimmed(line));
+        if (reader_ != nullptr) {
+            reader_->header({}, trimmed(line));
         }
         return;
     }
@@ -186,13 +178,12 @@ void Http1Parser::read_field(std::string_view line) {
     }
     const std::string_view name = trimmed(line.substr(0, colon));
     std::string_view value = trimmed(line.substr(colon + 1));
-    if (message_.copy != nullptr) {
-        message_.copy->add_header(name, value);
+    if (reader_ != nullptr && !name.empty()) {
+        reader_->header(name, value);
     }
     if (is_word(name, "grpc-status")) {
         message_.grpc_status = grpc_status_of(value);
-    } else if (is_word(name, "Server-Timing") && offered_copy_ != nullptr) {
-        offered_copy_->add_server_timing(value);
+
     } else if (stage_ == Stage::Trailers) {
         return;
     } else if (is_word(name, "Content-Length")) {
@@ -242,12 +233,15 @@ void Http1Parser::end_headers() {
         stage_ = Stage::StartLine;
         message_ = {};
     } else if (!reads_request_ && (is_head_ || status == 101 || status == 204 || status == 304)) {
-        stage_ = Stage::Done;
+        finish();
     } else if (message_.is_chunked) {
         stage_ = Stage::ChunkSize;
     } else if (message_.length || reads_request_) {
         missing_ = message_.length.value_or(0);
-        stage_ = missing_ > 0 ? Stage::Body : Stage::Done;
+        stage_ = Stage::Body;
+        if (missing_ == 0) {
+            finish();
+        }
     } else {
         missing_ = UINT64_MAX;
         stage_ = Stage::BodyUntilClose;

@@ -18,13 +18,13 @@ public:
     enum class Progress { NeedsMore, Complete, Malformed };
 
     void expect_request();
-    /// Interim responses, such as 100 Continue, are skipped. A null `copy` discards the response.
-    void expect_response(bool to_head_request, Response* copy);
+    /// Interim responses, such as 100 Continue, are skipped. A null `reader` discards the response.
+    void expect_response(bool to_head_request, Stream* reader);
     /// Bytes past the end of the message are kept for the next one.
     Progress feed(std::string_view bytes);
 
-    /// Whether the message is one that ends when the peer closes the connection.
-    bool ends_at_close() const { return stage_ == Stage::BodyUntilClose; }
+    /// The peer has closed the connection. Returns whether that completes the message.
+    bool finish_at_close();
     /// Whether any byte has arrived since `expect_request` or `expect_response`.
     bool has_begun() const { return has_begun_; }
     bool has_surplus() const { return !unread_.empty(); }
@@ -61,8 +61,7 @@ private:
         bool is_chunked = false;
         bool keeps_alive = false;
         bool closes = false;
-        /// Null unless the response is to be kept.
-        Response* copy = nullptr;
+
         std::size_t line_bytes = 0;
         std::int64_t body_bytes = 0;
     };
@@ -78,13 +77,14 @@ private:
     void read_length(std::string_view value);
     void read_chunk_size(std::string_view line);
     void end_headers();
+    void finish();
     void refuse(QString fault);
 
     Stage stage_ = Stage::StartLine;
     Parsed message_;
     /// The bytes that the body or its current chunk still lacks.
     std::uint64_t missing_ = 0;
-    Response* offered_copy_ = nullptr;
+    Stream* reader_ = nullptr;
     std::string unread_;
     std::string target_;
     QString fault_;

@@ -20,37 +20,38 @@ std::string_view text_of(const std::uint8_t* bytes, std::size_t size) {
     return {reinterpret_cast<const char*>(bytes), size};
 }
 
-nghttp2_nv field_of(const QByteArray& name, const QByteArray& value) {
-    const auto bytes = [](const QByteArray& text) {
-        return reinterpret_cast<std::uint8_t*>(const_cast<char*>(text.constData()));
+nghttp2_nv field_of(std::string_view name, std::string_view value) {
+    const auto bytes = [](std::string_view text) {
+        return reinterpret_cast<std::uint8_t*>(const_cast<char*>(text.data()));
     };
-    return {bytes(name), bytes(value), static_cast<std::size_t>(name.size()),
-            static_cast<std::size_t>(value.size()), NGHTTP2_NV_FLAG_NONE};
+    return {bytes(name), bytes(value), name.size(), value.size(), NGHTTP2_NV_FLAG_NONE};
 }
 
 } // namespace
 
 struct Http2Session::State {
-    struct Stream {
+    struct OpenStream {
         Ended result;
         const Body* body = nullptr;
         qint64 body_size = 0;
         qint64 body_sent = 0;
-        Response* copy = nullptr;
+        Stream* reader = nullptr;
         ByteCounts* bytes = nullptr;
-        bool is_wanted = false;
     };
 
     static State& of(void* user) { return *static_cast<State*>(user); }
 
     /// Null once the stream has ended or been cancelled.
-    Stream* find(std::int32_t id) {
+    OpenStream* find(std::int32_t id) {
         const auto found = streams.find(id);
         return found == streams.end() ? nullptr : &found->second;
     }
 
     void end(std::int32_t id, Outcome outcome) {
         if (auto stream = streams.extract(id)) {
+            if (stream.mapped().reader != nullptr && outcome == Outcome::Completed) {
+                stream.mapped().reader->end();
+            }
             ended.push_back(stream.mapped().result);
             ended.back().outcome = outcome;
         }
@@ -59,7 +60,7 @@ struct Http2Session::State {
     void count(const nghttp2_frame_hd& head, std::int64_t ByteCounts::*direction) {
         const bool is_message =
             head.type == NGHTTP2_HEADERS || head.type == NGHTTP2_CONTINUATION || head.type == NGHTTP2_DATA;
-        if (const Stream* stream = is_message ? find(head.stream_id) : nullptr) {
+        if (const OpenStream* stream = is_message ? find(head.stream_id) : nullptr) {
             stream->bytes->*direction += frame_head_bytes + static_cast<std::int64_t>(head.length);
         }
     }
@@ -72,42 +73,34 @@ struct Http2Session::State {
     static int on_header(nghttp2_session*, const nghttp2_frame* frame, const std::uint8_t* name,
                          std::size_t name_size, const std::uint8_t* value, std::size_t value_size,
                          std::uint8_t, void* user) {
-        const bool is_status = text_of(name, name_size) == ":status";
-        const bool is_grpc_status = text_of(name, name_size) == "grpc-status";
-        const bool is_timing = text_of(name, name_size) == "server-timing";
         State& state = of(user);
-        Stream* stream = is_status || is_grpc_status || is_timing || state.copies
-                             ? state.find(frame->hd.stream_id)
-                             : nullptr;
+        OpenStream* stream = state.find(frame->hd.stream_id);
         if (stream == nullptr) {
             return 0;
         }
-        if (is_grpc_status) {
+        if (text_of(name, name_size) == "grpc-status") {
             stream->result.grpc_status = grpc_status_of(text_of(value, value_size));
         }
-        if (is_timing && stream->copy != nullptr) {
-            stream->copy->add_server_timing(text_of(value, value_size));
-        }
-        if (is_status) {
+        if (text_of(name, name_size) == ":status") {
             // nghttp2 has checked that these are three digits.
             stream->result.status = 100 * (value[0] - '0') + 10 * (value[1] - '0') + (value[2] - '0');
             stream->result.first_byte_at = stream->result.first_byte_at.value_or(state.received_at);
-            stream->is_wanted = stream->copy != nullptr && stream->copy->begin(stream->result.status);
-            state.copies = state.copies || stream->is_wanted;
-            if (stream->is_wanted) {
-                stream->copy->status_line = "HTTP/2 " + QByteArray::number(stream->result.status);
+            if (stream->reader != nullptr) {
+                stream->reader->begin(stream->result.status,
+                                      std::string("HTTP/2 ").append(text_of(value, value_size)));
             }
-        } else if (stream->is_wanted) {
-            stream->copy->add_header(text_of(name, name_size), text_of(value, value_size));
+        } else if (stream->reader != nullptr) {
+            stream->reader->header(text_of(name, name_size), text_of(value, value_size));
         }
         return 0;
     }
 
-    static int on_data(nghttp2_session*, std::uint8_t, std::int32_t id, const std::uint8_t* bytes,
+    static int on_data(nghttp2_session* session, std::uint8_t, std::int32_t id, const std::uint8_t* bytes,
                        std::size_t size, void* user) {
-        if (const Stream* stream = of(user).copies ? of(user).find(id) : nullptr;
-            stream != nullptr && stream->is_wanted) {
-            stream->copy->add_body(text_of(bytes, size));
+        if (const OpenStream* stream = of(user).find(id);
+            stream != nullptr && stream->reader != nullptr && !stream->reader->data(text_of(bytes, size))) {
+            nghttp2_submit_rst_stream(session, NGHTTP2_FLAG_NONE, id, NGHTTP2_CANCEL);
+            of(user).end(id, Outcome::Completed);
         }
         return 0;
     }
@@ -124,7 +117,7 @@ struct Http2Session::State {
                                           : Outcome::Reset);
         } else if ((head.type == NGHTTP2_HEADERS || head.type == NGHTTP2_DATA) &&
                    (head.flags & NGHTTP2_FLAG_END_STREAM) != 0) {
-            if (const Stream* stream = state.find(head.stream_id);
+            if (const OpenStream* stream = state.find(head.stream_id);
                 stream != nullptr && stream->body_sent < stream->body_size) {
                 nghttp2_submit_rst_stream(session, NGHTTP2_FLAG_NONE, head.stream_id, NGHTTP2_CANCEL);
             }
@@ -153,7 +146,7 @@ struct Http2Session::State {
 
     static ssize_t read_body(nghttp2_session*, std::int32_t id, std::uint8_t* buffer, std::size_t room,
                              std::uint32_t* flags, nghttp2_data_source*, void* user) {
-        Stream* stream = of(user).find(id);
+        OpenStream* stream = of(user).find(id);
         if (stream == nullptr) {
             return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
         }
@@ -168,12 +161,10 @@ struct Http2Session::State {
     }
 
     nghttp2_session* session = nullptr;
-    std::unordered_map<std::int32_t, Stream> streams;
+    std::unordered_map<std::int32_t, OpenStream> streams;
     std::vector<Ended> ended;
     Clock::time_point received_at;
     QString fault;
-    /// Whether any response has had to be stored yet. Until then, headers and data need no stream lookup.
-    bool copies = false;
     bool has_settings = false;
     bool broken = false;
 };
@@ -205,17 +196,16 @@ Http2Session::~Http2Session() {
     nghttp2_session_del(state_->session);
 }
 
-int Http2Session::submit(const Message& message, qint64 body_bytes, Response* copy, ByteCounts& bytes,
+int Http2Session::submit(const Message& message, qint64 body_bytes, Stream* reader, ByteCounts& bytes,
                          void* tag) {
     const qint64 size = message.body.size_for(body_bytes);
     QVarLengthArray<nghttp2_nv, 32> fields;
-    for (const auto& [name, value] : message.fields) {
+    for (const auto& [name, value] : message.fields.all()) {
         fields.append(field_of(name, value));
     }
-    static const QByteArray length_name = "content-length";
-    const QByteArray length = message.body.grows() ? QByteArray::number(size) : QByteArray();
-    if (!length.isEmpty()) {
-        fields.append(field_of(length_name, length));
+    const std::string length = message.body.grows() ? std::to_string(size) : std::string();
+    if (!length.empty()) {
+        fields.append(field_of("content-length", length));
     }
     const nghttp2_data_provider body{{}, State::read_body};
     const std::int32_t id = nghttp2_submit_request(state_->session, nullptr, fields.data(), fields.size(),
@@ -224,10 +214,11 @@ int Http2Session::submit(const Message& message, qint64 body_bytes, Response* co
         return 0;
     }
 
-    state_->streams.emplace(
-        id,
-        State::Stream{
-            .result = {.tag = tag}, .body = &message.body, .body_size = size, .copy = copy, .bytes = &bytes});
+    state_->streams.emplace(id, State::OpenStream{.result = {.tag = tag},
+                                                  .body = &message.body,
+                                                  .body_size = size,
+                                                  .reader = reader,
+                                                  .bytes = &bytes});
     return id;
 }
 
@@ -243,8 +234,8 @@ void Http2Session::abandon() {
     }
 }
 
-void Http2Session::receive(std::string_view bytes) {
-    state_->received_at = Clock::now();
+void Http2Session::receive(std::string_view bytes, Clock::time_point now) {
+    state_->received_at = now;
     if (nghttp2_session_mem_recv(state_->session, reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                  bytes.size()) < 0) {
         state_->broken = true;

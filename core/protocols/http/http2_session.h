@@ -32,14 +32,14 @@ public:
     ~Http2Session();
     Q_DISABLE_COPY_MOVE(Http2Session)
 
-    /// Returns the stream id, or 0 if the session can start no more streams. `message`, `copy` and `bytes`
+    /// Returns the stream id, or 0 if the session can start no more streams. `message`, `reader` and `bytes`
     /// must live until the stream has ended. The sizes of its header and data frames are added to `bytes`.
-    int submit(const Message& message, qint64 body_bytes, Response* copy, ByteCounts& bytes, void* tag);
+    int submit(const Message& message, qint64 body_bytes, Stream* reader, ByteCounts& bytes, void* tag);
     void cancel(int stream);
     /// Ends every stream as `Reset`.
     void abandon();
 
-    void receive(std::string_view bytes);
+    void receive(std::string_view bytes, Clock::time_point now);
     /// The next bytes to send, as flow control allows. Valid until the next call.
     std::string_view next_output();
     /// Moves the streams that have ended to the end of `ended`.

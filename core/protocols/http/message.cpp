@@ -1,97 +1,142 @@
 #include "core/protocols/http/message.h"
 
+#include "core/base/reuse.h"
+#include "core/base/utf8.h"
+
 namespace kneepoint {
 namespace {
 
 constexpr qsizetype largest_body_in_head = 16 << 10;
 
-QByteArray target_of(const QUrl& url) {
-    // Resolving against itself removes "." and ".." from the path, as a browser does.
-    const QByteArray target = url.resolved(url).toEncoded(QUrl::RemoveScheme | QUrl::RemoveAuthority);
-    return target.startsWith('/') ? target : '/' + target;
-}
-
-/// `Host` comes first, then our defaults, then the plan's headers in their order.
-Fields fields_of(const MessageParts& parts) {
-    const QUrl& url = parts.url;
-    const bool default_port = url.port() == default_port_of(url);
-    Fields fields{
-        {"Host",
-         (default_port ? url.adjusted(QUrl::RemovePort) : url).authority(QUrl::FullyEncoded).toLatin1()}};
-    for (const auto& [name, value] :
-         {std::pair("User-Agent", "Kneepoint/" KNEEPOINT_VERSION), {"Accept", "*/*"}}) {
-        if (!has_header(parts.headers, name)) {
-            fields.emplace_back(name, value);
-        }
-    }
+/// Gives `take` each field. `Host` comes first, then our defaults, then the plan's headers in their order.
+void visit_fields(const MessageParts& parts, const Framing& framing, const auto& take) {
+    static thread_local std::string name;
+    static thread_local std::string value;
+    const Header* host = nullptr;
+    bool has_agent = false;
+    bool has_accept = false;
     for (const Header& header : parts.headers) {
-        if (header.is("Host")) {
-            fields.first().second = header.value.toUtf8();
-        } else if (header.is("Cookie") && parts.cookies) {
-            if (!parts.cookies->isEmpty()) {
-                fields.emplace_back(header.name.toLatin1(), *parts.cookies);
+        host = header.is("Host") ? &header : host;
+        has_agent = has_agent || header.is("User-Agent");
+        has_accept = has_accept || header.is("Accept");
+    }
+    take("Host", host != nullptr ? as_utf8(host->value, value) : parts.url.authority());
+    if (!has_agent) {
+        take("User-Agent", "Kneepoint/" KNEEPOINT_VERSION);
+    }
+    if (!has_accept) {
+        take("Accept", "*/*");
+    }
+    bool has_cookies = parts.cookies && !parts.cookies->empty();
+    for (const Header& header : parts.headers) {
+        as_utf8(header.name, name);
+        // An empty value only withholds our default.
+        const bool is_withheld =
+            header.value.isEmpty() && (is_word(name, "User-Agent") || is_word(name, "Accept"));
+        if (is_word(name, "Cookie") && parts.cookies) {
+            if (std::exchange(has_cookies, false)) {
+                take(name, *parts.cookies);
             }
-        } else if (header.value.isEmpty() && (header.is("User-Agent") || header.is("Accept"))) {
-            // An empty value only withholds our default.
-            continue;
-        } else if (!header.is("Content-Length") && !header.is("Connection")) {
-            fields.emplace_back(header.name.toLatin1(), header.value.toUtf8());
+        } else if (!is_withheld && !is_word(name, "Host") && !is_word(name, "Content-Length") &&
+                   !is_word(name, "Connection")) {
+            take(name, as_utf8(header.value, value));
         }
     }
-    if (parts.cookies && !parts.cookies->isEmpty() && !has_header(parts.headers, "Cookie")) {
-        fields.emplace_back("Cookie", *parts.cookies);
+    if (!framing.proxy_authorization.empty()) {
+        take("Proxy-Authorization", framing.proxy_authorization);
     }
-    return fields;
+    if (has_cookies) {
+        take("Cookie", *parts.cookies);
+    }
 }
 
-void write_http1(const MessageParts& parts, const QString& connection, bool states_length, Message& message) {
-    const QByteArray origin =
-        parts.absolute_form ? parts.url.toEncoded(QUrl::RemovePath | QUrl::RemoveQuery) : QByteArray();
-    QByteArray& bytes = message.bytes =
-        parts.method.toLatin1() + ' ' + origin + target_of(parts.url) + " HTTP/1.1\r\n";
-    for (const auto& [name, value] : fields_of(parts)) {
-        bytes += name + ": " + value + "\r\n";
-    }
+void append_head_end(std::string& bytes, qint64 body_bytes) {
+    bytes.append("Content-Length: ").append(std::to_string(body_bytes)).append("\r\n\r\n");
+}
+
+void write_http1(const MessageParts& parts, const Framing& framing, QStringView connection,
+                 bool states_length, Message& message) {
+    std::string& bytes = message.bytes;
+    append_utf8(bytes, parts.method);
+    bytes.append(" ")
+        .append(framing.absolute_form ? parts.url.origin() : std::string_view())
+        .append(parts.url.target())
+        .append(" HTTP/1.1\r\n");
+    visit_fields(parts, framing, [&](std::string_view name, std::string_view value) {
+        bytes.append(name).append(": ").append(value).append("\r\n");
+    });
     if (!connection.isEmpty()) {
-        bytes += "Connection: " + connection.toUtf8() + "\r\n";
+        append_utf8(bytes.append("Connection: "), connection);
+        bytes += "\r\n";
     }
-    if (parts.body.grows()) {
+    const qint64 size = parts.body.size_for();
+    if (!parts.body.grows()) {
+        states_length ? append_head_end(bytes, size) : void(bytes += "\r\n");
+    }
+    if (parts.body.grows() || size > largest_body_in_head) {
+        message.body = parts.body;
         return;
     }
-    bytes += states_length ? http1_head_end(parts.body.size_for()) : "\r\n";
-    if (parts.body.size_for() <= largest_body_in_head) {
-        bytes += std::exchange(message.body, {}).start(largest_body_in_head);
+    for (const std::size_t head = bytes.size(); std::cmp_less(bytes.size() - head, size);) {
+        bytes += parts.body.piece(static_cast<qint64>(bytes.size() - head), size);
     }
 }
 
-void write_http2(const MessageParts& parts, bool states_length, Message& message) {
-    const Fields given = fields_of(parts);
-    message.fields = {{":method", parts.method.toLatin1()},
-                      {":scheme", parts.url.scheme().toLatin1()},
-                      {":authority", given.first().second},
-                      {":path", target_of(parts.url)}};
-    // RFC 9113, 8.2.2: connection-specific headers would make the request malformed.
-    static const QByteArrayList of_http1{"keep-alive", "proxy-connection", "upgrade", "te"};
-    for (const auto& [name, value] : given.mid(1)) {
-        if (const QByteArray lower = name.toLower();
-            !of_http1.contains(lower) || (lower == "te" && value == "trailers")) {
-            message.fields.emplace_back(lower, value);
+void write_http2(const MessageParts& parts, const Framing& framing, bool states_length, Message& message) {
+    static thread_local std::string text;
+    Fields& fields = message.fields;
+    fields.add(":method", as_utf8(parts.method, text));
+    fields.add(":scheme", parts.url.is_secure() ? "https" : "http");
+    visit_fields(parts, framing, [&](std::string_view name, std::string_view value) {
+        text = name;
+        std::ranges::transform(text, text.begin(), [](char each) {
+            return each >= 'A' && each <= 'Z' ? static_cast<char>(each - 'A' + 'a') : each;
+        });
+        // RFC 9113, 8.2.2: connection-specific headers would make the request malformed.
+        const bool is_of_http1 = text == "keep-alive" || text == "proxy-connection" || text == "upgrade" ||
+                                 (text == "te" && value != "trailers");
+        if (text == "host") {
+            fields.add(":authority", value);
+            fields.add(":path", parts.url.target());
+        } else if (!is_of_http1) {
+            fields.add(text, value);
         }
-    }
+    });
     if (states_length && !parts.body.grows()) {
-        message.fields.emplace_back("content-length", QByteArray::number(parts.body.size_for()));
+        fields.add("content-length", std::to_string(parts.body.size_for()));
     }
+    message.body = parts.body;
 }
 
 } // namespace
 
 void Body::append(const QByteArray& bytes) {
-    size_ += bytes.size();
-    if (!pieces_.isEmpty() && pieces_.last().size() + bytes.size() <= largest_body_in_head) {
-        pieces_.last() += bytes;
-    } else if (!bytes.isEmpty()) {
-        pieces_ << bytes;
+    if (bytes.size() <= largest_body_in_head) {
+        append_copy(bytes);
+    } else {
+        size_ += bytes.size();
+        pieces_.push_back(bytes);
     }
+}
+
+void Body::append_copy(QByteArrayView bytes) {
+    if (bytes.isEmpty()) {
+        return;
+    }
+    if (pieces_.empty() || pieces_.back().size() + bytes.size() > largest_body_in_head) {
+        pieces_.push_back(SpareTexts<QByteArray>::take());
+    }
+    size_ += bytes.size();
+    pieces_.back().append(bytes);
+}
+
+void Body::clear() {
+    for (QByteArray& piece : pieces_) {
+        SpareTexts<QByteArray>::give(std::move(piece));
+    }
+    pieces_.clear();
+    filler_ = after_ = {};
+    size_ = 0;
 }
 
 void Body::make_growing() {
@@ -99,7 +144,7 @@ void Body::make_growing() {
     static const QByteArray letters(filler_bytes, 'x');
     // Spaces after the text leave JSON and XML valid.
     static const QByteArray spaces(filler_bytes, ' ');
-    const QByteArray text = pieces_.join();
+    const QByteArray text = start(size_);
     const QByteArray mark = filler_mark.data();
     const qsizetype at = text.indexOf(mark);
     filler_ = at < 0 && !text.isEmpty() ? spaces : letters;
@@ -131,30 +176,40 @@ QByteArray Body::start(qint64 bytes) const {
     return text + after_.left(bytes - text.size());
 }
 
-Message make_message(const MessageParts& parts) {
-    static const QStringList idempotent{"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
+void write_message(const MessageParts& parts, const Framing& framing, Message& message) {
+    const QStringView method = parts.method;
     const auto given =
         std::ranges::find_if(parts.headers, [](const Header& header) { return header.is("Connection"); });
-    const QString connection = !parts.keep_alive              ? "close"
-                               : given == parts.headers.end() ? QString()
-                                                              : given->value;
-    Message message{.body = parts.body,
-                    .is_head = parts.method == "HEAD",
-                    .is_idempotent = idempotent.contains(parts.method),
-                    .closes_connection = connection.contains("close", Qt::CaseInsensitive)};
+    const QStringView connection = !parts.keep_alive              ? u"close"
+                                   : given == parts.headers.end() ? QStringView()
+                                                                  : given->value;
+    message.bytes.clear();
+    message.fields.clear();
+    message.body.clear();
+    message.is_head = method == u"HEAD";
+    message.is_idempotent = method == u"GET" || message.is_head || method == u"PUT" || method == u"DELETE" ||
+                            method == u"OPTIONS" || method == u"TRACE";
+    message.closes_connection = !connection.isEmpty() && connection.contains(u"close", Qt::CaseInsensitive);
     // RFC 9110, 8.6: methods that give a body a meaning state its length even where it is empty.
-    const bool states_length = parts.body.size_for() > 0 || parts.method == "POST" || parts.method == "PUT" ||
-                               parts.method == "PATCH";
-    if (parts.version == HttpVersion::Http2) {
-        write_http2(parts, states_length, message);
+    const bool states_length =
+        parts.body.size_for() > 0 || method == u"POST" || method == u"PUT" || method == u"PATCH";
+    if (framing.version == HttpVersion::Http2) {
+        write_http2(parts, framing, states_length, message);
     } else {
-        write_http1(parts, connection, states_length, message);
+        write_http1(parts, framing, connection, states_length, message);
     }
+}
+
+Message make_message(const MessageParts& parts, const Framing& framing) {
+    Message message;
+    write_message(parts, framing, message);
     return message;
 }
 
-QByteArray http1_head_end(qint64 body_bytes) {
-    return "Content-Length: " + QByteArray::number(body_bytes) + "\r\n\r\n";
+std::string http1_head_end(qint64 body_bytes) {
+    std::string bytes;
+    append_head_end(bytes, body_bytes);
+    return bytes;
 }
 
 } // namespace kneepoint

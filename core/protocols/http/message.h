@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/plan/plan.h"
+#include "core/protocols/http/fields.h"
+#include "core/protocols/http/request_url.h"
 
 #include <QByteArrayList>
 
@@ -13,6 +15,9 @@ namespace kneepoint {
 class Body {
 public:
     void append(const QByteArray& bytes);
+    void append_copy(QByteArrayView bytes);
+    /// Keeps a buffer for the next body.
+    void clear();
     /// Has the body padded at `filler_mark`, or at its end if it has no mark.
     void make_growing();
 
@@ -25,19 +30,17 @@ public:
     QByteArray start(qint64 bytes) const;
 
 private:
-    QByteArrayList pieces_;
+    std::vector<QByteArray> pieces_;
     /// The padding of a growing body, repeated as often as needed between `pieces_` and `after_`.
     QByteArray filler_;
     QByteArray after_;
     qint64 size_ = 0;
 };
 
-using Fields = QList<std::pair<QByteArray, QByteArray>>;
-
 /// A request, ready for its protocol.
 struct Message {
     /// HTTP/1.1: the head, and the body if it is small. For a growing body, it stops before `Content-Length`.
-    QByteArray bytes;
+    std::string bytes;
     /// HTTP/2: the header fields. For a growing body, `content-length` is left out.
     Fields fields;
     /// The body, unless `bytes` includes it.
@@ -50,22 +53,30 @@ struct Message {
 
 struct MessageParts {
     QString method;
-    QUrl url;
+    RequestUrl url;
     std::vector<Header> headers;
     Body body;
-    HttpVersion version = HttpVersion::Http1;
+
     bool keep_alive = true;
     /// Replaces the `Cookie` header in `headers`. If it is empty, there is no such header.
-    std::optional<QByteArray> cookies;
+    std::optional<std::string> cookies;
+};
+
+/// How requests are written for one endpoint.
+struct Framing {
+    HttpVersion version = HttpVersion::Http1;
     /// The request line has the absolute URL, as a proxy needs.
     bool absolute_form = false;
+    std::string proxy_authorization;
 };
 
 /// The URL and the headers must have been checked. A given `Host`, `User-Agent` or `Accept` wins over ours;
 /// `Content-Length` is always the body's own.
-Message make_message(const MessageParts& parts);
+Message make_message(const MessageParts& parts, const Framing& framing = {});
+/// The same, in the buffers of an earlier message.
+void write_message(const MessageParts& parts, const Framing& framing, Message& message);
 
 /// The `Content-Length` header and the empty line that end the head of an HTTP/1.1 request.
-QByteArray http1_head_end(qint64 body_bytes);
+std::string http1_head_end(qint64 body_bytes);
 
 } // namespace kneepoint

@@ -1,5 +1,7 @@
 #include "core/protocols/http/response.h"
 
+#include "core/base/reuse.h"
+
 #include <algorithm>
 #include <atomic>
 #include <utility>
@@ -34,60 +36,64 @@ void ResponseMemory::release() {
     }
 }
 
-bool Response::begin(int status) {
+void Response::begin(int status, std::string_view line) {
     const bool is_example = status >= 400 && known_failures != nullptr && !known_failures->test(status);
     clear();
-    room = keep == Keep::All ? body_limit : is_example ? example_limit : 0;
-    return keep != Keep::Nothing || is_example;
+    room_ = keep == Keep::All ? body_limit : is_example ? example_limit : 0;
+    is_kept_ = keep != Keep::Nothing || is_example;
+    if (is_kept_) {
+        status_line.append(QByteArrayView(line));
+    }
 }
 
 void Response::clear() {
     server_timing.clear();
-    if (!status_line.isEmpty()) {
-        *this = {keep, known_failures};
+    if (std::exchange(is_kept_, false)) {
+        status_line.resize(0);
+        headers.clear();
+        if (!body.isNull()) {
+            SpareTexts<QByteArray>::give(std::exchange(body, {}));
+        }
+        body_size = 0;
+        ran_out_of_memory = false;
+        memory_ = {};
     }
 }
 
 bool Response::claim(std::size_t bytes) {
-    if (!ran_out_of_memory && !memory.add(static_cast<qint64>(bytes))) {
+    if (!ran_out_of_memory && !memory_.add(static_cast<qint64>(bytes))) {
         ran_out_of_memory = true;
         body = {};
-        memory = {};
+        memory_ = {};
     }
     return !ran_out_of_memory;
 }
 
-void Response::add_header(std::string_view name, std::string_view value) {
-    if (claim(sizeof(headers.first()) + name.size() + value.size())) {
-        headers.emplace_back(QByteArray(name.data(), std::ssize(name)),
-                             QByteArray(value.data(), std::ssize(value)));
-    }
-}
-
-void Response::extend_header(std::string_view value) {
-    if (!headers.isEmpty() && claim(value.size())) {
-        headers.last().second.append(' ').append(value.data(), std::ssize(value));
-    }
-}
-
-void Response::add_body(std::string_view bytes) {
-    if (const std::string_view kept = bytes.substr(0, room - body.size()); claim(kept.size())) {
-        body.append(kept.data(), std::ssize(kept));
-    }
-    body_size += std::ssize(bytes);
-}
-
-void Response::add_server_timing(std::string_view value) {
-    constexpr std::size_t longest = 8 << 10;
-    if (server_timing.size() + value.size() < longest) {
+void Response::header(std::string_view name, std::string_view value) {
+    constexpr std::size_t longest_timing = 8 << 10;
+    if (is_word(name, "Server-Timing") && server_timing.size() + value.size() < longest_timing) {
         server_timing.append(value).push_back(',');
     }
+    if (is_kept_ && claim(sizeof(Fields::Field) + name.size() + value.size())) {
+        name.empty() ? headers.extend_last(value) : headers.add(name, value);
+    }
 }
 
-std::optional<QByteArray> Response::header(QByteArrayView name) const {
-    const auto found = std::ranges::find_if(
-        headers, [&](const auto& each) { return each.first.compare(name, Qt::CaseInsensitive) == 0; });
-    return found == headers.end() ? std::nullopt : std::optional(found->second);
+bool Response::data(std::string_view bytes) {
+    if (const std::string_view kept = bytes.substr(0, room_ - body.size());
+        !kept.empty() && claim(kept.size())) {
+        if (body.isNull()) {
+            body = SpareTexts<QByteArray>::take();
+        }
+        body.append(QByteArrayView(kept));
+    }
+    body_size += is_kept_ ? std::ssize(bytes) : 0;
+    return true;
+}
+
+std::optional<QByteArray> Response::first_header(std::string_view name) const {
+    auto values = headers.values_of(name);
+    return values.empty() ? std::nullopt : std::optional(QByteArrayView(values.front()).toByteArray());
 }
 
 int grpc_status_of(std::string_view value) {

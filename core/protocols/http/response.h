@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/protocols/http/fields.h"
+#include "core/protocols/stream.h"
+
 #include <QByteArray>
 #include <QList>
 
@@ -31,7 +34,7 @@ private:
 };
 
 /// The stored parts of a response. By default a response is only counted and discarded.
-struct Response {
+struct Response final : Stream {
     static constexpr qsizetype body_limit = 16 << 20;
     static constexpr qsizetype example_limit = 64 << 10;
 
@@ -42,7 +45,7 @@ struct Response {
     const std::bitset<1000>* known_failures = nullptr;
 
     QByteArray status_line;
-    QList<std::pair<QByteArray, QByteArray>> headers;
+    Fields headers;
     /// Truncated if the body is larger than the limit.
     QByteArray body;
     qint64 body_size = 0;
@@ -52,22 +55,21 @@ struct Response {
     /// says.
     std::string server_timing;
 
-    /// Starts a response, and discards any interim one. Returns false if no part of it is to be kept.
-    bool begin(int status);
+    void begin(int status, std::string_view line) override;
+    void header(std::string_view name, std::string_view value) override;
+    bool data(std::string_view bytes) override;
+    void end() override {}
+    /// Keeps the buffers for the next response.
     void clear();
-    void add_header(std::string_view name, std::string_view value);
-    /// Continues the last header's value.
-    void extend_header(std::string_view value);
-    void add_body(std::string_view bytes);
-    void add_server_timing(std::string_view value);
     /// The first header with that name, ignoring case.
-    std::optional<QByteArray> header(QByteArrayView name) const;
-
-    qsizetype room = 0;
-    ResponseMemory memory;
+    std::optional<QByteArray> first_header(std::string_view name) const;
 
 private:
     bool claim(std::size_t bytes);
+
+    bool is_kept_ = false;
+    qsizetype room_ = 0;
+    ResponseMemory memory_;
 };
 
 /// The code in a `grpc-status` header or trailer. What is no code counts as UNKNOWN, as in gRPC's clients.
