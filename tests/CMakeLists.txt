@@ -54,8 +54,9 @@ set(cost_of_sanitized_readers/jtl 60)
 set(cost_of_sanitized_readers/statistics 40)
 
 # Links the program NAME_tests, and adds a test NAME/SUITE for each of SUITES, by default all those of FOLDER.
+# Those in ON_EACH_REACTOR also run on the reactors that are not the default.
 function(kneepoint_tests name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" FOLDER "SUITES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" FOLDER "SUITES;LIBRARIES;ON_EACH_REACTOR")
     add_executable(${name}_tests)
     target_link_libraries(${name}_tests PRIVATE tests_${arg_FOLDER} ${arg_LIBRARIES})
     if(NOT arg_SUITES)
@@ -69,6 +70,13 @@ function(kneepoint_tests name)
         if(DEFINED cost_of_${name}/${suite})
             set_tests_properties(${name}/${suite} PROPERTIES COST ${cost_of_${name}/${suite}})
         endif()
+    endforeach()
+    foreach(suite IN LISTS arg_ON_EACH_REACTOR)
+        foreach(reactor epoll portable)
+            add_test(NAME ${name}_${reactor}/${suite} COMMAND ${name}_tests ${suite})
+            set_tests_properties(${name}_${reactor}/${suite} PROPERTIES TIMEOUT 600
+                ENVIRONMENT "KNEEPOINT_REACTOR=${reactor};QTEST_DISABLE_STACK_DUMP=1;LC_ALL=en_US.UTF-8")
+        endforeach()
     endforeach()
 endfunction()
 
@@ -90,10 +98,11 @@ kneepoint_tests(readers FOLDER readers LIBRARIES tests_main native_platform)
 kneepoint_suites(engine PRIVATE rapidcheck Qt6::Sql OpenSSL::SSL)
 kneepoint_tests(engine FOLDER engine LIBRARIES tests_main native_platform)
 kneepoint_tests(portable FOLDER engine LIBRARIES tests_main core_platform_portable
-    SUITES connections engine keep_alive odd_servers scenarios)
+    SUITES engine scenarios)
 
 if(KNEEPOINT_SANITIZED_TESTS)
-    kneepoint_tests(sanitized_engine FOLDER engine LIBRARIES tests_main core_sanitized)
+    kneepoint_tests(sanitized_engine FOLDER engine LIBRARIES tests_main core_sanitized
+        ON_EACH_REACTOR connections engine keep_alive odd_servers responses)
     kneepoint_tests(sanitized_readers FOLDER readers LIBRARIES tests_main core_sanitized)
 endif()
 

@@ -7,7 +7,6 @@
 #include "core/platform/system.h"
 
 namespace kneepoint {
-namespace {
 
 std::vector<ArrivalStream> streams_for(const Plan& plan, Share own) {
     const std::vector<Share> shares = shards_of(plan, own);
@@ -20,8 +19,6 @@ std::vector<ArrivalStream> streams_for(const Plan& plan, Share own) {
     }
     return streams;
 }
-
-} // namespace
 
 Runner::Runner(const Plan& plan, const CompiledPlan& compiled, const Resources& resources, Share share,
                Clock::time_point start)

@@ -2,11 +2,15 @@
 
 #include "core/engine/compiled_plan.h"
 #include "core/engine/run_link.h"
+#include "core/engine/worker.h"
 #include "core/metrics/run_info.h"
 
 #include <thread>
 
 namespace kneepoint {
+
+/// The arrivals of one worker's share.
+std::vector<ArrivalStream> streams_for(const Plan& plan, Share own);
 
 /// Sends one shard of a plan's load from worker threads.
 class Runner {

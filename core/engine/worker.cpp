@@ -15,9 +15,11 @@ using namespace std::chrono_literals;
 constexpr Nanos max_lateness = 500ms;
 /// After Stop, VUs in flight have this long to end by themselves.
 constexpr Nanos stop_grace = 400ms;
-/// Where VUs are due more often than this, they start in batches, this far apart: waking the thread, and the
-/// server's, costs more than a request does.
-constexpr Nanos batch_tick = 100us;
+/// Where VUs are due more often than this, they start in batches: waking the thread, and the server's, costs
+/// more than a request does.
+constexpr Nanos longest_batched_gap = 100us;
+/// The time between two batches. A longer one would be cheaper still, but adds half of itself to the latency.
+constexpr Nanos batch_tick = 250us;
 /// At such rates, connections are kept ready for a server that responds this much later than usual.
 constexpr Nanos ready_for = 3ms;
 constexpr Nanos::rep most_ready = 256;
@@ -106,7 +108,7 @@ private:
         for (int budget = turn_budget; budget > 0;) {
             const auto [due, stream] = next();
             if (due > std::min(now, load_end_)) {
-                if (budget < turn_budget && mean_gap_ < batch_tick) {
+                if (budget < turn_budget && mean_gap_ < longest_batched_gap) {
                     end_batch(now);
                 }
                 return;

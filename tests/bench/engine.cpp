@@ -1,5 +1,6 @@
 #include "core/base/format.h"
 #include "core/plan/plan_file.h"
+#include "core/platform/reactor.h"
 #include "core/stats/descriptive.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/measure.h"
@@ -16,7 +17,7 @@
 namespace kneepoint::bench {
 namespace {
 
-constexpr int rounds = 5;
+constexpr int rounds = 8;
 
 struct Tally {
     Measured run;
@@ -32,6 +33,29 @@ Tool our_users(const QString& url, int users, int seconds, const QStringList& op
                                           QString("0:%1,%2:%1").arg(users).arg(seconds)} +
                               options);
         return Tally{run, run.ended.json()["ok"].toDouble()};
+    };
+}
+
+/// 64 users, and three steps.
+Tool our_journey(const QString& origin, const QString& steps) {
+    return [=] {
+        const QTemporaryDir folder;
+        const Plan plan = test::plan_of(
+            "{'profile': {'unit': 'users', 'points': '0:64,3:64'}, 'threads': 1, 'requests': [" + steps +
+                "]}",
+            origin);
+        test::put_file(folder.filePath("plan.json"), plan_to_json(plan, {}));
+        const Measured run = measure_kneepoint({"run", folder.filePath("plan.json")});
+        return Tally{run, 3 * run.ended.json()["ok"].toDouble()};
+    };
+}
+
+Tool on_epoll(const Tool& tool) {
+    return [=] {
+        qputenv("KNEEPOINT_REACTOR", "epoll");
+        const Tally tally = tool();
+        qunsetenv("KNEEPOINT_REACTOR");
+        return tally;
     };
 }
 
@@ -68,7 +92,7 @@ Tool k6(const QString& body, int users, int seconds) {
     };
 }
 
-/// The first tool is ours. They take turns, so that a drifting machine treats them alike.
+/// The last tool is the peer. They take turns, so that a drifting machine treats them alike.
 void compare(const QString& title, const std::vector<std::pair<QString, Tool>>& tools) {
     Rounds found;
     for (int round = 0; round < rounds; ++round) {
@@ -80,10 +104,10 @@ void compare(const QString& title, const std::vector<std::pair<QString, Tool>>& 
     }
     report(title, {});
     for (const auto& [name, tool] : tools) {
-        const QString& ours = tools.front().first;
+        const QString& peer = tools.back().first;
         report("  " + name, found.spread(name, " µs") + ", " +
                                 format_number(found.median_of(name + " rate")) + " a second" +
-                                (name == ours ? QString() : "; ours is " + found.ratio(ours, name)));
+                                (name == peer ? QString() : "; " + found.ratio(name, peer)));
     }
 }
 
@@ -106,10 +130,9 @@ std::vector<double> timer_lateness_ms(int count) {
     return late;
 }
 
-QJsonValue at_rate(const QString& url, double rate, int seconds) {
+Measured at_rate(const QString& url, double rate, int seconds) {
     return measure_kneepoint({"run", url, "--threads", "1", "--profile",
-                              QString("0:%1,%2:%1").arg(std::llround(rate)).arg(seconds)})
-        .ended.json();
+                              QString("0:%1,%2:%1").arg(std::llround(rate)).arg(seconds)});
 }
 
 } // namespace
@@ -118,42 +141,38 @@ void cpu() {
     const auto nginx = on_server_core<test::Nginx>();
     const OnCore client_core(1);
     const QString url = nginx->url("/quiet");
-    std::vector<std::pair<QString, Tool>> plain{{"Kneepoint", our_users(url, 64, 4)},
-                                                {"wrk", wrk(url, 64, 4)}};
-    if (!QStandardPaths::findExecutable("k6").isEmpty()) {
-        plain.emplace_back("k6", k6("http.get('" + url + "');", 64, 4));
-    }
-    compare("CPU a request, 64 users", plain);
+    report("The reactor", make_reactor()->name());
+    compare(
+        "CPU a request, 64 users",
+        {{"Kneepoint", our_users(url, 64, 3)},
+         {"with epoll", on_epoll(our_users(url, 64, 3))},
+         {"a journey with a token, a cookie and checks",
+          our_journey(nginx->url(""),
+                      "{'url': '@/session', 'method': 'POST', 'body': 'hello', 'extract': {'token': {'json': "
+                      "'$.token'}}}, {'url': '@/session', 'auth': {'bearer': '${token}'}, 'expect': "
+                      "{'status': 200, 'json': {'$.state': 'paid'}}}, {'url': '@/quiet/${token}'}")},
+         {"wrk", wrk(url, 64, 3)}});
     compare("CPU a request, 10,000 users",
-            {{"Kneepoint", our_users(url, 10'000, 6)}, {"wrk", wrk(url, 10'000, 6)}});
+            {{"Kneepoint", our_users(url, 10'000, 5)}, {"wrk", wrk(url, 10'000, 5)}});
     const QString tls_url = nginx->tls_url("127.0.0.1") + "quiet";
     compare("CPU a request, 64 users over TLS",
-            {{"Kneepoint", our_users(tls_url, 64, 4, {"--insecure"})}, {"wrk", wrk(tls_url, 64, 4)}});
+            {{"Kneepoint", our_users(tls_url, 64, 3, {"--insecure"})}, {"wrk", wrk(tls_url, 64, 3)}});
     const QString http2_url = nginx->http2_url("/quiet");
     compare(
         "CPU a request, 64 streams of HTTP/2",
-        {{"Kneepoint", our_users(http2_url, 64, 4, {"--http", "2"})}, {"h2load", h2load(http2_url, 64, 4)}});
+        {{"Kneepoint", our_users(http2_url, 64, 3, {"--http", "2"})}, {"h2load", h2load(http2_url, 64, 3)}});
 }
 
 void scenario() {
+    if (QStandardPaths::findExecutable("k6").isEmpty()) {
+        report("k6", "is not on PATH");
+        return;
+    }
     const auto nginx = on_server_core<test::Nginx>();
     const OnCore client_core(1);
     const auto compare_journeys = [&](const QString& title, const QString& steps, const QString& k6_body) {
-        const QTemporaryDir folder;
-        const Plan plan = test::plan_of(
-            "{'profile': {'unit': 'users', 'points': '0:64,4:64'}, 'threads': 1, 'requests': [" + steps +
-                "]}",
-            nginx->url(""));
-        test::put_file(folder.filePath("plan.json"), plan_to_json(plan, {}));
-        std::vector<std::pair<QString, Tool>> tools{
-            {"Kneepoint", [&] {
-                 const Measured run = measure_kneepoint({"run", folder.filePath("plan.json")});
-                 return Tally{run, 3 * run.ended.json()["ok"].toDouble()};
-             }}};
-        if (!QStandardPaths::findExecutable("k6").isEmpty()) {
-            tools.emplace_back("k6", k6(k6_body.arg(nginx->url("")), 64, 4));
-        }
-        compare(title, tools);
+        compare(title, {{"Kneepoint", our_journey(nginx->url(""), steps)},
+                        {"k6", k6(k6_body.arg(nginx->url("")), 64, 3)}});
     };
     const QString log_in = "{'url': '@/json', 'method': 'POST', 'body': 'hello', 'extract': {'token': "
                            "{'json': '$.auth.token'}}},";
@@ -182,13 +201,16 @@ void pacing() {
     const QString url = nginx->url("/quiet");
     Rounds found;
     for (int round = 0; round < rounds; ++round) {
-        const Tally flat_out = wrk(url, 64, 4)();
+        const Tally flat_out = wrk(url, 64, 3)();
         const double closed_rate = flat_out.run.figure(R"(Requests/sec:\s*([\d.]+))");
         found.add("wrk", closed_rate);
+        found.add("wrk's CPU", flat_out.run.cpu_us / flat_out.requests);
+        const Measured half = at_rate(url, closed_rate / 2, 3);
+        found.add("half", half.cpu_us / half.ended.json()["ok"].toDouble());
         double rate = 1.1 * closed_rate;
         for (;; rate -= 0.1 * closed_rate) {
             // A backlog of under half a second drops nothing, so the run must also end on time.
-            const QJsonValue summary = at_rate(url, rate, 5);
+            const QJsonValue summary = at_rate(url, rate, 4).ended.json();
             if (rate < 0.15 * closed_rate ||
                 (summary["ok"] == summary["planned"] && !summary["generator_limited"].toBool() &&
                  summary["latency_ms"]["p90"].toDouble() < 50)) {
@@ -197,13 +219,16 @@ void pacing() {
         }
         found.add("open", rate);
         const std::vector<double> bare = timer_lateness_ms(4000);
-        const QJsonValue late = at_rate(url, 1000, 4)["lateness_ms"];
+        const QJsonValue late = at_rate(url, 1000, 4).ended.json()["lateness_ms"];
         for (const int percent : {50, 99}) {
             found.add(QString("bare p%1").arg(percent), 1000 * quantile(bare, percent / 100.0));
             found.add(QString("p%1").arg(percent), 1000 * late[QString("p%1").arg(percent)].toDouble());
         }
     }
     report("wrk, 64 connections, flat out", found.spread("wrk", " a second"));
+    report("CPU a request at half that rate, open", found.spread("half", " µs") + "; wrk " +
+                                                        found.spread("wrk's CPU", " µs") + "; " +
+                                                        found.ratio("half", "wrk's CPU"));
     report("Highest open rate held, in steps of a tenth",
            found.spread("open", " VU/s") + "; " + found.ratio("open", "wrk"));
     for (const QString figure : {"p50", "p99"}) {

@@ -41,7 +41,13 @@ QString Rounds::spread(const QString& name, const QString& unit) const {
 }
 
 QString Rounds::ratio(const QString& name, const QString& other) const {
-    return QString::number(median_of(name) / median_of(other), 'f', 2) + " ×";
+    std::vector<double> logs;
+    std::ranges::transform(values_.at(name), values_.at(other), std::back_inserter(logs),
+                           [](double own, double theirs) { return std::log(own / theirs); });
+    const auto count = static_cast<double>(logs.size());
+    const double half_width = t_factor(0.95, count - 1) * std::sqrt(variance(logs) / count);
+    const auto at = [&](double offset) { return QString::number(std::exp(mean(logs) + offset), 'f', 2); };
+    return QString("%1 × (%2 to %3)").arg(at(0), at(-half_width), at(half_width));
 }
 
 } // namespace kneepoint::bench

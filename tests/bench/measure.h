@@ -28,7 +28,7 @@ public:
     double median_of(const QString& name) const;
     /// "12 µs (11 to 14)"
     QString spread(const QString& name, const QString& unit = {}) const;
-    /// Of the medians.
+    /// The geometric mean of the rounds' ratios, with its 95% interval.
     QString ratio(const QString& name, const QString& other) const;
 
 private:

@@ -209,7 +209,7 @@ private slots:
             QCOMPARE(
                 make_message(
                     {.method = "GET", .url = QUrl("http://a.test"), .headers = only_request(command).headers})
-                    .bytes,
+                    .bytes.c_str(),
                 "GET / HTTP/1.1\r\nHost: a.test\r\nAccept: */*\r\n\r\n");
         }
         QVERIFY(only_request("curl a.test -u a:b -H 'Authorization:'").auth == Auth());

@@ -14,7 +14,8 @@ class SecretsTest : public QObject {
     /// The bytes that the plan's first step sends.
     static QByteArray sent_by(const Plan& plan, const QProcessEnvironment& environment) {
         const auto compiled = compile_plan(plan, environment, StopFlag());
-        return compiled ? compiled->steps[0].message->bytes : compiled.error().message.toUtf8();
+        return compiled ? QByteArray::fromStdString(compiled->steps[0].message->bytes)
+                        : compiled.error().message.toUtf8();
     }
 
     static Plan posting(const QString& body, const QString& type = "application/json") {

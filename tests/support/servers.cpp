@@ -136,6 +136,7 @@ Nginx::Nginx() {
                 location /quiet { access_log off; return 200 "ok\n"; }
                 location /json { access_log off; default_type application/json; return 200 '{"auth": {"token": "t$request_id"}}'; }
                 location /packed { gzip on; gzip_min_length 1; gzip_types *; return 200 '{"state": "paid"}'; }
+                location /session { access_log off; default_type "application/json; charset=UTF-8"; add_header Set-Cookie "sid=$request_id; Path=/; Expires=Fri, 01 Jan 2037 00:00:00 GMT; HttpOnly"; return 200 '{"token": "t$request_id", "items": [{"id": 17}, {"id": 18}], "state": "paid"}'; }
                 location /status { access_log off; stub_status; }
                 location /timed { add_header Server-Timing 'db;dur=10;desc="a, b", cache, db;dur=2.5'; add_trailer Server-Timing 'total;dur=40'; return 200 "ok\n"; }
                 location /host { return 200 $http_host; }
