@@ -94,14 +94,12 @@ Result<> RequestTemplate::compile_headers(const Request& request, const Scope& s
         if (!value) {
             return failure_of(value);
         }
-        fixed_.headers.push_back({header.name, value->start()});
-        headers_.push_back(*value);
+        add_header(header.name, *value);
     }
     const Auth& auth = request.auth;
     if (auth.kind == Auth::Kind::Bearer) {
-        fixed_.headers.push_back({"Authorization"});
         return at_field(TextTemplate::compile("Bearer " + auth.secret, Syntax::Header, scope), "auth")
-            .map([&](const TextTemplate& value) { headers_.push_back(value); });
+            .map([&](const TextTemplate& value) { add_header("Authorization", value); });
     }
     return auth.kind == Auth::Kind::None
                ? Result<>()
@@ -109,10 +107,14 @@ Result<> RequestTemplate::compile_headers(const Request& request, const Scope& s
                      .map([&](const TextTemplate& pair) { basic_ = pair; });
 }
 
+void RequestTemplate::add_header(const QString& name, const TextTemplate& value) {
+    fixed_.headers.push_back({name, value.start()});
+    headers_.push_back(value);
+}
+
 void RequestTemplate::set_default_header(const char* name, const QString& value) {
     if (!has_header(fixed_.headers, name)) {
-        fixed_.headers.push_back({name});
-        headers_.push_back(*TextTemplate::compile(as_literal(value), Syntax::Header, {}));
+        add_header(name, *TextTemplate::compile(as_literal(value), Syntax::Header, {}));
     }
 }
 

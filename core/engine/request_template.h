@@ -44,6 +44,7 @@ private:
     Result<> compile_body(const FileBody& file, const Scope& scope, BodyStore& store);
     Result<> add_text(const std::vector<Segment>& text, Syntax syntax, const Scope& scope, BodyStore& store);
     Result<> add_file(const QString& path, BodyStore& store);
+    void add_header(const QString& name, const TextTemplate& value);
     void set_default_header(const char* name, const QString& value);
 
     MessageParts fixed_;

@@ -81,7 +81,8 @@ Wording word_recovery(const SpikeRecovery& result, bool was_stopped) {
                                .arg(format_number(stuck->rate));
         detail << (has_retries ? QObject::tr("Retries keep it overloaded: allow fewer, or have the server "
                                              "drop requests that have waited too long.")
-                               : QObject::tr("Its own backlog keeps it slow, and a longer spike would need a lower load still: limit its queue."));
+                               : QObject::tr("Its own backlog keeps it slow, and a longer spike would need a "
+                                             "lower load still: limit its queue."));
     } else if (result.metastable == false) {
         headline = good->recovery_s <= 2 ? QObject::tr("Recovers at once")
                                          : QObject::tr("Recovers as soon as its queue has drained");

@@ -134,12 +134,14 @@ private:
     }
 
     /// For the line through `lower`, and a recovery that took `long_s` under a higher `rate`.
-std::optional<double> zero_of_line(const SpikeTrial& lower, double rate, double long_s) const {
-  const auto short_s = drain_s(lower);
-  return short_s && long_s > *short_s ? std::optional(rate + (rate - lower.rate) * *short_s / (long_s - *short_s)) : std::nullopt;
-}
+    std::optional<double> zero_of_line(const SpikeTrial& lower, double rate, double long_s) const {
+        const auto short_s = drain_s(lower);
+        return short_s && long_s > *short_s
+                   ? std::optional(rate + (rate - lower.rate) * *short_s / (long_s - *short_s))
+                   : std::nullopt;
+    }
 
-/// Where the line through the two highest trials that recovered meets zero. Before there are two, the
+    /// Where the line through the two highest trials that recovered meets zero. Before there are two, the
     /// guess is that every retry costs the server as much as a first try.
     double threshold() const {
         const std::vector<const SpikeTrial*> good = recovered();
@@ -148,17 +150,19 @@ std::optional<double> zero_of_line(const SpikeTrial& lower, double rate, double 
         if (good.size() >= 2) {
             const SpikeTrial& lower = *good[good.size() - 2];
             const SpikeTrial& higher = *good.back();
-            if (const auto zero = zero_of_line(lower, higher.rate, drain_s(higher).value_or(0))) { rate = *zero; } else if (higher.failing_s) {
+            if (const auto zero = zero_of_line(lower, higher.rate, drain_s(higher).value_or(0))) {
+                rate = *zero;
+            } else if (higher.failing_s) {
                 rate = std::max(capacity_ / attempts(), higher.rate / nearly_capacity);
             }
         }
         // A trial that had not recovered took at least as long as it was watched.
-for (const SpikeTrial& trial : result_.trials) {
-  if (!trial.recovered && !good.empty() && trial.rate > good.back()->rate) {
-     rate = std::min(rate, zero_of_line(*good.back(), trial.rate, trial.watched_s).value_or(rate));
-  }
-}
-rate = std::clamp(rate, highest_recovered(), std::max(capacity_, highest_recovered()));
+        for (const SpikeTrial& trial : result_.trials) {
+            if (!trial.recovered && !good.empty() && trial.rate > good.back()->rate) {
+                rate = std::min(rate, zero_of_line(*good.back(), trial.rate, trial.watched_s).value_or(rate));
+            }
+        }
+        rate = std::clamp(rate, highest_recovered(), std::max(capacity_, highest_recovered()));
         return rate < lowest_stuck() ? rate : std::midpoint(highest_recovered(), lowest_stuck());
     }
 
@@ -224,11 +228,15 @@ rate = std::clamp(rate, highest_recovered(), std::max(capacity_, highest_recover
                                  {spike_s, rate},
                                  {spike_s + room_s, rate}}),
              .keep = true,
-             .ends_when = [=](const Report& report) { const SpikeTrial trial = read(report); return trial.recovered || (trial.watched_s >= hold_s && !trial.is_catching_up()); }});
+             .ends_when = [=](const Report& report) {
+                 const SpikeTrial trial = read(report);
+                 return trial.recovered || (trial.watched_s >= hold_s && !trial.is_catching_up());
+             }});
         return sent.map([&](const SharedReport& report) {
             SpikeTrial& trial = result_.trials.emplace_back(read(*report));
             trial.report = report;
-            if (!trial.recovered && !trial.is_catching_up() && !prober_.is_stopped() && !report->verdict.generator_limit &&
+            if (!trial.recovered && !trial.is_catching_up() && !prober_.is_stopped() &&
+                !report->verdict.generator_limit &&
                 hold_s >= (rate < guess ? std::floor(wanted_s) : telling_s)) {
                 trial.recovered = false;
             }
@@ -239,10 +247,11 @@ rate = std::clamp(rate, highest_recovered(), std::max(capacity_, highest_recover
     void conclude() {
         const Estimate& capacity = *result_.capacity.verdict.breaking_point;
         const double good = highest_recovered();
-        // The line is noisy. It is not followed far past both what was seen, and the worst that retries can do.
-constexpr double well_seen = 0.85;
-const double rate = std::min(threshold(), std::max(capacity_ / attempts(), good / well_seen));
-const bool has_line = recovered().size() >= 2 && drain_s(*recovered().back()) &&
+        // The line is noisy. It is not followed far past both what was seen, and the worst that retries can
+        // do.
+        constexpr double well_seen = 0.85;
+        const double rate = std::min(threshold(), std::max(capacity_ / attempts(), good / well_seen));
+        const bool has_line = recovered().size() >= 2 && drain_s(*recovered().back()) &&
                               drain_s(*recovered()[recovered().size() - 2]);
         if (good >= nearly_capacity * capacity_ * (1 - 1e-9)) {
             // Retries that were never set off say nothing, unless a full queue keeps every wait short.
@@ -296,14 +305,18 @@ Result<SpikeRecovery> test_recovery(Prober& prober, const RecoveryOptions& optio
     PatientProber patient(prober);
     return check(options)
         .and_then([&] { return search_capacity(patient, capacity_search(options)); })
-.and_then([&](const Search& quick) -> Result<Search> {
-   // A server that was overloaded, but showed no breaking point, needs a slower ramp.
-   SearchOptions slower = capacity_search(options);
-   slower.seconds *= 2;
-   slower.budget_s = 0.6 * (deadline_s - prober.elapsed_s());
-   const bool is_unclear = !quick.verdict.breaking_point && any_succeeded(quick) && std::ranges::any_of(quick.probes, &SearchProbe::overloaded);
-   return is_unclear && !prober.is_stopped() && check(slower) && prober.settle(1000 * options.seconds, options.seconds) ? search_capacity(patient, slower) : quick;
-})
+        .and_then([&](const Search& quick) -> Result<Search> {
+            // A server that was overloaded, but showed no breaking point, needs a slower ramp.
+            SearchOptions slower = capacity_search(options);
+            slower.seconds *= 2;
+            slower.budget_s = 0.6 * (deadline_s - prober.elapsed_s());
+            const bool is_unclear = !quick.verdict.breaking_point && any_succeeded(quick) &&
+                                    std::ranges::any_of(quick.probes, &SearchProbe::overloaded);
+            return is_unclear && !prober.is_stopped() && check(slower) &&
+                           prober.settle(1000 * options.seconds, options.seconds)
+                       ? search_capacity(patient, slower)
+                       : quick;
+        })
         .and_then([&](const Search& capacity) {
             SpikeRecovery result{options, capacity};
             result.doubt = capacity.verdict.breaking_point ? SpikeRecovery::Doubt::None

@@ -19,8 +19,8 @@ struct SpikeTrial {
     double throughput = 0;
     SharedReport report;
 
-/// It serves more than it is sent, so its backlog shrinks.
-bool is_catching_up() const { return throughput > 1.05 * rate; }
+    /// It serves more than it is sent, so its backlog shrinks.
+    bool is_catching_up() const { return throughput > 1.05 * rate; }
 };
 
 /// How VUs fare under one load on a server that was not upset.

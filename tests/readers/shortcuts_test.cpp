@@ -90,6 +90,31 @@ private slots:
         }
     }
 
+    void a_request_that_is_filled_again_is_as_a_new_one() {
+        const Scope scope{nullptr, {}, {{"value", 0}}, {"value"}};
+        for (const Auth& auth : {Auth{Auth::Kind::Bearer, {}, "t"},
+                                 {Auth::Kind::Basic, "a", "b"},
+                                 {Auth::Kind::Basic, "a", "${value}"}}) {
+            BodyStore bodies;
+            const Request request{.method = "POST",
+                                  .url = "shop.test/${value}",
+                                  .headers = {{"A", "${value}"}, {"B", "b"}},
+                                  .body = FormBody{{{"c", "${value}"}}},
+                                  .auth = auth};
+            const RequestTemplate compiled = RequestTemplate::compile(request, {}, {}, scope, bodies).value();
+            MessageParts parts = compiled.fill({{Value("the first")}}).value();
+            QVERIFY(compiled.refill(parts, {{Value("b")}}, {}));
+            const QString sent = QString::fromStdString(make_message(parts).bytes);
+            VERIFY_CONTAINS(sent, "POST /b HTTP/1.1\r\n");
+            VERIFY_CONTAINS(sent, "\r\nA: b\r\nB: b\r\n");
+            VERIFY_CONTAINS(sent, auth.kind == Auth::Kind::Bearer ? "Authorization: Bearer t\r\n"
+                                                                  : "Authorization: Basic YTpi\r\n");
+            VERIFY_CONTAINS(sent, "Content-Type: application/x-www-form-urlencoded\r\n");
+            QVERIFY2(sent.count("Authorization") == 1 && sent.endsWith("Content-Length: 3\r\n\r\nc=b"),
+                     qPrintable(sent));
+        }
+    }
+
     void a_target_that_is_filled_in_as_bytes_is_that_of_the_whole_url() {
         Random random(3, 0);
         const Scope scope{nullptr, {}, {{"value", 0}}, {"value"}};
