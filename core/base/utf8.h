@@ -21,11 +21,19 @@ inline void append_utf8(std::string& bytes, QStringView text) {
 }
 
 inline void append_utf16(QString& text, QByteArrayView bytes) {
-    QStringDecoder decoder(QStringDecoder::Utf8, QStringDecoder::Flag::Stateless);
+    QStringDecoder decoder(QStringDecoder::Utf8, QStringDecoder::Flags(QStringDecoder::Flag::Stateless) |
+                                                     QStringDecoder::Flag::ConvertInitialBom);
     const qsizetype start = text.size();
     text.resize(start + decoder.requiredSpace(bytes.size()));
     const QChar* end = decoder.appendToBuffer(text.data() + start, bytes);
     text.resize(end - text.constData());
+}
+
+/// Unlike `QString::fromUtf8`, it keeps a first character that looks like a byte order mark.
+inline QString text_from(QByteArrayView bytes) {
+    QString text;
+    append_utf16(text, bytes);
+    return text;
 }
 
 /// Replaces what `buffer` held.

@@ -1,6 +1,7 @@
 #include "core/engine/matches.h"
 
 #include "core/base/json_parser.h"
+#include "core/base/utf8.h"
 
 #include <charconv>
 
@@ -31,7 +32,7 @@ Value Matches::at(std::size_t index) const {
         return values[index];
     }
     if (const auto text = plain_text(index)) {
-        return QString::fromUtf8(*text);
+        return text_from(*text);
     }
     const std::string_view json = texts[index];
     qint64 whole = 0;

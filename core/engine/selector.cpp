@@ -15,9 +15,8 @@ QString formatted(const QString& format, const Pattern::Match& match) {
     QString text;
     qsizetype copied = 0;
     for (const auto& reference : group.globalMatch(format)) {
-        text +=
-            format.mid(copied, reference.capturedStart() - copied) +
-            (reference.hasCaptured(1) ? QString::fromUtf8(match.group(reference.captured(1).toUInt())) : "$");
+        text += format.mid(copied, reference.capturedStart() - copied) +
+                (reference.hasCaptured(1) ? text_from(match.group(reference.captured(1).toUInt())) : "$");
         copied = reference.capturedEnd();
     }
     return text + format.mid(copied);

@@ -119,7 +119,8 @@ private:
     ConnectionPool pool_;
     SessionKeeper sessions_;
     Interpreter interpreter_;
-    Nanos stalled_until_{};
+    /// No timeout begins before this time, until which the generator was stalled.
+    Nanos excused_until_{};
     /// When the thread last read the clock, or when it was to wake if that is later.
     Nanos awake_by_{};
     bool is_in_turn_ = false;

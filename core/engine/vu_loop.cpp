@@ -46,19 +46,22 @@ void VuDriver::allow_for_stall(Nanos from, Nanos to) {
                 std::max(vu.deadline, std::min(vu.deadline + (to - from), to + compiled_.timeouts[i]));
         }
     }
-    stalled_until_ = to;
+    excused_until_ = to;
 }
 
 std::optional<Nanos> VuDriver::hold_back(std::size_t step, Nanos due, Nanos now) {
-    if (!compiled_.connection_per_vu && step < compiled_.steps.size() &&
-        pool_.would_grow(compiled_.steps[step].endpoint)) {
-        // A response that is waiting to be read may free a connection.
-        if (const Nanos opens_at = catch_up_.opens_at(due); opens_at > now || clock_.read_until() < due) {
-            return opens_at;
-        }
-        catch_up_.note_opening();
+    const bool opens = !compiled_.connection_per_vu && step < compiled_.steps.size() &&
+                       pool_.would_grow(compiled_.steps[step].endpoint);
+    // A response that is waiting to be read may free a connection.
+    if (const Nanos opens_at = catch_up_.opens_at(due);
+        opens && (opens_at > now || clock_.read_until() < due)) {
+        return opens_at;
     }
-    catch_up_.note_start(now - due);
+    if (catch_up_.is_behind()) {
+        // Catching up is part of the stall, and does not count towards a timeout either.
+        excused_until_ = now;
+    }
+    catch_up_.note_start(now - due, opens);
     return std::nullopt;
 }
 

@@ -71,7 +71,7 @@ bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
 void VuDriver::await_response(Vu& vu) {
     const std::size_t timeout = compiled_.steps[vu.step].timeout;
     vu.step_began = vu.ready;
-    vu.deadline = std::max(vu.ready, stalled_until_) + compiled_.timeouts[timeout];
+    vu.deadline = std::max(vu.ready, excused_until_) + compiled_.timeouts[timeout];
     vu.held_up = interpreter_.checks.length_after(vu.ready);
     vu.spent = {};
     vu.kind = vu.step;

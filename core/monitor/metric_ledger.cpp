@@ -65,7 +65,7 @@ std::optional<int> MetricLedger::number_of(MetricName name, const QByteArray& ke
     name.labels.removeIf([](const Labels::iterator& each) { return each.value().isEmpty(); });
     const QString identity = name.text();
     if (!by_name_.contains(identity)) {
-        if (name.labels.size() > max_labels || identity.size() > max_labels * longest_text ||
+        if (name.labels.size() > max_labels || identity.size() > qsizetype{max_labels} * longest_text ||
             !admits(name.name)) {
             return std::nullopt;
         }

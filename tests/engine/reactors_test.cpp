@@ -142,6 +142,11 @@ private slots:
     }
 
     void a_pause_of_ours_opens_few_connections_and_is_booked_as_ours() {
+        SimulatedReactor slow([](Nanos) { return Reply{ok_response, 40ms}; });
+        slow.pause(300ms, 400ms);
+        QCOMPARE(run_on(slow, plan_for("127.0.0.1", "0:5000,2:5000")).totals.completed_here.ok(), 10'000);
+        QVERIFY2(slow.connections() < 600, QByteArray::number(slow.connections()));
+
         SimulatedReactor reactor([](Nanos) { return Reply{ok_response, 200us}; });
         reactor.pause(300ms, 100ms);
         const Run run = run_on(reactor, plan_for("127.0.0.1", "0:50000,0.8:50000"));
@@ -167,6 +172,17 @@ private slots:
             QCOMPARE(std::ssize(reactor.arrivals()), 10'000);
             QVERIFY(run.totals.lateness.max_ms() < to_ms(pause) + 1);
         }
+    }
+
+    void catching_up_makes_no_timeout_of_a_server_that_is_in_time() {
+        SimulatedReactor reactor([](Nanos time) { return Reply{ok_response, time < 1s ? 20ms : 800ms}; });
+        reactor.pause(1s, 300ms);
+        Plan plan = plan_for("127.0.0.1", "0:2000,3:2000");
+        plan.timeout_s = 0.85;
+        const Run run = run_on(reactor, plan);
+        QCOMPARE(run.totals.completed_here.ok(), 6000);
+        // The connections do not come free, so the backlog does not wait for them.
+        QVERIFY(arrivals_between(reactor, 0s, 1500ms) > 2950);
     }
 
     void only_high_rates_are_batched() {

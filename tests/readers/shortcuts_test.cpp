@@ -75,6 +75,15 @@ private slots:
         QVERIFY(scanned > 500);
     }
 
+    void a_match_keeps_its_first_character_whatever_that_is() {
+        QCOMPARE(Matches{{"\xef\xbb\xbf"
+                          "x"}}
+                     .at(0)
+                     .text()
+                     .size(),
+                 2);
+    }
+
     void values_are_escaped_as_qt_does_it() {
         Random random(2, 0);
         for (int round = 0; round < 2000; ++round) {

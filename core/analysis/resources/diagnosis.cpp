@@ -3,6 +3,7 @@
 #include "core/stats/descriptive.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace kneepoint {
 namespace {
