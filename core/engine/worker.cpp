@@ -18,8 +18,10 @@ constexpr Nanos stop_grace = 400ms;
 /// Where VUs are due more often than this, they start in batches: waking the thread, and the server's, costs
 /// more than a request does.
 constexpr Nanos longest_batched_gap = 100us;
-/// The time between two batches. A longer one would be cheaper still, but adds half of itself to the latency.
-constexpr Nanos batch_tick = 250us;
+/// The time between two batches adds half of itself to the latency. So it grows with the rate, as the core
+/// gets scarce, and reaches this at 50,000 VU/s.
+constexpr Nanos longest_tick = 1ms;
+constexpr Nanos gap_of_longest_tick = 20us;
 /// At such rates, connections are kept ready for a server that responds this much later than usual.
 constexpr Nanos ready_for = 3ms;
 constexpr Nanos::rep most_ready = 256;
@@ -148,7 +150,8 @@ private:
     }
 
     void end_batch(Nanos now) {
-        next_batch_ = now + batch_tick;
+        next_batch_ = now + longest_tick * gap_of_longest_tick.count() /
+                                std::max(mean_gap_, gap_of_longest_tick).count();
         if (!compiled_.connection_per_vu && last_first_step_ < compiled_.steps.size()) {
             driver_.pool().grow_ahead(
                 compiled_.steps[last_first_step_].endpoint,

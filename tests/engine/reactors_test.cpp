@@ -191,7 +191,7 @@ private slots:
             const Run run = run_on(reactor, plan_for("127.0.0.1", QString("0:%1,0.5:%1").arg(rate)));
             const double late_ms = run.totals.lateness.percentile_ms(0.5);
             QVERIFY2(rate == 2000 ? late_ms < 0.01 && reactor.connections() == 1
-                                  : late_ms > 0.03 && late_ms < 0.5,
+                                  : late_ms > 0.03 && late_ms < 1,
                      QByteArray::number(late_ms));
             // The wait for a batch is part of the latency.
             QVERIFY(run.totals.completed_here.ok_latency.mean_ms() >= 0.05 + run.totals.lateness.mean_ms());

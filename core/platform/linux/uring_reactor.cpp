@@ -7,7 +7,6 @@
 #include <liburing.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace kneepoint {
@@ -52,6 +51,8 @@ private:
     static constexpr unsigned buffer_count = 256;
     /// No power of two, or the buffers' first bytes would compete for the same lines of the cache.
     static constexpr std::size_t buffer_bytes = (16 << 10) + 320;
+    /// It has no operation of a channel's.
+    static constexpr std::uint64_t alarm_tag = 8;
     static constexpr std::size_t list_bytes = buffer_count * sizeof(io_uring_buf);
     static constexpr std::size_t mapped_bytes = list_bytes + buffer_count * buffer_bytes;
 
@@ -60,6 +61,7 @@ private:
     /// Returns how many of the operations will complete at once, and need nothing done about it.
     unsigned prepare_wanted();
     io_uring_sqe* next_entry(std::uint64_t tag);
+    void wake_by(Clock::time_point time);
     void complete(std::uint64_t tag, int result, unsigned flags);
     void forget_if_done(Channel& channel);
     char* buffer(unsigned index) const {
@@ -74,6 +76,9 @@ private:
     std::list<Channel> channels_;
     std::vector<Channel*> wanting_;
     Clock::time_point wanting_since_;
+    /// The timeouts under way, with the next one last.
+    std::vector<Clock::time_point> alarms_;
+    __kernel_timespec alarm_time_{};
     /// A socket has bytes waiting, for which there was no buffer.
     bool is_starved_ = false;
 };
@@ -193,8 +198,6 @@ UringReactor::UringReactor() {
         for (unsigned index = 0; index < buffer_count; ++index) {
             offer_buffer(index);
         }
-        // By default the kernel may end a wait 50 µs late.
-        prctl(PR_SET_TIMERSLACK, 1UL);
     }
 }
 
@@ -293,21 +296,26 @@ void UringReactor::flush() {
     }
 }
 
+// A timeout on each wait would set the hardware's timer twice for every response, which is slow in a virtual
+// machine.
+void UringReactor::wake_by(Clock::time_point time) {
+    if (alarms_.empty() || time < alarms_.back()) {
+        alarms_.push_back(time);
+        const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch());
+        alarm_time_ = {seconds.count(), Nanos(time.time_since_epoch() - seconds).count()};
+        io_uring_prep_timeout(next_entry(alarm_tag), &alarm_time_, 0, IORING_TIMEOUT_ABS);
+    }
+}
+
 Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_point until) {
     constexpr std::size_t most_in_a_round = 512;
     constexpr Nanos longest_hold = std::chrono::microseconds(50);
     const bool may_wait = until > now && io_uring_cq_ready(&ring_) == 0;
     const unsigned routine = prepare_wanted();
     io_uring_cqe* entry = nullptr;
-    if (may_wait && routine > 0 && until - now < 20 * longest_hold) {
-        // The wait counts from when the sends are done, which would be too late.
-        io_uring_submit(&ring_);
-        now = this->now();
-    }
-    if (may_wait && until > now) {
-        const auto seconds = std::chrono::floor<std::chrono::seconds>(until - now);
-        __kernel_timespec wait{seconds.count(), Nanos(until - now - seconds).count()};
-        io_uring_submit_and_wait_timeout(&ring_, &entry, routine + 1, &wait, nullptr);
+    if (may_wait) {
+        wake_by(until);
+        io_uring_submit_and_wait(&ring_, routine + 1);
     } else {
         io_uring_submit_and_get_events(&ring_);
     }
@@ -336,6 +344,7 @@ void UringReactor::complete(std::uint64_t tag, int result, unsigned flags) {
     constexpr std::uint64_t operation_bits = 7;
     const auto operation = static_cast<int>(tag & operation_bits);
     if (operation == 0) {
+        alarms_.resize(alarms_.size() - (tag == alarm_tag ? 1 : 0));
         return;
     }
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands back what it was given.
