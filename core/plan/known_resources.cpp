@@ -199,8 +199,8 @@ std::vector<ResourceRule> application_resources() {
          .kind = ResourceKind::Pool,
          .used = "phpfpm_active_processes",
          .limit = "phpfpm_total_processes",
-         // On a Unix socket the queue and its length both read 0, so the queue is unknown.
-         .waiting = "phpfpm_listen_queue * (phpfpm_listen_queue_len or 1) / (phpfpm_listen_queue_len or 1)",
+         // On a Unix socket the queue always reads 0, so a 0 is made unknown.
+         .waiting = "phpfpm_listen_queue * phpfpm_listen_queue / phpfpm_listen_queue",
          .depth = 30},
         {.name = QObject::tr("the executor {name}"),
          .kind = ResourceKind::Pool,

@@ -125,6 +125,15 @@ private slots:
         QCOMPARE(cause_of(watched({alone})), "");
     }
 
+    void php_on_a_unix_socket_is_blamed_though_its_queue_reads_zero() {
+        const Page php = [](const Moment& now) {
+            return Lines{{"phpfpm_active_processes", 8 * now.utilisation},
+                         {"phpfpm_total_processes", 8},
+                         {"phpfpm_listen_queue", 0}};
+        };
+        QCOMPARE(cause_of(watched({php})), "PHP-FPM's pool of children");
+    }
+
     void a_small_pool_is_not_cleared_by_a_few_readings_of_zero() {
         const SharedReport report = watched({[](const Moment& now) {
             return Lines{
