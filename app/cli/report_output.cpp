@@ -32,8 +32,10 @@ Result<Exit> ReportOutput::write(const Report& report, const Stored& stored) con
     if (json && report.verdict.generator_limit) {
         warn(explain(*report.verdict.generator_limit));
     }
-    for (const MetricSource& source : report.run.sources) {
-        std::ranges::for_each(json ? describe_troubles(source) : QStringList(), warn);
+    if (json) {
+        for (const MetricSource& source : report.run.sources) {
+            std::ranges::for_each(describe_troubles(source), warn);
+        }
     }
     if (!written) {
         return failure_of(written);

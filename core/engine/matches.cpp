@@ -18,8 +18,11 @@ void Matches::clear() {
 }
 
 std::optional<std::string_view> Matches::plain_text(std::size_t index) const {
-    if (texts.empty() || !texts_are_json) {
-        return texts.empty() ? std::nullopt : std::optional(texts[index]);
+    if (texts.empty()) {
+        return std::nullopt;
+    }
+    if (!texts_are_json) {
+        return texts[index];
     }
     const std::string_view json = texts[index];
     return json.starts_with('"') && json.find('\\') == std::string_view::npos

@@ -60,8 +60,9 @@ bool take_match(const Extractor& extractor, const Matches& found, Random& choice
 /// The usual way for a check to pass, which needs no `Value`.
 bool has_bytes(const Matches& found, std::string_view wanted, bool as_part) {
     for (std::size_t i = 0; i < found.texts.size(); ++i) {
-        const std::string_view text = found.plain_text(i).value_or(found.texts[i]);
-        const bool is_escaped = !found.plain_text(i) && text.starts_with('"');
+        const auto plain = found.plain_text(i);
+        const std::string_view text = plain.value_or(found.texts[i]);
+        const bool is_escaped = !plain && text.starts_with('"');
         if (!is_escaped && (as_part ? text.find(wanted) != std::string_view::npos : text == wanted)) {
             return true;
         }

@@ -138,8 +138,7 @@ private:
     /// For a VU of the open model.
     bool may_start(std::size_t stream, Nanos due, Nanos now) {
         constexpr int smoothing = 64;
-        const std::int64_t user =
-            streams_[stream].arrivals->next_user() * std::ssize(streams_) + static_cast<std::int64_t>(stream);
+        const std::int64_t user = id_of(streams_[stream].arrivals->next_user(), stream);
         last_first_step_ = compiled_.flows[flow_of(user)].first_step;
         if (const auto held = driver_.hold_back(last_first_step_, due, now)) {
             held_until_ = *held;
@@ -162,8 +161,7 @@ private:
     void admit(std::size_t stream, Nanos due) {
         Arrivals& arrivals = *streams_[stream].arrivals;
         const Nanos rise_time = arrivals.rise_time();
-        const std::int64_t user =
-            arrivals.take_next() * std::ssize(streams_) + static_cast<std::int64_t>(stream);
+        const std::int64_t user = id_of(arrivals.take_next(), stream);
         count_users(arrivals.is_closed() ? 1 : 0);
         if (const Nanos wait = first_wait(user, due, rise_time); wait > Nanos::zero()) {
             returning_.emplace(due + wait, user);
@@ -202,6 +200,9 @@ private:
     }
 
     // A user's id is its number within its stream, times the stream count, plus the stream's index.
+    std::int64_t id_of(std::int64_t place, std::size_t stream) const {
+        return place * std::ssize(streams_) + static_cast<std::int64_t>(stream);
+    }
     const ArrivalStream& stream_of(std::int64_t user) const {
         return streams_.size() == 1 ? streams_.front() : streams_[user % streams_.size()];
     }

@@ -59,7 +59,7 @@ bool Endpoint::serves(const QUrl& url) const {
 }
 
 QByteArray Endpoint::tunnel_request() const {
-    if (proxy.isEmpty() || (!tls && version == HttpVersion::Http1)) {
+    if (proxy.isEmpty() || framing.absolute_form) {
         return {};
     }
     const QString authority = (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(port);

@@ -1,5 +1,6 @@
 #include "core/net/transport.h"
 
+#include "core/base/utf8.h"
 #include "core/net/endpoint.h"
 #include "core/protocols/http/http1_parser.h"
 
@@ -71,7 +72,7 @@ void Transport::on_connected() {
     tunnel_response_ = std::make_unique<Http1Parser>();
     // Like the response to HEAD, the response to CONNECT has no body.
     tunnel_response_->expect_response(true, nullptr);
-    socket_->send({request.data(), static_cast<std::size_t>(request.size())});
+    socket_->send(view_of(request));
 }
 
 void Transport::read_tunnel_response(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #include "core/serve/http_server.h"
 
+#include "core/base/utf8.h"
 #include "core/platform/readiness_reactor.h"
 #include "core/platform/system.h"
 #include "core/protocols/http/http1_parser.h"
@@ -72,7 +73,7 @@ private:
             "\r\nContent-Type: text/plain\r\nContent-Length: " + QByteArray::number(body.size()) +
             "\r\nConnection: " + (keep_alive ? "keep-alive" : "close") + "\r\n\r\n" +
             (parser_.is_head_request() ? QByteArray() : body);
-        socket_->send({response.data(), static_cast<std::size_t>(response.size())});
+        socket_->send(view_of(response));
         parser_.expect_request();
         state_ = keep_alive ? State::Reading : State::Closing;
         if (!keep_alive) {

@@ -58,8 +58,8 @@ void add_resource_charts(const Scene& scene, std::vector<ChartSpec>& charts) {
                                     points_of(trace, diagnosis.grid, factor), Qt::SolidLine,
                                     index == diagnosis.cause ? 3 : 1.6});
         };
-        if (!each.use.utilisation().empty()) {
-            add(use, each.use.utilisation(), 100);
+        if (const MetricTrace shares = each.use.utilisation(); !shares.empty()) {
+            add(use, shares, 100);
         }
         if (is_taken_in_turns(each.use.rule.kind) &&
             std::ranges::any_of(each.use.waiting, [](double count) { return count > 0; })) {

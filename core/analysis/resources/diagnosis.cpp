@@ -137,21 +137,26 @@ private:
         if (!trend) {
             return is_taken_in_turns(use_.rule.kind) ? FindingState::Unexplained : FindingState::Full;
         }
+        return state_by_light_load(*trend, held_longer);
+    }
+
+    /// For a resource that was full: whether the load explains that.
+    FindingState state_by_light_load(const LightTrend& trend, double& held_longer) const {
         // By Little's law, the light load tells how full the knee's load makes it if each request holds it no
         // longer. A request's CPU time varies more than that.
-        const double expected = trend->at(*windows_.knee);
+        const double expected = trend.at(*windows_.knee);
         const double reached = median_in(utilisation_, windows_.over);
         const double least = (is_taken_in_turns(use_.rule.kind) ? 0.8 : 0.5) * reached;
         // A gauge of a small pool often reads 0 under light load, by chance.
         const double limit = median_in(use_.limit, windows_.over);
         const double coarseness =
             is_taken_in_turns(use_.rule.kind) && !use_.rule.used.contains("rate(")
-                ? 0.5 / limit / trend->mean_load / std::sqrt(static_cast<double>(windows_.light.size()))
+                ? 0.5 / limit / trend.mean_load / std::sqrt(static_cast<double>(windows_.light.size()))
                 : 0;
         // A slow source's readings are not sure to be of the load that they are set against.
         const double slip =
             use_.spacing_s > 2 ? expected * use_.spacing_s / static_cast<double>(windows_.light.size()) : 0;
-        const double doubt = slip + 2.5 * std::max(trend->slope_error, coarseness) *
+        const double doubt = slip + 2.5 * std::max(trend.slope_error, coarseness) *
                                         std::sqrt(std::max(1.0, use_.spacing_s)) * *windows_.knee;
         // How long a request holds it, against a whole VU's latency under light load, says who gets the
         // benefit of the doubt.
@@ -167,7 +172,7 @@ private:
         if (expected + doubt >= least) {
             return FindingState::Unexplained;
         }
-        held_longer = (reached - trend->idle) / (expected - trend->idle);
+        held_longer = (reached - trend.idle) / (expected - trend.idle);
         return FindingState::Held;
     }
 

@@ -214,7 +214,6 @@ std::unique_ptr<Socket> UringReactor::make_socket(Socket::Owner& owner) {
     return std::make_unique<UringSocket>(*this, owner);
 }
 
-// liburing's own helpers misplace the list in C++, where the kernel's header gives an empty struct a size.
 void UringReactor::offer_buffer(unsigned index) {
     auto* list = static_cast<io_uring_buf*>(memory_);
     const std::atomic_ref tail(list->resv);

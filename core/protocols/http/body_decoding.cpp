@@ -136,7 +136,7 @@ std::size_t place_of_word(std::string_view text, std::string_view word) {
            text.begin();
 }
 
-/// The name that follows `key=`, in the first `tag` that has one. With no tag, anywhere.
+/// The name that follows `key=`, in the first `tag` that has one.
 std::string_view name_declared(std::string_view text, std::string_view tag, std::string_view key) {
     while (!text.empty()) {
         text.remove_prefix(place_of_word(text, tag));
