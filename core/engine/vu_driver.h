@@ -124,6 +124,8 @@ private:
     /// When the thread last read the clock, or when it was to wake if that is later.
     Nanos awake_by_{};
     bool is_in_turn_ = false;
+    /// Whether the reactor's last round ended a request.
+    bool has_had_response_ = false;
     CatchUp catch_up_;
     /// Before this time, the first of `wakings_` is held back.
     Nanos wakings_held_until_{};

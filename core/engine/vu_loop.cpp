@@ -22,6 +22,7 @@ void VuDriver::run(Nanos from) {
         const Nanos beat = (now / longest_between_turns + 1) * longest_between_turns;
         const Nanos until = std::min({*next_turn, next_deadline(), beat});
         awake_by_ = std::max(now, until);
+        has_had_response_ = false;
         clock_.reactor().run_once(clock_.on_clock(until));
     }
 }
@@ -52,9 +53,10 @@ void VuDriver::allow_for_stall(Nanos from, Nanos to) {
 std::optional<Nanos> VuDriver::hold_back(std::size_t step, Nanos due, Nanos now) {
     const bool opens = !compiled_.connection_per_vu && step < compiled_.steps.size() &&
                        pool_.would_grow(compiled_.steps[step].endpoint);
-    // A response that is waiting to be read may free a connection.
+    // Opening a connection costs as much as several requests, and slows each later one. So it waits for a
+    // round with no response to read. Otherwise a thread that is a little behind would fall further behind.
     if (const Nanos opens_at = catch_up_.opens_at(due);
-        opens && (opens_at > now || clock_.read_until() < due)) {
+        opens && (opens_at > now || has_had_response_ || clock_.read_until() < due)) {
         return opens_at;
     }
     if (catch_up_.is_behind()) {

@@ -133,6 +133,7 @@ bool VuDriver::resends(Vu& vu, const ExchangeResult& ending) {
 void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) {
     auto& vu = static_cast<Vu&>(exchange);
     const Nanos now = clock_.now();
+    has_had_response_ = has_had_response_ || ending.status > 0;
     recorder_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
     if (ending.drop) {
         give_up(vu, *ending.drop);

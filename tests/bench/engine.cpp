@@ -17,7 +17,7 @@
 namespace kneepoint::bench {
 namespace {
 
-constexpr int rounds = 8;
+constexpr int rounds = 24;
 
 struct Tally {
     Measured run;
@@ -200,11 +200,12 @@ void pacing() {
     const OnCore client_core(1);
     const QString url = nginx->url("/quiet");
     Rounds found;
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; round < rounds / 2; ++round) {
         const Tally flat_out = wrk(url, 64, 3)();
         const double closed_rate = flat_out.run.figure(R"(Requests/sec:\s*([\d.]+))");
         found.add("wrk", closed_rate);
         found.add("wrk's CPU", flat_out.run.cpu_us / flat_out.requests);
+        found.add("crowded", wrk(url, 4000, 3)().run.figure(R"(Requests/sec:\s*([\d.]+))"));
         const Measured half = at_rate(url, closed_rate / 2, 3);
         found.add("half", half.cpu_us / half.ended.json()["ok"].toDouble());
         double rate = 1.1 * closed_rate;
@@ -226,6 +227,8 @@ void pacing() {
         }
     }
     report("wrk, 64 connections, flat out", found.spread("wrk", " a second"));
+    report("The same with 4,000, as after a hiccup of an open load",
+           found.spread("crowded", " a second") + "; " + found.ratio("crowded", "wrk"));
     report("CPU a request at half that rate, open", found.spread("half", " µs") + "; wrk " +
                                                         found.spread("wrk's CPU", " µs") + "; " +
                                                         found.ratio("half", "wrk's CPU"));

@@ -19,7 +19,7 @@ void window() {
     plan.threads = 1;
     Rounds found;
     std::vector<double> gaps_ms;
-    for (int round = 0; round < 5; ++round) {
+    for (int round = 0; round < 12; ++round) {
         found.add("terminal", measure_kneepoint({"run", nginx.url("/quiet"), "--unit", "users", "--threads",
                                                  "1", "--profile", "0:64,8:64"})
                                   .ended.json()["vus_per_s"]

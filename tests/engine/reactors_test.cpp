@@ -158,6 +158,15 @@ private slots:
         QVERIFY(run.totals.completed_here.ok_latency.percentile_ms(0.95) > 30);
     }
 
+    void a_thread_that_is_nearly_full_does_not_bury_itself_in_new_connections() {
+        // A request takes 6 µs of the thread here, and a connection 30 µs.
+        SimulatedReactor reactor([](Nanos) { return Reply{ok_response, 200us}; });
+        const Run run = run_on(reactor, plan_for("127.0.0.1", "0:150000,0.4:150000"));
+        QCOMPARE(run.totals.completed_here.ok(), 60'000);
+        QVERIFY2(reactor.connections() < 300, QByteArray::number(reactor.connections()));
+        QVERIFY(run.totals.lateness.max_ms() < 10);
+    }
+
     void arrivals_stay_open_when_the_server_hangs_even_after_a_pause() {
         for (const Nanos pause : {0ms, 100ms}) {
             SimulatedReactor reactor([](Nanos time) {

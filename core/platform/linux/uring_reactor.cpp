@@ -1,7 +1,9 @@
 #include "core/platform/reactor.h"
 #include "core/platform/system_socket.h"
 
+#include <array>
 #include <list>
+#include <span>
 #include <vector>
 
 #include <liburing.h>
@@ -26,7 +28,14 @@ struct Channel {
     std::string sending;
     std::list<Channel>::iterator place;
 
+    static constexpr std::uint64_t operation_bits = 7;
+
     std::uint64_t tag_of(Operation operation) { return reinterpret_cast<std::uintptr_t>(this) | operation; }
+    /// Null for a tag of no operation.
+    static Channel* of(std::uint64_t tag) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands back what it was given.
+        return (tag & operation_bits) == 0 ? nullptr : reinterpret_cast<Channel*>(tag & ~operation_bits);
+    }
 };
 
 /// Each socket has one receive that never ends, into buffers that all share. Sends are queued, and leave
@@ -48,6 +57,7 @@ public:
     bool is_usable = false;
 
 private:
+    static constexpr std::size_t most_in_a_round = 512;
     static constexpr unsigned buffer_count = 256;
     /// No power of two, or the buffers' first bytes would compete for the same lines of the cache.
     static constexpr std::size_t buffer_bytes = (16 << 10) + 320;
@@ -62,6 +72,7 @@ private:
     unsigned prepare_wanted();
     io_uring_sqe* next_entry(std::uint64_t tag);
     void wake_by(Clock::time_point time);
+    void warm_cache();
     void complete(std::uint64_t tag, int result, unsigned flags);
     void forget_if_done(Channel& channel);
     char* buffer(unsigned index) const {
@@ -150,6 +161,15 @@ public:
         }
         if (was_backlogged) {
             owner_.writable();
+        }
+    }
+
+    void warm_cache() const {
+        constexpr int line_bytes = 64;
+        constexpr int lines = 8;
+        __builtin_prefetch(&unsent_);
+        for (int line = 0; line < lines; ++line) {
+            __builtin_prefetch(reinterpret_cast<const char*>(&owner_) + line * line_bytes);
         }
     }
 
@@ -307,7 +327,6 @@ void UringReactor::wake_by(Clock::time_point time) {
 }
 
 Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_point until) {
-    constexpr std::size_t most_in_a_round = 512;
     constexpr Nanos longest_hold = std::chrono::microseconds(50);
     const bool may_wait = until > now && io_uring_cq_ready(&ring_) == 0;
     const unsigned routine = prepare_wanted();
@@ -322,6 +341,7 @@ Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_po
     const bool has_more =
         (IO_URING_READ_ONCE(*ring_.sq.kflags) & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0;
     is_starved_ = false;
+    warm_cache();
     for (std::size_t left = most_in_a_round; left > 0 && io_uring_cq_ready(&ring_) > 0; --left) {
         io_uring_peek_cqe(&ring_, &entry);
         const std::uint64_t tag = entry->user_data;
@@ -339,15 +359,33 @@ Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_po
     return has_more || is_starved_ || io_uring_cq_ready(&ring_) > 0 ? Round{round.events} : round;
 }
 
+// With thousands of connections, each one's state has left the cache by its next response. Fetching it for
+// all at once lets the misses overlap.
+void UringReactor::warm_cache() {
+    constexpr std::size_t most_that_stay_cached = 1000;
+    if (channels_.size() <= most_that_stay_cached) {
+        return;
+    }
+    std::array<io_uring_cqe*, most_in_a_round> entries{};
+    const std::span ready(entries.data(), io_uring_peek_batch_cqe(&ring_, entries.data(), entries.size()));
+    for (const io_uring_cqe* entry : ready) {
+        __builtin_prefetch(Channel::of(entry->user_data));
+    }
+    for (const io_uring_cqe* entry : ready) {
+        if (const Channel* channel = Channel::of(entry->user_data);
+            channel != nullptr && channel->socket != nullptr) {
+            channel->socket->warm_cache();
+        }
+    }
+}
+
 void UringReactor::complete(std::uint64_t tag, int result, unsigned flags) {
-    constexpr std::uint64_t operation_bits = 7;
-    const auto operation = static_cast<int>(tag & operation_bits);
+    const auto operation = static_cast<int>(tag & Channel::operation_bits);
     if (operation == 0) {
         alarms_.resize(alarms_.size() - (tag == alarm_tag ? 1 : 0));
         return;
     }
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands back what it was given.
-    Channel& channel = *reinterpret_cast<Channel*>(tag & ~operation_bits);
+    Channel& channel = *Channel::of(tag);
     const bool is_last = (flags & IORING_CQE_F_MORE) == 0;
     const unsigned index = flags >> IORING_CQE_BUFFER_SHIFT;
     channel.under_way &= is_last ? ~operation : ~0;
