@@ -17,8 +17,8 @@ Commands all_commands() {
     for (const auto make :
          {make_run_command, make_try_command, make_analyze_command, make_export_command, make_predict_command,
           make_linearity_command, make_search_command, make_recovery_command, make_bench_command,
-          make_fork_command, make_compare_command, make_import_command, make_demo_command, make_agent_command,
-          make_agents_command}) {
+          make_fork_command, make_compare_command, make_import_command, make_record_command,
+          make_demo_command, make_agent_command, make_agents_command}) {
         commands.push_back(make());
     }
     return commands;

@@ -83,6 +83,7 @@ std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_fork_command();
 std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_import_command();
+std::unique_ptr<Command> make_record_command();
 std::unique_ptr<Command> make_demo_command();
 std::unique_ptr<Command> make_agent_command();
 std::unique_ptr<Command> make_agents_command();

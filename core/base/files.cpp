@@ -113,10 +113,13 @@ Result<> check_writable(const QString& path) {
     return open_for_saving(file);
 }
 
-Result<> write_file(const QString& path, const QByteArray& content) {
+Result<> write_file(const QString& path, const QByteArray& content, Readers readers) {
     QSaveFile file(path);
     if (auto opened = open_for_saving(file); !opened) {
         return opened;
+    }
+    if (readers == Readers::OwnerOnly) {
+        file.setPermissions(QFile::ReadOwner | QFile::WriteOwner);
     }
     if (file.write(content) != content.size() || !file.flush() || !file.commit()) {
         return write_failure(path, file.errorString());

@@ -21,8 +21,10 @@ Result<QByteArray> read_as_utf8(const QString& path, const QString& encoding, qi
 /// Fails as `write_file` would, and changes nothing. It lets a run be refused before any load is sent.
 Result<> check_writable(const QString& path);
 
+enum class Readers { Usual, OwnerOnly };
+
 /// Replaces the file atomically.
-Result<> write_file(const QString& path, const QByteArray& content);
+Result<> write_file(const QString& path, const QByteArray& content, Readers readers = Readers::Usual);
 
 /// Whether two paths lead to one file, which need not exist yet.
 bool same_file(const QString& first, const QString& second);

@@ -51,6 +51,10 @@ QString format_number(double value) {
                                     QLocale::FloatingPointShortest);
 }
 
+QString format_multiple(double times) {
+    return format_number(std::floor(100 * times) / 100);
+}
+
 QString format_signed(double value) {
     return (value > 0 ? "+" : "") + format_number(value);
 }

@@ -34,6 +34,8 @@ QString format_number(double value);
 QString format_signed(double value);
 /// A fraction as a percentage. It never rounds a few to 0% or most to 100%.
 QString format_percent(double fraction);
+/// Rounded down to hundredths, so that a little less than once never reads as 1.
+QString format_multiple(double times);
 /// "512 bytes", "1.05 MB", with a thousand bytes to the kB.
 QString format_bytes(double bytes);
 QString format_latency(double milliseconds);

@@ -88,6 +88,12 @@ const Value::List& Value::items() const {
     return is_list() ? *get_if<List>() : none;
 }
 
+const Value& Value::operator[](QAnyStringView name) const {
+    static const Value none;
+    const auto found = std::ranges::find_if(members(), [&](const Member& each) { return name == each.name; });
+    return found == members().end() ? none : found->value;
+}
+
 const Value::Object& Value::members() const {
     static const Object none;
     return is_object() ? *get_if<Object>() : none;

@@ -49,9 +49,13 @@ public:
     const List& items() const;
     /// Empty unless this is an object.
     const Object& members() const;
+    /// Null unless this is an object with such a member.
+    const Value& operator[](QAnyStringView name) const;
 
     /// Text as it is, and any other value as compact JSON.
     QString text() const;
+    /// The same, but empty for null.
+    QString text_or_empty() const { return is_null() ? QString() : text(); }
 
     /// Numbers are compared by their exact value, so 1.50 equals 1.5.
     bool operator==(const Value& other) const;

@@ -2,6 +2,7 @@
 
 #include "core/engine/data_rows.h"
 #include "core/engine/operation.h"
+#include "core/engine/redirect.h"
 #include "core/engine/request_template.h"
 #include "core/engine/resource_filter.h"
 #include "core/engine/response_checks.h"
@@ -22,7 +23,7 @@ struct CompiledStep {
     ResponseChecks checks;
     Response::Keep keep = Response::Keep::Nothing;
     bool follows_redirects = false;
-    bool redirects_with_get = false;
+    RedirectRules redirect_rules;
     /// An index into `CompiledPlan::timeouts`.
     std::size_t timeout = 0;
     RetryPolicy retry;

@@ -14,11 +14,12 @@ void change_to_get(MessageParts& parts) {
     });
 }
 
-void aim_at(MessageParts& parts, const QUrl& url) {
+void aim_at(MessageParts& parts, const QUrl& url, bool keeps_login = false) {
     if (!same_origin(url, parts.url.whole())) {
-        std::erase_if(parts.headers, [](const Header& header) {
-            return !header.is("User-Agent") && !header.is("Content-Type") &&
-                   !header.name.startsWith("Accept", Qt::CaseInsensitive);
+        std::erase_if(parts.headers, [&](const Header& header) {
+            return keeps_login ? header.is("Host")
+                               : !header.is("User-Agent") && !header.is("Content-Type") &&
+                                     !header.name.startsWith("Accept", Qt::CaseInsensitive);
         });
     }
     parts.url = url;
@@ -27,7 +28,7 @@ void aim_at(MessageParts& parts, const QUrl& url) {
 } // namespace
 
 std::optional<MessageParts> redirected(MessageParts parts, int status, const Response& response,
-                                       bool always_gets) {
+                                       RedirectRules rules) {
     const auto location = response.first_header("Location");
     if (!location || !is_redirect(status)) {
         return std::nullopt;
@@ -38,10 +39,11 @@ std::optional<MessageParts> redirected(MessageParts parts, int status, const Res
     if (!next.isValid() || next.host().isEmpty() || (next.scheme() != "http" && next.scheme() != "https")) {
         return std::nullopt;
     }
-    if (status <= 303 && (status == 303 || always_gets ? parts.method != "HEAD" : parts.method == "POST")) {
+    if (status <= 303 &&
+        (status == 303 || rules.always_gets ? parts.method != "HEAD" : parts.method == "POST")) {
         change_to_get(parts);
     }
-    aim_at(parts, next);
+    aim_at(parts, next, rules.keeps_login);
     return parts;
 }
 

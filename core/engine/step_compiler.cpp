@@ -16,7 +16,7 @@ Result<CompiledStep> StepCompiler::compile(NodeId node, const Request& request, 
                               .checks = *checks,
                               .keep = request.resources ? Response::Keep::All : checks->needs(),
                               .follows_redirects = request.follow_redirects.value_or(plan_.follow_redirects),
-                              .redirects_with_get = request.redirects_with_get,
+                              .redirect_rules = {request.redirects_with_get, request.redirects_with_login},
                               .timeout = timeout_for(request),
                               .retry = request.retry,
                               .resources = std::optional<ResourceFilter>(request.resources)};

@@ -159,7 +159,7 @@ void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos receive
     }
     auto next = (step.follows_redirects || vu.is_fetching) && ending.status / 100 == 3
                     ? redirected(vu.own() != nullptr ? vu.own()->parts : *step.request.fill({{}}),
-                                 ending.status, vu.response, step.redirects_with_get)
+                                 ending.status, vu.response, step.redirect_rules)
                     : std::nullopt;
     if (!next || (vu.is_fetching && !takes_resource(vu, next->url.whole()))) {
         check_response(vu, ending, received);

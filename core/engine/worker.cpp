@@ -151,10 +151,12 @@ private:
     void end_batch(Nanos now) {
         next_batch_ = now + longest_tick * gap_of_longest_tick.count() /
                                 std::max(mean_gap_, gap_of_longest_tick).count();
-        if (!compiled_.connection_per_vu && last_first_step_ < compiled_.steps.size()) {
-            driver_.pool().grow_ahead(
-                compiled_.steps[last_first_step_].endpoint,
-                static_cast<int>(std::min(most_ready, ready_for / std::max(mean_gap_, Nanos(1)))));
+        grow_pool(last_first_step_, std::min(most_ready, ready_for / std::max(mean_gap_, Nanos(1))));
+    }
+
+    void grow_pool(std::size_t step, std::int64_t wanted) {
+        if (!compiled_.connection_per_vu && step < compiled_.steps.size()) {
+            driver_.pool().grow_ahead(compiled_.steps[step].endpoint, static_cast<int>(wanted));
         }
     }
 
@@ -167,6 +169,12 @@ private:
             returning_.emplace(due + wait, user);
         } else {
             start(user, due, clock_.now());
+        }
+        // Users who never pause each need a connection. One that is opened only when the pool runs dry
+        // reaches a server that is busy by then, and may wait seconds to be accepted.
+        if (arrivals.is_closed() &&
+            std::ranges::all_of(compiled_.flows, [](const Flow& each) { return each.pauses_s == 0; })) {
+            grow_pool(compiled_.flows[flow_of(user)].first_step, users_);
         }
     }
 

@@ -7,12 +7,12 @@ namespace kneepoint {
 enum class FileKind {
     Plan,
     Run,
-    /// A JMeter plan, a HAR file or a curl command.
+    /// What `open_import` reads.
     OtherPlan,
     JmeterResults
 };
 
-/// Judges by the name and the first bytes. A missing or damaged file is left for its reader to report.
+/// Judges by the name and the content. A missing or damaged file is left for its reader to report.
 FileKind kind_of_file(const QString& path);
 
 } // namespace kneepoint

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// The limits on imports. docs/imports.md lists these.
+/// The limits on imports. docs/imports.md and docs/jmeter-plans.md list these.
 namespace kneepoint::import_limits {
 
 constexpr std::int64_t file_bytes = 256 << 20;
@@ -17,5 +17,13 @@ constexpr int schedule_rows = 1000;
 constexpr std::int64_t included_bytes = 64 << 20;
 /// The size of a JMeter plan in characters, with its variables, scopes and modules expanded.
 constexpr std::int64_t expanded_chars = 64 << 20;
+
+/// What the aliases of a YAML file, or the references of an OpenAPI file, may add to it.
+constexpr std::int64_t expanded_values = 1'000'000;
+constexpr int document_depth = 200;
+/// The scripts of a Postman collection, each as often as it runs.
+constexpr std::int64_t script_chars = 16 << 20;
+/// A log has an entry for each second and each kind of URL that was asked for in it.
+constexpr std::size_t log_entries = 12'000'000;
 
 } // namespace kneepoint::import_limits

@@ -1,42 +1,26 @@
 #pragma once
 
-#include "core/plan/plan.h"
+#include "core/base/stop_flag.h"
+#include "core/import/imported_plan.h"
 
 #include <QDir>
+#include <QJsonDocument>
 
 namespace kneepoint {
 
-struct ImportOptions {
-    /// The hosts to keep from a HAR file. Empty for the first page's site.
-    QStringList hosts;
-    bool keep_assets = false;
-    bool keep_cookies = false;
-    /// For a JMeter plan, as `jmeter -J` gives them.
-    NamedTexts properties;
-};
-
-struct ImportedHost {
-    QString name;
-    int requests = 0;
-    bool chosen = false;
-};
-
-struct ImportedPlan {
-    /// May not be runnable yet: a JMeter plan with no HTTP sampler keeps its load, on requests with no URL.
-    Plan plan;
-    /// A sentence for each thing that is not carried over, by name.
-    QStringList unsupported;
-    /// Conversions worth knowing.
-    QStringList notes;
-    /// Filled only for a HAR file.
-    std::vector<ImportedHost> hosts;
-    /// Whether the file gave the profile. Otherwise the plan has a small ramp.
-    bool has_load = false;
-};
-
-/// Tells a JMeter plan, a HAR file and a curl command apart by content. It sends nothing and runs nothing.
+/// Tells the kinds of file apart by content. It sends nothing and runs nothing. Several paths are the parts
+/// of a log, or a Postman collection and its environments. Of the options, a log's hosts are settled here.
 /// Errors name the file.
+Result<ImportSource> open_import(const QStringList& paths, const QStringList& hosts, const StopFlag& stop);
+Result<ImportSource> open_recording(const QJsonDocument& har);
+
+/// The plan for these options, where a refusal is a failure.
+Result<ImportedPlan> plan_from(const ImportSource& source, const ImportOptions& options);
 Result<ImportedPlan> import_plan(const QString& path, const ImportOptions& options = {});
+
+/// Writes the plan and its data files, and returns the paths of those. It replaces no data file, since that
+/// may have been edited. Only the owner can read a file that holds a credential, or may.
+Result<QStringList> save_imported(ImportedPlan imported, const QString& path);
 
 bool is_curl_command(const QString& text);
 /// The files that the command names are relative to `folder`.

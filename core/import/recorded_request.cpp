@@ -57,4 +57,22 @@ QString short_label(const Request& request) {
     return request.method + ' ' + (path.isEmpty() ? "/" : path.left(80));
 }
 
+QString named_file(const QString& name, const QDir& folder, ImportedPlan& imported) {
+    const QString path = QDir::cleanPath(folder.absoluteFilePath(name));
+    imported.notes << QObject::tr("The plan reads the file %1 when it runs, and uses it as it is.").arg(path);
+    return path;
+}
+
+bool has_asset_ending(std::string_view path) {
+    constexpr std::array endings{"png",  "jpg",   "jpeg", "gif", "webp", "avif",   "svg",
+                                 "ico",  "bmp",   "css",  "js",  "mjs",  "js.map", "css.map",
+                                 "woff", "woff2", "ttf",  "otf", "eot"};
+    return path.find('.', path.size() - std::min<std::size_t>(path.size(), 8)) != std::string_view::npos &&
+           std::ranges::any_of(endings, [&](std::string_view ending) {
+               const std::size_t start = path.size() - ending.size();
+               return path.size() > ending.size() && path[start - 1] == '.' &&
+                      qstrnicmp(path.data() + start, ending.data(), ending.size()) == 0;
+           });
+}
+
 } // namespace kneepoint

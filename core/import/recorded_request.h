@@ -1,8 +1,11 @@
 #pragma once
 
-#include "core/plan/request.h"
+#include "core/import/imported_plan.h"
 
-/// Shared by the readers of curl commands and HAR files. Recorded text is literal: it has no placeholders.
+#include <QDir>
+
+/// Shared by the readers of requests that other programs sent. Recorded text is literal: it has no
+/// placeholders.
 namespace kneepoint {
 
 /// A user and a password in the URL become the request's Basic login.
@@ -16,5 +19,11 @@ void set_recorded_headers(Request& request, const std::vector<Header>& headers, 
 
 /// Such as "GET /orders". It has no query, which is long and may hold a secret.
 QString short_label(const Request& request);
+
+/// The path of a file that a request names. Adds a note for the user, since it may be any file.
+QString named_file(const QString& name, const QDir& folder, ImportedPlan& imported);
+
+/// Whether a path ends as an image's, a style sheet's, a script's or a font's does.
+bool has_asset_ending(std::string_view path);
 
 } // namespace kneepoint

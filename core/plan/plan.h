@@ -37,6 +37,15 @@ struct Environment {
     bool operator==(const Environment&) const = default;
 };
 
+/// A load that the service has really had.
+struct KnownPeak {
+    /// Fits into a sentence, as "yesterday's peak" does.
+    QString name;
+    double rate = 0;
+
+    bool operator==(const KnownPeak&) const = default;
+};
+
 /// What to send, how much of it, and what to expect. `tree.h` finds and edits its nodes.
 struct Plan {
     /// At least one.
@@ -81,7 +90,10 @@ struct Plan {
     std::vector<Monitor> monitors;
     /// Besides `known_resources`.
     std::vector<ResourceRule> resources;
+    KnownPeak peak;
 
+    /// Empty unless the expected load is the known peak.
+    QString expected_name() const { return expected_rate == peak.rate ? peak.name : QString(); }
     /// False for a plan that only lists requests.
     bool names_scenarios() const { return !scenarios.front().scenario().is_implicit; }
     bool operator==(const Plan&) const = default;

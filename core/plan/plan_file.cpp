@@ -45,6 +45,9 @@ Value write_environments(const std::vector<Environment>& environments) {
 void read_settings(JsonReader& reader, const QDir& folder, Plan& plan) {
     plan.timeout_s = reader.number("timeout_s").value_or(plan.timeout_s);
     plan.expected_rate = reader.number("expected_rate");
+    JsonReader peak = reader.object("peak");
+    plan.peak = {peak.text("name").value_or(""), peak.number("rate").value_or(0)};
+    peak.refuse_unknown_keys();
     plan.threads = reader.integer("threads");
     plan.max_connections = reader.integer("max_connections");
     read_connections(reader, folder, plan);
@@ -168,6 +171,7 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder) {
          {"resources", list_of(plan.resources, write_resource_rule)},
          {"warmup_s", unless_default(plan.warmup_s, 0.0)},
          {"expected_rate", or_null(plan.expected_rate)},
+         {"peak", without_empty({{"name", plan.peak.name}, {"rate", unless_default(plan.peak.rate, 0.0)}})},
          {"seed", or_null(plan.seed)},
          {"grace_s", or_null(plan.grace_s)},
          {"timeout_s", plan.timeout_s},
@@ -189,14 +193,14 @@ Result<Plan> load_plan(const QString& path, QStringList* warnings) {
     });
 }
 
-Result<> save_plan(const Plan& plan, const QString& path) {
+Result<> save_plan(const Plan& plan, const QString& path, Readers readers) {
     if (const auto old = read_text_file(path, limits::plan_bytes).and_then(parse_json);
         old && (*old)["version"].toDouble() > plan_format_version) {
         return bad_input(QObject::tr("%1 is in a newer format than this Kneepoint writes, so it is left "
                                      "alone. Choose another name.")
                              .arg(path));
     }
-    return write_file(path, plan_to_json(plan, QFileInfo(path).absoluteDir()));
+    return write_file(path, plan_to_json(plan, QFileInfo(path).absoluteDir()), readers);
 }
 
 Error located_in(const QString& path, Error error) {

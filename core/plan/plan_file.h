@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/files.h"
 #include "core/plan/plan.h"
 
 #include <QDir>
@@ -16,7 +17,7 @@ QByteArray plan_to_json(const Plan& plan, const QDir& folder);
 
 /// Errors and warnings name the file and the key.
 Result<Plan> load_plan(const QString& path, QStringList* warnings = nullptr);
-Result<> save_plan(const Plan& plan, const QString& path);
+Result<> save_plan(const Plan& plan, const QString& path, Readers readers = Readers::Usual);
 
 /// The error with the file and the key in front of its message.
 Error located_in(const QString& path, Error error);

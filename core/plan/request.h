@@ -197,6 +197,8 @@ struct Request {
     std::optional<EmbeddedResources> resources;
     /// Of the body, and of the values in the query. Empty for UTF-8.
     QString charset;
+    /// A redirect to another origin gets the login and all other headers too.
+    bool redirects_with_login = false;
 
     bool operator==(const Request&) const = default;
 };

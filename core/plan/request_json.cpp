@@ -187,6 +187,7 @@ Request read_request(JsonReader& reader, const QDir& folder) {
     request.expect = read_expect(reader.object("expect"));
     request.follow_redirects = reader.flag("follow_redirects");
     request.redirects_with_get = reader.flag("redirect_with_get").value_or(false);
+    request.redirects_with_login = reader.flag("redirect_with_login").value_or(false);
     request.timeout_s = reader.number("timeout_s");
     request.retry = read_retry(reader.object("retry"), reader.has("retry"));
     request.resources = read_resources(reader);
@@ -210,6 +211,7 @@ Value::Object write_request(const Request& request, const QDir& folder) {
                        {"extract", write_extractors(request.extract)},
                        {"think_s", write_think(request.think)},
                        {"redirect_with_get", unless_default(request.redirects_with_get, false)},
+                       {"redirect_with_login", unless_default(request.redirects_with_login, false)},
                        {"timeout_s", or_null(request.timeout_s)},
                        {"retry", retry == RetryPolicy()
                                      ? Value()

@@ -49,6 +49,10 @@ bool wait_for_input(Nanos timeout) {
     return poll(&input, 1, static_cast<int>(to_ms(timeout))) > 0;
 }
 
+bool runs_as_root() {
+    return geteuid() == 0;
+}
+
 bool is_terminal(std::FILE* stream) {
     return isatty(fileno(stream)) == 1;
 }

@@ -50,6 +50,8 @@ private:
 /// Whether standard input has something to read within `timeout`, or has ended.
 bool wait_for_input(Nanos timeout);
 
+bool runs_as_root();
+
 bool is_terminal(std::FILE* stream);
 
 /// From this call on, Ctrl-C, SIGTERM and SIGHUP set the flag instead of ending the process, and writing to

@@ -61,9 +61,10 @@ Answer capacity_answer(const Report& report) {
 }
 
 QString against_expected(double rate, const Plan& plan) {
-    // Rounded down, so that a load just short of the expected one never reads as 1.
-    return plan.expected_rate ? QObject::tr("%1 times your expected load.")
-                                    .arg(format_number(std::floor(100 * rate / *plan.expected_rate) / 100))
+    const QString name = plan.expected_name();
+    return plan.expected_rate ? QObject::tr("%1 times %2.")
+                                    .arg(format_multiple(rate / *plan.expected_rate),
+                                         name.isEmpty() ? QObject::tr("your expected load") : name)
                               : QString();
 }
 

@@ -14,11 +14,16 @@
 namespace kneepoint {
 namespace {
 
-QString headroom_sentence(const Verdict& verdict, double expected_rate) {
+QString headroom_sentence(const Verdict& verdict, double expected_rate, const QString& name) {
     const QString expected = format_number(expected_rate);
     const auto percent = [](double fraction) {
         return format_count(std::llround(std::abs(fraction) * 100)) + '%';
     };
+    if (verdict.headroom && !name.isEmpty()) {
+        return (*verdict.headroom >= 0 ? QObject::tr("You can take %1 times %2, which was %3 VU/s.")
+                                       : QObject::tr("You can take only %1 times %2, which was %3 VU/s."))
+            .arg(format_multiple(*verdict.headroom + 1), name, expected);
+    }
     if (verdict.headroom) {
         return *verdict.headroom >= 0 ? QObject::tr("Your expected %1 VU/s leaves %2 headroom.")
                                             .arg(expected, percent(*verdict.headroom))
@@ -32,6 +37,10 @@ QString headroom_sentence(const Verdict& verdict, double expected_rate) {
         return QObject::tr("That is below your expected %1 VU/s.").arg(expected);
     }
     const double proven = std::min(*verdict.at_least, verdict.trouble_rate.value_or(INFINITY));
+    if (proven >= expected_rate && !name.isEmpty()) {
+        return QObject::tr("You can take at least %1 times %2, which was %3 VU/s.")
+            .arg(format_multiple(proven / expected_rate), name, expected);
+    }
     return proven >= expected_rate
                ? QObject::tr("Your expected %1 VU/s leaves at least %2 headroom.")
                      .arg(expected, percent(proven / expected_rate - 1))
@@ -305,7 +314,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, const QString& caus
     }
     if (run.plan.expected_rate && unit_of(run.plan) != Unit::Bytes &&
         (verdict.headroom || run.info.state != RunState::Running)) {
-        detail << headroom_sentence(verdict, *run.plan.expected_rate);
+        detail << headroom_sentence(verdict, *run.plan.expected_rate, run.plan.expected_name());
     }
     if (verdict.provisional && verdict.kind != Verdict::Kind::TooLittleData) {
         headline = QObject::tr("Provisional: %1").arg(headline);

@@ -26,7 +26,8 @@ int main(int argc, char** argv) {
         {"cpu", cpu},           {"scenario", scenario}, {"pacing", pacing},          {"memory", memory},
         {"long_run", long_run}, {"window", window},     {"editing", editing},        {"models", models},
         {"accuracy", accuracy}, {"servers", servers},   {"agents", agents},          {"jtl", jmeter_results},
-        {"live", live},         {"causes", causes},     {"watching", watching_cost}, {"recovery", recovery}};
+        {"live", live},         {"causes", causes},     {"watching", watching_cost}, {"recovery", recovery},
+        {"logs", access_logs}};
     const QStringList wanted = QApplication::arguments().mid(1);
     int done = 0;
     for (const auto& [name, measure] : all) {

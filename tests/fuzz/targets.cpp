@@ -9,10 +9,10 @@
 #include "core/cluster/messages.h"
 #include "core/compare/jmh_reader.h"
 #include "core/compare/number_table.h"
+#include "core/import/curl/shell_words.h"
 #include "core/import/jmx/jmx_tree.h"
 #include "core/import/jtl/jtl_import.h"
 #include "core/import/plan_import.h"
-#include "core/import/shell_words.h"
 #include "core/markup/embedded_resources.h"
 #include "core/markup/markup_query.h"
 #include "core/metrics/collector.h"
@@ -164,14 +164,17 @@ QString shell_words(const QByteArray& input) {
         return {};
     }
     QString quoted;
-    for (const QStringList& command : split->commands) {
-        for (QString word : command) {
+    for (const ShellCommand& command : split->commands) {
+        for (QString word : command.words) {
             quoted += " '" + word.replace('\'', R"('\'')") + '\'';
         }
         quoted += '\n';
     }
     const auto again = split_shell_text(quoted);
-    return again && again->commands == split->commands ? QString() : "Quoting changes the words: " + quoted;
+    return again && std::ranges::equal(again->commands, split->commands, {}, &ShellCommand::words,
+                                       &ShellCommand::words)
+               ? QString()
+               : "Quoting changes the words: " + quoted;
 }
 
 bool names_other_data(const jmx::Element& element) {
@@ -180,7 +183,7 @@ bool names_other_data(const jmx::Element& element) {
            std::ranges::any_of(element.disabled, names_other_data);
 }
 
-/// JMX, HAR and curl share this, since an import goes by content. Only their inputs differ.
+/// All kinds of imported plan share this, since an import goes by content. Only their inputs differ.
 QString imported_plan(const QByteArray& input) {
     [[maybe_unused]] static const QString rows = scratch_file("user,word\nann,a\n", "rows.csv");
     const QString path = scratch_file(input);
@@ -335,6 +338,7 @@ QString agent_delivery(const QByteArray& input) {
 
 std::span<const Target> targets() {
     static constexpr auto all = std::to_array<Target>({
+        {"access_log", imported_plan},
         {"agent_delivery", agent_delivery},
         {"agent_message", agent_message},
         {"curl", imported_plan},
@@ -348,7 +352,9 @@ std::span<const Target> targets() {
         {"markup", markup},
         {"metric_page", metric_page},
         {"number_table", number_table},
+        {"openapi", imported_plan},
         {"plan_file", plan_file},
+        {"postman", imported_plan},
         {"script_syntax", script_syntax},
         {"secrets", secrets},
         {"server_timing", server_timing},

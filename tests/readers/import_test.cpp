@@ -2,12 +2,13 @@
 #include "core/plan/plan_file.h"
 #include "core/protocols/http/message.h"
 #include "tests/support/checks.h"
+#include "tests/support/scripted_server.h"
+#include "tests/support/servers.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QTemporaryDir>
-#include <QTimeZone>
 
 namespace kneepoint::test::import_test {
 
@@ -35,33 +36,6 @@ QStringList urls_of(const Plan& plan) {
     QStringList urls;
     std::ranges::transform(requests_of(plan), std::back_inserter(urls), &Request::url);
     return urls;
-}
-
-struct Visit {
-    QString url;
-    double start_s = 0;
-    QString type = "application/json";
-    int status = 200;
-    NamedTexts headers;
-};
-
-QByteArray har_of(const std::vector<Visit>& visits) {
-    QJsonArray entries;
-    for (const Visit& visit : visits) {
-        QJsonArray headers;
-        for (const auto& [name, value] : visit.headers) {
-            headers << QJsonObject{{"name", name}, {"value", value}};
-        }
-        const auto start = QDateTime::fromMSecsSinceEpoch(
-            1'700'000'000'000 + std::llround(visit.start_s * 1e3), QTimeZone::utc());
-        entries << QJsonObject{
-            {"startedDateTime", start.toString(Qt::ISODateWithMs)},
-            {"time", 200},
-            {"request", QJsonObject{{"method", "GET"}, {"url", visit.url}, {"headers", headers}}},
-            {"response",
-             QJsonObject{{"status", visit.status}, {"content", QJsonObject{{"mimeType", visit.type}}}}}};
-    }
-    return QJsonDocument(QJsonObject{{"log", QJsonObject{{"entries", entries}}}}).toJson();
 }
 
 Profile profile_in(const QJsonValue& points) {
@@ -196,9 +170,9 @@ private slots:
 
     void what_curl_would_do_besides_is_listed() {
         const ImportedPlan result =
-            curl("curl --new-option five --retry 3 -Z \"http://a.test/$ID\" -b jar.txt | jq .");
-        QCOMPARE(urls_of(result.plan), QStringList{"http://a.test/$ID"});
-        for (const char* name : {"--new-option", "--retry", "-Z", "-b", "jq", "Shell variables"}) {
+            curl("curl --new-option five --retry 3 -Z \"http://a.test/$(date +%s)\" -b jar.txt | jq .");
+        QCOMPARE(urls_of(result.plan), QStringList{"http://a.test/$(date +%s)"});
+        for (const char* name : {"--new-option", "--retry", "-Z", "-b", "jq", "Shell commands"}) {
             VERIFY_CONTAINS(result.unsupported.join('\n'), name);
         }
     }
@@ -216,8 +190,7 @@ private slots:
         QCOMPARE(curl("curl --http2 http://a.test").plan.http, Plan().http);
         QCOMPARE(curl("curl --http2 --http1.1 https://a.test").plan.http, Plan().http);
         QCOMPARE(curl("curl --http2 https://a.test").plan.http, HttpVersion::Http2);
-        const NamedTexts listed{{"--location-trusted", "--location-trusted"},
-                                {"-H 'Transfer-Encoding: chunked'", "Transfer-Encoding"},
+        const NamedTexts listed{{"-H 'Transfer-Encoding: chunked'", "Transfer-Encoding"},
                                 {"-H 'Expect: 100-continue'", "Expect"},
                                 {"-H 'Host:'", "Host"},
                                 {"-T a.json -H 'Content-Type:'", "Content-Type"},
@@ -227,6 +200,64 @@ private slots:
         for (const auto& [options, name] : listed) {
             VERIFY_CONTAINS(curl("curl a.test " + options).unsupported.join('\n'), name);
         }
+    }
+
+    void a_script_sends_what_bash_and_curl_send_data() {
+        QTest::addColumn<QString>("script");
+        QTest::newRow("here-document")
+            << "N=7\ncurl @/a -H 'Content-Type: application/json' -d @- <<EOF\n{\"a\":\n\"$N \\$x\"}\nEOF\n";
+        QTest::newRow("quoted one") << "cat <<-'END' | curl @/a --data-binary @-\n\t$N\n\tb\n\tEND\n";
+        QTest::newRow("echo") << "echo '{\"a\":1}' |\n curl @/a -d @-";
+        QTest::newRow("printf") << "printf 'a=%s\\n' 1 | curl @/a --data-binary @-";
+        QTest::newRow("here-string") << "curl @/a --json @- <<< '{}'";
+        QTest::newRow("export")
+            << "#!/bin/bash\nset -e\nexport T=abc B=@\ncurl $B/a -H \"Authorization: Bearer ${T}\" -d '$T'";
+        QTest::newRow("environment") << "curl \"@/a?w=$WORD\" -d '{\"k\":\"'\"$WORD\"'\"}'";
+        QTest::newRow("whole body") << "curl @/a -d \"$PAIRS\"";
+        QTest::newRow("lone percent") << "curl '@/a?like=50%&q=a%20b'";
+        QTest::newRow("trusted") << "curl --location-trusted -u a:b -H 'X-Tag: 1' @/away";
+        QTest::newRow("not trusted") << "curl -L -u a:b @/away";
+    }
+
+    void a_script_sends_what_bash_and_curl_send() {
+        QFETCH(QString, script);
+        const RecordingServer other([](const QByteArray&) { return ok_response; });
+        const RecordingServer server([&](const QByteArray& request) {
+            return request.contains("/away")
+                       ? respond_with({}, "Location: " + other.url("/b").toUtf8() + "\r\n", 302)
+                       : ok_response;
+        });
+        script.replace(QRegularExpression("@(?!-)"), server.url());
+        qputenv("WORD", "sesame");
+        qputenv("PAIRS", "a=1&b=2");
+        qputenv("no_proxy", "*");
+        QVERIFY(is_curl_command(script) && output_of("bash", {"-c", script}));
+        const ImportedPlan result = curl(script);
+        QCOMPARE(result.unsupported, QStringList());
+        QVERIFY(!plan_to_json(result.plan, {}).contains("sesame"));
+        QCOMPARE(fault_of(try_once(result.plan, {0}, QProcessEnvironment::systemEnvironment(), StopFlag())), "");
+        const auto essence = [](const QByteArray& request) {
+            QStringList lines = QString(request).replace("%25&", "%&").split("\r\n");
+            lines.removeIf([](const QString& each) { return each.startsWith("User-Agent"); });
+            lines.sort();
+            return lines;
+        };
+        for (const QByteArrayList& sent : {server.requests(), other.requests()}) {
+            QCOMPARE(essence(sent.value(1)), essence(sent.value(0)));
+        }
+        QCOMPARE(server.requests().size(), 2);
+    }
+
+    void a_base_takes_the_tested_site_and_no_other() {
+        const auto result = imported("curl https://www.shop.test/a?b=1 -H 'Origin: https://www.shop.test' "
+                                     "--resolve www.shop.test:443:10.0.0.1\n"
+                                     "curl api.shop.test:81/c\ncurl https://pay.example/d",
+                                     {.base = "localhost:3000/"});
+        QCOMPARE(urls_of(result->plan), (QStringList{"${base}/a?b=1", "${base}/c", "https://pay.example/d"}));
+        QCOMPARE(header(request_at(result->plan, 0), "Origin"), "${base}");
+        QCOMPARE(Value(result->plan.variables)["base"].text(), "http://localhost:3000");
+        VERIFY_CONTAINS(result->notes.join(' '), "pay.example still go there");
+        VERIFY_OK(check_plan(result->plan));
     }
 
     void a_certificates_passphrase_stays_out_of_the_plan() {
@@ -240,6 +271,9 @@ private slots:
         QVERIFY(!is_curl_command("curl.example.org/a") && !is_curl_command("http://curl.test"));
         VERIFY_CONTAINS(fault_of(import_curl("curl a.test \\\n -H 'A: 1", {})), "line 2 is never closed");
         VERIFY_CONTAINS(fault_of(import_curl("curl a.test -H", {})), "-H has no value");
+        VERIFY_CONTAINS(
+            fault_of(import_curl("A=xx\n" + QString("A=$A$A\n").repeated(60) + "curl a.test", {})),
+            "longer than 16 MB");
         VERIFY_CONTAINS(fault_of(import_curl("curl -v", {})), "no URL");
         VERIFY_CONTAINS(fault_of(import_curl("curl ftp://a.test", {})), "not an HTTP URL");
         VERIFY_CONTAINS(fault_of(import_curl(QString("curl a.test\n").repeated(1001), {})), "more than 1000");
@@ -247,54 +281,9 @@ private slots:
 
     void a_file_of_another_kind_is_refused_by_name() {
         VERIFY_CONTAINS(fault_of(imported("a,b\n1,2")), "/input: This is not a JMeter plan");
-        VERIFY_CONTAINS(fault_of(imported("{}")), "not a HAR file");
+        VERIFY_CONTAINS(fault_of(imported(R"({"log": {}})")), "not a HAR file");
         VERIFY_CONTAINS(fault_of(imported("<testResults/>")), "results, not its plan");
         VERIFY_OK(imported("\xef\xbb\xbf#!/bin/sh\r\ncurl a.test\r\n"));
-    }
-
-    void a_recording_gives_its_site_in_time_order_with_its_pauses() {
-        const QByteArray har = har_of({{"https://api.shop.co.uk/cart", 3},
-                                       {"https://www.shop.co.uk/old", 0, "", 302},
-                                       {"https://www.shop.co.uk/", 0.2, "text/html"},
-                                       {"https://www.shop.co.uk/app.js?v=1", 0.4, "", 304},
-                                       {"https://www.shop.co.uk/logo", 0.4, "image/png"},
-                                       {"https://ads.co.uk/track", 0.5},
-                                       {"wss://api.shop.co.uk/live", 1, "", 101},
-                                       {"https://api.shop.co.uk/me", 3.1, "", 401}});
-        const auto result = imported(har);
-        VERIFY_OK(result);
-        const std::vector<Request> steps = requests_of(result->plan);
-        QCOMPARE(urls_of(result->plan).join(' ').remove("https://").remove(".shop.co.uk"),
-                 "www/old www/ api/cart api/me");
-        QVERIFY(steps[0].think == Think() && steps[1].think == (Think{2.6, 2.6}) &&
-                steps[2].think == Think());
-        QVERIFY(!steps[0].follow_redirects.value_or(result->plan.follow_redirects));
-        QVERIFY(std::ranges::count(steps[3].expect.status, 401) == 1);
-        QCOMPARE(result->unsupported.size(), 1);
-        QCOMPARE(result->hosts.size(), 3U);
-        QVERIFY(result->hosts[0].requests == 2 && result->hosts[0].chosen && !result->hosts[1].chosen);
-
-        QCOMPARE(step_count(imported(har, {.keep_assets = true})->plan), 6U);
-        QCOMPARE(urls_of(imported(har, {.hosts = {"ADS.co.uk"}})->plan),
-                 QStringList{"https://ads.co.uk/track"});
-        VERIFY_CONTAINS(fault_of(imported(har, {.hosts = {"shop.test"}})), "Choose among: www.shop.co.uk");
-    }
-
-    void recorded_headers_are_those_of_the_request_alone() {
-        const QByteArray har = har_of({{.url = "http://a.test/${x}",
-                                        .headers = {{":path", "/"},
-                                                    {"Host", "a.test"},
-                                                    {"Connection", "close"},
-                                                    {"cookie", "a=1"},
-                                                    {"cookie", "b=2"},
-                                                    {"X-Tag", "${y}"},
-                                                    {"x-tag", "z"}}}});
-        const Request request = request_at(imported(har)->plan, 0);
-        QCOMPARE(request.url, "http://a.test/$${x}");
-        QVERIFY(request.headers == (std::vector<Header>{{"X-Tag", "$${y}, z"}}));
-        QCOMPARE(header(request_at(imported(har, {.keep_cookies = true})->plan, 0), "Cookie"), "a=1; b=2");
-        VERIFY_CONTAINS(fault_of(imported(har_of(std::vector<Visit>(1001, {"http://a.test/"})))),
-                        "at most 1,000");
     }
 
     void real_recordings_give_their_facts_data() { add_shared_files("har"); }
@@ -308,10 +297,10 @@ private slots:
         QJsonArray requests;
         QJsonArray bodies;
         for (const Request& request : requests_of(result->plan)) {
-            requests << QJsonArray{request.method, request.url};
+            requests << QJsonArray{request.method, plain_url(request.url, result->plan.variables)};
             if (!body_text_of(request).isEmpty()) {
                 bodies << QJsonObject{{"mime", header(request, "Content-Type")},
-                                      {"chars", body_text_of(request).size()}};
+                                      {"chars", body_text_of(request).replace("${now:ms}", "1700000000000").size()}};
             }
         }
         QCOMPARE(requests, expected(name)["first_three_by_time"].toArray());

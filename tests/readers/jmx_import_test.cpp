@@ -44,7 +44,7 @@ class JmxImportTest : public QObject {
 
     Result<ImportedPlan> from_text(const QString& xml, const NamedTexts& properties = {}) {
         put_file(folder_.filePath("plan.jmx"), xml.toUtf8());
-        return import_plan(folder_.filePath("plan.jmx"), {.properties = properties});
+        return import_plan(folder_.filePath("plan.jmx"), {.values = properties});
     }
 
     Result<ImportedPlan> attempt(const QString& children, const NamedTexts& properties = {},
@@ -114,7 +114,7 @@ private slots:
     void three_groups_send_what_jmeter_would() {
         Nginx nginx;
         const auto result = import_plan(QFINDTESTDATA("../data/three-groups.jmx"),
-                                        {.properties = {{"port", QString::number(nginx.port())}}});
+                                        {.values = {{"port", QString::number(nginx.port())}}});
         VERIFY_OK(result);
         QCOMPARE(result->unsupported, QStringList());
         // Each of 10 browsers has time for 79 samples, 0.1 s apart: a login, and 26 passes of three.

@@ -3,6 +3,7 @@
 #include "tests/support/checks.h"
 
 #include <QFileInfo>
+#include <QJsonArray>
 #include <QJsonDocument>
 
 namespace kneepoint::test {
@@ -41,18 +42,24 @@ LEVEL = Warn
 )")
                                   .arg(port())
                                   .toUtf8());
-    const QStringList place{"-w", file("."), "-c", file("app.ini")};
-    start(gitea_program(), place + QStringList{"web"});
+    start(gitea_program(), {"-w", file("."), "-c", file("app.ini"), "web"});
     call("/version");
-    QProcess admin;
-    admin.start(gitea_program(),
-                place + QStringList{"admin", "user", "create", "--username", "ann", "--password", password,
-                                    "--email", "ann@example.test", "--must-change-password=false"});
-    admin.waitForFinished(hang_ms);
+    add_user("ann", password);
     call("/user/repos", R"({"name": "rocket"})");
     for (int number = 0; number < 4; ++number) {
         call("/repos/ann/rocket/issues", R"({"title": "A problem"})");
     }
+}
+
+void Gitea::add_user(const QString& name, const QString& own_password) const {
+    output_of(gitea_program(), {"-w", file("."), "-c", file("app.ini"), "admin", "user", "create",
+                                "--username", name, "--password", own_password, "--email",
+                                name + "@example.test", "--must-change-password=false"});
+}
+
+int Gitea::issues_by(const QString& user) const {
+    return static_cast<int>(
+        QJsonDocument::fromJson(call("/repos/ann/rocket/issues?limit=50&created_by=" + user)).array().size());
 }
 
 int Gitea::issues() const {

@@ -14,8 +14,12 @@ public:
 
     Gitea();
 
-    /// By Gitea's own count.
+    void add_user(const QString& name, const QString& own_password) const;
+
+    // By Gitea's own count.
     int issues() const;
+    /// Up to 50.
+    int issues_by(const QString& user) const;
 
 private:
     QByteArray call(const QString& path, const QString& posted = {}) const;

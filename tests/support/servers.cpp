@@ -116,6 +116,7 @@ Nginx::Nginx() {
         http {
             log_format brief '$status $connection $request_method $request_uri $server_protocol $ssl_session_reused $server_addr';
             access_log access.log brief;
+            access_log combined.log combined;
             client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
             uwsgi_temp_path temp; scgi_temp_path temp;
             keepalive_requests 1000000000;

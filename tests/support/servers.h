@@ -68,6 +68,8 @@ public:
     enum Field { Status, Connection, Method, Target, Protocol, Resumed, Address };
     /// The lines logged since the last call, with spaces between their fields.
     QByteArrayList take_log();
+    /// The same requests, in nginx's usual format.
+    QString combined_log() const { return file("combined.log"); }
 
 private:
     quint16 tls_port_ = free_port();

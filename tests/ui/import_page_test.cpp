@@ -4,8 +4,11 @@
 
 #include <QClipboard>
 #include <QDialog>
+#include <QLabel>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
+#include <QTreeWidget>
 
 namespace kneepoint::test::import_page_test {
 
@@ -31,6 +34,13 @@ void drop(QWidget& window, const QString& path) {
     QCoreApplication::sendEvent(&window, &enter);
     QDropEvent release({300, 20}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QCoreApplication::sendEvent(&window, &release);
+}
+
+/// A slow machine shows its progress first.
+void on_preview(const std::function<void(QDialog&)>& act) {
+    on_dialog([act](QWidget& dialog) {
+        dialog.objectName() == "import_preview" ? act(dynamic_cast<QDialog&>(dialog)) : on_preview(act);
+    });
 }
 
 } // namespace
@@ -64,17 +74,68 @@ private slots:
     void a_dropped_recording_asks_for_its_hosts() {
         WindowDriver user;
         put_file(user.file("visit.har"), recording);
-        on_dialog([](QWidget& dialog) {
+        on_preview([](QDialog& dialog) {
             auto* hosts = dialog.findChild<QListWidget*>("har_hosts");
             for (int i = 0; i < hosts->count(); ++i) {
                 hosts->item(i)->setCheckState(hosts->item(i)->text().startsWith("ads") ? Qt::Checked
                                                                                        : Qt::Unchecked);
             }
-            dynamic_cast<QDialog&>(dialog).accept();
+            dialog.accept();
         });
         drop(user.window(), user.file("visit.har"));
-        QTRY_COMPARE(user.text_of("url"), "http://ads.example/");
+        QTRY_COMPARE(user.text_of("url"), "${base}/");
+        QCOMPARE(Value(user.plan().variables)["base"].text(), "http://ads.example");
         QCOMPARE(step_count(user.plan()), 1U);
+    }
+
+    void the_preview_takes_choices_and_missing_values() {
+        WindowDriver user;
+        put_file(user.file("api.yaml"),
+                 "openapi: 3.0.0\npaths:\n  /pets: {get: {}, post: {}}\n  /pets/{id}: {get: {}}\n");
+        on_preview([](QDialog& dialog) {
+            auto* items = dialog.findChild<QTreeWidget*>("import_items");
+            for (const int row : {0, 1}) {
+                QTest::mouseClick(items->viewport(), Qt::LeftButton, {},
+                                  items->visualItemRect(items->topLevelItem(row)).topLeft() + QPoint(10, 10));
+            }
+            QTest::keyClicks(dialog.findChild<QLineEdit*>("import_base"), "localhost:1");
+            auto* value = dialog.findChild<QLineEdit*>("import_value");
+            QTest::keyClicks(value, "7");
+            QTest::keyClick(value, Qt::Key_Return);
+        });
+        drop(user.window(), user.file("api.yaml"));
+        QTRY_COMPARE(user.plan().scenarios.size(), 2U);
+        QCOMPARE(step_at(user.plan(), 0).name + ", " + step_at(user.plan(), 1).name,
+                 "POST /pets, GET /pets/{id}");
+        QCOMPARE(Value(user.plan().variables).text(), R"({"id":"7","base":"http://localhost:1"})");
+    }
+
+    void a_log_is_saved_with_its_urls() {
+        WindowDriver user;
+        put_file(user.file("access.log"),
+                 "::1 - - [30/Dec/2026:10:00:00 +0000] \"GET /a/1 HTTP/1.1\" 200 5\n"
+                 "::1 - - [30/Dec/2026:10:00:01 +0000] \"GET /a/2 HTTP/1.1\" 200 5\n");
+        on_preview([&](QDialog& dialog) {
+            type_in_dialog(user.file("day.json"));
+            dialog.accept();
+        });
+        drop(user.window(), user.file("access.log"));
+        QTRY_COMPARE(user.workspace().document().path(), user.file("day.json"));
+        QCOMPARE(read_file(user.plan().data.at(0).file), "url_1\n/a/1\n/a/2\n");
+    }
+
+    void recording_with_no_browser_says_what_to_do() {
+        WindowDriver user;
+        qputenv("KNEEPOINT_BROWSER", "no-such-browser");
+        QString said;
+        on_dialog([&](QWidget& dialog) {
+            said = dialog.findChild<QLabel*>("record_fault")->text();
+            dialog.close();
+        });
+        user.go_to({"Design", "Requests"});
+        user.click("record_steps");
+        VERIFY_CONTAINS(said, "apt install chromium");
+        VERIFY_CONTAINS(said, "HAR file");
     }
 
     void jmeter_results_become_a_run_of_the_history() {

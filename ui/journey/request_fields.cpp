@@ -146,6 +146,8 @@ void add_request_options(PlanForm& form) {
     add_resource_fields(form);
     form.add_flag({"redirect_with_get", QObject::tr("After a 301 or a 302, any method becomes GET")},
                   form.at(&Request::redirects_with_get));
+    form.add_flag({"redirect_with_login", QObject::tr("A redirect to another server gets the login too")},
+                  form.at(&Request::redirects_with_login));
     add_common_fields(form);
 }
 

@@ -37,15 +37,19 @@ StepTree::StepTree(Workspace& workspace)
     QPushButton* more =
         make_link("step_actions", tr("Edit…"),
                   tr("Copy, move, disable or remove the chosen steps. A right click offers the same."));
-    QPushButton* import = make_link("import_steps", tr("Import…"),
-                                    tr("Start from a JMeter plan, a browser's recording or curl commands."));
+    QPushButton* import = make_link(
+        "import_steps", tr("Import…"),
+        tr("Start from a HAR file, OpenAPI, Postman, access logs, a JMeter plan or curl commands."));
+    QPushButton* record =
+        make_link("record_steps", tr("Record…"), tr("Start from what you do in a browser."));
     add_actions(*add->menu());
-    setLayout(column({row({add, Spacer(), more, import}, 2), {view_, 1}}));
+    setLayout(column({row({add, Spacer(), more, record, import}, 2), {view_, 1}}));
 
     connect(more, &QPushButton::clicked, this, [this, more] {
         QMenu::exec(view_->actions(), more->mapToGlobal(more->rect().bottomLeft()), nullptr, more);
     });
     connect(import, &QPushButton::clicked, this, &StepTree::import_asked);
+    connect(record, &QPushButton::clicked, this, &StepTree::recording_asked);
     connect(view_, &QTreeView::collapsed, this,
             [this](const QModelIndex& index) { collapsed_.insert(model_->node_at(index).id); });
     connect(view_, &QTreeView::expanded, this, [this](const QModelIndex& index) {

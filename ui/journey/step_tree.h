@@ -29,6 +29,7 @@ signals:
     /// Its requests go at `place`.
     void curl_pasted(const QString& command, TreePlace place);
     void import_asked();
+    void recording_asked();
 
 private:
     void refresh() override;

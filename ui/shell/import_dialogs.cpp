@@ -1,51 +1,15 @@
 #include "ui/shell/import_dialogs.h"
 
+#include "core/import/import_wording.h"
 #include "ui/kit/widgets.h"
 
-#include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QListWidget>
 #include <QTextBrowser>
 
 namespace kneepoint {
-
-std::optional<ImportOptions> ask_har_options(QWidget* parent, const std::vector<ImportedHost>& hosts) {
-    QDialog dialog(parent);
-    dialog.setWindowTitle(QObject::tr("Import a recording"));
-    dialog.setMinimumWidth(440);
-    auto* list = named(new QListWidget, "har_hosts", QObject::tr("Hosts"));
-    for (const auto& [name, requests, chosen] : hosts) {
-        (new QListWidgetItem(QString("%1  (%2)").arg(name, QString::number(requests)), list))
-            ->setCheckState(chosen ? Qt::Checked : Qt::Unchecked);
-    }
-    auto* assets = new QCheckBox(QObject::tr("Keep images, styles, scripts and fonts"));
-    auto* cookies = new QCheckBox(QObject::tr("Keep the recorded cookies"));
-    QWidget* buttons = make_dialog_buttons(dialog, QObject::tr("Import"));
-    dialog.setLayout(
-        column({make_paragraph(QObject::tr(
-                    "Choose the hosts whose requests to keep. Leave out those that you may not test.")),
-                list, assets, cookies, buttons}));
-    dialog.layout()->setContentsMargins(12, 12, 12, 12);
-    const auto chosen_hosts = [&] {
-        QStringList names;
-        for (int i = 0; i < list->count(); ++i) {
-            if (list->item(i)->checkState() == Qt::Checked) {
-                names << hosts[i].name;
-            }
-        }
-        return names;
-    };
-    QObject::connect(list, &QListWidget::itemChanged, &dialog, [&] {
-        qobject_cast<QDialogButtonBox*>(buttons)->buttons().first()->setEnabled(!chosen_hosts().isEmpty());
-    });
-    if (dialog.exec() != QDialog::Accepted) {
-        return std::nullopt;
-    }
-    return ImportOptions{chosen_hosts(), assets->isChecked(), cookies->isChecked()};
-}
 
 std::optional<JtlOptions> ask_jtl_options(QWidget* parent) {
     QDialog dialog(parent);
@@ -76,15 +40,25 @@ std::optional<JtlOptions> ask_jtl_options(QWidget* parent) {
     return options;
 }
 
-void show_import_notes(QWidget* parent, const ImportedPlan& imported) {
+QString import_report(const ImportedPlan& imported) {
+    QStringList correlations;
+    std::ranges::transform(imported.correlations, std::back_inserter(correlations), sentence_for);
     QString html;
-    for (const auto& [title, sentences] : {std::pair(QObject::tr("Not carried over"), imported.unsupported),
-                                           {QObject::tr("Worth knowing"), imported.notes}}) {
-        html += sentences.isEmpty() ? QString() : "<h3>" + title + "</h3>";
+    for (const auto& [title, sentences] :
+         {std::pair(QObject::tr("Taken from responses"), correlations),
+          {QObject::tr("Looks dynamic, and has no source"), imported.unresolved},
+          {QObject::tr("Not carried over"), imported.unsupported},
+          {QObject::tr("Worth knowing"), imported.notes}}) {
+        html += sentences.isEmpty() ? QString() : "<h4>" + title + "</h4>";
         for (const QString& sentence : sentences) {
             html += as_html(sentence);
         }
     }
+    return html;
+}
+
+void show_import_notes(QWidget* parent, const ImportedPlan& imported) {
+    const QString html = import_report(imported);
     if (html.isEmpty()) {
         return;
     }

@@ -7,12 +7,12 @@ class QWidget;
 
 namespace kneepoint {
 
-// These dialogs return nothing on Cancel.
-
-std::optional<ImportOptions> ask_har_options(QWidget* parent, const std::vector<ImportedHost>& hosts);
+/// Nothing on Cancel.
 std::optional<JtlOptions> ask_jtl_options(QWidget* parent);
 
-/// Lists what was left out or converted, if anything was.
+/// What was converted or left out, as HTML.
+QString import_report(const ImportedPlan& imported);
+/// Shows that, if there is anything.
 void show_import_notes(QWidget* parent, const ImportedPlan& imported);
 
 } // namespace kneepoint

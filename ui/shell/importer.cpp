@@ -4,11 +4,15 @@
 #include "core/plan/limits.h"
 #include "core/plan/reach.h"
 #include "core/plan/tree_edits.h"
+#include "core/run/output_paths.h"
 #include "core/store/history.h"
+#include "ui/kit/file_dialogs.h"
 #include "ui/kit/widgets.h"
 #include "ui/shell/import_dialogs.h"
+#include "ui/shell/import_preview.h"
 #include "ui/shell/plan_files.h"
 #include "ui/shell/recent_files.h"
+#include "ui/shell/record_dialog.h"
 #include "ui/state/workspace.h"
 
 #include <QProgressBar>
@@ -19,8 +23,17 @@ namespace kneepoint {
 Importer::Importer(Workspace& workspace, PlanFiles& files, QWidget* window)
     : QObject(window), workspace_(workspace), files_(files), window_(window) {}
 
-void Importer::open(const QString& path) {
-    workspace_.note_input(path);
+void Importer::open(const QStringList& paths) {
+    for (const QString& each : paths) {
+        workspace_.note_input(each);
+    }
+    if (paths.size() > 1) {
+        files_.after_keeping_work([=, this] { read_plan(paths); });
+    }
+    if (paths.size() != 1) {
+        return;
+    }
+    const QString& path = paths.first();
     on_disk_thread(
         this, [path] { return kind_of_file(path); },
         [this, path](FileKind kind) {
@@ -35,30 +48,97 @@ void Importer::open(const QString& path) {
                 read_results(path);
             } else {
                 files_.after_keeping_work([=, this] {
-                    kind == FileKind::Plan ? workspace_.open_plan(path, remember)
-                                           : read_plan(path, std::nullopt);
+                    kind == FileKind::Plan ? workspace_.open_plan(path, remember) : read_plan({path});
                 });
             }
         });
 }
 
-void Importer::read_plan(const QString& path, const std::optional<ImportOptions>& options) {
-    on_disk_thread(
-        this, [=] { return import_plan(path, options.value_or(ImportOptions())); },
-        [=, this](const Result<ImportedPlan>& imported) {
-            if (!imported) {
-                emit failed(imported.error());
-            } else if (!options && !imported->hosts.empty()) {
-                if (const auto chosen = ask_har_options(window_, imported->hosts)) {
-                    read_plan(path, chosen);
-                }
-            } else {
-                workspace_.start_anew(imported->plan, QFileInfo(path).fileName());
-                workspace_.document().is_received = true;
-                RecentFiles::remember(path);
-                show_import_notes(window_, *imported);
+void Importer::record() {
+    files_.after_keeping_work([this] {
+        const auto har = ask_to_record(window_);
+        if (!har) {
+            return;
+        }
+        const auto source = open_recording(*har);
+        const auto first = source.and_then([](const ImportSource& plan_for) { return plan_for({}); });
+        if (!first) {
+            emit failed(first.error());
+            return;
+        }
+        while (!take_plan(tr("visit"), *source, *first) &&
+               !confirm(window_, tr("Discard the recording?"), {}, tr("Discard"))) {
+        }
+    });
+}
+
+QProgressDialog* Importer::make_progress(const QString& path) {
+    auto* progress = new QProgressDialog(window_);
+    progress->setWindowTitle(tr("Import"));
+    progress->setLabel(make_label(tr("Reading %1…").arg(QFileInfo(path).fileName())));
+    progress->setMinimumWidth(380);
+    progress->findChild<QProgressBar*>()->setTextVisible(false);
+    progress->setAutoClose(false);
+    progress->setAutoReset(false);
+    progress->setWindowModality(Qt::WindowModal);
+    connect(progress, &QProgressDialog::canceled, &reading_, &Job::stop);
+    return progress;
+}
+
+void Importer::read_plan(const QStringList& paths) {
+    constexpr int unnoticed_ms = 400;
+    if (reading_.is_busy()) {
+        return;
+    }
+    QProgressDialog* progress = make_progress(paths.first());
+    progress->setRange(0, 0);
+    QTimer::singleShot(unnoticed_ms, progress, &QWidget::show);
+    reading_.start([=, this](const StopFlag& stop) {
+        const auto source = open_import(paths, {}, stop);
+        const auto first = source.and_then([](const ImportSource& plan_for) { return plan_for({}); });
+        return [=, this, cancelled = stop.load()] {
+            delete progress;
+            if (!first && !cancelled) {
+                emit failed(first.error());
+            } else if (!cancelled && take_plan(QFileInfo(paths.first()).fileName(), *source, *first)) {
+                RecentFiles::remember(paths.first());
             }
-        });
+        };
+    });
+}
+
+bool Importer::take_plan(const QString& name, const ImportSource& source, const ImportedPlan& first) {
+    const auto start_with = [&](const ImportedPlan& imported) {
+        workspace_.start_anew(imported.plan, name);
+        workspace_.document().is_received = true;
+        return true;
+    };
+    if (first.kind != ImportedPlan::Kind::Script) {
+        return preview_import(
+            window_, name, source, first, [&](QWidget& dialog, const ImportedPlan& imported) {
+                return imported.files.empty() ? start_with(imported) : save_and_open(dialog, name, imported);
+            });
+    }
+    if (!first.refusal.isEmpty()) {
+        emit failed({Error::Kind::BadInput, first.refusal});
+        return false;
+    }
+    start_with(first);
+    show_import_notes(window_, first);
+    return true;
+}
+
+bool Importer::save_and_open(QWidget& dialog, const QString& name, const ImportedPlan& imported) {
+    const QString path = ask_file_to_save(&dialog, tr("Save the plan, with its data files beside it"),
+                                          QFileInfo(name).baseName() + "-plan", "json");
+    if (path.isEmpty()) {
+        return false;
+    }
+    const auto saved =
+        check_outputs(workspace_.inputs(), {path}).and_then([&] { return save_imported(imported, path); });
+    saved ? workspace_.open_plan(path, [path] { RecentFiles::remember(path); })
+          : tell(&dialog, tr("Import"), saved.error().message);
+    return saved.has_value();
 }
 
 void Importer::read_results(const QString& path) {
@@ -66,15 +146,8 @@ void Importer::read_results(const QString& path) {
     if (!options) {
         return;
     }
-    auto* progress = new QProgressDialog(window_);
-    progress->setWindowTitle(tr("Import JMeter results"));
-    progress->setLabel(make_label(tr("Reading %1…").arg(QFileInfo(path).fileName())));
-    progress->setMinimumWidth(380);
-    progress->findChild<QProgressBar*>()->setTextVisible(false);
-    progress->setAutoClose(false);
-    progress->setAutoReset(false);
+    QProgressDialog* progress = make_progress(path);
     progress->open();
-    connect(progress, &QProgressDialog::canceled, &reading_, &Job::stop);
     reading_.start(
         [=, this, stored = *options, folder = workspace_.history().folder()](const StopFlag& stop) mutable {
             stored.store_path = new_run_path(folder);

@@ -4,6 +4,8 @@
 #include "core/plan/tree_edits.h"
 #include "ui/state/background.h"
 
+class QProgressDialog;
+
 namespace kneepoint {
 
 class PlanFiles;
@@ -16,7 +18,9 @@ class Importer : public QObject {
 public:
     Importer(Workspace& workspace, PlanFiles& files, QWidget* window);
 
-    void open(const QString& path);
+    /// Several paths are the parts of one import.
+    void open(const QStringList& paths);
+    void record();
     /// Replaces a request with a curl command's. Several commands become as many steps.
     void replace_by_curl(const QString& command, NodeId step);
     void insert_curl(const QString& command, TreePlace place);
@@ -25,8 +29,12 @@ signals:
     void failed(const Error& error);
 
 private:
-    /// Without `options`, asks the user for them if the file is a HAR file.
-    void read_plan(const QString& path, const std::optional<ImportOptions>& options);
+    void read_plan(const QStringList& paths);
+    /// Lets the user choose what to keep, where there is a choice. False on Cancel.
+    bool take_plan(const QString& name, const ImportSource& source, const ImportedPlan& first);
+    /// A plan with data files of its own is saved at once, since they need a place.
+    bool save_and_open(QWidget& dialog, const QString& name, const ImportedPlan& imported);
+    QProgressDialog* make_progress(const QString& path);
     void read_results(const QString& path);
     void take_curl(const QString& command, TreePlace place, NodeId replaced);
 

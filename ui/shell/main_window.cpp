@@ -148,6 +148,7 @@ void MainWindow::lay_out_design() {
     connect(&requests_page_->request(), &RequestEditor::send_asked, this, &MainWindow::send_chosen);
     connect(&requests_page_->tree(), &StepTree::curl_pasted, importer_, &Importer::insert_curl);
     connect(&requests_page_->tree(), &StepTree::import_asked, this, &MainWindow::ask_to_import);
+    connect(&requests_page_->tree(), &StepTree::recording_asked, importer_, &Importer::record);
     connect(demo_, &DemoCard::use_asked, this, [this] {
         Document& document = workspace_->document();
         document.edit(tr("Use the demo server"), [&](Plan& plan) {
@@ -210,7 +211,7 @@ void MainWindow::new_plan() {
 }
 
 void MainWindow::open(const QString& path) {
-    importer_->open(path);
+    importer_->open({path});
 }
 
 void MainWindow::end_unasked() {
@@ -219,27 +220,31 @@ void MainWindow::end_unasked() {
     QCoreApplication::exit();
 }
 
-void MainWindow::ask_to_open(const QString& title, const QString& filter) {
-    if (const QString path = ask_file_to_open(this, title, filter); !path.isEmpty()) {
-        importer_->open(path);
+void MainWindow::ask_to_open() {
+    if (const QString path =
+            ask_file_to_open(this, tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
+        !path.isEmpty()) {
+        open(path);
     }
 }
 
 void MainWindow::ask_to_import() {
-    ask_to_open(tr("Import"), tr("JMeter plans and results, HAR, curl (*.jmx *.jtl *.csv *.xml *.har *.txt "
-                                 "*.sh *.curl);;All files (*)"));
+    // Rotated logs have any ending, so there is no filter.
+    importer_->open(ask_files_to_open(this, tr("Import HAR, OpenAPI, Postman, JMeter, curl or access logs")));
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     const QList<QUrl> urls = event->mimeData()->urls();
-    event->setAccepted(urls.size() == 1 && urls.first().isLocalFile() && !workspace_->is_busy());
+    event->setAccepted(!urls.isEmpty() && std::ranges::all_of(urls, &QUrl::isLocalFile) &&
+                       !workspace_->is_busy());
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    // Open it later, so that a dialog does not block the program that the file was dragged from.
+    QStringList paths;
+    std::ranges::transform(event->mimeData()->urls(), std::back_inserter(paths), &QUrl::toLocalFile);
+    // Open them later, so that a dialog does not block the program that they were dragged from.
     QMetaObject::invokeMethod(
-        this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] { open(path); },
-        Qt::QueuedConnection);
+        this, [this, paths] { importer_->open(paths); }, Qt::QueuedConnection);
     event->setDropAction(Qt::CopyAction);
     event->accept();
 }

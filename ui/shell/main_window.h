@@ -57,7 +57,7 @@ private:
     QMenu* make_theme_menu();
     void add_help_menu();
     void new_plan();
-    void ask_to_open(const QString& title, const QString& filter);
+    void ask_to_open();
 
     PageContent shown_content() const;
 

@@ -88,14 +88,13 @@ void MainWindow::add_menus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
     file->addAction(tr("&New plan"), QKeySequence::New, this,
                     [this] { files_->after_keeping_work([this] { new_plan(); }); });
-    file->addAction(tr("&Open…"), QKeySequence::Open, this, [this] {
-        ask_to_open(tr("Open"), tr("Plans and runs (*.json *.kneepoint);;All files (*)"));
-    });
+    file->addAction(tr("&Open…"), QKeySequence::Open, this, &MainWindow::ask_to_open);
     auto* recent_files = new RecentFiles(this);
     connect(recent_files, &RecentFiles::chosen, this, &MainWindow::open);
     file->addMenu(recent_files);
     file->addMenu(make_examples_menu());
     file->addAction(tr("&Import…"), QKeySequence("Ctrl+I"), this, &MainWindow::ask_to_import);
+    file->addAction(tr("Re&cord a visit…"), importer_, &Importer::record);
     file->addAction(tr("&Save plan"), QKeySequence::Save, this, [this] {
         finish_typing();
         files_->save();

@@ -60,6 +60,7 @@ public:
     void comment_on_run(const QString& comment);
     /// Notes a file that the window has read, so that no export replaces it.
     void note_input(const QString& path) { inputs_ << path; }
+    const QStringList& inputs() const { return inputs_; }
     /// Makes the content and writes it on the disk thread, and then emits `noted` or `failed`. It replaces no
     /// run, and no file that the window or its plan reads.
     void write(const QString& path, const std::function<QByteArray()>& content);

@@ -1,4 +1,4 @@
-#include "core/import/curl_options.h"
+#include "core/import/curl/curl_options.h"
 
 #include <QHash>
 #include <QObject>

@@ -1,11 +1,13 @@
-#include "core/import/curl_reader.h"
+#include "core/import/curl/curl_reader.h"
 
-#include "core/import/curl_body.h"
+#include "core/import/curl/curl_body.h"
+#include "core/import/curl/shell_script.h"
 #include "core/import/import_limits.h"
 #include "core/import/recorded_request.h"
-#include "core/import/shell_words.h"
 #include "core/plan/limits.h"
+#include "core/plan/plan_texts.h"
 #include "core/plan/text_template.h"
+#include "core/plan/tree.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -61,7 +63,8 @@ public:
         }
         for (const QString& url : urls_) {
             Request request = request_;
-            if (auto set = set_recorded_url(request, whole_url(url, query)); !set) {
+            if (auto set = set_recorded_url(request, whole_url(url, query));
+                !set && !has_environment_mark(origin_of(request))) {
                 return set;
             }
             request.auth = request_.auth.kind == Auth::Kind::None ? request.auth : request_.auth;
@@ -100,11 +103,7 @@ private:
             query_ << (value.startsWith('+') ? value.mid(1) : *url_encoded(value));
         } else if (name == "location" || name == "location-trusted") {
             request_.follow_redirects = true;
-            if (name == "location-trusted") {
-                imported_.unsupported
-                    << QObject::tr("The option --location-trusted is taken as --location: a redirect to "
-                                   "another origin gets no login and none of the command's cookies.");
-            }
+            request_.redirects_with_login = request_.redirects_with_login || name == "location-trusted";
         } else if (name == "user") {
             request_.auth = {Auth::Kind::Basic, as_literal(value.section(':', 0, 0)),
                              as_literal(value.section(':', 1))};
@@ -169,7 +168,7 @@ private:
             (name == "cacert" ? plan.tls.ca_file
              : name == "cert" ? plan.tls.cert_file
                               : plan.tls.key_file) =
-                curl_file(name == "cert" ? value.section(':', 0, 0) : value, folder_, imported_);
+                named_file(name == "cert" ? value.section(':', 0, 0) : value, folder_, imported_);
             if (name == "cert" && value.contains(':')) {
                 imported_.unsupported
                     << QObject::tr("The certificate's passphrase is left out. Give a key that needs none.");
@@ -316,8 +315,48 @@ private:
     bool is_head_ = false;
 };
 
-Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan& imported,
+/// Gives a data option that reads the standard input what the shell would.
+CurlOption with_input(CurlOption option, const ShellCommand& command) {
+    const bool strips_lines = option.name == "data" || option.name == "data-ascii";
+    if (option.value != "@-" || !(strips_lines || option.name == "data-binary" || option.name == "json")) {
+        return option;
+    }
+    if (command.input) {
+        option.name = option.name == "json" ? "json" : "data-raw";
+        option.value = strips_lines ? QString(*command.input).remove('\n').remove('\r') : *command.input;
+    } else if (!command.input_file.isEmpty()) {
+        option.value = '@' + command.input_file;
+    }
+    return option;
+}
+
+void write_environment_values(ImportedPlan& imported) {
+    for (Node* step : load_requests(imported.plan)) {
+        // A value that is the whole body has been encoded by whoever set it.
+        auto* body = std::get_if<TextBody>(&step->request().body);
+        if (body != nullptr && !body->text.isEmpty() &&
+            with_environment_values(body->text, "%1").contains(QRegularExpression(R"(^\w+$)"))) {
+            body->text = with_environment_values(body->text, "${raw:env:%1}");
+        }
+    }
+    visit_texts(imported.plan, [](QString& text) { text = with_environment_values(text, "${env:%1}"); });
+    visit_paths(imported.plan, [&](QString& path) {
+        if (has_environment_mark(path)) {
+            path = with_environment_values(path, "$%1");
+            imported.unsupported
+                << QObject::tr("A file's name cannot come from the environment. Correct %1.").arg(path);
+        }
+    });
+    for (QStringList* sentences : {&imported.unsupported, &imported.notes}) {
+        for (QString& sentence : *sentences) {
+            sentence = with_environment_values(sentence, "$%1");
+        }
+    }
+}
+
+Result<> read_command(const ShellCommand& command, const QDir& folder, ImportedPlan& imported,
                       EarlierTransfers& earlier) {
+    const QStringList& words = command.words;
     if (!is_curl_command(words.first() + " url")) {
         imported.unsupported << QObject::tr("The command %1 is not curl, and is left out.")
                                     .arg(words.first().section('=', 0, 0).left(40));
@@ -327,7 +366,7 @@ Result<> read_command(const QStringList& words, const QDir& folder, ImportedPlan
         std::optional<Transfer> transfer(std::in_place, imported, folder);
         for (const CurlOption& option : options) {
             if (option.name != "next") {
-                transfer->take(option);
+                transfer->take(with_input(option, command));
             } else if (auto added = transfer->add_requests(earlier); !added) {
                 return added;
             } else {
@@ -352,18 +391,19 @@ Result<ImportedPlan> read_curl(const QString& text, const QDir& folder) {
     }
     ImportedPlan imported;
     EarlierTransfers earlier;
-    for (const QStringList& words : shell->commands) {
-        if (const auto read = read_command(words, folder, imported, earlier); !read) {
+    for (const ShellCommand& command : shell->commands) {
+        if (const auto read = read_command(command, folder, imported, earlier); !read) {
             return failure_of(read);
         }
     }
     if (imported.plan.scenarios.front().children.empty()) {
         return bad_input(QObject::tr("This is not a curl command. Start it with curl."));
     }
-    if (shell->has_expansion) {
+    write_environment_values(imported);
+    if (shell->has_substitution) {
         imported.unsupported << QObject::tr(
-            "Shell variables and commands, such as $TOKEN, are kept as text. In "
-            "the plan, write ${env:TOKEN} for an environment value.");
+            "Shell commands, such as $(date), are not run, and are kept as text. A "
+            "variable that one sets becomes an environment value.");
     }
     if (shell->has_bytes) {
         imported.unsupported << QObject::tr(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/import/curl_options.h"
+#include "core/import/curl/curl_options.h"
 #include "core/import/plan_import.h"
 
 namespace kneepoint {
@@ -8,10 +8,6 @@ namespace kneepoint {
 /// Encodes an argument of `--data-urlencode`: `content`, `=content` or `name=content`. Nothing for
 /// `name@file`.
 std::optional<QString> url_encoded(const QString& text);
-
-/// The path of a file that a command names. Adds a note for the user, since a pasted command may name any
-/// file.
-QString curl_file(const QString& name, const QDir& folder, ImportedPlan& imported);
 
 /// Gathers a request's body from curl's data, form and upload options.
 class CurlBody {

@@ -1,5 +1,6 @@
-#include "core/import/shell_words.h"
+#include "core/import/curl/shell_words.h"
 
+#include "core/import/curl/shell_script.h"
 #include "core/import/import_limits.h"
 
 #include <QObject>
@@ -26,16 +27,30 @@ public:
                                              "Copy the whole command again.")
                                      .arg(QStringView(text_).first(word_start_).count('\n') + 1));
             }
+            if (filled_in_ > import_limits::curl_letters) {
+                return bad_input(QObject::tr("With its variables filled in, the text is longer than %1 MB.")
+                                     .arg(import_limits::curl_letters >> 20));
+            }
             if (words_ > import_limits::curl_words) {
                 return bad_input(QObject::tr("The text has more than %1 words. Import fewer commands.")
                                      .arg(import_limits::curl_words));
             }
         }
         end_command();
+        join_pipes(result_.commands);
         return std::move(result_);
     }
 
 private:
+    enum class Word { Argument, OutputFile, InputFile, InputText, EndOfDocument };
+
+    struct Document {
+        std::size_t command = 0;
+        QString last_line;
+        bool is_expanded = false;
+        bool strips_tabs = false;
+    };
+
     bool at_end() const { return at_ >= text_.size(); }
     /// Past the end it gives a line break, which ends a word.
     QChar peek(qsizetype ahead = 0) const {
@@ -59,18 +74,56 @@ private:
     bool at_word_end() const { return peek().isSpace() || at_separator(); }
 
     void end_command() {
-        if (!command_.isEmpty()) {
-            result_.commands.push_back(std::exchange(command_, {}));
+        take_assignments(command_.words, variables_);
+        if (ShellCommand ended = std::exchange(command_, {}); !ended.words.isEmpty()) {
+            result_.commands.push_back(std::move(ended));
         }
-        is_redirected_ = false;
+        next_word_ = Word::Argument;
     }
 
     bool end_word(const QString& word) {
-        if (!std::exchange(is_redirected_, false)) {
-            command_ << word;
+        const QStringView written = QStringView(text_).sliced(word_start_, at_ - word_start_);
+        switch (std::exchange(next_word_, Word::Argument)) {
+        case Word::Argument:
+            command_.words << word;
+            break;
+        case Word::InputFile:
+            command_.input_file = word;
+            break;
+        case Word::InputText:
+            command_.input = word + '\n';
+            break;
+        case Word::EndOfDocument:
+            document_ = {result_.commands.size(), word, written == word, strips_tabs_};
+            break;
+        case Word::OutputFile:
+            break;
         }
         ++words_;
         return true;
+    }
+
+    /// A here-document begins on the line after its command.
+    void read_document() {
+        const auto [command, last_line, is_expanded, strips_tabs] = *std::exchange(document_, std::nullopt);
+        QString body;
+        while (!at_end()) {
+            while (strips_tabs && take(u"\t")) {
+            }
+            const qsizetype end = text_.indexOf('\n', at_);
+            if (QStringView(text_).mid(at_, end < 0 ? -1 : end - at_).trimmed() == last_line) {
+                at_ = end < 0 ? text_.size() : end;
+                break;
+            }
+            while (!at_end() && !take_line_break()) {
+                is_expanded && !(peek() == '\\' && peek(1) == '"') ? read_bash_letter(body, true)
+                                                                   : void(body += text_[at_++]);
+            }
+            body += '\n';
+        }
+        if (command < result_.commands.size()) {
+            result_.commands[command].input = body;
+        }
     }
 
     bool read_between_words() {
@@ -83,18 +136,33 @@ private:
             take_line_break();
         } else if (take_line_break()) {
             end_command();
+            if (document_) {
+                read_document();
+            }
         } else if (at_separator() || (peek() == ';' && peek(1).isSpace())) {
-            ++at_;
+            const bool is_pipe = !take(u"||") && text_[at_++] == '|';
             end_command();
+            command_.is_piped = is_pipe;
+            // A line may end with its pipe.
+            while (is_pipe && !document_ && !at_end() && peek().isSpace()) {
+                ++at_;
+            }
         } else if (peek().isSpace() ||
-                   (command_.isEmpty() && QStringView(u"$>").contains(peek()) && peek(1) == ' ')) {
+                   (command_.words.isEmpty() && QStringView(u"$>").contains(peek()) && peek(1) == ' ')) {
             ++at_;
         } else if (peek() == '#') {
             while (peek() != '\n') {
                 ++at_;
             }
         } else if (take(u">") || take(u"2>") || take(u"1>")) {
-            is_redirected_ = true;
+            next_word_ = Word::OutputFile;
+        } else if (take(u"<<<")) {
+            next_word_ = Word::InputText;
+        } else if (take(u"<<")) {
+            strips_tabs_ = take(u"-");
+            next_word_ = Word::EndOfDocument;
+        } else if (peek(1) == ' ' && take(u"<")) {
+            next_word_ = Word::InputFile;
         } else {
             return false;
         }
@@ -135,11 +203,32 @@ private:
             if (at_end() || take_line_break()) {
                 return;
             }
-        } else if (peek() == '`' ||
-                   (peek() == '$' && (peek(1).isLetter() || QStringView(u"{(_").contains(peek(1))))) {
-            result_.has_expansion = true;
+        } else if (peek() == '$' && read_expansion(word)) {
+            return;
+        } else if (peek() == '`') {
+            result_.has_substitution = true;
         }
         word += text_[at_++];
+    }
+
+    bool read_expansion(QString& word) {
+        static const QRegularExpression variable(R"(^\$(?|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\}))");
+        constexpr qsizetype longest_name = 200;
+        if (const auto match = variable.match(text_.mid(at_, longest_name)); match.hasMatch()) {
+            const QString value = variables_.value(match.captured(1), environment_mark(match.captured(1)));
+            word += (filled_in_ += value.size()) > import_limits::curl_letters ? QString() : value;
+            at_ += match.capturedLength();
+            return true;
+        }
+        result_.has_substitution = result_.has_substitution || peek(1) == '(' || peek(1) == '{';
+        if (!take(u"$(")) {
+            return false;
+        }
+        word += "$(";
+        for (int depth = 1; depth > 0 && !at_end(); word += text_[at_++]) {
+            depth += peek() == '(' ? 1 : peek() == ')' ? -1 : 0;
+        }
+        return true;
     }
 
     std::optional<char32_t> take_digits(int base, int most) {
@@ -228,9 +317,12 @@ private:
     qsizetype at_ = 0;
     qsizetype word_start_ = 0;
     int words_ = 0;
-    /// The next word names a file for the output.
-    bool is_redirected_ = false;
-    QStringList command_;
+    qint64 filled_in_ = 0;
+    QHash<QString, QString> variables_;
+    Word next_word_ = Word::Argument;
+    bool strips_tabs_ = false;
+    std::optional<Document> document_;
+    ShellCommand command_;
     ShellText result_;
 };
 

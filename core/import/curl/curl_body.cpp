@@ -1,5 +1,6 @@
-#include "core/import/curl_body.h"
+#include "core/import/curl/curl_body.h"
 
+#include "core/import/recorded_request.h"
 #include "core/plan/template_syntax.h"
 
 #include <QFile>
@@ -31,12 +32,6 @@ std::optional<QString> url_encoded(const QString& text) {
            QUrl::toPercentEncoding(text.mid(equals + 1), " ").replace(' ', '+');
 }
 
-QString curl_file(const QString& name, const QDir& folder, ImportedPlan& imported) {
-    const QString path = QDir::cleanPath(folder.absoluteFilePath(name));
-    imported.notes << QObject::tr("The plan reads the file %1 when it runs, and uses it as it is.").arg(path);
-    return path;
-}
-
 bool CurlBody::take(const CurlOption& option) {
     const auto& [name, value, written] = option;
     const bool is_data = QStringList{"data", "data-ascii", "data-binary", "data-raw", "json"}.contains(name);
@@ -49,7 +44,7 @@ bool CurlBody::take(const CurlOption& option) {
         return false;
     }
     if (names_file && value != "@-" && value != "-") {
-        request_.body = FileBody{curl_file(is_data ? value.mid(1) : value, folder_, imported_)};
+        request_.body = FileBody{named_file(is_data ? value.mid(1) : value, folder_, imported_)};
         is_upload_ = !is_data;
         if ((name == "data" || name == "data-ascii") &&
             may_hold_line_breaks(std::get<FileBody>(request_.body).path)) {
@@ -93,7 +88,8 @@ bool CurlBody::take_part(const QString& text, bool is_plain) {
             value = value.mid(1).chopped(1).replace(escape, "\\1");
         }
     }
-    (is_file ? field.file : field.value) = is_file ? curl_file(value, folder_, imported_) : as_literal(value);
+    (is_file ? field.file : field.value) =
+        is_file ? named_file(value, folder_, imported_) : as_literal(value);
     if (!has_body_) {
         request_.body = MultipartBody();
     }

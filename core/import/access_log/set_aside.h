@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/import/access_log/log_line.h"
+
+#include <QStringList>
+
+#include <map>
+#include <set>
+
+namespace kneepoint::access_log {
+
+/// Tells the GET and HEAD requests that are not replayed unless the user asks for them.
+class SetAside {
+public:
+    enum Reason : std::uint8_t { OtherHost, Refused, HealthCheck, Credential, Change, Upgrade, Count };
+
+    static QString name_of(Reason reason);
+    static QString explanation_of(Reason reason);
+    /// In lower case, and with no `www.`.
+    static std::string plain_host(std::string_view host);
+
+    /// Empty for all.
+    std::set<std::string> hosts;
+
+    std::optional<Reason> reason_for(const Line& line);
+
+private:
+    bool has_credential(std::string_view query);
+
+    /// For each name of a parameter: from which length its value is a secret, or 0.
+    std::map<std::string, std::size_t, std::less<>> secret_from_;
+};
+
+} // namespace kneepoint::access_log

@@ -1,0 +1,113 @@
+#include "core/import/har/source_choice.h"
+
+#include "core/import/har/value_shapes.h"
+
+#include <QRegularExpression>
+
+#include <ranges>
+
+namespace kneepoint::har {
+namespace {
+
+/// What a request is about: the last word of its path.
+QString subject_of_path(const QUrl& url) {
+    static const QRegularExpression last_word(R"(.*/([A-Za-z_-]{3,})(?![^/.]))");
+    return subject_of(last_word.match(url.path()).captured(1));
+}
+
+} // namespace
+
+Sought::Sought(const Field& field, const Entry& entry)
+    : value(field.value), name(field.name), is_in_path(field.place == Field::Place::Path),
+      subject(subject_of(field.name)) {
+    is_distinctive = har::is_distinctive(value, is_in_path ? QString() : name);
+    subject = subject.isEmpty() && !is_in_path ? subject_of_path(entry.url) : subject;
+}
+
+QString Sought::identity() const {
+    const Role role = is_in_path || is_digits(value) ? std::max(Role::Id, role_of(name)) : role_of(name);
+    return is_distinctive ? value
+                          : QStringList{value, subject, QString::number(static_cast<int>(role))}.join('\n');
+}
+
+SourceChoice::SourceChoice(const std::vector<Step>& steps, const QSet<QString>& values) : steps_(steps) {
+    for (const Step& step : steps) {
+        const auto found = responses_.emplace_back(*step.entry).sources_of(values);
+        for (auto each = found.begin(); each != found.end(); ++each) {
+            for (const Source& source : each.value()) {
+                candidates_[each.key()].push_back({responses_.size() - 1, source});
+            }
+        }
+    }
+}
+
+std::optional<int> SourceChoice::score_of(const Sought& sought, const Chosen& candidate) const {
+    static const QStringList people{"user", "account", "customer", "member", "owner", "author"};
+    const Source& source = candidate.source;
+    const Entry& entry = *steps_[candidate.step].entry;
+    const bool has_same_name = !source.name.isEmpty() && snake_case(source.name) == snake_case(sought.name);
+    const int form = static_cast<int>(source.kind) + (source.is_in_list ? 0 : 40);
+    if (sought.is_distinctive) {
+        return form + (has_same_name ? 10 : 0);
+    }
+    if (has_same_name && source.kind == Source::Kind::HiddenField &&
+        sought.value.contains(QRegularExpression("\\d"))) {
+        return 200 + form;
+    }
+    const Role role = sought.is_in_path ? Role::Id : role_of(sought.name);
+    if (role == Role::None || role != role_of(source.name)) {
+        return std::nullopt;
+    }
+    const QString own =
+        subject_of(source.name).isEmpty() ? subject_of(source.owner) : subject_of(source.name);
+    const bool has_made_it = entry.begun.method != "GET";
+    if (!sought.subject.isEmpty() && (own.isEmpty() ? subject_of_path(entry.url) : own) == sought.subject) {
+        return 100 + form + (has_made_it ? 20 : 0);
+    }
+    // As where POST /checkout gives the id for /orders/7, or GET /me that for /users/7.
+    const bool may_be_same = has_made_it || sought.value.size() > 1 || people.contains(sought.subject);
+    return own.isEmpty() && may_be_same && is_digits(sought.value) && !source.is_in_list &&
+                   source.kind != Source::Kind::Link
+               ? std::optional(form)
+               : std::nullopt;
+}
+
+std::optional<SourceChoice::Chosen> SourceChoice::choose(const Sought& sought, std::size_t first_use) {
+    constexpr int most_confirmed = 40;
+    std::optional<Chosen> best;
+    int best_score = -1;
+    int confirmed = 0;
+    // Of equally good ones, the latest is the likeliest to be what the browser used.
+    for (const Chosen& found : std::views::reverse(candidates_[sought.value])) {
+        if (found.step >= first_use || score_of(sought, found).value_or(-1) <= best_score ||
+            ++confirmed > most_confirmed || (left_to_search_ -= responses_[found.step].size()) < 0) {
+            continue;
+        }
+        Chosen candidate = found;
+        if (responses_[found.step].confirm(candidate.source, sought.value)) {
+            if (const int score = score_of(sought, candidate).value_or(-1); score > best_score) {
+                best = candidate;
+                best_score = score;
+            }
+        }
+    }
+    return best ? best : by_boundaries(sought, first_use);
+}
+
+std::optional<SourceChoice::Chosen> SourceChoice::by_boundaries(const Sought& sought, std::size_t first_use) {
+    const bool has_own_name =
+        !sought.is_in_path && role_of(sought.name) == Role::Id && sought.name.toLower() != "id";
+    if (!sought.is_distinctive && !(has_own_name && is_digits(sought.value))) {
+        return std::nullopt;
+    }
+    for (std::size_t step = first_use; step-- > 0 && (left_to_search_ -= responses_[step].size()) > 0;) {
+        auto source = responses_[step].source_by_boundaries(sought.value,
+                                                            sought.is_distinctive ? QString() : sought.name);
+        if (source && responses_[step].confirm(*source, sought.value)) {
+            return Chosen{step, *source};
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace kneepoint::har
