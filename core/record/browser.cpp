@@ -1,5 +1,6 @@
 #include "core/record/browser.h"
 
+#include "core/base/files.h"
 #include "core/platform/system.h"
 
 #include <QJsonDocument>
@@ -47,6 +48,11 @@ Browser::Browser(const QString& program) {
         arguments << "--no-sandbox";
     }
     if (profile_.isValid()) {
+        // It must neither offer to save the typed password, nor have that looked up among leaked ones.
+        QDir(profile_.path()).mkdir("Default");
+        write_file(
+            profile_.filePath("Default/Preferences"),
+            R"({"credentials_enable_service": false, "profile": {"password_manager_leak_detection": false}})");
         process_.start("sh", arguments);
         process_.waitForStarted();
     }

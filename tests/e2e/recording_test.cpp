@@ -63,6 +63,9 @@ private slots:
             kneepoint({"record", gitea.url("/user/login"), "--to", plan_, "--force", "--json"});
         QVERIFY2(recorded.status == 0 && gitea.issues() == 5, qPrintable(recorded.errors));
         QVERIFY(!read_file(plan_).contains(Gitea::password));
+        // Each VU goes on to the issue that it made.
+        QCOMPARE(recorded.json()["correlations"].toArray().last()["from"],
+                 "POST /{recorded_user}/rocket/issues/new");
         VERIFY_CONTAINS(read_file(plan_), "/rocket/issues/${issue_id}");
 
         const QString users = recorded.json()["data_files"][0].toString();

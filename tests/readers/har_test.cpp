@@ -207,6 +207,8 @@ private slots:
         row("within a query", {"", R"({"cart": "OLD"})", "3f2a9c1e-77b0-4e0a-9d55-0c1b2a3d4e5f", "n",
                                R"({"query":"{ cart(id: \"3f2a9c1e-77b0-4e0a-9d55-0c1b2a3d4e5f\") }"})",
                                R"({"query":"{ cart(id: \"n\") }"})"});
+        row("within a URL", {"", R"({"redirect": "/a/issues/OLD"})", "31", "7",
+                             "to=%2Fa%2Fissues%2F31%3Fpage%3D31", "to=%2Fa%2Fissues%2F7%3Fpage%3D31"});
         row("xml", {"", "<s><ticket>OLD</ticket></s>", "T9x81Kd02", "u1", "ticket=T9x81Kd02", "ticket=u1"});
         row("only by chance", {"", R"({"user": {"id": OLD}, "state": "open"})", "1", "9",
                                "/items/1?page=1&state=open", "/items/1?page=1&state=open"});

@@ -52,9 +52,9 @@ LEVEL = Warn
 }
 
 void Gitea::add_user(const QString& name, const QString& own_password) const {
-    output_of(gitea_program(), {"-w", file("."), "-c", file("app.ini"), "admin", "user", "create",
-                                "--username", name, "--password", own_password, "--email",
-                                name + "@example.test", "--must-change-password=false"});
+    output_of("env", {gitea_program(), "-w", file("."), "-c", file("app.ini"), "admin", "user", "create",
+                      "--username", name, "--password", own_password, "--email", name + "@example.test",
+                      "--must-change-password=false"});
 }
 
 int Gitea::issues_by(const QString& user) const {

@@ -31,7 +31,7 @@ QString reference_for(const QString& name, Source::Coding coding, const Field& f
 
 QString description_of(const Field& field) {
     const QString name = field.name.left(60);
-    return field.place == Place::Path     ? QObject::tr("a part of the path")
+    return field.is_segment               ? QObject::tr("a part of the path")
            : field.place == Place::Header ? QObject::tr("the header %1").arg(name)
            : field.place == Place::Cookie ? QObject::tr("the cookie %1").arg(name)
            : name.isEmpty()               ? QObject::tr("a part of the body")
@@ -198,7 +198,7 @@ private:
     /// As Base64 is, whose words mean nothing alone.
     static bool is_whole_token(const Field& field) {
         static const QRegularExpression base64(R"(^[A-Za-z0-9+/]{16,}={0,2}$)");
-        return field.value.contains(base64);
+        return field.value.contains(base64) && is_distinctive(field.value);
     }
 
     std::size_t take(SourceChoice::Chosen chosen, const Sought& sought) {
@@ -241,10 +241,10 @@ private:
         const auto list = [&](const QString& outcome) {
             unresolved_.push_back({step, description_of(field), outcome});
         };
-        const bool is_credential = field.place == Place::Cookie
-                                       ? sought.is_distinctive
-                                       : field.place != Place::Path && (is_secret(field.name, field.value) ||
-                                                                        field.value.startsWith("eyJ"));
+        const bool is_credential =
+            field.place == Place::Cookie
+                ? sought.is_distinctive
+                : !field.is_segment && (is_secret(field.name, field.value) || field.value.startsWith("eyJ"));
         if (is_uuid(field.value) && snake_case(field.name).contains(once_only)) {
             // A server may answer a repeated key from its cache.
             list(QObject::tr("Each request gets a new UUID there."));

@@ -4,6 +4,7 @@
 #include "core/plan/secret_finder.h"
 
 #include <QObject>
+#include <QRegularExpression>
 
 namespace kneepoint::har {
 namespace {
@@ -14,8 +15,18 @@ bool carries_credential(const Request& request) {
                                [](const Header& each) { return is_secret(each.name, each.value); });
 }
 
-/// Some servers respond to a wrong password with the same status, but none of them starts a session.
+/// Some servers respond to a wrong password with the same status. Then they start no session, or lead
+/// elsewhere.
 void expect_session(const Step& step, Expect& expect) {
+    static const QRegularExpression first_word(R"(^/[a-z_-]{3,}(?![^/]))");
+    for (const Header& header : step.entry->response_headers()) {
+        const QString start =
+            header.is("Location") ? first_word.match(QUrl(header.value).path()).captured() : QString();
+        // A page that is called after the user differs between users.
+        if (!start.isEmpty() && !step.entry->request("postData")["text"].toString().contains(start.mid(1))) {
+            expect.headers.emplace_back("Location", start);
+        }
+    }
     for (const auto& [name, value] : step.entry->cookies_set()) {
         if (value.size() >= 8 && !name.contains("srf", Qt::CaseInsensitive) &&
             !name.contains("flash", Qt::CaseInsensitive)) {

@@ -98,7 +98,7 @@ private:
     static QString reason_to_leave_out(const Entries& entries, std::size_t index, bool is_of_sign_on) {
         const Entry& entry = *entries[index];
         return is_of_sign_on                  ? QObject::tr("a part of single sign-on")
-               : is_held_open(entries, index) ? QObject::tr("an event stream or a long poll")
+               : is_held_open(entries, index) ? QObject::tr("a stream or a long poll")
                : entry.status == 0 && !entry.response("_error").toString().isEmpty()
                    ? QObject::tr("the browser gave up on it")
                    : QString();

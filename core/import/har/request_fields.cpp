@@ -80,23 +80,35 @@ public:
     }
 
 private:
+    static constexpr std::size_t most_fields = 2000;
+
     void add(Place place, const QString& name, QString value, QString& text, qsizetype from, qsizetype size) {
-        static const QRegularExpression odd_word(
-            R"((?:%[[:xdigit:]]{2}|\\.)(*SKIP)(*FAIL)|\$[\w-]*+(*SKIP)(*FAIL)|[\w-]{12,}+(?:\.[\w-]{12,}+)*+)");
-        constexpr std::size_t most_fields = 2000;
-        if (size <= 0 || fields.size() == most_fields) {
-            return;
+        if (size > 0 && fields.size() < most_fields) {
+            fields.push_back({place, name, value.replace("$${", "${"), &text, from, from + size});
+            fields.back().is_segment = place == Place::Path;
+            add_words(fields.back());
         }
-        Field field{place, name, value.replace("$${", "${"), &text, from, from + size};
-        const QString written = text.mid(from, size);
-        for (const auto& match : odd_word.globalMatch(written)) {
-            if (match.capturedLength() < size && field.words.size() < most_fields &&
-                is_distinctive(match.captured())) {
-                field.words.push_back({place, name, match.captured(), &text, from + match.capturedStart(),
-                                       from + match.capturedEnd()});
+    }
+
+    static void add_words(Field& field) {
+        // The groups are the word before a number in a path, or else its name in a query, and the word
+        // itself.
+        static const QRegularExpression word(
+            R"((?:\\?/|%2[Ff])([A-Za-z_-]++)(?:\\?/|%2[Ff])(\d++)(?![\w-])|(?:[?&]|%3[Ff]|%26)(\w++)(?:=|%3[Dd])(\d++)(?![\w-])|)"
+            R"((?:%[[:xdigit:]]{2}|\\.|\$[\w-]*+)(*SKIP)(*FAIL)|([\w-]{12,}+(?:\.[\w-]{12,}+)*+))");
+        const QString written = field.text->mid(field.from, field.to - field.from);
+        for (const auto& match : word.globalMatch(written)) {
+            const int group = match.lastCapturedIndex();
+            const bool is_named = group < 5;
+            if (field.words.size() < most_fields &&
+                (is_named || (match.capturedLength() < written.size() && is_distinctive(match.captured())))) {
+                field.words.push_back({field.place, is_named ? match.captured(group - 1) : field.name,
+                                       match.captured(group), field.text,
+                                       field.from + match.capturedStart(group),
+                                       field.from + match.capturedEnd(group)});
+                field.words.back().is_segment = field.is_segment || group == 2;
             }
         }
-        fields.push_back(std::move(field));
     }
 
     /// The pattern's groups are a name and a value.

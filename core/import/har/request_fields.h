@@ -17,10 +17,13 @@ struct Field {
     QString* text = nullptr;
     qsizetype from = 0;
     qsizetype to = 0;
-    /// The odd words within a longer value. They count unless the whole is replaced.
+    /// The odd words within a longer value, and the ids within a URL. They count unless the whole is
+    /// replaced.
     std::vector<Field> words;
     /// A placeholder that is to take its place.
     QString replacement;
+    /// Of the request's own path, or of one within a value.
+    bool is_segment = false;
 };
 
 /// The fields point into the request, which must not move until they have been put back.

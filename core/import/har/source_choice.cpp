@@ -18,8 +18,7 @@ QString subject_of_path(const QUrl& url) {
 } // namespace
 
 Sought::Sought(const Field& field, const Entry& entry)
-    : value(field.value), name(field.name), is_in_path(field.place == Field::Place::Path),
-      subject(subject_of(field.name)) {
+    : value(field.value), name(field.name), is_in_path(field.is_segment), subject(subject_of(field.name)) {
     is_distinctive = har::is_distinctive(value, is_in_path ? QString() : name);
     subject = subject.isEmpty() && !is_in_path ? subject_of_path(entry.url) : subject;
 }

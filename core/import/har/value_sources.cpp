@@ -25,6 +25,12 @@ bool is_plain_word(const QString& text) {
     return text.contains(word);
 }
 
+/// Escapes less than Qt would, since people read these patterns.
+QString literally(QString text) {
+    static const QRegularExpression special(R"(([\\^$.|?*+()\[\]{}]))");
+    return text.replace(special, R"(\\1)");
+}
+
 Extractor pattern_in(const QString& header, const QString& pattern) {
     return {.kind = Extractor::Kind::Regex, .expression = pattern, .header = header};
 }
@@ -89,9 +95,8 @@ public:
         for (const auto& match : parameter.globalMatch(text)) {
             if (const QString value = decoded_as(Coding::Percent, match.captured(2));
                 wanted_.contains(value)) {
-                const QString pattern = R"((?:[?&;#]|\\u0026))" +
-                                        QRegularExpression::escape(match.captured(1)) +
-                                        R"re(=([^&#"'\s\\<>]+))re";
+                const QString pattern =
+                    R"((?:[?&;#]|\\u0026))" + literally(match.captured(1)) + R"re(=([^&#"'\s\\<>]+))re";
                 // Base64 may need no escape this time, and need one the next.
                 add(value, {kind,
                             pattern_in(header, pattern),
@@ -202,7 +207,7 @@ QString pattern_for(const QString& value) {
         const QString code = QString::number(each.unicode(), 16).rightJustified(2, '0');
         pattern += each.isLetterOrNumber() || each == '_' || each.unicode() > 0x7f
                        ? QString(each)
-                       : R"((?:\\?)" + QRegularExpression::escape(each) + R"(|(?i:(?:\\u00|%))" + code + "))";
+                       : R"((?:\\?)" + literally(each) + R"(|(?i:(?:\\u00|%))" + code + "))";
     }
     return pattern;
 }
@@ -229,8 +234,7 @@ std::optional<Source> ResponseValues::source_by_boundaries(const QString& value,
         return std::nullopt;
     }
     const QString named =
-        name.isEmpty() ? QString()
-                       : R"(\b)" + QRegularExpression::escape(name) + R"re(\\?["']?\s*[:=]\s*\\?["']?\K)re";
+        name.isEmpty() ? QString() : R"(\b)" + literally(name) + R"re(\\?["']?\s*[:=]\s*\\?["']?\K)re";
     const auto match = QRegularExpression(named + R"((?<![A-Za-z0-9]))" + pattern_for(value.left(200)) +
                                           (value.size() <= 200 ? "(?![A-Za-z0-9])" : ""))
                            .match(text_);
@@ -243,14 +247,12 @@ std::optional<Source> ResponseValues::source_by_boundaries(const QString& value,
     const bool is_escaped = match.capturedView().contains('\\');
     const QString shape =
         is_digits(value) ? R"((\d+))"
-        : is_escaped     ? R"re(([^"'\s<>]+))re"
-                         : R"(([\w.~%+/=)" +
-                           QRegularExpression::escape(
-                               QString(value).remove(QRegularExpression(R"([\w.~%+/=-])")).left(20)) +
-                           "-]+)";
+        : is_escaped
+            ? R"re(([^"'\s<>]+))re"
+            : R"(([\w.~%+/=)" +
+                  literally(QString(value).remove(QRegularExpression(R"([\w.~%+/=-])")).left(20)) + "-]+)";
     const QString start =
-        before.isEmpty() ? "^"
-                         : QRegularExpression::escape(lead.hasMatch() ? lead.captured() : before.right(8));
+        before.isEmpty() ? "^" : literally(lead.hasMatch() ? lead.captured() : before.right(8));
     return Source{Kind::Boundaries,
                   pattern_in({}, start + shape),
                   lead.captured(1),

@@ -125,13 +125,16 @@ private:
     }
 
     void add(const Operation& operation) {
-        QStringList unsupported;
-        Request request = request_for(operation, description_, variables_, unsupported);
+        auto [request, unsupported, credentials, login_advice] =
+            request_for(operation, description_, variables_);
         request.url.prepend(start_of_url(operation));
         Plan alone = make_plan({{request}});
         alone.variables = imported_.plan.variables;
         QStringList needs = missing_values(alone);
-        needs.removeAll(base_variable);
+        // Nearly all operations need these, so they are no reason to leave one out.
+        for (const QString& name : credentials << base_variable) {
+            needs.removeAll(name);
+        }
 
         const bool reads = operation.method == "GET" || operation.method == "HEAD";
         const bool is_skipped = options_.skips_missing && !needs.isEmpty();
@@ -143,6 +146,7 @@ private:
             const QString name = operation.label().left(200);
             scenarios_.push_back({Scenario(), name, {{request, name}}});
             imported_.unsupported << unsupported;
+            imported_.notes << (login_advice.isEmpty() ? QStringList() : QStringList(login_advice));
         } else {
             writes_left_out_ += reads ? 0 : 1;
             skipped_ += reads && is_skipped ? 1 : 0;

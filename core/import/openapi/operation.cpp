@@ -42,12 +42,10 @@ Login login_for(const Value& scheme) {
 
 class RequestBuilder {
 public:
-    RequestBuilder(const Operation& operation, Description& description, const Variables& variables,
-                   QStringList& unsupported)
-        : operation_(operation), description_(description), variables_(variables), unsupported_(unsupported) {
-    }
+    RequestBuilder(const Operation& operation, Description& description, const Variables& variables)
+        : operation_(operation), description_(description), variables_(variables) {}
 
-    Request build() {
+    BuiltRequest build() {
         request_.method = operation_.method;
         const std::vector<const Value*> parameters = all_parameters();
         add_path(parameters);
@@ -61,7 +59,7 @@ public:
         if (!cookies_.isEmpty()) {
             request_.headers.push_back({"Cookie", cookies_.join("; ")});
         }
-        return request_;
+        return {request_, unsupported_, credentials_, login_advice_};
     }
 
 private:
@@ -265,23 +263,39 @@ private:
         const Value& schemes = root["securityDefinitions"].is_null() ? root["components"]["securitySchemes"]
                                                                      : root["securityDefinitions"];
         std::optional<std::pair<int, std::vector<Login>>> best;
+        QStringList ways;
         for (const Value& alternative : inherited("security").items()) {
             std::vector<Login> logins;
+            QStringList needed;
+            QString hint;
             int rank = 0;
-            bool is_given = !alternative.members().empty();
-            for (const Value::Member& scheme : alternative.members()) {
-                const Login& login =
-                    logins.emplace_back(login_for(description_.resolved(schemes[scheme.name])));
-                rank = std::max(rank, 1 + static_cast<int>(login.kind));
-                is_given = is_given &&
-                           variables_.given.contains(QSet(login.variables.begin(), login.variables.end()));
+            for (const Value::Member& named : alternative.members()) {
+                const Value& scheme = description_.resolved(schemes[named.name]);
+                needed << logins.emplace_back(login_for(scheme)).variables;
+                rank = std::max(rank, 1 + static_cast<int>(logins.back().kind));
+                hint = scheme["description"].text_or_empty().simplified().left(200);
             }
-            rank -= is_given ? 100 : 0;
-            best = best && best->first <= rank ? best : std::pair(rank, logins);
+            rank -=
+                !needed.isEmpty() && variables_.given.contains(QSet(needed.begin(), needed.end())) ? 100 : 0;
+            ways << needed.join(QObject::tr(" and "));
+            if (!best || rank < best->first) {
+                best = std::pair(rank, logins);
+                credentials_ = needed;
+                login_advice_ = hint.isEmpty() ? hint : QObject::tr("The file says: %1").arg(hint);
+            }
         }
         for (const Login& login : best ? best->second : std::vector<Login>()) {
             add(login);
         }
+        const QString chosen = credentials_.join(QObject::tr(" and "));
+        ways.removeAll(chosen);
+        const QString others =
+            ways.isEmpty() ? QString() : QObject::tr("It also takes: %1.").arg(ways.mid(0, 8).join("; "));
+        login_advice_ = best && best->first > 0
+                            ? (QObject::tr("For its login, the API needs %1.").arg(chosen) + ' ' + others +
+                               ' ' + login_advice_)
+                                  .simplified()
+                            : QString();
     }
 
     void add(const Login& login) {
@@ -311,7 +325,9 @@ private:
     const Operation& operation_;
     Description& description_;
     const Variables& variables_;
-    QStringList& unsupported_;
+    QStringList unsupported_;
+    QStringList credentials_;
+    QString login_advice_;
     Request request_;
     QStringList query_;
     QStringList cookies_;
@@ -333,9 +349,8 @@ NamedTexts parameters_in_path(const QString& path) {
     return parameters;
 }
 
-Request request_for(const Operation& operation, Description& description, const Variables& variables,
-                    QStringList& unsupported) {
-    return RequestBuilder(operation, description, variables, unsupported).build();
+BuiltRequest request_for(const Operation& operation, Description& description, const Variables& variables) {
+    return RequestBuilder(operation, description, variables).build();
 }
 
 } // namespace kneepoint::openapi

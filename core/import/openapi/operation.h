@@ -23,9 +23,17 @@ struct Variables {
     QSet<QString> ambiguous;
 };
 
-/// The request's URL is the path and the query. What cannot be sent is added to `unsupported`.
-Request request_for(const Operation& operation, Description& description, const Variables& variables,
-                    QStringList& unsupported);
+struct BuiltRequest {
+    /// Its URL is the path and the query.
+    Request request;
+    QStringList unsupported;
+    /// The variables of its login.
+    QStringList credentials;
+    /// How to give those, and which others would do.
+    QString login_advice;
+};
+
+BuiltRequest request_for(const Operation& operation, Description& description, const Variables& variables);
 
 /// Each parameter of the path, with the word that comes before it.
 NamedTexts parameters_in_path(const QString& path);
