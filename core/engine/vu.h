@@ -28,6 +28,8 @@ struct VuStart {
     std::optional<std::size_t> row;
     /// A concurrent user's number in its profile, from 0.
     std::optional<std::int64_t> user_number;
+    /// Its first request leaves the idle connections to others.
+    bool opens_connection = false;
 };
 
 /// The request that a strand is sending, or sent last.

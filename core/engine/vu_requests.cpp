@@ -105,8 +105,9 @@ void VuDriver::send_own(Vu& vu) {
 void VuDriver::send(Vu& vu, bool fresh) {
     vu.response.clear();
     Connection::IdleList* own = compiled_.connection_per_vu ? &vu.whole->own_connections : nullptr;
-    if (Connection* connection =
-            fresh ? pool_.acquire_fresh(vu.endpoint, own) : pool_.acquire(vu.endpoint, own)) {
+    if (Connection* connection = std::exchange(vu.opens_connection, false) || fresh
+                                     ? pool_.acquire_fresh(vu.endpoint, own)
+                                     : pool_.acquire(vu.endpoint, own)) {
         connection->send(vu);
     } else {
         give_up(vu, Drop::ConnectionCap);

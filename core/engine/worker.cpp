@@ -37,8 +37,8 @@ class Worker final : VuDriver::Owner {
 public:
     Worker(const CompiledPlan& compiled, const WorkerSetup& setup, RunLink& link, Reactor& reactor)
         : compiled_(compiled), share_(setup.share), streams_(setup.streams), load_end_(setup.duration),
-          link_(link), clock_(reactor, link.start()), recorder_(setup.source),
-          driver_(compiled, setup.max_connections, clock_, recorder_, *this) {}
+          max_connections_(setup.max_connections), link_(link), clock_(reactor, link.start()),
+          recorder_(setup.source), driver_(compiled, setup.max_connections, clock_, recorder_, *this) {}
 
     void run() { driver_.run(Nanos::zero()); }
 
@@ -151,12 +151,10 @@ private:
     void end_batch(Nanos now) {
         next_batch_ = now + longest_tick * gap_of_longest_tick.count() /
                                 std::max(mean_gap_, gap_of_longest_tick).count();
-        grow_pool(last_first_step_, std::min(most_ready, ready_for / std::max(mean_gap_, Nanos(1))));
-    }
-
-    void grow_pool(std::size_t step, std::int64_t wanted) {
-        if (!compiled_.connection_per_vu && step < compiled_.steps.size()) {
-            driver_.pool().grow_ahead(compiled_.steps[step].endpoint, static_cast<int>(wanted));
+        if (!compiled_.connection_per_vu && last_first_step_ < compiled_.steps.size()) {
+            driver_.pool().grow_ahead(
+                compiled_.steps[last_first_step_].endpoint,
+                static_cast<int>(std::min(most_ready, ready_for / std::max(mean_gap_, Nanos(1)))));
         }
     }
 
@@ -168,14 +166,15 @@ private:
         if (const Nanos wait = first_wait(user, due, rise_time); wait > Nanos::zero()) {
             returning_.emplace(due + wait, user);
         } else {
-            start(user, due, clock_.now());
+            start(user, due, clock_.now(), arrivals.is_closed() && needs_connection());
         }
-        // Users who never pause each need a connection. One that is opened only when the pool runs dry
-        // reaches a server that is busy by then, and may wait seconds to be accepted.
-        if (arrivals.is_closed() &&
-            std::ranges::all_of(compiled_.flows, [](const Flow& each) { return each.pauses_s == 0; })) {
-            grow_pool(compiled_.flows[flow_of(user)].first_step, users_);
-        }
+    }
+
+    /// Users who never pause each need a connection. One that is opened only when the pool runs dry reaches a
+    /// server that is busy by then, and may wait seconds to be accepted.
+    bool needs_connection() {
+        return driver_.pool().size() < std::min(users_, max_connections_) &&
+               std::ranges::all_of(compiled_.flows, [](const Flow& each) { return each.pauses_s == 0; });
     }
 
     /// Users who all arrive within one think time would send in waves for the whole run, so their first VUs
@@ -231,7 +230,7 @@ private:
         driver_.user_left(user, flow_of(user));
     }
 
-    void start(std::int64_t user, Nanos due, Nanos now) {
+    void start(std::int64_t user, Nanos due, Nanos now, bool opens_connection = false) {
         const bool closed = stream_of(user).arrivals->is_closed();
         // In the closed model, time spent waiting for the generator counts neither as latency nor towards the
         // timeout.
@@ -244,7 +243,8 @@ private:
                        flow_of(user),
                        closed,
                        {},
-                       closed ? std::optional(place_of(user) * share.stride + share.offset) : std::nullopt});
+                       closed ? std::optional(place_of(user) * share.stride + share.offset) : std::nullopt,
+                       opens_connection});
     }
 
     void vu_ended(const VuEnd& vu) override {
@@ -302,6 +302,7 @@ private:
     Share share_;
     std::vector<ArrivalStream> streams_;
     Nanos load_end_;
+    std::int64_t max_connections_;
     RunLink& link_;
     RunClock clock_;
     Recorder recorder_;

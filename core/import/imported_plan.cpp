@@ -51,7 +51,11 @@ QString reference_to(const QString& name) {
 
 void set_variable(Value::Object& variables, const QString& name, const Value& value) {
     const auto old = std::ranges::find(variables, name, &Value::Member::name);
-    (old != variables.end() ? *old : variables.emplace_back(Value::Member{name})).value = value;
+    if (old != variables.end()) {
+        old->value = value;
+    } else {
+        variables.push_back({name, value});
+    }
 }
 
 QStringList missing_values(const Plan& plan) {

@@ -1,6 +1,7 @@
 #include "core/report/answers.h"
 #include "core/report/csv_report.h"
 #include "core/report/summary_json.h"
+#include "core/report/summary_text.h"
 #include "tests/support/checks.h"
 #include "tests/support/simulated_server.h"
 #include "tests/support/suite.h"
@@ -31,6 +32,16 @@ private slots:
         QCOMPARE_LE(goals.value.section(' ', 0, 0).toDouble(), 60.0);
         VERIFY_CONTAINS(goals.sentence, "2 of 2 goals");
         QCOMPARE(cause.value, "GET /pay");
+    }
+
+    void the_headroom_is_a_multiple_of_a_known_peak_only_while_that_is_expected() {
+        Run run = overload()->run;
+        run.plan.peak = {"yesterday's peak", 20};
+        run.plan.expected_rate = 20;
+        VERIFY_CONTAINS(summary_text(*analyse(run)).simplified(),
+                        QRegularExpression(R"(You can take 2\.[3-5]\d? times yesterday's peak)"));
+        run.plan.expected_rate = 25;
+        QVERIFY(!summary_text(*analyse(run)).contains("yesterday"));
     }
 
     void a_steps_rate_is_never_more_than_the_server_served() {

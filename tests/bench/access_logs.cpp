@@ -51,6 +51,9 @@ void access_logs() {
     const auto time = [&](const QString& name, const QString& path) {
         const Measured read =
             measure_kneepoint({"import", path, "--to", folder.filePath("plan.json"), "--force"});
+        if (read.ended.status != 0) {
+            qFatal("%s", qPrintable(read.ended.errors));
+        }
         report(name, QString("%1: %2 s, %3 MB, %4 templates")
                          .arg(format_bytes(static_cast<double>(QFileInfo(path).size())),
                               format_number(read.seconds), format_number(read.peak_mb),

@@ -167,6 +167,14 @@ private slots:
         QVERIFY(run.totals.lateness.max_ms() < 10);
     }
 
+    void users_who_never_pause_connect_as_they_arrive() {
+        SimulatedReactor reactor([](Nanos) { return Reply{ok_response, 20us}; });
+        Plan plan = plan_for("127.0.0.1", "0:1,1:1");
+        plan.load = UserLoad{profile("0:1000,0.1:1000")};
+        run_on(reactor, plan);
+        QCOMPARE(reactor.connections(), 1000);
+    }
+
     void arrivals_stay_open_when_the_server_hangs_even_after_a_pause() {
         for (const Nanos pause : {0ms, 100ms}) {
             SimulatedReactor reactor([](Nanos time) {

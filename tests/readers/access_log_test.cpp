@@ -115,6 +115,11 @@ private slots:
         VERIFY_CONTAINS(told(files_.imported({parts[0], parts[1].chopped(9)})), "cut short");
     }
 
+    void the_templates_of_a_long_log_come_from_all_of_it() {
+        const QByteArray log = line(0, "GET /early").repeated(51'000) + line(1, "GET /late").repeated(2000);
+        QCOMPARE(mix_of(files_.imported({log}).plan), "GET /early 51000, GET /late 2000");
+    }
+
     void only_one_host_of_a_shared_log_is_replayed() {
         const QByteArray log = ("www.shop.test:80 " + line(0, "GET /a")).repeated(2) + "shop.test:443 " +
                                line(0, "GET /a") + "wiki.test:80 " + line(0, "GET /b");

@@ -42,10 +42,10 @@ public:
         if (const std::size_t place = sample.size() < sample_size ? sample.size() : random_() % (count_ + 1);
             place < sample_size) {
             const std::string_view path = line.target.substr(0, line.target.find('?')).substr(0, 300);
-            (place == sample.size() ? sample.emplace_back()
-                                    : sample[place]) = {{std::string(line.method), std::string(path)},
-                                                        SetAside::plain_host(line.host.substr(0, 300)),
-                                                        set_aside_.reason_for(line).has_value()};
+            sample.resize(std::max(sample.size(), place + 1));
+            sample[place] = {{std::string(line.method), std::string(path)},
+                             SetAside::plain_host(line.host.substr(0, 300)),
+                             set_aside_.reason_for(line).has_value()};
         }
         ++count_;
     }

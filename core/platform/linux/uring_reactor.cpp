@@ -2,6 +2,7 @@
 #include "core/platform/system_socket.h"
 
 #include <array>
+#include <deque>
 #include <list>
 #include <span>
 #include <vector>
@@ -73,6 +74,7 @@ private:
     io_uring_sqe* next_entry(std::uint64_t tag);
     void wake_by(Clock::time_point time);
     void warm_cache();
+    void resume_starved(std::size_t most);
     void complete(std::uint64_t tag, int result, unsigned flags);
     void forget_if_done(Channel& channel);
     char* buffer(unsigned index) const {
@@ -90,8 +92,8 @@ private:
     /// The timeouts under way, with the next one last.
     std::vector<Clock::time_point> alarms_;
     __kernel_timespec alarm_time_{};
-    /// A socket has bytes waiting, for which there was no buffer.
-    bool is_starved_ = false;
+    /// Those that have bytes waiting, for which there was no buffer. Their receives still count as under way.
+    std::deque<Channel*> starved_;
 };
 
 class UringSocket final : public SystemSocket {
@@ -328,7 +330,7 @@ void UringReactor::wake_by(Clock::time_point time) {
 
 Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_point until) {
     constexpr Nanos longest_hold = std::chrono::microseconds(50);
-    const bool may_wait = until > now && io_uring_cq_ready(&ring_) == 0;
+    const bool may_wait = until > now && io_uring_cq_ready(&ring_) == 0 && starved_.empty();
     const unsigned routine = prepare_wanted();
     io_uring_cqe* entry = nullptr;
     if (may_wait) {
@@ -340,7 +342,7 @@ Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_po
     Round round{0, this->now()};
     const bool has_more =
         (IO_URING_READ_ONCE(*ring_.sq.kflags) & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0;
-    is_starved_ = false;
+    std::size_t freed_buffers = 0;
     warm_cache();
     for (std::size_t left = most_in_a_round; left > 0 && io_uring_cq_ready(&ring_) > 0; --left) {
         io_uring_peek_cqe(&ring_, &entry);
@@ -349,6 +351,7 @@ Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_po
         const unsigned flags = entry->flags;
         io_uring_cqe_seen(&ring_, entry);
         complete(tag, result, flags);
+        freed_buffers += (flags & IORING_CQE_F_BUFFER) != 0 ? 1 : 0;
         if ((tag & Channel::Receive) != 0) {
             ++round.events;
             if (!wanting_.empty() && this->now() - wanting_since_ > longest_hold) {
@@ -356,7 +359,20 @@ Reactor::Round UringReactor::handle_events(Clock::time_point now, Clock::time_po
             }
         }
     }
-    return has_more || is_starved_ || io_uring_cq_ready(&ring_) > 0 ? Round{round.events} : round;
+    const bool is_drained = !has_more && io_uring_cq_ready(&ring_) == 0;
+    const bool has_read_all = is_drained && starved_.empty();
+    resume_starved(is_drained ? buffer_count : freed_buffers);
+    return has_read_all ? round : Round{round.events};
+}
+
+// Were all to try again at once, most would fail again, and thousands of connections would do little else.
+void UringReactor::resume_starved(std::size_t most) {
+    for (; most > 0 && !starved_.empty(); --most) {
+        Channel& channel = *starved_.front();
+        starved_.pop_front();
+        channel.under_way &= ~Channel::Receive;
+        channel.socket != nullptr ? ask_for(channel, Channel::Receive) : forget_if_done(channel);
+    }
 }
 
 // With thousands of connections, each one's state has left the cache by its next response. Fetching it for
@@ -397,9 +413,9 @@ void UringReactor::complete(std::uint64_t tag, int result, unsigned flags) {
         } else if (result <= 0 && result != -ENOBUFS) {
             socket->on_end(-result);
         } else {
-            is_starved_ = is_starved_ || is_last;
             if (is_last) {
-                ask_for(channel, Channel::Receive);
+                channel.under_way |= Channel::Receive;
+                starved_.push_back(&channel);
             }
             if (result > 0) {
                 socket->on_received({buffer(index), static_cast<std::size_t>(result)});
