@@ -83,7 +83,7 @@ Result<Value> read_document(const QString& text) {
 }
 
 Result<ImportSource> open_text(const QString& text, const QDir& folder) {
-    static const QRegularExpression yaml_start(R"re(^["']?(openapi|swagger)["']?\s*:)re",
+    static const QRegularExpression yaml_start(R"re((*ANYCRLF)^["']?(openapi|swagger)["']?\s*:)re",
                                                QRegularExpression::MultilineOption);
     const QString trimmed = text.trimmed();
     const auto unknown = bad_input(QObject::tr(
@@ -99,7 +99,7 @@ Result<ImportSource> open_text(const QString& text, const QDir& folder) {
     if (is_curl_command(text)) {
         return rebased([=](const ImportOptions&) { return read_curl(text, folder); });
     }
-    if (trimmed.startsWith('{')) {
+    if (trimmed.startsWith('{') || trimmed.startsWith('/')) {
         const auto json = parse_json(text);
         if (!json || json->object().contains("log")) {
             return json.and_then(har::open_har);

@@ -235,7 +235,8 @@ private slots:
         const ImportedPlan result = curl(script);
         QCOMPARE(result.unsupported, QStringList());
         QVERIFY(!plan_to_json(result.plan, {}).contains("sesame"));
-        QCOMPARE(fault_of(try_once(result.plan, {0}, QProcessEnvironment::systemEnvironment(), StopFlag())), "");
+        QCOMPARE(fault_of(try_once(result.plan, {0}, QProcessEnvironment::systemEnvironment(), StopFlag())),
+                 "");
         const auto essence = [](const QByteArray& request) {
             QStringList lines = QString(request).replace("%25&", "%&").split("\r\n");
             lines.removeIf([](const QString& each) { return each.startsWith("User-Agent"); });
@@ -299,8 +300,9 @@ private slots:
         for (const Request& request : requests_of(result->plan)) {
             requests << QJsonArray{request.method, plain_url(request.url, result->plan.variables)};
             if (!body_text_of(request).isEmpty()) {
-                bodies << QJsonObject{{"mime", header(request, "Content-Type")},
-                                      {"chars", body_text_of(request).replace("${now:ms}", "1700000000000").size()}};
+                bodies << QJsonObject{
+                    {"mime", header(request, "Content-Type")},
+                    {"chars", body_text_of(request).replace("${now:ms}", "1700000000000").size()}};
             }
         }
         QCOMPARE(requests, expected(name)["first_three_by_time"].toArray());

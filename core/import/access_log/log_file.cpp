@@ -21,11 +21,11 @@ public:
         for (std::size_t end = piece.find('\n'); end != std::string_view::npos; end = piece.find('\n')) {
             const std::string_view line =
                 begun_.empty() ? piece.substr(0, end) : begun_.append(piece.substr(0, end));
-            const std::size_t first = line.find_first_not_of(std::string_view(" \t\r\0", 4));
+            const std::size_t first = line.find_first_not_of(std::string_view(" \t\0", 3));
             if (first != std::string_view::npos &&
                 !take_(line.size() > longest
                            ? "?"
-                           : line.substr(first, line.find_last_not_of(" \t\r") + 1 - first))) {
+                           : line.substr(first, line.find_last_not_of(" \t") + 1 - first))) {
                 return false;
             }
             begun_.clear();
@@ -58,6 +58,7 @@ Result<bool> read_lines(const QString& path, const std::function<bool(std::strin
     std::optional<QStringDecoder> decoder;
     QByteArray buffer(128 << 10, Qt::Uninitialized);
     for (int size = 0; (size = gzread(file.get(), buffer.data(), buffer.size())) > 0;) {
+        std::replace(buffer.begin(), buffer.begin() + size, '\r', '\n');
         const QByteArrayView piece(buffer.data(), size);
         if (!decoder) {
             const auto marked = QStringConverter::encodingForData(piece);

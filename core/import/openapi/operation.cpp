@@ -12,6 +12,10 @@ QString encoded_text(const QString& text) {
     return QUrl::toPercentEncoding(text);
 }
 
+QString place_of(const Value& parameter) {
+    return parameter["in"].text_or_empty().trimmed().toLower();
+}
+
 /// What one way to sign in needs, in the order of preference.
 struct Login {
     enum class Kind { Bearer, Header, Basic, Query, Cookie, Unknown };
@@ -30,7 +34,7 @@ Login login_for(const Value& scheme) {
     if (type == "oauth2" || type == "openidconnect" || (type == "http" && http == "bearer")) {
         return {Login::Kind::Bearer, {}, {"token"}};
     }
-    const QString place = scheme["in"].text().toLower();
+    const QString place = place_of(scheme);
     const QString key = scheme["name"].text();
     return {type != "apikey"    ? Login::Kind::Unknown
             : place == "header" ? Login::Kind::Header
@@ -80,7 +84,7 @@ private:
         for (const Value* holder : {operation_.own, operation_.path_item}) {
             for (const Value& each : (*holder)["parameters"].items()) {
                 const Value& parameter = description_.resolved(each);
-                if (const QString key = parameter["in"].text() + ' ' + parameter["name"].text();
+                if (const QString key = place_of(parameter) + ' ' + parameter["name"].text();
                     !seen.contains(key)) {
                     seen << key;
                     all.push_back(&parameter);
@@ -118,7 +122,7 @@ private:
         request_.url.prepend(request_.url.startsWith('/') ? "" : "/");
         for (const auto& [name, owner] : parameters_in_path(operation_.path)) {
             const auto declared = std::ranges::find_if(parameters, [&, &wanted = name](const Value* each) {
-                return (*each)["in"].text() == "path" && (*each)["name"].text() == wanted;
+                return place_of(*each) == "path" && (*each)["name"].text() == wanted;
             });
             const QString own_name = variable_name_for(owner + '_' + name);
             const bool is_shared =
@@ -158,7 +162,7 @@ private:
 
     void add_parameter(const Value& parameter) {
         const QString name = parameter["name"].text();
-        const QString place = parameter["in"].text();
+        const QString place = place_of(parameter);
         const QString variable = variable_name_for(name);
         if (place == "body") {
             add_body(Value::Object{
@@ -181,8 +185,11 @@ private:
             cookies_ << as_literal(name) + '=' + text;
         } else if (parameter["type"].text() == "file") {
             list(QObject::tr("it uploads a file as \"%1\". Add one to its form.").arg(name.left(60)));
-        } else if (place == "formData") {
+        } else if (place == "formdata") {
             add_field(name, text, inherited("consumes").text().contains("multipart"));
+        } else {
+            list(QObject::tr("its parameter \"%1\" is in no known place, and is left out.")
+                     .arg(name.left(60)));
         }
     }
 

@@ -89,7 +89,7 @@ public:
             (takes_body(request_) || behaviour["disableBodyPruning"] == Value(true))) {
             read_body(given["body"]);
         }
-        read_auth(context_.auth["type"].text_or_empty());
+        read_auth(context_.auth["type"].text_or_empty().trimmed().toLower());
         request_.follow_redirects =
             behaviour["followRedirects"] == Value(false) ? std::optional(false) : std::nullopt;
         request_.redirects_with_login = behaviour["followAuthorizationHeader"] == Value(true);
@@ -144,7 +144,10 @@ private:
                                                    {"xml", "application/xml"},
                                                    {"html", "text/html"},
                                                    {"javascript", "application/javascript"}};
-        const QString mode = body["mode"].text_or_empty();
+        const QString mode = body["mode"].text_or_empty().trimmed().toLower();
+        if (!QStringList{"", "none", "raw", "urlencoded", "formdata", "file", "graphql"}.contains(mode)) {
+            list(QObject::tr("its body, of the mode \"%1\", is left out.").arg(mode.left(30)));
+        }
         FormBody form;
         MultipartBody multipart;
         for (const Value& field : body[mode].items()) {
