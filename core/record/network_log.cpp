@@ -96,7 +96,8 @@ void NetworkLog::set_request_body(const QString& id, const QByteArray& body) {
 }
 
 void NetworkLog::set_response_body(const QString& id, const QByteArray& body) {
-    if ((body_bytes_ += body.size()) < import_limits::file_bytes / 2) {
+    body_bytes_ += body.size();
+    if (body_bytes_ < import_limits::file_bytes / 2) {
         exchanges_[id].response_body = body;
     }
 }

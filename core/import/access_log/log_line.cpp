@@ -59,10 +59,11 @@ void append_as_sent(std::string& target, std::string_view text) {
         }
     };
     for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] != '\\' || ++i == text.size()) {
-            append(text[std::min(i, text.size() - 1)]);
+        if (text[i] != '\\' || i + 1 == text.size()) {
+            append(text[i]);
             continue;
         }
+        ++i;
         const std::string_view digits = text.substr(i + 1, text[i] == 'x' ? 2 : text[i] == 'u' ? 4 : 0);
         unsigned code = static_cast<unsigned char>(text[i]);
         std::from_chars(digits.data(), digits.data() + digits.size(), code, 16);
@@ -207,8 +208,7 @@ void LineParser::read_target(const Fields& fields, Line& line) {
     }
     line.target = target_;
     // A balancer logs whole URLs.
-    if (const std::size_t scheme = line.target.find("://");
-        scheme != nowhere && scheme <= 5 && !line.target.starts_with('/')) {
+    if (const std::size_t scheme = line.target.find("://"); scheme <= 5 && !line.target.starts_with('/')) {
         const std::size_t path = std::min(line.target.find('/', scheme + 3), line.target.size());
         line.host = line.target.substr(scheme + 3, path - scheme - 3);
         line.target.remove_prefix(path);

@@ -94,8 +94,8 @@ void UrlTemplates::grow(Branch& branch, const std::string& name, const std::vect
     }
     branch.children.reserve(merged.size());
     for (const auto& [segment, rests] : merged) {
-        grow(branch.children.emplace_back(segment, Branch()).second, name + '/' + std::string(segment), rests,
-             depth + 1, leaves);
+        grow(branch.children.emplace_back(Branch{std::string(segment)}), name + '/' + std::string(segment),
+             rests, depth + 1, leaves);
     }
 }
 
@@ -108,8 +108,8 @@ std::size_t UrlTemplates::find(std::string_view method, std::string_view target)
     }
     const auto child_of = [](const Branch& branch, std::string_view segment) {
         const auto found = std::ranges::lower_bound(
-            branch.children, segment, {}, [](const auto& each) { return std::string_view(each.first); });
-        return found != branch.children.end() && found->first == segment ? &found->second : nullptr;
+            branch.children, segment, {}, [](const Branch& each) { return std::string_view(each.segment); });
+        return found != branch.children.end() && found->segment == segment ? &*found : nullptr;
     };
     const Branch* branch = &roots_.at(other);
     while (branch != nullptr && !path.empty()) {

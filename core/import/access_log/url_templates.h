@@ -24,7 +24,9 @@ public:
 
 private:
     struct Branch {
-        std::vector<std::pair<std::string, Branch>> children;
+        std::string segment;
+        /// Sorted by their segments.
+        std::vector<Branch> children;
         /// Of the paths that end here, if they have a name of their own.
         std::size_t name = 0;
         bool has_name = false;

@@ -40,6 +40,11 @@ SourceChoice::SourceChoice(const std::vector<Step>& steps, const QSet<QString>& 
     }
 }
 
+bool SourceChoice::may_search(std::size_t step) {
+    left_to_search_ -= responses_[step].size();
+    return left_to_search_ >= 0;
+}
+
 std::optional<int> SourceChoice::score_of(const Sought& sought, const Chosen& candidate) const {
     static const QStringList people{"user", "account", "customer", "member", "owner", "author"};
     const Source& source = candidate.source;
@@ -79,7 +84,7 @@ std::optional<SourceChoice::Chosen> SourceChoice::choose(const Sought& sought, s
     // Of equally good ones, the latest is the likeliest to be what the browser used.
     for (const Chosen& found : std::views::reverse(candidates_[sought.value])) {
         if (found.step >= first_use || score_of(sought, found).value_or(-1) <= best_score ||
-            ++confirmed > most_confirmed || (left_to_search_ -= responses_[found.step].size()) < 0) {
+            ++confirmed > most_confirmed || !may_search(found.step)) {
             continue;
         }
         Chosen candidate = found;
@@ -99,7 +104,8 @@ std::optional<SourceChoice::Chosen> SourceChoice::by_boundaries(const Sought& so
     if (!sought.is_distinctive && !(has_own_name && is_digits(sought.value))) {
         return std::nullopt;
     }
-    for (std::size_t step = first_use; step-- > 0 && (left_to_search_ -= responses_[step].size()) > 0;) {
+    for (std::size_t end = first_use; end > 0 && may_search(end - 1); --end) {
+        const std::size_t step = end - 1;
         auto source = responses_[step].source_by_boundaries(sought.value,
                                                             sought.is_distinctive ? QString() : sought.name);
         if (source && responses_[step].confirm(*source, sought.value)) {

@@ -37,6 +37,7 @@ public:
     std::optional<Chosen> choose(const Sought& sought, std::size_t first_use);
 
 private:
+    bool may_search(std::size_t step);
     /// Nothing where the source has the value only by chance.
     std::optional<int> score_of(const Sought& sought, const Chosen& candidate) const;
     std::optional<Chosen> by_boundaries(const Sought& sought, std::size_t first_use);

@@ -105,8 +105,8 @@ QString Variables::placeholder_for(const QString& written, const QString& before
                             .arg(written.left(60), name);
     }
     const QString value = chosen_value(name).value_or("");
-    if (!set_by_script_.contains(name) && depth < deepest && (work_left_ -= 1 + value.size() / 64) > 0 &&
-        differs_between_vus(name, 0)) {
+    work_left_ -= 1 + value.size() / 64;
+    if (!set_by_script_.contains(name) && depth < deepest && work_left_ > 0 && differs_between_vus(name, 0)) {
         return converted(value, Place::Other, depth + 1);
     }
     if (!used_.contains(name)) {

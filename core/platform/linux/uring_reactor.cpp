@@ -167,7 +167,7 @@ public:
     }
 
     void warm_cache() const {
-        constexpr int line_bytes = 64;
+        constexpr std::ptrdiff_t line_bytes = 64;
         constexpr int lines = 8;
         __builtin_prefetch(&unsent_);
         for (int line = 0; line < lines; ++line) {
