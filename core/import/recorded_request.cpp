@@ -63,6 +63,30 @@ QString named_file(const QString& name, const QDir& folder, ImportedPlan& import
     return path;
 }
 
+bool may_change_things(std::string_view target) {
+    constexpr std::array<std::string_view, 14> words{
+        "logout", "log-out", "log_out", "logoff",      "signout", "sign-out", "sign_out",
+        "delete", "remove",  "destroy", "unsubscribe", "purge",   "cancel",   "add-to-cart"};
+    const std::size_t query = target.find('?');
+    for (std::size_t at = target.find_first_of("/?&="); at != std::string_view::npos;
+         at = target.find_first_of("/?&=", at + 1)) {
+        const std::string_view before = target.substr(0, at);
+        const std::string_view rest = target.substr(at + 1);
+        // Most values in a query are searched for, and are not done.
+        const bool is_command = target[at] == '=' ? before.ends_with("action") || before.ends_with("do")
+                                                  : target[at] != '/' || at < query;
+        const auto starts_rest = [&](std::string_view word) {
+            const char next = rest.size() > word.size() ? rest[word.size()] : '/';
+            return rest.size() >= word.size() && qstrnicmp(rest.data(), word.data(), word.size()) == 0 &&
+                   (next < 'a' || next > 'z') && next != '-';
+        };
+        if (is_command && std::ranges::any_of(words, starts_rest)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool has_asset_ending(std::string_view path) {
     constexpr std::array endings{"png",  "jpg",   "jpeg", "gif", "webp", "avif",   "svg",
                                  "ico",  "bmp",   "css",  "js",  "mjs",  "js.map", "css.map",

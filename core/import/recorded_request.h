@@ -23,6 +23,9 @@ QString short_label(const Request& request);
 /// The path of a file that a request names. Adds a note for the user, since it may be any file.
 QString named_file(const QString& name, const QDir& folder, ImportedPlan& imported);
 
+/// Whether a path and its query have a word such as `logout` or `delete`.
+bool may_change_things(std::string_view target);
+
 /// Whether a path ends as an image's, a style sheet's, a script's or a font's does.
 bool has_asset_ending(std::string_view path);
 

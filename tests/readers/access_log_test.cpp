@@ -115,6 +115,22 @@ private slots:
         VERIFY_CONTAINS(told(files_.imported({parts[0], parts[1].chopped(9)})), "cut short");
     }
 
+    void what_is_risky_is_left_out_and_the_peak_says_so() {
+        QByteArray log =
+            line(0, "GET /cancelled-flights?q=delete").repeated(3) + line(0, "GET /cancelled-flights", 301);
+        for (const char* target :
+             {"/p;jsessionid=CANARY123", "/reset-password/9f8e7d6c5b4a39281706",
+              "/n?next=%2Fa%3Ftoken%3DCANARY", "/orders/5/cancel", "/u?action=deleteUser", "/logout.php"}) {
+            log += line(0, QByteArray("GET ") + target);
+        }
+        const Plan plan = files_.imported({log}).plan;
+        QCOMPARE(mix_of(plan), "GET /cancelled-flights 3, Redirects 1");
+        QCOMPARE(request_at(plan, 0).expect.status, std::vector{200});
+        QCOMPARE(plan.expected_name(), "the replayed 40% of the peak of 30 Dec 2026");
+        VERIFY_CONTAINS(fault_of(files_.attempt({log, output_of("gzip", {}, log).value()})),
+                        "the same lines");
+    }
+
     void the_templates_of_a_long_log_come_from_all_of_it() {
         const QByteArray log = line(0, "GET /early").repeated(51'000) + line(1, "GET /late").repeated(2000);
         QCOMPARE(mix_of(files_.imported({log}).plan), "GET /early 51000, GET /late 2000");

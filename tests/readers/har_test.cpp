@@ -209,6 +209,18 @@ private slots:
                                R"({"query":"{ cart(id: \"n\") }"})"});
         row("within a URL", {"", R"({"redirect": "/a/issues/OLD"})", "31", "7",
                              "to=%2Fa%2Fissues%2F31%3Fpage%3D31", "to=%2Fa%2Fissues%2F7%3Fpage%3D31"});
+        row("a GraphQL variable",
+            {"", R"({"data": {"createOrder": {"order": {"id": "OLD"}}}})", "1", "22",
+             R"({"query":"mutation PayOrder","variables":{"id":"1"}})", R"("variables":{"id":"22"})"});
+        row("a GraphQL argument", {"", R"({"data": {"add": {"id": OLD}}})", "19", "22",
+                                   R"({"query":"{ note(id: 19) { text } }"})", "note(id: 22)"});
+        row("a list of ids", {"", R"({"id": OLD})", "17", "22", "/orders?ids=17,17", "/orders?ids=22,22"});
+        row("a person", {"", R"({"user": {"id": OLD}})", "1", "22", R"({"owner":1})", R"({"owner":22})"});
+        row("a radio button",
+            {"", "<input type=radio name=card value=OLD>", "707", "9", "card=707&a=b", "card=9&a=b"});
+        row("a filled field",
+            {"", R"(<input name=display value="OLD"><input type=submit name=do value=save>)", "Ann A",
+             "Bob B", "display=Ann+A&do=save", "display=Bob%20B&do=save"});
         row("xml", {"", "<s><ticket>OLD</ticket></s>", "T9x81Kd02", "u1", "ticket=T9x81Kd02", "ticket=u1"});
         row("only by chance", {"", R"({"user": {"id": OLD}, "state": "open"})", "1", "9",
                                "/items/1?page=1&state=open", "/items/1?page=1&state=open"});
@@ -245,7 +257,52 @@ private slots:
         QCOMPARE(fault_in_trying(result.plan), "");
         VERIFY_CONTAINS(server.requests().join(), replayed);
         QCOMPARE(result.correlations.size(), recorded == replayed ? 0U : 1U);
-        QCOMPARE(result.unresolved, QStringList());
+        QCOMPARE(result.unresolved.size(), recorded == replayed ? 1 : 0);
+    }
+
+    void a_failure_with_the_recorded_status_still_fails_data() {
+        for (const char* column : {"sent", "good", "bad"}) {
+            QTest::addColumn<QString>(column);
+        }
+        QTest::newRow("another page") << "a=1"
+                                      << "/thanks/7"
+                                      << "/checkout?error=db";
+        QTest::newRow("another query") << "a=1"
+                                       << "/checkout?done=1"
+                                       << "/checkout?error=db";
+        QTest::newRow("GraphQL") << R"({"query": "mutation { pay }"})"
+                                 << R"({"data": {"pay": 1}})"
+                                 << R"({"data": null, "errors": [{}]})";
+        QTest::newRow("a flag") << R"({"user": "ann", "password": "a"})"
+                                << R"({"success": true})"
+                                << R"({"success": false})";
+    }
+
+    void a_failure_with_the_recorded_status_still_fails() {
+        QFETCH(QString, sent);
+        QFETCH(QString, good);
+        QFETCH(QString, bad);
+        const int status = good.startsWith('/') ? 302 : 200;
+        for (const QString& response : {good, bad}) {
+            const ScriptedServer server(
+                respond_with(response.toUtf8(), "Location: " + response.toUtf8() + "\r\n", status));
+            const Plan plan =
+                imported({{"http://a.test/checkout", 0, "", status, {}, sent, {{"Location", good}}, good}},
+                         {.base = server.url("")})
+                    .plan;
+            QCOMPARE(fault_in_trying(plan).isEmpty(), response == good);
+        }
+    }
+
+    void a_login_within_graphql_leaves_the_plan_too() {
+        const Plan plan =
+            imported(
+                {{.url = "http://a.test/graphql",
+                  .body = R"({"query":"mutation{login(email:\"ann@x.test\",password:\"Sesame-1\"){ok}}"})"}})
+                .plan;
+        QCOMPARE(read_file(plan.data.at(0).file), "email,password\nann@x.test,Sesame-1\n");
+        QVERIFY(!read_file(files_.path("plan.json")).contains("Sesame"));
+        QCOMPARE(step_at(plan, 0).name, "POST /graphql login");
     }
 
     void a_new_thing_is_taken_from_where_it_was_made_and_not_from_a_list() {

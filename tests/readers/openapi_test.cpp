@@ -19,7 +19,7 @@ private slots:
         QCOMPARE(request_at(result.plan, 0).url, "${base}/v1/orders?country=no&tag=a%20b&tag=c&ids=1,2");
         QCOMPARE(result.missing, (QStringList{"token", "orders_id", "items_id", "uuid_value"}));
         for (const char* words :
-             {"other.yaml#/Id is to another file", "circle", "may change things are left out: 2"}) {
+             {"other.yaml#/Id is to another file", "circle", "may change things are left out: 3"}) {
             VERIFY_CONTAINS(told(result), words);
         }
         const RecordingServer server([](const QByteArray&) { return ok_response; });

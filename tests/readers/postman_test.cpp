@@ -105,6 +105,15 @@ private slots:
         QVERIFY(!told(result).contains("CANARY") && request_at(result.plan, 0).expect == Expect());
     }
 
+    void the_environment_wins_over_what_a_script_gives_the_collection() {
+        const QByteArray collection = with_quotes(R"re({`item`: [{`request`: `a.test/{{user}}`}],
+            `event`: [{`listen`: `prerequest`, `script`: {`exec`: `pm.collectionVariables.set('user', 'nobody')`}}]})re");
+        QCOMPARE(files_.imported({collection}).plan.scenarios[0].children.size(), 2U);
+        const Plan plan = files_.imported({collection, environment("Local", "ann")}).plan;
+        QCOMPARE(plan.scenarios[0].children.size(), 1U);
+        QCOMPARE(Value(variables_of(plan))["user"].text(), "ann");
+    }
+
     void variables_in_a_circle_end() {
         const ImportedPlan result =
             files_.imported({with_quotes("{`item`: [{`request`: `a.test/{{a}}`}], `variable`: [{`key`: `a`, "

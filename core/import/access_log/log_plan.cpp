@@ -115,7 +115,12 @@ private:
         // Means over several seconds would be smoother than any real traffic.
         plan.load = RateLoad{traffic.profile(seconds, options_.scale),
                              {seconds < length_s ? Spacing::Poisson : Spacing::Even}};
-        plan.peak = {QObject::tr("the peak of %1").arg(QLocale::c().toString(when, "d MMM yyyy")),
+        // The verdict must not vouch for the requests that were left out.
+        const bool is_whole = 50 * (summary_.requests - replayed_) < summary_.requests;
+        const QString day = QLocale::c().toString(when, "d MMM yyyy");
+        plan.peak = {is_whole
+                         ? QObject::tr("the peak of %1").arg(day)
+                         : QObject::tr("the replayed %1 of the peak of %2").arg(share_of(replayed_), day),
                      static_cast<double>(peak)};
         plan.expected_rate = plan.peak.rate;
         imported_.has_load = true;

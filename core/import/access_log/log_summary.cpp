@@ -1,6 +1,5 @@
 #include "core/import/access_log/log_summary.h"
 
-#include "core/base/files.h"
 #include "core/base/format.h"
 #include "core/base/utf8.h"
 #include "core/import/access_log/log_file.h"
@@ -135,13 +134,16 @@ private:
 Result<> read_requests(const QStringList& paths, const StopFlag& stop, QStringList& unsupported,
                        const std::function<bool(const Line&)>& take) {
     LineParser parser;
+    QHash<std::size_t, QString> contents;
     for (const QString& path : paths) {
+        std::size_t content = 0;
         std::int64_t lines = 0;
         std::int64_t junk = 0;
         bool fits = true;
         const auto is_whole = read_lines(path, [&](std::string_view text) {
             const auto line = parser.parse(text);
             ++lines;
+            content = paths.size() > 1 ? qHashBits(text.data(), text.size(), content) : 0;
             junk += line ? 0 : 1;
             fits = !line || take(*line);
             return fits && !stop;
@@ -153,6 +155,12 @@ Result<> read_requests(const QStringList& paths, const StopFlag& stop, QStringLi
             return bad_input(stop ? QObject::tr("The import was stopped.")
                                   : QObject::tr("The log covers too long a time. Import a few days of it."));
         }
+        if (lines > 0 && contents.contains(content)) {
+            return bad_input(
+                QObject::tr("%1 has the same lines as %2, which would double their load. Give only one.")
+                    .arg(path, contents[content]));
+        }
+        contents[content] = path;
         if (junk > 0) {
             unsupported << QObject::tr("%1: %2 of its %3 lines are in no known format of an access log.")
                                .arg(path, format_count(junk), format_count(lines));
@@ -182,12 +190,6 @@ Result<SetAside> for_hosts(const QStringList& wanted, const Survey& survey) {
 } // namespace
 
 Result<LogSummary> summarise(const QStringList& paths, const QStringList& hosts, const StopFlag& stop) {
-    for (qsizetype i = 0; i < paths.size(); ++i) {
-        if (std::any_of(paths.begin(), paths.begin() + i,
-                        [&](const QString& each) { return same_file(each, paths[i]); })) {
-            return bad_input(QObject::tr("%1 is named twice, which would double its load.").arg(paths[i]));
-        }
-    }
     LogSummary summary;
     Survey survey;
     return read_requests(paths, stop, summary.unsupported,

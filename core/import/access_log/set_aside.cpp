@@ -1,6 +1,8 @@
 #include "core/import/access_log/set_aside.h"
 
+#include "core/base/http_status.h"
 #include "core/base/utf8.h"
+#include "core/import/recorded_request.h"
 #include "core/plan/secret_finder.h"
 
 #include <QObject>
@@ -38,10 +40,18 @@ bool is_health_check(std::string_view path, std::string_view agent) {
            std::ranges::any_of(probes, [&](std::string_view each) { return agent.starts_with(each); });
 }
 
-bool is_change(std::string_view word) {
-    return is_among(word.substr(0, word.find('.')),
-                    {"logout", "log-out", "log_out", "logoff", "signout", "sign-out", "sign_out", "delete",
-                     "remove", "destroy", "unsubscribe", "purge", "add-to-cart"});
+/// As in /reset-password/TOKEN.
+bool has_token_in(std::string_view path) {
+    constexpr std::size_t shortest_token = 16;
+    bool is_announced = false;
+    return any_part(path, '/', [&](std::string_view segment) {
+        const bool is_token = is_announced && segment.size() >= shortest_token &&
+                              segment.find_first_of("0123456789") != std::string_view::npos;
+        is_announced = std::ranges::any_of(
+            std::array{"reset", "verif", "confirm", "activat", "invit", "magic", "token", "password"},
+            [&](std::string_view word) { return segment.find(word) != std::string_view::npos; });
+        return is_token;
+    });
 }
 
 } // namespace
@@ -49,7 +59,8 @@ bool is_change(std::string_view word) {
 QString SetAside::name_of(Reason reason) {
     return std::array{QObject::tr("Other hosts"),       QObject::tr("Refused or not found"),
                       QObject::tr("Health checks"),     QObject::tr("With a credential"),
-                      QObject::tr("May change things"), QObject::tr("WebSocket handshakes")}
+                      QObject::tr("May change things"), QObject::tr("WebSocket handshakes"),
+                      QObject::tr("Redirects")}
         .at(reason);
 }
 
@@ -59,7 +70,8 @@ QString SetAside::explanation_of(Reason reason) {
                       QObject::tr("health checks"),
                       QObject::tr("URLs that hold somebody's credential"),
                       QObject::tr("URLs with a word such as logout or delete"),
-                      QObject::tr("WebSocket handshakes")}
+                      QObject::tr("WebSocket handshakes"),
+                      QString()}
         .at(reason);
 }
 
@@ -75,6 +87,16 @@ bool SetAside::has_credential(std::string_view query) {
         const std::string_view name = pair.substr(0, pair.find('='));
         if (name.size() + 1 >= pair.size() || name.size() > 60) {
             return false;
+        }
+        // The value may be a URL to return to, with a query of its own.
+        if (const std::string_view value = pair.substr(name.size() + 1);
+            value.find("%3") != std::string_view::npos) {
+            const std::string inner = QByteArray::fromPercentEncoding(QByteArrayView(value).toByteArray())
+                                          .replace('?', '&')
+                                          .toStdString();
+            if (inner.size() < value.size() && has_credential(inner)) {
+                return true;
+            }
         }
         auto known = secret_from_.find(name);
         if (known == secret_from_.end()) {
@@ -102,20 +124,20 @@ std::optional<SetAside::Reason> SetAside::reason_for(const Line& line) {
     // Too many requests, and a client that gave up, are demand that the server did not meet.
     const bool is_refused =
         line.status / 100 == 4 && line.status != 429 && line.status != 499 && line.status != 408;
-    const auto asks_for_change = [](std::string_view pair) {
-        return pair.starts_with("add-to-cart=") ||
-               ((pair.starts_with("action=") || pair.starts_with("do=")) &&
-                is_change(pair.substr(pair.find('=') + 1)));
-    };
+    const std::string_view in_path = path.substr(std::min(path.find(';'), path.size()));
+    const bool is_private = has_credential(query) ||
+                            (!in_path.empty() && has_credential(in_path.substr(1))) || has_token_in(path);
     if (!line.host.empty() && !hosts.empty() && !hosts.contains(plain_host(line.host))) {
         return OtherHost;
     }
-    return has_credential(query)               ? std::optional(Credential)
-           : is_refused                        ? std::optional(Refused)
-           : is_health_check(path, line.agent) ? std::optional(HealthCheck)
-           : any_part(path, '/', is_change) || any_part(query, '&', asks_for_change) ? std::optional(Change)
-           : line.status == 101                                                      ? std::optional(Upgrade)
-                                                                                     : std::nullopt;
+    const std::array<std::pair<bool, Reason>, 6> reasons{{{is_private, Credential},
+                                                          {is_refused, Refused},
+                                                          {is_health_check(path, line.agent), HealthCheck},
+                                                          {may_change_things(line.target), Change},
+                                                          {line.status == 101, Upgrade},
+                                                          {is_redirect(line.status), Redirect}}};
+    const auto* first = std::ranges::find(reasons, true, &std::pair<bool, Reason>::first);
+    return first == reasons.end() ? std::nullopt : std::optional(first->second);
 }
 
 } // namespace kneepoint::access_log

@@ -9,12 +9,23 @@
 
 namespace kneepoint::access_log {
 
-/// Tells the GET and HEAD requests that are not replayed unless the user asks for them.
+/// Tells the GET and HEAD requests that belong to no template. All but redirects are left out by default.
+/// Those are apart so that a template does not take a redirect, as to a login page, for its usual response.
 class SetAside {
 public:
-    enum Reason : std::uint8_t { OtherHost, Refused, HealthCheck, Credential, Change, Upgrade, Count };
+    enum Reason : std::uint8_t {
+        OtherHost,
+        Refused,
+        HealthCheck,
+        Credential,
+        Change,
+        Upgrade,
+        Redirect,
+        Count
+    };
 
     static QString name_of(Reason reason);
+    /// Empty for those that are kept.
     static QString explanation_of(Reason reason);
     /// In lower case, and with no `www.`.
     static std::string plain_host(std::string_view host);

@@ -7,8 +7,6 @@
 #include <QObject>
 #include <QRegularExpression>
 
-#include <ranges>
-
 namespace kneepoint::har {
 namespace {
 
@@ -47,6 +45,23 @@ QString step_name_of(const Request& request) {
            (path.isEmpty() ? "/" : QUrl::fromPercentEncoding(path.toUtf8()).simplified().left(80));
 }
 
+std::vector<std::reference_wrapper<Field>> with_words(std::vector<Field>& fields) {
+    std::vector<std::reference_wrapper<Field>> all(fields.begin(), fields.end());
+    for (Field& field : fields) {
+        all.insert(all.end(), field.words.begin(), field.words.end());
+    }
+    return all;
+}
+
+/// With a space before it, or empty.
+QString graphql_operation_of(const Request& request) {
+    static const QRegularExpression name(
+        R"re("operationName":\s*"(\w{1,60})"|"query":\s*"[^{"]*\{(?:\s|\\n)*(\w{1,60}))re");
+    const auto* body = std::get_if<TextBody>(&request.body);
+    const auto match = name.match(body != nullptr ? body->text.left(10'000) : QString());
+    return match.hasMatch() ? ' ' + match.captured(match.lastCapturedIndex()) : QString();
+}
+
 class Correlator {
 public:
     Correlator(std::vector<Step>& steps, ImportedPlan& imported) : steps_(steps), imported_(imported) {
@@ -58,10 +73,9 @@ public:
     void run() {
         take_logins();
         QSet<QString> values;
-        for (const Field& field : std::views::join(fields_)) {
-            values << field.value;
-            for (const Field& word : field.words) {
-                values << word.value;
+        for (std::vector<Field>& fields : fields_) {
+            for (const Field& field : with_words(fields)) {
+                values << field.value;
             }
         }
         SourceChoice choice(steps_, values - QSet<QString>{"", "0", "-1"});
@@ -70,7 +84,8 @@ public:
                 settle(field, step, choice);
             }
             put_replacements(fields_[step]);
-            steps_[step].name = step_name_of(steps_[step].request);
+            steps_[step].name =
+                step_name_of(steps_[step].request) + graphql_operation_of(steps_[step].request);
         }
         report();
     }
@@ -118,7 +133,7 @@ private:
     /// The user's name goes with the password or, in a sign-in of two pages, a little before it.
     Field* user_field_for(std::size_t step) {
         for (std::size_t back = 0; back <= std::min<std::size_t>(step, 10); ++back) {
-            for (Field& field : fields_[step - back]) {
+            for (Field& field : with_words(fields_[step - back])) {
                 if (is_typed(field) && names_user(field.name) && !names_password(field.name) &&
                     (back == 0 || steps_[step - back].request.method == "POST") &&
                     (field.place != Place::Query || steps_[step].request.body == RequestBody())) {
@@ -131,7 +146,7 @@ private:
 
     void take_logins() {
         for (std::size_t step = 0; step < steps_.size(); ++step) {
-            for (Field& field : fields_[step]) {
+            for (Field& field : with_words(fields_[step])) {
                 if (!is_typed(field) || !names_password(field.name)) {
                     continue;
                 }
@@ -256,7 +271,9 @@ private:
                      .arg(columns_[field.value]));
             return reference;
         }
-        if (!sought.is_distinctive || entry.is_asset) {
+        const bool is_id = is_digits(field.value) && field.value != "0" &&
+                           (field.is_segment || role_of(field.name) == Role::Id);
+        if (!(sought.is_distinctive || is_id) || entry.is_asset) {
             return {};
         }
         for (const auto& [per_s, format] : {std::pair(1e3, "${now:ms}"), {1.0, "${now:unix}"}}) {

@@ -1,40 +1,11 @@
 #include "core/import/har/har_journey.h"
 
 #include "core/plan/limits.h"
-#include "core/plan/secret_finder.h"
 
 #include <QObject>
-#include <QRegularExpression>
 
 namespace kneepoint::har {
 namespace {
-
-bool carries_credential(const Request& request) {
-    return request.auth.kind != Auth::Kind::None ||
-           std::ranges::any_of(request.headers,
-                               [](const Header& each) { return is_secret(each.name, each.value); });
-}
-
-/// Some servers respond to a wrong password with the same status. Then they start no session, or lead
-/// elsewhere.
-void expect_session(const Step& step, Expect& expect) {
-    static const QRegularExpression first_word(R"(^/[a-z_-]{3,}(?![^/]))");
-    for (const Header& header : step.entry->response_headers()) {
-        const QString start =
-            header.is("Location") ? first_word.match(QUrl(header.value).path()).captured() : QString();
-        // A page that is called after the user differs between users.
-        if (!start.isEmpty() && !step.entry->request("postData")["text"].toString().contains(start.mid(1))) {
-            expect.headers.emplace_back("Location", start);
-        }
-    }
-    for (const auto& [name, value] : step.entry->cookies_set()) {
-        if (value.size() >= 8 && !name.contains("srf", Qt::CaseInsensitive) &&
-            !name.contains("flash", Qt::CaseInsensitive)) {
-            expect.headers.emplace_back("Set-Cookie", as_literal(name) + '=');
-            return;
-        }
-    }
-}
 
 /// Requests that were all under way at one moment.
 struct Wave {
@@ -74,32 +45,7 @@ void add_pause(double gap_s, std::vector<Node>& nodes) {
 
 } // namespace
 
-void add_checks(std::vector<Step>& steps, ImportedPlan& imported) {
-    const bool has_success =
-        std::ranges::any_of(steps, [](const Step& each) { return each.entry->status / 100 == 2; });
-    for (Step& step : steps) {
-        const int status = step.entry->status;
-        const bool is_refusal =
-            (status == 401 || status == 403) && (step.sends_password || carries_credential(step.request));
-        if (status >= 500 || status == 429 || status == 408 || is_refusal ||
-            (status >= 400 && !has_success)) {
-            imported.notes << QObject::tr(
-                                  "%1 failed with %2 in the recording. That status fails in the plan too.")
-                                  .arg(step.name, QString::number(status));
-        } else if (status >= 200) {
-            // With no cache, a request gets the whole response.
-            step.request.expect.status = {status == 304 ? 200 : status};
-            if (status >= 400) {
-                imported.notes << QObject::tr("%1 responded with %2, so that status counts as ok for it.")
-                                      .arg(step.name, QString::number(status));
-            } else if (step.sends_password) {
-                expect_session(step, step.request.expect);
-            }
-        }
-    }
-}
-
-std::vector<Node> journey_of(std::span<const Step> steps, std::size_t first) {
+std::vector<Node> journey_of(std::span<const Step> steps, std::size_t first, bool has_pauses) {
     // A shorter gap is the browser at work, not a person.
     constexpr double shortest_think_s = 0.1;
     std::vector<Node> journey;
@@ -111,7 +57,7 @@ std::vector<Node> journey_of(std::span<const Step> steps, std::size_t first) {
         wave = wave_from(steps, wave.end, first);
         const Step& step = steps[wave.first];
         if (const double gap_s = step.entry->start_s - quiet_from_s;
-            quiet_from_s > 0 && gap_s >= shortest_think_s) {
+            has_pauses && quiet_from_s > 0 && gap_s >= shortest_think_s) {
             add_pause(gap_s, *nodes);
         }
         if (step.entry->is_navigation && !is_redirected) {

@@ -6,11 +6,8 @@
 
 namespace kneepoint::har {
 
-/// Makes each recorded status a check, unless it is a failure that would hide the server's own.
-void add_checks(std::vector<Step>& steps, ImportedPlan& imported);
-
 /// A group for each page, with the requests that overlapped in parallel, and the pauses between them. The
 /// steps are those from `first` on.
-std::vector<Node> journey_of(std::span<const Step> steps, std::size_t first);
+std::vector<Node> journey_of(std::span<const Step> steps, std::size_t first, bool has_pauses);
 
 } // namespace kneepoint::har

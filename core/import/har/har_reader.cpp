@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/import/base_url.h"
 #include "core/import/har/correlation.h"
+#include "core/import/har/har_checks.h"
 #include "core/import/har/har_journey.h"
 #include "core/import/har/har_sites.h"
 #include "core/import/recorded_request.h"
@@ -128,8 +129,9 @@ private:
         add_checks(steps, imported_);
         name_origins(steps, tested);
         Plan& plan = imported_.plan;
-        plan.setup.children = journey_of(std::span(steps).first(before_load), 0);
-        plan.scenarios.front().children = journey_of(std::span(steps).subspan(before_load), before_load);
+        plan.setup.children = journey_of(std::span(steps).first(before_load), 0, false);
+        plan.scenarios.front().children =
+            journey_of(std::span(steps).subspan(before_load), before_load, true);
         if (before_load > 0) {
             plan.setup.setup().per_data_row = !plan.data.empty();
             imported_.notes << QObject::tr("Single sign-on is in the set-up, so each user signs in once, and "

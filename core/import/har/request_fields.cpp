@@ -91,17 +91,22 @@ private:
     }
 
     static void add_words(Field& field) {
-        // The groups are the word before a number in a path, or else its name in a query, and the word
-        // itself.
+        // A number after a word in a path; a value after its name, in a query or in GraphQL; and any long
+        // word.
         static const QRegularExpression word(
-            R"((?:\\?/|%2[Ff])([A-Za-z_-]++)(?:\\?/|%2[Ff])(\d++)(?![\w-])|(?:[?&]|%3[Ff]|%26)(\w++)(?:=|%3[Dd])(\d++)(?![\w-])|)"
+            R"((?:\\?/|%2[Ff])([A-Za-z_-]++)(?:\\?/|%2[Ff])(\d++)(?![\w-])|)"
+            R"re((?|(?:[?&]|%3[Ff]|%26)(\w++)(?:=|%3[Dd])(\d++)(?![\w-])|\b(\w++): ?(\d++)(?=[ ,)}])|\b(\w++): ?\\"([^"\\]++)(?=\\"))|)re"
             R"((?:%[[:xdigit:]]{2}|\\.|\$[\w-]*+)(*SKIP)(*FAIL)|([\w-]{12,}+(?:\.[\w-]{12,}+)*+))");
+        static const QRegularExpression list_of_numbers(R"(^\d++(?:,\d++)++$)");
+        static const QRegularExpression listed(R"(%2[Cc](*SKIP)(*FAIL)|(\d++))");
+        const bool is_list = field.value.contains(list_of_numbers);
         const QString written = field.text->mid(field.from, field.to - field.from);
-        for (const auto& match : word.globalMatch(written)) {
+        for (const auto& match : (is_list ? listed : word).globalMatch(written)) {
             const int group = match.lastCapturedIndex();
-            const bool is_named = group < 5;
+            const bool is_named = group == 2 || group == 4;
             if (field.words.size() < most_fields &&
-                (is_named || (match.capturedLength() < written.size() && is_distinctive(match.captured())))) {
+                (is_list || is_named ||
+                 (match.capturedLength() < written.size() && is_distinctive(match.captured())))) {
                 field.words.push_back({field.place, is_named ? match.captured(group - 1) : field.name,
                                        match.captured(group), field.text,
                                        field.from + match.capturedStart(group),

@@ -20,6 +20,7 @@ QString subject_of_path(const QUrl& url) {
 Sought::Sought(const Field& field, const Entry& entry)
     : value(field.value), name(field.name), is_in_path(field.is_segment), subject(subject_of(field.name)) {
     is_distinctive = har::is_distinctive(value, is_in_path ? QString() : name);
+    context = subject.isEmpty() && !is_in_path ? field.text->left(10'000) : QString();
     subject = subject.isEmpty() && !is_in_path ? subject_of_path(entry.url) : subject;
 }
 
@@ -46,7 +47,7 @@ bool SourceChoice::may_search(std::size_t step) {
 }
 
 std::optional<int> SourceChoice::score_of(const Sought& sought, const Chosen& candidate) const {
-    static const QStringList people{"user", "account", "customer", "member", "owner", "author"};
+    static const QStringList people{"user", "account", "customer", "member", "owner", "author", "assigne"};
     const Source& source = candidate.source;
     const Entry& entry = *steps_[candidate.step].entry;
     const bool has_same_name = !source.name.isEmpty() && snake_case(source.name) == snake_case(sought.name);
@@ -54,24 +55,39 @@ std::optional<int> SourceChoice::score_of(const Sought& sought, const Chosen& ca
     if (sought.is_distinctive) {
         return form + (has_same_name ? 10 : 0);
     }
-    if (has_same_name && source.kind == Source::Kind::HiddenField &&
-        sought.value.contains(QRegularExpression("\\d"))) {
+    // What a form was filled in with, it sends back. A hidden or chosen word is the same for all users.
+    const bool may_differ =
+        source.kind == Source::Kind::FilledField || sought.value.contains(QRegularExpression("[\\d@]"));
+    if (has_same_name &&
+        (source.kind == Source::Kind::FilledField || source.kind == Source::Kind::SetField) && may_differ) {
         return 200 + form;
     }
-    const Role role = sought.is_in_path ? Role::Id : role_of(sought.name);
+    const QString named =
+        subject_of(source.name).isEmpty() ? subject_of(source.owner) : subject_of(source.name);
+    const bool is_same_subject =
+        !sought.subject.isEmpty() && (named.isEmpty() ? subject_of_path(entry.url) : named) == sought.subject;
+    const bool is_number = is_digits(sought.value);
+    const bool is_person = people.contains(sought.subject);
+    // A number that is called after a thing, as in "owner": 7, is its id.
+    const bool names_thing =
+        is_number && role_of(sought.name) == Role::None && (is_same_subject || is_person);
+    const Role role = sought.is_in_path || names_thing ? Role::Id : role_of(sought.name);
     if (role == Role::None || role != role_of(source.name)) {
         return std::nullopt;
     }
-    const QString own =
-        subject_of(source.name).isEmpty() ? subject_of(source.owner) : subject_of(source.name);
     const bool has_made_it = entry.begun.method != "GET";
-    if (!sought.subject.isEmpty() && (own.isEmpty() ? subject_of_path(entry.url) : own) == sought.subject) {
+    if (is_same_subject) {
         return 100 + form + (has_made_it ? 20 : 0);
     }
+    // A bare id, as in GraphQL, is of whatever its request speaks of.
+    const bool is_bare = has_same_name && subject_of(sought.name).isEmpty() && !sought.is_in_path;
+    if (is_bare && !named.isEmpty() && sought.context.contains(named, Qt::CaseInsensitive)) {
+        return 60 + form;
+    }
     // As where POST /checkout gives the id for /orders/7, or GET /me that for /users/7.
-    const bool may_be_same = has_made_it || sought.value.size() > 1 || people.contains(sought.subject);
-    return own.isEmpty() && may_be_same && is_digits(sought.value) && !source.is_in_list &&
-                   source.kind != Source::Kind::Link
+    const bool may_be_same = (named.isEmpty() || is_bare || (is_person && people.contains(named))) &&
+                             (has_made_it || sought.value.size() > 1 || is_person);
+    return may_be_same && is_number && !source.is_in_list && source.kind != Source::Kind::Link
                ? std::optional(form)
                : std::nullopt;
 }

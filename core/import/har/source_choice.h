@@ -17,6 +17,8 @@ struct Sought {
     bool is_in_path = false;
     /// See `subject_of`.
     QString subject;
+    /// The text that it stands in, if its name tells no subject.
+    QString context;
 
     /// Equal for all uses of the same thing.
     QString identity() const;

@@ -171,9 +171,15 @@ private:
         QString& selector = source.extractor.expression;
         if (!list_name.isEmpty() && attribute == "value") {
             selector = "select" + having("name", source.name = list_name) + " option";
+            source.kind = Kind::SetField;
         } else if (is_content && !(name + id).isEmpty()) {
             selector += name.isEmpty() ? having("id", source.name = id) : having("name", source.name = name);
-            source.kind = attribute_of(tag, "type").toLower() == "hidden" ? Kind::HiddenField : source.kind;
+            const bool is_set =
+                tag.text == "button" || QStringList{"hidden", "radio", "checkbox", "submit"}.contains(
+                                            attribute_of(tag, "type").toLower());
+            source.kind = is_set                                          ? Kind::SetField
+                          : tag.text == "input" || tag.text == "textarea" ? Kind::FilledField
+                                                                          : source.kind;
         } else if (!attribute.isEmpty()) {
             selector += '[' + attribute + ']';
             source.name = attribute.startsWith("data-") ? attribute.mid(5) : QString();

@@ -9,8 +9,8 @@ namespace kneepoint::har {
 
 /// A place in a response that has a value, and the way to take it from there.
 struct Source {
-    /// From the least to the most dependable.
-    enum class Kind { Boundaries, Link, Cookie, Header, Markup, HiddenField, Json };
+    /// From the least to the most dependable. The user can type in a `FilledField`, and not in a `SetField`.
+    enum class Kind { Boundaries, Link, Cookie, Header, Markup, FilledField, SetField, Json };
     /// How the text that the extractor gives is escaped.
     enum class Coding { Plain, Percent, JavaScript };
 

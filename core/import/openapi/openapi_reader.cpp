@@ -3,6 +3,8 @@
 #include "core/base/format.h"
 #include "core/import/base_url.h"
 #include "core/import/openapi/operation.h"
+#include "core/import/recorded_request.h"
+#include "core/plan/plan_texts.h"
 #include "core/plan/tree.h"
 
 #include <QObject>
@@ -136,7 +138,7 @@ private:
             needs.removeAll(name);
         }
 
-        const bool reads = operation.method == "GET" || operation.method == "HEAD";
+        const bool reads = !takes_body(request) && !may_change_things(operation.path.toStdString());
         const bool is_skipped = options_.skips_missing && !needs.isEmpty();
         const QString summary = (*operation.own)["summary"].text_or_empty().simplified().left(100);
         const QString detail =
@@ -146,6 +148,10 @@ private:
             const QString name = operation.label().left(200);
             scenarios_.push_back({Scenario(), name, {{request, name}}});
             imported_.unsupported << unsupported;
+            if (!request.url.startsWith(reference_to(base_variable))) {
+                imported_.notes << QObject::tr("Some operations go to a server of their own, %1.")
+                                       .arg(origin_of(request).left(100));
+            }
             imported_.notes << (login_advice.isEmpty() ? QStringList() : QStringList(login_advice));
         } else {
             writes_left_out_ += reads ? 0 : 1;
@@ -154,6 +160,12 @@ private:
     }
 
     void add_notes() {
+        const std::vector<Placeholder> used = placeholders_in(imported_.plan);
+        for (const auto& [name, value] : options_.values) {
+            if (std::ranges::count(used, name, &Placeholder::name) == 0) {
+                imported_.notes << QObject::tr("No chosen operation uses the value %1.").arg(name);
+            }
+        }
         imported_.notes << QObject::tr(
             "The file gives no mix, so each operation gets the same share of the load.");
         if (writes_left_out_ > 0) {

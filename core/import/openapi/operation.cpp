@@ -99,6 +99,10 @@ private:
         if (variables_.given.contains(variable)) {
             return {};
         }
+        if (const Value::Object& content = parameter["content"].members(); !content.empty()) {
+            const Value given = value_of(content.front().value, variable);
+            return given.is_null() ? given : given.text();
+        }
         const Value own_value = description_.given_for(parameter);
         return !own_value.is_null() ? own_value
                                     : description_.given_by_schema(

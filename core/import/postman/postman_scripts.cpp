@@ -193,6 +193,11 @@ private:
             return false;
         }
         const QString name = variable_name_for(match.captured(1));
+        static const QRegularExpression outranked(
+            R"(^(pm\.collectionVariables|pm\.globals|postman\.setGlobal))");
+        if (code.contains(outranked) && variables_.is_in_environment(name)) {
+            return true;
+        }
         auto extractor = request_ != nullptr ? extractor_for(match.captured(2).trimmed()) : std::nullopt;
         if (extractor) {
             extractor->name = name;

@@ -24,6 +24,10 @@ public:
     void add_environment(const QString& name, const Value& list);
     /// These win over all others.
     void add_given(const NamedTexts& values);
+    /// The environment's value wins over one that a script gives to the collection or the globals.
+    bool is_in_environment(const QString& name) const {
+        return !environments_.empty() && environments_.front().second.contains(name);
+    }
     void note_set_by_script(const QString& name) { set_by_script_ << name; }
 
     QString converted(const QString& text, Place place = Place::Other);

@@ -26,6 +26,7 @@ paths:
   /orders/{id}:
     get: {}
     delete: {}
+  /logout: {get: {}}
   /items/{id}/files/{uuid}:
     get:
       security: []
