@@ -80,7 +80,8 @@ ThresholdResult judge_latency(const Threshold& threshold, const Outcomes& outcom
     all += outcomes.failed_latency;
     // No exchange over a socket is this quick, but JMeter's results round many to 0.
     constexpr double shortest_ms = 0.001;
-    const std::int64_t idle = whole_ms ? 0 : outcomes.ok() - outcomes.ok_latency.count_over(shortest_ms);
+    const std::int64_t idle =
+        whole_ms || threshold.figure ? 0 : outcomes.ok() - outcomes.ok_latency.count_over(shortest_ms);
     ThresholdResult result = judge_histogram(threshold, all, idle);
     const ThresholdResult of_ok = judge_histogram(threshold, outcomes.ok_latency, idle);
     result.of_ok_only = of_ok.value > result.value && outcomes.failed() > 0;

@@ -1,6 +1,7 @@
 #include "core/demo/demo_server.h"
 
 #include "core/demo/demo_metrics.h"
+#include "core/demo/demo_streams.h"
 #include "core/demo/service_queue.h"
 #include "core/platform/system.h"
 
@@ -12,13 +13,16 @@ constexpr int expected_connections = 20'000;
 class DemoApplication {
 public:
     DemoApplication(const DemoSettings& settings, Reactor& reactor)
-        : settings_(settings), queue_(settings), timer_(reactor) {}
+        : settings_(settings), queue_(settings), timer_(reactor), streams_(reactor) {}
 
     void handle(const ServedRequest& request, const HttpServer::Respond& respond) {
         const Clock::time_point now = Clock::now();
         finish_jobs(now);
         if (request.path == "/metrics") {
             respond("200 OK", demo_metrics(settings_, queue_.use_at(now)));
+            return;
+        }
+        if (streams_.take(request)) {
             return;
         }
         // As on a real server, a request whose client gives up still takes its worker's time.
@@ -52,6 +56,7 @@ private:
     DemoSettings settings_;
     ServiceQueue queue_;
     Reactor::Timer timer_;
+    DemoStreams streams_;
 };
 
 } // namespace

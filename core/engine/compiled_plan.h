@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/compiled_stream.h"
 #include "core/engine/data_rows.h"
 #include "core/engine/operation.h"
 #include "core/engine/redirect.h"
@@ -30,6 +31,7 @@ struct CompiledStep {
     std::optional<ResourceFilter> resources;
     /// Its own think time, and the pauses that follow it in a pass.
     Think pauses_left;
+    std::optional<CompiledStream> stream;
 };
 
 /// One scenario, or the set-up.

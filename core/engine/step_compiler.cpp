@@ -20,6 +20,9 @@ Result<CompiledStep> StepCompiler::compile(NodeId node, const Request& request, 
                               .timeout = timeout_for(request),
                               .retry = request.retry,
                               .resources = std::optional<ResourceFilter>(request.resources)};
+            if (request.stream.kind != StreamOptions::Kind::None) {
+                step.stream.emplace(request.stream, plan_, node);
+            }
             if (text->is_fixed()) {
                 step.message = make_message(*text->fill({{}}), compiled_.endpoints[endpoint].framing);
             }

@@ -6,6 +6,7 @@
 #include "core/engine/operation.h"
 #include "core/engine/own_request.h"
 #include "core/engine/session.h"
+#include "core/engine/stream_reader.h"
 #include "core/metrics/recorder.h"
 #include "core/net/connection.h"
 #include "core/protocols/http/message.h"
@@ -54,6 +55,7 @@ struct RequestState : Exchange {
     /// How often the step has been tried again by its own `retry`.
     int retries = 0;
     Response response;
+    StreamReader events;
     ExchangeResult ending;
     CheckOutcome outcome;
     /// If the step has failed, the VU does not go on.

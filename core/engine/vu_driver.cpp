@@ -30,7 +30,7 @@ Vu& VuDriver::take_spare(const VuStart& start) {
         const auto added = spare_.emplace(spare_.end());
         added->place = added;
         added->list = &spare_;
-        added->reader = &added->response;
+        added->events.attach(stream_context_, *added, added->response);
     }
     Vu& vu = spare_.front();
     move_to(waiting_, vu, waiting_.end());

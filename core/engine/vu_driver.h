@@ -89,6 +89,7 @@ private:
     void record(Vu& vu, std::size_t send);
     /// Ends a step for whose request the generator has no connection.
     void give_up(Vu& vu, Drop reason);
+    void abandon(Vu& vu, CheckOutcome outcome);
     void fail_steps_due_by(Nanos time, Cause cause);
 
     // Both return whether the strand now waits.
@@ -108,6 +109,10 @@ private:
     const RunClock clock_;
     Recorder& recorder_;
     Owner& owner_;
+    const StreamReader::Context stream_context_{
+        clock_, recorder_, [this](Exchange& exchange, const QString& reason) {
+            abandon(static_cast<Vu&>(exchange), {Cause::Timeout, reason});
+        }};
     /// Strands that await a response: for each timeout, a list that is sorted by deadline.
     std::vector<std::list<Vu>> active_;
     /// All other strands that are under way.

@@ -103,7 +103,9 @@ void VuDriver::send_own(Vu& vu) {
 }
 
 void VuDriver::send(Vu& vu, bool fresh) {
+    const std::optional<CompiledStream>& stream = compiled_.steps[vu.step].stream;
     vu.response.clear();
+    vu.events.expect(stream && !vu.is_fetching ? &*stream : nullptr, vu.step, vu.step_began);
     Connection::IdleList* own = compiled_.connection_per_vu ? &vu.whole->own_connections : nullptr;
     if (Connection* connection = std::exchange(vu.opens_connection, false) || fresh
                                      ? pool_.acquire_fresh(vu.endpoint, own)
@@ -213,9 +215,12 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
     // gRPC reports its errors in a response whose HTTP status is 200.
     CheckOutcome outcome = ending.grpc_status != 0 && ending.status < 400
                                ? CheckOutcome{grpc_cause(ending.grpc_status)}
-                               : checks.apply({ending.status, vu.response, to_ms(received - vu.step_began),
-                                               parts_sent(vu, compiled_.steps[vu.step]), vu.hops},
-                                              vu.whole->session, vu.choices, interpreter_.context_for(vu));
+                               : vu.events.conclusion();
+    if (!outcome.failure) {
+        outcome = checks.apply({ending.status, vu.response, to_ms(received - vu.step_began),
+                                parts_sent(vu, compiled_.steps[vu.step]), vu.hops},
+                               vu.whole->session, vu.choices, interpreter_.context_for(vu));
+    }
     if (outcome.failure) {
         outcome = interpreter_.take_expression_failure().value_or(outcome);
     }
@@ -228,6 +233,7 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
 }
 
 void VuDriver::end_exchange(Vu& vu, const ExchangeResult& ending, CheckOutcome outcome, Nanos ended) {
+    vu.events.stop_waiting();
     vu.ending = ending;
     vu.outcome = std::move(outcome);
     vu.step_ended = ended;
@@ -253,6 +259,7 @@ void VuDriver::record(Vu& vu, std::size_t send) {
     if (compiled_.counts_steps) {
         recorder_.end_step(vu.step, vu.step_ended, vu.outcome.failure, vu.latency, vu.step_began);
     }
+    vu.events.record(vu.outcome.failure, vu.step_ended);
     vu.retries = is_retried ? vu.retries + 1 : 0;
     if (!vu.outcome.failure) {
         return;
@@ -273,6 +280,7 @@ void VuDriver::give_up(Vu& vu, Drop reason) {
         end_exchange(vu, {}, {cause}, clock_.now());
         return;
     }
+    vu.events.expect(nullptr, vu.step, {});
     if (compiled_.counts_steps) {
         recorder_.withdraw_step(vu.step, vu.step_began);
     }
@@ -284,14 +292,18 @@ void VuDriver::give_up(Vu& vu, Drop reason) {
     resume(vu);
 }
 
+void VuDriver::abandon(Vu& vu, CheckOutcome outcome) {
+    vu.connection->cancel(vu);
+    const Nanos now = clock_.now();
+    recorder_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
+    const ExchangeResult ending{.failure = outcome.failure};
+    end_exchange(vu, ending, std::move(outcome), now);
+}
+
 void VuDriver::fail_steps_due_by(Nanos time, Cause cause) {
     for (std::list<Vu>& active : active_) {
         while (!active.empty() && active.front().deadline <= time) {
-            Vu& vu = active.front();
-            vu.connection->cancel(vu);
-            const Nanos now = clock_.now();
-            recorder_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
-            end_exchange(vu, {.failure = cause}, {cause}, now);
+            abandon(active.front(), {cause});
         }
     }
 }

@@ -8,8 +8,8 @@ namespace kneepoint {
 namespace {
 
 constexpr std::array cause_keys{
-    "timeout", "refused",        "reset", "dns",         "tls",       "protocol", "check",
-    "stopped", "connection_cap", "ports", "descriptors", "unchecked", "script",   "endless_script"};
+    "timeout",        "refused", "reset",       "dns",       "tls",    "protocol",       "check", "stopped",
+    "connection_cap", "ports",   "descriptors", "unchecked", "script", "endless_script", "stream"};
 constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors", "agent_lost", "unchecked"};
 
 } // namespace
@@ -52,6 +52,8 @@ QString label_of(Cause cause) {
         return QObject::tr("script error");
     case Cause::EndlessScript:
         return QObject::tr("endless script");
+    case Cause::Stream:
+        return QObject::tr("broken stream");
     case Cause::GrpcOk:
         break;
     }

@@ -30,6 +30,8 @@ enum class Cause : std::uint16_t {
     Script,
     /// A script did not end, which ends the run.
     EndlessScript,
+    /// A stream reported an error, or ended early.
+    Stream,
     // Values above this are gRPC's status codes, and those from 100 up are HTTP statuses.
     GrpcOk = 32
 };
@@ -57,7 +59,7 @@ constexpr bool is_http(Cause cause) {
 
 /// Whether a number from a file or an agent is that of a cause.
 constexpr bool is_valid(Cause cause) {
-    return cause <= Cause::EndlessScript || is_grpc(cause) || (is_http(cause) && cause <= http_cause(999));
+    return cause <= Cause::Stream || is_grpc(cause) || (is_http(cause) && cause <= http_cause(999));
 }
 
 /// The key in JSON: `http_503`, `timeout`.

@@ -54,11 +54,12 @@ auto members(Is<PartInterval> auto& v) {
                     v.started, v.withdrawn, v.planned_here);
 }
 auto members(Is<Traffic> auto& v) {
-    return std::tie(v.statuses, v.bytes.in, v.bytes.out, v.server_timing);
+    return std::tie(v.statuses, v.bytes.in, v.bytes.out, v.server_timing, v.figures, v.counts);
 }
 auto members(Is<Second> auto& v) {
     return std::tie(v.planned_by_slice, v.ok_by_slice, v.sent, v.dropped, v.planned_here, v.completed_here,
-                    v.phases_ms, v.health, v.users, v.steps, v.blocks, v.tallies, v.server_timing);
+                    v.phases_ms, v.health, v.users, v.steps, v.blocks, v.tallies, v.server_timing,
+                    v.figures_ms);
 }
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,

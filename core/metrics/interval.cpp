@@ -53,11 +53,24 @@ NamedDurations& NamedDurations::operator+=(const NamedDurations& other) {
     return *this;
 }
 
+const Outcomes& Traffic::of(StepFigure figure) const {
+    static const Outcomes none;
+    const auto index = static_cast<std::size_t>(figure);
+    return index < figures.size() ? figures[index] : none;
+}
+
+std::int64_t Traffic::of(StepCount count) const {
+    const auto index = static_cast<std::size_t>(count);
+    return index < counts.size() ? counts[index] : 0;
+}
+
 Traffic& Traffic::operator+=(const Traffic& other) {
     statuses += other.statuses;
     bytes.in += other.bytes.in;
     bytes.out += other.bytes.out;
     server_timing += other.server_timing;
+    add_each(figures, other.figures);
+    add_each(counts, other.counts);
     return *this;
 }
 

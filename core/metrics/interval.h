@@ -3,6 +3,7 @@
 #include "core/base/byte_counts.h"
 #include "core/metrics/cause.h"
 #include "core/metrics/histogram.h"
+#include "core/plan/step_figures.h"
 
 #include <map>
 
@@ -86,7 +87,13 @@ struct Traffic {
     CauseCounts statuses;
     ByteCounts bytes;
     NamedDurations server_timing;
+    /// By `StepFigure`, and by the time at which the step began.
+    std::vector<Outcomes> figures;
+    /// By `StepCount`.
+    std::vector<std::int64_t> counts;
 
+    const Outcomes& of(StepFigure figure) const;
+    std::int64_t of(StepCount count) const;
     Traffic& operator+=(const Traffic& other);
     bool operator==(const Traffic&) const = default;
 };

@@ -75,6 +75,15 @@ public:
     void note_traffic(std::size_t step, Nanos now, int status, ByteCounts bytes);
     /// `header` is the value of `Server-Timing`.
     void note_server_timing(std::size_t step, Nanos now, std::string_view header);
+    /// `began` is the step's. A failed stream gives the time that it had taken by then.
+    void note_figure(std::size_t step, StepFigure figure, Nanos began, std::optional<Cause> failure,
+                     Nanos time) {
+        grown_to(grown_to(at(began).traffic, step).figures, static_cast<std::size_t>(figure))
+            .record(failure, Histogram::Binned(time));
+    }
+    void count(std::size_t step, StepCount which, Nanos now, std::int64_t number) {
+        grown_to(grown_to(at(now).traffic, step).counts, static_cast<std::size_t>(which)) += number;
+    }
     void note_held_up(Nanos now) { ++at(now).held_up; }
     /// Spreads a stall over the slices that it covers, none of which may be before the last `take`.
     void note_stall(Nanos from, Nanos to);

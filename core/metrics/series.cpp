@@ -100,11 +100,16 @@ Second summarise(const Intervals& intervals, std::int64_t index) {
     }
     std::ranges::transform(merged.steps, std::back_inserter(second.steps), summarise_part);
     std::ranges::transform(merged.blocks, std::back_inserter(second.blocks), summarise_part);
-    NamedDurations timing;
+    Traffic traffic;
     for (const Traffic& step : merged.traffic) {
-        timing += step.server_timing;
+        traffic += step;
     }
-    for (const auto& [name, durations] : timing.entries()) {
+    for (const Outcomes& figure : traffic.figures) {
+        const auto times = figures_of(figure.ok_latency);
+        second.figures_ms.push_back(times ? std::optional(std::pair<float, float>(times->p50, times->p95))
+                                          : std::nullopt);
+    }
+    for (const auto& [name, durations] : traffic.server_timing.entries()) {
         second.server_timing.emplace_back(name, durations.mean_ms());
     }
     second.planned_here = side_of(merged.planned_here);

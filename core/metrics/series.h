@@ -127,6 +127,8 @@ struct Second {
     std::vector<Tally> tallies;
     /// The mean of each span of `Server-Timing` in milliseconds, over all steps.
     std::vector<std::pair<QByteArray, float>> server_timing;
+    /// The p50 and the p95 of each `StepFigure` in milliseconds, over all steps, by planned time.
+    std::vector<std::optional<std::pair<float, float>>> figures_ms;
 
     std::int64_t planned() const { return sent + dropped.total(); }
     bool operator==(const Second&) const = default;

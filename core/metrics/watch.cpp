@@ -7,7 +7,16 @@
 namespace kneepoint {
 namespace {
 
-void each_outcomes(const std::vector<Part>& parts, const Interval& interval, const auto& take) {
+void each_outcomes(const Watch& watch, const Interval& interval, const auto& take) {
+    const std::vector<Part>& parts = watch.parts;
+    if (watch.figure) {
+        for (const Part& part : parts) {
+            if (part.index < interval.traffic.size()) {
+                take(interval.traffic[part.index].of(*watch.figure));
+            }
+        }
+        return;
+    }
     if (parts.empty()) {
         take(interval.planned_here);
     }
@@ -25,6 +34,11 @@ std::vector<Watch> watches_for(const Plan& plan, bool imported) {
     for (const Threshold& threshold : plan.thresholds) {
         std::vector<Part> parts = parts_of(plan, threshold);
         std::erase_if(parts, [&](const Part& part) { return is_whole_vu(plan, part); });
+        if (threshold.figure) {
+            parts.clear();
+            std::ranges::transform(requests_under(plan, threshold), std::back_inserter(parts),
+                                   [&](const Node* step) { return part_of(plan, *step); });
+        }
         double from_s = std::max(plan.warmup_s, threshold.from_s.value_or(0));
         double to_s = threshold.to_s.value_or(INFINITY);
         if (imported && !parts.empty()) {
@@ -41,20 +55,20 @@ std::vector<Watch> watches_for(const Plan& plan, bool imported) {
         const double limit_ms =
             imported && threshold.name != "mean_ms" ? std::floor(threshold.limit) + 0.5 : threshold.limit;
         watches.push_back({parts, slice_at(from_s), ends_early ? slice_at(to_s) : INT64_MAX,
-                           threshold.is_on_latency() ? limit_ms : INFINITY});
+                           threshold.is_on_latency() ? limit_ms : INFINITY, threshold.figure});
     }
     return watches;
 }
 
 void Watch::gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const {
     if (slice >= first_slice && slice < end_slice) {
-        each_outcomes(parts, interval, [&](const Outcomes& outcomes) { sum += outcomes; });
+        each_outcomes(*this, interval, [&](const Outcomes& outcomes) { sum += outcomes; });
     }
 }
 
 Tally Watch::tally(const Interval& interval) const {
     Tally sum;
-    each_outcomes(parts, interval, [&](const Outcomes& outcomes) { sum += tally_of(outcomes, limit_ms); });
+    each_outcomes(*this, interval, [&](const Outcomes& outcomes) { sum += tally_of(outcomes, limit_ms); });
     return sum;
 }
 

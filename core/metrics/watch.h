@@ -13,6 +13,8 @@ struct Watch {
     std::int64_t end_slice = INT64_MAX;
     /// Infinite for a threshold that is not on latency.
     double limit_ms = INFINITY;
+    /// With one, the parts are requests.
+    std::optional<StepFigure> figure;
 
     /// Adds the watched outcomes to `sum`, if the slice lies in the threshold's time range.
     void gather(std::int64_t slice, const Interval& interval, Outcomes& sum) const;

@@ -97,7 +97,7 @@ qint64 Counters::next(const QString& name) {
 std::optional<Generator> Generator::parse_random(const QString& what) {
     static const QRegularExpression number(R"(^(-?\d{1,18})\s*-\s*(-?\d{1,18})$)");
     static const QRegularExpression text(
-        R"(^(text|letters|digits|hex)(?:\s*:\s*(\d{1,6})(?:\s*-\s*(\d{1,6}))?)?$)");
+        R"(^(text|letters|digits|hex|words)(?:\s*:\s*(\d{1,6})(?:\s*-\s*(\d{1,6}))?)?$)");
     static const QHash<QString, QString> alphabets{
         {"text", small_letters + small_letters.toUpper() + decimal_digits},
         {"letters", small_letters},
@@ -124,7 +124,8 @@ std::optional<Generator> Generator::parse_random(const QString& what) {
         const qint64 length = parts.hasCaptured(2) ? parts.captured(2).toLongLong() : 12;
         const auto [from, to] =
             std::minmax({length, parts.hasCaptured(3) ? parts.captured(3).toLongLong() : length});
-        return Generator(Kind::Text, alphabets[parts.captured(1)], from, to);
+        return Generator(parts.captured(1) == "words" ? Kind::Words : Kind::Text,
+                         alphabets[parts.captured(1)], from, to);
     }
     return patterns.contains(what) ? std::optional(Generator(Kind::Pattern, patterns[what])) : std::nullopt;
 }
@@ -181,6 +182,10 @@ void Generator::append_to(QString& text, const GeneratorInputs& inputs) const {
         append_uuid(text);
     } else if (kind_ == Kind::Pattern) {
         append_made_up(text, text_, *inputs.random);
+    } else if (kind_ == Kind::Words) {
+        for (qint64 left = in_range(*inputs.random); left > 0; --left) {
+            append_made_up(text, left > 1 ? QStringLiteral("%W ") : QStringLiteral("%W"), *inputs.random);
+        }
     } else if (kind_ == Kind::Time) {
         static thread_local Memo<std::pair<qint64, QString>, QString> known;
         const qint64 ms = QDateTime::currentMSecsSinceEpoch() + from_;

@@ -49,7 +49,7 @@ public:
     void append_to(QString& text, const GeneratorInputs& inputs) const;
 
 private:
-    enum class Kind { Uuid, VuNumber, UserNumber, Counter, Number, Text, Pattern, Time };
+    enum class Kind { Uuid, VuNumber, UserNumber, Counter, Number, Text, Words, Pattern, Time };
 
     Generator(Kind kind, QString text = {}, qint64 from = 0, qint64 to = 0)
         : kind_(kind), text_(std::move(text)), from_(from), to_(to) {}

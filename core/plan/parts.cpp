@@ -136,4 +136,16 @@ std::vector<Part> parts_of(const Plan& plan, const Threshold& threshold) {
     return parts;
 }
 
+std::vector<const Node*> requests_under(const Plan& plan, const Threshold& threshold) {
+    std::vector<const Node*> named;
+    for (const Node* node : threshold.step.isEmpty() ? named : nodes_named(plan, threshold.step)) {
+        std::ranges::copy(requests_in(*node), std::back_inserter(named));
+    }
+    std::vector<const Node*> requests = load_requests(plan);
+    std::erase_if(requests, [&](const Node* each) {
+        return !threshold.step.isEmpty() && std::ranges::count(named, each) == 0;
+    });
+    return requests;
+}
+
 } // namespace kneepoint

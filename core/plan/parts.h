@@ -54,5 +54,7 @@ Part part_of(const Plan& plan, const Node& node);
 std::vector<Part> parts_of(const Plan& plan);
 /// The parts that the threshold is about. Empty for one on all VUs.
 std::vector<Part> parts_of(const Plan& plan, const Threshold& threshold);
+/// The requests of the load within those parts, or all of them.
+std::vector<const Node*> requests_under(const Plan& plan, const Threshold& threshold);
 
 } // namespace kneepoint

@@ -175,6 +175,25 @@ struct EmbeddedResources {
     bool operator==(const EmbeddedResources&) const = default;
 };
 
+/// How a response of server-sent events is read.
+struct StreamOptions {
+    /// In the order of `stream_kinds`, after the first.
+    enum class Kind { None, Sse, Llm };
+
+    Kind kind = Kind::None;
+    /// A pattern for the name or the data of the event that ends it.
+    QString until;
+    /// It ends with this many.
+    std::optional<int> events;
+    /// The longest wait for the first event or token, and for any other.
+    std::optional<double> first_s;
+    std::optional<double> silence_s;
+
+    bool operator==(const StreamOptions&) const = default;
+};
+
+inline const QStringList stream_kinds{"sse", "llm"};
+
 /// As the user typed it, with its `${placeholders}`. Paths are absolute.
 struct Request {
     QString method = "GET";
@@ -199,6 +218,7 @@ struct Request {
     QString charset;
     /// A redirect to another origin gets the login and all other headers too.
     bool redirects_with_login = false;
+    StreamOptions stream;
 
     bool operator==(const Request&) const = default;
 };

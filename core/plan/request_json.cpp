@@ -129,6 +129,38 @@ Value write_resources(const std::optional<EmbeddedResources>& resources) {
                           {"cache", unless_default(resources->is_cached, true)}});
 }
 
+StreamOptions read_stream(JsonReader& request) {
+    const auto kind_at = [](JsonReader& reader, const char* key, qsizetype otherwise) {
+        return static_cast<StreamOptions::Kind>(reader.choice(key, stream_kinds).value_or(otherwise) + 1);
+    };
+    if (!request.value("stream").is_object()) {
+        return {kind_at(request, "stream", -1)};
+    }
+    JsonReader reader = request.object("stream");
+    const StreamOptions stream{kind_at(reader, "kind", 0), reader.text("until").value_or(""),
+                               reader.integer("events"), reader.number("first_s"),
+                               reader.number("silence_s")};
+    reader.refuse_unknown_keys();
+    if (stream.kind == StreamOptions::Kind::Llm && (!stream.until.isEmpty() || stream.events)) {
+        reader.refuse(
+            "kind",
+            QObject::tr(R"(A language model's answer is read to its end. Remove "until" and "events".)"));
+    }
+    return stream;
+}
+
+Value write_stream(const StreamOptions& stream) {
+    if (stream.kind == StreamOptions::Kind::None) {
+        return {};
+    }
+    const Value::Object object = without_empty({{"kind", stream_kinds[static_cast<int>(stream.kind) - 1]},
+                                                {"until", stream.until},
+                                                {"events", or_null(stream.events)},
+                                                {"first_s", or_null(stream.first_s)},
+                                                {"silence_s", or_null(stream.silence_s)}});
+    return object.size() == 1 ? object.front().value : object;
+}
+
 } // namespace
 
 Think read_think(JsonReader& reader, const char* key) {
@@ -191,6 +223,7 @@ Request read_request(JsonReader& reader, const QDir& folder) {
     request.timeout_s = reader.number("timeout_s");
     request.retry = read_retry(reader.object("retry"), reader.has("retry"));
     request.resources = read_resources(reader);
+    request.stream = read_stream(reader);
     request.charset = reader.text("charset").value_or("");
     reader.refuse_unknown_keys();
     if (!url) {
@@ -207,6 +240,7 @@ Value::Object write_request(const Request& request, const QDir& folder) {
                        {"auth", write_auth(request.auth)},
                        write_body(request.body, folder),
                        {"follow_redirects", or_null(request.follow_redirects)},
+                       {"stream", write_stream(request.stream)},
                        {"expect", write_expect(request.expect)},
                        {"extract", write_extractors(request.extract)},
                        {"think_s", write_think(request.think)},

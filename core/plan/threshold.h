@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/plan/step_figures.h"
 
 #include <QStringList>
 
@@ -23,6 +24,8 @@ struct Threshold {
     bool abort = false;
     /// The node that `step` names. `link_nodes` sets it, and keeps `step` in line when that node is renamed.
     NodeId node = NodeId::None;
+    /// What a limit in milliseconds is about, in place of the latency.
+    std::optional<StepFigure> figure;
 
     /// The threshold on capacity is a lower limit. All others are upper limits.
     bool is_on_capacity() const { return name == "min_capacity"; }
@@ -31,9 +34,11 @@ struct Threshold {
 };
 
 const QStringList& threshold_names();
+Result<StepFigure> read_step_figure(const QString& key);
 Result<> check_threshold(const Threshold& threshold);
 
-/// Reads `p99_ms 200 from 10 to 60 abort step Log in`. All but the first two words may be left out.
+/// Reads `p99_ms 200 of first_token from 10 to 60 abort step Log in`. All but the first two words may be left
+/// out.
 Result<Threshold> parse_threshold(const QString& line);
 QString text_of(const Threshold& threshold);
 

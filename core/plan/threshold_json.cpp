@@ -16,6 +16,11 @@ std::vector<Threshold> read_thresholds(JsonReader reader) {
             all.push_back({name, entry.number("limit").value_or(-1), entry.text("step").value_or(""),
                            entry.number("from_s"), entry.number("to_s"),
                            entry.flag("abort").value_or(false)});
+            if (const auto key = entry.text("of")) {
+                read_step_figure(*key)
+                    .map([&](StepFigure figure) { all.back().figure = figure; })
+                    .map_error([&](const Error& error) { entry.refuse("of", error.message); });
+            }
             entry.refuse_unknown_keys();
             if (const auto checked = check_threshold(all.back()); !checked) {
                 reader.refuse({}, checked.error().message);
@@ -31,11 +36,13 @@ Value write_thresholds(const std::vector<Threshold>& thresholds) {
     for (const QString& name : threshold_names()) {
         Value::List entries;
         for (const Threshold& each : thresholds) {
-            const Value::Object entry = without_empty({{"limit", each.limit},
-                                                       {"step", each.step},
-                                                       {"from_s", or_null(each.from_s)},
-                                                       {"to_s", or_null(each.to_s)},
-                                                       {"abort", unless_default(each.abort, false)}});
+            const Value::Object entry =
+                without_empty({{"limit", each.limit},
+                               {"of", each.figure ? Value(key_of(*each.figure)) : Value()},
+                               {"step", each.step},
+                               {"from_s", or_null(each.from_s)},
+                               {"to_s", or_null(each.to_s)},
+                               {"abort", unless_default(each.abort, false)}});
             if (each.name == name) {
                 entries.push_back(entry.size() == 1 ? Value(each.limit) : entry);
             }

@@ -72,7 +72,9 @@ public:
         }
         for (const Threshold& threshold : plan_.thresholds) {
             add({}, "thresholds",
-                check_threshold(threshold).and_then([&] { return check_target(threshold.step); }));
+                check_threshold(threshold)
+                    .and_then([&] { return check_target(threshold.step); })
+                    .and_then([&] { return check_figure(threshold); }));
         }
         return *this;
     }
@@ -137,6 +139,12 @@ private:
         add(node.id, "timeout_s", check_range(request.timeout_s, limits::min_timeout_s, limits::timeout_s));
         add(node.id, "retry.times", check_range(request.retry.times, 0, limits::retries));
         add(node.id, "retry.backoff_s", check_range(request.retry.backoff_s, 0, limits::think_s));
+        add(node.id, "stream.until", check_pattern(request.stream.until));
+        add(node.id, "stream.events", check_range(request.stream.events, 1, limits::rounds));
+        add(node.id, "stream.first_s",
+            check_range(request.stream.first_s, limits::min_timeout_s, limits::timeout_s));
+        add(node.id, "stream.silence_s",
+            check_range(request.stream.silence_s, limits::min_timeout_s, limits::timeout_s));
         add(node.id, "charset", check_charset(request.charset));
         if (const auto& resources = request.resources) {
             add(node.id, "resources.only", check_pattern(resources->only));
@@ -287,6 +295,17 @@ private:
                     "A set-up for each data row needs a first data file whose rows go to VUs or users."));
         }
         add(node.id, "refresh_s", check_range(setup.refresh_s, 0.1, limits::duration_s));
+    }
+
+    Result<> check_figure(const Threshold& threshold) const {
+        const auto kind =
+            threshold.figure <= StepFigure::EventGap ? StreamOptions::Kind::Sse : StreamOptions::Kind::Llm;
+        const auto measures_it = [&](const Node* step) { return step->request().stream.kind == kind; };
+        if (!threshold.figure || std::ranges::any_of(requests_under(plan_, threshold), measures_it)) {
+            return {};
+        }
+        return bad_input(QObject::tr(R"(No step measures %1. That takes a request with "stream": "%2".)")
+                             .arg(key_of(*threshold.figure), stream_kinds[static_cast<int>(kind) - 1]));
     }
 
     Result<> check_target(const QString& label) const {

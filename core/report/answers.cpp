@@ -102,7 +102,9 @@ Answer goals_answer(const Report& report) {
         return {QObject::tr("Goals hold up to"),
                 per_second(*rate),
                 {},
-                (against_expected(*rate, plan) + ' ' + outcome).trimmed(),
+                (chats_sentence(*report.within_thresholds, plan) + ' ' + against_expected(*rate, plan) + ' ' +
+                 outcome)
+                    .simplified(),
                 is_short(*rate) && report.within_thresholds->fails_at ? Answer::Tone::Bad
                 : tone == Answer::Tone::Good && !is_short(*rate)      ? tone
                                                                       : Answer::Tone::Plain};

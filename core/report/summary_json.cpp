@@ -6,6 +6,7 @@
 #include "core/report/diagnosis_json.h"
 #include "core/report/generator_wording.h"
 #include "core/report/prediction_output.h"
+#include "core/report/stream_report.h"
 
 namespace kneepoint {
 namespace {
@@ -131,6 +132,26 @@ QJsonObject statuses_json(const CauseCounts& statuses) {
     return object;
 }
 
+void add_stream_metrics(const Traffic& traffic, const Run& run, QJsonObject& metrics) {
+    for (const StepFigure figure : step_figures) {
+        if (const Outcomes& outcomes = traffic.of(figure); outcomes.ok() + outcomes.failed() > 0) {
+            metrics[key_of(figure)] = latency_json(outcomes.ok_latency);
+        }
+    }
+    if (!traffic.counts.empty()) {
+        metrics["events"] = json_count(traffic.of(StepCount::Events));
+    }
+    if (metrics.contains(key_of(StepFigure::FirstToken))) {
+        metrics["output_tokens"] = json_count(traffic.of(StepCount::OutputTokens));
+        metrics["tokens_per_s"] = per_second(traffic.of(StepCount::OutputTokens), run.info.length_s());
+        metrics["prompt_tokens"] = json_count(traffic.of(StepCount::PromptTokens));
+        metrics["cached_tokens"] = json_count(traffic.of(StepCount::CachedTokens));
+    }
+    if (const auto goodput = goodput_of(traffic, run)) {
+        metrics["goodput_per_s"] = *goodput;
+    }
+}
+
 QJsonObject part_json(const Run& run, Part part) {
     const Outcomes& outcomes = outcomes_of(run, part);
     const Plan& plan = run.plan;
@@ -153,6 +174,7 @@ QJsonObject part_json(const Run& run, Part part) {
         for (const auto& [name, spans] : traffic.server_timing.entries()) {
             metrics["server_timing_" + name + "_ms"] = latency_json(spans);
         }
+        add_stream_metrics(traffic, run, metrics);
         object["metrics"] = metrics;
         const KnownTraffic& known = run.info.known;
         object["statuses"] = known.statuses ? statuses_json(traffic.statuses) : QJsonValue();
@@ -169,6 +191,7 @@ QJsonArray thresholds_json(const std::vector<ThresholdResult>& results) {
         const Threshold& threshold = result.threshold;
         return QJsonObject{{"name", threshold.name},
                            {"limit", threshold.limit},
+                           {"of", threshold.figure ? key_of(*threshold.figure) : QJsonValue()},
                            {"value", json_or_null(result.value)},
                            {"passed", json_or_null(result.passed)},
                            {"step", threshold.step.isEmpty() ? QJsonValue() : shareable(threshold.step)},
@@ -292,7 +315,7 @@ QJsonObject summary_json(const Report& report) {
     const auto& within = report.within_thresholds;
     summary["within_thresholds"] = within ? QJsonObject{{"rate", json_or_null(within->rate)},
                                                         {"fails_at", json_or_null(within->fails_at)},
-                                                        {"sentence", describe(*within)}}
+                                                        {"sentence", describe(*within, report.run.plan)}}
                                           : QJsonValue();
     summary["scenarios"] = scenarios;
     summary["agents"] = agents_json(run);

@@ -8,6 +8,7 @@
 #include "core/report/model_wording.h"
 #include "core/report/run_tables.h"
 #include "core/report/scalability_wording.h"
+#include "core/report/stream_report.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -118,7 +119,7 @@ QString summary_text(const Report& report) {
         text += text_row(QObject::tr("Prediction"), score);
     }
     if (report.within_thresholds) {
-        text += text_row(QObject::tr("Thresholds"), describe(*report.within_thresholds));
+        text += text_row(QObject::tr("Thresholds"), describe(*report.within_thresholds, run.plan));
     }
     for (const EventEffect& effect : report.events) {
         text += text_row(QObject::tr("Event"), describe(effect));
@@ -132,16 +133,20 @@ QString summary_text(const Report& report) {
     // The status of an HTTP error says most of it; a failed check needs its reason.
     QStringList reasons;
     for (const Example& example : run.info.examples) {
-        if (example.cause == Cause::Check && !reasons.contains(example.reason)) {
+        if ((example.cause == Cause::Check || example.cause == Cause::Stream) &&
+            !reasons.contains(example.reason)) {
             reasons << example.reason;
             text += text_row(QObject::tr("Check"), heading_of(example, run.plan));
         }
     }
+    for (const QString& sentence : stream_sentences(run)) {
+        text += text_row(QObject::tr("Streams"), sentence);
+    }
     if (counts_steps(run.plan)) {
         text += '\n' + aligned(steps_table(run));
     }
-    for (TextTable table :
-         {resources_table(report), suspects_table(report.diagnosis), server_timing_table(run)}) {
+    for (TextTable table : {figures_table(run), resources_table(report), suspects_table(report.diagnosis),
+                            server_timing_table(run)}) {
         constexpr qsizetype most_rows = 12;
         const qsizetype left_out = table.rows.size() - most_rows;
         table.rows = table.rows.mid(0, most_rows);

@@ -14,6 +14,10 @@ QString format_load(std::optional<double> rate, std::optional<double> users) {
                  : QObject::tr("%1 VU/s").arg(per_s);
 }
 
+QString statistic_of(const Threshold& threshold) {
+    return threshold.name == "p999_ms" ? "p99.9" : threshold.name.chopped(3);
+}
+
 QString crossing_sentence(const WithinThresholds& within) {
     const QString held = format_load(within.rate, within.held_users);
     const QString missed = format_load(within.fails_at, within.missed_users);
@@ -47,8 +51,8 @@ QString label_of(const Threshold& threshold) {
     QString label = threshold.is_on_capacity() ? QObject::tr("Capacity")
                     : threshold.name == "error_rate"
                         ? QObject::tr("Error rate")
-                        : QObject::tr("%1 latency")
-                              .arg(threshold.name == "p999_ms" ? "p99.9" : threshold.name.chopped(3));
+                        : statistic_of(threshold) + ' ' +
+                              (threshold.figure ? label_of(*threshold.figure) : QObject::tr("latency"));
     if (!threshold.step.isEmpty()) {
         label += threshold.step == every_request
                      ? QObject::tr(" of every request")
@@ -149,8 +153,27 @@ QString summarise(const std::vector<ThresholdResult>& results) {
                                      .arg(outcome);
 }
 
-QString describe(const WithinThresholds& within) {
-    QString sentence = crossing_sentence(within);
+QString chats_sentence(const WithinThresholds& within, const Plan& plan) {
+    const auto is_one_chat = [](const Node& scenario) {
+        return scenario.children.size() == 1 && scenario.children.front().is_request() &&
+               scenario.scenario().loops.value_or(1) == 1 &&
+               scenario.children.front().request().stream.kind == StreamOptions::Kind::Llm;
+    };
+    QStringList limits;
+    for (const Threshold& each : plan.thresholds) {
+        if (each.figure) {
+            limits << QObject::tr("the %1 under %2 (%3)")
+                          .arg(label_of(*each.figure), format_latency(each.limit), statistic_of(each));
+        }
+    }
+    return within.rate && !limits.isEmpty() && std::ranges::all_of(plan.scenarios, is_one_chat)
+               ? QObject::tr("Serves %1 chats a second with %2.")
+                     .arg(format_number(*within.rate), limits.join(QObject::tr(" and ")))
+               : QString();
+}
+
+QString describe(const WithinThresholds& within, const Plan& plan) {
+    QString sentence = (chats_sentence(within, plan) + ' ' + crossing_sentence(within)).trimmed();
     if (within.outgrown_at_s) {
         sentence += ' ' + QObject::tr("That leaves out misses at %1, which the server outgrew.")
                               .arg(format_duration(*within.outgrown_at_s));

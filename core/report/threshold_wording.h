@@ -19,6 +19,8 @@ QString describe(const ThresholdResult& result);
 QString summarise(const std::vector<ThresholdResult>& results);
 
 /// "The thresholds held up to 205 VU/s, and were missed at 212 VU/s."
-QString describe(const WithinThresholds& within);
+/// Such as "Serves 3.2 chats a second with the first token under 500 ms." Empty unless each VU is one chat.
+QString chats_sentence(const WithinThresholds& within, const Plan& plan);
+QString describe(const WithinThresholds& within, const Plan& plan);
 
 } // namespace kneepoint

@@ -58,7 +58,8 @@ private:
         } else if (progress == Http1Parser::Progress::Complete) {
             state_ = State::Handling;
             const std::string& target = parser_.target();
-            handler_({QByteArray::fromStdString(target.substr(0, target.find('?'))), parser_.body_bytes()},
+            handler_({QByteArray::fromStdString(target.substr(0, target.find('?'))), parser_.body_bytes(),
+                      [this] { return begin_events(); }},
                      [weak = weak_from_this()](const QByteArray& status, const QByteArray& body) {
                          if (const auto self = weak.lock(); self && self->state_ == State::Handling) {
                              self->respond(status, body, self->parser_.keeps_alive());
@@ -74,6 +75,27 @@ private:
             "\r\nConnection: " + (keep_alive ? "keep-alive" : "close") + "\r\n\r\n" +
             (parser_.is_head_request() ? QByteArray() : body);
         socket_->send(view_of(response));
+        end_response(keep_alive);
+    }
+
+    ServedRequest::Write begin_events() {
+        socket_->send(
+            "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n");
+        return [weak = weak_from_this()](const QByteArray& events, bool is_last) {
+            const auto self = weak.lock();
+            if (!self || self->state_ != State::Handling) {
+                return false;
+            }
+            self->socket_->send(view_of(QByteArray(QByteArray::number(events.size(), 16) + "\r\n" + events +
+                                                   (is_last ? "\r\n0\r\n\r\n" : "\r\n"))));
+            if (is_last) {
+                self->end_response(self->parser_.keeps_alive());
+            }
+            return true;
+        };
+    }
+
+    void end_response(bool keep_alive) {
         parser_.expect_request();
         state_ = keep_alive ? State::Reading : State::Closing;
         if (!keep_alive) {

@@ -16,6 +16,11 @@ struct ServedRequest {
     /// Without the query.
     QByteArray path;
     std::int64_t body_bytes = 0;
+
+    /// Returns false once the client has gone.
+    using Write = std::function<bool(const QByteArray& events, bool is_last)>;
+    /// Responds with server-sent events, in place of `Respond`.
+    std::function<Write()> begin_events;
 };
 
 /// A small HTTP/1.1 server of plain text, on a thread of its own.

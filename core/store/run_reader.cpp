@@ -201,6 +201,11 @@ Result<Run> load_run(const QString& path, const std::vector<Threshold>& added) {
         }
         const std::size_t own = run->watched.size();
         run->plan.thresholds.insert(run->plan.thresholds.end(), added.begin(), added.end());
+        // Each stream was judged as it ended, so its goodput is not that of any further thresholds.
+        for (Traffic& step : run->totals.traffic) {
+            step.counts.resize(std::min(
+                step.counts.size(), added.empty() ? SIZE_MAX : static_cast<std::size_t>(StepCount::Judged)));
+        }
         link_nodes(run->plan);
         Result<> done = read_sources(file, row, *run).and_then([&] {
             return added.empty() ? Result<>() : check_thresholds(run->plan);

@@ -26,6 +26,7 @@
 #include "core/plan/text_template.h"
 #include "core/protocols/http/body_decoding.h"
 #include "core/protocols/http/http1_parser.h"
+#include "core/protocols/sse/chat_completion.h"
 
 #include <QJsonDocument>
 #include <QTemporaryDir>
@@ -156,6 +157,27 @@ QString secrets(const QByteArray& input) {
         end = secret.to;
     }
     return {};
+}
+
+QString event_stream(const QByteArray& input) {
+    const auto events_in = [&](qsizetype piece) {
+        std::string seen;
+        EventParser parser;
+        ChatCompletion chat(true);
+        for (qsizetype at = 0; at < input.size(); at += piece) {
+            parser.feed(input.mid(at, piece).toStdString(), [&](const EventParser::Event& event) {
+                seen.append(event.name)
+                    .append(event.id)
+                    .append(event.data)
+                    .append(error_in(event) ? "!" : "\n");
+                chat.take(event.data);
+                return true;
+            });
+        }
+        return seen + to_json(chat.whole()).toStdString();
+    };
+    return events_in(1) == events_in(input.size()) ? QString()
+                                                   : "The events depend on where the bytes are split.";
 }
 
 QString shell_words(const QByteArray& input) {
@@ -343,6 +365,7 @@ std::span<const Target> targets() {
         {"agent_message", agent_message},
         {"curl", imported_plan},
         {"data_table", data_table},
+        {"event_stream", event_stream},
         {"har", imported_plan},
         {"http1_response", http1_response},
         {"jmh", jmh},

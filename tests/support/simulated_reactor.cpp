@@ -32,7 +32,11 @@ private:
         written_bytes_ += std::ssize(bytes);
         const Reply reply = reactor_.serve_(reactor_.arrivals_.emplace_back(reactor_.time_ += 4us));
         if (!reply.bytes.isEmpty()) {
-            after(reply.after, [reply](Owner& owner) { owner.received(view_of(reply.bytes)); });
+            after(reply.pieces.empty() ? reply.after : Nanos(),
+                  [reply](Owner& owner) { owner.received(view_of(reply.bytes)); });
+        }
+        for (const auto& piece : reply.pieces) {
+            after(piece.first, [piece](Owner& owner) { owner.received(view_of(piece.second)); });
         }
         if (reply.end) {
             after(reply.after, [reply](Owner& owner) { owner.ended(*reply.end); });

@@ -10,6 +10,8 @@ struct Reply {
     QByteArray bytes;
     Nanos after{};
     std::optional<Socket::End> end;
+    /// With these, `bytes` come at once, and then each piece at its time.
+    std::vector<std::pair<Nanos, QByteArray>> pieces;
 };
 
 /// A network, a server and a clock that takes no real time, under the real engine. Each write must be one

@@ -58,7 +58,7 @@ Scene fitted_scene(const SharedReport& report, const ModelChoice& choice) {
     }
     detail << thresholds_sentence(*report);
     if (report->within_thresholds) {
-        detail << describe(*report->within_thresholds);
+        detail << describe(*report->within_thresholds, report->run.plan);
     }
     detail << notes_of(report->run);
     for (const EventEffect& effect : report->events) {

@@ -19,18 +19,6 @@ QList<QPointF> points_of(const MetricTrace& trace, const TimeGrid& grid, double 
     return points;
 }
 
-ChartSpec chart_over_time(const Scene& scene, const QString& name, const QString& title,
-                          const QString& unit) {
-    return {.name = name,
-            .title = title,
-            .unit = unit,
-            .time = time_range_of(scene),
-            .markers = markers_of(scene),
-            .placeholder = QObject::tr("No figures yet."),
-            .step_s = static_cast<double>(scene.report->diagnosis.grid.step_s),
-            .bands = bands_of(scene)};
-}
-
 /// Curves with one label are hidden together, so a name that repeats gets its source.
 QString resource_legend(const Diagnosis& diagnosis, const ResourceFinding& resource) {
     const bool repeats = std::ranges::count(diagnosis.resources, resource.use.name,

@@ -33,6 +33,31 @@ QString legend_of(const Plan& plan, Part part) {
 
 } // namespace
 
+std::vector<ChartSpec> stream_charts(const Scene& scene) {
+    const Run& run = scene.report->run;
+    std::vector<ChartSpec> charts;
+    for (const StepFigure figure :
+         {StepFigure::FirstEvent, StepFigure::EventGap, StepFigure::FirstToken, StepFigure::TimePerToken}) {
+        const auto index = static_cast<std::size_t>(figure);
+        std::array<QList<QPointF>, 2> points;
+        bool has_any = false;
+        for (std::size_t i = 0; i < run.series.size() && static_cast<double>(i) < run.info.duration_s; ++i) {
+            const auto& all = run.series[i].figures_ms;
+            const auto times = index < all.size() ? all[index] : std::nullopt;
+            has_any = has_any || times;
+            points[0].append({static_cast<double>(i) + 0.5, times ? times->first : gap});
+            points[1].append({static_cast<double>(i) + 0.5, times ? times->second : gap});
+        }
+        if (const QString label = label_of(figure); has_any) {
+            ChartSpec& chart = charts.emplace_back(chart_over_time(
+                scene, key_of(figure).chopped(3), label.left(1).toUpper() + label.mid(1), {}));
+            chart.quantity = ChartSpec::Quantity::Milliseconds;
+            chart.curves = {{"p50", distinct_colours[0], points[0]}, {"p95", distinct_colours[1], points[1]}};
+        }
+    }
+    return charts;
+}
+
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) {
     const Run& run = scene.report->run;
     const Measured measured(run);
@@ -64,6 +89,7 @@ std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts) 
         {}, [&](Part part) {
             return measured.latency(part, has_p95 ? &PartSecond::p95_ms : &PartSecond::p99_ms);
         });
+    std::ranges::move(stream_charts(scene), std::back_inserter(charts));
     return charts;
 }
 

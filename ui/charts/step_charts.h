@@ -9,4 +9,7 @@ namespace kneepoint {
 /// most time.
 std::vector<ChartSpec> step_charts(const Scene& scene, std::vector<Part> parts = {});
 
+/// The figures of all steps that are streams. `step_charts` ends with these.
+std::vector<ChartSpec> stream_charts(const Scene& scene);
+
 } // namespace kneepoint

@@ -78,4 +78,16 @@ QList<QPointF> outline_of(const Profile& profile) {
     return outline;
 }
 
+ChartSpec chart_over_time(const Scene& scene, const QString& name, const QString& title,
+                          const QString& unit) {
+    return {.name = name,
+            .title = title,
+            .unit = unit,
+            .time = time_range_of(scene),
+            .markers = markers_of(scene),
+            .placeholder = QObject::tr("No figures yet."),
+            .step_s = static_cast<double>(scene.report->diagnosis.grid.step_s),
+            .bands = bands_of(scene)};
+}
+
 } // namespace kneepoint

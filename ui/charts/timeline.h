@@ -14,4 +14,7 @@ std::vector<Band> bands_of(const Scene& scene);
 std::vector<Marker> event_markers(const Plan& plan);
 QList<QPointF> outline_of(const Profile& profile);
 
+/// With the run's time range, markers and bands, and no curve yet.
+ChartSpec chart_over_time(const Scene& scene, const QString& name, const QString& title, const QString& unit);
+
 } // namespace kneepoint

@@ -10,7 +10,7 @@
 namespace kneepoint {
 namespace {
 
-enum GoalCell { GoalFigure, GoalLimit, GoalScope, GoalFrom, GoalTo, GoalEnding };
+enum GoalCell { GoalFigure, GoalLimit, GoalScope, GoalFrom, GoalTo, GoalEnding, GoalMeasure };
 
 struct GoalKind {
     const char* name;
@@ -65,7 +65,8 @@ TableRow row_of_goal(const Threshold& goal) {
                                          : goal.step,
             time(goal.from_s),
             time(goal.to_s),
-            QString::number(static_cast<int>(goal.abort))};
+            QString::number(static_cast<int>(goal.abort)),
+            QString::number(goal.figure ? static_cast<int>(*goal.figure) + 1 : 0)};
 }
 
 Result<Threshold> goal_in(const TableRow& row) {
@@ -82,6 +83,9 @@ Result<Threshold> goal_in(const TableRow& row) {
                        .limit =
                            kind.unit == "%" ? (QString::number(limit, 'f', 9) + "e-2").toDouble() : limit,
                        .abort = row[GoalEnding] == "1"};
+        if (const int measure = row[GoalMeasure].toInt(); measure > 0) {
+            goal.figure = step_figures.at(measure - 1);
+        }
         if (!goal.is_on_capacity()) {
             const QString scope = row[GoalScope].trimmed();
             goal.step = scope == wide_scopes()[0]   ? QString()
@@ -103,6 +107,9 @@ Result<Threshold> goal_in(const TableRow& row) {
 void add_goal_table(PlanForm& form) {
     QStringList titles;
     std::ranges::transform(goal_kinds(), std::back_inserter(titles), &GoalKind::title);
+    QStringList measures(QObject::tr("whole response"));
+    std::ranges::transform(step_figures, std::back_inserter(measures),
+                           [](StepFigure each) { return label_of(each); });
     const auto unless_capacity = [](const QString& hint) {
         return [hint](const TableRow& row) {
             return Threshold{goal_kinds().at(row[GoalFigure].toUInt()).name}.is_on_capacity()
@@ -125,7 +132,8 @@ void add_goal_table(PlanForm& form) {
          {.title = QObject::tr("From second"), .hint = unless_capacity(QObject::tr("the start"))},
          {.title = QObject::tr("To second"), .hint = unless_capacity(QObject::tr("the end"))},
          {QObject::tr("If it is missed"), TableColumn::Kind::Choice, 3,
-          fixed_choices({QObject::tr("Go on"), QObject::tr("End the run")})}},
+          fixed_choices({QObject::tr("Go on"), QObject::tr("End the run")})},
+         {QObject::tr("Time that counts"), TableColumn::Kind::Choice, 3, fixed_choices(measures)}},
         [](const Plan& plan) {
             TableRows rows;
             for (const Threshold& goal : plan.thresholds) {

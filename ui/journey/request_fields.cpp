@@ -25,6 +25,40 @@ Binding<T> in_resources(const PlanForm& form, T EmbeddedResources::*member) {
             }};
 }
 
+void add_stream_fields(PlanForm& form) {
+    using Kind = StreamOptions::Kind;
+    const auto stream = form.at(&Request::stream);
+    form.add_choice({"stream", QObject::tr("Response")},
+                    {QObject::tr("One body"), QObject::tr("Server-sent events"),
+                     QObject::tr("A language model's tokens")},
+                    Binding<Kind>{[stream](const Plan& plan) { return stream.get(plan).kind; },
+                                  [stream](Plan& plan, Kind kind) {
+                                      stream.set(plan, kind == stream.get(plan).kind ? stream.get(plan)
+                                                                                     : StreamOptions{kind});
+                                  }});
+    form.only_while([stream](const Plan& plan) { return stream.get(plan).kind == Kind::Sse; },
+                    [&] {
+                        form.add_line({"stream.until", QObject::tr("Ends with"),
+                                       QObject::tr("a pattern for an event's name or data")},
+                                      form.at(&Request::stream, &StreamOptions::until));
+                        form.add_number({"stream.events", QObject::tr("Or after")},
+                                        optional_number(limits::rounds, 0, QObject::tr("any number"),
+                                                        QObject::tr("events")),
+                                        form.at(&Request::stream, &StreamOptions::events));
+                    });
+    form.only_while([stream](const Plan& plan) { return stream.get(plan).kind != Kind::None; },
+                    [&] {
+                        const auto box = [] {
+                            return optional_number(limits::timeout_s, 3, QObject::tr("no limit"),
+                                                   QObject::tr("s"));
+                        };
+                        form.add_number({"stream.first_s", QObject::tr("Begins within")}, box(),
+                                        form.at(&Request::stream, &StreamOptions::first_s));
+                        form.add_number({"stream.silence_s", QObject::tr("Longest silence")}, box(),
+                                        form.at(&Request::stream, &StreamOptions::silence_s));
+                    });
+}
+
 void add_resource_fields(PlanForm& form) {
     const auto resources = form.at(&Request::resources);
     const auto are_fetched = [resources](const Plan& plan) { return resources.get(plan).has_value(); };
@@ -143,6 +177,7 @@ void add_request_options(PlanForm& form) {
                                         form.at(&Request::retry, &RetryPolicy::backoff_s));
                     });
     form.add_line({"charset", QObject::tr("Encoding"), "UTF-8"}, form.at(&Request::charset));
+    add_stream_fields(form);
     add_resource_fields(form);
     form.add_flag({"redirect_with_get", QObject::tr("After a 301 or a 302, any method becomes GET")},
                   form.at(&Request::redirects_with_get));

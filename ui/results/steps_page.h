@@ -2,6 +2,8 @@
 
 #include "ui/results/run_page.h"
 
+class QLabel;
+
 namespace kneepoint {
 
 class StepTable;
@@ -19,6 +21,8 @@ private:
 
     StepTable* steps_;
     TableView* thresholds_;
+    TableView* figures_;
+    QLabel* streams_;
 };
 
 } // namespace kneepoint

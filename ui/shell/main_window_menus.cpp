@@ -36,7 +36,9 @@ QMenu* MainWindow::make_examples_menu() {
                                       {"spike-and-recovery", tr("&Spike and recovery")},
                                       {"concurrent-users", tr("&Concurrent users")},
                                       {"growing-body", tr("&Growing body")},
-                                      {"shop-with-thresholds", tr("Shop with &thresholds")}}) {
+                                      {"shop-with-thresholds", tr("Shop with &thresholds")},
+                                      {"server-sent-events", tr("Server-sent &events")},
+                                      {"language-model", tr("&Language model")}}) {
         menu->addAction(
             title, this,
             [this, path = QString(":/examples/%1.json").arg(name), shown = QString(title).remove('&')] {

@@ -6,6 +6,7 @@
 #include "core/report/generator_wording.h"
 #include "core/report/plan_table.h"
 #include "core/report/run_tables.h"
+#include "core/report/stream_report.h"
 #include "ui/charts/latency_charts.h"
 #include "ui/charts/scene_charts.h"
 #include "ui/charts/server_charts.h"
@@ -70,12 +71,17 @@ QString first_page(const Scene& scene, Medium medium) {
 QString findings(const Scene& scene, Medium medium) {
     const Run& run = scene.report->run;
     const TextTable errors = errors_table(run);
+    const QString streams = stream_sentences(run).join(' ');
     std::vector<ChartSpec> charts = charts_of(scene);
+    if (step_count(run.plan) == 1) {
+        std::ranges::move(stream_charts(scene), std::back_inserter(charts));
+    }
     return printed::page_heading(scene.wording.headline) + element("p", scene.wording.detail) +
            section(QObject::tr("Goals"), thresholds_table(scene.report->thresholds)) +
            element("h2", QObject::tr("Requests")) +
            remark(QObject::tr("Latencies are of those that succeeded.")) + html_of(steps_table(run)) +
-           element("h2", QObject::tr("Errors")) +
+           section(QObject::tr("Streams"), figures_table(run)) +
+           (streams.isEmpty() ? streams : element("p", streams)) + element("h2", QObject::tr("Errors")) +
            (errors.rows.isEmpty() ? element("p", QObject::tr("Nothing failed.")) : html_of(errors)) +
            printed::page_heading(QObject::tr("The run over time")) +
            remark(QObject::tr("Measurements are solid, and models dashed.")) + html_of(charts, medium) +
