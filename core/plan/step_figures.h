@@ -20,9 +20,9 @@ enum class StepFigure : std::uint8_t {
     LongestGap
 };
 
-constexpr std::array step_figures{StepFigure::FirstEvent,   StepFigure::EventGap,
-                                  StepFigure::FirstToken,   StepFigure::FirstTokenFromSend,
-                                  StepFigure::TimePerToken, StepFigure::LongestGap};
+inline constexpr std::array step_figures{StepFigure::FirstEvent,   StepFigure::EventGap,
+                                         StepFigure::FirstToken,   StepFigure::FirstTokenFromSend,
+                                         StepFigure::TimePerToken, StepFigure::LongestGap};
 
 enum class StepCount : std::uint8_t {
     Events,

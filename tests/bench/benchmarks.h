@@ -25,6 +25,7 @@ void recovery();
 /// The figures of real time that only an idle machine gets right, which the tests only bound.
 void live();
 void access_logs();
+void streams();
 void jmeter_results();
 /// In a process of its own, likewise.
 void import_results(const QString& path, const QString& store_path);
