@@ -39,7 +39,10 @@ LiveProber::LiveProber(Plan plan, Options options, const StopFlag& stop)
     // experiment.
     std::erase_if(plan_.thresholds, [](const Threshold& each) { return each.is_on_capacity(); });
     for (Threshold& threshold : plan_.thresholds) {
-        threshold = {threshold.name, threshold.limit, threshold.step};
+        threshold = {.name = threshold.name,
+                     .limit = threshold.limit,
+                     .step = threshold.step,
+                     .figure = threshold.figure};
     }
     plan_.events.clear();
 }

@@ -91,8 +91,8 @@ private slots:
         server.stall_at_s = 20;
         server.stall_for_s = 2;
         const WithinThresholds once = within(server, plan);
-        QVERIFY2(once.rate > 250, qPrintable(describe(once)));
-        VERIFY_CONTAINS(describe(once), "outgrew");
+        QVERIFY2(once.rate > 250, qPrintable(describe(once, {})));
+        VERIFY_CONTAINS(describe(once, {}), "outgrew");
         server.stall_every_s = 10;
         QVERIFY(within(server, plan).rate.value_or(0) < 170);
     }
@@ -117,7 +117,7 @@ private slots:
     void a_limit_that_is_never_met_gives_no_rate() {
         const WithinThresholds found = within({}, judged("0:10,40:80", "p50_ms < 20"));
         QCOMPARE(found.rate, std::nullopt);
-        VERIFY_CONTAINS(describe(found), "missed even at");
+        VERIFY_CONTAINS(describe(found, {}), "missed even at");
     }
 
     void seconds_in_which_the_generator_was_the_limit_are_no_evidence() {

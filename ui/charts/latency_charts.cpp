@@ -87,7 +87,8 @@ ChartSpec latency_by_load_chart(const Scene& scene) {
     for (const Threshold& goal : run.plan.thresholds) {
         const auto* figure = std::ranges::find(second_figures, goal.name, &SecondFigure::threshold);
         const std::vector<Part> parts = parts_of(run.plan, goal);
-        if (figure == second_figures.end() || parts.size() > 1 || chart.curves.size() == 2 * colours.size()) {
+        if (figure == second_figures.end() || goal.figure || parts.size() > 1 ||
+            chart.curves.size() == 2 * colours.size()) {
             continue;
         }
         const Ink ink = colours.at(chart.curves.size() / 2);

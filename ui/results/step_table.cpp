@@ -170,7 +170,7 @@ private:
         const Plan& plan = report_->run.plan;
         QStringList missed;
         for (const ThresholdResult& each : report_->thresholds) {
-            if (each.passed == false && !each.threshold.is_on_capacity() &&
+            if (each.passed == false && !each.threshold.is_on_capacity() && !each.threshold.figure &&
                 columns.value(each.threshold.name, Label) == cell.column() &&
                 (is_whole_vu(plan, parts_[cell.row()]) ||
                  parts_of(plan, each.threshold) == std::vector{parts_[cell.row()]})) {

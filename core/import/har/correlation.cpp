@@ -307,8 +307,8 @@ private:
         if (!header_.isEmpty()) {
             add_data_file({".users.csv", csv_line(header_) + csv_line(row_)}, DataSource::Order::Sequential,
                           imported_);
-            imported_.notes << QObject::tr(
-                                   "The data file has the recorded %1. Add a row for each further user.")
+            imported_.notes << QObject::tr("The data file has the columns %1, with the recorded values. Add "
+                                           "a row for each further user.")
                                    .arg(QString::fromUtf8(header_.join(", ")));
         }
     }

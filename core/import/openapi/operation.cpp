@@ -303,7 +303,7 @@ private:
         const QString others =
             ways.isEmpty() ? QString() : QObject::tr("It also takes: %1.").arg(ways.mid(0, 8).join("; "));
         login_advice_ = best && best->first > 0
-                            ? (QObject::tr("For its login, the API needs %1.").arg(chosen) + ' ' + others +
+                            ? (QObject::tr("The login takes a value for %1.").arg(chosen) + ' ' + others +
                                ' ' + login_advice_)
                                   .simplified()
                             : QString();
