@@ -18,7 +18,8 @@ else()
     add_library(native_platform ALIAS core_platform_portable)
 endif()
 
-kneepoint_folder(core/protocols USES core/plan PRIVATE PkgConfig::nghttp2 ZLIB::ZLIB PkgConfig::brotli PkgConfig::zstd)
+kneepoint_folder(core/protocols USES core/plan PRIVATE PkgConfig::nghttp2 ZLIB::ZLIB PkgConfig::brotli PkgConfig::zstd
+    ${LIBWSLAY} PkgConfig::protobuf)
 kneepoint_folder(core/net USES core/metrics core/platform core/protocols PRIVATE OpenSSL::SSL)
 set(CMAKE_AUTOMOC ON)
 kneepoint_folder(core/script USES core/protocols PRIVATE Qt6::Qml)

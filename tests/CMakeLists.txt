@@ -103,7 +103,7 @@ kneepoint_tests(portable FOLDER engine LIBRARIES tests_main core_platform_portab
 
 if(KNEEPOINT_SANITIZED_TESTS)
     kneepoint_tests(sanitized_engine FOLDER engine LIBRARIES tests_main core_sanitized
-        ON_EACH_REACTOR connections engine keep_alive odd_servers responses)
+        ON_EACH_REACTOR connections engine keep_alive odd_servers responses websocket)
     kneepoint_tests(sanitized_readers FOLDER readers LIBRARIES tests_main core_sanitized)
 endif()
 

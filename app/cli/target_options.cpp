@@ -78,9 +78,14 @@ QString TargetOptions::name() const {
 }
 
 Result<> TargetOptions::apply_to(Request& request) const {
-    request.method = method_.value_or(request.method).trimmed().toUpper();
+    if (request.protocol == Protocol::Message) {
+        return {};
+    }
+    if (request.protocol == Protocol::Http) {
+        request.method = method_.value_or(request.method).trimmed().toUpper();
+    }
     request.retry.times = retries_.value_or(request.retry.times);
-    if (body_) {
+    if (body_ && request.protocol != Protocol::WebSocket) {
         request.body = TextBody{*body_};
     }
     std::vector<Header> given;

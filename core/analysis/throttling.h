@@ -9,7 +9,8 @@ constexpr Cause too_many_requests = http_cause(429);
 /// Whether the server says by this failure that a rate limit refused the request. Load is then the cause, and
 /// never a fault or an outage.
 constexpr bool is_throttling(Cause cause) {
-    return cause == too_many_requests;
+    constexpr int grpc_resource_exhausted = 8;
+    return cause == too_many_requests || cause == grpc_cause(grpc_resource_exhausted);
 }
 
 std::int64_t count_throttled(const CauseCounts& failures);

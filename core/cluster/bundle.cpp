@@ -5,7 +5,9 @@
 #include "core/plan/plan_texts.h"
 #include "core/plan/secret_cells.h"
 #include "core/plan/secrets.h"
+#include "core/plan/tree.h"
 #include "core/plan/validation.h"
+#include "core/protocols/grpc/proto_files.h"
 
 #include <QCborMap>
 
@@ -25,13 +27,34 @@ std::vector<QString*> paths_in(Plan& plan) {
     return paths;
 }
 
+std::vector<GrpcOptions*> proto_sources_in(Plan& plan) {
+    std::vector<GrpcOptions*> sources;
+    visit_enabled(plan, [&](Node& node) {
+        if (node.is_request() && is_proto_source(node.request().grpc.proto)) {
+            sources.push_back(&node.request().grpc);
+        }
+    });
+    return sources;
+}
+
 } // namespace
 
 Result<QByteArray> pack(Plan plan, const QProcessEnvironment& environment) {
     keep_only_load(plan);
-    const QString json = plan_to_json(plan, QDir::root());
     QCborMap files;
-    qint64 size = json.size();
+    qint64 size = 0;
+    // A .proto file travels as a descriptor set, which holds its imports.
+    for (GrpcOptions* grpc : proto_sources_in(plan)) {
+        const auto set = read_descriptor_set(*grpc);
+        if (!set) {
+            return set;
+        }
+        *grpc = {grpc->proto + QString(".%1.protoset").arg(qHash(*set))};
+        size += files.contains(grpc->proto) ? 0 : set->size();
+        files[grpc->proto] = *set;
+    }
+    const QString json = plan_to_json(plan, QDir::root());
+    size += json.size();
     for (const QString* path : paths_in(plan)) {
         if (files.contains(*path)) {
             continue;
@@ -73,6 +96,10 @@ Result<Plan> unpack(const QByteArray& bundle, const QDir& folder, QProcessEnviro
     }
     return plan_from_json(map["plan"].toString(), QDir::root()).and_then([&](Plan plan) -> Result<Plan> {
         keep_only_load(plan);
+        if (!proto_sources_in(plan).empty()) {
+            return bad_input(
+                QObject::tr("A .proto file imports others, and an agent reads no file of its own."));
+        }
         std::map<QString, QString> copies;
         for (QString* path : paths_in(plan)) {
             const QCborValue bytes = map["files"][*path];

@@ -25,6 +25,10 @@ public:
         if (streams_.take(request)) {
             return;
         }
+        if (request.accept_websocket) {
+            request.accept_websocket(std::bind_front(&DemoApplication::echo, this));
+            return;
+        }
         // As on a real server, a request whose client gives up still takes its worker's time.
         switch (queue_.admit(now, request.body_bytes,
                              [respond] { respond("200 OK", "Hello from Kneepoint's demo server.\n"); })) {
@@ -40,6 +44,18 @@ public:
     }
 
 private:
+    /// A message takes a worker, as a request does.
+    void echo(std::string_view message, const ServedRequest::Send& send) {
+        const Clock::time_point now = Clock::now();
+        finish_jobs(now);
+        const auto reply = [send, text = QString::fromUtf8(message).toUtf8()] { send(text); };
+        if (queue_.admit(now, std::ssize(message), reply) == ServiceQueue::Admission::Accepted) {
+            await_next_job();
+        } else {
+            send(R"({"error": "The server is busy."})");
+        }
+    }
+
     void finish_jobs(Clock::time_point now) {
         for (const auto& done : queue_.finish_due_by(now)) {
             done();

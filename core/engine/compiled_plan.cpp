@@ -141,6 +141,16 @@ QStringList notes_of(const CompiledPlan& compiled) {
     for (const Endpoint& endpoint : compiled.endpoints) {
         notes << endpoint.addresses->notes();
     }
+    const auto sends_blindly = [](const CompiledStep& step) {
+        return step.socket_message && !step.socket_message->filter;
+    };
+    const auto awaits = [](const CompiledStep& step) {
+        return step.socket_message && step.socket_message->filter;
+    };
+    if (std::ranges::any_of(compiled.steps, sends_blindly) && std::ranges::none_of(compiled.steps, awaits)) {
+        notes << QObject::tr(
+            R"(No step awaits a reply, so the run cannot tell how fast the server handled the messages. Add "await".)");
+    }
     if (compiled.shared->had_idle_vu) {
         notes << QObject::tr("Some VUs took a way with no request, and count with a latency of 0. Go by the "
                              "steps' latencies.");

@@ -14,6 +14,22 @@
 
 namespace kneepoint {
 
+struct CompiledSocket {
+    bool keeps_open = false;
+    std::map<std::string, std::string, std::less<>> replies;
+    /// One of its steps awaits without sending, and so may take a message that came before it.
+    bool keeps_inbox = false;
+    /// The values that opening it and its `once` steps give, which stay with a socket that is kept open.
+    std::vector<std::size_t> kept_values;
+};
+
+struct CompiledMessage {
+    bool sends = true;
+    bool is_binary = false;
+    /// Chooses the message to await. Without it the step only sends.
+    std::optional<ResponseChecks> filter;
+};
+
 struct CompiledStep {
     NodeId node = NodeId::None;
     /// An index into `CompiledPlan::endpoints`.
@@ -32,6 +48,8 @@ struct CompiledStep {
     /// Its own think time, and the pauses that follow it in a pass.
     Think pauses_left;
     std::optional<CompiledStream> stream;
+    std::optional<CompiledSocket> socket;
+    std::optional<CompiledMessage> socket_message;
 };
 
 /// One scenario, or the set-up.
@@ -115,8 +133,8 @@ struct CompiledPlan {
     }
 };
 
-/// Reads the plan's files, and blocks while host names are resolved. Sends no request. With `allowed_hosts`,
-/// a plan that names any other host is refused, and so are redirects to one.
+/// Reads the plan's files, and blocks while host names are resolved. It sends nothing but gRPC's reflection.
+/// With `allowed_hosts`, a plan that names any other host is refused, and so are redirects to one.
 Result<CompiledPlan> compile_plan(const Plan& plan, const QProcessEnvironment& environment,
                                   const StopFlag& stop, const QStringList& allowed_hosts = {},
                                   Share machine = {});

@@ -3,6 +3,7 @@
 #include "core/base/time.h"
 #include "core/engine/pattern.h"
 #include "core/plan/plan.h"
+#include "core/protocols/grpc/schema.h"
 
 namespace kneepoint {
 
@@ -19,6 +20,11 @@ struct CompiledStream {
     };
     /// Those of the plan's thresholds that one stream can meet or miss.
     std::vector<Limit> limits;
+
+    /// For a gRPC call, which is read as a stream even if it gives one reply.
+    std::optional<GrpcMethod> grpc;
+    /// Those that pass. If this is empty, only 0 does.
+    std::vector<int> grpc_statuses;
 };
 
 } // namespace kneepoint

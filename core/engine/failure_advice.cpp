@@ -7,7 +7,8 @@ namespace kneepoint {
 namespace {
 
 /// `place` ends with a comma.
-QString explain(const ExchangeResult& ending, const QString& place, Nanos timeout, const Plan& plan) {
+QString explain(const ExchangeResult& ending, const QString& place, Nanos timeout, const Endpoint& endpoint,
+                const Plan& plan) {
     if (ending.failure && is_http(*ending.failure)) {
         return QObject::tr("The proxy responded with %1 when asked for a tunnel to %2.")
             .arg(label_of(*ending.failure), place.chopped(1));
@@ -29,6 +30,12 @@ QString explain(const ExchangeResult& ending, const QString& place, Nanos timeou
                            "certificate, name its CA file.")
             .arg(place, ending.detail);
     case Cause::Protocol:
+        if (endpoint.protocol != Protocol::Http) {
+            return (QObject::tr("%1 did not respond in %2. Check the port, and whether it needs TLS. %3")
+                        .arg(place, endpoint.protocol == Protocol::Grpc ? "gRPC" : "WebSocket",
+                             ending.detail))
+                .trimmed();
+        }
         return (plan.http == HttpVersion::Http2
                     ? QObject::tr(
                           "%1 did not respond in HTTP/2. Try HTTP/1.1, and check http:// against https://.")
@@ -62,9 +69,11 @@ QString place_of(const Vu& vu, const CompiledPlan& compiled) {
 QString why_failed(const Vu& vu, const CompiledPlan& compiled, const Plan& plan) {
     const ExchangeResult& ending = vu.ending;
     const CheckOutcome& outcome = vu.outcome;
-    if (ending.failure) {
-        return explain(ending, place_of(vu, compiled), compiled.timeouts[compiled.steps[vu.step].timeout],
-                       plan);
+    const CompiledStep& step = compiled.steps[vu.step];
+    if (ending.failure && !step.socket_message &&
+        (ending.failure != Cause::Timeout || outcome.reason.isEmpty())) {
+        return explain(ending, place_of(vu, compiled), compiled.timeouts[step.timeout],
+                       compiled.endpoints[step.endpoint], plan);
     }
     if (!outcome.reason.isEmpty()) {
         return shareable(outcome.reason, compiled.secrets);

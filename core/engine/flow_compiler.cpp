@@ -7,6 +7,7 @@
 #include "core/plan/plan_load.h"
 #include "core/plan/plan_texts.h"
 #include "core/plan/script_syntax.h"
+#include "core/plan/tree_edits.h"
 #include "core/script/script_engine.h"
 
 #include <numeric>
@@ -165,11 +166,19 @@ private:
     void add_node(const Node& node, std::span<const Node* const> checks = {}) {
         within(node, [&] {
             const Steps before = last_steps_;
-            const std::size_t skip = node.once ? add(op::JumpIfReturning()) : 0;
+            const bool is_on_opening = node.once && socket() != nullptr && socket()->keeps_open;
+            const std::size_t skip = is_on_opening ? add(op::JumpIfReused())
+                                     : node.once   ? add(op::JumpIfReturning())
+                                                   : 0;
             checks_ = checks;
             std::visit([&](const auto& content) { add_step(content); }, node.content);
-            if (node.once) {
+            if (is_on_opening) {
+                ends_here(skip);
+                keep_with_socket(names_given_within(node));
+            } else if (node.once) {
                 flow_.past_once = at<op::JumpIfReturning>(skip).to = here();
+            }
+            if (node.once) {
                 last_steps_.insert(before.begin(), before.end());
             }
         });
@@ -190,7 +199,7 @@ private:
         for (auto child = children.begin(); child != children.end() && !fault_;) {
             const Node& node = **child++;
             const auto next = std::ranges::find_if_not(child, children.end(), [&](const Node* each) {
-                return node.is_request() && each->once == node.once &&
+                return node.is_request() && !holds_steps(node) && each->once == node.once &&
                        (each->as<Script>() != nullptr || each->as<SetValues>() != nullptr);
             });
             add_node(node, {child, next});
@@ -198,8 +207,51 @@ private:
         }
     }
 
-    void add_step(const Request& written) {
-        const Request request = all_.layout.with_shared_headers(written, root_, scope_);
+    void add_step(const Request& request) {
+        if (request.protocol == Protocol::WebSocket) {
+            add_socket(request);
+        } else if (request.protocol == Protocol::Message) {
+            socket()->keeps_inbox = socket()->keeps_inbox || !request.message.sends;
+            add_request(request);
+        } else {
+            add_request(all_.layout.with_shared_headers(request, root_, scope_));
+        }
+        if (request.think != Think() && &root_ != &plan_.setup) {
+            add(op::Pause{request.think});
+        }
+    }
+
+    /// The one around the step at hand, or null.
+    CompiledSocket* socket() { return socket_step_ ? &*compiled_.steps[*socket_step_].socket : nullptr; }
+
+    void keep_with_socket(const QStringList& names) {
+        for (const QString& name : names) {
+            socket()->kept_values.push_back(scope_.varying.at(name));
+        }
+    }
+
+    void add_socket(Request request) {
+        const std::size_t step = next_step_;
+        const std::optional<std::size_t> block = block_of(*node_);
+        request.socket.keeps_open = block.has_value();
+        const std::size_t take = block ? add(op::TakeSocket{step, *block}, true) : 0;
+        add_request(all_.layout.with_shared_headers(request, root_, scope_));
+        if (fault_) {
+            return;
+        }
+        const std::size_t test = add(op::JumpUnlessOpen{step});
+        const auto outer = std::exchange(socket_step_, step);
+        if (block) {
+            ends_here(take);
+            keep_with_socket(names_given_by(*node_));
+        }
+        add_children(*node_);
+        add(op::CloseSocket(), true);
+        ends_here(test);
+        socket_step_ = outer;
+    }
+
+    void add_request(const Request& request) {
         for (const Placeholder& placeholder : placeholders_in(request)) {
             if (scope_.varying.contains(placeholder.name)) {
                 use(scope_.varying.at(placeholder.name));
@@ -210,7 +262,11 @@ private:
             refuse(step.error(), step.error().field.isEmpty() ? "url" : step.error().field);
             return;
         }
-        previous_url_ = step->request.url();
+        if (step->socket_message) {
+            step->endpoint = compiled_.steps[*socket_step_].endpoint;
+        } else {
+            previous_url_ = step->request.url();
+        }
         compiled_.steps[next_step_] = std::move(*step);
         last_steps_ = {next_step_};
         take_rows_for_step();
@@ -223,9 +279,6 @@ private:
         }
         add(op::Record{send});
         ends_here(send);
-        if (request.think != Think() && &root_ != &plan_.setup) {
-            add(op::Pause{request.think});
-        }
     }
 
     void add_scripts(bool are_checks) {
@@ -433,6 +486,7 @@ private:
     std::span<const Node* const> checks_;
     std::set<std::size_t> rows_for_step_;
     QUrl previous_url_;
+    std::optional<std::size_t> socket_step_;
     /// The requests of which one may be the last that was sent.
     Steps last_steps_;
 

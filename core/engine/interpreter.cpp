@@ -131,12 +131,32 @@ void Interpreter::close_block(Vu& vu) {
     vu.blocks.pop_back();
 }
 
+bool Interpreter::wants_example(std::size_t step, Cause cause) {
+    const auto bit = static_cast<std::size_t>(cause);
+    if (observer != nullptr || cause == Cause::Stopped || known_failures_[step].test(bit)) {
+        return false;
+    }
+    known_failures_[step].set(bit, ++example_counts_[{step, cause}] == Example::max_of_a_kind);
+    return true;
+}
+
 void Interpreter::keep_example(const Vu& vu, const CheckOutcome& outcome) {
-    const auto cause = static_cast<std::size_t>(*outcome.failure);
-    if (observer == nullptr && outcome.failure != Cause::Stopped && !known_failures_[vu.step].test(cause)) {
-        known_failures_[vu.step].set(cause, ++example_counts_[{vu.step, *outcome.failure}] ==
-                                                Example::max_of_a_kind);
+    if (wants_example(vu.step, *outcome.failure)) {
         recorder_.add_example(example_of(vu, compiled_, outcome));
+    }
+}
+
+void Interpreter::report_loss(Vu* strand, std::size_t step, Nanos now, const CheckOutcome& loss) {
+    if (wants_example(step, *loss.failure)) {
+        const QString reason = strand != nullptr ? example_of(*strand, compiled_, loss).reason : loss.reason;
+        recorder_.add_example({step, *loss.failure, to_seconds(now), reason});
+    }
+    if (strand != nullptr) {
+        if (observer != nullptr) {
+            observer->passed(*strand, compiled_.steps[step].node, loss);
+        }
+        // It may be in the middle of a request, so it stops only when it next needs the socket.
+        fail(*strand, *loss.failure, true);
     }
 }
 

@@ -35,6 +35,8 @@ public:
     void dismiss(Vu& vu, bool ends_run, const QString& why);
     void close_block(Vu& vu);
     void keep_example(const Vu& vu, const CheckOutcome& outcome);
+    /// For a WebSocket that ended while none of its steps was under way. `strand` holds it, or is null.
+    void report_loss(Vu* strand, std::size_t step, Nanos now, const CheckOutcome& loss);
     const std::bitset<1000>* known_failures(std::size_t step) const { return &known_failures_[step]; }
 
     VuObserver* observer = nullptr;
@@ -52,6 +54,8 @@ private:
     std::optional<Value> value_of(Vu& vu, std::size_t script, const QString& wanted,
                                   bool (*is_wanted)(const Value&));
     void count(const Vu& vu, std::optional<std::size_t> block, Nanos length = {});
+    /// Counts the example that it asks for.
+    bool wants_example(std::size_t step, Cause cause);
     void tell(const Vu& vu, const std::function<QString()>& detail);
 
     void run(Vu& vu, const operation::Pause& pause);

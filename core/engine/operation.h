@@ -22,6 +22,21 @@ struct Record {
     std::size_t send = 0;
 };
 
+/// A WebSocket is perhaps a `TakeSocket`, the request that opens it, a `JumpUnlessOpen`, its steps and a
+/// `CloseSocket`. With a socket that was kept open, the VU goes on at `Operation::after`.
+struct TakeSocket {
+    std::size_t step = 0;
+    /// Counts the visits, and the next block those that open a socket.
+    std::size_t block = 0;
+};
+struct JumpUnlessOpen {
+    std::size_t step = 0;
+};
+/// Jumps past a `once` step within a socket that is kept open. It and the one before go to
+/// `Operation::after`.
+struct JumpIfReused {};
+struct CloseSocket {};
+
 struct Pause {
     Think length;
     std::optional<std::size_t> script;
@@ -115,8 +130,9 @@ struct End {};
 } // namespace operation
 
 struct Operation {
-    std::variant<operation::Send, operation::Fetch, operation::Record, operation::Pause, operation::Pace,
-                 operation::Run, operation::NextRow, operation::Stop, operation::Jump,
+    std::variant<operation::Send, operation::Fetch, operation::Record, operation::TakeSocket,
+                 operation::JumpUnlessOpen, operation::JumpIfReused, operation::CloseSocket, operation::Pause,
+                 operation::Pace, operation::Run, operation::NextRow, operation::Stop, operation::Jump,
                  operation::JumpIfReturning, operation::JumpUnless, operation::JumpByChance, operation::Enter,
                  operation::BeginLoop, operation::Round, operation::BeginBlock, operation::EndBlock,
                  operation::Fork, operation::End>

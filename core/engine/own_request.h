@@ -35,6 +35,9 @@ public:
             ++count_;
             request->message.body.clear();
             request->parts.body.clear();
+            if (request->parts.encoded) {
+                request->parts.encoded->clear();
+            }
             by_step_[request->step].push_back(std::move(request));
         }
         request.reset();

@@ -42,33 +42,14 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
                                                  const QUrl& previous, const Scope& scope, BodyStore& store) {
     RequestTemplate compiled;
     compiled.charset_ = scope.charset;
-    compiled.fixed_ = {.method = request.method, .keep_alive = plan.keep_alive};
+    compiled.fixed_ = {.method = request.method,
+                       .keep_alive = plan.keep_alive || request.protocol == Protocol::WebSocket};
+    compiled.protocol_ = request.protocol;
     compiled.grows_ = growing_body(plan) != nullptr && takes_body(request) &&
                       std::holds_alternative<TextBody>(request.body);
-    const auto url =
-        TextTemplate::compile(request.url, Syntax::Url, scope)
-            .and_then([&](const TextTemplate& text) -> Result<> {
-                compiled.url_ = text;
-                if (text.ends_in_reference() && text.start().trimmed().isEmpty()) {
-                    compiled.fixed_.url = previous.resolved(QUrl("/"));
-                    return !previous.isEmpty()
-                               ? Result<>()
-                               : bad_input(
-                                     QObject::tr("No request comes before this one, so its URL must start "
-                                                 "with its server, as in http://localhost:8080${raw:path}."));
-                }
-                // An error quotes the URL as written, since the filled-in URL could reveal an environment
-                // value.
-                return parse_url(text.start())
-                    .map([&](const QUrl& parsed) { compiled.fixed_.url = parsed; })
-                    .map_error([&](Error error) {
-                        error.message.replace(
-                            QRegularExpression(R"(^".*" (?=[^"]*$))"),
-                            '"' + shareable(request.url).simplified().left(100).remove('\\') + "\" ");
-                        return error;
-                    });
-            });
-    return at_field(url, "url")
+    return at_field(request.protocol == Protocol::Message ? Result<>()
+                                                          : compiled.compile_url(request, previous, scope),
+                    "url")
         .and_then([&] { return compiled.compile_headers(request, scope); })
         .and_then([&] {
             return at_field(
@@ -79,6 +60,30 @@ Result<RequestTemplate> RequestTemplate::compile(const Request& request, const P
         .map([&] {
             compiled.split_target();
             return compiled;
+        });
+}
+
+Result<> RequestTemplate::compile_url(const Request& request, const QUrl& previous, const Scope& scope) {
+    return TextTemplate::compile(request.url, Syntax::Url, scope)
+        .and_then([&](const TextTemplate& text) -> Result<> {
+            url_ = text;
+            if (text.ends_in_reference() && text.start().trimmed().isEmpty()) {
+                fixed_.url = previous.resolved(QUrl("/"));
+                return !previous.isEmpty() ? Result<>()
+                                           : bad_input(QObject::tr(
+                                                 "No request comes before this one, so its URL must start "
+                                                 "with its server, as in http://localhost:8080${raw:path}."));
+            }
+            // An error quotes the URL as written, since the filled-in URL could reveal an environment
+            // value.
+            return parse_url(as_http(text.start(), protocol_))
+                .map([&](const QUrl& parsed) { fixed_.url = parsed; })
+                .map_error([&](Error error) {
+                    error.message.replace(QRegularExpression(R"(^".*" (?=[^"]*$))"),
+                                          '"' + shareable(request.url).simplified().left(100).remove('\\') +
+                                              "\" ");
+                    return error;
+                });
         });
 }
 
@@ -196,13 +201,28 @@ bool RequestTemplate::is_fixed() const {
            std::ranges::all_of(body_, [](const Piece& piece) { return piece.text.is_fixed(); });
 }
 
+MessageParts RequestTemplate::known_parts() const {
+    MessageParts parts{.method = fixed_.method, .url = fixed_.url};
+    for (std::size_t i = 0; i < headers_.size(); ++i) {
+        if (headers_[i].is_fixed()) {
+            parts.headers.push_back(fixed_.headers[i]);
+        }
+    }
+    if (basic_ && basic_->is_fixed()) {
+        parts.headers.push_back({"Authorization", "Basic " + basic_->start().toUtf8().toBase64()});
+    }
+    return parts;
+}
+
 Result<QUrl> RequestTemplate::url_of(const QString& text, const QUrl& last_url) const {
     const QUrl own = url();
-    const bool has_scheme = url_.start().trimmed().startsWith(own.scheme() + "://", Qt::CaseInsensitive);
-    const QUrl filled = url_.ends_in_reference()
-                            ? (same_origin(last_url, own) ? last_url : own)
-                                  .resolved(url_from(text.mid(url_.start().size()).trimmed()))
-                            : url_from(has_scheme ? text.trimmed() : "http://" + text.trimmed());
+    const bool has_scheme =
+        as_http(url_.start(), protocol_).trimmed().startsWith(own.scheme() + "://", Qt::CaseInsensitive);
+    const QUrl filled =
+        url_.ends_in_reference()
+            ? (same_origin(last_url, own) ? last_url : own)
+                  .resolved(url_from(as_http(text.mid(url_.start().size()), protocol_).trimmed()))
+            : url_from(has_scheme ? as_http(text, protocol_).trimmed() : "http://" + text.trimmed());
     if (!filled.isValid() || !same_origin(filled, own)) {
         return bad_input(QObject::tr("A raw value gives a URL that is not valid, or is on another server."));
     }
@@ -273,6 +293,13 @@ Result<> RequestTemplate::refill(MessageParts& parts, const TemplateContext& con
     }
     if (grows_) {
         parts.body.make_growing();
+    }
+    if (filled && encoder_) {
+        QByteArray joined;
+        bytes.clear();
+        filled = encoder_(parts.body.whole(joined), bytes);
+        (parts.encoded ? *parts.encoded : parts.encoded.emplace()).clear();
+        parts.encoded->append_copy(bytes);
     }
     return filled;
 }

@@ -15,7 +15,14 @@ public:
     static Result<RequestTemplate> compile(const Request& request, const Plan& plan, const QUrl& previous,
                                            const Scope& scope, BodyStore& store);
 
+    /// Adds the bytes that a filled-in body is sent as.
+    using Encoder = std::function<Result<>(std::string_view body, std::string& bytes)>;
+    void encode_with(Encoder encoder) { encoder_ = std::move(encoder); }
+
     bool is_fixed() const;
+    bool has_fixed_url() const { return url_.is_fixed(); }
+    /// With only those headers that are the same for all VUs, and no body.
+    MessageParts known_parts() const;
     /// The URL with dummy values for its placeholders, so only its origin is reliable.
     QUrl url() const { return fixed_.url.whole(); }
     /// All of the request but its body, if it `is_fixed`.
@@ -37,6 +44,7 @@ private:
     Result<QUrl> url_of(const QString& text, const QUrl& last_url) const;
     void split_target();
     Result<> fill_url(RequestUrl& url, const TemplateContext& context, const QUrl& last_url) const;
+    Result<> compile_url(const Request& request, const QUrl& previous, const Scope& scope);
     Result<> compile_headers(const Request& request, const Scope& scope);
     Result<> compile_body(const TextBody& body, const Scope& scope, BodyStore& store);
     Result<> compile_body(const FormBody& form, const Scope& scope, BodyStore& store);
@@ -58,6 +66,8 @@ private:
     std::vector<Piece> body_;
     QByteArray charset_;
     bool grows_ = false;
+    Protocol protocol_ = Protocol::Http;
+    Encoder encoder_;
 };
 
 } // namespace kneepoint

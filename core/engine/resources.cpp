@@ -49,9 +49,12 @@ int threads_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
 } // namespace
 
 Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
+    const bool holds_connections =
+        plan.connection_per_vu ||
+        std::ranges::any_of(compiled.steps, [](const CompiledStep& step) { return step.socket.has_value(); });
     // Allow enough connections for every VU to wait out its timeout, so that a hung server shows as timeouts.
     const double longest_s =
-        to_seconds(std::ranges::max(compiled.timeouts)) + (plan.connection_per_vu ? mean_think_s(plan) : 0);
+        to_seconds(std::ranges::max(compiled.timeouts)) + (holds_connections ? mean_think_s(plan) : 0);
     const double waiting = 1.1 * steps_per_vu(plan) * longest_s * vus_per_s(plan, longest_s) / machines;
     const int wanted = plan.max_connections
                            ? std::max(1, *plan.max_connections / machines)

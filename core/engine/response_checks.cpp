@@ -87,7 +87,8 @@ Result<ResponseChecks> ResponseChecks::compile(const Request& request, bool cont
     checks.statuses_ = expect.status;
     checks.max_ms_ = expect.max_ms;
     checks.extracts_from_errors_ = continues && !request.extract.empty();
-    checks.needs_ = expect.status.empty() ? Response::Keep::Nothing : Response::Keep::Headers;
+    checks.needs_ = expect.status.empty() || request.protocol == Protocol::Grpc ? Response::Keep::Nothing
+                                                                                : Response::Keep::Headers;
     for (const Extractor& extractor : request.extract) {
         CompiledExtractor compiled{extractor, Selector(extractor), scope.varying.at(extractor.name)};
         if (const qsizetype part = exchange_parts.indexOf(extractor.source); part >= 0) {
@@ -285,6 +286,15 @@ CheckOutcome ResponseChecks::apply(const Received& received, Session& session, R
                              .arg(format_latency(received.latency_ms), format_latency(*max_ms_)));
     }
     return outcome.failure ? outcome : other;
+}
+
+CheckOutcome ResponseChecks::check(const Response& response, const TemplateContext& context) const {
+    Content content(response.body, {});
+    CheckOutcome outcome;
+    for (auto each = checks_.begin(); each != checks_.end() && !outcome.failure; ++each) {
+        outcome = run(*each, content, response, context);
+    }
+    return outcome;
 }
 
 NamedTexts ResponseChecks::extracted(const Session& session) const {

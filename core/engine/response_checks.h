@@ -30,6 +30,8 @@ public:
     /// fails.
     CheckOutcome apply(const Received& received, Session& session, Random& choices,
                        const TemplateContext& context) const;
+    /// Only the checks on the body, for a response that is kept whole and is not compressed.
+    CheckOutcome check(const Response& response, const TemplateContext& context) const;
     NamedTexts extracted(const Session& session) const;
 
 private:

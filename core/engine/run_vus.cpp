@@ -36,7 +36,8 @@ private:
             ++under_way_;
             driver_.start(next);
         }
-        return has_failed_ || stop_ || is_done() ? std::nullopt : std::optional(Nanos::max());
+        const bool is_over = stop_ || ((has_failed_ || is_done()) && (under_way_ > 0 || driver_.wind_down()));
+        return is_over ? std::nullopt : std::optional(Nanos::max());
     }
 
     std::span<const VuStart> waiting_;

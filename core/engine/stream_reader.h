@@ -1,31 +1,16 @@
 #pragma once
 
-#include "core/engine/check_outcome.h"
-#include "core/engine/compiled_stream.h"
-#include "core/engine/run_clock.h"
-#include "core/metrics/recorder.h"
-#include "core/protocols/http/response.h"
+#include "core/engine/stream_reading.h"
 
 namespace kneepoint {
 
-struct Exchange;
-
-/// Stands before a `Response`. Where the response is a stream of events, it times and judges them.
+/// Stands before a `Response`. Where the response is a stream, it passes it through a `StreamReading`.
 class StreamReader final : public Stream {
 public:
-    /// What all of one thread's readers share.
-    struct Context {
-        const RunClock& clock;
-        Recorder& recorder;
-        /// The stream has passed a limit on silence. The reader lives on.
-        std::function<void(Exchange&, const QString& reason)> time_out;
-    };
-
-    StreamReader();
-    ~StreamReader();
+    StreamReader() = default;
     Q_DISABLE_COPY_MOVE(StreamReader)
 
-    void attach(const Context& context, Exchange& exchange, Response& response);
+    void attach(const StreamContext& context, Exchange& exchange, Response& response);
     /// Before each request. With no `stream`, a response that says that it is one is still read as one, and
     /// its body is left as it is.
     void expect(const CompiledStream* stream, std::size_t step, Nanos began);
@@ -43,17 +28,9 @@ public:
     void record(std::optional<Cause> failure, Nanos ended);
 
 private:
-    class Reading;
-
-    const Context* context_ = nullptr;
-    Exchange* exchange_ = nullptr;
-    Response* response_ = nullptr;
-    std::size_t step_ = 0;
-    Nanos began_{};
-    bool is_success_ = false;
-    bool is_packed_ = false;
+    StreamPlace place_;
     /// Null for any other response.
-    std::unique_ptr<Reading> reading_;
+    std::unique_ptr<StreamReading> reading_;
 };
 
 } // namespace kneepoint

@@ -78,9 +78,13 @@ QString text_of(const Response& response) {
 }
 
 QString text_of(const MessageParts& request, const QStringList& secrets) {
-    QString text = request.method + ' ' + request.url.whole().toString(QUrl::FullyEncoded) + '\n';
-    for (const Header& header : request.headers) {
-        text += header.name + ": " + header.value + '\n';
+    // A WebSocket's message has no method, and is only its body.
+    QString text;
+    if (!request.method.isEmpty()) {
+        text = request.method + ' ' + request.url.whole().toString(QUrl::FullyEncoded) + '\n';
+        for (const Header& header : request.headers) {
+            text += header.name + ": " + header.value + '\n';
+        }
     }
     if (request.body.size_for() == 0) {
         return masked(text, secrets);
@@ -89,7 +93,8 @@ QString text_of(const MessageParts& request, const QStringList& secrets) {
     const QByteArray body = request.body.start(16384);
     const QString shown = masked(text_of_body(body, request.body.size_for()), secrets);
     constexpr qsizetype longest = 4096;
-    return masked(text, secrets) + '\n' + (shown.size() > longest ? shown.left(longest) + "…" : shown) + '\n';
+    return masked(text, secrets) + (text.isEmpty() ? "" : "\n") +
+           (shown.size() > longest ? shown.left(longest) + "…" : shown) + '\n';
 }
 
 Example example_of(const Vu& vu, const CompiledPlan& compiled, const CheckOutcome& outcome) {

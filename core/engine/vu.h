@@ -15,6 +15,8 @@
 
 namespace kneepoint {
 
+struct OpenSocket;
+
 struct VuStart {
     /// An id that the driver's owner chooses, and gets back in `VuEnd`.
     std::int64_t user = 0;
@@ -154,6 +156,8 @@ struct Vu : RequestState, StrandState, WholeState, VuStart {
     /// The one that this strand is fetching.
     QUrl resource;
     Connection::IdleList own_connections;
+    /// The WebSockets whose steps this strand is within, the innermost last. Its parent's come before them.
+    std::vector<OpenSocket*> sockets;
 
     /// `VuDriver::resume` is at work on it, and is to go on with it.
     bool is_running = false;

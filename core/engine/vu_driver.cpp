@@ -86,6 +86,9 @@ void VuDriver::resume(Vu& vu) {
         while (!vu.blocks.empty()) {
             interpreter_.close_block(vu);
         }
+        while (!vu.sockets.empty()) {
+            let_go_of_socket(vu);
+        }
         vu.parent != nullptr ? end_strand(vu) : end_vu(vu);
     }
 }
@@ -124,21 +127,31 @@ bool VuDriver::advance(Vu& vu) {
 }
 
 bool VuDriver::carry_out(Vu& vu, const Operation& operation) {
-    return std::visit(Overloaded{[&](const operation::Send& send) {
-                                     return begin_step(vu, send.step, operation.continues);
-                                 },
-                                 [&](const operation::Fetch&) { return fetch_resources(vu); },
-                                 [&](const operation::Record& step) {
-                                     record(vu, step.send);
-                                     return false;
-                                 },
-                                 [&](const operation::Fork& strands) {
-                                     vu.next = operation.after;
-                                     fork(vu, strands.places, false);
-                                     return !strands.places.empty();
-                                 },
-                                 [](const auto&) { return false; }},
-                      operation.what);
+    const auto jump_if = [&](bool holds) {
+        vu.next = holds ? operation.after : vu.next;
+        return false;
+    };
+    return std::visit(
+        Overloaded{
+            [&](const operation::Send& send) { return begin_step(vu, send.step, operation.continues); },
+            [&](const operation::Fetch&) { return fetch_resources(vu); },
+            [&](const operation::Record& step) {
+                record(vu, step.send);
+                return false;
+            },
+            [&](const operation::TakeSocket& take) { return jump_if(take_kept_socket(vu, take)); },
+            [&](const operation::JumpUnlessOpen& test) {
+                return jump_if(vu.sockets.empty() || vu.sockets.back()->step != test.step);
+            },
+            [&](const operation::JumpIfReused&) { return jump_if(is_in_reused_socket(vu)); },
+            [&](const operation::CloseSocket&) { return close_socket(vu, operation.continues); },
+            [&](const operation::Fork& strands) {
+                vu.next = operation.after;
+                fork(vu, strands.places, false);
+                return !strands.places.empty();
+            },
+            [](const auto&) { return false; }},
+        operation.what);
 }
 
 void VuDriver::sleep(Vu& vu) {
@@ -268,6 +281,14 @@ void VuDriver::stop_all(Nanos now) {
         Interpreter::fail(vu, Cause::Stopped, false);
         resume(vu);
     }
+    stop_closing_sockets();
+}
+
+bool VuDriver::wind_down() {
+    if (is_idle()) {
+        shut_kept_sockets(INT64_MIN, INT64_MAX);
+    }
+    return is_idle() && sockets_.empty();
 }
 
 } // namespace kneepoint

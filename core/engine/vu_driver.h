@@ -2,6 +2,7 @@
 
 #include "core/engine/catch_up.h"
 #include "core/engine/interpreter.h"
+#include "core/engine/open_socket.h"
 #include "core/net/connection_pool.h"
 
 #include <queue>
@@ -12,7 +13,8 @@ namespace kneepoint {
 constexpr Nanos longest_between_turns = std::chrono::milliseconds(25);
 
 /// Takes one thread's VUs through their steps, and records their outcomes. `vu_loop.cpp` is the thread's
-/// loop, `vu_driver.cpp` starts, forks and ends VUs, and `vu_requests.cpp` sends their requests.
+/// loop, `vu_driver.cpp` starts, forks and ends VUs, `vu_requests.cpp` sends their requests, and
+/// `vu_sockets.cpp` holds their WebSockets.
 class VuDriver final : Connection::Listener {
 public:
     /// These callbacks must not destroy the driver.
@@ -35,7 +37,10 @@ public:
     /// VUs that are under way at this time get the plan's grace to end.
     void set_load_end(Nanos time) { interpreter_.load_end = time; }
     void start(const VuStart& start);
-    void user_left(std::int64_t user, std::size_t flow) { sessions_.user_left(user, flow); }
+    void user_left(std::int64_t user, std::size_t flow) {
+        sessions_.user_left(user, flow);
+        shut_kept_sockets(user, user);
+    }
     /// Waits until `from`. Then reads responses, times steps out, ends pauses and gives the owner turns,
     /// until the owner has had enough.
     void run(Nanos from);
@@ -50,9 +55,13 @@ public:
     void stop_all(Nanos now);
 
     bool is_idle() const { return under_way_ == 0; }
+    /// For an owner that starts no more VUs: whether all have ended, and their WebSockets are closed.
+    bool wind_down();
     ConnectionPool& pool() { return pool_; }
 
 private:
+    friend OpenSocket;
+
     void poll(Nanos now);
     /// Extends every step's deadline by the time that the thread was stalled.
     void allow_for_stall(Nanos from, Nanos to);
@@ -97,6 +106,31 @@ private:
     bool fetch_next(Vu& vu);
     bool takes_resource(const Vu& vu, const QUrl& url) const;
 
+    /// Takes the connection whose handshake the strand has just completed.
+    void adopt_socket(Vu& vu);
+    bool take_kept_socket(Vu& vu, const operation::TakeSocket& take);
+    static bool is_in_reused_socket(const Vu& vu);
+    /// Closes or keeps the strand's innermost socket. Returns whether the strand now waits.
+    bool close_socket(Vu& vu, bool continues);
+    /// Leaves it to close by itself.
+    void let_go_of_socket(Vu& vu);
+    /// Begins to close it or, if it has ended, forgets it.
+    void shut(OpenSocket& socket);
+    void shut_kept_sockets(std::int64_t first_user, std::int64_t last_user);
+    void stop_closing_sockets();
+    void exchange_message(Vu& vu);
+    void send_message(OpenSocket& socket, std::size_t step, std::string_view message, bool is_binary);
+    void end_sends(OpenSocket& socket);
+    /// `Cause::Check` for a message that is not the awaited one, and another failure if that cannot be told.
+    CheckOutcome match_of(std::size_t step, std::string_view message, const TemplateContext& context);
+    CheckOutcome match_of(Vu& vu, std::string_view message);
+    void message_came(OpenSocket& socket, std::string_view message);
+    void end_message(OpenSocket& socket, Vu& vu, const CheckOutcome& match, std::string_view message,
+                     Nanos now);
+    /// Adds to `outcome` what came instead.
+    void stop_awaiting(Vu& vu, CheckOutcome& outcome);
+    void socket_ended(OpenSocket& socket, const CheckOutcome& loss);
+
     void connected(Nanos handshake) override { recorder_.connected(clock_.now(), handshake); }
     void secured(Nanos handshake) override { recorder_.secured(clock_.now(), handshake); }
     void set_room(Connection& connection, bool has_room) override {
@@ -109,10 +143,9 @@ private:
     const RunClock clock_;
     Recorder& recorder_;
     Owner& owner_;
-    const StreamReader::Context stream_context_{
-        clock_, recorder_, [this](Exchange& exchange, const QString& reason) {
-            abandon(static_cast<Vu&>(exchange), {Cause::Timeout, reason});
-        }};
+    const StreamContext stream_context_{clock_, recorder_, [this](Exchange& exchange, const QString& reason) {
+                                            abandon(static_cast<Vu&>(exchange), {Cause::Timeout, reason});
+                                        }};
     /// Strands that await a response: for each timeout, a list that is sorted by deadline.
     std::vector<std::list<Vu>> active_;
     /// All other strands that are under way.
@@ -137,6 +170,13 @@ private:
     /// By step, whether its checks were quick last time.
     std::vector<bool> has_quick_checks_;
     SpareRequests spare_requests_;
+    std::list<OpenSocket> sockets_;
+    /// To be destroyed outside their own calls.
+    std::list<OpenSocket> ended_sockets_;
+    /// Those that no VU holds, by `OpenSocket::kept_for` and step.
+    std::map<std::pair<std::int64_t, std::size_t>, std::vector<OpenSocket*>> kept_sockets_;
+    /// The message that an await is looking at.
+    Response candidate_;
 };
 
 } // namespace kneepoint

@@ -15,6 +15,7 @@ void VuDriver::run(Nanos from) {
         const std::optional<Nanos> next_turn = owner_.take_turn(now);
         is_in_turn_ = false;
         pool_.sweep();
+        ended_sockets_.clear();
         if (!next_turn) {
             return;
         }

@@ -1,3 +1,4 @@
+#include "core/base/http_status.h"
 #include "core/engine/redirect.h"
 #include "core/engine/vu_driver.h"
 #include "core/markup/embedded_resources.h"
@@ -21,14 +22,19 @@ const MessageParts& parts_sent(const Vu& vu, const CompiledStep& step) {
     return vu.own() != nullptr ? vu.own()->parts : step.request.fixed_parts();
 }
 
+/// Whether the response's `StreamReading` judges its gRPC status.
+bool is_grpc_call(const CompiledStep& step, int status) {
+    return step.stream && step.stream->grpc && status / 100 == 2;
+}
+
 } // namespace
 
 bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     const CompiledStep& step = compiled_.steps[index];
     Session& session = vu.whole->session;
     sessions_.renew(session);
-    const bool is_prebuilt = step.message && session.cookies.is_empty() && !step.checks.reads_exchange() &&
-                             interpreter_.observer == nullptr;
+    const bool is_prebuilt = step.message && (session.cookies.is_empty() || step.socket_message) &&
+                             !step.checks.reads_exchange() && interpreter_.observer == nullptr;
     // A retry sends what the first try did.
     if (vu.retries == 0 || !vu.filled) {
         std::unique_ptr<OwnRequest> request = is_prebuilt ? nullptr : spare_requests_.take(index);
@@ -59,10 +65,12 @@ bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
         recorder_.begin_step(vu.step, vu.ready);
     }
     await_response(vu);
-    if (vu.filled) {
+    vu.message = vu.filled ? nullptr : &*step.message;
+    if (step.socket_message) {
+        exchange_message(vu);
+    } else if (vu.filled) {
         send_own(vu);
     } else {
-        vu.message = &*step.message;
         send(vu, false);
     }
     return true;
@@ -138,6 +146,9 @@ void VuDriver::exchange_ended(Exchange& exchange, const ExchangeResult& ending) 
     const Nanos now = clock_.now();
     has_had_response_ = has_had_response_ || ending.status > 0;
     recorder_.note_traffic(vu.step, now, ending.status, std::exchange(vu.bytes, {}));
+    if (ending.status == http_switching_protocols && compiled_.steps[vu.step].socket) {
+        adopt_socket(vu);
+    }
     if (ending.drop) {
         give_up(vu, *ending.drop);
     } else if (ending.status > 0) {
@@ -213,7 +224,8 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
         clock_.reactor().flush();
     }
     // gRPC reports its errors in a response whose HTTP status is 200.
-    CheckOutcome outcome = ending.grpc_status != 0 && ending.status < 400
+    CheckOutcome outcome = ending.grpc_status != 0 && ending.status < 400 &&
+                                   !is_grpc_call(compiled_.steps[vu.step], ending.status)
                                ? CheckOutcome{grpc_cause(ending.grpc_status)}
                                : vu.events.conclusion();
     if (!outcome.failure) {
@@ -293,7 +305,7 @@ void VuDriver::give_up(Vu& vu, Drop reason) {
 }
 
 void VuDriver::abandon(Vu& vu, CheckOutcome outcome) {
-    vu.connection->cancel(vu);
+    compiled_.steps[vu.step].socket_message ? stop_awaiting(vu, outcome) : vu.connection->cancel(vu);
     const Nanos now = clock_.now();
     recorder_.note_traffic(vu.step, now, 0, std::exchange(vu.bytes, {}));
     const ExchangeResult ending{.failure = outcome.failure};

@@ -66,7 +66,8 @@ private:
         }
 
         const Nanos next_start = next_due() <= load_end_ ? next_due() : Nanos::max();
-        if (next_start == Nanos::max() && driver_.is_idle() && (is_over_ || users_leave())) {
+        if (next_start == Nanos::max() && driver_.is_idle() && (is_over_ || users_leave()) &&
+            driver_.wind_down()) {
             load_end_ = std::min(load_end_, now);
             report(next_start, true);
             return std::nullopt;

@@ -1,8 +1,8 @@
 #include "core/engine/body_store.h"
 #include "core/engine/request_template.h"
 #include "core/monitor/metric_pages.h"
-#include "core/monitor/page_fetcher.h"
 #include "core/monitor/probe.h"
+#include "core/net/page_fetcher.h"
 #include "core/plan/scope.h"
 #include "core/protocols/http/body_decoding.h"
 
@@ -11,6 +11,15 @@
 
 namespace kneepoint {
 namespace {
+
+QString advice_on(int status) {
+    return QObject::tr("it responds with HTTP %1").arg(status) +
+           (status == 401 || status == 403 ? QObject::tr(". Give the monitor an Authorization header")
+            : status / 100 == 3            ? QObject::tr(". Give the address that it leads to")
+            : status == 400                ? QObject::tr(". Check its address and its query")
+            : status == 404                ? QObject::tr(". Check its path")
+                                           : QString());
+}
 
 using namespace std::chrono_literals;
 
@@ -47,7 +56,14 @@ public:
 
     Result<Clock::time_point> look(MetricLedger& ledger, Clock::time_point origin,
                                    const StopFlag& stop) override {
-        const auto page = connect(stop).and_then([&] { return fetcher_->fetch(next_request(), 10s, stop); });
+        const auto page = connect(stop)
+                              .and_then([&] { return fetcher_->fetch(next_request(), 10s, stop); })
+                              .and_then([](PageFetcher::Page got) -> Result<PageFetcher::Page> {
+                                  if (got.status / 100 != 2) {
+                                      return cannot_run(advice_on(got.status));
+                                  }
+                                  return got;
+                              });
         if (!page) {
             return failure_of(page);
         }

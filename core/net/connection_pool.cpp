@@ -1,5 +1,7 @@
 #include "core/net/connection_pool.h"
 
+#include "core/net/websocket_connection.h"
+
 namespace kneepoint {
 
 ConnectionPool::ConnectionPool(Reactor& reactor, const std::vector<Endpoint>& endpoints, std::int64_t cap,
@@ -122,9 +124,11 @@ Connection* ConnectionPool::open(AddressPool& pool, Connection::IdleList* own) {
     if (size() >= cap_ && !evict_idle()) {
         return nullptr;
     }
-    auto created =
-        (pool.route.endpoint->version == HttpVersion::Http2 ? make_http2_connection
-                                                            : make_http1_connection)(pool.route, listener_);
+    const Endpoint& endpoint = *pool.route.endpoint;
+    auto created = endpoint.protocol == Protocol::WebSocket
+                       ? std::make_unique<WebSocketConnection>(pool.route, listener_)
+                   : endpoint.version == HttpVersion::Http2 ? make_http2_connection(pool.route, listener_)
+                                                            : make_http1_connection(pool.route, listener_);
     Connection* connection = created.get();
     connection->idle_list = own != nullptr ? own : &pool.idle;
     open_.emplace(connection, std::move(created));

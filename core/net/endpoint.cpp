@@ -53,8 +53,8 @@ QString proxy_authorization(const QUrl& proxy) {
 
 } // namespace
 
-bool Endpoint::serves(const QUrl& url) const {
-    return host == url.host(QUrl::FullyEncoded) && port == port_of(url) &&
+bool Endpoint::serves(const QUrl& url, Protocol wanted) const {
+    return protocol == wanted && host == url.host(QUrl::FullyEncoded) && port == port_of(url) &&
            (tls != nullptr) == (url.scheme() == "https");
 }
 
@@ -99,13 +99,21 @@ std::optional<QString> EndpointMaker::forbidden_host(const QUrl& url) const {
     return hosts.isEmpty() ? std::nullopt : std::optional(hosts.first());
 }
 
-Endpoint EndpointMaker::make(const QUrl& url) const {
+HttpVersion EndpointMaker::version_for(Protocol protocol) const {
+    return protocol == Protocol::Http   ? pattern_.version
+           : protocol == Protocol::Grpc ? HttpVersion::Http2
+                                        : HttpVersion::Http1;
+}
+
+Endpoint EndpointMaker::make(const QUrl& url, Protocol protocol) const {
     Endpoint endpoint = pattern_;
+    endpoint.protocol = protocol;
+    endpoint.version = version_for(protocol);
     endpoint.host = url.host(QUrl::FullyEncoded);
     endpoint.port = port_of(url);
-    endpoint.tls = url.scheme() == "https" ? endpoint.tls : nullptr;
-    const bool is_forwarded =
-        !endpoint.proxy.isEmpty() && !endpoint.tls && endpoint.version == HttpVersion::Http1;
+    endpoint.tls = url.scheme() == "https" ? contexts_.at(endpoint.version) : nullptr;
+    const bool is_forwarded = !endpoint.proxy.isEmpty() && !endpoint.tls &&
+                              endpoint.version == HttpVersion::Http1 && protocol == Protocol::Http;
     endpoint.framing = {endpoint.version, is_forwarded,
                         is_forwarded ? proxy_authorization(endpoint.proxy).toStdString() : ""};
     QList<QHostAddress> given = given_addresses(endpoint.proxy.isEmpty() ? url : endpoint.proxy, resolve_);
@@ -123,14 +131,15 @@ Result<Endpoint> EndpointMaker::prepare(const QUrl& url, const Request& request,
                                                               : host == pattern_.proxy.host() ? shown_proxy_
                                                                                               : *host));
     }
-    if (url.scheme() == "https" && !pattern_.tls) {
-        const auto tls = make_tls_context(tls_, pattern_.version);
+    if (const HttpVersion version = version_for(request.protocol);
+        url.scheme() == "https" && !contexts_.contains(version)) {
+        const auto tls = make_tls_context(tls_, version);
         if (!tls) {
             return failure_of(tls);
         }
-        pattern_.tls = *tls;
+        contexts_[version] = *tls;
     }
-    Endpoint endpoint = make(url);
+    Endpoint endpoint = make(url, request.protocol);
     endpoint.shown_host = shown;
     if (!endpoint.addresses->current().first().isNull()) {
         return endpoint;
@@ -147,7 +156,7 @@ Result<EndpointMaker> EndpointMaker::for_other_origins() const {
     return make_tls_context({tls_.ca_file, tls_.insecure}, HttpVersion::Http1)
         .map([&](const TlsContext& tls) {
             EndpointMaker maker = *this;
-            maker.pattern_.tls = tls;
+            maker.contexts_ = {{HttpVersion::Http1, tls}};
             maker.pattern_.version = HttpVersion::Http1;
             return maker;
         });
@@ -160,7 +169,9 @@ QStringList remote_hosts(const Plan& plan, const QProcessEnvironment& environmen
     for (const Node* step : all_requests(plan)) {
         // Only the origin counts, and what follows it may use values that are not known here.
         urls << TextTemplate::compile(origin_of(step->request()), Syntax::Url, scope)
-                    .and_then([](const TextTemplate& text) { return parse_url(text.start()); })
+                    .and_then([&](const TextTemplate& text) {
+                        return parse_url(as_http(text.start(), step->request().protocol));
+                    })
                     .value_or(QUrl());
     }
     QStringList hosts;

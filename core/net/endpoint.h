@@ -26,8 +26,10 @@ struct Endpoint {
     /// it.
     QString shown_host;
     Framing framing;
+    /// Each protocol has connections of its own.
+    Protocol protocol = Protocol::Http;
 
-    bool serves(const QUrl& url) const;
+    bool serves(const QUrl& url, Protocol wanted = Protocol::Http) const;
     QString next_host() const { return proxy.isEmpty() ? host : proxy.host(QUrl::FullyEncoded); }
     quint16 next_port() const { return proxy.isEmpty() ? port : static_cast<quint16>(proxy.port(80)); }
     /// The CONNECT request for the proxy. Empty if no tunnel is needed.
@@ -48,10 +50,14 @@ public:
     /// A maker for origins that the plan does not name. They get HTTP/1.1, and no client certificate.
     Result<EndpointMaker> for_other_origins() const;
     /// Like `prepare`, but never blocks. Only for a maker from `for_other_origins`.
-    Endpoint make(const QUrl& url) const;
+    Endpoint make(const QUrl& url, Protocol protocol = Protocol::Http) const;
 
 private:
+    HttpVersion version_for(Protocol protocol) const;
+
     Endpoint pattern_;
+    /// A context offers one version.
+    std::map<HttpVersion, TlsContext> contexts_;
     TlsOptions tls_;
     /// Names, addresses, subnets and wildcards. Empty allows any host.
     QStringList allowed_hosts_;

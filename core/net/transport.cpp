@@ -117,6 +117,7 @@ void Transport::ended(Socket::End end) {
 
 void Transport::received(std::string_view bytes) {
     burst_bytes_ = 0;
+    ++reads_;
     if (state_ == State::Lost) {
         return;
     }

@@ -44,6 +44,10 @@ public:
     /// Whether to wait for `drained` before writing more of a large body.
     bool is_congested();
 
+    /// Counts the socket's reads. Bytes that come in one read were all sent before anything that answers
+    /// them.
+    std::int64_t reads() const { return reads_; }
+
     /// What ALPN agreed on.
     std::string_view protocol() const { return tls_ ? tls_->protocol() : std::string_view(); }
     /// Records in `exchange` how long it waited for the handshakes, from `since` until it was written.
@@ -79,6 +83,7 @@ private:
     Clock::time_point opened_at_;
     /// Bytes written since the reactor last had a turn.
     qint64 burst_bytes_ = 0;
+    std::int64_t reads_ = 0;
     bool resting_ = false;
     State state_ = State::New;
 };

@@ -101,7 +101,9 @@ Value write_extractors(const std::vector<Extractor>& extractors) {
 Expect read_expect(JsonReader reader) {
     Expect expect{.max_ms = reader.number("max_ms")};
     for (const Value& status : as_list(reader.value("status"))) {
-        expect.status.push_back(status.text().toInt());
+        bool is_number = false;
+        const int number = status.text().toInt(&is_number);
+        expect.status.push_back(is_number ? number : -1);
     }
     for (const auto& [key, member] : text_checks) {
         std::ranges::transform(as_list(reader.value(key)), std::back_inserter(expect.*member), &Value::text);

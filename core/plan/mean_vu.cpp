@@ -32,9 +32,11 @@ private:
         double polls = 0;
         double doubt = 0;
         double doubt_of_polls = 0;
+        /// Within a WebSocket that is kept open, the share of the visits that open it.
+        std::optional<double> openings;
 
         Place with(double more_visits, double later_s = 0) const {
-            return {visits * more_visits, offset_s + later_s, once, polls, doubt, doubt_of_polls};
+            return {visits * more_visits, offset_s + later_s, once, polls, doubt, doubt_of_polls, openings};
         }
     };
 
@@ -48,10 +50,13 @@ private:
         if (!node.enabled) {
             return 0;
         }
-        const bool begins_once = node.once && !place.once;
-        place.once = place.once || node.once;
+        const bool is_on_opening = node.once && place.openings;
+        const double share = is_on_opening ? *std::exchange(place.openings, {}) : 1;
+        const bool begins_once = node.once && !place.once && !is_on_opening;
+        place.once = place.once || begins_once;
+        place.visits *= share;
         const double length_s = std::visit(
-            Overloaded{[&](const Request& each) { return request(each, place); },
+            Overloaded{[&](const Request& each) { return request(node, each, place); },
                        [&](const Pause& each) {
                            return each.expression.isEmpty() ? pause(each.length, place)
                                                             : fixed_pause(figure(node, 0), place);
@@ -83,16 +88,25 @@ private:
                        [&](const auto&) { return in_order(node, place); }},
             node.content);
         pass_.once_length_s += begins_once ? place.visits * length_s : 0;
-        return length_s;
+        return share * length_s;
     }
 
-    double request(const Request& request, Place place) {
-        const double latency_s =
-            measured_.latency_s ? measured_.latency_s(first_step_ + pass_.steps.size()) : 0;
-        pass_.steps.push_back(
-            {place.visits, place.offset_s, {}, place.once, place.polls, place.doubt, place.doubt_of_polls});
+    double request(const Node& node, const Request& request, Place place) {
+        place.openings = request.keeps_socket_open() ? std::optional(figure(node, 0)) : std::nullopt;
+        const double share = place.openings.value_or(1);
+        double length_s =
+            measured_.latency_s ? share * measured_.latency_s(first_step_ + pass_.steps.size()) : 0;
+        pass_.steps.push_back({share * place.visits,
+                               place.offset_s,
+                               {},
+                               place.once,
+                               place.polls,
+                               place.doubt,
+                               place.doubt_of_polls});
+        length_s += in_order(node, place.with(1, length_s));
+        // A WebSocket's pauses are within the VU, even the last.
         pass_.last_pause_s *= 1 - std::min(1.0, place.visits);
-        return latency_s + pause(request.think, place);
+        return length_s + pause(request.think, place);
     }
 
     double fixed_pause(double length_s, Place place) { return pause({length_s, length_s}, place); }

@@ -50,7 +50,8 @@ struct MeasuredFigures {
 
     /// By the request's index in `load_requests`.
     std::function<double(std::size_t)> latency_s;
-    /// For a node that `is_measured`: a branch's share, a loop's rounds, or the seconds of a pause or a pace.
+    /// For a node that `is_measured`: a branch's share, a loop's rounds, the seconds of a pause or a pace, or
+    /// the share of passes that find no open WebSocket.
     std::function<std::optional<Figure>(const Node&)> figure;
 };
 

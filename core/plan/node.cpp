@@ -10,11 +10,39 @@ namespace kneepoint {
 
 namespace {
 
+/// A word that says what kind of message this is. The rest of a message may be private.
+QString kind_of_message(const QString& text) {
+    static const QRegularExpression kind(
+        R"re((?|^\s*([A-Za-z_]{1,12})(?:\s|$)|^\d+\["([A-Za-z_.:/ -]{1,30})"|)re"
+        R"re("(?:type|op|action|event|method|command|cmd)"\s*:\s*"([A-Za-z_.:/-]{1,30})"))re");
+    return kind.match(text.left(2000)).captured(1);
+}
+
+QString heading_of(const Request& request) {
+    switch (request.protocol) {
+    case Protocol::Http:
+        return request.method + ' ' + request.url.trimmed();
+    case Protocol::WebSocket:
+        return "WebSocket " + request.url.trimmed();
+    case Protocol::Grpc:
+        return "gRPC " + request.url.trimmed();
+    case Protocol::Message:
+        break;
+    }
+    const Expect awaited = request.message.await.value_or(Expect());
+    const auto* sent = std::get_if<TextBody>(&request.body);
+    const QString kind = kind_of_message(request.message.sends   ? sent != nullptr ? sent->text : QString()
+                                           : !awaited.json.empty() ? awaited.json.front().second
+                                                                 : awaited.contains.value(0));
+    return (request.message.sends ? QObject::tr("Send %1") : QObject::tr("Await %1"))
+        .arg(kind.isEmpty() ? QObject::tr("a message") : kind);
+}
+
 QString what_it_does(const Node& node) {
     const auto short_form = [](const QString& expression) { return expression.simplified().left(200); };
     return std::visit(
         Overloaded{
-            [](const Request& request) { return request.method + ' ' + request.url.trimmed(); },
+            [](const Request& request) { return heading_of(request); },
             [&](const Pause& pause) {
                 return QObject::tr("Pause %1 s")
                     .arg(pause.expression.isEmpty() ? text_of(pause.length) : short_form(pause.expression));
@@ -75,12 +103,15 @@ QString label_of(const Node& node) {
 }
 
 QString brief_label_of(const Node& node) {
-    if (!node.name.isEmpty() || !node.is_request()) {
+    if (!node.name.isEmpty() || !node.is_request() || node.speaks(Protocol::Message)) {
         return label_of(node).simplified();
     }
     const Request& request = node.request();
     const QString path = request.url.mid(origin_of(request).size());
-    return label_of({Request{.method = request.method, .url = path.isEmpty() ? "/" : path}}).simplified();
+    return label_of({Request{.method = request.method,
+                             .url = path.isEmpty() ? "/" : path,
+                             .protocol = request.protocol}})
+        .simplified();
 }
 
 } // namespace kneepoint

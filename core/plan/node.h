@@ -68,6 +68,7 @@ struct Node {
         return std::get_if<Kind>(&content);
     }
     bool is_request() const { return as<Request>() != nullptr; }
+    bool speaks(Protocol protocol) const { return is_request() && request().protocol == protocol; }
 
     // The node must be of that kind.
     const Request& request() const { return std::get<Request>(content); }

@@ -7,8 +7,9 @@ namespace kneepoint {
 
 namespace {
 
-bool is_open_loop(const Node& node) {
-    return node.as<Loop>() != nullptr || node.as<ForEach>() != nullptr ||
+bool has_rounds(const Node& node) {
+    return (node.is_request() && node.request().keeps_socket_open()) || node.as<Loop>() != nullptr ||
+           node.as<ForEach>() != nullptr ||
            (node.as<Repeat>() != nullptr && !node.as<Repeat>()->expression.isEmpty());
 }
 
@@ -20,7 +21,7 @@ void add_blocks(const Node& parent, std::vector<Block>& blocks) {
         if (is_measured(node, parent)) {
             blocks.push_back({&node});
         }
-        if (is_open_loop(node)) {
+        if (has_rounds(node)) {
             blocks.push_back({&node, true});
         }
         add_blocks(node, blocks);
@@ -29,13 +30,14 @@ void add_blocks(const Node& parent, std::vector<Block>& blocks) {
 
 bool is_one_request(const Node& scenario) {
     const Node* only = scenario.children.size() == 1 ? &scenario.children.front() : nullptr;
-    return only != nullptr && only->is_request() && only->request().retry.times == 0;
+    return only != nullptr && only->is_request() && !only->speaks(Protocol::WebSocket) &&
+           only->request().retry.times == 0;
 }
 
 } // namespace
 
 bool is_measured(const Node& node, const Node& parent) {
-    return is_transaction(node) || is_open_loop(node) || parent.as<If>() != nullptr ||
+    return is_transaction(node) || has_rounds(node) || parent.as<If>() != nullptr ||
            node.as<Pace>() != nullptr ||
            (node.as<Pause>() != nullptr && !node.as<Pause>()->expression.isEmpty());
 }

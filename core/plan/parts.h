@@ -11,7 +11,8 @@ namespace kneepoint {
 /// course the plan cannot tell, such as a branch of a condition.
 struct Block {
     const Node* node = nullptr;
-    /// The rounds of a loop, which follow the loop as a whole.
+    /// The rounds of a loop, which follow the loop as a whole; or the openings of a WebSocket that is kept
+    /// open.
     bool is_round = false;
 };
 

@@ -27,11 +27,13 @@ void visit_request_texts(Request& request, const VisitText& visit) {
     visit(request.auth.user);
     visit(request.auth.secret);
     visit_body_texts(request.body, visit);
-    std::ranges::for_each(request.expect.contains, visit);
-    std::ranges::for_each(request.expect.lacks, visit);
-    for (const SelectingCheck& kind : selecting_checks) {
-        std::ranges::for_each(request.expect.*kind.member, visit, &NamedTexts::value_type::second);
-    }
+    visit_checks(request, [&](Expect& expect) {
+        std::ranges::for_each(expect.contains, visit);
+        std::ranges::for_each(expect.lacks, visit);
+        for (const SelectingCheck& kind : selecting_checks) {
+            std::ranges::for_each(expect.*kind.member, visit, &NamedTexts::value_type::second);
+        }
+    });
 }
 
 void visit_body_paths(RequestBody& body, const VisitText& visit) {
@@ -120,6 +122,7 @@ void visit_paths(Plan& plan, const VisitText& visit) {
     visit_enabled(plan, [&](Node& node) {
         if (node.is_request()) {
             visit_body_paths(node.request().body, visit_if_set);
+            visit_if_set(node.request().grpc.proto);
         }
     });
 }

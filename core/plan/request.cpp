@@ -48,7 +48,7 @@ Result<> check_charset(const QString& name) {
 }
 
 bool takes_body(const Request& request) {
-    return request.method != "GET" && request.method != "HEAD";
+    return request.protocol == Protocol::Http && request.method != "GET" && request.method != "HEAD";
 }
 
 Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers) {
@@ -113,6 +113,9 @@ Result<QUrl> parse_url(const QString& text) {
         return refuse(QObject::tr("is longer than %1 KB. Shorten it.").arg(limits::header_bytes >> 10));
     }
     const QUrl url = url_from(has_scheme ? typed : "http://" + typed);
+    if (url.scheme() == "ws" || url.scheme() == "wss") {
+        return refuse(QObject::tr("is not an HTTP URL. A WebSocket takes a step of its own, \"websocket\"."));
+    }
     if (url.isValid() && url.scheme() != "http" && url.scheme() != "https") {
         return refuse(QObject::tr("is not an HTTP URL. Start it with http:// or https://."));
     }
@@ -128,6 +131,11 @@ Result<QUrl> parse_url(const QString& text) {
                         "Give them as the request's Basic login."));
     }
     return url.adjusted(QUrl::RemoveFragment);
+}
+
+QString as_http(QString url, Protocol protocol) {
+    static const QRegularExpression scheme(R"(^\s*ws(s?://))", QRegularExpression::CaseInsensitiveOption);
+    return protocol == Protocol::WebSocket ? url.replace(scheme, R"(http\1)") : url;
 }
 
 Result<Header> parse_header(const QString& line) {
@@ -198,9 +206,16 @@ Result<> check_extractor(const Extractor& extractor) {
     });
 }
 
-Result<> check_expect(const Expect& expect) {
-    if (std::ranges::any_of(expect.status, [](int status) { return status < 100 || status > 999; })) {
-        return bad_input(QObject::tr("A status is a number from 100 to 999."));
+Result<> check_expect(const Expect& expect, Protocol protocol) {
+    if (protocol == Protocol::Message && (!expect.status.empty() || !expect.headers.empty())) {
+        return bad_input(QObject::tr("A message has no status and no headers."));
+    }
+    const int lowest = protocol == Protocol::Grpc ? 0 : 100;
+    const int highest = protocol == Protocol::Grpc ? 16 : 999;
+    if (std::ranges::any_of(expect.status, [&](int status) { return status < lowest || status > highest; })) {
+        return bad_input((protocol == Protocol::Grpc
+                              ? QObject::tr("A gRPC status is a number from 0, which is OK, to 16.")
+                              : QObject::tr("A status is a number from 100 to 999.")));
     }
     if (expect.max_ms && !(*expect.max_ms > 0)) {
         return bad_input(QObject::tr("max_ms must be above 0."));

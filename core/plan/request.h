@@ -194,6 +194,45 @@ struct StreamOptions {
 
 inline const QStringList stream_kinds{"sse", "llm"};
 
+/// What a step that reaches a server speaks.
+enum class Protocol {
+    Http,
+    /// Opens a WebSocket, which stays open while its node's children run.
+    WebSocket,
+    /// Sends or awaits a message on the WebSocket around it. It has no URL, and its body is its text.
+    Message,
+    /// Its body is its message as JSON, and its headers are its metadata.
+    Grpc
+};
+
+struct SocketOptions {
+    /// The connection outlasts the VU, for its user's next pass or, in a rate, for a later VU.
+    bool keeps_open = false;
+    /// Heartbeats: whole messages, and what to send for each.
+    NamedTexts replies;
+
+    bool operator==(const SocketOptions&) const = default;
+};
+
+struct MessageOptions {
+    bool sends = true;
+    /// The text stands for the bytes of a binary message.
+    bool is_base64 = false;
+    /// The step ends with the first message that passes these checks. Without them it ends once it has sent.
+    std::optional<Expect> await;
+
+    bool operator==(const MessageOptions&) const = default;
+};
+
+struct GrpcOptions {
+    /// A .proto file or a descriptor set. Without one, the server is asked by reflection.
+    QString proto;
+    /// More folders in which the imports of a .proto file are looked for.
+    QStringList import_paths;
+
+    bool operator==(const GrpcOptions&) const = default;
+};
+
 /// As the user typed it, with its `${placeholders}`. Paths are absolute.
 struct Request {
     QString method = "GET";
@@ -218,15 +257,30 @@ struct Request {
     QString charset;
     /// A redirect to another origin gets the login and all other headers too.
     bool redirects_with_login = false;
+    /// A gRPC call has no `kind`, since its method says whether it streams.
     StreamOptions stream;
+    Protocol protocol = Protocol::Http;
+    // Each of these counts only for its own protocol.
+    SocketOptions socket;
+    MessageOptions message;
+    GrpcOptions grpc;
 
+    bool keeps_socket_open() const { return protocol == Protocol::WebSocket && socket.keeps_open; }
     bool operator==(const Request&) const = default;
 };
+
+/// Calls `visit` on the request's `expect`, and on its `await` if it has one.
+void visit_checks(auto& request, const auto& visit) {
+    visit(request.expect);
+    if (request.message.await) {
+        visit(*request.message.await);
+    }
+}
 
 /// Where in a body the filler goes. Without it, the body is padded at its end.
 constexpr QLatin1String filler_mark("${filler}");
 
-/// GET and HEAD have no body to grow.
+/// Whether it has a body that can grow: it is HTTP, and neither GET nor HEAD.
 bool takes_body(const Request& request);
 
 Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers);
@@ -237,6 +291,8 @@ QString origin_of(const Request& request);
 QUrl url_from(QString text);
 /// Reads a URL as a browser's address bar would, with `http://` where there is no scheme.
 Result<QUrl> parse_url(const QString& text);
+/// For a WebSocket, the URL of its handshake, with http:// for ws://. Otherwise the text as it is.
+QString as_http(QString url, Protocol protocol);
 inline int default_port_of(const QUrl& url) {
     return url.scheme() == "https" ? 443 : 80;
 }
@@ -262,7 +318,7 @@ Result<> check_variable_name(const QString& name);
 Result<> check_pattern(const QString& pattern);
 Result<> check_charset(const QString& name);
 Result<> check_extractor(const Extractor& extractor);
-Result<> check_expect(const Expect& expect);
+Result<> check_expect(const Expect& expect, Protocol protocol = Protocol::Http);
 Result<> check_method(const QString& method);
 Result<> check_think(const Think& think);
 /// A URL with placeholders passes here, and is checked once their values are known.

@@ -1,5 +1,6 @@
 #include "core/plan/request_json.h"
 
+#include "core/base/json_parser.h"
 #include "core/base/overloaded.h"
 #include "core/plan/checks_json.h"
 #include "core/plan/json_writer.h"
@@ -150,15 +151,62 @@ StreamOptions read_stream(JsonReader& request) {
 }
 
 Value write_stream(const StreamOptions& stream) {
-    if (stream.kind == StreamOptions::Kind::None) {
-        return {};
+    const Value::Object object =
+        without_empty({{"kind", stream_kinds.value(static_cast<int>(stream.kind) - 1)},
+                       {"until", stream.until},
+                       {"events", or_null(stream.events)},
+                       {"first_s", or_null(stream.first_s)},
+                       {"silence_s", or_null(stream.silence_s)}});
+    return object.size() == 1 && stream.kind != StreamOptions::Kind::None ? object.front().value : object;
+}
+
+/// What a step has in any protocol.
+Request read_any_step(JsonReader& reader, Protocol protocol) {
+    return {.think = read_think(reader, "think_s"),
+            .extract = read_extractors(reader),
+            .expect = read_expect(reader.object("expect")),
+            .timeout_s = reader.number("timeout_s"),
+            .protocol = protocol};
+}
+
+/// What a step with a URL has.
+Request read_addressed(JsonReader& reader, Protocol protocol) {
+    const QString url = reader.text(qPrintable(key_for("url", protocol))).value_or("");
+    Request request = read_any_step(reader, protocol);
+    request.url = url;
+    request.headers = read_headers(reader);
+    request.auth = read_auth(reader.object("auth"));
+    request.retry = read_retry(reader.object("retry"), reader.has("retry"));
+    return request;
+}
+
+/// As JSON, where that reads back as the same text.
+Value write_message_text(const RequestBody& body) {
+    const QString text = std::holds_alternative<TextBody>(body) ? std::get<TextBody>(body).text : QString();
+    const Value json = parse_ordered_json(text).value_or(Value());
+    return (json.is_object() || json.is_list()) && json.text() == text ? json : text;
+}
+
+/// The keys that stand first, and are written even if they are empty, as a draft's URL may be.
+Value::Object write_marks(const Request& request) {
+    switch (request.protocol) {
+    case Protocol::Http:
+        return {{"method", request.method}, {"url", request.url}};
+    case Protocol::WebSocket:
+        return {{"websocket", request.url}};
+    case Protocol::Grpc:
+        return {{"grpc", request.url}, {"message", write_message_text(request.body)}};
+    case Protocol::Message:
+        break;
     }
-    const Value::Object object = without_empty({{"kind", stream_kinds[static_cast<int>(stream.kind) - 1]},
-                                                {"until", stream.until},
-                                                {"events", or_null(stream.events)},
-                                                {"first_s", or_null(stream.first_s)},
-                                                {"silence_s", or_null(stream.silence_s)}});
-    return object.size() == 1 ? object.front().value : object;
+    Value::Object marks;
+    if (request.message.sends) {
+        marks.push_back({"send", write_message_text(request.body)});
+    }
+    if (request.message.await) {
+        marks.push_back({"await", write_expect(*request.message.await)});
+    }
+    return marks;
 }
 
 } // namespace
@@ -180,16 +228,16 @@ Value write_think(const Think& think) {
                                       : Value::List{think.min_s, think.max_s};
 }
 
-std::vector<Header> read_headers(JsonReader& reader) {
+std::vector<Header> read_headers(JsonReader& reader, const char* key) {
     std::vector<Header> headers;
-    for (const Value::Member& member : reader.map("headers")) {
+    for (const Value::Member& member : reader.map(key)) {
         if (member.value.is_object() || member.value.is_list() || member.value.is_null()) {
-            reader.refuse("headers." + member.name,
+            reader.refuse(key + ('.' + member.name),
                           QObject::tr("This must be text. Put it in double quotes."));
         }
         headers.push_back({member.name.trimmed(), member.value.text().trimmed()});
         if (const auto checked = check_header(headers.back()); !checked) {
-            reader.refuse("headers", checked.error().message);
+            reader.refuse(key, checked.error().message);
         }
     }
     return headers;
@@ -203,30 +251,67 @@ Value write_headers(const std::vector<Header>& headers) {
     return members;
 }
 
+QString key_for(const QString& field, Protocol protocol) {
+    if (field == "url" && protocol != Protocol::Http) {
+        return protocol == Protocol::WebSocket ? "websocket" : protocol == Protocol::Grpc ? "grpc" : "send";
+    }
+    if (field == "body" && protocol != Protocol::Http) {
+        return protocol == Protocol::Grpc ? "message" : "send";
+    }
+    return field == "headers" && protocol == Protocol::Grpc ? "metadata" : field;
+}
+
+Request read_websocket(JsonReader& reader) {
+    Request request = read_addressed(reader, Protocol::WebSocket);
+    request.socket.keeps_open = reader.flag("keep_open").value_or(false);
+    for (const Value::Member& reply : reader.pairs("replies")) {
+        request.socket.replies.emplace_back(reply.name, reply.value.text());
+    }
+    return request;
+}
+
+Request read_message(JsonReader& reader) {
+    Request request = read_any_step(reader, Protocol::Message);
+    request.body = TextBody{reader.value("send").text_or_empty()};
+    request.message = {reader.has("send"), reader.flag("base64").value_or(false)};
+    if (const Value& awaited = reader.value("await"); awaited.is_text()) {
+        request.message.await = {.contains = {awaited.text()}};
+    } else if (awaited == Value(true)) {
+        request.message.await = Expect();
+    } else if (!awaited.is_null()) {
+        request.message.await = read_expect(reader.object("await"));
+    }
+    return request;
+}
+
+Request read_grpc_call(JsonReader& reader, const QDir& folder) {
+    Request request = read_addressed(reader, Protocol::Grpc);
+    std::ranges::move(read_headers(reader, "metadata"), std::back_inserter(request.headers));
+    request.body = TextBody{reader.value("message").text_or_empty()};
+    request.grpc.proto = reader.path("proto", folder);
+    for (const Value& path : as_list(reader.value("import_paths"))) {
+        request.grpc.import_paths << QDir::cleanPath(folder.absoluteFilePath(path.text()));
+    }
+    request.stream = read_stream(reader);
+    request.stream.kind = StreamOptions::Kind::None;
+    return request;
+}
+
 Request read_request(JsonReader& reader, const QDir& folder) {
-    Request request;
-    const auto url = reader.text("url");
-    request.url = url.value_or("");
+    Request request = read_addressed(reader, Protocol::Http);
     request.body = read_body(reader, folder);
     request.method = reader.text("method")
                          .value_or(std::holds_alternative<TextBody>(request.body) ? "GET" : "POST")
                          .trimmed()
                          .toUpper();
-    request.think = read_think(reader, "think_s");
-    request.headers = read_headers(reader);
-    request.auth = read_auth(reader.object("auth"));
-    request.extract = read_extractors(reader);
-    request.expect = read_expect(reader.object("expect"));
     request.follow_redirects = reader.flag("follow_redirects");
     request.redirects_with_get = reader.flag("redirect_with_get").value_or(false);
     request.redirects_with_login = reader.flag("redirect_with_login").value_or(false);
-    request.timeout_s = reader.number("timeout_s");
-    request.retry = read_retry(reader.object("retry"), reader.has("retry"));
     request.resources = read_resources(reader);
     request.stream = read_stream(reader);
     request.charset = reader.text("charset").value_or("");
     reader.refuse_unknown_keys();
-    if (!url) {
+    if (!reader.has("url")) {
         reader.refuse("url",
                       QObject::tr(R"(This key is missing. Add it, as in "url": "http://localhost:8080/".)"));
     }
@@ -235,25 +320,34 @@ Request read_request(JsonReader& reader, const QDir& folder) {
 
 Value::Object write_request(const Request& request, const QDir& folder) {
     const RetryPolicy& retry = request.retry;
-    Value::Object object =
-        without_empty({{"headers", write_headers(request.headers)},
-                       {"auth", write_auth(request.auth)},
-                       write_body(request.body, folder),
-                       {"follow_redirects", or_null(request.follow_redirects)},
-                       {"stream", write_stream(request.stream)},
-                       {"expect", write_expect(request.expect)},
-                       {"extract", write_extractors(request.extract)},
-                       {"think_s", write_think(request.think)},
-                       {"redirect_with_get", unless_default(request.redirects_with_get, false)},
-                       {"redirect_with_login", unless_default(request.redirects_with_login, false)},
-                       {"timeout_s", or_null(request.timeout_s)},
-                       {"retry", retry == RetryPolicy()
-                                     ? Value()
-                                     : Value::Object{{"times", retry.times}, {"backoff_s", retry.backoff_s}}},
-                       {"resources", write_resources(request.resources)},
-                       {"charset", request.charset}});
-    // A draft's URL may be empty, and is still written.
-    object.insert(object.begin(), {{"method", request.method}, {"url", request.url}});
+    Value::Object object = without_empty(
+        {{"proto", relative_path(request.grpc.proto, folder)},
+         {"import_paths", list_of(request.grpc.import_paths,
+                                  [&](const QString& path) {
+                                      const QString relative = relative_path(path, folder);
+                                      return relative.isEmpty() ? "." : relative;
+                                  })},
+         {"keep_open", unless_default(request.socket.keeps_open, false)},
+         {"replies", write_named_texts(request.socket.replies)},
+         {"base64", unless_default(request.message.is_base64, false)},
+         {key_for("headers", request.protocol), write_headers(request.headers)},
+         {"auth", write_auth(request.auth)},
+         request.protocol == Protocol::Http ? write_body(request.body, folder) : Value::Member(),
+         {"follow_redirects", or_null(request.follow_redirects)},
+         {"stream", write_stream(request.stream)},
+         {"expect", write_expect(request.expect)},
+         {"extract", write_extractors(request.extract)},
+         {"think_s", write_think(request.think)},
+         {"redirect_with_get", unless_default(request.redirects_with_get, false)},
+         {"redirect_with_login", unless_default(request.redirects_with_login, false)},
+         {"timeout_s", or_null(request.timeout_s)},
+         {"retry", retry == RetryPolicy()
+                       ? Value()
+                       : Value::Object{{"times", retry.times}, {"backoff_s", retry.backoff_s}}},
+         {"resources", write_resources(request.resources)},
+         {"charset", request.charset}});
+    const Value::Object marks = write_marks(request);
+    object.insert(object.begin(), marks.begin(), marks.end());
     return object;
 }
 

@@ -212,15 +212,20 @@ void hide_in_request(Request& request, Vault& vault) {
     vault.hide_all(request.auth.kind == Auth::Kind::Bearer ? "token" : "password", request.auth.secret);
     vault.hide_within(request.url, Syntax::Url);
     hide_in_body(request, vault);
-    for (QStringList* texts : {&request.expect.contains, &request.expect.lacks}) {
-        for (QString& text : *texts) {
-            vault.hide_within(text, Syntax::Plain);
+    visit_checks(request, [&](Expect& expect) {
+        for (QStringList* texts : {&expect.contains, &expect.lacks}) {
+            for (QString& text : *texts) {
+                vault.hide_within(text, Syntax::Plain);
+            }
         }
-    }
-    for (const SelectingCheck& kind : selecting_checks) {
-        for (auto& [selector, value] : request.expect.*kind.member) {
-            vault.hide_named(selector, value);
+        for (const SelectingCheck& kind : selecting_checks) {
+            for (auto& [selector, value] : expect.*kind.member) {
+                vault.hide_named(selector, value);
+            }
         }
+    });
+    for (auto& [heard, reply] : request.socket.replies) {
+        reply = masked(reply, {});
     }
     for (Extractor& extractor : request.extract) {
         // A default takes no placeholder, so a secret in it is lost to a rerun.
@@ -280,19 +285,21 @@ void hide_repeats(Plan& plan, Vault& vault) {
         if (!node.is_request()) {
             return;
         }
-        Expect& expect = node.request().expect;
-        for (QStringList* texts : {&expect.contains, &expect.lacks}) {
-            for (QString& text : *texts) {
-                if (std::ranges::any_of(secrets, [&](const QString& each) { return text.contains(each); })) {
-                    vault.hide_all("expected", text);
+        visit_checks(node.request(), [&](Expect& expect) {
+            for (QStringList* texts : {&expect.contains, &expect.lacks}) {
+                for (QString& text : *texts) {
+                    if (std::ranges::any_of(secrets,
+                                            [&](const QString& each) { return text.contains(each); })) {
+                        vault.hide_all("expected", text);
+                    }
                 }
             }
-        }
-        for (QString& pattern : expect.matches) {
-            for (const QString& secret : secrets) {
-                pattern.replace(secret, mask);
+            for (QString& pattern : expect.matches) {
+                for (const QString& secret : secrets) {
+                    pattern.replace(secret, mask);
+                }
             }
-        }
+        });
         for (Extractor& extractor : node.request().extract) {
             static const QRegularExpression marker("^[A-Z_ -]*$");
             const QString text = extractor.fallback.value_or("").text();

@@ -35,7 +35,12 @@ enum class StepCount : std::uint8_t {
     Buffered,
     /// Streams that were held against the plan's thresholds one by one, and those that met them all.
     Judged,
-    Good
+    Good,
+    /// Of a WebSocket, whether a step awaited them or not.
+    MessagesIn,
+    MessagesOut,
+    /// WebSockets that the server ended while they were held.
+    Dropped
 };
 
 /// As in `first_token_ms`.

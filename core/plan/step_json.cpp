@@ -18,6 +18,10 @@ public:
 
     void request() { node_.content = read_request(reader_, folder_); }
 
+    void websocket() { with_steps(read_websocket(reader_)); }
+    void message() { node_.content = read_message(reader_); }
+    void grpc_call() { node_.content = read_grpc_call(reader_, folder_); }
+
     void pause() {
         node_.content = reader_.value("pause_s").is_text() ? Pause{.expression = *reader_.text("pause_s")}
                                                            : Pause{read_think(reader_, "pause_s")};
@@ -106,23 +110,17 @@ private:
 };
 
 /// The key that marks each kind of step.
-constexpr std::array<std::pair<const char*, void (StepReader::*)()>, 17> step_kinds{
-    {{"url", &StepReader::request},
-     {"pause_s", &StepReader::pause},
-     {"pace_s", &StepReader::pace},
-     {"set", &StepReader::set},
-     {"script", &StepReader::script},
-     {"next_row", &StepReader::next_row},
-     {"stop", &StepReader::stop},
-     {"if", &StepReader::condition},
-     {"chance", &StepReader::chance},
-     {"choose", &StepReader::choose},
-     {"repeat", &StepReader::repeat},
-     {"until", &StepReader::until},
-     {"while", &StepReader::while_loop},
-     {"for_each", &StepReader::for_each},
-     {"shuffle", &StepReader::shuffle},
-     {"parallel", &StepReader::parallel},
+constexpr std::array<std::pair<const char*, void (StepReader::*)()>, 21> step_kinds{
+    {{"url", &StepReader::request},      {"websocket", &StepReader::websocket},
+     {"send", &StepReader::message},     {"await", &StepReader::message},
+     {"grpc", &StepReader::grpc_call},   {"pause_s", &StepReader::pause},
+     {"pace_s", &StepReader::pace},      {"set", &StepReader::set},
+     {"script", &StepReader::script},    {"next_row", &StepReader::next_row},
+     {"stop", &StepReader::stop},        {"if", &StepReader::condition},
+     {"chance", &StepReader::chance},    {"choose", &StepReader::choose},
+     {"repeat", &StepReader::repeat},    {"until", &StepReader::until},
+     {"while", &StepReader::while_loop}, {"for_each", &StepReader::for_each},
+     {"shuffle", &StepReader::shuffle},  {"parallel", &StepReader::parallel},
      {"group", &StepReader::group}}};
 
 Node read_step(JsonReader reader, const QDir& folder) {
@@ -134,7 +132,7 @@ Node read_step(JsonReader reader, const QDir& folder) {
     const auto* kind = &step_kinds.front();
     QStringList marks;
     for (const auto& each : step_kinds) {
-        if (reader.has(each.first)) {
+        if (reader.has(each.first) && (marks.isEmpty() || each.second != kind->second)) {
             kind = &each;
             marks << each.first;
         }
@@ -157,7 +155,10 @@ struct StepWriter {
     const Node& node;
     const QDir& folder;
 
-    Object operator()(const Request& request) const { return write_request(request, folder); }
+    Object operator()(const Request& request) const {
+        const Object object = write_request(request, folder);
+        return request.protocol == Protocol::WebSocket ? with_steps(object) : object;
+    }
     Object operator()(const Pause& pause) const {
         return {{"pause_s", !pause.expression.isEmpty() ? pause.expression
                             : pause.length == Think()   ? 0

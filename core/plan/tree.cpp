@@ -1,6 +1,7 @@
 #include "core/plan/tree.h"
 
 #include "core/plan/masking.h"
+#include "core/plan/request_json.h"
 
 namespace kneepoint {
 namespace {
@@ -95,6 +96,12 @@ const Node* parent_of(const Plan& plan, NodeId id) {
     return found;
 }
 
+const Node* socket_around(const Plan& plan, NodeId id) {
+    const Node* parent = parent_of(plan, id);
+    return parent == nullptr || parent->speaks(Protocol::WebSocket) ? parent
+                                                                    : socket_around(plan, parent->id);
+}
+
 std::optional<std::size_t> scenario_index_of(const Plan& plan, NodeId id) {
     if (const Node* parent = parent_of(plan, id)) {
         return scenario_index_of(plan, parent->id);
@@ -166,8 +173,10 @@ bool is_stepped(const Plan& plan, const DataSource& data) {
     return found;
 }
 
-Error error_at(const Plan& plan, NodeId node, const QString& key, Error error) {
+Error error_at(const Plan& plan, NodeId node, const QString& field, Error error) {
     const Node* found = find_node(plan, node);
+    const QString key =
+        found != nullptr && found->is_request() ? key_for(field, found->request().protocol) : field;
     // The lists "then" and "else" hold their steps directly.
     error.field =
         found == nullptr

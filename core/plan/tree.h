@@ -60,6 +60,8 @@ const Node* find_node(const Plan& plan, NodeId id);
 Node* find_node(Plan& plan, NodeId id);
 /// Null for a scenario and for the set-up.
 const Node* parent_of(const Plan& plan, NodeId id);
+/// The innermost WebSocket that holds the node, or null.
+const Node* socket_around(const Plan& plan, NodeId id);
 /// The index of the scenario that has the node. Nothing for the set-up and its steps.
 std::optional<std::size_t> scenario_index_of(const Plan& plan, NodeId id);
 
@@ -81,8 +83,8 @@ std::vector<const Node*> nodes_named(const Plan& plan, const QString& label);
 /// Whether `next_row` steps read the file. Nothing else then takes its rows.
 bool is_stepped(const Plan& plan, const DataSource& data);
 
-/// The error as one about `key` of the node, with that key's whole path, such as
+/// The error as one about a key of the node, with that key's whole path, such as
 /// `scenarios[1].requests[0].url`.
-Error error_at(const Plan& plan, NodeId node, const QString& key, Error error);
+Error error_at(const Plan& plan, NodeId node, const QString& field, Error error);
 
 } // namespace kneepoint

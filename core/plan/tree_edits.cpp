@@ -55,14 +55,15 @@ void lead_to(Node& parent, std::size_t index) {
 } // namespace
 
 bool holds_steps(const Node& node) {
-    return std::visit(
-        []<typename Kind>(const Kind&) {
-            return std::disjunction_v<
-                std::is_same<Kind, Scenario>, std::is_same<Kind, Setup>, std::is_same<Kind, Branch>,
-                std::is_same<Kind, Repeat>, std::is_same<Kind, Loop>, std::is_same<Kind, ForEach>,
-                std::is_same<Kind, Shuffle>, std::is_same<Kind, Parallel>, std::is_same<Kind, Group>>;
-        },
-        node.content);
+    return node.speaks(Protocol::WebSocket) ||
+           std::visit(
+               []<typename Kind>(const Kind&) {
+                   return std::disjunction_v<
+                       std::is_same<Kind, Scenario>, std::is_same<Kind, Setup>, std::is_same<Kind, Branch>,
+                       std::is_same<Kind, Repeat>, std::is_same<Kind, Loop>, std::is_same<Kind, ForEach>,
+                       std::is_same<Kind, Shuffle>, std::is_same<Kind, Parallel>, std::is_same<Kind, Group>>;
+               },
+               node.content);
 }
 
 bool is_step(const Node& node) {
@@ -159,9 +160,15 @@ Plan plan_up_to(Plan plan, NodeId step) {
     }
     // The other scenarios may need values that the cut has taken away.
     const std::optional<std::size_t> scenario = scenario_index_of(plan, step);
+    const Request first =
+        (scenario ? load_requests(std::as_const(plan)) : requests_in(plan.setup)).front()->request();
     plan.scenarios = {
         scenario ? plan.scenarios[*scenario]
-                 : Node{Scenario(), {}, {{Request{.url = origin_of(find_node(plan, step)->request())}}}}};
+                 : Node{Scenario(),
+                        {},
+                        {{Request{.url = origin_of(first),
+                                  .protocol = first.protocol == Protocol::WebSocket ? first.protocol
+                                                                                    : Protocol::Http}}}}};
     link_nodes(plan);
     return plan;
 }

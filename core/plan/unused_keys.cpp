@@ -106,7 +106,8 @@ private:
 
     void add_for_once_steps(const Node& parent, const QString& reason) {
         visit_enabled(parent, [&](const Node& step) {
-            if (step.once) {
+            const Node* socket = step.once ? socket_around(plan_, step.id) : nullptr;
+            if (step.once && (socket == nullptr || !socket->request().keeps_socket_open())) {
                 add(step.id, "once", reason);
             }
         });
@@ -136,7 +137,7 @@ private:
     void look_at_settings() {
         const auto may_use_tls = [&](const Node* step) {
             const Request& request = step->request();
-            const QString origin = origin_of(request);
+            const QString origin = as_http(origin_of(request), request.protocol);
             return has_placeholders(origin) || parse_url(origin).value_or(QUrl()).scheme() == "https" ||
                    request.follow_redirects.value_or(plan_.follow_redirects);
         };

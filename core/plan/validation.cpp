@@ -130,9 +130,13 @@ private:
     void check_node(const Node& node, const Request& request) {
         add(node.id, "method", check_method(request.method));
         add(node.id, "think_s", check_think(request.think));
-        add(node.id, "url", check_url(request.url));
+        if (request.protocol == Protocol::Message) {
+            check_message(node, request);
+        } else {
+            add(node.id, "url", check_url(as_http(request.url, request.protocol)));
+        }
         add(node.id, "headers", check_headers(request.headers));
-        add(node.id, "expect", check_expect(request.expect));
+        add(node.id, "expect", check_expect(request.expect, request.protocol));
         for (const Extractor& extractor : request.extract) {
             add(node.id, "extract", check_extractor(extractor));
         }
@@ -150,6 +154,20 @@ private:
             add(node.id, "resources.only", check_pattern(resources->only));
             add(node.id, "resources.except", check_pattern(resources->except));
             add(node.id, "resources.at_once", check_range(resources->at_once, 1, 100));
+        }
+    }
+
+    void check_message(const Node& node, const Request& request) {
+        const MessageOptions& message = request.message;
+        if (socket_around(plan_, node.id) == nullptr) {
+            add(node.id, message.sends ? "body" : "await",
+                QObject::tr("A message needs a connection. Put this step within a WebSocket step."));
+        } else if (message.await) {
+            add(node.id, "await", check_expect(*message.await, request.protocol));
+        } else if (!request.extract.empty() || request.expect != Expect()) {
+            add(node.id, "await",
+                QObject::tr(
+                    "Checks and extractors read the message that the step awaits, and it awaits none."));
         }
     }
 
@@ -300,7 +318,10 @@ private:
     Result<> check_figure(const Threshold& threshold) const {
         const auto kind =
             threshold.figure <= StepFigure::EventGap ? StreamOptions::Kind::Sse : StreamOptions::Kind::Llm;
-        const auto measures_it = [&](const Node* step) { return step->request().stream.kind == kind; };
+        const auto measures_it = [&](const Node* step) {
+            return step->speaks(Protocol::Grpc) ? kind == StreamOptions::Kind::Sse
+                                                : step->request().stream.kind == kind;
+        };
         if (!threshold.figure || std::ranges::any_of(requests_under(plan_, threshold), measures_it)) {
             return {};
         }
@@ -366,7 +387,7 @@ private:
     /// A mistyped host would send the load to the real one.
     void check_resolve_is_used() {
         const auto may_use_it = [&](const Node* step) {
-            const QString origin = origin_of(step->request());
+            const QString origin = as_http(origin_of(step->request()), step->request().protocol);
             return has_placeholders(origin) ||
                    plan_.resolve.contains(parse_url(origin).value_or(QUrl()).host());
         };

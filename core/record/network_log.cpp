@@ -78,7 +78,14 @@ void NetworkLog::take(const QString& method, const QJsonObject& event) {
               false);
     } else if (hop == nullptr) {
         return;
-    } else if (method == "Network.responseReceived") {
+    } else if (method == "Network.webSocketWillSendHandshakeRequest") {
+        hop->request["headers"] = event["request"]["headers"];
+        hop->wall_time_s = event["wallTime"].toDouble(hop->wall_time_s);
+        hop->start_s = event["timestamp"].toDouble(hop->start_s);
+    } else if (method == "Network.webSocketFrameSent" || method == "Network.webSocketFrameReceived") {
+        take_frame(*hop, method.endsWith("Sent"), event);
+    } else if (method == "Network.responseReceived" ||
+               method == "Network.webSocketHandshakeResponseReceived") {
         hop->response = event["response"].toObject();
         hop->has_extra_info = event["hasExtraInfo"].toBool(true);
     } else if (method == "Network.requestServedFromCache") {
@@ -86,6 +93,19 @@ void NetworkLog::take(const QString& method, const QJsonObject& event) {
     } else if (method == "Network.loadingFinished" || method == "Network.loadingFailed") {
         hop->end_s = event["timestamp"].toDouble();
         hop->error = event.contains("blockedReason") ? "BLOCKED" : event["errorText"].toString();
+    }
+}
+
+void NetworkLog::take_frame(Hop& socket, bool is_sent, const QJsonObject& event) {
+    const QJsonValue frame = event["response"];
+    // Some bytes for each frame's keys bound a flood of empty ones too.
+    body_bytes_ += frame["payloadData"].toString().size() + 100;
+    if (body_bytes_ < import_limits::file_bytes / 2) {
+        socket.frames << QJsonObject{
+            {"type", is_sent ? "send" : "receive"},
+            {"time", socket.wall_time_s + event["timestamp"].toDouble() - socket.start_s},
+            {"opcode", frame["opcode"]},
+            {"data", frame["payloadData"]}};
     }
 }
 
@@ -124,6 +144,9 @@ QJsonObject NetworkLog::entry_of(const Hop& hop, const QJsonObject& sent, const 
              {"headers", har_headers((received.isEmpty() ? hop.response : received)["headers"].toObject())},
              {"content", har_content(hop.response["mimeType"].toString(), hop.response_body)},
              {"_error", hop.error}}}};
+    if (hop.type == "websocket") {
+        entry["_webSocketMessages"] = hop.frames;
+    }
     if (hop.is_cached || hop.response["fromDiskCache"].toBool() ||
         hop.response["fromPrefetchCache"].toBool()) {
         entry["_fromCache"] = "disk";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QHash>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 
@@ -33,6 +34,8 @@ private:
         QString error;
         bool is_cached = false;
         bool has_extra_info = true;
+        /// A WebSocket's, as a HAR file has them.
+        QJsonArray frames;
     };
 
     /// The headers as they were on the wire, with the cookies. They come in events of their own, before or
@@ -46,6 +49,7 @@ private:
     };
 
     static QJsonObject entry_of(const Hop& hop, const QJsonObject& sent, const QJsonObject& received);
+    void take_frame(Hop& socket, bool is_sent, const QJsonObject& event);
     Hop* last_hop(const QString& id);
 
     QHash<QString, Exchange> exchanges_;

@@ -44,11 +44,15 @@ QString in_words(const Expect& expect) {
 }
 
 QString in_words(const Request& request) {
-    QStringList lines{label_of(Node{Request{.method = request.method, .url = request.url}}).left(300)};
+    QStringList lines{label_of(Node{request}).left(300)};
     const auto add = [&](const QString& words, const QString& text) {
         lines << (text.isEmpty() ? text
                                  : words.arg(shareable(text.left(1000)).replace('\n', "; ").left(300)));
     };
+    if (const auto& awaited = request.message.await) {
+        add(QObject::tr("Awaits: %1"),
+            *awaited == Expect() ? QObject::tr("any message") : in_words(*awaited));
+    }
     add(QObject::tr("Extracts: %1"), in_words(request.extract));
     add(QObject::tr("Checks: %1"), in_words(request.expect));
     add(QObject::tr("Then waits %1 s"), request.think == Think() ? QString() : text_of(request.think));
@@ -75,6 +79,7 @@ void add_step_rows(const Node& parent, int depth, int& number, TextTable& table)
             table.rows << QStringList{indent + (step.name.isEmpty() ? QObject::tr("Step %1").arg(number)
                                                                     : label_of(step).simplified()),
                                       in_words(step.request())};
+            add_step_rows(step, depth + 1, number, table);
         } else if (step.enabled && (step.as<Branch>() == nullptr || !step.children.empty())) {
             table.rows << QStringList{indent + label_of(step, parent).simplified(),
                                       shareable(step.description).left(300)};

@@ -97,7 +97,9 @@ std::vector<FailureCount> failure_counts(const Run& run) {
 QStringList without_shared_origin(QStringList labels, const Plan& plan) {
     const std::vector<const Node*> steps = load_requests(plan);
     const QString origin = origin_of(steps.front()->request());
-    if (std::ranges::all_of(steps, [&](const Node* step) { return origin_of(step->request()) == origin; })) {
+    if (std::ranges::all_of(steps, [&](const Node* step) {
+            return step->speaks(Protocol::Message) || origin_of(step->request()) == origin;
+        })) {
         labels.replaceInStrings(origin + '/', "/");
     }
     return labels;

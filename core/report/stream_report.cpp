@@ -50,6 +50,17 @@ QStringList stream_sentences(const Run& run) {
                                  : QObject::tr("%1 events, %2 a second."))
                          .arg(format_count(all.of(which)), format_number(count(which) / run.info.length_s()));
     }
+    if (count(StepCount::MessagesIn) + count(StepCount::MessagesOut) > 0 && run.info.length_s() > 0) {
+        sentences << QObject::tr("WebSockets sent %1 messages, %2 a second, and received %3, %4 a second.")
+                         .arg(format_count(all.of(StepCount::MessagesOut)),
+                              format_number(count(StepCount::MessagesOut) / run.info.length_s()),
+                              format_count(all.of(StepCount::MessagesIn)),
+                              format_number(count(StepCount::MessagesIn) / run.info.length_s()));
+    }
+    if (all.of(StepCount::Dropped) > 0) {
+        sentences << QObject::tr("The server dropped %1 open WebSockets.")
+                         .arg(format_count(all.of(StepCount::Dropped)));
+    }
     if (const auto goodput = goodput_of(all, run)) {
         sentences << QObject::tr("Goodput is %1 a second: %2 of the streams met every limit.")
                          .arg(format_number(*goodput),

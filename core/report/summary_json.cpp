@@ -132,13 +132,14 @@ QJsonObject statuses_json(const CauseCounts& statuses) {
     return object;
 }
 
-void add_stream_metrics(const Traffic& traffic, const Run& run, QJsonObject& metrics) {
+void add_stream_metrics(const Node& step, const Traffic& traffic, const Run& run, QJsonObject& metrics) {
     for (const StepFigure figure : step_figures) {
         if (const Outcomes& outcomes = traffic.of(figure); outcomes.ok() + outcomes.failed() > 0) {
             metrics[key_of(figure)] = latency_json(outcomes.ok_latency);
         }
     }
-    if (!traffic.counts.empty()) {
+    if (traffic.of(StepCount::Events) > 0 || metrics.contains(key_of(StepFigure::FirstEvent)) ||
+        metrics.contains(key_of(StepFigure::FirstToken))) {
         metrics["events"] = json_count(traffic.of(StepCount::Events));
     }
     if (metrics.contains(key_of(StepFigure::FirstToken))) {
@@ -146,6 +147,11 @@ void add_stream_metrics(const Traffic& traffic, const Run& run, QJsonObject& met
         metrics["tokens_per_s"] = per_second(traffic.of(StepCount::OutputTokens), run.info.length_s());
         metrics["prompt_tokens"] = json_count(traffic.of(StepCount::PromptTokens));
         metrics["cached_tokens"] = json_count(traffic.of(StepCount::CachedTokens));
+    }
+    if (step.speaks(Protocol::WebSocket)) {
+        metrics["messages_in"] = json_count(traffic.of(StepCount::MessagesIn));
+        metrics["messages_out"] = json_count(traffic.of(StepCount::MessagesOut));
+        metrics["dropped"] = json_count(traffic.of(StepCount::Dropped));
     }
     if (const auto goodput = goodput_of(traffic, run)) {
         metrics["goodput_per_s"] = *goodput;
@@ -167,14 +173,14 @@ QJsonObject part_json(const Run& run, Part part) {
         object["scenario"] =
             plan.names_scenarios() ? plan.scenarios[*scenario_index_of(plan, node.id)].name : QJsonValue();
         Traffic traffic;
-        for (const Node* request : requests_in(node)) {
+        for (const Node* request : node.is_request() ? std::vector{&node} : requests_in(node)) {
             traffic += traffic_of(run, part_of(plan, *request).index);
         }
         QJsonObject metrics;
         for (const auto& [name, spans] : traffic.server_timing.entries()) {
             metrics["server_timing_" + name + "_ms"] = latency_json(spans);
         }
-        add_stream_metrics(traffic, run, metrics);
+        add_stream_metrics(node, traffic, run, metrics);
         object["metrics"] = metrics;
         const KnownTraffic& known = run.info.known;
         object["statuses"] = known.statuses ? statuses_json(traffic.statuses) : QJsonValue();

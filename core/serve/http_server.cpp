@@ -4,6 +4,7 @@
 #include "core/platform/readiness_reactor.h"
 #include "core/platform/system.h"
 #include "core/protocols/http/http1_parser.h"
+#include "core/protocols/websocket/frames.h"
 
 #include <QNetworkProxy>
 #include <QTcpServer>
@@ -22,19 +23,31 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class ServedConnection final : public std::enable_shared_from_this<ServedConnection>, Socket::Owner {
+/// For one connection, in either direction.
+constexpr qint64 most_held = 64 << 20;
+
+class ServedConnection final : public std::enable_shared_from_this<ServedConnection>, Socket::Owner, Stream {
 public:
     using Closed = std::vector<std::shared_ptr<ServedConnection>>;
 
     ServedConnection(ReadinessReactor& reactor, int descriptor, const HttpServer::Handler& handler,
                      Closed& closed)
         : socket_(reactor.adopt(descriptor, *this)), timer_(reactor), handler_(handler), closed_(closed) {
-        parser_.expect_request();
+        parser_.expect_request(this);
     }
 
 private:
     void connect_finished(int /*error*/) override {}
     void ended(Socket::End /*end*/) override { close(); }
+
+    void begin(int /*status*/, std::string_view /*line*/) override {}
+    void header(std::string_view name, std::string_view value) override {
+        if (is_word(name, "Sec-WebSocket-Key")) {
+            websocket_key_ = value;
+        }
+    }
+    bool data(std::string_view /*bytes*/) override { return true; }
+    void end() override {}
 
     void writable() override {
         if (state_ == State::Closing && socket_->unsent_bytes() == 0) {
@@ -43,10 +56,12 @@ private:
     }
 
     void received(std::string_view bytes) override {
-        constexpr std::size_t most_held = 64 << 20;
-        if (state_ == State::Reading && held_.empty()) {
+        if (frames_) {
+            state_ = frames_->feed(bytes) == WebSocketFrames::State::Open ? state_ : State::Closing;
+            write_frames();
+        } else if (state_ == State::Reading && held_.empty()) {
             read(bytes);
-        } else if (held_.append(bytes).size() > most_held) {
+        } else if (std::ssize(held_.append(bytes)) > most_held) {
             close();
         }
     }
@@ -58,13 +73,17 @@ private:
         } else if (progress == Http1Parser::Progress::Complete) {
             state_ = State::Handling;
             const std::string& target = parser_.target();
-            handler_({QByteArray::fromStdString(target.substr(0, target.find('?'))), parser_.body_bytes(),
-                      [this] { return begin_events(); }},
-                     [weak = weak_from_this()](const QByteArray& status, const QByteArray& body) {
-                         if (const auto self = weak.lock(); self && self->state_ == State::Handling) {
-                             self->respond(status, body, self->parser_.keeps_alive());
-                         }
-                     });
+            ServedRequest request{QByteArray::fromStdString(target.substr(0, target.find('?'))),
+                                  parser_.body_bytes(), [this] { return begin_events(); }};
+            if (!websocket_key_.empty()) {
+                request.accept_websocket = std::bind_front(&ServedConnection::accept_websocket, this,
+                                                           std::exchange(websocket_key_, {}));
+            }
+            handler_(request, [weak = weak_from_this()](const QByteArray& status, const QByteArray& body) {
+                if (const auto self = weak.lock(); self && self->state_ == State::Handling) {
+                    self->respond(status, body, self->parser_.keeps_alive());
+                }
+            });
         }
     }
 
@@ -95,8 +114,29 @@ private:
         };
     }
 
+    void accept_websocket(const std::string& key, const ServedRequest::Receive& receive) {
+        socket_->send(view_of(
+            QByteArray("HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                       "Sec-WebSocket-Accept: " +
+                       websocket_accept(key) + "\r\n\r\n")));
+        const ServedRequest::Send send = [weak = weak_from_this()](const QByteArray& message) {
+            if (const auto self = weak.lock(); self && self->state_ == State::Handling) {
+                self->frames_->send(view_of(message), false);
+                self->write_frames();
+            }
+        };
+        frames_.emplace(
+            WebSocketFrames::Role::Server,
+            [receive, send](std::string_view message, bool /*is_binary*/) { receive(message, send); });
+    }
+
+    void write_frames() {
+        socket_->send(std::exchange(frames_->output, {}));
+        socket_->unsent_bytes() > most_held ? close() : writable();
+    }
+
     void end_response(bool keep_alive) {
-        parser_.expect_request();
+        parser_.expect_request(this);
         state_ = keep_alive ? State::Reading : State::Closing;
         if (!keep_alive) {
             writable();
@@ -124,6 +164,8 @@ private:
     Http1Parser parser_;
     /// What came while an earlier request was being handled.
     std::string held_;
+    std::string websocket_key_;
+    std::optional<WebSocketFrames> frames_;
 };
 
 class Acceptor final : ReadinessReactor::Watcher {

@@ -21,6 +21,12 @@ struct ServedRequest {
     using Write = std::function<bool(const QByteArray& events, bool is_last)>;
     /// Responds with server-sent events, in place of `Respond`.
     std::function<Write()> begin_events;
+
+    /// The message is valid during the call. `send` may be called at any time.
+    using Send = std::function<void(const QByteArray& message)>;
+    using Receive = std::function<void(std::string_view message, const Send& send)>;
+    /// Opens a WebSocket of text, in place of `Respond`. Null unless the client asks for one.
+    std::function<void(Receive)> accept_websocket;
 };
 
 /// A small HTTP/1.1 server of plain text, on a thread of its own.

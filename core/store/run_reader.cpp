@@ -203,8 +203,10 @@ Result<Run> load_run(const QString& path, const std::vector<Threshold>& added) {
         run->plan.thresholds.insert(run->plan.thresholds.end(), added.begin(), added.end());
         // Each stream was judged as it ended, so its goodput is not that of any further thresholds.
         for (Traffic& step : run->totals.traffic) {
-            step.counts.resize(std::min(
-                step.counts.size(), added.empty() ? SIZE_MAX : static_cast<std::size_t>(StepCount::Judged)));
+            if (!added.empty() && step.of(StepCount::Judged) > 0) {
+                grown_to(step.counts, static_cast<std::size_t>(StepCount::Good)) = 0;
+                step.counts[static_cast<std::size_t>(StepCount::Judged)] = 0;
+            }
         }
         link_nodes(run->plan);
         Result<> done = read_sources(file, row, *run).and_then([&] {

@@ -26,6 +26,7 @@ void recovery();
 void live();
 void access_logs();
 void streams();
+void protocols();
 void jmeter_results();
 /// In a process of its own, likewise.
 void import_results(const QString& path, const QString& store_path);

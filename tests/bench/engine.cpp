@@ -5,7 +5,7 @@
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/measure.h"
 #include "tests/support/checks.h"
-#include "tests/support/servers.h"
+#include "tests/support/protocol_servers.h"
 
 #include <QStandardPaths>
 
@@ -18,6 +18,8 @@ namespace kneepoint::bench {
 namespace {
 
 constexpr int rounds = 24;
+/// Those ratios are far from their targets.
+constexpr int rounds_against_k6 = 8;
 
 struct Tally {
     Measured run;
@@ -36,8 +38,8 @@ Tool our_users(const QString& url, int users, int seconds, const QStringList& op
     };
 }
 
-/// 64 users, and three steps.
-Tool our_journey(const QString& origin, const QString& steps) {
+/// 64 users, whose VUs each send `count` requests or messages.
+Tool our_journey(const QString& origin, const QString& steps, int count = 3) {
     return [=] {
         const QTemporaryDir folder;
         const Plan plan = test::plan_of(
@@ -46,7 +48,7 @@ Tool our_journey(const QString& origin, const QString& steps) {
             origin);
         test::put_file(folder.filePath("plan.json"), plan_to_json(plan, {}));
         const Measured run = measure_kneepoint({"run", folder.filePath("plan.json")});
-        return Tally{run, 3 * run.ended.json()["ok"].toDouble()};
+        return Tally{run, count * run.ended.json()["ok"].toDouble()};
     };
 }
 
@@ -79,23 +81,34 @@ Tool h2load(const QString& url, int streams, int seconds) {
     };
 }
 
-/// `body` is JavaScript, for one iteration.
-Tool k6(const QString& body, int users, int seconds) {
+/// `counted` is the metric that counts what is compared.
+Tool k6_script(const QString& script, const QString& counted) {
     return [=] {
         const QTemporaryDir folder;
-        test::put_file(folder.filePath("test.js"),
-                       "import http from 'k6/http'; export default () => {" + body.toUtf8() + "};");
-        const Measured run =
-            measure({"k6", "run", "--no-usage-report", "-q", "--no-color", "-u", QString::number(users), "-d",
-                     QString("%1s").arg(seconds), folder.filePath("test.js")});
-        return Tally{run, run.figure(R"(http_reqs[.:\s]+(\d+))")};
+        test::put_file(folder.filePath("test.js"), script.toUtf8());
+        const Measured run = measure({"k6", "run", "--no-usage-report", "-q", "--no-color", "-u", "64", "-d",
+                                      "3s", folder.filePath("test.js")});
+        return Tally{run, run.figure(qPrintable(counted + R"([.:\s]+(\d+))"))};
     };
 }
 
+/// `body` is JavaScript, for one iteration.
+Tool k6(const QString& body) {
+    return k6_script("import http from 'k6/http'; export default () => {" + body + "};", "http_reqs");
+}
+
+bool has_k6() {
+    const bool is_there = !QStandardPaths::findExecutable("k6").isEmpty();
+    if (!is_there) {
+        report("k6", "is not on PATH");
+    }
+    return is_there;
+}
+
 /// The last tool is the peer. They take turns, so that a drifting machine treats them alike.
-void compare(const QString& title, const std::vector<std::pair<QString, Tool>>& tools) {
+void compare(const QString& title, const std::vector<std::pair<QString, Tool>>& tools, int turns = rounds) {
     Rounds found;
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; round < turns; ++round) {
         for (const auto& [name, tool] : tools) {
             const Tally tally = tool();
             found.add(name, tally.run.cpu_us / tally.requests);
@@ -164,15 +177,15 @@ void cpu() {
 }
 
 void scenario() {
-    if (QStandardPaths::findExecutable("k6").isEmpty()) {
-        report("k6", "is not on PATH");
+    if (!has_k6()) {
         return;
     }
     const auto nginx = on_server_core<test::Nginx>();
     const OnCore client_core(1);
     const auto compare_journeys = [&](const QString& title, const QString& steps, const QString& k6_body) {
-        compare(title, {{"Kneepoint", our_journey(nginx->url(""), steps)},
-                        {"k6", k6(k6_body.arg(nginx->url("")), 64, 3)}});
+        compare(title,
+                {{"Kneepoint", our_journey(nginx->url(""), steps)}, {"k6", k6(k6_body.arg(nginx->url("")))}},
+                rounds_against_k6);
     };
     const QString log_in = "{'url': '@/json', 'method': 'POST', 'body': 'hello', 'extract': {'token': "
                            "{'json': '$.auth.token'}}},";
@@ -193,6 +206,49 @@ void scenario() {
                     "if (key.length > 2) { http.get('%1/quiet/orders', {headers: {Authorization: 'Bearer ' + "
                     "key}}); } else { http.get('%1/quiet/other'); }"
                     "http.get('%1/quiet/' + key, {tags: {name: 'third'}});");
+}
+
+void protocols() {
+    if (!has_k6()) {
+        return;
+    }
+    const auto server = on_server_core<test::GoServer>();
+    const OnCore client_core(1);
+    compare(
+        "CPU a WebSocket message, with a check on its reply",
+        {{"Kneepoint",
+          our_journey(
+              server->url(""),
+              "{'websocket': '@/', 'keep_open': true, 'requests': [{'send': {'type': 'say', 'id': '${vu}'}, "
+              "'await': {'json': {'$.id': '${vu}'}}}]}",
+              1)},
+         {"k6", k6_script(QString(R"(import ws from 'k6/ws';
+                export default () => ws.connect('%1', {}, socket => {
+                    let id = 0;
+                    const say = () => socket.send(JSON.stringify({type: 'say', id: ++id}));
+                    socket.on('open', say);
+                    socket.on('message', text => JSON.parse(text).id === id && say());
+                    socket.setTimeout(() => socket.close(), 3000);
+                });)")
+                              .arg(server->url().replace("http", "ws")),
+                          "ws_msgs_received")}},
+        rounds_against_k6);
+    const QString call = "{'grpc': '@/grpc.health.v1.Health/Check', ";
+    compare("CPU a gRPC call",
+            {{"Kneepoint", our_journey(server->grpc_url(), call + "'message': {'service': 'shop1'}}", 1)},
+             {"with a value and a check", our_journey(server->grpc_url(),
+                                                      call + "'message': {'service': 'shop${user_number}'}, "
+                                                             "'expect': {'json': {'$.status': 'SERVING'}}}",
+                                                      1)},
+             {"k6, with both", k6_script(QString(R"(import grpc from 'k6/net/grpc';
+                const client = new grpc.Client();
+                export default () => {
+                    if (__ITER === 0) client.connect('%1', {plaintext: true, reflect: true});
+                    if (client.invoke('grpc.health.v1.Health/Check', {service: 'shop' + __VU}).message.status !== 'SERVING') throw 'down';
+                };)")
+                                             .arg(server->grpc_url().section('/', -1)),
+                                         "iterations")}},
+            rounds_against_k6);
 }
 
 void pacing() {

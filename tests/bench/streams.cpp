@@ -59,7 +59,7 @@ void token_times() {
 
 void streams() {
     token_times();
-    const test::DemoProcess demo({});
+    const test::DemoProcess demo({"--workers", "1000"});
     const Measured open =
         run_stream_plan(demo.url(""), "{'profile': {'unit': 'users', 'points': '0:0,3:10000,8:10000'}, "
                                       "'requests': [{'url': '@/events', 'stream': 'sse'}]}");
@@ -69,6 +69,14 @@ void streams() {
                .arg(format_number(open.peak_mb),
                     format_number(open.cpu_us / summary["steps"][0]["metrics"]["events"].toDouble()),
                     format_count(summary["failed"].toInt())));
+    const Measured held = run_stream_plan(
+        demo.url(""),
+        "{'profile': {'unit': 'users', 'points': '0:0,3:10000,8:10000'}, 'requests': [{'websocket': '@/', "
+        "'keep_open': true, 'requests': [{'send': 'hello', 'await': 'hello', 'think_s': 2}]}]}");
+    report(QString("%1 open WebSockets")
+               .arg(format_count(held.ended.json()["generator"]["peak_connections"].toInt())),
+           QString("%1 MB, %2 failed")
+               .arg(format_number(held.peak_mb), format_count(held.ended.json()["failed"].toInt())));
 }
 
 } // namespace kneepoint::bench

@@ -24,9 +24,12 @@
 #include "core/plan/script_syntax.h"
 #include "core/plan/secret_finder.h"
 #include "core/plan/text_template.h"
+#include "core/protocols/grpc/proto_files.h"
+#include "core/protocols/grpc/schema.h"
 #include "core/protocols/http/body_decoding.h"
 #include "core/protocols/http/http1_parser.h"
 #include "core/protocols/sse/chat_completion.h"
+#include "core/protocols/websocket/frames.h"
 
 #include <QJsonDocument>
 #include <QTemporaryDir>
@@ -178,6 +181,32 @@ QString event_stream(const QByteArray& input) {
     };
     return events_in(1) == events_in(input.size()) ? QString()
                                                    : "The events depend on where the bytes are split.";
+}
+
+QString websocket_frames(const QByteArray& input) {
+    const auto messages_in = [&](qsizetype piece) {
+        std::string seen;
+        WebSocketFrames frames(WebSocketFrames::Role::Client, [&](std::string_view message, bool is_binary) {
+            seen.append(message).append(is_binary ? "b" : "t");
+        });
+        for (qsizetype at = 0; at < input.size(); at += piece) {
+            frames.feed(input.mid(at, piece).toStdString());
+        }
+        return seen;
+    };
+    return messages_in(1) == messages_in(input.size()) ? QString()
+                                                       : "The messages depend on where the bytes are split.";
+}
+
+QString proto_file(const QByteArray& input) {
+    const auto schema = read_descriptor_set({scratch_file(input, "input.proto")}).and_then(GrpcSchema::of);
+    for (const QString& name : schema ? schema->methods() : QStringList()) {
+        if (const auto method = schema->method(name);
+            method && !parse_json_value(method->example().toUtf8())) {
+            return "The example of " + name + " is not JSON.";
+        }
+    }
+    return {};
 }
 
 QString shell_words(const QByteArray& input) {
@@ -378,6 +407,7 @@ std::span<const Target> targets() {
         {"openapi", imported_plan},
         {"plan_file", plan_file},
         {"postman", imported_plan},
+        {"proto_file", proto_file},
         {"script_syntax", script_syntax},
         {"secrets", secrets},
         {"server_timing", server_timing},
@@ -385,6 +415,7 @@ std::span<const Target> targets() {
         {"stored_interval", stored_interval},
         {"stored_second", stored_second},
         {"url_template", url_template},
+        {"websocket_frames", websocket_frames},
     });
     return all;
 }

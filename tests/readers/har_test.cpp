@@ -64,6 +64,7 @@ QString outline_of(const std::vector<Node>& steps) {
     for (const Node& step : steps) {
         parts << (step.is_request()
                       ? step.request().url +
+                            (step.children.empty() ? "" : " <" + outline_of(step.children) + '>') +
                             (step.request().think.max_s > 0 ? " +" + text_of(step.request().think) : "")
                   : step.as<Pause>() != nullptr ? '+' + text_of(step.as<Pause>()->length)
                   : step.as<Group>() != nullptr ? '{' + outline_of(step.children) + '}'
@@ -106,6 +107,54 @@ class HarTest : public QObject {
     }
 
 private slots:
+    void a_websocket_brings_its_messages_with_their_replies_and_values() {
+        QJsonArray frames;
+        for (const auto& [time_s, type, text] : std::vector<std::tuple<double, QString, QByteArray>>{
+                 {0.11, "receive", "{`type`:`welcome`,`session`:`Zx81kQ72mPa0`}"},
+                 {0.12, "send", "{`type`:`join`,`id`:1,`session`:`Zx81kQ72mPa0`,`ticket`:`Tk93Hd71Ls0w`}"},
+                 {0.13, "receive", "{`type`:`price`}"},
+                 {0.14, "receive", "{`type`:`joined`,`id`:1}"},
+                 {1, "receive", "ping"},
+                 {1, "send", "pong"},
+                 {3, "receive", "{`type`:`price`}"},
+                 {4.14, "send", "{`type`:`buy`,`note`:`${x}`}"},
+                 {4.15, "receive", "{`type`:`price`}"},
+                 {4.16, "receive", "{`type`:`bought`}"}}) {
+            frames << QJsonObject{{"type", type},
+                                  {"time", 1'700'000'000 + time_s},
+                                  {"opcode", 1},
+                                  {"data", QString(with_quotes(text))}};
+        }
+        const ImportedPlan imported = Importing().imported(
+            {har_of({{.url = "https://app.test/ticket", .response = R"({"ticket": "Tk93Hd71Ls0w"})"},
+                     {.url = "wss://app.test/live",
+                      .start_s = 0.1,
+                      .status = 101,
+                      .headers = {{"Upgrade", "websocket"},
+                                  {"Sec-WebSocket-Key", "a2V5"},
+                                  {"Sec-WebSocket-Protocol", "shop"}},
+                      .time_s = 9,
+                      .more = {{"_webSocketMessages", frames}}},
+                     {"https://app.test/basket", 2.14},
+                     {.url = "https://app.test/next", .start_s = 6.16, .type = "text/html"}})});
+        const Plan& plan = imported.plan;
+        const Node& socket = step_at(plan, 1);
+        QCOMPARE(socket.request().url, "${base}/live");
+        QVERIFY(socket.request().headers == std::vector<Header>({{"Sec-WebSocket-Protocol", "shop"}}));
+        QVERIFY(socket.request().socket.replies == NamedTexts({{"ping", "pong"}}));
+        QCOMPARE(socket.children.size(), 4);
+        QCOMPARE(request_at(plan, 2).extract.at(0).expression, "$.session");
+        QCOMPARE(body_text_of(request_at(plan, 3)),
+                 with_quotes("{`type`:`join`,`id`:1,`session`:`${session}`,`ticket`:`${ticket}`}"));
+        QVERIFY(request_at(plan, 3).message.await.value().json ==
+                NamedTexts({{"$.type", "joined"}, {"$.id", "1"}}));
+        QCOMPARE(request_at(plan, 4).url, "${base}/basket");
+        VERIFY_CONTAINS(body_text_of(request_at(plan, 5)), "$${x}");
+        QVERIFY(request_at(plan, 5).message.await.value().json == NamedTexts({{"$.type", "bought"}}));
+        QCOMPARE(request_at(plan, 5).think.max_s, 2);
+        QCOMPARE(socket_around(plan, step_at(plan, 6).id), nullptr);
+    }
+
     void a_recording_gives_its_site_in_pages_with_pauses_and_overlaps() {
         const std::vector<Visit> visits{{"https://api.shop.co.uk/cart", 3},
                                         {"https://www.shop.co.uk/old", 0, "", 302},
@@ -117,17 +166,18 @@ private slots:
                                         {"https://api.shop.co.uk/me", 3.01, "", 401},
                                         {"https://www.shop.co.uk/help", 5.03, "text/html", 304}};
         const ImportedPlan result = imported(visits);
-        QCOMPARE(outline_of(result.plan), "{/old / +2.95 [${base_2}/cart ${base_2}/me] +2} {/help}");
+        QCOMPARE(outline_of(result.plan),
+                 "{/old / +0.95 ${base_2}/live <+2 [${base_2}/cart ${base_2}/me] +2>} {/help}");
         QCOMPARE(Value(result.plan.variables).text(),
                  R"({"base":"https://www.shop.co.uk","base_2":"https://api.shop.co.uk"})");
-        for (int i = 0; const int status : {302, 200, 200, 401, 200}) {
+        for (int i = 0; const int status : {302, 200, 101, 200, 401, 200}) {
             QCOMPARE(request_at(result.plan, i++).expect.status, std::vector{status});
         }
-        QCOMPARE(result.unsupported.size(), 1);
+        VERIFY_CONTAINS(told(result), "WebSocket /live has no messages");
         QVERIFY(result.hosts.size() == 3 && result.hosts[0].requests == 3 && result.hosts[0].chosen &&
                 !result.hosts[1].chosen);
 
-        QCOMPARE(step_count(imported(visits, {.keep_assets = true}).plan), 7U);
+        QCOMPARE(step_count(imported(visits, {.keep_assets = true}).plan), 8U);
         QCOMPARE(reach_of(imported(visits, {.hosts = {"ADS.co.uk"}}).plan).hosts, QStringList{"ads.co.uk"});
         QCOMPARE(reach_of(imported(visits, {.base = "localhost:1"}).plan).hosts, QStringList{"localhost:1"});
         QCOMPARE(outline_of(imported(visits, {.only = {"/(me|cart|help)"}, .except = {"CART"}}).plan),

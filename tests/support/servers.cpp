@@ -75,6 +75,12 @@ bool has_ipv6_loopback() {
     return QTcpServer().listen(QHostAddress::LocalHostIPv6);
 }
 
+void make_certificate(const QString& certificate, const QString& key) {
+    output_of("openssl", {"req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
+                          "-nodes", "-days", "2", "-subj", "/CN=localhost", "-addext",
+                          "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate});
+}
+
 void ServerProcess::start(const QString& program, const QStringList& arguments, int stop_signal) {
     stop_signal_ = stop_signal;
     // It must not outlive a test that crashes.
@@ -101,12 +107,7 @@ void ServerProcess::stop() {
 }
 
 Nginx::Nginx() {
-    QProcess openssl;
-    openssl.start(installed("openssl"),
-                  {"req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
-                   "-days", "2", "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost",
-                   "-keyout", file("key.pem"), "-out", certificate()});
-    openssl.waitForFinished();
+    make_certificate(certificate(), key());
     const QString configuration = R"(
         daemon off;
         master_process off;

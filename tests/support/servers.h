@@ -18,6 +18,9 @@ bool has_ipv6_loopback();
 std::optional<QByteArray> output_of(const QString& program, const QStringList& arguments,
                                     const QByteArray& input = {});
 
+/// For `localhost`, and signed by itself.
+void make_certificate(const QString& certificate, const QString& key);
+
 /// A server program on loopback, with a folder of its own. It ends with this object.
 class ServerProcess {
 public:

@@ -48,14 +48,14 @@ QString text_of_statuses(const std::vector<int>& statuses) {
 
 Result<> add_statuses(std::vector<int>& statuses, const QString& text) {
     static const QRegularExpression separator(R"([,;\s]+)");
-    static const QRegularExpression range(R"(^([1-9]\d\d)(?:[-–]([1-9]\d\d))?$)");
+    static const QRegularExpression range(R"(^(\d{1,3})(?:[-–](\d{1,3}))?$)");
     const QStringList parts = text.split(separator, Qt::SkipEmptyParts);
     for (const QString& part : parts.isEmpty() ? QStringList(text) : parts) {
         const auto ends = range.match(part);
         const int first = ends.captured(1).toInt();
         const int last = ends.captured(ends.lastCapturedIndex()).toInt();
         if (!ends.hasMatch() || last < first) {
-            return bad_input(QObject::tr("Give statuses from 100 to 999, as in 200, or 200-204, 303."));
+            return bad_input(QObject::tr("Give statuses as numbers, as in 200, or 200-204, 303."));
         }
         for (int status = first; status <= last; ++status) {
             statuses.push_back(status);
@@ -87,7 +87,7 @@ TableRows rows_of(const Expect& expect) {
     return rows;
 }
 
-Result<> add_check(Expect& expect, const TableRow& row) {
+Result<> add_check(Expect& expect, const TableRow& row, Protocol protocol) {
     const std::size_t index = row[CheckKindCell].toUInt();
     const CheckKind kind = check_kinds().at(index);
     const QString where = row[Where].trimmed();
@@ -106,11 +106,11 @@ Result<> add_check(Expect& expect, const TableRow& row) {
             expect.max_ms = std::min(ms, expect.max_ms.value_or(ms));
         });
     }
-    return added.and_then([&] { return check_expect(expect); });
+    return added.and_then([&] { return check_expect(expect, protocol); });
 }
 
-RowTable* add_check_table(PlanForm& form) {
-    const auto expect = form.at(&Request::expect);
+RowTable* add_check_table(PlanForm& form, const PlanForm::Field& field, const Binding<Expect>& expect,
+                          const QString& remark_title) {
     QStringList titles;
     std::ranges::transform(check_kinds(), std::back_inserter(titles), &CheckKind::title);
     const auto hint = [](std::optional<QString> CheckKind::*member) {
@@ -118,18 +118,20 @@ RowTable* add_check_table(PlanForm& form) {
             [member](const TableRow& row) { return check_kinds().at(row[CheckKindCell].toUInt()).*member; };
     };
     return form.add_table(
-        {"expect", QObject::tr("Checks")},
+        field,
         {{QObject::tr("Check"), TableColumn::Kind::Choice, 3, fixed_choices(titles)},
          {.title = QObject::tr("Where"), .stretch = 3, .hint = hint(&CheckKind::where_hint)},
          {QObject::tr("Expected"), TableColumn::Kind::Template, 3, {}, hint(&CheckKind::value_hint)}},
         [expect](const Plan& plan) { return rows_of(expect.get(plan)); },
-        [expect](Plan& plan, const TableRows& rows) {
+        [expect, &form](Plan& plan, const TableRows& rows) {
             Expect all;
-            return each_row(rows, [&](const TableRow& row) { return add_check(all, row); }).map([&] {
-                expect.set(plan, all);
-            });
+            return each_row(rows,
+                            [&](const TableRow& row) {
+                                return add_check(all, row, form.node(plan).request().protocol);
+                            })
+                .map([&] { expect.set(plan, all); });
         },
-        QObject::tr("On the last response"));
+        remark_title);
 }
 
 } // namespace kneepoint

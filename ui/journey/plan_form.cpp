@@ -86,6 +86,11 @@ PlanForm::Subject PlanForm::chosen(const Document& document,
 
 void PlanForm::refresh() {
     if (subject_(document_.plan())) {
+        for (const auto& [line, conditions] : conditions_) {
+            line->setVisible(
+                std::ranges::all_of(std::views::reverse(conditions),
+                                    [&](const Get<bool>& wanted) { return wanted(document_.plan()); }));
+        }
         for (const auto& show : shows_) {
             show(document_.plan());
         }
@@ -302,20 +307,17 @@ void PlanForm::only_while(const Get<bool>& wanted, const std::function<void()>& 
     const int first = layout_->count();
     const std::size_t first_show = shows_.size();
     add();
+    for (int line = first; line < layout_->count(); ++line) {
+        // A fault's label shows itself.
+        if (QWidget* widget = layout_->itemAt(line)->widget(); !widget->objectName().endsWith("_fault")) {
+            conditions_[widget].push_back(wanted);
+        }
+    }
     // Their fields are read only while they are shown, so they may rely on `wanted`.
     const std::vector inner(shows_.begin() + static_cast<std::ptrdiff_t>(first_show), shows_.end());
     shows_.resize(first_show);
-    keep_showing([this, wanted, inner, first, end = layout_->count(),
-                  was_shown = std::optional<bool>()](const Plan& plan) mutable {
-        const bool shown = wanted(plan);
-        for (int line = first; line < end && was_shown != shown; ++line) {
-            // A fault's label shows itself.
-            if (QWidget* widget = layout_->itemAt(line)->widget(); !widget->objectName().endsWith("_fault")) {
-                widget->setVisible(shown);
-            }
-        }
-        was_shown = shown;
-        for (const auto& show : shown ? inner : decltype(inner)()) {
+    keep_showing([wanted, inner](const Plan& plan) {
+        for (const auto& show : wanted(plan) ? inner : decltype(inner)()) {
             show(plan);
         }
     });

@@ -148,6 +148,8 @@ private:
     QBoxLayout* layout_;
     std::vector<QLabel*> labels_;
     std::vector<std::function<void(const Plan&)>> shows_;
+    /// Of `only_while`, for each line, the innermost first.
+    std::map<QWidget*, std::vector<Get<bool>>> conditions_;
     std::vector<FaultPlace> faults_;
 };
 

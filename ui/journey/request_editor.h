@@ -33,6 +33,9 @@ private:
     QTabWidget* tabs_;
     QPushButton* send_;
     QStringList titles_;
+    /// By tab, those that have it. Empty for all.
+    std::vector<std::vector<Protocol>> protocols_;
+    std::optional<Protocol> protocol_;
     RowTable* extractors_ = nullptr;
     RowTable* checks_ = nullptr;
     bool is_previewing_ = false;

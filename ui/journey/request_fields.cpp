@@ -2,12 +2,14 @@
 
 #include "core/import/plan_import.h"
 #include "core/plan/limits.h"
+#include "ui/journey/message_fields.h"
 #include "ui/journey/step_fields.h"
 #include "ui/kit/number_box.h"
 #include "ui/kit/widgets.h"
 #include "ui/state/workspace.h"
 
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
 
 namespace kneepoint {
@@ -28,17 +30,21 @@ Binding<T> in_resources(const PlanForm& form, T EmbeddedResources::*member) {
 void add_stream_fields(PlanForm& form) {
     using Kind = StreamOptions::Kind;
     const auto stream = form.at(&Request::stream);
-    form.add_choice({"stream", QObject::tr("Response")},
-                    {QObject::tr("One body"), QObject::tr("Server-sent events"),
-                     QObject::tr("A language model's tokens")},
-                    Binding<Kind>{[stream](const Plan& plan) { return stream.get(plan).kind; },
-                                  [stream](Plan& plan, Kind kind) {
-                                      stream.set(plan, kind == stream.get(plan).kind ? stream.get(plan)
-                                                                                     : StreamOptions{kind});
-                                  }});
-    form.only_while([stream](const Plan& plan) { return stream.get(plan).kind == Kind::Sse; },
+    const auto is_call = [&form](const Plan& plan) { return form.node(plan).speaks(Protocol::Grpc); };
+    only_for(form, {Protocol::Http}, [&] {
+        form.add_choice({"stream", QObject::tr("Response")},
+                        {QObject::tr("One body"), QObject::tr("Server-sent events"),
+                         QObject::tr("A language model's tokens")},
+                        Binding<Kind>{[stream](const Plan& plan) { return stream.get(plan).kind; },
+                                      [stream](Plan& plan, Kind kind) {
+                                          stream.set(plan, kind == stream.get(plan).kind
+                                                               ? stream.get(plan)
+                                                               : StreamOptions{kind});
+                                      }});
+    });
+    form.only_while([=](const Plan& plan) { return stream.get(plan).kind == Kind::Sse || is_call(plan); },
                     [&] {
-                        form.add_line({"stream.until", QObject::tr("Ends with"),
+                        form.add_line({"stream.until", QObject::tr("Stream ends with"),
                                        QObject::tr("a pattern for an event's name or data")},
                                       form.at(&Request::stream, &StreamOptions::until));
                         form.add_number({"stream.events", QObject::tr("Or after")},
@@ -46,7 +52,7 @@ void add_stream_fields(PlanForm& form) {
                                                         QObject::tr("events")),
                                         form.at(&Request::stream, &StreamOptions::events));
                     });
-    form.only_while([stream](const Plan& plan) { return stream.get(plan).kind != Kind::None; },
+    form.only_while([=](const Plan& plan) { return stream.get(plan).kind != Kind::None || is_call(plan); },
                     [&] {
                         const auto box = [] {
                             return optional_number(limits::timeout_s, 3, QObject::tr("no limit"),
@@ -89,10 +95,21 @@ void add_address_fields(PlanForm& form, QWidget* button,
     method->setLineEdit(make_plan_line("", {}));
     method->setCompleter(nullptr);
     method->setInsertPolicy(QComboBox::NoInsert);
-    QLineEdit* url =
-        make_plan_line("url", {}, QObject::tr("http://localhost:8080/path, or paste a curl command"));
+    QLineEdit* url = make_plan_line("url", {});
+    QLabel* place = make_paragraph();
+    place->setText(QObject::tr("On the WebSocket that holds this step"));
     complete_placeholders(*url, [&form] { return form.workspace().data().value_names(); });
-    form.add_row(row({method, {url, 1}, button}, 6));
+    form.add_row(row({method, {url, 1}, {place, 1}, button}, 6));
+    form.keep_showing([=, &form](const Plan& plan) {
+        const Protocol protocol = form.node(plan).request().protocol;
+        method->setVisible(protocol == Protocol::Http);
+        url->setVisible(protocol != Protocol::Message);
+        place->setVisible(protocol == Protocol::Message);
+        url->setPlaceholderText(protocol == Protocol::WebSocket ? "ws://localhost:8080/path"
+                                : protocol == Protocol::Grpc
+                                    ? "http://localhost:50051/package.Service/Method"
+                                    : QObject::tr("http://localhost:8080/path, or paste a curl command"));
+    });
 
     const auto set_as = [](const Binding<QString>& text, bool is_method) {
         return [text, is_method](Plan& plan, const QString& typed) {
@@ -110,6 +127,8 @@ void add_address_fields(PlanForm& form, QWidget* button,
                                }));
     const auto take = form.bind({"url", QObject::tr("URL")}, *url, address.get, set_as(address, false),
                                 [url](const QString& text) { url->setText(text); });
+    form.also_answer_for("websocket");
+    form.also_answer_for("grpc");
     const auto import = [&form, take_curl](const QString& command) {
         take_curl(command, form.node(form.workspace().document().plan()).id);
     };
@@ -159,30 +178,37 @@ void add_login_fields(PlanForm& form) {
 
 void add_request_options(PlanForm& form) {
     add_pause_line(form, {"think_s", QObject::tr("Then pause for")}, form.at(&Request::think));
-    form.add_choice(
-        {"redirects", QObject::tr("Redirects")},
-        {QObject::tr("As in Settings"), QObject::tr("Do not follow them"), QObject::tr("Follow them")},
-        form.at(&Request::follow_redirects));
+    only_for(form, {Protocol::Http}, [&] {
+        form.add_choice(
+            {"redirects", QObject::tr("Redirects")},
+            {QObject::tr("As in Settings"), QObject::tr("Do not follow them"), QObject::tr("Follow them")},
+            form.at(&Request::follow_redirects));
+    });
     form.add_number({"timeout_s", QObject::tr("Timeout")},
                     optional_number(limits::timeout_s, 3, QObject::tr("as in Settings"), QObject::tr("s")),
                     form.at(&Request::timeout_s));
     const auto retries = form.at(&Request::retry, &RetryPolicy::times);
-    form.add_number({"retry.times", QObject::tr("Retries"),
-                     QObject::tr("After no response, a 5xx, a 408 or a 429. Every try is counted.")},
-                    optional_number(limits::retries, 0, QObject::tr("none")), retries);
+    only_for(form, {Protocol::Http, Protocol::WebSocket, Protocol::Grpc}, [&] {
+        form.add_number({"retry.times", QObject::tr("Retries"),
+                         QObject::tr("After no response, a 5xx, a 408 or a 429. Every try is counted.")},
+                        optional_number(limits::retries, 0, QObject::tr("none")), retries);
+    });
     form.only_while([retries](const Plan& plan) { return retries.get(plan) > 0; },
                     [&] {
                         form.add_number({"retry.backoff_s", QObject::tr("Each after")},
                                         new NumberBox(0, limits::think_s, 3, QObject::tr("s")),
                                         form.at(&Request::retry, &RetryPolicy::backoff_s));
                     });
-    form.add_line({"charset", QObject::tr("Encoding"), "UTF-8"}, form.at(&Request::charset));
     add_stream_fields(form);
-    add_resource_fields(form);
-    form.add_flag({"redirect_with_get", QObject::tr("After a 301 or a 302, any method becomes GET")},
-                  form.at(&Request::redirects_with_get));
-    form.add_flag({"redirect_with_login", QObject::tr("A redirect to another server gets the login too")},
-                  form.at(&Request::redirects_with_login));
+    only_for(form, {Protocol::WebSocket}, [&] { add_socket_options(form); });
+    only_for(form, {Protocol::Http}, [&] {
+        form.add_line({"charset", QObject::tr("Encoding"), "UTF-8"}, form.at(&Request::charset));
+        add_resource_fields(form);
+        form.add_flag({"redirect_with_get", QObject::tr("After a 301 or a 302, any method becomes GET")},
+                      form.at(&Request::redirects_with_get));
+        form.add_flag({"redirect_with_login", QObject::tr("A redirect to another server gets the login too")},
+                      form.at(&Request::redirects_with_login));
+    });
     add_common_fields(form);
 }
 

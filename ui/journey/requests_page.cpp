@@ -94,9 +94,10 @@ QWidget* RequestsPage::make_heading() {
 
 void RequestsPage::focus_fields() {
     const Node& chosen = workspace_.document().chosen();
-    QWidget* first = chosen.is_request()             ? request_->findChild<QWidget*>("url")
-                     : chosen.as<Group>() != nullptr ? nullptr
-                                                     : first_field_in(*others_);
+    QWidget* first = chosen.speaks(Protocol::Message) ? request_->findChild<QWidget*>("message")
+                     : chosen.is_request()            ? request_->findChild<QWidget*>("url")
+                     : chosen.as<Group>() != nullptr  ? nullptr
+                                                      : first_field_in(*others_);
     (first != nullptr ? first : findChild<QWidget*>("name"))->setFocus();
 }
 

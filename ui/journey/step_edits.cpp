@@ -75,14 +75,16 @@ Result<StepEdits::Ids> StepEdits::change(const QString& name, const std::functio
 }
 
 /// It most likely goes to the same server as the request before it.
-Node StepEdits::new_request() const {
+Node StepEdits::new_request(Node step) const {
     const Node* model = load_requests(document_.plan()).front();
     bool is_past = false;
     visit_nodes(document_.plan(), [&](const Node& node) {
-        model = !is_past && node.is_request() ? &node : model;
+        model = !is_past && node.is_request() && !node.speaks(Protocol::Message) ? &node : model;
         is_past = is_past || node.id == document_.chosen_id();
     });
-    return {Request{.url = origin_of(model->request()) + '/'}};
+    const QString url = as_http(origin_of(model->request()), model->request().protocol) + '/';
+    step.request().url = step.speaks(Protocol::WebSocket) && url.startsWith("http") ? "ws" + url.mid(4) : url;
+    return step;
 }
 
 Result<StepEdits::Ids> StepEdits::add(Node step, TreePlace place) {
@@ -90,7 +92,8 @@ Result<StepEdits::Ids> StepEdits::add(Node step, TreePlace place) {
         next->data = name_of(document_.plan().data.front());
     }
     return change(tr("Add a step"), [&](Plan& plan) {
-        return insert_steps(plan, place, {step.is_request() ? new_request() : step});
+        return insert_steps(
+            plan, place, {step.is_request() && !step.speaks(Protocol::Message) ? new_request(step) : step});
     });
 }
 

@@ -35,7 +35,7 @@ public:
 
 private:
     Result<Ids> change(const QString& name, const std::function<Ids(Plan&)>& edit);
-    Node new_request() const;
+    Node new_request(Node step = {}) const;
 
     Document& document_;
     /// What was last copied from a plan that the user wrote or has agreed to.

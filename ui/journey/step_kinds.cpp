@@ -5,13 +5,40 @@
 #include "ui/kit/typed_numbers.h"
 
 namespace kneepoint {
+namespace {
+
+StepLook look_of_request(const Request& request) {
+    const QString summary = brief_label_of({request}).section(' ', 1);
+    switch (request.protocol) {
+    case Protocol::WebSocket:
+        return {"WS", colour::accent, summary,
+                QObject::tr("Opens a WebSocket, and holds it while the steps within it run.")};
+    case Protocol::Message:
+        return {request.message.sends ? QObject::tr("SEND") : QObject::tr("AWAIT"), colour::accent, summary};
+    case Protocol::Grpc:
+        return {"GRPC", colour::accent, summary};
+    case Protocol::Http:
+        break;
+    }
+    return {request.method.left(8),
+            !takes_body(request)         ? colour::good
+            : request.method == "DELETE" ? colour::fault
+                                         : colour::amber,
+            brief_label_of({Request{.url = request.url}}).section(' ', 1)};
+}
+
+} // namespace
 
 std::vector<StepKind> addable_steps() {
     const std::vector<Node> branches(2, Node{Branch()});
+    const Node message{Request{.protocol = Protocol::Message, .message = {.await = Expect()}}};
     return {{QObject::tr("&Request"), {Request()}},
             {QObject::tr("&Pause"), {Pause{{1, 3}}}},
             {QObject::tr("&Set values"), {SetValues()}},
             {QObject::tr("Scrip&t"), {Script()}},
+            {QObject::tr("&WebSocket"), {Request{.protocol = Protocol::WebSocket}, {}, {message}}, true},
+            {QObject::tr("&Message on a WebSocket"), message},
+            {QObject::tr("Call &by gRPC"), {Request{.protocol = Protocol::Grpc}}},
             {QObject::tr("&Chance: only some VUs"), {Chance{0.2}, {}, branches}, true},
             {QObject::tr("&If a condition holds"), {If(), {}, branches}},
             {QObject::tr("Choose &one of several"), {Choose(), {}, branches}},
@@ -33,13 +60,7 @@ StepLook look_of(const Node& node, const Node* parent) {
     const auto seconds = [](const QString& number) { return QObject::tr("%1 s").arg(number); };
     return std::visit(
         Overloaded{
-            [&](const Request& request) {
-                return StepLook{request.method.left(8),
-                                !takes_body(request)         ? colour::good
-                                : request.method == "DELETE" ? colour::fault
-                                                             : colour::amber,
-                                brief_label_of({Request{.url = request.url}}).section(' ', 1)};
-            },
+            [](const Request& request) { return look_of_request(request); },
             [&](const Pause& pause) {
                 return logic(QObject::tr("PAUSE"),
                              pause.expression.isEmpty() ? seconds(with_local_mark(text_of(pause.length)))

@@ -37,6 +37,7 @@ QMenu* MainWindow::make_examples_menu() {
                                       {"concurrent-users", tr("&Concurrent users")},
                                       {"growing-body", tr("&Growing body")},
                                       {"shop-with-thresholds", tr("Shop with &thresholds")},
+                                      {"websocket", tr("&WebSocket")},
                                       {"server-sent-events", tr("Server-sent &events")},
                                       {"language-model", tr("&Language model")}}) {
         menu->addAction(

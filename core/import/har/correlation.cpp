@@ -39,9 +39,12 @@ QString description_of(const Field& field) {
 /// Such as "GET /orders/{order_id}".
 QString step_name_of(const Request& request) {
     static const QRegularExpression placeholder(R"(\$\{(?:raw:|js:\D*?\()?(\w+)\)?\})");
+    if (request.protocol == Protocol::Message) {
+        return written_label_of({request});
+    }
     const QString path =
         request.url.mid(origin_of(request).size()).section('?', 0, 0).replace(placeholder, R"({\1})");
-    return request.method + ' ' +
+    return (request.protocol == Protocol::WebSocket ? "WebSocket" : request.method) + ' ' +
            (path.isEmpty() ? "/" : QUrl::fromPercentEncoding(path.toUtf8()).simplified().left(80));
 }
 
@@ -66,7 +69,8 @@ class Correlator {
 public:
     Correlator(std::vector<Step>& steps, ImportedPlan& imported) : steps_(steps), imported_(imported) {
         for (Step& step : steps) {
-            fields_.push_back(fields_of(step.request));
+            fields_.push_back(step.request.message.is_base64 ? std::vector<Field>()
+                                                             : fields_of(step.request));
         }
     }
 

@@ -1,6 +1,7 @@
 #include "core/import/har/har_checks.h"
 
 #include "core/base/json_parser.h"
+#include "core/import/har/har_sockets.h"
 #include "core/plan/secret_finder.h"
 
 #include <QObject>
@@ -92,8 +93,11 @@ void add_checks(std::vector<Step>& steps, ImportedPlan& imported) {
             step.sends_password ? step.entry->request("postData")["text"].toString().left(10'000) : QString();
         const bool is_refusal =
             (status == 401 || status == 403) && (step.sends_password || carries_credential(step.request));
-        if (status >= 500 || status == 429 || status == 408 || is_refusal ||
-            (status >= 400 && !has_success)) {
+        if (step.request.protocol == Protocol::Message) {
+            await_reply(step);
+            expect_success_in_json(step);
+        } else if (status >= 500 || status == 429 || status == 408 || is_refusal ||
+                   (status >= 400 && !has_success)) {
             imported.notes << QObject::tr(
                                   "%1 failed with %2 in the recording. That status fails in the plan too.")
                                   .arg(step.name, QString::number(status));

@@ -118,7 +118,7 @@ Result<std::vector<Entry>> read_entries(const QJsonDocument& har, ImportedPlan& 
     int never_sent = 0;
     for (int number = 0; const QJsonValue json : har["log"]["entries"].toArray()) {
         Entry entry{++number, json};
-        const QString url = entry.request("url").toString();
+        const QString url = as_http(entry.request("url").toString(), Protocol::WebSocket);
         if (const auto time = QDateTime::fromString(json["startedDateTime"].toString(), Qt::ISODateWithMs);
             time.isValid()) {
             start_s = time.toMSecsSinceEpoch() / 1e3;
@@ -130,11 +130,17 @@ Result<std::vector<Entry>> read_entries(const QJsonDocument& har, ImportedPlan& 
         }
         entry.status = entry.response("status").toVariant().toInt();
         entry.begun.method = entry.request("method").toString("GET").trimmed().toUpper();
+        const bool is_socket = entry.request("url").toString().startsWith("ws", Qt::CaseInsensitive) ||
+                               entry.request_header("Upgrade").compare("websocket", Qt::CaseInsensitive) == 0;
+        if (is_socket) {
+            entry.begun = {.protocol = Protocol::WebSocket};
+        }
         if (entry.begun.method.isEmpty() || !url.startsWith("http", Qt::CaseInsensitive) ||
-            !set_recorded_url(entry.begun, url.section('#', 0, 0)) || entry.status == 101 ||
-            entry.begun.method == "CONNECT") {
+            !set_recorded_url(entry.begun, url.section('#', 0, 0)) ||
+            (entry.status == http_switching_protocols) != is_socket || entry.begun.method == "CONNECT") {
             imported.unsupported
-                << QObject::tr("Entry %1, %2, is not a plain HTTP request, and is left out.")
+                << QObject::tr("Entry %1, %2, is neither a plain HTTP request nor a WebSocket that opened, "
+                               "and is left out.")
                        .arg(QString::number(number),
                             QUrl(url).toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery).left(100));
         } else if (was_never_sent(entry)) {
@@ -142,9 +148,11 @@ Result<std::vector<Entry>> read_entries(const QJsonDocument& har, ImportedPlan& 
         } else {
             entry.url = parse_url(entry.begun.url).value_or(QUrl());
             entry.start_s = start_s;
-            entry.end_s = start_s > 0 ? start_s + std::max(0.0, json["time"].toDouble()) / 1e3 : 0;
-            entry.is_asset = is_asset(entry);
-            entry.is_navigation = is_navigation(entry);
+            // A WebSocket's time is how long it was open.
+            entry.end_s =
+                start_s > 0 && !is_socket ? start_s + std::max(0.0, json["time"].toDouble()) / 1e3 : start_s;
+            entry.is_asset = !is_socket && is_asset(entry);
+            entry.is_navigation = !is_socket && is_navigation(entry);
             entries.push_back(std::move(entry));
         }
     }

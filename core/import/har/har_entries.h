@@ -25,6 +25,8 @@ struct Entry {
     bool is_at_identity_provider = false;
     /// The application's own part of a sign-in elsewhere: it sends the browser away, or takes it back.
     bool is_handover = false;
+    /// For a message, the entry of its WebSocket.
+    const Entry* socket = nullptr;
 
     QJsonValue request(const char* key) const { return json["request"][key]; }
     QJsonValue response(const char* key) const { return json["response"][key]; }

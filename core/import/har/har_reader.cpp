@@ -6,6 +6,7 @@
 #include "core/import/har/har_checks.h"
 #include "core/import/har/har_journey.h"
 #include "core/import/har/har_sites.h"
+#include "core/import/har/har_sockets.h"
 #include "core/import/recorded_request.h"
 
 #include <QObject>
@@ -75,7 +76,12 @@ public:
             }
         }
         if (has_usable_choice(imported_)) {
-            make_plan(kept, before_load, tested);
+            std::deque<Entry> messages;
+            Entries all = with_messages(std::span(kept).first(before_load), messages, imported_);
+            const std::size_t in_setup = all.size();
+            std::ranges::copy(with_messages(std::span(kept).subspan(before_load), messages, imported_),
+                              std::back_inserter(all));
+            make_plan(all, in_setup, tested);
         }
     }
 
@@ -158,7 +164,9 @@ private:
                 named->second = QString("%1_%2").arg(base_variable).arg(origins.size() + 1);
                 origins.push_back({named->second, named->first});
             }
-            step.request.url.replace(0, origin_of(step.request).size(), reference_to(named->second));
+            if (entry.socket == nullptr) {
+                step.request.url.replace(0, origin_of(step.request).size(), reference_to(named->second));
+            }
         }
         for (Step& step : steps) {
             auto* body = std::get_if<TextBody>(&step.request.body);

@@ -1,5 +1,6 @@
 #include "core/import/har/har_request.h"
 
+#include "core/import/har/har_sockets.h"
 #include "core/import/recorded_request.h"
 #include "core/plan/limits.h"
 
@@ -111,6 +112,13 @@ Request request_of(const Entry& entry, const KeepsCookie& keeps_cookie, Imported
     const QString name = short_label(request);
     set_recorded_headers(request, headers_of(entry, keeps_cookie, imported.notes), imported.unsupported);
     take_basic_login(request);
+    if (request.protocol == Protocol::WebSocket) {
+        std::erase_if(request.headers, [](const Header& each) {
+            return each.name.startsWith("Sec-WebSocket-", Qt::CaseInsensitive) &&
+                   !each.is("Sec-WebSocket-Protocol");
+        });
+        request.socket.replies = heartbeats_of(entry);
+    }
     request.body = body_of(entry.request("postData"), name, imported.unsupported);
     if (request.body == RequestBody() && entry.request("bodySize").toDouble() > 0) {
         imported.unsupported

@@ -30,8 +30,8 @@ QString excerpt_of(std::string_view text) {
 
 } // namespace
 
-void Http1Parser::expect_request() {
-    expect_response(false, nullptr);
+void Http1Parser::expect_request(Stream* reader) {
+    expect_response(false, reader);
     reads_request_ = true;
 }
 

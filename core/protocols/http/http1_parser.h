@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace kneepoint {
 
@@ -17,7 +18,8 @@ class Http1Parser {
 public:
     enum class Progress { NeedsMore, Complete, Malformed };
 
-    void expect_request();
+    /// `reader` gets the headers and the body.
+    void expect_request(Stream* reader = nullptr);
     /// Interim responses, such as 100 Continue, are skipped. A null `reader` discards the response.
     void expect_response(bool to_head_request, Stream* reader);
     /// Bytes past the end of the message are kept for the next one.
@@ -28,6 +30,8 @@ public:
     /// Whether any byte has arrived since `expect_request` or `expect_response`.
     bool has_begun() const { return has_begun_; }
     bool has_surplus() const { return !unread_.empty(); }
+    /// For a connection that goes on in another protocol.
+    std::string take_surplus() { return std::exchange(unread_, {}); }
     /// A sentence that says what is wrong with a malformed message.
     const QString& fault() const { return fault_; }
 

@@ -102,10 +102,10 @@ void write_http2(const MessageParts& parts, const Framing& framing, bool states_
             fields.add(text, value);
         }
     });
-    if (states_length && !parts.body.grows()) {
+    if (states_length && !parts.body.grows() && !parts.encoded) {
         fields.add("content-length", std::to_string(parts.body.size_for()));
     }
-    message.body = parts.body;
+    message.body = parts.sent_body();
 }
 
 } // namespace
@@ -174,6 +174,10 @@ QByteArray Body::start(qint64 bytes) const {
         text += each.left(bytes - text.size());
     }
     return text + after_.left(bytes - text.size());
+}
+
+std::string_view Body::whole(QByteArray& buffer) const {
+    return view_of(pieces_.size() == 1 ? pieces_.front() : buffer = start(size_));
 }
 
 void write_message(const MessageParts& parts, const Framing& framing, Message& message) {

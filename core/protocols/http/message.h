@@ -28,6 +28,8 @@ public:
     std::string_view piece(qint64 offset, qint64 size) const;
     /// At most this many bytes from the start, without the padding.
     QByteArray start(qint64 bytes) const;
+    /// All of a body that does not grow. One of several pieces is joined in `buffer`.
+    std::string_view whole(QByteArray& buffer) const;
 
 private:
     std::vector<QByteArray> pieces_;
@@ -60,6 +62,10 @@ struct MessageParts {
     bool keep_alive = true;
     /// Replaces the `Cookie` header in `headers`. If it is empty, there is no such header.
     std::optional<std::string> cookies;
+    /// Sent in place of `body`, which is then only its readable form.
+    std::optional<Body> encoded;
+
+    const Body& sent_body() const { return encoded ? *encoded : body; }
 };
 
 /// How requests are written for one endpoint.

@@ -1,10 +1,18 @@
 #pragma once
 
+#include "core/protocols/http/fields.h"
+
 #include <functional>
 #include <string>
 #include <string_view>
 
 namespace kneepoint {
+
+/// Whether this header says that the response is a stream of events.
+inline bool announces_events(std::string_view name, std::string_view value) {
+    constexpr std::string_view type = "text/event-stream";
+    return is_word(value.substr(0, type.size()), type) && is_word(name, "Content-Type");
+}
 
 /// Reads server-sent events, as the HTML standard defines them, from bytes that arrive in any pieces.
 class EventParser {

@@ -1,4 +1,4 @@
-#include "core/monitor/page_fetcher.h"
+#include "core/net/page_fetcher.h"
 
 #include "core/base/format.h"
 
@@ -15,15 +15,6 @@ QString reason_of(const ExchangeResult& ending) {
                 ? QObject::tr("it gave no whole HTTP response (%1)")
                 : QObject::tr("it cannot be reached (%1)"))
         .arg(detail);
-}
-
-QString reason_of(int status) {
-    return QObject::tr("it responds with HTTP %1").arg(status) +
-           (status == 401 || status == 403 ? QObject::tr(". Give the monitor an Authorization header")
-            : status / 100 == 3            ? QObject::tr(". Give the address that it leads to")
-            : status == 400                ? QObject::tr(". Check its address and its query")
-            : status == 404                ? QObject::tr(". Check its path")
-                                           : QString());
 }
 
 } // namespace
@@ -53,17 +44,18 @@ Result<PageFetcher::Page> PageFetcher::fetch(const MessageParts& request, Nanos 
         }
     }
     if (is_huge()) {
-        return cannot_run(QObject::tr("its page is larger than %1 MB. Ask it for fewer metrics")
-                              .arg(Response::body_limit >> 20));
+        return cannot_run(
+            QObject::tr("its page is larger than %1 MB. Ask it for less").arg(Response::body_limit >> 20));
     }
     if (!ending_) {
         return cannot_run(QObject::tr("it did not respond in %1")
                               .arg(format_duration(std::ceil(
                                   to_seconds(std::min<Nanos>(timeout, Clock::now() - page.asked_at))))));
     }
-    if (ending_->status / 100 != 2) {
-        return cannot_run(ending_->status > 0 ? reason_of(ending_->status) : reason_of(*ending_));
+    if (ending_->status == 0) {
+        return cannot_run(reason_of(*ending_));
     }
+    page.status = ending_->status;
     page.answered_at = exchange.first_byte_at;
     return page;
 }

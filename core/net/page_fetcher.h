@@ -13,6 +13,7 @@ namespace kneepoint {
 class PageFetcher final : Connection::Listener {
 public:
     struct Page {
+        int status = 0;
         Response response;
         Clock::time_point asked_at;
         Clock::time_point answered_at;
