@@ -229,6 +229,27 @@ void conclude_size(const Run& run, const Observation& seen, Verdict& verdict) {
     }
 }
 
+/// Users who hold their connections make few passes, so their throughput says little of this limit.
+void conclude_sockets(const Run& run, Verdict& verdict) {
+    const auto& limit = verdict.socket_limit = find_socket_limit(run);
+    if (!limit || !limit->is_certain || !verdict.scalability) {
+        return;
+    }
+    const auto& knee = verdict.scalability->knee;
+    if (!knee || knee->users > 0.8 * run.profile.level_at(limit->time_s)) {
+        verdict = {.kind = Verdict::Kind::Reached,
+                   .provisional = verdict.provisional,
+                   .socket_limit = limit,
+                   .breaks_at_sockets = true,
+                   .time_s = limit->time_s,
+                   .symptoms = {.failure = limit->failure},
+                   .vu_length_s = verdict.vu_length_s,
+                   .light_ms = verdict.light_ms,
+                   .generator_limit = verdict.generator_limit,
+                   .scalability = Scalability{.points = verdict.scalability->points}};
+    }
+}
+
 } // namespace
 
 QString key_of(Verdict::Kind kind) {
@@ -288,6 +309,7 @@ Verdict conclude(const Run& run, const Observation& seen, const std::vector<Bott
     } else {
         conclude_not_reached(run, seen, bottlenecks, verdict);
     }
+    conclude_sockets(run, verdict);
     return verdict;
 }
 

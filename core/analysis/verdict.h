@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/fitting.h"
+#include "core/analysis/held_sockets.h"
 #include "core/analysis/recovery.h"
 #include "core/analysis/scalability.h"
 
@@ -38,6 +39,9 @@ struct Verdict {
     std::optional<Estimate> breaking_point;
     /// The body size in bytes, in place of `breaking_point`, where the body grew.
     std::optional<Estimate> breaking_size;
+    std::optional<SocketLimit> socket_limit;
+    /// That limit stands in place of `breaking_point`: concurrent users met it before any other.
+    bool breaks_at_sockets = false;
     /// The names of the steps that saturate first: several where they share a resource, the heaviest first.
     QStringList steps;
     /// When the load first got to the breaking point.

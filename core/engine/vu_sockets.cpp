@@ -49,6 +49,7 @@ void VuDriver::adopt_socket(Vu& vu) {
     socket.place = std::prev(sockets_.end());
     socket.strand = &vu;
     connection.hand_to(socket);
+    recorder_.count(vu.step, StepCount::Opened, clock_.now(), 1);
     vu.sockets.push_back(&socket);
 }
 
@@ -66,7 +67,6 @@ bool VuDriver::take_kept_socket(Vu& vu, const operation::TakeSocket& take) {
     for (std::size_t i = 0; const std::size_t value : compiled_.steps[take.step].socket->kept_values) {
         vu.whole->session.values[value] = socket.kept_values[i++];
     }
-    vu.whole->has_tried = true;
     return true;
 }
 
@@ -288,6 +288,7 @@ void VuDriver::socket_ended(OpenSocket& socket, const CheckOutcome& loss) {
     const Nanos now = clock_.now();
     recorder_.note_traffic(socket.step, now, 0,
                            {.in = std::exchange(socket.connection, nullptr)->take_bytes_read()});
+    recorder_.count(socket.step, StepCount::Ended, now, 1);
     // A server may close what no VU uses, and need not answer a close if it has answered all else.
     const bool is_harmless = !socket.has_unconfirmed && (socket.is_closing || socket.kept_for == any_vu);
     socket.loss = is_harmless ? CheckOutcome() : loss;

@@ -10,6 +10,11 @@ namespace {
 constexpr std::array cause_keys{
     "timeout",        "refused", "reset",       "dns",       "tls",    "protocol",       "check", "stopped",
     "connection_cap", "ports",   "descriptors", "unchecked", "script", "endless_script", "stream"};
+constexpr std::array grpc_status_names{
+    "OK",        "CANCELLED",      "UNKNOWN",           "INVALID_ARGUMENT",   "DEADLINE_EXCEEDED",
+    "NOT_FOUND", "ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION",
+    "ABORTED",   "OUT_OF_RANGE",   "UNIMPLEMENTED",     "INTERNAL",           "UNAVAILABLE",
+    "DATA_LOSS", "UNAUTHENTICATED"};
 constexpr std::array drop_keys{"late", "connection_cap", "ports", "descriptors", "agent_lost", "unchecked"};
 
 } // namespace
@@ -58,7 +63,8 @@ QString label_of(Cause cause) {
         break;
     }
     if (is_grpc(cause)) {
-        return QObject::tr("gRPC status %1").arg(static_cast<int>(cause) - static_cast<int>(Cause::GrpcOk));
+        const std::size_t code = static_cast<std::size_t>(cause) - static_cast<std::size_t>(Cause::GrpcOk);
+        return QString("gRPC %1 %2").arg(code).arg(grpc_status_names.at(code));
     }
     return QObject::tr("HTTP %1").arg(static_cast<int>(cause));
 }

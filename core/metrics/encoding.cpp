@@ -59,7 +59,7 @@ auto members(Is<Traffic> auto& v) {
 auto members(Is<Second> auto& v) {
     return std::tie(v.planned_by_slice, v.ok_by_slice, v.sent, v.dropped, v.planned_here, v.completed_here,
                     v.phases_ms, v.health, v.users, v.steps, v.blocks, v.tallies, v.server_timing,
-                    v.figures_ms);
+                    v.figures_ms, v.counts);
 }
 auto members(Is<Interval> auto& v) {
     return std::tie(v.sent, v.dropped, v.lateness, v.planned_here, v.completed_here, v.latency_from_send,

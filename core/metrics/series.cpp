@@ -104,6 +104,7 @@ Second summarise(const Intervals& intervals, std::int64_t index) {
     for (const Traffic& step : merged.traffic) {
         traffic += step;
     }
+    second.counts = traffic.counts;
     for (const Outcomes& figure : traffic.figures) {
         const auto times = figures_of(figure.ok_latency);
         second.figures_ms.push_back(times ? std::optional(std::pair<float, float>(times->p50, times->p95))

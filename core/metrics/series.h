@@ -129,7 +129,12 @@ struct Second {
     std::vector<std::pair<QByteArray, float>> server_timing;
     /// The p50 and the p95 of each `StepFigure` in milliseconds, over all steps, by planned time.
     std::vector<std::optional<std::pair<float, float>>> figures_ms;
+    /// By `StepCount`, over all steps.
+    std::vector<std::int64_t> counts;
 
+    std::int64_t count_of(StepCount which) const {
+        return static_cast<std::size_t>(which) < counts.size() ? counts[static_cast<std::size_t>(which)] : 0;
+    }
     std::int64_t planned() const { return sent + dropped.total(); }
     bool operator==(const Second&) const = default;
 };

@@ -40,7 +40,10 @@ enum class StepCount : std::uint8_t {
     MessagesIn,
     MessagesOut,
     /// WebSockets that the server ended while they were held.
-    Dropped
+    Dropped,
+    /// WebSockets whose handshake succeeded, and those that are no longer open for any reason.
+    Opened,
+    Ended
 };
 
 /// As in `first_token_ms`.

@@ -36,6 +36,9 @@ Answer capacity_answer(const Report& report) {
         answer.aside = interval(*size, format_bytes);
         answer.sentence =
             QObject::tr("The size of the body, at %1.").arg(per_second(report.run.profile.peak()));
+    } else if (verdict.breaks_at_sockets) {
+        answer.value = format_count(verdict.socket_limit->open);
+        answer.sentence = QObject::tr("That many WebSockets open at once.");
     } else if (const auto& point = verdict.breaking_point) {
         answer.value = per_second(point->value);
         answer.aside = interval(*point, format_number);

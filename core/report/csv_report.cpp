@@ -22,10 +22,49 @@ struct Row {
     Cell lateness_p99, cpu, connections, new_connections, p95;
 };
 
+/// A name, and a cell for each second.
+using Column = std::pair<QString, std::vector<Cell>>;
+
+double to_microsecond(double ms) {
+    return std::round(ms * 1000) / 1000;
+}
+
+/// Only those of which the run has any.
+std::vector<Column> stream_columns(const Run& run) {
+    std::vector<Column> columns;
+    const auto add = [&](const QString& name, const std::function<Cell(const Second&)>& cell_of) {
+        std::vector<Cell> cells;
+        std::ranges::transform(run.series, std::back_inserter(cells), cell_of);
+        if (std::ranges::any_of(cells, [](const Cell& each) { return each > 0; })) {
+            columns.emplace_back(name, std::move(cells));
+        }
+    };
+    for (const StepFigure figure : step_figures) {
+        for (const bool is_median : {true, false}) {
+            add(key_of(figure).chopped(2) + (is_median ? "p50_ms" : "p95_ms"), [&](const Second& second) {
+                const auto index = static_cast<std::size_t>(figure);
+                const auto times = index < second.figures_ms.size() ? second.figures_ms[index] : std::nullopt;
+                return times ? Cell(to_microsecond(is_median ? times->first : times->second)) : Cell();
+            });
+        }
+    }
+    for (const auto& [name, which] : {std::pair("events", StepCount::Events),
+                                      {"output_tokens", StepCount::OutputTokens},
+                                      {"messages_in", StepCount::MessagesIn},
+                                      {"messages_out", StepCount::MessagesOut}}) {
+        add(name, [counted = which](const Second& second) { return second.count_of(counted); });
+    }
+    if (const std::vector<std::int64_t> open = open_sockets(run); !open.empty()) {
+        columns.emplace_back("open_websockets", std::vector<Cell>(open.begin(), open.end()));
+    }
+    return columns;
+}
+
 class Table {
 public:
-    explicit Table(const std::vector<Simulation>& simulations, const Diagnosis& diagnosis = {})
-        : simulations_(simulations), grid_(diagnosis.grid) {
+    explicit Table(const std::vector<Simulation>& simulations, const Diagnosis& diagnosis = {},
+                   std::vector<Column> more = {})
+        : simulations_(simulations), grid_(diagnosis.grid), more_(std::move(more)) {
         for (const Model* model : models()) {
             text_ += QByteArray(",model_") + model->name;
         }
@@ -37,6 +76,9 @@ public:
         for (const ResourceFinding& resource : diagnosis.resources) {
             add_column("utilisation", resource.use, resource.use.utilisation());
             add_column("waiting", resource.use, resource.use.waiting);
+        }
+        for (const Column& column : more_) {
+            text_ += ',' + column.first.toLatin1();
         }
         text_ += '\n';
     }
@@ -63,6 +105,9 @@ public:
         for (const MetricTrace& trace : traces_) {
             const std::vector<double> value = values_in(trace, {grid_.cell_at(second_)});
             add(value.empty() ? Cell() : std::round(value.front() * 1e4) / 1e4);
+        }
+        for (const Column& column : more_) {
+            add(column.second[second_]);
         }
         text_ += '\n';
         ++second_;
@@ -92,16 +137,13 @@ private:
 
     const std::vector<Simulation>& simulations_;
     TimeGrid grid_;
+    std::vector<Column> more_;
     std::vector<MetricTrace> traces_;
     QHash<QString, int> uses_of_name_;
     std::size_t second_ = 0;
     QByteArray text_ = "time_s,planned,sent,ok,failed,dropped,error_rate,in_flight,"
                        "latency_p50_ms,latency_p90_ms,latency_p99_ms,latency_max_ms";
 };
-
-double to_microsecond(double ms) {
-    return std::round(ms * 1000) / 1000;
-}
 
 } // namespace
 
@@ -111,7 +153,7 @@ QByteArray csv_text(const QString& text) {
 }
 
 QByteArray report_csv(const Report& report) {
-    Table table(report.simulations, report.diagnosis);
+    Table table(report.simulations, report.diagnosis, stream_columns(report.run));
     const Profile* sizes = growing_body(report.run.plan) != nullptr ? &drawn_profile(report.run) : nullptr;
     double time_s = 0;
     std::int64_t in_flight = 0;

@@ -56,7 +56,10 @@ QString cure_for(Cause cause, const Plan& plan) {
 } // namespace
 
 bool is_auth_failure(Cause cause) {
-    return cause == http_cause(401) || cause == http_cause(403);
+    constexpr int permission_denied = 7;
+    constexpr int unauthenticated = 16;
+    return cause == http_cause(401) || cause == http_cause(403) || cause == grpc_cause(permission_denied) ||
+           cause == grpc_cause(unauthenticated);
 }
 
 QString describe_symptoms(const Symptoms& symptoms) {
@@ -67,10 +70,10 @@ QString describe_symptoms(const Symptoms& symptoms) {
     if (symptoms.slows) {
         stages << (symptoms.collapses ? QObject::tr("collapses") : QObject::tr("slows down"));
     }
-    if (symptoms.is_rate_limit && is_http(*symptoms.failure)) {
+    if (symptoms.is_rate_limit && (is_http(*symptoms.failure) || is_grpc(*symptoms.failure))) {
         stages << QObject::tr(
                       "responds with %1: this is a rate limit, and the server behind it may take more")
-                      .arg(static_cast<int>(*symptoms.failure));
+                      .arg(label_of(*symptoms.failure).remove("HTTP "));
     } else if (symptoms.failure) {
         stages << describe_failure(*symptoms.failure);
     }

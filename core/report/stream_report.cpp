@@ -1,5 +1,6 @@
 #include "core/report/stream_report.h"
 
+#include "core/analysis/held_sockets.h"
 #include "core/base/format.h"
 #include "core/plan/parts.h"
 
@@ -56,6 +57,11 @@ QStringList stream_sentences(const Run& run) {
                               format_number(count(StepCount::MessagesOut) / run.info.length_s()),
                               format_count(all.of(StepCount::MessagesIn)),
                               format_number(count(StepCount::MessagesIn) / run.info.length_s()));
+    }
+    if (const std::vector<std::int64_t> open = open_sockets(run);
+        !open.empty() && std::ranges::max(open) > 1) {
+        sentences << QObject::tr("Up to %1 WebSockets were open at once.")
+                         .arg(format_count(std::ranges::max(open)));
     }
     if (all.of(StepCount::Dropped) > 0) {
         sentences << QObject::tr("The server dropped %1 open WebSockets.")

@@ -224,7 +224,8 @@ QJsonObject breaking_point_json(const Verdict& verdict) {
     const auto& size = verdict.breaking_size;
     return {
         {"verdict", key_of(verdict.kind)},
-        {"reached", point || size},
+        {"reached", point || size || verdict.breaks_at_sockets},
+        {"connections", verdict.socket_limit ? json_count(verdict.socket_limit->open) : QJsonValue()},
         {"provisional", verdict.provisional},
         {"step", point && verdict.steps.size() == 1 ? verdict.steps.front() : QJsonValue()},
         {"steps", QJsonArray::fromStringList(point ? verdict.steps : QStringList())},

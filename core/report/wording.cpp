@@ -186,6 +186,18 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
     return QObject::tr("Serves %1 VU/s: no peak shown").arg(served);
 }
 
+QString word_sockets(const Verdict& verdict, QStringList& detail) {
+    detail << QObject::tr("Past that it %1.").arg(describe_symptoms(verdict.symptoms));
+    return QObject::tr("Holds %1 WebSockets at once").arg(format_count(verdict.socket_limit->open));
+}
+
+QString sockets_sentence(const Verdict& verdict) {
+    return verdict.socket_limit && !verdict.breaks_at_sockets
+               ? QObject::tr("WebSockets began to fail with %1 open at once, which may be its limit.")
+                     .arg(format_count(verdict.socket_limit->open))
+               : QString();
+}
+
 QString next_run_sentence(const Run& run, const Verdict& verdict) {
     const double tried = run.profile.cut_at(run.info.duration_s).peak();
     if (verdict.trouble_rate && verdict.at_least && tried > 1.5 * *verdict.at_least) {
@@ -289,6 +301,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, const QString& caus
     case Verdict::Kind::NotReached:
         headline = verdict.kind == Verdict::Kind::NotReached && verdict.down_from_s
                        ? word_down(run, verdict, detail)
+                   : verdict.breaks_at_sockets        ? word_sockets(verdict, detail)
                    : is_closed(run.plan)              ? word_users(run, verdict, detail)
                    : unit_of(run.plan) == Unit::Bytes ? word_size(run, verdict, detail)
                    : verdict.breaking_point           ? word_reached(run, verdict, detail)
@@ -319,7 +332,7 @@ Wording word_verdict(const Run& run, const Verdict& verdict, const QString& caus
     if (verdict.provisional && verdict.kind != Verdict::Kind::TooLittleData) {
         headline = QObject::tr("Provisional: %1").arg(headline);
     }
-    detail << steady_failures_sentence(verdict) << incident_sentences(verdict);
+    detail << sockets_sentence(verdict) << steady_failures_sentence(verdict) << incident_sentences(verdict);
     if (with_next_run && verdict.kind == Verdict::Kind::NotReached && !verdict.provisional &&
         !verdict.down_from_s && unit_of(run.plan) == Unit::Rate) {
         detail << next_run_sentence(run, verdict);

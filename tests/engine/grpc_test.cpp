@@ -53,7 +53,7 @@ private slots:
         row("a mistyped field", "Get", "'message': {'item': '${vu}'}", "item");
         row("a list for one", "Get", "'message': [{}]", "not a list");
         row("no such method", "Got", "'message': {}", "There are: shop.v1.Shop/Add");
-        row("an error", "Get", "'message': {'fail': 8}", "gRPC status 8. 100% full");
+        row("an error", "Get", "'message': {'fail': 8}", "gRPC 8 RESOURCE_EXHAUSTED. 100% full");
         row("an expected error", "Get", "'message': {'fail': 5}, 'expect': {'status': [0, 5]}");
         row("an unexpected success", "Get", "'expect': {'status': 5}", "status 0 is not");
         row("a reply in many frames", "Get",
@@ -62,7 +62,7 @@ private slots:
         row("a stream", "List",
             "'message': {'count': 3, 'itemId': 4}, 'expect': {'json': {'$[2].item_id': 4}}");
         row("an empty stream", "List", "'expect': {'matches': '^..$'}");
-        row("an error after messages", "List", "'message': {'count': 2, 'fail': 14}", "gRPC status 14");
+        row("an error after messages", "List", "'message': {'count': 2, 'fail': 14}", "gRPC 14 UNAVAILABLE");
         row("an endless stream", "List", "'message': {'count': -1, 'waitS': 0.01}, 'stream': {'events': 3}");
         row("an end that never comes", "List", "'message': {'count': 2}, 'stream': {'until': 'SOLD_OUT'}",
             "ended early");

@@ -4,6 +4,7 @@
 #include "core/plan/plan_file.h"
 #include "core/plan/secrets.h"
 #include "core/protocols/websocket/frames.h"
+#include "core/report/csv_report.h"
 #include "core/report/summary_json.h"
 #include "tests/support/checks.h"
 #include "tests/support/imports.h"
@@ -145,6 +146,20 @@ private slots:
         QCOMPARE(step_of(ran, 0)["failed"], 10);
         VERIFY_CONTAINS(ran.info.examples.at(0).reason, "1013");
         QTRY_COMPARE(counts_of(server)["closed"], Value(20));
+    }
+
+    void the_verdict_names_the_most_connections_that_it_holds() {
+        for (const QString held :
+             {"'keep_open': true, 'requests': [{'send': 'a', 'await': 'a', 'think_s': 0.5}]",
+              "'requests': [{'pause_s': 7}]"}) {
+            const PythonServer server("sockets.py");
+            const SharedReport report =
+                run(socket_plan(server, "{'websocket': '@/few', " + held + '}',
+                                "'profile': {'unit': 'users', 'points': '0:0,6:54'}"));
+            QCOMPARE(report->wording.headline, "Holds 20 WebSockets at once");
+            QCOMPARE(QJsonValue(summary_json(*report))["breaking_point"]["connections"], 20);
+            QCOMPARE(std::ranges::max(csv_column(report_csv(*report), "open_websockets")), 20);
+        }
     }
 
     void a_kept_connection_serves_later_vus_with_the_values_of_its_opening() {

@@ -55,6 +55,26 @@ std::vector<ChartSpec> stream_charts(const Scene& scene) {
             chart.curves = {{"p50", distinct_colours[0], points[0]}, {"p95", distinct_colours[1], points[1]}};
         }
     }
+    if (const std::vector<std::int64_t> open = open_sockets(run); !open.empty()) {
+        std::array<QList<QPointF>, 3> points;
+        for (std::size_t i = 0; i < open.size() && static_cast<double>(i + 1) < run.info.duration_s; ++i) {
+            const auto time_s = static_cast<double>(i);
+            points[0].append({time_s + 1, static_cast<double>(open[i])});
+            points[1].append(
+                {time_s + 0.5, static_cast<double>(run.series[i].count_of(StepCount::MessagesOut))});
+            points[2].append(
+                {time_s + 0.5, static_cast<double>(run.series[i].count_of(StepCount::MessagesIn))});
+        }
+        charts
+            .emplace_back(chart_over_time(scene, "open_websockets", QObject::tr("WebSockets"),
+                                          QObject::tr("open at once")))
+            .curves = {{QObject::tr("Open"), distinct_colours[0], points[0]}};
+        charts
+            .emplace_back(
+                chart_over_time(scene, "messages", QObject::tr("Messages"), QObject::tr("per second")))
+            .curves = {{QObject::tr("Sent"), distinct_colours[0], points[1]},
+                       {QObject::tr("Received"), distinct_colours[1], points[2]}};
+    }
     return charts;
 }
 

@@ -1,0 +1,92 @@
+#include "core/analysis/held_sockets.h"
+
+#include "core/stats/descriptive.h"
+
+namespace kneepoint {
+namespace {
+
+struct Openings {
+    double seconds = 0;
+    double tried = 0;
+    double failed = 0;
+
+    void add(const Openings& more) {
+        *this = {seconds + more.seconds, tried + more.tried, failed + more.failed};
+    }
+    double failure_share() const { return tried > 0 ? failed / tried : 0; }
+    double kept_per_s() const { return (tried - failed) / std::max(1.0, seconds); }
+};
+
+/// `causes` gains the failures of the steps that open a WebSocket.
+Openings openings_in(const Run& run, const Second& second, const std::vector<std::size_t>& steps,
+                     CauseCounts& causes) {
+    const auto count = [&](StepCount which) { return static_cast<double>(second.count_of(which)); };
+    double failed = 0;
+    for (const std::size_t step : steps) {
+        const PartSecond own = part_second(run, second, {false, step});
+        failed += own.failed;
+        causes += own.failures;
+    }
+    // One that is dropped has opened first, and fails either such a step or a message.
+    const double refused = std::max(0.0, failed - count(StepCount::Dropped));
+    return {1, count(StepCount::Opened) + refused, count(StepCount::Dropped) + refused};
+}
+
+} // namespace
+
+std::vector<std::int64_t> open_sockets(const Run& run) {
+    std::vector<std::int64_t> open;
+    std::int64_t now = 0;
+    bool has_any = false;
+    for (const Second& second : run.series) {
+        has_any = has_any || second.count_of(StepCount::Opened) > 0;
+        open.push_back(now += second.count_of(StepCount::Opened) - second.count_of(StepCount::Ended));
+    }
+    return has_any ? open : std::vector<std::int64_t>();
+}
+
+std::optional<SocketLimit> find_socket_limit(const Run& run) {
+    constexpr double near_peak = 0.97;
+    constexpr double min_failures = 10;
+    const std::vector<std::int64_t> open = open_sockets(run);
+    const auto peak = static_cast<double>(open.empty() ? 0 : std::ranges::max(open));
+    std::vector<std::size_t> steps;
+    for (std::size_t i = 0; const Node* step : load_requests(run.plan)) {
+        if (++i; step->speaks(Protocol::WebSocket)) {
+            steps.push_back(i - 1);
+        }
+    }
+    Openings before;
+    Openings full;
+    CauseCounts causes;
+    CauseCounts earlier_causes;
+    std::optional<double> time_s;
+    std::vector<double> held;
+    for (std::size_t i = 0; i < open.size(); ++i) {
+        if (static_cast<double>(open[i]) < near_peak * peak) {
+            before.add(time_s ? Openings() : openings_in(run, run.series[i], steps, earlier_causes));
+        } else if (!time_s) {
+            // This second has some of both.
+            time_s = static_cast<double>(i + 1);
+            openings_in(run, run.series[i], steps, causes);
+        } else if (const Openings own = openings_in(run, run.series[i], steps, causes); own.failed > 0) {
+            full.add(own);
+            held.push_back(static_cast<double>(open[i]));
+        }
+    }
+    const bool began_there = before.tried >= peak / 2
+                                 ? full.failure_share() >= std::max(0.05, 5 * before.failure_share())
+                                 : full.failure_share() >= 0.9;
+    if (peak < 2 || full.failed < min_failures || full.seconds < 2 || !began_there) {
+        return std::nullopt;
+    }
+    SocketLimit limit{std::llround(quantile(held, 0.5)), *time_s};
+    for (const auto commonest = causes.commonest_first();
+         const auto& [cause, count] : std::views::reverse(commonest)) {
+        limit.failure = is_judged(cause) ? cause : limit.failure;
+    }
+    limit.is_certain = full.kept_per_s() < peak / *time_s / 2;
+    return limit;
+}
+
+} // namespace kneepoint
