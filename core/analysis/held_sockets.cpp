@@ -46,46 +46,52 @@ std::vector<std::int64_t> open_sockets(const Run& run) {
 }
 
 std::optional<SocketLimit> find_socket_limit(const Run& run) {
-    constexpr double near_peak = 0.97;
     constexpr double min_failures = 10;
     const std::vector<std::int64_t> open = open_sockets(run);
-    const auto peak = static_cast<double>(open.empty() ? 0 : std::ranges::max(open));
     std::vector<std::size_t> steps;
     for (std::size_t i = 0; const Node* step : load_requests(run.plan)) {
         if (++i; step->speaks(Protocol::WebSocket)) {
             steps.push_back(i - 1);
         }
     }
-    Openings before;
-    Openings full;
+    std::vector<Openings> seconds;
+    std::vector<double> open_while_failing;
     CauseCounts causes;
-    CauseCounts earlier_causes;
-    std::optional<double> time_s;
-    std::vector<double> held;
     for (std::size_t i = 0; i < open.size(); ++i) {
-        if (static_cast<double>(open[i]) < near_peak * peak) {
-            before.add(time_s ? Openings() : openings_in(run, run.series[i], steps, earlier_causes));
-        } else if (!time_s) {
-            // This second has some of both.
-            time_s = static_cast<double>(i + 1);
-            openings_in(run, run.series[i], steps, causes);
-        } else if (const Openings own = openings_in(run, run.series[i], steps, causes); own.failed > 0) {
-            full.add(own);
-            held.push_back(static_cast<double>(open[i]));
+        if (seconds.emplace_back(openings_in(run, run.series[i], steps, causes)).failed > 0) {
+            open_while_failing.push_back(static_cast<double>(open[i]));
         }
     }
-    const bool began_there = before.tried >= peak / 2
-                                 ? full.failure_share() >= std::max(0.05, 5 * before.failure_share())
-                                 : full.failure_share() >= 0.9;
-    if (peak < 2 || full.failed < min_failures || full.seconds < 2 || !began_there) {
+    // The peak itself may include some that the server is about to drop.
+    const double level = open_while_failing.empty() ? 0 : quantile(open_while_failing, 0.5);
+    if (level < 2 || static_cast<double>(std::ranges::max(open)) > 1.1 * level + 2) {
         return std::nullopt;
     }
-    SocketLimit limit{std::llround(quantile(held, 0.5)), *time_s};
+    const auto is_full = [&](std::int64_t count) { return static_cast<double>(count) >= 0.97 * level; };
+    // This second has some of both.
+    const std::size_t filled = std::ranges::find_if(open, is_full) - open.begin();
+    SocketLimit limit{std::llround(level), static_cast<double>(filled + 1)};
+    Openings before;
+    Openings full;
+    for (std::size_t i = 0; i < open.size(); ++i) {
+        if (i < filled) {
+            before.add(seconds[i]);
+        } else if (i > filled && is_full(open[i]) && seconds[i].failed > 0) {
+            full.add(seconds[i]);
+            limit.until_s = static_cast<double>(i + 1);
+        }
+    }
+    const bool began_there = before.tried >= level / 2
+                                 ? full.failure_share() >= std::max(0.05, 5 * before.failure_share())
+                                 : full.failure_share() >= 0.9;
+    if (full.failed < min_failures || full.seconds < 2 || !began_there) {
+        return std::nullopt;
+    }
     for (const auto commonest = causes.commonest_first();
          const auto& [cause, count] : std::views::reverse(commonest)) {
         limit.failure = is_judged(cause) ? cause : limit.failure;
     }
-    limit.is_certain = full.kept_per_s() < peak / *time_s / 2;
+    limit.is_certain = full.kept_per_s() < level / limit.time_s / 2;
     return limit;
 }
 

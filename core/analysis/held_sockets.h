@@ -9,6 +9,8 @@ struct SocketLimit {
     std::int64_t open = 0;
     /// When it first held that many.
     double time_s = 0;
+    /// The end of the last second in which it turned further ones away.
+    double until_s = 0;
     /// How it turns further ones away.
     Cause failure = Cause::Reset;
     /// Few were opened from then on, so no limit on new connections a second can explain it.

@@ -126,6 +126,15 @@ std::optional<Doubt> doubt_of_pass(const Threshold& threshold, const Outcomes& o
     // Those that were cut short are the slowest, and so many could have missed the limit by themselves.
     constexpr double max_stopped_share = 0.05;
     const std::int64_t stopped = outcomes.failures.of(Cause::Stopped);
+    // So could those whose timeout is shorter than the limit.
+    if (const std::int64_t timeouts = outcomes.failures.of(Cause::Timeout);
+        threshold.is_on_latency() && timeouts > outcomes.failed_latency.count_over(threshold.limit)) {
+        const double share = threshold.name == "mean_ms" ? max_stopped_share : allowed_share(threshold);
+        if (static_cast<double>(timeouts + outcomes.ok_latency.count_over(threshold.limit)) >
+            share * static_cast<double>(outcomes.ok() + outcomes.failed())) {
+            return Doubt{Doubt::Reason::TimedOut, timeouts};
+        }
+    }
     const double allowed = std::min(max_stopped_share, allowed_share(threshold)) *
                            static_cast<double>(outcomes.ok() + outcomes.failed());
     return static_cast<double>(stopped) > allowed ? std::optional(Doubt{Doubt::Reason::CutShort, stopped})

@@ -12,6 +12,7 @@ struct Doubt {
         DroppedVus,
         EndedEarly,
         CutShort,
+        TimedOut,
         GeneratorLimited,
         OnlyRedirects,
         // The rest apply only to a threshold on the capacity.

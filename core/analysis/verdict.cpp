@@ -229,24 +229,33 @@ void conclude_size(const Run& run, const Observation& seen, Verdict& verdict) {
     }
 }
 
-/// Users who hold their connections make few passes, so their throughput says little of this limit.
+/// VUs that hold their connections are few and long, so their throughput says little of this limit.
 void conclude_sockets(const Run& run, Verdict& verdict) {
     const auto& limit = verdict.socket_limit = find_socket_limit(run);
-    if (!limit || !limit->is_certain || !verdict.scalability) {
+    if (!limit) {
         return;
     }
-    const auto& knee = verdict.scalability->knee;
-    if (!knee || knee->users > 0.8 * run.profile.level_at(limit->time_s)) {
+    // The limit shows that nearly none failed before it, whatever the steps took for light load.
+    const bool has_other_limit =
+        verdict.breaking_point && !verdict.never_light && verdict.failure_share < 0.02;
+    const auto knee = verdict.scalability.value_or(Scalability()).knee;
+    if (!has_other_limit ||
+        (limit->is_certain && knee && knee->users > 0.8 * run.profile.level_at(limit->time_s))) {
+        if (verdict.scalability) {
+            verdict.scalability = Scalability{.points = verdict.scalability->points};
+        }
         verdict = {.kind = Verdict::Kind::Reached,
                    .provisional = verdict.provisional,
                    .socket_limit = limit,
                    .breaks_at_sockets = true,
                    .time_s = limit->time_s,
                    .symptoms = {.failure = limit->failure},
+                   .overloads = {{static_cast<std::size_t>(limit->time_s),
+                                  static_cast<std::size_t>(limit->until_s)}},
                    .vu_length_s = verdict.vu_length_s,
                    .light_ms = verdict.light_ms,
                    .generator_limit = verdict.generator_limit,
-                   .scalability = Scalability{.points = verdict.scalability->points}};
+                   .scalability = verdict.scalability};
     }
 }
 

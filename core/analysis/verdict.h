@@ -40,7 +40,7 @@ struct Verdict {
     /// The body size in bytes, in place of `breaking_point`, where the body grew.
     std::optional<Estimate> breaking_size;
     std::optional<SocketLimit> socket_limit;
-    /// That limit stands in place of `breaking_point`: concurrent users met it before any other.
+    /// That limit stands in place of `breaking_point`: the load met it before any other.
     bool breaks_at_sockets = false;
     /// The names of the steps that saturate first: several where they share a resource, the heaviest first.
     QStringList steps;

@@ -75,6 +75,7 @@ struct Flow {
     std::vector<std::size_t> dealt_data;
     /// All the pauses of a mean pass, without those of `once` steps.
     double pauses_s = 0;
+    bool opens_sockets = false;
 };
 
 struct CompiledData {

@@ -60,11 +60,12 @@ public:
         }
         const bool is_early = chat_ ? !chat_->has_ended() || chat_->was_abandoned()
                                     : lacks_its_end() || parser_.is_within_event();
+        if (timing_.count == 0) {
+            return {Cause::Stream, chat_ ? QObject::tr("The answer has no token.")
+                                         : QObject::tr("The stream has no event.")};
+        }
         return is_early ? CheckOutcome{Cause::Stream, QObject::tr("The stream ended early.")}
-               : timing_.count == 0
-                   ? CheckOutcome{Cause::Stream, chat_ ? QObject::tr("The answer has no token.")
-                                                       : QObject::tr("The stream has no event.")}
-                   : CheckOutcome();
+                        : CheckOutcome();
     }
 
     void record(std::optional<Cause> failure, Nanos ended) override {
@@ -72,36 +73,43 @@ public:
             StreamReading::record(failure, ended);
             return;
         }
-        if (timing_.count > 0) {
-            record_tokens(failure, ended);
-        } else if (failure) {
-            note(StepFigure::FirstToken, failure, ended - place_.began);
-        }
+        note_first(StepFigure::FirstToken, failure, ended);
         count(StepCount::Events, ended, events_);
-        record_goodput(failure, ended);
+        if (timing_.count == 0 || record_tokens(failure, ended) || !is_judged_by_pace()) {
+            record_goodput(failure, ended);
+        }
     }
 
 private:
     bool is_asked_for() const { return stream_ != nullptr; }
     bool is_readable() const { return has_events_ && !place_.is_packed; }
 
-    void record_tokens(std::optional<Cause> failure, Nanos ended) {
+    bool is_judged_by_pace() const {
+        return std::ranges::any_of(stream_->limits, [](const CompiledStream::Limit& limit) {
+            return limit.figure == StepFigure::TimePerToken || limit.figure == StepFigure::LongestGap;
+        });
+    }
+
+    /// False for an answer whose pace is not known.
+    bool record_tokens(std::optional<Cause> failure, Nanos ended) {
         const Nanos last = failure ? ended : timing_.last;
         const std::int64_t tokens = chat_->output_tokens().value_or(chat_->chunks());
-        note(StepFigure::FirstToken, failure, timing_.first - place_.began);
-        note(StepFigure::FirstTokenFromSend, failure,
+        const std::int64_t in_turn = chat_->tokens_in_turn();
+        const bool is_buffered = !failure && in_turn > 1 && (timing_.count == 1 || timing_.came_at_once());
+        note(StepFigure::FirstTokenFromSend, failure == Cause::Timeout ? Cause::Stream : failure,
              place_.context->clock.on_clock(timing_.first) - place_.exchange->written_at);
-        if ((tokens > 1 && timing_.count > 1 && !timing_.came_at_once()) || failure) {
+        if (failure || (in_turn > 1 && !is_buffered)) {
             note(StepFigure::TimePerToken, failure,
-                 (last - timing_.first) / std::max<std::int64_t>(1, tokens - 1));
+                 (last - timing_.first) / std::max<std::int64_t>(1, in_turn - 1));
             note(StepFigure::LongestGap, failure, std::max(timing_.longest_gap, last - timing_.last));
-        } else if (tokens > 1) {
-            count(StepCount::Buffered, ended, 1);
         }
+        count(StepCount::Buffered, ended, is_buffered ? 1 : 0);
+        count(StepCount::Lumped, ended, !is_buffered && in_turn > 2 * timing_.count ? 1 : 0);
         count(StepCount::OutputTokens, ended, failure ? 0 : tokens);
         count(StepCount::Uncounted, ended, failure || chat_->output_tokens() ? 0 : 1);
         count(StepCount::PromptTokens, ended, chat_->prompt_tokens().value_or(0));
         count(StepCount::CachedTokens, ended, chat_->cached_tokens().value_or(0));
+        return !is_buffered;
     }
 
     bool take(const EventParser::Event& event, Nanos arrived_at) {

@@ -234,6 +234,7 @@ private:
         const std::size_t step = next_step_;
         const std::optional<std::size_t> block = block_of(*node_);
         request.socket.keeps_open = block.has_value();
+        flow_.opens_sockets = true;
         const std::size_t take = block ? add(op::TakeSocket{step, *block}, true) : 0;
         add_request(all_.layout.with_shared_headers(request, root_, scope_));
         if (fault_) {

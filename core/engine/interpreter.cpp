@@ -396,7 +396,7 @@ void Interpreter::run(Vu& vu, const operation::Round& round) {
     }
     Vu::Loop& loop = vu.whole->loops[round.loop];
     if (loop.done > 0 && vu.ready + vu.pause - compiled_.grace.value_or(grace_for_loops) > load_end) {
-        cut_short(vu);
+        run_out_of_time(vu, load_end + compiled_.grace.value_or(grace_for_loops));
         return;
     }
     vu.delay += loop.done > 0 ? round.every : Nanos();

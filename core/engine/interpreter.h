@@ -30,6 +30,10 @@ public:
     void fail_unsent(Vu& vu, const Error& error);
     /// Ends the strand for lack of rows or of time. That is no failure of the server's.
     static void cut_short(Vu& vu);
+    static void run_out_of_time(Vu& vu, Nanos end) {
+        vu.holds_until = end;
+        cut_short(vu);
+    }
     void end_with_rows(Vu& vu, const DataSource& data);
     /// The user leaves after this VU. `why` goes into the run's notes.
     void dismiss(Vu& vu, bool ends_run, const QString& why);

@@ -61,4 +61,11 @@ struct OpenSocket final : WebSocketConnection::Holder {
     std::int64_t sent_in_read = -1;
 };
 
+/// The sockets of one step that no VU holds, for one user or for any VU.
+struct KeptSockets {
+    std::vector<OpenSocket*> open;
+    /// Each fails the next VU, since the one that opened the socket has ended.
+    std::vector<Cause> losses;
+};
+
 } // namespace kneepoint

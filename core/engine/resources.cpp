@@ -50,8 +50,7 @@ int threads_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
 
 Resources resources_for(const Plan& plan, const CompiledPlan& compiled, int machines) {
     const bool holds_connections =
-        plan.connection_per_vu ||
-        std::ranges::any_of(compiled.steps, [](const CompiledStep& step) { return step.socket.has_value(); });
+        plan.connection_per_vu || std::ranges::any_of(compiled.flows, &Flow::opens_sockets);
     // Allow enough connections for every VU to wait out its timeout, so that a hung server shows as timeouts.
     const double longest_s =
         to_seconds(std::ranges::max(compiled.timeouts)) + (holds_connections ? mean_think_s(plan) : 0);

@@ -49,17 +49,31 @@ void StreamReading::note(StepFigure figure, std::optional<Cause> failure, Nanos 
     place_.context->recorder.note_figure(place_.step, figure, place_.began, failure, time);
 }
 
+void StreamReading::note_first(StepFigure figure, std::optional<Cause> failure, Nanos ended) {
+    if (timing_.count > 0) {
+        // A threshold takes a timeout for a time that is not known, and this one is.
+        note(figure, failure == Cause::Timeout ? Cause::Stream : failure, timing_.first - place_.began);
+    } else if (failure) {
+        note(figure, failure, ended - place_.began);
+    }
+}
+
 void StreamReading::count(StepCount which, Nanos ended, std::int64_t number) const {
     place_.context->recorder.count(place_.step, which, ended, number);
 }
 
 void StreamReading::record(std::optional<Cause> failure, Nanos ended) {
     // A stream that stalls is at least as slow as its silence. Leaving that out would flatter the server.
-    if (timing_.count > 0 || failure) {
-        note(StepFigure::FirstEvent, failure, (timing_.count > 0 ? timing_.first : ended) - place_.began);
-    }
+    note_first(StepFigure::FirstEvent, failure, ended);
     if (timing_.count > 0 && failure) {
-        note(StepFigure::EventGap, failure, ended - timing_.last);
+        // It counts for each event that it missed at its own pace, or one stall would drown in the good gaps.
+        constexpr std::int64_t most_missed = 1000;
+        const Nanos silence = ended - timing_.last;
+        const Nanos pace = timing_.count > 1 ? (timing_.last - timing_.first) / (timing_.count - 1) : silence;
+        for (auto missed = std::clamp<std::int64_t>(silence / std::max(pace, Nanos(1)), 1, most_missed);
+             missed > 0; --missed) {
+            note(StepFigure::EventGap, failure, silence);
+        }
     }
     count(StepCount::Events, ended, events_);
     record_goodput(failure, ended);

@@ -68,6 +68,7 @@ protected:
     bool lacks_its_end() const { return !is_complete_ && (!options().until.isEmpty() || options().events); }
 
     void note(StepFigure figure, std::optional<Cause> failure, Nanos time);
+    void note_first(StepFigure figure, std::optional<Cause> failure, Nanos ended);
     void count(StepCount which, Nanos ended, std::int64_t number) const;
     void record_goodput(std::optional<Cause> failure, Nanos ended) const;
 

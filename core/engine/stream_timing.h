@@ -26,8 +26,12 @@ struct StreamTiming {
         return gap;
     }
 
-    /// As from a proxy that holds a response until it is whole.
-    bool came_at_once() const { return count >= 5 && last - first < std::chrono::milliseconds(1); }
+    /// As from a proxy that holds a response until it is whole. No model makes 10,000 tokens a second for one
+    /// chat.
+    bool came_at_once() const {
+        return count >= 2 &&
+               last - first < std::max<std::int64_t>(count, 10) * std::chrono::microseconds(100);
+    }
 };
 
 } // namespace kneepoint

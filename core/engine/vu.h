@@ -88,6 +88,8 @@ struct StrandState {
     /// Each strand has its own, so that a seed gives the same whichever response comes first.
     Random choices;
     Random generating;
+    /// The run's grace has ended it, and it is to hold its WebSockets until that is over.
+    Nanos holds_until = Nanos::min();
     /// A failure has ended it.
     bool is_stopped = false;
     /// It fetches the embedded resources of its parent's page.

@@ -95,6 +95,13 @@ void VuDriver::resume(Vu& vu) {
 
 bool VuDriver::advance(Vu& vu) {
     for (int operations = 0; vu.is_due; ++operations) {
+        if (vu.is_stopped && !vu.sockets.empty() && vu.holds_until > vu.ready) {
+            // A pause that cannot end in time is skipped, but holding a connection is load.
+            vu.pause = std::exchange(vu.holds_until, Nanos::min()) - vu.ready;
+            vu.delay = {};
+            sleep(vu);
+            break;
+        }
         if (vu.is_stopped || vu.is_fetching) {
             vu.is_due = false;
             if (vu.is_stopped || !fetch_next(vu)) {
@@ -113,7 +120,7 @@ bool VuDriver::advance(Vu& vu) {
         }
         if (operation.takes_place_in_time && compiled_.grace &&
             vu.ready + vu.pause + vu.delay - *compiled_.grace > interpreter_.load_end && !vu.is_recording) {
-            Interpreter::cut_short(vu);
+            Interpreter::run_out_of_time(vu, interpreter_.load_end + *compiled_.grace);
         } else if ((operation.takes_place_in_time && vu.pause + vu.delay > Nanos()) ||
                    (operations >= operations_in_a_turn && !vu.is_recording)) {
             vu.has_yielded = !operation.takes_place_in_time || vu.pause + vu.delay == Nanos();
@@ -204,6 +211,7 @@ void VuDriver::end_strand(Vu& vu) {
     }
     join.ready = std::max(join.ready, vu.ready);
     join.paused_until = std::max(join.paused_until, vu.ready + vu.pause);
+    parent.holds_until = std::max(parent.holds_until, vu.holds_until);
     const bool was_fetching = vu.is_fetching;
     parent.is_stopped = parent.is_stopped || (vu.is_stopped && !was_fetching);
     release(vu);

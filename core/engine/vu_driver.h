@@ -173,8 +173,8 @@ private:
     std::list<OpenSocket> sockets_;
     /// To be destroyed outside their own calls.
     std::list<OpenSocket> ended_sockets_;
-    /// Those that no VU holds, by `OpenSocket::kept_for` and step.
-    std::map<std::pair<std::int64_t, std::size_t>, std::vector<OpenSocket*>> kept_sockets_;
+    /// By `OpenSocket::kept_for` and step.
+    std::map<std::pair<std::int64_t, std::size_t>, KeptSockets> kept_sockets_;
     /// The message that an await is looking at.
     Response candidate_;
 };

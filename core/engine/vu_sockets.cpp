@@ -54,7 +54,11 @@ void VuDriver::adopt_socket(Vu& vu) {
 }
 
 bool VuDriver::take_kept_socket(Vu& vu, const operation::TakeSocket& take) {
-    std::vector<OpenSocket*>& kept = kept_sockets_[{vu.may_return ? vu.user : any_vu, take.step}];
+    auto& [kept, losses] = kept_sockets_[{vu.may_return ? vu.user : any_vu, take.step}];
+    if (!losses.empty()) {
+        Interpreter::fail(vu, losses.back(), true);
+        losses.pop_back();
+    }
     recorder_.count_block(take.block, vu.ready, {}, 1);
     if (kept.empty()) {
         recorder_.count_block(take.block + 1, vu.ready, {}, 1);
@@ -92,7 +96,7 @@ bool VuDriver::close_socket(Vu& vu, bool continues) {
             }
         }
         socket.is_reused = true;
-        kept_sockets_[{*socket.kept_for, socket.step}].push_back(&socket);
+        kept_sockets_[{*socket.kept_for, socket.step}].open.push_back(&socket);
     } else if (socket.has_unconfirmed) {
         // The strand comes to this operation again once the socket has ended.
         --vu.next;
@@ -125,7 +129,7 @@ void VuDriver::shut(OpenSocket& socket) {
 void VuDriver::shut_kept_sockets(std::int64_t first_user, std::int64_t last_user) {
     for (auto kept = kept_sockets_.lower_bound({first_user, 0});
          kept != kept_sockets_.end() && kept->first.first <= last_user; kept = kept_sockets_.erase(kept)) {
-        for (OpenSocket* socket : kept->second) {
+        for (OpenSocket* socket : kept->second.open) {
             shut(*socket);
         }
     }
@@ -256,8 +260,9 @@ void VuDriver::end_message(OpenSocket& socket, Vu& vu, const CheckOutcome& match
     vu.whole->may_be_withdrawn = false;
     vu.times.wait += clock_.on_clock(now) - vu.written_at;
     // A message has no status of its own, so it has that of the handshake.
-    vu.response.begin(http_switching_protocols,
-                      compiled_.steps[vu.step].socket_message->filter ? "Message" : "Sent");
+    vu.response.begin(http_switching_protocols, compiled_.steps[vu.step].socket_message->filter
+                                                    ? "WebSocket message"
+                                                    : "WebSocket send");
     vu.response.data(message);
     match.failure ? end_exchange(vu, {.status = http_switching_protocols}, match, now)
                   : check_response(vu, {.status = http_switching_protocols}, now);
@@ -304,7 +309,11 @@ void VuDriver::socket_ended(OpenSocket& socket, const CheckOutcome& loss) {
         }
     }
     if (socket.kept_for) {
-        std::erase(kept_sockets_[{*socket.kept_for, socket.step}], &socket);
+        KeptSockets& kept = kept_sockets_[{*socket.kept_for, socket.step}];
+        std::erase(kept.open, &socket);
+        if (socket.loss.failure) {
+            kept.losses.push_back(*socket.loss.failure);
+        }
     }
     if (strand == nullptr) {
         shut(socket);

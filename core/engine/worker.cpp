@@ -185,7 +185,10 @@ private:
             return {};
         }
         const Flow& flow = compiled_.flows[flow_of(user)];
-        const double think_s = flow.pauses_s;
+        // A user who waits holds no WebSocket, and holding one is load.
+        constexpr double longest_without_socket_s = 5;
+        const double think_s =
+            flow.opens_sockets ? std::min(flow.pauses_s, longest_without_socket_s) : flow.pauses_s;
         const double left_s = to_seconds(load_end_ - due);
         if (flow.starts_together || flow.max_vus == 1 || (flow.max_vus.value_or(-1) + 1) * think_s > left_s ||
             to_seconds(rise_time) >= think_s) {

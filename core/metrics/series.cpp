@@ -74,8 +74,10 @@ Tally& Tally::operator+=(const Tally& other) {
 }
 
 Tally tally_of(const Outcomes& outcomes, double limit_ms) {
+    const std::int64_t timeouts = std::isfinite(limit_ms) ? outcomes.failures.of(Cause::Timeout) : 0;
     return {.ok = {outcomes.ok(), outcomes.ok_latency.count_over(limit_ms), outcomes.ok_latency.sum_ms()},
-            .failed = {outcomes.failures.total_judged(), outcomes.failed_latency.count_over(limit_ms),
+            .failed = {outcomes.failures.total_judged(),
+                       std::max(timeouts, outcomes.failed_latency.count_over(limit_ms)),
                        outcomes.failed_latency.sum_ms()}};
 }
 

@@ -77,7 +77,7 @@ struct PartSecond {
 struct Tally {
     struct Side {
         std::int64_t count = 0;
-        /// Those whose latency is over the limit.
+        /// Those whose latency is over the limit, or who timed out and so may have been.
         std::int64_t over = 0;
         double sum_ms = 0;
 

@@ -247,7 +247,7 @@ QStringList credentials_in(const QString& value) {
 bool is_harmless_header(const QString& name) {
     static const QRegularExpression harmless(
         "^(accept(-\\w+)?|age|allow|cache-control|connection|content-(type|length|encoding|language|range)|"
-        "date|expires|grpc-status|host"
+        "date|expires|grpc-(status|timeout)|host|upgrade"
         "|keep-alive|last-modified|pragma|range|retry-after|server|te|transfer-encoding|user-agent|vary|via|("
         "x-)?rate-?limit(-\\w+)*"
         "|x-(cache|content-type-options|frame-options|powered-by|requested-with)|sec-(fetch|ch)-[\\w-]+)$",

@@ -43,7 +43,9 @@ enum class StepCount : std::uint8_t {
     Dropped,
     /// WebSockets whose handshake succeeded, and those that are no longer open for any reason.
     Opened,
-    Ended
+    Ended,
+    /// Streams for which the server counted more than two tokens to a chunk.
+    Lumped
 };
 
 /// As in `first_token_ms`.

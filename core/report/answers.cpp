@@ -23,7 +23,8 @@ bool is_going(const Report& report) {
 Answer capacity_answer(const Report& report) {
     const Verdict& verdict = report.verdict;
     const bool are_users = is_closed(report.run.plan);
-    Answer answer{are_users ? QObject::tr("Peak throughput") : QObject::tr("Breaking point")};
+    Answer answer{are_users && !verdict.breaks_at_sockets ? QObject::tr("Peak throughput")
+                                                          : QObject::tr("Breaking point")};
     if (verdict.provisional) {
         answer.question = QObject::tr("%1 so far, which may still change").arg(answer.question);
     }

@@ -95,6 +95,12 @@ QString failures_sentence(const Outcomes& outcomes) {
 QString likely_cure(const Run& run) {
     const Outcomes& outcomes = run.totals.completed_here;
     if (outcomes.ok() == 0 && outcomes.failures.total_judged() > 0 && !run.info.imported) {
+        // Advice on reaching the server would mislead where it has responded.
+        if (std::ranges::any_of(run.totals.traffic, [](const Traffic& step) {
+                return step.of(StepCount::Opened) + step.of(StepCount::Events) > 0;
+            })) {
+            return QObject::tr("Try the plan once to see why.");
+        }
         return cure_for(outcomes.failures.commonest_first().front().first, run.plan);
     }
     const bool is_spread =

@@ -7,6 +7,17 @@
 #include <QObject>
 
 namespace kneepoint {
+namespace {
+
+Traffic whole_traffic(const Run& run) {
+    Traffic all;
+    for (const Traffic& step : run.totals.traffic) {
+        all += step;
+    }
+    return all;
+}
+
+} // namespace
 
 TextTable figures_table(const Run& run) {
     TextTable table{{QObject::tr("Step"), QObject::tr("Figure"), QObject::tr("Count"), QObject::tr("Mean"),
@@ -37,11 +48,7 @@ std::optional<double> goodput_of(const Traffic& traffic, const Run& run) {
 }
 
 QStringList stream_sentences(const Run& run) {
-    constexpr double usual_cached_share = 0.25;
-    Traffic all;
-    for (const Traffic& step : run.totals.traffic) {
-        all += step;
-    }
+    const Traffic all = whole_traffic(run);
     const auto count = [&](StepCount which) { return static_cast<double>(all.of(which)); };
     QStringList sentences;
     if (const bool has_tokens = count(StepCount::OutputTokens) > 0;
@@ -71,6 +78,20 @@ QStringList stream_sentences(const Run& run) {
         sentences << QObject::tr("Goodput is %1 a second: %2 of the streams met every limit.")
                          .arg(format_number(*goodput),
                               format_percent(count(StepCount::Good) / count(StepCount::Judged)));
+    }
+    return sentences + stream_warnings(run);
+}
+
+QStringList stream_warnings(const Run& run) {
+    constexpr double usual_cached_share = 0.25;
+    const Traffic all = whole_traffic(run);
+    const auto count = [&](StepCount which) { return static_cast<double>(all.of(which)); };
+    QStringList sentences;
+    if (all.of(StepCount::Lumped) > 0) {
+        sentences << QObject::tr(
+                         "In %1 streams the server counted more than two tokens to a chunk. If it did not "
+                         "stream them all, the time per token is too low, so go by the longest gap.")
+                         .arg(format_count(all.of(StepCount::Lumped)));
     }
     if (all.of(StepCount::Uncounted) > 0) {
         sentences

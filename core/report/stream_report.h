@@ -10,6 +10,8 @@ TextTable figures_table(const Run& run);
 
 /// The streams' rates, and what makes their figures less sure.
 QStringList stream_sentences(const Run& run);
+/// Those among them that cast doubt on a figure.
+QStringList stream_warnings(const Run& run);
 
 /// The streams a second that succeeded and each met all thresholds. Nothing if none was judged.
 std::optional<double> goodput_of(const Traffic& traffic, const Run& run);

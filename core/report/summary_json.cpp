@@ -327,7 +327,7 @@ QJsonObject summary_json(const Report& report) {
     summary["scenarios"] = scenarios;
     summary["agents"] = agents_json(run);
     summary["comment"] = run.info.comment;
-    summary["notes"] = QJsonArray::fromStringList(notes_of(run));
+    summary["notes"] = QJsonArray::fromStringList(notes_of(run) + stream_warnings(run));
     summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
         return QJsonObject{{"step", label_of(run.plan, {false, each.step})},
                            {"cause", key_of(each.cause)},

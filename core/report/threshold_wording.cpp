@@ -100,6 +100,9 @@ QString describe_doubt(const ThresholdResult& result) {
         return QObject::tr("it leaves out dropped VUs (%1)").arg(format_count(doubt.count));
     case Doubt::Reason::CutShort:
         return QObject::tr("%1 were cut short").arg(format_count(doubt.count));
+    case Doubt::Reason::TimedOut:
+        return QObject::tr("%1 timed out, and may have been slower than the limit")
+            .arg(format_count(doubt.count));
     case Doubt::Reason::EndedEarly:
         return QObject::tr("the run ended early, or lost its users");
     case Doubt::Reason::GeneratorLimited:

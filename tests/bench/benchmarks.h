@@ -27,6 +27,7 @@ void live();
 void access_logs();
 void streams();
 void protocols();
+void llama();
 void jmeter_results();
 /// In a process of its own, likewise.
 void import_results(const QString& path, const QString& store_path);

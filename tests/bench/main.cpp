@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
         {"long_run", long_run}, {"window", window},     {"editing", editing},        {"models", models},
         {"accuracy", accuracy}, {"servers", servers},   {"agents", agents},          {"jtl", jmeter_results},
         {"live", live},         {"causes", causes},     {"watching", watching_cost}, {"recovery", recovery},
-        {"logs", access_logs},  {"streams", streams},   {"protocols", protocols}};
+        {"logs", access_logs},  {"streams", streams},   {"protocols", protocols},    {"llama", llama}};
     const QStringList wanted = QApplication::arguments().mid(1);
     int done = 0;
     for (const auto& [name, measure] : all) {

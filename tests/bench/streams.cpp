@@ -7,6 +7,8 @@
 #include "tests/support/scripted_server.h"
 #include "tests/support/servers.h"
 
+#include <QRegularExpression>
+
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
@@ -55,7 +57,72 @@ void token_times() {
     }
 }
 
+/// A model of random weights, with two slots and one thread.
+class LlamaServer : public test::ServerProcess {
+public:
+    static QString program() { return test::source_file("build/llama/bin/llama-server"); }
+    static QString model_maker() { return test::shared_file("servers/real/random_gguf.py"); }
+
+    LlamaServer() {
+        QProcess::execute("/usr/bin/python3", {model_maker(), file("model.gguf"), "512", "1024", "4", "8"});
+        start(program(),
+              {"-m", file("model.gguf"), "--host", "127.0.0.1", "--port", QString::number(port()), "-t", "1",
+               "-np", "2", "-c", "2048", "--metrics", "--offline", "--chat-template", "chatml"});
+        fetch("/health");
+    }
+
+    double counter(const QString& name) const {
+        return QRegularExpression("\nllamacpp:" + name + R"( (\S+))")
+            .match(fetch("/metrics"))
+            .captured(1)
+            .toDouble();
+    }
+
+private:
+    /// It responds with 503 while it loads the model.
+    QString fetch(const QString& path) const {
+        return test::output_of("curl", {"-sf", "--noproxy", "*", "--retry", "5", url(path)}).value_or("");
+    }
+};
+
 } // namespace
+
+void llama() {
+    if (!QFileInfo::exists(LlamaServer::program()) || !QFileInfo::exists(LlamaServer::model_maker())) {
+        report("llama.cpp", "is skipped: it takes micromamba, and the script that makes its model");
+        return;
+    }
+    const auto server = on_server_core<LlamaServer>();
+    const OnCore client_core(1);
+    const auto chat = [&](const QString& profile) {
+        return run_stream_plan(
+                   server->url(""),
+                   "{'timeout_s': 60, 'profile': " + profile +
+                       R"(, 'requests': [
+            {'url': '@/v1/chat/completions', 'method': 'POST', 'stream': 'llm', 'headers': {'Content-Type': 'application/json'},
+             'body': '{\'stream\': true, \'stream_options\': {\'include_usage\': true}, \'max_tokens\': 32, \'ignore_eos\': true, )"
+                       R"(\'messages\': [{\'role\': \'user\', \'content\': \'${random:words:5}\'}]}'}]})")
+            .ended.json();
+    };
+    const QJsonValue alone = chat("{'unit': 'users', 'points': '0:1,10:1'}");
+    const QJsonValue metrics = alone["steps"][0]["metrics"];
+    const double tokens = server->counter("tokens_predicted_total");
+    report("Output tokens", QString("%1; by the server, %2; %3 chats failed")
+                                .arg(metrics["output_tokens"].toInt())
+                                .arg(tokens)
+                                .arg(alone["failed"].toInt()));
+    // The server's time runs from its first token too.
+    report("Mean time per token, in ms", QString("%1; by the server, %2")
+                                             .arg(metrics["time_per_token_ms"]["mean"].toDouble(), 0, 'f', 3)
+                                             .arg(1000 * server->counter("tokens_predicted_seconds_total") /
+                                                      (tokens - alone["ok"].toDouble()),
+                                                  0, 'f', 3));
+    const double capacity =
+        chat("{'unit': 'users', 'points': '0:6,20:6'}")["steps"][0]["requests_per_s"].toDouble();
+    report("Chats a second, for 6 users", format_number(capacity));
+    report("  on a ramp to twice that",
+           chat(QString("{'points': '0:0,60:%1'}").arg(2 * capacity))["sentence"].toString());
+}
 
 void streams() {
     token_times();

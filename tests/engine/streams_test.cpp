@@ -170,6 +170,36 @@ private slots:
         QVERIFY(report->thresholds.at(0).value >= 299 && report->thresholds[0].passed != true);
     }
 
+    void a_timeout_below_the_limit_does_not_meet_it() {
+        std::atomic<int> chats = 0;
+        const ScriptedServer server([&](Peer& peer) {
+            peer.read_request();
+            ++chats % 6 == 0 ? peer.wait_for_close() : void(peer.write(events_head + token + finish));
+        });
+        const SharedReport report =
+            run(stream_plan(server.url(""), "'stream': {'kind': 'llm', 'first_s': 2}",
+                            "'thresholds': {'p95_ms': {'limit': 20000, 'of': 'first_token'}}, "));
+        const ThresholdResult result = as_if_on_time(report)->thresholds.at(0);
+        QCOMPARE(result.passed, std::nullopt);
+        QCOMPARE(result.doubt.value().reason, Doubt::Reason::TimedOut);
+    }
+
+    void only_tokens_that_came_in_turn_count_for_their_time() {
+        const auto time_per_token = [](const QByteArray& each, const QByteArray& usage) {
+            const QByteArray end = finish + with_quotes("data: {`usage`: {" + usage + "}}\n\n");
+            return metrics_of(simulated(
+                stream_plan("http://127.0.0.1", "'stream': 'llm'"),
+                {{100ms, each}, {200ms, each}, {300ms, each + end}}))["time_per_token_ms"]["mean"]
+                .toDouble();
+        };
+        VERIFY_NEAR(time_per_token(token + chunk("`content`: `b`", ", `index`: 1"), "`completion_tokens`: 6"),
+                    100.0, 0.1);
+        VERIFY_NEAR(
+            time_per_token(
+                token, "`completion_tokens`: 203, `completion_tokens_details`: {`reasoning_tokens`: 200}"),
+            100.0, 0.1);
+    }
+
     void a_threshold_needs_a_step_that_measures_it() {
         Plan plan = stream_plan("http://127.0.0.1", "'stream': 'sse'");
         plan.thresholds = {parse_threshold("p95_ms < 500 ms of First_Token from 1 abort step a b").value()};

@@ -148,6 +148,26 @@ private slots:
         QTRY_COMPARE(counts_of(server)["closed"], Value(20));
     }
 
+    void a_connection_is_held_until_the_grace_ends() {
+        const PythonServer server("sockets.py");
+        const Run ran = run(socket_plan(server, "{'websocket': '@/few', 'requests': [{'pause_s': 600}]}",
+                                        "'grace_s': 2, 'profile': {'points': '0:30,1:30'}"))
+                            ->run;
+        QCOMPARE(ran.totals.completed_here.failures.of(Cause::Reset), 10);
+        QCOMPARE(ran.totals.completed_here.failures.of(Cause::Stopped), 20);
+        QVERIFY(accounts_for_every_vu(ran));
+    }
+
+    void a_connection_that_is_lost_between_two_vus_fails_the_second() {
+        const Run ran = run(socket_plan(server_,
+                                        "{'websocket': '@/quit', 'keep_open': true, 'requests': [{'send': "
+                                        "'a'}]}, {'pause_s': 0.5}",
+                                        "'profile': {'unit': 'users', 'points': '0:1,3:1'}"))
+                            ->run;
+        QCOMPARE(ran.totals.completed_here.ok(), 1);
+        QVERIFY(ran.totals.completed_here.failures.of(Cause::Reset) > 0);
+    }
+
     void the_verdict_names_the_most_connections_that_it_holds() {
         for (const QString held :
              {"'keep_open': true, 'requests': [{'send': 'a', 'await': 'a', 'think_s': 0.5}]",

@@ -1,3 +1,4 @@
+#include "core/plan/checks_json.h"
 #include "core/plan/reach.h"
 #include "tests/support/checks.h"
 #include "tests/support/imports.h"
@@ -107,6 +108,44 @@ class HarTest : public QObject {
     }
 
 private slots:
+    void a_recorded_message_awaits_its_reply_and_no_pushed_message_data() {
+        QTest::addColumn<QByteArrayList>("frames");
+        QTest::addColumn<QByteArray>("awaited");
+        const auto row = [](const char* name, const QByteArrayList& frames, const QByteArray& awaited) {
+            QTest::newRow(name) << frames << with_quotes(awaited);
+        };
+        row("ticks before", {"<{`type`:`tick`}", ">{`type`:`find`}", "<{`type`:`tick`}", "<{`type`:`found`}"},
+            "{`json`:{`$.type`:`found`}}");
+        row("ticks after", {">find a", "<tick 1", "<found a", "<tick 2"}, R"({`matches`:[`^found\\b`]})");
+        row("Socket.IO", {">421[`order`]", "<42[`news`]", "<431[1]"},
+            R"({`matches`:[`^431(?!\\d)`,`^431\\[`]})");
+        row("Phoenix",
+            {">[`3`,`4`,`a`,`join`,{}]", "<[null,null,`a`,`diff`,{}]", "<[`3`,`4`,`a`,`phx_reply`,{}]"},
+            "{`json`:{`$[3]`:`phx_reply`,`$[1]`:`4`}}");
+        row("SignalR",
+            {">{`type`:1,`invocationId`:`0`}\x1e", "<{`type`:1}\x1e", "<{`type`:3,`invocationId`:`0`}\x1e"},
+            R"({`contains`:[`\`type\`:3`,`\`invocationId\`:\`0\``]})");
+        row("no kind", {"<{`type`:`tick`}", ">[1]", "<{`type`:`tick`}", "<[2]"}, R"({`lacks`:[`\`tick\``]})");
+        row("only ticks", {"<tick", ">find", "<tick"}, "null");
+    }
+
+    void a_recorded_message_awaits_its_reply_and_no_pushed_message() {
+        QFETCH(QByteArrayList, frames);
+        QFETCH(QByteArray, awaited);
+        QJsonArray messages;
+        for (const QByteArray& frame : frames) {
+            messages << QJsonObject{{"type", frame[0] == '>' ? "send" : "receive"},
+                                    {"data", QString(with_quotes(frame.mid(1)))}};
+        }
+        const Plan plan =
+            Importing()
+                .imported({har_of(
+                    {{.url = "ws://a.test/", .status = 101, .more = {{"_webSocketMessages", messages}}}})})
+                .plan;
+        const std::optional<Expect> await = load_requests(plan).back()->request().message.await;
+        QCOMPARE(to_json(await ? write_expect(*await) : Value()), awaited);
+    }
+
     void a_websocket_brings_its_messages_with_their_replies_and_values() {
         QJsonArray frames;
         for (const auto& [time_s, type, text] : std::vector<std::tuple<double, QString, QByteArray>>{
@@ -170,8 +209,8 @@ private slots:
                  "{/old / +0.95 ${base_2}/live <+2 [${base_2}/cart ${base_2}/me] +2>} {/help}");
         QCOMPARE(Value(result.plan.variables).text(),
                  R"({"base":"https://www.shop.co.uk","base_2":"https://api.shop.co.uk"})");
-        for (int i = 0; const int status : {302, 200, 101, 200, 401, 200}) {
-            QCOMPARE(request_at(result.plan, i++).expect.status, std::vector{status});
+        for (const auto& [step, status] : {std::pair(0, 302), {1, 200}, {3, 200}, {4, 401}, {5, 200}}) {
+            QCOMPARE(request_at(result.plan, step).expect.status, std::vector{status});
         }
         VERIFY_CONTAINS(told(result), "WebSocket /live has no messages");
         QVERIFY(result.hosts.size() == 3 && result.hosts[0].requests == 3 && result.hosts[0].chosen &&

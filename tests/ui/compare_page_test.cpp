@@ -27,7 +27,8 @@ private slots:
         WindowDriver user;
         const QString fast = request_at(user.plan(), 0).url;
         // Its scenarios and thresholds name steps that a lone URL does not have.
-        user.find<QMenu>("examples_menu")->actions().last()->trigger();
+        const QList<QAction*> examples = user.find<QMenu>("examples_menu")->actions();
+        (*std::ranges::find(examples, "Shop with &thresholds", &QAction::text))->trigger();
         user.go_to({"Compare", "Benchmark"});
         user.find<QPlainTextEdit>("variants")->setPlainText(slow.url() + '\n' + fast);
         user.type("bench_seconds", "0.2");

@@ -2,6 +2,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/journey_server.h"
 #include "tests/support/plans.h"
+#include "tests/support/protocol_servers.h"
 #include "tests/support/suite.h"
 #include "tests/window_driver/window_driver.h"
 #include "ui/charts/time_plot.h"
@@ -21,6 +22,38 @@ class RequestEditorTest : public QObject {
     }
 
 private slots:
+    void a_conversation_and_a_call_are_built_and_tried() {
+        const PythonServer sockets("sockets.py");
+        const PythonServer shop("grpc_shop.py");
+        WindowDriver user;
+        user.workspace().start_anew(plan_for(sockets.url("/login"), "0:1,1:1"), "Chat");
+        user.go_to({"Requests"});
+        take_from_menu("Call by gRPC");
+        user.click("add_step");
+        user.type("url", shop.url());
+        user.click("list_methods");
+        QTRY_VERIFY(user.find("grpc_method")->isEnabled());
+        user.choose("grpc_method", "shop.v1.Shop/Get");
+        QCOMPARE(request_at(user.plan(), 1).url, shop.url("/shop.v1.Shop/Get"));
+        VERIFY_CONTAINS(body_text_of(request_at(user.plan(), 1)), "itemId");
+
+        take_from_menu("WebSocket");
+        user.click("add_step");
+        user.type("url", sockets.url("/chatty"));
+        user.click_row("step_tree", "a message");
+        user.type("message", "7");
+        user.go_to({"Await"});
+        user.find<RowTable>("await")->append({"0", "", "reply"});
+        QCOMPARE(request_at(user.plan(), 3).message.await.value().contains, {"reply"});
+        user.click("try_once");
+        QTRY_VERIFY(user.workspace().trial().outcome_of(step_at(user.plan(), 3)) != nullptr);
+        const auto responses = user.workspace().trial().responses();
+        QCOMPARE(first_failure(*responses), nullptr);
+        QCOMPARE(responses->back().content.body, R"({"type": "reply", "to": 7})");
+        const QByteArray saved = plan_to_json(user.plan(), {});
+        QCOMPARE(plan_to_json(plan_from_json(saved, {}).value(), {}), saved);
+    }
+
     void a_login_and_a_goal_are_set_up_run_and_reported() {
         const RecordingServer server([](const QByteArray& request) {
             return request.startsWith("POST /login")

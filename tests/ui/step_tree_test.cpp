@@ -112,7 +112,7 @@ private slots:
                          qPrintable(kind->text()));
             }
         }
-        QCOMPARE(added, 17);
+        QCOMPARE(added, 20);
     }
 
     void each_scenario_has_its_own_drawn_profile() {

@@ -64,6 +64,44 @@ Result<> add_statuses(std::vector<int>& statuses, const QString& text) {
     return {};
 }
 
+/// It offers the kinds from `first_kind` on, so its own rows count their kinds from there.
+RowTable* add_table_of_checks(PlanForm& form, const PlanForm::Field& field, const Binding<Expect>& expect,
+                              int first_kind, const QString& remark_title) {
+    QStringList titles;
+    std::ranges::transform(check_kinds(), std::back_inserter(titles), &CheckKind::title);
+    const auto shifted = [](TableRow row, int by) {
+        row[CheckKindCell] = QString::number(std::max(0, row[CheckKindCell].toInt() + by));
+        return row;
+    };
+    const auto hint = [=](std::optional<QString> CheckKind::*member) {
+        return [=](const TableRow& row) {
+            return check_kinds().at(row[CheckKindCell].toUInt() + first_kind).*member;
+        };
+    };
+    return form.add_table(
+        field,
+        {{QObject::tr("Check"), TableColumn::Kind::Choice, 3, fixed_choices(titles.mid(first_kind))},
+         {.title = QObject::tr("Where"), .stretch = 3, .hint = hint(&CheckKind::where_hint)},
+         {QObject::tr("Expected"), TableColumn::Kind::Template, 3, {}, hint(&CheckKind::value_hint)}},
+        [=](const Plan& plan) {
+            TableRows rows;
+            for (const TableRow& row : rows_of(expect.get(plan))) {
+                rows << shifted(row, -first_kind);
+            }
+            return rows;
+        },
+        [=, &form](Plan& plan, const TableRows& rows) {
+            Expect all;
+            const Protocol protocol = form.node(plan).request().protocol;
+            return each_row(rows,
+                            [&](const TableRow& row) {
+                                return add_check(all, shifted(row, first_kind), protocol);
+                            })
+                .map([&] { expect.set(plan, all); });
+        },
+        remark_title);
+}
+
 } // namespace
 
 TableRows rows_of(const Expect& expect) {
@@ -109,29 +147,13 @@ Result<> add_check(Expect& expect, const TableRow& row, Protocol protocol) {
     return added.and_then([&] { return check_expect(expect, protocol); });
 }
 
-RowTable* add_check_table(PlanForm& form, const PlanForm::Field& field, const Binding<Expect>& expect,
-                          const QString& remark_title) {
-    QStringList titles;
-    std::ranges::transform(check_kinds(), std::back_inserter(titles), &CheckKind::title);
-    const auto hint = [](std::optional<QString> CheckKind::*member) {
-        return
-            [member](const TableRow& row) { return check_kinds().at(row[CheckKindCell].toUInt()).*member; };
-    };
-    return form.add_table(
-        field,
-        {{QObject::tr("Check"), TableColumn::Kind::Choice, 3, fixed_choices(titles)},
-         {.title = QObject::tr("Where"), .stretch = 3, .hint = hint(&CheckKind::where_hint)},
-         {QObject::tr("Expected"), TableColumn::Kind::Template, 3, {}, hint(&CheckKind::value_hint)}},
-        [expect](const Plan& plan) { return rows_of(expect.get(plan)); },
-        [expect, &form](Plan& plan, const TableRows& rows) {
-            Expect all;
-            return each_row(rows,
-                            [&](const TableRow& row) {
-                                return add_check(all, row, form.node(plan).request().protocol);
-                            })
-                .map([&] { expect.set(plan, all); });
-        },
-        remark_title);
+RowTable* add_check_table(PlanForm& form) {
+    return add_table_of_checks(form, {"expect", QObject::tr("Checks")}, form.at(&Request::expect), 0,
+                               QObject::tr("On the last response"));
+}
+
+void add_await_table(PlanForm& form, const Binding<Expect>& await) {
+    add_table_of_checks(form, {"await", QObject::tr("Awaited message")}, await, status_check + 1, {});
 }
 
 } // namespace kneepoint

@@ -52,10 +52,21 @@ private:
     }
 
     void list() {
+        const Node& call = document_.chosen();
+        if (!call.request().grpc.proto.isEmpty()) {
+            load();
+        } else if (std::ranges::count(all_requests(document_.plan()), &call) == 0) {
+            take(bad_input(tr("A step that is not enabled sends nothing, so its server is not asked.")));
+        } else {
+            emit form_.workspace().leave_to_send_asked([this] { load(); });
+        }
+    }
+
+    void load() {
         list_->setEnabled(false);
-        job_.start([this, plan = document_.plan(), step = listed_for_](const StopFlag& stop) {
-            return [this, step,
-                    schema = schema_of_step(plan, step, QProcessEnvironment::systemEnvironment(), stop)] {
+        job_.start([this, plan = document_.plan(), environment = document_.environment,
+                    step = listed_for_](const StopFlag& stop) {
+            return [this, step, schema = schema_of_step(plan, step, environment, stop)] {
                 list_->setEnabled(true);
                 if (step == listed_for_ && step == document_.chosen_id()) {
                     take(schema);
@@ -173,10 +184,8 @@ void add_await_fields(PlanForm& form) {
                        }});
     });
     form.only_while(awaits, [&] {
-        add_check_table(form, {"await", QObject::tr("Awaited message")},
-                        {[await](const Plan& plan) { return await.get(plan).value_or(Expect()); },
-                         [await](Plan& plan, const Expect& checks) { await.set(plan, checks); }},
-                        {});
+        add_await_table(form, {[await](const Plan& plan) { return await.get(plan).value_or(Expect()); },
+                               [await](Plan& plan, const Expect& checks) { await.set(plan, checks); }});
         form.add_note(QObject::tr(
             "The step ends with the first message that passes all of these. Others are passed over."));
     });

@@ -85,8 +85,9 @@ void add_monitor_check(PlanForm& form) {
     found->hide();
     form.add_row(column({row({check, Spacer()}), found}));
     form.keep_showing([check](const Plan& plan) { check->setEnabled(!plan.monitors.empty()); });
-    QObject::connect(check, &QPushButton::clicked, &form,
-                     [&form] { emit form.workspace().monitor_check_asked(); });
+    QObject::connect(check, &QPushButton::clicked, &form, [&form] {
+        emit form.workspace().leave_to_send_asked([&form] { form.workspace().check_monitors(); });
+    });
     QObject::connect(&form.workspace(), &Workspace::monitors_checked, found,
                      [found](const QString& text) { show_text(*found, text); });
     QObject::connect(&form.workspace().document(), &Document::replaced, found, &QWidget::hide);

@@ -95,8 +95,7 @@ RequestEditor::RequestEditor(Workspace& workspace)
         form.keep_showing([this](const Plan&) { preview(); });
     });
     add_tab(tr("&Checks"), [this](PlanForm& form) {
-        checks_ = add_check_table(form, {"expect", tr("Checks")}, form.at(&Request::expect),
-                                  tr("On the last response"));
+        checks_ = add_check_table(form);
         for (const auto& [protocol, note] :
              {std::pair(Http, tr("All must hold. With no check on the status, any below 400 passes.")),
               {WebSocket, tr("These are about the handshake.")},

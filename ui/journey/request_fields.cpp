@@ -129,6 +129,9 @@ void add_address_fields(PlanForm& form, QWidget* button,
                                 [url](const QString& text) { url->setText(text); });
     form.also_answer_for("websocket");
     form.also_answer_for("grpc");
+    const auto takes_curl = [&form](const QString& text) {
+        return is_curl_command(text) && form.node(form.workspace().document().plan()).speaks(Protocol::Http);
+    };
     const auto import = [&form, take_curl](const QString& command) {
         take_curl(command, form.node(form.workspace().document().plan()).id);
     };
@@ -138,7 +141,7 @@ void add_address_fields(PlanForm& form, QWidget* button,
         const QString pasted = text.startsWith(old) ? text.mid(old.size())
                                : text.endsWith(old) ? text.chopped(old.size())
                                                     : text;
-        if (is_curl_command(pasted) && std::abs(text.size() - old.size()) != 1) {
+        if (takes_curl(pasted) && std::abs(text.size() - old.size()) != 1) {
             url->setText(old);
             import(pasted);
         } else {
@@ -146,7 +149,7 @@ void add_address_fields(PlanForm& form, QWidget* button,
         }
     });
     QObject::connect(url, &QLineEdit::returnPressed, &form, [=] {
-        if (is_curl_command(url->text())) {
+        if (takes_curl(url->text())) {
             import(url->text());
         }
     });

@@ -16,9 +16,9 @@ namespace kneepoint {
 
 Launcher::Launcher(Workspace& workspace, DemoCard& demo, QWidget* window)
     : QObject(window), workspace_(workspace), demo_(demo), window_(window) {
-    connect(&workspace_, &Workspace::monitor_check_asked, this, [this] {
+    connect(&workspace_, &Workspace::leave_to_send_asked, this, [this](const std::function<void()>& send) {
         if (is_ready([](const Plan&) { return Result<>(); })) {
-            workspace_.check_monitors();
+            send();
         }
     });
 }

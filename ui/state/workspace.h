@@ -113,7 +113,8 @@ signals:
     void noted(const QString& message);
     /// The plan that was opened has keys with no effect.
     void warned(const QString& message);
-    void monitor_check_asked();
+    /// `send` is called once the user has agreed to the plan's hosts, and has given its secrets.
+    void leave_to_send_asked(const std::function<void()>& send);
     void monitors_checked(const QString& findings);
 
 private:

@@ -25,6 +25,15 @@ MetricTrace load_by_cell(const Run& run, const Observation& seen, const TimeGrid
     return load;
 }
 
+/// In the unit of `load_by_cell`.
+std::optional<double> load_at_knee(const Run& run, const Observation& seen, const Verdict& verdict) {
+    if (verdict.breaks_at_sockets) {
+        return run.profile.level_at(*verdict.time_s) / seen.cycle_s.value_or(1);
+    }
+    const auto& point = verdict.breaking_point ? verdict.breaking_point : verdict.breaking_size;
+    return point ? std::optional(point->value) : std::nullopt;
+}
+
 } // namespace
 
 Cells KneeWindows::onset() const {
@@ -35,8 +44,8 @@ Cells KneeWindows::onset() const {
 
 KneeWindows knee_windows(const Run& run, const Observation& seen, const Verdict& verdict,
                          const TimeGrid& grid, double spacing_s) {
-    const auto& point = verdict.breaking_point ? verdict.breaking_point : verdict.breaking_size;
-    KneeWindows windows{load_by_cell(run, seen, grid), point ? std::optional(point->value) : std::nullopt};
+    const std::optional<double> point = load_at_knee(run, seen, verdict);
+    KneeWindows windows{load_by_cell(run, seen, grid), point};
     windows.queues = verdict.symptoms.queues;
     windows.unqueued_vus = verdict.breaking_point && verdict.light_ms
                                ? verdict.breaking_point->value * verdict.light_ms->mean / 1000

@@ -94,7 +94,7 @@ void add_checks(std::vector<Step>& steps, ImportedPlan& imported) {
         const bool is_refusal =
             (status == 401 || status == 403) && (step.sends_password || carries_credential(step.request));
         if (step.request.protocol == Protocol::Message) {
-            await_reply(step);
+            await_reply(step, imported.notes);
             expect_success_in_json(step);
         } else if (status >= 500 || status == 429 || status == 408 || is_refusal ||
                    (status >= 400 && !has_success)) {

@@ -1,12 +1,11 @@
 #include "core/import/har/har_sockets.h"
 
-#include "core/base/json_parser.h"
+#include "core/import/har/message_kinds.h"
 #include "core/import/recorded_request.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
 #include <QObject>
-#include <QRegularExpression>
 
 namespace kneepoint::har {
 namespace {
@@ -31,6 +30,10 @@ const NamedTexts& known_heartbeats() {
     return known;
 }
 
+Expect kind_of(const Frame& frame) {
+    return frame.is_binary ? Expect() : kind_of_message(frame.text);
+}
+
 std::vector<Frame> frames_of(const Entry& socket) {
     constexpr int binary = 2;
     std::vector<Frame> frames;
@@ -44,44 +47,7 @@ std::vector<Frame> frames_of(const Entry& socket) {
     return frames;
 }
 
-/// What says of which kind a message is: a member of its JSON, or Socket.IO's number and event.
-Expect kind_of(const QString& text) {
-    static const QRegularExpression socket_io(R"(^\d{1,6}(?:probe$|$|(?=[/{\[])(?:\["[\w .:-]{1,60}")?))");
-    static const QRegularExpression word(R"(^[A-Za-z_][\w.:/-]{0,39}$|^\d$)");
-    const Value json = text.startsWith('{') ? parse_json_value(text.toUtf8()).value_or(Value()) : Value();
-    for (const char* key : {"type", "event", "op", "action", "method", "kind", "msg", "cmd"}) {
-        if (!json[key].is_null() && json[key].text().contains(word)) {
-            return {.json = {{QString("$.") + key, json[key].text()}}};
-        }
-    }
-    if (const auto match = socket_io.match(text); match.hasMatch()) {
-        return {.matches = {'^' + QRegularExpression::escape(match.captured()) +
-                            (match.captured().back().isDigit() ? "(?!\\d)" : "")}};
-    }
-    if (text.contains(word) && !text.contains(QRegularExpression(R"(\d)"))) {
-        return {.contains = {text}};
-    }
-    // With nothing better, a message is known by its first member.
-    const QString first = json.members().empty() ? QString() : json.members().front().name;
-    return {.has = first.contains(QRegularExpression(R"(^[A-Za-z_]\w{0,39}$)")) ? QStringList("$." + first)
-                                                                                : QStringList()};
-}
-
-/// The member by which a reply names the message that it answers.
-std::optional<Value::Member> shared_id(const QString& sent, const QString& reply) {
-    static const QRegularExpression names_id(R"(^(\w*[iI][dD]|ref|seq|nonce)$)");
-    const Value question = parse_json_value(sent.toUtf8()).value_or(Value());
-    const Value answer = question.is_object() ? parse_json_value(reply.toUtf8()).value_or(Value()) : Value();
-    for (const Value::Member& member : question.members()) {
-        if (member.name.contains(names_id) && !member.value.is_null() &&
-            answer[member.name] == member.value) {
-            return member;
-        }
-    }
-    return std::nullopt;
-}
-
-/// One with the same id, or else the first before the next send that is of a kind which never came unasked.
+/// One with the same id, or else the first before the next send that is of a kind which is not pushed.
 Frame* reply_to(std::span<Frame> frames, const std::vector<Expect>& pushed) {
     constexpr double longest_wait_s = 5;
     constexpr std::size_t furthest = 200;
@@ -90,35 +56,48 @@ Frame* reply_to(std::span<Frame> frames, const std::vector<Expect>& pushed) {
     bool is_past_send = false;
     for (Frame& frame : frames.first(std::min(frames.size(), furthest)).subspan(1)) {
         is_past_send = is_past_send || (frame.is_sent && !frame.is_used);
-        if (frame.is_sent || frame.is_used || frame.time_s - sent.time_s > longest_wait_s) {
+        if (frame.is_sent || frame.is_used) {
             continue;
         }
-        if (shared_id(sent.text, frame.text)) {
+        if (same_id_as(sent.text, frame.text, sent.text)) {
             return &frame;
         }
-        if (first == nullptr && !is_past_send && std::ranges::count(pushed, kind_of(frame.text)) == 0) {
+        if (first == nullptr && !is_past_send && frame.time_s - sent.time_s <= longest_wait_s &&
+            std::ranges::count(pushed, kind_of(frame)) == 0) {
             first = &frame;
         }
     }
     return first;
 }
 
-/// The kinds of messages that came long after any that was sent.
-std::vector<Expect> pushed_kinds(const std::vector<Frame>& frames, double opened_s) {
+/// The kinds of messages that came before any send, long after one, or twice for one.
+std::vector<Expect> pushed_kinds(const std::vector<Frame>& frames) {
     constexpr double quiet_s = 2;
     constexpr std::size_t most = 50;
-    std::vector<Expect> kinds;
-    double sent_s = opened_s;
+    std::vector<Expect> pushed;
+    std::vector<Expect> since_send;
+    const Frame* sent = nullptr;
+    int unanswered = 0;
     for (const Frame& frame : frames) {
-        sent_s = frame.is_sent && !frame.is_used ? frame.time_s : sent_s;
-        if (frame.time_s - sent_s > quiet_s && kinds.size() < most) {
-            if (const Expect kind = kind_of(frame.text);
-                kind != Expect() && std::ranges::count(kinds, kind) == 0) {
-                kinds.push_back(kind);
+        if (frame.is_sent && !frame.is_used) {
+            sent = &frame;
+            ++unanswered;
+            since_send.clear();
+        } else if (!frame.is_used && pushed.size() < most && since_send.size() < most) {
+            const Expect kind = kind_of(frame);
+            const bool is_repeat = std::ranges::count(since_send, kind) > 0;
+            const bool is_unasked =
+                sent == nullptr || (unanswered == 0 && (is_repeat || frame.time_s - sent->time_s > quiet_s));
+            unanswered = std::max(0, unanswered - 1);
+            if (!is_repeat) {
+                since_send.push_back(kind);
+            }
+            if (is_unasked && kind != Expect() && std::ranges::count(pushed, kind) == 0) {
+                pushed.push_back(kind);
             }
         }
     }
-    return kinds;
+    return pushed;
 }
 
 Entry message_entry(const Entry& socket, const Frame* sent, Frame* reply) {
@@ -155,7 +134,7 @@ void add_messages(const Entry& socket, std::deque<Entry>& made, ImportedPlan& im
                                            frame.is_sent ? &NamedTexts::value_type::second
                                                          : &NamedTexts::value_type::first) > 0;
     }
-    const std::vector<Expect> pushed = pushed_kinds(frames, socket.end_s);
+    const std::vector<Expect> pushed = pushed_kinds(frames);
     // A client often waits for the server's greeting.
     if (!frames.empty() && !frames.front().is_sent && !frames.front().is_used &&
         frames.front().time_s - socket.end_s < 1) {
@@ -164,7 +143,11 @@ void add_messages(const Entry& socket, std::deque<Entry>& made, ImportedPlan& im
     int sent = 0;
     for (std::size_t i = 0; i < frames.size(); ++i) {
         if (frames[i].is_sent && !frames[i].is_used && ++sent <= most_sent) {
-            made.push_back(message_entry(socket, &frames[i], reply_to(std::span(frames).subspan(i), pushed)));
+            Frame* reply = reply_to(std::span(frames).subspan(i), pushed);
+            Entry& entry = made.emplace_back(message_entry(socket, &frames[i], reply));
+            if (reply != nullptr && kind_of(*reply) == Expect()) {
+                entry.begun.message.await = none_of_kinds(pushed);
+            }
         }
     }
     if (sent > most_sent) {
@@ -215,21 +198,23 @@ NamedTexts heartbeats_of(const Entry& socket) {
     return found;
 }
 
-void await_reply(Step& step) {
+void await_reply(Step& step, QStringList& notes) {
     std::optional<Expect>& await = step.request.message.await;
+    const QString reply = step.entry->response_text();
     if (!await) {
+        notes << QObject::tr("%1 had no clear reply, so the server's time for it is not measured.")
+                     .arg(step.name);
         return;
     }
-    const QString reply = step.entry->response_text();
-    *await = kind_of(reply);
-    if (const auto id = shared_id(step.entry->request("postData")["text"].toString(), reply)) {
-        // The id may have become a value. One that is made anew each time cannot be awaited.
-        const QString sent = parse_json_value(std::get<TextBody>(step.request.body).text.toUtf8())
-                                 .value_or(Value())[id->name]
-                                 .text();
-        if (sent != "null" && !sent.contains("${uuid") && !sent.contains("${now")) {
-            await->json.emplace_back("$." + id->name, sent);
-        }
+    const Expect kind = kind_of_message(reply);
+    const auto id = same_id_as(step.entry->request("postData")["text"].toString(), reply,
+                               std::get<TextBody>(step.request.body).text);
+    if (kind != Expect() || id) {
+        await = both(kind, id.value_or(Expect()));
+    } else {
+        notes << QObject::tr("%1 has a reply of no clear kind, so another message may pass for it. Check "
+                             "what it awaits.")
+                     .arg(step.name);
     }
     if (!reply.isEmpty() && !reply.contains("error", Qt::CaseInsensitive)) {
         step.request.expect.lacks << R"("error")";

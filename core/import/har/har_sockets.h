@@ -16,6 +16,6 @@ std::vector<const Entry*> with_messages(std::span<const Entry* const> entries, s
 NamedTexts heartbeats_of(const Entry& socket);
 
 /// Has a message's step await a reply like the recorded one. Call it once values have been replaced.
-void await_reply(Step& step);
+void await_reply(Step& step, QStringList& notes);
 
 } // namespace kneepoint::har

@@ -4,6 +4,7 @@
 
 #include <QDir>
 #include <QObject>
+#include <QRegularExpression>
 
 #include <google/protobuf/compiler/parser.h>
 #include <google/protobuf/descriptor.pb.h>
@@ -35,7 +36,10 @@ Result<> parse_proto(const QString& path, pb::FileDescriptorProto& file) {
         pb::compiler::Parser parser;
         parser.RecordErrorsTo(&error);
         if (!parser.Parse(&tokens, &file) || !error.text.isEmpty()) {
-            return bad_input(path + ", " + error.text);
+            return bad_input(path + ", " + error.text +
+                             (QString(text).contains(QRegularExpression(R"(\bedition\s*=)"))
+                                  ? QObject::tr(" Only proto2 and proto3 are read, and no edition.")
+                                  : QString()));
         }
         file.clear_source_code_info();
         return {};

@@ -148,6 +148,8 @@ Result<> GrpcMethod::encode_one(std::string_view json, std::string& frames) cons
                              .arg(QString::fromStdString(method_->input_type()->full_name()),
                                   QString::fromStdString(status.message().ToString())
                                       .replace(value, "value for type ")
+                                      .replace(": invalid value for type oneof",
+                                               QObject::tr("It sets two fields of one oneof."))
                                       .section('\n', 0, 0)
                                       .left(200)));
     }

@@ -36,10 +36,12 @@ ChatCompletion::Chunk ChatCompletion::take(std::string_view data) {
         const Value& delta = choice["delta"];
         const QString text = delta["content"].text_or_empty() + choice["text"].text_or_empty();
         // The first chunk often has only the role, long before any token.
-        has_tokens =
-            has_tokens || !text.isEmpty() || !delta["tool_calls"].items().empty() ||
-            std::ranges::any_of(std::array{"reasoning", "reasoning_content", "refusal"},
-                                [&](const char* key) { return !delta[key].text_or_empty().isEmpty(); });
+        const bool reasons =
+            !(delta["reasoning"].text_or_empty() + delta["reasoning_content"].text_or_empty()).isEmpty();
+        has_tokens = has_tokens || reasons || !text.isEmpty() || !delta["tool_calls"].items().empty() ||
+                     !delta["refusal"].text_or_empty().isEmpty();
+        has_reasoning_ = has_reasoning_ || reasons;
+        choices_ = std::max(choices_, count_in(choice["index"]).value_or(0) + 1);
         if (keeps_text_ && choice["index"].number().value_or(0) == 0 && text_.size() < Response::body_limit) {
             text_ += text;
         }
@@ -47,6 +49,12 @@ ChatCompletion::Chunk ChatCompletion::take(std::string_view data) {
     }
     chunks_ += has_tokens ? 1 : 0;
     return has_tokens ? Chunk::Tokens : Chunk::Other;
+}
+
+std::int64_t ChatCompletion::tokens_in_turn() const {
+    const std::int64_t hidden =
+        has_reasoning_ ? 0 : count_in(usage_["completion_tokens_details"]["reasoning_tokens"]).value_or(0);
+    return std::max<std::int64_t>(1, (output_tokens().value_or(chunks_) - hidden) / choices_);
 }
 
 bool ChatCompletion::was_abandoned() const {

@@ -23,6 +23,9 @@ public:
     /// It has said so with a reason such as `abort`.
     bool was_abandoned() const;
     std::int64_t chunks() const { return chunks_; }
+    /// Those of one choice that were streamed, and so were made one after another between the first chunk and
+    /// the last.
+    std::int64_t tokens_in_turn() const;
     // By the server's own count, if it gave one.
     std::optional<std::int64_t> output_tokens() const { return count_in(usage_["completion_tokens"]); }
     std::optional<std::int64_t> prompt_tokens() const { return count_in(usage_["prompt_tokens"]); }
@@ -41,6 +44,8 @@ private:
     QString finish_reason_;
     Value usage_;
     std::int64_t chunks_ = 0;
+    std::int64_t choices_ = 1;
+    bool has_reasoning_ = false;
     bool is_done_ = false;
 };
 
