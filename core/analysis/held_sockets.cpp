@@ -9,9 +9,11 @@ struct Openings {
     double seconds = 0;
     double tried = 0;
     double failed = 0;
+    /// Among those that failed.
+    double dropped = 0;
 
     void add(const Openings& more) {
-        *this = {seconds + more.seconds, tried + more.tried, failed + more.failed};
+        *this = {seconds + more.seconds, tried + more.tried, failed + more.failed, dropped + more.dropped};
     }
     double failure_share() const { return tried > 0 ? failed / tried : 0; }
     double kept_per_s() const { return (tried - failed) / std::max(1.0, seconds); }
@@ -29,7 +31,8 @@ Openings openings_in(const Run& run, const Second& second, const std::vector<std
     }
     // One that is dropped has opened first, and fails either such a step or a message.
     const double refused = std::max(0.0, failed - count(StepCount::Dropped));
-    return {1, count(StepCount::Opened) + refused, count(StepCount::Dropped) + refused};
+    return {1, count(StepCount::Opened) + refused, count(StepCount::Dropped) + refused,
+            count(StepCount::Dropped)};
 }
 
 } // namespace
@@ -84,7 +87,11 @@ std::optional<SocketLimit> find_socket_limit(const Run& run) {
     const bool began_there = before.tried >= level / 2
                                  ? full.failure_share() >= std::max(0.05, 5 * before.failure_share())
                                  : full.failure_share() >= 0.9;
-    if (full.failed < min_failures || full.seconds < 2 || !began_there) {
+    // A server that drops each connection at some age does the same, unless the load went on rising.
+    const bool may_be_age =
+        full.dropped > full.failed / 2 && run.profile.cut_at(std::max(limit.time_s, limit.until_s)).peak() <
+                                              1.1 * run.profile.cut_at(limit.time_s).peak();
+    if (full.failed < min_failures || full.seconds < 2 || !began_there || may_be_age) {
         return std::nullopt;
     }
     for (const auto commonest = causes.commonest_first();

@@ -198,6 +198,7 @@ private slots:
             time_per_token(
                 token, "`completion_tokens`: 203, `completion_tokens_details`: {`reasoning_tokens`: 200}"),
             100.0, 0.1);
+        VERIFY_NEAR(time_per_token(token, "`completion_tokens`: 203"), 100.0, 0.1);
     }
 
     void a_threshold_needs_a_step_that_measures_it() {

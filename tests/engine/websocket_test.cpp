@@ -182,6 +182,14 @@ private slots:
         }
     }
 
+    void connections_that_die_of_age_show_no_limit() {
+        const SharedReport report =
+            run(socket_plan(server_, "{'websocket': '@/brief', 'requests': [{'pause_s': 2}]}",
+                            "'profile': {'points': '0:30,4:30'}"));
+        QCOMPARE(report->run.totals.completed_here.ok(), 0);
+        QVERIFY(!report->verdict.socket_limit);
+    }
+
     void a_kept_connection_serves_later_vus_with_the_values_of_its_opening() {
         for (const QString profile : {"{'points': '0:50,1:50'}", "{'unit': 'users', 'points': '0:5,1:5'}"}) {
             const PythonServer server("sockets.py");

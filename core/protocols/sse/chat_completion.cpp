@@ -36,11 +36,13 @@ ChatCompletion::Chunk ChatCompletion::take(std::string_view data) {
         const Value& delta = choice["delta"];
         const QString text = delta["content"].text_or_empty() + choice["text"].text_or_empty();
         // The first chunk often has only the role, long before any token.
-        const bool reasons =
-            !(delta["reasoning"].text_or_empty() + delta["reasoning_content"].text_or_empty()).isEmpty();
-        has_tokens = has_tokens || reasons || !text.isEmpty() || !delta["tool_calls"].items().empty() ||
-                     !delta["refusal"].text_or_empty().isEmpty();
-        has_reasoning_ = has_reasoning_ || reasons;
+        const QString reasoning =
+            delta["reasoning"].text_or_empty() + delta["reasoning_content"].text_or_empty();
+        const QString all = text + reasoning + delta["refusal"].text_or_empty() +
+                            (delta["tool_calls"].items().empty() ? QString() : delta["tool_calls"].text());
+        has_tokens = has_tokens || !all.isEmpty();
+        has_reasoning_ = has_reasoning_ || !reasoning.isEmpty();
+        bytes_ += all.toUtf8().size();
         choices_ = std::max(choices_, count_in(choice["index"]).value_or(0) + 1);
         if (keeps_text_ && choice["index"].number().value_or(0) == 0 && text_.size() < Response::body_limit) {
             text_ += text;
@@ -54,7 +56,9 @@ ChatCompletion::Chunk ChatCompletion::take(std::string_view data) {
 std::int64_t ChatCompletion::tokens_in_turn() const {
     const std::int64_t hidden =
         has_reasoning_ ? 0 : count_in(usage_["completion_tokens_details"]["reasoning_tokens"]).value_or(0);
-    return std::max<std::int64_t>(1, (output_tokens().value_or(chunks_) - hidden) / choices_);
+    const std::int64_t counted = output_tokens().value_or(chunks_) - hidden;
+    // A token has a byte or more, so a larger count includes some that were never sent.
+    return std::max<std::int64_t>(1, (counted > bytes_ ? chunks_ : counted) / choices_);
 }
 
 bool ChatCompletion::was_abandoned() const {

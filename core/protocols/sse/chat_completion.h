@@ -45,6 +45,8 @@ private:
     Value usage_;
     std::int64_t chunks_ = 0;
     std::int64_t choices_ = 1;
+    /// Of all that was streamed as tokens.
+    std::int64_t bytes_ = 0;
     bool has_reasoning_ = false;
     bool is_done_ = false;
 };

@@ -52,6 +52,8 @@ async def serve(socket):
         await socket.send('{"type": "news"}')
     elif socket.path == "/drop":
         socket.transport.close()
+    elif socket.path == "/brief":
+        asyncio.get_running_loop().call_later(1, socket.transport.close)
     elif socket.path == "/few" and len(held) >= 20:
         await socket.close(1013, "too many")
         return
