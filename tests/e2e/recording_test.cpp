@@ -1,6 +1,7 @@
 #include "core/plan/plan_file.h"
 #include "tests/support/checks.h"
 #include "tests/support/gitea.h"
+#include "tests/support/protocol_servers.h"
 #include "tests/support/scripted_browser.h"
 #include "tests/support/scripted_server.h"
 
@@ -41,6 +42,20 @@ private slots:
         QVERIFY(!browser.profile().isEmpty() && !QFileInfo::exists(browser.profile()));
         QCOMPARE(kneepoint({"try", plan_}).status, 0);
         QCOMPARE(tokens, 2);
+    }
+
+    void a_page_s_websocket_replays_with_its_replies() {
+        const PythonServer server("sockets.py");
+        const ScriptedBrowser browser(R"(
+            const socket = new WebSocket('ws://' + location.host + '/chatty');
+            socket.onopen = () => socket.send('7');
+            socket.onmessage = event => event.data.includes('reply') && leave();)");
+        const Ended recorded = kneepoint({"record", server.url("/login"), "--to", plan_, "--force"});
+        QVERIFY2(recorded.status == 0, qPrintable(recorded.errors));
+        VERIFY_CONTAINS(read_file(plan_), "\"$.type\": \"reply\"");
+        const QJsonValue replayed = kneepoint({"run", plan_, "--profile", "0:5,1:5", "--json"}).json();
+        QCOMPARE(replayed["ok"], 5);
+        QVERIFY(replayed["steps"][2]["latency_ms"]["min"].toDouble() >= 50);
     }
 
     void a_visit_to_gitea_replays_as_other_users() {

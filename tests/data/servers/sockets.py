@@ -17,7 +17,7 @@ async def answer_http(path, headers):
     if path == "/counts":
         return http.HTTPStatus.OK, [], json.dumps(counts).encode()
     if path == "/login":
-        return http.HTTPStatus.OK, [("Set-Cookie", "session=s3")], b"ok"
+        return http.HTTPStatus.OK, [("Set-Cookie", "session=s3"), ("Content-Type", "text/html")], b"ok"
     if path == "/private" and headers.get("Cookie") != "session=s3":
         return http.HTTPStatus.FORBIDDEN, [], b"who?"
     return None
