@@ -7,6 +7,7 @@
 #include "ui/state/workspace.h"
 
 #include <QComboBox>
+#include <QDir>
 #include <QLabel>
 
 namespace kneepoint {
