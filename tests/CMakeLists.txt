@@ -51,6 +51,8 @@ set(cost_of_e2e/recording 50)
 set(cost_of_ui/server_pages 30)
 set(cost_of_analysis/laws 50)
 set(cost_of_ui/desktop 35)
+set(cost_of_engine/websocket 55)
+set(cost_of_sanitized_engine/websocket 60)
 set(cost_of_sanitized_readers/jtl 60)
 set(cost_of_sanitized_readers/statistics 40)
 

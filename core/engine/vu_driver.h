@@ -13,8 +13,8 @@ namespace kneepoint {
 constexpr Nanos longest_between_turns = std::chrono::milliseconds(25);
 
 /// Takes one thread's VUs through their steps, and records their outcomes. `vu_loop.cpp` is the thread's
-/// loop, `vu_driver.cpp` starts, forks and ends VUs, `vu_requests.cpp` sends their requests, and
-/// `vu_sockets.cpp` holds their WebSockets.
+/// loop, `vu_driver.cpp` starts, forks and ends VUs, `vu_requests.cpp` sends their requests,
+/// `vu_resources.cpp` fetches what their pages embed, and `vu_sockets.cpp` holds their WebSockets.
 class VuDriver final : Connection::Listener {
 public:
     /// These callbacks must not destroy the driver.
@@ -83,6 +83,8 @@ private:
     std::optional<std::size_t> scenario_of(const Vu& vu) const;
     void release(Vu& vu);
 
+    /// The request that the strand sent last, without its body if that is prebuilt.
+    const MessageParts& parts_sent(const Vu& vu) const;
     /// Returns false if the request cannot be made.
     bool begin_step(Vu& vu, std::size_t index, bool continues);
     void await_response(Vu& vu);

@@ -1,25 +1,16 @@
 #include "core/base/http_status.h"
 #include "core/engine/redirect.h"
 #include "core/engine/vu_driver.h"
-#include "core/markup/embedded_resources.h"
-#include "core/plan/masking.h"
-#include "core/protocols/http/body_decoding.h"
 
 namespace kneepoint {
 namespace {
 
 constexpr int max_redirects = 10;
-constexpr qsizetype max_resources = 1000;
 
 /// Whether waiting for other VUs' checks made up much of a latency: over a fifth of it, and more than a busy
 /// machine's usual noise.
 bool is_distorted(Nanos latency, Nanos held_up) {
     return held_up > std::max<Nanos>(latency / 5, std::chrono::milliseconds(2));
-}
-
-/// The request that the strand sent last, without its body if that is prebuilt.
-const MessageParts& parts_sent(const Vu& vu, const CompiledStep& step) {
-    return vu.own() != nullptr ? vu.own()->parts : step.request.fixed_parts();
 }
 
 /// Whether the response's `StreamReading` judges its gRPC status.
@@ -28,6 +19,10 @@ bool is_grpc_call(const CompiledStep& step, int status) {
 }
 
 } // namespace
+
+const MessageParts& VuDriver::parts_sent(const Vu& vu) const {
+    return vu.own() != nullptr ? vu.own()->parts : compiled_.steps[vu.step].request.fixed_parts();
+}
 
 bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     const CompiledStep& step = compiled_.steps[index];
@@ -38,9 +33,8 @@ bool VuDriver::begin_step(Vu& vu, std::size_t index, bool continues) {
     // A retry sends what the first try did.
     if (vu.retries == 0 || !vu.filled) {
         std::unique_ptr<OwnRequest> request = is_prebuilt ? nullptr : spare_requests_.take(index);
-        const QUrl last_url = step.request.reads_last_url() && vu.whole->has_tried
-                                  ? parts_sent(vu, compiled_.steps[vu.step]).url.whole()
-                                  : QUrl();
+        const QUrl last_url =
+            step.request.reads_last_url() && vu.whole->has_tried ? parts_sent(vu).url.whole() : QUrl();
         if (const Result<> filled =
                 request ? step.request.refill(request->parts, interpreter_.context_for(vu), last_url)
                         : Result<>();
@@ -169,7 +163,7 @@ void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos receive
         recorder_.note_server_timing(vu.step, received, vu.response.server_timing);
     }
     if (!vu.response.headers.empty()) {
-        vu.whole->session.cookies.take_from(vu.response, parts_sent(vu, step));
+        vu.whole->session.cookies.take_from(vu.response, parts_sent(vu));
     }
     auto next = (step.follows_redirects || vu.is_fetching) && ending.status / 100 == 3
                     ? redirected(vu.own() != nullptr ? vu.own()->parts : *step.request.fill({{}}),
@@ -200,7 +194,7 @@ void VuDriver::take_response(Vu& vu, const ExchangeResult& ending, Nanos receive
         interpreter_.observer->exchanged(vu, VuObserver::Stage::Redirected);
     }
     if (step.checks.reads_exchange()) {
-        vu.hops.push_back({parts_sent(vu, step).url.whole(), head_of(vu.response)});
+        vu.hops.push_back({parts_sent(vu).url.whole(), head_of(vu.response)});
     }
     vu.endpoint = *endpoint;
     follow(vu, std::move(*next));
@@ -229,9 +223,9 @@ void VuDriver::check_response(Vu& vu, const ExchangeResult& ending, Nanos receiv
                                ? CheckOutcome{grpc_cause(ending.grpc_status)}
                                : vu.events.conclusion();
     if (!outcome.failure) {
-        outcome = checks.apply({ending.status, vu.response, to_ms(received - vu.step_began),
-                                parts_sent(vu, compiled_.steps[vu.step]), vu.hops},
-                               vu.whole->session, vu.choices, interpreter_.context_for(vu));
+        outcome = checks.apply(
+            {ending.status, vu.response, to_ms(received - vu.step_began), parts_sent(vu), vu.hops},
+            vu.whole->session, vu.choices, interpreter_.context_for(vu));
     }
     if (outcome.failure) {
         outcome = interpreter_.take_expression_failure().value_or(outcome);
@@ -318,88 +312,6 @@ void VuDriver::fail_steps_due_by(Nanos time, Cause cause) {
             abandon(active.front(), {cause});
         }
     }
-}
-
-bool VuDriver::takes_resource(const Vu& vu, const QUrl& url) const {
-    const ResourceFilter& filter = *compiled_.steps[vu.step].resources;
-    const bool is_own =
-        std::ranges::any_of(compiled_.endpoints, [&](const Endpoint& each) { return each.serves(url); });
-    if (!is_own && filter.only.pattern().isEmpty()) {
-        compiled_.shared->note(
-            QObject::tr("Embedded resources on servers that the plan does not name were left out."));
-    }
-    return filter.takes(url, is_own);
-}
-
-bool VuDriver::fetch_resources(Vu& vu) {
-    const CompiledStep& step = compiled_.steps[vu.step];
-    const QByteArray type = vu.response.first_header("Content-Type").value_or("text/html");
-    if (vu.outcome.failure || !type.toLower().contains("html")) {
-        return false;
-    }
-    const Nanos from = clock_.now();
-    clock_.reactor().flush();
-    vu.to_fetch.clear();
-    if (const auto body = decoded_body(vu.response); !body) {
-        vu.outcome = {body.error().is_damaged ? Cause::Check : Cause::Unchecked, body.error().reason};
-    } else {
-        for (const QUrl& url :
-             embedded_resources(Markup::parse(*body, type), parts_sent(vu, step).url.whole())) {
-            if (takes_resource(vu, url) && !(step.resources->is_cached && vu.whole->fetched.contains(url))) {
-                vu.to_fetch << url;
-                vu.whole->fetched << url;
-            }
-        }
-    }
-    interpreter_.spend(vu, from);
-    if (vu.to_fetch.size() > max_resources) {
-        vu.outcome = {Cause::Unchecked,
-                      QObject::tr("The page has more than %1 embedded resources.").arg(max_resources)};
-    }
-    if (vu.outcome.failure || vu.to_fetch.isEmpty()) {
-        return false;
-    }
-    fork(vu, std::vector<std::size_t>(std::min<qsizetype>(step.resources->at_once, vu.to_fetch.size())),
-         true);
-    return true;
-}
-
-bool VuDriver::fetch_next(Vu& vu) {
-    Vu& page = *vu.parent;
-    if (vu.own() != nullptr && interpreter_.observer != nullptr) {
-        interpreter_.observer->exchanged(vu, VuObserver::Stage::Fetched);
-    }
-    if (vu.own() != nullptr && vu.outcome.failure) {
-        vu.whole->fetched.remove(vu.resource);
-    }
-    if (vu.own() != nullptr && vu.outcome.failure && !page.outcome.failure) {
-        page.outcome = {vu.outcome.failure, QObject::tr("An embedded resource failed."),
-                        shareable(vu.own()->parts.url.whole().path())};
-    }
-    if (vu.outcome.failure == Cause::Stopped) {
-        page.to_fetch.clear();
-        page.must_stop = true;
-    }
-    if (page.to_fetch.isEmpty()) {
-        return false;
-    }
-    const QUrl& url = vu.resource = page.to_fetch.takeFirst();
-    const auto endpoint = compiled_.other_origins->forbidden_host(url)
-                              ? std::nullopt
-                              : pool_.find_or_add(url, *compiled_.other_origins);
-    if (!endpoint) {
-        page.outcome = {
-            Cause::Unchecked,
-            QObject::tr(
-                "The embedded resources are on too many hosts, or on one that this agent may not send to.")};
-        page.to_fetch.clear();
-        return false;
-    }
-    vu.endpoint = *endpoint;
-    vu.response.keep = Response::Keep::Headers;
-    await_response(vu);
-    follow(vu, request_for_resource(parts_sent(page, compiled_.steps[page.step]), url));
-    return true;
 }
 
 } // namespace kneepoint

@@ -1,6 +1,7 @@
 #include "core/import/har/correlation.h"
 
 #include "core/import/har/source_choice.h"
+#include "core/import/har/step_names.h"
 #include "core/import/har/value_shapes.h"
 #include "core/plan/secret_finder.h"
 
@@ -36,33 +37,12 @@ QString description_of(const Field& field) {
                                           : QObject::tr("the field %1").arg(name);
 }
 
-/// Such as "GET /orders/{order_id}".
-QString step_name_of(const Request& request) {
-    static const QRegularExpression placeholder(R"(\$\{(?:raw:|js:\D*?\()?(\w+)\)?\})");
-    if (request.protocol == Protocol::Message) {
-        return written_label_of({request});
-    }
-    const QString path =
-        request.url.mid(origin_of(request).size()).section('?', 0, 0).replace(placeholder, R"({\1})");
-    return (request.protocol == Protocol::WebSocket ? "WebSocket" : request.method) + ' ' +
-           (path.isEmpty() ? "/" : QUrl::fromPercentEncoding(path.toUtf8()).simplified().left(80));
-}
-
 std::vector<std::reference_wrapper<Field>> with_words(std::vector<Field>& fields) {
     std::vector<std::reference_wrapper<Field>> all(fields.begin(), fields.end());
     for (Field& field : fields) {
         all.insert(all.end(), field.words.begin(), field.words.end());
     }
     return all;
-}
-
-/// With a space before it, or empty.
-QString graphql_operation_of(const Request& request) {
-    static const QRegularExpression name(
-        R"re("operationName":\s*"(\w{1,60})"|"query":\s*"[^{"]*\{(?:\s|\\n)*(\w{1,60}))re");
-    const auto* body = std::get_if<TextBody>(&request.body);
-    const auto match = name.match(body != nullptr ? body->text.left(10'000) : QString());
-    return match.hasMatch() ? ' ' + match.captured(match.lastCapturedIndex()) : QString();
 }
 
 class Correlator {
@@ -88,8 +68,7 @@ public:
                 settle(field, step, choice);
             }
             put_replacements(fields_[step]);
-            steps_[step].name =
-                step_name_of(steps_[step].request) + graphql_operation_of(steps_[step].request);
+            steps_[step].name = step_name_of(steps_[step].request);
         }
         report();
     }
