@@ -27,9 +27,10 @@ public:
         arguments.positionals("FILE", files_, "Numbers, a table, JMH or bench results; or two stored runs");
         arguments.list("--baseline", "RUN", groups_[0].paths, "Stored runs, each of them one observation");
         arguments.list("--candidate", "RUN", groups_[1].paths, "The runs to test against those");
-        arguments.word("--metric", metrics, metric_,
-                       "What to compare in those runs: p50_ms, p95_ms, p99_ms, mean_ms and so on, "
-                       "throughput, capacity or error_rate");
+        arguments.word(
+            "--metric", metrics, metric_,
+            "What to compare in those runs: p50_ms, p95_ms, p99_ms, mean_ms and so on, "
+            "throughput, capacity or error_rate; of streams, tokens_per_s, first_token_p95_ms and so on");
         arguments.texts("--column", "NAME|N", reading_.numbers.columns,
                         "The table's column. May be repeated");
         arguments.word("--decimal", {"point", "comma"}, decimal_,

@@ -47,7 +47,10 @@ void note_incidents(const Observation& seen, const Bottleneck& bottleneck, Verdi
         }
         if (until_s && !stalled && episode.begin <= first_request + flow.window &&
             episode.size() > 2 * flow.window) {
-            (began_with_spike(seen, episode) ? verdict.spike_until_s : verdict.cold_until_s) = until_s;
+            // Only what is served afterwards shows that the trouble has passed.
+            if (flow.sum(&Tick::done, Stretch{static_cast<std::size_t>(*until_s), flow.ticks.size()}) > 0) {
+                (began_with_spike(seen, episode) ? verdict.spike_until_s : verdict.cold_until_s) = until_s;
+            }
         } else if (is_incident && !stalled && !verdict.earlier && !verdict.stumbled_at_s &&
                    2 * episode.shortfall > episode.best_rate * static_cast<double>(flow.window)) {
             verdict.stumbled_at_s = episode.begin;

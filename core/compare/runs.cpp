@@ -10,6 +10,28 @@
 namespace kneepoint {
 namespace {
 
+/// They are named as the CSV report's columns are.
+void add_stream_metrics(std::vector<Metric>& all) {
+    for (const StepFigure figure : step_figures) {
+        for (const auto& [key, member] :
+             {std::pair("p50_ms", &LatencyFigures::p50), {"p95_ms", &LatencyFigures::p95}}) {
+            all.push_back(
+                {key_of(figure).chopped(2) + key, "ms", [figure, member = member](const Report& report) {
+                     const auto figures = figures_of(whole_traffic(report.run).of(figure).ok_latency);
+                     return figures ? std::optional((*figures).*member) : std::nullopt;
+                 }});
+        }
+    }
+    all.push_back({"tokens_per_s", "tokens/s", [](const Report& report) {
+                       const Traffic traffic = whole_traffic(report.run);
+                       const Outcomes& chats = traffic.of(StepFigure::FirstToken);
+                       return chats.ok() + chats.failed() > 0
+                                  ? std::optional(static_cast<double>(traffic.of(StepCount::OutputTokens)) /
+                                                  report.run.info.length_s())
+                                  : std::nullopt;
+                   }});
+}
+
 std::vector<Metric> make_metrics() {
     std::vector<Metric> all;
     all.reserve(latency_figure_keys.size());
@@ -35,6 +57,7 @@ std::vector<Metric> make_metrics() {
                                                     report.run.totals.completed_here.failures);
                        return rate ? std::optional(100 * *rate) : std::nullopt;
                    }});
+    add_stream_metrics(all);
     return all;
 }
 

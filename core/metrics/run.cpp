@@ -59,6 +59,14 @@ const Traffic& traffic_of(const Run& run, std::size_t step) {
     return step < run.totals.traffic.size() ? run.totals.traffic[step] : never_reached;
 }
 
+Traffic whole_traffic(const Run& run) {
+    Traffic all;
+    for (const Traffic& step : run.totals.traffic) {
+        all += step;
+    }
+    return all;
+}
+
 PartSecond part_second(const Run& run, const Second& second, Part part) {
     if (const Second::Side& done = second.completed_here; is_whole_vu(run.plan, part)) {
         const LatencyFigures ms = done.latency_ms.value_or(LatencyFigures());

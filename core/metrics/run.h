@@ -49,6 +49,8 @@ const Profile& drawn_profile(const Run& run);
 const Outcomes& outcomes_of(const Run& run, Part part);
 
 const Traffic& traffic_of(const Run& run, std::size_t step);
+/// That of all steps together.
+Traffic whole_traffic(const Run& run);
 
 PartSecond part_second(const Run& run, const Second& second, Part part);
 

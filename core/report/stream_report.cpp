@@ -7,17 +7,6 @@
 #include <QObject>
 
 namespace kneepoint {
-namespace {
-
-Traffic whole_traffic(const Run& run) {
-    Traffic all;
-    for (const Traffic& step : run.totals.traffic) {
-        all += step;
-    }
-    return all;
-}
-
-} // namespace
 
 TextTable figures_table(const Run& run) {
     TextTable table{{QObject::tr("Step"), QObject::tr("Figure"), QObject::tr("Count"), QObject::tr("Mean"),

@@ -113,6 +113,16 @@ private slots:
         }
     }
 
+    void a_server_that_never_answers_in_time_had_no_cold_start() {
+        for (const char* profile : {"0:10,3:10", "0:20,5:20", "0:10,20:10"}) {
+            Plan plan = plan_for("localhost", profile);
+            plan.timeout_s = 0.5;
+            const SharedReport report = analyse(SimulatedServer{.backends = {{100, 2}}}.run(plan, 1));
+            QCOMPARE(report->verdict.kind, Verdict::Kind::FailsFromStart);
+            QVERIFY2(!report->verdict.cold_until_s, qPrintable(report->wording.whole()));
+        }
+    }
+
     void a_short_timeout_is_no_collapse() {
         Plan plan = plan_for("localhost", "0:0,20:200");
         plan.timeout_s = 0.3;

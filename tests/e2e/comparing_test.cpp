@@ -120,6 +120,33 @@ private slots:
         VERIFY_CONTAINS(pair.output, "Single runs cannot prove");
     }
 
+    void groups_of_runs_are_compared_by_their_streams() {
+        const QString plan = folder.filePath("chat.json");
+        put_file(plan, R"({"profile": {"points": "0:1,1:1"},
+            "requests": [{"method": "POST", "stream": "llm", "url": ")" +
+                           quick.url("/v1/chat/completions").toUtf8() +
+                           R"(", "body": "{\"stream\": true}"}]})");
+        QStringList arguments{"compare", "--json"};
+        for (const auto& [flag, chats] :
+             {std::pair("--baseline", "0:2,1:2"), {"--candidate", "0:40,0.2:40"}}) {
+            arguments << flag;
+            for (int i = 0; i < 3; ++i) {
+                arguments << folder.filePath(QString("chat%1%2.kneepoint").arg(flag).arg(i));
+                test::kneepoint({"run", plan, "--profile", chats, "--out", arguments.last()});
+            }
+        }
+        const auto by = [&](const char* metric) {
+            return test::kneepoint(arguments + QStringList{"--metric", metric});
+        };
+        // The demo takes 12 ms for a token of one chat, and 26 ms for those of eight.
+        const QJsonValue times = by("time_per_token_p50_ms").json();
+        QVERIFY(times["datasets"][0]["mean"].toDouble() >= 11.5 &&
+                times["datasets"][1]["mean"].toDouble() > 20);
+        QCOMPARE(times["comparisons"][0]["outcome"], "worse");
+        QCOMPARE(by("tokens_per_s").json()["comparisons"][0]["outcome"], "better");
+        VERIFY_CONTAINS(by("first_event_p95_ms").errors, "has no first_event_p95_ms");
+    }
+
     void any_name_leaves_svg_junit_and_html_well_formed() {
         const auto fault_in = [&](const char* name) {
             QXmlStreamReader xml(read_file(folder.filePath(name)));
