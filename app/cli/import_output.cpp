@@ -15,11 +15,6 @@
 namespace kneepoint {
 namespace {
 
-std::int64_t count_with_url(const Plan& plan) {
-    return std::ranges::count_if(all_requests(plan),
-                                 [](const Node* step) { return !step->request().url.isEmpty(); });
-}
-
 QJsonObject json_of(const ImportedPlan& imported, const QStringList& files) {
     QJsonArray hosts;
     for (const auto& [name, requests, chosen, is_identity_provider] : imported.hosts) {
@@ -40,7 +35,7 @@ QJsonObject json_of(const ImportedPlan& imported, const QStringList& files) {
                                     {"kind", extractor_keys[static_cast<int>(extractor.kind)]},
                                     {"expression", extractor.expression}};
     }
-    return {{"requests", static_cast<qint64>(count_with_url(imported.plan))},
+    return {{"requests", request_count(imported)},
             {"unsupported", QJsonArray::fromStringList(imported.unsupported)},
             {"notes", QJsonArray::fromStringList(imported.notes)},
             {"hosts", hosts},
@@ -58,7 +53,7 @@ QString text_of(const ImportedPlan& imported, const QString& path, const QString
             text += text_row(heading, printable(line));
         }
     };
-    add(QObject::tr("Requests"), {QString::number(count_with_url(imported.plan))});
+    add(QObject::tr("Requests"), {QString::number(request_count(imported))});
     add(QObject::tr("Profile"), {describe_load(imported.plan)});
     add(QObject::tr("Data"), files.size() > 1 ? QStringList(QFileInfo(files.first()).path()) : files);
     for (const ImportedHost& host : imported.hosts) {

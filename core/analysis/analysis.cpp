@@ -13,6 +13,7 @@ constexpr double reach_of_unbroken_run = 1.1;
 Analysis analysis_of(const Run& run) {
     Analysis analysis;
     const Observation seen = observe(run);
+    analysis.light = seen.light;
     const std::vector<Bottleneck> bottlenecks = find_bottlenecks(run, seen);
     const FittedServer& server = analysis.server = fit_server(run, seen, bottlenecks);
     const Verdict& verdict = analysis.verdict = conclude(run, seen, bottlenecks, server);

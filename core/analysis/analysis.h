@@ -23,6 +23,8 @@ struct Analysis {
     std::vector<ThresholdResult> thresholds;
     std::optional<WithinThresholds> within_thresholds;
     Diagnosis diagnosis;
+    /// As `Observation::light`.
+    std::vector<bool> light;
 
     /// Null where the server never broke, or no model fits.
     const Model* best_model() const {

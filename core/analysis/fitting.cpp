@@ -318,15 +318,23 @@ std::optional<Score> score_of(const Simulation& simulation, const Run& run, cons
     std::vector<double> latency_errors;
     double extra_failed = 0;
     double planned = 0;
+    // Once all responses are in, every failure counts, however late it is on either side.
+    const std::size_t counted = whole && run.info.state == RunState::Finished
+                                    ? std::max(run.series.size(), simulation.seconds.size())
+                                    : seconds;
+    for (std::size_t i = 0; i < counted; ++i) {
+        if (is_trusted(server, i)) {
+            const bool was_seen = i < run.series.size();
+            extra_failed += second_of(simulation, i).failed - (was_seen ? failed_in(run.series[i]) : 0);
+            planned += was_seen ? static_cast<double>(run.series[i].planned()) : 0;
+        }
+    }
     for (std::size_t i = 0; i < seconds; ++i) {
         if (!is_trusted(server, i)) {
             continue;
         }
         const Second::Side& measured = run.series[i].completed_here;
-        const SimulatedSecond modelled = second_of(simulation, i);
-        squares.push_back(std::pow(modelled.ok - static_cast<double>(measured.ok), 2));
-        extra_failed += modelled.failed - failed_in(run.series[i]);
-        planned += static_cast<double>(run.series[i].planned());
+        squares.push_back(std::pow(second_of(simulation, i).ok - static_cast<double>(measured.ok), 2));
         // Imported times are whole milliseconds, and an error relative to 0 has no meaning.
         const double min_ms = run.info.imported ? 0.5 : 0;
         if (const auto p50 = simulation.p50_ms(i);

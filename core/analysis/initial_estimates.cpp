@@ -34,7 +34,9 @@ Path path_of(const MeanPass& way, int passes, std::size_t first, const Observati
             }
         }
     }
-    path.steps.back().think = {};
+    // A VU ends before its last pause, but after those within a WebSocket or a loop.
+    const double within_s = std::max(0.0, path.steps.back().think.mean_s() - way.last_pause_s);
+    path.steps.back().think = {within_s, within_s};
     return path;
 }
 
@@ -140,15 +142,25 @@ InitialEstimates initial_estimates(const Run& run, const Observation& seen, cons
     }
     std::vector<double> backlog_when_full;
     double longest_wait_s = 0;
+    double slowest_s = 0;
     for (std::size_t i = episode.begin; i < episode.end; ++i) {
         const Tick& tick = flow.ticks[i];
         longest_wait_s = std::max<double>(longest_wait_s, tick.wait_s);
+        slowest_s = std::max(slowest_s, flow.latency_s + tick.longest_wait_s);
         if (tick.refuses && tick.failed > 2 * tick.abandoned) {
             backlog_when_full.push_back(tick.backlog);
         }
     }
     if (!backlog_when_full.empty()) {
         initial.seen.queue = std::max(flow.unit, quantile(backlog_when_full, 0.75));
+    }
+    // A request that times out while all responses come far sooner was not waiting its turn. It was dropped.
+    if (const Client client(run.plan); cause == Cause::Timeout && has_plateau &&
+                                       std::ranges::all_of(bottleneck.steps(), [&](std::size_t step) {
+                                           return 2 * slowest_s < client.of(step).timeout_s;
+                                       })) {
+        initial.seen.queue = std::max(flow.unit, longest_wait_s * capacity);
+        initial.seen.unanswered_share = 1;
     }
     if (cause && is_proxy_timeout(*cause)) {
         initial.seen.proxy_timeout_s = longest_wait_s + flow.latency_s;

@@ -107,6 +107,20 @@ std::vector<MeanPass> passes_as_measured(const Plan& plan, const Run& run,
                               }});
 }
 
+/// A quantile of the step's medians in those seconds, or 0 if it never succeeded in them.
+double median_latency_s(const Run& run, std::span<const Second> seconds, std::size_t step, double share) {
+    std::vector<double> medians_ms;
+    for (const Second& second : seconds) {
+        const PartSecond own = step < second.steps.size()          ? second.steps[step]
+                               : second.steps.empty() && step == 0 ? part_second(run, second, {})
+                                                                   : PartSecond();
+        if (own.ok > 0) {
+            medians_ms.push_back(own.p50_ms);
+        }
+    }
+    return medians_ms.empty() ? 0 : quantile(medians_ms, share) / 1000;
+}
+
 } // namespace
 
 std::vector<MeanPass> measured_passes(const Run& run, const std::function<double(std::size_t)>& latency_s,
@@ -120,20 +134,27 @@ bool has_same_parts(const Plan& one, const Plan& other) {
            std::ranges::equal(blocks_of(one), blocks_of(other), {}, kind, kind);
 }
 
-VuSize light_vu_size(const Run& run, const Plan& plan) {
-    const auto quick_s = [&](std::size_t step) {
-        std::vector<double> medians_ms;
-        for (const Second& second : run.series) {
-            const PartSecond own = step < second.steps.size()          ? second.steps[step]
-                                   : second.steps.empty() && step == 0 ? part_second(run, second, {})
-                                                                       : PartSecond();
-            if (own.ok > 0) {
-                medians_ms.push_back(own.p50_ms);
-            }
-        }
-        return medians_ms.empty() ? 0 : quantile(medians_ms, 0.1) / 1000;
+VuSize light_vu_size(const Run& run, const Plan& plan, const std::vector<bool>& light) {
+    constexpr double quickest = 0.1;
+    const auto quick_s = [&](std::size_t step) { return median_latency_s(run, run.series, step, quickest); };
+    return vu_size_of(plan, passes_as_measured(plan, run, quick_s, light));
+}
+
+std::optional<VuSize> vu_size_near(double rate, const Run& run, const std::vector<bool>& light) {
+    constexpr double almost = 0.85;
+    const auto second_at = [&](double level) {
+        return std::min<std::size_t>(run.series.size(),
+                                     std::lround(run.profile.first_time_at_least(level).value_or(0)));
     };
-    return vu_size_of(plan, passes_as_measured(plan, run, quick_s, {}));
+    const std::size_t from = second_at(almost * rate);
+    const std::size_t to = second_at(rate);
+    if (from >= to) {
+        return std::nullopt;
+    }
+    const auto latency_s = [&](std::size_t step) {
+        return median_latency_s(run, std::span(run.series).subspan(from, to - from), step, 0.5);
+    };
+    return vu_size_of(run.plan, passes_as_measured(run.plan, run, latency_s, light));
 }
 
 std::vector<Part> analysed_parts(const Run& run) {

@@ -15,7 +15,10 @@ std::vector<MeanPass> measured_passes(const Run& run, const std::function<double
 bool has_same_parts(const Plan& one, const Plan& other);
 /// The requests of the plan's mean VU, and how long it takes while the server is at its quickest, by a run
 /// with the same parts.
-VuSize light_vu_size(const Run& run, const Plan& plan);
+VuSize light_vu_size(const Run& run, const Plan& plan, const std::vector<bool>& light);
+/// The same with the latency of the seconds in which the load had almost risen to `rate`. Nothing if the load
+/// jumped past those.
+std::optional<VuSize> vu_size_near(double rate, const Run& run, const std::vector<bool>& light);
 
 /// For each request, the part whose figures the analysis reads. A poll's last request stands for the whole
 /// poll, since a server that falls behind still answers each of its requests at once.

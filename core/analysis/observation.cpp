@@ -4,7 +4,10 @@
 #include "core/analysis/measured_passes.h"
 #include "core/analysis/models/model.h"
 #include "core/analysis/throttling.h"
+#include "core/plan/patience.h"
 #include "core/stats/descriptive.h"
+
+#include <ranges>
 
 namespace kneepoint {
 namespace {
@@ -102,14 +105,39 @@ std::vector<double> shares_in(const Run& run, const std::vector<ObservedStep>& s
     return total > 0 ? counts : shares;
 }
 
+/// Sets the `lost_share` of a scenario's steps. A retry may always mend a failure, or never, so the steps
+/// that retry get what the scenario's VUs lost beyond the failures of the others.
+void share_out_losses(const Run& run, std::size_t scenario, double share, std::span<ObservedStep> steps) {
+    const auto retries = [client = Client(run.plan)](const ObservedStep& step) {
+        return !step.part.is_block && client.of(step.part.index).retry.times > 0;
+    };
+    double passing = 1;
+    double failed_tries = 0;
+    for (ObservedStep& step : steps) {
+        const double visits = step.visits / std::max(share, 1e-12);
+        step.lost_share = step.failure_share;
+        if (retries(step)) {
+            failed_tries += visits * step.failure_share;
+        } else {
+            passing *= std::pow(1 - step.failure_share, visits);
+        }
+    }
+    if (failed_tries == 0 || passing == 0) {
+        return;
+    }
+    const double passed = 1 - light_load_of(seconds_of(run, {true, scenario})).failure_share;
+    for (ObservedStep& step : steps | std::views::filter(retries)) {
+        step.lost_share = std::min(step.failure_share, 1 - std::pow(std::min(1.0, passed / passing),
+                                                                    step.failure_share / failed_tries));
+    }
+}
+
 /// Places the steps in their VUs. Returns the mean VU's length.
 double place_steps(const Run& run, Observation& seen) {
     const Plan& plan = run.plan;
-    const std::vector<const Node*> steps = load_requests(plan);
-    std::vector<bool> light;
-    light.reserve(seen.steps.front().ticks.size());
+    seen.light.clear();
     for (std::size_t i = 0; i < seen.steps.front().ticks.size(); ++i) {
-        light.push_back(std::ranges::none_of(
+        seen.light.push_back(std::ranges::none_of(
             seen.steps, [&](const RequestFlow& each) { return each.ticks[i].saturated(); }));
     }
     const auto own_latency_s = [&](std::size_t step) {
@@ -117,7 +145,7 @@ double place_steps(const Run& run, Observation& seen) {
                    ? light_load_of(seconds_of(run, {false, step})).latency_ms.mean / 1000
                    : seen.steps[step].latency_s;
     };
-    seen.passes = measured_passes(run, own_latency_s, light);
+    seen.passes = measured_passes(run, own_latency_s, seen.light);
     double mean_length_s = 0;
     double last_think_s = 0;
     seen.vu_length_s = 0;
@@ -135,9 +163,8 @@ double place_steps(const Run& run, Observation& seen) {
             step.visits = share * step.visits_in(in_pass) * (in_pass.once ? first_passes : passes);
             step.visits_doubt = step.part.is_block ? in_pass.doubt_of_polls : in_pass.doubt;
             step.offset_s = in_pass.offset_s;
-            step.lost_share =
-                std::pow(step.failure_share, step.part.is_block ? 1 : steps[i]->request().retry.times + 1);
         }
+        share_out_losses(run, scenario - 1, share, std::span(seen.steps).subspan(first, count));
         const double length_s = passes * pass.length_s + first_passes * pass.once_length_s;
         const double think_s = std::min(length_s, pass.last_pause_s);
         seen.vu_length_s = std::max(seen.vu_length_s, length_s - think_s);

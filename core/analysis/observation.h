@@ -46,6 +46,8 @@ struct Observation {
     std::vector<double> load;
     /// Each scenario's share of the VUs.
     std::vector<double> shares;
+    /// For each tick, whether no step was saturated.
+    std::vector<bool> light;
     /// For each scenario.
     std::vector<MeanPass> passes;
     /// The length of the longest scenario's VU under light load, with its think time.

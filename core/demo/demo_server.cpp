@@ -19,7 +19,7 @@ public:
         const Clock::time_point now = Clock::now();
         finish_jobs(now);
         if (request.path == "/metrics") {
-            respond("200 OK", demo_metrics(settings_, queue_.use_at(now)));
+            respond("200 OK", demo_metrics(settings_, queue_.use_at(now), streams_.batch_use()));
             return;
         }
         if (streams_.take(request)) {

@@ -4,6 +4,13 @@ namespace kneepoint {
 
 using namespace std::chrono_literals;
 
+std::optional<DemoStreams::BatchUse> DemoStreams::batch_use() const {
+    // A chat that only awaits the next batch is not waiting for a place.
+    const std::size_t all = batch_.size() + waiting_.size();
+    const std::size_t placed = std::min(all, batch_places);
+    return has_chatted_ ? std::optional(BatchUse{placed, all - placed}) : std::nullopt;
+}
+
 bool DemoStreams::take(const ServedRequest& request) {
     constexpr std::size_t longest_queue = 1000;
     if (request.path == "/events") {
@@ -17,6 +24,7 @@ bool DemoStreams::take(const ServedRequest& request) {
             return true;
         }
         write("data: {\"choices\": [{\"delta\": {\"role\": \"assistant\"}}]}\n\n", false);
+        has_chatted_ = true;
         waiting_.push_back({write});
         if (batch_.empty()) {
             start_batch(reactor_.now());
@@ -42,8 +50,7 @@ void DemoStreams::send_event(std::list<Feed>::iterator feed, Clock::time_point d
 
 // A batch starts when the last one was due to end, so a late timer costs no capacity.
 void DemoStreams::start_batch(Clock::time_point time) {
-    constexpr std::size_t places = 8;
-    for (; batch_.size() < places && !waiting_.empty(); waiting_.pop_front()) {
+    for (; batch_.size() < batch_places && !waiting_.empty(); waiting_.pop_front()) {
         batch_.push_back(std::move(waiting_.front()));
     }
     if (!batch_.empty()) {

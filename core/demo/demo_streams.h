@@ -14,6 +14,15 @@ class DemoStreams {
 public:
     explicit DemoStreams(Reactor& reactor) : reactor_(reactor), batch_timer_(reactor) {}
 
+    struct BatchUse {
+        std::size_t chats = 0;
+        std::size_t waiting = 0;
+    };
+
+    static constexpr std::size_t batch_places = 8;
+
+    /// Nothing before the first chat.
+    std::optional<BatchUse> batch_use() const;
     /// False for any other path.
     bool take(const ServedRequest& request);
 
@@ -40,6 +49,7 @@ private:
     std::deque<Chat> waiting_;
     std::vector<Chat> batch_;
     Reactor::Timer batch_timer_;
+    bool has_chatted_ = false;
 };
 
 } // namespace kneepoint

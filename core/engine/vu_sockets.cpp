@@ -279,7 +279,7 @@ void VuDriver::stop_awaiting(Vu& vu, CheckOutcome& outcome) {
                                                        : QObject::tr("No message matched within %1."))
                              .arg(format_latency(to_ms(compiled_.timeouts[step.timeout])));
         outcome.actual = waiter->others == 0 ? QString()
-                                             : QObject::tr("%1 others came, and the last was: %2")
+                                             : QObject::tr("Other messages: %1. The last was: %2")
                                                    .arg(format_count(waiter->others),
                                                         text_from(waiter->last_other).simplified());
     }

@@ -194,6 +194,11 @@ Result<ImportedPlan> import_plan(const QString& path, const ImportOptions& optio
     });
 }
 
+qint64 request_count(const ImportedPlan& imported) {
+    return std::ranges::count_if(all_requests(imported.plan),
+                                 [](const Node* step) { return !step->request().url.isEmpty(); });
+}
+
 Result<QStringList> save_imported(ImportedPlan imported, const QString& path) {
     QStringList written;
     Result<> saved = check_writable(path);

@@ -18,6 +18,9 @@ Result<ImportSource> open_recording(const QJsonDocument& har);
 Result<ImportedPlan> plan_from(const ImportSource& source, const ImportOptions& options);
 Result<ImportedPlan> import_plan(const QString& path, const ImportOptions& options = {});
 
+/// Without the messages on its WebSockets.
+qint64 request_count(const ImportedPlan& imported);
+
 /// Writes the plan and its data files, and returns the paths of those. It replaces no data file, since that
 /// may have been edited. Only the owner can read a file that holds a credential, or may.
 Result<QStringList> save_imported(ImportedPlan imported, const QString& path);

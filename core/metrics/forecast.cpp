@@ -7,10 +7,11 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::array<std::pair<const char*, double Parameters::*>, 7> numeric_parameters{
+constexpr std::array<std::pair<const char*, double Parameters::*>, 8> numeric_parameters{
     {{"capacity", &Parameters::capacity},
      {"failure_share", &Parameters::failure_share},
      {"queue", &Parameters::queue},
+     {"unanswered_share", &Parameters::unanswered_share},
      {"burst", &Parameters::burst},
      {"slowdown", &Parameters::slowdown},
      {"workers", &Parameters::workers},
@@ -80,7 +81,7 @@ std::optional<Parameters> parameters_from_json(const QJsonObject& object) {
     }
     possible = possible && parameters.capacity > 0 && parameters.workers > 0 &&
                parameters.proxy_timeout_s > 0 && parameters.failure_share < 1 &&
-               parameters.taps.size() <= 100;
+               parameters.unanswered_share <= 1 && parameters.taps.size() <= 100;
     return possible ? std::optional(parameters) : std::nullopt;
 }
 

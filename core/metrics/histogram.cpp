@@ -67,7 +67,10 @@ Histogram& Histogram::operator+=(const Histogram& other) {
 }
 
 double Histogram::middle_ms(int place) const {
-    return std::clamp(bins().value(first_bin_ + place + 0.5) / 1e6, min_ms(), max_ms());
+    // The lowest bin is for durations of 0, which a logarithmic axis has no place for.
+    return first_bin_ + place == 0
+               ? min_ms()
+               : std::clamp(bins().value(first_bin_ + place + 0.5) / 1e6, min_ms(), max_ms());
 }
 
 std::int64_t Histogram::count_over(double limit_ms) const {

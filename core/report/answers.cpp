@@ -20,6 +20,13 @@ bool is_going(const Report& report) {
     return report.run.info.state == RunState::Running;
 }
 
+/// A server that batches is slower near its limit, and so holds more users than light load would say.
+QString restated_limit(double rate, const Report& report) {
+    const VuSize light = light_vu_size(report.run, report.run.plan, report.light);
+    const auto near = vu_size_near(rate, report.run, report.light);
+    return restated(rate, {light.requests, std::max(light.length_s, near.value_or(light).length_s)}, !near);
+}
+
 Answer capacity_answer(const Report& report) {
     const Verdict& verdict = report.verdict;
     const bool are_users = is_closed(report.run.plan);
@@ -45,8 +52,7 @@ Answer capacity_answer(const Report& report) {
         answer.aside = interval(*point, format_number);
         answer.sentence =
             are_users ? QObject::tr("Reached with %1.").arg(format_users(verdict.scalability->knee->users))
-                      : QObject::tr("That is %1.")
-                            .arg(restated(point->value, light_vu_size(report.run, report.run.plan)));
+                      : QObject::tr("That is %1.").arg(restated_limit(point->value, report));
     } else if (verdict.kind == Verdict::Kind::NotReached && !verdict.down_from_s) {
         answer.value = is_going(report) ? QObject::tr("None yet") : QObject::tr("Not reached");
         answer.sentence =
@@ -179,11 +185,13 @@ Answer cause_answer(const Report& report) {
 
 } // namespace
 
-QString restated(double vus_per_s, const VuSize& size) {
+QString restated(double vus_per_s, const VuSize& size, bool may_be_longer) {
     const QString requests = QObject::tr("%1 requests/s").arg(format_number(vus_per_s * size.requests));
     const double users = vus_per_s * size.length_s;
     return users < 1 ? requests
-                     : QObject::tr("%1, or about %2 at once").arg(requests, format_users(std::floor(users)));
+                     : (may_be_longer ? QObject::tr("%1, or at least %2 at once")
+                                      : QObject::tr("%1, or about %2 at once"))
+                           .arg(requests, format_users(std::floor(users)));
 }
 
 std::array<Answer, 3> answers_of(const Report& report) {

@@ -22,6 +22,6 @@ std::array<Answer, 3> answers_of(const Report& report);
 /// Whether the run passed, as one line for someone who reads no other.
 Answer overall_answer(const Report& report);
 /// "26 requests/s, or about 28 users at once". Without a length, only the requests.
-QString restated(double vus_per_s, const VuSize& size);
+QString restated(double vus_per_s, const VuSize& size, bool may_be_longer = false);
 
 } // namespace kneepoint

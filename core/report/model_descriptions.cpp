@@ -22,6 +22,11 @@ QString describe_lti(const Parameters& parameters) {
                : QObject::tr("Serves any load.");
 }
 
+QString fate_of_excess(const Parameters& parameters) {
+    return parameters.unanswered_share > 0 ? QObject::tr("more get no response")
+                                           : QObject::tr("more are rejected");
+}
+
 QString describe_queue(const Parameters& parameters) {
     const QString rate = format_number(parameters.capacity);
     if (std::isfinite(parameters.proxy_timeout_s)) {
@@ -33,16 +38,18 @@ QString describe_queue(const Parameters& parameters) {
             .arg(rate);
     }
     if (parameters.queue < 1) {
-        return QObject::tr("Serves %1 VU/s, with no queue; more are rejected.").arg(rate);
+        return QObject::tr("Serves %1 VU/s, with no queue; %2.").arg(rate, fate_of_excess(parameters));
     }
-    return QObject::tr("Serves %1 VU/s. Up to %2 wait, for up to %3; more are rejected.")
+    return QObject::tr("Serves %1 VU/s. Up to %2 wait, for up to %3; %4.")
         .arg(rate, format_count(std::llround(parameters.queue)),
-             format_latency(std::round(1000 * parameters.queue / parameters.capacity)));
+             format_latency(std::round(1000 * parameters.queue / parameters.capacity)),
+             fate_of_excess(parameters));
 }
 
 QString describe_limiter(const Parameters& parameters) {
-    return QObject::tr("Admits %1 VU/s, after a burst of %2; more are rejected at once.")
-        .arg(format_number(parameters.capacity), format_count(std::llround(parameters.burst)));
+    return QObject::tr("Admits %1 VU/s, after a burst of %2; %3.")
+        .arg(format_number(parameters.capacity), format_count(std::llround(parameters.burst)),
+             fate_of_excess(parameters));
 }
 
 QString describe_collapse(const Parameters& parameters) {

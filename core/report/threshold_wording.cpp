@@ -169,6 +169,7 @@ QString chats_sentence(const WithinThresholds& within, const Plan& plan) {
                           .arg(label_of(*each.figure), format_latency(each.limit), statistic_of(each));
         }
     }
+    limits.removeDuplicates();
     return within.rate && !limits.isEmpty() && std::ranges::all_of(plan.scenarios, is_one_chat)
                ? QObject::tr("Serves %1 chats a second with %2.")
                      .arg(format_number(*within.rate), limits.join(QObject::tr(" and ")))

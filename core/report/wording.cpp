@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/plan/patience.h"
+#include "core/plan/plan_load.h"
 #include "core/report/diagnosis_wording.h"
 #include "core/report/failure_wording.h"
 #include "core/report/generator_wording.h"
@@ -174,15 +175,20 @@ QString word_users(const Run& run, const Verdict& verdict, QStringList& detail) 
                  format_users(knee->users));
     }
     const QString served = format_number(verdict.at_least.value_or(0));
-    const double max_users = run.profile.cut_at(run.info.duration_s).peak();
+    const double max_users = std::max(1.0, run.profile.cut_at(run.info.duration_s).peak());
+    const double planned_users = total_profile(run.plan).cut_at(run.info.duration_s).peak();
     detail << failures_sentence(run.totals.completed_here);
     if (run.info.state == RunState::Running) {
         detail << QObject::tr("That is with up to %1.").arg(format_users(max_users));
         return QObject::tr("Serves %1 VU/s").arg(served);
     }
-    detail << QObject::tr(
-                  "That is with up to %1. To find where throughput stops growing, ramp from 1 to %2 or more.")
-                  .arg(format_users(max_users), format_users(2 * max_users));
+    detail << (2 * max_users < planned_users
+                   ? QObject::tr("The users left so soon that the busiest second had about %1 at once. To "
+                                 "find where throughput stops growing, let them stay.")
+                         .arg(format_users(max_users))
+                   : QObject::tr("That is with up to %1. To find where throughput stops growing, ramp from 1 "
+                                 "to %2 or more.")
+                         .arg(format_users(max_users), format_users(2 * max_users)));
     return QObject::tr("Serves %1 VU/s: no peak shown").arg(served);
 }
 
@@ -223,6 +229,9 @@ QString word_not_reached(const Run& run, const Verdict& verdict, QStringList& de
         if (!had_incidents && outcomes.failures.total_judged() >= enough_to_tell) {
             detail << QObject::tr("That did not grow with the load.");
         }
+    } else if (run.totals.retried > 0) {
+        detail << QObject::tr("No VU failed, but only because failed requests were sent again: %1 in all.")
+                      .arg(format_count(run.totals.retried));
     } else if (verdict.stalls.empty() && !verdict.stumbled_at_s && !verdict.earlier) {
         detail << (live ? QObject::tr("The server keeps up.") : QObject::tr("The server kept up."));
     }

@@ -99,6 +99,13 @@ private slots:
         VERIFY_CONTAINS(text_of(report), "the next would be the machine's CPU");
     }
 
+    void a_pool_that_is_watched_twice_does_not_follow_itself() {
+        const SharedReport report = watched({spring(20), spring(20), machine({0.46, 0.46, 0.46, 0.46})});
+        VERIFY_CONTAINS(text_of(report), "the next would be the machine's CPU");
+        // It is 95% full at 95 VU/s.
+        VERIFY_NEAR(report->diagnosis.resources[*report->diagnosis.cause].full_at.value_or(0), 95.0, 6);
+    }
+
     void pools_that_only_wait_for_a_hidden_limit_are_not_blamed() {
         QCOMPARE(cause_of(watched({spring(15.5)})), "");
         const SharedReport report = watched({spring(8), machine({0.3, 0.3, 0.3, 0.3})});

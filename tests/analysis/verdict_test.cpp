@@ -123,6 +123,25 @@ private slots:
         }
     }
 
+    void a_full_queue_that_drops_requests_without_a_response_is_modelled() {
+        const SimulatedServer server{.resources = {{.workers = 8, .queue = 50, .refusal_delay_s = 100}},
+                                     .steps = {{0, 0.08}}};
+        const SharedReport ramp = analyse(server.run(plan_for("localhost", "0:0,30:150"), 1));
+        QVERIFY(ramp->best_model() != nullptr);
+        VERIFY_NEAR(ramp->simulations.front().parameters.queue, 50.0, 5);
+        QVERIFY(std::abs(ramp->simulations.front().score->failed_error) < 0.01);
+        VERIFY_CONTAINS(summary_text(*ramp).simplified(), "more get no response");
+
+        const Plan spike = plan_for("localhost", "0:50,5:50,5:300,10:300,10:50,30:50");
+        const Run measured = server.run(spike, 2);
+        double failed = 0;
+        const auto prediction = predict(predictor_of(*ramp).value(), measured.profile, Client(spike));
+        for (const SimulatedSecond& second : prediction.simulations.front().seconds) {
+            failed += second.failed;
+        }
+        VERIFY_NEAR(failed, static_cast<double>(measured.totals.completed_here.failures.total()), 30);
+    }
+
     void a_short_timeout_is_no_collapse() {
         Plan plan = plan_for("localhost", "0:0,20:200");
         plan.timeout_s = 0.3;

@@ -65,7 +65,7 @@ private slots:
             "{'await': {'json': {'$.n': 1}}}, {'send': '${to}1', 'await': {'json': {'$.to': 71}}}");
         row("what came before a send is no reply", "/greeting",
             "{'pause_s': 0.3}, {'send': 'a'}, {'await': 'news', 'timeout_s': 0.5}",
-            "1 others came, and the last was: a");
+            "Other messages: 1. The last was: a");
         row("a greeting, read late", "/greeting",
             "{'pause_s': 0.1}, {'await': 'news'}, {'await': 'welcome', 'extract': {'sid': {'json': "
             "'$.sid'}}}, {'send': '${sid}', 'await': 'k7'}");

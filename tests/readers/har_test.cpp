@@ -213,6 +213,7 @@ private slots:
             QCOMPARE(request_at(result.plan, step).expect.status, std::vector{status});
         }
         VERIFY_CONTAINS(told(result), "WebSocket /live has no messages");
+        VERIFY_CONTAINS(told(result), "https://api.shop.co.uk. That is the variable base_2");
         QVERIFY(result.hosts.size() == 3 && result.hosts[0].requests == 3 && result.hosts[0].chosen &&
                 !result.hosts[1].chosen);
 

@@ -107,6 +107,13 @@ private slots:
         }));
     }
 
+    void a_percentile_of_durations_of_zero_is_zero() {
+        Histogram durations;
+        durations.record(Nanos(), 3);
+        durations.record(from_seconds(1));
+        QCOMPARE(durations.percentile_ms(0.5), 0.0);
+    }
+
     void a_batch_that_comes_twice_counts_once() {
         Recorder recorder(0);
         recorder.start(from_seconds(0.9));

@@ -31,7 +31,7 @@ public:
         } else if (static_cast<double>(waiting_.size()) < limits_.queue) {
             waiting_.push_back({job, now_s + limits_.max_wait_s});
         } else {
-            work_.fail(job, now_s, http_cause(503));
+            work_.fail(job, now_s + limits_.refusal_delay_s, http_cause(503));
         }
     }
 

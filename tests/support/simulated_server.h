@@ -32,6 +32,8 @@ struct SimulatedServer {
         double queue = INFINITY;
         /// A request that has waited this long for a worker gets 503, and costs no work.
         double max_wait_s = INFINITY;
+        /// How late the 503 of a full queue of workers comes. Past the timeout, that is no response at all.
+        double refusal_delay_s = 0;
     };
 
     struct Step {

@@ -252,7 +252,7 @@ private:
         report_->setHtml(import_report(imported_));
         report_->verticalScrollBar()->setValue(scrolled);
         const QString counts = QObject::tr("Requests: %1. Load: %2.")
-                                   .arg(all_requests(imported_.plan).size())
+                                   .arg(request_count(imported_))
                                    .arg(describe(imported_.plan.load));
         summary_->setText(
             !imported_.refusal.isEmpty() ? imported_.refusal

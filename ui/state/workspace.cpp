@@ -336,7 +336,7 @@ const Workspace::EstimatedVu& Workspace::mean_vu() const {
     }
     const Plan& plan = document_.plan();
     if (report_ && has_same_parts(report_->run.plan, plan) && send_the_same(report_->run.plan, plan)) {
-        return mean_vu_.emplace(EstimatedVu{light_vu_size(report_->run, plan)});
+        return mean_vu_.emplace(EstimatedVu{light_vu_size(report_->run, plan, report_->light)});
     }
 
     const auto tried_s = [&, steps = load_requests(plan)](std::size_t step) {

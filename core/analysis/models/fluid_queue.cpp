@@ -219,16 +219,23 @@ private:
         for_each_visit([&](Visit& visit) {
             for (std::size_t i = 0; i < visit.attempts.size(); ++i) {
                 Cohort& cohort = visit.attempts[i].queued.back();
-                const Cohort refused{cohort.count * rejected, cohort.waited_s * rejected};
-                // A retry with no pause finds the server as full as it was.
-                i + 1 < visit.attempts.size() && visit.backoff_s > 0
-                    ? retry(visit.attempts[i + 1], refused, tick,
-                            static_cast<double>(tick) + visit.backoff_s * per_s_)
-                    : failed_.add({refused.count}, static_cast<double>(tick), 1);
-                cohort.add(refused, -1);
+                turn_away(visit, i, cohort, rejected * (1 - server_.unanswered_share), tick, 0);
+                turn_away(visit, i, cohort, rejected * server_.unanswered_share, tick, visit.timeout_s);
+                cohort.add(Cohort(cohort), -rejected);
             }
         });
         return rate;
+    }
+
+    /// A share of an attempt's cohort finds no place, and learns so after `delay_s`.
+    void turn_away(Visit& visit, std::size_t attempt, const Cohort& cohort, double share, std::size_t tick,
+                   double delay_s) {
+        const Cohort refused{cohort.count * share, (cohort.waited_s + cohort.count * delay_s) * share};
+        // A retry with no pause finds the server as full as it was.
+        attempt + 1 < visit.attempts.size() && delay_s + visit.backoff_s > 0
+            ? retry(visit.attempts[attempt + 1], refused, tick,
+                    static_cast<double>(tick) + (delay_s + visit.backoff_s) * per_s_)
+            : failed_.add({refused.count}, static_cast<double>(tick) + delay_s * per_s_, 1);
     }
 
     void retry(Attempt& next, const Cohort& cohort, std::size_t tick, double due) {

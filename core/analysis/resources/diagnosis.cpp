@@ -178,12 +178,16 @@ private:
 
     std::optional<double> full_at() const {
         constexpr std::size_t for_good = 3;
+        const double full = std::min(0.95, use_.rule.full + 0.05);
         for (std::size_t cell = 1; cell + for_good <= utilisation_.size() && !std::isnan(windows_.load[cell]);
              ++cell) {
-            if (std::ranges::all_of(std::span(utilisation_).subspan(cell, for_good), [&](double share) {
-                    return share >= std::min(0.95, use_.rule.full + 0.05);
-                })) {
-                return windows_.load[cell];
+            if (std::ranges::all_of(std::span(utilisation_).subspan(cell, for_good),
+                                    [&](double share) { return share >= full; })) {
+                // It filled between this reading and the one before.
+                const double before = utilisation_[cell - 1];
+                return cell > 1 && before < full ? std::lerp(windows_.load[cell - 1], windows_.load[cell],
+                                                             (full - before) / (utilisation_[cell] - before))
+                                                 : windows_.load[cell];
             }
         }
         return std::nullopt;
@@ -243,9 +247,11 @@ std::optional<std::size_t> next_among(const Diagnosis& diagnosis, std::optional<
         };
         const bool is_guess =
             each.use.rule.role == RuleRole::Hint && (knee || std::ranges::any_of(all, is_surer));
-        // A machine's CPU and that of a process on it are much the same thing.
-        const bool is_same = diagnosis.cause && is_cpu(each) && is_cpu(all[*diagnosis.cause]) &&
-                             each.state == FindingState::Full;
+        // A machine's CPU and that of a process on it are much the same thing. So is a resource that two
+        // sources show, or that each replica has.
+        const ResourceFinding* cause = diagnosis.cause ? &all[*diagnosis.cause] : nullptr;
+        const bool is_same = cause != nullptr && each.state == FindingState::Full &&
+                             ((is_cpu(each) && is_cpu(*cause)) || each.use.name == cause->use.name);
         if (each.would_fill_at && i != diagnosis.cause && !is_guess && !is_same &&
             (!next || each.would_fill_at->value < all[*next].would_fill_at->value)) {
             next = i;

@@ -163,6 +163,10 @@ private:
                            site_of(entry.url.host()) != site)) {
                 named->second = QString("%1_%2").arg(base_variable).arg(origins.size() + 1);
                 origins.push_back({named->second, named->first});
+                imported_.notes
+                    << QObject::tr(
+                           "Some requests go to %1. That is the variable %2, which does not follow base.")
+                           .arg(named->first, named->second);
             }
             if (entry.socket == nullptr) {
                 step.request.url.replace(0, origin_of(step.request).size(), reference_to(named->second));
