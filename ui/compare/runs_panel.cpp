@@ -73,6 +73,10 @@ CompareRunsPanel::CompareRunsPanel(Workspace& workspace)
         metric_->addItem(metric.key);
     }
     metric_->setCurrentText("capacity");
+    // The longest names fit the open list, but not the column.
+    metric_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    metric_->setMinimumContentsLength(12);
+    metric_->view()->setMinimumWidth(metric_->view()->sizeHintForColumn(0) + fontMetrics().height());
     auto* form = new QFormLayout;
     form->setVerticalSpacing(4);
     for (QComboBox* box : {metric_, confidence_}) {
