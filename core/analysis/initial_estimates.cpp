@@ -160,7 +160,7 @@ InitialEstimates initial_estimates(const Run& run, const Observation& seen, cons
                                            return 2 * slowest_s < client.of(step).timeout_s;
                                        })) {
         initial.seen.queue = std::max(flow.unit, longest_wait_s * capacity);
-        initial.seen.unanswered_share = 1;
+        initial.seen.drops_silently = true;
     }
     if (cause && is_proxy_timeout(*cause)) {
         initial.seen.proxy_timeout_s = longest_wait_s + flow.latency_s;

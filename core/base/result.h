@@ -36,4 +36,10 @@ tl::unexpected<Error> failure_of(const Result<T>& result) {
     return tl::unexpected(result.error());
 }
 
+/// The result, with any error laid at this key of the plan.
+template <typename T>
+Result<T> at_field(Result<T> result, const char* field) {
+    return result.map_error([&](const Error& error) { return Error{error.kind, error.message, field}; });
+}
+
 } // namespace kneepoint

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/format.h"
 #include "core/plan/tree.h"
+#include "core/report/stream_report.h"
 #include "core/store/run_file.h"
 
 #include <QObject>
@@ -10,26 +11,19 @@
 namespace kneepoint {
 namespace {
 
-/// They are named as the CSV report's columns are.
 void add_stream_metrics(std::vector<Metric>& all) {
     for (const StepFigure figure : step_figures) {
         for (const auto& [key, member] :
-             {std::pair("p50_ms", &LatencyFigures::p50), {"p95_ms", &LatencyFigures::p95}}) {
-            all.push_back(
-                {key_of(figure).chopped(2) + key, "ms", [figure, member = member](const Report& report) {
-                     const auto figures = figures_of(whole_traffic(report.run).of(figure).ok_latency);
-                     return figures ? std::optional((*figures).*member) : std::nullopt;
-                 }});
+             {std::pair("p50", &LatencyFigures::p50), {"p95", &LatencyFigures::p95}}) {
+            all.push_back({key_of(figure, key), "ms", [figure, member = member](const Report& report) {
+                               const auto figures =
+                                   figures_of(whole_traffic(report.run).of(figure).ok_latency);
+                               return figures ? std::optional((*figures).*member) : std::nullopt;
+                           }});
         }
     }
-    all.push_back({"tokens_per_s", "tokens/s", [](const Report& report) {
-                       const Traffic traffic = whole_traffic(report.run);
-                       const Outcomes& chats = traffic.of(StepFigure::FirstToken);
-                       return chats.ok() + chats.failed() > 0
-                                  ? std::optional(static_cast<double>(traffic.of(StepCount::OutputTokens)) /
-                                                  report.run.info.length_s())
-                                  : std::nullopt;
-                   }});
+    all.push_back({"tokens_per_s", "tokens/s",
+                   [](const Report& report) { return tokens_per_s(whole_traffic(report.run), report.run); }});
 }
 
 std::vector<Metric> make_metrics() {

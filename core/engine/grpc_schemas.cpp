@@ -13,9 +13,7 @@ namespace kneepoint {
 namespace {
 
 Result<GrpcSchema> schema_in_file(const GrpcOptions& options) {
-    return read_descriptor_set(options).and_then(GrpcSchema::of).map_error([](const Error& error) {
-        return Error{error.kind, error.message, "proto"};
-    });
+    return at_field(read_descriptor_set(options).and_then(GrpcSchema::of), "proto");
 }
 
 /// It sends the call's metadata, as far as that is known before any VU.

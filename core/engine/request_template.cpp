@@ -31,11 +31,6 @@ void append_form_encoded(const QString& text, const QByteArray& charset, std::ve
     }
 }
 
-template <typename T>
-Result<T> at_field(Result<T> result, const char* field) {
-    return result.map_error([&](const Error& error) { return Error{error.kind, error.message, field}; });
-}
-
 } // namespace
 
 Result<RequestTemplate> RequestTemplate::compile(const Request& request, const Plan& plan,

@@ -30,7 +30,7 @@ Value without_placeholders(const Value& value) {
 /// Finds a mistyped field before the run, where it would fail every VU.
 Result<> check_fields(const Request& call, const GrpcMethod& method) {
     std::string unused;
-    const std::optional<Value> message = parse_json_value(std::get<TextBody>(call.body).text.toUtf8());
+    const std::optional<Value> message = parse_json_value(body_text_of(call).toUtf8());
     return message && (message->is_object() || message->is_list())
                ? method.encode(to_json(without_placeholders(*message)).toStdString(), unused)
                : Result<>();
@@ -57,10 +57,6 @@ Result<> decode_base64(std::string_view text, std::string& bytes) {
                                                         QByteArray::AbortOnBase64DecodingErrors);
     bytes += view_of(*decoded);
     return decoded ? Result<>() : bad_input(QObject::tr("The message is not Base64."));
-}
-
-Error about_body(const Error& error) {
-    return {error.kind, error.message, "body"};
 }
 
 } // namespace
@@ -103,7 +99,7 @@ Result<CompiledStep> StepCompiler::compile(NodeId node, const Request& written, 
             step.endpoint = endpoint;
             return !text->is_fixed()
                        ? Result<>()
-                       : step.request.fill({{}}).map_error(about_body).map([&](const MessageParts& parts) {
+                       : at_field(step.request.fill({{}}), "body").map([&](const MessageParts& parts) {
                              step.message = is_message
                                                 ? Message{.body = parts.sent_body()}
                                                 : make_message(parts, compiled_.endpoints[endpoint].framing);
@@ -126,11 +122,8 @@ Result<> StepCompiler::compile_message(Request& request, Scope& scope, CompiledS
     if (const auto max_ms = std::exchange(filter.expect.max_ms, {})) {
         request.expect.max_ms = std::min(*max_ms, request.expect.max_ms.value_or(*max_ms));
     }
-    return ResponseChecks::compile(filter, false, scope)
-        .map([&](const ResponseChecks& checks) { step.socket_message->filter = checks; })
-        .map_error([](const Error& error) {
-            return Error{error.kind, error.message, "await"};
-        });
+    return at_field(ResponseChecks::compile(filter, false, scope), "await")
+        .map([&](const ResponseChecks& checks) { step.socket_message->filter = checks; });
 }
 
 Result<> StepCompiler::compile_call(Request& request, CompiledStep& step) {
@@ -146,7 +139,7 @@ Result<> StepCompiler::compile_call(Request& request, CompiledStep& step) {
             step.stream->grpc_statuses = request.expect.status;
             step.request.encode_with(std::bind_front(&GrpcMethod::encode, method));
             aim_checks_at_reply(request, method);
-            return check_fields(request, method).map_error(about_body);
+            return at_field(check_fields(request, method), "body");
         });
 }
 

@@ -39,7 +39,7 @@ Request as_sent(Request request, const Plan& plan) {
         break;
     case Protocol::Message:
         // The type is not sent. It says how values are escaped.
-        if (std::get<TextBody>(request.body).text.contains(socket_io_event)) {
+        if (body_text_of(request).contains(socket_io_event)) {
             request.headers = {{"Content-Type", "application/json"}};
         }
         request.method.clear();

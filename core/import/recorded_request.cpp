@@ -54,8 +54,7 @@ void set_recorded_headers(Request& request, const std::vector<Header>& headers, 
 
 QString short_label(const Request& request) {
     const QString path = parse_url(request.url).value_or(QUrl()).path();
-    return (request.protocol == Protocol::WebSocket ? "WebSocket" : request.method) + ' ' +
-           (path.isEmpty() ? "/" : path.left(80));
+    return verb_of(request) + ' ' + (path.isEmpty() ? "/" : path.left(80));
 }
 
 QString named_file(const QString& name, const QDir& folder, ImportedPlan& imported) {

@@ -7,11 +7,10 @@
 namespace kneepoint {
 namespace {
 
-constexpr std::array<std::pair<const char*, double Parameters::*>, 8> numeric_parameters{
+constexpr std::array<std::pair<const char*, double Parameters::*>, 7> numeric_parameters{
     {{"capacity", &Parameters::capacity},
      {"failure_share", &Parameters::failure_share},
      {"queue", &Parameters::queue},
-     {"unanswered_share", &Parameters::unanswered_share},
      {"burst", &Parameters::burst},
      {"slowdown", &Parameters::slowdown},
      {"workers", &Parameters::workers},
@@ -51,6 +50,7 @@ std::optional<Parameters> parameters_from_json(const QJsonObject& object) {
     for (const auto& [key, member] : numeric_parameters) {
         parameters.*member = read(object[key], parameters.*member);
     }
+    parameters.drops_silently = object["drops_silently"].toBool();
     if (object["lti_delay_s"].isDouble()) {
         parameters.lti_delay_s = read(object["lti_delay_s"], 0);
     }
@@ -81,7 +81,7 @@ std::optional<Parameters> parameters_from_json(const QJsonObject& object) {
     }
     possible = possible && parameters.capacity > 0 && parameters.workers > 0 &&
                parameters.proxy_timeout_s > 0 && parameters.failure_share < 1 &&
-               parameters.unanswered_share <= 1 && parameters.taps.size() <= 100;
+               parameters.taps.size() <= 100;
     return possible ? std::optional(parameters) : std::nullopt;
 }
 
@@ -93,6 +93,9 @@ QJsonObject parameters_json(const Parameters& parameters, const FreeParameters& 
         if (std::ranges::count(fitted, member) > 0 || parameters.*member != Parameters().*member) {
             object[key] = finite_or_null(parameters.*member);
         }
+    }
+    if (parameters.drops_silently) {
+        object["drops_silently"] = true;
     }
     if (parameters.lti_delay_s) {
         object["lti_delay_s"] = *parameters.lti_delay_s;

@@ -46,8 +46,8 @@ struct Parameters {
 
     /// How many VUs can wait.
     double queue = INFINITY;
-    /// Of the requests that are turned away, the share that get no response and so time out.
-    double unanswered_share = 0;
+    /// The requests that are turned away get no response, and so time out.
+    bool drops_silently = false;
     /// How many VUs above the limit a limiter lets through at once.
     double burst = 0;
     /// How much longer work takes, as a fraction, for each second's worth of backlog.

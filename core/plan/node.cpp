@@ -19,20 +19,12 @@ QString kind_of_message(const QString& text) {
 }
 
 QString heading_of(const Request& request) {
-    switch (request.protocol) {
-    case Protocol::Http:
-        return request.method + ' ' + request.url.trimmed();
-    case Protocol::WebSocket:
-        return "WebSocket " + request.url.trimmed();
-    case Protocol::Grpc:
-        return "gRPC " + request.url.trimmed();
-    case Protocol::Message:
-        break;
+    if (request.protocol != Protocol::Message) {
+        return verb_of(request) + ' ' + request.url.trimmed();
     }
     const Expect awaited = request.message.await.value_or(Expect());
-    const auto* sent = std::get_if<TextBody>(&request.body);
-    const QString kind = kind_of_message(request.message.sends   ? sent != nullptr ? sent->text : QString()
-                                           : !awaited.json.empty() ? awaited.json.front().second
+    const QString kind = kind_of_message(request.message.sends   ? body_text_of(request)
+                                         : !awaited.json.empty() ? awaited.json.front().second
                                                                  : awaited.contains.value(0));
     return (request.message.sends ? QObject::tr("Send %1") : QObject::tr("Await %1"))
         .arg(kind.isEmpty() ? QObject::tr("a message") : kind);

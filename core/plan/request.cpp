@@ -174,6 +174,21 @@ QString origin_of(const Request& request) {
     return origin.match(request.url).captured();
 }
 
+QString http_origin_of(const Request& request) {
+    return as_http(origin_of(request), request.protocol);
+}
+
+QString verb_of(const Request& request) {
+    return request.protocol == Protocol::WebSocket ? "WebSocket"
+           : request.protocol == Protocol::Grpc    ? "gRPC"
+                                                   : request.method;
+}
+
+QString body_text_of(const Request& request) {
+    const auto* body = std::get_if<TextBody>(&request.body);
+    return body != nullptr ? body->text : QString();
+}
+
 Result<> check_variable_name(const QString& name) {
     static const QRegularExpression form(QRegularExpression::anchoredPattern(R"([\w.-]([\w .-]*[\w.-])?)"),
                                          QRegularExpression::UseUnicodePropertiesOption);

@@ -286,6 +286,12 @@ bool takes_body(const Request& request);
 Syntax syntax_of_body(const QString& body, const std::vector<Header>& headers);
 /// The URL up to its path, or to a raw value that follows its host, as it was typed.
 QString origin_of(const Request& request);
+/// The same with http:// for a WebSocket's ws://.
+QString http_origin_of(const Request& request);
+/// What stands before the URL in a label: the method, or the name of another protocol.
+QString verb_of(const Request& request);
+/// Empty for any other kind of body.
+QString body_text_of(const Request& request);
 
 /// A URL or a relative reference, unchecked. A % that starts no escape is encoded.
 QUrl url_from(QString text);

@@ -181,8 +181,8 @@ Request read_addressed(JsonReader& reader, Protocol protocol) {
 }
 
 /// As JSON, where that reads back as the same text.
-Value write_message_text(const RequestBody& body) {
-    const QString text = std::holds_alternative<TextBody>(body) ? std::get<TextBody>(body).text : QString();
+Value write_message_text(const Request& request) {
+    const QString text = body_text_of(request);
     const Value json = parse_ordered_json(text).value_or(Value());
     return (json.is_object() || json.is_list()) && json.text() == text ? json : text;
 }
@@ -195,13 +195,13 @@ Value::Object write_marks(const Request& request) {
     case Protocol::WebSocket:
         return {{"websocket", request.url}};
     case Protocol::Grpc:
-        return {{"grpc", request.url}, {"message", write_message_text(request.body)}};
+        return {{"grpc", request.url}, {"message", write_message_text(request)}};
     case Protocol::Message:
         break;
     }
     Value::Object marks;
     if (request.message.sends) {
-        marks.push_back({"send", write_message_text(request.body)});
+        marks.push_back({"send", write_message_text(request)});
     }
     if (request.message.await) {
         marks.push_back({"await", write_expect(*request.message.await)});

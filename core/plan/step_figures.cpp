@@ -10,6 +10,10 @@ QString key_of(StepFigure figure) {
     return keys.at(static_cast<std::size_t>(figure));
 }
 
+QString key_of(StepFigure figure, const char* statistic) {
+    return key_of(figure).chopped(2) + statistic + "_ms";
+}
+
 std::optional<StepFigure> step_figure_named(const QString& key) {
     const auto* found = std::ranges::find_if(step_figures, [&](StepFigure each) {
         return key_of(each) == key.toLower() || key_of(each) == key.toLower() + "_ms";

@@ -50,6 +50,8 @@ enum class StepCount : std::uint8_t {
 
 /// As in `first_token_ms`.
 QString key_of(StepFigure figure);
+/// As in `first_token_p95_ms`, for the statistic "p95".
+QString key_of(StepFigure figure, const char* statistic);
 /// Also without its `_ms`, and in any letter case.
 std::optional<StepFigure> step_figure_named(const QString& key);
 /// As in "first token".

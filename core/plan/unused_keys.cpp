@@ -137,7 +137,7 @@ private:
     void look_at_settings() {
         const auto may_use_tls = [&](const Node* step) {
             const Request& request = step->request();
-            const QString origin = as_http(origin_of(request), request.protocol);
+            const QString origin = http_origin_of(request);
             return has_placeholders(origin) || parse_url(origin).value_or(QUrl()).scheme() == "https" ||
                    request.follow_redirects.value_or(plan_.follow_redirects);
         };

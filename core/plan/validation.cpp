@@ -387,7 +387,7 @@ private:
     /// A mistyped host would send the load to the real one.
     void check_resolve_is_used() {
         const auto may_use_it = [&](const Node* step) {
-            const QString origin = as_http(origin_of(step->request()), step->request().protocol);
+            const QString origin = http_origin_of(step->request());
             return has_placeholders(origin) ||
                    plan_.resolve.contains(parse_url(origin).value_or(QUrl()).host());
         };

@@ -41,7 +41,7 @@ std::vector<Column> stream_columns(const Run& run) {
     };
     for (const StepFigure figure : step_figures) {
         for (const bool is_median : {true, false}) {
-            add(key_of(figure).chopped(2) + (is_median ? "p50_ms" : "p95_ms"), [&](const Second& second) {
+            add(key_of(figure, is_median ? "p50" : "p95"), [&](const Second& second) {
                 const auto index = static_cast<std::size_t>(figure);
                 const auto times = index < second.figures_ms.size() ? second.figures_ms[index] : std::nullopt;
                 return times ? Cell(to_microsecond(is_median ? times->first : times->second)) : Cell();

@@ -23,8 +23,7 @@ QString describe_lti(const Parameters& parameters) {
 }
 
 QString fate_of_excess(const Parameters& parameters) {
-    return parameters.unanswered_share > 0 ? QObject::tr("more get no response")
-                                           : QObject::tr("more are rejected");
+    return parameters.drops_silently ? QObject::tr("more get no response") : QObject::tr("more are rejected");
 }
 
 QString describe_queue(const Parameters& parameters) {

@@ -30,6 +30,13 @@ TextTable figures_table(const Run& run) {
     return table;
 }
 
+std::optional<double> tokens_per_s(const Traffic& traffic, const Run& run) {
+    const Outcomes& chats = traffic.of(StepFigure::FirstToken);
+    return chats.ok() + chats.failed() > 0 && run.info.length_s() > 0
+               ? std::optional(static_cast<double>(traffic.of(StepCount::OutputTokens)) / run.info.length_s())
+               : std::nullopt;
+}
+
 std::optional<double> goodput_of(const Traffic& traffic, const Run& run) {
     return traffic.of(StepCount::Judged) > 0 && run.info.length_s() > 0
                ? std::optional(static_cast<double>(traffic.of(StepCount::Good)) / run.info.length_s())
@@ -68,12 +75,11 @@ QStringList stream_sentences(const Run& run) {
                          .arg(format_number(*goodput),
                               format_percent(count(StepCount::Good) / count(StepCount::Judged)));
     }
-    return sentences + stream_warnings(run);
+    return sentences + stream_warnings(all);
 }
 
-QStringList stream_warnings(const Run& run) {
+QStringList stream_warnings(const Traffic& all) {
     constexpr double usual_cached_share = 0.25;
-    const Traffic all = whole_traffic(run);
     const auto count = [&](StepCount which) { return static_cast<double>(all.of(which)); };
     QStringList sentences;
     if (all.of(StepCount::Lumped) > 0) {

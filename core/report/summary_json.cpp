@@ -144,7 +144,7 @@ void add_stream_metrics(const Node& step, const Traffic& traffic, const Run& run
     }
     if (metrics.contains(key_of(StepFigure::FirstToken))) {
         metrics["output_tokens"] = json_count(traffic.of(StepCount::OutputTokens));
-        metrics["tokens_per_s"] = per_second(traffic.of(StepCount::OutputTokens), run.info.length_s());
+        metrics["tokens_per_s"] = json_or_null(tokens_per_s(traffic, run));
         metrics["prompt_tokens"] = json_count(traffic.of(StepCount::PromptTokens));
         metrics["cached_tokens"] = json_count(traffic.of(StepCount::CachedTokens));
     }
@@ -327,7 +327,7 @@ QJsonObject summary_json(const Report& report) {
     summary["scenarios"] = scenarios;
     summary["agents"] = agents_json(run);
     summary["comment"] = run.info.comment;
-    summary["notes"] = QJsonArray::fromStringList(notes_of(run) + stream_warnings(run));
+    summary["notes"] = QJsonArray::fromStringList(notes_of(run) + stream_warnings(whole_traffic(run)));
     summary["examples"] = array_of(run.info.examples, [&](const Example& each) {
         return QJsonObject{{"step", label_of(run.plan, {false, each.step})},
                            {"cause", key_of(each.cause)},

@@ -1,5 +1,4 @@
 #include "core/demo/demo_server.h"
-#include "core/plan/plan_file.h"
 #include "core/report/answers.h"
 #include "core/report/diagnosis_wording.h"
 #include "core/report/summary_text.h"
@@ -10,13 +9,6 @@
 namespace kneepoint::test::conclusions_test {
 
 namespace {
-
-Plan example(const QString& name, const HttpServer& demo, const QString& points) {
-    Plan plan = load_plan(source_file(QString("resources/examples/%1.json").arg(name))).value();
-    plan.variables = {{"base", demo.url().chopped(1)}};
-    plan.load = RateLoad{profile(points)};
-    return plan;
-}
 
 double number_before(const QString& words, const QString& text) {
     return QRegularExpression(R"(([\d.]+) )" + words).match(text).captured(1).toDouble();
@@ -31,7 +23,8 @@ class ConclusionsTest : public QObject {
 private slots:
     void reconnects_in_the_overload_are_no_requests_at_the_limit() {
         const auto demo = start_demo_server({.workers = 2, .queue = 10}, 0).value();
-        const Answer limit = answers_of(*run(example("websocket", *demo, "0:0,12:240")))[0];
+        const Answer limit =
+            answers_of(*run(example_plan("websocket", demo->url().chopped(1), "0:0,12:240")))[0];
         VERIFY_NEAR(number_before("VU/s", limit.value), 100.0, 5);
         VERIFY_NEAR(number_before("requests/s", limit.sentence), 100.0, 12);
     }
@@ -50,7 +43,7 @@ private slots:
 
     void a_batching_server_holds_a_full_batch_at_its_limit() {
         const auto demo = start_demo_server({}, 0).value();
-        Plan plan = example("language-model", *demo, "0:0,30:18");
+        Plan plan = example_plan("language-model", demo->url().chopped(1), "0:0,30:18");
         plan.monitors = plan_of("{'requests': [{'url': '@'}], 'profile': {'points': '0:1,1:1'}, 'monitor': "
                                 "[{'url': '@/metrics'}]}",
                                 demo->url().chopped(1))

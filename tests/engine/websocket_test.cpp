@@ -325,9 +325,7 @@ private slots:
 
     void the_example_runs_on_the_demo_server() {
         const auto demo = start_demo_server({}, 0).value();
-        Plan plan = load_plan(source_file("resources/examples/websocket.json")).value();
-        plan.variables = {{"base", demo->url().chopped(1)}};
-        plan.load = RateLoad{profile("0:40,1:40")};
+        const Plan plan = example_plan("websocket", demo->url().chopped(1), "0:40,1:40");
         QCOMPARE(run(plan)->run.totals.completed_here.ok(), 40);
     }
 };

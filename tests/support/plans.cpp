@@ -1,6 +1,8 @@
 #include "tests/support/plans.h"
 
+#include "core/plan/plan_file.h"
 #include "core/plan/tree_edits.h"
+#include "tests/support/checks.h"
 
 namespace kneepoint::test {
 
@@ -34,9 +36,11 @@ std::vector<Request> requests_of(const Plan& plan) {
     return requests;
 }
 
-QString body_text_of(const Request& request) {
-    const auto* body = std::get_if<TextBody>(&request.body);
-    return body != nullptr ? body->text : QString();
+Plan example_plan(const QString& name, const QString& origin, const QString& points) {
+    Plan plan = load_plan(source_file(QString("resources/examples/%1.json").arg(name))).value();
+    plan.variables = {{"base", origin}};
+    plan.load = RateLoad{profile(points)};
+    return plan;
 }
 
 void add_step(Plan& plan, Request request, const QString& name) {

@@ -15,8 +15,9 @@ Node& step_at(Plan& plan, std::size_t index);
 const Request& request_at(const Plan& plan, std::size_t index);
 Request& request_at(Plan& plan, std::size_t index);
 std::vector<Request> requests_of(const Plan& plan);
-/// Empty for any other kind of body.
-QString body_text_of(const Request& request);
+
+/// One of `resources/examples`, aimed at `origin`, with another profile of rates.
+Plan example_plan(const QString& name, const QString& origin, const QString& points);
 
 /// At the end of the last scenario.
 void add_step(Plan& plan, Request request, const QString& name = {});

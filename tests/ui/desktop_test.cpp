@@ -25,7 +25,8 @@ private slots:
             QCOMPARE(user.workspace().document().name(), example->text().remove('&'));
             VERIFY_OK(check_plan(user.plan()));
             const TriedRequest last = tried(user.plan());
-            QVERIFY2(last.status > 0 && last.fault.isEmpty(), qPrintable(last.fault));
+            QCOMPARE(last.fault, "");
+            QCOMPARE(last.status, example->text() == "&WebSocket" ? 101 : 200);
         }
     }
 

@@ -15,10 +15,7 @@ namespace {
 
 Binding<QString> message_text(const PlanForm& form) {
     const auto body = form.at(&Request::body);
-    return {[body](const Plan& plan) {
-                const RequestBody given = body.get(plan);
-                return std::holds_alternative<TextBody>(given) ? std::get<TextBody>(given).text : QString();
-            },
+    return {[&form](const Plan& plan) { return body_text_of(form.node(plan).request()); },
             [body](Plan& plan, const QString& text) { body.set(plan, TextBody{text}); }};
 }
 

@@ -82,7 +82,7 @@ Node StepEdits::new_request(Node step) const {
         model = !is_past && node.is_request() && !node.speaks(Protocol::Message) ? &node : model;
         is_past = is_past || node.id == document_.chosen_id();
     });
-    const QString url = as_http(origin_of(model->request()), model->request().protocol) + '/';
+    const QString url = http_origin_of(model->request()) + '/';
     step.request().url = step.speaks(Protocol::WebSocket) && url.startsWith("http") ? "ws" + url.mid(4) : url;
     return step;
 }

@@ -219,18 +219,18 @@ private:
         for_each_visit([&](Visit& visit) {
             for (std::size_t i = 0; i < visit.attempts.size(); ++i) {
                 Cohort& cohort = visit.attempts[i].queued.back();
-                turn_away(visit, i, cohort, rejected * (1 - server_.unanswered_share), tick, 0);
-                turn_away(visit, i, cohort, rejected * server_.unanswered_share, tick, visit.timeout_s);
-                cohort.add(Cohort(cohort), -rejected);
+                const Cohort refused{cohort.count * rejected, cohort.waited_s * rejected};
+                turn_away(visit, i, refused, tick);
+                cohort.add(refused, -1);
             }
         });
         return rate;
     }
 
-    /// A share of an attempt's cohort finds no place, and learns so after `delay_s`.
-    void turn_away(Visit& visit, std::size_t attempt, const Cohort& cohort, double share, std::size_t tick,
-                   double delay_s) {
-        const Cohort refused{cohort.count * share, (cohort.waited_s + cohort.count * delay_s) * share};
+    /// Requests of this attempt find no place. Those that get no response learn so only at their timeout.
+    void turn_away(Visit& visit, std::size_t attempt, Cohort refused, std::size_t tick) {
+        const double delay_s = server_.drops_silently ? visit.timeout_s : 0;
+        refused.waited_s += refused.count * delay_s;
         // A retry with no pause finds the server as full as it was.
         attempt + 1 < visit.attempts.size() && delay_s + visit.backoff_s > 0
             ? retry(visit.attempts[attempt + 1], refused, tick,

@@ -207,8 +207,8 @@ void await_reply(Step& step, QStringList& notes) {
         return;
     }
     const Expect kind = kind_of_message(reply);
-    const auto id = same_id_as(step.entry->request("postData")["text"].toString(), reply,
-                               std::get<TextBody>(step.request.body).text);
+    const auto id =
+        same_id_as(step.entry->request("postData")["text"].toString(), reply, body_text_of(step.request));
     if (kind != Expect() || id) {
         await = both(kind, id.value_or(Expect()));
     } else {

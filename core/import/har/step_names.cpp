@@ -14,7 +14,7 @@ QString method_and_path_of(const Request& request) {
     }
     const QString path =
         request.url.mid(origin_of(request).size()).section('?', 0, 0).replace(placeholder, R"({\1})");
-    return (request.protocol == Protocol::WebSocket ? "WebSocket" : request.method) + ' ' +
+    return verb_of(request) + ' ' +
            (path.isEmpty() ? "/" : QUrl::fromPercentEncoding(path.toUtf8()).simplified().left(80));
 }
 
@@ -22,8 +22,7 @@ QString method_and_path_of(const Request& request) {
 QString graphql_operation_of(const Request& request) {
     static const QRegularExpression name(
         R"re("operationName":\s*"(\w{1,60})"|"query":\s*"[^{"]*\{(?:\s|\\n)*(\w{1,60}))re");
-    const auto* body = std::get_if<TextBody>(&request.body);
-    const auto match = name.match(body != nullptr ? body->text.left(10'000) : QString());
+    const auto match = name.match(body_text_of(request).left(10'000));
     return match.hasMatch() ? ' ' + match.captured(match.lastCapturedIndex()) : QString();
 }
 
